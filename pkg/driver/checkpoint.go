@@ -1,0 +1,112 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/gamut-sim/gamut/pkg/sim"
+)
+
+// Store keeps a job's latest checkpoint.
+type Store interface {
+	// Load returns the last checkpoint saved, or nil if there is none.
+	Load(ctx context.Context) ([]byte, error)
+	// Save replaces the checkpoint, wholly or not at all.
+	Save(ctx context.Context, checkpoint []byte) error
+}
+
+// CheckpointVersion is the format of checkpoints: one gob stream that holds
+// this number, the driver's ledger and the task's state.
+const CheckpointVersion = 1
+
+// Checkpoints are at least this far apart, and further when they are slow to
+// write, so that they take a small share of the job's time.
+const (
+	checkpointInterval = 2 * time.Second
+	workPerCheckpoint  = 30
+)
+
+// ledger is the driver's own part of a checkpoint.
+type ledger struct {
+	Asked   int // runs numbered so far
+	Calls   int // runs made, retries included
+	Spent   int // those of them that count against the budget
+	Seconds float64
+	// Pending is the batch that was asked for and not yet told.
+	Pending       *sim.Batch
+	PendingExempt bool
+}
+
+func (l *ledger) settle(answers *sim.Answers) {
+	calls := max(answers.Calls, l.Pending.Points.Rows)
+	if limit := l.Pending.MaxCalls; limit > 0 {
+		calls = min(calls, limit)
+	}
+	l.Calls += calls
+	if !l.PendingExempt {
+		l.Spent += calls
+	}
+	l.Pending = nil
+}
+
+// resume starts the clock and loads the checkpoint, if there is one.
+func (d *Driver) resume(ctx context.Context, t Task) error {
+	d.ledger = ledger{}
+	d.started = time.Now()
+	d.nextDue = d.started.Add(checkpointInterval)
+	if d.Checkpoints == nil {
+		return nil
+	}
+	data, err := d.Checkpoints.Load(ctx)
+	if err != nil || data == nil {
+		return err
+	}
+	decoder := gob.NewDecoder(bytes.NewReader(data))
+	var version int
+	if err := decoder.Decode(&version); err != nil {
+		return fmt.Errorf("the checkpoint is damaged: %w", err)
+	}
+	if version != CheckpointVersion {
+		return fmt.Errorf("the checkpoint has format %d, and this release reads format %d", version, CheckpointVersion)
+	}
+	// gob leaves out zero fields, which would otherwise keep their starting values.
+	reflect.ValueOf(t.State()).Elem().SetZero()
+	for _, part := range []any{&d.ledger, t.State()} {
+		if err := decoder.Decode(part); err != nil {
+			return fmt.Errorf("the checkpoint is damaged: %w", err)
+		}
+	}
+	return nil
+}
+
+func (d *Driver) saveIfDue(ctx context.Context, t Task) error {
+	if time.Now().Before(d.nextDue) {
+		return nil
+	}
+	return d.save(ctx, t)
+}
+
+func (d *Driver) save(ctx context.Context, t Task) error {
+	if d.Checkpoints == nil {
+		return nil
+	}
+	began := time.Now()
+	ledger := d.ledger
+	ledger.Seconds = d.seconds()
+	var buffer bytes.Buffer
+	encoder := gob.NewEncoder(&buffer)
+	for _, part := range []any{CheckpointVersion, ledger, t.State()} {
+		if err := encoder.Encode(part); err != nil {
+			return fmt.Errorf("encoding a checkpoint: %w", err)
+		}
+	}
+	if err := d.Checkpoints.Save(ctx, buffer.Bytes()); err != nil {
+		return fmt.Errorf("saving a checkpoint: %w", err)
+	}
+	d.nextDue = time.Now().Add(max(checkpointInterval, workPerCheckpoint*time.Since(began)))
+	return nil
+}

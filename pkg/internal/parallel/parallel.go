@@ -1,0 +1,59 @@
+// Package parallel spreads a loop over all cores.
+package parallel
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+)
+
+// Workers returns how many goroutines a loop uses at most.
+func Workers() int { return runtime.GOMAXPROCS(0) }
+
+// For calls body on the chunks [lo, hi) of [0, n), each grain long but the
+// last. The chunks do not depend on the number of cores, so neither does a sum
+// taken chunk by chunk in order. worker is below [Workers], and names scratch
+// space that no concurrent call shares.
+//
+// Once ctx ends no further chunk starts, and For returns the context's error.
+// A panic in body is raised again in the caller, where it fails one job and
+// not the process.
+func For(ctx context.Context, n, grain int, body func(worker, lo, hi int)) error {
+	grain = max(grain, 1)
+	var (
+		next     atomic.Int64
+		panicked atomic.Pointer[string]
+		wg       sync.WaitGroup
+	)
+	work := func(worker int) {
+		defer func() {
+			if p := recover(); p != nil {
+				panicked.CompareAndSwap(nil, new(fmt.Sprintf("%v\n%s", p, debug.Stack())))
+			}
+		}()
+		for ctx.Err() == nil && panicked.Load() == nil {
+			lo := int(next.Add(int64(grain))) - grain
+			if lo >= n {
+				return
+			}
+			body(worker, lo, min(lo+grain, n))
+		}
+	}
+	for worker := 1; worker < min(Workers(), (n+grain-1)/grain); worker++ {
+		wg.Go(func() { work(worker) })
+	}
+	work(0)
+	wg.Wait()
+	if p := panicked.Load(); p != nil {
+		panic(*p)
+	}
+	return ctx.Err()
+}
+
+// Each is [For] for a loop too short to be worth interrupting.
+func Each(n, grain int, body func(worker, lo, hi int)) {
+	_ = For(context.Background(), n, grain, body) // that context never ends
+}

@@ -1,0 +1,22 @@
+package sim
+
+// Model is the model of a spec. Its form follows from the fields that are set:
+// agents, states, external, or outputs alone for formulas.
+type Model struct {
+	Builtin  string            `json:"builtin,omitempty" doc:"A bundled model. Keys given beside it replace its own."`
+	External bool              `json:"external,omitempty" doc:"The runs are answered by the user's own program."`
+	Define   map[string]string `json:"define,omitempty" doc:"Named sub-expressions, in any order."`
+	Duration *float64          `json:"duration,omitempty" doc:"How long an ODE or SDE runs."`
+	Steps    *int              `json:"steps,omitempty" doc:"How many steps a map or an agent model takes."`
+	Outputs  []Output          `json:"outputs,omitempty" doc:"What a run puts out."`
+}
+
+// Output is one result of a run: a number or a series.
+type Output struct {
+	Name   string   `json:"name" doc:"The name of its column in tables."`
+	Value  string   `json:"value,omitempty" doc:"Its expression. An external model's outputs have none."`
+	Length int      `json:"length,omitempty" doc:"For a series from an external model, how many numbers it has."`
+	Scale  string   `json:"scale,omitempty" enum:"linear,log" doc:"log explores the output's orders of magnitude."`
+	Min    *float64 `json:"min,omitempty" doc:"The lower end of the range of interest."`
+	Max    *float64 `json:"max,omitempty" doc:"The upper end of the range of interest."`
+}
