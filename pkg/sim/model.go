@@ -8,6 +8,7 @@ type Model struct {
 	Define   map[string]string `json:"define,omitempty" doc:"Named sub-expressions, in any order."`
 	Duration *float64          `json:"duration,omitempty" doc:"How long an ODE or SDE runs."`
 	Steps    *int              `json:"steps,omitempty" doc:"How many steps a map or an agent model takes."`
+	Agents   *Agents           `json:"agents,omitempty" doc:"The population of an agent model."`
 	Outputs  []Output          `json:"outputs,omitempty" doc:"What a run puts out."`
 }
 
