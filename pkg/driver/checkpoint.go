@@ -2,6 +2,7 @@ package driver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"fmt"
@@ -36,21 +37,24 @@ type ledger struct {
 	Calls   int // runs made, retries included
 	Spent   int // those of them that count against the budget
 	Seconds float64
-	// Pending is the batch that was asked for and not yet told.
+	// Pending is the batch that was asked for and not yet told, and Answers
+	// holds the answers to its first runs.
 	Pending       *sim.Batch
 	PendingExempt bool
+	Answers       sim.Answers
 }
 
-func (l *ledger) settle(answers *sim.Answers) {
-	calls := max(answers.Calls, l.Pending.Points.Rows)
-	if limit := l.Pending.MaxCalls; limit > 0 {
-		calls = min(calls, limit)
-	}
+// settle books the pending runs that were answered, and hands them over.
+func (l *ledger) settle() (*sim.Batch, *sim.Answers) {
+	answers := l.Answers
+	batch := l.Pending.Slice(0, answers.Outputs.Rows)
+	calls := cmp.Or(answers.Calls, answers.Outputs.Rows)
 	l.Calls += calls
 	if !l.PendingExempt {
 		l.Spent += calls
 	}
-	l.Pending = nil
+	l.Pending, l.Answers = nil, sim.Answers{}
+	return batch, &answers
 }
 
 // resume starts the clock and loads the checkpoint, if there is one.

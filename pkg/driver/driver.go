@@ -74,6 +74,8 @@ type Driver struct {
 	Budget Budget
 	// Seed is the job's seed, from which those of the runs derive.
 	Seed int64
+	// Planned is how many runs the job expects to make, if any, for progress.
+	Planned int
 	// External is set when runs are costly and their answers outlive the process.
 	External bool
 	// Checkpoints, if not nil, lets the job survive its process.
@@ -84,6 +86,7 @@ type Driver struct {
 	ledger  ledger
 	started time.Time
 	nextDue time.Time
+	piece   int // how many runs the model is given at a time
 }
 
 // Search steps s until it is done, its time is spent or the job is cancelled.
@@ -128,7 +131,10 @@ func (d *Driver) report(t Task) {
 		return
 	}
 	p := t.Progress()
-	p.Runs, p.Seconds = d.ledger.Calls, d.seconds()
+	p.Runs, p.Seconds = d.ledger.Calls+d.ledger.Answers.Outputs.Rows, d.seconds()
+	if d.Planned > 0 {
+		p.Fraction = max(p.Fraction, float64(p.Runs)/float64(d.Planned))
+	}
 	if d.Budget.Seconds > 0 {
 		p.Fraction = max(p.Fraction, p.Seconds/d.Budget.Seconds)
 	}
@@ -136,9 +142,11 @@ func (d *Driver) report(t Task) {
 	d.Report(p)
 }
 
+func cancelled(ctx context.Context) bool { return errors.Is(context.Cause(ctx), ErrCancelled) }
+
 // stopFor turns the user's cancelling into an orderly stop.
 func stopFor(ctx context.Context, err error) (Stop, error) {
-	if errors.Is(context.Cause(ctx), ErrCancelled) {
+	if cancelled(ctx) {
 		return Cancelled, nil
 	}
 	return "", err
@@ -146,8 +154,8 @@ func stopFor(ctx context.Context, err error) (Stop, error) {
 
 // setAside stops at a point where the task's state is whole, and saves it.
 func (d *Driver) setAside(ctx context.Context, t Task, reason error) (Stop, error) {
-	if stop, err := stopFor(ctx, reason); err == nil {
-		return stop, nil
+	if cancelled(ctx) {
+		return Cancelled, nil
 	}
 	if err := d.save(context.WithoutCancel(ctx), t); err != nil {
 		return "", err

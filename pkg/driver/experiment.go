@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
+	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
@@ -17,7 +19,9 @@ type Experiment interface {
 	Task
 	// Ask returns the next runs to make, or nil when it wants no more.
 	Ask(ctx context.Context, left Left) (*Request, error)
-	// Tell gives the answers to the last request, perhaps after a resume.
+	// Tell gives the answers to the last request, perhaps after a resume. If
+	// time ran out or the job was cancelled, batch holds only its first runs.
+	// Tell records them before it looks at ctx.
 	Tell(ctx context.Context, batch *sim.Batch, answers *sim.Answers) error
 }
 
@@ -64,20 +68,56 @@ func (d *Driver) Experiment(ctx context.Context, e Experiment, model sim.Simulat
 			}
 		}
 		d.report(e)
-		batch := d.ledger.Pending
-		answers, err := model.Run(ctx, batch)
-		if err != nil {
-			if ctx.Err() != nil || errors.Is(err, sim.ErrWaiting) {
+		if err := d.answer(ctx, e, model); err != nil {
+			if ctx.Err() == nil && !errors.Is(err, sim.ErrWaiting) {
+				return "", err
+			}
+			if !cancelled(ctx) || d.ledger.Answers.Outputs.Rows == 0 {
 				return d.setAside(ctx, e, err)
 			}
-			return "", err
 		}
-		d.ledger.settle(answers)
-		if err := e.Tell(ctx, batch, answers); err != nil {
+		batch, answers := d.ledger.settle()
+		if err := e.Tell(ctx, batch, answers); err != nil || cancelled(ctx) {
 			return stopFor(ctx, err)
 		}
 		d.report(e)
 	}
+}
+
+// pieceTime is about how long the model runs between chances to report, to
+// save and to stop.
+const pieceTime = 200 * time.Millisecond
+
+// answer runs the pending batch. An external model gets it whole. Any other
+// gets it in pieces sized by the clock, which no answer depends on, and the
+// rest is dropped if time runs out.
+func (d *Driver) answer(ctx context.Context, e Experiment, model sim.Simulator) error {
+	l := &d.ledger
+	for total := l.Pending.Points.Rows; l.Answers.Outputs.Rows < total; {
+		done := l.Answers.Outputs.Rows
+		d.piece = max(d.piece, parallel.Workers())
+		size := min(d.piece, total-done)
+		if d.External {
+			size = total
+		}
+		began := time.Now()
+		answers, err := model.Run(ctx, l.Pending.Slice(done, done+size))
+		if err == nil || answers != nil && cancelled(ctx) {
+			l.Answers.Extend(answers)
+		}
+		if err != nil {
+			return err
+		}
+		d.piece = min(8*max(size, d.piece/8), int(float64(size)*pieceTime.Seconds()/max(time.Since(began).Seconds(), 1e-6)))
+		if done+size == total || d.timeIsUp() && !l.PendingExempt {
+			break
+		}
+		d.report(e)
+		if err := d.saveIfDue(ctx, e); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *Driver) left() Left {

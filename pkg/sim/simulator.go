@@ -13,7 +13,9 @@ import (
 // and its seed alone, not on its batch or on the number of threads.
 type Simulator interface {
 	// Run returns one answer for each run. A run that goes wrong fails
-	// alone, in the answers; an error means that the batch has none.
+	// alone, in the answers; an error means that the batch has none. With the
+	// context's error an external model may return the answers it has, the
+	// other runs marked [NotRun].
 	Run(ctx context.Context, batch *Batch) (*Answers, error)
 }
 
@@ -99,6 +101,7 @@ type Answers struct {
 	Calls int
 }
 
-// OutOfCalls is the failure of a run that was never answered, because retries
-// of others used up Batch.MaxCalls. It says nothing about the run's parameters.
-const OutOfCalls = "not run: retries used up the budget"
+// NotRun is the failure of a run that was never answered, because the job was
+// cancelled or retries of others used up Batch.MaxCalls. It says nothing about
+// the run's parameters.
+const NotRun = "not run"
