@@ -1,0 +1,87 @@
+package space
+
+import (
+	"math"
+	"slices"
+)
+
+// axis maps one parameter's unit coordinate to its value and back.
+//
+// A range spreads [0,1] evenly over [from, to], or over their logarithms. A
+// discrete parameter's range is half a step wider at each end and is then
+// rounded, so the end values get whole cells. A choice is an integer index.
+type axis struct {
+	least, most float64 // the smallest and largest value or index
+	from, to    float64
+	span        float64 // to − from, or log to − log from
+	log, whole  bool
+	labels      []string  // of a choice among labels
+	numbers     []float64 // of a choice among numbers
+}
+
+func newAxis(least, most float64, log, whole bool) axis {
+	a := axis{least: least, most: most, from: least, to: most, log: log, whole: whole}
+	if whole {
+		a.from, a.to = least-0.5, most+0.5
+	}
+	a.span = a.distance(a.to)
+	return a
+}
+
+func (a *axis) fixed() bool { return a.least == a.most }
+
+// distance returns how far x lies above the start of the range, on its scale.
+func (a *axis) distance(x float64) float64 {
+	if !a.log {
+		return x - a.from
+	}
+	if growth := (x - a.from) / a.from; growth < 1 {
+		return math.Log1p(growth)
+	}
+	return math.Log(x) - math.Log(a.from)
+}
+
+// value works from the nearer end of the range, so that both ends are exact
+// and a value such as 1e-15 on [0,1] keeps all its digits.
+func (a *axis) value(u float64) float64 {
+	x := a.from
+	if u > 0.5 {
+		x, u = a.to, u-1
+	}
+	if a.log {
+		x *= math.Exp(u * a.span)
+	} else {
+		x += float64(u * a.span) // the conversion forbids fusing, which differs between processors
+	}
+	if a.whole {
+		x = math.Floor(x + 0.5)
+	}
+	if x > a.most {
+		x = a.most
+	} else if x < a.least || math.IsNaN(x) {
+		x = a.least
+	}
+	if a.numbers != nil {
+		return a.numbers[int(x)]
+	}
+	return x
+}
+
+// unit inverts value. A value outside the range falls outside [0,1].
+func (a *axis) unit(x float64) float64 {
+	if a.numbers != nil {
+		x = float64(slices.Index(a.numbers, x))
+	}
+	if a.whole {
+		return (a.distance(x-0.5) + a.distance(x+0.5)) / (2 * a.span)
+	}
+	return a.distance(x) / a.span
+}
+
+// holds reports whether the parameter can take the value x.
+func (a *axis) holds(x float64) bool {
+	if a.numbers != nil {
+		return slices.Contains(a.numbers, x)
+	}
+	return a.least <= x && x <= a.most && (!a.whole || x == math.Floor(x))
+}
