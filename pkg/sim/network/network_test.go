@@ -1,0 +1,176 @@
+package network_test
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gamut-sim/gamut/pkg/internal/strict"
+	"github.com/gamut-sim/gamut/pkg/sim"
+	"github.com/gamut-sim/gamut/pkg/sim/network"
+	"github.com/gamut-sim/gamut/pkg/table"
+)
+
+func inline(_ context.Context, s table.Source) ([]byte, error) { return []byte(s.CSV), nil }
+
+func plan(t testing.TB, spec string) (*network.Plan, error) {
+	t.Helper()
+	var n sim.Network
+	if err := strict.Decode([]byte(spec), &n); err != nil {
+		t.Fatal(err)
+	}
+	return network.New(t.Context(), &n, inline)
+}
+
+// build returns a network's lists of neighbours, checked to be a simple
+// undirected graph, and its number of edges.
+func build(t *testing.T, spec string) (lists [][]int32, edges int) {
+	t.Helper()
+	p, err := plan(t, spec)
+	if err != nil {
+		t.Fatalf("%s: %v", spec, err)
+	}
+	g := p.Graph()
+	for a := range int32(g.Nodes()) {
+		list := g.Neighbours(a)
+		for i, b := range list {
+			if b == a || i > 0 && list[i-1] >= b || !slices.Contains(g.Neighbours(b), a) {
+				t.Fatalf("%s: node %d has neighbours %v", spec, a, list)
+			}
+		}
+		lists, edges = append(lists, list), edges+g.Degree(a)
+	}
+	return lists, edges / 2
+}
+
+func TestEdgeCounts(t *testing.T) {
+	for spec, want := range map[string]int{
+		"small_world: {nodes: 200, neighbours: 10, rewire: 0.1}":    1000,
+		"small_world: {nodes: 50, neighbours: 6, rewire: 1}":        150,
+		"small_world: {nodes: 7, neighbours: 6, rewire: 1}":         21,
+		"lattice: {rows: 3, columns: 4}":                            17,
+		"lattice: {rows: 3, columns: 4, wrap: true}":                24,
+		"lattice: {rows: 3, columns: 4, neighbours: 8}":             29,
+		"lattice: {rows: 3, columns: 4, neighbours: 8, wrap: true}": 48,
+		"lattice: {rows: 1, columns: 5, wrap: true}":                5,
+		"random: {nodes: 9, neighbours: 8}":                         36,
+		"random: {nodes: 9, neighbours: 1e-300}":                    0,
+	} {
+		if _, got := build(t, spec); got != want {
+			t.Errorf("%s has %d edges, want %d", spec, got, want)
+		}
+	}
+}
+
+func TestSmallWorldMovesItsShareOfEdges(t *testing.T) {
+	const n = 5000
+	lists, edges := build(t, "small_world: {nodes: 5000, neighbours: 4, rewire: 0.2}")
+	far := 0
+	for a, list := range lists {
+		for _, b := range list {
+			if d := int(b) - a; min(d, n-d) > 2 {
+				far++
+			}
+		}
+	}
+	if share := float64(far) / float64(edges); math.Abs(share-0.2) > 0.015 {
+		t.Errorf("%g of the edges moved, want 0.2", share)
+	}
+}
+
+func TestRandomJoinsEveryPairAlike(t *testing.T) {
+	const draws = 2000
+	var joined [5][5]float64
+	for seed := range draws {
+		lists, _ := build(t, fmt.Sprintf("{random: {nodes: 5, neighbours: 1.2}, seed: %d}", seed))
+		for a, list := range lists {
+			for _, b := range list {
+				joined[a][b] += 1.0 / draws
+			}
+		}
+	}
+	for a := range joined {
+		for b, share := range joined[a][:a] {
+			if math.Abs(share-0.3) > 0.04 {
+				t.Errorf("%d and %d are joined in %g of the graphs, want 0.3", a, b, share)
+			}
+		}
+	}
+}
+
+func TestEdgeListsAsPeopleWriteThem(t *testing.T) {
+	want := [][]int32{{1, 2}, {0}, {0, 3}, {2}}
+	for _, c := range []struct{ csv, columns string }{
+		{"from,to\n3,10\n3,25\n25,400\n", "null"},
+		{"3,10\n3,25\n25,400\n", "null"},
+		{"400,25,1.5\n10,3,2\n3,10,2\n3,3,9\n25,3,1\n3,25,1\n", "null"},
+		{"i,j\n3,10\n3,25\n25,400\n", "null"},
+		{"row,source,target\n1,3,10\n2,3,25\n3,25,400\n", "null"},
+		{"ann,bob\nann,cat\ncat,dan\n", "null"},
+		{"from,to\nann,bob\nann,cat\ncat,dan\n", "null"},
+		{"day,who,whom\nmon,ann,bob\nmon,ann,cat\ntue,cat,dan\n", "[who, whom]"},
+		{"mon,ann,bob\nmon,ann,cat\ntue,cat,dan\n", "[2, 3]"},
+		{"7,3,10\n7,3,25\n8,25,400\n", "[2, 3]"},
+	} {
+		got, _ := build(t, fmt.Sprintf("{edges: {csv: %q}, columns: %s}", c.csv, c.columns))
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("%q gives %v, want %v", c.csv, got, want)
+		}
+	}
+}
+
+func TestWorkplaceContacts(t *testing.T) {
+	folder := os.Getenv("GAMUT_TEST_DATA")
+	if folder == "" {
+		t.Skip("GAMUT_TEST_DATA is not set")
+	}
+	data, err := os.ReadFile(filepath.Join(folder, "workplace_contacts.csv"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if lists, edges := build(t, fmt.Sprintf("edges: {csv: %q}", data)); len(lists) != 211 || edges != 932 {
+		t.Errorf("got %d people and %d contacts, want 211 and 932", len(lists), edges)
+	}
+}
+
+func TestFaults(t *testing.T) {
+	for spec, want := range map[string]string{
+		"seed: 1": "needs exactly one",
+		"{complete: {nodes: 2}, random: {nodes: 2}}":         "needs exactly one",
+		"complete: {nodes: 2e6}":                             "complete.nodes: must be from 1 to 1000000",
+		"{complete: {nodes: 2}, columns: [a, b]}":            "columns: goes with edges only",
+		"small_world: {nodes: 9, neighbours: 3, rewire: 2}":  "not 3\nsmall_world.rewire: must be from 0 to 1",
+		"small_world: {nodes: 1e6, neighbours: 1000}":        "small_world: would have 500000000 edges",
+		"lattice: {rows: 1e6, columns: 1e6}":                 "lattice: would have 1000000000000 nodes",
+		"lattice: {rows: 2, columns: 2, neighbours: 6}":      "lattice.neighbours: must be 4 or 8",
+		"random: {nodes: 5}":                                 "random.neighbours: must be above 0",
+		`edges: {csv: "from\n1\n"}`:                          "edges: needs two columns",
+		`edges: {csv: "from,to\n1,2\n3,\n"}`:                 "edges: row 3 lacks one end",
+		`edges: {csv: "who,whom\nann,bob\n"}`:                "could be a header or an edge",
+		`edges: {csv: "n,a,b\n1,5,6\n2,6,7\n3,7,9\n"}`:       "may only number the rows",
+		`{edges: {csv: "a,b\n1,2\n"}, columns: [a, nobody]}`: "columns[1]: ",
+	} {
+		if _, err := plan(t, spec); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", spec, err, want)
+		}
+	}
+}
+
+func BenchmarkLargestSmallWorld(b *testing.B) {
+	for b.Loop() {
+		p, _ := plan(b, "small_world: {nodes: 1e6, neighbours: 20, rewire: 0.1}")
+		p.Graph()
+	}
+}
+
+func ExampleNew() {
+	plan, _ := network.New(context.Background(), &sim.Network{Lattice: &sim.Lattice{Rows: 3, Columns: 3}}, nil)
+	fmt.Println(plan.Graph().Neighbours(4))
+	// Output: [1 3 5 7]
+}
