@@ -1,0 +1,130 @@
+package autodiff
+
+import "math"
+
+// Op is the operator of a node.
+type Op uint8
+
+// The operators. Those that the language has besides are written with these:
+// a > b is Less(b, a), and ceil(x) is -Floor(-x).
+const (
+	Const Op = iota
+	Input
+	Add
+	Sub
+	Mul
+	Div
+	Neg
+	MulAdd // a·b + c, rounded once
+	Chain  // a·b, but 0 where b is 0 even if a is infinite or NaN
+	Min
+	Max
+	Abs
+	Sqrt
+	Floor
+	Less
+	LessEqual
+	Equal
+	NotEqual
+	And // of conditions, as are Or and Not
+	Or
+	Not
+	Select // b where a is not 0, and otherwise c
+	Pow
+	Exp
+	Expm1
+	Log
+	Log1p
+	Sin
+	Cos
+	Tan
+	Asin
+	Acos
+	Atan
+	Atan2
+	Sinh
+	Cosh
+	Tanh
+	Erf
+	Opaque // a function from [Graph.Opaque]
+)
+
+// Arity returns how many arguments the operator takes.
+func (op Op) Arity() int {
+	switch op {
+	case Const, Input:
+		return 0
+	case MulAdd, Select, Opaque:
+		return 3
+	case Add, Sub, Mul, Div, Chain, Min, Max, Less, LessEqual, Equal, NotEqual, And, Or, Pow, Atan2:
+		return 2
+	}
+	return 1
+}
+
+// Jumps reports whether the operator's value moves only in jumps, so that its
+// derivative is zero wherever it has one.
+func (op Op) Jumps() bool { return op == Floor || op == Opaque || op.isCondition() }
+
+func (op Op) isCondition() bool { return Less <= op && op <= Not }
+
+// elementary holds the functions of one argument that no instruction computes.
+var elementary = [Opaque]func(float64) float64{
+	Exp: math.Exp, Expm1: math.Expm1, Log: math.Log, Log1p: math.Log1p,
+	Sin: math.Sin, Cos: math.Cos, Tan: math.Tan, Asin: math.Asin, Acos: math.Acos, Atan: math.Atan,
+	Sinh: math.Sinh, Cosh: math.Cosh, Tanh: math.Tanh, Erf: math.Erf,
+}
+
+// apply defines each operator on numbers.
+func (op Op) apply(a, b, c float64) float64 {
+	switch op {
+	case Add:
+		return a + b
+	case Sub:
+		return a - b
+	case Mul, And:
+		return a * b
+	case Div:
+		return a / b
+	case Neg:
+		return -a
+	case MulAdd:
+		return math.FMA(a, b, c)
+	case Chain:
+		return choose(b != 0, a*b, 0)
+	case Min:
+		return choose(a < b || math.IsNaN(a), a, b)
+	case Max, Or:
+		return choose(a > b || math.IsNaN(a), a, b)
+	case Abs:
+		return math.Abs(a)
+	case Sqrt:
+		return math.Sqrt(a)
+	case Floor:
+		return math.Floor(a)
+	case Less:
+		return choose(a < b, 1, 0)
+	case LessEqual:
+		return choose(a <= b, 1, 0)
+	case Equal:
+		return choose(a == b, 1, 0)
+	case NotEqual:
+		return choose(a != b, 1, 0)
+	case Not:
+		return choose(a == 0, 1, 0)
+	case Select:
+		return choose(a != 0, b, c)
+	case Pow:
+		return math.Pow(a, b)
+	case Atan2:
+		return math.Atan2(a, b)
+	}
+	return elementary[op](a)
+}
+
+func choose(condition bool, yes, no float64) float64 {
+	if condition {
+		return yes
+	}
+	return no
+}
