@@ -17,11 +17,12 @@ import (
 // Kernel is the covariance that a [KernelSpec] describes. It is safe for
 // concurrent use.
 type Kernel struct {
-	spec        KernelSpec
-	variance    float64
-	correlation correlation
-	trend       Trend
-	trendPrior  linalg.Matrix // variance·V
+	spec             KernelSpec
+	inputs           int
+	variance, nugget float64
+	correlation      correlation
+	trend            trend
+	trendPrior       linalg.Matrix // variance·V
 }
 
 // correlation is one family of kernels, scaled by the variance.
@@ -62,7 +63,10 @@ func NewKernel(spec KernelSpec, widths []int) (*Kernel, error) {
 	for input, width := range widths {
 		owners = append(owners, slices.Repeat([]int{input}, width)...)
 	}
-	k := &Kernel{spec: spec, variance: *spec.Variance}
+	k := &Kernel{spec: spec, inputs: len(widths), variance: *spec.Variance}
+	if spec.Nugget != nil {
+		k.nugget = *spec.Nugget
+	}
 	switch {
 	case spec.Type == Brownian && len(owners) > len(widths):
 		return nil, fault.New("type", "the brownian kernel takes plain ranges, not labelled choices or places on the earth")
@@ -74,13 +78,16 @@ func NewKernel(spec KernelSpec, widths []int) (*Kernel, error) {
 		k.correlation = powerExponential{k.variance, *spec.Power, theta, widths}
 	}
 	var err error
-	k.trend = NewTrend(spec.Trend, len(owners))
+	k.trend = newTrend(spec.Trend, len(owners))
 	k.trendPrior, err = spec.TrendCovariance.matrix(len(k.trend), k.variance)
 	return k, fault.Under("trend_covariance", err)
 }
 
 // Spec returns the kernel's spec, with the defaults filled in.
 func (k *Kernel) Spec() KernelSpec { return k.spec }
+
+// Nugget returns the variance of the noise on each observation.
+func (k *Kernel) Nugget() float64 { return k.nugget }
 
 // Covariances sets dst[j] to the covariance of the values at x and at point j.
 // It leaves out the nugget, which belongs to an observation and not to a place.
@@ -107,7 +114,7 @@ func (k *Kernel) Block(dst linalg.Matrix, x []float64, p Points, slopes []int) {
 func (k *Kernel) Own(dst linalg.Matrix, x []float64, slopes []int) {
 	k.Block(dst, x, Points{linalg.View(len(x), 1, x)}, slopes)
 	for a := range dst.Rows {
-		dst.Row(a)[a] += k.spec.Nugget
+		dst.Row(a)[a] += k.nugget
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gamut-sim/gamut/pkg/internal/linalg"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
@@ -16,7 +18,7 @@ var (
 	testTheta  = Theta{0.7, 2, 1.3}
 	testWidths = []int{1, 1, 1}
 	testSpecs  = []KernelSpec{
-		{Type: Gaussian, Theta: testTheta, Variance: new(2.0), Nugget: 0.1},
+		{Type: Gaussian, Theta: testTheta, Variance: new(2.0), Nugget: new(0.1)},
 		{Type: Matern32, Theta: testTheta, Trend: LinearTrend},
 		{Type: Matern52, Theta: testTheta, Trend: QuadraticTrend, TrendCovariance: TrendCovariance{{0.5}}},
 		{Type: Exponential, Theta: testTheta, Trend: ConstantTrend},
@@ -118,9 +120,10 @@ func TestVariancesIncludeTheNugget(t *testing.T) {
 	points := randomRows(4, 3, 2)
 	for _, spec := range testSpecs {
 		got := make([]float64, points.Rows)
-		mustKernel(t, spec, testWidths).Variances(got, ByColumn(points))
+		k := mustKernel(t, spec, testWidths)
+		k.Variances(got, ByColumn(points))
 		for j := range got {
-			near(t, spec.Type, got[j], naive(spec, points.Row(j), points.Row(j))+spec.Nugget, 1e-12)
+			near(t, spec.Type, got[j], naive(spec, points.Row(j), points.Row(j))+k.Nugget(), 1e-12)
 		}
 	}
 }
@@ -149,15 +152,41 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			want := differenced(points.Data, i, func(data []float64) float64 { return total(spec, observe(data)) })
 			near(t, spec.Type+" by point", got, want, 1e-5)
 		}
-		byTheta := make([]float64, len(spec.Theta))
-		k.ThetaGradient(byTheta, weights, o)
-		for i, got := range byTheta {
+		_, byTheta := k.Gradients(weights, o)
+		for i, got := range byTheta[:len(spec.Theta)] {
 			want := differenced(spec.Theta, i, func(theta []float64) float64 {
 				moved := spec
 				moved.Theta = theta
 				return total(moved, o)
 			})
 			near(t, spec.Type+" by theta", got, want*spec.Theta[i], 1e-5)
+		}
+	}
+}
+
+func TestApplyAndCrossAgreeWithTheMatrix(t *testing.T) {
+	points := ByColumn(randomRows(6, 3, 5))
+	for _, spec := range testSpecs {
+		spec.Nugget = nil
+		k := mustKernel(t, spec, testWidths)
+		o := Observe(points, slopesFor(spec), func(point, kind int) bool { return point != 1+kind })
+		covariance, product := linalg.New(o.Len(), o.Len()), linalg.New(1+len(o.Slopes), points.Len())
+		k.Matrix(covariance, o)
+		linalg.Mirror(covariance)
+		weights := randomRows(1, o.Len(), 6).Data
+		k.Apply(product, points, weights, o)
+		for r := range o.Len() {
+			near(t, spec.Type, product.At(o.Kind(r), o.Point(r)), floats.Dot(covariance.Row(r), weights), 1e-12)
+		}
+		mean := func(x []float64) float64 {
+			cross := make([]float64, o.Len())
+			k.Cross(cross, x, o)
+			return floats.Dot(cross, weights)
+		}
+		near(t, spec.Type+" mean", mean(points.Point(0)), product.At(0, 0), 1e-12)
+		x := []float64{0.31, 0.62, 0.93}
+		for c, got := range k.CrossGradient(x, weights, o) {
+			near(t, spec.Type+" slope", got, differenced(x, c, mean), 1e-6)
 		}
 	}
 }

@@ -38,6 +38,9 @@ func (o *Observations) Len() int { return len(o.kinds) }
 // Span returns the range of the observations at point i.
 func (o *Observations) Span(i int) (lo, hi int) { return o.starts[i], o.starts[i+1] }
 
+// Point returns the point of observation r.
+func (o *Observations) Point(r int) int { return o.point[r] }
+
 // Kind returns the kind of observation r.
 func (o *Observations) Kind(r int) int { return o.kinds[r] }
 
@@ -55,11 +58,11 @@ func (o *Observations) gather(dst, blockRow []float64, n int) {
 }
 
 // scatter returns the rows of weights that belong to point i, laid out as a
-// [Kernel.Block] over the first n points.
-func (o *Observations) scatter(weights linalg.Matrix, i, n int, s *scratch) linalg.Matrix {
-	m := 1 + len(o.Slopes)
+// [Kernel.Block].
+func (o *Observations) scatter(weights linalg.Matrix, i int, s *scratch) linalg.Matrix {
+	m, n := 1+len(o.Slopes), o.Points.Len()
 	dst := linalg.View(m, m*n, s.zeros(m*m*n))
-	kinds := o.kinds[:o.starts[n]]
+	kinds := o.kinds
 	for r := o.starts[i]; r < o.starts[i+1]; r++ {
 		to, from, point := dst.Row(o.kinds[r]), weights.Row(r)[:len(kinds)], o.point[:len(kinds)]
 		for column, kind := range kinds {
@@ -91,53 +94,54 @@ func (k *Kernel) Matrix(dst linalg.Matrix, o *Observations) {
 		k.Block(block, o.Points.Point(i), o.Points.Slice(0, i+1), o.Slopes)
 		for r := o.starts[i]; r < o.starts[i+1]; r++ {
 			o.gather(dst.Row(r), block.Row(o.kinds[r]), i+1)
-			dst.Row(r)[r] += k.spec.Nugget
+			dst.Row(r)[r] += k.nugget
 		}
 	})
 }
 
-// Cross sets row i of dst to the covariances of the observations with one kind
-// of observation at x, kinds[i].
-func (k *Kernel) Cross(dst linalg.Matrix, x []float64, kinds []int, o *Observations) {
+// Cross sets dst to the covariances of the observations with the value at x.
+func (k *Kernel) Cross(dst, x []float64, o *Observations) {
+	s := borrow()
+	defer s.release()
+	block := s.matrix(1, (1+len(o.Slopes))*o.Points.Len())
+	k.Block(block, x, o.Points, o.Slopes)
+	o.gather(dst, block.Row(0), o.Points.Len())
+}
+
+// CrossGradient returns the gradient by x of Σ weights·Cross(x).
+func (k *Kernel) CrossGradient(x, weights []float64, o *Observations) []float64 {
 	s := borrow()
 	defer s.release()
 	m, n := 1+len(o.Slopes), o.Points.Len()
-	if len(kinds) == 1 && kinds[0] == 0 {
-		m = 1
+	block := linalg.View(m, m*n, s.zeros(m*m*n))
+	for r, w := range weights {
+		block.Set(0, o.kinds[r]*n+o.point[r], w)
 	}
-	block := s.matrix(m, (1+len(o.Slopes))*n)
-	k.Block(block, x, o.Points, o.Slopes)
-	for i, kind := range kinds {
-		o.gather(dst.Row(i), block.Row(kind), n)
-	}
-}
-
-// PointGradient returns the gradient of Σ W∘K by each point's coordinates, a
-// row a point, where K is the covariance of the observations. W is symmetric
-// with both triangles set. With W = K⁻¹ this is the gradient of ln det K.
-func (k *Kernel) PointGradient(weights linalg.Matrix, o *Observations) rows.Matrix {
-	n, dim := o.Points.Len(), o.Points.Dim()
-	gradient := rows.New(n, dim)
-	o.eachPoint(func(i int, s *scratch) {
-		k.pull(gradient.Row(i), s.zeros(dim), o.scatter(weights, i, n, s), o.Points.Point(i), o.Points, o.Slopes)
-	})
-	simd.Scale(gradient.Data, 2, gradient.Data) // a point is in a row and in a column
+	gradient := make([]float64, len(x))
+	k.pull(gradient, s.zeros(len(x)), block, x, o.Points, o.Slopes)
 	return gradient
 }
 
-// ThetaGradient sets dst to the gradient of Σ W∘K by each input's ln θ, for W
-// as in [Kernel.PointGradient].
-func (k *Kernel) ThetaGradient(dst []float64, weights linalg.Matrix, o *Observations) {
-	shares := rows.New(o.Points.Len(), len(dst))
+// Gradients differentiates Σ W∘K, where K is the covariance of the
+// observations, by each point's coordinates (a row a point) and by each input's
+// ln θ. W is symmetric, with both triangles set. With W = K⁻¹ these are the
+// gradients of ln det K.
+func (k *Kernel) Gradients(weights linalg.Matrix, o *Observations) (byPoint rows.Matrix, byLogTheta []float64) {
+	n := o.Points.Len()
+	byPoint, shares := rows.New(n, o.Points.Dim()), rows.New(n, k.inputs)
 	o.eachPoint(func(i int, s *scratch) {
-		lower := o.scatter(weights, i, i+1, s)
-		for own := i; own < len(lower.Data); own += i + 1 {
-			lower.Data[own] /= 2 // a point's own block has no mirror image
-		}
-		k.pull(s.zeros(o.Points.Dim()), shares.Row(i), lower, o.Points.Point(i), o.Points.Slice(0, i+1), o.Slopes)
+		k.pull(byPoint.Row(i), shares.Row(i), o.scatter(weights, i, s), o.Points.Point(i), o.Points, o.Slopes)
 	})
-	clear(dst)
-	for i := range shares.Rows {
-		simd.Axpy(dst, 2, shares.Row(i))
+	simd.Scale(byPoint.Data, 2, byPoint.Data) // a point is in a row and in a column
+	byLogTheta = make([]float64, k.inputs)
+	for i := range n {
+		simd.Add(byLogTheta, byLogTheta, shares.Row(i))
 	}
+	return byPoint, byLogTheta
+}
+
+// PointGradient returns the first of [Kernel.Gradients].
+func (k *Kernel) PointGradient(weights linalg.Matrix, o *Observations) rows.Matrix {
+	byPoint, _ := k.Gradients(weights, o)
+	return byPoint
 }

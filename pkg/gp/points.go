@@ -34,10 +34,14 @@ func (p Points) Column(c int) []float64 { return p.byColumn.Row(c) }
 // Point returns a copy of point i.
 func (p Points) Point(i int) []float64 {
 	x := make([]float64, p.Dim())
-	for c := range x {
-		x[c] = p.byColumn.At(c, i)
-	}
+	p.read(x, i)
 	return x
+}
+
+func (p Points) read(dst []float64, i int) {
+	for c := range dst {
+		dst[c] = p.byColumn.At(c, i)
+	}
 }
 
 // Set moves point i to x.

@@ -36,7 +36,7 @@ type KernelSpec struct {
 	Theta           Theta           `json:"theta,omitempty" doc:"How fast correlation falls with distance: one number, or one for each input."`
 	Power           *float64        `json:"power,omitempty" doc:"The exponent of an exponential kernel, above 0 and at most 2. The default is 1."`
 	Variance        *float64        `json:"variance,omitempty" doc:"The variance of the process. The default is 1."`
-	Nugget          float64         `json:"nugget,omitempty" doc:"The variance of the noise on each observation."`
+	Nugget          *float64        `json:"nugget,omitempty" doc:"The variance of the noise on each observation. A design has none by default, and an emulator estimates it."`
 	Trend           string          `json:"trend,omitempty" enum:"none,constant,linear,quadratic" doc:"A polynomial with unknown coefficients, added to the process."`
 	TrendCovariance TrendCovariance `json:"trend_covariance,omitempty" doc:"The prior covariance of the trend's coefficients, in units of variance: a number, a diagonal or a matrix. The default is 1."`
 }
@@ -144,7 +144,7 @@ func (s KernelSpec) Check(inputs int) error {
 	if s.Variance != nil && !positive(*s.Variance) {
 		faults.Add("variance", "must be above 0, and finite")
 	}
-	if s.Nugget != 0 && !positive(s.Nugget) {
+	if s.Nugget != nil && *s.Nugget != 0 && !positive(*s.Nugget) {
 		faults.Add("nugget", "must be 0 or more, and finite")
 	}
 	if s.Trend != "" {

@@ -21,9 +21,9 @@ const (
 
 var trendNames = []string{NoTrend, ConstantTrend, LinearTrend, QuadraticTrend}
 
-// Trend lists the terms of a polynomial: 1, then each xᵢ, then each xᵢ·xⱼ with
+// trend lists the terms of a polynomial: 1, then each xᵢ, then each xᵢ·xⱼ with
 // i ≤ j, as far as its degree goes.
-type Trend []term
+type trend []term
 
 // term is factor·x[i]·x[j], where the index none stands for 1.
 type term struct {
@@ -33,9 +33,9 @@ type term struct {
 
 const none = -1
 
-// NewTrend returns the named trend in dim coordinates.
-func NewTrend(name string, dim int) Trend {
-	var t Trend
+// newTrend returns the named trend in dim coordinates.
+func newTrend(name string, dim int) trend {
+	var t trend
 	degree := slices.Index(trendNames, name) - 1
 	if degree >= 0 {
 		t = append(t, term{1, none, none})
@@ -98,8 +98,8 @@ func direction(slopes []int, kind int) int {
 	return slopes[kind-1]
 }
 
-// At sets dst to the terms at x, for one kind of observation.
-func (t Trend) At(dst, x []float64, slopes []int, kind int) {
+// at sets dst to the terms at x, for one kind of observation.
+func (t trend) at(dst, x []float64, slopes []int, kind int) {
 	for i, term := range t {
 		dst[i] = term.along(direction(slopes, kind)).at(x)
 	}
@@ -118,7 +118,10 @@ func (k *Kernel) addTrend(dst block, x []float64, p Points, slopes []int, s *scr
 	}
 	f, vf, work := s.vector(len(k.trend)), s.vector(len(k.trend)), s.vector(p.Len())
 	for a := range dst.Rows {
-		k.trend.At(f, x, slopes, a)
+		if a > 0 && len(k.trend) == 1 {
+			return // a constant has no slope
+		}
+		k.trend.at(f, x, slopes, a)
 		linalg.Gemv(linalg.NoTrans, 1, k.trendPrior, f, 0, vf)
 		for b := range 1 + len(slopes) {
 			k.addPolynomial(dst.at(a, b), vf, p, direction(slopes, b), work)
