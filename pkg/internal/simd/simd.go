@@ -1,182 +1,59 @@
-// Package simd applies arithmetic to whole slices of float64.
+// Package simd applies arithmetic to whole slices of float64, with the widest
+// vector instructions that the processor has.
 //
 // The destination comes first and sets the length. It may be one of the
 // inputs, but must not overlap one otherwise. A shorter input panics.
+//
+// A result has the same bits on every processor, and an element's does not
+// depend on its place in the slice. Zeros, infinities, NaN and subnormal
+// numbers are treated as package math treats them. Exp and Log are within one
+// unit in the last place, Tanh within three and the others within two.
+//
+// Most of the package is generated from the formulas in gen/arithmetic.go.
 package simd
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
-// Dot returns Σ x·y over the length of x.
-func Dot(x, y []float64) (sum float64) {
-	for i := range x {
-		sum += x[i] * y[i]
-	}
-	return sum
+//go:generate go run ./gen -out kernels_amd64.s -stubs kernels_amd64.go -pkg simd
+
+// Sin sets dst = sin x.
+func Sin(dst, x []float64) {
+	nearSin(dst, x)
+	finishHuge(dst, math.Sin)
 }
 
-// Sum returns Σ x.
-func Sum(x []float64) (sum float64) {
-	for i := range x {
-		sum += x[i]
+// Cos sets dst = cos x.
+func Cos(dst, x []float64) {
+	nearCos(dst, x)
+	finishHuge(dst, math.Cos)
+}
+
+// finishHuge applies f to the arguments that a kernel passed through because
+// they were too large for it.
+func finishHuge(dst []float64, f func(float64) float64) {
+	if GreatestAbs(dst) <= 1 {
+		return
 	}
-	return sum
+	for i, x := range dst {
+		if math.Abs(x) > 1 {
+			dst[i] = f(x)
+		}
+	}
 }
 
 // ArgMax returns the first index of the greatest element, ignoring NaN, or -1
 // if there is none.
 func ArgMax(x []float64) int {
-	best := -1
-	for i, v := range x {
-		if best < 0 && !math.IsNaN(v) || best >= 0 && v > x[best] {
-			best = i
+	// Only the block that holds the greatest is searched one element at a time.
+	const block = 256
+	greatest, start := math.Inf(-1), 0
+	for lo := 0; lo < len(x); lo += block {
+		if v := Greatest(x[lo:min(lo+block, len(x))]); v > greatest {
+			greatest, start = v, lo
 		}
 	}
-	return best
-}
-
-// Add sets dst = x + y.
-func Add(dst, x, y []float64) {
-	for i := range dst {
-		dst[i] = x[i] + y[i]
-	}
-}
-
-// Sub sets dst = x − y.
-func Sub(dst, x, y []float64) {
-	for i := range dst {
-		dst[i] = x[i] - y[i]
-	}
-}
-
-// Mul sets dst = x·y.
-func Mul(dst, x, y []float64) {
-	for i := range dst {
-		dst[i] = x[i] * y[i]
-	}
-}
-
-// Div sets dst = x/y.
-func Div(dst, x, y []float64) {
-	for i := range dst {
-		dst[i] = x[i] / y[i]
-	}
-}
-
-// Min sets dst to the lesser of x and y, or NaN if either is.
-func Min(dst, x, y []float64) {
-	for i := range dst {
-		dst[i] = min(x[i], y[i])
-	}
-}
-
-// Max sets dst to the greater of x and y, or NaN if either is.
-func Max(dst, x, y []float64) {
-	for i := range dst {
-		dst[i] = max(x[i], y[i])
-	}
-}
-
-// MulAdd sets dst = x·y + z, rounded once.
-func MulAdd(dst, x, y, z []float64) {
-	for i := range dst {
-		dst[i] = math.FMA(x[i], y[i], z[i])
-	}
-}
-
-// Axpy adds a·x to dst.
-func Axpy(dst []float64, a float64, x []float64) {
-	for i := range dst {
-		dst[i] = math.FMA(a, x[i], dst[i])
-	}
-}
-
-// Scale sets dst = a·x.
-func Scale(dst []float64, a float64, x []float64) {
-	for i := range dst {
-		dst[i] = a * x[i]
-	}
-}
-
-// AddConst sets dst = a + x.
-func AddConst(dst []float64, a float64, x []float64) {
-	for i := range dst {
-		dst[i] = a + x[i]
-	}
-}
-
-// AddSquaredDiff adds w·(x − c)² to dst.
-func AddSquaredDiff(dst []float64, w float64, x []float64, c float64) {
-	for i := range dst {
-		dst[i] = math.FMA(w*(x[i]-c), x[i]-c, dst[i])
-	}
-}
-
-// AddAbsDiff adds w·|x − c| to dst.
-func AddAbsDiff(dst []float64, w float64, x []float64, c float64) {
-	for i := range dst {
-		dst[i] = math.FMA(w, math.Abs(x[i]-c), dst[i])
-	}
-}
-
-// Abs applies [math.Abs].
-func Abs(dst, x []float64) {
-	for i := range dst {
-		dst[i] = math.Abs(x[i])
-	}
-}
-
-// Sqrt applies [math.Sqrt].
-func Sqrt(dst, x []float64) {
-	for i := range dst {
-		dst[i] = math.Sqrt(x[i])
-	}
-}
-
-// Exp applies [math.Exp].
-func Exp(dst, x []float64) {
-	for i := range dst {
-		dst[i] = math.Exp(x[i])
-	}
-}
-
-// Expm1 applies [math.Expm1].
-func Expm1(dst, x []float64) {
-	for i := range dst {
-		dst[i] = math.Expm1(x[i])
-	}
-}
-
-// Log applies [math.Log].
-func Log(dst, x []float64) {
-	for i := range dst {
-		dst[i] = math.Log(x[i])
-	}
-}
-
-// Log1p applies [math.Log1p].
-func Log1p(dst, x []float64) {
-	for i := range dst {
-		dst[i] = math.Log1p(x[i])
-	}
-}
-
-// Sin applies [math.Sin].
-func Sin(dst, x []float64) {
-	for i := range dst {
-		dst[i] = math.Sin(x[i])
-	}
-}
-
-// Cos applies [math.Cos].
-func Cos(dst, x []float64) {
-	for i := range dst {
-		dst[i] = math.Cos(x[i])
-	}
-}
-
-// Tanh applies [math.Tanh].
-func Tanh(dst, x []float64) {
-	for i := range dst {
-		dst[i] = math.Tanh(x[i])
-	}
+	return start + slices.Index(x[start:], greatest)
 }
