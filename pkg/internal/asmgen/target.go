@@ -87,17 +87,6 @@ func Argument(name string) operand.Mem {
 	return resolved.Addr
 }
 
-var labels int
-
-// NewLabel returns a label that no other has. Place it with [Mark].
-func NewLabel(name string) operand.LabelRef {
-	labels++
-	return operand.LabelRef(fmt.Sprint(name, labels))
-}
-
-// Mark places a label.
-func Mark(label operand.LabelRef) { build.Label(string(label)) }
-
 var tables = map[string]operand.Mem{}
 
 // table returns read-only data, which is emitted once however often it is asked for.
