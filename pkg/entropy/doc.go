@@ -3,7 +3,7 @@
 //
 // [Estimate] and [Gradient] take the points as they are: continuous, on one
 // scale, and filling all their dimensions. A simulator's raw outputs seldom
-// are, so they are first mapped to coordinates that are.
+// are, so a [Frame] first maps them to coordinates that are.
 //
 // An [Index] is a k-d tree that is searched by packets of eight nearby queries,
 // one in each lane of a vector. They share one walk through the tree, and keep

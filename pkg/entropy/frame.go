@@ -1,0 +1,206 @@
+package entropy
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamut-sim/gamut/pkg/internal/parallel"
+	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/pkg/rows"
+)
+
+// Output describes one output of a model, which takes up Width columns.
+type Output struct {
+	Name string
+	// Width is 1 for a number, and more for a series.
+	Width int
+	// Log measures the output by its logarithm.
+	Log bool
+	// Min and Max, where set, end the range of interest. All that lies beyond
+	// one is drawn into a sliver of the axis.
+	Min, Max *float64
+	// Below and Above, where set, begin a heavy tail. All that lies beyond one
+	// is drawn in to the length of the ordinary range. See [HeavyTails].
+	Below, Above *float64
+}
+
+// Frame maps raw outputs to points among which distances mean something. It
+//
+//   - takes logarithms and draws in tails, as each [Output] says;
+//   - reduces a series, or very many numbers, to a few principal components;
+//   - sets aside what is constant, and what the other outputs determine;
+//   - brings each axis that is left to the range 0 to 1;
+//   - spreads tied values over a cell, so that no distance is zero;
+//   - finds the dimension of the surface that the points lie on.
+//
+// Single numbers are dropped and never rotated, so that entropy can be given in
+// the user's units. Scaling an output changes no mapped point.
+type Frame struct {
+	// Axes are the coordinates of a mapped point. There are none if nothing varies.
+	Axes []Axis
+	// Dim is the dimension of the surface, at most len(Axes).
+	Dim int
+	// Constant and Determined name the outputs that were set aside.
+	Constant, Determined []string
+	Reductions           []Reduction
+
+	warps []*warp // by column
+}
+
+// Axis is one coordinate of a [Frame]: a weighted sum of columns.
+type Axis struct {
+	Name    string
+	Columns []int
+	Weights []float64
+	// Origin and Span take the sum to the range 0 to 1.
+	Origin, Span float64
+	ties
+}
+
+// NewFrame fits a frame to runs, a row each, all finite.
+func NewFrame(ctx context.Context, outputs []Output, runs rows.Matrix) (*Frame, error) {
+	f := new(Frame)
+	var numbers []Axis
+	var series []group
+	for _, output := range outputs {
+		first := len(f.warps)
+		w := newWarp(output, runs, first)
+		columns := make([]int, output.Width)
+		for j := range columns {
+			columns[j] = first + j
+			f.warps = append(f.warps, w)
+		}
+		switch {
+		case !slices.ContainsFunc(columns, func(j int) bool { return varies(runs, j) }):
+			f.Constant = append(f.Constant, output.Name)
+		case output.Width == 1:
+			numbers = append(numbers, Axis{Name: output.Name, Columns: columns, Weights: []float64{1}})
+		default:
+			series = append(series, group{output.Name, columns, slices.Repeat([]float64{1}, len(columns))})
+		}
+	}
+	if len(numbers) > maxAxes {
+		series, numbers = append(series, f.pool(numbers, runs)), nil
+	}
+	f.keepIndependent(numbers, runs)
+	for _, g := range series {
+		if err := f.reduce(ctx, g, runs, min(maxComponents, max(1, maxAxes/len(series)))); err != nil {
+			return nil, err
+		}
+	}
+	return f, f.findDimension(ctx, runs)
+}
+
+// maxAxes is as many dimensions as nearest neighbours can tell anything in.
+const maxAxes = 8
+
+// varies reports whether a column moves by more than rounding.
+func varies(runs rows.Matrix, column int) bool {
+	for i := range runs.Rows {
+		if first := runs.At(0, column); math.Abs(runs.At(i, column)-first) > 1e-12*math.Abs(first) {
+			return true
+		}
+	}
+	return false
+}
+
+// sum returns a run's place on an axis before scaling.
+func (f *Frame) sum(a *Axis, run []float64) (sum float64) {
+	for i, j := range a.Columns {
+		sum += a.Weights[i] * f.warps[j].at(run[j])
+	}
+	return sum
+}
+
+func (f *Frame) sums(a *Axis, runs rows.Matrix) []float64 {
+	sums := make([]float64, runs.Rows)
+	for i := range sums {
+		sums[i] = f.sum(a, runs.Row(i))
+	}
+	return sums
+}
+
+// determinedWithin is how closely, as a share of its range, other outputs must
+// give one for it to be dropped. It allows for programs that print six digits.
+const determinedWithin = 1e-4
+
+// keepIndependent adds those of the axes that are no linear function of the
+// ones before them, by Gram-Schmidt over the runs.
+func (f *Frame) keepIndependent(axes []Axis, runs rows.Matrix) {
+	var basis [][]float64
+	for _, a := range axes {
+		sums := f.sums(&a, runs)
+		a.Origin = floats.Min(sums)
+		if a.Span = floats.Max(sums) - a.Origin; a.Span == 0 {
+			f.Constant = append(f.Constant, a.Name)
+			continue
+		}
+		residual := make([]float64, len(sums))
+		for i, sum := range sums {
+			residual[i] = (sum - a.Origin) / a.Span
+		}
+		floats.AddConst(-floats.Sum(residual)/float64(len(residual)), residual)
+		orthogonalise(residual, basis)
+		// With as few runs as axes, every output would look determined.
+		if runs.Rows > len(basis)+2 && floats.Norm(residual, math.Inf(1)) < determinedWithin {
+			f.Determined = append(f.Determined, a.Name)
+			continue
+		}
+		basis = append(basis, normalise(residual))
+		a.ties = findTies(sums, a.Span)
+		f.Axes = append(f.Axes, a)
+	}
+}
+
+// Place maps runs to the frame's coordinates, leaving ties as they are.
+func (f *Frame) Place(runs rows.Matrix) rows.Matrix { return f.place(runs, nil) }
+
+// Spread maps runs to the frame's coordinates, with each tied value at a random
+// place in its cell. A row's place depends on the seed and its number alone.
+func (f *Frame) Spread(runs rows.Matrix, seed int64) rows.Matrix { return f.place(runs, &seed) }
+
+func (f *Frame) place(runs rows.Matrix, seed *int64) rows.Matrix {
+	points := rows.New(runs.Rows, len(f.Axes))
+	parallel.Each(runs.Rows, 4096, func(_, lo, hi int) {
+		var stream random.Stream
+		if seed != nil {
+			stream = random.New(*seed, "spread", lo)
+		}
+		for i := lo; i < hi; i++ {
+			point := points.Row(i)
+			for j := range f.Axes {
+				a := &f.Axes[j]
+				sum := f.sum(a, runs.Row(i))
+				point[j] = (sum - a.Origin) / a.Span
+				if seed != nil {
+					point[j] += a.cellAt(sum) * (stream.Float64() - 0.5)
+				}
+			}
+		}
+	})
+	return points
+}
+
+// Pull applies the chain rule: given a gradient with respect to a run's mapped
+// point, it sets dst to the gradient with respect to the run's outputs.
+func (f *Frame) Pull(dst, run, gradient []float64) {
+	clear(dst)
+	for i := range f.Axes {
+		a := &f.Axes[i]
+		for k, j := range a.Columns {
+			dst[j] += gradient[i] / a.Span * a.Weights[k] * f.warps[j].slope(run[j])
+		}
+	}
+}
+
+// logVolume is what takes an entropy of mapped points back to the user's units.
+// On a curved surface it uses the geometric mean of the spans.
+func (f *Frame) logVolume() (sum float64) {
+	for _, a := range f.Axes {
+		sum += math.Log(a.Span)
+	}
+	return sum * float64(f.Dim) / float64(len(f.Axes))
+}

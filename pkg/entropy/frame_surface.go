@@ -1,0 +1,86 @@
+package entropy
+
+import (
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/pkg/rows"
+)
+
+const (
+	// surfaceRuns is how many runs are enough to see a surface in, and
+	// surfaceProbes at how many of them it is looked at.
+	surfaceRuns   = 4000
+	surfaceProbes = 100
+	// flatBelow is the share of a neighbourhood's greatest variance below which
+	// a direction counts as leaving the surface.
+	flatBelow = 0.01
+)
+
+// findDimension sets Dim by local principal components: the neighbours of a
+// point on a d-dimensional surface spread in only d directions. Runs often
+// crowd a lower-dimensional edge, so Dim is the most that a tenth of the
+// neighbourhoods reach, and not their average.
+func (f *Frame) findDimension(ctx context.Context, runs rows.Matrix) error {
+	m := len(f.Axes)
+	f.Dim = m
+	if m < 2 {
+		return nil
+	}
+	// A point mass is spread in all directions, which says nothing of the surface.
+	untied := slices.DeleteFunc(evenly(runs.Rows, surfaceRuns), func(i int) bool {
+		return !slices.ContainsFunc(f.Axes, func(a Axis) bool { return !a.isAtom(f.sum(&a, runs.Row(i))) })
+	})
+	k := min(6+3*m, 40)
+	if len(untied) < 2*k {
+		return nil
+	}
+	points := f.Spread(runs.Pick(untied), 0)
+	index, err := NewIndex(ctx, points)
+	if err != nil {
+		return err
+	}
+	probes := points.Pick(evenly(points.Rows, surfaceProbes))
+	found, err := index.Query(ctx, probes, k)
+	if err != nil {
+		return err
+	}
+	dims := make([]int, probes.Rows)
+	offsets, scatter, variances := linalg.New(k, m), linalg.New(m, m), make([]float64, m)
+	for p := range dims {
+		neighbours, _ := found.Of(p)
+		for i, neighbour := range neighbours {
+			copy(offsets.Row(i), points.Row(int(neighbour)))
+		}
+		centre(offsets)
+		linalg.Syrk(linalg.Trans, 1, offsets, 0, scatter)
+		if err := linalg.Eigenvalues(ctx, variances, scatter); err != nil {
+			return err
+		}
+		dims[p] = floats.Count(func(v float64) bool { return v >= flatBelow*variances[m-1] }, variances)
+	}
+	slices.Sort(dims)
+	f.Dim = dims[len(dims)*9/10]
+	return nil
+}
+
+// Estimate returns the entropy of runs in the user's units, from each one's
+// k-th neighbour. The frame must have an axis, and there must be more than k
+// runs. The seed places tied values in their cells.
+func (f *Frame) Estimate(ctx context.Context, runs rows.Matrix, k int, seed int64) (Entropy, error) {
+	index, err := NewIndex(ctx, f.Spread(runs, seed))
+	if err != nil {
+		return Entropy{}, err
+	}
+	radii, err := index.Radii(ctx, k)
+	if err != nil {
+		return Entropy{}, err
+	}
+	e := FromRadii(radii, k, float64(f.Dim))
+	e.Nats += f.logVolume()
+	floats.AddConst(f.logVolume(), e.Terms)
+	return e, nil
+}

@@ -1,0 +1,168 @@
+package entropy
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/pkg/rows"
+)
+
+func drawRuns(n int, run func(r *rand.Rand) []float64) rows.Matrix {
+	r := random.Rand(1, "frame test")
+	var runs rows.Matrix
+	for range n {
+		runs.Append(run(r))
+	}
+	return runs
+}
+
+func numbers(names ...string) []Output {
+	outputs := make([]Output, len(names))
+	for i, name := range names {
+		outputs[i] = Output{Name: name, Width: 1}
+	}
+	return outputs
+}
+
+func fitFrame(t *testing.T, outputs []Output, runs rows.Matrix) *Frame {
+	t.Helper()
+	f, err := NewFrame(t.Context(), outputs, runs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func TestFramedEntropyMatchesClosedForms(t *testing.T) {
+	for _, c := range []struct {
+		name                 string
+		outputs              []Output
+		run                  func(r *rand.Rand) []float64
+		dim                  int
+		nats                 float64
+		constant, determined []string
+	}{
+		{"units a billion apart", numbers("a", "b"), func(r *rand.Rand) []float64 {
+			return []float64{1e-3 * r.Float64(), 1e6 * r.Float64()}
+		}, 2, math.Log(1e3), nil, nil},
+		{"a constant", numbers("c", "a"), func(r *rand.Rand) []float64 {
+			return []float64{7, r.Float64() / 2}
+		}, 1, -math.Ln2, []string{"c"}, nil},
+		{"shares of 20 that sum to one", numbers("S", "I", "R"), func(r *rand.Rand) []float64 {
+			s, i := float64(r.IntN(10))/20, float64(r.IntN(10))/20
+			return []float64{s, i, 1 - s - i}
+		}, 2, math.Log(0.25), nil, []string{"R"}},
+		{"a lattice with no neighbouring values", numbers("n"), func(r *rand.Rand) []float64 {
+			return []float64{[]float64{0, 2, 5}[r.IntN(3)]}
+		}, 1, math.Log(3), nil, nil},
+		{"a point mass of one half", numbers("y"), func(r *rand.Rand) []float64 {
+			return []float64{float64(r.IntN(2)) * (0.5 + r.Float64()/2)}
+		}, 1, (math.Log(2*atomCell) + math.Log(2*0.5)) / 2, nil, nil},
+		{"a circle", numbers("x", "y"), func(r *rand.Rand) []float64 {
+			y, x := math.Sincos(2 * math.Pi * r.Float64())
+			return []float64{3 * x, 3 * y}
+		}, 1, math.Log(6 * math.Pi), nil, nil},
+		{"a sphere", numbers("x", "y", "z"), func(r *rand.Rand) []float64 {
+			return normalise([]float64{r.NormFloat64(), r.NormFloat64(), r.NormFloat64()})
+		}, 2, math.Log(4 * math.Pi), nil, nil},
+		{"orders of magnitude", []Output{{Name: "y", Width: 1, Log: true}}, func(r *rand.Rand) []float64 {
+			return []float64{math.Exp(30 * r.Float64())}
+		}, 1, math.Log(30), nil, nil},
+		{"a series of two shapes", []Output{{Name: "c", Width: 40}}, func(r *rand.Rand) []float64 {
+			a, b, curve := 2*r.Float64(), r.Float64(), make([]float64, 40)
+			for i := range curve {
+				sin, cos := math.Sincos(2 * math.Pi * float64(i) / 40)
+				curve[i] = 5 + (a*sin+b*cos)/math.Sqrt(20)
+			}
+			return curve
+		}, 2, math.Ln2, nil, nil},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			runs := drawRuns(5000, c.run)
+			f := fitFrame(t, c.outputs, runs)
+			e, err := f.Estimate(t.Context(), runs, 4, 1)
+			if err != nil || f.Dim != c.dim || math.Abs(e.Nats-c.nats) > 0.05 {
+				t.Errorf("entropy %g in %d dimensions (%v), want %g in %d", e.Nats, f.Dim, err, c.nats, c.dim)
+			}
+			if !slices.Equal(f.Constant, c.constant) || !slices.Equal(f.Determined, c.determined) {
+				t.Errorf("set aside %v as constant and %v as determined", f.Constant, f.Determined)
+			}
+		})
+	}
+}
+
+func TestOneRareRunKeepsAnOutput(t *testing.T) {
+	runs := drawRuns(5000, func(r *rand.Rand) []float64 {
+		s := float64(r.IntN(200)) / 200
+		return []float64{s, 1 - s}
+	})
+	runs.Row(777)[1] -= 1.0 / 200
+	if f := fitFrame(t, numbers("S", "R"), runs); len(f.Axes) != 2 {
+		t.Errorf("%v was dropped", f.Determined)
+	}
+}
+
+func TestManyNumbersAreReducedTogether(t *testing.T) {
+	outputs := slices.Repeat(numbers("y"), 30)
+	f := fitFrame(t, outputs, drawRuns(500, func(r *rand.Rand) []float64 {
+		a, b, run := r.Float64(), r.Float64(), make([]float64, len(outputs))
+		for i := range run {
+			run[i] = math.Pow(10, float64(i)) * (a*math.Sin(float64(i)) + b*math.Cos(float64(i)))
+		}
+		return run
+	}))
+	if r := f.Reductions[0]; r.Columns != 30 || r.Components != 2 || math.Abs(r.Variance-1) > 1e-9 {
+		t.Errorf("reduced as %+v", r)
+	}
+}
+
+func TestTheRangeOfInterestTakesUpTheAxis(t *testing.T) {
+	runs := drawRuns(1000, func(r *rand.Rand) []float64 { return []float64{100 * r.NormFloat64()} })
+	f := fitFrame(t, []Output{{Name: "y", Width: 1, Min: new(0.0), Max: new(1.0)}}, runs)
+	ends := f.Place(rows.Of([]float64{-50}, []float64{0}, []float64{1}, []float64{50})).Data
+	if !slices.IsSorted(ends) || math.Abs(ends[2]-ends[1]-1/(1+2*sliver)) > 1e-6 {
+		t.Errorf("-50, 0, 1 and 50 went to %v", ends)
+	}
+}
+
+func TestOnlyAnEndlessTailIsHeavy(t *testing.T) {
+	ordinary := drawRuns(500, func(r *rand.Rand) []float64 { return []float64{1 / r.Float64()} })
+	for ceiling, want := range map[float64]bool{math.Inf(1): true, 1e4: false} {
+		runs := drawRuns(500, func(r *rand.Rand) []float64 {
+			return []float64{1 / (math.Pow(r.Float64(), 6) + 1/ceiling)}
+		})
+		if below, above := HeavyTails(numbers("y")[0], 0, ordinary, runs); below != nil || (above != nil) != want {
+			t.Errorf("with a ceiling of %g, tails begin at %v and %v", ceiling, below, above)
+		}
+	}
+}
+
+func TestPullAgreesWithFiniteDifferences(t *testing.T) {
+	outputs := []Output{{Name: "a", Width: 1, Log: true, Max: new(1.5)}, {Name: "c", Width: 3, Below: new(0.4)}}
+	runs := drawRuns(50, func(r *rand.Rand) []float64 {
+		return []float64{math.Exp(r.NormFloat64()), r.Float64(), r.Float64(), 1 - 1/r.Float64()}
+	})
+	wider := runs.Clone()
+	wider.Append([]float64{1e-3, 0, 0, 0}) // keeps the logarithm's floor away from the runs
+	f := fitFrame(t, outputs, wider)
+	gradient, pulled := []float64{1, -2, 3, 0.5}[:len(f.Axes)], make([]float64, runs.Cols)
+	for i := range runs.Rows {
+		f.Pull(pulled, runs.Row(i), gradient)
+		for j, got := range pulled {
+			const h = 1e-6
+			moved := rows.Of(runs.Row(i), runs.Row(i))
+			moved.Row(0)[j] += h
+			moved.Row(1)[j] -= h
+			placed := f.Place(moved)
+			want := (floats.Dot(gradient, placed.Row(0)) - floats.Dot(gradient, placed.Row(1))) / (2 * h)
+			if math.Abs(got-want) > 1e-6*(1+math.Abs(want)) {
+				t.Fatalf("run %d, column %d: pulled %g, want %g", i, j, got, want)
+			}
+		}
+	}
+}

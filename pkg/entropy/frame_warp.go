@@ -1,0 +1,145 @@
+package entropy
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gamut-sim/gamut/pkg/rows"
+)
+
+// warp is the increasing map that an output goes through first: perhaps a
+// logarithm, and then a tail drawn in at either end.
+type warp struct {
+	// floor is the least positive value if the logarithm is taken, and else 0.
+	floor     float64
+	low, high tail
+}
+
+// tail takes what lies a distance d beyond its start to knee·ln(1 + d/knee).
+// That joins the ordinary range smoothly and keeps the order of all values, so
+// a search can still tell nearer from further.
+type tail struct{ start, knee float64 }
+
+// sliver is the share of an axis left to what lies outside the range of interest.
+const sliver = 0.02
+
+func newWarp(o Output, runs rows.Matrix, first int) *warp {
+	w := &warp{low: tail{start: math.Inf(-1)}, high: tail{start: math.Inf(1)}}
+	least, most, leastPositive := math.Inf(1), math.Inf(-1), math.Inf(1)
+	for i := range runs.Rows {
+		for _, y := range runs.Row(i)[first : first+o.Width] {
+			least, most = min(least, y), max(most, y)
+			if y > 0 {
+				leastPositive = min(leastPositive, y)
+			}
+		}
+	}
+	if o.Log && most > 0 {
+		w.floor = leastPositive
+	}
+	least, most = w.scaled(least), w.scaled(most)
+	end := func(limit, heavy *float64, otherwise float64) (at, share float64) {
+		switch {
+		case limit != nil:
+			return w.scaled(*limit), sliver
+		case heavy != nil:
+			return w.scaled(*heavy), 1
+		}
+		return otherwise, 0
+	}
+	low, lowShare := end(o.Min, o.Below, least)
+	high, highShare := end(o.Max, o.Above, most)
+	width := min(high, most) - max(low, least)
+	if width <= 0 { // no run has reached the range of interest yet
+		width = most - least
+	}
+	w.low.fit(low, low-least, lowShare*width)
+	w.high.fit(high, most-high, highShare*width)
+	return w
+}
+
+// fit draws a tail of the given extent in to the given length, if it is longer.
+func (t *tail) fit(start, extent, length float64) {
+	if length <= 0 || extent <= length {
+		return
+	}
+	t.start, t.knee = start, length
+	for range 50 { // a contraction towards knee·ln(1 + extent/knee) = length
+		t.knee = length / math.Log1p(extent/t.knee)
+	}
+}
+
+func (w *warp) scaled(y float64) float64 {
+	if w.floor > 0 {
+		return math.Log(max(y, w.floor))
+	}
+	return y
+}
+
+func (w *warp) at(y float64) float64 {
+	switch y = w.scaled(y); {
+	case y < w.low.start:
+		return w.low.start - w.low.knee*math.Log1p((w.low.start-y)/w.low.knee)
+	case y > w.high.start:
+		return w.high.start + w.high.knee*math.Log1p((y-w.high.start)/w.high.knee)
+	}
+	return y
+}
+
+func (w *warp) slope(y float64) float64 {
+	slope := 1.0
+	if w.floor > 0 {
+		if y < w.floor {
+			return 0
+		}
+		slope = 1 / y
+	}
+	switch y = w.scaled(y); {
+	case y < w.low.start:
+		slope /= 1 + (w.low.start-y)/w.low.knee
+	case y > w.high.start:
+		slope /= 1 + (y-w.high.start)/w.high.knee
+	}
+	return slope
+}
+
+// HeavyTails looks for a tail with no end in sight, at each end of the output
+// whose columns begin at first. It returns where each begins, or nil.
+//
+// The ordinary range holds the middle nine tenths of what the ordinary runs
+// gave. A tail is heavy if it is many times longer than that, and if its last
+// few distinct values still lie far apart. A far but bounded range stops
+// looking so once a search has reached it, since runs then crowd its end.
+func HeavyTails(o Output, first int, ordinary, runs rows.Matrix) (below, above *float64) {
+	const timesOrdinary = 20
+	if o.Log {
+		return nil, nil
+	}
+	extremes := func(runs rows.Matrix, pick func([]float64) float64) []float64 {
+		values := make([]float64, runs.Rows)
+		for i := range values {
+			values[i] = pick(runs.Row(i)[first : first+o.Width])
+		}
+		slices.Sort(values)
+		return slices.Compact(values)
+	}
+	lows, highs := extremes(ordinary, floats.Min), extremes(ordinary, floats.Max)
+	if len(lows) == 0 {
+		return nil, nil
+	}
+	low, high := stat.Quantile(0.05, stat.Empirical, lows, nil), stat.Quantile(0.95, stat.Empirical, highs, nil)
+	heavy := func(start, last, nearLast float64) *float64 {
+		extent := math.Abs(last - start)
+		if high > low && extent > timesOrdinary*(high-low) && math.Abs(last-nearLast) > extent/2 {
+			return &start
+		}
+		return nil
+	}
+	lows, highs = extremes(runs, floats.Min), extremes(runs, floats.Max)
+	few := func(values []float64) int { return min(30, len(values)/10) }
+	top := len(highs) - 1
+	return heavy(low, lows[0], lows[few(lows)]), heavy(high, highs[top], highs[top-few(highs)])
+}
