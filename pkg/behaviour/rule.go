@@ -1,0 +1,238 @@
+package behaviour
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/space"
+)
+
+// Rule is a short condition on the parameters that picks out some runs.
+type Rule struct {
+	Text      string  `json:"text" doc:"The condition, in the language of constraints."`
+	Precision float64 `json:"precision" doc:"The share of the runs that meet it which are of this kind."`
+	Recall    float64 `json:"recall" doc:"The share of the runs of this kind which meet it."`
+}
+
+const (
+	maxConditions = 4
+	// worthACondition is the rise in F1 that justifies a longer rule, and
+	// worthADigit a longer number.
+	worthACondition = 0.02
+	worthADigit     = 0.005
+	// searchRuns is how many runs of either kind are enough to search on.
+	searchRuns = 1500
+)
+
+// Rules finds rules on one set of points.
+type Rules struct {
+	Space  *space.Space
+	Points rows.Matrix
+}
+
+// For returns the rule that best separates the members from the other points by
+// the F1 score, or nil if none does better than having no rule.
+func (r Rules) For(member func(row int) bool) *Rule {
+	s := r.newSearch(member)
+	var conditions []condition
+	score := s.score(nil)
+	for len(conditions) < maxConditions {
+		longer := append(slices.Clip(conditions), s.bestBeside(conditions))
+		// The earlier thresholds were set without the new condition.
+		for range 2 {
+			for i := range longer {
+				longer[i] = s.bestBeside(slices.Delete(slices.Clone(longer), i, i+1))
+			}
+		}
+		better := s.score(longer)
+		if better < score+worthACondition {
+			break
+		}
+		conditions, score = longer, better
+	}
+	if conditions == nil {
+		return nil
+	}
+	for i := range conditions {
+		s.round(conditions, i)
+	}
+	return r.measure(conditions, member)
+}
+
+// measure words a rule and counts how it does on all the points.
+func (r Rules) measure(conditions []condition, member func(int) bool) *Rule {
+	var met, members, both float64
+	for i := range r.Points.Rows {
+		meets, belongs := indicator(holdAll(conditions, r.Points.Row(i))), indicator(member(i))
+		met, members, both = met+meets, members+belongs, both+meets*belongs
+	}
+	slices.SortFunc(conditions, func(a, b condition) int {
+		return cmp.Or(cmp.Compare(a.parameter, b.parameter), cmp.Compare(b.operator, a.operator))
+	})
+	words := make([]string, len(conditions))
+	for i, c := range conditions {
+		value := strconv.FormatFloat(c.value, 'g', -1, 64)
+		if labels := r.Space.Labels(c.parameter); labels != nil {
+			value = strconv.Quote(labels[int(c.value)])
+		}
+		words[i] = fmt.Sprint(r.Space.Names()[c.parameter], " ", c.operator, " ", value)
+	}
+	return &Rule{strings.Join(words, " and "), both / met, both / members}
+}
+
+func indicator(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+type condition struct {
+	parameter int
+	operator  string
+	value     float64
+}
+
+func (c condition) holds(point []float64) bool {
+	switch x := point[c.parameter]; c.operator {
+	case "<":
+		return x < c.value
+	case "<=":
+		return x <= c.value
+	case ">":
+		return x > c.value
+	case ">=":
+		return x >= c.value
+	case "==":
+		return x == c.value
+	case "!=":
+		return x != c.value
+	}
+	return true
+}
+
+func holdAll(conditions []condition, point []float64) bool {
+	for _, c := range conditions {
+		if !c.holds(point) {
+			return false
+		}
+	}
+	return true
+}
+
+// tally weighs a set of points: all of them, and the members among them.
+type tally struct{ all, members float64 }
+
+func (t tally) plus(u tally) tally  { return tally{t.all + u.all, t.members + u.members} }
+func (t tally) minus(u tally) tally { return tally{t.all - u.all, t.members - u.members} }
+
+// search holds a sample of the points, weighted so that rare members are all in it.
+type search struct {
+	space   *space.Space
+	points  rows.Matrix
+	weights []tally
+	members float64
+	order   map[int][]int // the rows by each free parameter's value
+}
+
+func (r Rules) newSearch(member func(int) bool) *search {
+	var kinds [2][]int
+	for i := range r.Points.Rows {
+		kind := int(indicator(member(i)))
+		kinds[kind] = append(kinds[kind], i)
+	}
+	s := &search{space: r.Space, members: float64(len(kinds[1])), order: map[int][]int{}}
+	for kind, all := range kinds {
+		taken := min(len(all), searchRuns)
+		for i := range taken {
+			weight := float64(len(all)) / float64(taken)
+			s.points.Append(r.Points.Row(all[i*len(all)/taken]))
+			s.weights = append(s.weights, tally{weight, weight * float64(kind)})
+		}
+	}
+	for _, p := range r.Space.Free() {
+		values, order := s.points.Column(p), make([]int, s.points.Rows)
+		for i := range order {
+			order[i] = i
+		}
+		slices.SortFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
+		s.order[p] = order
+	}
+	return s
+}
+
+// f1 is the harmonic mean of the precision and the recall of choosing t.
+func (s *search) f1(t tally) float64 { return 2 * t.members / (t.all + s.members) }
+
+func (s *search) score(conditions []condition) float64 {
+	var chosen tally
+	for i, weight := range s.weights {
+		if holdAll(conditions, s.points.Row(i)) {
+			chosen = chosen.plus(weight)
+		}
+	}
+	return s.f1(chosen)
+}
+
+// bestBeside returns the best condition to add to others, by one sweep along
+// each parameter. It is one that always holds if none helps.
+func (s *search) bestBeside(others []condition) condition {
+	var total tally
+	left := make([]bool, s.points.Rows)
+	for i := range left {
+		if left[i] = holdAll(others, s.points.Row(i)); left[i] {
+			total = total.plus(s.weights[i])
+		}
+	}
+	best, bestScore := condition{}, s.f1(total)
+	try := func(t tally, parameter int, operator string, value float64) {
+		if score := s.f1(t); score > bestScore {
+			best, bestScore = condition{parameter, operator, value}, score
+		}
+	}
+	for _, p := range s.space.Free() {
+		order := slices.DeleteFunc(slices.Clone(s.order[p]), func(i int) bool { return !left[i] })
+		unordered, discrete := s.space.Labels(p) != nil, s.space.Discrete(p)
+		var below, equal tally
+		for rank, i := range order {
+			equal = equal.plus(s.weights[i])
+			x, next := s.points.At(i, p), s.points.At(order[min(rank+1, len(order)-1)], p)
+			if x == next && rank+1 < len(order) {
+				continue
+			}
+			below = below.plus(equal)
+			switch {
+			case unordered:
+				try(equal, p, "==", x)
+				try(total.minus(equal), p, "!=", x)
+			case x == next:
+			case discrete:
+				try(below, p, "<=", x)
+				try(total.minus(below), p, ">=", next)
+			default:
+				try(below, p, "<", (x+next)/2)
+				try(total.minus(below), p, ">", (x+next)/2)
+			}
+			equal = tally{}
+		}
+	}
+	return best
+}
+
+// round gives the threshold of condition i as few digits as it needs.
+func (s *search) round(conditions []condition, i int) {
+	exact, score := conditions[i].value, s.score(conditions)
+	if s.space.Discrete(conditions[i].parameter) {
+		return
+	}
+	for digits := 1; digits <= 17; digits++ {
+		conditions[i].value, _ = strconv.ParseFloat(strconv.FormatFloat(exact, 'g', digits, 64), 64)
+		if s.score(conditions) >= score-worthADigit {
+			return
+		}
+	}
+}
