@@ -1,0 +1,219 @@
+package agents
+
+import (
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/sim/network"
+)
+
+// arrivals draws the paths of a model that has a contagion (see
+// [compiler.findContagion]), several times faster than [events] can.
+//
+// Once an agent is infected its whole course can be drawn, as nothing else
+// bears on it, and so can the step at which it would first infect each
+// neighbour. An agent is infected at the earliest step that any neighbour
+// offers, so taking agents in order of time, as Dijkstra's search does, meets
+// each edge once and never counts neighbours.
+type arrivals struct {
+	model *model
+	graph *network.Graph
+	dice  *dice
+	eval  evaluator
+
+	chances []float64
+	// stay is, for each state, 1/hazard of leaving it; for the susceptible
+	// state, of doing so unaided. wait is 1/hazard of its infecting one
+	// neighbour, or 0 if it does not.
+	stay, wait []float64
+
+	// arrival is the earliest step offered to each agent so far.
+	arrival []int32
+	offers  []dated
+	queue   calendar
+	counts  []int32
+	// history holds every move, if an observer wants them.
+	history []dated
+	keep    bool
+	moves   []move
+}
+
+// dated is a move with its step.
+type dated struct {
+	step int32
+	move
+}
+
+func newArrivals(m *model, d *dice) *arrivals {
+	states := len(m.states)
+	return &arrivals{
+		model: m, graph: m.network.Graph(), dice: d, eval: m.chances.evaluator(false),
+		chances: make([]float64, len(m.transitions)), stay: make([]float64, states), wait: make([]float64, states),
+		arrival: make([]int32, m.network.Nodes), queue: newCalendar(m.steps), counts: make([]int32, states),
+	}
+}
+
+// never is the mean wait for what has no hazard. It is finite, so that any
+// multiple drawn fits an int64, and beyond what a draw can tell from infinity.
+const never = 1e17
+
+// price works out the hazards at the run's parameters. It reports false if
+// they are not those of an epidemic: then [events] must draw the path.
+func (s *arrivals) price(parameters []float64) bool {
+	m := s.model
+	// Lane 0 has no infectious neighbour, and each other lane has one.
+	lanes := 1 + len(m.reads.neighbours)
+	s.eval.load(parameters, lanes)
+	for i, x := range m.reads.neighbours {
+		s.eval.Input(m.inputs.neighbours(x))[1+i] = 1
+	}
+	s.eval.Run(lanes)
+	var err error
+	for k := range s.chances {
+		if s.chances[k], err = probability(s.eval.Output(k)[0]); err != nil {
+			return false
+		}
+	}
+	for x, exits := range m.exits {
+		s.stay[x], s.wait[x] = min(1/hazardOf(exits, s.chances), never), 0
+	}
+	contagion := m.exits[m.transitions[m.contagion].from]
+	unaided := hazardOf(contagion, s.chances)
+	for i, x := range m.reads.neighbours {
+		s.chances[m.contagion], err = probability(s.eval.Output(int(m.contagion))[1+i])
+		added := hazardOf(contagion, s.chances) - unaided
+		if err != nil || added < 0 || unaided == certainHazard {
+			return false
+		}
+		if added > 1/never {
+			s.wait[x] = 1 / added
+		}
+	}
+	return true
+}
+
+// run draws a path from the given first states, and returns the final counts.
+func (s *arrivals) run(states []state, path observers) []int32 {
+	m := s.model
+	contagion := m.transitions[m.contagion]
+	s.history, s.keep = s.history[:0], len(path) > 0
+	clear(s.counts)
+	s.begin(states, contagion.from)
+	for step, i := s.nextInfections(0); i != 0; step, i = s.nextInfections(step) {
+		for ; i != 0; i = s.queue.entries[i].next {
+			if mv := s.queue.entries[i].move; s.arrival[mv.agent] == step {
+				s.record(step, mv)
+				s.course(mv.agent, contagion.to, step)
+			}
+		}
+	}
+	s.counts[contagion.from] = int32(len(states))
+	for x, count := range s.counts {
+		if x != int(contagion.from) {
+			s.counts[contagion.from] -= count
+		}
+	}
+	if s.keep {
+		s.replay(path)
+	}
+	return s.counts
+}
+
+// begin offers each susceptible agent the step at which it would fall ill
+// unaided, and draws the course of everyone else.
+func (s *arrivals) begin(states []state, susceptible state) {
+	beyond := int32(s.model.steps + 1)
+	s.moves = slices.Grow(s.moves[:0], len(states))
+	others, n := s.moves[:len(states)], 0
+	for a, x := range states {
+		s.arrival[a] = beyond * int32(bit(x == susceptible))
+		others[n].agent = int32(a)
+		n += bit(x != susceptible)
+	}
+	if stay := s.stay[susceptible]; stay < never {
+		for a, limit := range s.arrival {
+			if step := 1 + int64(s.dice.exponential()*stay); step < int64(limit) {
+				s.arrival[a] = int32(step)
+				s.queue.add(int32(step), move{int32(a), s.model.contagion})
+			}
+		}
+	}
+	for _, other := range others[:n] {
+		s.course(other.agent, states[other.agent], 0)
+	}
+}
+
+// nextInfections queues the offers that still stand, and takes the next step.
+func (s *arrivals) nextInfections(from int32) (step, first int32) {
+	for _, offer := range s.offers {
+		s.queue.add(offer.step, move{offer.agent, s.model.contagion})
+	}
+	s.offers = s.offers[:0]
+	return s.queue.take(from)
+}
+
+// course draws all that befalls an agent that enters state x at time t.
+func (s *arrivals) course(agent int32, x state, t int32) {
+	m := s.model
+	for {
+		left := int64(m.steps) - int64(t)
+		span := left + 1
+		if len(m.exits[x]) > 0 {
+			span = 1 + int64(s.dice.exponential()*s.stay[x])
+		}
+		if wait := s.wait[x]; wait > 0 {
+			s.spread(s.graph.Neighbours(agent), t, int32(min(span, left)), wait)
+		}
+		if span > left {
+			s.counts[x]++
+			return
+		}
+		k := s.dice.pick(m.exits[x], s.chances)
+		x, t = m.transitions[k].to, t+int32(span)
+		s.record(t, move{agent, k})
+	}
+}
+
+// spread offers infection to the neighbours of an agent that is infectious for
+// span steps from time t. Which of them are still open to an offer, and which
+// offers win, is as good as random, so the loop has no branch on either.
+func (s *arrivals) spread(neighbours []int32, t, span int32, wait float64) {
+	logs, used := s.dice.peekLogs(len(neighbours)), 0
+	n := len(s.offers)
+	offers := slices.Grow(s.offers, len(neighbours))[:n+len(neighbours)]
+	arrival, soonest := s.arrival, int64(t)+1
+	for _, b := range neighbours {
+		current := int64(arrival[b])
+		step := soonest - int64(logs[used]*wait)
+		used += bit(current > soonest)
+		wins := bit(step < min(current, soonest+int64(span)))
+		arrival[b] = int32(current + (step-current)&-int64(wins))
+		offers[n].step, offers[n].agent = int32(step), b
+		n += wins
+	}
+	s.dice.next += used
+	s.offers = offers[:n]
+}
+
+func (s *arrivals) record(step int32, mv move) {
+	if s.keep {
+		s.history = append(s.history, dated{step, mv})
+	}
+}
+
+// replay shows the history to the observers, in order of time.
+func (s *arrivals) replay(path observer) {
+	for _, d := range s.history {
+		s.queue.add(d.step, d.move)
+	}
+	last := int32(0)
+	for step, i := s.queue.take(0); i != 0; step, i = s.queue.take(step) {
+		for s.moves = s.moves[:0]; i != 0; i = s.queue.entries[i].next {
+			s.moves = append(s.moves, s.queue.entries[i].move)
+		}
+		path.advance(int(step), s.moves)
+		last = step
+	}
+	if int(last) < s.model.steps {
+		path.advance(s.model.steps, nil)
+	}
+}

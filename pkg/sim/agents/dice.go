@@ -1,0 +1,126 @@
+package agents
+
+import (
+	"errors"
+	"math"
+
+	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/pkg/internal/simd"
+)
+
+// dice are the random draws behind one path.
+//
+// Both samplers think in hazards. A trial of chance p has the hazard
+// h = −ln(1 − p), and the hazards of independent trials add. So with E drawn
+// from the unit exponential law, a row of such trials fails ⌊E/h⌋ times before
+// its first success, and one draw serves them all.
+type dice struct {
+	random.Stream
+	// logs holds logarithms of uniform draws, made in batches on the vector
+	// kernels. Those from next on are unused.
+	logs []float64
+	next int
+}
+
+// logsPerBatch weighs the cost of a call against the draws left over.
+const logsPerBatch = 128
+
+func (d *dice) seed(stream random.Stream) { d.Stream, d.logs, d.next = stream, d.logs[:0], 0 }
+
+// exponential returns a draw from the unit exponential law.
+func (d *dice) exponential() float64 {
+	if d.next == len(d.logs) {
+		d.refill(0)
+	}
+	d.next++
+	return -d.logs[d.next-1]
+}
+
+// peekLogs returns n or more unused logarithms. The caller adds the number
+// that it uses to next.
+func (d *dice) peekLogs(n int) []float64 {
+	if len(d.logs)-d.next < n {
+		d.refill(n)
+	}
+	return d.logs[d.next:]
+}
+
+func (d *dice) refill(atLeast int) {
+	n := max(logsPerBatch, 4*atLeast)
+	if cap(d.logs) < n {
+		d.logs = make([]float64, n)
+	}
+	logs, stream := d.logs[:n], d.Stream
+	for i := range logs {
+		logs[i] = stream.Float64()
+	}
+	simd.Log(logs, logs)
+	d.Stream, d.logs, d.next = stream, logs, 0
+}
+
+// pick returns the first of the exits to succeed, given that one does.
+func (d *dice) pick(exits []int32, chances []float64) int32 {
+	if len(exits) == 1 {
+		return exits[0]
+	}
+	total, reach := 0.0, 1.0
+	for _, k := range exits {
+		total, reach = total+reach*chances[k], reach*(1-chances[k])
+	}
+	u, picked := d.Float64()*total, exits[0]
+	reach = 1
+	for _, k := range exits {
+		if weight := reach * chances[k]; weight > 0 && u >= 0 {
+			u, picked = u-weight, k
+		}
+		reach *= 1 - chances[k]
+	}
+	return picked
+}
+
+// certainHazard stands for the infinite hazard of a chance of 1. Exponential
+// draws stay below 37.
+const certainHazard = 128
+
+// hazardOf returns the hazard of leaving by any of the exits.
+func hazardOf(exits []int32, chances []float64) (hazard float64) {
+	for _, k := range exits {
+		hazard -= math.Log1p(-chances[k])
+	}
+	return min(hazard, certainHazard)
+}
+
+// rounding is how far outside [0, 1] a probability may stray by rounding alone.
+const rounding = 1e-9
+
+var (
+	errBelowZero = errors.New("is below 0")
+	errAboveOne  = errors.New("is above 1")
+	errNaN       = errors.New("is not a number")
+)
+
+// probability returns p within [0, 1], or says why it is no probability.
+func probability(p float64) (float64, error) {
+	switch {
+	case p > 0 && p <= 1:
+		return p, nil
+	case p < -rounding:
+		return p, errBelowZero
+	case p <= 0:
+		return 0, nil
+	case p > 1+rounding:
+		return p, errAboveOne
+	case p > 1:
+		return 1, nil
+	}
+	return p, errNaN
+}
+
+// bit returns 1 for true and 0 for false. It compiles to no branch, which
+// matters where the answer is as good as random.
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

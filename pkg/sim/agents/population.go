@@ -1,0 +1,210 @@
+package agents
+
+import (
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/pkg/sim/network"
+)
+
+// class is a set of agents that have the same chances: they are in one state,
+// and agree on all that the chances read of their neighbourhood.
+type class struct {
+	state  state
+	degree int32
+	// neighbours counts a member's neighbours in each state.
+	neighbours []int32
+	members    []int32
+	// listed says whether the class is in its population's active list.
+	listed bool
+
+	// pricedAt says when the prices below were worked out.
+	pricedAt int
+	// prices has the chance of each transition, then their partial
+	// derivatives if the population has them.
+	prices []float64
+	// hazard is that of a member's leaving its state, in one step.
+	hazard float64
+}
+
+// population keeps agents sorted into classes as they move. A move costs time
+// in proportion to the agent's degree, and none on a complete network, where
+// the states are the classes.
+type population struct {
+	model  *model
+	graph  *network.Graph
+	states []state
+	counts []int32
+	// active lists every class with members that are to be priced, in an order
+	// that depends on the path alone. Empty ones linger until the next pricing.
+	active []*class
+
+	// An agent's class is found by a hash that one addition keeps up to date:
+	// its state's term, plus its neighbours' terms, plus a multiple of its
+	// degree. Two classes collide with a chance of about 2⁻⁶⁴.
+	classes                  map[uint64]*class
+	stateTerm, neighbourTerm [256]uint64
+	degreeTerm               uint64
+	surroundings             []uint64
+	// watchful is 1 for the states whose classes depend on the surroundings.
+	watchful [256]uint8
+
+	// Agent a is home[a].members[slot[a]].
+	home []*class
+	slot []int32
+	// stirred lists the agents that may have changed class, and marked has a
+	// 1 for each of them.
+	stirred []int32
+	marked  []uint8
+
+	pricing
+}
+
+// detail is how much a population knows about its classes.
+type detail int
+
+const (
+	ownChances detail = iota // the chances of each class's exits
+	ownSlopes                // and their partial derivatives
+	allSlopes                // those of the other states' exits too
+)
+
+func newPopulation(m *model, d detail) *population {
+	n := m.network.Nodes
+	p := &population{
+		model: m, graph: m.network.Graph(), states: make([]state, n), counts: make([]int32, len(m.states)),
+		classes: map[uint64]*class{}, surroundings: make([]uint64, n),
+		home: make([]*class, n), slot: make([]int32, n), stirred: make([]int32, n+1), marked: make([]uint8, n),
+	}
+	p.pricing = newPricing(m, d, p.graph.Complete())
+	terms := random.New(0, "classes")
+	for s := range m.states {
+		p.stateTerm[s] = terms.Uint64()
+		p.watchful[s] = uint8(bit((m.reads.local[s] || d == allSlopes) && !p.graph.Complete()))
+	}
+	for _, s := range m.reads.neighbours {
+		p.neighbourTerm[s] = terms.Uint64() * uint64(bit(!p.graph.Complete()))
+	}
+	p.degreeTerm = (terms.Uint64() | 1) * uint64(bit(m.reads.degree))
+	return p
+}
+
+// reset puts the agents in the given states.
+func (p *population) reset(states []state) {
+	for _, c := range p.home {
+		if c != nil {
+			c.members = c.members[:0]
+		}
+	}
+	for _, c := range p.active {
+		c.listed = false
+	}
+	p.active = p.active[:0]
+	copy(p.states, states)
+	clear(p.counts)
+	for a := range int32(len(states)) {
+		p.counts[states[a]]++
+		if !p.graph.Complete() {
+			hash := p.degreeTerm * uint64(p.graph.Degree(a))
+			for _, b := range p.graph.Neighbours(a) {
+				hash += p.neighbourTerm[states[b]]
+			}
+			p.surroundings[a] = hash
+		}
+		p.enter(a, p.classOf(a))
+	}
+}
+
+// apply makes one step's moves. It notes all who are touched before it finds
+// their classes, so that each changes class once however busy the step.
+func (p *population) apply(moves []move) {
+	states, surroundings, stirred, marked := p.states, p.surroundings, p.stirred, p.marked
+	for i, mv := range moves {
+		t := p.model.transitions[mv.transition]
+		p.counts[t.from]--
+		p.counts[t.to]++
+		states[mv.agent], stirred[i], marked[mv.agent] = t.to, mv.agent, 1
+	}
+	n := len(moves)
+	for _, mv := range moves {
+		t := p.model.transitions[mv.transition]
+		change := p.neighbourTerm[t.to] - p.neighbourTerm[t.from]
+		if change == 0 {
+			continue
+		}
+		for _, b := range p.graph.Neighbours(mv.agent) {
+			surroundings[b] += change
+			watchful := p.watchful[states[b]]
+			stirred[n] = b
+			n += int(watchful &^ marked[b])
+			marked[b] |= watchful
+		}
+	}
+	for _, a := range stirred[:n] {
+		marked[a] = 0
+		if c := p.classOf(a); c != p.home[a] {
+			p.leave(a)
+			p.enter(a, c)
+		}
+	}
+}
+
+func (p *population) classOf(a int32) *class {
+	s := p.states[a]
+	hash := p.stateTerm[s] + p.surroundings[a]*uint64(p.watchful[s])
+	c := p.classes[hash]
+	if c == nil {
+		c = p.newClass(a)
+		p.classes[hash] = c
+	}
+	return c
+}
+
+// newClass returns an empty class for agents like a.
+func (p *population) newClass(a int32) *class {
+	// Classes outlive their members and their run, as they soon fill again,
+	// but a model may have far more of them than agents.
+	if len(p.classes) > 2*len(p.states)+spareClasses {
+		for hash, c := range p.classes {
+			if len(c.members) == 0 && !c.listed {
+				delete(p.classes, hash)
+			}
+		}
+	}
+	c := &class{
+		state: p.states[a], degree: int32(p.graph.Degree(a)),
+		neighbours: make([]int32, len(p.counts)), prices: make([]float64, p.width),
+	}
+	if !p.graph.Complete() {
+		for _, b := range p.graph.Neighbours(a) {
+			c.neighbours[p.states[b]]++
+		}
+	}
+	return c
+}
+
+const spareClasses = 4096
+
+func (p *population) enter(a int32, c *class) {
+	p.home[a], p.slot[a] = c, int32(len(c.members))
+	c.members = append(c.members, a)
+	if !c.listed && p.priced[c.state] {
+		c.listed = true
+		p.active = append(p.active, c)
+	}
+}
+
+func (p *population) leave(a int32) {
+	c, slot := p.home[a], p.slot[a]
+	last := c.members[len(c.members)-1]
+	c.members[slot], p.slot[last] = last, slot
+	c.members = c.members[:len(c.members)-1]
+}
+
+// prune drops the empty classes from the active list.
+func (p *population) prune() {
+	p.active = slices.DeleteFunc(p.active, func(c *class) bool {
+		c.listed = len(c.members) > 0
+		return !c.listed
+	})
+}

@@ -1,0 +1,109 @@
+package agents
+
+import (
+	"fmt"
+
+	"github.com/gamut-sim/gamut/pkg/autodiff"
+)
+
+// pricing is the part of a population that works out its classes' chances, a
+// class in each lane of the evaluator, and only when they may have changed.
+type pricing struct {
+	eval evaluator
+	// width counts the prices of a class.
+	width int
+	// priced says which states' classes have prices, and volatile which of
+	// those can change while the class stays the same.
+	priced, volatile []bool
+	// clock counts pricings. Prices from before loadedAt are another run's.
+	clock, loadedAt int
+	stale           []*class
+}
+
+func newPricing(m *model, d detail, complete bool) pricing {
+	p := pricing{eval: m.chances.evaluator(d != ownChances), width: len(m.transitions)}
+	if d != ownChances {
+		p.width = m.chances.slopes().outputs
+	}
+	// On a complete network, neighbour counts are those of the whole population.
+	r := m.reads
+	anyVolatile := r.time || len(r.shares) > 0 || complete && len(r.neighbours) > 0
+	for s, exits := range m.exits {
+		p.priced = append(p.priced, len(exits) > 0 || d == allSlopes)
+		p.volatile = append(p.volatile, r.global[s] || complete && r.local[s] || d == allSlopes && anyVolatile)
+	}
+	return p
+}
+
+// load begins a run at the given parameters.
+func (p *pricing) load(parameters []float64) {
+	p.eval.load(parameters, autodiff.Lanes)
+	p.loadedAt = p.clock
+}
+
+// price brings the active classes up to date for the step that starts at time
+// t. It fails if a chance that some agent faces is no probability.
+func (p *population) price(t int) error {
+	p.prune()
+	p.clock++
+	p.stale = p.stale[:0]
+	for _, c := range p.active {
+		if c.pricedAt <= p.loadedAt || p.volatile[c.state] {
+			p.stale = append(p.stale, c)
+		}
+	}
+	for lo := 0; lo < len(p.stale); lo += autodiff.Lanes {
+		batch := p.stale[lo:min(lo+autodiff.Lanes, len(p.stale))]
+		for lane, c := range batch {
+			p.describe(c, lane, t)
+		}
+		p.eval.Run(len(batch))
+		for lane, c := range batch {
+			if err := p.collect(c, lane); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// describe sets one lane's inputs to what a class sees at time t.
+func (p *population) describe(c *class, lane, t int) {
+	in, r := p.model.inputs, &p.model.reads
+	p.eval.Input(in.time())[lane] = float64(t)
+	p.eval.Input(in.degree())[lane] = float64(c.degree)
+	for _, s := range r.shares {
+		p.eval.Input(in.share(s))[lane] = float64(p.counts[s]) / float64(len(p.states))
+	}
+	for _, s := range r.neighbours {
+		count := c.neighbours[s]
+		if p.graph.Complete() {
+			count = p.counts[s] - int32(bit(s == int(c.state)))
+		}
+		p.eval.Input(in.neighbours(s))[lane] = float64(count)
+	}
+}
+
+// collect takes a class's prices from one lane's outputs.
+func (p *population) collect(c *class, lane int) (err error) {
+	m := p.model
+	for i := range c.prices {
+		c.prices[i] = p.eval.Output(i)[lane]
+	}
+	c.pricedAt = 0
+	for _, k := range m.exits[c.state] {
+		if c.prices[k], err = probability(c.prices[k]); err != nil {
+			return fmt.Errorf("the probability of transition %d, from %s to %s, %w", k, m.states[c.state], m.states[m.transitions[k].to], err)
+		}
+	}
+	c.pricedAt, c.hazard = p.clock, hazardOf(m.exits[c.state], c.prices)
+	return nil
+}
+
+// hazard returns the hazard that any agent moves in one step.
+func (p *population) hazard() (total float64) {
+	for _, c := range p.active {
+		total += float64(len(c.members)) * c.hazard
+	}
+	return total
+}
