@@ -1,0 +1,156 @@
+package design
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/pkg/internal/simd"
+)
+
+// selection is the choice of size candidates, given some sites.
+type selection struct {
+	covariance        Covariance
+	given, candidates []int
+	size              int
+}
+
+// basis returns the basis of the given sites and some more.
+func (s *selection) basis(ctx context.Context, more []int) (*basis, error) {
+	return newBasis(ctx, s.covariance, slices.Concat(s.given, more))
+}
+
+// greedy adds, one at a time, the candidate with the greatest gain.
+//
+// Gains only fall as the design grows, so an old gain bounds the present one.
+// Each round brings up to date just enough of the highest bounds to fill a
+// shortlist, then picks from it for as long as its best beats every bound
+// outside. Most candidates are soon never looked at again, and only the
+// shortlist's Cholesky factor is stored.
+type greedy struct {
+	Picks []int
+	// Bounds is at least the gain of each candidate. It is −∞ once that is picked.
+	Bounds []float64
+}
+
+// exhausted reports whether no candidate has anything to add.
+func (g *greedy) exhausted() bool {
+	return len(g.Bounds) == 0 || math.IsInf(g.Bounds[simd.ArgMax(g.Bounds)], -1)
+}
+
+// round makes at least one pick, unless the candidates prove to be exhausted.
+func (g *greedy) round(ctx context.Context, s *selection) error {
+	const leastShortlist, shareShortlisted, mostEntries = 1024, 64, 1 << 24
+	b, err := s.basis(ctx, g.Picks)
+	if err != nil {
+		return err
+	}
+	w, left := s.covariance.Width(), s.size-len(g.Picks)
+	length := max(leastShortlist, len(g.Bounds)/shareShortlisted)
+	length = min(length, 1+mostEntries/((len(b.sites)+left)*w*w))
+	if len(g.Bounds) <= 2*length {
+		length = len(g.Bounds)
+	} else if len(g.Picks) > 0 {
+		if err := g.refresh(ctx, b, s.candidates, length); err != nil {
+			return err
+		}
+	}
+	shortlist := highest(g.Bounds, length)
+	if len(shortlist) == 0 {
+		return nil
+	}
+	for _, j := range shortlist {
+		g.Bounds[j] = math.Inf(-1)
+	}
+	outside := g.Bounds[simd.ArgMax(g.Bounds)]
+
+	var c conditional
+	sites, gains := pick(s.candidates, shortlist), make([]float64, len(shortlist))
+	c.load(b, sites, left*w)
+	c.gains(gains)
+	for picked := 0; picked < left && ctx.Err() == nil; picked++ {
+		j := simd.ArgMax(gains)
+		if math.IsInf(gains[j], -1) || picked > 0 && gains[j] < outside {
+			break
+		}
+		g.Picks = append(g.Picks, sites[j])
+		c.observe(j, sites[j])
+		c.gains(gains)
+	}
+	for i, j := range shortlist {
+		g.Bounds[j] = gains[i]
+	}
+	return ctx.Err()
+}
+
+// refresh recomputes the highest bounds until n true gains are above the rest.
+func (g *greedy) refresh(ctx context.Context, b *basis, candidates []int, n int) error {
+	stale := slices.Clone(g.Bounds)
+	var fresh []float64
+	for batch := 2 * n; ; batch += batch / 2 {
+		positions := highest(stale, batch)
+		gains, err := b.gains(ctx, pick(candidates, positions))
+		if err != nil {
+			return err
+		}
+		for i, j := range positions {
+			g.Bounds[j], stale[j] = gains[i], math.Inf(-1)
+		}
+		fresh = append(fresh, gains...)
+		ceiling, above := stale[simd.ArgMax(stale)], 0
+		for _, gain := range fresh {
+			if gain >= ceiling {
+				above++
+			}
+		}
+		if above >= n || math.IsInf(ceiling, -1) {
+			return nil
+		}
+	}
+}
+
+// observe conditions c on its own candidate j, by a step of Cholesky's method
+// for each of its observations.
+func (c *conditional) observe(j, site int) {
+	w, n, known := c.width, c.own.Cols, c.half.Rows
+	c.half = linalg.View(known+w, w*n, c.half.Data[:(known+w)*w*n])
+	c.panel.Rows(c.half.Slice(known, known+w, 0, w*n), site)
+	column := make([]float64, known+w)
+	for a := range w {
+		at, row := known+a, c.half.Row(known+a)
+		for i := range at {
+			column[i] = c.half.At(i, a*n+j)
+		}
+		if at > 0 {
+			linalg.Gemv(linalg.Trans, -1, c.half.Slice(0, at, 0, w*n), column[:at], 1, row)
+		}
+		simd.Scale(row, 1/math.Sqrt(max(row[a*n+j], c.floor.At(a, j))), row)
+		addOuter(c.own, w, -1, row)
+	}
+	c.floor.Set(0, j, math.Inf(1))
+}
+
+// independent returns those of some sites that the others do not determine.
+func independent(ctx context.Context, c Covariance, sites []int) ([]int, error) {
+	if b, err := newBasis(ctx, c, sites); err == nil && b.leastPivot > rankTolerance {
+		return sites, nil
+	}
+	return Independent(ctx, c, nil, sites, len(sites))
+}
+
+// Independent picks up to n candidates greedily, and fewer if the given sites
+// and those picked determine all the rest. The count is then the rank.
+func Independent(ctx context.Context, c Covariance, given, candidates []int, n int) ([]int, error) {
+	s := &selection{c, given, candidates, n}
+	b, err := s.basis(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	var g greedy
+	g.Bounds, err = b.gains(ctx, candidates)
+	for err == nil && len(g.Picks) < n && !g.exhausted() {
+		err = g.round(ctx, s)
+	}
+	return g.Picks, err
+}

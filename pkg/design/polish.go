@@ -1,0 +1,137 @@
+package design
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/design/exact"
+	"github.com/gamut-sim/gamut/pkg/gp"
+	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/pkg/internal/simd"
+	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/space"
+)
+
+// polish moves a design's points up the gradient of the log-determinant,
+//
+//	∂ ln det K = tr(K⁻¹ ∂K),
+//
+// by projected steps whose length follows Barzilai and Borwein. Integers and
+// choices stay as the candidates had them.
+type polish struct {
+	// Unit holds the points, as the box's unit points.
+	Unit  rows.Matrix
+	Step  float64
+	Moves int
+	Work  exact.Work
+	Done  bool
+}
+
+const (
+	mostMoves    = 300
+	polishWork   = 4000 * exact.Millisecond
+	workPerBurst = 50 * exact.Millisecond
+)
+
+// landscape is the log-determinant of some points beside others that stay.
+type landscape struct {
+	*Sites
+	fixed rows.Matrix
+	work  *exact.Work
+}
+
+// burst makes some moves, and records the log-determinant reached in best.
+func (p *polish) burst(ctx context.Context, sites *Sites, given []int, best *scored) error {
+	l, unit := landscape{sites, sites.Points.Pick(given), &p.Work}, p.Unit
+	if unit.Rows == 0 {
+		unit = sites.Box.Unit(sites.Points.Pick(best.Sites))
+	}
+	value, gradient := l.evaluate(ctx, unit, math.Inf(-1))
+	for limit := p.Work + workPerBurst; ctx.Err() == nil; {
+		if p.Done = gradient == nil || p.Moves >= mostMoves || p.Work >= polishWork; p.Done {
+			break
+		}
+		if p.Step == 0 {
+			p.Step = 0.01 / (1e-9 + max(slices.Max(gradient), -slices.Min(gradient)))
+		}
+		next, move := unit.Clone(), make([]float64, len(gradient))
+		simd.Axpy(next.Data, p.Step, gradient)
+		confine(sites.Box, next, unit)
+		simd.Sub(move, next.Data, unit.Data)
+		promised := simd.Dot(move, gradient)
+		if p.Done = !(promised > leastGain/10); p.Done {
+			break
+		}
+		reached, nextGradient := l.evaluate(ctx, next, value+promised/1e4)
+		if ctx.Err() != nil {
+			break
+		}
+		if nextGradient == nil {
+			p.Step /= 4
+			continue
+		}
+		if bend := promised - simd.Dot(move, nextGradient); bend > 0 {
+			p.Step = simd.Dot(move, move) / bend
+		} else {
+			p.Step *= 4
+		}
+		unit, value, gradient = next, reached, nextGradient
+		p.Unit, best.LogDet = unit, value
+		if p.Moves++; p.Work >= limit {
+			break
+		}
+	}
+	return ctx.Err()
+}
+
+// evaluate returns the log-determinant at some unit points and its gradient by
+// them. The gradient is nil unless the value is above the bar.
+func (l landscape) evaluate(ctx context.Context, unit rows.Matrix, bar float64) (float64, []float64) {
+	points := l.fixed.Clone()
+	points.Extend(l.Box.Points(unit))
+	observed := gp.Observe(gp.ByColumn(l.Scaling.Coordinates(points)), l.Slopes, nil)
+	matrix := linalg.New(observed.Len(), observed.Len())
+	l.Kernel.Matrix(matrix, observed)
+	*l.work += scanWork(matrix.Rows, matrix.Rows)
+	if linalg.Cholesky(ctx, matrix) != nil {
+		return math.Inf(-1), nil
+	}
+	value := linalg.LogDet(matrix)
+	if value <= bar || linalg.CholeskyInverse(ctx, matrix, matrix) != nil {
+		return value, nil
+	}
+	byCoordinate, gradient := l.Kernel.PointGradient(matrix, observed), rows.New(unit.Rows, unit.Cols)
+	for i := range unit.Rows {
+		byValue := l.Scaling.Chain(points.Row(l.fixed.Rows+i), byCoordinate.Row(l.fixed.Rows+i))
+		for k, parameter := range l.Box.Free() {
+			gradient.Row(i)[k] = byValue[parameter] * l.Box.Slope(parameter, unit.At(i, k))
+		}
+	}
+	return value, gradient.Data
+}
+
+// confine brings unit points into the box. One that then breaks a constraint
+// goes back towards its feasible origin, as far as the boundary.
+func confine(box *space.Space, unit, origins rows.Matrix) {
+	const halvings = 20
+	for i, u := range unit.Data {
+		unit.Data[i] = min(max(u, 0), 1)
+	}
+	if !box.Constrained() {
+		return
+	}
+	inside, outside := origins.Clone(), unit.Clone()
+	for range halvings {
+		for i, feasible := range box.Feasible(box.Points(unit)) {
+			if feasible {
+				copy(inside.Row(i), unit.Row(i))
+			} else {
+				copy(outside.Row(i), unit.Row(i))
+			}
+		}
+		simd.Add(unit.Data, inside.Data, outside.Data)
+		simd.Scale(unit.Data, 0.5, unit.Data)
+	}
+	copy(unit.Data, inside.Data)
+}

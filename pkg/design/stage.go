@@ -1,0 +1,305 @@
+package design
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/design/exact"
+	"github.com/gamut-sim/gamut/pkg/internal/simd"
+)
+
+// phase is how far a stage has got. The phases come in this order, and each
+// method leaves some out.
+type phase int
+
+const (
+	starting phase = iota
+	picking
+	climbing
+	bounding
+	restarting
+	proving
+	polishing
+	summing
+	over
+)
+
+var phaseNames = [...]string{"greedy", "greedy", "exchange", "bound", "exchange", "exact", "polish", "bound", ""}
+
+// The default effort of a stage.
+const (
+	exchangeWork  = 4000 * exact.Millisecond
+	incumbentWork = 100 * exact.Millisecond // of the restarts before a proof
+	autoProofWork = 2000 * exact.Millisecond
+	proofWork     = 3_600_000 * exact.Millisecond
+)
+
+// stage is the state of the batch being chosen.
+type stage struct {
+	Phase phase
+	// Best has no sites until the greedy design is whole.
+	Best       scored
+	UpperBound float64
+	// FirstGap is the gap at which the proof began.
+	FirstGap float64
+
+	Greedy   greedy
+	Exchange exchange
+	Proof    exact.State
+	Polish   polish
+}
+
+// advance makes one step of the current phase, and moves on to the next phase
+// that has something to do.
+func (s *Search) advance(ctx context.Context) (err error) {
+	stage := &s.state.Stage
+	if s.pending(stage.Phase) {
+		err = s.work(ctx, stage)
+	}
+	if err != nil {
+		return err
+	}
+	if once := stage.Phase == starting || stage.Phase == bounding || stage.Phase == summing; once {
+		stage.Phase++
+	}
+	for !s.pending(stage.Phase) {
+		stage.Phase++
+	}
+	return nil
+}
+
+func (s *Search) work(ctx context.Context, stage *stage) (err error) {
+	switch stage.Phase {
+	case starting:
+		return s.start(ctx, stage)
+	case picking:
+		return s.pick(ctx, stage)
+	case climbing, restarting:
+		return s.exchange(ctx, stage)
+	case bounding, proving:
+		return s.prove(ctx, stage)
+	case polishing:
+		return stage.Polish.burst(ctx, s.free, s.selection.given, &stage.Best)
+	}
+	return s.boundAllStages(ctx, stage)
+}
+
+// pending reports whether a phase has work left.
+func (s *Search) pending(p phase) bool {
+	stage, shape := &s.state.Stage, s.shape()
+	method := shape.reach(s.problem.Method, s.problem.Seconds > 0)
+	switch {
+	case p == starting || p == over:
+		return true
+	case p == picking:
+		return stage.Best.Sites == nil
+	case s.hurried:
+		return false
+	case p == summing:
+		shape.Candidates += len(s.state.Sites)
+		return len(s.state.Sites) > 0 && len(s.state.Stages) == len(s.problem.Stages)-1 && shape.cheapBound()
+	case p == polishing:
+		return s.free != nil && !stage.Polish.Done
+	case Proved(stage.Best.LogDet, s.upperBound()):
+		return false
+	case p == bounding:
+		return method == Exact || shape.cheapBound()
+	case method == Greedy || s.timeIsUp():
+		return false
+	case p == climbing:
+		return !stage.Exchange.Settled && (s.problem.Seconds > 0 || stage.Exchange.Work < 10*exchangeWork)
+	case p == restarting:
+		return s.restartsLeft(shape, method) > 0 || !stage.Exchange.Settled && stage.Exchange.Work < 2*exchangeWork
+	case s.problem.Seconds > 0:
+		return method == Exact
+	case s.problem.Method == Auto:
+		return method == Exact && stage.Proof.Work < autoProofWork
+	}
+	return method == Exact && stage.Proof.Work < proofWork
+}
+
+func (s *Search) shape() Shape {
+	c := s.selection
+	return Shape{Candidates: len(c.candidates), Kept: len(c.given), Size: c.size, Width: c.covariance.Width(), Free: s.free != nil}
+}
+
+func (s Shape) cheapBound() bool { return !s.Free && s.Candidates*s.width() <= cheapProof }
+
+// timeIsUp reports whether the stage has had its share of a time budget. The
+// driver ends the last one, unless some time must be left for polishing.
+func (s *Search) timeIsUp() bool {
+	share, stages := float64(len(s.state.Stages)+1), float64(len(s.problem.Stages))
+	if s.free != nil {
+		share -= 0.25
+	}
+	return s.problem.Seconds > 0 && share < stages && s.state.Seconds >= s.problem.Seconds*share/stages
+}
+
+// restartsLeft returns the share of the exchange's effort that is unspent. The
+// effort grows with the number of designs.
+func (s *Search) restartsLeft(shape Shape, method Method) float64 {
+	if s.problem.Seconds > 0 && method == Exchange {
+		return 1
+	}
+	e, logDesigns := &s.state.Stage.Exchange, shape.logDesigns()
+	restarts, work := 16+logDesigns*logDesigns/Knob[8], exchangeWork
+	if s.problem.Method == Exact {
+		work = incumbentWork
+	} else if shape.Free {
+		restarts, work = restarts/16, work/4 // the polish moves every point anyway
+	}
+	return 1 - max(float64(e.Restarts)/restarts, float64(e.Work)/float64(work))
+}
+
+// fraction guesses how much of the stage is done.
+func (s *Search) fraction() float64 {
+	if s.selection == nil {
+		return 0
+	}
+	stage, shape := &s.state.Stage, s.shape()
+	method := shape.reach(s.problem.Method, s.problem.Seconds > 0)
+	picked, searched := 1.0, 0.0
+	switch {
+	case stage.Phase <= picking:
+		picked = float64(len(stage.Greedy.Picks)) / float64(shape.Size)
+	case stage.Phase > proving:
+		searched = 1
+	case stage.Phase == proving:
+		searched = 1 - (s.upperBound()-stage.Best.LogDet)/stage.FirstGap
+	case method == Exchange:
+		searched = 1 - max(s.restartsLeft(shape, method), 0)
+	}
+	if method == Greedy {
+		return 0.9 * picked
+	}
+	return 0.05*picked + 0.9*searched
+}
+
+// start finds each candidate's gain. The greatest few add up to a bound.
+func (s *Search) start(ctx context.Context, stage *stage) error {
+	b, err := s.selection.basis(ctx, nil)
+	if err != nil {
+		return err
+	}
+	gains, err := b.gains(ctx, s.selection.candidates)
+	if err != nil {
+		return err
+	}
+	stage.Greedy.Bounds = gains
+	top := slices.Sorted(slices.Values(gains))
+	bound := func(size int) float64 { return b.logDet(len(b.sites)) + simd.Sum(top[max(len(top)-size, 0):]) }
+	stage.UpperBound = bound(s.selection.size)
+	if len(s.state.Stages) == 0 && s.free == nil {
+		s.state.UpperBound = bound(sum(s.problem.Stages))
+	}
+	return nil
+}
+
+func (s *Search) pick(ctx context.Context, stage *stage) error {
+	g := &stage.Greedy
+	err := g.round(ctx, s.selection)
+	if err == nil && len(g.Picks) == s.selection.size {
+		var whole scored
+		if whole, err = s.selection.score(ctx, g.Picks); err == nil && !math.IsInf(whole.LogDet, -1) {
+			stage.Best, stage.Exchange.Current, stage.Greedy = whole, whole, greedy{}
+			s.state.Method = Greedy
+			return nil
+		}
+	}
+	if errors.Is(err, errSingular) || err == nil && (g.exhausted() || len(g.Picks) == s.selection.size) {
+		return &RankError{min(len(g.Picks), s.selection.size-1) + len(s.state.Sites)}
+	}
+	return err
+}
+
+func (s *Search) exchange(ctx context.Context, stage *stage) (err error) {
+	e := &stage.Exchange
+	if e.Settled {
+		err = e.restart(ctx, s.selection, s.tables, s.problem.Seed)
+	} else {
+		err = e.settle(ctx, s.selection, &s.tables[0])
+	}
+	if e.Current.LogDet > stage.Best.LogDet+leastGain {
+		stage.Best = e.Current
+	}
+	s.state.Method = Exchange
+	return err
+}
+
+// prove makes a step of branch and bound. The first gives a bound whatever the
+// method, but only a method that goes on to a proof takes a design from it.
+func (s *Search) prove(ctx context.Context, stage *stage) error {
+	proof, c := &stage.Proof, s.selection
+	if s.tree == nil {
+		var err error
+		if s.tree, s.treeOffset, err = c.tree(ctx); err != nil {
+			return err
+		}
+	}
+	best, logDet := c.positions(stage.Best.Sites), stage.Best.LogDet-s.treeOffset
+	if stage.Phase == bounding {
+		*proof = s.tree.Start(best, logDet)
+	} else if logDet > proof.LogDet {
+		proof.Best, proof.LogDet = best, logDet
+	}
+	if err := s.tree.Step(ctx, proof); err != nil {
+		return err
+	}
+	stage.UpperBound = min(stage.UpperBound, s.treeOffset+proof.UpperBound())
+	if stage.Phase == bounding {
+		stage.FirstGap = stage.UpperBound - stage.Best.LogDet
+	}
+	if s.shape().reach(s.problem.Method, s.problem.Seconds > 0) != Exact {
+		return nil
+	}
+	s.state.Method = Exact
+	if !slices.Equal(proof.Best, best) {
+		found, err := c.score(context.WithoutCancel(ctx), pick(c.candidates, proof.Best))
+		if err != nil {
+			return err
+		}
+		if found.LogDet > stage.Best.LogDet {
+			stage.Best = found
+		}
+	}
+	if proof.Proved() {
+		stage.UpperBound = stage.Best.LogDet
+	}
+	return nil
+}
+
+// boundAllStages bounds the design that the stages would be if chosen together.
+func (s *Search) boundAllStages(ctx context.Context, stage *stage) error {
+	p := &s.problem
+	whole := &selection{p.Covariance, p.Kept, p.Candidates, sum(p.Stages)}
+	tree, offset, err := whole.tree(ctx)
+	if err != nil {
+		return err
+	}
+	proof := tree.Start(whole.positions(slices.Concat(s.state.Sites, stage.Best.Sites)), stage.Best.LogDet-offset)
+	if err := tree.Step(ctx, &proof); err != nil {
+		return err
+	}
+	s.state.UpperBound = min(s.state.UpperBound, offset+proof.UpperBound())
+	return nil
+}
+
+// tree returns the branch and bound over the candidates, given the given sites,
+// and the log-determinant of those.
+func (s *selection) tree(ctx context.Context) (*exact.Tree, float64, error) {
+	return exact.New(ctx, exact.Problem{
+		Covariance: dense(s.covariance, slices.Concat(s.given, s.candidates)),
+		Width:      s.covariance.Width(), Size: s.size,
+	}, len(s.given))
+}
+
+// positions returns where some sites are among the candidates.
+func (s *selection) positions(sites []int) []int {
+	positions := make([]int, len(sites))
+	for i, site := range sites {
+		positions[i], _ = slices.BinarySearch(s.candidates, site)
+	}
+	return positions
+}

@@ -1,0 +1,214 @@
+package design
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/design/exact"
+	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/pkg/internal/simd"
+)
+
+// leastGain is the rise in the log-determinant that counts as an improvement.
+const leastGain = 1e-9
+
+// swaps prices and makes exchanges between a design and a list of candidates.
+// With A the inverse covariance of the design, W the kriging weights of the
+// candidates and v their conditional variances, replacing member i by candidate
+// j multiplies the determinant by
+//
+//	Aᵢᵢ·vⱼ + Wᵢⱼ²,
+//
+// or for blocks by det Aᵢᵢ · det(Vⱼ + Wᵢⱼᵀ Aᵢᵢ⁻¹ Wᵢⱼ).
+type swaps struct {
+	conditional // with W in place of half
+	inverse     linalg.Matrix
+	// sites is the list. Those of the design come after the given ones, which
+	// stay, and members holds where each is in the list.
+	sites, members []int
+	given          []int
+	givenPanel     Panel
+	work           exact.Work
+
+	ratios, pivot, cross []float64
+	rows, shared         linalg.Matrix
+	left, right, outer   linalg.Matrix // the factors of an update
+}
+
+// load starts from the design that b holds after the given sites. The list must
+// hold its members, and be in ascending order.
+func (t *swaps) load(ctx context.Context, b *basis, given int, list []int) error {
+	t.conditional.load(b, list, 0)
+	linalg.Solve(linalg.Trans, b.lower, t.half)
+	t.sites, t.members, t.given = list, t.members[:0], b.sites[:given]
+	for _, site := range b.sites[given:] {
+		j, _ := slices.BinarySearch(list, site)
+		t.members = append(t.members, j)
+	}
+	k, w := t.half.Rows, t.width
+	t.givenPanel = b.covariance.Panel(t.given)
+	t.ratios, t.pivot, t.cross = make([]float64, len(list)), make([]float64, w*w), make([]float64, k)
+	t.rows.Resize(w, t.half.Cols)
+	t.shared.Resize(w, w*given)
+	t.left.Resize(k, 2)
+	t.outer.Resize(2, k)
+	t.right.Resize(2, t.half.Cols)
+	t.inverse.Resize(k, k)
+	t.work = scanWork(k, t.half.Cols)
+	return linalg.CholeskyInverse(ctx, t.inverse, b.lower)
+}
+
+// scanWork is the work of finding so many kriging weights for so many columns.
+func scanWork(weights, columns int) exact.Work {
+	return exact.Work(5000 + weights*columns*(60+weights)/30)
+}
+
+// design returns the members' sites.
+func (t *swaps) design() []int { return pick(t.sites, t.members) }
+
+// swapRatios sets dst to the factor by which each of c's candidates, in place
+// of the design's site at position i, would multiply the determinant. c.half
+// must hold the kriging weights. spare is the shape of their rows for one site.
+func (c *conditional) swapRatios(dst []float64, inverse linalg.Matrix, i int, pivot []float64, spare linalg.Matrix) {
+	w := c.width
+	if w == 1 {
+		simd.Scale(dst, inverse.At(i, i), c.own.Row(0))
+		simd.AddSquaredDiff(dst, 1, c.half.Row(i), 0)
+		return
+	}
+	root := linalg.View(w, w, pivot)
+	linalg.Copy(root, inverse.Slice(i*w, i*w+w, i*w, i*w+w))
+	scale := math.Exp(exact.Factor(pivot, w) / float64(w))
+	linalg.Copy(c.scratch, c.own)
+	for a := range w {
+		row := spare.Row(a)
+		copy(row, c.half.Row(i*w+a))
+		for b := range a {
+			simd.Axpy(row, -root.At(a, b), spare.Row(b))
+		}
+		simd.Scale(row, 1/root.At(a, a), row)
+		addOuter(c.scratch, w, 1, row)
+	}
+	eliminate(c.scratch, w)
+	for j := range dst {
+		ratio := 1.0
+		for a := range w {
+			if pivot := c.scratch.At(a*w+a, j); pivot > c.floor.At(a, j) {
+				ratio *= scale * pivot
+			} else {
+				ratio = 0
+			}
+		}
+		dst[j] = ratio
+	}
+}
+
+// price returns the ratios for replacing member i. Those of members are zero.
+func (t *swaps) price(i int) []float64 {
+	t.swapRatios(t.ratios, t.inverse, len(t.given)+i, t.pivot, t.rows)
+	for _, j := range t.members {
+		t.ratios[j] = 0
+	}
+	t.work += exact.Work(100*t.width*t.width + len(t.members)/2 + len(t.ratios)*t.width*t.width*t.width/3)
+	return t.ratios
+}
+
+// swap replaces member i by candidate j, an observation at a time. Each is a
+// rank-one removal and a rank-one addition, applied to W in one pass.
+func (t *swaps) swap(i, j int) {
+	w, n, k, given := t.width, len(t.sites), t.half.Rows, len(t.given)
+	t.panel.Rows(t.rows, t.sites[j])
+	if given > 0 {
+		t.givenPanel.Rows(t.shared, t.sites[j])
+	}
+	leaving, entering := t.right.Row(0), t.right.Row(1)
+	for a := range w {
+		at, column, row := (given+i)*w+a, a*n+j, t.rows.Row(a)
+		for b := range w {
+			for g := range given {
+				t.cross[g*w+b] = t.shared.At(a, b*given+g)
+			}
+			for m, member := range t.members {
+				if m == i && b < a {
+					member = j // that observation has been swapped already
+				}
+				t.cross[(given+m)*w+b] = row[b*n+member]
+			}
+		}
+		// The newcomer's covariances, given the design less the one that leaves.
+		pivot := t.inverse.At(at, at)
+		t.cross[at] -= simd.Dot(t.cross, t.inverse.Row(at)) / pivot
+		copy(leaving, t.half.Row(at))
+		linalg.Gemv(linalg.Trans, -1, t.half, t.cross, 1, row)
+		variance := row[column]
+		simd.Scale(entering, 1/variance, row)
+		for r, x := range t.inverse.Row(at) {
+			out := x / pivot
+			in := t.half.At(r, column) - out*leaving[column]
+			if r == at {
+				in = -1
+			}
+			t.left.Data[2*r], t.left.Data[2*r+1] = out, in
+			t.outer.Data[r], t.outer.Data[k+r] = x, -in/variance
+		}
+		linalg.Gemm(linalg.NoTrans, linalg.NoTrans, -1, t.left, t.right, 1, t.half)
+		linalg.Gemm(linalg.NoTrans, linalg.NoTrans, -1, t.left, t.outer, 1, t.inverse)
+		addOuter(t.own, w, 1/pivot, leaving)
+		addOuter(t.own, w, -variance, entering)
+	}
+	t.members[i] = j
+	t.work += exact.Work(w * (500 + (k+20)*(w*n+k)/4))
+}
+
+// climb gives each member in turn its best swap, until none improves the
+// design. It reports whether any did.
+func (t *swaps) climb(ctx context.Context) bool {
+	// Rounding can make swaps go round in a circle.
+	const mostSweeps = 50
+	size, moved := len(t.members), false
+	for visit, quiet := 0, 0; quiet < size && visit < mostSweeps*size && ctx.Err() == nil; visit++ {
+		ratios := t.price(visit % size)
+		if j := simd.ArgMax(ratios); j >= 0 && ratios[j] > 1+leastGain {
+			t.swap(visit%size, j)
+			quiet, moved = 0, true
+		}
+		quiet++
+	}
+	return moved
+}
+
+// sweep redraws each member in turn by slice sampling, from the law that
+// favours a design in proportion to det^(1/temperature).
+func (t *swaps) sweep(ctx context.Context, temperature float64, stream *random.Stream) {
+	for i := 0; i < len(t.members) && ctx.Err() == nil; i++ {
+		ratios := t.price(i)
+		level := math.Exp(temperature * math.Log(stream.Float64()))
+		if j := simd.ArgMax(ratios); j < 0 || ratios[j] < level {
+			continue
+		}
+		drawn, seen := -1, 1 // staying put is one of the choices
+		for j, ratio := range ratios {
+			if ratio >= level {
+				if seen++; stream.IntN(seen) == 0 {
+					drawn = j
+				}
+			}
+		}
+		t.work += exact.Work(len(ratios) / 2)
+		if drawn >= 0 {
+			t.swap(i, drawn)
+		}
+	}
+}
+
+// stiffness returns the median loss from a member's best swap.
+func (t *swaps) stiffness() float64 {
+	losses := make([]float64, len(t.members))
+	for i := range losses {
+		losses[i] = -math.Log(max(slices.Max(t.price(i)), 1e-300))
+	}
+	slices.Sort(losses)
+	return losses[len(losses)/2]
+}
