@@ -1,0 +1,56 @@
+package flow
+
+import (
+	"bytes"
+	"encoding/gob"
+	"encoding/json"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/gamut-sim/gamut/pkg/fault"
+)
+
+func TestJSONKeepsEveryBit(t *testing.T) {
+	eachFlow(t, func(t *testing.T, f *Flow) {
+		var read *Flow
+		must(0, json.Unmarshal(must(json.Marshal(f)), &read))
+		x := normals(70, f.arch.Dim, 2, 1)
+		expectClose(t, "LogDensity", read.LogDensity(x), f.LogDensity(x), 0)
+	})
+}
+
+func TestDecodedTrainerGoesOnAlike(t *testing.T) {
+	for _, arch := range []Architecture{variety[2], variety[6]} {
+		trainer := NewTrainer(bent(arch), Optimiser{Rate: 0.003, WeightDecay: 0.1, MaxNorm: 1})
+		exercise(trainer)
+		var read struct{ Trainer *Trainer }
+		must(0, gob.NewDecoder(bytes.NewReader(must(encodeGob(struct{ Trainer *Trainer }{trainer})))).Decode(&read))
+		expectClose(t, "LogDensity", exercise(read.Trainer), exercise(trainer), 0)
+	}
+}
+
+func TestDamagedFlowNamesItsFault(t *testing.T) {
+	for field, damage := range map[string]func(*storedFlow){
+		"version":                 func(s *storedFlow) { s.Version++ },
+		"architecture.hidden":     func(s *storedFlow) { s.Architecture.Hidden = 1 << 30 },
+		"shift":                   func(s *storedFlow) { s.Shift = nil },
+		"scale":                   func(s *storedFlow) { s.Scale[1] = 0 },
+		"base":                    func(s *storedFlow) { s.Base = nil },
+		"base[0].weight":          func(s *storedFlow) { s.Base[0].Weight = -1 },
+		"base[1].factor":          func(s *storedFlow) { s.Base[1].Factor = nil },
+		"base[1].factor[0]":       func(s *storedFlow) { s.Base[1].Factor[0] = nil },
+		"base[2].factor[1]":       func(s *storedFlow) { s.Base[2].Factor[1][1] = 0 },
+		"layers":                  func(s *storedFlow) { s.Layers = s.Layers[1:] },
+		"layers[1]":               func(s *storedFlow) { s.Layers[1] = nil },
+		"layers[1][2].bias":       func(s *storedFlow) { s.Layers[1][2].Bias = nil },
+		"layers[0][0].weights[2]": func(s *storedFlow) { s.Layers[0][0].Weights[2] = 1 },
+	} {
+		s := bent(paper).stored()
+		damage(&s)
+		err := json.Unmarshal(must(json.Marshal(s)), new(Flow))
+		if _, ok := errors.AsType[fault.List](err); !ok || !strings.HasPrefix(err.Error(), field+":") {
+			t.Errorf("%s: got %v", field, err)
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package flow
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/gamut-sim/gamut/pkg/internal/simd"
+	"github.com/gamut-sim/gamut/pkg/rows"
+)
+
+// sharesOf returns the points' weights divided by their sum. nil means equal
+// weights. It fails unless there are points, all finite, and weight among them.
+func sharesOf(x rows.Matrix, weights []float64) ([]float64, error) {
+	if x.Rows == 0 || x.Cols == 0 {
+		return nil, errors.New("flow: no points to fit")
+	}
+	if weights != nil && len(weights) != x.Rows {
+		return nil, fmt.Errorf("flow: %d weights for %d points", len(weights), x.Rows)
+	}
+	if !isFinite(simd.Sum(x.Data[:x.Rows*x.Cols])) {
+		return nil, errors.New("flow: a point to fit is not finite")
+	}
+	shares, total := make([]float64, x.Rows), 0.0
+	for i := range shares {
+		if shares[i] = 1; weights != nil {
+			shares[i] = weights[i]
+		}
+		if total += shares[i]; shares[i] < 0 {
+			total = math.NaN()
+		}
+	}
+	if !isFinite(total) || !isFinite(1/total) {
+		return nil, errors.New("flow: weights must be finite, not negative, and not all zero")
+	}
+	simd.Scale(shares, 1/total, shares)
+	return shares, nil
+}
+
+// loadShares fills a row with the shares of tile i. It drops those so small
+// that their products would be subnormal, and slow.
+func loadShares(dst *row, shares []float64, i int) {
+	*dst = row{}
+	for lane, share := range shares[i*lanes : min((i+1)*lanes, len(shares))] {
+		if share > 1e-12 {
+			dst[lane] = float32(share)
+		}
+	}
+}
+
+// picker picks indices in proportion to weights, in constant time on average,
+// by the guide table of Chen and Asau (1974).
+type picker struct {
+	cumulative []float64 // ends in 1
+	guide      []int32   // the first index whose cumulative weight reaches i/n
+}
+
+func newPicker(weights []float64) picker {
+	n := len(weights)
+	p := picker{make([]float64, n), make([]int32, n+1)}
+	total := 0.0
+	for i, w := range weights {
+		total += w
+		p.cumulative[i] = total
+	}
+	filled := 0
+	for i := range p.cumulative {
+		p.cumulative[i] /= total
+		for ; filled <= int(p.cumulative[i]*float64(n)); filled++ {
+			p.guide[filled] = int32(i)
+		}
+	}
+	return p
+}
+
+// pick returns the index that a number u, above 0 and up to 1, falls on.
+func (p picker) pick(u float64) int {
+	i := int(p.guide[int(u*float64(len(p.cumulative)))])
+	for p.cumulative[i] < u {
+		i++
+	}
+	return i
+}
