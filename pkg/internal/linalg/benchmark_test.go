@@ -1,0 +1,48 @@
+package linalg
+
+import (
+	"fmt"
+	"testing"
+)
+
+// Benchmark times each routine on n×n matrices. Those that work in place include a copy.
+func Benchmark(b *testing.B) {
+	ctx := b.Context()
+	for _, n := range []int{10, 30, 63, 90, 124, 500, 2000} {
+		x, a, l, dst, values := New(n, n), New(n, n), New(n, n), New(n, n), make([]float64, n)
+		Copy(x, random(n, n))
+		Copy(a, identity(n))
+		Syrk(NoTrans, 1, x, 1, a)
+		Copy(l, a)
+		must(b, Cholesky(ctx, l))
+		cube := float64(n) * float64(n) * float64(n)
+		for _, routine := range []struct {
+			name  string
+			flops float64
+			call  func()
+		}{
+			{"Gemm", 2 * cube, func() { Gemm(NoTrans, NoTrans, 1, x, a, 0, dst) }},
+			{"GemmTransposed", 2 * cube, func() { Gemm(Trans, Trans, 1, x, a, 0, dst) }},
+			{"Syrk", cube, func() { Syrk(NoTrans, 1, x, 0, dst) }},
+			{"SyrkTransposed", cube, func() { Syrk(Trans, 1, x, 0, dst) }},
+			{"Cholesky", cube / 3, func() { copy(dst.Data, a.Data); must(b, Cholesky(ctx, dst)) }},
+			{"Solve", cube, func() { copy(dst.Data, x.Data); Solve(NoTrans, l, dst) }},
+			{"InvertLower", cube / 3, func() { must(b, InvertLower(ctx, dst, l)) }},
+			{"CholeskyInverse", 2 * cube / 3, func() { must(b, CholeskyInverse(ctx, dst, l)) }},
+			{"Eigenvalues", 0, func() { must(b, Eigenvalues(ctx, values, a)) }},
+			{"Eigen", 0, func() { must(b, Eigen(ctx, values, dst, a)) }},
+			{"Gemv", 2 * cube / float64(n), func() { Gemv(NoTrans, 1, a, x.Row(0), 0, values) }},
+			{"GemvTransposed", 2 * cube / float64(n), func() { Gemv(Trans, 1, a, x.Row(0), 0, values) }},
+		} {
+			b.Run(fmt.Sprint(routine.name, "/", n), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					routine.call()
+				}
+				if routine.flops > 0 {
+					b.ReportMetric(routine.flops*float64(b.N)/float64(b.Elapsed()), "GFLOP/s")
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,77 @@
+package linalg
+
+import "github.com/gamut-sim/gamut/pkg/internal/isa"
+
+func (s *strided) first() *float64 { return &s.data[s.at] }
+
+func first(x []float64) *float64 {
+	if x == nil {
+		return nil
+	}
+	return &x[0]
+}
+
+func (s *strip) multiply(alpha, beta float64) {
+	switch isa.Best {
+	case isa.AVX512:
+		multiplyAVX512(s.c.first(), s.c.down, s.a.first(), s.a.down, s.a.across, s.b.first(), s.b.down, s.bPanel, s.rows, s.cols, s.depth, alpha, beta)
+	case isa.AVX2:
+		multiplyAVX2(s.c.first(), s.c.down, s.a.first(), s.a.down, s.a.across, s.b.first(), s.b.down, s.bPanel, s.rows, s.cols, s.depth, alpha, beta)
+	default:
+		s.multiplyGo(alpha, beta)
+	}
+}
+
+func (s *strip) substitute() {
+	switch isa.Best {
+	case isa.AVX512:
+		substituteAVX512(s.c.first(), s.c.down, s.a.first(), s.a.down, s.a.across, s.b.first(), s.b.down, s.bPanel, s.rows, s.cols, s.depth)
+	case isa.AVX2:
+		substituteAVX2(s.c.first(), s.c.down, s.a.first(), s.a.down, s.a.across, s.b.first(), s.b.down, s.bPanel, s.rows, s.cols, s.depth)
+	default:
+		s.substituteGo()
+	}
+}
+
+func (s *strip) factor() {
+	switch isa.Best {
+	case isa.AVX512:
+		factorAVX512(s.c.first(), s.c.down, s.a.first(), s.a.down, s.a.across, s.b.first(), s.b.down, s.bPanel, s.rows, s.cols, s.depth)
+	case isa.AVX2:
+		factorAVX2(s.c.first(), s.c.down, s.a.first(), s.a.down, s.a.across, s.b.first(), s.b.down, s.bPanel, s.rows, s.cols, s.depth)
+	default:
+		s.factorGo()
+	}
+}
+
+func (s *sweep) run(a Matrix) {
+	switch isa.Best {
+	case isa.AVX512:
+		sweepAVX512(&a.Data[0], a.Stride, a.Rows, a.Cols,
+			first(s.x[0]), first(s.y[0]), first(s.x[1]), first(s.y[1]), first(s.weights), first(s.sum), s.alpha, s.beta)
+	case isa.AVX2:
+		sweepAVX2(&a.Data[0], a.Stride, a.Rows, a.Cols,
+			first(s.x[0]), first(s.y[0]), first(s.x[1]), first(s.y[1]), first(s.weights), first(s.sum), s.alpha, s.beta)
+	default:
+		s.runGo(a)
+	}
+}
+
+func rotate(a Matrix, cos, sin []float64) {
+	switch isa.Best {
+	case isa.AVX512:
+		rotateAVX512(&a.Data[0], a.Stride, a.Cols, &cos[0], &sin[0], len(cos))
+	case isa.AVX2:
+		rotateAVX2(&a.Data[0], a.Stride, a.Cols, &cos[0], &sin[0], len(cos))
+	default:
+		rotateGo(a, cos, sin)
+	}
+}
+
+func transpose(dst, a Matrix) {
+	if isa.Best == isa.Go || a.Rows < 4 || a.Cols < 4 {
+		transposeGo(dst, a)
+		return
+	}
+	transposeAVX2(&dst.Data[0], dst.Stride, &a.Data[0], a.Stride, a.Rows, a.Cols)
+}

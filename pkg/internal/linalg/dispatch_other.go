@@ -1,0 +1,15 @@
+//go:build !amd64
+
+package linalg
+
+func (s *strip) multiply(alpha, beta float64) { s.multiplyGo(alpha, beta) }
+
+func (s *strip) substitute() { s.substituteGo() }
+
+func (s *strip) factor() { s.factorGo() }
+
+func (s *sweep) run(a Matrix) { s.runGo(a) }
+
+func rotate(a Matrix, cos, sin []float64) { rotateGo(a, cos, sin) }
+
+func transpose(dst, a Matrix) { transposeGo(dst, a) }
