@@ -28,6 +28,7 @@ type arrivals struct {
 
 	// arrival is the earliest step offered to each agent so far.
 	arrival []int32
+	open    []int32
 	offers  []dated
 	queue   calendar
 	counts  []int32
@@ -48,7 +49,8 @@ func newArrivals(m *model, d *dice) *arrivals {
 	return &arrivals{
 		model: m, graph: m.network.Graph(), dice: d, eval: m.chances.evaluator(false),
 		chances: make([]float64, len(m.transitions)), stay: make([]float64, states), wait: make([]float64, states),
-		arrival: make([]int32, m.network.Nodes), queue: newCalendar(m.steps), counts: make([]int32, states),
+		arrival: make([]int32, m.network.Nodes), open: make([]int32, m.network.Nodes),
+		queue: newCalendar(m.steps), counts: make([]int32, states),
 	}
 }
 
@@ -175,23 +177,23 @@ func (s *arrivals) course(agent int32, x state, t int32) {
 
 // spread offers infection to the neighbours of an agent that is infectious for
 // span steps from time t. Which of them are still open to an offer, and which
-// offers win, is as good as random, so the loop has no branch on either.
+// offers win, is as good as random, so the loops have no branch on either.
 func (s *arrivals) spread(neighbours []int32, t, span int32, wait float64) {
-	logs, used := s.dice.peekLogs(len(neighbours)), 0
-	n := len(s.offers)
-	offers := slices.Grow(s.offers, len(neighbours))[:n+len(neighbours)]
-	arrival, soonest := s.arrival, int64(t)+1
+	arrival, open, n := s.arrival, s.open, 0
 	for _, b := range neighbours {
-		current := int64(arrival[b])
-		step := soonest - int64(logs[used]*wait)
-		used += bit(current > soonest)
-		wins := bit(step < min(current, soonest+int64(span)))
-		arrival[b] = int32(current + (step-current)&-int64(wins))
-		offers[n].step, offers[n].agent = int32(step), b
-		n += wins
+		open[n] = b
+		n += bit(arrival[b] > t+1)
 	}
-	s.dice.next += used
-	s.offers = offers[:n]
+	logs, offers, won := s.dice.takeLogs(n), slices.Grow(s.offers, n), len(s.offers)
+	offers = offers[:won+n]
+	for i, b := range open[:n] {
+		step, current := int64(t)+1-int64(logs[i]*wait), int64(arrival[b])
+		wins := bit(step < current) & bit(step <= int64(t+span))
+		arrival[b] = int32(current + (step-current)&-int64(wins))
+		offers[won].step, offers[won].agent = int32(step), b
+		won += wins
+	}
+	s.offers = offers[:won]
 }
 
 func (s *arrivals) record(step int32, mv move) {

@@ -36,17 +36,17 @@ func (d *dice) exponential() float64 {
 	return -d.logs[d.next-1]
 }
 
-// peekLogs returns n or more unused logarithms. The caller adds the number
-// that it uses to next.
-func (d *dice) peekLogs(n int) []float64 {
+// takeLogs returns the logarithms of n uniform draws.
+func (d *dice) takeLogs(n int) []float64 {
 	if len(d.logs)-d.next < n {
 		d.refill(n)
 	}
-	return d.logs[d.next:]
+	d.next += n
+	return d.logs[d.next-n : d.next]
 }
 
 func (d *dice) refill(atLeast int) {
-	n := max(logsPerBatch, 4*atLeast)
+	n := max(logsPerBatch, atLeast)
 	if cap(d.logs) < n {
 		d.logs = make([]float64, n)
 	}

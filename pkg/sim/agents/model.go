@@ -20,6 +20,9 @@ type transition struct{ from, to state }
 // move is a transition that an agent makes.
 type move struct{ agent, transition int32 }
 
+// stays is the transition of an agent that makes none. It comes after all others.
+const stays = MaxTransitions
+
 // model is a compiled agent model. Runs share it, and only read it.
 type model struct {
 	network     *network.Plan

@@ -121,7 +121,9 @@ func (c *compiler) parseOutputs(outputs []sim.Output) (nodes []autodiff.Node, co
 		points := []autodiff.Node{n}
 		names := []string{output.Name}
 		for _, input := range c.graph.Inputs(n) {
-			if s := c.series[input]; s != nil {
+			if s := c.series[input]; s != nil && points[0] != n {
+				c.faults.Add(field, "holds more than one series; write series(a - b, n) to combine them")
+			} else if s != nil {
 				points, names = nil, nil
 				for i, at := range s {
 					points = append(points, c.graph.Substitute(map[autodiff.Node]autodiff.Node{input: at}, n)...)

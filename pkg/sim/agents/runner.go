@@ -49,12 +49,8 @@ func newRunner(m *model, derivatives sim.Derivatives, temperature float64) *runn
 	case sim.Exact:
 		r.scorer = newScorer(m)
 		r.path = append(r.path, r.scorer)
-	case sim.Gumbel:
-		r.surrogate = newSurrogate(m, newRelaxation(temperature))
-	case sim.StraightThrough:
-		r.surrogate = newSurrogate(m, nil)
-	}
-	if r.surrogate != nil {
+	case sim.Gumbel, sim.StraightThrough:
+		r.surrogate = newSurrogate(m, derivatives, temperature)
 		r.path, r.shares = append(r.path, r.surrogate), r.surrogate.share
 	}
 	if len(m.report.summaries) > 0 {

@@ -49,9 +49,6 @@ type fork struct {
 	ways [2]int32
 }
 
-// stays is the transition of an agent that makes none.
-const stays = -1
-
 // lopsidedOutcomes is how seldom an outcome must be expected, in one step of
 // the whole population, for its trial to count as lopsided.
 const lopsidedOutcomes = 1e-3
