@@ -3,6 +3,8 @@ package space
 import (
 	"math"
 	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/autodiff"
 )
 
 // axis maps one parameter's unit coordinate to its value and back.
@@ -41,17 +43,19 @@ func (a *axis) distance(x float64) float64 {
 	return math.Log(x) - math.Log(a.from)
 }
 
-// value works from the nearer end of the range, so that both ends are exact
-// and a value such as 1e-15 on [0,1] keeps all its digits.
+// value returns the value at u, clamped to the bounds. It works up from the
+// lower end, so a value such as 1e-15 on [0,1] keeps all its digits. The
+// conversions forbid a fused multiply-add, which not every processor has.
 func (a *axis) value(u float64) float64 {
-	x := a.from
-	if u > 0.5 {
-		x, u = a.to, u-1
-	}
-	if a.log {
-		x *= math.Exp(u * a.span)
-	} else {
-		x += float64(u * a.span) // the conversion forbids fusing, which differs between processors
+	var x float64
+	switch {
+	case u >= 1:
+		x = a.to
+	case a.log:
+		half := math.Exp(u * a.span / 2) // the whole can overflow
+		x = a.from * half * half
+	default:
+		x = a.from + float64(u*a.span)
 	}
 	if a.whole {
 		x = math.Floor(x + 0.5)
@@ -65,6 +69,20 @@ func (a *axis) value(u float64) float64 {
 		return a.numbers[int(x)]
 	}
 	return x
+}
+
+// values is value for a register. Lanes outside [0,1) are left undefined.
+func (a *axis) values(dst, unit *autodiff.Register) {
+	if a.log || a.whole || a.from+a.span > a.to {
+		for lane, u := range unit {
+			dst[lane] = a.value(u)
+		}
+		return
+	}
+	from, span := a.from, a.span
+	for lane, u := range unit {
+		dst[lane] = from + float64(u*span)
+	}
 }
 
 // unit inverts value. A value outside the range falls outside [0,1].

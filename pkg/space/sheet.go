@@ -3,7 +3,6 @@ package space
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/rows"
@@ -48,45 +47,49 @@ func (s *Space) Read(t *table.Table) (rows.Matrix, error) {
 
 func (s *Space) readColumn(t *table.Table, i int) ([]float64, error) {
 	a, name := &s.axes[i], s.names[i]
+	matches := table.Match(name, t.Names())
+	// Column K does not stand for the parameter k if K is a parameter too.
+	if len(matches) == 1 && t.Names()[matches[0]] != name && slices.Contains(s.names, t.Names()[matches[0]]) {
+		matches = nil
+	}
+	if len(matches) == 0 && a.fixed() {
+		return slices.Repeat([]float64{a.value(0)}, t.Len()), nil
+	}
 	column, err := t.Find(name)
-	if err == nil && t.Names()[column] != name && slices.Contains(s.names, t.Names()[column]) {
-		err = fault.New("", "the table has no column %q; %q is another parameter", name, t.Names()[column])
-	}
-	if err != nil {
-		if a.fixed() && !t.Has(name) || a.fixed() && slices.Contains(s.names, t.Names()[column]) {
-			return slices.Repeat([]float64{a.value(0)}, t.Len()), nil
-		}
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if a.labels != nil {
+	case len(matches) == 0:
+		return nil, fault.New("", "the table has no column %q; %q is another parameter", name, t.Names()[column])
+	case a.labels != nil:
 		return readLabels(t, column, a.labels)
 	}
 	values, err := t.Numbers(column)
 	for r, x := range values {
 		switch {
 		case math.IsNaN(x) || math.IsInf(x, 0):
-			return nil, cellFault(t, r, column, "a parameter needs a finite number")
+			return nil, t.Fault(r, column, "the value is missing or infinite, but a parameter needs a number")
 		case a.numbers != nil && !a.holds(x):
-			return nil, cellFault(t, r, column, "%v is not one of the choices", x)
+			return nil, t.Fault(r, column, "%v is not one of the choices", x)
 		case a.numbers == nil && a.whole && x != math.Floor(x):
-			return nil, cellFault(t, r, column, "%v is not a whole number", x)
+			return nil, t.Fault(r, column, "%v is not a whole number", x)
 		}
 	}
 	return values, err
 }
 
 func readLabels(t *table.Table, column int, labels []string) ([]float64, error) {
-	values := make([]float64, t.Len())
+	values, indices := make([]float64, t.Len()), map[string]int{}
 	for r, cell := range t.Text(column) {
-		index := slices.Index(labels, strings.TrimSpace(cell))
-		if index < 0 {
-			return nil, cellFault(t, r, column, "%q is not one of the choices%s", cell, fault.Suggest(cell, labels))
+		index, known := indices[cell]
+		if !known {
+			matches := table.Match(cell, labels)
+			if len(matches) != 1 {
+				return nil, t.Fault(r, column, "%.60q is not one of the choices%s", cell, fault.Suggest(cell, labels))
+			}
+			index, indices[cell] = matches[0], matches[0]
 		}
 		values[r] = float64(index)
 	}
 	return values, nil
-}
-
-func cellFault(t *table.Table, row, column int, format string, args ...any) error {
-	return fault.New("", "row %d, column %q: "+format, append([]any{t.Line(row), t.Names()[column]}, args...)...)
 }

@@ -3,6 +3,7 @@ package space
 import (
 	"slices"
 
+	"github.com/gamut-sim/gamut/pkg/autodiff"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/rows"
@@ -21,13 +22,16 @@ type Space struct {
 	names      []string
 	axes       []axis
 	free       []int
+	regions    []*region
+	feasible   *autodiff.Program // of a point; nil without constraints
 }
 
 // pointsPerTask is how many points one goroutine takes at a time.
 const pointsPerTask = 1024
 
 // New checks parameters and constraints. The paths of its faults start at
-// "parameters" or "constraints".
+// "parameters" or "constraints". Whether any point meets the constraints is
+// left to [Space.Check].
 func New(parameters []Parameter, constraints []string) (*Space, error) {
 	if len(parameters) > MaxParameters {
 		return nil, fault.New("parameters", "has %d entries; the limit is %d", len(parameters), MaxParameters)
@@ -44,9 +48,7 @@ func New(parameters []Parameter, constraints []string) (*Space, error) {
 			s.free = append(s.free, i)
 		}
 	}
-	if len(constraints) > 0 {
-		faults.Add("constraints", "are not supported")
-	}
+	faults.Nest("constraints", s.constrain(constraints, len(faults) == 0))
 	if len(faults) > 0 {
 		return nil, faults
 	}

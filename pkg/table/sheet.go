@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"math"
-	"strings"
+	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 )
@@ -74,7 +74,7 @@ func (s Sheet) CSV() []byte {
 			}
 		}
 		if len(line)-start == len(s)-1 {
-			line = append(line, "NA"...) // readers skip a row of blanks
+			line = slices.Insert(line, start, '"', '"') // readers skip a row of bare commas
 		}
 		return append(line, '\n')
 	})
@@ -128,29 +128,4 @@ func (s Sheet) encode(head, tail []byte, appendRow func(dst []byte, i int) []byt
 func appendJSON(dst []byte, text string) []byte {
 	quoted, _ := json.Marshal(text) // a string always encodes
 	return append(dst, quoted...)
-}
-
-// appendText writes a cell of text. It quotes whatever any of the reader's
-// dialects would split, trim or skip.
-func appendText(dst []byte, text string) []byte {
-	if isFormula(text) {
-		text = "'" + text
-	}
-	if !strings.ContainsAny(text, "\",;\t\r\n #%|=") && strings.TrimSpace(text) == text {
-		return append(dst, text...)
-	}
-	dst = append(dst, '"')
-	dst = append(dst, strings.ReplaceAll(text, `"`, `""`)...)
-	return append(dst, '"')
-}
-
-// isFormula reports whether a spreadsheet might run text. It looks past
-// apostrophes, so that guarding text and unguarding it are exact inverses.
-func isFormula(text string) bool {
-	text = strings.TrimLeft(text, "' ")
-	if text == "" || !strings.Contains("=+-@\t\r\n", text[:1]) {
-		return false
-	}
-	x, number := ParseNumber(text)
-	return !number || math.IsInf(x, 0)
 }

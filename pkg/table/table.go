@@ -1,113 +1,174 @@
 package table
 
 import (
-	"bytes"
-	"encoding/csv"
-	"math"
+	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
 )
 
-// Options tell the reader what its caller knows about a table.
-type Options struct {
-	// Want lists columns that the caller expects. They help to find the
-	// header below title rows, and need not all be there.
-	Want []string
-	// Headerless says that the table may have no header, as a matrix or an
-	// edge list may not. Its columns are then named "1", "2" and so on.
-	Headerless bool
-}
-
-// Table is a table that has been read.
+// Table is a table that has been read. It keeps the file's text and four bytes
+// for each cell, and converts a column when asked. It is safe for concurrent
+// use.
 type Table struct {
-	names  []string
+	text      string
+	separator byte
+	width     int      // cells in each row of the file
+	cuts      []uint32 // width+1 offsets for each row, as in [row]
+	lines     []int32
+
 	header bool
-	rows   [][]string
-}
+	names  []string
+	cells  []int // the file's cell for each column
+	want   []string
 
-// Read reads a table. Its errors name the row, the column and the cause.
-func Read(data []byte, o Options) (*Table, error) {
-	rows, err := csv.NewReader(bytes.NewReader(data)).ReadAll()
-	if err != nil {
-		return nil, fault.New("", "%v", err)
-	}
-	if len(rows) == 0 {
-		return nil, fault.New("", "the table is empty")
-	}
-	if _, ok := ParseNumber(rows[0][0]); !ok || !o.Headerless {
-		return &Table{rows[0], true, rows[1:]}, nil
-	}
-	t := &Table{rows: rows}
-	for j := range rows[0] {
-		t.names = append(t.names, strconv.Itoa(j+1))
-	}
-	return t, nil
-}
-
-// ParseNumber reads a number.
-func ParseNumber(s string) (float64, bool) {
-	x, err := strconv.ParseFloat(s, 64)
-	return x, err == nil
+	surveyed sync.Once
+	marks    marks
 }
 
 // Names returns the names of the columns.
-func (t *Table) Names() []string { return t.names }
+func (t *Table) Names() []string { return slices.Clip(t.names) }
 
 // Len returns the number of rows, without the header.
-func (t *Table) Len() int { return len(t.rows) }
+func (t *Table) Len() int { return len(t.lines) }
 
 // HasHeader reports whether the names came from the file.
 func (t *Table) HasHeader() bool { return t.header }
 
 // Line returns a row's number in the user's file.
-func (t *Table) Line(row int) int {
+func (t *Table) Line(row int) int { return int(t.lines[row]) }
+
+// Fault returns a fault that names a cell as the user sees it.
+func (t *Table) Fault(row, column int, format string, args ...any) error {
+	name := t.names[column]
 	if t.header {
-		row++
+		name = show(name)
 	}
-	return row + 1
+	return fault.New("", "row %d, column %s: %s", t.Line(row), name, fmt.Sprintf(format, args...))
 }
 
-// Find returns the column of a name.
-func (t *Table) Find(name string) (int, error) {
-	if j := slices.Index(t.names, name); j >= 0 {
-		return j, nil
+// Find returns the column that has a name or, failing that, the only one that
+// has it in another case. A column that [Options.Want] names exactly stands
+// for no other name, so K is not taken for k when the caller has both.
+func (t *Table) Find(name string) (column int, err error) {
+	found := slices.DeleteFunc(Match(name, t.names), func(j int) bool {
+		return t.names[j] != name && slices.Contains(t.want, t.names[j]) && slices.Contains(t.want, name)
+	})
+	switch len(found) {
+	case 0:
+		return 0, fault.New("", "the table has no column %s; it has %s%s", show(name), list(t.names), fault.Suggest(name, t.names))
+	case 1:
+		return found[0], nil
 	}
-	return 0, fault.New("", "the table has no column %q%s", name, fault.Suggest(name, t.names))
+	return 0, fault.New("", "%s could be column %s or %s; write it in the same case", show(name), show(t.names[found[0]]), show(t.names[found[1]]))
 }
 
 // Has reports whether [Table.Find] finds name.
-func (t *Table) Has(name string) bool { return slices.Contains(t.names, name) }
+func (t *Table) Has(name string) bool {
+	_, err := t.Find(name)
+	return err == nil
+}
+
+// Match returns the position of name among names or, if it is not there, those
+// of the names that differ from it only in case or spacing.
+func Match(name string, names []string) []int {
+	if i := slices.Index(names, name); i >= 0 {
+		return []int{i}
+	}
+	var found []int
+	name = fold(name)
+	for i, other := range names {
+		if fold(other) == name {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+func fold(name string) string {
+	return strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(name)), " "))
+}
 
 // Text returns a column's cells.
 func (t *Table) Text(column int) []string {
-	text := make([]string, len(t.rows))
-	for i, row := range t.rows {
-		text[i] = row[column]
+	text := make([]string, t.Len())
+	for row := range text {
+		text[row] = cleanText(unquote(t.raw(row, t.cells[column])))
 	}
 	return text
 }
 
-// Numbers returns a column's numbers. A blank or NA is NaN.
-func (t *Table) Numbers(column int) ([]float64, error) {
-	numbers := make([]float64, len(t.rows))
-	for i, cell := range t.Text(column) {
-		x, ok := ParseNumber(cell)
-		if cell == "" || cell == "NA" {
-			x = math.NaN()
-		} else if !ok {
-			return nil, fault.New("", "row %d, column %q: %q is not a number", t.Line(i), t.names[column], cell)
-		}
-		numbers[i] = x
+// cleanText undoes the writer's guard, and composes accents, so that a name
+// typed on macOS equals the same name typed elsewhere.
+func cleanText(text string) string { return norm.NFC.String(unguard(text)) }
+
+// identifier matches digits that a number would not keep: 007, or a long id.
+var identifier = regexp.MustCompile(`^(0\d+|\d{16,})$`)
+
+// Column returns a column as a [Sheet] takes it: as numbers if they lose
+// nothing, and else as text.
+func (t *Table) Column(column int) Column {
+	c := Column{Name: t.names[column]}
+	numbers, err := t.Numbers(column)
+	if err == nil && !t.holdsLabels(t.cells[column]) {
+		c.Numbers = numbers
+	} else {
+		c.Text = t.Text(column)
 	}
-	return numbers, nil
+	return c
 }
 
-// Column returns a column as a [Sheet] takes it.
-func (t *Table) Column(column int) Column {
-	if numbers, err := t.Numbers(column); err == nil {
-		return Column{Name: t.names[column], Numbers: numbers}
+// holdsLabels reports whether a column that reads as numbers holds
+// identifiers, or nothing but words such as "none".
+func (t *Table) holdsLabels(j int) bool {
+	numbers := false
+	for row := range t.Len() {
+		cell := bare(t.raw(row, j))
+		if !strings.Contains(cell, ".") && (len(cell) > 15 || strings.HasPrefix(cell, "0")) && identifier.MatchString(cell) {
+			return true
+		}
+		numbers = numbers || !isMissing(cell)
 	}
-	return Column{Name: t.names[column], Text: t.Text(column)}
+	return !numbers && t.firstFilled(j) >= 0
+}
+
+// raw returns cell j of a row as the file has it, without padding.
+func (t *Table) raw(row, j int) string { return rawCell(t.text, t.cuts, row*(t.width+1)+j) }
+
+// longestName bounds the cells that are compared with the wanted names.
+const longestName = 1024
+
+// show quotes the user's text for a message, cut to a readable length.
+func show(text string) string {
+	const longest = 60
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "…"
+	}
+	return strconv.Quote(text)
+}
+
+// list shows the first few names.
+func list(names []string) string {
+	const most = 12
+	var shown []string
+	for _, name := range names[:min(most, len(names))] {
+		shown = append(shown, show(name))
+	}
+	if len(names) > most {
+		shown = append(shown, fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(shown, ", ")
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
 }

@@ -1,0 +1,79 @@
+package table
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/binary"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/gamut-sim/gamut/pkg/fault"
+)
+
+// The limits of a table. They hold after decompression too.
+const (
+	MaxBytes   = 512 << 20
+	MaxRows    = 10_000_000 // empty rows and comments count
+	MaxColumns = 20_000
+	MaxCells   = 50_000_000
+)
+
+// The first bytes of the formats that are not plain text.
+const (
+	gzipMagic      = "\x1f\x8b"
+	workbookMagic  = "PK\x03\x04"
+	oldOfficeMagic = "\xd0\xcf\x11\xe0"
+)
+
+func tooLarge(limit int, unit string) error {
+	return fault.New("", "the table is larger than the limit of %d %s", limit, unit)
+}
+
+// gunzip unpacks data, and stops as soon as that passes limit bytes.
+func gunzip(data []byte, limit int) ([]byte, error) {
+	overLimit := tooLarge(limit>>20, "MiB, unpacked")
+	damaged := func(err error) error { return fault.New("", "the gzip file is damaged or cut short: %v", err) }
+	reader, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, damaged(err)
+	}
+	// The file ends with its unpacked size. Damage or concatenation makes that
+	// wrong, so it is only a hint, and deflate shrinks 1032 times at best.
+	size := int64(binary.LittleEndian.Uint32(data[len(data)-4:]))
+	if size > 1032*int64(len(data)) {
+		size = 0
+	}
+	var unpacked bytes.Buffer
+	sink := io.Discard // what says that it is too large is measured, not kept
+	if size <= int64(limit) {
+		unpacked.Grow(int(size) + bytes.MinRead)
+		sink = &unpacked
+	}
+	switch n, err := io.Copy(sink, io.LimitReader(reader, int64(limit)+1)); {
+	case err != nil:
+		return nil, damaged(err)
+	case n > int64(limit):
+		return nil, overLimit
+	}
+	return unpacked.Bytes(), nil
+}
+
+// decode returns data as UTF-8 without a byte order mark.
+func decode(data []byte) (string, error) {
+	var decoded strings.Builder
+	decoded.Grow(len(data))
+	if _, err := io.Copy(&decoded, transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop))); err != nil {
+		return "", fault.New("", "the file is not text: %v", err)
+	}
+	text := decoded.String()
+	if utf8.ValidString(text) && !strings.Contains(text, "\x00") {
+		return text, nil
+	}
+	bad := strings.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || r == 0 })
+	return "", fault.New("", `row %d has the byte 0x%02X, which is not UTF-8 text; save the file as "CSV UTF-8" or .xlsx`,
+		1+strings.Count(text[:bad], "\n"), text[bad])
+}

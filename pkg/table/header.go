@@ -1,0 +1,163 @@
+package table
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gamut-sim/gamut/pkg/fault"
+)
+
+// layout says where a file's table is.
+type layout struct {
+	header     []string // nil if there is none
+	headerLine int
+	start      int // the offset of the header or, without one there, of the first row
+	line       int // the number of the row at start
+}
+
+func headerAt(r sampleRow) layout { return layout{r.cells, r.line, r.start, r.line} }
+func dataAt(r sampleRow) layout   { return layout{start: r.start, line: r.line} }
+
+// locate finds the header below any titles: by the names that the caller
+// expects if it can, and else by the shape of the rows.
+func (s *sample) locate(o Options) (layout, error) {
+	if len(s.rows) == 0 {
+		return layout{}, fault.New("", "the table is empty")
+	}
+	if strings.HasPrefix(s.rows[0].cells[0], "BehaviorSpace results") {
+		return s.locateBehaviorSpace()
+	}
+	if s.wanted >= 2 || s.wanted == 1 && len(o.Want) == 1 && s.typical.numbers == 0 {
+		return s.headerIn(slices.IndexFunc(s.rows, func(r sampleRow) bool { return r.wanted == s.wanted }))
+	}
+	first := max(0, slices.IndexFunc(s.rows, s.looksLikeData))
+	above := s.bestHeader(first)
+	if above >= 0 && !s.isTitle(above, first) {
+		if r := s.rows[above]; o.Headerless && r.wanted == 0 && r.cells[0] != "" && r.numbers > 0 {
+			return dataAt(r), nil
+		}
+		return s.headerIn(above)
+	}
+	return s.locateAt(first, o)
+}
+
+// locateAt decides on the first row that looks like data, when no header
+// stands above it.
+func (s *sample) locateAt(first int, o Options) (layout, error) {
+	r := s.rows[first]
+	if names, ok := s.commentedHeader(r, o); ok {
+		return layout{names, r.line - 1, r.start, r.line}, nil
+	}
+	switch {
+	case r.wanted > 0 && !o.Headerless, r.numbers == 0 && (s.typical.numbers == 0 || !o.Headerless), isIndexHeader(r):
+		return headerAt(r), nil
+	case o.Headerless:
+		return dataAt(r), nil
+	case r.words > 0 && len(o.Want) == 0: // some names are numbers
+		return headerAt(r), nil
+	case first > 0:
+		return s.headerIn(first - 1)
+	}
+	return layout{}, fault.New("", "row %d holds numbers where the header should be; %s", r.line, adviseHeader(o))
+}
+
+func adviseHeader(o Options) string {
+	if len(o.Want) == 0 {
+		return "start the table with a row that names its columns"
+	}
+	return "start the table with a row that names its columns (" + list(o.Want) + ")"
+}
+
+// locateBehaviorSpace skips NetLogo's preamble, which holds a small table of
+// its own.
+func (s *sample) locateBehaviorSpace() (layout, error) {
+	for _, r := range s.rows {
+		if r.cells[0] == "[run number]" && r.numbers == 0 {
+			return headerAt(r), nil
+		}
+	}
+	return layout{}, fault.New("", `this BehaviorSpace export has no row for each run; export it again as "table output"`)
+}
+
+// headerIn takes row i as the header, unless that would lose data above it.
+func (s *sample) headerIn(i int) (layout, error) {
+	header := s.rows[i]
+	for _, r := range s.rows[:i] {
+		if r.allNumbers() && r.filled >= header.filled && !header.gap {
+			return layout{}, fault.New("", "row %d holds numbers, but the header is below it, in row %d; move the header to the top", r.line, header.line)
+		}
+	}
+	return headerAt(header), nil
+}
+
+// looksLikeData reports whether r is all numbers, or has no word where the
+// typical row has a number.
+func (s *sample) looksLikeData(r sampleRow) bool {
+	if r.allNumbers() && (r.filled > 1 || len(r.cells) <= 2) {
+		return true
+	}
+	if len(r.cells) != s.width || strings.HasSuffix(r.cells[0], ":") {
+		return false
+	}
+	for j, cell := range r.cells {
+		if isNumber(s.typical.cells[j]) && !isNumber(cell) && !isMissing(cell) {
+			return false
+		}
+	}
+	if s.typical.numbers == 0 {
+		return r.filled >= min(2, s.typical.filled)
+	}
+	return r.numbers > 0 || r.filled > 1 && r.filled == s.typical.filled-s.typical.numbers
+}
+
+// bestHeader returns the likeliest header above row first, or -1. Of equals
+// it takes the upper, as units stand below names, unless a gap or a colon
+// marks the upper as a note.
+func (s *sample) bestHeader(first int) int {
+	rank := func(r sampleRow) []int { return []int{min(len(r.cells), s.width-1), r.wanted, r.words} }
+	best, apart := -1, true
+	for i, r := range s.rows[:first] {
+		apart = apart || r.gap
+		order := 1
+		if best >= 0 {
+			order = slices.Compare(rank(r), rank(s.rows[best]))
+		}
+		if order > 0 || order == 0 && apart {
+			best, apart = i, strings.HasSuffix(r.cells[0], ":")
+		}
+	}
+	return best
+}
+
+// isTitle reports whether row i, above the data that start at row first, is
+// too small or too far away to be their header.
+func (s *sample) isTitle(i, first int) bool {
+	r := s.rows[i]
+	if r.wanted > 0 || r.filled >= s.typical.filled || r.cells[0] == "" && r.filled == s.typical.filled-1 {
+		return strings.HasSuffix(r.cells[0], ":") && s.rows[first].gap
+	}
+	return r.filled == 1 || strings.HasSuffix(r.cells[0], ":") || s.rows[first].gap && r.filled != s.typical.filled-1
+}
+
+// commentedHeader returns the names in the comment above r, which is where
+// NumPy and gnuplot put them.
+func (s *sample) commentedHeader(r sampleRow, o Options) ([]string, bool) {
+	if r.numbers == 0 {
+		return nil, false
+	}
+	for _, separator := range []byte{s.separator, ',', ' '} {
+		if lines := newScanner(r.comment, separator); lines.next() {
+			names := describe(lines, o.folded())
+			if len(names.cells) == len(r.cells) && names.numbers == 0 && (names.wanted > 1 || !o.Headerless) {
+				return names.cells, true
+			}
+		}
+	}
+	return nil, false
+}
+
+// isIndexHeader reports whether r is a blank corner and then column numbers,
+// as pandas heads a matrix.
+func isIndexHeader(r sampleRow) bool {
+	return len(r.cells) > 1 && r.cells[0] == "" && counts(r.cells[1:])
+}
