@@ -111,14 +111,14 @@ func (w *walker) sweep(b *block, stream random.Stream) {
 	}
 }
 
-// scale returns about the usual size three times in four, and else a size up
-// to 1024 times smaller, for where the region is narrower than its spread.
+// scale returns about the usual size three times in four, and else one of any
+// smaller order, for where the region is narrower than its spread.
 func (w *walker) scale(usual float64) float64 {
 	size := usual * (0.5 + w.stream.Float64())
 	if w.stream.IntN(4) > 0 {
 		return size
 	}
-	return math.Ldexp(size, -1-w.stream.IntN(10))
+	return math.Ldexp(size, -1-w.stream.IntN(1+w.stream.IntN(40)))
 }
 
 // pair is two guides for each lane: two blocks, each with its lanes rotated.
