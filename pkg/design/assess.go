@@ -3,7 +3,6 @@ package design
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -67,13 +66,4 @@ func (s *Sites) Values() *Sites {
 	values := *s
 	values.Slopes = nil
 	return &values
-}
-
-// Range returns the sites from 0 up to n.
-func Range(n int) []int {
-	sites := make([]int, n)
-	for i := range sites {
-		sites[i] = i
-	}
-	return slices.Clip(sites)
 }

@@ -81,7 +81,7 @@ func TestGreedyTakesTheGreatestGainEachTime(t *testing.T) {
 		p := among(randomPoints(rng, 5000, 3), trend, Greedy, 25, slopes...)
 		d := must(Choose(t.Context(), p))
 		for i, site := range d.Sites {
-			rest := without(p.Candidates, d.Sites[:i])
+			rest := Without(p.Candidates, d.Sites[:i])
 			gains := must(must(newBasis(t.Context(), p.Covariance, d.Sites[:i])).gains(t.Context(), rest))
 			gain := logDetOf(p.Covariance, d.Sites[:i], []int{site}) - logDetOf(p.Covariance, d.Sites[:i])
 			near(t, fmt.Sprint("gain ", i), gain, slices.Max(gains), 1e-9)
@@ -98,7 +98,7 @@ func TestSwapsPriceEveryExchange(t *testing.T) {
 			t.Fatal(err)
 		}
 		for range 20 {
-			i, j := rng.IntN(3), without(list, table.design())[rng.IntN(7)]
+			i, j := rng.IntN(3), Without(list, table.design())[rng.IntN(7)]
 			before, ratio := logDetOf(c, given, table.design()), table.price(i)[j]
 			table.swap(i, j)
 			near(t, "the gain of a swap", math.Log(ratio), logDetOf(c, given, table.design())-before, 1e-9)
@@ -113,7 +113,7 @@ func TestExchangeEndsWhereNoSwapHelps(t *testing.T) {
 	for i := range d.Sites {
 		others := slices.Delete(slices.Clone(d.Sites), i, i+1)
 		b := must(newBasis(t.Context(), p.Covariance, others))
-		best := slices.Max(must(b.gains(t.Context(), without(p.Candidates, others))))
+		best := slices.Max(must(b.gains(t.Context(), Without(p.Candidates, others))))
 		near(t, "the best replacement", b.logDet(len(others))+best, d.Value, 1e-8)
 	}
 }
@@ -141,7 +141,7 @@ func TestMutualInformationFollowsItsDefinition(t *testing.T) {
 		c, all := randomMatrix(rng, 10, width, 30), Range(10)
 		information := func(sites []int) float64 {
 			sites = append(slices.Clone(sites), 0)
-			return (logDetOf(c, sites) + logDetOf(c, without(all, sites)) - logDetOf(c, all)) / 2
+			return (logDetOf(c, sites) + logDetOf(c, Without(all, sites)) - logDetOf(c, all)) / 2
 		}
 		best := enumerate(all[1:], 3, information)
 		for _, method := range methods {
@@ -168,7 +168,7 @@ func TestEachStageIsBestGivenThoseBefore(t *testing.T) {
 	done := 0
 	for _, stage := range d.Stages {
 		before := d.Sites[:done]
-		want := enumerate(without(p.Candidates, before), stage.Size, func(sites []int) float64 { return logDetOf(p.Covariance, before, sites) })
+		want := enumerate(Without(p.Candidates, before), stage.Size, func(sites []int) float64 { return logDetOf(p.Covariance, before, sites) })
 		near(t, "a stage", stage.Value, want, 1e-6)
 		done += stage.Size
 	}

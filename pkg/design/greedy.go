@@ -136,20 +136,10 @@ func independent(ctx context.Context, c Covariance, sites []int) ([]int, error) 
 	if b, err := newBasis(ctx, c, sites); err == nil && b.leastPivot > rankTolerance {
 		return sites, nil
 	}
-	return Independent(ctx, c, nil, sites, len(sites))
-}
-
-// Independent picks up to n candidates greedily, and fewer if the given sites
-// and those picked determine all the rest. The count is then the rank.
-func Independent(ctx context.Context, c Covariance, given, candidates []int, n int) ([]int, error) {
-	s := &selection{c, given, candidates, n}
-	b, err := s.basis(ctx, nil)
-	if err != nil {
-		return nil, err
-	}
-	var g greedy
-	g.Bounds, err = b.gains(ctx, candidates)
-	for err == nil && len(g.Picks) < n && !g.exhausted() {
+	s := &selection{covariance: c, candidates: sites, size: len(sites)}
+	gains, err := (&basis{covariance: c}).gains(ctx, sites)
+	g := greedy{Bounds: gains}
+	for err == nil && !g.exhausted() {
 		err = g.round(ctx, s)
 	}
 	return g.Picks, err

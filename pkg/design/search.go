@@ -50,10 +50,7 @@ type state struct {
 
 // NewSearch prepares to solve p, which must pass [Shape.Check].
 func NewSearch(ctx context.Context, p Problem) (*Search, error) {
-	s := &Search{scale: 1, tables: make([]swaps, parallel.Workers())}
-	if sites, ok := p.Covariance.(*Sites); ok && sites.Box != nil {
-		s.free = sites
-	}
+	s := &Search{free: p.movable(), scale: 1, tables: make([]swaps, parallel.Workers())}
 	var err error
 	if p.Kept, err = independent(ctx, p.Covariance, p.Kept); err != nil {
 		return nil, err
@@ -94,6 +91,15 @@ func (s *Search) Step(ctx context.Context) (done bool, err error) {
 	return len(state.Stages) == len(s.problem.Stages), nil
 }
 
+// hurry ends the search by the shortest way to a whole design.
+func (s *Search) hurry(ctx context.Context) (err error) {
+	s.hurried = true
+	for done := false; !done && err == nil; {
+		done, err = s.Step(ctx)
+	}
+	return err
+}
+
 // open sets up the current stage.
 func (s *Search) open() {
 	p, state := &s.problem, &s.state
@@ -102,7 +108,7 @@ func (s *Search) open() {
 	}
 	s.selection = &selection{
 		covariance: p.Covariance, size: p.Stages[len(state.Stages)],
-		given: slices.Concat(p.Kept, state.Sites), candidates: without(p.Candidates, state.Sites),
+		given: slices.Concat(p.Kept, state.Sites), candidates: Without(p.Candidates, state.Sites),
 	}
 }
 

@@ -1,0 +1,58 @@
+package design
+
+import (
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/internal/random"
+)
+
+// Range returns the sites from 0 up to n.
+func Range(n int) []int {
+	sites := make([]int, n)
+	for i := range sites {
+		sites[i] = i
+	}
+	return sites
+}
+
+// Sample returns at most limit of the sites from 0 up to n, in order: one from
+// each of as many equal runs. A fixed stride would fall in step with a grid.
+func Sample(n, limit int) []int {
+	if n <= limit {
+		return Range(n)
+	}
+	sites, stream := make([]int, limit), random.New(0, "sample")
+	for i := range sites {
+		lo, hi := i*n/limit, (i+1)*n/limit
+		sites[i] = lo + stream.IntN(hi-lo)
+	}
+	return sites
+}
+
+// pick returns the listed elements.
+func pick[T any](from []T, positions []int) []T {
+	picked := make([]T, len(positions))
+	for i, at := range positions {
+		picked[i] = from[at]
+	}
+	return picked
+}
+
+// Without returns the sites that are not in others, in their order.
+func Without(sites, others []int) []int {
+	others = slices.Sorted(slices.Values(others))
+	return slices.DeleteFunc(slices.Clone(sites), func(site int) bool {
+		_, found := slices.BinarySearch(others, site)
+		return found
+	})
+}
+
+func sum(sizes []int) (total int) {
+	for _, size := range sizes {
+		total += size
+	}
+	return total
+}
+
+// sorted returns a copy of sites in ascending order.
+func sorted(sites []int) []int { return slices.Sorted(slices.Values(sites)) }
