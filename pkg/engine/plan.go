@@ -18,6 +18,7 @@ import (
 // every fault that it can find, sets the plan's Runs and Bytes, and returns the
 // work, which is run only if there was no fault.
 var kinds = map[job.Kind]func(*planner, context.Context) runner{
+	job.Design:   (*planner).design,
 	job.Simulate: (*planner).simulate,
 }
 

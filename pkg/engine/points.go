@@ -67,7 +67,7 @@ func (p *Plan) spreadPoints(ctx context.Context) (points rows.Matrix, seeds []in
 }
 
 // pointFiles are where each kind of job lists its points, the first found wins.
-var pointFiles = []string{"design.csv", "samples.csv", job.RunsFile}
+var pointFiles = []string{job.DesignFile, "samples.csv", job.RunsFile}
 
 func (p *planner) pointsOfJob(ctx context.Context, id string, options table.Options) *table.Table {
 	const field = "points.job"

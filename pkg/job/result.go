@@ -41,6 +41,8 @@ func (o *Outcome) Head() *Outcome { return o }
 // such kind.
 func NewResult(kind Kind) Result {
 	switch kind {
+	case Design:
+		return new(DesignResult)
 	case Simulate:
 		return new(SimulateResult)
 	}

@@ -1,0 +1,9 @@
+# Six points chosen in two batches, each the best given those before it.
+kind: design
+stages: [3, 3]
+parameters:
+  - {name: x1, min: 0, max: 1}
+  - {name: x2, min: 0, max: 1}
+candidates: {grid: 5}
+kernel: {type: exponential, theta: 1}
+method: exact

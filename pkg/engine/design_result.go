@@ -1,0 +1,196 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gamut-sim/gamut/pkg/design"
+	"github.com/gamut-sim/gamut/pkg/driver"
+	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/table"
+)
+
+// designReport gathers the result and the files of a design.
+type designReport struct {
+	*job.DesignResult
+	problem design.Problem
+	chosen  *design.Design
+	// observed lists the kept sites and then those added, and posterior is the
+	// process given them.
+	observed  []int
+	posterior design.Posterior
+
+	added, kept, variance table.Sheet
+}
+
+func (p *Plan) designed(ctx context.Context, source designSource, problem design.Problem, chosen *design.Design, stop driver.Stop) (*Output, error) {
+	r := &designReport{problem: problem, chosen: chosen, observed: slices.Concat(chosen.Kept, chosen.Sites)}
+	r.DesignResult = &job.DesignResult{
+		Outcome: job.Outcome{Stopped: stop}, Method: chosen.Method, Criterion: problem.Criterion,
+		Size: len(chosen.Sites), Kept: len(chosen.Kept), Candidates: len(problem.Candidates),
+	}
+	var err error
+	if r.posterior, err = design.Observe(ctx, problem.Covariance, r.observed); err != nil {
+		return nil, err
+	}
+	r.setEntropies(len(p.Spec.Stages) > 0)
+	r.setBounds()
+	if err := source.describe(ctx, r); err != nil {
+		return nil, err
+	}
+	r.noteShortfalls(p.Spec.Size)
+	if len(p.Spec.Stages) > 0 {
+		var stages []float64
+		for i, stage := range chosen.Stages {
+			stages = append(stages, slices.Repeat([]float64{float64(i + 1)}, stage.Size)...)
+		}
+		r.added = withColumn(r.added, "stage", stages)
+	}
+	files := map[string][]byte{job.DesignFile: r.added.CSV(), job.VarianceFile: r.variance.CSV()}
+	if r.kept.Len() > 0 {
+		files[job.KeptFile] = r.kept.CSV()
+	}
+	return &Output{Result: r.DesignResult, Files: files}, nil
+}
+
+// entropy returns that of the first n observed sites.
+func (r *designReport) entropy(n int) float64 {
+	return design.GaussianEntropy(n*r.problem.Covariance.Width(), r.posterior.LogDet(n))
+}
+
+func (r *designReport) setEntropies(staged bool) {
+	r.LogDet, r.Entropy = r.posterior.LogDet(len(r.observed)), r.entropy(len(r.observed))
+	done := r.Kept
+	if done > 0 {
+		r.KeptEntropy = new(r.entropy(done))
+	}
+	for i := 0; staged && i < len(r.chosen.Stages); i++ {
+		stage := r.chosen.Stages[i]
+		r.Stages = append(r.Stages, job.DesignStage{
+			Size: stage.Size, Entropy: r.entropy(done+stage.Size) - r.entropy(done),
+			Proved: design.Proved(stage.Value, stage.UpperBound),
+		})
+		done += stage.Size
+	}
+}
+
+func (r *designReport) setBounds() {
+	value := r.LogDet
+	if r.Criterion == design.MutualInformation {
+		value, r.MutualInformation = r.chosen.Value, &r.chosen.Value
+	}
+	bound := r.chosen.UpperBound
+	if r.Proved = design.Proved(r.chosen.Value, bound); r.Proved {
+		bound = value
+	}
+	r.UpperBound, r.Gap = ifFinite(bound), ifFinite(bound-value)
+	for _, m := range r.chosen.History {
+		r.History = append(r.History, job.DesignMark{Step: m.Step, Best: m.Value, UpperBound: ifFinite(m.UpperBound)})
+	}
+}
+
+func ifFinite(x float64) *float64 {
+	if math.IsInf(x, 0) {
+		return nil
+	}
+	return &x
+}
+
+func (r *designReport) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+func (r *designReport) noteShortfalls(size int) {
+	if idle := len(r.problem.Kept) - r.Kept; idle > 0 {
+		r.note("%d of the kept points add nothing to the others, so the entropy leaves them out.", idle)
+	}
+	if r.Size < size {
+		r.note("The job was cancelled after %d of its %d points.", r.Size, size)
+	}
+	unproved := slices.ContainsFunc(r.chosen.Stages, func(s design.Stage) bool { return !design.Proved(s.Value, s.UpperBound) })
+	if unproved && r.problem.Method == design.Exact && r.Stopped == driver.Completed && r.problem.Seconds == 0 {
+		r.note("The proof did not end within the default effort. Set budget.seconds to go on for longer.")
+	}
+}
+
+// probes returns at how many points to find the remaining variance. A large
+// design has fewer, so that a cancelled job still ends at once.
+func (r *designReport) probes() int {
+	const arithmetic = 5e9
+	width := float64(r.problem.Covariance.Width())
+	known := float64(len(r.observed)) * width
+	return int(min(sampled, max(100, arithmetic/(known*known*width))))
+}
+
+func (r *designReport) setVariance(probes table.Sheet, before, after []float64) {
+	if len(after) == 0 {
+		return
+	}
+	r.variance = withColumn(probes, "variance", after)
+	r.Variance = &job.RemainingVariance{
+		Points: len(after), Mean: stat.Mean(after, nil), Max: slices.Max(after), PriorMean: stat.Mean(before, nil),
+	}
+}
+
+// withColumn adds a column of ours, under a name that none of the user's has.
+func withColumn(sheet table.Sheet, name string, values []float64) table.Sheet {
+	for slices.ContainsFunc(sheet, func(c table.Column) bool { return strings.EqualFold(c.Name, name) }) {
+		name = "design_" + name
+	}
+	return append(sheet, table.Column{Name: name, Numbers: values})
+}
+
+func (s *placement) describe(ctx context.Context, r *designReport) error {
+	sites, added := r.problem.Covariance.(*design.Sites), r.chosen.Sites
+	r.Kernel, r.Scaling, r.Derivatives = new(s.process.Kernel.Spec()), s.process.Scaling, s.derivatives
+	for _, a := range s.axes {
+		r.Inputs = append(r.Inputs, a.Name)
+	}
+	r.added, r.kept = s.withOtherColumns(s.sheet(sites.Points.Pick(added)), added), s.sheet(s.kept)
+	r.LeastDistance = ifFinite(sites.LeastDistance(r.observed))
+	if s.free {
+		r.Candidates = 0
+	} else {
+		r.Indices = s.indices(added)
+	}
+	if s.table != nil && len(s.rows) < s.table.Len() {
+		r.note("%d rows of the candidate table are outside the parameters' ranges or constraints, and were left out.", s.table.Len()-len(s.rows))
+	}
+	if len(s.derivatives) > 0 {
+		values, err := design.Observe(ctx, sites.Values(), r.observed)
+		if err != nil {
+			return err
+		}
+		entropy := design.GaussianEntropy(len(r.observed), values.LogDet(len(r.observed)))
+		r.ValuesEntropy, r.DerivativesEntropy = &entropy, new(r.Entropy-entropy)
+	}
+	probes, err := s.probes(ctx, sites, r.probes())
+	if err != nil {
+		return err
+	}
+	before, after, err := r.posterior.VariancesAt(ctx, probes)
+	r.setVariance(s.sheet(probes), before, after)
+	return err
+}
+
+// probes returns up to n points that stand for all those that could be chosen.
+// In one or two free dimensions they are a grid, which is easiest to draw.
+func (s *placement) probes(ctx context.Context, sites *design.Sites, n int) (rows.Matrix, error) {
+	const finestGrid = 200
+	if !s.free {
+		return sites.Points.Pick(design.Sample(sites.Len()-s.kept.Rows, n)), nil
+	}
+	levels := min(int(math.Pow(float64(n), 1/float64(s.space.Dim()))), finestGrid)
+	if s.space.Dim() <= 2 && design.GridSize(s.space, levels) <= float64(n) {
+		if grid := design.Grid(s.space, levels); grid.Rows >= levels {
+			return grid, nil
+		}
+	}
+	return s.sobol(ctx, n)
+}
