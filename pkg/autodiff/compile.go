@@ -1,6 +1,9 @@
 package autodiff
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Program computes outputs from inputs, on registers that each hold one value
 // for every lane. It is safe for concurrent use.
@@ -14,7 +17,8 @@ type Program struct {
 	opaque    []func(a, b, c float64) float64
 }
 
-// instruction sets register to from the registers in args.
+// instruction sets register to from the registers in args. The operator Input
+// copies.
 type instruction struct {
 	op Op
 	// function is the position of an opaque function.
@@ -29,60 +33,118 @@ type constant struct {
 }
 
 // Compile returns the program that computes outputs. inputs must list every
-// input that they depend on, and may list more.
+// input that they depend on, and may list more. It may also list an expression,
+// whose value the caller then supplies.
 func (g *Graph) Compile(inputs, outputs []Node) *Program {
-	order := g.Reach(outputs...)
-	p := &Program{registers: len(inputs), inputs: len(inputs), opaque: slices.Clip(g.opaque)}
-	// lastUse is the last node that reads each node, or 0 if it must be kept.
-	lastUse := make([]Node, len(g.nodes))
-	for _, n := range order {
-		for _, arg := range g.Args(n) {
-			if g.Op(arg).Arity() > 0 {
-				lastUse[arg] = n
-			}
+	c := g.newCompiler(inputs, outputs)
+	c.emitAll()
+	for _, n := range outputs {
+		c.outputs = append(c.outputs, c.register[n])
+	}
+	return c.Program
+}
+
+// CompileLoop returns a program without outputs. Each time that it runs, it
+// replaces its first inputs by next, all at once.
+func (g *Graph) CompileLoop(inputs, next []Node) *Program {
+	c := g.newCompiler(inputs, next)
+	// A new value goes straight to its place if the old one is dead by then.
+	for i, n := range next {
+		if old := inputs[i]; c.lastUse[old] <= n {
+			c.home[n] = int32(i)
 		}
 	}
-	for _, n := range outputs {
-		lastUse[n] = 0
+	c.emitAll()
+	var moves []instruction
+	for i, n := range next {
+		from := c.register[n]
+		if from == int32(i) {
+			continue
+		}
+		if int(from) < len(next) && inputs[from] == n {
+			// A lag: its source may be overwritten before it is read.
+			saved := c.newRegister()
+			c.code = append(c.code, move(saved, from))
+			from = saved
+		}
+		moves = append(moves, move(int32(i), from))
 	}
-	register := slices.Repeat([]int32{-1}, len(g.nodes))
+	c.code = append(c.code, moves...)
+	return c.Program
+}
+
+func move(to, from int32) instruction { return instruction{op: Input, to: to, args: [3]int32{from}} }
+
+// compiler gives each node a register, and takes it back after its last use.
+type compiler struct {
+	*Program
+	graph    *Graph
+	order    []Node
+	register []int32 // by node, or −1
+	lastUse  []Node  // by node: the last node that reads it
+	home     map[Node]int32
+	free     []int32
+}
+
+const forever = Node(math.MaxInt32)
+
+func (g *Graph) newCompiler(inputs, results []Node) *compiler {
+	c := &compiler{
+		Program:  &Program{registers: len(inputs), inputs: len(inputs), opaque: slices.Clip(g.opaque)},
+		graph:    g,
+		register: slices.Repeat([]int32{-1}, g.Len()),
+		lastUse:  make([]Node, g.Len()),
+		home:     map[Node]int32{},
+	}
 	for i, n := range inputs {
-		register[n] = int32(i)
+		c.register[n] = int32(i)
 	}
-	var free []int32
-	for _, n := range order {
-		if register[n] >= 0 {
-			continue
+	given := func(n Node) bool { return c.register[n] >= 0 }
+	c.order = slices.DeleteFunc(g.reach(results, given), given)
+	for _, n := range c.order {
+		for _, arg := range g.Args(n) {
+			c.lastUse[arg] = n
 		}
-		if g.Op(n) == Input {
-			panic("autodiff: the input " + g.Name(n) + " is not listed")
+	}
+	for _, n := range results {
+		c.lastUse[n] = forever
+	}
+	return c
+}
+
+func (c *compiler) emitAll() {
+	for _, n := range c.order {
+		if c.graph.Op(n) == Input {
+			panic("autodiff: the input " + c.graph.Name(n) + " is not listed")
 		}
-		if value, ok := g.Value(n); ok {
-			register[n] = p.newRegister()
-			p.constants = append(p.constants, constant{register[n], value})
-			continue
-		}
-		next := instruction{op: g.Op(n), function: int32(g.nodes[n].detail)}
-		for i, arg := range g.Args(n) {
-			next.args[i] = register[arg]
-			if lastUse[arg] == n {
-				lastUse[arg] = 0
-				free = append(free, register[arg])
-			}
-		}
-		// The register freed last is the likeliest to be in the cache.
-		if last := len(free) - 1; last >= 0 {
-			next.to, free = free[last], free[:last]
+		if value, ok := c.graph.Value(n); ok {
+			c.register[n], c.lastUse[n] = c.newRegister(), forever
+			c.constants = append(c.constants, constant{c.register[n], value})
 		} else {
-			next.to = p.newRegister()
+			c.emit(n)
 		}
-		register[n] = next.to
-		p.code = append(p.code, next)
 	}
-	for _, n := range outputs {
-		p.outputs = append(p.outputs, register[n])
+}
+
+func (c *compiler) emit(n Node) {
+	next := instruction{op: c.graph.Op(n), function: int32(c.graph.nodes[n].detail)}
+	for i, arg := range c.graph.Args(n) {
+		next.args[i] = c.register[arg]
+		if c.lastUse[arg] == n && int(c.register[arg]) >= c.inputs {
+			c.lastUse[arg] = forever // so that x·x frees x once
+			c.free = append(c.free, c.register[arg])
+		}
 	}
-	return p
+	if home, ok := c.home[n]; ok {
+		next.to = home
+	} else if last := len(c.free) - 1; last >= 0 {
+		// The register freed last is the likeliest to be in the cache.
+		next.to, c.free = c.free[last], c.free[:last]
+	} else {
+		next.to = c.newRegister()
+	}
+	c.register[n] = next.to
+	c.code = append(c.code, next)
 }
 
 func (p *Program) newRegister() int32 {

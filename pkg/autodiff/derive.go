@@ -16,11 +16,12 @@ func (g *Graph) Derive(input Node, roots ...Node) []Node {
 // argument stands still it adds nothing, even if the function is infinitely
 // steep there, as sqrt is at 0.
 func (g *Graph) Tangents(seeds map[Node]Node, roots ...Node) []Node {
-	return g.sweep(roots, func(n Node, moves [3]Node) Node {
+	jumps := func(n Node) bool { return g.Op(n).Jumps() }
+	return g.sweep(roots, jumps, func(n Node, moves [3]Node) Node {
 		if seed, ok := seeds[n]; ok {
 			return seed
 		}
-		if moves == [3]Node{} || g.Op(n).Jumps() {
+		if moves == [3]Node{} || jumps(n) {
 			return Zero
 		}
 		return g.tangent(n, moves[0], moves[1], moves[2])
@@ -66,20 +67,11 @@ func (g *Graph) tangent(y, da, db, dc Node) Node {
 	return chain(g.slope(y, a), da)
 }
 
-// AddProduct returns sum + a·b, rounded once. Unlike [Graph.Mul] it drops a
-// product with [Zero], which keeps sparse sums of derivatives sparse.
-func (g *Graph) AddProduct(sum, a, b Node) Node {
-	if a == Zero || b == Zero {
-		return sum
-	}
-	return g.Apply(MulAdd, a, b, sum)
-}
-
 // slope returns dy/dx for a function y of the one argument x.
 func (g *Graph) slope(y, x Node) Node {
 	switch g.Op(y) {
 	case Abs:
-		return g.sign(x)
+		return g.Sign(x)
 	case Sqrt:
 		return g.Div(g.Const(0.5), y)
 	case Exp:
@@ -113,5 +105,3 @@ func (g *Graph) slope(y, x Node) Node {
 	}
 	panic("autodiff: an operator has no derivative")
 }
-
-func (g *Graph) sign(x Node) Node { return g.Sub(g.Apply(Less, Zero, x), g.Apply(Less, x, Zero)) }

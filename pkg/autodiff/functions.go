@@ -74,9 +74,9 @@ var builtins = map[string]function{
 	"mod":   composite(2, (*Graph).mod),
 	"log2":  logarithm(math.Ln2),
 	"log10": logarithm(math.Ln10),
-	"sign":  composite(1, func(g *Graph, x []Node) Node { return g.sign(x[0]) }),
+	"sign":  composite(1, func(g *Graph, x []Node) Node { return g.Sign(x[0]) }),
 	"ceil":  composite(1, func(g *Graph, x []Node) Node { return g.Apply(Neg, g.Apply(Floor, g.Apply(Neg, x[0]))) }),
-	"round": composite(1, func(g *Graph, x []Node) Node { return g.Apply(Floor, g.Add(x[0], g.Const(0.5))) }),
+	"round": composite(1, func(g *Graph, x []Node) Node { return g.Round(x[0]) }),
 	"clamp": composite(3, func(g *Graph, x []Node) Node { return g.Apply(Min, g.Apply(Max, x[0], x[1]), x[2]) }),
 	"hypot": composite(2, func(g *Graph, x []Node) Node {
 		return g.Apply(Sqrt, g.Add(g.Mul(x[0], x[0]), g.Mul(x[1], x[1])))

@@ -1,6 +1,7 @@
 package autodiff
 
 import (
+	"maps"
 	"math"
 	"slices"
 )
@@ -38,6 +39,11 @@ func NewGraph() *Graph {
 	g.Const(0)
 	g.Const(1)
 	return g
+}
+
+// Clone returns a graph with the same nodes, which grows on its own.
+func (g *Graph) Clone() *Graph {
+	return &Graph{slices.Clip(g.nodes), maps.Clone(g.index), slices.Clip(g.names), slices.Clip(g.opaque)}
 }
 
 func (g *Graph) intern(n node) Node {
@@ -79,22 +85,6 @@ func (g *Graph) Apply(op Op, args ...Node) Node {
 	return g.intern(n)
 }
 
-// Add returns a + b.
-func (g *Graph) Add(a, b Node) Node { return g.Apply(Add, a, b) }
-
-// Sub returns a − b.
-func (g *Graph) Sub(a, b Node) Node { return g.Apply(Sub, a, b) }
-
-// Mul returns a·b.
-func (g *Graph) Mul(a, b Node) Node { return g.Apply(Mul, a, b) }
-
-// Div returns a/b.
-func (g *Graph) Div(a, b Node) Node { return g.Apply(Div, a, b) }
-
-// If returns yes where the condition holds, and otherwise no. A NaN in the
-// branch not taken reaches neither the value nor its derivatives.
-func (g *Graph) If(condition, yes, no Node) Node { return g.Apply(Select, condition, yes, no) }
-
 // Len returns the number of nodes in the graph.
 func (g *Graph) Len() int { return len(g.nodes) }
 
@@ -116,7 +106,10 @@ func (g *Graph) Value(n Node) (value float64, constant bool) {
 func (g *Graph) Name(input Node) string { return g.names[g.nodes[input].detail] }
 
 // Reach returns the roots and every node below them, arguments first.
-func (g *Graph) Reach(roots ...Node) []Node {
+func (g *Graph) Reach(roots ...Node) []Node { return g.reach(roots, nil) }
+
+// reach is [Graph.Reach] that does not look below a leaf.
+func (g *Graph) reach(roots []Node, leaf func(Node) bool) []Node {
 	var found []Node
 	seen := make([]uint64, len(g.nodes)/64+1)
 	for pending := slices.Clone(roots); len(pending) > 0; {
@@ -125,7 +118,9 @@ func (g *Graph) Reach(roots ...Node) []Node {
 		if bit := uint64(1) << (n % 64); seen[n/64]&bit == 0 {
 			seen[n/64] |= bit
 			found = append(found, n)
-			pending = append(pending, g.Args(n)...)
+			if leaf == nil || !leaf(n) {
+				pending = append(pending, g.Args(n)...)
+			}
 		}
 	}
 	slices.Sort(found)
@@ -157,25 +152,38 @@ func (g *Graph) Dependants(sources []Node, roots ...Node) map[Node]bool {
 
 // Substitute returns the roots with nodes replaced, all at once.
 func (g *Graph) Substitute(replacements map[Node]Node, roots ...Node) []Node {
-	return g.sweep(roots, func(n Node, args [3]Node) Node {
+	replaced := func(n Node) bool { _, ok := replacements[n]; return ok }
+	return g.sweep(roots, replaced, func(n Node, args [3]Node) Node {
 		if replacement, ok := replacements[n]; ok {
 			return replacement
 		}
-		switch old := g.nodes[n]; {
-		case args == old.args:
-			return n
-		case old.op == Opaque:
-			return g.intern(node{op: Opaque, detail: old.detail, args: args})
-		default:
-			return g.Apply(old.op, args[:]...)
-		}
+		return g.rebuild(n, args)
 	})
 }
 
+// Rewrite returns the roots with rule applied to each node, from the leaves
+// up: rule sees a node whose arguments it has already rewritten.
+func (g *Graph) Rewrite(rule func(Node) Node, roots ...Node) []Node {
+	return g.sweep(roots, nil, func(n Node, args [3]Node) Node { return rule(g.rebuild(n, args)) })
+}
+
+// rebuild returns n on other arguments.
+func (g *Graph) rebuild(n Node, args [3]Node) Node {
+	switch old := g.nodes[n]; {
+	case args == old.args:
+		return n
+	case old.op == Opaque:
+		return g.intern(node{op: Opaque, detail: old.detail, args: args})
+	default:
+		return g.Apply(old.op, args[:]...)
+	}
+}
+
 // sweep maps each node to an image, given the images of its arguments, and
-// returns those of the roots. It visits a shared node once.
-func (g *Graph) sweep(roots []Node, image func(n Node, args [3]Node) Node) []Node {
-	order := g.Reach(roots...)
+// returns those of the roots. It visits a shared node once, and none that is
+// only below a leaf.
+func (g *Graph) sweep(roots []Node, leaf func(Node) bool, image func(n Node, args [3]Node) Node) []Node {
+	order := g.reach(roots, leaf)
 	images := make(map[Node]Node, len(order))
 	for _, n := range order {
 		var args [3]Node
@@ -189,40 +197,4 @@ func (g *Graph) sweep(roots []Node, image func(n Node, args [3]Node) Node) []Nod
 		result[i] = images[root]
 	}
 	return result
-}
-
-// IsCondition reports whether a node is true or false, and not a quantity.
-func (g *Graph) IsCondition(n Node) bool {
-	return One == g.sweep([]Node{n}, func(n Node, args [3]Node) Node {
-		if n <= One || g.Op(n).isCondition() || g.Op(n) == Select && args[1] == One && args[2] == One {
-			return One
-		}
-		return Zero
-	})[0]
-}
-
-// Margin returns how far a condition is from changing: positive where it holds
-// with room to spare, and negative where it fails. For a <= b that is b − a.
-// At a margin of zero, ask the condition itself.
-func (g *Graph) Margin(condition Node) Node {
-	return g.sweep([]Node{condition}, func(n Node, margins [3]Node) Node {
-		args := g.nodes[n].args
-		switch g.Op(n) {
-		case Less, LessEqual:
-			return g.Sub(args[1], args[0])
-		case Equal:
-			return g.Apply(Neg, g.Apply(Abs, g.Sub(args[0], args[1])))
-		case NotEqual:
-			return g.Apply(Abs, g.Sub(args[0], args[1]))
-		case And:
-			return g.Apply(Min, margins[0], margins[1])
-		case Or:
-			return g.Apply(Max, margins[0], margins[1])
-		case Not:
-			return g.Apply(Neg, margins[0])
-		case Select:
-			return g.If(args[0], margins[1], margins[2])
-		}
-		return g.Sub(n, g.Const(0.5))
-	})[0]
 }

@@ -78,6 +78,8 @@ var elementary = [Opaque]func(float64) float64{
 // apply defines each operator on numbers.
 func (op Op) apply(a, b, c float64) float64 {
 	switch op {
+	case Input:
+		return a
 	case Add:
 		return a + b
 	case Sub:

@@ -34,7 +34,7 @@ func (g *Graph) simplify(n *node) (Node, bool) {
 		return g.Add(b, c), true
 	case op == MulAdd && c == Zero:
 		return g.Mul(a, b), true
-	case op == Chain && b == Zero:
+	case op == Chain && (a == Zero || b == Zero):
 		return Zero, true
 	case op == Select && g.Op(a) == Const:
 		if value, _ := g.Value(a); value == 0 {

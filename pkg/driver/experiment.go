@@ -40,6 +40,7 @@ type Request struct {
 	// Seeds may be left nil, to give each run the seed of its number.
 	Seeds       []int32
 	Derivatives sim.Derivatives
+	By          []int
 	Temperature float64
 	// Exempt runs do not count against budget.runs. They are for reports on
 	// a model that is not external.
@@ -146,7 +147,7 @@ func (d *Driver) accept(ctx context.Context, e Experiment, r *Request, left Left
 	}
 	batch := &sim.Batch{
 		First: d.ledger.Asked, Points: r.Points, Seeds: r.Seeds,
-		Derivatives: r.Derivatives, Temperature: r.Temperature,
+		Derivatives: r.Derivatives, By: r.By, Temperature: r.Temperature,
 	}
 	if batch.Seeds == nil {
 		batch.Seeds = make([]int32, n)

@@ -73,6 +73,9 @@ type Batch struct {
 	Points      rows.Matrix
 	Seeds       []int32
 	Derivatives Derivatives
+	// By lists the parameters whose derivatives are wanted. Nil means the free
+	// ones that are not discrete. A model may give more than were asked for.
+	By []int
 	// Temperature is that of the Gumbel surrogate.
 	Temperature float64
 	// MaxCalls caps the calls to an external model for this batch, retries

@@ -67,7 +67,7 @@ func (s *Simulation) Ask(_ context.Context, left driver.Left) (*driver.Request, 
 	request := new(driver.Request)
 	width := p.Points.Cols + p.Outputs
 	if len(p.By) > 0 {
-		request.Derivatives = sim.Exact
+		request.Derivatives, request.By = sim.Exact, p.By
 		width += p.Points.Cols * p.Outputs
 	}
 	n := min(p.Points.Rows*p.Replicates-s.state.Told, max(valuesPerBatch/width, 64), left.Runs)

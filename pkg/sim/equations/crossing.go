@@ -1,0 +1,115 @@
+package equations
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/autodiff"
+)
+
+// wait returns a step that should just pass the nearest threshold ahead.
+func (s *switches) wait() node {
+	g := s.g
+	shortest := g.Const(math.Inf(1))
+	for _, th := range s.all {
+		speed := s.speed(s.slopes(), th.level)[0]
+		wait := g.Div(g.Sub(th.edge(g, g.Less(zero, speed)), th.level), speed)
+		// Rounding can leave the level a hair short of a side that it has entered.
+		ahead := g.And(g.Less(zero, wait), g.Not(th.sliding))
+		if !th.isFloor {
+			ahead = g.And(ahead, g.Less(g.Mul(th.mode, speed), zero))
+		}
+		shortest = g.If(ahead, g.Min(shortest, g.AddProduct(wait, g.Const(0.5), s.tiny)), shortest)
+	}
+	return shortest
+}
+
+// crossing is the end of a step, with at most one threshold crossed.
+type crossing struct {
+	x, rates []node
+	// modes maps the modes and sliding flags to their new values.
+	modes   map[node]node
+	updates []update
+	// late is how long ago the threshold was crossed. It is tiny, but its
+	// derivative is not: that is how the time of the crossing moves.
+	late node
+	// conflict is set if blending each threshold alone holds one of them badly.
+	conflict node
+}
+
+// cross asks for a shorter step if this one overshot a threshold, and otherwise
+// changes the modes.
+func (s *switches) cross(end moment, h node) crossing {
+	g, c := s.g, crossing{modes: map[node]node{}}
+	before := s.on(end, s.rates()...)
+	done := zero
+	var flips, rises []node
+	for _, th := range s.all {
+		level := s.on(end, th.level)[0]
+		rise := g.Less(th.level, level)
+		crossed := g.And(g.Less(zero, g.Mul(g.Sub(th.modeAt(g, level), th.mode), g.Sub(level, th.level))), g.Not(th.sliding))
+		past := g.Sub(level, th.edge(g, rise))
+		share := g.Min(g.Div(past, g.Sub(level, th.level)), one) // of the step that lies past the edge
+		placed := g.Or(g.LessEqual(g.Mul(share, h), s.tiny), g.LessEqual(g.Abs(past), g.Scale(1e-14, th.size)))
+		s.askRetry(g.And(crossed, g.Not(placed)), g.Mul(h, g.Max(g.Scale(0.9, g.Sub(one, share)), g.Const(0.1))))
+
+		// Of thresholds that coincide, the others wait for the next step.
+		flip := g.And(crossed, g.Not(done))
+		done = g.Or(done, flip)
+		late := g.Div(past, s.on(end, s.speed(s.rates(), th.level)...)[0])
+		c.late = g.If(g.And(flip, g.LessEqual(g.Abs(late), g.AddProduct(h, g.Const(4), s.tiny))), late, c.late)
+		flips, rises = append(flips, flip), append(rises, rise)
+	}
+	for i, th := range s.all {
+		s.settle(th, end, flips[i], rises[i], &c)
+	}
+	// The states have followed the old rates for too long. The derivative of this
+	// correction is the jump that a discontinuity causes in their derivatives.
+	c.x, c.rates = slices.Clone(end.x), s.inModes(c, end, s.rates()...)
+	if len(s.all) > 0 {
+		for i := range c.x {
+			c.x[i] = g.Add(c.x[i], g.If(done, g.Apply(autodiff.Chain, c.late, g.Sub(c.rates[i], before[i])), zero))
+		}
+		c.rates = s.inModes(c, moment{end.t, c.x}, s.rates()...)
+	}
+	return c
+}
+
+// inModes returns expressions at a moment, in the modes after a crossing.
+func (s *switches) inModes(c crossing, m moment, expressions ...node) []node {
+	moved := pairs(s.xs(), m.x)
+	moved[s.t] = m.t
+	maps.Copy(moved, c.modes)
+	return s.g.Substitute(moved, expressions...)
+}
+
+// settle chooses a threshold's mode after a step, given those within it.
+func (s *switches) settle(th *threshold, end moment, flip, rise node, c *crossing) {
+	g := s.g
+	lower := g.Const(-1)
+	if th.isFloor {
+		lower = g.If(th.sliding, th.mode, g.Sub(th.edge(g, rise), one))
+	}
+	upper := th.upper(g, lower)
+	mode := g.If(flip, g.If(rise, upper, lower), th.mode)
+	// A threshold within this one may have made its level jump.
+	jumped := zero
+	if old, level := s.on(end, th.level)[0], s.inModes(*c, end, th.level)[0]; level != old {
+		jumped = g.Not(g.Equal(level, old))
+		mode = g.If(jumped, th.modeAt(g, level), mode)
+	}
+	if th.sliding != zero {
+		c.modes[th.mode] = lower
+		speeds := s.inModes(*c, end, th.below, th.above)
+		pushedUp, pushedDown := g.Less(zero, speeds[0]), g.Less(speeds[1], zero)
+		sliding := g.And(g.And(g.Or(flip, th.sliding), g.Not(jumped)), g.And(pushedUp, pushedDown))
+		mode = g.If(sliding, lower, g.If(g.And(th.sliding, g.Not(jumped)), g.If(pushedUp, upper, lower), mode))
+		c.modes[th.sliding], c.updates = sliding, append(c.updates, update{th.sliding, sliding})
+
+		drift := g.Abs(s.speed(s.slopes(), th.level)[0])
+		held := g.And(th.sliding, g.And(g.Less(zero, th.below), g.Less(th.above, zero)))
+		c.conflict = g.Or(c.conflict, g.And(held, g.Less(g.Scale(1e-6, g.Sub(th.below, th.above)), drift)))
+	}
+	c.modes[th.mode], c.updates = mode, append(c.updates, update{th.mode, mode})
+}

@@ -1,0 +1,118 @@
+package models
+
+import (
+	"cmp"
+	"embed"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/internal/strict"
+	"github.com/gamut-sim/gamut/pkg/sim"
+	"github.com/gamut-sim/gamut/pkg/space"
+)
+
+//go:embed *.yaml
+var files embed.FS
+
+// Bundled is a model that comes with Gamut.
+type Bundled struct {
+	Name    string `json:"name" doc:"What to write as model.builtin."`
+	Summary string `json:"summary" doc:"What it models."`
+	Text    string `json:"text" doc:"Its YAML file, to copy from."`
+}
+
+// definition is what a bundled file holds.
+type definition struct {
+	Summary     string            `json:"summary"`
+	Parameters  []space.Parameter `json:"parameters"`
+	Constraints []string          `json:"constraints"`
+	Model       sim.Model         `json:"model"`
+}
+
+// decode returns a copy of its own to each caller.
+func (b Bundled) decode() (d definition) {
+	must(strict.Decode([]byte(b.Text), &d))
+	return d
+}
+
+// must guards reads of the embedded files, which a test has read before.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+var bundled = sync.OnceValue(func() (list []Bundled) {
+	entries, err := files.ReadDir(".")
+	must(err)
+	for _, entry := range entries {
+		text, err := files.ReadFile(entry.Name())
+		must(err)
+		b := Bundled{Name: strings.TrimSuffix(entry.Name(), ".yaml"), Text: string(text)}
+		b.Summary = b.decode().Summary
+		list = append(list, b)
+	}
+	return list
+})
+
+// List returns the bundled models, in the order of their names.
+func List() []Bundled { return slices.Clone(bundled()) }
+
+// Expand fills in the bundled model that m names, if any. What is given beside
+// the name replaces the model's own: a key, an entry of define, or a parameter
+// or a state of the same name. Expanding the result changes nothing.
+func Expand(m *sim.Model, parameters []space.Parameter, constraints []string) (*sim.Model, []space.Parameter, []string, error) {
+	if m.Builtin == "" {
+		return m, parameters, constraints, nil
+	}
+	var names []string
+	for _, b := range bundled() {
+		names = append(names, b.Name)
+	}
+	var faults fault.List
+	if !fault.OneOf(&faults, "builtin", m.Builtin, names...) {
+		return nil, nil, nil, faults
+	}
+	base := bundled()[slices.Index(names, m.Builtin)].decode()
+	if constraints == nil {
+		constraints = base.Constraints
+	}
+	parameters = overlay(base.Parameters, parameters, func(p space.Parameter) string { return p.Name })
+	return merge(*m, base.Model), parameters, constraints, nil
+}
+
+// overlay returns base with items of the same name replaced, and the other
+// items after it. An item that is given twice stays twice, to be refused later.
+func overlay[T any](base, given []T, name func(T) string) []T {
+	position := map[string]int{}
+	for i, item := range base {
+		position[name(item)] = i
+	}
+	for _, item := range given {
+		if i, ok := position[name(item)]; ok {
+			base[i] = item
+			delete(position, name(item))
+		} else {
+			base = append(base, item)
+		}
+	}
+	return base
+}
+
+func merge(m, base sim.Model) *sim.Model {
+	m.Duration, m.Steps = cmp.Or(m.Duration, base.Duration), cmp.Or(m.Steps, base.Steps)
+	m.Tolerance, m.MaxSteps = cmp.Or(m.Tolerance, base.Tolerance), cmp.Or(m.MaxSteps, base.MaxSteps)
+	m.Agents = m.Agents.Over(base.Agents)
+	m.States = overlay(base.States, m.States, func(s sim.State) string { return s.Name })
+	if base.Define != nil {
+		maps.Copy(base.Define, m.Define)
+		m.Define = base.Define
+	}
+	if m.Outputs == nil {
+		m.Outputs = base.Outputs
+	}
+	return &m
+}
