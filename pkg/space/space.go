@@ -18,12 +18,13 @@ import (
 // choices are numbers. A unit point has a coordinate in [0,1] for each free
 // parameter. An argument i indexes [Space.Parameters].
 type Space struct {
-	parameters []Parameter
-	names      []string
-	axes       []axis
-	free       []int
-	regions    []*region
-	feasible   *autodiff.Program // of a point; nil without constraints
+	parameters  []Parameter
+	constraints []string
+	names       []string
+	axes        []axis
+	free        []int
+	regions     []*region
+	feasible    *autodiff.Program // of a point; nil without constraints
 }
 
 // pointsPerTask is how many points one goroutine takes at a time.
@@ -36,7 +37,7 @@ func New(parameters []Parameter, constraints []string) (*Space, error) {
 	if len(parameters) > MaxParameters {
 		return nil, fault.New("parameters", "has %d entries; the limit is %d", len(parameters), MaxParameters)
 	}
-	s := &Space{parameters: slices.Clone(parameters)}
+	s := &Space{parameters: slices.Clone(parameters), constraints: slices.Clone(constraints)}
 	var faults fault.List
 	for i := range s.parameters {
 		p, field := &s.parameters[i], fault.Index("parameters", i)
@@ -58,6 +59,9 @@ func New(parameters []Parameter, constraints []string) (*Space, error) {
 
 // Parameters returns the parameters, with their defaults filled in.
 func (s *Space) Parameters() []Parameter { return slices.Clip(s.parameters) }
+
+// Constraints returns the constraints as they were written.
+func (s *Space) Constraints() []string { return slices.Clip(s.constraints) }
 
 // Names returns the names of all parameters.
 func (s *Space) Names() []string { return s.names }
