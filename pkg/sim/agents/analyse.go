@@ -13,7 +13,7 @@ func (c *compiler) findReads(chances []autodiff.Node) {
 	for k, chance := range chances {
 		from := m.transitions[k].from
 		for _, node := range c.graph.Inputs(chance) {
-			switch input := slices.Index(c.inputs, node); {
+			switch input := c.position[node]; {
 			case input >= in.neighbours(0):
 				r.neighbours, r.local[from] = append(r.neighbours, input-in.neighbours(0)), true
 			case input >= in.share(0):
@@ -43,7 +43,7 @@ func (c *compiler) findThresholds(roots ...autodiff.Node) []int {
 	}
 	var thresholds []int
 	for _, node := range c.graph.Inputs(jumps...) {
-		if j := slices.Index(c.inputs[:c.model.inputs.moving], node); j >= 0 {
+		if j := c.position[node]; j < c.model.inputs.moving {
 			thresholds = append(thresholds, j)
 		}
 	}
@@ -136,7 +136,7 @@ func (c *compiler) findForms(roots []autodiff.Node) map[autodiff.Node]form {
 		case !varying[n]:
 			forms[n] = constant
 		case op == autodiff.Input:
-			if slices.Index(c.inputs, n) >= in.neighbours(0) {
+			if c.position[n] >= in.neighbours(0) {
 				forms[n] = affine
 			}
 		case op == autodiff.Sub && args[0] == autodiff.One && forms[args[1]] == geometric,

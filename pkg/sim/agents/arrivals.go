@@ -162,8 +162,10 @@ func (s *arrivals) course(agent int32, x state, t int32) {
 		if len(m.exits[x]) > 0 {
 			span = 1 + int64(s.dice.exponential()*s.stay[x])
 		}
-		if wait := s.wait[x]; wait > 0 {
-			s.spread(s.graph.Neighbours(agent), t, int32(min(span, left)), wait)
+		if wait, steps := s.wait[x], int32(min(span, left)); float64(steps) < faint*wait {
+			s.spreadFaintly(s.graph.Neighbours(agent), t, steps, wait)
+		} else if wait > 0 {
+			s.spread(s.graph.Neighbours(agent), t, steps, wait)
 		}
 		if span > left {
 			s.counts[x]++
@@ -194,6 +196,27 @@ func (s *arrivals) spread(neighbours []int32, t, span int32, wait float64) {
 		won += wins
 	}
 	s.offers = offers[:won]
+}
+
+// faint is the hazard along one edge, over a whole infectious spell, below which
+// it is quicker to jump between the neighbours that are reached.
+const faint = 0.2
+
+// spreadFaintly is spread for an agent that reaches few of its neighbours. Its
+// trials form one row, neighbour after neighbour, and a draw finds the next hit.
+func (s *arrivals) spreadFaintly(neighbours []int32, t, span int32, wait float64) {
+	for {
+		failures := int64(s.dice.exponential() * wait)
+		if failures >= int64(len(neighbours))*int64(span) {
+			return
+		}
+		i, step := failures/int64(span), t+1+int32(failures%int64(span))
+		if b := neighbours[i]; step < s.arrival[b] {
+			s.arrival[b] = step
+			s.offers = append(s.offers, dated{step, move{agent: b}})
+		}
+		neighbours = neighbours[i+1:]
+	}
 }
 
 func (s *arrivals) record(step int32, mv move) {

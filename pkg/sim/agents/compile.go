@@ -18,7 +18,7 @@ import (
 // quick: the network is built by the first run. Faults are a [fault.List] with
 // paths relative to the model.
 func Compile(ctx context.Context, m *sim.Model, s *space.Space, open table.Opener) (sim.Simulator, sim.Traits, error) {
-	c := &compiler{graph: autodiff.NewGraph(), model: new(model)}
+	c := &compiler{graph: autodiff.NewGraph(), model: new(model), position: map[autodiff.Node]int{}}
 	c.scope = autodiff.NewScope(c.graph)
 	plan, err := network.New(ctx, m.Agents.Network, open)
 	c.faults.Nest("agents.network", err)
@@ -32,7 +32,7 @@ func Compile(ctx context.Context, m *sim.Model, s *space.Space, open table.Opene
 	c.faults.Nest("define", c.scope.Define(m.Define))
 	initial := c.parseInitial(m.Agents.Initial)
 	chances := c.parseTransitions(m.Agents.Transitions)
-	outputs, columns := c.parseOutputs(m.Outputs)
+	outputs := c.parseOutputs(m.Outputs)
 	if len(c.faults) > 0 {
 		return nil, sim.Traits{}, c.faults
 	}
@@ -40,11 +40,11 @@ func Compile(ctx context.Context, m *sim.Model, s *space.Space, open table.Opene
 	beforeSummaries := c.inputs[:c.model.inputs.summary(0)]
 	c.model.initial = c.compileFormulas(beforeSummaries, initial)
 	c.model.chances = c.compileFormulas(beforeSummaries, chances)
-	c.compileReport(outputs, columns)
+	c.compileReport(outputs)
 	c.findReads(chances)
 	c.model.contagion = c.findContagion(chances)
 	c.model.thresholds = c.findThresholds(slices.Concat(initial, chances)...)
-	traits := sim.Traits{Outputs: columns, Stochastic: true, Agents: true, Bytes: c.model.bytes()}
+	traits := sim.Traits{Outputs: c.model.report.columns, Stochastic: true, Agents: true, Bytes: c.model.bytes()}
 	return &simulator{model: c.model}, traits, nil
 }
 
@@ -57,23 +57,28 @@ type compiler struct {
 	growing sync.Mutex
 	scope   *autodiff.Scope
 	// inputs holds the node of each input, as the model's layout orders them.
-	inputs []autodiff.Node
-	// subjects are the expressions whose paths are summarised.
-	subjects []autodiff.Node
-	series   map[autodiff.Node]series
+	// position is its inverse.
+	inputs   []autodiff.Node
+	position map[autodiff.Node]int
+	// subjects and times are those of the model's report.
+	subjects, times []autodiff.Node
+	series          map[autodiff.Node]series
+}
+
+func (c *compiler) addInput(n autodiff.Node) autodiff.Node {
+	c.position[n], c.inputs = len(c.inputs), append(c.inputs, n)
+	return n
 }
 
 func (c *compiler) checkSteps(m *sim.Model) {
+	c.model.steps = MaxSteps // so that a fault here causes none in the outputs
 	switch {
 	case m.Steps == nil:
 		c.faults.Add("steps", "is required for an agent model")
-	case *m.Steps < 0 || *m.Steps > MaxSteps:
-		c.faults.Add("steps", "must be from 0 to %d, not %d", MaxSteps, *m.Steps)
+	case *m.Steps < 1 || *m.Steps > MaxSteps:
+		c.faults.Add("steps", "must be from 1 to %d, not %d", MaxSteps, *m.Steps)
 	default:
 		c.model.steps = *m.Steps
-	}
-	if m.Duration != nil {
-		c.faults.Add("duration", "does not go with agents, which move in steps")
 	}
 }
 
@@ -88,13 +93,13 @@ func (c *compiler) declareParameters(s *space.Space) {
 		}
 	}
 	for _, i := range m.columns {
-		c.inputs = append(c.inputs, c.scope.Declare(m.parameters[i], s.Labels(i)...))
+		c.addInput(c.scope.Declare(m.parameters[i], s.Labels(i)...))
 	}
 	for _, name := range []string{"t", "degree"} {
 		if _, taken := c.scope.Lookup(name); taken {
 			c.faults.Add("agents", "a parameter is called %s, which has its own meaning in an agent model; rename it", name)
 		}
-		c.inputs = append(c.inputs, c.scope.Declare(name))
+		c.addInput(c.scope.Declare(name))
 	}
 }
 
@@ -107,7 +112,7 @@ func (c *compiler) declareStates(names []string) bool {
 	c.model.states, c.model.inputs.states = names, len(names)
 	for i, name := range names {
 		share := c.graph.Input("share(" + name + ")")
-		c.inputs = append(c.inputs, share)
+		c.addInput(share)
 		if _, taken := c.scope.Lookup(name); taken {
 			c.faults.Add(fault.Index("agents.states", i), "the name %s is already in use", name)
 		} else if !autodiff.IsName(name) {
@@ -117,7 +122,7 @@ func (c *compiler) declareStates(names []string) bool {
 		}
 	}
 	for _, name := range names {
-		c.inputs = append(c.inputs, c.graph.Input("neighbours("+name+")"))
+		c.addInput(c.graph.Input("neighbours(" + name + ")"))
 	}
 	c.declareOfState("share", c.model.inputs.share)
 	c.declareOfState("neighbours", c.model.inputs.neighbours)
@@ -148,7 +153,7 @@ func (c *compiler) parse(field, text string, limit int, hint string) autodiff.No
 	n, err := c.scope.Parse(text)
 	c.faults.Nest(field, err)
 	for _, input := range c.graph.Inputs(n) {
-		if !slices.Contains(c.inputs[:limit], input) {
+		if i, isInput := c.position[input]; !isInput || i >= limit {
 			c.faults.Add(field, "cannot read %s: %s", c.graph.Name(input), hint)
 		}
 	}

@@ -44,7 +44,7 @@ func (c *compiler) compileSlopes(inputs, roots []autodiff.Node) *slopes {
 	outputs := slices.Clone(roots)
 	for i, root := range roots {
 		for _, node := range c.graph.Inputs(root) {
-			input := slices.Index(inputs, node)
+			input := c.position[node]
 			if input >= c.model.inputs.moving && input < c.model.inputs.share(0) {
 				continue
 			}

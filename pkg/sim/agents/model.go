@@ -9,6 +9,9 @@ const (
 	MaxSteps       = 1_000_000
 	MaxStates      = 64
 	MaxTransitions = 256
+
+	// maxNodes bounds the expressions, once series are written out.
+	maxNodes = 1_000_000
 )
 
 // state is a position in a model's list of states.

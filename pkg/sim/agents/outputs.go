@@ -1,8 +1,6 @@
 package agents
 
 import (
-	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -15,10 +13,11 @@ import (
 type report struct {
 	columns []sim.Column
 	// outputs has a formula for each column, of the final shares and the
-	// summaries. subjects has those that the summaries follow along the path.
-	outputs, subjects *formulas
-	subjectCount      int
-	summaries         []summary
+	// summaries. subjects has those that the summaries follow along the path,
+	// and times has, for each summary, the time that it reads, if it is an at.
+	outputs, subjects, times *formulas
+	subjectCount             int
+	summaries                []summary
 	// everyStep is set if a subject reads t, and so changes when nobody moves.
 	everyStep bool
 	// thresholds lists, for each column, the moving parameters it jumps in.
@@ -27,136 +26,146 @@ type report struct {
 
 // summary is one number that describes a subject's path.
 type summary struct {
+	// kind is "at", or a key of summarisers.
 	kind    string
 	subject int
-	// when is the subject that gives the time, for at.
-	when int
 }
 
-// series is a call of series, which stands for one value at each of its times.
-type series []autodiff.Node
+// series is a call of series, which stands for the subject at evenly spaced times.
+type series struct {
+	subject autodiff.Node
+	points  int
+}
 
-const maxSeries = 10_000
+// maxSummaries bounds the summaries of a model, each point of a series included.
+const maxSummaries = 2 * sim.MaxColumns
 
 func (c *compiler) declareSummaries() {
 	c.series = map[autodiff.Node]series{}
-	for kind := range maps.Keys(summarisers) {
-		c.scope.Func(kind, 1, func(call autodiff.Call) (autodiff.Node, error) {
-			args, err := c.summaryArguments(call)
-			if err != nil {
-				return autodiff.Zero, err
-			}
+	for kind := range summarisers {
+		c.declareOfPath(kind, 1, func(_ autodiff.Call, args []autodiff.Node) (autodiff.Node, error) {
 			return c.summarise(kind, args[0], autodiff.Zero), nil
 		})
 	}
-	c.scope.Func("at", 2, c.resolveAt)
-	c.scope.Func("series", 2, c.resolveSeries)
+	c.declareOfPath("at", 2, c.resolveAt)
+	c.declareOfPath("series", 2, c.resolveSeries)
 }
 
-func (c *compiler) summaryArguments(call autodiff.Call) ([]autodiff.Node, error) {
-	args, err := call.Values()
-	for _, input := range c.graph.Inputs(args...) {
-		if !c.isOfPopulation(input) {
-			return nil, call.Errorf("a summary follows shares, t and parameters, and cannot read %s", c.graph.Name(input))
+// declareOfPath adds a function of the whole path.
+func (c *compiler) declareOfPath(name string, arity int, resolve func(autodiff.Call, []autodiff.Node) (autodiff.Node, error)) {
+	c.scope.Func(name, arity, func(call autodiff.Call) (autodiff.Node, error) {
+		args, err := call.Values()
+		if err != nil {
+			return autodiff.Zero, err
 		}
-	}
-	return args, err
+		for _, input := range c.graph.Inputs(args...) {
+			if !c.isOfPopulation(input) {
+				return autodiff.Zero, call.Errorf("%s follows shares, t and parameters, and cannot read %s", name, c.graph.Name(input))
+			}
+		}
+		if len(c.times) >= maxSummaries {
+			return autodiff.Zero, call.Errorf("the model has more than %d summaries", maxSummaries)
+		}
+		return resolve(call, args)
+	})
 }
 
 // isOfPopulation reports whether an input is a parameter, t or a share.
 func (c *compiler) isOfPopulation(input autodiff.Node) bool {
-	i := slices.Index(c.inputs[:c.model.inputs.neighbours(0)], input)
-	return i >= 0 && i != c.model.inputs.degree()
+	i, isInput := c.position[input]
+	return isInput && i < c.model.inputs.neighbours(0) && i != c.model.inputs.degree()
 }
 
-func (c *compiler) resolveAt(call autodiff.Call) (autodiff.Node, error) {
-	args, err := c.summaryArguments(call)
-	if err != nil {
-		return autodiff.Zero, err
+func (c *compiler) resolveAt(call autodiff.Call, args []autodiff.Node) (autodiff.Node, error) {
+	in, steps := c.model.inputs, c.model.steps
+	if c.graph.DependsOn(args[1], c.inputs[in.time():in.summary(0)]...) {
+		return autodiff.Zero, call.Errorf("the time of at may use only numbers and parameters")
 	}
-	t, isConstant := c.graph.Value(args[1])
-	if isConstant && !(t >= 0 && t <= float64(c.model.steps)) || c.graph.DependsOn(args[1], c.inputs[c.model.inputs.time():]...) {
-		return autodiff.Zero, call.Errorf("the time in at must be from 0 to %d, and may read parameters alone", c.model.steps)
+	if t, isConstant := c.graph.Value(args[1]); isConstant && !(t >= 0 && t <= float64(steps)) {
+		return autodiff.Zero, call.Errorf("the time %v is outside the run, which goes from 0 to %d", t, steps)
 	}
 	return c.summarise("at", args[0], args[1]), nil
 }
 
-func (c *compiler) resolveSeries(call autodiff.Call) (autodiff.Node, error) {
-	args, err := c.summaryArguments(call)
-	if err != nil {
-		return autodiff.Zero, err
-	}
-	n, isConstant := c.graph.Value(args[1])
-	if !isConstant || n != math.Trunc(n) || n < 1 || n > maxSeries {
-		return autodiff.Zero, call.Errorf("the length of a series must be a whole number from 1 to %d", maxSeries)
+func (c *compiler) resolveSeries(call autodiff.Call, args []autodiff.Node) (autodiff.Node, error) {
+	points, _ := c.graph.Value(args[1])
+	if longest := min(c.model.steps, sim.MaxColumns); points != math.Floor(points) || points < 1 || points > float64(longest) {
+		return autodiff.Zero, call.Errorf("the length of a series must be a whole number from 1 to %d", longest)
 	}
 	whole := c.graph.Input("series")
-	for i := range int(n) {
-		t := c.graph.Const(float64((i + 1) * c.model.steps / int(n)))
-		c.series[whole] = append(c.series[whole], c.summarise("at", args[0], t))
-	}
+	c.series[whole] = series{args[0], int(points)}
 	return whole, nil
 }
 
 // summarise returns a new input that stands for a summary.
-func (c *compiler) summarise(kind string, subject, when autodiff.Node) autodiff.Node {
-	index := func(n autodiff.Node) int {
-		if !slices.Contains(c.subjects, n) {
-			c.subjects = append(c.subjects, n)
-		}
-		return slices.Index(c.subjects, n)
+func (c *compiler) summarise(kind string, subject, time autodiff.Node) autodiff.Node {
+	if !slices.Contains(c.subjects, subject) {
+		c.subjects = append(c.subjects, subject)
 	}
-	r := &c.model.report
-	r.summaries = append(r.summaries, summary{kind, index(subject), index(when)})
-	c.inputs = append(c.inputs, c.graph.Input(kind))
-	return c.inputs[len(c.inputs)-1]
+	c.times = append(c.times, time)
+	c.model.report.summaries = append(c.model.report.summaries, summary{kind, slices.Index(c.subjects, subject)})
+	return c.addInput(c.graph.Input(kind))
 }
 
 // parseOutputs returns a node for each column.
-func (c *compiler) parseOutputs(outputs []sim.Output) (nodes []autodiff.Node, columns []sim.Column) {
+func (c *compiler) parseOutputs(outputs []sim.Output) (nodes []autodiff.Node) {
+	r := &c.model.report
 	for o, output := range outputs {
 		field := fault.Index("outputs", o) + ".value"
 		n, err := c.scope.Parse(output.Value)
 		c.faults.Nest(field, err)
-		points := []autodiff.Node{n}
-		names := []string{output.Name}
-		for _, input := range c.graph.Inputs(n) {
-			if s := c.series[input]; s != nil && points[0] != n {
-				c.faults.Add(field, "holds more than one series; write series(a - b, n) to combine them")
-			} else if s != nil {
-				points, names = nil, nil
-				for i, at := range s {
-					points = append(points, c.graph.Substitute(map[autodiff.Node]autodiff.Node{input: at}, n)...)
-					names = append(names, fmt.Sprintf("%s[%d]", output.Name, i))
-				}
-			} else if slices.Contains(c.inputs[:c.model.inputs.summary(0)], input) && !c.isOfPopulation(input) {
-				c.faults.Add(field, "cannot read %s: an output describes the whole population", c.graph.Name(input))
+		wholes, points := c.checkOutput(field, n)
+		r.columns = append(r.columns, sim.Columns(output.Name, o, points)...)
+		if len(r.columns) > sim.MaxColumns || len(c.times)+points*len(wholes) > maxSummaries {
+			c.faults.Add("outputs", "put out more than %d numbers, or read more than %d from the path", sim.MaxColumns, maxSummaries)
+			return nil
+		}
+		for k := range max(points, 1) {
+			replacements := map[autodiff.Node]autodiff.Node{}
+			for _, whole := range wholes {
+				time := float64(k+1) / float64(points) * float64(c.model.steps)
+				replacements[whole] = c.summarise("at", c.series[whole].subject, c.graph.Const(time))
+			}
+			if nodes = append(nodes, c.graph.Substitute(replacements, n)...); c.graph.Len() > maxNodes {
+				c.faults.Add(field, "is too large to compute")
+				return nil
 			}
 		}
-		nodes = append(nodes, points...)
-		for _, name := range names {
-			columns = append(columns, sim.Column{Name: name, Output: o})
-		}
 	}
-	return nodes, columns
+	return nodes
 }
 
-func (c *compiler) compileReport(outputs []autodiff.Node, columns []sim.Column) {
+// checkOutput returns the series in an output, and their length.
+func (c *compiler) checkOutput(field string, output autodiff.Node) (wholes []autodiff.Node, points int) {
+	for _, input := range c.graph.Inputs(output) {
+		s, isSeries := c.series[input]
+		switch {
+		case isSeries && points > 0 && s.points != points:
+			c.faults.Add(field, "mixes series of %d and %d points", points, s.points)
+		case isSeries:
+			wholes, points = append(wholes, input), s.points
+		case c.position[input] < c.model.inputs.summary(0) && !c.isOfPopulation(input):
+			c.faults.Add(field, "cannot read %s: an output describes the whole population", c.graph.Name(input))
+		}
+	}
+	return wholes, points
+}
+
+func (c *compiler) compileReport(outputs []autodiff.Node) {
 	r, in := &c.model.report, c.model.inputs
-	r.columns = columns
-	r.outputs = c.compileFormulas(c.inputs, outputs)
+	r.outputs, r.times = c.compileFormulas(c.inputs, outputs), c.compileFormulas(c.inputs[:in.parameters], c.times)
 	r.subjects, r.subjectCount = c.compileFormulas(c.inputs[:in.summary(0)], c.subjects), len(c.subjects)
 	r.everyStep = slices.Contains(c.graph.Inputs(c.subjects...), c.inputs[in.time()])
 	for _, output := range outputs {
+		// Times are whole steps, so they jump in all that they read.
 		roots := []autodiff.Node{output}
 		for _, input := range c.graph.Inputs(output) {
-			if i := slices.Index(c.inputs[in.summary(0):], input); i >= 0 {
-				s := r.summaries[i]
-				subject := c.subjects[s.subject]
-				if s.kind == "peak_time" {
+			if i := c.position[input] - in.summary(0); i >= 0 {
+				subject := c.subjects[r.summaries[i].subject]
+				if r.summaries[i].kind == "peak_time" {
 					subject = c.graph.Apply(autodiff.Floor, subject)
 				}
-				roots = append(roots, subject, c.graph.Apply(autodiff.Floor, c.subjects[s.when]))
+				roots = append(roots, subject, c.graph.Apply(autodiff.Floor, c.times[i]))
 			}
 		}
 		r.thresholds = append(r.thresholds, c.findThresholds(roots...))

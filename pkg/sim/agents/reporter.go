@@ -12,8 +12,8 @@ import (
 // derivatives. It works on duals: rows that hold a value, then its derivative by
 // each moving parameter.
 type reporter struct {
-	model             *model
-	outputs, subjects evaluator
+	model                    *model
+	outputs, subjects, times evaluator
 	// width is that of a dual, and 1 if there are no derivatives.
 	width int
 	// paths has, for each subject, a dual for each entry of the trace.
@@ -32,7 +32,7 @@ func newReporter(m *model, withPartials bool) *reporter {
 	width := 1 + m.inputs.moving*bit(withPartials)
 	return &reporter{
 		model: m, outputs: m.report.outputs.evaluator(withPartials), subjects: m.report.subjects.evaluator(withPartials),
-		width: width, paths: make([]rows.Matrix, m.report.subjectCount),
+		times: m.report.times.evaluator(false), width: width, paths: make([]rows.Matrix, m.report.subjectCount),
 		summaries: rows.New(len(m.report.summaries), width), duals: rows.New(len(m.report.columns), width),
 	}
 }
@@ -42,9 +42,11 @@ func (r *reporter) report(parameters []float64, final []int32, tr *trace, shares
 	m, in := r.model, r.model.inputs
 	if len(m.report.summaries) > 0 {
 		r.follow(parameters, tr, shares)
+		r.times.load(parameters, 1)
+		r.times.Run(1)
 	}
 	for i, s := range m.report.summaries {
-		r.summarise(r.summaries.Row(i), s, tr)
+		r.summarise(r.summaries.Row(i), s, r.times.Output(i)[0], tr)
 		r.outputs.Input(in.summary(i))[0] = r.summaries.At(i, 0)
 	}
 	r.outputs.load(parameters, 1)
@@ -101,12 +103,12 @@ func (r *reporter) collect(dual []float64, e evaluator, formula, lane int, tange
 	}
 }
 
-func (r *reporter) summarise(dual []float64, s summary, tr *trace) {
+func (r *reporter) summarise(dual []float64, s summary, t float64, tr *trace) {
 	clear(dual)
 	if s.kind != "at" {
 		summarisers[s.kind](dual, r.paths[s.subject], tr)
-	} else if t := r.paths[s.when].At(0, 0); t >= 0 && t <= float64(r.model.steps) {
-		copy(dual, r.paths[s.subject].Row(tr.find(int(t))))
+	} else if t >= 0 && t <= float64(r.model.steps) {
+		copy(dual, r.paths[s.subject].Row(tr.find(int(math.Round(t)))))
 	} else {
 		dual[0] = math.NaN()
 	}

@@ -72,9 +72,9 @@ func TestForgottenClassesChangeNoRun(t *testing.T) {
 
 func TestSummariesOfAKnownPath(t *testing.T) {
 	// Everyone moves in the step from time 3, so B is 0 four times, then 1.
-	s := compile(t, flip("t == 3", "peak_time(B)", "mean(share(B))", "sd(B)", "at(B, 3.9)", "at(B, 8*b)", "trough(A - t)", "100*series(B, 5)"))
+	s := compile(t, flip("t == 3", "peak_time(B)", "mean(share(B))", "sd(B)", "at(B, 3.4)", "at(B, 8*b)", "trough(A - t)", "100*series(B, 5)", "series(A, 3) - series(B, 3)"))
 	got := run(t, s, replicates([]float64{0, 0.5, 0}, 1, sim.NoDerivatives)).Outputs.Data
-	want := []float64{4, 7.0 / 11, math.Sqrt(28) / 11, 0, 1, -10, 0, 100, 100, 100, 100}
+	want := []float64{4, 7.0 / 11, math.Sqrt(28) / 11, 0, 1, -10, 0, 100, 100, 100, 100, 1, -1, -1}
 	if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-14 }) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -151,8 +151,8 @@ func TestFixedAndChoiceParameters(t *testing.T) {
 func TestFaults(t *testing.T) {
 	good := sir.spec(kite, 10, "S")
 	for _, c := range []struct{ old, with, want string }{
-		{"steps: 10", "duration: 10", "steps: is required for an agent model\nduration: does not go"},
-		{"steps: 10", "steps: 1e7", "steps: must be from 0 to 1000000"},
+		{"steps: 10", "", "steps: is required for an agent model"},
+		{"steps: 10", "steps: 1e7", "steps: must be from 1 to 1000000"},
 		{kite, "", "agents.network: needs exactly one"},
 		{"[S, I, R]", "[S]", "agents.states: must list from 2"},
 		{"[S, I, R]", "[S, I, R, I, b, 2x]", "states[3]: the name I is already in use\nagents.states[4]: the name b is"},
@@ -163,13 +163,13 @@ func TestFaults(t *testing.T) {
 		{"neighbours(I)", "neighbours(b)", "neighbours takes the name of a state"},
 		{"neighbours(I)", "neighbors(I)", `did you mean "neighbours"`},
 		{`"c"`, `"peak(I)"`, "agents.transitions[1].probability: cannot read peak"},
-		{`"c"`, `"uniform()"`, "agents.transitions[1].probability: "},
+		{`"c"`, `"uniform()"`, "unknown function"},
 		{`"S"`, `"degree"`, "outputs[0].value: cannot read degree"},
 		{`"S"`, `"peak(neighbours(I))"`, "cannot read neighbours(I)"},
-		{`"S"`, `"peak(mean(I))"`, "outputs[0].value: "},
-		{`"S"`, `"at(I, 11)"`, "outputs[0].value: "},
-		{`"S"`, `"series(I, b)"`, "outputs[0].value: "},
-		{`"S"`, `"series(I, 3) + series(S, 4)"`, "outputs[0].value: "},
+		{`"S"`, `"peak(mean(I))"`, "cannot read mean"},
+		{`"S"`, `"at(I, 11)"`, "the time 11 is outside the run"},
+		{`"S"`, `"series(I, b)"`, "a whole number from 1 to 10"},
+		{`"S"`, `"series(I, 3) + series(S, 4)"`, "mixes series of 3 and 4 points"},
 	} {
 		if _, err := tryCompile(t, abc, strings.Replace(good, c.old, c.with, 1)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("with %s: got %v, want %q", c.with, err, c.want)
