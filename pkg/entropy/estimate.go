@@ -113,11 +113,7 @@ func Gradient(ctx context.Context, points rows.Matrix, kFrom, kTo int) (Entropy,
 	gradient := rows.New(points.Rows, points.Cols)
 	for i := range points.Rows {
 		indices, distances := found.Of(i)
-		for k := kFrom - 1; k < kTo; k++ {
-			if distances[k] >= tie {
-				repel(gradient, points, i, int(indices[k]), 1/distances[k], weight)
-			}
-		}
+		repel(gradient.Data, points.Data, points.Cols, i, indices[kFrom-1:], distances[kFrom-1:], weight)
 	}
 
 	logRadii(found.Distances, found.Distances)
@@ -129,12 +125,19 @@ func Gradient(ctx context.Context, points rows.Matrix, kFrom, kTo int) (Entropy,
 	return fromLogRadii(terms, kFrom, kTo, float64(points.Cols)), gradient, nil
 }
 
-// repel adds the weighted gradient of ln r for points i and j, given 1/r.
-func repel(gradient, points rows.Matrix, i, j int, inverse, weight float64) {
-	from, own, other := points.Row(j), gradient.Row(i), gradient.Row(j)
-	for c, x := range points.Row(i) {
-		push := float64((x - from[c]) * inverse * (weight * inverse))
-		own[c] += push
-		other[c] -= push
+// repel adds the weighted gradient of ln r for point i and each of its neighbours.
+func repel(gradient, points []float64, dim, i int, neighbours []int32, distances []float64, weight float64) {
+	point, own := points[i*dim:][:dim], gradient[i*dim:][:dim]
+	for k, r := range distances {
+		if r < tie {
+			continue
+		}
+		at, inverse := int(neighbours[k])*dim, 1/r
+		from, other := points[at:][:dim], gradient[at:][:dim]
+		for c, x := range point {
+			push := float64((x - from[c]) * inverse * (weight * inverse))
+			own[c] += push
+			other[c] -= push
+		}
 	}
 }
