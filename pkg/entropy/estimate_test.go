@@ -79,7 +79,7 @@ func BenchmarkEstimate(b *testing.B) {
 		kind      string
 		n, dim, k int
 	}{
-		{"normal", 100_000, 2, 4}, {"normal", 100_000, 3, 4}, {"normal", 100_000, 8, 4},
+		{"normal", 100_000, 2, 4}, {"normal", 100_000, 3, 4}, {"normal", 100_000, 4, 4}, {"normal", 100_000, 8, 4},
 		{"normal", 10_000, 2, 16}, {"normal", 10_000, 2, 64}, {"normal", 10_000, 20, 4}, {"normal", 10_000, 50, 4},
 		{"normal", 1_000_000, 2, 4}, {"point mass", 100_000, 3, 4}, {"lattice", 100_000, 3, 4}, {"heavy tail", 100_000, 3, 4},
 	} {

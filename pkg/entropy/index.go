@@ -18,16 +18,21 @@ var ErrNotFinite = errors.New("a point has a coordinate that is not finite")
 // lanes is the number of points in a block, and of queries in a packet.
 const lanes = 8
 
+// largeLeaf is the number of blocks that a packet can sift at once.
+const largeLeaf = 8
+
 // Index finds nearest neighbours among a fixed set of points, of which it holds
 // a copy. It is safe for concurrent use.
 //
-// The tree is balanced and implicit: node 1 is the root, and node i has the
-// children 2i and 2i+1, which halve its blocks of points.
+// The tree is implicit: node 1 is the root, and node i has the children 2i and
+// 2i+1, which halve its room for blocks. The room is a power of two, and is
+// filled from the left, so that every leaf in use is the same size.
 type Index struct {
 	dim    int
 	scale  float64   // a power of two, on every coordinate below
 	order  []int32   // the row of the point at each position
 	blocks []float64 // coordinate c of position p is at (p/lanes·dim + c)·lanes + p%lanes
+	room   int       // for blocks, under the root
 	leaves int       // the number of leaves, and so the first leaf's node
 	splits []split   // of each node that is not a leaf
 	boxes  []float64 // of each node: dim lower bounds, then dim upper bounds
@@ -56,7 +61,8 @@ func newIndex(ctx context.Context, points rows.Matrix, scale float64) (*Index, e
 		return nil, ErrNotFinite
 	}
 	x := &Index{dim: points.Cols, scale: scale, order: make([]int32, points.Rows)}
-	x.leaves = 1 << bits.Len(uint(x.blockCount()/(2*leafBlocks(x.dim))))
+	x.room = max(1<<bits.Len(uint(max(x.blockCount()-1, 0))), leafBlocks(x.dim))
+	x.leaves = x.room / leafBlocks(x.dim)
 	x.splits = make([]split, x.leaves)
 	if err := x.arrange(ctx, points); err != nil {
 		return nil, err
@@ -64,9 +70,14 @@ func newIndex(ctx context.Context, points rows.Matrix, scale float64) (*Index, e
 	return x, x.fill(ctx, points)
 }
 
-// leafBlocks returns the least number of blocks in a leaf. Boxes rule out less
-// as dimensions are added, so it then pays to test fewer of them.
-func leafBlocks(dim int) int { return min(1+dim/2, 16) }
+// leafBlocks returns the number of blocks in a leaf. Boxes rule out less as
+// dimensions are added, so it then pays to test fewer of them.
+func leafBlocks(dim int) int {
+	if dim <= 3 {
+		return 2
+	}
+	return largeLeaf
+}
 
 // Len returns the number of points.
 func (x *Index) Len() int { return len(x.order) }
@@ -80,12 +91,11 @@ func (x *Index) width(b int) int { return min(lanes, x.Len()-b*lanes) }
 
 func (x *Index) box(node int) []float64 { return x.boxes[2*node*x.dim:][:2*x.dim] }
 
-// span returns the range of blocks under a node.
+// span returns the range of blocks for which a node has room.
 func (x *Index) span(node int) (lo, hi int) {
-	depth := bits.Len(uint(node)) - 1
-	before := int64(node - 1<<depth)
-	count := int64(x.blockCount())
-	return int(before * count >> depth), int((before + 1) * count >> depth)
+	size := x.room >> (bits.Len(uint(node)) - 1)
+	lo = node*size - x.room
+	return lo, lo + size
 }
 
 // arrange puts the points in the tree's order, a level at a time. It goes on
@@ -95,8 +105,8 @@ func (x *Index) arrange(ctx context.Context, points rows.Matrix) error {
 	for i := range entries {
 		entries[i].row = int32(i)
 	}
-	for level := 1; level < x.blockCount(); level *= 2 {
-		err := parallel.For(ctx, level, level*4096/x.Len(), func(_, lo, hi int) {
+	for level := 1; level < x.room; level *= 2 {
+		err := parallel.For(ctx, level, level*512/x.room, func(_, lo, hi int) {
 			for node := level + lo; node < level+hi; node++ {
 				x.divide(node, entries, points)
 			}
@@ -111,14 +121,14 @@ func (x *Index) arrange(ctx context.Context, points rows.Matrix) error {
 	return nil
 }
 
-// divide shares a node's entries between its children, at the median of the
+// divide shares a node's entries between its children, across the
 // axis along which they spread most.
 func (x *Index) divide(node int, entries []entry, points rows.Matrix) {
 	lo, hi := x.span(node)
-	if hi-lo < 2 {
+	middle := (lo + hi) / 2
+	if middle >= x.blockCount() {
 		return
 	}
-	_, middle := x.span(2 * node)
 	own := entries[lo*lanes : min(hi*lanes, len(entries))]
 	axis := widestAxis(own, points)
 	for i := range own {
@@ -132,7 +142,8 @@ func (x *Index) divide(node int, entries []entry, points rows.Matrix) {
 
 // fill copies the points into their blocks, and draws the box round each node.
 func (x *Index) fill(ctx context.Context, points rows.Matrix) error {
-	x.blocks = make([]float64, x.blockCount()*lanes*x.dim)
+	size := leafBlocks(x.dim)
+	x.blocks = make([]float64, (x.blockCount()+size-1)/size*size*lanes*x.dim)
 	x.boxes = make([]float64, 2*x.leaves*2*x.dim)
 	err := parallel.For(ctx, x.leaves, 256, func(_, lo, hi int) {
 		for leaf := x.leaves + lo; leaf < x.leaves+hi; leaf++ {
@@ -152,7 +163,7 @@ func (x *Index) fillLeaf(leaf int, points rows.Matrix) {
 	box := x.box(leaf)
 	for c := range x.dim {
 		least, most := math.Inf(1), math.Inf(-1)
-		for p := lo * lanes; p < hi*lanes; p++ {
+		for p := lo * lanes; p < hi*lanes && lo < x.blockCount(); p++ {
 			v := math.Inf(1) // an empty place is never anything's neighbour
 			if p < x.Len() {
 				v = points.At(int(x.order[p]), c) * x.scale

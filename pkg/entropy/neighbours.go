@@ -119,10 +119,14 @@ func (x *Index) search(ctx context.Context, queries *Index, slots int, track boo
 
 // visit offers p the points under a node, unless none can be nearer than what it has.
 func (x *Index) visit(p *packet, node int) {
-	for p.reaches(x.box(node)) {
+	for {
+		reached := p.reaches(x.box(node))
+		if reached == 0 {
+			return
+		}
 		if node >= x.leaves {
 			lo, hi := x.span(node)
-			p.scan(x.blocks[lo*lanes*x.dim:hi*lanes*x.dim], lo*lanes)
+			p.scan(x.blocks[lo*lanes*x.dim:hi*lanes*x.dim], lo*lanes, reached)
 			return
 		}
 		near := 2 * node

@@ -34,10 +34,10 @@ func (p *packet) load(block []float64, width int) {
 // worst returns each query's squared distance to the last of its neighbours.
 func (p *packet) worst() []float64 { return p.squares[len(p.squares)-lanes:] }
 
-// reachesGo reports whether the box is nearer to any query than its worst
-// neighbour. It rounds as scanGo does, so that a box of duplicates that merely
+// reachesGo returns a bit for each query that is nearer to the box than to its
+// worst neighbour. It rounds as scanGo does, so that a box of duplicates that merely
 // ties is passed over, and many duplicates cost no more than a few.
-func (p *packet) reachesGo(box []float64) bool {
+func (p *packet) reachesGo(box []float64) (reached uint) {
 	dim := len(box) / 2
 	for lane, worst := range p.worst() {
 		square := 0.0
@@ -47,19 +47,22 @@ func (p *packet) reachesGo(box []float64) bool {
 			square = math.FMA(gap, gap, square)
 		}
 		if square < worst {
-			return true
+			reached |= 1 << lane
 		}
 	}
-	return false
+	return reached
 }
 
-// scanGo offers each query the points of the blocks, whose positions start at
-// first. A point that ties goes behind those found before it.
-func (p *packet) scanGo(blocks []float64, first int) {
+// scanGo offers the queries that reached a leaf its points, whose positions start
+// at first. A point that ties goes behind those found before it.
+func (p *packet) scanGo(blocks []float64, first int, reached uint) {
 	size := len(p.queries)
 	for point := range len(blocks) / size * lanes {
 		coordinates := blocks[point/lanes*size+point%lanes:]
 		for lane, worst := range p.worst() {
+			if reached>>lane&1 == 0 {
+				continue
+			}
 			square := 0.0
 			for at := 0; at < size; at += lanes {
 				gap := p.queries[at+lane] - coordinates[at]

@@ -3,13 +3,19 @@
 package entropy
 
 //go:noescape
-func reachesAVX2(queries *float64, worst *float64, box *float64, dim int) int
+func reachesAVX2(queries *float64, worst *float64, box *float64, dim int) uint
+
+//go:noescape
+func siftAVX2(queries *float64, worst *float64, blocks *float64, size int, reached uint) uint
 
 //go:noescape
 func scanAVX2(queries []float64, squares []float64, positions []int64, blocks []float64, first int)
 
 //go:noescape
-func reachesAVX512(queries *float64, worst *float64, box *float64, dim int) int
+func reachesAVX512(queries *float64, worst *float64, box *float64, dim int) uint
+
+//go:noescape
+func siftAVX512(queries *float64, worst *float64, blocks *float64, size int, reached uint) uint
 
 //go:noescape
 func scanAVX512(queries []float64, squares []float64, positions []int64, blocks []float64, first int)

@@ -2,7 +2,7 @@
 
 #include "textflag.h"
 
-// func reachesAVX2(queries *float64, worst *float64, box *float64, dim int) int
+// func reachesAVX2(queries *float64, worst *float64, box *float64, dim int) uint
 // Requires: AVX, FMA3
 TEXT ·reachesAVX2(SB), NOSPLIT, $0-40
 	MOVQ         queries+0(FP), AX
@@ -10,7 +10,7 @@ TEXT ·reachesAVX2(SB), NOSPLIT, $0-40
 	MOVQ         box+16(FP), DX
 	MOVQ         dim+24(FP), BX
 	VBROADCASTSD x0<>+0(SB), Y0
-	VBROADCASTSD x0<>+0(SB), Y1
+	VMOVAPD      Y0, Y1
 	MOVQ         BX, SI
 	TESTQ        SI, SI
 	JLE          done2
@@ -37,9 +37,11 @@ done2:
 	MOVQ      $+0, AX
 	VCMPPD    $0x11, (CX), Y0, Y0
 	VMOVMSKPD Y0, DX
+	SHLQ      $0x00, DX
 	ORQ       DX, AX
 	VCMPPD    $0x11, 32(CX), Y1, Y0
 	VMOVMSKPD Y0, CX
+	SHLQ      $0x04, CX
 	ORQ       CX, AX
 	MOVQ      AX, ret+32(FP)
 	VZEROUPPER
@@ -47,6 +49,207 @@ done2:
 
 DATA x0<>+0(SB)/8, $0x0000000000000000
 GLOBL x0<>(SB), RODATA|NOPTR, $8
+
+// func siftAVX2(queries *float64, worst *float64, blocks *float64, size int, reached uint) uint
+// Requires: AVX, BMI, FMA3
+TEXT ·siftAVX2(SB), NOSPLIT, $0-48
+	MOVQ size+24(FP), AX
+	MOVQ reached+32(FP), CX
+	MOVQ $+0, DX
+	SHLQ $0x03, AX
+	MOVQ blocks+16(FP), BX
+	LEAQ (BX)(AX*1), SI
+	LEAQ (SI)(AX*1), DI
+	LEAQ (DI)(AX*1), R8
+	LEAQ (R8)(AX*1), R9
+	LEAQ (R9)(AX*1), R10
+	LEAQ (R10)(AX*1), R11
+	LEAQ (R11)(AX*1), R12
+
+query3:
+	TZCNTQ       CX, R13
+	SHLQ         $0x03, R13
+	ADDQ         queries+0(FP), R13
+	MOVQ         $+0, R14
+	VBROADCASTSD x0<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y2
+	VMOVAPD      Y0, Y3
+	VMOVAPD      Y0, Y4
+	VMOVAPD      Y0, Y5
+	VMOVAPD      Y0, Y6
+	VMOVAPD      Y0, Y7
+	CMPQ         R14, AX
+	JGE          done5
+
+while4:
+	VBROADCASTSD (R13)(R14*1), Y8
+	VSUBPD       (BX)(R14*1), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y0
+	VSUBPD       (SI)(R14*1), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y1
+	VSUBPD       (DI)(R14*1), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y2
+	VSUBPD       (R8)(R14*1), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y3
+	VSUBPD       (R9)(R14*1), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y4
+	VSUBPD       (R10)(R14*1), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y5
+	VSUBPD       (R11)(R14*1), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y6
+	VSUBPD       (R12)(R14*1), Y8, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         $+64, R14
+	CMPQ         R14, AX
+	JL           while4
+
+done5:
+	TZCNTQ       CX, R13
+	SHLQ         $0x03, R13
+	ADDQ         worst+8(FP), R13
+	VBROADCASTSD (R13), Y8
+	MOVQ         $+0, R13
+	VMINPD       Y1, Y0, Y9
+	VMINPD       Y3, Y2, Y10
+	VMINPD       Y5, Y4, Y11
+	VMINPD       Y7, Y6, Y12
+	VMINPD       Y10, Y9, Y9
+	VMINPD       Y12, Y11, Y10
+	VMINPD       Y10, Y9, Y9
+	VCMPPD       $0x11, Y8, Y9, Y9
+	VMOVMSKPD    Y9, R14
+	TESTQ        R14, R14
+	JZ           none6
+	VCMPPD       $0x11, Y8, Y7, Y7
+	VMOVMSKPD    Y7, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Y8, Y6, Y6
+	VMOVMSKPD    Y6, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Y8, Y5, Y5
+	VMOVMSKPD    Y5, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Y8, Y4, Y4
+	VMOVMSKPD    Y4, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Y8, Y3, Y3
+	VMOVMSKPD    Y3, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Y8, Y2, Y2
+	VMOVMSKPD    Y2, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Y8, Y1, Y1
+	VMOVMSKPD    Y1, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Y8, Y0, Y0
+	VMOVMSKPD    Y0, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	ORQ          R13, DX
+
+none6:
+	TZCNTQ       CX, R13
+	SHLQ         $0x03, R13
+	ADDQ         queries+0(FP), R13
+	MOVQ         $+0, R14
+	VBROADCASTSD x0<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y2
+	VMOVAPD      Y0, Y3
+	VMOVAPD      Y0, Y4
+	VMOVAPD      Y0, Y5
+	VMOVAPD      Y0, Y6
+	VMOVAPD      Y0, Y7
+	CMPQ         R14, AX
+	JGE          done8
+
+while7:
+	VBROADCASTSD (R13)(R14*1), Y8
+	VSUBPD       32(BX)(R14*1), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y0
+	VSUBPD       32(SI)(R14*1), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y1
+	VSUBPD       32(DI)(R14*1), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y2
+	VSUBPD       32(R8)(R14*1), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y3
+	VSUBPD       32(R9)(R14*1), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y4
+	VSUBPD       32(R10)(R14*1), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y5
+	VSUBPD       32(R11)(R14*1), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y6
+	VSUBPD       32(R12)(R14*1), Y8, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         $+64, R14
+	CMPQ         R14, AX
+	JL           while7
+
+done8:
+	TZCNTQ       CX, R13
+	SHLQ         $0x03, R13
+	ADDQ         worst+8(FP), R13
+	VBROADCASTSD (R13), Y8
+	MOVQ         $+0, R13
+	VMINPD       Y1, Y0, Y9
+	VMINPD       Y3, Y2, Y10
+	VMINPD       Y5, Y4, Y11
+	VMINPD       Y7, Y6, Y12
+	VMINPD       Y10, Y9, Y9
+	VMINPD       Y12, Y11, Y10
+	VMINPD       Y10, Y9, Y9
+	VCMPPD       $0x11, Y8, Y9, Y9
+	VMOVMSKPD    Y9, R14
+	TESTQ        R14, R14
+	JZ           none9
+	VCMPPD       $0x11, Y8, Y7, Y7
+	VMOVMSKPD    Y7, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Y8, Y6, Y6
+	VMOVMSKPD    Y6, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Y8, Y5, Y5
+	VMOVMSKPD    Y5, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Y8, Y4, Y4
+	VMOVMSKPD    Y4, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Y8, Y3, Y3
+	VMOVMSKPD    Y3, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Y8, Y2, Y2
+	VMOVMSKPD    Y2, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Y8, Y1, Y1
+	VMOVMSKPD    Y1, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Y8, Y0, Y0
+	VMOVMSKPD    Y0, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	ORQ          R13, DX
+
+none9:
+	BLSRQ CX, CX
+	JNZ   query3
+	MOVQ  DX, ret+40(FP)
+	VZEROUPPER
+	RET
 
 // func scanAVX2(queries []float64, squares []float64, positions []int64, blocks []float64, first int)
 // Requires: AVX, FMA3
@@ -64,9 +267,9 @@ TEXT ·scanAVX2(SB), NOSPLIT, $576-104
 	MOVQ blocks_len+80(FP), R9
 	LEAQ (DI)(R9*8), R9
 	CMPQ DI, R9
-	JGE  done4
+	JGE  done11
 
-while3:
+while10:
 	VBROADCASTSD x0<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VMOVAPD      Y0, Y2
@@ -77,9 +280,9 @@ while3:
 	VMOVAPD      Y0, Y7
 	MOVQ         $+0, R10
 	CMPQ         R10, BX
-	JGE          done6
+	JGE          done13
 
-while5:
+while12:
 	VMOVUPD      (AX)(R10*1), Y8
 	VBROADCASTSD (DI)(R10*1), Y9
 	VSUBPD       Y9, Y8, Y9
@@ -107,21 +310,21 @@ while5:
 	VFMADD231PD  Y8, Y8, Y7
 	ADDQ         $+64, R10
 	CMPQ         R10, BX
-	JL           while5
+	JL           while12
 
-done6:
+done13:
 	VMOVUPD   (CX)(SI*1), Y8
 	VMINPD    Y1, Y0, Y9
 	VMINPD    Y3, Y2, Y10
+	VMINPD    Y5, Y4, Y11
+	VMINPD    Y7, Y6, Y12
 	VMINPD    Y10, Y9, Y9
-	VMINPD    Y5, Y4, Y10
-	VMINPD    Y7, Y6, Y11
-	VMINPD    Y11, Y10, Y10
+	VMINPD    Y12, Y11, Y10
 	VMINPD    Y10, Y9, Y9
 	VCMPPD    $0x11, Y8, Y9, Y9
 	VMOVMSKPD Y9, R10
 	TESTQ     R10, R10
-	JZ        done7
+	JZ        done14
 	MOVQ      $+0, R10
 	LEAQ      (R8), R11
 	MOVQ      R11, 512(SP)(R10*8)
@@ -188,12 +391,12 @@ done6:
 	NEGQ      R11
 	ADCQ      $0x00, R10
 	TESTQ     DX, DX
-	JNZ       tracked8
+	JNZ       tracked15
 	MOVQ      $+0, R11
 	CMPQ      R11, R10
-	JGE       done10
+	JGE       done17
 
-while9:
+while16:
 	IMUL3Q       $0x40, R11, R12
 	VMOVUPD      (SP)(R12*1), Y0
 	VBROADCASTSD 512(SP)(R11*8), Y1
@@ -201,7 +404,7 @@ while9:
 	VMOVAPD      Y1, Y1
 	XORQ         R12, R12
 
-rank11:
+rank18:
 	VMOVUPD (CX)(R12*1), Y1
 	VMINPD  Y2, Y1, Y2
 	VMOVUPD Y2, (CX)(R12*1)
@@ -209,20 +412,20 @@ rank11:
 	VMOVAPD Y1, Y2
 	ADDQ    $+64, R12
 	CMPQ    R12, SI
-	JLE     rank11
+	JLE     rank18
 	ADDQ    $+1, R11
 	CMPQ    R11, R10
-	JL      while9
+	JL      while16
 
-done10:
-	JMP done7
+done17:
+	JMP done14
 
-tracked8:
+tracked15:
 	MOVQ $+0, R11
 	CMPQ R11, R10
-	JGE  done13
+	JGE  done20
 
-while12:
+while19:
 	IMUL3Q       $0x40, R11, R12
 	VMOVUPD      (SP)(R12*1), Y0
 	VBROADCASTSD 512(SP)(R11*8), Y1
@@ -230,7 +433,7 @@ while12:
 	VMOVAPD      Y1, Y3
 	XORQ         R12, R12
 
-rank14:
+rank21:
 	VMOVUPD   (CX)(R12*1), Y4
 	VMINPD    Y2, Y4, Y2
 	VMOVUPD   Y2, (CX)(R12*1)
@@ -244,13 +447,13 @@ rank14:
 	VMOVAPD   Y3, Y3
 	ADDQ      $+64, R12
 	CMPQ      R12, SI
-	JLE       rank14
+	JLE       rank21
 	ADDQ      $+1, R11
 	CMPQ      R11, R10
-	JL        while12
+	JL        while19
 
-done13:
-done7:
+done20:
+done14:
 	VBROADCASTSD x0<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VMOVAPD      Y0, Y2
@@ -261,9 +464,9 @@ done7:
 	VMOVAPD      Y0, Y7
 	MOVQ         $+0, R10
 	CMPQ         R10, BX
-	JGE          done16
+	JGE          done23
 
-while15:
+while22:
 	VMOVUPD      32(AX)(R10*1), Y8
 	VBROADCASTSD (DI)(R10*1), Y9
 	VSUBPD       Y9, Y8, Y9
@@ -291,21 +494,21 @@ while15:
 	VFMADD231PD  Y8, Y8, Y7
 	ADDQ         $+64, R10
 	CMPQ         R10, BX
-	JL           while15
+	JL           while22
 
-done16:
+done23:
 	VMOVUPD   32(CX)(SI*1), Y8
 	VMINPD    Y1, Y0, Y9
 	VMINPD    Y3, Y2, Y10
+	VMINPD    Y5, Y4, Y11
+	VMINPD    Y7, Y6, Y12
 	VMINPD    Y10, Y9, Y9
-	VMINPD    Y5, Y4, Y10
-	VMINPD    Y7, Y6, Y11
-	VMINPD    Y11, Y10, Y10
+	VMINPD    Y12, Y11, Y10
 	VMINPD    Y10, Y9, Y9
 	VCMPPD    $0x11, Y8, Y9, Y9
 	VMOVMSKPD Y9, R10
 	TESTQ     R10, R10
-	JZ        done17
+	JZ        done24
 	MOVQ      $+0, R10
 	LEAQ      (R8), R11
 	MOVQ      R11, 512(SP)(R10*8)
@@ -372,12 +575,12 @@ done16:
 	NEGQ      R11
 	ADCQ      $0x00, R10
 	TESTQ     DX, DX
-	JNZ       tracked18
+	JNZ       tracked25
 	MOVQ      $+0, R11
 	CMPQ      R11, R10
-	JGE       done20
+	JGE       done27
 
-while19:
+while26:
 	IMUL3Q       $0x40, R11, R12
 	VMOVUPD      (SP)(R12*1), Y0
 	VBROADCASTSD 512(SP)(R11*8), Y1
@@ -385,7 +588,7 @@ while19:
 	VMOVAPD      Y1, Y1
 	XORQ         R12, R12
 
-rank21:
+rank28:
 	VMOVUPD 32(CX)(R12*1), Y1
 	VMINPD  Y2, Y1, Y2
 	VMOVUPD Y2, 32(CX)(R12*1)
@@ -393,20 +596,20 @@ rank21:
 	VMOVAPD Y1, Y2
 	ADDQ    $+64, R12
 	CMPQ    R12, SI
-	JLE     rank21
+	JLE     rank28
 	ADDQ    $+1, R11
 	CMPQ    R11, R10
-	JL      while19
+	JL      while26
 
-done20:
-	JMP done17
+done27:
+	JMP done24
 
-tracked18:
+tracked25:
 	MOVQ $+0, R11
 	CMPQ R11, R10
-	JGE  done23
+	JGE  done30
 
-while22:
+while29:
 	IMUL3Q       $0x40, R11, R12
 	VMOVUPD      (SP)(R12*1), Y0
 	VBROADCASTSD 512(SP)(R11*8), Y1
@@ -414,7 +617,7 @@ while22:
 	VMOVAPD      Y1, Y3
 	XORQ         R12, R12
 
-rank24:
+rank31:
 	VMOVUPD   32(CX)(R12*1), Y4
 	VMINPD    Y2, Y4, Y2
 	VMOVUPD   Y2, 32(CX)(R12*1)
@@ -428,23 +631,23 @@ rank24:
 	VMOVAPD   Y3, Y3
 	ADDQ      $+64, R12
 	CMPQ      R12, SI
-	JLE       rank24
+	JLE       rank31
 	ADDQ      $+1, R11
 	CMPQ      R11, R10
-	JL        while22
+	JL        while29
 
-done23:
-done17:
+done30:
+done24:
 	ADDQ BX, DI
 	ADDQ $+8, R8
 	CMPQ DI, R9
-	JL   while3
+	JL   while10
 
-done4:
+done11:
 	VZEROUPPER
 	RET
 
-// func reachesAVX512(queries *float64, worst *float64, box *float64, dim int) int
+// func reachesAVX512(queries *float64, worst *float64, box *float64, dim int) uint
 // Requires: AVX, AVX512F
 TEXT ·reachesAVX512(SB), NOSPLIT, $0-40
 	MOVQ         queries+0(FP), AX
@@ -454,9 +657,9 @@ TEXT ·reachesAVX512(SB), NOSPLIT, $0-40
 	VBROADCASTSD x0<>+0(SB), Z0
 	MOVQ         BX, SI
 	TESTQ        SI, SI
-	JLE          done26
+	JLE          done33
 
-repeat25:
+repeat32:
 	VBROADCASTSD (DX), Z1
 	VBROADCASTSD (DX)(BX*8), Z2
 	VMOVUPD      (AX), Z3
@@ -467,14 +670,127 @@ repeat25:
 	ADDQ         $+64, AX
 	ADDQ         $+8, DX
 	DECQ         SI
-	JNZ          repeat25
+	JNZ          repeat32
 
-done26:
+done33:
 	MOVQ   $+0, AX
 	VCMPPD $0x11, (CX), Z0, K1
 	KMOVW  K1, CX
+	SHLQ   $0x00, CX
 	ORQ    CX, AX
 	MOVQ   AX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func siftAVX512(queries *float64, worst *float64, blocks *float64, size int, reached uint) uint
+// Requires: AVX, AVX512F, BMI
+TEXT ·siftAVX512(SB), NOSPLIT, $0-48
+	MOVQ size+24(FP), AX
+	MOVQ reached+32(FP), CX
+	MOVQ $+0, DX
+	SHLQ $0x03, AX
+	MOVQ blocks+16(FP), BX
+	LEAQ (BX)(AX*1), SI
+	LEAQ (SI)(AX*1), DI
+	LEAQ (DI)(AX*1), R8
+	LEAQ (R8)(AX*1), R9
+	LEAQ (R9)(AX*1), R10
+	LEAQ (R10)(AX*1), R11
+	LEAQ (R11)(AX*1), R12
+
+query34:
+	TZCNTQ       CX, R13
+	SHLQ         $0x03, R13
+	ADDQ         queries+0(FP), R13
+	MOVQ         $+0, R14
+	VBROADCASTSD x0<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z2
+	VMOVAPD      Z0, Z3
+	VMOVAPD      Z0, Z4
+	VMOVAPD      Z0, Z5
+	VMOVAPD      Z0, Z6
+	VMOVAPD      Z0, Z7
+	CMPQ         R14, AX
+	JGE          done36
+
+while35:
+	VBROADCASTSD (R13)(R14*1), Z8
+	VSUBPD       (BX)(R14*1), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z0
+	VSUBPD       (SI)(R14*1), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z1
+	VSUBPD       (DI)(R14*1), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z2
+	VSUBPD       (R8)(R14*1), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z3
+	VSUBPD       (R9)(R14*1), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z4
+	VSUBPD       (R10)(R14*1), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z5
+	VSUBPD       (R11)(R14*1), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z6
+	VSUBPD       (R12)(R14*1), Z8, Z8
+	VFMADD231PD  Z8, Z8, Z7
+	ADDQ         $+64, R14
+	CMPQ         R14, AX
+	JL           while35
+
+done36:
+	TZCNTQ       CX, R13
+	SHLQ         $0x03, R13
+	ADDQ         worst+8(FP), R13
+	VBROADCASTSD (R13), Z8
+	MOVQ         $+0, R13
+	VMINPD       Z1, Z0, Z9
+	VMINPD       Z3, Z2, Z10
+	VMINPD       Z5, Z4, Z11
+	VMINPD       Z7, Z6, Z12
+	VMINPD       Z10, Z9, Z9
+	VMINPD       Z12, Z11, Z10
+	VMINPD       Z10, Z9, Z9
+	VCMPPD       $0x11, Z8, Z9, K1
+	KMOVW        K1, R14
+	TESTQ        R14, R14
+	JZ           none37
+	VCMPPD       $0x11, Z8, Z7, K1
+	KMOVW        K1, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Z8, Z6, K1
+	KMOVW        K1, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Z8, Z5, K1
+	KMOVW        K1, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Z8, Z4, K1
+	KMOVW        K1, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Z8, Z3, K1
+	KMOVW        K1, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Z8, Z2, K1
+	KMOVW        K1, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Z8, Z1, K1
+	KMOVW        K1, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	VCMPPD       $0x11, Z8, Z0, K1
+	KMOVW        K1, R14
+	NEGQ         R14
+	ADCQ         R13, R13
+	ORQ          R13, DX
+
+none37:
+	BLSRQ CX, CX
+	JNZ   query34
+	MOVQ  DX, ret+40(FP)
 	VZEROUPPER
 	RET
 
@@ -494,9 +810,9 @@ TEXT ·scanAVX512(SB), NOSPLIT, $576-104
 	MOVQ blocks_len+80(FP), R9
 	LEAQ (DI)(R9*8), R9
 	CMPQ DI, R9
-	JGE  done28
+	JGE  done39
 
-while27:
+while38:
 	VBROADCASTSD x0<>+0(SB), Z0
 	VMOVAPD      Z0, Z1
 	VMOVAPD      Z0, Z2
@@ -507,9 +823,9 @@ while27:
 	VMOVAPD      Z0, Z7
 	MOVQ         $+0, R10
 	CMPQ         R10, BX
-	JGE          done30
+	JGE          done41
 
-while29:
+while40:
 	VMOVUPD      (AX)(R10*1), Z8
 	VBROADCASTSD (DI)(R10*1), Z9
 	VSUBPD       Z9, Z8, Z9
@@ -537,21 +853,21 @@ while29:
 	VFMADD231PD  Z8, Z8, Z7
 	ADDQ         $+64, R10
 	CMPQ         R10, BX
-	JL           while29
+	JL           while40
 
-done30:
+done41:
 	VMOVUPD (CX)(SI*1), Z8
 	VMINPD  Z1, Z0, Z9
 	VMINPD  Z3, Z2, Z12
+	VMINPD  Z5, Z4, Z13
+	VMINPD  Z7, Z6, Z14
 	VMINPD  Z12, Z9, Z9
-	VMINPD  Z5, Z4, Z12
-	VMINPD  Z7, Z6, Z13
-	VMINPD  Z13, Z12, Z12
+	VMINPD  Z14, Z13, Z12
 	VMINPD  Z12, Z9, Z9
 	VCMPPD  $0x11, Z8, Z9, K1
 	KMOVW   K1, R10
 	TESTQ   R10, R10
-	JZ      done31
+	JZ      done42
 	MOVQ    $+0, R10
 	LEAQ    (R8), R11
 	MOVQ    R11, 512(SP)(R10*8)
@@ -618,12 +934,12 @@ done30:
 	NEGQ    R11
 	ADCQ    $0x00, R10
 	TESTQ   DX, DX
-	JNZ     tracked32
+	JNZ     tracked43
 	MOVQ    $+0, R11
 	CMPQ    R11, R10
-	JGE     done34
+	JGE     done45
 
-while33:
+while44:
 	IMUL3Q       $0x40, R11, R12
 	VMOVUPD      (SP)(R12*1), Z0
 	VBROADCASTSD 512(SP)(R11*8), Z1
@@ -631,7 +947,7 @@ while33:
 	VMOVAPD      Z1, Z1
 	XORQ         R12, R12
 
-rank35:
+rank46:
 	VMOVUPD (CX)(R12*1), Z1
 	VMINPD  Z2, Z1, Z2
 	VMOVUPD Z2, (CX)(R12*1)
@@ -639,20 +955,20 @@ rank35:
 	VMOVAPD Z1, Z2
 	ADDQ    $+64, R12
 	CMPQ    R12, SI
-	JLE     rank35
+	JLE     rank46
 	ADDQ    $+1, R11
 	CMPQ    R11, R10
-	JL      while33
+	JL      while44
 
-done34:
-	JMP done31
+done45:
+	JMP done42
 
-tracked32:
+tracked43:
 	MOVQ $+0, R11
 	CMPQ R11, R10
-	JGE  done37
+	JGE  done48
 
-while36:
+while47:
 	IMUL3Q       $0x40, R11, R12
 	VMOVUPD      (SP)(R12*1), Z0
 	VBROADCASTSD 512(SP)(R11*8), Z1
@@ -660,7 +976,7 @@ while36:
 	VMOVAPD      Z1, Z3
 	XORQ         R12, R12
 
-rank38:
+rank49:
 	VMOVUPD   (CX)(R12*1), Z4
 	VMINPD    Z2, Z4, Z2
 	VMOVUPD   Z2, (CX)(R12*1)
@@ -674,18 +990,18 @@ rank38:
 	VMOVAPD   Z11, Z3
 	ADDQ      $+64, R12
 	CMPQ      R12, SI
-	JLE       rank38
+	JLE       rank49
 	ADDQ      $+1, R11
 	CMPQ      R11, R10
-	JL        while36
+	JL        while47
 
-done37:
-done31:
+done48:
+done42:
 	ADDQ BX, DI
 	ADDQ $+8, R8
 	CMPQ DI, R9
-	JL   while27
+	JL   while38
 
-done28:
+done39:
 	VZEROUPPER
 	RET

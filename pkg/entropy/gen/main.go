@@ -1,7 +1,9 @@
-// Command gen writes the vector forms of reachesGo and scanGo in package entropy.
+// Command gen writes the kernels with which a packet of queries searches an index.
 package main
 
 import (
+	"slices"
+
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -10,7 +12,7 @@ import (
 )
 
 // A packet's lanes fill a row of 64 bytes: one vector, or two narrow ones.
-const lanes, row = 8, 64
+const lanes, row, largeLeaf = 8, 64, 8
 
 type (
 	mem   = operand.Mem
@@ -20,19 +22,17 @@ type (
 func main() {
 	for _, t := range asmgen.Float64 {
 		reaches(t)
+		sift(t)
 		scan(t)
 	}
 	asmgen.Generate()
 }
 
 func reaches(t asmgen.Target) {
-	t.Function("reaches", "func(queries, worst, box *float64, dim int) int")
+	t.Function("reaches", "func(queries, worst, box *float64, dim int) uint")
 	queries, worst, box := asmgen.Integer("queries"), asmgen.Integer("worst"), asmgen.Integer("box")
 	dim := asmgen.Integer("dim")
-	squares := make([]value, row/t.Bytes())
-	for i := range squares {
-		squares[i] = t.Zero()
-	}
+	squares := t.Fill(row/t.Bytes(), 0)
 	asmgen.Repeat(asmgen.Clone(dim), func() {
 		lower, upper := t.Broadcast(mem{Base: box}), t.Broadcast(mem{Base: box, Index: dim, Scale: 8})
 		for i, square := range squares {
@@ -45,9 +45,65 @@ func reaches(t asmgen.Target) {
 	})
 	nearer := asmgen.Constant(0)
 	for i, square := range squares {
-		build.ORQ(t.MaskBits(t.Compare(square, "<", mem{Base: worst, Disp: i * t.Bytes()})), nearer)
+		set := t.MaskBits(t.Compare(square, "<", mem{Base: worst, Disp: i * t.Bytes()}))
+		build.SHLQ(operand.U8(i*t.Lanes()), set)
+		build.ORQ(set, nearer)
 	}
 	build.Store(nearer, build.ReturnIndex(0))
+	asmgen.Return()
+}
+
+// jumpUnlessBelow jumps unless one of the squares is below worst in some lane.
+func jumpUnlessBelow(t asmgen.Target, squares []value, worst value, to operand.LabelRef) {
+	for len(squares) > 1 {
+		squares = append(slices.Clone(squares[2:]), t.Min(squares[0], squares[1]))
+	}
+	some := t.MaskBits(t.Compare(squares[0], "<", worst))
+	build.TESTQ(some, some)
+	build.JZ(to)
+}
+
+// sift turns the vectors the other way: one query against the points of a block.
+func sift(t asmgen.Target) {
+	t.Function("sift", "func(queries, worst, blocks *float64, size int, reached uint) uint")
+	size, reached, hits := asmgen.Integer("size"), asmgen.Integer("reached"), asmgen.Constant(0)
+	build.SHLQ(operand.U8(3), size)
+	blocks := []reg.Register{asmgen.Integer("blocks")}
+	for b := 1; b < largeLeaf; b++ {
+		blocks = append(blocks, build.GP64())
+		build.LEAQ(mem{Base: blocks[b-1], Index: size, Scale: 1}, blocks[b])
+	}
+	next := asmgen.NewLabel("query")
+	asmgen.Mark(next)
+	for part := 0; part < row; part += t.Bytes() {
+		lane := func(of string) reg.Register {
+			address := build.GP64()
+			build.TZCNTQ(reached, address)
+			build.SHLQ(operand.U8(3), address)
+			build.ADDQ(asmgen.Argument(of), address)
+			return address
+		}
+		query, at, squares := lane("queries"), asmgen.Constant(0), t.Fill(largeLeaf, 0)
+		asmgen.While(at, size, func() {
+			q := t.Broadcast(mem{Base: query, Index: at, Scale: 1})
+			for b, square := range squares {
+				gap := t.Sub(q, mem{Base: blocks[b], Index: at, Scale: 1, Disp: part})
+				t.AddProduct(square, gap, gap)
+			}
+			asmgen.Advance(at, row)
+		})
+		worst, none, found := t.Broadcast(mem{Base: lane("worst")}), asmgen.NewLabel("none"), asmgen.Constant(0)
+		jumpUnlessBelow(t, squares, worst, none)
+		for _, square := range slices.Backward(squares) {
+			build.NEGQ(t.MaskBits(t.Compare(square, "<", worst))) // carries unless zero
+			build.ADCQ(found, found)
+		}
+		build.ORQ(found, hits)
+		asmgen.Mark(none)
+	}
+	build.BLSRQ(reached, reached)
+	build.JNZ(next)
+	build.Store(hits, build.ReturnIndex(0))
 	asmgen.Return()
 }
 
@@ -88,10 +144,7 @@ func scan(t asmgen.Target) {
 // measure returns the squared distances from each point of the block to the
 // queries that start part bytes into a row.
 func (s scanner) measure(part int) []value {
-	squares := []value{s.Zero()}
-	for len(squares) < lanes {
-		squares = append(squares, s.Copy(squares[0]))
-	}
+	squares := s.Fill(lanes, 0)
 	at := asmgen.Constant(0)
 	asmgen.While(at, s.size, func() {
 		q := s.Load(mem{Base: s.queries, Index: at, Scale: 1, Disp: part}, nil)
@@ -108,13 +161,8 @@ func (s scanner) measure(part int) []value {
 func (s scanner) offer(part int) {
 	squares := s.measure(part)
 	worst := s.Load(mem{Base: s.squares, Index: s.last, Scale: 1, Disp: part}, nil)
-	nearest := s.Min(
-		s.Min(s.Min(squares[0], squares[1]), s.Min(squares[2], squares[3])),
-		s.Min(s.Min(squares[4], squares[5]), s.Min(squares[6], squares[7])))
 	done, tracked := asmgen.NewLabel("done"), asmgen.NewLabel("tracked")
-	some := s.MaskBits(s.Compare(nearest, "<", worst))
-	build.TESTQ(some, some)
-	build.JZ(done)
+	jumpUnlessBelow(s.Target, squares, worst, done)
 
 	// Every point is written to the list, which grows only past the hits.
 	count := asmgen.Constant(0)

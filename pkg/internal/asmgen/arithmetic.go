@@ -32,6 +32,15 @@ func (t Target) Zero() Value { return t.Const(0) }
 // Copy returns a copy of a, to accumulate into.
 func (t Target) Copy(a Value) Value { return t.apply(build.VMOVAPD, build.VMOVAPS, "%s", a) }
 
+// Fill returns count registers to accumulate into, each starting from v.
+func (t Target) Fill(count int, v float64) []Value {
+	registers := []Value{t.Const(v)}
+	for len(registers) < count {
+		registers = append(registers, t.Copy(registers[0]))
+	}
+	return registers
+}
+
 // Assign overwrites the register dst, as a loop must to carry a value round.
 func (t Target) Assign(dst, a Value) { build.VMOVAPD(a, dst) }
 

@@ -145,10 +145,7 @@ func reduction(name, parameters, doc string, identity float64,
 
 	kernels = append(kernels, func(t target) {
 		n, _, read := f.start(t)
-		running := []value{t.Const(identity)}
-		for len(running)*t.Lanes() < partials {
-			running = append(running, t.Copy(running[0]))
-		}
+		running := t.Fill(partials/t.Lanes(), identity)
 		t.Each(n, len(running), func(s asmgen.Span, slot int) {
 			next := step(t, read(s), running[slot])
 			if s.Mask != nil {
