@@ -24,7 +24,7 @@ const (
 
 // The first bytes of the formats that are not plain text.
 const (
-	gzipMagic      = "\x1f\x8b"
+	gzipMagic      = "\x1f\x8b\x08"
 	workbookMagic  = "PK\x03\x04"
 	oldOfficeMagic = "\xd0\xcf\x11\xe0"
 )
@@ -33,33 +33,35 @@ func tooLarge(limit int, unit string) error {
 	return fault.New("", "the table is larger than the limit of %d %s", limit, unit)
 }
 
-// gunzip unpacks data, and stops as soon as that passes limit bytes.
+// gunzip unpacks data. It keeps nothing beyond the size that the file states,
+// so one that passes limit bytes is refused without filling the memory.
 func gunzip(data []byte, limit int) ([]byte, error) {
-	overLimit := tooLarge(limit>>20, "MiB, unpacked")
-	damaged := func(err error) error { return fault.New("", "the gzip file is damaged or cut short: %v", err) }
-	reader, err := gzip.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return nil, damaged(err)
-	}
-	// The file ends with its unpacked size. Damage or concatenation makes that
-	// wrong, so it is only a hint, and deflate shrinks 1032 times at best.
+	// The stated size is wrong if the file is damaged or several were joined.
+	// Deflate shrinks 1032 times at best.
 	size := int64(binary.LittleEndian.Uint32(data[len(data)-4:]))
-	if size > 1032*int64(len(data)) {
+	if size > min(int64(limit), 1032*int64(len(data))) {
 		size = 0
 	}
-	var unpacked bytes.Buffer
-	sink := io.Discard // what says that it is too large is measured, not kept
-	if size <= int64(limit) {
+	for {
+		var unpacked bytes.Buffer
+		var rest int64
 		unpacked.Grow(int(size) + bytes.MinRead)
-		sink = &unpacked
+		reader, err := gzip.NewReader(bytes.NewReader(data))
+		if err == nil {
+			_, err = unpacked.ReadFrom(io.LimitReader(reader, size))
+		}
+		if err == nil {
+			rest, err = io.Copy(io.Discard, io.LimitReader(reader, int64(limit)+1-size))
+		}
+		switch size += rest; {
+		case err != nil:
+			return nil, fault.New("", "the gzip file is damaged or cut short: %v", err)
+		case size > int64(limit):
+			return nil, tooLarge(limit>>20, "MiB, unpacked")
+		case rest == 0:
+			return unpacked.Bytes(), nil
+		}
 	}
-	switch n, err := io.Copy(sink, io.LimitReader(reader, int64(limit)+1)); {
-	case err != nil:
-		return nil, damaged(err)
-	case n > int64(limit):
-		return nil, overLimit
-	}
-	return unpacked.Bytes(), nil
 }
 
 // decode returns data as UTF-8 without a byte order mark.

@@ -28,7 +28,7 @@ func (s *sample) locate(o Options) (layout, error) {
 		return s.locateBehaviorSpace()
 	}
 	if s.wanted >= 2 || s.wanted == 1 && len(o.Want) == 1 && s.typical.numbers == 0 {
-		return s.headerIn(slices.IndexFunc(s.rows, func(r sampleRow) bool { return r.wanted == s.wanted }))
+		return s.headerIn(slices.IndexFunc(s.rows, func(r sampleRow) bool { return r.wanted == s.wanted }), o)
 	}
 	first := max(0, slices.IndexFunc(s.rows, s.looksLikeData))
 	above := s.bestHeader(first)
@@ -36,7 +36,7 @@ func (s *sample) locate(o Options) (layout, error) {
 		if r := s.rows[above]; o.Headerless && r.wanted == 0 && r.cells[0] != "" && r.numbers > 0 {
 			return dataAt(r), nil
 		}
-		return s.headerIn(above)
+		return s.headerIn(above, o)
 	}
 	return s.locateAt(first, o)
 }
@@ -56,7 +56,7 @@ func (s *sample) locateAt(first int, o Options) (layout, error) {
 	case r.words > 0 && len(o.Want) == 0: // some names are numbers
 		return headerAt(r), nil
 	case first > 0:
-		return s.headerIn(first - 1)
+		return s.headerIn(first-1, o)
 	}
 	return layout{}, fault.New("", "row %d holds numbers where the header should be; %s", r.line, adviseHeader(o))
 }
@@ -79,25 +79,34 @@ func (s *sample) locateBehaviorSpace() (layout, error) {
 	return layout{}, fault.New("", `this BehaviorSpace export has no row for each run; export it again as "table output"`)
 }
 
-// headerIn takes row i as the header, unless that would lose data above it.
-func (s *sample) headerIn(i int) (layout, error) {
+// headerIn takes row i as the header, unless that would lose data above it or
+// take units below it for data.
+func (s *sample) headerIn(i int, o Options) (layout, error) {
 	header := s.rows[i]
 	for _, r := range s.rows[:i] {
 		if r.allNumbers() && r.filled >= header.filled && !header.gap {
 			return layout{}, fault.New("", "row %d holds numbers, but the header is below it, in row %d; move the header to the top", r.line, header.line)
 		}
 	}
+	// Elsewhere Numbers refuses a row of units, but the ends of edges are text.
+	if below := s.rows[i+1:]; o.Headerless && len(below) > 2 && below[0].numbers == 0 &&
+		!slices.ContainsFunc(below[1:], func(r sampleRow) bool { return r.numbers < 2 }) {
+		return layout{}, fault.New("", "row %d has words where the rows below have numbers; if it holds units, delete it", below[0].line)
+	}
 	return headerAt(header), nil
 }
 
-// looksLikeData reports whether r is all numbers, or has no word where the
-// typical row has a number.
+// looksLikeData reports whether r is all numbers, starts with one, or has no
+// word where the typical row has a number.
 func (s *sample) looksLikeData(r sampleRow) bool {
 	if r.allNumbers() && (r.filled > 1 || len(r.cells) <= 2) {
 		return true
 	}
 	if len(r.cells) != s.width || strings.HasSuffix(r.cells[0], ":") {
 		return false
+	}
+	if isNumber(r.cells[0]) {
+		return true
 	}
 	for j, cell := range r.cells {
 		if isNumber(s.typical.cells[j]) && !isNumber(cell) && !isMissing(cell) {

@@ -4,9 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
 // isIndexName reports whether a first column of this name is the index that
@@ -72,30 +69,4 @@ func (t *Table) startsWithColumnLabels() bool {
 		return t.width > 2 && !strings.ContainsAny(first[0], "0123456789#")
 	}
 	return false
-}
-
-// Matrix returns a square table's numbers, with NaN for a missing one. It
-// leaves out a first column of row names.
-func (t *Table) Matrix() (rows.Matrix, error) {
-	n, from := t.Len(), 0
-	if n > 0 && len(t.names) == n+1 {
-		names := t.Text(0)
-		if t.header && slices.Equal(names, t.names[1:]) || !slices.ContainsFunc(names, isNumber) || t.header && counts(names) {
-			from = 1
-		}
-	}
-	if n == 0 || len(t.names)-from != n {
-		return rows.Matrix{}, fault.New("", "the matrix must be square, but has %s and %s", plural(n, "row"), plural(len(t.names), "column"))
-	}
-	m := rows.New(n, n)
-	for j := range n {
-		numbers, err := t.Numbers(from + j)
-		if err != nil {
-			return rows.Matrix{}, err
-		}
-		for i, x := range numbers {
-			m.Row(i)[j] = x
-		}
-	}
-	return m, nil
 }

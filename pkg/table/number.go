@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 )
@@ -178,7 +179,7 @@ func (t *Table) notNumber(row, column int) error {
 		advice = "; write it without thousands separators"
 	case isSpreadsheetError(cell):
 		advice = "; mend the formula in the spreadsheet"
-	case row == 0 && t.header && t.Len() > 1 && isNumber(bare(t.raw(1, t.cells[column]))):
+	case row == 0 && t.header && t.Len() > 1 && !strings.ContainsFunc(cell, unicode.IsDigit) && isNumber(bare(t.raw(1, t.cells[column]))):
 		advice = "; if the row holds units, delete it"
 	}
 	return t.Fault(row, column, "%s is not a number%s", show(cell), advice)

@@ -34,7 +34,7 @@ func Read(data []byte, o Options) (*Table, error) {
 	if len(data) > MaxBytes {
 		return nil, tooLarge(MaxBytes>>20, "MiB")
 	}
-	if bytes.HasPrefix(data, []byte(gzipMagic)) {
+	if len(data) > len(gzipMagic) && bytes.HasPrefix(data, []byte(gzipMagic)) {
 		var err error
 		if data, err = gunzip(data, MaxBytes); err != nil {
 			return nil, err
@@ -125,7 +125,7 @@ func checkComment(lines *scanner, width int) error {
 	if width < 2 || lines.width() != width || strings.HasPrefix(first, "# ") || strings.Trim(first, "#") == "" {
 		return nil
 	}
-	if lines.separator == ' ' && !isNumber(lines.raw(width-1)) {
+	if lines.separator == ' ' && !isNumber(lines.raw(width-1)) || lines.raw(1) == "" && lines.raw(width-1) == "" {
 		return nil
 	}
 	return fault.New("", "row %d, column 1: %s could be a cell or start a comment; quote a cell, and put a space after a comment's #", lines.line, show(first))

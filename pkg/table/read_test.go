@@ -51,6 +51,8 @@ func gzipped(text string) string {
 
 const clean = "site,x,y\na,0.5,-1.234\nb,2,1500\nc,3.25,\n"
 
+const netLogoPreamble = "\"BehaviorSpace results (NetLogo 6.4.0)\",\"Table version 2.0\"\n\"a\",\"b\",\"c\",\"d\"\n\"0\",\"9\",\"0\",\"9\"\n"
+
 func savedForms() map[string]string {
 	wide := func(order unicode.Endianness) string {
 		text, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, ",", "\t"))
@@ -83,6 +85,7 @@ func savedForms() map[string]string {
 		"group row":           ",position,position\n" + clean,
 		"comments":            "# it's \"new\n" + "site,x,y\n# a,1,2\na,0.5,-1.234\n\n  \nb,2,1500\n#later\nc,3.25,\n",
 		"NumPy header":        "# made today\n# site x y\na 0.5 -1.234\nb 2 1500\nc 3.25 nan\n",
+		"Markdown fence":      "```csv\n" + clean + "```\n",
 		"trailing commas":     strings.ReplaceAll(clean, "\n", ",\n"),
 		"in the rows alone":   "site,x,y\n" + strings.ReplaceAll(body, "\n", ",\n"),
 		"starts in column B":  ",site,x,y\n,a,0.5,-1.234\n,b,2,1500\n,c,3.25,\n",
@@ -93,16 +96,13 @@ func savedForms() map[string]string {
 		"unquoted row names":  "site\tx\ty\n1\ta\t0.5\t-1.234\n2\tb\t2\t1500\n3\tc\t3.25\tNA\n",
 		"Fortran":             "site x y\na 5.0D-01 -0.1234d1\nb 2.000+000 1.5D+03\nc 3.25E+00 NaN\n",
 		"typographic minus":   strings.ReplaceAll(clean, "-", "−"),
-		"BehaviorSpace":       "\"BehaviorSpace results (NetLogo 6.4.0)\",\"Table version 2.0\"\n\"a\",\"b\",\"c\",\"d\"\n\"0\",\"9\",\"0\",\"9\"\n",
 	}
 }
 
 func TestSavedFormsGiveTheCleanTable(t *testing.T) {
 	for name, data := range savedForms() {
 		for _, o := range []Options{{}, {Want: []string{"X"}}, {Want: []string{"x", "y", "z"}}, {Want: []string{"x", "y"}, Headerless: true}} {
-			if name != "BehaviorSpace" {
-				expectTidy(t, name, data, o, clean)
-			}
+			expectTidy(t, name, data, o, clean)
 		}
 	}
 }
@@ -118,13 +118,14 @@ func TestSmallTables(t *testing.T) {
 		{"no rows", "x,y\n", "x,y\n"},
 		{"details as wide as the table", "Author,Ann\n\nx,y\n1,2\n", "x,y\n1,2\n"},
 		{"semicolons in cells", "tags,x\na;b,1\nc;d,2\n", "tags,x\n\"a;b\",1\n\"c;d\",2\n"},
+		{"a semicolon in a name", "a,\"b;c\"\n", "a,\"b;c\"\n"},
 		{"numbers in text", "note,x\nsite 1 of 2,1\nsite 2 of 2,2\n", "note,x\n\"site 1 of 2\",1\n\"site 2 of 2\",2\n"},
 		{"spaces and decimal commas", "x y\n1,5 2,5\n3,5 4,5\n", "x,y\n1.5,2.5\n3.5,4.5\n"},
 		{"identifiers", "x,id,code\n1,007,1D3\n2,010,2D4\n", "x,id,code\n1,007,1D3\n2,010,2D4\n"},
 		{"numbers as names", "x,0.1,0.2\n5,1,2\n", "x,0.1,0.2\n5,1,2\n"},
 		{"a factorial design", "x,y\n0,0\n0,1\n1,0\n1,1\n", "x,y\n0,0\n0,1\n1,0\n1,1\n"},
 		{"mean as a choice", "f,x,k\nmin,1,7\nmax,9,7\nmean,2,7\n", "f,x,k\nmin,1,7\nmax,9,7\nmean,2,7\n"},
-		{"NetLogo", savedForms()["BehaviorSpace"] + "\"[run number]\",\"x\",\"[step]\",\"y\"\n\"1\",\"2\",\"3\",\"4\"\n", "\"[run number]\",x,[step],y\n1,2,3,4\n"},
+		{"NetLogo", netLogoPreamble + "\"[run number]\",\"x\",\"[step]\",\"y\"\n\"1\",\"2\",\"3\",\"4\"\n", "\"[run number]\",x,[step],y\n1,2,3,4\n"},
 	} {
 		expectTidy(t, c.name, c.data, Options{Want: []string{"x", "policy"}}, c.want)
 	}
@@ -145,6 +146,23 @@ func TestEdgeLists(t *testing.T) {
 	} {
 		expectTidy(t, data, data, o, want)
 	}
+	_, err := Read([]byte("from,to,time\n-,-,min\n1,2,3\n2,3,4\n"), o)
+	expectFault(t, "a row of units", err, "row 2 has words")
+}
+
+// readMatrix returns the numbers of a square table, column by column, without
+// any row names.
+func readMatrix(data string) (entries []float64, err error) {
+	t, err := Read([]byte(data), Options{Headerless: true})
+	if err != nil {
+		return nil, err
+	}
+	for j := max(0, len(t.Names())-t.Len()); j < len(t.Names()) && err == nil; j++ {
+		var column []float64
+		column, err = t.Numbers(j)
+		entries = append(entries, column...)
+	}
+	return entries, err
 }
 
 func TestMatrices(t *testing.T) {
@@ -155,26 +173,18 @@ func TestMatrices(t *testing.T) {
 		",a,b\na,2.5,1\nb,1,3\n", ",0,1\n0,2.5,1\n1,1,3\n", "site,a,b\na,2.5,1\nb,1,3\n", "a,b\na,2.5,1\nb,1,3\n",
 		",17,42\n17,2.5,1\n42,1,3\n", "id,17,42\n17,2.5,1\n42,1,3\n", "\"V1\" \"V2\"\n\"1\" 2.5 1\n\"2\" 1 3\n",
 	} {
-		table, err := Read([]byte(data), Options{Headerless: true})
-		if err != nil {
-			t.Errorf("%q: %v", data, err)
-			continue
-		}
-		if m, err := table.Matrix(); err != nil || !equal(m.Data, []float64{2.5, 1, 1, 3}) {
+		if m, err := readMatrix(data); err != nil || !equal(m, []float64{2.5, 1, 1, 3}) {
 			t.Errorf("%q: got %v, %v", data, m, err)
 		}
 	}
 	for data, want := range map[string]string{
-		"1\n2,3\n4,5,6\n":         "row 2, column 2: the row has 2 cells",
-		"1,2\n3,4,5\n6,7,8\n":     "row 2, column 3",
-		"1,2,3\n4,5,6\n":          "2 rows and 3 columns",
-		"ca. 1,2\n2,4\n":          `row 1, column 1: "ca. 1" is not a number`,
-		"a,b\n2,5,1,5\n1,5,3,5\n": "decimal commas",
+		"1\n2,3\n4,5,6\n":               "row 2, column 2: the row has 2 cells",
+		"1,2\n3,4,5\n6,7,8\n":           "row 2, column 3",
+		"5,(2),1\n(2),6,(3)\n1,(3),7\n": `row 2, column 1: "(2)" is not a number`,
+		"ca. 1,2\n2,4\n":                `row 1, column 1: "ca. 1" is not a number`,
+		"a,b\n2,5,1,5\n1,5,3,5\n":       "decimal commas",
 	} {
-		table, err := Read([]byte(data), Options{Headerless: true})
-		if err == nil {
-			_, err = table.Matrix()
-		}
+		_, err := readMatrix(data)
 		expectFault(t, data, err, want)
 	}
 }
@@ -213,7 +223,7 @@ func TestDoubtIsAFault(t *testing.T) {
 		gzipped(clean)[:30]:                  "damaged or cut short",
 		oldOfficeMagic:                       "save it as .xlsx",
 		workbookMagic:                        "not an .xlsx workbook",
-		savedForms()["BehaviorSpace"]:        "table output",
+		netLogoPreamble:                      "table output",
 	} {
 		table, err := Read([]byte(data), Options{Want: []string{"x", "y"}})
 		if err == nil {
@@ -307,7 +317,6 @@ func FuzzRead(f *testing.F) {
 		if len(table.Names()) == 0 {
 			t.Fatal("a table without columns")
 		}
-		_, _ = table.Matrix()
 		for j, name := range table.Names() {
 			c := table.Column(j)
 			if found, err := table.Find(name); err != nil || found != j || (Sheet{c}).Len() != table.Len() {

@@ -19,6 +19,7 @@ type sample struct {
 	width     int         // the usual number of cells
 	typical   sampleRow   // a row that stands for the data
 	wanted    int         // the most wanted names that one row holds
+	misquoted int         // how many rows have a quote that does not enclose a cell
 	regular   int         // how many rows have the usual width
 	numbers   int         // how many numbers those rows hold
 }
@@ -41,6 +42,9 @@ func takeSample(text string, separator byte, want map[string]bool) *sample {
 		if lines.comment {
 			comment = strings.TrimLeft(text[lines.cuts[0]:lines.cuts[lines.width()]-1], "#")
 			continue
+		}
+		if lines.misquoted() {
+			s.misquoted++
 		}
 		r := describe(lines, want)
 		r.gap, r.comment, gap, comment = gap, comment, false, ""
@@ -114,7 +118,7 @@ func detect(text string, o Options) *sample {
 	// commas turn up inside cells more often than the others do.
 	best := takeSample(text, ',', want)
 	for _, separator := range []byte("|;\t") {
-		if s := takeSample(text, separator, want); s.width > 1 && slices.Compare(s.score(), best.score()) >= 0 {
+		if s := takeSample(text, separator, want); s.width > 1 && s.misquoted <= best.misquoted && slices.Compare(s.score(), best.score()) >= 0 {
 			best = s
 		}
 	}
@@ -135,7 +139,7 @@ func (s *sample) score() []int {
 // they need more evidence than their rival.
 func (s *sample) beats(rival *sample) bool {
 	switch {
-	case s.width < 2 || s.wanted < rival.wanted:
+	case s.width < 2 || s.wanted < rival.wanted || s.misquoted > rival.misquoted:
 		return false
 	case rival.width == 1:
 		return rival.wanted == 0 || s.wanted > rival.wanted || s.typical.numbers > 0

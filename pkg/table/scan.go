@@ -108,7 +108,7 @@ func (s *scanner) empty() bool {
 	quoted := 0
 	for j := range s.width() {
 		switch s.raw(j) {
-		case "":
+		case "", "```", "```csv": // the fence around text copied from Markdown
 		case `""`:
 			quoted++
 		default:
@@ -116,6 +116,17 @@ func (s *scanner) empty() bool {
 		}
 	}
 	return quoted != 1
+}
+
+// misquoted reports whether a quote in the row does not enclose a cell, which
+// speaks against the separator.
+func (s *scanner) misquoted() bool {
+	for j := range s.width() {
+		if raw := s.raw(j); !isQuoted(raw) && strings.Contains(raw, `"`) {
+			return true
+		}
+	}
+	return s.problem != ""
 }
 
 func (s *scanner) width() int { return len(s.cuts) - 1 }
