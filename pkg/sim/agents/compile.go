@@ -18,15 +18,26 @@ import (
 // quick: the network is built by the first run. Faults are a [fault.List] with
 // paths relative to the model.
 func Compile(ctx context.Context, m *sim.Model, s *space.Space, open table.Opener) (sim.Simulator, sim.Traits, error) {
-	c := &compiler{graph: autodiff.NewGraph(), model: new(model), position: map[autodiff.Node]int{}}
-	c.scope = autodiff.NewScope(c.graph)
+	var faults fault.List
 	plan, err := network.New(ctx, m.Agents.Network, open)
-	c.faults.Nest("agents.network", err)
-	c.model.network = plan
+	faults.Nest("agents.network", err)
+	compileBy := func(moving []int) (*model, error) { return compileModel(m, s, plan, moving) }
+	compiled, err := compileBy(slices.DeleteFunc(slices.Clone(s.Free()), s.Discrete))
+	if faults.Nest("", err); len(faults) > 0 {
+		return nil, sim.Traits{}, faults
+	}
+	traits := sim.Traits{Outputs: compiled.report.columns, Stochastic: true, Agents: true, Bytes: compiled.bytes()}
+	return &simulator{model: compiled, compileBy: compileBy}, traits, nil
+}
+
+// compileModel compiles a model that is differentiated by the moving parameters.
+func compileModel(m *sim.Model, s *space.Space, plan *network.Plan, moving []int) (*model, error) {
+	c := &compiler{graph: autodiff.NewGraph(), model: &model{network: plan}, position: map[autodiff.Node]int{}}
+	c.scope = autodiff.NewScope(c.graph)
 	c.checkSteps(m)
-	c.declareParameters(s)
+	c.declareParameters(s, moving)
 	if !c.declareStates(m.Agents.States) {
-		return nil, sim.Traits{}, c.faults
+		return nil, c.faults
 	}
 	c.declareSummaries()
 	c.faults.Nest("define", c.scope.Define(m.Define))
@@ -34,7 +45,7 @@ func Compile(ctx context.Context, m *sim.Model, s *space.Space, open table.Opene
 	chances := c.parseTransitions(m.Agents.Transitions)
 	outputs := c.parseOutputs(m.Outputs)
 	if len(c.faults) > 0 {
-		return nil, sim.Traits{}, c.faults
+		return nil, c.faults
 	}
 
 	beforeSummaries := c.inputs[:c.model.inputs.summary(0)]
@@ -44,8 +55,7 @@ func Compile(ctx context.Context, m *sim.Model, s *space.Space, open table.Opene
 	c.findReads(chances)
 	c.model.contagion = c.findContagion(chances)
 	c.model.thresholds = c.findThresholds(slices.Concat(initial, chances)...)
-	traits := sim.Traits{Outputs: c.model.report.columns, Stochastic: true, Agents: true, Bytes: c.model.bytes()}
-	return &simulator{model: c.model}, traits, nil
+	return c.model, nil
 }
 
 // compiler turns a spec into a model.
@@ -82,18 +92,19 @@ func (c *compiler) checkSteps(m *sim.Model) {
 	}
 }
 
-func (c *compiler) declareParameters(s *space.Space) {
+func (c *compiler) declareParameters(s *space.Space, moving []int) {
 	m := c.model
-	m.parameters = s.Names()
-	m.columns = slices.DeleteFunc(slices.Clone(s.Free()), s.Discrete)
-	m.inputs = layout{moving: len(m.columns), parameters: s.Len()}
-	for i := range s.Len() {
-		if !slices.Contains(m.columns[:m.inputs.moving], i) {
+	m.parameters, m.columns = s.Names(), slices.Clone(moving)
+	m.inputs = layout{moving: len(moving), parameters: s.Len()}
+	// The graph is built in one order whichever move, so that it rounds alike.
+	nodes := make([]autodiff.Node, s.Len())
+	for i, name := range m.parameters {
+		if nodes[i] = c.scope.Declare(name, s.Labels(i)...); !slices.Contains(moving, i) {
 			m.columns = append(m.columns, i)
 		}
 	}
 	for _, i := range m.columns {
-		c.addInput(c.scope.Declare(m.parameters[i], s.Labels(i)...))
+		c.addInput(nodes[i])
 	}
 	for _, name := range []string{"t", "degree"} {
 		if _, taken := c.scope.Lookup(name); taken {

@@ -56,8 +56,7 @@ type model struct {
 // each state's share, each state's count among the neighbours, and last the
 // summaries of the path.
 type layout struct {
-	// moving counts the free continuous parameters, which come first.
-	// Derivatives are by these alone.
+	// moving counts the parameters that derivatives are by, which come first.
 	moving     int
 	parameters int
 	states     int

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/gamut-sim/gamut/pkg/internal/parallel"
@@ -13,7 +14,10 @@ import (
 
 // simulator is the [sim.Simulator] of a model.
 type simulator struct {
-	model *model
+	// model is differentiated by the free continuous parameters, and compileBy
+	// compiles the same model for others.
+	model     *model
+	compileBy func(moving []int) (*model, error)
 	// idle keeps runners from one batch to the next.
 	idle sync.Pool
 }
@@ -26,16 +30,23 @@ func (s *simulator) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, er
 	if batch.Derivatives == sim.Gumbel && !(batch.Temperature > 0) {
 		return nil, errors.New("the Gumbel-Softmax surrogate needs a temperature above 0")
 	}
-	answers := s.model.blankAnswers(batch)
+	m := s.model
+	if batch.By != nil && !slices.Equal(batch.By, m.columns[:m.inputs.moving]) {
+		var err error
+		if m, err = s.compileBy(batch.By); err != nil {
+			return nil, err
+		}
+	}
+	answers := m.blankAnswers(batch)
 	runners := make([]*runner, parallel.Workers())
 	failures := make([]error, batch.Points.Rows)
 	grain := 1
 	if batch.Derivatives == sim.NoDerivatives {
-		grain = agentsPerChunk / s.model.network.Nodes
+		grain = agentsPerChunk / m.network.Nodes
 	}
 	err := parallel.For(ctx, batch.Points.Rows, grain, func(worker, lo, hi int) {
 		if runners[worker] == nil {
-			runners[worker] = s.runner(batch)
+			runners[worker] = s.runner(m, batch)
 		}
 		for i := lo; i < hi; i++ {
 			failures[i] = runners[worker].answer(ctx, batch, i, answers)
@@ -59,10 +70,10 @@ func (s *simulator) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, er
 }
 
 // runner returns one that makes the batch's kind of derivatives.
-func (s *simulator) runner(batch *sim.Batch) *runner {
+func (s *simulator) runner(m *model, batch *sim.Batch) *runner {
 	r, _ := s.idle.Get().(*runner)
-	if r == nil || r.derivatives != batch.Derivatives || r.temperature != batch.Temperature {
-		r = newRunner(s.model, batch.Derivatives, batch.Temperature)
+	if r == nil || r.model != m || r.derivatives != batch.Derivatives || r.temperature != batch.Temperature {
+		r = newRunner(m, batch.Derivatives, batch.Temperature)
 	}
 	return r
 }

@@ -146,6 +146,15 @@ func TestFixedAndChoiceParameters(t *testing.T) {
 	if len(answers.Notes) > 0 {
 		t.Errorf("got the notes %q", answers.Notes)
 	}
+
+	batch := replicates([]float64{0, 1, 0.2}, 4000, sim.Exact)
+	batch.By = []int{2, 0}
+	byFixed := run(t, s, batch)
+	got, se = slopeOf(byFixed, 0, 0)
+	agree(t, "dA/da", got, se, -math.Pow(0.9, 10))
+	if !sameBits(byFixed.Outputs.Data, answers.Outputs.Data) || !sameBits(byFixed.Scores.Column(2), answers.Scores.Column(2)) {
+		t.Error("differentiating by a fixed parameter changes the runs")
+	}
 }
 
 func TestFaults(t *testing.T) {
