@@ -112,25 +112,28 @@ func autoregressiveOrder(dim, layer int) []int {
 	return order
 }
 
-// couplingOrder lists the kept coordinates and then the moved ones. Each
-// coordinate has a binary code, and a layer splits them by one of its digits.
-// The first two layers move everything, the first 1 + ⌈log₂ dim⌉ separate every
-// pair, and the next ones swap the sides of those splits.
+// couplingOrder lists the kept coordinates and then the moved ones.
+//
+// Up to three coordinates move one at a time, in turn, which lets any of them
+// follow all the others. With more, each has a binary code, and a layer splits
+// them by one digit. The first two layers move everything, the first
+// 1 + ⌈log₂ dim⌉ separate every pair, and the next swap the sides of those splits.
 func couplingOrder(dim, layer int) (order []int, kept int) {
-	if dim == 1 {
-		return []int{0}, 0
-	}
-	digits := bits.Len(uint(dim - 1))
-	digit, side := 0, layer%(2*digits)
-	if side > 1 {
-		digit, side = 1+(side-2)%(digits-1), (side-2)/(digits-1)
+	moves := func(i int) bool { return i == dim-1-layer%dim }
+	if dim > 3 {
+		digits := bits.Len(uint(dim - 1))
+		digit, side := 0, layer%(2*digits)
+		if side > 1 {
+			digit, side = 1+(side-2)%(digits-1), (side-2)/(digits-1)
+		}
+		moves = func(i int) bool { return (i<<digits)/dim>>digit&1 != side }
 	}
 	var moved []int
 	for i := range dim {
-		if code := (i << digits) / dim; code>>digit&1 == side {
-			order = append(order, i)
-		} else {
+		if moves(i) {
 			moved = append(moved, i)
+		} else {
+			order = append(order, i)
 		}
 	}
 	return append(order, moved...), len(order)

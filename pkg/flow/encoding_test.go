@@ -5,10 +5,12 @@ import (
 	"encoding/gob"
 	"encoding/json"
 	"errors"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
 func TestJSONKeepsEveryBit(t *testing.T) {
@@ -52,5 +54,19 @@ func TestDamagedFlowNamesItsFault(t *testing.T) {
 		if _, ok := errors.AsType[fault.List](err); !ok || !strings.HasPrefix(err.Error(), field+":") {
 			t.Errorf("%s: got %v", field, err)
 		}
+	}
+}
+
+// A stored flow must keep its meaning. The points were computed apart from this
+// package, in float64, by following docs/flow.md.
+func TestStoredFlowsMeanWhatTheDocSays(t *testing.T) {
+	for name, want := range map[string][]float64{
+		"coupling_v1.json":       {4.616247, -4.667696, 4.283288, -3.208345, 3.654847},
+		"autoregressive_v1.json": {-0.491054, -3.724955, 6.427140},
+		"turns_v1.json":          {3.710186, -5.439853, 5.060859},
+	} {
+		var f Flow
+		must(0, json.Unmarshal(must(os.ReadFile("testdata/"+name)), &f))
+		expectClose(t, name, f.Push(rows.Of([]float64{0.5, -4.5, 2, -1, 3}[:len(want)])).Data, want, 1e-5)
 	}
 }

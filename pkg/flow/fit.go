@@ -45,19 +45,21 @@ func (t *Trainer) Fit(ctx context.Context, x rows.Matrix, weights []float64, o F
 	batches := batcher{x, newPicker(shares), t.flow.outer, o}
 	rate, total, counted := t.Rate, 0.0, 0
 	defer func() { t.Rate = rate }()
-	for step := 0; step < o.Steps && ctx.Err() == nil; step++ {
-		if o.Anneal {
-			t.Rate = rate * (1 + math.Cos(math.Pi*float64(step)/float64(o.Steps))) / 2
+	parallel.Team(min(tiles(o.Batch), mostShards), func(each parallel.Loop) {
+		for step := 0; step < o.Steps && ctx.Err() == nil; step++ {
+			if o.Anneal {
+				t.Rate = rate * (1 + math.Cos(math.Pi*float64(step)/float64(o.Steps))) / 2
+			}
+			loss := t.gradient(each, o.Batch, func(w *worker, s *shard, i int) {
+				batches.load(w, step, i)
+				t.flow.likelihood(w, s)
+			})
+			t.descend()
+			if step >= o.Steps*3/4 && isFinite(loss) {
+				total, counted = total+loss, counted+1
+			}
 		}
-		loss := t.gradient(parallel.Each, o.Batch, func(w *worker, s *shard, i int) {
-			batches.load(w, step, i)
-			t.flow.likelihood(w, s)
-		})
-		t.descend()
-		if step >= o.Steps*3/4 && isFinite(loss) {
-			total, counted = total+loss, counted+1
-		}
-	}
+	})
 	return total/float64(counted) + t.flow.outerVolume(), ctx.Err()
 }
 

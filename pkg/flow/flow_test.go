@@ -28,7 +28,7 @@ var (
 		{1, Autoregressive, 2, 4, 0, 0},
 		{2, Coupling, 0, 4, 0, 0},
 		{2, Coupling, 2, 5, 0, 1},
-		{3, Coupling, 3, 6, 1, 5},
+		{5, Coupling, 3, 6, 1, 5},
 		{3, Autoregressive, 2, 7, 2, 0},
 		{4, Autoregressive, 2, 8, 1, 3},
 		{11, Coupling, 3, 9, 1, 0},

@@ -103,7 +103,7 @@ func (e estimate) shrunkFactor(ctx context.Context, pooled []float64, addedVaria
 // varianceStretch returns the factor by which each standard deviation changes.
 // The logarithm of a variance from n points has a variance of about 2/n.
 func (e estimate) varianceStretch(pooled []float64) []float64 {
-	prior := math.Pow(2/(2+e.size), 2) // a lone point has no spread of its own
+	prior := 4 / ((2 + e.size) * (2 + e.size)) // a lone point has no spread of its own
 	stretch, logRatios := make([]float64, len(pooled)), make([]float64, len(pooled))
 	for j, target := range pooled {
 		own := e.covariance.At(j, j)

@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"github.com/gamut-sim/gamut/pkg/internal/simd32"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -117,7 +119,7 @@ func (f *Flow) push(t *tile) {
 // pull takes them back to the base.
 func (f *Flow) pull(t *tile) {
 	*t.volume = row{}
-	for i := len(f.layers) - 1; i >= 0; i-- {
+	for i := range slices.Backward(f.layers) {
 		f.layers[i].pull(simd32.Flat(f.weights), t, t.records[i])
 	}
 }

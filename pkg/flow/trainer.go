@@ -3,6 +3,7 @@ package flow
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/internal/simd32"
@@ -139,7 +140,7 @@ func (t *Trainer) PathStep(grad rows.Matrix, volumeWeight float64) (meanVolume f
 		*b.volume = simd32.Filled(float32(-volumeWeight / float64(z.Rows)))
 		clear(b.volume[points.Rows:])
 		clear(pushed.volume[points.Rows:])
-		for l := len(f.layers) - 1; l >= 0; l-- {
+		for l := range slices.Backward(f.layers) {
 			f.layers[l].differentiatePush(simd32.Flat(f.weights), simd32.Flat(s.grad), b, pushed.records[l])
 		}
 		s.loss += pushed.volume.Sum()
@@ -148,11 +149,8 @@ func (t *Trainer) PathStep(grad rows.Matrix, volumeWeight float64) (meanVolume f
 	return volume/float64(z.Rows) + f.outerVolume()
 }
 
-// loop is the shape of [parallel.Each].
-type loop func(n, grain int, body func(worker, lo, hi int))
-
 // eachTile calls body for every tile of a batch, and returns the shards used.
-func (t *Trainer) eachTile(each loop, points int, body func(w *worker, s *shard, i int)) []*shard {
+func (t *Trainer) eachTile(each parallel.Loop, points int, body func(w *worker, s *shard, i int)) []*shard {
 	n := tiles(points)
 	used := min(n, mostShards)
 	for len(t.shards) < used {
@@ -173,7 +171,7 @@ func (t *Trainer) eachTile(each loop, points int, body func(w *worker, s *shard,
 }
 
 // gradient sums a batch's gradient into the first shard, and returns its loss.
-func (t *Trainer) gradient(each loop, points int, body func(w *worker, s *shard, i int)) (loss float64) {
+func (t *Trainer) gradient(each parallel.Loop, points int, body func(w *worker, s *shard, i int)) (loss float64) {
 	shards := t.eachTile(each, points, body)
 	for i, s := range shards {
 		if i > 0 {

@@ -47,14 +47,14 @@ func checkGradient(t *testing.T, f *Flow, loss func(naive) float64, step func(*T
 				got[i] += d * float64(simd32.Flat(trainer.adam.first)[k]) / (1 - beta1)
 			}
 		}
-		expectClose(t, "derivatives", got, want, 2e-3)
+		expectClose(t, "derivatives", got, want, 1e-3)
 	})
 }
 
 func TestLikelihoodGradient(t *testing.T) {
 	eachFlow(t, func(t *testing.T, f *Flow) {
 		// Few points carry weight, since the naive inverse is slow. They span two tiles.
-		x, weights := f.Push(normals(lanes+5, f.arch.Dim, 2.5, 6)), make([]float64, lanes+5)
+		x, weights := normals(lanes+5, f.arch.Dim, 3, 6), make([]float64, lanes+5)
 		for i := 0; i < x.Rows; i += 6 {
 			weights[i] = float64(1 + i%5)
 		}

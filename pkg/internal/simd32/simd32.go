@@ -70,10 +70,17 @@ func productGo(p *Product, outputs int) {
 		if p.Bias != nil {
 			sum = Filled(p.Bias[o])
 		}
-		for i := range p.In {
-			weight := p.Weights[o*p.OutStride+i*p.InStride]
+		weight, i := func(i int) float32 { return p.Weights[o*p.OutStride+i*p.InStride] }, 0
+		for ; i+4 <= len(p.In); i += 4 { // four at a time, to spare loads and stores of the sum
+			in, a, b, c, d := (*[4]Row)(p.In[i:]), weight(i), weight(i+1), weight(i+2), weight(i+3)
+			for lane := range sum {
+				sum[lane] += a*in[0][lane] + b*in[1][lane] + c*in[2][lane] + d*in[3][lane]
+			}
+		}
+		for ; i < len(p.In); i++ {
+			a := weight(i)
 			for lane, x := range &p.In[i] {
-				sum[lane] += weight * x
+				sum[lane] += a * x
 			}
 		}
 		for lane, v := range &sum {
@@ -111,13 +118,15 @@ func AddDots(dst []float32, stride int, a, b []Row) {
 }
 
 func addDotsGo(dst []float32, stride int, a, b []Row) {
-	var products Row
 	for i := range a {
 		for j := range b {
-			for lane := range products {
-				products[lane] = a[i][lane] * b[j][lane]
+			x, y := &a[i], &b[j]
+			var p, q, r, s float32
+			for lane := 0; lane <= Lanes-4; lane += 4 {
+				p, q = p+x[lane]*y[lane], q+x[lane+1]*y[lane+1]
+				r, s = r+x[lane+2]*y[lane+2], s+x[lane+3]*y[lane+3]
 			}
-			dst[i*stride+j] += float32(products.Sum())
+			dst[i*stride+j] += p + q + r + s
 		}
 	}
 }
