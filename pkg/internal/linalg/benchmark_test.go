@@ -46,3 +46,25 @@ func Benchmark(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkWide times the passes that a design makes over all its candidates,
+// which memory limits.
+func BenchmarkWide(b *testing.B) {
+	for _, size := range [][2]int{{100, 10_000}, {250, 100_000}} {
+		rows, cols := size[0], size[1]
+		a, left, right := random(rows, cols), random(rows, 2), random(2, cols)
+		for name, call := range map[string]func(){
+			"Gemv":           func() { Gemv(NoTrans, 1, a, right.Row(0), 0, left.Data[:rows]) },
+			"GemvTransposed": func() { Gemv(Trans, 1, a, a.Row(0)[:rows], 0, right.Row(1)) },
+			"Ger":            func() { Ger(1e-9, right.Row(0)[:rows], right.Row(0), a) },
+			"RankTwo":        func() { Gemm(NoTrans, NoTrans, 1e-9, left, right, 1, a) },
+		} {
+			b.Run(fmt.Sprint(name, "/", cols), func(b *testing.B) {
+				b.SetBytes(int64(8 * rows * cols))
+				for b.Loop() {
+					call()
+				}
+			})
+		}
+	}
+}
