@@ -2,6 +2,7 @@ package linalg
 
 import (
 	"context"
+	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/internal/simd"
@@ -26,7 +27,7 @@ func SolveVec(op Op, l Matrix, x []float64) {
 		}
 		return
 	}
-	for i := len(x) - 1; i >= 0; i-- {
+	for i := range slices.Backward(x) {
 		x[i] /= l.At(i, i)
 		simd.Axpy(x[:i], -x[i], l.Row(i))
 	}

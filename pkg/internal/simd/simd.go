@@ -7,7 +7,8 @@
 // A result has the same bits on every processor, and an element's does not
 // depend on its place in the slice. Zeros, infinities, NaN and subnormal
 // numbers are treated as package math treats them. Exp and Log are within one
-// unit in the last place, Tanh within three and the others within two.
+// unit in the last place, Tanh within three and the others within two. The
+// exception is Sin and Cos beyond 2³⁰ in size, which are left to package math.
 //
 // Most of the package is generated from the formulas in gen/arithmetic.go.
 package simd

@@ -109,7 +109,7 @@ func TestEveryLengthIsExactAndStaysInBounds(t *testing.T) {
 	}
 	isatest.Each(t, func(t *testing.T) {
 		for name, test := range cases {
-			for n := range len(x) {
+			for n := range x {
 				got, want := slices.Clone(old), slices.Clone(old)
 				test.kernel(got[:n])
 				for i := range n {

@@ -38,10 +38,11 @@ func (f function) signature() string {
 
 // declare writes the function, which checks lengths and picks an implementation.
 func (f function) declare() {
-	head := fmt.Sprintf("\n// %s %s\nfunc %[1]s%[3]s {\n", f.name, f.doc, f.signature())
+	head := new(strings.Builder)
+	fmt.Fprintf(head, "\n// %s %s\nfunc %[1]s%[3]s {\n", f.name, f.doc, f.signature())
 	for _, p := range f.parameters[1:] {
 		if isSlice(p) {
-			head += fmt.Sprintf("_ = %s[len(%s):]\n", p, f.parameters[0])
+			fmt.Fprintf(head, "_ = %s[len(%s):]\n", p, f.parameters[0])
 		}
 	}
 	call := func(level string) string {
