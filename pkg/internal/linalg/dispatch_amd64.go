@@ -68,6 +68,17 @@ func rotate(a Matrix, cos, sin []float64) {
 	}
 }
 
+func move(dst, a Matrix) {
+	switch isa.Best {
+	case isa.AVX512:
+		moveAVX512(&dst.Data[0], dst.Stride, &a.Data[0], a.Stride, a.Rows, a.Cols)
+	case isa.AVX2:
+		moveAVX2(&dst.Data[0], dst.Stride, &a.Data[0], a.Stride, a.Rows, a.Cols)
+	default:
+		moveGo(dst, a)
+	}
+}
+
 func transpose(dst, a Matrix) {
 	if isa.Best == isa.Go || a.Rows < 4 || a.Cols < 4 {
 		transposeGo(dst, a)

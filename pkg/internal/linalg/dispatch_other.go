@@ -12,4 +12,6 @@ func (s *sweep) run(a Matrix) { s.runGo(a) }
 
 func rotate(a Matrix, cos, sin []float64) { rotateGo(a, cos, sin) }
 
+func move(dst, a Matrix) { moveGo(dst, a) }
+
 func transpose(dst, a Matrix) { transposeGo(dst, a) }

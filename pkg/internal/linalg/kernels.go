@@ -143,6 +143,12 @@ func rotateGo(a Matrix, cos, sin []float64) {
 	}
 }
 
+func moveGo(dst, a Matrix) {
+	for i := range a.Rows {
+		copy(dst.Row(i), a.Row(i))
+	}
+}
+
 func transposeGo(dst, a Matrix) {
 	for i := range a.Rows {
 		for j, v := range a.Row(i) {

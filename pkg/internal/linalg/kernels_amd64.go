@@ -18,6 +18,9 @@ func sweepAVX2(a *float64, aDown int, rows int, cols int, x0 *float64, y0 *float
 func rotateAVX2(a *float64, aDown int, cols int, cos *float64, sin *float64, count int)
 
 //go:noescape
+func moveAVX2(dst *float64, dstDown int, a *float64, aDown int, rows int, cols int)
+
+//go:noescape
 func multiplyAVX512(c *float64, cDown int, a *float64, aDown int, aAcross int, b *float64, bDown int, bPanel int, rows int, cols int, depth int, alpha float64, beta float64)
 
 //go:noescape
@@ -31,6 +34,9 @@ func sweepAVX512(a *float64, aDown int, rows int, cols int, x0 *float64, y0 *flo
 
 //go:noescape
 func rotateAVX512(a *float64, aDown int, cols int, cos *float64, sin *float64, count int)
+
+//go:noescape
+func moveAVX512(dst *float64, dstDown int, a *float64, aDown int, rows int, cols int)
 
 //go:noescape
 func transposeAVX2(dst *float64, dstDown int, a *float64, aDown int, rows int, cols int)

@@ -2735,12 +2735,62 @@ done115:
 	VZEROUPPER
 	RET
 
+// func moveAVX2(dst *float64, dstDown int, a *float64, aDown int, rows int, cols int)
+// Requires: AVX, CMOV
+TEXT ·moveAVX2(SB), NOSPLIT, $0-48
+	MOVQ  dst+0(FP), AX
+	MOVQ  a+16(FP), CX
+	MOVQ  cols+40(FP), DX
+	MOVQ  dstDown+8(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  aDown+24(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  rows+32(FP), DI
+	TESTQ DI, DI
+	JLE   done131
+
+repeat130:
+	XORL R8, R8
+	MOVQ DX, R9
+	SUBQ $0x00000004, R9
+	JL   rest133
+
+loop132:
+	VMOVUPD (CX)(R8*8), Y0
+	VMOVUPD Y0, (AX)(R8*8)
+	ADDQ    $0x00000004, R8
+	SUBQ    $0x00000004, R9
+	JGE     loop132
+
+rest133:
+	ADDQ       $0x00000004, R9
+	JLE        done134
+	MOVQ       $0x00000004, R10
+	CMPQ       R9, R10
+	CMOVQLT    R9, R10
+	LEAQ       ramp<>+32(SB), R11
+	NEGQ       R10
+	VMOVUPD    (R11)(R10*8), Y0
+	VMASKMOVPD (CX)(R8*8), Y0, Y1
+	VMASKMOVPD Y1, Y0, (AX)(R8*8)
+	SUBQ       $0x00000004, R9
+
+done134:
+	ADDQ BX, AX
+	ADDQ SI, CX
+	DECQ DI
+	JNZ  repeat130
+
+done131:
+	VZEROUPPER
+	RET
+
 // func multiplyAVX512(c *float64, cDown int, a *float64, aDown int, aAcross int, b *float64, bDown int, bPanel int, rows int, cols int, depth int, alpha float64, beta float64)
 // Requires: AVX, AVX512F, BMI2, CMOV, MMX+
 TEXT ·multiplyAVX512(SB), NOSPLIT, $0-104
-tile130:
+tile135:
 	CMPQ         cols+72(FP), $+23
-	JLE          last131
+	JLE          last136
 	VBROADCASTSD x0<>+0(SB), Z0
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
@@ -2846,9 +2896,9 @@ tile130:
 	SHLQ         $0x03, R13
 	MOVQ         depth+80(FP), R14
 	TESTQ        R14, R14
-	JLE          done134
+	JLE          done139
 
-repeat133:
+repeat138:
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD      128(R12), Z26
@@ -2887,19 +2937,19 @@ repeat133:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat133
+	JNZ          repeat138
 
-done134:
+done139:
 	VBROADCASTSD alpha+88(FP), Z24
 	MOVQ         beta+96(FP), AX
 	ADDQ         AX, AX
-	JZ           overwrite135
+	JZ           overwrite140
 	VBROADCASTSD beta+96(FP), Z25
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done137
+	JLE          done142
 	VMOVUPD      (AX), Z26
 	VMULPD       Z26, Z25, Z26
 	VFMADD231PD  Z1, Z24, Z26
@@ -2914,7 +2964,7 @@ done134:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done137
+	JLE          done142
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z4, Z24, Z1
@@ -2929,7 +2979,7 @@ done134:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done137
+	JLE          done142
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z7, Z24, Z1
@@ -2944,7 +2994,7 @@ done134:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done137
+	JLE          done142
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z10, Z24, Z1
@@ -2959,7 +3009,7 @@ done134:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done137
+	JLE          done142
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z13, Z24, Z1
@@ -2974,7 +3024,7 @@ done134:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done137
+	JLE          done142
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z16, Z24, Z1
@@ -2989,7 +3039,7 @@ done134:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done137
+	JLE          done142
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z19, Z24, Z1
@@ -3004,7 +3054,7 @@ done134:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done137
+	JLE          done142
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z22, Z24, Z1
@@ -3019,15 +3069,15 @@ done134:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 
-done137:
-	JMP done136
+done142:
+	JMP done141
 
-overwrite135:
+overwrite140:
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
 	CMPQ    rows+64(FP), $+0
-	JLE     done138
+	JLE     done143
 	VMULPD  Z1, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z2, Z24, Z1
@@ -3036,7 +3086,7 @@ overwrite135:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+1
-	JLE     done138
+	JLE     done143
 	VMULPD  Z4, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z5, Z24, Z1
@@ -3045,7 +3095,7 @@ overwrite135:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+2
-	JLE     done138
+	JLE     done143
 	VMULPD  Z7, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z8, Z24, Z1
@@ -3054,7 +3104,7 @@ overwrite135:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+3
-	JLE     done138
+	JLE     done143
 	VMULPD  Z10, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z11, Z24, Z1
@@ -3063,7 +3113,7 @@ overwrite135:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+4
-	JLE     done138
+	JLE     done143
 	VMULPD  Z13, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z14, Z24, Z1
@@ -3072,7 +3122,7 @@ overwrite135:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+5
-	JLE     done138
+	JLE     done143
 	VMULPD  Z16, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z17, Z24, Z1
@@ -3081,7 +3131,7 @@ overwrite135:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+6
-	JLE     done138
+	JLE     done143
 	VMULPD  Z19, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z20, Z24, Z1
@@ -3090,7 +3140,7 @@ overwrite135:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+7
-	JLE     done138
+	JLE     done143
 	VMULPD  Z22, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z23, Z24, Z1
@@ -3099,18 +3149,18 @@ overwrite135:
 	VMOVUPD Z0, 128(AX)
 	ADDQ    CX, AX
 
-done138:
-done136:
+done143:
+done141:
 	ADDQ $+192, c+0(FP)
 	MOVQ bPanel+56(FP), AX
 	SHLQ $0x03, AX
 	ADDQ AX, b+40(FP)
 	ADDQ $-24, cols+72(FP)
-	JMP  tile130
+	JMP  tile135
 
-last131:
+last136:
 	CMPQ         cols+72(FP), $+16
-	JLE          narrower139
+	JLE          narrower144
 	MOVQ         cols+72(FP), AX
 	ADDQ         $-16, AX
 	MOVQ         $-1, CX
@@ -3221,9 +3271,9 @@ last131:
 	SHLQ         $0x03, R13
 	MOVQ         depth+80(FP), R14
 	TESTQ        R14, R14
-	JLE          done141
+	JLE          done146
 
-repeat140:
+repeat145:
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD.Z    128(R12), K1, Z26
@@ -3262,19 +3312,19 @@ repeat140:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat140
+	JNZ          repeat145
 
-done141:
+done146:
 	VBROADCASTSD alpha+88(FP), Z24
 	MOVQ         beta+96(FP), AX
 	ADDQ         AX, AX
-	JZ           overwrite142
+	JZ           overwrite147
 	VBROADCASTSD beta+96(FP), Z25
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done144
+	JLE          done149
 	VMOVUPD      (AX), Z26
 	VMULPD       Z26, Z25, Z26
 	VFMADD231PD  Z1, Z24, Z26
@@ -3289,7 +3339,7 @@ done141:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done144
+	JLE          done149
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z4, Z24, Z1
@@ -3304,7 +3354,7 @@ done141:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done144
+	JLE          done149
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z7, Z24, Z1
@@ -3319,7 +3369,7 @@ done141:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done144
+	JLE          done149
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z10, Z24, Z1
@@ -3334,7 +3384,7 @@ done141:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done144
+	JLE          done149
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z13, Z24, Z1
@@ -3349,7 +3399,7 @@ done141:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done144
+	JLE          done149
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z16, Z24, Z1
@@ -3364,7 +3414,7 @@ done141:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done144
+	JLE          done149
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z19, Z24, Z1
@@ -3379,7 +3429,7 @@ done141:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done144
+	JLE          done149
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z22, Z24, Z1
@@ -3394,15 +3444,15 @@ done141:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 
-done144:
-	JMP done143
+done149:
+	JMP done148
 
-overwrite142:
+overwrite147:
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
 	CMPQ    rows+64(FP), $+0
-	JLE     done145
+	JLE     done150
 	VMULPD  Z1, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z2, Z24, Z1
@@ -3411,7 +3461,7 @@ overwrite142:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+1
-	JLE     done145
+	JLE     done150
 	VMULPD  Z4, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z5, Z24, Z1
@@ -3420,7 +3470,7 @@ overwrite142:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+2
-	JLE     done145
+	JLE     done150
 	VMULPD  Z7, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z8, Z24, Z1
@@ -3429,7 +3479,7 @@ overwrite142:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+3
-	JLE     done145
+	JLE     done150
 	VMULPD  Z10, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z11, Z24, Z1
@@ -3438,7 +3488,7 @@ overwrite142:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+4
-	JLE     done145
+	JLE     done150
 	VMULPD  Z13, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z14, Z24, Z1
@@ -3447,7 +3497,7 @@ overwrite142:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+5
-	JLE     done145
+	JLE     done150
 	VMULPD  Z16, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z17, Z24, Z1
@@ -3456,7 +3506,7 @@ overwrite142:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+6
-	JLE     done145
+	JLE     done150
 	VMULPD  Z19, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z20, Z24, Z1
@@ -3465,7 +3515,7 @@ overwrite142:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+7
-	JLE     done145
+	JLE     done150
 	VMULPD  Z22, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z23, Z24, Z1
@@ -3474,13 +3524,13 @@ overwrite142:
 	VMOVUPD Z0, K1, 128(AX)
 	ADDQ    CX, AX
 
-done145:
-done143:
-	JMP done132
+done150:
+done148:
+	JMP done137
 
-narrower139:
+narrower144:
 	CMPQ         cols+72(FP), $+8
-	JLE          narrower146
+	JLE          narrower151
 	MOVQ         cols+72(FP), AX
 	ADDQ         $-8, AX
 	MOVQ         $-1, CX
@@ -3575,9 +3625,9 @@ narrower139:
 	SHLQ         $0x03, R13
 	MOVQ         depth+80(FP), R14
 	TESTQ        R14, R14
-	JLE          done148
+	JLE          done153
 
-repeat147:
+repeat152:
 	VMOVUPD      (R12), Z16
 	VMOVUPD.Z    64(R12), K1, Z17
 	VBROADCASTSD (AX)(R10*1), Z18
@@ -3607,19 +3657,19 @@ repeat147:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat147
+	JNZ          repeat152
 
-done148:
+done153:
 	VBROADCASTSD alpha+88(FP), Z16
 	MOVQ         beta+96(FP), AX
 	ADDQ         AX, AX
-	JZ           overwrite149
+	JZ           overwrite154
 	VBROADCASTSD beta+96(FP), Z17
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done151
+	JLE          done156
 	VMOVUPD      (AX), Z18
 	VMULPD       Z18, Z17, Z18
 	VFMADD231PD  Z1, Z16, Z18
@@ -3630,7 +3680,7 @@ done148:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done151
+	JLE          done156
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z3, Z16, Z1
@@ -3641,7 +3691,7 @@ done148:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done151
+	JLE          done156
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z5, Z16, Z1
@@ -3652,7 +3702,7 @@ done148:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done151
+	JLE          done156
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z7, Z16, Z1
@@ -3663,7 +3713,7 @@ done148:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done151
+	JLE          done156
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z9, Z16, Z1
@@ -3674,7 +3724,7 @@ done148:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done151
+	JLE          done156
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z11, Z16, Z1
@@ -3685,7 +3735,7 @@ done148:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done151
+	JLE          done156
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z13, Z16, Z1
@@ -3696,7 +3746,7 @@ done148:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done151
+	JLE          done156
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z15, Z16, Z1
@@ -3707,77 +3757,77 @@ done148:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 
-done151:
-	JMP done150
+done156:
+	JMP done155
 
-overwrite149:
+overwrite154:
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
 	CMPQ    rows+64(FP), $+0
-	JLE     done152
+	JLE     done157
 	VMULPD  Z1, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z2, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+1
-	JLE     done152
+	JLE     done157
 	VMULPD  Z3, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z4, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+2
-	JLE     done152
+	JLE     done157
 	VMULPD  Z5, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z6, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+3
-	JLE     done152
+	JLE     done157
 	VMULPD  Z7, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z8, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+4
-	JLE     done152
+	JLE     done157
 	VMULPD  Z9, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z10, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+5
-	JLE     done152
+	JLE     done157
 	VMULPD  Z11, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z12, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+6
-	JLE     done152
+	JLE     done157
 	VMULPD  Z13, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z14, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+7
-	JLE     done152
+	JLE     done157
 	VMULPD  Z15, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z0, Z16, Z0
 	VMOVUPD Z0, K1, 64(AX)
 	ADDQ    CX, AX
 
-done152:
-done150:
-	JMP done132
+done157:
+done155:
+	JMP done137
 
-narrower146:
+narrower151:
 	CMPQ         cols+72(FP), $+0
-	JLE          narrower153
+	JLE          narrower158
 	MOVQ         cols+72(FP), AX
 	ADDQ         $+0, AX
 	MOVQ         $-1, CX
@@ -3856,9 +3906,9 @@ narrower146:
 	SHLQ         $0x03, R13
 	MOVQ         depth+80(FP), R14
 	TESTQ        R14, R14
-	JLE          done155
+	JLE          done160
 
-repeat154:
+repeat159:
 	VMOVUPD.Z    (R12), K1, Z8
 	VBROADCASTSD (AX)(R10*1), Z9
 	VFMADD231PD  Z8, Z9, Z1
@@ -3879,137 +3929,137 @@ repeat154:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat154
+	JNZ          repeat159
 
-done155:
+done160:
 	VBROADCASTSD alpha+88(FP), Z8
 	MOVQ         beta+96(FP), AX
 	ADDQ         AX, AX
-	JZ           overwrite156
+	JZ           overwrite161
 	VBROADCASTSD beta+96(FP), Z9
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done158
+	JLE          done163
 	VMOVUPD.Z    (AX), K1, Z10
 	VMULPD       Z10, Z9, Z10
 	VFMADD231PD  Z1, Z8, Z10
 	VMOVUPD      Z10, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done158
+	JLE          done163
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z2, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done158
+	JLE          done163
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z3, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done158
+	JLE          done163
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z4, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done158
+	JLE          done163
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z5, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done158
+	JLE          done163
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z6, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done158
+	JLE          done163
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z7, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done158
+	JLE          done163
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z0, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 
-done158:
-	JMP done157
+done163:
+	JMP done162
 
-overwrite156:
+overwrite161:
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
 	CMPQ    rows+64(FP), $+0
-	JLE     done159
+	JLE     done164
 	VMULPD  Z1, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+1
-	JLE     done159
+	JLE     done164
 	VMULPD  Z2, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+2
-	JLE     done159
+	JLE     done164
 	VMULPD  Z3, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+3
-	JLE     done159
+	JLE     done164
 	VMULPD  Z4, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+4
-	JLE     done159
+	JLE     done164
 	VMULPD  Z5, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+5
-	JLE     done159
+	JLE     done164
 	VMULPD  Z6, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+6
-	JLE     done159
+	JLE     done164
 	VMULPD  Z7, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+7
-	JLE     done159
+	JLE     done164
 	VMULPD  Z0, Z8, Z0
 	VMOVUPD Z0, K1, (AX)
 	ADDQ    CX, AX
 
-done159:
-done157:
-	JMP done132
+done164:
+done162:
+	JMP done137
 
-narrower153:
-done132:
+narrower158:
+done137:
 	VZEROUPPER
 	RET
 
 // func substituteAVX512(c *float64, cDown int, a *float64, aDown int, aAcross int, b *float64, bDown int, bPanel int, rows int, cols int, depth int)
 // Requires: AVX, AVX512F, BMI2, CMOV
 TEXT ·substituteAVX512(SB), NOSPLIT, $0-88
-tile160:
+tile165:
 	CMPQ    cols+72(FP), $+23
-	JLE     last161
+	JLE     last166
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
@@ -4090,9 +4140,9 @@ tile160:
 	SHLQ    $0x03, R13
 	MOVQ    depth+80(FP), R14
 	TESTQ   R14, R14
-	JLE     done164
+	JLE     done169
 
-repeat163:
+repeat168:
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD      128(R12), Z26
@@ -4131,16 +4181,16 @@ repeat163:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat163
+	JNZ          repeat168
 
-done164:
+done169:
 	MOVQ         aAcross+32(FP), R11
 	SHLQ         $0x03, R11
 	MOVQ         c+0(FP), R12
 	MOVQ         cDown+8(FP), R13
 	SHLQ         $0x03, R13
 	CMPQ         rows+64(FP), $+0
-	JLE          done165
+	JLE          done170
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z24
 	VBROADCASTSD (AX)(R10*1), Z25
 	VDIVPD       Z25, Z24, Z24
@@ -4184,7 +4234,7 @@ done164:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+1
-	JLE          done165
+	JLE          done170
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4224,7 +4274,7 @@ done164:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+2
-	JLE          done165
+	JLE          done170
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (BX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4260,7 +4310,7 @@ done164:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+3
-	JLE          done165
+	JLE          done170
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (SI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4292,7 +4342,7 @@ done164:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+4
-	JLE          done165
+	JLE          done170
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4320,7 +4370,7 @@ done164:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+5
-	JLE          done165
+	JLE          done170
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R8)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4344,7 +4394,7 @@ done164:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+6
-	JLE          done165
+	JLE          done170
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R9)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4364,7 +4414,7 @@ done164:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+7
-	JLE          done165
+	JLE          done170
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (CX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4380,17 +4430,17 @@ done164:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 
-done165:
+done170:
 	ADDQ $+192, c+0(FP)
 	MOVQ bPanel+56(FP), AX
 	SHLQ $0x03, AX
 	ADDQ AX, b+40(FP)
 	ADDQ $-24, cols+72(FP)
-	JMP  tile160
+	JMP  tile165
 
-last161:
+last166:
 	CMPQ      cols+72(FP), $+16
-	JLE       narrower166
+	JLE       narrower171
 	MOVQ      cols+72(FP), AX
 	ADDQ      $-16, AX
 	MOVQ      $-1, CX
@@ -4476,9 +4526,9 @@ last161:
 	SHLQ      $0x03, R13
 	MOVQ      depth+80(FP), R14
 	TESTQ     R14, R14
-	JLE       done168
+	JLE       done173
 
-repeat167:
+repeat172:
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD.Z    128(R12), K1, Z26
@@ -4517,16 +4567,16 @@ repeat167:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat167
+	JNZ          repeat172
 
-done168:
+done173:
 	MOVQ         aAcross+32(FP), R11
 	SHLQ         $0x03, R11
 	MOVQ         c+0(FP), R12
 	MOVQ         cDown+8(FP), R13
 	SHLQ         $0x03, R13
 	CMPQ         rows+64(FP), $+0
-	JLE          done169
+	JLE          done174
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z24
 	VBROADCASTSD (AX)(R10*1), Z25
 	VDIVPD       Z25, Z24, Z24
@@ -4570,7 +4620,7 @@ done168:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+1
-	JLE          done169
+	JLE          done174
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4610,7 +4660,7 @@ done168:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+2
-	JLE          done169
+	JLE          done174
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (BX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4646,7 +4696,7 @@ done168:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+3
-	JLE          done169
+	JLE          done174
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (SI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4678,7 +4728,7 @@ done168:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+4
-	JLE          done169
+	JLE          done174
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4706,7 +4756,7 @@ done168:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+5
-	JLE          done169
+	JLE          done174
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R8)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4730,7 +4780,7 @@ done168:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+6
-	JLE          done169
+	JLE          done174
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R9)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4750,7 +4800,7 @@ done168:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+7
-	JLE          done169
+	JLE          done174
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (CX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4766,12 +4816,12 @@ done168:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 
-done169:
-	JMP done162
+done174:
+	JMP done167
 
-narrower166:
+narrower171:
 	CMPQ      cols+72(FP), $+8
-	JLE       narrower170
+	JLE       narrower175
 	MOVQ      cols+72(FP), AX
 	ADDQ      $-8, AX
 	MOVQ      $-1, CX
@@ -4849,9 +4899,9 @@ narrower166:
 	SHLQ      $0x03, R13
 	MOVQ      depth+80(FP), R14
 	TESTQ     R14, R14
-	JLE       done172
+	JLE       done177
 
-repeat171:
+repeat176:
 	VMOVUPD      (R12), Z16
 	VMOVUPD.Z    64(R12), K1, Z17
 	VBROADCASTSD (AX)(R10*1), Z18
@@ -4881,16 +4931,16 @@ repeat171:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat171
+	JNZ          repeat176
 
-done172:
+done177:
 	MOVQ         aAcross+32(FP), R11
 	SHLQ         $0x03, R11
 	MOVQ         c+0(FP), R12
 	MOVQ         cDown+8(FP), R13
 	SHLQ         $0x03, R13
 	CMPQ         rows+64(FP), $+0
-	JLE          done173
+	JLE          done178
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z16
 	VBROADCASTSD (AX)(R10*1), Z17
 	VDIVPD       Z17, Z16, Z16
@@ -4924,7 +4974,7 @@ done172:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+1
-	JLE          done173
+	JLE          done178
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4955,7 +5005,7 @@ done172:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+2
-	JLE          done173
+	JLE          done178
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (BX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4983,7 +5033,7 @@ done172:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+3
-	JLE          done173
+	JLE          done178
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (SI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5008,7 +5058,7 @@ done172:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+4
-	JLE          done173
+	JLE          done178
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5030,7 +5080,7 @@ done172:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+5
-	JLE          done173
+	JLE          done178
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R8)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5049,7 +5099,7 @@ done172:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+6
-	JLE          done173
+	JLE          done178
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R9)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5065,7 +5115,7 @@ done172:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+7
-	JLE          done173
+	JLE          done178
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (CX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5078,12 +5128,12 @@ done172:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 
-done173:
-	JMP done162
+done178:
+	JMP done167
 
-narrower170:
+narrower175:
 	CMPQ      cols+72(FP), $+0
-	JLE       narrower174
+	JLE       narrower179
 	MOVQ      cols+72(FP), AX
 	ADDQ      $+0, AX
 	MOVQ      $-1, CX
@@ -5153,9 +5203,9 @@ narrower170:
 	SHLQ      $0x03, R13
 	MOVQ      depth+80(FP), R14
 	TESTQ     R14, R14
-	JLE       done176
+	JLE       done181
 
-repeat175:
+repeat180:
 	VMOVUPD.Z    (R12), K1, Z8
 	VBROADCASTSD (AX)(R10*1), Z9
 	VFNMADD231PD Z8, Z9, Z0
@@ -5176,16 +5226,16 @@ repeat175:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat175
+	JNZ          repeat180
 
-done176:
+done181:
 	MOVQ         aAcross+32(FP), R11
 	SHLQ         $0x03, R11
 	MOVQ         c+0(FP), R12
 	MOVQ         cDown+8(FP), R13
 	SHLQ         $0x03, R13
 	CMPQ         rows+64(FP), $+0
-	JLE          done177
+	JLE          done182
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z8
 	VBROADCASTSD (AX)(R10*1), Z9
 	VDIVPD       Z9, Z8, Z8
@@ -5209,7 +5259,7 @@ done176:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+1
-	JLE          done177
+	JLE          done182
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DX)(R10*1), Z8
 	VDIVPD       Z8, Z0, Z0
@@ -5231,7 +5281,7 @@ done176:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+2
-	JLE          done177
+	JLE          done182
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (BX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5251,7 +5301,7 @@ done176:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+3
-	JLE          done177
+	JLE          done182
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (SI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5269,7 +5319,7 @@ done176:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+4
-	JLE          done177
+	JLE          done182
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5285,7 +5335,7 @@ done176:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+5
-	JLE          done177
+	JLE          done182
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R8)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5299,7 +5349,7 @@ done176:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+6
-	JLE          done177
+	JLE          done182
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R9)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5311,7 +5361,7 @@ done176:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+7
-	JLE          done177
+	JLE          done182
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (CX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5321,20 +5371,20 @@ done176:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 
-done177:
-	JMP done162
+done182:
+	JMP done167
 
-narrower174:
-done162:
+narrower179:
+done167:
 	VZEROUPPER
 	RET
 
 // func factorAVX512(c *float64, cDown int, a *float64, aDown int, aAcross int, b *float64, bDown int, bPanel int, rows int, cols int, depth int)
 // Requires: AVX, AVX512F, BMI2, CMOV
 TEXT ·factorAVX512(SB), NOSPLIT, $0-88
-tile178:
+tile183:
 	CMPQ    cols+72(FP), $+7
-	JLE     last179
+	JLE     last184
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
@@ -5399,9 +5449,9 @@ tile178:
 	SHLQ    $0x03, R13
 	MOVQ    depth+80(FP), R14
 	TESTQ   R14, R14
-	JLE     done182
+	JLE     done187
 
-repeat181:
+repeat186:
 	VMOVUPD      (R12), Z8
 	VBROADCASTSD (AX)(R10*1), Z9
 	VFNMADD231PD Z8, Z9, Z0
@@ -5422,14 +5472,14 @@ repeat181:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat181
+	JNZ          repeat186
 
-done182:
+done187:
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done183
+	JLE          done188
 	VBROADCASTSD x0<>+0(SB), Z8
 	VPERMPD      Z0, Z8, Z8
 	VSQRTPD      Z8, Z9
@@ -5464,7 +5514,7 @@ done182:
 	VFNMADD231PD Z0, Z8, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done183
+	JLE          done188
 	VBROADCASTSD x1<>+0(SB), Z0
 	VPERMPD      Z1, Z0, Z0
 	VSQRTPD      Z0, Z8
@@ -5496,7 +5546,7 @@ done182:
 	VFNMADD231PD Z1, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done183
+	JLE          done188
 	VBROADCASTSD x2<>+0(SB), Z0
 	VPERMPD      Z2, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5525,7 +5575,7 @@ done182:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done183
+	JLE          done188
 	VBROADCASTSD x3<>+0(SB), Z0
 	VPERMPD      Z3, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5551,7 +5601,7 @@ done182:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done183
+	JLE          done188
 	VBROADCASTSD x4<>+0(SB), Z0
 	VPERMPD      Z4, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5574,7 +5624,7 @@ done182:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done183
+	JLE          done188
 	VBROADCASTSD x5<>+0(SB), Z0
 	VPERMPD      Z5, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5594,7 +5644,7 @@ done182:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done183
+	JLE          done188
 	VBROADCASTSD x6<>+0(SB), Z0
 	VPERMPD      Z6, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5611,7 +5661,7 @@ done182:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done183
+	JLE          done188
 	VBROADCASTSD x7<>+0(SB), Z0
 	VPERMPD      Z7, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5625,17 +5675,17 @@ done182:
 	VMOVSD       X17, 56(AX)
 	ADDQ         CX, AX
 
-done183:
+done188:
 	ADDQ $+64, c+0(FP)
 	MOVQ bPanel+56(FP), AX
 	SHLQ $0x03, AX
 	ADDQ AX, b+40(FP)
 	ADDQ $-8, cols+72(FP)
-	JMP  tile178
+	JMP  tile183
 
-last179:
+last184:
 	CMPQ      cols+72(FP), $+0
-	JLE       narrower184
+	JLE       narrower189
 	MOVQ      cols+72(FP), AX
 	ADDQ      $+0, AX
 	MOVQ      $-1, CX
@@ -5705,9 +5755,9 @@ last179:
 	SHLQ      $0x03, R13
 	MOVQ      depth+80(FP), R14
 	TESTQ     R14, R14
-	JLE       done186
+	JLE       done191
 
-repeat185:
+repeat190:
 	VMOVUPD.Z    (R12), K1, Z8
 	VBROADCASTSD (AX)(R10*1), Z9
 	VFNMADD231PD Z8, Z9, Z0
@@ -5728,14 +5778,14 @@ repeat185:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat185
+	JNZ          repeat190
 
-done186:
+done191:
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done187
+	JLE          done192
 	VBROADCASTSD x0<>+0(SB), Z8
 	VPERMPD      Z0, Z8, Z8
 	VSQRTPD      Z8, Z9
@@ -5770,7 +5820,7 @@ done186:
 	VFNMADD231PD Z0, Z8, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done187
+	JLE          done192
 	VBROADCASTSD x1<>+0(SB), Z0
 	VPERMPD      Z1, Z0, Z0
 	VSQRTPD      Z0, Z8
@@ -5802,7 +5852,7 @@ done186:
 	VFNMADD231PD Z1, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done187
+	JLE          done192
 	VBROADCASTSD x2<>+0(SB), Z0
 	VPERMPD      Z2, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5831,7 +5881,7 @@ done186:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done187
+	JLE          done192
 	VBROADCASTSD x3<>+0(SB), Z0
 	VPERMPD      Z3, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5857,7 +5907,7 @@ done186:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done187
+	JLE          done192
 	VBROADCASTSD x4<>+0(SB), Z0
 	VPERMPD      Z4, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5880,7 +5930,7 @@ done186:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done187
+	JLE          done192
 	VBROADCASTSD x5<>+0(SB), Z0
 	VPERMPD      Z5, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5900,7 +5950,7 @@ done186:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done187
+	JLE          done192
 	VBROADCASTSD x6<>+0(SB), Z0
 	VPERMPD      Z6, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5917,7 +5967,7 @@ done186:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done187
+	JLE          done192
 	VBROADCASTSD x7<>+0(SB), Z0
 	VPERMPD      Z7, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5931,11 +5981,11 @@ done186:
 	VMOVSD       X25, 56(AX)
 	ADDQ         CX, AX
 
-done187:
-	JMP done180
+done192:
+	JMP done185
 
-narrower184:
-done180:
+narrower189:
+done185:
 	VZEROUPPER
 	RET
 
@@ -5964,11 +6014,11 @@ GLOBL x7<>(SB), RODATA|NOPTR, $8
 // Requires: AVX, AVX512F, BMI2, CMOV
 TEXT ·sweepAVX512(SB), NOSPLIT, $0-96
 	CMPQ sum+72(FP), $+0
-	JNE  other188
+	JNE  other193
 
-group189:
+group194:
 	CMPQ         rows+16(FP), $+3
-	JLE          fewer190
+	JLE          fewer195
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -5993,9 +6043,9 @@ group189:
 	MOVQ         cols+24(FP), DX
 	XORL         R8, R8
 	SUBQ         $0x00000008, DX
-	JL           rest192
+	JL           rest197
 
-loop191:
+loop196:
 	VMOVUPD     (AX)(R8*8), Z4
 	VMOVUPD     (CX)(R8*8), Z5
 	VFMADD231PD Z4, Z1, Z5
@@ -6011,11 +6061,11 @@ loop191:
 	VMOVUPD     Z5, (DI)(R8*8)
 	ADDQ        $0x00000008, R8
 	SUBQ        $0x00000008, DX
-	JGE         loop191
+	JGE         loop196
 
-rest192:
+rest197:
 	ADDQ        $0x00000008, DX
-	JLE         done193
+	JLE         done198
 	MOVQ        $0x00000008, R9
 	CMPQ        DX, R9
 	CMOVQLT     DX, R9
@@ -6037,14 +6087,14 @@ rest192:
 	VMOVUPD     Z1, K1, (DI)(R8*8)
 	SUBQ        $0x00000008, DX
 
-done193:
+done198:
 	ADDQ $-4, rows+16(FP)
-	JMP  group189
+	JMP  group194
 
-fewer190:
-group194:
+fewer195:
+group199:
 	CMPQ         rows+16(FP), $+1
-	JLE          fewer195
+	JLE          fewer200
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6063,9 +6113,9 @@ group194:
 	MOVQ         cols+24(FP), DX
 	XORL         SI, SI
 	SUBQ         $0x00000008, DX
-	JL           rest197
+	JL           rest202
 
-loop196:
+loop201:
 	VMOVUPD     (AX)(SI*8), Z2
 	VMOVUPD     (CX)(SI*8), Z3
 	VFMADD231PD Z2, Z1, Z3
@@ -6075,11 +6125,11 @@ loop196:
 	VMOVUPD     Z3, (BX)(SI*8)
 	ADDQ        $0x00000008, SI
 	SUBQ        $0x00000008, DX
-	JGE         loop196
+	JGE         loop201
 
-rest197:
+rest202:
 	ADDQ        $0x00000008, DX
-	JLE         done198
+	JLE         done203
 	MOVQ        $0x00000008, DI
 	CMPQ        DX, DI
 	CMOVQLT     DX, DI
@@ -6095,14 +6145,14 @@ rest197:
 	VMOVUPD     Z1, K1, (BX)(SI*8)
 	SUBQ        $0x00000008, DX
 
-done198:
+done203:
 	ADDQ $-2, rows+16(FP)
-	JMP  group194
+	JMP  group199
 
-fewer195:
-group199:
+fewer200:
+group204:
 	CMPQ         rows+16(FP), $+0
-	JLE          fewer200
+	JLE          fewer205
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6118,20 +6168,20 @@ group199:
 	MOVQ         cols+24(FP), DX
 	XORL         BX, BX
 	SUBQ         $0x00000008, DX
-	JL           rest202
+	JL           rest207
 
-loop201:
+loop206:
 	VMOVUPD     (AX)(BX*8), Z1
 	VMOVUPD     (CX)(BX*8), Z2
 	VFMADD231PD Z1, Z0, Z2
 	VMOVUPD     Z2, (CX)(BX*8)
 	ADDQ        $0x00000008, BX
 	SUBQ        $0x00000008, DX
-	JGE         loop201
+	JGE         loop206
 
-rest202:
+rest207:
 	ADDQ        $0x00000008, DX
-	JLE         done203
+	JLE         done208
 	MOVQ        $0x00000008, SI
 	CMPQ        DX, SI
 	CMOVQLT     DX, SI
@@ -6144,21 +6194,21 @@ rest202:
 	VMOVUPD     Z2, K1, (CX)(BX*8)
 	SUBQ        $0x00000008, DX
 
-done203:
+done208:
 	ADDQ $-1, rows+16(FP)
-	JMP  group199
+	JMP  group204
 
-fewer200:
+fewer205:
 	VZEROUPPER
 	RET
 
-other188:
+other193:
 	CMPQ x0+32(FP), $+0
-	JNE  other204
+	JNE  other209
 
-group205:
+group210:
 	CMPQ         rows+16(FP), $+7
-	JLE          fewer206
+	JLE          fewer211
 	MOVQ         weights+64(FP), AX
 	VBROADCASTSD beta+88(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6194,9 +6244,9 @@ group205:
 	MOVQ         cols+24(FP), R11
 	XORL         R12, R12
 	SUBQ         $0x00000008, R11
-	JL           rest208
+	JL           rest213
 
-loop207:
+loop212:
 	VMOVUPD     (CX)(R12*8), Z8
 	VMOVUPD     (AX)(R12*8), Z9
 	VFMADD231PD Z9, Z1, Z8
@@ -6217,11 +6267,11 @@ loop207:
 	VMOVUPD     Z8, (CX)(R12*8)
 	ADDQ        $0x00000008, R12
 	SUBQ        $0x00000008, R11
-	JGE         loop207
+	JGE         loop212
 
-rest208:
+rest213:
 	ADDQ        $0x00000008, R11
-	JLE         done209
+	JLE         done214
 	MOVQ        $0x00000008, R13
 	CMPQ        R11, R13
 	CMOVQLT     R11, R13
@@ -6248,14 +6298,14 @@ rest208:
 	VMOVUPD     Z8, K1, (CX)(R12*8)
 	SUBQ        $0x00000008, R11
 
-done209:
+done214:
 	ADDQ $-8, rows+16(FP)
-	JMP  group205
+	JMP  group210
 
-fewer206:
-group210:
+fewer211:
+group215:
 	CMPQ         rows+16(FP), $+3
-	JLE          fewer211
+	JLE          fewer216
 	MOVQ         weights+64(FP), AX
 	VBROADCASTSD beta+88(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6279,9 +6329,9 @@ group210:
 	MOVQ         cols+24(FP), DI
 	XORL         R8, R8
 	SUBQ         $0x00000008, DI
-	JL           rest213
+	JL           rest218
 
-loop212:
+loop217:
 	VMOVUPD     (CX)(R8*8), Z4
 	VMOVUPD     (AX)(R8*8), Z5
 	VFMADD231PD Z5, Z1, Z4
@@ -6294,11 +6344,11 @@ loop212:
 	VMOVUPD     Z4, (CX)(R8*8)
 	ADDQ        $0x00000008, R8
 	SUBQ        $0x00000008, DI
-	JGE         loop212
+	JGE         loop217
 
-rest213:
+rest218:
 	ADDQ        $0x00000008, DI
-	JLE         done214
+	JLE         done219
 	MOVQ        $0x00000008, R9
 	CMPQ        DI, R9
 	CMOVQLT     DI, R9
@@ -6317,14 +6367,14 @@ rest213:
 	VMOVUPD     Z4, K1, (CX)(R8*8)
 	SUBQ        $0x00000008, DI
 
-done214:
+done219:
 	ADDQ $-4, rows+16(FP)
-	JMP  group210
+	JMP  group215
 
-fewer211:
-group215:
+fewer216:
+group220:
 	CMPQ         rows+16(FP), $+1
-	JLE          fewer216
+	JLE          fewer221
 	MOVQ         weights+64(FP), AX
 	VBROADCASTSD beta+88(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6342,9 +6392,9 @@ group215:
 	MOVQ         cols+24(FP), BX
 	XORL         SI, SI
 	SUBQ         $0x00000008, BX
-	JL           rest218
+	JL           rest223
 
-loop217:
+loop222:
 	VMOVUPD     (CX)(SI*8), Z2
 	VMOVUPD     (AX)(SI*8), Z3
 	VFMADD231PD Z3, Z1, Z2
@@ -6353,11 +6403,11 @@ loop217:
 	VMOVUPD     Z2, (CX)(SI*8)
 	ADDQ        $0x00000008, SI
 	SUBQ        $0x00000008, BX
-	JGE         loop217
+	JGE         loop222
 
-rest218:
+rest223:
 	ADDQ        $0x00000008, BX
-	JLE         done219
+	JLE         done224
 	MOVQ        $0x00000008, DI
 	CMPQ        BX, DI
 	CMOVQLT     BX, DI
@@ -6372,14 +6422,14 @@ rest218:
 	VMOVUPD     Z2, K1, (CX)(SI*8)
 	SUBQ        $0x00000008, BX
 
-done219:
+done224:
 	ADDQ $-2, rows+16(FP)
-	JMP  group215
+	JMP  group220
 
-fewer216:
-group220:
+fewer221:
+group225:
 	CMPQ         rows+16(FP), $+0
-	JLE          fewer221
+	JLE          fewer226
 	MOVQ         weights+64(FP), AX
 	VBROADCASTSD beta+88(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6394,20 +6444,20 @@ group220:
 	MOVQ         cols+24(FP), DX
 	XORL         BX, BX
 	SUBQ         $0x00000008, DX
-	JL           rest223
+	JL           rest228
 
-loop222:
+loop227:
 	VMOVUPD     (CX)(BX*8), Z1
 	VMOVUPD     (AX)(BX*8), Z2
 	VFMADD231PD Z2, Z0, Z1
 	VMOVUPD     Z1, (CX)(BX*8)
 	ADDQ        $0x00000008, BX
 	SUBQ        $0x00000008, DX
-	JGE         loop222
+	JGE         loop227
 
-rest223:
+rest228:
 	ADDQ        $0x00000008, DX
-	JLE         done224
+	JLE         done229
 	MOVQ        $0x00000008, SI
 	CMPQ        DX, SI
 	CMOVQLT     DX, SI
@@ -6420,21 +6470,21 @@ rest223:
 	VMOVUPD     Z1, K1, (CX)(BX*8)
 	SUBQ        $0x00000008, DX
 
-done224:
+done229:
 	ADDQ $-1, rows+16(FP)
-	JMP  group220
+	JMP  group225
 
-fewer221:
+fewer226:
 	VZEROUPPER
 	RET
 
-other204:
+other209:
 	CMPQ x1+48(FP), $+0
-	JNE  other225
+	JNE  other230
 
-group226:
+group231:
 	CMPQ         rows+16(FP), $+3
-	JLE          fewer227
+	JLE          fewer232
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6470,9 +6520,9 @@ group226:
 	MOVQ         cols+24(FP), R8
 	XORL         R9, R9
 	SUBQ         $0x00000008, R8
-	JL           rest229
+	JL           rest234
 
-loop228:
+loop233:
 	VMOVUPD     (DX)(R9*8), Z8
 	VMOVUPD     (AX)(R9*8), Z9
 	VMOVUPD     (CX)(R9*8), Z10
@@ -6494,11 +6544,11 @@ loop228:
 	VMOVUPD     Z8, (DX)(R9*8)
 	ADDQ        $0x00000008, R9
 	SUBQ        $0x00000008, R8
-	JGE         loop228
+	JGE         loop233
 
-rest229:
+rest234:
 	ADDQ        $0x00000008, R8
-	JLE         done230
+	JLE         done235
 	MOVQ        $0x00000008, R10
 	CMPQ        R8, R10
 	CMOVQLT     R8, R10
@@ -6526,14 +6576,14 @@ rest229:
 	VMOVUPD     Z8, K1, (DX)(R9*8)
 	SUBQ        $0x00000008, R8
 
-done230:
+done235:
 	ADDQ $-4, rows+16(FP)
-	JMP  group226
+	JMP  group231
 
-fewer227:
-group231:
+fewer232:
+group236:
 	CMPQ         rows+16(FP), $+1
-	JLE          fewer232
+	JLE          fewer237
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6559,9 +6609,9 @@ group231:
 	MOVQ         cols+24(FP), SI
 	XORL         DI, DI
 	SUBQ         $0x00000008, SI
-	JL           rest234
+	JL           rest239
 
-loop233:
+loop238:
 	VMOVUPD     (DX)(DI*8), Z4
 	VMOVUPD     (AX)(DI*8), Z5
 	VMOVUPD     (CX)(DI*8), Z6
@@ -6575,11 +6625,11 @@ loop233:
 	VMOVUPD     Z4, (DX)(DI*8)
 	ADDQ        $0x00000008, DI
 	SUBQ        $0x00000008, SI
-	JGE         loop233
+	JGE         loop238
 
-rest234:
+rest239:
 	ADDQ        $0x00000008, SI
-	JLE         done235
+	JLE         done240
 	MOVQ        $0x00000008, R8
 	CMPQ        SI, R8
 	CMOVQLT     SI, R8
@@ -6599,14 +6649,14 @@ rest234:
 	VMOVUPD     Z4, K1, (DX)(DI*8)
 	SUBQ        $0x00000008, SI
 
-done235:
+done240:
 	ADDQ $-2, rows+16(FP)
-	JMP  group231
+	JMP  group236
 
-fewer232:
-group236:
+fewer237:
+group241:
 	CMPQ         rows+16(FP), $+0
-	JLE          fewer237
+	JLE          fewer242
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6627,9 +6677,9 @@ group236:
 	MOVQ         cols+24(FP), BX
 	XORL         SI, SI
 	SUBQ         $0x00000008, BX
-	JL           rest239
+	JL           rest244
 
-loop238:
+loop243:
 	VMOVUPD     (DX)(SI*8), Z2
 	VMOVUPD     (AX)(SI*8), Z3
 	VMOVUPD     (CX)(SI*8), Z4
@@ -6639,11 +6689,11 @@ loop238:
 	VMOVUPD     Z2, (DX)(SI*8)
 	ADDQ        $0x00000008, SI
 	SUBQ        $0x00000008, BX
-	JGE         loop238
+	JGE         loop243
 
-rest239:
+rest244:
 	ADDQ        $0x00000008, BX
-	JLE         done240
+	JLE         done245
 	MOVQ        $0x00000008, DI
 	CMPQ        BX, DI
 	CMOVQLT     BX, DI
@@ -6659,18 +6709,18 @@ rest239:
 	VMOVUPD     Z2, K1, (DX)(SI*8)
 	SUBQ        $0x00000008, BX
 
-done240:
+done245:
 	ADDQ $-1, rows+16(FP)
-	JMP  group236
+	JMP  group241
 
-fewer237:
+fewer242:
 	VZEROUPPER
 	RET
 
-other225:
-group242:
+other230:
+group247:
 	CMPQ         rows+16(FP), $+3
-	JLE          fewer243
+	JLE          fewer248
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6718,9 +6768,9 @@ group242:
 	MOVQ         cols+24(FP), R9
 	XORL         R10, R10
 	SUBQ         $0x00000008, R9
-	JL           rest245
+	JL           rest250
 
-loop244:
+loop249:
 	VMOVUPD     (BX)(R10*8), Z12
 	VMOVUPD     (AX)(R10*8), Z13
 	VMOVUPD     (CX)(R10*8), Z14
@@ -6747,11 +6797,11 @@ loop244:
 	VMOVUPD     Z12, (BX)(R10*8)
 	ADDQ        $0x00000008, R10
 	SUBQ        $0x00000008, R9
-	JGE         loop244
+	JGE         loop249
 
-rest245:
+rest250:
 	ADDQ        $0x00000008, R9
-	JLE         done246
+	JLE         done251
 	MOVQ        $0x00000008, R11
 	CMPQ        R9, R11
 	CMOVQLT     R9, R11
@@ -6784,14 +6834,14 @@ rest245:
 	VMOVUPD     Z12, K1, (BX)(R10*8)
 	SUBQ        $0x00000008, R9
 
-done246:
+done251:
 	ADDQ $-4, rows+16(FP)
-	JMP  group242
+	JMP  group247
 
-fewer243:
-group247:
+fewer248:
+group252:
 	CMPQ         rows+16(FP), $+1
-	JLE          fewer248
+	JLE          fewer253
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6825,9 +6875,9 @@ group247:
 	MOVQ         cols+24(FP), DI
 	XORL         R8, R8
 	SUBQ         $0x00000008, DI
-	JL           rest250
+	JL           rest255
 
-loop249:
+loop254:
 	VMOVUPD     (BX)(R8*8), Z6
 	VMOVUPD     (AX)(R8*8), Z7
 	VMOVUPD     (CX)(R8*8), Z8
@@ -6844,11 +6894,11 @@ loop249:
 	VMOVUPD     Z6, (BX)(R8*8)
 	ADDQ        $0x00000008, R8
 	SUBQ        $0x00000008, DI
-	JGE         loop249
+	JGE         loop254
 
-rest250:
+rest255:
 	ADDQ        $0x00000008, DI
-	JLE         done251
+	JLE         done256
 	MOVQ        $0x00000008, R9
 	CMPQ        DI, R9
 	CMOVQLT     DI, R9
@@ -6871,14 +6921,14 @@ rest250:
 	VMOVUPD     Z6, K1, (BX)(R8*8)
 	SUBQ        $0x00000008, DI
 
-done251:
+done256:
 	ADDQ $-2, rows+16(FP)
-	JMP  group247
+	JMP  group252
 
-fewer248:
-group252:
+fewer253:
+group257:
 	CMPQ         rows+16(FP), $+0
-	JLE          fewer253
+	JLE          fewer258
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6905,9 +6955,9 @@ group252:
 	MOVQ         cols+24(FP), SI
 	XORL         DI, DI
 	SUBQ         $0x00000008, SI
-	JL           rest255
+	JL           rest260
 
-loop254:
+loop259:
 	VMOVUPD     (BX)(DI*8), Z3
 	VMOVUPD     (AX)(DI*8), Z4
 	VMOVUPD     (CX)(DI*8), Z5
@@ -6919,11 +6969,11 @@ loop254:
 	VMOVUPD     Z3, (BX)(DI*8)
 	ADDQ        $0x00000008, DI
 	SUBQ        $0x00000008, SI
-	JGE         loop254
+	JGE         loop259
 
-rest255:
+rest260:
 	ADDQ        $0x00000008, SI
-	JLE         done256
+	JLE         done261
 	MOVQ        $0x00000008, R8
 	CMPQ        SI, R8
 	CMOVQLT     SI, R8
@@ -6941,20 +6991,20 @@ rest255:
 	VMOVUPD     Z3, K1, (BX)(DI*8)
 	SUBQ        $0x00000008, SI
 
-done256:
+done261:
 	ADDQ $-1, rows+16(FP)
-	JMP  group252
+	JMP  group257
 
-fewer253:
+fewer258:
 	VZEROUPPER
 	RET
 
 // func rotateAVX512(a *float64, aDown int, cols int, cos *float64, sin *float64, count int)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·rotateAVX512(SB), NOSPLIT, $0-48
-tile257:
+tile262:
 	CMPQ    cols+16(FP), $+31
-	JLE     last258
+	JLE     last263
 	MOVQ    a+0(FP), AX
 	MOVQ    aDown+8(FP), CX
 	SHLQ    $0x03, CX
@@ -6966,9 +7016,9 @@ tile257:
 	VMOVUPD 192(AX), Z3
 	MOVQ    count+40(FP), SI
 	TESTQ   SI, SI
-	JLE     done261
+	JLE     done266
 
-repeat260:
+repeat265:
 	VBROADCASTSD (DX), Z4
 	VBROADCASTSD (BX), Z5
 	VMOVUPD      (AX)(CX*1), Z6
@@ -7003,20 +7053,20 @@ repeat260:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat260
+	JNZ          repeat265
 
-done261:
+done266:
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, 128(AX)
 	VMOVUPD Z3, 192(AX)
 	ADDQ    $+256, a+0(FP)
 	ADDQ    $-32, cols+16(FP)
-	JMP     tile257
+	JMP     tile262
 
-last258:
+last263:
 	CMPQ      cols+16(FP), $+24
-	JLE       narrower262
+	JLE       narrower267
 	MOVQ      cols+16(FP), AX
 	ADDQ      $-24, AX
 	MOVQ      $-1, CX
@@ -7033,9 +7083,9 @@ last258:
 	VMOVUPD.Z 192(AX), K1, Z3
 	MOVQ      count+40(FP), SI
 	TESTQ     SI, SI
-	JLE       done264
+	JLE       done269
 
-repeat263:
+repeat268:
 	VBROADCASTSD (DX), Z4
 	VBROADCASTSD (BX), Z5
 	VMOVUPD      (AX)(CX*1), Z6
@@ -7070,18 +7120,18 @@ repeat263:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat263
+	JNZ          repeat268
 
-done264:
+done269:
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, 128(AX)
 	VMOVUPD Z3, K1, 192(AX)
-	JMP     done259
+	JMP     done264
 
-narrower262:
+narrower267:
 	CMPQ      cols+16(FP), $+16
-	JLE       narrower265
+	JLE       narrower270
 	MOVQ      cols+16(FP), AX
 	ADDQ      $-16, AX
 	MOVQ      $-1, CX
@@ -7097,9 +7147,9 @@ narrower262:
 	VMOVUPD.Z 128(AX), K1, Z2
 	MOVQ      count+40(FP), SI
 	TESTQ     SI, SI
-	JLE       done267
+	JLE       done272
 
-repeat266:
+repeat271:
 	VBROADCASTSD (DX), Z3
 	VBROADCASTSD (BX), Z4
 	VMOVUPD      (AX)(CX*1), Z5
@@ -7127,17 +7177,17 @@ repeat266:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat266
+	JNZ          repeat271
 
-done267:
+done272:
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, K1, 128(AX)
-	JMP     done259
+	JMP     done264
 
-narrower265:
+narrower270:
 	CMPQ      cols+16(FP), $+8
-	JLE       narrower268
+	JLE       narrower273
 	MOVQ      cols+16(FP), AX
 	ADDQ      $-8, AX
 	MOVQ      $-1, CX
@@ -7152,9 +7202,9 @@ narrower265:
 	VMOVUPD.Z 64(AX), K1, Z1
 	MOVQ      count+40(FP), SI
 	TESTQ     SI, SI
-	JLE       done270
+	JLE       done275
 
-repeat269:
+repeat274:
 	VBROADCASTSD (DX), Z2
 	VBROADCASTSD (BX), Z3
 	VMOVUPD      (AX)(CX*1), Z4
@@ -7175,16 +7225,16 @@ repeat269:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat269
+	JNZ          repeat274
 
-done270:
+done275:
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
-	JMP     done259
+	JMP     done264
 
-narrower268:
+narrower273:
 	CMPQ      cols+16(FP), $+0
-	JLE       narrower271
+	JLE       narrower276
 	MOVQ      cols+16(FP), AX
 	ADDQ      $+0, AX
 	MOVQ      $-1, CX
@@ -7198,9 +7248,9 @@ narrower268:
 	VMOVUPD.Z (AX), K1, Z0
 	MOVQ      count+40(FP), SI
 	TESTQ     SI, SI
-	JLE       done273
+	JLE       done278
 
-repeat272:
+repeat277:
 	VBROADCASTSD (DX), Z1
 	VBROADCASTSD (BX), Z2
 	VMOVUPD.Z    (AX)(CX*1), K1, Z3
@@ -7214,14 +7264,64 @@ repeat272:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat272
+	JNZ          repeat277
 
-done273:
+done278:
 	VMOVUPD Z0, K1, (AX)
-	JMP     done259
+	JMP     done264
 
-narrower271:
-done259:
+narrower276:
+done264:
+	VZEROUPPER
+	RET
+
+// func moveAVX512(dst *float64, dstDown int, a *float64, aDown int, rows int, cols int)
+// Requires: AVX, AVX512F, BMI2, CMOV
+TEXT ·moveAVX512(SB), NOSPLIT, $0-48
+	MOVQ  dst+0(FP), AX
+	MOVQ  a+16(FP), CX
+	MOVQ  cols+40(FP), DX
+	MOVQ  dstDown+8(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  aDown+24(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  rows+32(FP), DI
+	TESTQ DI, DI
+	JLE   done280
+
+repeat279:
+	XORL R8, R8
+	MOVQ DX, R9
+	SUBQ $0x00000008, R9
+	JL   rest282
+
+loop281:
+	VMOVUPD (CX)(R8*8), Z0
+	VMOVUPD Z0, (AX)(R8*8)
+	ADDQ    $0x00000008, R8
+	SUBQ    $0x00000008, R9
+	JGE     loop281
+
+rest282:
+	ADDQ      $0x00000008, R9
+	JLE       done283
+	MOVQ      $0x00000008, R10
+	CMPQ      R9, R10
+	CMOVQLT   R9, R10
+	MOVQ      $-1, R11
+	BZHIQ     R10, R11, R11
+	KMOVW     R11, K1
+	VMOVUPD.Z (CX)(R8*8), K1, Z0
+	VMOVUPD   Z0, K1, (AX)(R8*8)
+	SUBQ      $0x00000008, R9
+
+done283:
+	ADDQ BX, AX
+	ADDQ SI, CX
+	DECQ DI
+	JNZ  repeat279
+
+done280:
 	VZEROUPPER
 	RET
 
@@ -7234,9 +7334,9 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x03, CX
 	MOVQ $+0, DX
 	CMPQ DX, rows+32(FP)
-	JGE  done275
+	JGE  done285
 
-while274:
+while284:
 	MOVQ    rows+32(FP), BX
 	ADDQ    $-4, BX
 	CMPQ    DX, BX
@@ -7251,9 +7351,9 @@ while274:
 	LEAQ    (R9)(DX*8), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, cols+40(FP)
-	JGE     done277
+	JGE     done287
 
-while276:
+while286:
 	MOVQ           cols+40(FP), R11
 	ADDQ           $-4, R11
 	CMPQ           R10, R11
@@ -7283,13 +7383,13 @@ while276:
 	ADDQ           AX, R11
 	ADDQ           $+4, R10
 	CMPQ           R10, cols+40(FP)
-	JL             while276
+	JL             while286
 
-done277:
+done287:
 	ADDQ $+4, DX
 	CMPQ DX, rows+32(FP)
-	JL   while274
+	JL   while284
 
-done275:
+done285:
 	VZEROUPPER
 	RET

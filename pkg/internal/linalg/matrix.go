@@ -68,14 +68,12 @@ func (m Matrix) mustBe(op Op, rows, cols int) {
 	}
 }
 
-// Copy copies a into dst, which has the same shape.
+// Copy copies a into dst, which has the same shape. They must not partly overlap.
 func Copy(dst, a Matrix) {
 	dst.mustBe(NoTrans, a.Rows, a.Cols)
-	if a.Cols == 0 {
-		return
-	}
-	for i := range a.Rows {
-		copy(dst.Row(i), a.Row(i))
+	a.mustBe(NoTrans, a.Rows, a.Cols)
+	if a.Rows > 0 && a.Cols > 0 {
+		move(dst, a)
 	}
 }
 

@@ -122,17 +122,19 @@ func (p *product) block(top, bottom, left, right int) {
 func (p *product) pack(s *strip, panels []float64, k, left, right int) {
 	width := panelCols()
 	s.b, s.bPanel = strided{panels, 0, width, 1}, s.depth*width
+	panel := func(j int) Matrix { return Matrix{s.depth, min(width, right-j), width, panels[(j-left)*s.depth:]} }
 	if p.opB == Trans {
 		for j := left; j < right; j += width {
-			end := min(j+width, right)
-			transpose(Matrix{s.depth, end - j, width, panels[(j-left)*s.depth:]}, p.b.Slice(j, end, k, k+s.depth))
+			transpose(panel(j), p.b.Slice(j, min(j+width, right), k, k+s.depth))
 		}
 		return
 	}
-	for i := range s.depth {
-		row := p.b.Row(k + i)[left:right]
-		for j := 0; j < len(row); j += width {
-			copy(panels[j*s.depth+i*width:][:width], row[j:])
+	const band = 16 // few enough rows for the processor to fetch each ahead
+	for top := 0; top < s.depth; top += band {
+		bottom := min(top+band, s.depth)
+		for j := left; j < right; j += width {
+			to := panel(j)
+			move(to.Slice(top, bottom, 0, to.Cols), p.b.Slice(k+top, k+bottom, j, j+to.Cols))
 		}
 	}
 }

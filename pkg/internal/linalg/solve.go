@@ -83,17 +83,21 @@ func solveByHalves(ctx context.Context, op Op, l Matrix, opB Op, b Matrix) {
 // solveSmall solves for the right sides from lo up to hi.
 func solveSmall(op Op, l Matrix, opB Op, b Matrix, lo, hi int) {
 	n := l.Rows
+	if opB == NoTrans && n*b.Stride <= cached {
+		substitute(op, l, b.Slice(0, n, lo, hi))
+		return
+	}
 	sides := borrow(n, sideCount)
 	defer scratch.Put(sides)
 	for j := lo; j < hi; j += sideCount {
 		sides.Cols = min(sideCount, hi-j)
-		part, move := b.Slice(0, n, j, j+sides.Cols), Copy
+		part, carry := b.Slice(0, n, j, j+sides.Cols), move
 		if opB == Trans {
-			part, move = b.Slice(j, j+sides.Cols, 0, n), transpose
+			part, carry = b.Slice(j, j+sides.Cols, 0, n), transpose
 		}
-		move(*sides, part)
+		carry(*sides, part)
 		substitute(op, l, *sides)
-		move(part, *sides)
+		carry(part, *sides)
 	}
 }
 

@@ -22,6 +22,7 @@ func main() {
 		factor(t)
 		sweep(t)
 		rotate(t)
+		move(t)
 	}
 	transpose(asmgen.Float64[0])
 	asmgen.Generate()

@@ -130,6 +130,19 @@ func rotate(t asmgen.Target) {
 	asmgen.Return()
 }
 
+// move spares short rows a call each to the runtime's copy.
+func move(t asmgen.Target) {
+	t.Function("move", "func(dst *float64, dstDown int, a *float64, aDown, rows, cols int)")
+	dst, a, cols := asmgen.Integer("dst"), asmgen.Integer("a"), asmgen.Integer("cols")
+	dstDown, aDown := stride("dstDown"), stride("aDown")
+	asmgen.Repeat(asmgen.Integer("rows"), func() {
+		t.Each(cols, 1, func(s asmgen.Span, _ int) { s.Store(dst, s.Load(a)) })
+		build.ADDQ(dstDown, dst)
+		build.ADDQ(aDown, a)
+	})
+	asmgen.Return()
+}
+
 // transpose moves blocks of four by four. Memory limits it, not the width of
 // the registers, so AVX2's form serves both levels.
 func transpose(t asmgen.Target) {
