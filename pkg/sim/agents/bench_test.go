@@ -33,6 +33,8 @@ func BenchmarkRuns(b *testing.B) {
 		{"series", "log", sir.spec(smallWorld, 1000, "series(I, 40)"), sim.NoDerivatives, 1024},
 		{"sis", "log", sis.spec(smallWorld, 1000, "I"), sim.NoDerivatives, 256},
 		{"voter", "log", voter.spec(smallWorld, 1000, "Y"), sim.NoDerivatives, 256},
+		{"voter", "uniform", voter.spec(smallWorld, 1000, "Y"), sim.NoDerivatives, 256},
+		{"exact", "uniform", sir.spec(smallWorld, 1000, "S", "I", "R"), sim.Exact, 1024},
 		{"timed", "log", timed.spec(smallWorld, 1000, "I"), sim.NoDerivatives, 256},
 		{"large-sir", "seeded", sir.spec(large, 1000, "I"), sim.NoDerivatives, 4},
 		{"large-timed", "seeded", timed.spec(large, 1000, "I"), sim.NoDerivatives, 4},

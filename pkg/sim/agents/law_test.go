@@ -120,6 +120,11 @@ func TestSlopesAtTheEndsOfProbabilities(t *testing.T) {
 	}
 }
 
+func TestALopsidedTrialCountsOnlyWhenReached(t *testing.T) {
+	e := example{states: "ABC", rules: []rule{{0, 1, "b", func(v view) float64 { return v.b }}, byC(0, 2)}}
+	checkAgainstEnumeration(t, e, kite, []float64{0.2, 0.4, 0}, 4000)
+}
+
 // stepped lists the outputs of step.
 var stepped = []string{"#0", "#1", "peak(#1)", "peak_time(#1)", "trough(#0)", "sd(#1)", "at(#1, 7)", "mean(t*#1)"}
 

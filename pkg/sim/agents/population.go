@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/internal/random"
@@ -10,6 +11,7 @@ import (
 // class is a set of agents that have the same chances: they are in one state,
 // and agree on all that the chances read of their neighbourhood.
 type class struct {
+	hash   uint64
 	state  state
 	degree int32
 	// neighbours counts a member's neighbours in each state.
@@ -46,6 +48,9 @@ type population struct {
 	stateTerm, neighbourTerm [256]uint64
 	degreeTerm               uint64
 	surroundings             []uint64
+	// recent holds classes by the top bits of their hash, and spares most
+	// look-ups in the map.
+	recent [1 << recentBits]*class
 	// watchful is 1 for the states whose classes depend on the surroundings.
 	watchful [256]uint8
 
@@ -59,6 +64,11 @@ type population struct {
 
 	pricing
 }
+
+const (
+	recentBits   = 10
+	spareClasses = 4096
+)
 
 // detail is how much a population knows about its classes.
 type detail int
@@ -152,27 +162,26 @@ func (p *population) apply(moves []move) {
 func (p *population) classOf(a int32) *class {
 	s := p.states[a]
 	hash := p.stateTerm[s] + p.surroundings[a]*uint64(p.watchful[s])
-	c := p.classes[hash]
-	if c == nil {
-		c = p.newClass(a)
-		p.classes[hash] = c
+	recent := &p.recent[hash>>(64-recentBits)]
+	if *recent == nil || (*recent).hash != hash {
+		*recent = p.findClass(a, hash)
 	}
-	return c
+	return *recent
 }
 
-// newClass returns an empty class for agents like a.
-func (p *population) newClass(a int32) *class {
+// findClass returns the class of agents like a, and makes it if it is new.
+func (p *population) findClass(a int32, hash uint64) *class {
+	if c := p.classes[hash]; c != nil {
+		return c
+	}
 	// Classes outlive their members and their run, as they soon fill again,
 	// but a model may have far more of them than agents.
 	if len(p.classes) > 2*len(p.states)+spareClasses {
-		for hash, c := range p.classes {
-			if len(c.members) == 0 && !c.listed {
-				delete(p.classes, hash)
-			}
-		}
+		maps.DeleteFunc(p.classes, func(_ uint64, c *class) bool { return len(c.members) == 0 && !c.listed })
+		clear(p.recent[:])
 	}
 	c := &class{
-		state: p.states[a], degree: int32(p.graph.Degree(a)),
+		hash: hash, state: p.states[a], degree: int32(p.graph.Degree(a)),
 		neighbours: make([]int32, len(p.counts)), prices: make([]float64, p.width),
 	}
 	if !p.graph.Complete() {
@@ -180,10 +189,9 @@ func (p *population) newClass(a int32) *class {
 			c.neighbours[p.states[b]]++
 		}
 	}
+	p.classes[hash] = c
 	return c
 }
-
-const spareClasses = 4096
 
 func (p *population) enter(a int32, c *class) {
 	p.home[a], p.slot[a] = c, int32(len(c.members))
