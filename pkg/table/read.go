@@ -188,6 +188,9 @@ func (t *Table) nameColumns(place layout) error {
 		seen[name] = j
 		t.names, t.cells = append(t.names, name), append(t.cells, j)
 	}
+	if len(t.names) == 0 {
+		return fault.New("", "row %d should be the header, but names no column", place.headerLine)
+	}
 	return nil
 }
 
