@@ -98,7 +98,7 @@ func (p *planner) readModel(ctx context.Context) {
 		return
 	}
 	s, err := space.New(spec.Parameters, spec.Constraints)
-	if !p.ok("", err) {
+	if !p.ok("", err) || !p.ok("", s.Check(ctx)) {
 		return
 	}
 	p.Space = s
