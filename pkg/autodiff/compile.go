@@ -18,13 +18,15 @@ type Program struct {
 }
 
 // instruction sets register to from the registers in args. The operator Input
-// copies.
+// copies. The generator of the vector interpreter knows this layout.
 type instruction struct {
 	op Op
 	// function is the position of an opaque function.
 	function int32
 	to       int32
 	args     [3]int32
+	// stretch counts the instructions from this one to the next function call.
+	stretch int32
 }
 
 type constant struct {
@@ -41,7 +43,7 @@ func (g *Graph) Compile(inputs, outputs []Node) *Program {
 	for _, n := range outputs {
 		c.outputs = append(c.outputs, c.register[n])
 	}
-	return c.Program
+	return c.finish()
 }
 
 // CompileLoop returns a program without outputs. Each time that it runs, it
@@ -70,7 +72,7 @@ func (g *Graph) CompileLoop(inputs, next []Node) *Program {
 		moves = append(moves, move(int32(i), from))
 	}
 	c.code = append(c.code, moves...)
-	return c.Program
+	return c.finish()
 }
 
 func move(to, from int32) instruction { return instruction{op: Input, to: to, args: [3]int32{from}} }
@@ -145,6 +147,17 @@ func (c *compiler) emit(n Node) {
 	}
 	c.register[n] = next.to
 	c.code = append(c.code, next)
+}
+
+func (c *compiler) finish() *Program {
+	var stretch int32
+	for i := range slices.Backward(c.code) {
+		if stretch++; c.code[i].op >= Pow {
+			stretch = 0
+		}
+		c.code[i].stretch = stretch
+	}
+	return c.Program
 }
 
 func (p *Program) newRegister() int32 {

@@ -1,6 +1,11 @@
 package autodiff
 
-import "github.com/gamut-sim/gamut/pkg/rows"
+import (
+	"math"
+
+	"github.com/gamut-sim/gamut/pkg/internal/simd"
+	"github.com/gamut-sim/gamut/pkg/rows"
+)
 
 // Lanes is the number of points that a [Machine] evaluates at once.
 const Lanes = 32
@@ -14,11 +19,12 @@ type Register = [Lanes]float64
 type Machine struct {
 	program   *Program
 	registers []Register
+	scratch   Register
 }
 
 // NewMachine returns a machine whose inputs are all zero.
 func (p *Program) NewMachine() *Machine {
-	m := &Machine{p, make([]Register, max(p.registers, 1))}
+	m := &Machine{program: p, registers: make([]Register, max(p.registers, 1))}
 	for _, c := range p.constants {
 		for lane := range Lanes {
 			m.registers[c.register][lane] = c.value
@@ -37,16 +43,64 @@ func (m *Machine) Output(i int) *Register { return &m.registers[m.program.output
 // Run computes the outputs of the first n lanes. Those of the rest are
 // undefined. Run(1) is the cheap way to evaluate a single point.
 func (m *Machine) Run(n int) {
-	for i := range m.program.code {
-		in := &m.program.code[i]
-		to, a, b, c := &m.registers[in.to], &m.registers[in.args[0]], &m.registers[in.args[1]], &m.registers[in.args[2]]
-		for lane := range n {
-			if in.op == Opaque {
+	for code := m.program.code; len(code) > 0; {
+		length := max(code[0].stretch, 1)
+		if code[0].op < Pow {
+			m.runArithmetic(code[:length], n)
+		} else {
+			m.runEach(code[:length], n)
+		}
+		code = code[length:]
+	}
+}
+
+// sliceForms holds the functions of one argument that have a vector kernel.
+var sliceForms = [Opaque]func(dst, x []float64){
+	Exp: simd.Exp, Expm1: simd.Expm1, Log: simd.Log, Log1p: simd.Log1p, Sin: simd.Sin, Cos: simd.Cos, Tanh: simd.Tanh,
+}
+
+// runEach runs instructions one by one, without the vector interpreter.
+func (m *Machine) runEach(code []instruction, n int) {
+	for i := range code {
+		in := &code[i]
+		to, a, b, c := m.registers[in.to][:n], m.registers[in.args[0]][:n], m.registers[in.args[1]][:n], m.registers[in.args[2]][:n]
+		switch op := in.op; {
+		case op == MulAdd:
+			simd.MulAdd(to, a, b, c)
+		case op == Mul:
+			simd.Mul(to, a, b)
+		case op == Add:
+			simd.Add(to, a, b)
+		case op == Sub:
+			simd.Sub(to, a, b)
+		case op == Pow:
+			m.power(to, a, b)
+		case op == Opaque:
+			for lane := range to {
 				to[lane] = m.program.opaque[in.function](a[lane], b[lane], c[lane])
-			} else {
-				to[lane] = in.op.apply(a[lane], b[lane], c[lane])
+			}
+		case sliceForms[op] != nil:
+			sliceForms[op](to, a)
+		default:
+			for lane := range to {
+				to[lane] = op.apply(a[lane], b[lane], c[lane])
 			}
 		}
+	}
+}
+
+// power takes fractional powers as exp(b·ln a), on the vector kernels. Whole
+// powers, which people expect to be exact, and the edge cases go to math.Pow.
+func (m *Machine) power(to, a, b []float64) {
+	quick := m.scratch[:len(to)]
+	simd.Log(quick, a)
+	simd.Mul(quick, quick, b)
+	simd.Exp(quick, quick)
+	for lane, y := range quick {
+		if b[lane] == math.Trunc(b[lane]) || math.IsNaN(y) {
+			y = math.Pow(a[lane], b[lane])
+		}
+		to[lane] = y
 	}
 }
 

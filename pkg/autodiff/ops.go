@@ -30,7 +30,7 @@ const (
 	Or
 	Not
 	Select // b where a is not 0, and otherwise c
-	Pow
+	Pow    // from here on, function calls and not instructions
 	Exp
 	Expm1
 	Log

@@ -1,0 +1,19 @@
+package autodiff
+
+import (
+	"unsafe"
+
+	"github.com/gamut-sim/gamut/pkg/internal/isa"
+)
+
+// runArithmetic runs a stretch of instructions that all come before Pow.
+func (m *Machine) runArithmetic(code []instruction, n int) {
+	switch first := (*byte)(unsafe.Pointer(&code[0])); isa.Best {
+	case isa.AVX512:
+		interpretAVX512(first, len(code), &m.registers[0][0])
+	case isa.AVX2:
+		interpretAVX2(first, len(code), &m.registers[0][0])
+	default:
+		m.runEach(code, n)
+	}
+}
