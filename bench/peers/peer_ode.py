@@ -1,0 +1,147 @@
+#!/usr/bin/env python3
+"""A JAX baseline for a batch of Lotka-Volterra runs with their Jacobians.
+
+It solves the bundled model, x' = x(a - by) and y' = y(dx - c) from (30, 1) to
+t = 20, as Gamut does: Dormand-Prince 5(4) in float64, a step size for each run,
+and the same error norm over the states and their derivatives. The derivative
+equations are written out by hand, and the runs lie along the last axis so that
+XLA vectorises over them.
+
+It prints one JSON line. The process pins itself to one core where it can, and
+compilation is reported apart from the timed part.
+"""
+
+import argparse
+import json
+import os
+import platform
+import statistics
+import time
+from collections.abc import Callable
+from importlib import metadata
+
+os.environ["JAX_PLATFORMS"] = "cpu"
+os.environ["JAX_ENABLE_X64"] = "1"
+PINNED = hasattr(os, "sched_setaffinity")
+if PINNED:  # before XLA counts the cores
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from scipy.stats import qmc
+
+LOWER = np.array([0.5, 0.02, 0.5, 0.02])
+UPPER = np.array([1.5, 0.1, 1.5, 0.1])
+DURATION = 20.0
+ROWS = (
+    (1 / 5,),
+    (3 / 40, 9 / 40),
+    (44 / 45, -56 / 15, 32 / 9),
+    (19372 / 6561, -25360 / 2187, 64448 / 6561, -212 / 729),
+    (9017 / 3168, -355 / 33, 46732 / 5247, 49 / 176, -5103 / 18656),
+    (35 / 384, 0, 500 / 1113, 125 / 192, -2187 / 6784, 11 / 84),
+)
+ERROR = (71 / 57600, 0, -71 / 16695, 71 / 1920, -17253 / 339200, 22 / 525, -1 / 40)
+
+# A state has the shape (2, 5, runs): prey and predators, each followed by its
+# derivatives in a, b, c and d.
+Carry = tuple[jax.Array, jax.Array, jax.Array, jax.Array]
+
+
+def rates(state: jax.Array, theta: jax.Array) -> jax.Array:
+    a, b, c, d = theta
+    x, y = state[0, 0], state[1, 0]
+    prey, predators = a - b * y, d * x - c
+    # One-hot columns place each parameter's own term, in a form that XLA fuses.
+    hot = np.eye(5)[:, :, None]
+    moving = 1 - hot[0]
+    dx = state[0] * prey + x * (hot[1] - hot[2] * y - moving * b * state[1])
+    dy = state[1] * predators + y * (hot[4] * x - hot[3] + moving * d * state[0])
+    return jnp.stack([dx, dy])
+
+
+def weigh(weights: tuple[float, ...], stages: list[jax.Array]) -> jax.Array:
+    return sum(w * k for w, k in zip(weights, stages, strict=True) if w)
+
+
+def squared_error(old: jax.Array, new: jax.Array, error: jax.Array, span: jax.Array, tolerance: float) -> jax.Array:
+    size = jnp.maximum(abs(old[:, 0]), abs(new[:, 0]))
+    allowed = tolerance * (size + 1e-6 * jnp.minimum(jnp.maximum(size[0], size[1]), 1))
+    # Unrolled sums fuse; XLA's reductions do not.
+    total = sum((error[i, 0] / allowed[i]) ** 2 for i in range(2))
+    for i in range(2):
+        for j in range(4):
+            total += (error[i, j + 1] / (allowed[i] / span[j] + tolerance * abs(new[i, j + 1]))) ** 2
+    return total
+
+
+def solve(theta: jax.Array, tolerance: float) -> jax.Array:
+    """Return the final states of the runs whose parameters are theta's columns."""
+    runs = theta.shape[1]
+    span = abs(theta) + (UPPER - LOWER)[:, None]
+
+    def step(carry: Carry) -> Carry:
+        t, proposal, old, slope = carry
+        h = jnp.minimum(proposal, DURATION - t)
+        stages = [slope]
+        for row in ROWS:
+            new = old + h * weigh(row, stages)
+            stages.append(rates(new, theta))
+        error = squared_error(old, new, h * weigh(ERROR, stages), span, tolerance)
+        keep = error <= 1
+        factor = jnp.clip(0.9 * jnp.exp(-0.1 * jnp.log(error)), 0.2, 5)
+        end = jnp.where(h < DURATION - t, t + h, DURATION)
+        return jnp.where(keep, end, t), h * factor, jnp.where(keep, new, old), jnp.where(keep, stages[-1], slope)
+
+    first = jnp.zeros((2, 5, runs)).at[0, 0].set(30).at[1, 0].set(1)
+    start = jnp.zeros(runs), jnp.full(runs, DURATION / 1000), first, rates(first, theta)
+    return jax.lax.while_loop(lambda carry: carry[0].min() < DURATION, step, start)[2]
+
+
+def in_blocks(block: int, tolerance: float) -> Callable[[np.ndarray], jax.Array]:
+    """Solve a block of runs at a time, which stays in the cache and waits less for its slowest."""
+
+    @jax.jit
+    def run(points: np.ndarray) -> jax.Array:
+        blocks = points.reshape(-1, block, 4).transpose(0, 2, 1)
+        final = jax.lax.map(lambda theta: solve(theta, tolerance), blocks)
+        return final.transpose(0, 3, 1, 2).reshape(-1, 2, 5)
+
+    return run
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--batch", type=int, default=4096, help="runs, at Sobol points; a multiple of --block")
+    parser.add_argument("--block", type=int, default=256, help="runs that step together")
+    parser.add_argument("--tolerance", type=float, default=1e-8)
+    parser.add_argument("--seconds", type=float, default=3.0)
+    args = parser.parse_args()
+    if min(args.batch, args.block) < 1 or args.batch % args.block:
+        parser.error("--batch must be a positive multiple of --block")
+
+    points = qmc.scale(qmc.Sobol(4, scramble=False).random(args.batch), LOWER, UPPER)
+    run = in_blocks(args.block, args.tolerance)
+    cpu: list[float] = []
+    while len(cpu) < 4 or sum(cpu[1:]) < args.seconds:
+        start = time.process_time()
+        final = np.asarray(run(points))
+        cpu.append(time.process_time() - start)
+    per_call = statistics.median(cpu[1:])
+    report = {
+        **vars(args),
+        "pinned": PINNED,
+        "calls": len(cpu) - 1,
+        "warmup_cpu_s": cpu[0],
+        "cpu_s_per_call": per_call,
+        "sims_per_cpu_s": args.batch / per_call,
+        "mean_final": final[:, :, 0].mean(0).round(5).tolist(),
+        "mean_jacobian": final[:, :, 1:].mean(0).round(3).tolist(),
+        "versions": {"python": platform.python_version(), "jax": metadata.version("jax")},
+    }
+    print(json.dumps(report))
+
+
+if __name__ == "__main__":
+    main()
