@@ -74,7 +74,7 @@ func TestUniformMatchesClosedForms(t *testing.T) {
 		{"diagonal band", 2, "abs(x1 - x2) < 1e-9", identity},
 		{"slanted band", 3, "abs(x1 - 3*x2) < 1e-6 && abs(x1 - 2*x3) < 1e-4", identity},
 		{"tiny rate", 1, "x1 < 1e-15", func(x float64) float64 { return x * 1e15 }},
-		{"margins that are NaN", 2, "sqrt(1e-3 - x1 - x2) >= 0", func(x float64) float64 { return beta(2)(x * 1e3) }},
+		{"margins that are NaN", 2, "sqrt(0.5 - x1 - x2) >= sqrt(0.499)", func(x float64) float64 { return beta(2)(x * 1e3) }},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			parameters, sum := cube(c.dim)

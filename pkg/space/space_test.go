@@ -175,12 +175,12 @@ func TestFromSALib(t *testing.T) {
 		"x1 0 1 NA unif\nx2 1 10 NA logunif\ntotal 0 5 NA unif": "x1 0 1 |x2 1 10 log|total 0 5 |",
 	} {
 		parameters, err := FromSALib([]byte(text))
-		got := ""
+		var got strings.Builder
 		for _, p := range parameters {
-			got += fmt.Sprintf("%s %v %v %s|", p.Name, *p.Min, *p.Max, p.Scale)
+			fmt.Fprintf(&got, "%s %v %v %s|", p.Name, *p.Min, *p.Max, p.Scale)
 		}
-		if err != nil || got != want {
-			t.Errorf("%q gives %q, %v", text, got, err)
+		if err != nil || got.String() != want {
+			t.Errorf("%q gives %q, %v", text, got.String(), err)
 		}
 	}
 	for text, want := range map[string]string{
