@@ -19,6 +19,7 @@ import (
 // work, which is run only if there was no fault.
 var kinds = map[job.Kind]func(*planner, context.Context) runner{
 	job.Design:   (*planner).design,
+	job.Emulate:  (*planner).emulate,
 	job.Simulate: (*planner).simulate,
 }
 

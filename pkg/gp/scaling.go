@@ -21,6 +21,9 @@ const (
 	// the chord in kilometres. A smooth kernel of the distance over the surface
 	// would be no covariance. Other inputs go by their bounds.
 	Earth = "earth"
+	// Charted takes the continuous inputs' coordinates from the chart of an
+	// exploration's proposal. Other inputs go by their bounds.
+	Charted = "proposal"
 )
 
 // earthRadius is the mean radius in kilometres.
@@ -28,9 +31,19 @@ const earthRadius = 6371.0088
 
 // Scaling maps points, in the user's units, to a kernel's coordinates.
 type Scaling struct {
-	Method string `json:"method" enum:"bounds,common,earth" doc:"How the inputs were brought to one scale."`
+	Method string `json:"method" enum:"bounds,common,earth,proposal" doc:"How the inputs were brought to one scale."`
 	Axes   []Axis `json:"axes" doc:"The columns that the kernel reads."`
+
+	chart Chart
 }
+
+// Chart maps points to unit coordinates, one for each axis, in which some
+// distribution of the points is even.
+type Chart func(points rows.Matrix) rows.Matrix
+
+// UseChart turns a scaling by [Bounds] into a [Charted] one. [Axis.Slope] and
+// [Scaling.Chain] know nothing of the chart.
+func (s *Scaling) UseChart(chart Chart) { s.Method, s.chart = Charted, chart }
 
 // Axis is one column of a point. A number x becomes the coordinate
 // (g(x) − g(Min))/Span, where g is the logarithm on a log scale and otherwise
@@ -87,7 +100,7 @@ func NewScaling(axes []Axis, method string) (*Scaling, error) {
 	if !fault.OneOf(&faults, "", method, Bounds, Common, Earth) {
 		return nil, faults
 	}
-	s := &Scaling{method, slices.Clone(axes)}
+	s := &Scaling{Method: method, Axes: slices.Clone(axes)}
 	if method == Earth {
 		if err := s.findAngles(); err != nil {
 			return nil, err
@@ -236,6 +249,10 @@ func (s *Scaling) Slopes(names []string) ([]int, error) {
 // Coordinates maps points, a row each.
 func (s *Scaling) Coordinates(points rows.Matrix) rows.Matrix {
 	coordinates := rows.New(points.Rows, s.Dim())
+	var even rows.Matrix
+	if s.chart != nil && points.Rows > 0 {
+		even = s.chart(points)
+	}
 	for axis, a := range s.Axes {
 		first := s.First(axis)
 		for i := range points.Rows {
@@ -246,6 +263,8 @@ func (s *Scaling) Coordinates(points rows.Matrix) rows.Matrix {
 			case a.Angle == latitude:
 				sinN, cosN, sinE, cosE := s.angles(points.Row(i))
 				dst[0], dst[1], dst[2] = earthRadius*cosN*cosE, earthRadius*cosN*sinE, earthRadius*sinN
+			case s.chart != nil && !a.Whole:
+				dst[0] = even.At(i, axis)
 			case a.Angle == "":
 				dst[0] = a.offset(x) / a.Span
 			}

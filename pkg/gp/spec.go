@@ -157,3 +157,14 @@ func (s KernelSpec) Check(inputs int) error {
 }
 
 func positive(x float64) bool { return x > 0 && !math.IsInf(x, 1) }
+
+// ThetaExponent returns the p for which θ is an inverse length to the power p.
+func (s KernelSpec) ThetaExponent() float64 {
+	switch {
+	case s.Type == Gaussian:
+		return 2
+	case s.Power != nil:
+		return *s.Power
+	}
+	return 1
+}

@@ -43,6 +43,8 @@ func NewResult(kind Kind) Result {
 	switch kind {
 	case Design:
 		return new(DesignResult)
+	case Emulate:
+		return new(EmulateResult)
 	case Simulate:
 		return new(SimulateResult)
 	}

@@ -48,6 +48,7 @@ type Spec struct {
 	Budget        driver.Budget     `json:"budget,omitzero" doc:"Caps on the job's effort."`
 
 	DesignFields   `kinds:"design"`
+	EmulateFields  `kinds:"emulate"`
 	SimulateFields `kinds:"simulate"`
 }
 

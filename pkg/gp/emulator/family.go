@@ -1,0 +1,155 @@
+package emulator
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/gp"
+)
+
+// jitter is the least that lets Cholesky's method factorise thousands of
+// observations of a very smooth process.
+const jitter = 1e-11
+
+// role says what a hyperparameter sets.
+type role int
+
+const (
+	varianceRole role = iota // ln σ²
+	rateRole                 // ln of the inverse length of one input
+	warpRole                 // κ of one coordinate
+	noiseRole                // ln of noise/σ², for one kind of observation
+)
+
+// knob is one hyperparameter.
+type knob struct {
+	role   role
+	index  int // the input, coordinate or kind
+	lo, hi float64
+	// reach is the furthest that a step should move it when the likelihood
+	// gives no curvature to go by.
+	reach float64
+	// centre and spread are those of its prior, which is flat if spread is 0.
+	centre, spread float64
+}
+
+// prior returns −2·ln of the prior density, with its slope and a positive
+// curvature. The density is Student's t with 4 degrees of freedom: it steadies a
+// fit on few runs, and gives way to clear evidence.
+func (k knob) prior(x float64) (value, slope, curvature float64) {
+	if k.spread == 0 {
+		return 0, 0, 0
+	}
+	const degrees = 4
+	gap, width := x-k.centre, degrees*k.spread*k.spread
+	curvature = 2 * (degrees + 1) / (width + gap*gap)
+	return (degrees + 1) * math.Log1p(gap*gap/width), curvature * gap, curvature
+}
+
+// family is the covariances of one type of kernel, indexed by a vector of
+// hyperparameters. What the user's kernel gives is held fixed.
+type family struct {
+	given  gp.KernelSpec // in standardised units
+	widths []int
+	kinds  int
+	knobs  []knob
+	// scaleFree is set when σ², the first knob, multiplies the whole covariance.
+	scaleFree bool
+}
+
+func newFamily(given gp.KernelSpec, warps bool, inputs *Inputs, r *Runs) *family {
+	f := &family{given: given, widths: inputs.Scaling.Widths(), kinds: 1 + len(r.Slopes)}
+	squareScale := r.Scale * r.Scale
+	if given.Variance == nil {
+		f.knobs = append(f.knobs, knob{role: varianceRole, lo: -60, hi: 60, reach: 4})
+		f.scaleFree = !slices.ContainsFunc(r.Errors.Data, func(e float64) bool { return e > 0 }) &&
+			(given.Nugget == nil || *given.Nugget == 0)
+	} else {
+		f.given.Variance = new(*given.Variance / squareScale)
+	}
+	if given.Theta == nil && given.Type != gp.Brownian {
+		f.addShape(warps, inputs, r)
+	}
+	if given.Nugget != nil {
+		f.given.Nugget = new(*given.Nugget / squareScale)
+	} else if given.Theta == nil || given.Variance == nil {
+		for kind := range f.kinds {
+			f.knobs = append(f.knobs, knob{role: noiseRole, index: kind, lo: math.Log(jitter / 100), hi: 9, reach: 6})
+		}
+	}
+	if given.Trend == "" {
+		f.given.Trend = gp.ConstantTrend
+	} else if given.TrendCovariance == nil && given.Trend != gp.NoTrend && given.Trend != gp.ConstantTrend {
+		f.given.TrendCovariance = gp.TrendCovariance{{vagueTrend}}
+	}
+	return f
+}
+
+// vagueTrend is the prior variance of a slope's coefficient, in units of σ².
+const vagueTrend = 100
+
+// addShape adds the knobs for lengths and warps.
+func (f *family) addShape(warps bool, inputs *Inputs, r *Runs) {
+	input := 0
+	for axis, a := range inputs.Scaling.Axes {
+		first, next := inputs.Scaling.First(axis), inputs.Scaling.First(axis+1)
+		if first == next {
+			continue
+		}
+		centre := -math.Log(float64(len(f.widths)))/2 - math.Log(r.extent(first, next))
+		f.knobs = append(f.knobs, knob{
+			role: rateRole, index: input, lo: centre - 9, hi: centre + 8, reach: 1.5, centre: centre, spread: 2,
+		})
+		if warps && a.Span > 0 {
+			f.knobs = append(f.knobs, knob{role: warpRole, index: first, lo: -10, hi: 10, reach: 1.5, spread: 0.7})
+		}
+		input++
+	}
+}
+
+// covariance returns the member of the family at the hyperparameters at.
+func (f *family) covariance(at []float64) Covariance {
+	c := Covariance{Kernel: f.given, Noise: make([]float64, f.kinds), Jitter: jitter}
+	c.Kernel.Nugget = nil
+	for _, width := range f.widths {
+		c.Warps = append(c.Warps, make([]float64, width)...)
+	}
+	if f.given.Nugget != nil {
+		c.Noise = slices.Repeat([]float64{*f.given.Nugget}, f.kinds)
+	}
+	for i, k := range f.knobs {
+		switch k.role {
+		case varianceRole:
+			c.Kernel.Variance = new(math.Exp(at[i]))
+		case rateRole:
+			c.Kernel.Theta = append(c.Kernel.Theta, math.Exp(f.given.ThetaExponent()*at[i]))
+		case warpRole:
+			c.Warps[k.index] = at[i]
+		case noiseRole:
+			c.Noise[k.index] = math.Exp(at[i]) * *c.Kernel.Variance
+		}
+	}
+	c.Kernel.Normalise()
+	return c
+}
+
+// start is a place to climb from: a factor on every inverse length, and the
+// share of noise.
+type start struct{ rate, noise float64 }
+
+// starts covers the usual rival explanations of some runs: smooth and exact,
+// noisy, and quickly varying.
+var starts = []start{{0.7, 1e-8}, {1.5, 1e-2}, {5, 1e-4}}
+
+func (f *family) at(s start) []float64 {
+	at := make([]float64, len(f.knobs))
+	for i, k := range f.knobs {
+		switch k.role {
+		case rateRole:
+			at[i] = k.centre + math.Log(s.rate)
+		case noiseRole:
+			at[i] = math.Log(s.noise)
+		}
+	}
+	return at
+}

@@ -1,0 +1,149 @@
+package emulator
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/pkg/internal/simd"
+)
+
+// Differences in deviance well below 1 mean nothing, so a descent stops early.
+const (
+	tolerance = 0.1
+	maxSteps  = 50
+	// Every start gets trialSteps steps, and then only the best goes on.
+	trialSteps = 4
+)
+
+// descent is a damped Newton's method on the deviance.
+type descent struct {
+	at       []float64
+	deviance float64
+	// information is the curvature at the start of the last step.
+	information linalg.Matrix
+	// caution is the logarithm of a factor on the damping. It falls while the
+	// steps keep their promise.
+	caution float64
+	settled bool
+}
+
+// fit returns the descent that ended lowest.
+func (f *family) fit(ctx context.Context, r *Runs) (*descent, error) {
+	blocks := r.blocks()
+	// Two blocks are enough to tell the starts apart.
+	trial := newLikelihood(f, slices.Compact([]*Runs{blocks[0], blocks[len(blocks)/2]}))
+	best := &descent{at: f.at(starts[0]), deviance: math.Inf(1), settled: true}
+	for _, s := range starts {
+		d := &descent{at: f.at(s)}
+		if err := d.run(ctx, trial, trialSteps); err != nil {
+			return nil, err
+		}
+		if d.deviance < best.deviance {
+			best = d
+		}
+	}
+	if len(blocks) > len(trial.blocks) {
+		trial, best.settled = newLikelihood(f, blocks), false
+	}
+	return best, best.run(ctx, trial, maxSteps)
+}
+
+func (d *descent) run(ctx context.Context, l *likelihood, steps int) error {
+	if d.settled {
+		return nil
+	}
+	d.deviance = l.deviance(ctx, d.at)
+	for ; steps > 0 && !d.settled && !math.IsInf(d.deviance, 1); steps-- {
+		s, err := l.slope(ctx, d.at)
+		if err != nil {
+			return err
+		}
+		d.information = s.information
+		d.step(ctx, l, s)
+	}
+	return ctx.Err()
+}
+
+// step moves along Newton's direction, as far as lowers the deviance.
+func (d *descent) step(ctx context.Context, l *likelihood, s slope) {
+	direction := l.direction(d.at, s, math.Exp(d.caution))
+	promised := -simd.Dot(direction, s.gradient)
+	d.settled = true
+	next := make([]float64, len(d.at))
+	for length := 1.0; length*promised > tolerance && length > 1e-3; {
+		for i, k := range l.knobs {
+			next[i] = min(max(d.at[i]+length*direction[i], k.lo), k.hi)
+		}
+		deviance := l.deviance(ctx, next)
+		if gain := d.deviance - deviance; gain > 0 {
+			d.at, d.deviance, d.settled = next, deviance, gain < tolerance
+			if gain > 0.6*promised {
+				d.caution = max(d.caution-1, -3)
+			} else if gain < 0.25*promised {
+				d.caution = min(d.caution+1, 2)
+			}
+			return
+		}
+		// The least of the parabola through what is known, within reason.
+		least := promised * length / (2 * (deviance - d.deviance + promised*length))
+		length *= max(cmp.Or(least, 0.1), 0.1)
+	}
+}
+
+// curvature adds that of the priors to the information.
+func (f *family) curvature(at []float64, information linalg.Matrix) linalg.Matrix {
+	const least = 1e-6
+	h := linalg.New(len(at), len(at))
+	linalg.Copy(h, information)
+	for i, k := range f.knobs {
+		_, _, prior := k.prior(at[i])
+		h.Set(i, i, h.At(i, i)*(1+1e-9)+prior+least)
+	}
+	return h
+}
+
+// direction returns Newton's step, with each knob damped so that it moves
+// little further than its reach, and held if it presses against a bound.
+func (f *family) direction(at []float64, s slope, damping float64) []float64 {
+	const held = 1e30
+	h, direction := f.curvature(at, s.information), make([]float64, len(at))
+	for i, k := range f.knobs {
+		g := s.gradient[i]
+		direction[i] = -g
+		h.Row(i)[i] += damping * math.Abs(g) / k.reach
+		if at[i] <= k.lo && g > 0 || at[i] >= k.hi && g < 0 {
+			h.Set(i, i, held)
+		}
+	}
+	if linalg.Cholesky(context.Background(), h) != nil {
+		return make([]float64, len(at))
+	}
+	linalg.SolveVec(linalg.NoTrans, h, direction)
+	linalg.SolveVec(linalg.Trans, h, direction)
+	furthest := 1.0
+	for i, k := range f.knobs {
+		furthest = max(furthest, math.Abs(direction[i])/(2*k.reach))
+	}
+	simd.Scale(direction, 1/furthest, direction)
+	return direction
+}
+
+// effective returns how many hyperparameters the runs, and not the priors,
+// decided: tr(H⁻¹·information).
+func (f *family) effective(d *descent) float64 {
+	if d.information.Rows == 0 {
+		return 0
+	}
+	h := f.curvature(d.at, d.information)
+	for i, k := range f.knobs {
+		h.Row(i)[i] += 1 / (k.reach * k.reach) // a knob that hardly matters does not count
+	}
+	ctx := context.Background()
+	if linalg.Cholesky(ctx, h) != nil || linalg.CholeskyInverse(ctx, h, h) != nil {
+		return float64(len(f.knobs))
+	}
+	return simd.Dot(h.Data, d.information.Data)
+}

@@ -1,0 +1,207 @@
+package emulator
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gamut-sim/gamut/pkg/rows"
+)
+
+// Runs holds the observations of one output in the kernel's coordinates. A
+// value y stands as (y − Centre)/Scale.
+type Runs struct {
+	Centre float64 `json:"centre"`
+	Scale  float64 `json:"scale"`
+	// Coordinates has a row a run.
+	Coordinates cells `json:"coordinates"`
+	// Slopes holds the coordinates along which derivatives were observed.
+	Slopes []int `json:"slopes,omitempty"`
+	// Observed has a row a run: its value, then its derivatives.
+	Observed cells `json:"observed"`
+	// Errors holds their standard errors, or is empty.
+	Errors cells `json:"errors,omitzero"`
+
+	source []int // the row of each run in the data
+	// sites holds the first run at each place, and the end. Runs at one place
+	// follow each other.
+	sites []int
+}
+
+func (r *Runs) seen(run, kind int) bool { return !math.IsNaN(r.Observed.at(run, kind)) }
+
+func (r *Runs) standardError(run, kind int) float64 {
+	if r.Errors.Rows == 0 || math.IsNaN(r.Errors.at(run, kind)) {
+		return 0
+	}
+	return r.Errors.at(run, kind)
+}
+
+// count returns the number of observations.
+func (r *Runs) count() int { return len(known(r.Observed.Data)) }
+
+func (r *Runs) values() []float64 { return known(rows.Matrix(r.Observed).Column(0)) }
+
+func known(x []float64) []float64 { return slices.DeleteFunc(slices.Clone(x), math.IsNaN) }
+
+// pick returns some of the runs with some of their kinds of observation.
+func (r *Runs) pick(runs, kinds []int) *Runs {
+	picked := &Runs{Centre: r.Centre, Scale: r.Scale, Coordinates: cells(rows.Matrix(r.Coordinates).Pick(runs))}
+	picked.Observed = r.Observed.pick(runs, kinds)
+	if r.Errors.Rows > 0 {
+		picked.Errors = r.Errors.pick(runs, kinds)
+	}
+	for _, kind := range kinds[1:] {
+		picked.Slopes = append(picked.Slopes, r.Slopes[kind-1])
+	}
+	for _, run := range runs {
+		picked.source = append(picked.source, r.source[run])
+	}
+	return picked
+}
+
+// tidy returns the runs without blank rows and columns, and with those at one
+// place side by side. Where such runs all agree, one stands for the rest:
+// repeating a deterministic run is no evidence.
+func (r *Runs) tidy(derivatives bool) *Runs {
+	kinds := []int{0}
+	for kind := 1; derivatives && kind <= len(r.Slopes); kind++ {
+		if len(known(rows.Matrix(r.Observed).Column(kind))) > 0 {
+			kinds = append(kinds, kind)
+		}
+	}
+	var order []int
+	sites := []int{0}
+	for _, site := range r.places(kinds) {
+		if !slices.ContainsFunc(site, func(run int) bool { return !r.agree(site[0], run, kinds) }) {
+			site = site[:1]
+		}
+		order = append(order, site...)
+		sites = append(sites, len(order))
+	}
+	tidied := r.pick(order, kinds)
+	tidied.sites = sites
+	return tidied
+}
+
+// places groups the runs that have any of some kinds of observation.
+func (r *Runs) places(kinds []int) [][]int {
+	const samePlace = 1e-6
+	coordinates := rows.Matrix(r.Coordinates)
+	var sites [][]int
+	for run := range coordinates.Rows {
+		if !slices.ContainsFunc(kinds, func(kind int) bool { return r.seen(run, kind) }) {
+			continue
+		}
+		here := coordinates.Row(run)
+		at := slices.IndexFunc(sites, func(site []int) bool {
+			return slices.EqualFunc(here, coordinates.Row(site[0]), func(a, b float64) bool { return math.Abs(a-b) <= samePlace })
+		})
+		if at < 0 {
+			at, sites = len(sites), append(sites, nil)
+		}
+		sites[at] = append(sites[at], run)
+	}
+	return sites
+}
+
+func (r *Runs) agree(first, second int, kinds []int) bool {
+	const rounding = 1e-9
+	return !slices.ContainsFunc(kinds, func(kind int) bool {
+		return r.seen(first, kind) != r.seen(second, kind) ||
+			math.Abs(r.Observed.at(first, kind)-r.Observed.at(second, kind)) > rounding
+	})
+}
+
+// standardise brings the values to unit spread, about their mean if centred.
+func (r *Runs) standardise(centred bool) {
+	values := r.values()
+	if centred && len(values) > 0 {
+		// Offsets from the first value make the mean of a constant exact.
+		first := values[0]
+		floats.AddConst(-first, values)
+		r.Centre = first + stat.Mean(values, nil)
+	}
+	for run := range r.Observed.Rows {
+		rows.Matrix(r.Observed).Row(run)[0] -= r.Centre
+	}
+	r.Scale = cmp.Or(rootMeanSquare(r.values()), rootMeanSquare(known(r.Observed.Data)), 1)
+	for _, part := range [][]float64{r.Observed.Data, r.Errors.Data} {
+		for i := range part {
+			part[i] /= r.Scale
+		}
+	}
+}
+
+func rootMeanSquare(x []float64) float64 {
+	return floats.Norm(x, 2) / math.Sqrt(float64(max(len(x), 1)))
+}
+
+// Hyperparameters are fitted on at most maxBlocks blocks of neighbouring runs,
+// as if these were independent. Neighbours say the most about smoothness, and
+// the cost of a block is cubic.
+const (
+	maxBlocks = 6
+	blockSize = 800 // observations
+)
+
+// blocks halves the runs along their widest coordinate until each part is small.
+func (r *Runs) blocks() []*Runs {
+	count := r.count()
+	if count <= blockSize {
+		return []*Runs{r}
+	}
+	parts := [][]int{upTo(r.Observed.Rows)}
+	for count > blockSize*len(parts) && len(parts[0]) > 3 {
+		var halves [][]int
+		for _, part := range parts {
+			r.sortAlongWidest(part)
+			halves = append(halves, part[:len(part)/2], part[len(part)/2:])
+		}
+		parts = halves
+	}
+	blocks := make([]*Runs, min(len(parts), maxBlocks))
+	for i := range blocks {
+		blocks[i] = r.pick(parts[i*len(parts)/len(blocks)], upTo(1+len(r.Slopes)))
+	}
+	return blocks
+}
+
+func (r *Runs) sortAlongWidest(runs []int) {
+	part := rows.Matrix(r.Coordinates).Pick(runs)
+	spreads := make([]float64, part.Cols)
+	for c := range spreads {
+		spreads[c] = stat.Variance(part.Column(c), nil)
+	}
+	widest := floats.MaxIdx(spreads)
+	slices.SortStableFunc(runs, func(a, b int) int {
+		return cmp.Compare(r.Coordinates.at(a, widest), r.Coordinates.at(b, widest))
+	})
+}
+
+// upTo returns 0, 1, …, n − 1.
+func upTo(n int) []int {
+	indices := make([]int, n)
+	for i := range indices {
+		indices[i] = i
+	}
+	return indices
+}
+
+// extent returns the widest range of the coordinates from first up to next, or
+// 1 if they do not vary.
+func (r *Runs) extent(first, next int) (extent float64) {
+	for c := first; c < next; c++ {
+		column := rows.Matrix(r.Coordinates).Column(c)
+		extent = max(extent, slices.Max(column)-slices.Min(column))
+	}
+	return cmp.Or(extent, 1)
+}
+
+// constant reports whether the runs leave nothing to explain.
+func (r *Runs) constant() bool {
+	return !slices.ContainsFunc(known(r.Observed.Data), func(y float64) bool { return y != 0 })
+}

@@ -1,0 +1,20 @@
+package table
+
+// Missing reports whether a cell is blank, or marks a missing number as NA does.
+func (t *Table) Missing(row, column int) bool { return isMissing(bare(t.raw(row, t.cells[column]))) }
+
+// Keep returns a table of the rows for which keep holds. They have the same
+// line numbers as before.
+func (t *Table) Keep(keep func(row int) bool) *Table {
+	kept := &Table{
+		text: t.text, separator: t.separator, width: t.width,
+		header: t.header, names: t.names, cells: t.cells, want: t.want,
+	}
+	for row, line := range t.lines {
+		if keep(row) {
+			kept.cuts = append(kept.cuts, t.cuts[row*(t.width+1):(row+1)*(t.width+1)]...)
+			kept.lines = append(kept.lines, line)
+		}
+	}
+	return kept
+}
