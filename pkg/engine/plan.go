@@ -10,6 +10,7 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/sim/models"
 	"github.com/gamut-sim/gamut/pkg/space"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
@@ -95,6 +96,13 @@ func (p *planner) readModel(ctx context.Context) {
 	if spec.ParameterFile != nil && !p.ok("parameters", p.readParameterFile(ctx)) {
 		return
 	}
+	if spec.Model != nil {
+		model, parameters, constraints, err := models.Expand(spec.Model, spec.Parameters, spec.Constraints)
+		if !p.ok("model", err) {
+			return
+		}
+		spec.Model, spec.Parameters, spec.Constraints = model, parameters, constraints
+	}
 	if spec.Model == nil && len(spec.Parameters)+len(spec.Constraints) == 0 {
 		return
 	}
@@ -103,6 +111,10 @@ func (p *planner) readModel(ctx context.Context) {
 		return
 	}
 	p.Space = s
+	if spec.Model != nil {
+		p.model, p.Traits, err = models.Compile(ctx, spec.Model, s, p.openTable)
+		p.ok("model", err)
+	}
 }
 
 // readParameterFile puts the file's parameters in the spec, in its place.
