@@ -1,0 +1,166 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+
+	"github.com/gamut-sim/gamut/pkg/driver"
+	"github.com/gamut-sim/gamut/pkg/engine"
+	"github.com/gamut-sim/gamut/pkg/job"
+)
+
+// ErrLeaseLost means that the job has gone to another worker, or was deleted.
+var ErrLeaseLost = errors.New("the lease on the job was lost")
+
+// held is the fence on every write under a lease, whose job is $1 and epoch $2.
+const held = `id = $1 AND epoch = $2 AND state = 'running'`
+
+// Lease is one worker's sole right to run a job. Once the job has been claimed
+// again, every write through the old lease gives [ErrLeaseLost]. Any call may
+// be repeated after an error.
+type Lease struct {
+	Job  string
+	Kind job.Kind
+	// Progress and Cancelling are as they stood at the claim.
+	Progress   driver.Progress
+	Cancelling bool
+	// Queued is how long the job had waited for a worker.
+	Queued time.Duration
+
+	store    *Store
+	owner    string
+	spec     []byte
+	epoch    int
+	duration time.Duration
+	// checkpoint is the serial of the one to resume from, and saves counts ours.
+	checkpoint, saves int64
+}
+
+// Claim takes the lease on a queued job for a duration, by the database's
+// clock. It gives [ErrNotFound] if the job is no longer queued.
+func (s *Store) Claim(ctx context.Context, t *river.Job[Ticket], duration time.Duration) (*Lease, error) {
+	return one(ctx, s, func(row pgx.CollectableRow) (*Lease, error) {
+		l := &Lease{Job: t.Args.Job, store: s, duration: duration}
+		return l, row.Scan(&l.Kind, &l.Progress, &l.Cancelling, &l.Queued, &l.owner, &l.spec, &l.epoch, &l.checkpoint)
+	}, `
+		UPDATE jobs SET state = 'running', epoch = epoch + 1, ticket = $2, lease_until = now() + $3,
+			woken = false, started_at = coalesce(started_at, now())
+		WHERE id = $1 AND state = 'queued'
+		RETURNING kind, progress, cancelling, now() - queued_at, owner, spec, epoch, checkpoint`, t.Args.Job, t.ID, duration)
+}
+
+// Plan makes the job ready to run, with its owner's datasets and jobs.
+func (l *Lease) Plan(ctx context.Context) (*engine.Plan, error) {
+	spec := new(job.Spec)
+	if err := json.Unmarshal(l.spec, spec); err != nil {
+		return nil, err
+	}
+	refs := &references{store: l.store, owner: l.owner}
+	return engine.Prepare(ctx, spec, refs.inputs())
+}
+
+// Renew extends the lease, records progress, and reports whether the owner has
+// cancelled the job.
+func (l *Lease) Renew(ctx context.Context, p driver.Progress) (cancelling bool, err error) {
+	cancelling, err = one(ctx, l.store, pgx.RowTo[bool],
+		`UPDATE jobs SET lease_until = now() + $3, progress = $4 WHERE `+held+` RETURNING cancelling`, l.Job, l.epoch, l.duration, p)
+	return cancelling, lost(err)
+}
+
+// Rivals reports whether jobs in the long lane have been left waiting for a
+// worker: ones of a higher priority than this job, and ones of the same.
+func (l *Lease) Rivals(ctx context.Context) (higher, equal bool, err error) {
+	// An idle worker would have taken a job within the second.
+	const waiting = `EXISTS (SELECT FROM jobs WHERE finished_at IS NULL AND state = 'queued' AND lane = 'long'
+		AND queued_at < now() - interval '1 second' AND priority`
+	found, err := one(ctx, l.store, pgx.RowToStructByPos[struct{ Higher, Equal bool }],
+		`SELECT `+waiting+` < ours.priority), `+waiting+` = ours.priority) FROM jobs AS ours WHERE `+held, l.Job, l.epoch)
+	return found.Higher, found.Equal, lost(err)
+}
+
+// Release hands the job back, to be resumed by any worker in the given lane.
+func (l *Lease) Release(ctx context.Context, lane Lane, p driver.Progress) error {
+	return l.store.transact(ctx, func(ctx context.Context, tx pgx.Tx) error { return l.release(ctx, tx, lane, p) })
+}
+
+func (l *Lease) release(ctx context.Context, tx pgx.Tx, lane Lane, p driver.Progress) error {
+	tickets, err := l.store.requeue(ctx, tx, `lane = $3, progress = $4 WHERE `+held, l.Job, l.epoch, lane, p)
+	if err == nil && len(tickets) == 0 {
+		return ErrLeaseLost
+	}
+	return err
+}
+
+// Wait sets the job aside until [Store.Wake]. If it has been woken or cancelled
+// since the claim, it is queued instead.
+func (l *Lease) Wait(ctx context.Context, p driver.Progress) error {
+	return l.store.transact(ctx, func(ctx context.Context, tx pgx.Tx) error {
+		changed, err := tx.Exec(ctx, `UPDATE jobs SET state = 'waiting', progress = $3 WHERE `+held+` AND NOT woken AND NOT cancelling`,
+			l.Job, l.epoch, p)
+		if err != nil || changed.RowsAffected() > 0 {
+			return err
+		}
+		return l.release(ctx, tx, Short, p)
+	})
+}
+
+// Ending is how a job ended.
+type Ending struct {
+	State    job.State
+	Error    string
+	Progress driver.Progress
+	Files    map[string][]byte
+}
+
+// Finish ends the job. Its state and all its files appear at once.
+func (l *Lease) Finish(ctx context.Context, e Ending) error {
+	var last parts
+	for name, data := range e.Files {
+		for number, part := range cut(data) {
+			if last.size > 0 && last.size+len(part) > partSize {
+				if err := l.writeFiles(ctx, `SELECT id FROM jobs WHERE `+held, last); err != nil {
+					return err
+				}
+				last = parts{}
+			}
+			last.add(name, number, part)
+		}
+	}
+	// A small job thus ends in one statement.
+	return l.writeFiles(ctx, `UPDATE jobs SET state = $6, error = $7, progress = $8, finished_at = now() WHERE `+held+` RETURNING id`,
+		last, e.State, text(e.Error), e.Progress)
+}
+
+// writeFiles stores parts if the statement fence returns the job's row.
+func (l *Lease) writeFiles(ctx context.Context, fence string, p parts, args ...any) error {
+	return l.write(ctx, `
+		WITH ours AS (`+fence+`), written AS (
+			INSERT INTO files (job_id, epoch, name, part, data)
+			SELECT id, $2, parts.* FROM ours, unnest($3::text[], $4::integer[], $5::bytea[]) AS parts
+			ON CONFLICT DO NOTHING)
+		SELECT FROM ours`, append([]any{p.names, p.numbers, p.data}, args...)...)
+}
+
+// write runs a statement that returns a row only if the lease is held. No lock
+// outlasts it, so a worker that freezes holds no other up.
+func (l *Lease) write(ctx context.Context, sql string, args ...any) error {
+	ctx, cancel := context.WithTimeout(ctx, partTimeout)
+	defer cancel()
+	done, err := l.store.pool.Exec(ctx, sql, append([]any{l.Job, l.epoch}, args...)...)
+	if missingReference(err) || err == nil && done.RowsAffected() == 0 {
+		return ErrLeaseLost
+	}
+	return err
+}
+
+func lost(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return ErrLeaseLost
+	}
+	return err
+}

@@ -1,0 +1,76 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+
+	"github.com/gamut-sim/gamut/pkg/engine"
+)
+
+// Lane is a River queue. Workers keep slots for each, so that short jobs do not
+// wait behind long ones.
+type Lane string
+
+// The lanes. A job that turns out to be long moves at a checkpoint.
+const (
+	Short Lane = "short"
+	Long  Lane = "long"
+)
+
+// A job that plans more than any of these starts in the long lane.
+const (
+	shortRuns    = 2000
+	shortSeconds = 2
+	shortMemory  = 256 << 20
+)
+
+func laneOf(plan *engine.Plan) Lane {
+	manyRuns := plan.Runs > shortRuns && !plan.Traits.External
+	if manyRuns || plan.Spec.Budget.Seconds > shortSeconds || plan.Bytes > shortMemory {
+		return Long
+	}
+	return Short
+}
+
+// Ticket is the River job that offers a queued job to a worker, with what the
+// worker must know to decide whether it has room.
+type Ticket struct {
+	Job    string `json:"job"`
+	Memory int64  `json:"memory"`
+	// Lapses counts the workers that the job has lost since its last checkpoint.
+	Lapses int `json:"lapses,omitempty"`
+
+	lane     Lane
+	priority int
+}
+
+// Kind names tickets to River.
+func (Ticket) Kind() string { return "ticket" }
+
+func (s *Store) issue(ctx context.Context, tx pgx.Tx, t Ticket) error {
+	_, err := s.tickets.InsertTx(ctx, tx, t, &river.InsertOpts{Queue: string(t.lane), Priority: t.priority})
+	return err
+}
+
+// requeue puts jobs in the queued state and issues their tickets. rest is the
+// remainder of the UPDATE: further assignments, and the condition.
+func (s *Store) requeue(ctx context.Context, tx pgx.Tx, rest string, args ...any) ([]Ticket, error) {
+	// A cancelled job only has its result to write, and goes before all others.
+	rows, err := tx.Query(ctx, `
+		UPDATE jobs SET state = 'queued', queued_at = now(), `+rest+`
+		RETURNING id, memory, lapses,
+			CASE WHEN cancelling THEN 'short' ELSE lane END, CASE WHEN cancelling THEN 1 ELSE priority END`, args...)
+	if err != nil {
+		return nil, err
+	}
+	tickets, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (t Ticket, err error) {
+		err = row.Scan(&t.Job, &t.Memory, &t.Lapses, &t.lane, &t.priority)
+		return t, err
+	})
+	for i := 0; err == nil && i < len(tickets); i++ {
+		err = s.issue(ctx, tx, tickets[i])
+	}
+	return tickets, err
+}
