@@ -31,6 +31,9 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		runCommand(),
+		serveCommand(),
+		workerCommand(),
+		tokenCommand(),
 	)
 	return root
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/sim/models"
 )
 
 // State is where a job stands in the service.
@@ -98,14 +99,7 @@ type DatasetPage struct {
 
 // ModelList holds the bundled models.
 type ModelList struct {
-	Models []BundledModel `json:"models"`
-}
-
-// BundledModel is a model that a spec can name as {builtin: NAME}.
-type BundledModel struct {
-	Name    string `json:"name"`
-	Summary string `json:"summary"`
-	Text    string `json:"text" doc:"Its file, in YAML, to copy from."`
+	Models []models.Bundled `json:"models"`
 }
 
 // Problem is a refusal by the service, in the form of RFC 9457.

@@ -109,9 +109,10 @@ func parseCursor(encoded string) (cursor, error) {
 }
 
 // Cancel stops a job for good, and does nothing to one that has ended. A job
-// that has made progress ends once a worker has written its best result.
-func (s *Store) Cancel(ctx context.Context, owner, id string) error {
-	return s.transact(ctx, func(ctx context.Context, tx pgx.Tx) error {
+// that has made progress ends once a worker has written its best result. Any
+// other ends at once, and Cancel then returns its kind.
+func (s *Store) Cancel(ctx context.Context, owner, id string) (ended job.Kind, err error) {
+	err = s.transact(ctx, func(ctx context.Context, tx pgx.Tx) error {
 		var state job.State
 		var cancelling, hasProgress bool
 		err := tx.QueryRow(ctx, `SELECT state, cancelling, checkpoint > 0 FROM jobs WHERE id = $1 AND owner = $2 FOR NO KEY UPDATE`,
@@ -123,10 +124,11 @@ func (s *Store) Cancel(ctx context.Context, owner, id string) error {
 		case hasProgress:
 			_, err = s.requeue(ctx, tx, `cancelling = true WHERE id = $1`, id)
 		default:
-			_, err = tx.Exec(ctx, `UPDATE jobs SET state = 'cancelled', finished_at = now() WHERE id = $1`, id)
+			err = tx.QueryRow(ctx, `UPDATE jobs SET state = 'cancelled', finished_at = now() WHERE id = $1 RETURNING kind`, id).Scan(&ended)
 		}
 		return notFound(err)
 	})
+	return ended, err
 }
 
 // Wake queues a waiting job again. If the job is running it is queued as soon

@@ -21,7 +21,7 @@ var (
 	// ErrQueueFull means that the owner has as many queued jobs as allowed.
 	ErrQueueFull = errors.New("too many queued jobs")
 	// ErrKeyReused means that an idempotency key came before with another request.
-	ErrKeyReused = errors.New("this Idempotency-Key was already used with another spec or priority")
+	ErrKeyReused = errors.New("the key was already used with another spec or priority")
 )
 
 // Submission is a request for a job.

@@ -1,0 +1,156 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/go-chi/chi/v5/middleware"
+
+	"github.com/gamut-sim/gamut/pkg/engine"
+)
+
+// stallTimeout is how long a client may go without sending or taking a byte.
+const stallTimeout = time.Minute
+
+// call is one request on its way to an answer.
+type call struct {
+	*http.Request
+	w middleware.WrapResponseWriter
+	// owner is whose jobs and datasets the request may see.
+	owner string
+	// held marks a request that was kept open on purpose, and is not timed.
+	held bool
+}
+
+// serve wraps a route's handler in all that requests have in common.
+func (s *server) serve(route route) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		began := time.Now()
+		c := &call{Request: r, w: middleware.NewWrapResponseWriter(w, r.ProtoMajor)}
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		err := s.dispatch(route, c)
+		begun := c.w.Status() != 0
+		if err != nil && !begun {
+			s.refuse(c, err)
+		}
+		method, code := cmp.Or(route.method, "other"), cmp.Or(c.w.Status(), http.StatusOK)
+		s.Metrics.Request(method, route.path, code)
+		if !c.held {
+			s.Metrics.Latency(method, route.path, time.Since(began))
+		}
+		s.Log.Debug("request", "method", method, "route", route.path, "code", code, "seconds", time.Since(began).Seconds())
+		if err != nil && begun {
+			// Only a broken connection can tell the client that the answer is not whole.
+			panic(http.ErrAbortHandler)
+		}
+	}
+}
+
+func (s *server) dispatch(route route, c *call) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = &engine.Panic{Value: value, Stack: debug.Stack()}
+		}
+	}()
+	if err := s.admit(route.access, c); err != nil {
+		return err
+	}
+	if err := route.checkQuery(c); err != nil {
+		return err
+	}
+	return route.handle(s, c)
+}
+
+// compute runs work that needs CPU and memory, a few requests at a time.
+func (s *server) compute(c *call, work func() error) error {
+	select {
+	case s.heavy <- struct{}{}:
+		defer func() { <-s.heavy }()
+		return work()
+	case <-c.Context().Done():
+		return c.Context().Err()
+	}
+}
+
+func (c *call) id() string { return chi.URLParam(c.Request, "id") }
+
+// body reads the request's body, which the named limit bounds.
+func (c *call) body(limit Size, name string) ([]byte, error) {
+	tooLarge := problem(http.StatusRequestEntityTooLarge, "the body is over the limit %s of %v", name, limit)
+	if c.ContentLength > int64(limit) {
+		return nil, tooLarge
+	}
+	var body bytes.Buffer
+	_, err := body.ReadFrom(http.MaxBytesReader(c.w.Unwrap(), io.NopCloser(c), int64(limit)))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return nil, tooLarge
+	} else if err != nil {
+		return nil, problem(http.StatusBadRequest, "the body could not be read: %v", err)
+	}
+	// A deadline left behind would cancel a request that is held open.
+	return body.Bytes(), http.NewResponseController(c.w).SetReadDeadline(time.Time{})
+}
+
+// Read reads the body, and gives up on a client that has stalled.
+func (c *call) Read(p []byte) (int, error) {
+	if err := http.NewResponseController(c.w).SetReadDeadline(time.Now().Add(stallTimeout)); err != nil {
+		return 0, err
+	}
+	return c.Body.Read(p)
+}
+
+// Write writes the answer, and gives up on a client that has stalled.
+func (c *call) Write(p []byte) (n int, err error) {
+	for controller := http.NewResponseController(c.w); err == nil && n < len(p); {
+		if err = controller.SetWriteDeadline(time.Now().Add(stallTimeout)); err == nil {
+			var written int
+			written, err = c.w.Write(p[n:min(n+64<<10, len(p))])
+			n += written
+		}
+	}
+	return n, err
+}
+
+func (c *call) begin(status int, contentType string, size int64) {
+	c.w.Header().Set("Content-Type", contentType)
+	c.w.Header().Set("Content-Length", strconv.FormatInt(size, 10))
+	c.w.WriteHeader(status)
+}
+
+func (c *call) send(status int, contentType string, body []byte) error {
+	c.begin(status, contentType, int64(len(body)))
+	_, err := c.Write(body)
+	return err
+}
+
+func (c *call) json(status int, value any) error { return c.jsonAs(status, jsonType, value) }
+
+func (c *call) jsonAs(status int, contentType string, value any) error {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false) // keeps an expression's < and && legible
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	return c.send(status, contentType, body.Bytes())
+}
+
+// The media types that the API speaks.
+const (
+	jsonType    = "application/json"
+	yamlType    = "application/yaml"
+	problemType = "application/problem+json"
+	csvType     = "text/csv"
+	eventsType  = "text/event-stream"
+	textType    = "text/plain"
+	bytesType   = "application/octet-stream"
+	utf8        = "; charset=utf-8"
+)
