@@ -7,20 +7,6 @@ components:
             $ref: "#/components/schemas/Problem"
       description: A refusal, in the form of RFC 9457.
   schemas:
-    BundledModel:
-      properties:
-        name:
-          type: string
-        summary:
-          type: string
-        text:
-          description: Its file, in YAML, to copy from.
-          type: string
-      required:
-        - name
-        - summary
-        - text
-      type: object
     Candidates:
       additionalProperties: false
       properties:
@@ -303,6 +289,170 @@ components:
         - fraction
         - seconds
       type: object
+    EmulateResult:
+      properties:
+        inputs:
+          description: The inputs that vary.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        kind:
+          enum:
+            - explore
+            - design
+            - emulate
+            - simulate
+          type: string
+        notes:
+          description: What a reader should know about this result, in plain words.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        outputs:
+          items:
+            $ref: "#/components/schemas/EmulatorSummary"
+          type:
+            - array
+            - "null"
+        runs:
+          description: The rows of data that have every input.
+          format: int64
+          type: integer
+        scaling:
+          $ref: "#/components/schemas/GpScaling"
+          description: The coordinates in which the kernels work, before any warp.
+        stopped:
+          description: Why the job ended.
+          enum:
+            - completed
+            - converged
+            - runs
+            - seconds
+            - cancelled
+          type: string
+        version:
+          description: The format of this file.
+          format: int64
+          type: integer
+      required:
+        - runs
+        - inputs
+        - scaling
+        - outputs
+        - version
+        - kind
+        - stopped
+      type: object
+    EmulatorInputSummary:
+      properties:
+        derivative_noise:
+          description: The standard deviation of the noise on its derivatives, over their root mean square.
+          format: double
+          type: number
+        importance:
+          description: "The share of the output's variance that involves this input: its total Sobol index."
+          format: double
+          type: number
+        main_effect:
+          description: "The share that it explains alone: its first-order Sobol index."
+          format: double
+          type: number
+        name:
+          type: string
+        warp:
+          description: "How far its scale was bent: above 0 the low end is stretched, below 0 the high end."
+          format: double
+          type: number
+      required:
+        - name
+      type: object
+    EmulatorSummary:
+      properties:
+        calibration:
+          description: The factor by which calibration widened the intervals.
+          format: double
+          type: number
+        coverage:
+          description: The share of the runs left out that their 95% intervals hold.
+          format: double
+          type: number
+        derivatives:
+          description: The derivative observations used.
+          format: int64
+          type: integer
+        error:
+          description: rmse over the standard deviation of the values.
+          format: double
+          type: number
+        error_with_derivatives:
+          description: The error of the best model that uses the derivatives.
+          format: double
+          type: number
+        error_without_derivatives:
+          description: The error of the best model that ignores them.
+          format: double
+          type: number
+        inputs:
+          items:
+            $ref: "#/components/schemas/EmulatorInputSummary"
+          type:
+            - array
+            - "null"
+        kernel:
+          $ref: "#/components/schemas/GpKernelSpec"
+          description: The kernel chosen, on the scaled and warped inputs.
+        name:
+          type: string
+        noise:
+          description: The standard deviation of the noise on a value, beyond any standard error given.
+          format: double
+          type: number
+        raw_coverage:
+          description: That share before calibration.
+          format: double
+          type: number
+        rmse:
+          description: The root mean square error when each run is left out, with its derivatives.
+          format: double
+          type: number
+        runs:
+          description: The runs used, without repeats that agree.
+          format: int64
+          type: integer
+        trials:
+          description: The models that were tried.
+          items:
+            $ref: "#/components/schemas/EmulatorTrialSummary"
+          type:
+            - array
+            - "null"
+      required:
+        - name
+        - runs
+        - derivatives
+        - kernel
+        - noise
+        - calibration
+        - inputs
+        - trials
+      type: object
+    EmulatorTrialSummary:
+      properties:
+        derivatives:
+          type: boolean
+        error:
+          format: double
+          type: number
+        kernel:
+          type: string
+      required:
+        - kernel
+        - derivatives
+      type: object
     Fault:
       properties:
         field:
@@ -444,6 +594,7 @@ components:
             - bounds
             - common
             - earth
+            - proposal
           type: string
       required:
         - method
@@ -453,12 +604,28 @@ components:
       properties:
         models:
           items:
-            $ref: "#/components/schemas/BundledModel"
+            $ref: "#/components/schemas/ModelsBundled"
           type:
             - array
             - "null"
       required:
         - models
+      type: object
+    ModelsBundled:
+      properties:
+        name:
+          description: What to write as model.builtin.
+          type: string
+        summary:
+          description: What it models.
+          type: string
+        text:
+          description: Its YAML file, to copy from.
+          type: string
+      required:
+        - name
+        - summary
+        - text
       type: object
     Page:
       properties:
@@ -997,6 +1164,14 @@ components:
                 type: string
               type: array
           description: true for the derivatives by every continuous input, or a list of inputs.
+        inputs:
+          description: The columns of data to predict from. The default is the parameters.
+          items:
+            type:
+              - string
+              - number
+              - boolean
+          type: array
         keep:
           $ref: "#/components/schemas/TableSource"
           description: Points that are already run or placed. With a covariance, a column named index or name.
@@ -1020,6 +1195,14 @@ components:
         model:
           $ref: "#/components/schemas/SimModel"
           description: The simulator.
+        outputs:
+          description: The outputs to emulate. The default is the model's, or else every other column of numbers.
+          items:
+            type:
+              - string
+              - number
+              - boolean
+          type: array
         parameter_file:
           $ref: "#/components/schemas/TableSource"
           description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
@@ -1060,6 +1243,9 @@ components:
             format: int64
             type: integer
           type: array
+        warp:
+          description: Lets the fit bend each input towards a log scale. The default is true.
+          type: boolean
       required:
         - kind
       type: object
@@ -1592,6 +1778,7 @@ paths:
               schema:
                 anyOf:
                   - $ref: "#/components/schemas/DesignResult"
+                  - $ref: "#/components/schemas/EmulateResult"
                   - $ref: "#/components/schemas/SimulateResult"
           description: OK
         default:
