@@ -51,7 +51,7 @@ type fork struct {
 
 // lopsidedOutcomes is how seldom an outcome must be expected, in one step of
 // the whole population, for its trial to count as lopsided.
-const lopsidedOutcomes = 1e-3
+const lopsidedOutcomes = 0.02
 
 func newScorer(m *model) *scorer {
 	moving := m.inputs.moving
