@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,9 +60,9 @@ func findEnds(t *table.Table, columns []string) (ends [2][]string, err error) {
 	for end, name := range columns {
 		j, err := t.Find(name)
 		if position, _ := strconv.Atoi(name); err == nil {
-			ends[end] = t.Text(j)
+			ends[end] = readIDs(t, j)
 		} else if position >= 1 && position <= len(names) {
-			ends[end] = append(slices.Clip(t.Text(position-1)), names[position-1])
+			ends[end] = append(readIDs(t, position-1), names[position-1])
 		} else {
 			faults.Nest(fault.Index("columns", end), err)
 		}
@@ -72,12 +73,30 @@ func findEnds(t *table.Table, columns []string) (ends [2][]string, err error) {
 	return ends, faults.Err()
 }
 
+// readIDs returns a column's ids. In a column of numbers NA is no id, and the
+// 3.0 and 1e+05 that pandas and R write are the ids 3 and 100000.
+func readIDs(t *table.Table, column int) []string {
+	ids := slices.Clone(t.Text(column))
+	numbers, err := t.Numbers(column)
+	if err != nil {
+		return ids
+	}
+	for i, x := range numbers {
+		if math.IsNaN(x) {
+			ids[i] = ""
+		} else if x == math.Trunc(x) && math.Abs(x) < 1<<53 && strings.ContainsAny(ids[i], ".,eE") {
+			ids[i] = strconv.FormatInt(int64(x), 10)
+		}
+	}
+	return ids
+}
+
 // firstTwo takes the first two columns. Where ids are text, a first row of
 // text may be a header or an edge: it is an edge if it names an agent that
 // other rows name too, and otherwise only the user can say.
 func firstTwo(t *table.Table) ([2][]string, error) {
 	first := t.Names()[:2]
-	ends := [2][]string{t.Text(0), t.Text(1)}
+	ends := [2][]string{readIDs(t, 0), readIDs(t, 1)}
 	if !t.HasHeader() {
 		return ends, nil
 	}
@@ -85,7 +104,7 @@ func firstTwo(t *table.Table) ([2][]string, error) {
 	isText := func(id string) bool { _, ok := table.ParseNumber(id); return !ok && id != "" }
 	switch {
 	case slices.ContainsFunc(first, known):
-		return [2][]string{append(slices.Clip(ends[0]), first[0]), append(slices.Clip(ends[1]), first[1])}, nil
+		return [2][]string{append(ends[0], first[0]), append(ends[1], first[1])}, nil
 	case slices.ContainsFunc(ends[0], isText) || slices.ContainsFunc(ends[1], isText):
 		return ends, fault.New("columns", "is needed, as the first row of edges could be a header or an edge: "+
 			"write [%q, %q] for a header, or [1, 2] for an edge", first[0], first[1])
