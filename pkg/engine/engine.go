@@ -28,6 +28,9 @@ type Inputs struct {
 	Table table.Opener
 	// Job finds the files of a finished job.
 	Job func(ctx context.Context, id string) (job.Files, error)
+	// Previous, if not nil, is the result of this same job under a smaller
+	// budget. An exploration goes on from its runs.
+	Previous job.Files
 }
 
 // Plan is a job that has been checked and is ready to run.

@@ -21,6 +21,7 @@ import (
 var kinds = map[job.Kind]func(*planner, context.Context) runner{
 	job.Design:   (*planner).design,
 	job.Emulate:  (*planner).emulate,
+	job.Explore:  (*planner).explore,
 	job.Simulate: (*planner).simulate,
 }
 

@@ -22,8 +22,8 @@ const (
 
 // findDimension sets Dim by local principal components: the neighbours of a
 // point on a d-dimensional surface spread in only d directions. Runs often
-// crowd a lower-dimensional edge, so Dim is the most that a tenth of the
-// neighbourhoods reach, and not their average.
+// crowd a lower-dimensional edge. So points are probed in proportion to their
+// distance from the others, and Dim is the most that a fifth of them reach.
 func (f *Frame) findDimension(ctx context.Context, runs rows.Matrix) error {
 	m := len(f.Axes)
 	f.Dim = m
@@ -43,7 +43,16 @@ func (f *Frame) findDimension(ctx context.Context, runs rows.Matrix) error {
 	if err != nil {
 		return err
 	}
-	probes := points.Pick(evenly(points.Rows, surfaceProbes))
+	radii, err := index.Radii(ctx, 2)
+	if err != nil {
+		return err
+	}
+	var probes rows.Matrix
+	floats.CumSum(radii, radii)
+	for p := range surfaceProbes {
+		at, _ := slices.BinarySearch(radii, radii[len(radii)-1]*(float64(p)+0.5)/surfaceProbes)
+		probes.Append(points.Row(at))
+	}
 	found, err := index.Query(ctx, probes, k)
 	if err != nil {
 		return err
@@ -63,7 +72,7 @@ func (f *Frame) findDimension(ctx context.Context, runs rows.Matrix) error {
 		dims[p] = floats.Count(func(v float64) bool { return v >= flatBelow*variances[m-1] }, variances)
 	}
 	slices.Sort(dims)
-	f.Dim = dims[len(dims)*9/10]
+	f.Dim = dims[len(dims)*4/5]
 	return nil
 }
 

@@ -130,16 +130,22 @@ func HeavyTails(o Output, first int, ordinary, runs rows.Matrix) (below, above *
 	if len(lows) == 0 {
 		return nil, nil
 	}
-	low, high := stat.Quantile(0.05, stat.Empirical, lows, nil), stat.Quantile(0.95, stat.Empirical, highs, nil)
+	middle := func(share float64) (low, high float64) {
+		return stat.Quantile(0.5-share/2, stat.Empirical, lows, nil), stat.Quantile(0.5+share/2, stat.Empirical, highs, nil)
+	}
+	low, high := middle(0.9)
+	if quarter, threeQuarters := middle(0.5); threeQuarters-quarter <= (high-low)/1000 {
+		return nil, nil // nearly a point mass, which sets no scale
+	}
 	heavy := func(start, last, nearLast float64) *float64 {
 		extent := math.Abs(last - start)
-		if high > low && extent > timesOrdinary*(high-low) && math.Abs(last-nearLast) > extent/2 {
+		if extent > timesOrdinary*(high-low) && math.Abs(last-nearLast) > extent/3 {
 			return &start
 		}
 		return nil
 	}
 	lows, highs = extremes(runs, floats.Min), extremes(runs, floats.Max)
-	few := func(values []float64) int { return min(30, len(values)/10) }
+	few := func(values []float64) int { return min(7, len(values)/10) }
 	top := len(highs) - 1
 	return heavy(low, lows[0], lows[few(lows)]), heavy(high, highs[top], highs[top-few(highs)])
 }

@@ -45,6 +45,8 @@ func NewResult(kind Kind) Result {
 		return new(DesignResult)
 	case Emulate:
 		return new(EmulateResult)
+	case Explore:
+		return new(ExploreResult)
 	case Simulate:
 		return new(SimulateResult)
 	}

@@ -47,6 +47,7 @@ type Spec struct {
 	Replicates    int               `json:"replicates,omitempty" kinds:"explore,simulate" doc:"How many runs to make at each point. The default is 1."`
 	Budget        driver.Budget     `json:"budget,omitzero" doc:"Caps on the job's effort."`
 
+	ExploreFields  `kinds:"explore"`
 	DesignFields   `kinds:"design"`
 	EmulateFields  `kinds:"emulate"`
 	SimulateFields `kinds:"simulate"`

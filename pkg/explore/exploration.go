@@ -1,0 +1,314 @@
+package explore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/gamut-sim/gamut/pkg/driver"
+	"github.com/gamut-sim/gamut/pkg/entropy"
+	"github.com/gamut-sim/gamut/pkg/flow"
+	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/pkg/sim"
+)
+
+// stage is a part of an exploration. They come in this order, each made of as
+// many batches as the schedule gives it, which may be none.
+type stage int
+
+const (
+	startingUniform stage = iota
+	startingWide
+	reweighting
+	followingGradient
+	trying // the pathwise flow against the reweighted one
+	samplingLearned
+	repeating
+	samplingUniform
+	finished
+)
+
+func (s stage) String() string {
+	return [...]string{"starting", "starting", "reweighting", "pathwise", "comparing", "sampling", "sampling", "sampling", "reporting"}[s]
+}
+
+// Exploration learns a proposal for one problem.
+type Exploration struct {
+	problem  Problem
+	schedule schedule
+	state    state
+
+	frame     *entropy.Frame // of the first frameRows rows of the pool
+	frameRows int
+}
+
+// state is all that a checkpoint holds.
+type state struct {
+	Stage stage
+	Step  int // batches told in this stage
+	// Asked is the batch that awaits its outputs, and Drawn counts the rows
+	// asked for so far.
+	Asked Rows
+	Drawn int
+
+	// Pool holds the rows that learning uses. Those of UniformRows were drawn
+	// uniformly, and those of LatestRows from LatestFlow.
+	Pool                    Rows
+	UniformRows, LatestRows span
+	LatestFlow              *flow.Flow
+	// Flow is the proposal that the next batch comes from; nil is uniform.
+	Flow *flow.Flow
+	// Outputs are those of a row, with the heavy tails found so far.
+	Outputs  []entropy.Output
+	Chases   [][2]int // rounds in a row that each output's two tails looked heavy
+	Reweight reweightState
+	Pathwise pathwiseState
+
+	Samples, Repeats, Uniform Rows
+	ReportRuns                int // those outside the budget
+
+	Stop     driver.Stop // why learning ended
+	Curve    []Step
+	Failures sim.Tally
+	Notes    []string
+}
+
+// span is the rows from Lo up to Hi.
+type span struct{ Lo, Hi int }
+
+// Step is a point on the learning curve.
+type Step struct {
+	Runs    int     `json:"runs" doc:"The runs that learning had made."`
+	Entropy float64 `json:"entropy" doc:"The entropy of the last batch, as measured at the time."`
+	Method  Method  `json:"method" enum:"reweight,pathwise"`
+}
+
+// New returns an exploration of a problem whose specs have been normalised.
+func New(p Problem) *Exploration {
+	e := &Exploration{problem: p, schedule: p.schedule()}
+	st := &e.state
+	st.Outputs = p.Aggregates.Of(p.Outputs)
+	st.Chases = make([][2]int, len(st.Outputs))
+	st.Pool.Extend(e.scored(p.Earlier.Rows))
+	st.UniformRows.Lo = st.Pool.Len()
+	st.Pool.Extend(e.scored(p.Earlier.Uniform))
+	st.UniformRows.Hi, st.Drawn = st.Pool.Len(), st.Pool.Len()
+	return e
+}
+
+// State implements [driver.Task].
+func (e *Exploration) State() any { return &e.state }
+
+// Progress implements [driver.Task].
+func (e *Exploration) Progress() driver.Progress {
+	p := driver.Progress{Phase: e.state.Stage.String()}
+	if curve := e.state.Curve; len(curve) > 0 {
+		p.Entropy = new(curve[len(curve)-1].Entropy)
+	}
+	return p
+}
+
+// Ask implements [driver.Experiment].
+func (e *Exploration) Ask(ctx context.Context, left driver.Left) (*driver.Request, error) {
+	p, st := &e.problem, &e.state
+	n := e.batchSize(left)
+	for ; n <= 0; n = e.batchSize(left) {
+		if st.Stage == finished {
+			return nil, nil
+		}
+		if err := e.endStage(ctx, left); err != nil {
+			return nil, err
+		}
+		st.Stage, st.Step = st.Stage+1, 0
+	}
+	asked, err := e.draw(ctx, n)
+	if err != nil {
+		return nil, err
+	}
+	asked.Seeds = make([]int32, asked.Len())
+	for i := range asked.Seeds {
+		asked.Seeds[i] = random.RunSeed(p.Seed, st.Drawn+i)
+	}
+	st.Asked, st.Drawn = asked, st.Drawn+asked.Len()
+
+	request := &driver.Request{Exempt: e.exempt()}
+	request.Points, request.Seeds = p.replicate(asked)
+	if st.Stage == followingGradient {
+		request.Derivatives, request.Temperature = p.derivatives(), p.Pathwise.Temperature
+	}
+	return request, nil
+}
+
+// exempt reports whether the stage's runs lie outside the budget.
+func (e *Exploration) exempt() bool {
+	return e.state.Stage >= samplingLearned && !e.problem.Traits.External
+}
+
+// batchSize returns the rows of the stage's next batch, or 0 if it has no more.
+func (e *Exploration) batchSize(left driver.Left) int {
+	p, s, st := &e.problem, e.schedule, &e.state
+	batches, size := 1, 0
+	switch st.Stage {
+	case startingUniform:
+		size = s.uniform
+	case startingWide:
+		size = s.wide
+	case reweighting:
+		batches, size = s.rounds, s.roundSize(st.Step)
+	case followingGradient:
+		batches, size = s.epochs, s.batch
+	case trying:
+		size = 2 * s.trial
+	case samplingLearned:
+		size = s.samples
+	case repeating:
+		size = min(s.repeats, st.Samples.Len())
+	case samplingUniform:
+		if !p.Traits.External {
+			size = s.samples
+		}
+	}
+	affordable := left.Runs / p.Replicates
+	if st.Stage < samplingLearned {
+		// If reweighting fell back on the uniform proposal, Auto has nothing to refine.
+		refining := p.Method == Auto && st.Stage > reweighting
+		if st.Stop != "" || left.TimeUp && st.Stage > startingUniform || refining && st.Flow == nil {
+			return 0
+		}
+		if p.Traits.External { // retries come out of learning, not the report
+			affordable -= s.samples + s.repeats
+		}
+	} else if !p.Traits.External {
+		affordable = size
+	}
+	if st.Step >= batches {
+		return 0
+	}
+	return min(size, affordable)
+}
+
+func (e *Exploration) draw(ctx context.Context, n int) (Rows, error) {
+	st := &e.state
+	r := e.rand("draw")
+	switch st.Stage {
+	case startingUniform, samplingUniform:
+		return Proposal{Space: e.problem.Space}.draw(ctx, n, r)
+	case startingWide:
+		return e.drawWide(ctx, n, r)
+	case reweighting:
+		if err := e.reweight(ctx); err != nil {
+			return Rows{}, err
+		}
+		if st.Flow == nil { // nothing has varied yet
+			return e.drawWide(ctx, n, r)
+		}
+	case followingGradient:
+		return e.drawEpoch(ctx, n, r)
+	case trying:
+		return e.drawTrial(ctx, n/2)
+	case repeating:
+		return st.Samples.Slice(0, n), nil
+	}
+	return e.drawLearned(ctx, n, r)
+}
+
+// drawLearned draws from the current flow, or gives that up for the uniform
+// proposal if the constraints leave it too little room.
+func (e *Exploration) drawLearned(ctx context.Context, n int, r *rand.Rand) (Rows, error) {
+	drawn, err := e.proposal().draw(ctx, n, r)
+	if errors.Is(err, errTooThin) {
+		e.state.Flow = nil
+		e.note("The constraints leave a region too thin for the flow to follow, so some draws were uniform. Eliminating a parameter would help.")
+		return e.proposal().draw(ctx, n, r)
+	}
+	return drawn, err
+}
+
+// Tell implements [driver.Experiment].
+func (e *Exploration) Tell(ctx context.Context, _ *sim.Batch, answers *sim.Answers) error {
+	st := &e.state
+	asked, tally := st.Asked, &st.Failures
+	if e.exempt() {
+		st.ReportRuns, tally = st.ReportRuns+answers.Outputs.Rows, new(sim.Tally)
+	}
+	asked.Outputs, asked.Failures = e.problem.collect(answers, tally)
+	answered := asked.Slice(0, asked.Outputs.Rows)
+	whole := answered.Len() == asked.Len()
+	told := answered.Filter(answered.made)
+	st.Asked = Rows{}
+	st.Step++
+
+	switch st.Stage {
+	case samplingLearned:
+		st.Samples = told
+	case repeating:
+		st.Repeats = answered
+	case samplingUniform:
+		st.Uniform = told
+	default:
+		added := span{st.Pool.Len(), st.Pool.Len() + told.Len()}
+		st.Pool.Extend(told)
+		if st.Stage == startingUniform {
+			st.UniformRows.Hi = added.Hi
+		} else if learned := st.Stage == reweighting || st.Stage == followingGradient; learned && st.Flow != nil && (whole || st.LatestFlow == nil) {
+			st.LatestRows, st.LatestFlow = added, st.Flow
+		}
+	}
+	if !whole || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	switch st.Stage {
+	case followingGradient:
+		return e.stepPathwise(ctx, answered, answers)
+	case trying:
+		return e.judgeTrial(ctx, answered)
+	}
+	return nil
+}
+
+// endStage does what lies between a stage and the next.
+func (e *Exploration) endStage(ctx context.Context, left driver.Left) error {
+	st := &e.state
+	if left.TimeUp && st.Stage < trying && st.Stop == "" {
+		st.Stop = driver.OutOfTime
+	}
+	switch st.Stage {
+	case startingWide:
+		if len(st.Pool.where(st.Pool.succeeded)) == 0 {
+			return e.nothingRan()
+		}
+	case reweighting:
+		if e.problem.Method != Pathwise {
+			return e.finishReweighting(ctx)
+		}
+	}
+	return nil
+}
+
+func (e *Exploration) nothingRan() error {
+	if failures := e.state.Failures.Commonest(); len(failures) > 0 {
+		return fmt.Errorf("all of the first %d runs failed: %s", e.state.Failures.Total, failures[0].Reason)
+	}
+	return errors.New("no run gave finite outputs")
+}
+
+func (e *Exploration) proposal() Proposal { return Proposal{e.problem.Space, e.state.Flow} }
+
+// rand returns a stream that is this batch's own.
+func (e *Exploration) rand(purpose string) *rand.Rand {
+	return random.Rand(e.problem.Seed, purpose, e.state.Drawn)
+}
+
+func (e *Exploration) note(format string, args ...any) {
+	e.state.Notes = sim.MergeNotes(e.state.Notes, []string{fmt.Sprintf(format, args...)})
+}
+
+// record adds a batch's entropy to the learning curve, if it has one.
+func (e *Exploration) record(method Method, batch entropy.Entropy) {
+	p, st := &e.problem, &e.state
+	made := st.Pool.Len() - p.Earlier.Rows.Len() - p.Earlier.Uniform.Len()
+	if batch.Terms != nil {
+		st.Curve = append(st.Curve, Step{p.Earlier.Spent + made*p.Replicates, batch.Nats, method})
+	}
+}

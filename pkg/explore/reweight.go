@@ -1,0 +1,127 @@
+package explore
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gamut-sim/gamut/pkg/flow"
+	"github.com/gamut-sim/gamut/pkg/rows"
+)
+
+type reweightState struct {
+	// Trainer holds the flow that is being fitted, or is nil before the first fit.
+	Trainer *flow.Trainer
+	// Layered is set once its layers are trained, and not its base alone.
+	Layered bool
+}
+
+// reweight fits the flow to the pool, weighted so that its outputs are even. It
+// leaves the flow alone while no output has been seen to vary.
+func (e *Exploration) reweight(ctx context.Context) error {
+	st := &e.state
+	sound := st.Pool.sound()
+	if sound.Len() < leastBatch/2 {
+		return nil
+	}
+	e.watchTails(sound.Outputs)
+	frame, err := e.frameOf(ctx, st.Pool.Len())
+	if err != nil || frame.Dim == 0 {
+		return err
+	}
+	latest, err := e.entropyOf(ctx, frame, st.LatestRows)
+	if err != nil {
+		return err
+	}
+	e.record(Reweight, latest)
+	weights, err := volumes(ctx, frame.Spread(sound.Outputs, e.problem.Seed), frame.Dim)
+	if err != nil {
+		return err
+	}
+	return e.fit(ctx, sound.Scores, weights)
+}
+
+// fittedRows is how many weighted rows are enough to fit a flow to.
+const fittedRows = 8000
+
+// fit moves the flow to weighted scores, with as much freedom as their effective
+// number bears: a mixture of Gaussians first, and later layers on top of it.
+func (e *Exploration) fit(ctx context.Context, scores rows.Matrix, weights []float64) error {
+	p, rw := &e.problem, &e.state.Reweight
+	size := effectiveSize(weights)
+	scores, weights = thin(scores, weights, fittedRows)
+	if rw.Trainer == nil {
+		f, err := flow.New(p.Flow.architecture(scores.Cols), p.Seed)
+		if err != nil {
+			return err
+		}
+		rw.Trainer = flow.NewTrainer(f, p.optimiser())
+	}
+	f := rw.Trainer.Flow()
+	// Layers learn slowly, so they wait until the proposal has stopped travelling.
+	if !rw.Layered && *p.Flow.Layers > 0 && float64(e.state.Step) >= .5*float64(e.schedule.rounds) && size > 400+20*float64(scores.Cols) {
+		if err := standardise(f, scores, weights); err != nil {
+			return err
+		}
+		rw.Layered = true
+	}
+	base, err := fitMixture(ctx, f.Latent(scores), weights, size, !rw.Layered, e.rand("mixture").Int64())
+	if err == nil {
+		err = f.SetBase(base)
+	}
+	if err == nil && rw.Layered {
+		_, err = rw.Trainer.Fit(ctx, scores, weights, flow.FitOptions{
+			Steps: int(min(size*.1, 300)), Batch: 256, Seed: e.rand("fit").Int64(),
+			Noise: .02, Anneal: *p.Optimiser.Anneal,
+		})
+	}
+	if err == nil {
+		e.state.Flow = f.Clone()
+	}
+	return err
+}
+
+// fitMixture fits Gaussians to points that are worth size equal ones. It starts
+// afresh, as a fit that went on from the last round's would keep that round's
+// mistakes. To hedge is to average with a fit of half as many components, which
+// steadies it when points are few.
+func fitMixture(ctx context.Context, points rows.Matrix, weights []float64, size float64, hedge bool, seed int64) (flow.Mixture, error) {
+	components := min(max(int(2*math.Sqrt(size/float64(points.Cols+2))), 1), 24)
+	options := flow.MixtureOptions{Components: components, Seed: seed, Iterations: 20, AddedVariance: .3 / size}
+	fine, err := flow.FitMixture(ctx, points, weights, options)
+	if err != nil || !hedge || components == 1 {
+		return fine, err
+	}
+	options.Components, options.Seed = components/2, seed+1
+	coarse, err := flow.FitMixture(ctx, points, weights, options)
+	return append(fine, coarse...), err
+}
+
+// standardise sets the flow's outer map to the weighted mean and deviation of
+// the scores.
+func standardise(f *flow.Flow, scores rows.Matrix, weights []float64) error {
+	shift, scale := make([]float64, scores.Cols), make([]float64, scores.Cols)
+	for j := range shift {
+		shift[j], scale[j] = stat.PopMeanStdDev(scores.Column(j), weights)
+		scale[j] = max(scale[j], 1e-6)
+	}
+	return f.SetOuter(shift, scale)
+}
+
+func (p *Problem) optimiser() flow.Optimiser {
+	return flow.Optimiser{Rate: p.Optimiser.Rate, WeightDecay: *p.Optimiser.WeightDecay, MaxNorm: 10}
+}
+
+// finishReweighting fits the flow to the last batch too, and gives it up if it
+// has done no better than uniform sampling.
+func (e *Exploration) finishReweighting(ctx context.Context) error {
+	if err := e.reweight(ctx); err != nil {
+		return err
+	}
+	useless, err := e.noBetterThanUniform(ctx)
+	if useless {
+		e.state.Flow = nil
+	}
+	return err
+}

@@ -1,0 +1,111 @@
+package explore
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	// leastBatch is the fewest rows from which neighbours tell anything.
+	leastBatch = 10
+	// LeastSamples is the smallest that the report's batches can be.
+	LeastSamples = leastBatch
+)
+
+// schedule shares the budget among the stages of an exploration, in rows.
+type schedule struct {
+	// uniform and wide make up the start.
+	uniform, wide int
+	// reweighted is what the rounds of reweighting get, and rounds their number.
+	reweighted, rounds int
+	// epochs of batch rows are pathwise. With Auto, trial rows from each of the
+	// two proposals then decide between them.
+	epochs, batch, trial int
+	// samples is the size of the report's batches, and repeats how many of its
+	// rows are run again to measure noise.
+	samples, repeats int
+}
+
+// smoothEnough is the budget, in rows, from which Auto tries pathwise: a few
+// epochs would gain less than the rounds that they displace.
+const smoothEnough = 20_000
+
+func (p *Problem) schedule() schedule {
+	left := (p.Runs - p.Earlier.Spent) / p.Replicates
+	s := schedule{samples: p.Samples}
+	if p.Traits.Stochastic || p.Traits.External {
+		s.repeats = min(max(p.Samples/10, leastBatch), p.Samples, 1000)
+	}
+	if p.Traits.External {
+		s.uniform = max(p.Samples-p.Earlier.Uniform.Len(), 0)
+		left -= s.samples + s.repeats
+	} else if p.Earlier.Uniform.Len() == 0 {
+		s.uniform = min(max(int(0.06*float64(left)), leastBatch), 2000)
+	}
+	left -= s.uniform
+	if p.Earlier.Spent == 0 && p.Method != Pathwise {
+		s.wide = min(int(0.12*float64(left)), 20_000)
+		left -= s.wide
+	}
+	if p.Method == Pathwise || p.Method == Auto && p.Traits.Smooth && p.Replicates == 1 && !p.hasDiscrete() && !p.Space.Constrained() && left >= smoothEnough {
+		share := left
+		if p.Method == Auto {
+			s.trial = min(left/40, 10_000)
+			share = int(0.5*float64(left)) - 2*s.trial
+		}
+		// Small batches give more steps, and large ones a finer view of the outputs.
+		if s.batch = p.Pathwise.Batch; s.batch == 0 {
+			s.batch = min(max(int(1*math.Sqrt(float64(share))), 2*leastBatch), 1024)
+		}
+		s.batch = max(min(s.batch, share), 1)
+		if s.epochs = share / s.batch; p.Pathwise.Epochs > 0 {
+			s.epochs = min(s.epochs, p.Pathwise.Epochs)
+		}
+		left -= s.epochs*s.batch + 2*s.trial
+	}
+	if p.Method != Pathwise {
+		s.reweighted = left
+		s.rounds = min(max(int(0.45*math.Pow(float64(left), 0.42)), 2), 30, max(left/leastBatch, 1))
+	}
+	return s
+}
+
+// roundSize returns the rows of one round. Each is larger than the last by the
+// same factor: early rounds find the way, and late ones need detail.
+func (s schedule) roundSize(round int) int {
+	growth := 3.0 // from the first round to the last
+	upTo := func(round int) int {
+		return int(math.Round(float64(s.reweighted) * (math.Pow(growth, float64(round)/float64(s.rounds)) - 1) / (growth - 1)))
+	}
+	return upTo(round+1) - upTo(round)
+}
+
+func (p *Problem) hasDiscrete() bool { return slices.ContainsFunc(p.Space.Free(), p.Space.Discrete) }
+
+// DefaultSamples returns the size of the report's batches, for a problem whose
+// budget and replicates are set. An external model pays for them from its budget.
+func (p *Problem) DefaultSamples() int {
+	if p.Traits.External {
+		return min(max((p.Runs-p.Earlier.Spent)/p.Replicates/10, leastBatch), 10_000)
+	}
+	return max(10_000/p.Replicates, 1000)
+}
+
+// LeastRuns returns the smallest budget that leaves something to learn with.
+func (p *Problem) LeastRuns() int {
+	rows := 3 * leastBatch
+	if s := p.schedule(); p.Traits.External {
+		rows += s.uniform + s.samples + s.repeats
+	}
+	return p.Earlier.Spent + rows*p.Replicates
+}
+
+// MostRuns returns the most runs that the exploration makes.
+func (p *Problem) MostRuns() int {
+	if p.Traits.External {
+		return p.Runs - p.Earlier.Spent
+	}
+	s := p.schedule()
+	learning := s.uniform + s.wide + s.reweighted + s.epochs*s.batch + 2*s.trial
+	return (learning + 2*s.samples + s.repeats) * p.Replicates
+}

@@ -1,0 +1,167 @@
+package explore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamut-sim/gamut/pkg/flow"
+	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/pkg/rows"
+)
+
+// Outcomes is a set of points, and whether the run at each was a hit.
+type Outcomes struct {
+	Points rows.Matrix
+	Hit    []bool
+}
+
+// HitRate is the share of draws that will be hits.
+type HitRate struct {
+	Rate float64 `json:"rate"`
+	SE   float64 `json:"se" doc:"Its standard error."`
+	Runs int     `json:"runs" doc:"How many held-out runs it was measured on."`
+}
+
+// ErrNoHit means that no run had the outcome asked for.
+var ErrNoHit = errors.New("no run met this condition")
+
+const (
+	// wantedPrecision is the share of hits at which the region stops widening.
+	wantedPrecision = 0.95
+	// leastRecall is the share of the hits that it holds however noisy they are.
+	leastRecall = 0.15
+	// leastHeldOut is the fewest runs on which a rate is reported.
+	leastHeldOut = 5
+)
+
+// SampleWhere returns n points at which a run is likely to be a hit, with no
+// new run. It fits one density to the known hits and one to the misses, and
+// draws from the first where it most outweighs the second.
+//
+// fresh holds draws from the proposal. Every other one is held out to measure
+// the hit rate, which is nil if too few of those lie where the draws do.
+func (p Proposal) SampleWhere(ctx context.Context, known, fresh Outcomes, n int, seed int64) (rows.Matrix, *HitRate, error) {
+	var heldOut Outcomes
+	known = Outcomes{known.Points.Clone(), slices.Clone(known.Hit)}
+	// With hardly any hits, none can be spared.
+	spare := count(known.Hit)+count(fresh.Hit) > 2*leastHeldOut
+	for i, hit := range fresh.Hit {
+		to := &known
+		if spare && i%2 == 1 {
+			to = &heldOut
+		}
+		to.Points.Append(fresh.Points.Row(i))
+		to.Hit = append(to.Hit, hit)
+	}
+	if count(known.Hit) == 0 {
+		return rows.Matrix{}, nil, ErrNoHit
+	}
+	stream := random.New(0, "outcomes")
+	g, err := findRegion(ctx, scoresOf(p.Space, known.Points, stream), known.Hit)
+	if err != nil {
+		return rows.Matrix{}, nil, err
+	}
+	r := random.Rand(seed, "sample")
+	drawn, err := drawWhere(ctx, p.Space, n, func(n int) rows.Matrix { return g.hits.Push(g.hits.Draw(n, r)) }, g.holds)
+	if err != nil || !spare {
+		return drawn.Points, nil, err
+	}
+	return drawn.Points, g.measure(p.Flow, scoresOf(p.Space, heldOut.Points, stream), heldOut.Hit), nil
+}
+
+func count(flags []bool) (n int) {
+	for _, set := range flags {
+		if set {
+			n++
+		}
+	}
+	return n
+}
+
+// region is the scores at which ln(hits/misses) is at least a threshold.
+type region struct {
+	hits, misses *flow.Flow // misses is nil if there were none
+	threshold    float64
+}
+
+func findRegion(ctx context.Context, scores rows.Matrix, hit []bool) (g region, err error) {
+	fit := func(kind bool, n int) (*flow.Flow, error) {
+		shares := make([]float64, len(hit))
+		for i := range hit {
+			if hit[i] == kind {
+				shares[i] = 1 / float64(n)
+			}
+		}
+		points, shares := thin(scores, shares, fittedRows)
+		return mixtureFlow(ctx, points, shares, float64(n))
+	}
+	hits := count(hit)
+	if g.hits, err = fit(true, hits); err != nil || hits == len(hit) {
+		return g, err
+	}
+	if g.misses, err = fit(false, len(hit)-hits); err != nil {
+		return g, err
+	}
+	odds, order := g.logOdds(scores), make([]int, len(hit))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(odds[b], odds[a]) })
+	held, best := 0.0, 0.0
+	for rank, i := range order {
+		if !hit[i] {
+			continue
+		}
+		held++
+		if precision := min(held/float64(rank+1), wantedPrecision); held >= leastRecall*float64(hits) && precision >= best {
+			// The margin leaves room round the last hit, which may be the only one.
+			g.threshold, best = odds[i]-1/held, precision
+		}
+	}
+	return g, nil
+}
+
+func (g region) logOdds(scores rows.Matrix) []float64 {
+	odds := g.hits.LogDensity(scores)
+	floats.Sub(odds, g.misses.LogDensity(scores))
+	return odds
+}
+
+func (g region) holds(scores rows.Matrix) []bool {
+	inside := slices.Repeat([]bool{true}, scores.Rows)
+	if g.misses != nil {
+		for i, odds := range g.logOdds(scores) {
+			inside[i] = odds >= g.threshold
+		}
+	}
+	return inside
+}
+
+// measure returns the hit rate of the region's draws, from runs that the
+// proposal drew, each weighted by how much likelier the region is to draw it.
+func (g region) measure(proposal *flow.Flow, scores rows.Matrix, hit []bool) *HitRate {
+	logs := logUnitDensity(g.hits, scores)
+	floats.Sub(logs, logUnitDensity(proposal, scores))
+	var weights, hits []float64
+	for i, inside := range g.holds(scores) {
+		if inside {
+			weights, hits = append(weights, logs[i]), append(hits, float64(count(hit[i:i+1])))
+		}
+	}
+	if len(weights) < leastHeldOut {
+		return nil
+	}
+	total := floats.LogSumExp(weights)
+	for i, l := range weights {
+		weights[i] = math.Exp(l - total)
+	}
+	rate, size := min(floats.Dot(weights, hits), 1), effectiveSize(weights)
+	// One more hit and one more miss keep the error of a perfect record above 0.
+	smoothed := (rate*size + 1) / (size + 2)
+	return &HitRate{rate, math.Sqrt(smoothed * (1 - smoothed) / size), len(weights)}
+}
