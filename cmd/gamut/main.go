@@ -4,36 +4,65 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gamut-sim/gamut/pkg/terminal"
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := rootCommand().ExecuteContext(ctx)
-	stop()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "gamut:", err)
-		os.Exit(1)
+	ctx := untilSignal()
+	root := rootCommand()
+	root.SetErr(terminal.Guard(os.Stderr))
+	if terminal.Is(os.Stdout) {
+		root.SetOut(terminal.Guard(os.Stdout))
+	}
+	if err := root.ExecuteContext(ctx); err != nil {
+		os.Exit(complain(ctx, root.ErrOrStderr(), err))
 	}
 }
 
+// untilSignal ends at the first signal, so that work can be saved. Another
+// signal kills the process, unless it comes so soon that it is an echo of the
+// first, passed on by a parent such as make.
+func untilSignal() context.Context {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
+	return ctx
+}
+
 func rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           "gamut",
 		Short:         "Find what a simulator can do, and where to run it next",
+		Long:          "Gamut finds what a simulator can do, and where to run it next.\n\n" + exitHelp,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group("Jobs on this machine:",
 		runCommand(),
+	)
+	group("Running a service:",
 		serveCommand(),
 		workerCommand(),
 		tokenCommand(),
 	)
+	guide(root)
 	return root
 }

@@ -2,63 +2,100 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gamut-sim/gamut/pkg/engine"
-	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/table"
+	"github.com/gamut-sim/gamut/pkg/folder"
+	"github.com/gamut-sim/gamut/pkg/terminal"
 )
 
+type runOptions struct {
+	output
+	dir string
+}
+
 func runCommand() *cobra.Command {
-	var dir string
+	var o runOptions
 	cmd := &cobra.Command{
-		Use:   "run SPEC --out DIR",
-		Short: "Run one job in this process",
-		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			spec, err := os.ReadFile(args[0])
-			if err != nil {
-				return err
-			}
-			out, err := engine.Run(cmd.Context(), spec, localInputs(filepath.Dir(args[0])), engine.Env{})
-			if err != nil {
-				return err
-			}
-			if err := os.MkdirAll(dir, 0o777); err != nil {
-				return err
-			}
-			for name, data := range out.Files {
-				if err := os.WriteFile(filepath.Join(dir, name), data, 0o666); err != nil {
-					return err
-				}
-			}
-			_, err = cmd.OutOrStdout().Write(out.Files[job.ResultFile])
-			return err
-		},
+		Use:   "run SPEC [--out DIR]",
+		Short: "Run one job on this machine, with no service",
+		Long: "Run one job in this process, and write its result and report to a folder.\n\n" +
+			"If the job is stopped or killed, the same command goes on from where it was. The folder\n" +
+			"takes no other job, but a larger budget continues this one. SPEC may be - for standard input.",
+		Example: "  gamut example sir > sir.yaml\n" +
+			"  gamut run sir.yaml --out out/sir",
+		Args:              arguments("SPEC"),
+		ValidArgsFunction: completeSpec,
+		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
 	}
-	cmd.Flags().StringVar(&dir, "out", "out", "the folder for the result")
+	o.output.register(cmd, "print result.json in place of the summary")
+	outFlag(cmd, &o.dir, "the `folder` for the result (default out/NAME, for a spec NAME.yaml)")
 	return cmd
 }
 
-// localInputs reads tables and earlier results relative to the spec's folder.
-func localInputs(base string) engine.Inputs {
-	resolve := func(path string) string {
-		if filepath.IsAbs(path) {
-			return path
+func (o *runOptions) run(cmd *cobra.Command, path string) error {
+	spec, err := readSpec(cmd, path)
+	if err != nil {
+		return err
+	}
+	plan, identity, err := spec.Plan(cmd.Context())
+	if err != nil {
+		return spec.blame(err)
+	}
+	if o.dir == "" {
+		o.dir = filepath.Join("out", spec.stem())
+	}
+	f, err := folder.Open(o.dir)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	standing, err := f.Claim(identity)
+	if err != nil {
+		return err
+	}
+	switch standing {
+	case folder.Finished:
+		o.say(cmd, "The job in %s has already finished. A larger budget would continue it.", o.dir)
+		return o.present(cmd, f)
+	case folder.Resumed:
+		o.say(cmd, "Resuming the job in %s.", o.dir)
+	case folder.Extended:
+		o.say(cmd, "Continuing the finished job in %s with a larger budget.", o.dir)
+		inputs := spec.Inputs()
+		if plan, err = engine.Read(cmd.Context(), spec.Text, inputs); err != nil {
+			return spec.blame(err)
 		}
-		return filepath.Join(base, path)
 	}
-	return engine.Inputs{
-		Table: func(_ context.Context, source table.Source) ([]byte, error) {
-			data, err := os.ReadFile(resolve(source.File))
-			return data, fault.Under("", err)
-		},
-		Job: func(_ context.Context, dir string) (job.Files, error) {
-			return func(name string) ([]byte, error) { return os.ReadFile(filepath.Join(resolve(dir), name)) }, nil
-		},
+	if err := o.work(cmd.Context(), plan, f); err != nil {
+		return err
 	}
+	return o.present(cmd, f)
+}
+
+// work runs the plan to its end, and stores the result.
+func (o *runOptions) work(ctx context.Context, plan *engine.Plan, f *folder.Folder) error {
+	env := engine.Env{Checkpoints: f}
+	stop := func() {}
+	if !o.quiet {
+		meter := terminal.NewMeter(os.Stderr)
+		env.Report, stop = meter.Report, meter.Stop
+	}
+	out, err := plan.Run(ctx, env)
+	stop()
+	switch {
+	case err == nil:
+		return f.Finish(out.Files)
+	case interrupted(ctx, err):
+		return interruption("stopped; the same command goes on from what is saved in %s", f.Dir())
+	case !f.HasWork():
+		// With nothing to lose, the folder is free for the mended spec.
+		err = errors.Join(err, f.Abandon())
+	}
+	return fmt.Errorf("the job failed: %w", err)
 }

@@ -1,0 +1,105 @@
+package folder
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/gamut-sim/gamut/pkg/engine"
+	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/table"
+)
+
+// Source is a spec on this machine.
+type Source struct {
+	Text []byte
+	// Base is the folder to which the spec's paths are relative.
+	Base string
+}
+
+func (s Source) resolve(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(s.Base, path)
+}
+
+// Table is a [table.Opener] of the files that the spec names.
+func (s Source) Table(_ context.Context, source table.Source) ([]byte, error) {
+	if source.File == "" {
+		return nil, fault.New("dataset", "names a table in a service; use gamut submit, or give the table as {file: PATH}")
+	}
+	return ReadFile(s.resolve(source.File))
+}
+
+// Inputs reads the tables and the result folders that the spec names.
+func (s Source) Inputs() engine.Inputs {
+	return engine.Inputs{
+		Table: s.Table,
+		Job:   func(_ context.Context, dir string) (job.Files, error) { return Result(s.resolve(dir)) },
+	}
+}
+
+// Plan checks the spec, and returns with its plan the Job that stands for it.
+func (s Source) Plan(ctx context.Context) (*engine.Plan, *Job, error) {
+	read := digests{}
+	plan, err := engine.Read(ctx, s.Text, read.watch(s.Inputs()))
+	if err != nil {
+		return nil, nil, err
+	}
+	j := &Job{Kind: plan.Spec.Kind, Budget: plan.Spec.Budget, Inputs: maps.Clone(read)}
+	fields, err := json.Marshal(plan.Spec)
+	if err == nil {
+		err = json.Unmarshal(fields, &j.Spec)
+	}
+	delete(j.Spec, "budget")
+	return plan, j, err
+}
+
+// digests holds the SHA-256 of files, by their names in a spec.
+type digests map[string]string
+
+// watch returns inputs that note all that is read through them.
+func (d digests) watch(in engine.Inputs) engine.Inputs {
+	note := func(name string, data []byte) { d[name] = fmt.Sprintf("%x", sha256.Sum256(data)) }
+	return engine.Inputs{
+		Table: func(ctx context.Context, source table.Source) ([]byte, error) {
+			data, err := in.Table(ctx, source)
+			note(source.File, data)
+			return data, err
+		},
+		Job: func(ctx context.Context, dir string) (job.Files, error) {
+			files, err := in.Job(ctx, dir)
+			if err != nil {
+				return nil, err
+			}
+			return func(name string) ([]byte, error) {
+				data, err := files(name)
+				note(dir+"/"+name, data)
+				return data, err
+			}, nil
+		},
+	}
+}
+
+// ReadFile reads a file that the user named, so that a failure is a
+// [fault.List], with a guess at the name if it is misspelt.
+func ReadFile(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		entries, _ := os.ReadDir(filepath.Dir(path)) // without them there is just no guess
+		names := make([]string, len(entries))
+		for i, entry := range entries {
+			names[i] = entry.Name()
+		}
+		return nil, fault.New("", "there is no file %s%s", path, fault.Suggest(filepath.Base(path), names))
+	}
+	return data, fault.Under("", err)
+}
