@@ -1761,6 +1761,51 @@ paths:
         - token: []
         - {}
       summary: Download one of a job's files
+  /v1/jobs/{id}/predict:
+    post:
+      description: The answer has the inputs and, for each output y, the columns y, y_sd, y_lower and y_upper (95%).
+      operationId: predict
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            type: string
+        - description: Adds dy/dx for each continuous input x.
+          in: query
+          name: gradient
+          schema:
+            type: boolean
+      requestBody:
+        content:
+          application/octet-stream:
+            schema:
+              type: string
+          text/csv:
+            schema:
+              type: string
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                items:
+                  additionalProperties: {}
+                  type: object
+                type:
+                  - array
+                  - "null"
+            text/csv:
+              schema:
+                type: string
+          description: OK
+        default:
+          $ref: "#/components/responses/Problem"
+      security:
+        - token: []
+        - {}
+      summary: Predict at a table of points, with a job's emulator
   /v1/jobs/{id}/result:
     get:
       description: The answer is 409 if the job has not ended, or ended with no result.

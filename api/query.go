@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"net/url"
@@ -54,6 +55,15 @@ func (q *query) integer(name string, absent, least, most int) int {
 		q.faults.Add(name, "must be a whole number from %d to %d", least, most)
 	}
 	return n
+}
+
+// flag is true for a parameter with no value, as in ?gradient.
+func (q *query) flag(name string) bool {
+	set, err := strconv.ParseBool(cmp.Or(q.Get(name), strconv.FormatBool(q.Has(name))))
+	if err != nil {
+		q.faults.Add(name, "must be true or false")
+	}
+	return set
 }
 
 func (q *query) time(name string) time.Time {

@@ -36,6 +36,8 @@ var (
 	limitParameter  = inQuery("limit", "The size of a page.",
 		huma.Schema{Type: "integer", Default: defaultPageSize, Minimum: new(1.0), Maximum: new(float64(maxPageSize))})
 	givesStatus = content{jsonType: job.Status{}}
+	takesTable  = content{csvType: "", bytesType: ""}
+	givesTable  = content{csvType: "", jsonType: []map[string]any{}}
 )
 
 func jobRoutes() []route {
@@ -107,6 +109,12 @@ func resultRoutes() []route {
 		method: http.MethodGet, path: "/v1/jobs/{id}/files/{name}", handle: (*server).getFile,
 		name: "getFile", summary: "Download one of a job's files",
 		gives: content{"*/*": ""},
+	}, {
+		method: http.MethodPost, path: "/v1/jobs/{id}/predict", handle: (*server).predict,
+		name: "predict", summary: "Predict at a table of points, with a job's emulator",
+		description: "The answer has the inputs and, for each output y, the columns y, y_sd, y_lower and y_upper (95%).",
+		parameters:  []*huma.Param{inQuery("gradient", "Adds dy/dx for each continuous input x.", huma.Schema{Type: "boolean"})},
+		takes:       takesTable, gives: givesTable,
 	}}
 }
 
@@ -115,7 +123,7 @@ func datasetRoutes() []route {
 		method: http.MethodPost, path: "/v1/datasets", handle: (*server).upload,
 		name: "uploadDataset", summary: "Upload a table",
 		description: "The body is the file itself: delimited text or .xlsx, perhaps gzipped. A spec then names it as {dataset: ID}.",
-		takes:       content{csvType: "", bytesType: ""}, status: http.StatusCreated, gives: content{jsonType: job.Dataset{}},
+		takes:       takesTable, status: http.StatusCreated, gives: content{jsonType: job.Dataset{}},
 	}, {
 		method: http.MethodGet, path: "/v1/datasets", handle: (*server).listDatasets,
 		name: "listDatasets", summary: "List your datasets",
