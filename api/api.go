@@ -41,7 +41,7 @@ type server struct {
 // New returns the API's handler. When ctx ends, waits and event streams return,
 // so that the HTTP server can shut down.
 func New(ctx context.Context, config Config) http.Handler {
-	s := &server{Config: config, heavy: make(chan struct{}, 4*runtime.GOMAXPROCS(0)), closing: ctx.Done()}
+	s := &server{Config: config, heavy: make(chan struct{}, 2*runtime.GOMAXPROCS(0)), closing: ctx.Done()}
 	router := chi.NewRouter()
 	router.Use(middleware.GetHead)
 	for _, route := range routes() {

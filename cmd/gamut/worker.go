@@ -86,6 +86,7 @@ func (p *process) prepare() (err error) {
 
 // run works until ctx ends. more adds the command's own parts to the group.
 func (p *process) run(ctx context.Context, more func(context.Context, *errgroup.Group, api.Config) error) error {
+	p.worker.ShareCores()
 	db, err := p.database.open(ctx, p.url, p.log)
 	if err != nil {
 		return err

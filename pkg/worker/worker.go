@@ -9,13 +9,13 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"runtime"
 	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
 
 	"github.com/gamut-sim/gamut/pkg/engine"
+	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/metrics"
 	"github.com/gamut-sim/gamut/pkg/store"
 )
@@ -38,8 +38,16 @@ type Config struct {
 
 // Defaults suits a worker that has its machine to itself.
 func Defaults() Config {
-	return Config{Jobs: max(2, runtime.GOMAXPROCS(0)/2), Memory: 4 << 30, Lease: 10 * time.Second, Turn: 30 * time.Second}
+	return Config{Jobs: max(2, parallel.Workers()/2), Memory: 4 << 30, Lease: 10 * time.Second, Turn: 30 * time.Second}
 }
+
+func (c Config) slots() map[store.Lane]int {
+	return map[store.Lane]int{store.Long: c.Jobs, store.Short: 2 * c.Jobs}
+}
+
+// ShareCores keeps the process's jobs from crowding out its requests and its
+// lease renewals. A program calls it once, before it starts any work.
+func (c Config) ShareCores() { parallel.Share(c.slots()[store.Long] + c.slots()[store.Short]) }
 
 // handOverTime is how long a stopping worker gives its jobs to save themselves.
 // What has not stopped by then resumes when its lease runs out.
@@ -71,7 +79,7 @@ func (w *Worker) Run(ctx context.Context) error {
 		return w.work(ctx, writing, ticket)
 	}))
 	queues := map[string]river.QueueConfig{}
-	for lane, slots := range map[store.Lane]int{store.Long: w.config.Jobs, store.Short: 2 * w.config.Jobs} {
+	for lane, slots := range w.config.slots() {
 		queues[string(lane)] = river.QueueConfig{MaxWorkers: slots}
 		w.metrics.Slots.WithLabelValues(string(lane)).Set(float64(slots))
 		w.metrics.BusySlots.WithLabelValues(string(lane))

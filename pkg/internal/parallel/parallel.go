@@ -4,14 +4,10 @@ package parallel
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
-
-// Workers returns how many goroutines a loop uses at most.
-func Workers() int { return runtime.GOMAXPROCS(0) }
 
 // For calls body on the chunks [lo, hi) of [0, n), each grain long but the
 // last. The chunks do not depend on the number of cores, so neither does a sum
@@ -42,8 +38,12 @@ func For(ctx context.Context, n, grain int, body func(worker, lo, hi int)) error
 			body(worker, lo, min(lo+grain, n))
 		}
 	}
-	for worker := 1; worker < min(Workers(), (n+grain-1)/grain); worker++ {
-		wg.Go(func() { work(worker) })
+	cores := shared.Load()
+	for worker := 1; worker < min(Workers(), (n+grain-1)/grain) && cores.borrow(); worker++ {
+		wg.Go(func() {
+			defer cores.giveBack()
+			work(worker)
+		})
 	}
 	work(0)
 	wg.Wait()
