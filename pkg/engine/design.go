@@ -33,6 +33,10 @@ type designSource interface {
 
 func (p *planner) design(ctx context.Context) runner {
 	spec := p.Spec
+	if spec.Model != nil || spec.Data != nil {
+		return p.sequential(ctx)
+	}
+	p.refuseSequentialFields()
 	sized := p.readDesignSettings()
 	var source designSource
 	if spec.Covariance != nil {

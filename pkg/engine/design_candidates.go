@@ -34,6 +34,11 @@ type candidateSet struct {
 	// A user's table is kept for its other columns, with each candidate's row.
 	table *table.Table
 	rows  []int
+
+	// Draws from an exploration come with its proposal.json, and the chart in
+	// which that proposal is even.
+	proposal []byte
+	chart    gp.Chart
 }
 
 // sampled is how many candidates show their shape well enough.

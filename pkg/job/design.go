@@ -34,6 +34,7 @@ type Candidates struct {
 	Grid    int           `json:"grid,omitempty" doc:"A grid with this many values of each parameter, both ends included."`
 	Sobol   int           `json:"sobol,omitempty" doc:"This many Sobol points."`
 	Table   *table.Source `json:"table,omitempty" doc:"A table with a row for each candidate."`
+	Job     string        `json:"job,omitempty" doc:"An exploration, from whose proposal to draw. The kernel then works in the coordinates where that proposal is even."`
 	Columns []string      `json:"columns,omitempty" doc:"The table's columns that are inputs. The default is those named in parameters."`
 }
 
@@ -68,13 +69,16 @@ type DesignResult struct {
 	Kernel      *gp.KernelSpec `json:"kernel,omitempty"`
 	Scaling     *gp.Scaling    `json:"scaling,omitempty" doc:"The coordinates in which the kernel, the derivatives and logdet are taken."`
 	History     []DesignMark   `json:"history,omitempty" doc:"How a search of one stage closed its gap."`
+
+	SequentialResult
 }
 
 // DesignStage is a batch of a design.
 type DesignStage struct {
-	Size    int     `json:"size"`
-	Entropy float64 `json:"entropy" doc:"The entropy of its observations, given all before them."`
-	Proved  bool    `json:"proved" doc:"It is the best batch, given those before it."`
+	Size    int      `json:"size"`
+	Entropy float64  `json:"entropy" doc:"The entropy of its observations, given all before them."`
+	Proved  bool     `json:"proved" doc:"It is the best batch, given those before it."`
+	Error   *float64 `json:"error,omitempty" doc:"With a model, the largest cross-validated error of an output after it."`
 }
 
 // RemainingVariance sums up variance.csv.

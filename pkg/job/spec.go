@@ -47,10 +47,11 @@ type Spec struct {
 	Replicates    int               `json:"replicates,omitempty" kinds:"explore,simulate" doc:"How many runs to make at each point. The default is 1."`
 	Budget        driver.Budget     `json:"budget,omitzero" doc:"Caps on the job's effort."`
 
-	ExploreFields  `kinds:"explore"`
-	DesignFields   `kinds:"design"`
-	EmulateFields  `kinds:"emulate"`
-	SimulateFields `kinds:"simulate"`
+	ExploreFields    `kinds:"explore"`
+	DesignFields     `kinds:"design"`
+	EmulateFields    `kinds:"emulate"`
+	SequentialFields `kinds:"design"`
+	SimulateFields   `kinds:"simulate"`
 }
 
 // Parse reads a spec in YAML or JSON. With a [fault.List] it also returns all

@@ -10,6 +10,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/internal/linalg"
 	"github.com/gamut-sim/gamut/pkg/internal/parallel"
+	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/internal/simd"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -45,6 +46,15 @@ func (in *Inputs) Box() rows.Matrix {
 		}
 	}
 	return in.space.Points(unit)
+}
+
+// Among returns [Background] points drawn from some given ones.
+func Among(points rows.Matrix) rows.Matrix {
+	drawn, stream := make([]int, Background), random.New(0, "background")
+	for i := range drawn {
+		drawn[i] = stream.IntN(points.Rows)
+	}
+	return points.Pick(drawn)
 }
 
 // Explain returns the effect of each input on each output, and adds the inputs'

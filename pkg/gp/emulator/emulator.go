@@ -37,7 +37,13 @@ type Process struct {
 	Covariance
 	Spread
 	Runs
+
+	// valuesOnly is set if the runs had derivatives, and these were set aside.
+	valuesOnly bool
 }
+
+// Constant reports whether the output is taken to be the same everywhere.
+func (p *Process) Constant() bool { return p.Calibration == 0 }
 
 // Spread turns the variance that a covariance leaves into a distribution.
 type Spread struct {

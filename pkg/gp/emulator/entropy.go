@@ -5,8 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
 
+	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -30,17 +32,19 @@ func StudentEntropy(logDet float64, p int, nu float64) float64 {
 // Entropies returns the entropy of each stage of some planned runs, given the
 // stages before it and, unless alone, the emulator's own runs. It is summed over
 // the outputs that vary, in their own units. Each planned run yields its values,
-// and its derivatives along slopes wherever the kernel has them.
-func (e *Emulator) Entropies(ctx context.Context, points rows.Matrix, stages, slopes []int, alone bool) ([]float64, error) {
-	entropies, post := make([]float64, len(stages)), new(posterior)
+// and its derivatives along slopes wherever the output's model would use them. It also
+// returns the log-determinant of each stage's scale matrix.
+func (e *Emulator) Entropies(ctx context.Context, points rows.Matrix, stages, slopes []int, alone bool) (entropies, logDets []float64, err error) {
+	entropies, logDets = make([]float64, len(stages)), make([]float64, len(stages))
+	post := new(posterior)
 	for _, p := range e.Outputs {
-		if p.Calibration == 0 {
+		if p.Constant() {
 			continue
 		}
-		plan := p.Plan(e.Scaling.Coordinates(points), slopes, alone)
+		plan := p.plan(e.Scaling.Coordinates(points), slopes, alone)
 		post = &posterior{factor: post.factor}
 		if err := post.condition(ctx, &plan.Runs, plan.Covariance, e.Scaling.Widths()); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		run := plan.Observed.Rows - points.Rows
 		for stage, size := range stages {
@@ -51,20 +55,21 @@ func (e *Emulator) Entropies(ctx context.Context, points rows.Matrix, stages, sl
 				logDet += 2 * math.Log(post.factor.At(i, i)*post.stretch[i]*p.Scale*p.Calibration)
 			}
 			entropies[stage] += StudentEntropy(logDet, hi-lo, p.Degrees)
+			logDets[stage] += logDet
 			run += size
 		}
 	}
-	return entropies, nil
+	return entropies, logDets, nil
 }
 
 // planJitter is the least jitter among planned runs, which may crowd together.
 const planJitter = 1e-10
 
-// Plan returns the process with more runs, whose outputs are not yet known and
+// plan returns the process with more runs, whose outputs are not yet known and
 // stand as zeros: only their covariance means anything. They follow the
 // process's own runs, or replace them if alone.
-func (p *Process) Plan(coordinates rows.Matrix, slopes []int, alone bool) *Process {
-	if !p.Kernel.Differentiable() {
+func (p *Process) plan(coordinates rows.Matrix, slopes []int, alone bool) *Process {
+	if !p.Kernel.Differentiable() || p.valuesOnly {
 		slopes = nil
 	}
 	plan := &Process{Name: p.Name, Covariance: p.Covariance, Spread: p.Spread, Runs: Runs{Centre: p.Centre, Scale: p.Scale}}
@@ -96,4 +101,33 @@ func (p *Process) Plan(coordinates rows.Matrix, slopes []int, alone bool) *Proce
 	}
 	plan.Coordinates, plan.Observed, plan.Errors = cells(all), cells(observed), cells(errors)
 	return plan
+}
+
+// Prior is the covariance of an output's observations at some points, before
+// any is made, for a design to condition.
+type Prior struct {
+	Kernel *gp.Kernel
+	// Points holds the warped coordinates of the planned runs, then of those made.
+	Points gp.Points
+	Slopes []int
+	// Noise has a row a point and a column a kind of observation. It is +∞
+	// where there is no such observation.
+	Noise  rows.Matrix
+	Jitter float64
+}
+
+// Prior returns the covariance of planned runs, which yield derivatives along
+// slopes, and of the process's own.
+func (p *Process) Prior(coordinates rows.Matrix, slopes, widths []int) (*Prior, error) {
+	plan, post := p.plan(coordinates, slopes, false), new(posterior)
+	if err := post.lay(&plan.Runs, plan.Covariance, widths); err != nil {
+		return nil, err
+	}
+	noise := rows.New(plan.Observed.Rows, plan.Observed.Cols)
+	floats.AddConst(math.Inf(1), noise.Data)
+	for i, stated := range post.stated {
+		noise.Row(post.observations.Point(i))[post.observations.Kind(i)] = post.noise(i) + stated
+	}
+	order := slices.Concat(upTo(noise.Rows)[p.Observed.Rows:], upTo(p.Observed.Rows))
+	return &Prior{post.kernel, post.observations.Points.Pick(order), plan.Slopes, noise.Pick(order), plan.Jitter}, nil
 }

@@ -214,6 +214,7 @@ func (s *Search) Result() (*Emulator, []Summary, error) {
 		}
 		fit, r := s.state.Fits[best], o.runs(s.trials[best].derivatives)
 		p := &Process{Name: o.name, Covariance: fit.Covariance, Runs: *r, Spread: Spread{Calibration: 1}}
+		p.valuesOnly = len(r.Slopes) < len(o.both.Slopes)
 		if s.options.Kernel.Variance == nil {
 			p.Spread = calibrate(fit, r)
 		}

@@ -65,7 +65,7 @@ func (s *Search) summarise(best int, p *Process) Summary {
 		Noise: p.Scale * math.Sqrt(p.Noise[0]), Error: s.relativeError(best), Calibration: p.Calibration,
 	}
 	summary.Kernel.Variance = new(min(*p.Kernel.Variance*p.Scale*p.Scale, math.MaxFloat64))
-	if p.constant() && p.Calibration == 0 {
+	if p.Constant() {
 		summary.Kernel.Variance, summary.Noise = nil, 0
 		summary.Notes = append(summary.Notes, fmt.Sprintf("%s is %g in every run, and is predicted to be so everywhere.", p.Name, p.Centre))
 	}
