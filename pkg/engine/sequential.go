@@ -61,7 +61,7 @@ func (p *planner) sequential(ctx context.Context) runner {
 	}
 	s.Stages, s.Target, s.Method, s.Seed = spec.Stages, spec.TargetError, design.Method(spec.Method), *spec.Seed
 	if s.set.free {
-		s.set.count = sequential.CandidateCount(spec.Size)
+		s.set.count = sequential.CandidateCount(spec.Size + s.Earlier.Points.Rows)
 	}
 	if spec.Model != nil {
 		p.Runs = min(spec.Size, cmp.Or(spec.Budget.Runs, spec.Size))

@@ -24,7 +24,7 @@ import (
 const lastFit = 500 * time.Millisecond
 
 func (p *Plan) runSequential(ctx context.Context, s *sequentialPlan, d *driver.Driver, model sim.Simulator) (*Output, error) {
-	problem, err := s.pose(ctx, p.Spec.Size)
+	problem, err := s.pose(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -54,9 +54,9 @@ func (p *Plan) runSequential(ctx context.Context, s *sequentialPlan, d *driver.D
 }
 
 // pose completes the problem with its candidates and its opening kernel.
-func (s *sequentialPlan) pose(ctx context.Context, size int) (problem sequential.Problem, err error) {
+func (s *sequentialPlan) pose(ctx context.Context) (problem sequential.Problem, err error) {
 	if problem = s.Problem; s.set.free {
-		problem.Candidates, problem.Openers, err = sequential.Candidates(ctx, s.set.space, size, s.Stages[0], s.Seed)
+		problem.Candidates, problem.Openers, err = sequential.Candidates(ctx, s.set.space, s.set.count, s.Stages[0], s.Seed)
 	} else {
 		problem.Candidates, err = s.set.points(ctx)
 	}
@@ -115,7 +115,7 @@ func (s *sequentialPlan) describeStages(r *designReport, chosen *sequential.Desi
 		stages     []float64
 	)
 	for i, stage := range chosen.Chosen() {
-		described := job.DesignStage{Size: len(stage.Candidates), Entropy: stage.Entropy}
+		described := job.DesignStage{Size: len(stage.Candidates), Entropy: stage.Entropy, Proved: stage.Proved && !s.set.free}
 		if stage.Validated {
 			described.Error = &stage.Error
 		}

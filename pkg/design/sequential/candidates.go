@@ -8,28 +8,25 @@ import (
 	"github.com/gamut-sim/gamut/pkg/space"
 )
 
-var Tune = []float64{1, 1, 0}
+// CandidateCount returns how many candidates suit a design that will hold so
+// many runs. They are few on purpose. Entropy favours the border, and with a
+// free choice it leaves the inside too empty to predict well; with eight
+// candidates a run, no region gets more than eight times its even share.
+func CandidateCount(runs int) int { return max(256, 8*runs) }
 
-// CandidateCount returns how many points [Candidates] makes, besides the openers.
-func CandidateCount(size int) int { return max(2048, 8*size) }
-
-// Candidates returns points of a space from which to choose a design of a size,
-// and which of them should open it.
-func Candidates(ctx context.Context, s *space.Space, size, opening int, seed int64) (points rows.Matrix, openers []int, err error) {
-	unit, err := s.LatinHypercube(ctx, opening, seed)
+// Candidates returns count points spread over a space, then a Latin hypercube
+// with which to open the design, and the positions of the latter. An opening
+// chosen by entropy would have few distinct values of each input, and so
+// little to say about the kernel.
+func Candidates(ctx context.Context, s *space.Space, count, opening int, seed int64) (points rows.Matrix, openers []int, err error) {
+	unit, err := s.LatinHypercube(ctx, count, ^seed)
 	if err != nil {
 		return points, nil, err
 	}
-	rest, err := s.Uniform(ctx, CandidateCount(size), seed)
+	first, err := s.LatinHypercube(ctx, opening, seed)
 	if err != nil {
 		return points, nil, err
 	}
-	for i, u := range rest.Data {
-		rest.Data[i] = min(max(0.5+(u-0.5)*Tune[1], 0), 1)
-	}
-	unit.Extend(rest)
-	if Tune[0] > 0 {
-		openers = design.Range(opening)
-	}
-	return s.Points(unit), openers, nil
+	unit.Extend(first)
+	return s.Points(unit), design.Range(count + opening)[count:], nil
 }

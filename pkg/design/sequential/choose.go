@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/design"
@@ -51,6 +50,7 @@ func (d *Design) choose(ctx context.Context, sizes ...int) ([]Stage, error) {
 	stages, sites := make([]Stage, len(problem.Stages)), chosen.Sites
 	for i, size := range problem.Stages {
 		stages[i].Candidates, sites = sites[:size], sites[size:]
+		stages[i].Proved = design.Proved(chosen.Stages[i].Value, chosen.Stages[i].UpperBound)
 	}
 	if len(varying) > 0 {
 		err = d.measure(ctx, stages, false)
@@ -113,7 +113,7 @@ func (d *Design) safest(ctx context.Context, candidates []int, needed int) ([]in
 		return nil, err
 	}
 	risks := predictions[0].Mean
-	limit := math.Max(acceptable, slices.Sorted(slices.Values(risks))[min(max(4*needed, len(risks)/10), len(risks))-1])
+	limit := max(acceptable, slices.Sorted(slices.Values(risks))[min(max(4*needed, len(risks)/10), len(risks))-1])
 	var safe []int
 	for i, risk := range risks {
 		if risk <= limit {

@@ -41,7 +41,7 @@ func (r *Runs) add(stage int, batch *sim.Batch, answers *sim.Answers, columns, b
 		}
 	}
 	for run := range batch.Points.Rows {
-		if answers.Failures[run] == sim.OutOfCalls {
+		if answers.Failures[run] == sim.NotRun {
 			continue
 		}
 		r.Points.Append(batch.Points.Row(run))

@@ -56,6 +56,8 @@ type Stage struct {
 	// that of their scale matrix. Both are 0 until Measured.
 	Entropy, LogDet float64
 	Measured        bool
+	// Proved is set if no batch of the candidates had more entropy.
+	Proved bool
 	// Error is the largest cross-validated error after it, if Validated.
 	Error     float64
 	Validated bool
@@ -128,14 +130,24 @@ func (d *Design) Ask(ctx context.Context, left driver.Left) (*driver.Request, er
 	d.state.Stages = append(d.state.Stages, stages...)
 	request := &driver.Request{Points: d.Candidates.Pick(stages[0].Candidates)}
 	if len(d.By) > 0 {
-		request.Derivatives = sim.Exact
+		request.Derivatives, request.By = sim.Exact, d.By
 	}
 	return request, nil
 }
 
-// Tell records the runs of the last stage.
+// Tell records the runs of the last stage, which may have been cut short.
 func (d *Design) Tell(_ context.Context, batch *sim.Batch, answers *sim.Answers) error {
 	d.state.Runs.add(len(d.state.Stages), batch, answers, d.Columns, d.By)
+	stage := &d.state.Stages[len(d.state.Stages)-1]
+	var made []int
+	for run, candidate := range stage.Candidates[:batch.Points.Rows] {
+		if answers.Failures[run] != sim.NotRun {
+			made = append(made, candidate)
+		}
+	}
+	if stage.Candidates = made; made == nil {
+		d.state.Stages = d.state.Stages[:len(d.state.Stages)-1]
+	}
 	for _, note := range answers.Notes {
 		if !slices.Contains(d.state.Notes, note) {
 			d.state.Notes = append(d.state.Notes, note)
