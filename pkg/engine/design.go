@@ -160,6 +160,9 @@ func (p *planner) readPlacement(ctx context.Context) designSource {
 		return nil
 	}
 	spec.Scaling, place.process.Scaling = scaling.Method, scaling
+	if set.chart != nil {
+		scaling.UseChart(set.chart)
+	}
 	p.ok("kernel", spec.Kernel.Check(len(scaling.Widths())))
 	place.derivatives, place.process.Slopes = p.readSlopes(scaling)
 	if len(p.faults) > before {

@@ -56,11 +56,13 @@ func (p *planner) readCandidates(ctx context.Context) *candidateSet {
 	}
 	switch {
 	case from != nil && !oneKindOfCandidates(from):
-		p.faults.Add("candidates", "give exactly one of a grid of 2 or more, a positive sobol, and a table")
+		p.faults.Add("candidates", "give exactly one of a grid of 2 or more, a positive sobol, a table and a job")
 	case from != nil && from.Table != nil:
 		return p.readCandidateTable(ctx, set)
 	case from != nil && from.Columns != nil:
 		p.faults.Add("candidates.columns", "needs a table")
+	case from != nil && from.Job != "":
+		return p.readProposalCandidates(ctx)
 	case p.Space == nil:
 		p.faults.Add("parameters", "are required, unless a table of candidates or a covariance is given")
 	case p.Space.Dim() == 0:
@@ -82,7 +84,7 @@ func (p *planner) readCandidates(ctx context.Context) *candidateSet {
 }
 
 func oneKindOfCandidates(from *job.Candidates) bool {
-	given := slices.DeleteFunc([]bool{from.Grid != 0, from.Sobol != 0, from.Table != nil}, func(set bool) bool { return !set })
+	given := slices.DeleteFunc([]bool{from.Grid != 0, from.Sobol != 0, from.Table != nil, from.Job != ""}, func(set bool) bool { return !set })
 	return len(given) == 1 && from.Sobol >= 0 && (from.Grid == 0 || from.Grid >= 2)
 }
 
@@ -114,7 +116,7 @@ func (s *candidateSet) sobol(ctx context.Context, n int) (rows.Matrix, error) {
 
 // sample returns a few thousand points that lie as the candidates do.
 func (s *candidateSet) sample(ctx context.Context) (rows.Matrix, error) {
-	if s.table == nil && s.count > sampled {
+	if s.table == nil && s.proposal == nil && s.count > sampled {
 		return s.sobol(ctx, sampled)
 	}
 	points, err := s.points(ctx)

@@ -1,89 +1,127 @@
 package engine
 
 import (
-	"context"
-	"fmt"
 	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/table"
+	"github.com/gamut-sim/gamut/pkg/internal/random"
 )
 
-// bench runs jobs that refer to each other by name: {job: NAME} is an earlier
-// job, and {dataset: NAME} a table, which is a job's runs.csv if it has one.
-type bench struct {
-	testing.TB
-	jobs   map[string]*Output
-	tables map[string][]byte
-}
+// These benchmarks report the quality of emulators. Run them with -benchtime 1x.
 
-func newBench(t testing.TB) *bench { return &bench{t, map[string]*Output{}, map[string][]byte{}} }
-
-func (b *bench) inputs() Inputs {
-	return Inputs{
-		Table: func(_ context.Context, s table.Source) ([]byte, error) { return b.tables[s.Dataset], nil },
-		Job:   func(_ context.Context, id string) (job.Files, error) { return b.jobs[id].File, nil },
+// engineRuns returns the header and the rows of the Boeing 777 engine table.
+func engineRuns(b *testing.B) (string, []string) {
+	folder := os.Getenv("GAMUT_TEST_DATA")
+	if folder == "" {
+		b.Skip("GAMUT_TEST_DATA is not set")
 	}
-}
-
-func (b *bench) run(name, format string, args ...any) *Output {
-	b.Helper()
-	out, err := Run(b.Context(), fmt.Appendf(nil, format, args...), b.inputs(), Env{})
+	data, err := os.ReadFile(filepath.Join(folder, "b777_engine.csv"))
 	if err != nil {
 		b.Fatal(err)
 	}
-	b.jobs[name], b.tables[name] = out, out.Files[job.RunsFile]
-	return out
+	lines := slices.Collect(strings.Lines(string(data)))
+	return lines[0], lines[1:]
 }
 
-func (b *bench) column(csv []byte, name string) []float64 {
-	b.Helper()
-	t, err := table.Read(csv, table.Options{})
-	if err != nil {
-		b.Fatal(err)
+const engineSpec = "{kind: emulate, data: {dataset: runs}, inputs: [mach, altitude, throttle], derivatives: %v}"
+
+func BenchmarkEngineFifthHeldOut(b *testing.B) {
+	header, lines := engineRuns(b)
+	runs, fresh := header, header
+	for i, line := range lines {
+		if i%5 == 0 {
+			fresh += line
+		} else {
+			runs += line
+		}
 	}
-	column, err := t.Find(name)
-	if err != nil {
-		b.Fatal(err)
+	lab := newBench(b)
+	lab.tables["runs"] = []byte(runs)
+	for b.Loop() {
+		out := lab.run("emulator", engineSpec, true)
+		for _, name := range []string{"thrust", "sfc"} {
+			b.ReportMetric(lab.relativeError(out, []byte(fresh), name), name+"-error")
+		}
 	}
-	values, err := t.Numbers(column)
-	if err != nil {
-		b.Fatal(err)
-	}
-	return values
 }
 
-func (b *bench) predict(out *Output, points []byte) []byte {
-	b.Helper()
-	sheet, err := Predict(b.Context(), out.File, points, true)
-	if err != nil {
-		b.Fatal(err)
+// BenchmarkEngine150Rows reports the error with derivatives over that without.
+func BenchmarkEngine150Rows(b *testing.B) {
+	header, lines := engineRuns(b)
+	lab := newBench(b)
+	for b.Loop() {
+		ratios := map[string][]float64{}
+		for seed := range int64(5) {
+			random.Rand(seed, "rows").Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
+			lab.tables["runs"] = []byte(header + strings.Join(lines[:150], ""))
+			fresh := []byte(header + strings.Join(lines[150:], ""))
+			with, without := lab.run("with", engineSpec, true), lab.run("without", engineSpec, false)
+			for _, name := range []string{"thrust", "sfc"} {
+				ratios[name] = append(ratios[name], lab.relativeError(with, fresh, name)/lab.relativeError(without, fresh, name))
+			}
+		}
+		for name, ratio := range ratios {
+			b.ReportMetric(stat.GeometricMean(ratio, nil), name+"-ratio")
+			b.ReportMetric(slices.Max(ratio), name+"-worst")
+		}
 	}
-	return sheet.CSV()
 }
 
-// relativeError returns an emulator's error on fresh runs over their standard
-// deviation, as the root mean square over some outputs.
-func (b *bench) relativeError(out *Output, fresh []byte, outputs ...string) (sum float64) {
-	b.Helper()
-	predicted := b.predict(out, fresh)
-	for _, name := range outputs {
-		truth := b.column(fresh, name)
-		distance := floats.Distance(b.column(predicted, name), truth, 2)
-		sum += distance * distance / float64(len(truth)) / stat.PopVariance(truth, nil)
+// compare reports the geometric mean of two methods' errors over ten seeds, and
+// how often the second is lower.
+func compare(b *testing.B, first, second string, errors func(seed int) (float64, float64)) {
+	for b.Loop() {
+		const seeds = 10
+		var logs [2]float64
+		wins := 0.0
+		for seed := range seeds {
+			x, y := errors(seed + 1)
+			logs[0], logs[1] = logs[0]+math.Log(x)/seeds, logs[1]+math.Log(y)/seeds
+			if y < x {
+				wins++
+			}
+		}
+		b.ReportMetric(math.Exp(logs[0]), first+"-error")
+		b.ReportMetric(math.Exp(logs[1]), second+"-error")
+		b.ReportMetric(wins, "wins-of-10")
 	}
-	return math.Sqrt(sum / float64(len(outputs)))
 }
 
-// formula returns the parameters and model of a function of x1, x2, … in [0,1].
-func formula(dim int, value string) string {
-	text := "parameters:\n"
-	for i := range dim {
-		text += fmt.Sprintf("  - {name: x%d, min: 0, max: 1}\n", i+1)
+func BenchmarkSequentialAgainstLatinHypercube(b *testing.B) {
+	for _, c := range []struct{ name, model, inputs string }{
+		{"borehole", "model: {builtin: borehole}", "rw, r, Tu, Hu, Tl, Hl, L, Kw"},
+		{"friedman", formula(8, "10*sin(pi*x1*x2) + 20*(x3 - 0.5)^2 + 10*x4 + 5*x5"), "x1, x2, x3, x4, x5, x6, x7, x8"},
+		{"ripple", formula(4, "sin(14*x1)*(1 + 0.5*x2) + 0.2*x3 + 0.02*x4"), "x1, x2, x3, x4"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			lab := newBench(b)
+			lab.run("fresh", "kind: simulate\nseed: 0\npoints: {lhs: 2000}\n%s", c.model)
+			compare(b, "latin", "sequential", func(seed int) (float64, float64) {
+				lab.run("latin", "kind: simulate\nseed: %d\npoints: {lhs: 40}\n%s", seed, c.model)
+				latin := lab.run("emulator", "{kind: emulate, data: {dataset: latin}, inputs: [%s], outputs: [y]}", c.inputs)
+				sequential := lab.run("design", "kind: design\nseed: %d\nsize: 40\n%s", seed, c.model)
+				return lab.relativeError(latin, lab.tables["fresh"], "y"), lab.relativeError(sequential, lab.tables["fresh"], "y")
+			})
+		})
 	}
-	return text + fmt.Sprintf("model: {outputs: [{name: y, value: %q}]}\n", value)
+}
+
+// BenchmarkExploredAgainstBox scores two designs of 60 runs of the epidemic on
+// its varied behaviours: the samples of a second, independent exploration.
+func BenchmarkExploredAgainstBox(b *testing.B) {
+	const sir = "model: {builtin: sir}"
+	lab := newBench(b)
+	lab.run("explored", "{kind: explore, seed: 1, samples: 1000, %s}", sir)
+	fresh := lab.run("judge", "{kind: explore, seed: 2, samples: 2000, %s}", sir).Files["samples.csv"]
+	compare(b, "box", "explored", func(seed int) (float64, float64) {
+		box := lab.run("box", "{kind: design, seed: %d, size: 60, %s}", seed, sir)
+		explored := lab.run("design", "{kind: design, seed: %d, size: 60, candidates: {job: explored}, %s}", seed, sir)
+		return lab.relativeError(box, fresh, "S", "I", "R"), lab.relativeError(explored, fresh, "S", "I", "R")
+	})
 }

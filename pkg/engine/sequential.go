@@ -60,7 +60,7 @@ func (p *planner) sequential(ctx context.Context) runner {
 		spec.Stages = []int{spec.Size}
 	}
 	s.Stages, s.Target, s.Method, s.Seed = spec.Stages, spec.TargetError, design.Method(spec.Method), *spec.Seed
-	if s.set.free {
+	if s.set.free || s.set.proposal != nil {
 		s.set.count = sequential.CandidateCount(spec.Size + s.Earlier.Points.Rows)
 	}
 	if spec.Model != nil {
