@@ -1,0 +1,183 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/behaviour"
+	"github.com/gamut-sim/gamut/pkg/design"
+	"github.com/gamut-sim/gamut/pkg/driver"
+	"github.com/gamut-sim/gamut/pkg/gp/emulator"
+	"github.com/gamut-sim/gamut/pkg/job"
+)
+
+// mostListed is how many behaviours or outputs a summary names.
+const mostListed = 4
+
+// Summary says what a job found, in a few short paragraphs of plain text. It
+// leaves out the result's Notes, which are meant to be shown after it.
+func Summary(result job.Result) []string {
+	var p prose
+	switch r := result.(type) {
+	case *job.ExploreResult:
+		p.exploration(r)
+	case *job.DesignResult:
+		p.design(r)
+	case *job.EmulateResult:
+		p.say("Fitted an emulator, a quick stand-in for the model, to %s of %s.", count(r.Runs, "run"), count(len(r.Inputs), "input"))
+		p.emulators(r.Outputs)
+	case *job.SimulateResult:
+		p.simulation(r)
+	}
+	switch result.Head().Stopped {
+	case driver.Cancelled:
+		p.say("The job was cancelled, so this is its best result up to then.")
+	case driver.OutOfTime:
+		p.say("The job ran until its time was up; a larger budget.seconds lets it go on.")
+	}
+	return p
+}
+
+func (p *prose) exploration(r *job.ExploreResult) {
+	missed := slices.DeleteFunc(slices.Clone(r.Behaviours), func(b behaviour.Behaviour) bool { return !b.Missed })
+	found, runs := count(len(r.Behaviours), "behaviour"), count(r.Runs, "run")
+	switch {
+	case len(r.Behaviours) == 0:
+		p.say("In %s, the model's outputs never changed.", runs)
+	case len(missed) == 0:
+		p.say("Found %s in %s.", found, runs)
+	default:
+		p.say("Found %s in %s. Uniform sampling, which draws parameters evenly from their ranges, all but misses %d of them.", found, runs, len(missed))
+	}
+	switch e := r.Entropy; {
+	case e != nil && e.Improved:
+		p.say("The learned parameters give %s the variety of outputs that uniform ones do (entropy is up by %s nats, on fresh runs).",
+			times(math.Exp(e.Gain)), gain(r))
+	case e != nil && e.Gain < -3*e.GainSE:
+		p.say("The learned parameters give less varied outputs than uniform ones (entropy changed by %s nats, on fresh runs).", gain(r))
+	case e != nil:
+		p.say("The learned parameters do no measurably better than uniform ones (entropy changed by %s nats, on fresh runs).", gain(r))
+	}
+	for _, b := range missed[:min(len(missed), mostListed)] {
+		var where string
+		if b.Rule != nil {
+			where = ", mostly where " + b.Rule.Text
+			if b.Rule.Recall <= 0.5 {
+				where = ", often where " + b.Rule.Text
+			}
+		}
+		p.say("Behaviour %d (%s): %s of learned runs against %s of uniform ones%s.", b.ID, b.Name, percent(b.Share.Learned), percent(b.Share.Uniform), where)
+	}
+	if r.Noise != nil && r.Noise.Share > 0 {
+		p.say("Chance, not the parameters, accounts for %s of the outputs' spread.", percent(r.Noise.Share))
+	}
+	if f := r.Failures; f != nil {
+		var where string
+		if f.Rule != nil {
+			where = " Failures gather where " + f.Rule.Text + "."
+		}
+		p.say("%s of uniform runs fail, and %s of learned ones.%s", capital(percent(f.Share.Uniform)), percent(f.Share.Learned), where)
+	}
+}
+
+func gain(r *job.ExploreResult) string {
+	return nats(r.Entropy.Gain) + " ± " + rounded(r.Entropy.GainSE, 1)
+}
+
+func times(ratio float64) string {
+	if ratio < 2 {
+		return number(ratio) + " times"
+	}
+	return "about " + rounded(ratio, 2) + " times"
+}
+
+func (p *prose) design(r *job.DesignResult) {
+	chosen := count(r.Size, "point")
+	if r.Candidates > 0 {
+		chosen += " from " + count(r.Candidates, "candidate")
+	}
+	if len(r.Stages) > 1 {
+		chosen += " in " + count(len(r.Stages), "stage")
+	}
+	if r.Kept > 0 {
+		chosen += fmt.Sprintf(", beside the %d already placed", r.Kept)
+	}
+	p.say("Chose %s, to learn as much as possible from running or measuring there.", chosen)
+
+	measure, value := "log-determinant", r.LogDet
+	if r.Criterion == design.MutualInformation && r.MutualInformation != nil {
+		measure, value = "mutual information", *r.MutualInformation
+	}
+	switch score := measure + " " + rounded(value, 5); {
+	case r.Proved:
+		p.say("No other choice is better: this one is proved the best (%s).", score)
+	case len(r.Stages) > 1 && !slices.ContainsFunc(r.Stages, func(s job.DesignStage) bool { return !s.Proved }):
+		p.say("Each stage is proved the best, given those before it (%s).", score)
+	case r.Gap != nil:
+		p.say("It is the best choice that was found (%s). No other can score more than %s above it.", score, number(*r.Gap))
+	default:
+		p.say("It is the best choice that was found (%s), and is not proved the best of all.", score)
+	}
+	if v := r.Variance; v != nil && v.PriorMean > 0 {
+		p.say("Once they are observed, %s of the uncertainty about the output remains, as mean variance.", percent(v.Mean/v.PriorMean))
+	}
+	if r.DerivativesEntropy != nil {
+		p.say("Each point also gives the derivatives by %s.", list(r.Derivatives))
+	}
+}
+
+func (p *prose) emulators(outputs []emulator.Summary) {
+	for _, o := range outputs[:min(len(outputs), mostListed)] {
+		var about prose
+		if o.Error == nil || o.RMSE == nil || o.Coverage == nil {
+			about.say("%s could not be checked on runs left out of the fit.", o.Name)
+		} else {
+			about.say("On runs left out of the fit, %s is off by about %s, which is %s of its standard deviation, and the 95%% intervals hold %s of them.",
+				o.Name, rounded(*o.RMSE, 2), percent(*o.Error), percent(*o.Coverage))
+		}
+		if inputs := leadingInputs(o); len(inputs) > 0 && len(o.Inputs) > 1 {
+			about.say("It depends most on %s.", list(inputs))
+		}
+		p.say("%s", about)
+	}
+	if more := len(outputs) - mostListed; more > 0 {
+		p.say("The report lists %s.", count(more, "more output"))
+	}
+}
+
+// byImportance returns an output's inputs, those that matter most first.
+func byImportance(o emulator.Summary) []emulator.InputSummary {
+	return slices.SortedStableFunc(slices.Values(o.Inputs), func(a, b emulator.InputSummary) int {
+		return cmp.Compare(importance(b), importance(a))
+	})
+}
+
+func importance(input emulator.InputSummary) float64 {
+	if input.Importance == nil {
+		return 0
+	}
+	return min(*input.Importance, 1)
+}
+
+func leadingInputs(o emulator.Summary) (names []string) {
+	const most, worthNaming = 3, 0.05
+	for _, input := range byImportance(o) {
+		if len(names) < most && importance(input) >= worthNaming {
+			names = append(names, fmt.Sprintf("%s (%s)", input.Name, percent(importance(input))))
+		}
+	}
+	return names
+}
+
+func (p *prose) simulation(r *job.SimulateResult) {
+	if r.Replicates > 1 {
+		p.say("Ran the model %s at %s, and took the mean and standard error of %s.", count(r.Replicates, "time"), count(r.Points, "point"), list(r.Outputs))
+	} else {
+		p.say("Ran the model at %s, and recorded %s.", count(r.Points, "point"), list(r.Outputs))
+	}
+	if r.FailedRuns > 0 && len(r.Failures) > 0 {
+		p.say("%s of %s failed. The commonest reason: %s", count(r.FailedRuns, "run"), count(r.Runs, "run"), r.Failures[0].Reason)
+	}
+}
