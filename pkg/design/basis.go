@@ -74,8 +74,8 @@ type conditional struct {
 func (c *conditional) load(b *basis, candidates []int, room int) {
 	w, n, known := b.covariance.Width(), len(candidates), b.lower.Rows
 	c.width, c.panel = w, b.covariance.Panel(candidates)
-	c.half.Resize(known+room, w*n)
-	c.half.Rows = known
+	c.half.Resize(known+room, (w*n+7)&^7) // so that every row starts a cache line
+	c.half = c.half.Slice(0, known, 0, w*n)
 	c.own.Resize(w*w, n)
 	c.scratch.Resize(w*w, n)
 	c.floor.Resize(w, n)

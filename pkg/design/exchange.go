@@ -13,6 +13,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/internal/simd"
 )
 
+var Scans int
 var Knob [12]float64
 
 // scored is a design and its log-determinant, the given sites included.
@@ -65,6 +66,7 @@ func (e *exchange) settle(ctx context.Context, s *selection, t *swaps) error {
 		if err != nil {
 			return err
 		}
+		Scans++
 		e.Work += scanWork(b.lower.Rows, len(promise)*s.covariance.Width())
 		e.Working = append(pick(s.candidates, highest(promise, s.workingLength())), e.Current.Sites...)
 		slices.Sort(e.Working)
@@ -168,6 +170,6 @@ func (t *swaps) anneal(ctx context.Context, hot bool, stream *random.Stream) {
 }
 
 func init() {
-	Knob = [12]float64{10, 24, 0.3, 1.5, 0.05, 20, 0.1, 1, 8}
-	exact.Knob = [12]float64{5: 1, 6: 0.1, 7: 30, 8: 1, 9: 0.01, 10: 2e6}
+	Knob = [12]float64{10, 24, 0.3, 1.5, 0.05, 20, 0.1, 1, 8, 1024, 64, 0.5}
+	exact.Knob = [12]float64{5: 1, 6: 0.1, 3: 12, 4: 0.4, 7: 3, 8: 0.4, 9: 0.01, 10: 2e6}
 }

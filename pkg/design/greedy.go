@@ -41,7 +41,8 @@ func (g *greedy) exhausted() bool {
 
 // round makes at least one pick, unless the candidates prove to be exhausted.
 func (g *greedy) round(ctx context.Context, s *selection) error {
-	const leastShortlist, shareShortlisted, mostEntries = 1024, 64, 1 << 24
+	const mostEntries = 1 << 24
+	leastShortlist, shareShortlisted := int(Knob[9]), int(Knob[10])
 	b, err := s.basis(ctx, g.Picks)
 	if err != nil {
 		return err
@@ -88,7 +89,7 @@ func (g *greedy) round(ctx context.Context, s *selection) error {
 func (g *greedy) refresh(ctx context.Context, b *basis, candidates []int, n int) error {
 	stale := slices.Clone(g.Bounds)
 	var fresh []float64
-	for batch := 2 * n; ; batch += batch / 2 {
+	for batch := n; ; batch += int(float64(batch) * Knob[11]) {
 		positions := highest(stale, batch)
 		gains, err := b.gains(ctx, pick(candidates, positions))
 		if err != nil {
@@ -114,7 +115,7 @@ func (g *greedy) refresh(ctx context.Context, b *basis, candidates []int, n int)
 // for each of its observations.
 func (c *conditional) observe(j, site int) {
 	w, n, known := c.width, c.own.Cols, c.half.Rows
-	c.half = linalg.View(known+w, w*n, c.half.Data[:(known+w)*w*n])
+	c.half.Rows += w // into the room that load left
 	c.panel.Rows(c.half.Slice(known, known+w, 0, w*n), site)
 	column := make([]float64, known+w)
 	for a := range w {

@@ -32,9 +32,12 @@ type swaps struct {
 	givenPanel     Panel
 	work           exact.Work
 
+	// The last swap has yet to subtract Σ down·acrossᵀ from W. That waits for
+	// the next, which must pass over W anyway.
+	down, across [2][]float64
+
 	ratios, pivot, cross []float64
 	rows, shared         linalg.Matrix
-	left, right, outer   linalg.Matrix // the factors of an update
 }
 
 // load starts from the design that b holds after the given sites. The list must
@@ -52,9 +55,9 @@ func (t *swaps) load(ctx context.Context, b *basis, given int, list []int) error
 	t.ratios, t.pivot, t.cross = make([]float64, len(list)), make([]float64, w*w), make([]float64, k)
 	t.rows.Resize(w, t.half.Cols)
 	t.shared.Resize(w, w*given)
-	t.left.Resize(k, 2)
-	t.outer.Resize(2, k)
-	t.right.Resize(2, t.half.Cols)
+	for r := range t.down {
+		t.down[r], t.across[r] = make([]float64, k), make([]float64, t.half.Cols)
+	}
 	t.inverse.Resize(k, k)
 	t.work = scanWork(k, t.half.Cols)
 	return linalg.CholeskyInverse(ctx, t.inverse, b.lower)
@@ -107,6 +110,15 @@ func (c *conditional) swapRatios(dst []float64, inverse linalg.Matrix, i int, pi
 
 // price returns the ratios for replacing member i. Those of members are zero.
 func (t *swaps) price(i int) []float64 {
+	for a := range t.width {
+		at := (len(t.given)+i)*t.width + a
+		for r, down := range t.down {
+			if down[at] != 0 {
+				simd.Axpy(t.half.Row(at), -down[at], t.across[r])
+				down[at] = 0
+			}
+		}
+	}
 	t.swapRatios(t.ratios, t.inverse, len(t.given)+i, t.pivot, t.rows)
 	for _, j := range t.members {
 		t.ratios[j] = 0
@@ -116,14 +128,14 @@ func (t *swaps) price(i int) []float64 {
 }
 
 // swap replaces member i by candidate j, an observation at a time. Each is a
-// rank-one removal and a rank-one addition, applied to W in one pass.
+// rank-one removal and a rank-one addition.
 func (t *swaps) swap(i, j int) {
 	w, n, k, given := t.width, len(t.sites), t.half.Rows, len(t.given)
 	t.panel.Rows(t.rows, t.sites[j])
 	if given > 0 {
 		t.givenPanel.Rows(t.shared, t.sites[j])
 	}
-	leaving, entering := t.right.Row(0), t.right.Row(1)
+	out, in, leaving, entering := t.down[0], t.down[1], t.across[0], t.across[1]
 	for a := range w {
 		at, column, row := (given+i)*w+a, a*n+j, t.rows.Row(a)
 		for b := range w {
@@ -140,26 +152,22 @@ func (t *swaps) swap(i, j int) {
 		// The newcomer's covariances, given the design less the one that leaves.
 		pivot := t.inverse.At(at, at)
 		t.cross[at] -= simd.Dot(t.cross, t.inverse.Row(at)) / pivot
-		copy(leaving, t.half.Row(at))
-		linalg.Gemv(linalg.Trans, -1, t.half, t.cross, 1, row)
+		linalg.UpdateGemv(t.half, t.down, t.across, t.cross, row)
 		variance := row[column]
+		copy(leaving, t.half.Row(at))
 		simd.Scale(entering, 1/variance, row)
-		for r, x := range t.inverse.Row(at) {
-			out := x / pivot
-			in := t.half.At(r, column) - out*leaving[column]
-			if r == at {
-				in = -1
-			}
-			t.left.Data[2*r], t.left.Data[2*r+1] = out, in
-			t.outer.Data[r], t.outer.Data[k+r] = x, -in/variance
+		simd.Scale(out, 1/pivot, t.inverse.Row(at))
+		for r := range in {
+			in[r] = t.half.At(r, column) - out[r]*leaving[column]
 		}
-		linalg.Gemm(linalg.NoTrans, linalg.NoTrans, -1, t.left, t.right, 1, t.half)
-		linalg.Gemm(linalg.NoTrans, linalg.NoTrans, -1, t.left, t.outer, 1, t.inverse)
+		in[at] = -1
+		linalg.Ger(-pivot, out, out, t.inverse)
+		linalg.Ger(1/variance, in, in, t.inverse)
 		addOuter(t.own, w, 1/pivot, leaving)
 		addOuter(t.own, w, -variance, entering)
 	}
 	t.members[i] = j
-	t.work += exact.Work(w * (500 + (k+20)*(w*n+k)/4))
+	t.work += exact.Work(w * (500 + (k+40)*(w*n+2*k)/6))
 }
 
 // climb gives each member in turn its best swap, until none improves the

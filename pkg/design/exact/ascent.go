@@ -40,14 +40,16 @@ type effort struct {
 }
 
 var (
-	rootEffort = effort{evaluations: 150, slack: 0.01}
-	nodeEffort = effort{evaluations: 30, slack: 0.15}
+	rootEffort = effort{evaluations: 60, slack: 0.01}
+	nodeEffort = effort{evaluations: 12, slack: 0.4}
 )
 
 const (
 	workPerAscent = 300 * Millisecond
 	// denseRows is the most rows for which a node can afford a cubic cost.
 	denseRows = 400
+	// leastCurvature keeps a step finite where a relaxation is flat.
+	leastCurvature = 0.01
 )
 
 // relaxRoot tries each relaxation, and returns the one with the lowest bound.
@@ -56,9 +58,6 @@ func (v *solver) relaxRoot(ctx context.Context, root *Node, target float64) Rela
 	for _, r := range []Relaxation{byFactorization, byComplement, byLinx} {
 		if r != byFactorization && v.rest.Covariance.Rows > denseRows || v.planes.bound < target {
 			break
-		}
-		if Knob[2] != 0 && r != Relaxation(Knob[2]) {
-			continue
 		}
 		trial := start
 		trial.Weights = slices.Clone(start.Weights)
@@ -79,9 +78,6 @@ func (v *solver) relax(ctx context.Context, r Relaxation, node *Node, target flo
 		f = &v.complement
 	case byLinx:
 		f = &v.linx
-	}
-	if e == nodeEffort && Knob[3] > 0 {
-		e = effort{int(Knob[3]), Knob[4]}
 	}
 	a, x, lowest := &v.ascent, node.Weights, math.Inf(1)
 	a.start(x, v.rest.Size)
@@ -119,7 +115,7 @@ type ascent struct {
 // start makes x feasible.
 func (a *ascent) start(x []float64, size int) {
 	n := len(x)
-	a.size, a.step = size, Knob[5]
+	a.size, a.step = size, 1
 	a.gradient, a.curvature, a.reach = resize(a.gradient, n), resize(a.curvature, n), resize(a.reach, n)
 	a.lastX = a.lastX[:0]
 	for j := range x {
@@ -130,16 +126,16 @@ func (a *ascent) start(x []float64, size int) {
 
 // advance moves x uphill.
 func (a *ascent) advance(x []float64) {
+	const shortestStep, longestStep = 0.1, 3 // in units of a Newton step on one weight
 	if len(a.lastX) > 0 {
-		var length, bend, turn float64
+		var length, bend float64
 		for j := range x {
 			move := x[j] - a.lastX[j]
 			length += move * move * a.curvature[j]
 			bend -= move * (a.gradient[j] - a.lastGradient[j])
-			_ = turn
 		}
 		if bend > 0 {
-			a.step = min(max(length/bend, Knob[6]), Knob[7])
+			a.step = min(max(length/bend, shortestStep), longestStep)
 		}
 	}
 	a.lastX, a.lastGradient = append(a.lastX[:0], x...), append(a.lastGradient[:0], a.gradient...)

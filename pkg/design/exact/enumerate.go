@@ -5,17 +5,21 @@ import (
 	"slices"
 )
 
-// worthEnumerating reports whether choosing size of n candidates costs less by
-// [enumeration] than by relaxing and branching.
-func worthEnumerating(n, size, width int) bool {
-	if size <= 1 || size == n {
-		return true
-	}
+const (
+	// Pruning spares nearly all of a node's designs, so enumeration is worth a
+	// try on very many.
+	mostEnumerated     = 1e9
+	workPerEnumeration = 50 * Millisecond
+)
+
+// worthEnumerating reports whether choosing size of n candidates is likely to
+// cost less by [enumeration] than by relaxing and branching.
+func worthEnumerating(n, size int) bool {
 	cost := float64(size * size)
 	for i := range size - 1 {
 		cost *= float64(n-i) / float64(i+1)
 	}
-	return cost < Knob[10]
+	return cost < mostEnumerated
 }
 
 // enumeration lists designs depth first, growing a Cholesky factor as it goes.
@@ -28,7 +32,7 @@ type enumeration struct {
 	levels      []level
 	path, found []int
 	pivot       []float64
-	entries     int
+	work, workPerEntry Work
 }
 
 // level holds the candidates that may follow the picks made so far.
@@ -45,13 +49,14 @@ type entry struct {
 }
 
 // best returns the best design and its log-determinant, or −∞ if none reaches
-// the target.
-func (e *enumeration) best(p Problem, target float64, work *Work) ([]int, float64) {
+// the target. It gives up if that takes too long: whole says that it did not.
+func (e *enumeration) best(p Problem, target float64, work *Work) (design []int, logDet float64, whole bool) {
 	if p.Size == 0 {
-		return nil, 0
+		return nil, 0, true
 	}
 	n, block := p.Covariance.Rows/p.Width, p.Width*p.Width
-	e.Problem, e.target, e.found, e.entries = p, target, e.found[:0], n
+	e.Problem, e.target, e.found = p, target, e.found[:0]
+	e.work, e.workPerEntry = 0, Work(8+block*(p.Size*p.Width+4)/2)
 	e.path, e.pivot, e.levels = resize(e.path, p.Size), resize(e.pivot, 2*block), resize(e.levels, p.Size)
 	first := &e.levels[0]
 	first.order, first.records = first.order[:0], resize(first.records, n*block)
@@ -60,17 +65,17 @@ func (e *enumeration) best(p Problem, target float64, work *Work) ([]int, float6
 		first.insert(entry{e.gain(first.records[j*block:]), j, j * block})
 	}
 	e.descend(0, 0)
-	*work += Work(e.entries * (20 + block*(p.Size*p.Width+2)))
+	*work += e.work
 	if len(e.found) == 0 {
-		return nil, math.Inf(-1)
+		return nil, math.Inf(-1), e.work < workPerEnumeration
 	}
-	return e.found, e.target - Tolerance
+	return e.found, e.target - Tolerance, e.work < workPerEnumeration
 }
 
 // descend tries each pick at a depth, after picks whose log-determinant is sum.
 func (e *enumeration) descend(depth int, sum float64) {
 	order, left := e.levels[depth].order, e.Size-depth
-	for ; len(order) >= left; order = order[1:] {
+	for ; len(order) >= left && e.work < workPerEnumeration; order = order[1:] {
 		hope := sum
 		for _, next := range order[:left-1] {
 			hope += next.gain
@@ -99,7 +104,7 @@ func (e *enumeration) extend(depth int, pick entry, others []entry, floor float6
 	block, known := w*w, depth*w
 	size := block + w*(known+w)
 	to.order, to.records = to.order[:0], resize(to.records, len(others)*size)
-	e.entries += len(others)
+	e.work += Work(len(others)+2) * e.workPerEntry
 	picked := from.records[pick.record:]
 	if w == 1 {
 		// The same steps on numbers in place of blocks.

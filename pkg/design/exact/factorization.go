@@ -89,7 +89,7 @@ func (f *factorization) evaluate(ctx context.Context, x, gradient, curvature []f
 		}
 	}
 	for j := range gradient {
-		gradient[j], curvature[j] = 0, 1e-2
+		gradient[j], curvature[j] = 0, leastCurvature
 		for _, slope := range f.slopes[j*width:][:width] {
 			gradient[j] += slope
 			curvature[j] += slope * slope

@@ -25,6 +25,10 @@ type linx struct {
 	scaled, root, half                    linalg.Matrix
 }
 
+// balancing is the share of a full correction that the scales get. All of it
+// would overshoot, as the weights move too.
+const balancing = 0.4
+
 func (f *linx) load(ctx context.Context, p Problem, node *Node, work *Work) bool {
 	n := p.Covariance.Rows
 	if len(node.Scaling) == 0 && !startLinx(ctx, p, node, work) {
@@ -90,9 +94,9 @@ func (f *linx) evaluate(ctx context.Context, x, gradient, curvature []float64, w
 			*mu, q, f.logs[2*row+1] = *mu-f.logs[2*row+1], q/max(q, 1e-9), 0
 		}
 		gradient[j] += (p - q - *gamma + *mu) / 2
-		curvature[j] += max((p*p+q*q)/2-p*q*f.cross[row], Knob[9])
-		*gamma -= min(max(Knob[8]*f.logs[2*row], -1), 1)
-		*mu -= min(max(Knob[8]*f.logs[2*row+1], -1), 1)
+		curvature[j] += max((p*p+q*q)/2-p*q*f.cross[row], leastCurvature)
+		*gamma -= min(max(balancing*f.logs[2*row], -1), 1)
+		*mu -= min(max(balancing*f.logs[2*row+1], -1), 1)
 	}
 	return logDet / 2, true
 }

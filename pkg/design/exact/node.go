@@ -74,6 +74,9 @@ func (v *solver) visit(ctx context.Context, s *State) {
 	if node.Bound < s.cutoff() || size < 0 || size > len(node.Free) {
 		return
 	}
+	if size == len(node.Free) {
+		node, size = Node{Chosen: slices.Concat(node.Chosen, node.Free)}, 0
+	}
 	s.Nodes++
 	v.work = 0
 	defer func() { s.Work += v.work }()
@@ -82,15 +85,18 @@ func (v *solver) visit(ctx context.Context, s *State) {
 		return
 	}
 	target := s.cutoff() - offset
-	if worthEnumerating(len(node.Free), size, v.Width) {
-		picks, logDet := v.enumeration.best(v.rest, target, &v.work)
+	if worthEnumerating(len(node.Free), size) {
+		picks, logDet, whole := v.enumeration.best(v.rest, target, &v.work)
 		if logDet >= target {
 			s.Best, s.LogDet = slices.Clone(node.Chosen), offset+logDet
 			for _, j := range picks {
 				s.Best = append(s.Best, node.Free[j])
 			}
+			target = s.cutoff() - offset
 		}
-		return
+		if whole {
+			return
+		}
 	}
 	v.planes.reset(v.rest)
 	if v.planes.bound >= target {
@@ -183,40 +189,18 @@ func (v *solver) branch(node *Node, r Relaxation, offset, target float64) []Node
 	return []Node{without, node.child(verdicts, min(node.Bound, offset+p.ifTaken[split]))}
 }
 
-// priority ranks candidates to split on. Dropping a heavy one lowers the bound
-// most, and taking it shrinks the problem.
+// priority ranks candidates to split on, by how far the bound should fall when
+// the relaxation must do without their weight. The other child is then quick
+// too, being smaller.
 func (v *solver) priority(r Relaxation, node *Node, j int) float64 {
-	x := node.Weights[j]
-	lost := v.planes.bound - v.planes.ifDropped[j]
-	h := v.ascent.curvature
-	switch int(Knob[0]) {
-	case 1:
-		return x * (1 - x)
-	case 2:
-		return x * x * (1 - x)
-	case 3:
-		return x*x*h[j]*Knob[1] + lost
-	case 4:
-		return x * x * (1 - x) * h[j]
-	case 5:
-		return x + lost
-	case 6:
-		return math.Pow(x, Knob[1]) * (1 - x)
-	case 7:
-		return math.Pow(x, Knob[1]) * (1 - x) * h[j]
-	}
+	p, x := &v.planes, node.Weights[j]
 	switch r {
 	case diagonalOnly:
-		return v.planes.gains[j]
-	case byLinx:
-		return x + lost
+		return p.gains[j]
 	case byComplement:
-		x = 1 - x
+		return (1-x)*(1-x)*v.ascent.curvature[j] + p.bound - p.ifTaken[j]
 	}
-	if x > 0.98 {
-		return 0.1
-	}
-	return x
+	return x*x*v.ascent.curvature[j] + p.bound - p.ifDropped[j]
 }
 
 var Knob [12]float64
