@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/gamut-sim/gamut/pkg/internal/linalg"
 	"github.com/gamut-sim/gamut/pkg/internal/parallel"
@@ -70,6 +71,13 @@ type conditional struct {
 	scratch linalg.Matrix
 }
 
+var conditionals = sync.Pool{New: func() any { return new(conditional) }}
+
+func (c *conditional) release() {
+	c.panel = nil
+	conditionals.Put(c)
+}
+
 // load conditions some candidates on b. It leaves room for more rows in c.half.
 func (c *conditional) load(b *basis, candidates []int, room int) {
 	w, n, known := b.covariance.Width(), len(candidates), b.lower.Rows
@@ -99,10 +107,12 @@ func (c *conditional) load(b *basis, candidates []int, room int) {
 // in row, times weight.
 func addOuter(blocks linalg.Matrix, width int, weight float64, row []float64) {
 	n := blocks.Cols
-	var buffer [256]float64
 	for a := range width {
 		simd.AddSquaredDiff(blocks.Row(a*width+a), weight, row[a*n:], 0)
-		for lo := 0; a > 0 && lo < n; lo += len(buffer) {
+	}
+	for a := 1; a < width; a++ {
+		var buffer [256]float64
+		for lo := 0; lo < n; lo += len(buffer) {
 			scaled := buffer[:min(len(buffer), n-lo)]
 			simd.Scale(scaled, weight, row[a*n+lo:])
 			for b := range a {
@@ -150,13 +160,15 @@ func (c *conditional) gains(dst []float64) {
 // scan conditions any number of candidates on b, a cacheful at a time and on
 // all cores, and returns the number that score gives each.
 func (b *basis) scan(ctx context.Context, candidates []int, score func(dst []float64, c *conditional)) ([]float64, error) {
-	const entriesPerChunk, vector = 1 << 15, 96
+	const entriesPerChunk, vector = 1 << 16, 24
 	w := b.covariance.Width()
-	grain := vector * min(max(entriesPerChunk/(vector*w*(b.lower.Rows+w)), 2), 32)
-	scores, chunks := make([]float64, len(candidates)), make([]conditional, parallel.Workers())
-	return scores, parallel.For(ctx, len(candidates), grain, func(worker, lo, hi int) {
-		chunks[worker].load(b, candidates[lo:hi], 0)
-		score(scores[lo:hi], &chunks[worker])
+	grain := vector * min(max(entriesPerChunk/(vector*w*(b.lower.Rows+w)), (20+w)/w), 42)
+	scores := make([]float64, len(candidates))
+	return scores, parallel.For(ctx, len(candidates), grain, func(_, lo, hi int) {
+		c := conditionals.Get().(*conditional)
+		defer c.release()
+		c.load(b, candidates[lo:hi], 0)
+		score(scores[lo:hi], c)
 	})
 }
 
@@ -169,7 +181,7 @@ func (b *basis) gains(ctx context.Context, candidates []int) ([]float64, error) 
 // order of position. No score left out is above one returned, and none returned
 // is −∞. The cut is judged from a sample, which spares a sort.
 func highest(scores []float64, n int) []int {
-	const aboveCut = 64
+	const aboveCut = 24
 	cut := math.Inf(-1)
 	if n < len(scores) {
 		sample, rank := []float64(nil), min(n, aboveCut)
@@ -180,13 +192,22 @@ func highest(scores []float64, n int) []int {
 		slices.Sort(sample)
 		cut = sample[len(sample)-rank]
 	}
-	positions, ties := make([]int, 0, min(n+n/2, len(scores))), n
+	positions, count, ties := make([]int, min(3*n, len(scores))+1), 0, n
+	if math.IsInf(cut, -1) {
+		ties = 0
+	}
 	for j, score := range scores {
+		// Written so that the common case has no branch to mispredict.
+		positions[count] = j
 		if score > cut {
-			positions = append(positions, j)
-		} else if score == cut && ties > 0 && !math.IsInf(cut, -1) {
-			positions, ties = append(positions, j), ties-1
+			count++
+		}
+		if score == cut && ties > 0 {
+			count, ties = count+1, ties-1
+		}
+		if count == len(positions) {
+			positions = append(positions, 0)
 		}
 	}
-	return positions
+	return positions[:count]
 }

@@ -1,6 +1,7 @@
 package design
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -12,9 +13,6 @@ import (
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/internal/simd"
 )
-
-var Scans int
-var Knob [12]float64
 
 // scored is a design and its log-determinant, the given sites included.
 type scored struct {
@@ -43,8 +41,10 @@ func (s *selection) score(ctx context.Context, sites []int) (scored, error) {
 type exchange struct {
 	Current scored
 	Settled bool
-	Working []int
-	// Restarts counts those made, and Stale those since Current last improved.
+	// Promised says that Working holds a better swap.
+	Promised bool
+	Working  []int
+	// Restarts counts those made, and Stale the steps since the last record.
 	Restarts, Stale int
 	Work            exact.Work
 }
@@ -52,28 +52,22 @@ type exchange struct {
 // restartsPerStep run side by side.
 const restartsPerStep = 4
 
-// settle renews the working list and climbs within it.
+// shortlist makes the working list from the candidates that score highest.
+func (e *exchange) shortlist(s *selection, scores []float64) {
+	length := s.workingLength()
+	if e.Working = s.candidates; len(s.candidates) > 2*length {
+		e.Working = append(pick(s.candidates, highest(scores, length)), e.Current.Sites...)
+		slices.Sort(e.Working)
+		e.Working = slices.Compact(e.Working)
+	}
+}
+
+// settle climbs within the working list, then looks for a better swap among all
+// the candidates and renews the list.
 func (e *exchange) settle(ctx context.Context, s *selection, t *swaps) error {
 	b, err := s.basis(ctx, e.Current.Sites)
 	if err != nil {
 		return err
-	}
-	all := len(s.candidates) <= 2*s.workingLength()
-	if all {
-		e.Working = s.candidates
-	} else {
-		promise, err := s.promise(ctx, b)
-		if err != nil {
-			return err
-		}
-		Scans++
-		e.Work += scanWork(b.lower.Rows, len(promise)*s.covariance.Width())
-		e.Working = append(pick(s.candidates, highest(promise, s.workingLength())), e.Current.Sites...)
-		slices.Sort(e.Working)
-		e.Working = slices.Compact(e.Working)
-		if e.Settled = !(slices.Max(promise) > 1+leastGain); e.Settled {
-			return nil
-		}
 	}
 	if err := t.load(ctx, b, len(s.given), e.Working); err != nil {
 		return err
@@ -88,14 +82,29 @@ func (e *exchange) settle(ctx context.Context, s *selection, t *swaps) error {
 	if improved {
 		e.Current = climbed
 	}
-	e.Settled = all || !improved
-	return ctx.Err()
+	// A swap that the last scan promised and the climb could not find was rounding.
+	if e.Settled = len(e.Working) == len(s.candidates) || e.Promised && !improved; e.Settled {
+		return ctx.Err()
+	}
+	promise, err := s.promise(ctx, e.Current.Sites)
+	if err != nil {
+		return err
+	}
+	e.Work += scanWork(b.lower.Rows, len(promise)*s.covariance.Width())
+	e.shortlist(s, promise)
+	e.Promised = slices.Max(promise) > 1+leastGain
+	e.Settled = !e.Promised
+	return nil
 }
 
-func (s *selection) workingLength() int { return max(512, int(Knob[0])*s.size) }
+func (s *selection) workingLength() int { return max(512, 10*s.size) }
 
 // promise returns the best ratio of each candidate in any member's place.
-func (s *selection) promise(ctx context.Context, b *basis) ([]float64, error) {
+func (s *selection) promise(ctx context.Context, design []int) ([]float64, error) {
+	b, err := s.basis(ctx, design)
+	if err != nil {
+		return nil, err
+	}
 	w := s.covariance.Width()
 	inverse := linalg.New(b.lower.Rows, b.lower.Rows)
 	if err := linalg.CholeskyInverse(ctx, inverse, b.lower); err != nil {
@@ -111,65 +120,62 @@ func (s *selection) promise(ctx context.Context, b *basis) ([]float64, error) {
 	})
 }
 
-// restart heats and cools several copies of the design, and keeps the best if
-// it improves. When that has long failed it moves on to another, better or not.
+// trial is the outcome of a restart.
+type trial struct {
+	scored
+	stiffness float64
+	work      exact.Work
+	err       error
+}
+
+// restart heats and cools several copies of the design, and goes on from the
+// best that differs from it. The longer the search has gone without a record,
+// the worse that may be, so that it leaves a basin once it has seen the bottom.
 func (e *exchange) restart(ctx context.Context, s *selection, tables []swaps, seed int64) error {
 	b, err := s.basis(ctx, e.Current.Sites)
 	if err != nil {
 		return err
 	}
-	moveOn := e.Stale >= int(Knob[1])
-	var (
-		trials [restartsPerStep]scored
-		work   [restartsPerStep]exact.Work
-		errs   [restartsPerStep]error
-	)
-	err = parallel.For(ctx, restartsPerStep, 1, func(worker, i, _ int) {
-		t, stream := &tables[worker], random.New(seed, "restart", len(s.given), e.Restarts+i)
-		if errs[i] = t.load(ctx, b, len(s.given), e.Working); errs[i] == nil {
-			t.anneal(ctx, moveOn, &stream)
-			t.climb(ctx)
-			trials[i], errs[i] = s.score(ctx, t.design())
-			work[i] = t.work
+	var trials [restartsPerStep]trial
+	err = parallel.For(ctx, len(trials), 1, func(worker, i, _ int) {
+		t, trial := &tables[worker], &trials[i]
+		if trial.err = t.load(ctx, b, len(s.given), e.Working); trial.err != nil {
+			return
 		}
+		trial.stiffness = min(max(t.stiffness(), 1e-3), 1)
+		t.anneal(ctx, trial.stiffness, new(random.New(seed, "restart", len(s.given), e.Restarts+i)))
+		t.climb(ctx)
+		trial.scored, trial.err = s.score(ctx, t.design())
+		trial.work = t.work
 	})
-	if err := errors.Join(append(errs[:], err)...); err != nil {
+	next := scored{LogDet: e.Current.LogDet - float64(e.Stale)*trials[0].stiffness}
+	for _, trial := range trials {
+		err = cmp.Or(err, trial.err)
+		e.Work += trial.work
+		if trial.LogDet > next.LogDet && math.Abs(trial.LogDet-e.Current.LogDet) > leastGain {
+			next = trial.scored
+		}
+	}
+	if err != nil {
 		return err
 	}
-	e.Restarts += restartsPerStep
-	e.Stale += restartsPerStep
-	bar := e.Current.LogDet + leastGain
-	if moveOn {
-		bar = math.Inf(-1)
-	}
-	for i, trial := range trials {
-		e.Work += work[i]
-		if trial.LogDet > bar {
-			e.Current, e.Stale, e.Settled = trial, 0, len(e.Working) == len(s.candidates)
-			bar = trial.LogDet + leastGain
-		}
+	e.Restarts += len(trials)
+	e.Stale++
+	if next.Sites != nil {
+		e.Current, e.Promised, e.Settled = next, false, len(e.Working) == len(s.candidates)
 	}
 	return nil
 }
 
-// anneal heats the design to a random temperature, and cools it.
-func (t *swaps) anneal(ctx context.Context, hot bool, stream *random.Stream) {
-	stiffness := min(max(t.stiffness(), 1e-3), 1)
-	lo, hi := Knob[2]*stiffness, max(Knob[3]*stiffness, Knob[4])
-	temperature := lo * math.Pow(hi/lo, stream.Float64())
-	if hot {
-		t.sweep(ctx, Knob[7], stream)
-		temperature = hi
+// anneal heats a cluster of the members, or all, to a random temperature and
+// cools it. Temperatures are multiples of the stiffness, near which a design melts.
+func (t *swaps) anneal(ctx context.Context, stiffness float64, stream *random.Stream) {
+	const coolest, hottest, frozen, mostSweeps = 0.6, 2.5, 0.4, 8
+	between := func(lo, hi float64) float64 { return lo * math.Pow(hi/lo, stream.Float64()) }
+	size := len(t.members)
+	members := t.cluster(stream.IntN(size), min(2+int(between(0.2, 3)*float64(size)), size))
+	heat, sweeps := between(coolest, hottest), min(mostSweeps, 1+size/2)
+	for sweep := range sweeps {
+		t.sweep(ctx, members, stiffness*heat*math.Pow(frozen/heat, float64(sweep)/float64(sweeps)), stream)
 	}
-	sweeps := min(int(Knob[5]), 2+len(t.members))
-	cooling := math.Pow(Knob[6]*stiffness/temperature, 1/float64(sweeps))
-	for range sweeps {
-		t.sweep(ctx, temperature, stream)
-		temperature *= cooling
-	}
-}
-
-func init() {
-	Knob = [12]float64{10, 24, 0.3, 1.5, 0.05, 20, 0.1, 1, 8, 1024, 64, 0.5}
-	exact.Knob = [12]float64{5: 1, 6: 0.1, 3: 12, 4: 0.4, 7: 3, 8: 0.4, 9: 0.01, 10: 2e6}
 }

@@ -41,8 +41,7 @@ func (g *greedy) exhausted() bool {
 
 // round makes at least one pick, unless the candidates prove to be exhausted.
 func (g *greedy) round(ctx context.Context, s *selection) error {
-	const mostEntries = 1 << 24
-	leastShortlist, shareShortlisted := int(Knob[9]), int(Knob[10])
+	const leastShortlist, shareShortlisted, mostEntries = 1024, 40, 1 << 24
 	b, err := s.basis(ctx, g.Picks)
 	if err != nil {
 		return err
@@ -66,7 +65,8 @@ func (g *greedy) round(ctx context.Context, s *selection) error {
 	}
 	outside := g.Bounds[simd.ArgMax(g.Bounds)]
 
-	var c conditional
+	c := conditionals.Get().(*conditional)
+	defer c.release()
 	sites, gains := pick(s.candidates, shortlist), make([]float64, len(shortlist))
 	c.load(b, sites, left*w)
 	c.gains(gains)
@@ -88,8 +88,8 @@ func (g *greedy) round(ctx context.Context, s *selection) error {
 // refresh recomputes the highest bounds until n true gains are above the rest.
 func (g *greedy) refresh(ctx context.Context, b *basis, candidates []int, n int) error {
 	stale := slices.Clone(g.Bounds)
-	var fresh []float64
-	for batch := n; ; batch += int(float64(batch) * Knob[11]) {
+	fresh := make([]float64, 0, len(stale))
+	for batch := n; ; batch += batch / 2 {
 		positions := highest(stale, batch)
 		gains, err := b.gains(ctx, pick(candidates, positions))
 		if err != nil {

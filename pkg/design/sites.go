@@ -133,12 +133,18 @@ func (p sitesPanel) Rows(dst linalg.Matrix, site int) {
 
 func (p sitesPanel) Own(dst linalg.Matrix) {
 	block := linalg.New(p.Width(), p.Width())
-	for j := range p.sites {
-		if j == 0 || !p.Kernel.Stationary() {
-			p.Kernel.Own(block, p.listed.Point(j), p.Slopes)
-		}
+	// Each block serves a run of sites: one, or for a stationary kernel all.
+	run := 1
+	if p.Kernel.Stationary() {
+		run = len(p.sites)
+	}
+	for first := 0; first < len(p.sites); first += run {
+		p.Kernel.Own(block, p.listed.Point(first), p.Slopes)
 		for entry, x := range block.Data {
-			dst.Set(entry, j, x)
+			same := dst.Row(entry)[first:][:run]
+			for j := range same {
+				same[j] = x
+			}
 		}
 	}
 }

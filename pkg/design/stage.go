@@ -144,7 +144,7 @@ func (s *Search) restartsLeft(shape Shape, method Method) float64 {
 		return 1
 	}
 	e, logDesigns := &s.state.Stage.Exchange, shape.logDesigns()
-	restarts, work := 16+logDesigns*logDesigns/Knob[8], exchangeWork
+	restarts, work := 16+logDesigns*logDesigns/8, exchangeWork
 	if s.problem.Method == Exact {
 		work = incumbentWork
 	} else if shape.Free {
@@ -188,7 +188,8 @@ func (s *Search) start(ctx context.Context, stage *stage) error {
 		return err
 	}
 	stage.Greedy.Bounds = gains
-	top := slices.Sorted(slices.Values(gains))
+	top := slices.Clone(gains)
+	slices.Sort(top)
 	bound := func(size int) float64 { return b.logDet(len(b.sites)) + simd.Sum(top[max(len(top)-size, 0):]) }
 	stage.UpperBound = bound(s.selection.size)
 	if len(s.state.Stages) == 0 && s.free == nil {
@@ -203,7 +204,10 @@ func (s *Search) pick(ctx context.Context, stage *stage) error {
 	if err == nil && len(g.Picks) == s.selection.size {
 		var whole scored
 		if whole, err = s.selection.score(ctx, g.Picks); err == nil && !math.IsInf(whole.LogDet, -1) {
-			stage.Best, stage.Exchange.Current, stage.Greedy = whole, whole, greedy{}
+			stage.Best, stage.Exchange.Current = whole, whole
+			// The candidates that came closest to being picked are the first to try.
+			stage.Exchange.shortlist(s.selection, g.Bounds)
+			stage.Greedy = greedy{}
 			s.state.Method = Greedy
 			return nil
 		}
@@ -222,7 +226,7 @@ func (s *Search) exchange(ctx context.Context, stage *stage) (err error) {
 		err = e.settle(ctx, s.selection, &s.tables[0])
 	}
 	if e.Current.LogDet > stage.Best.LogDet+leastGain {
-		stage.Best = e.Current
+		stage.Best, e.Stale = e.Current, 0
 	}
 	s.state.Method = Exchange
 	return err

@@ -187,10 +187,13 @@ func (t *swaps) climb(ctx context.Context) bool {
 	return moved
 }
 
-// sweep redraws each member in turn by slice sampling, from the law that
+// sweep redraws some members in turn by slice sampling, from the law that
 // favours a design in proportion to det^(1/temperature).
-func (t *swaps) sweep(ctx context.Context, temperature float64, stream *random.Stream) {
-	for i := 0; i < len(t.members) && ctx.Err() == nil; i++ {
+func (t *swaps) sweep(ctx context.Context, members []int, temperature float64, stream *random.Stream) {
+	for _, i := range members {
+		if ctx.Err() != nil {
+			return
+		}
 		ratios := t.price(i)
 		level := math.Exp(temperature * math.Log(stream.Float64()))
 		if j := simd.ArgMax(ratios); j < 0 || ratios[j] < level {
@@ -219,4 +222,21 @@ func (t *swaps) stiffness() float64 {
 	}
 	slices.Sort(losses)
 	return losses[len(losses)/2]
+}
+
+// cluster returns n members that bear on each other, grown from a seed by the
+// squares of their partial correlations.
+func (t *swaps) cluster(seed, n int) []int {
+	cluster, ties := []int{seed}, make([]float64, len(t.members))
+	row := func(member int) int { return (len(t.given) + member) * t.width }
+	for len(cluster) < n {
+		last := cluster[len(cluster)-1]
+		ties[last] = math.Inf(-1)
+		shared := t.inverse.Row(row(last))
+		for i := range ties {
+			ties[i] += shared[row(i)] * shared[row(i)] / (shared[row(last)] * t.inverse.At(row(i), row(i)))
+		}
+		cluster = append(cluster, max(simd.ArgMax(ties), 0))
+	}
+	return cluster
 }

@@ -86,8 +86,6 @@ func (v *solver) relax(ctx context.Context, r Relaxation, node *Node, target flo
 	}
 	for limit := v.work + workPerAscent; e.evaluations > 0 && v.work < limit && ctx.Err() == nil; e.evaluations-- {
 		value, ok := f.evaluate(ctx, x, a.gradient, a.curvature, &v.work)
-		Evals++
-		EvalSize += len(x)
 		if !ok {
 			a.retreat(x)
 			continue

@@ -28,10 +28,10 @@ func worthEnumerating(n, size int) bool {
 // gains cannot make up the target.
 type enumeration struct {
 	Problem
-	target      float64
-	levels      []level
-	path, found []int
-	pivot       []float64
+	target             float64
+	levels             []level
+	path, found        []int
+	pivot              []float64
 	work, workPerEntry Work
 }
 

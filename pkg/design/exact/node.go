@@ -202,6 +202,3 @@ func (v *solver) priority(r Relaxation, node *Node, j int) float64 {
 	}
 	return x*x*v.ascent.curvature[j] + p.bound - p.ifDropped[j]
 }
-
-var Knob [12]float64
-var Evals, EvalSize int
