@@ -57,6 +57,14 @@ func (b *basis) logDet(n int) float64 {
 	return linalg.LogDet(b.lower.Slice(0, n, 0, n))
 }
 
+// solve is [linalg.Solve] by b's factor, but stops short if ctx ends.
+func (b *basis) solve(ctx context.Context, op linalg.Op, sides linalg.Matrix) {
+	const sidesAtOnce = 1008
+	for lo := 0; lo < sides.Cols && ctx.Err() == nil; lo += sidesAtOnce {
+		linalg.Solve(op, b.lower, sides.Slice(0, sides.Rows, lo, min(lo+sidesAtOnce, sides.Cols)))
+	}
+}
+
 // conditional describes some candidates given a basis with factor L.
 type conditional struct {
 	width int
@@ -79,7 +87,8 @@ func (c *conditional) release() {
 }
 
 // load conditions some candidates on b. It leaves room for more rows in c.half.
-func (c *conditional) load(b *basis, candidates []int, room int) {
+// If ctx ends, c holds nothing of use.
+func (c *conditional) load(ctx context.Context, b *basis, candidates []int, room int) {
 	w, n, known := b.covariance.Width(), len(candidates), b.lower.Rows
 	c.width, c.panel = w, b.covariance.Panel(candidates)
 	c.half.Resize(known+room, (w*n+7)&^7) // so that every row starts a cache line
@@ -97,7 +106,7 @@ func (c *conditional) load(b *basis, candidates []int, room int) {
 	for i, site := range b.sites {
 		c.panel.Rows(c.half.Slice(i*w, i*w+w, 0, w*n), site)
 	}
-	linalg.Solve(linalg.NoTrans, b.lower, c.half)
+	b.solve(ctx, linalg.NoTrans, c.half)
 	for i := range known {
 		addOuter(c.own, w, -1, c.half.Row(i))
 	}
@@ -167,7 +176,7 @@ func (b *basis) scan(ctx context.Context, candidates []int, score func(dst []flo
 	return scores, parallel.For(ctx, len(candidates), grain, func(_, lo, hi int) {
 		c := conditionals.Get().(*conditional)
 		defer c.release()
-		c.load(b, candidates[lo:hi], 0)
+		c.load(ctx, b, candidates[lo:hi], 0)
 		score(scores[lo:hi], c)
 	})
 }

@@ -3,10 +3,7 @@ package design
 import (
 	"context"
 	"math"
-	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/gp"
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
@@ -120,88 +117,4 @@ func Starts(ctx context.Context, s *space.Space, size int) (rows.Matrix, error) 
 		}
 	}
 	return points, nil
-}
-
-// Suit fills in the type and θ of a kernel that lacks them, for a design of so
-// many points from some candidates. The type is Matérn 5/2. θ makes neighbours
-// in an even design correlate at about 0.3, whatever the size and dimension:
-// enough for every point to count, and far from singular.
-func Suit(spec *gp.KernelSpec, scaling *gp.Scaling, candidates rows.Matrix, size int) {
-	if spec.Type == "" {
-		spec.Type = gp.Matern52
-	}
-	if len(spec.Theta) > 0 || spec.Type == gp.Brownian {
-		return
-	}
-	coordinates := gp.ByColumn(scaling.Coordinates(candidates))
-	// Under earth scaling each input has its own unit, and so its own θ.
-	extents, first := []float64(nil), 0
-	for _, width := range scaling.Widths() {
-		extent := 1.0
-		if scaling.Method == gp.Earth {
-			extent = diameter(coordinates, first, width)
-		}
-		for c := first; c < first+width; c++ {
-			for j := range coordinates.Column(c) {
-				coordinates.Column(c)[j] /= extent
-			}
-		}
-		extents, first = append(extents, extent), first+width
-	}
-	if scaling.Method != gp.Earth {
-		extents = extents[:1]
-	}
-	power, gap := 1.0, spacing(coordinates, size)
-	if spec.Type == gp.Gaussian {
-		power = 2
-	} else if spec.Power != nil {
-		power = *spec.Power
-	}
-	for _, extent := range extents {
-		spec.Theta = append(spec.Theta, threeDigits(1.25/math.Pow(gap*extent, power)))
-	}
-}
-
-// diameter returns the diagonal of the box around some of the coordinates.
-func diameter(p gp.Points, first, count int) (length float64) {
-	for c := first; c < first+count; c++ {
-		length = math.Hypot(length, slices.Max(p.Column(c))-slices.Min(p.Column(c)))
-	}
-	if length == 0 {
-		return 1
-	}
-	return length
-}
-
-func threeDigits(x float64) float64 {
-	if scale := 2 - math.Floor(math.Log10(x)); scale > 0 {
-		return math.Round(x*math.Pow(10, scale)) / math.Pow(10, scale)
-	}
-	return math.Round(x)
-}
-
-// spacing estimates the distance between neighbours when size of the points are
-// spread evenly. It takes the farthest point from those taken, again and again,
-// which follows the points' true shape and dimension. Beyond a few hundred it
-// extrapolates, by the rate at which that distance has been falling.
-func spacing(p gp.Points, size int) float64 {
-	const mostTaken = 256
-	nearest, squares := slices.Repeat([]float64{math.Inf(1)}, p.Len()), make([]float64, p.Len())
-	gaps := []float64{1} // gaps[i] lies between the first i+1 points
-	for next := 0; len(gaps) < min(max(size, 2), mostTaken); {
-		clear(squares)
-		for c := range p.Dim() {
-			simd.AddSquaredDiff(squares, 1, p.Column(c), p.Column(c)[next])
-		}
-		simd.Min(nearest, nearest, squares)
-		if next = simd.ArgMax(nearest); nearest[next] == 0 {
-			return gaps[len(gaps)-1]
-		}
-		gaps = append(gaps, math.Sqrt(nearest[next]))
-	}
-	last := len(gaps) - 1
-	if size <= len(gaps) {
-		return gaps[last]
-	}
-	return gaps[last] * math.Pow(gaps[last]/gaps[last/4], math.Log(float64(size)/mostTaken)/math.Log(4))
 }

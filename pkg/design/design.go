@@ -69,7 +69,7 @@ type Design struct {
 	Sites []int
 	// Kept lists the kept sites that count: those the others do not determine.
 	Kept []int
-	// Method is the furthest that the search went.
+	// Method is the one used, which is never [Auto].
 	Method Method
 	// Value is that of the criterion, kept sites included.
 	Value float64

@@ -54,7 +54,8 @@ const restartsPerStep = 4
 
 // shortlist makes the working list from the candidates that score highest.
 func (e *exchange) shortlist(s *selection, scores []float64) {
-	length := s.workingLength()
+	const shortest, perMember, longest = 512, 10, 5000
+	length := min(max(shortest, perMember*s.size), longest)
 	if e.Working = s.candidates; len(s.candidates) > 2*length {
 		e.Working = append(pick(s.candidates, highest(scores, length)), e.Current.Sites...)
 		slices.Sort(e.Working)
@@ -72,7 +73,7 @@ func (e *exchange) settle(ctx context.Context, s *selection, t *swaps) error {
 	if err := t.load(ctx, b, len(s.given), e.Working); err != nil {
 		return err
 	}
-	t.climb(ctx)
+	atTop := t.climb(ctx)
 	e.Work += t.work
 	climbed, err := s.score(ctx, t.design())
 	if err != nil {
@@ -81,6 +82,9 @@ func (e *exchange) settle(ctx context.Context, s *selection, t *swaps) error {
 	improved := climbed.LogDet > e.Current.LogDet+leastGain
 	if improved {
 		e.Current = climbed
+	}
+	if improved && !atTop {
+		return ctx.Err()
 	}
 	// A swap that the last scan promised and the climb could not find was rounding.
 	if e.Settled = len(e.Working) == len(s.candidates) || e.Promised && !improved; e.Settled {
@@ -96,8 +100,6 @@ func (e *exchange) settle(ctx context.Context, s *selection, t *swaps) error {
 	e.Settled = !e.Promised
 	return nil
 }
-
-func (s *selection) workingLength() int { return max(512, 10*s.size) }
 
 // promise returns the best ratio of each candidate in any member's place.
 func (s *selection) promise(ctx context.Context, design []int) ([]float64, error) {
@@ -165,17 +167,4 @@ func (e *exchange) restart(ctx context.Context, s *selection, tables []swaps, se
 		e.Current, e.Promised, e.Settled = next, false, len(e.Working) == len(s.candidates)
 	}
 	return nil
-}
-
-// anneal heats a cluster of the members, or all, to a random temperature and
-// cools it. Temperatures are multiples of the stiffness, near which a design melts.
-func (t *swaps) anneal(ctx context.Context, stiffness float64, stream *random.Stream) {
-	const coolest, hottest, frozen, mostSweeps = 0.6, 2.5, 0.4, 8
-	between := func(lo, hi float64) float64 { return lo * math.Pow(hi/lo, stream.Float64()) }
-	size := len(t.members)
-	members := t.cluster(stream.IntN(size), min(2+int(between(0.2, 3)*float64(size)), size))
-	heat, sweeps := between(coolest, hottest), min(mostSweeps, 1+size/2)
-	for sweep := range sweeps {
-		t.sweep(ctx, members, stiffness*heat*math.Pow(frozen/heat, float64(sweep)/float64(sweeps)), stream)
-	}
 }

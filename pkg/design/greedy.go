@@ -68,7 +68,7 @@ func (g *greedy) round(ctx context.Context, s *selection) error {
 	c := conditionals.Get().(*conditional)
 	defer c.release()
 	sites, gains := pick(s.candidates, shortlist), make([]float64, len(shortlist))
-	c.load(b, sites, left*w)
+	c.load(ctx, b, sites, left*w)
 	c.gains(gains)
 	for picked := 0; picked < left && ctx.Err() == nil; picked++ {
 		j := simd.ArgMax(gains)

@@ -111,15 +111,23 @@ func (l landscape) evaluate(ctx context.Context, unit rows.Matrix, bar float64) 
 	return value, gradient.Data
 }
 
-// confine brings unit points into the box. One that then breaks a constraint
-// goes back towards its feasible origin, as far as the boundary.
+// confine brings unit points into the box. One that breaks a constraint is
+// projected on to it, so that points slide along a boundary. Failing that, it
+// goes back towards its feasible origin.
 func confine(box *space.Space, unit, origins rows.Matrix) {
-	const halvings = 20
+	const projections, halvings = 6, 20
 	for i, u := range unit.Data {
 		unit.Data[i] = min(max(u, 0), 1)
 	}
 	if !box.Constrained() {
 		return
+	}
+	for range projections {
+		for i, violation := range box.Violations(unit) {
+			if violation > 0 {
+				project(box, unit.Row(i), violation)
+			}
+		}
 	}
 	inside, outside := origins.Clone(), unit.Clone()
 	for range halvings {
@@ -134,4 +142,34 @@ func confine(box *space.Space, unit, origins rows.Matrix) {
 		simd.Scale(unit.Data, 0.5, unit.Data)
 	}
 	copy(unit.Data, inside.Data)
+}
+
+// project moves a unit point by a Newton step on its violation, to just past
+// where that should vanish.
+func project(box *space.Space, u []float64, violation float64) {
+	const nudge, overshoot = 1e-7, 1e-9
+	probes := rows.New(2*len(u), len(u))
+	for k := range u {
+		for side, shift := range []float64{nudge, -nudge} {
+			copy(probes.Row(2*k+side), u)
+			probes.Row(2*k + side)[k] += shift
+		}
+	}
+	nudged, normal := box.Violations(probes), make([]float64, len(u))
+	for k, parameter := range box.Free() {
+		// The violation has a kink at the boundary, so the slope is taken on
+		// the side where it rises. A coordinate at its bound may not go further.
+		switch up, down := nudged[2*k]-violation, nudged[2*k+1]-violation; {
+		case box.Discrete(parameter):
+		case up > down && u[k] > 0:
+			normal[k] = max(up, -down) / nudge
+		case down > up && u[k] < 1:
+			normal[k] = -max(down, -up) / nudge
+		}
+	}
+	if length := math.Sqrt(simd.Dot(normal, normal)); length > 0 {
+		for k := range u {
+			u[k] = min(max(u[k]-(violation/length+overshoot)*normal[k]/length, 0), 1)
+		}
+	}
 }

@@ -122,7 +122,7 @@ func (s *Search) close() {
 			moved = s.free.Box.Points(current.Polish.Unit)
 		}
 		state.Moved.Extend(moved)
-	} else if state.Method != Greedy {
+	} else if current.Method != Greedy {
 		sites = sorted(sites)
 	}
 	if len(s.problem.Stages) == 1 {
@@ -130,6 +130,7 @@ func (s *Search) close() {
 	}
 	state.Sites = append(state.Sites, sites...)
 	state.Stages = append(state.Stages, Stage{len(sites), current.Best.LogDet, s.upperBound()})
+	state.Method = current.Method
 	state.Nodes += current.Proof.Nodes
 	state.Stage, s.selection, s.tree = stage{}, nil, nil
 }
@@ -222,7 +223,7 @@ func (s *Search) Design(ctx context.Context) (*Design, error) {
 	if s.free != nil {
 		s.free.move(state.Sites, state.Moved)
 	}
-	d := &Design{Sites: state.Sites, Kept: s.problem.Kept, Method: cmp.Or(state.Method, Greedy)}
+	d := &Design{Sites: state.Sites, Kept: s.problem.Kept, Method: state.Method}
 	for _, stage := range state.Stages {
 		d.Value = s.scale * stage.Value
 		d.Stages = append(d.Stages, Stage{stage.Size, d.Value, s.scale * stage.UpperBound})

@@ -32,7 +32,7 @@ func (p Problem) movable() *Sites {
 // The limits of the methods, in observations: sites times their width.
 const (
 	// MaxDesign limits a design, kept sites included.
-	MaxDesign = 8000
+	MaxDesign = 5000
 	// MaxCandidates limits the candidates.
 	MaxCandidates = 20_000_000
 	// MaxMatrix limits the candidates where their whole matrix is needed.

@@ -28,17 +28,11 @@ const (
 
 var phaseNames = [...]string{"greedy", "greedy", "exchange", "bound", "exchange", "exact", "polish", "bound", ""}
 
-// The default effort of a stage.
-const (
-	exchangeWork  = 4000 * exact.Millisecond
-	incumbentWork = 100 * exact.Millisecond // of the restarts before a proof
-	autoProofWork = 2000 * exact.Millisecond
-	proofWork     = 3_600_000 * exact.Millisecond
-)
-
 // stage is the state of the batch being chosen.
 type stage struct {
 	Phase phase
+	// Method is how far the stage may go.
+	Method Method
 	// Best has no sites until the greedy design is whole.
 	Best       scored
 	UpperBound float64
@@ -86,97 +80,6 @@ func (s *Search) work(ctx context.Context, stage *stage) (err error) {
 	return s.boundAllStages(ctx, stage)
 }
 
-// pending reports whether a phase has work left.
-func (s *Search) pending(p phase) bool {
-	stage, shape := &s.state.Stage, s.shape()
-	method := shape.reach(s.problem.Method, s.problem.Seconds > 0)
-	switch {
-	case p == starting || p == over:
-		return true
-	case p == picking:
-		return stage.Best.Sites == nil
-	case s.hurried:
-		return false
-	case p == summing:
-		shape.Candidates += len(s.state.Sites)
-		return len(s.state.Sites) > 0 && len(s.state.Stages) == len(s.problem.Stages)-1 && shape.cheapBound()
-	case p == polishing:
-		return s.free != nil && !stage.Polish.Done
-	case Proved(stage.Best.LogDet, s.upperBound()):
-		return false
-	case p == bounding:
-		return method == Exact || shape.cheapBound()
-	case method == Greedy || s.timeIsUp():
-		return false
-	case p == climbing:
-		return !stage.Exchange.Settled && (s.problem.Seconds > 0 || stage.Exchange.Work < 10*exchangeWork)
-	case p == restarting:
-		return s.restartsLeft(shape, method) > 0 || !stage.Exchange.Settled && stage.Exchange.Work < 2*exchangeWork
-	case s.problem.Seconds > 0:
-		return method == Exact
-	case s.problem.Method == Auto:
-		return method == Exact && stage.Proof.Work < autoProofWork
-	}
-	return method == Exact && stage.Proof.Work < proofWork
-}
-
-func (s *Search) shape() Shape {
-	c := s.selection
-	return Shape{Candidates: len(c.candidates), Kept: len(c.given), Size: c.size, Width: c.covariance.Width(), Free: s.free != nil}
-}
-
-func (s Shape) cheapBound() bool { return !s.Free && s.Candidates*s.width() <= cheapProof }
-
-// timeIsUp reports whether the stage has had its share of a time budget. The
-// driver ends the last one, unless some time must be left for polishing.
-func (s *Search) timeIsUp() bool {
-	share, stages := float64(len(s.state.Stages)+1), float64(len(s.problem.Stages))
-	if s.free != nil {
-		share -= 0.25
-	}
-	return s.problem.Seconds > 0 && share < stages && s.state.Seconds >= s.problem.Seconds*share/stages
-}
-
-// restartsLeft returns the share of the exchange's effort that is unspent. The
-// effort grows with the number of designs.
-func (s *Search) restartsLeft(shape Shape, method Method) float64 {
-	if s.problem.Seconds > 0 && method == Exchange {
-		return 1
-	}
-	e, logDesigns := &s.state.Stage.Exchange, shape.logDesigns()
-	restarts, work := 16+logDesigns*logDesigns/8, exchangeWork
-	if s.problem.Method == Exact {
-		work = incumbentWork
-	} else if shape.Free {
-		restarts, work = restarts/16, work/4 // the polish moves every point anyway
-	}
-	return 1 - max(float64(e.Restarts)/restarts, float64(e.Work)/float64(work))
-}
-
-// fraction guesses how much of the stage is done.
-func (s *Search) fraction() float64 {
-	if s.selection == nil {
-		return 0
-	}
-	stage, shape := &s.state.Stage, s.shape()
-	method := shape.reach(s.problem.Method, s.problem.Seconds > 0)
-	picked, searched := 1.0, 0.0
-	switch {
-	case stage.Phase <= picking:
-		picked = float64(len(stage.Greedy.Picks)) / float64(shape.Size)
-	case stage.Phase > proving:
-		searched = 1
-	case stage.Phase == proving:
-		searched = 1 - (s.upperBound()-stage.Best.LogDet)/stage.FirstGap
-	case method == Exchange:
-		searched = 1 - max(s.restartsLeft(shape, method), 0)
-	}
-	if method == Greedy {
-		return 0.9 * picked
-	}
-	return 0.05*picked + 0.9*searched
-}
-
 // start finds each candidate's gain. The greatest few add up to a bound.
 func (s *Search) start(ctx context.Context, stage *stage) error {
 	b, err := s.selection.basis(ctx, nil)
@@ -187,7 +90,7 @@ func (s *Search) start(ctx context.Context, stage *stage) error {
 	if err != nil {
 		return err
 	}
-	stage.Greedy.Bounds = gains
+	stage.Method, stage.Greedy.Bounds = s.shape().reach(s.problem.Method, s.problem.Seconds > 0), gains
 	top := slices.Clone(gains)
 	slices.Sort(top)
 	bound := func(size int) float64 { return b.logDet(len(b.sites)) + simd.Sum(top[max(len(top)-size, 0):]) }
@@ -208,7 +111,6 @@ func (s *Search) pick(ctx context.Context, stage *stage) error {
 			// The candidates that came closest to being picked are the first to try.
 			stage.Exchange.shortlist(s.selection, g.Bounds)
 			stage.Greedy = greedy{}
-			s.state.Method = Greedy
 			return nil
 		}
 	}
@@ -228,7 +130,6 @@ func (s *Search) exchange(ctx context.Context, stage *stage) (err error) {
 	if e.Current.LogDet > stage.Best.LogDet+leastGain {
 		stage.Best, e.Stale = e.Current, 0
 	}
-	s.state.Method = Exchange
 	return err
 }
 
@@ -255,10 +156,9 @@ func (s *Search) prove(ctx context.Context, stage *stage) error {
 	if stage.Phase == bounding {
 		stage.FirstGap = stage.UpperBound - stage.Best.LogDet
 	}
-	if s.shape().reach(s.problem.Method, s.problem.Seconds > 0) != Exact {
+	if stage.Method != Exact {
 		return nil
 	}
-	s.state.Method = Exact
 	if !slices.Equal(proof.Best, best) {
 		found, err := c.score(context.WithoutCancel(ctx), pick(c.candidates, proof.Best))
 		if err != nil {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/design/exact"
 	"github.com/gamut-sim/gamut/pkg/internal/linalg"
-	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/internal/simd"
 )
 
@@ -43,8 +42,8 @@ type swaps struct {
 // load starts from the design that b holds after the given sites. The list must
 // hold its members, and be in ascending order.
 func (t *swaps) load(ctx context.Context, b *basis, given int, list []int) error {
-	t.conditional.load(b, list, 0)
-	linalg.Solve(linalg.Trans, b.lower, t.half)
+	t.conditional.load(ctx, b, list, 0)
+	b.solve(ctx, linalg.Trans, t.half)
 	t.sites, t.members, t.given = list, t.members[:0], b.sites[:given]
 	for _, site := range b.sites[given:] {
 		j, _ := slices.BinarySearch(list, site)
@@ -130,7 +129,7 @@ func (t *swaps) price(i int) []float64 {
 // swap replaces member i by candidate j, an observation at a time. Each is a
 // rank-one removal and a rank-one addition.
 func (t *swaps) swap(i, j int) {
-	w, n, k, given := t.width, len(t.sites), t.half.Rows, len(t.given)
+	w, n, given := t.width, len(t.sites), len(t.given)
 	t.panel.Rows(t.rows, t.sites[j])
 	if given > 0 {
 		t.givenPanel.Rows(t.shared, t.sites[j])
@@ -167,76 +166,26 @@ func (t *swaps) swap(i, j int) {
 		addOuter(t.own, w, -variance, entering)
 	}
 	t.members[i] = j
-	t.work += exact.Work(w * (500 + (k+40)*(w*n+2*k)/6))
+	t.work += t.swapWork()
 }
 
-// climb gives each member in turn its best swap, until none improves the
-// design. It reports whether any did.
+func (t *swaps) swapWork() exact.Work {
+	return exact.Work(t.width * (500 + (t.half.Rows+40)*(t.half.Cols+2*t.half.Rows)/6))
+}
+
+// climb gives each member in turn its best swap, and reports whether it came to
+// where none improves the design. It stops short to keep a step brief, and
+// because rounding can make swaps go round in a circle.
 func (t *swaps) climb(ctx context.Context) bool {
-	// Rounding can make swaps go round in a circle.
 	const mostSweeps = 50
-	size, moved := len(t.members), false
-	for visit, quiet := 0, 0; quiet < size && visit < mostSweeps*size && ctx.Err() == nil; visit++ {
+	size, quiet, limit := len(t.members), 0, max(2*t.work, t.work+workPerShake)
+	for visit := 0; quiet < size && visit < mostSweeps*size && t.work < limit && ctx.Err() == nil; visit++ {
 		ratios := t.price(visit % size)
 		if j := simd.ArgMax(ratios); j >= 0 && ratios[j] > 1+leastGain {
 			t.swap(visit%size, j)
-			quiet, moved = 0, true
+			quiet = 0
 		}
 		quiet++
 	}
-	return moved
-}
-
-// sweep redraws some members in turn by slice sampling, from the law that
-// favours a design in proportion to det^(1/temperature).
-func (t *swaps) sweep(ctx context.Context, members []int, temperature float64, stream *random.Stream) {
-	for _, i := range members {
-		if ctx.Err() != nil {
-			return
-		}
-		ratios := t.price(i)
-		level := math.Exp(temperature * math.Log(stream.Float64()))
-		if j := simd.ArgMax(ratios); j < 0 || ratios[j] < level {
-			continue
-		}
-		drawn, seen := -1, 1 // staying put is one of the choices
-		for j, ratio := range ratios {
-			if ratio >= level {
-				if seen++; stream.IntN(seen) == 0 {
-					drawn = j
-				}
-			}
-		}
-		t.work += exact.Work(len(ratios) / 2)
-		if drawn >= 0 {
-			t.swap(i, drawn)
-		}
-	}
-}
-
-// stiffness returns the median loss from a member's best swap.
-func (t *swaps) stiffness() float64 {
-	losses := make([]float64, len(t.members))
-	for i := range losses {
-		losses[i] = -math.Log(max(slices.Max(t.price(i)), 1e-300))
-	}
-	slices.Sort(losses)
-	return losses[len(losses)/2]
-}
-
-// cluster returns n members that bear on each other, grown from a seed by the
-// squares of their partial correlations.
-func (t *swaps) cluster(seed, n int) []int {
-	cluster, ties := []int{seed}, make([]float64, len(t.members))
-	row := func(member int) int { return (len(t.given) + member) * t.width }
-	for len(cluster) < n {
-		last := cluster[len(cluster)-1]
-		ties[last] = math.Inf(-1)
-		shared := t.inverse.Row(row(last))
-		for i := range ties {
-			ties[i] += shared[row(i)] * shared[row(i)] / (shared[row(last)] * t.inverse.At(row(i), row(i)))
-		}
-		cluster = append(cluster, max(simd.ArgMax(ties), 0))
-	}
-	return cluster
+	return quiet == size
 }

@@ -42,7 +42,7 @@ type Candidates struct {
 // Entropies are in nats, and include the kept points.
 type DesignResult struct {
 	Outcome
-	Method     design.Method    `json:"method" enum:"greedy,exchange,exact" doc:"The furthest that the search went."`
+	Method     design.Method    `json:"method" enum:"greedy,exchange,exact" doc:"The method used."`
 	Criterion  design.Criterion `json:"criterion" enum:"entropy,mutual_information"`
 	Size       int              `json:"size" doc:"The points added."`
 	Kept       int              `json:"kept,omitempty" doc:"The kept points that count."`

@@ -14,12 +14,12 @@ const (
 
 // worthEnumerating reports whether choosing size of n candidates is likely to
 // cost less by [enumeration] than by relaxing and branching.
-func worthEnumerating(n, size int) bool {
+func (v *solver) worthEnumerating(n, size int) bool {
 	cost := float64(size * size)
 	for i := range size - 1 {
 		cost *= float64(n-i) / float64(i+1)
 	}
-	return cost < mostEnumerated
+	return size <= 1 || cost < v.mostEnumerated
 }
 
 // enumeration lists designs depth first, growing a Cholesky factor as it goes.

@@ -77,6 +77,8 @@ func (s *State) UpperBound() float64 {
 type Tree struct {
 	problem Problem
 	solvers []*solver // one for each core
+	// mostEnumerated is lowered by tests, to make small problems branch.
+	mostEnumerated float64
 }
 
 // New prepares to search p, whose covariance it takes over. The first few
@@ -93,7 +95,7 @@ func New(ctx context.Context, p Problem, given int) (*Tree, float64, error) {
 		}
 	}
 	roundBlocks(p.Covariance, p.Width)
-	return &Tree{problem: p, solvers: make([]*solver, parallel.Workers())}, logDet, nil
+	return &Tree{problem: p, solvers: make([]*solver, parallel.Workers()), mostEnumerated: mostEnumerated}, logDet, nil
 }
 
 // Start returns the state of a search that has a design to beat.
@@ -110,13 +112,13 @@ func (t *Tree) Start(design []int, logDet float64) State {
 }
 
 // Step advances s. The first step visits the root alone, and so gives a quick
-// bound. If ctx ends, s is left as it was.
+// bound. If ctx ends, s keeps the design and the bound that it had.
 func (t *Tree) Step(ctx context.Context, s *State) error {
 	waiting, roots := s.nextSubtrees()
 	subtrees := make([]State, len(roots))
 	err := parallel.For(ctx, len(roots), 1, func(worker, i, _ int) {
 		if t.solvers[worker] == nil {
-			t.solvers[worker] = &solver{Problem: t.problem}
+			t.solvers[worker] = &solver{Problem: t.problem, mostEnumerated: t.mostEnumerated}
 		}
 		subtree := &subtrees[i]
 		*subtree = State{LogDet: s.LogDet, Open: []Node{roots[i]}, Relaxation: s.Relaxation}

@@ -52,6 +52,7 @@ func (n *Node) child(verdicts []verdict, bound float64) Node {
 // solver is one core's working space. Nothing in it outlives a visit.
 type solver struct {
 	Problem
+	mostEnumerated float64
 	// The node being visited: the covariance of its free candidates given the
 	// chosen ones, and how many of them it must take.
 	rest         Problem
@@ -85,7 +86,7 @@ func (v *solver) visit(ctx context.Context, s *State) {
 		return
 	}
 	target := s.cutoff() - offset
-	if worthEnumerating(len(node.Free), size) {
+	if v.worthEnumerating(len(node.Free), size) {
 		picks, logDet, whole := v.enumeration.best(v.rest, target, &v.work)
 		if logDet >= target {
 			s.Best, s.LogDet = slices.Clone(node.Chosen), offset+logDet
