@@ -1,12 +1,16 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
+	"os"
+	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gamut-sim/gamut/pkg/folder"
-	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/driver"
+	"github.com/gamut-sim/gamut/pkg/terminal"
 )
 
 // output holds the flags that choose what a command prints. Data goes to
@@ -25,17 +29,39 @@ func (o *output) say(cmd *cobra.Command, format string, args ...any) {
 	}
 }
 
-// present prints what the job in f found, and draws its pictures.
-func (o *output) present(cmd *cobra.Command, f *folder.Folder) error {
-	result, err := f.Files()(job.ResultFile)
-	if err != nil {
-		return err
+// meter shows the progress that it is told of, until it is stopped.
+func (o *output) meter() (report func(driver.Progress), stop func()) {
+	if o.quiet {
+		return func(driver.Progress) {}, func() {}
 	}
-	_, err = cmd.OutOrStdout().Write(result)
-	return err
+	m := terminal.NewMeter(os.Stderr)
+	return m.Report, m.Stop
 }
 
 func outFlag(cmd *cobra.Command, dir *string, usage string) {
-	cmd.Flags().StringVarP(dir, "out", "o", "", usage)
+	cmd.Flags().StringVarP(dir, "out", "o", *dir, usage)
 	cobra.CheckErr(cmd.MarkFlagDirname("out"))
+}
+
+func printJSON(cmd *cobra.Command, value any) error {
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// printLines prints text for people, which may reach a terminal by way of a
+// pipe or a log, and so is plain wherever it goes.
+func printLines(cmd *cobra.Command, lines ...string) error {
+	_, err := fmt.Fprintln(terminal.Guard(cmd.OutOrStdout()), strings.Join(lines, "\n"))
+	return err
+}
+
+// printTable is printLines with the cells of the lines aligned.
+func printTable(cmd *cobra.Command, lines [][]string) error {
+	aligned := tabwriter.NewWriter(terminal.Guard(cmd.OutOrStdout()), 0, 0, 2, ' ', 0)
+	for _, cells := range lines {
+		fmt.Fprintln(aligned, strings.Join(cells, "\t"))
+	}
+	return aligned.Flush()
 }

@@ -67,6 +67,19 @@ func chooseCommand(cmd *cobra.Command, args []string) error {
 	return exitf(exitRefused, "%q is not a command%s\nSee %s --help.", args[0], fault.Suggest(args[0], names), cmd.CommandPath())
 }
 
+// offer completes a flag with the values that it takes.
+func offer[S ~string](cmd *cobra.Command, flag string, values []S) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(convert[string](values), cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func convert[To, From ~string](words []From) []To {
+	converted := make([]To, len(words))
+	for i, word := range words {
+		converted[i] = To(word)
+	}
+	return converted
+}
+
 func explainFlag(cmd *cobra.Command, err error) error {
 	var guess string
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {

@@ -22,6 +22,8 @@ type Job struct {
 	Spec   map[string]json.RawMessage `json:"spec,omitempty"`
 	Kind   job.Kind                   `json:"kind,omitempty"`
 	Budget driver.Budget              `json:"budget,omitzero"`
+	// Derived lists the fields whose defaults followed from the budget.
+	Derived []string `json:"derived,omitempty"`
 	// Inputs has the SHA-256 of each file that the spec refers to.
 	Inputs map[string]string `json:"inputs,omitempty"`
 	// Command is what answers the runs of an external model.
@@ -98,9 +100,24 @@ func (f *Folder) Admits(j *Job) error {
 	return f.checkOwn(append([]string{job.ResultFile, job.SpecFile}, mainFiles[j.Kind]...))
 }
 
+// Vacant returns a refusal unless dir could take a job that it has never seen.
+func Vacant(dir string) error {
+	f := &Folder{dir: dir}
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return fault.New("", "%s cannot hold a result: it is a file", dir)
+	}
+	if err := f.read(); err != nil {
+		return err
+	}
+	return f.Admits(&Job{Origin: "a new job"})
+}
+
 // differs says why j cannot take the place of held, or "" if it can.
 func (j *Job) differs(held *Job) string {
 	fields := changed(j.Spec, held.Spec, func(a, b json.RawMessage) bool { return bytes.Equal(a, b) })
+	fields = slices.DeleteFunc(fields, func(field string) bool {
+		return slices.Contains(j.Derived, field) && slices.Contains(held.Derived, field)
+	})
 	inputs := changed(j.Inputs, held.Inputs, func(a, b string) bool { return a == b })
 	switch {
 	case j.Origin != held.Origin && held.Origin == "":

@@ -72,7 +72,11 @@ func Open(dir string) (*Folder, error) {
 	} else if !locked {
 		return nil, fault.New("", "another gamut is at work in %s; wait for it, or choose another --out", dir)
 	}
-	if err := f.recover(); err != nil {
+	err := f.read()
+	if err == nil && f.publishing() {
+		err = f.publish()
+	}
+	if err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
@@ -88,14 +92,14 @@ func (f *Folder) private(names ...string) string {
 	return filepath.Join(f.dir, privateDir, filepath.Join(names...))
 }
 
-func (f *Folder) recover() error {
+// publishing reports whether a result is on its way into the folder.
+func (f *Folder) publishing() bool { return exists(f.private(readyDir, recordFile)) }
+
+func (f *Folder) read() error {
 	if err := readRecord(f.private(recordFile), &f.record); err != nil {
 		return err
 	}
-	if exists(f.private(readyDir, recordFile)) {
-		return f.publish()
-	}
-	if f.record.Finished != nil && !exists(filepath.Join(f.dir, job.ResultFile)) {
+	if f.record.Finished != nil && !f.publishing() && !exists(filepath.Join(f.dir, job.ResultFile)) {
 		// The user has cleared the result away. What they left is theirs, and
 		// work that built on that result cannot go on.
 		f.record = record{Version: Version}

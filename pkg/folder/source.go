@@ -24,7 +24,8 @@ type Source struct {
 	Base string
 }
 
-func (s Source) resolve(path string) string {
+// Resolve returns where a path in the spec leads.
+func (s Source) Resolve(path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
@@ -36,14 +37,14 @@ func (s Source) Table(_ context.Context, source table.Source) ([]byte, error) {
 	if source.File == "" {
 		return nil, fault.New("dataset", "names a table in a service; use gamut submit, or give the table as {file: PATH}")
 	}
-	return ReadFile(s.resolve(source.File))
+	return ReadFile(s.Resolve(source.File))
 }
 
 // Inputs reads the tables and the result folders that the spec names.
 func (s Source) Inputs() engine.Inputs {
 	return engine.Inputs{
 		Table: s.Table,
-		Job:   func(_ context.Context, dir string) (job.Files, error) { return Result(s.resolve(dir)) },
+		Job:   func(_ context.Context, dir string) (job.Files, error) { return Result(s.Resolve(dir)) },
 	}
 }
 
@@ -55,6 +56,9 @@ func (s Source) Plan(ctx context.Context) (*engine.Plan, *Job, error) {
 		return nil, nil, err
 	}
 	j := &Job{Kind: plan.Spec.Kind, Budget: plan.Spec.Budget, Inputs: maps.Clone(read)}
+	if written, _ := job.Parse(s.Text); written.Samples == 0 && plan.Spec.Samples != 0 {
+		j.Derived = []string{"samples"}
+	}
 	fields, err := json.Marshal(plan.Spec)
 	if err == nil {
 		err = json.Unmarshal(fields, &j.Spec)
