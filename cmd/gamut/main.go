@@ -44,7 +44,9 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "gamut",
 		Short:         "Find what a simulator can do, and where to run it next",
-		Long:          "Gamut finds what a simulator can do, and where to run it next.\n\n" + exitHelp,
+		Long:          "Gamut finds what a simulator can do, and where to run it next.",
+		Example:       "  gamut example sir > sir.yaml\n  gamut run sir.yaml --out out/sir",
+		Version:       thisBuild().String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -57,12 +59,33 @@ func rootCommand() *cobra.Command {
 	}
 	group("Jobs on this machine:",
 		runCommand(),
+		checkCommand(),
+		demoCommand(),
+	)
+	group("Jobs in a service:",
+		submitCommand(),
+		jobsCommand(),
+		getCommand(),
+		cancelCommand(),
+		deleteCommand(),
+	)
+	group("Using a result:",
+		sampleCommand(),
+		densityCommand(),
+		predictCommand(),
+	)
+	group("Writing a spec:",
+		exampleCommand(),
+		modelsCommand(),
+		schemaCommand(),
 	)
 	group("Running a service:",
 		serveCommand(),
 		workerCommand(),
 		tokenCommand(),
 	)
+	root.AddCommand(versionCommand(), &cobra.Command{Use: "exit-codes", Short: "What the exit codes mean", Long: exitHelp})
+	root.InitDefaultCompletionCmd()
 	guide(root)
 	return root
 }

@@ -1,10 +1,16 @@
 package main
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
+
 	"github.com/spf13/cobra"
 
 	"github.com/gamut-sim/gamut/pkg/folder"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/report"
+	"github.com/gamut-sim/gamut/pkg/terminal"
 )
 
 // present prints what the job in f found, and draws its pictures.
@@ -29,9 +35,27 @@ func printResult(cmd *cobra.Command, files job.Files) error {
 }
 
 // summarise prints what a job found. It reads only result.json.
-func summarise(cmd *cobra.Command, files job.Files) error { return printResult(cmd, files) }
+func summarise(cmd *cobra.Command, files job.Files) error {
+	result, err := files.Result()
+	if err != nil {
+		return err
+	}
+	paragraphs := report.Summary(result)
+	for _, note := range result.Head().Notes {
+		paragraphs = append(paragraphs, "Note: "+note)
+	}
+	return printLines(cmd, terminal.Prose(os.Stdout, paragraphs))
+}
 
-// illustrate says where the result is.
+// illustrate draws the report, and says where all is. The result is stored by
+// now, so a picture that fails is only a warning.
 func (o *output) illustrate(cmd *cobra.Command, f *folder.Folder) {
-	o.say(cmd, "The result is in %s.", f.Dir())
+	if err := f.Illustrate(); err != nil {
+		fmt.Fprintf(cmd.ErrOrStderr(), "gamut: the result is safe, but its report is not whole: %v\n", err)
+	}
+	if f.Has(report.PageFile) {
+		o.say(cmd, "\nThe result and its pictures are in %s. Open %s for the report.", f.Dir(), filepath.Join(f.Dir(), report.PageFile))
+	} else {
+		o.say(cmd, "\nThe result is in %s.", f.Dir())
+	}
 }

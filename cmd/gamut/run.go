@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/folder"
-	"github.com/gamut-sim/gamut/pkg/terminal"
 )
 
 type runOptions struct {
@@ -68,8 +66,9 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 	case folder.Extended:
 		o.say(cmd, "Continuing the finished job in %s with a larger budget.", o.dir)
 		inputs := spec.Inputs()
+		inputs.Previous = f.Files()
 		if plan, err = engine.Read(cmd.Context(), spec.Text, inputs); err != nil {
-			return spec.blame(err)
+			return errors.Join(spec.blame(err), f.Release())
 		}
 	}
 	if err := o.work(cmd.Context(), plan, f); err != nil {
@@ -80,12 +79,8 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 
 // work runs the plan to its end, and stores the result.
 func (o *runOptions) work(ctx context.Context, plan *engine.Plan, f *folder.Folder) error {
-	env := engine.Env{Checkpoints: f}
-	stop := func() {}
-	if !o.quiet {
-		meter := terminal.NewMeter(os.Stderr)
-		env.Report, stop = meter.Report, meter.Stop
-	}
+	report, stop := o.meter()
+	env := engine.Env{Checkpoints: f, Report: report}
 	out, err := plan.Run(ctx, env)
 	stop()
 	switch {
@@ -93,9 +88,6 @@ func (o *runOptions) work(ctx context.Context, plan *engine.Plan, f *folder.Fold
 		return f.Finish(out.Files)
 	case interrupted(ctx, err):
 		return interruption("stopped; the same command goes on from what is saved in %s", f.Dir())
-	case !f.HasWork():
-		// With nothing to lose, the folder is free for the mended spec.
-		err = errors.Join(err, f.Abandon())
 	}
-	return fmt.Errorf("the job failed: %w", err)
+	return errors.Join(fmt.Errorf("the job failed: %w", err), f.Release())
 }

@@ -152,6 +152,14 @@ func (f *Folder) Abandon() error {
 	return os.RemoveAll(f.WorkDir())
 }
 
+// Release is [Folder.Abandon] for a job that failed, if there is nothing to lose.
+func (f *Folder) Release() error {
+	if f.HasWork() {
+		return nil
+	}
+	return f.Abandon()
+}
+
 // Load returns the claimed job's checkpoint, or nil if it has none.
 func (f *Folder) Load(context.Context) ([]byte, error) {
 	data, err := os.ReadFile(f.private(workDir, checkpointFile))

@@ -87,25 +87,6 @@ func resultLast(names []string) []string {
 	return names
 }
 
-// Has reports whether Gamut wrote a file of this name, and it is still there.
-func (f *Folder) Has(name string) bool {
-	return slices.Contains(f.record.Files, name) && exists(filepath.Join(f.dir, name))
-}
-
-// Add stores one more file, such as a picture, with the result.
-func (f *Folder) Add(name string, data []byte) error {
-	if err := errors.Join(checkNames(name), f.checkOwn([]string{name})); err != nil {
-		return err
-	}
-	if !slices.Contains(f.record.Files, name) {
-		f.record.Files = append(f.record.Files, name)
-		if err := f.writeRecord(f.private(recordFile), f.record); err != nil {
-			return err
-		}
-	}
-	return f.replace(filepath.Join(f.dir, name), data)
-}
-
 // Files reads the result in the folder.
 func (f *Folder) Files() job.Files { return Files(f.dir) }
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/term"
 
 	"github.com/gamut-sim/gamut/pkg/driver"
 )
@@ -72,11 +71,8 @@ func (m *Meter) draw() {
 	drawn := 0
 	// Spaces wipe what is left of the line before, on any terminal.
 	show := func(line string) {
-		columns, _, err := term.GetSize(int(m.out.Fd()))
-		if err != nil || columns < 2 {
-			columns = 80
-		}
-		fmt.Fprintf(m.out, "\r%-*.*s\r", min(drawn, columns-1), columns-1, line)
+		columns := width(m.out)
+		fmt.Fprintf(m.out, "\r%-*.*s\r", min(drawn, columns), columns, line)
 		drawn = len([]rune(line))
 	}
 	for {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 )
@@ -27,6 +28,38 @@ func Plain(text string) string {
 		}
 	}
 	return plain.String()
+}
+
+// Prose lays out paragraphs for f: on a terminal wrapped and set apart, and
+// elsewhere one to a line.
+func Prose(f *os.File, paragraphs []string) string {
+	const readable = 100
+	if !Is(f) {
+		return strings.Join(paragraphs, "\n")
+	}
+	return wrap(strings.Join(paragraphs, "\n\n"), min(width(f), readable))
+}
+
+// width is how many columns a line may fill without wrapping on any terminal.
+func width(f *os.File) int {
+	if columns, _, err := term.GetSize(int(f.Fd())); err == nil && columns > 1 {
+		return columns - 1
+	}
+	return 79
+}
+
+func wrap(text string, columns int) string {
+	var lines []string
+	for paragraph := range strings.SplitSeq(text, "\n") {
+		for i, word := range strings.Split(paragraph, " ") {
+			if last := len(lines) - 1; i > 0 && utf8.RuneCountInString(lines[last]+word) < columns {
+				lines[last] += " " + word
+			} else {
+				lines = append(lines, word)
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Guard returns a writer that makes all it is given [Plain].
