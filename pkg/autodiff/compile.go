@@ -21,6 +21,10 @@ type Program struct {
 // copies. The generator of the vector interpreter knows this layout.
 type instruction struct {
 	op Op
+	// The interpreter keeps each result in vector registers. follows says that
+	// the operator's main argument is the result before, and fleeting that no
+	// other reads this result, so that it need not go to memory.
+	follows, fleeting, _ bool
 	// function is the position of an opaque function.
 	function int32
 	to       int32
@@ -86,6 +90,7 @@ type compiler struct {
 	lastUse  []Node  // by node: the last node that reads it
 	home     map[Node]int32
 	free     []int32
+	last     Node // that was emitted
 }
 
 const forever = Node(math.MaxInt32)
@@ -130,7 +135,17 @@ func (c *compiler) emitAll() {
 
 func (c *compiler) emit(n Node) {
 	next := instruction{op: c.graph.Op(n), function: int32(c.graph.nodes[n].detail)}
-	for i, arg := range c.graph.Args(n) {
+	args := slices.Clone(c.graph.Args(n))
+	if next.op.commutes() && args[1] == c.last {
+		args[0], args[1] = args[1], args[0]
+	}
+	if main := next.op.Main(); len(c.code) > 0 && args[main] == c.last && max(next.op, c.graph.Op(c.last)) < Pow {
+		next.follows = true
+		readsAgain := slices.Contains(slices.Delete(slices.Clone(args), main, main+1), c.last)
+		c.code[len(c.code)-1].fleeting = c.lastUse[c.last] == n && !readsAgain
+	}
+	c.last = n
+	for i, arg := range args {
 		next.args[i] = c.register[arg]
 		if c.lastUse[arg] == n && int(c.register[arg]) >= c.inputs {
 			c.lastUse[arg] = forever // so that x·x frees x once

@@ -16,12 +16,12 @@ func (g *Graph) Derive(input Node, roots ...Node) []Node {
 // argument stands still it adds nothing, even if the function is infinitely
 // steep there, as sqrt is at 0.
 func (g *Graph) Tangents(seeds map[Node]Node, roots ...Node) []Node {
-	jumps := func(n Node) bool { return g.Op(n).Jumps() }
-	return g.sweep(roots, jumps, func(n Node, moves [3]Node) Node {
+	leaf := func(n Node) bool { _, seeded := seeds[n]; return seeded || g.Op(n).Jumps() }
+	return g.sweep(roots, leaf, func(n Node, moves [3]Node) Node {
 		if seed, ok := seeds[n]; ok {
 			return seed
 		}
-		if moves == [3]Node{} || jumps(n) {
+		if moves == [3]Node{} || g.Op(n).Jumps() {
 			return Zero
 		}
 		return g.tangent(n, moves[0], moves[1], moves[2])

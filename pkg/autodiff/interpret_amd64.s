@@ -5,1185 +5,4817 @@
 // func interpretAVX2(code *byte, count int, registers *float64)
 // Requires: AVX, FMA3
 TEXT ·interpretAVX2(SB), NOSPLIT, $0-24
-	MOVQ code+0(FP), AX
-	MOVQ count+8(FP), CX
-	MOVQ registers+16(FP), DX
+	MOVQ         code+0(FP), AX
+	MOVQ         count+8(FP), CX
+	MOVQ         registers+16(FP), DX
+	VBROADCASTSD x0<>+0(SB), Y0
+	VBROADCASTSD x0<>+0(SB), Y1
+	VBROADCASTSD x0<>+0(SB), Y2
+	VBROADCASTSD x0<>+0(SB), Y3
+	VBROADCASTSD x0<>+0(SB), Y4
+	VBROADCASTSD x0<>+0(SB), Y5
+	VBROADCASTSD x0<>+0(SB), Y6
+	VBROADCASTSD x0<>+0(SB), Y7
+	VBROADCASTSD x0<>+0(SB), Y8
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y9
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant1
+	CMPL         BX, $0x00010007
+	JE           variant2
+	CMPL         BX, $0x00000107
+	JE           variant3
+	CMPL         BX, $0x00000007
+	JE           variant4
+	CMPL         BX, $0x00010104
+	JE           variant5
+	CMPL         BX, $0x00010004
+	JE           variant6
+	CMPL         BX, $0x00000104
+	JE           variant7
+	CMPL         BX, $0x00000004
+	JE           variant8
 
-next1:
-	MOVBLZX (AX), BX
-	CMPL    BX, $0x07
-	JE      operator3
-	CMPL    BX, $0x04
-	JE      operator4
-	CMPL    BX, $0x03
-	JE      operator5
-	CMPL    BX, $0x02
-	JE      operator6
-	CMPL    BX, $0x15
-	JE      operator7
-	CMPL    BX, $0x05
-	JE      operator8
-	CMPL    BX, $0x06
-	JE      operator9
-	CMPL    BX, $0x0b
-	JE      operator10
-	CMPL    BX, $0x08
-	JE      operator11
-	CMPL    BX, $0x0e
-	JE      operator12
-	CMPL    BX, $0x12
-	JE      operator13
-	CMPL    BX, $0x0a
-	JE      operator14
-	CMPL    BX, $0x09
-	JE      operator15
-	CMPL    BX, $0x10
-	JE      operator16
-	CMPL    BX, $0x0f
-	JE      operator17
-	CMPL    BX, $0x01
-	JE      operator18
-	CMPL    BX, $0x13
-	JE      operator19
-	CMPL    BX, $0x14
-	JE      operator20
-	CMPL    BX, $0x11
-	JE      operator21
-	CMPL    BX, $0x0c
-	JE      operator22
-	CMPL    BX, $0x0d
-	JE      operator23
-	JMP     done2
+search85:
+	CMPB BL, $0x03
+	JE   operator87
+	CMPB BL, $0x02
+	JE   operator88
+	CMPB BL, $0x15
+	JE   operator89
+	CMPB BL, $0x05
+	JE   operator90
+	CMPB BL, $0x06
+	JE   operator91
+	CMPB BL, $0x0b
+	JE   operator92
+	CMPB BL, $0x08
+	JE   operator93
+	CMPB BL, $0x0e
+	JE   operator94
+	CMPB BL, $0x0a
+	JE   operator95
+	CMPB BL, $0x09
+	JE   operator96
+	CMPB BL, $0x10
+	JE   operator97
+	CMPB BL, $0x0f
+	JE   operator98
+	CMPB BL, $0x12
+	JE   operator99
+	CMPB BL, $0x01
+	JE   operator100
+	CMPB BL, $0x13
+	JE   operator101
+	CMPB BL, $0x14
+	JE   operator102
+	CMPB BL, $0x11
+	JE   operator103
+	CMPB BL, $0x0c
+	JE   operator104
+	CMPB BL, $0x0d
+	JE   operator105
 
-operator3:
+operator87:
+	CMPL BX, $0x00010103
+	JE   variant9
+	CMPL BX, $0x00010003
+	JE   variant10
+	CMPL BX, $0x00000103
+	JE   variant11
+	CMPL BX, $0x00000003
+	JE   variant12
+
+operator88:
+	CMPL BX, $0x00010102
+	JE   variant13
+	CMPL BX, $0x00010002
+	JE   variant14
+	CMPL BX, $0x00000102
+	JE   variant15
+	CMPL BX, $0x00000002
+	JE   variant16
+
+operator89:
+	CMPL BX, $0x00010115
+	JE   variant17
+	CMPL BX, $0x00010015
+	JE   variant18
+	CMPL BX, $0x00000115
+	JE   variant19
+	CMPL BX, $0x00000015
+	JE   variant20
+
+operator90:
+	CMPL BX, $0x00010105
+	JE   variant21
+	CMPL BX, $0x00010005
+	JE   variant22
+	CMPL BX, $0x00000105
+	JE   variant23
+	CMPL BX, $0x00000005
+	JE   variant24
+
+operator91:
+	CMPL BX, $0x00010106
+	JE   variant25
+	CMPL BX, $0x00010006
+	JE   variant26
+	CMPL BX, $0x00000106
+	JE   variant27
+	CMPL BX, $0x00000006
+	JE   variant28
+
+operator92:
+	CMPL BX, $0x0001010b
+	JE   variant29
+	CMPL BX, $0x0001000b
+	JE   variant30
+	CMPL BX, $0x0000010b
+	JE   variant31
+	CMPL BX, $0x0000000b
+	JE   variant32
+
+operator93:
+	CMPL BX, $0x00010108
+	JE   variant33
+	CMPL BX, $0x00010008
+	JE   variant34
+	CMPL BX, $0x00000108
+	JE   variant35
+	CMPL BX, $0x00000008
+	JE   variant36
+
+operator94:
+	CMPL BX, $0x0001010e
+	JE   variant37
+	CMPL BX, $0x0001000e
+	JE   variant38
+	CMPL BX, $0x0000010e
+	JE   variant39
+	CMPL BX, $0x0000000e
+	JE   variant40
+
+operator95:
+	CMPL BX, $0x0001010a
+	JE   variant41
+	CMPL BX, $0x0001000a
+	JE   variant42
+	CMPL BX, $0x0000010a
+	JE   variant43
+	CMPL BX, $0x0000000a
+	JE   variant44
+
+operator96:
+	CMPL BX, $0x00010109
+	JE   variant45
+	CMPL BX, $0x00010009
+	JE   variant46
+	CMPL BX, $0x00000109
+	JE   variant47
+	CMPL BX, $0x00000009
+	JE   variant48
+
+operator97:
+	CMPL BX, $0x00010110
+	JE   variant49
+	CMPL BX, $0x00010010
+	JE   variant50
+	CMPL BX, $0x00000110
+	JE   variant51
+	CMPL BX, $0x00000010
+	JE   variant52
+
+operator98:
+	CMPL BX, $0x0001010f
+	JE   variant53
+	CMPL BX, $0x0001000f
+	JE   variant54
+	CMPL BX, $0x0000010f
+	JE   variant55
+	CMPL BX, $0x0000000f
+	JE   variant56
+
+operator99:
+	CMPL BX, $0x00010112
+	JE   variant57
+	CMPL BX, $0x00010012
+	JE   variant58
+	CMPL BX, $0x00000112
+	JE   variant59
+	CMPL BX, $0x00000012
+	JE   variant60
+
+operator100:
+	CMPL BX, $0x00010101
+	JE   variant61
+	CMPL BX, $0x00010001
+	JE   variant62
+	CMPL BX, $0x00000101
+	JE   variant63
+	CMPL BX, $0x00000001
+	JE   variant64
+
+operator101:
+	CMPL BX, $0x00010113
+	JE   variant65
+	CMPL BX, $0x00010013
+	JE   variant66
+	CMPL BX, $0x00000113
+	JE   variant67
+	CMPL BX, $0x00000013
+	JE   variant68
+
+operator102:
+	CMPL BX, $0x00010114
+	JE   variant69
+	CMPL BX, $0x00010014
+	JE   variant70
+	CMPL BX, $0x00000114
+	JE   variant71
+	CMPL BX, $0x00000014
+	JE   variant72
+
+operator103:
+	CMPL BX, $0x00010111
+	JE   variant73
+	CMPL BX, $0x00010011
+	JE   variant74
+	CMPL BX, $0x00000111
+	JE   variant75
+	CMPL BX, $0x00000011
+	JE   variant76
+
+operator104:
+	CMPL BX, $0x0001010c
+	JE   variant77
+	CMPL BX, $0x0001000c
+	JE   variant78
+	CMPL BX, $0x0000010c
+	JE   variant79
+	CMPL BX, $0x0000000c
+	JE   variant80
+
+operator105:
+	CMPL BX, $0x0001010d
+	JE   variant81
+	CMPL BX, $0x0001000d
+	JE   variant82
+	CMPL BX, $0x0000010d
+	JE   variant83
+	CMPL BX, $0x0000000d
+	JE   variant84
+	JMP  done86
+
+variant1:
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        16(AX), SI
+	SHLQ        $0x08, SI
+	VMOVUPD     (DX)(BX*1), Y10
+	VFMADD231PD (DX)(SI*1), Y10, Y0
+	VMOVUPD     32(DX)(BX*1), Y10
+	VFMADD231PD 32(DX)(SI*1), Y10, Y1
+	VMOVUPD     64(DX)(BX*1), Y10
+	VFMADD231PD 64(DX)(SI*1), Y10, Y2
+	VMOVUPD     96(DX)(BX*1), Y10
+	VFMADD231PD 96(DX)(SI*1), Y10, Y3
+	VMOVUPD     128(DX)(BX*1), Y10
+	VFMADD231PD 128(DX)(SI*1), Y10, Y4
+	VMOVUPD     160(DX)(BX*1), Y10
+	VFMADD231PD 160(DX)(SI*1), Y10, Y5
+	VMOVUPD     192(DX)(BX*1), Y10
+	VFMADD231PD 192(DX)(SI*1), Y10, Y6
+	VMOVUPD     224(DX)(BX*1), Y10
+	VFMADD231PD 224(DX)(SI*1), Y10, Y7
+	DECQ        CX
+	JZ          done86
+	ADDQ        $+28, AX
+	MOVL        (AX), BX
+	CMPL        BX, $0x00010107
+	JE          variant1
+	CMPL        BX, $0x00010007
+	JE          variant2
+	CMPL        BX, $0x00000107
+	JE          variant3
+	CMPL        BX, $0x00000007
+	JE          variant4
+	CMPL        BX, $0x00010104
+	JE          variant5
+	CMPL        BX, $0x00010004
+	JE          variant6
+	CMPL        BX, $0x00000104
+	JE          variant7
+	CMPL        BX, $0x00000004
+	JE          variant8
+	JMP         search85
+
+variant2:
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        16(AX), SI
+	SHLQ        $0x08, SI
+	MOVL        20(AX), DI
+	SHLQ        $0x08, DI
+	VMOVUPD     (DX)(DI*1), Y0
+	VMOVUPD     (DX)(BX*1), Y1
+	VFMADD231PD (DX)(SI*1), Y1, Y0
+	VMOVUPD     32(DX)(DI*1), Y1
+	VMOVUPD     32(DX)(BX*1), Y2
+	VFMADD231PD 32(DX)(SI*1), Y2, Y1
+	VMOVUPD     64(DX)(DI*1), Y2
+	VMOVUPD     64(DX)(BX*1), Y3
+	VFMADD231PD 64(DX)(SI*1), Y3, Y2
+	VMOVUPD     96(DX)(DI*1), Y3
+	VMOVUPD     96(DX)(BX*1), Y4
+	VFMADD231PD 96(DX)(SI*1), Y4, Y3
+	VMOVUPD     128(DX)(DI*1), Y4
+	VMOVUPD     128(DX)(BX*1), Y5
+	VFMADD231PD 128(DX)(SI*1), Y5, Y4
+	VMOVUPD     160(DX)(DI*1), Y5
+	VMOVUPD     160(DX)(BX*1), Y6
+	VFMADD231PD 160(DX)(SI*1), Y6, Y5
+	VMOVUPD     192(DX)(DI*1), Y6
+	VMOVUPD     192(DX)(BX*1), Y7
+	VFMADD231PD 192(DX)(SI*1), Y7, Y6
+	VMOVUPD     224(DX)(DI*1), Y7
+	VMOVUPD     224(DX)(BX*1), Y10
+	VFMADD231PD 224(DX)(SI*1), Y10, Y7
+	DECQ        CX
+	JZ          done86
+	ADDQ        $+28, AX
+	MOVL        (AX), BX
+	CMPL        BX, $0x00010107
+	JE          variant1
+	CMPL        BX, $0x00010007
+	JE          variant2
+	CMPL        BX, $0x00000107
+	JE          variant3
+	CMPL        BX, $0x00000007
+	JE          variant4
+	CMPL        BX, $0x00010104
+	JE          variant5
+	CMPL        BX, $0x00010004
+	JE          variant6
+	CMPL        BX, $0x00000104
+	JE          variant7
+	CMPL        BX, $0x00000004
+	JE          variant8
+	JMP         search85
+
+variant3:
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        16(AX), SI
+	SHLQ        $0x08, SI
+	VMOVUPD     (DX)(BX*1), Y10
+	VFMADD231PD (DX)(SI*1), Y10, Y0
+	VMOVUPD     32(DX)(BX*1), Y10
+	VFMADD231PD 32(DX)(SI*1), Y10, Y1
+	VMOVUPD     64(DX)(BX*1), Y10
+	VFMADD231PD 64(DX)(SI*1), Y10, Y2
+	VMOVUPD     96(DX)(BX*1), Y10
+	VFMADD231PD 96(DX)(SI*1), Y10, Y3
+	VMOVUPD     128(DX)(BX*1), Y10
+	VFMADD231PD 128(DX)(SI*1), Y10, Y4
+	VMOVUPD     160(DX)(BX*1), Y10
+	VFMADD231PD 160(DX)(SI*1), Y10, Y5
+	VMOVUPD     192(DX)(BX*1), Y10
+	VFMADD231PD 192(DX)(SI*1), Y10, Y6
+	VMOVUPD     224(DX)(BX*1), Y10
+	VFMADD231PD 224(DX)(SI*1), Y10, Y7
 	MOVL        8(AX), BX
 	SHLQ        $0x08, BX
-	MOVL        12(AX), SI
-	SHLQ        $0x08, SI
-	MOVL        16(AX), DI
-	SHLQ        $0x08, DI
-	MOVL        20(AX), R8
-	SHLQ        $0x08, R8
-	VMOVUPD     (DX)(SI*1), Y0
-	VMOVUPD     (DX)(DI*1), Y1
-	VMOVUPD     (DX)(R8*1), Y2
-	VMOVAPD     Y2, Y2
-	VFMADD231PD Y1, Y0, Y2
-	VMOVUPD     Y2, (DX)(BX*1)
-	VMOVUPD     32(DX)(SI*1), Y0
-	VMOVUPD     32(DX)(DI*1), Y1
-	VMOVUPD     32(DX)(R8*1), Y2
-	VMOVAPD     Y2, Y2
-	VFMADD231PD Y1, Y0, Y2
-	VMOVUPD     Y2, 32(DX)(BX*1)
-	VMOVUPD     64(DX)(SI*1), Y0
-	VMOVUPD     64(DX)(DI*1), Y1
-	VMOVUPD     64(DX)(R8*1), Y2
-	VMOVAPD     Y2, Y2
-	VFMADD231PD Y1, Y0, Y2
+	VMOVUPD     Y0, (DX)(BX*1)
+	VMOVUPD     Y1, 32(DX)(BX*1)
 	VMOVUPD     Y2, 64(DX)(BX*1)
-	VMOVUPD     96(DX)(SI*1), Y0
-	VMOVUPD     96(DX)(DI*1), Y1
-	VMOVUPD     96(DX)(R8*1), Y2
-	VMOVAPD     Y2, Y2
-	VFMADD231PD Y1, Y0, Y2
-	VMOVUPD     Y2, 96(DX)(BX*1)
-	VMOVUPD     128(DX)(SI*1), Y0
-	VMOVUPD     128(DX)(DI*1), Y1
-	VMOVUPD     128(DX)(R8*1), Y2
-	VMOVAPD     Y2, Y2
-	VFMADD231PD Y1, Y0, Y2
-	VMOVUPD     Y2, 128(DX)(BX*1)
-	VMOVUPD     160(DX)(SI*1), Y0
-	VMOVUPD     160(DX)(DI*1), Y1
-	VMOVUPD     160(DX)(R8*1), Y2
-	VMOVAPD     Y2, Y2
-	VFMADD231PD Y1, Y0, Y2
-	VMOVUPD     Y2, 160(DX)(BX*1)
-	VMOVUPD     192(DX)(SI*1), Y0
-	VMOVUPD     192(DX)(DI*1), Y1
-	VMOVUPD     192(DX)(R8*1), Y2
-	VMOVAPD     Y2, Y2
-	VFMADD231PD Y1, Y0, Y2
-	VMOVUPD     Y2, 192(DX)(BX*1)
-	VMOVUPD     224(DX)(SI*1), Y0
-	VMOVUPD     224(DX)(DI*1), Y1
-	VMOVUPD     224(DX)(R8*1), Y2
-	VMOVAPD     Y2, Y2
-	VFMADD231PD Y1, Y0, Y2
-	VMOVUPD     Y2, 224(DX)(BX*1)
-	ADDQ        $+28, AX
+	VMOVUPD     Y3, 96(DX)(BX*1)
+	VMOVUPD     Y4, 128(DX)(BX*1)
+	VMOVUPD     Y5, 160(DX)(BX*1)
+	VMOVUPD     Y6, 192(DX)(BX*1)
+	VMOVUPD     Y7, 224(DX)(BX*1)
 	DECQ        CX
-	JNZ         next1
-	JMP         done2
+	JZ          done86
+	ADDQ        $+28, AX
+	MOVL        (AX), BX
+	CMPL        BX, $0x00010107
+	JE          variant1
+	CMPL        BX, $0x00010007
+	JE          variant2
+	CMPL        BX, $0x00000107
+	JE          variant3
+	CMPL        BX, $0x00000007
+	JE          variant4
+	CMPL        BX, $0x00010104
+	JE          variant5
+	CMPL        BX, $0x00010004
+	JE          variant6
+	CMPL        BX, $0x00000104
+	JE          variant7
+	CMPL        BX, $0x00000004
+	JE          variant8
+	JMP         search85
 
-operator4:
+variant4:
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        16(AX), SI
+	SHLQ        $0x08, SI
+	MOVL        20(AX), DI
+	SHLQ        $0x08, DI
+	VMOVUPD     (DX)(DI*1), Y0
+	VMOVUPD     (DX)(BX*1), Y1
+	VFMADD231PD (DX)(SI*1), Y1, Y0
+	VMOVUPD     32(DX)(DI*1), Y1
+	VMOVUPD     32(DX)(BX*1), Y2
+	VFMADD231PD 32(DX)(SI*1), Y2, Y1
+	VMOVUPD     64(DX)(DI*1), Y2
+	VMOVUPD     64(DX)(BX*1), Y3
+	VFMADD231PD 64(DX)(SI*1), Y3, Y2
+	VMOVUPD     96(DX)(DI*1), Y3
+	VMOVUPD     96(DX)(BX*1), Y4
+	VFMADD231PD 96(DX)(SI*1), Y4, Y3
+	VMOVUPD     128(DX)(DI*1), Y4
+	VMOVUPD     128(DX)(BX*1), Y5
+	VFMADD231PD 128(DX)(SI*1), Y5, Y4
+	VMOVUPD     160(DX)(DI*1), Y5
+	VMOVUPD     160(DX)(BX*1), Y6
+	VFMADD231PD 160(DX)(SI*1), Y6, Y5
+	VMOVUPD     192(DX)(DI*1), Y6
+	VMOVUPD     192(DX)(BX*1), Y7
+	VFMADD231PD 192(DX)(SI*1), Y7, Y6
+	VMOVUPD     224(DX)(DI*1), Y7
+	VMOVUPD     224(DX)(BX*1), Y10
+	VFMADD231PD 224(DX)(SI*1), Y10, Y7
+	MOVL        8(AX), BX
+	SHLQ        $0x08, BX
+	VMOVUPD     Y0, (DX)(BX*1)
+	VMOVUPD     Y1, 32(DX)(BX*1)
+	VMOVUPD     Y2, 64(DX)(BX*1)
+	VMOVUPD     Y3, 96(DX)(BX*1)
+	VMOVUPD     Y4, 128(DX)(BX*1)
+	VMOVUPD     Y5, 160(DX)(BX*1)
+	VMOVUPD     Y6, 192(DX)(BX*1)
+	VMOVUPD     Y7, 224(DX)(BX*1)
+	DECQ        CX
+	JZ          done86
+	ADDQ        $+28, AX
+	MOVL        (AX), BX
+	CMPL        BX, $0x00010107
+	JE          variant1
+	CMPL        BX, $0x00010007
+	JE          variant2
+	CMPL        BX, $0x00000107
+	JE          variant3
+	CMPL        BX, $0x00000007
+	JE          variant4
+	CMPL        BX, $0x00010104
+	JE          variant5
+	CMPL        BX, $0x00010004
+	JE          variant6
+	CMPL        BX, $0x00000104
+	JE          variant7
+	CMPL        BX, $0x00000004
+	JE          variant8
+	JMP         search85
+
+variant5:
+	MOVL   16(AX), BX
+	SHLQ   $0x08, BX
+	VMULPD (DX)(BX*1), Y0, Y0
+	VMULPD 32(DX)(BX*1), Y1, Y1
+	VMULPD 64(DX)(BX*1), Y2, Y2
+	VMULPD 96(DX)(BX*1), Y3, Y3
+	VMULPD 128(DX)(BX*1), Y4, Y4
+	VMULPD 160(DX)(BX*1), Y5, Y5
+	VMULPD 192(DX)(BX*1), Y6, Y6
+	VMULPD 224(DX)(BX*1), Y7, Y7
+	DECQ   CX
+	JZ     done86
+	ADDQ   $+28, AX
+	MOVL   (AX), BX
+	CMPL   BX, $0x00010107
+	JE     variant1
+	CMPL   BX, $0x00010007
+	JE     variant2
+	CMPL   BX, $0x00000107
+	JE     variant3
+	CMPL   BX, $0x00000007
+	JE     variant4
+	CMPL   BX, $0x00010104
+	JE     variant5
+	CMPL   BX, $0x00010004
+	JE     variant6
+	CMPL   BX, $0x00000104
+	JE     variant7
+	CMPL   BX, $0x00000004
+	JE     variant8
+	JMP    search85
+
+variant6:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Y0
+	VMULPD  (DX)(SI*1), Y0, Y0
+	VMOVUPD 32(DX)(BX*1), Y1
+	VMULPD  32(DX)(SI*1), Y1, Y1
+	VMOVUPD 64(DX)(BX*1), Y2
+	VMULPD  64(DX)(SI*1), Y2, Y2
+	VMOVUPD 96(DX)(BX*1), Y3
+	VMULPD  96(DX)(SI*1), Y3, Y3
+	VMOVUPD 128(DX)(BX*1), Y4
+	VMULPD  128(DX)(SI*1), Y4, Y4
+	VMOVUPD 160(DX)(BX*1), Y5
+	VMULPD  160(DX)(SI*1), Y5, Y5
+	VMOVUPD 192(DX)(BX*1), Y6
+	VMULPD  192(DX)(SI*1), Y6, Y6
+	VMOVUPD 224(DX)(BX*1), Y7
+	VMULPD  224(DX)(SI*1), Y7, Y7
+	DECQ    CX
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
+
+variant7:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMULPD  (DX)(BX*1), Y0, Y0
+	VMULPD  32(DX)(BX*1), Y1, Y1
+	VMULPD  64(DX)(BX*1), Y2, Y2
+	VMULPD  96(DX)(BX*1), Y3, Y3
+	VMULPD  128(DX)(BX*1), Y4, Y4
+	VMULPD  160(DX)(BX*1), Y5, Y5
+	VMULPD  192(DX)(BX*1), Y6, Y6
+	VMULPD  224(DX)(BX*1), Y7, Y7
 	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Y0
-	VMOVUPD (DX)(DI*1), Y1
-	VMULPD  Y1, Y0, Y0
 	VMOVUPD Y0, (DX)(BX*1)
-	VMOVUPD 32(DX)(SI*1), Y0
-	VMOVUPD 32(DX)(DI*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPD Y0, 32(DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Y0
-	VMOVUPD 64(DX)(DI*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPD Y0, 64(DX)(BX*1)
-	VMOVUPD 96(DX)(SI*1), Y0
-	VMOVUPD 96(DX)(DI*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPD Y0, 96(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Y0
-	VMOVUPD 128(DX)(DI*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPD Y0, 128(DX)(BX*1)
-	VMOVUPD 160(DX)(SI*1), Y0
-	VMOVUPD 160(DX)(DI*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPD Y0, 160(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Y0
-	VMOVUPD 192(DX)(DI*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPD Y0, 192(DX)(BX*1)
-	VMOVUPD 224(DX)(SI*1), Y0
-	VMOVUPD 224(DX)(DI*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPD Y0, 224(DX)(BX*1)
-	ADDQ    $+28, AX
+	VMOVUPD Y1, 32(DX)(BX*1)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	VMOVUPD Y3, 96(DX)(BX*1)
+	VMOVUPD Y4, 128(DX)(BX*1)
+	VMOVUPD Y5, 160(DX)(BX*1)
+	VMOVUPD Y6, 192(DX)(BX*1)
+	VMOVUPD Y7, 224(DX)(BX*1)
 	DECQ    CX
-	JNZ     next1
-	JMP     done2
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
 
-operator5:
+variant8:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Y0
+	VMULPD  (DX)(SI*1), Y0, Y0
+	VMOVUPD 32(DX)(BX*1), Y1
+	VMULPD  32(DX)(SI*1), Y1, Y1
+	VMOVUPD 64(DX)(BX*1), Y2
+	VMULPD  64(DX)(SI*1), Y2, Y2
+	VMOVUPD 96(DX)(BX*1), Y3
+	VMULPD  96(DX)(SI*1), Y3, Y3
+	VMOVUPD 128(DX)(BX*1), Y4
+	VMULPD  128(DX)(SI*1), Y4, Y4
+	VMOVUPD 160(DX)(BX*1), Y5
+	VMULPD  160(DX)(SI*1), Y5, Y5
+	VMOVUPD 192(DX)(BX*1), Y6
+	VMULPD  192(DX)(SI*1), Y6, Y6
+	VMOVUPD 224(DX)(BX*1), Y7
+	VMULPD  224(DX)(SI*1), Y7, Y7
 	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Y0
-	VMOVUPD (DX)(DI*1), Y1
-	VSUBPD  Y1, Y0, Y0
 	VMOVUPD Y0, (DX)(BX*1)
-	VMOVUPD 32(DX)(SI*1), Y0
-	VMOVUPD 32(DX)(DI*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 32(DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Y0
-	VMOVUPD 64(DX)(DI*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 64(DX)(BX*1)
-	VMOVUPD 96(DX)(SI*1), Y0
-	VMOVUPD 96(DX)(DI*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 96(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Y0
-	VMOVUPD 128(DX)(DI*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 128(DX)(BX*1)
-	VMOVUPD 160(DX)(SI*1), Y0
-	VMOVUPD 160(DX)(DI*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 160(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Y0
-	VMOVUPD 192(DX)(DI*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 192(DX)(BX*1)
-	VMOVUPD 224(DX)(SI*1), Y0
-	VMOVUPD 224(DX)(DI*1), Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 224(DX)(BX*1)
-	ADDQ    $+28, AX
+	VMOVUPD Y1, 32(DX)(BX*1)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	VMOVUPD Y3, 96(DX)(BX*1)
+	VMOVUPD Y4, 128(DX)(BX*1)
+	VMOVUPD Y5, 160(DX)(BX*1)
+	VMOVUPD Y6, 192(DX)(BX*1)
+	VMOVUPD Y7, 224(DX)(BX*1)
 	DECQ    CX
-	JNZ     next1
-	JMP     done2
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
 
-operator6:
+variant9:
+	MOVL   16(AX), BX
+	SHLQ   $0x08, BX
+	VSUBPD (DX)(BX*1), Y0, Y0
+	VSUBPD 32(DX)(BX*1), Y1, Y1
+	VSUBPD 64(DX)(BX*1), Y2, Y2
+	VSUBPD 96(DX)(BX*1), Y3, Y3
+	VSUBPD 128(DX)(BX*1), Y4, Y4
+	VSUBPD 160(DX)(BX*1), Y5, Y5
+	VSUBPD 192(DX)(BX*1), Y6, Y6
+	VSUBPD 224(DX)(BX*1), Y7, Y7
+	DECQ   CX
+	JZ     done86
+	ADDQ   $+28, AX
+	MOVL   (AX), BX
+	CMPL   BX, $0x00010107
+	JE     variant1
+	CMPL   BX, $0x00010007
+	JE     variant2
+	CMPL   BX, $0x00000107
+	JE     variant3
+	CMPL   BX, $0x00000007
+	JE     variant4
+	CMPL   BX, $0x00010104
+	JE     variant5
+	CMPL   BX, $0x00010004
+	JE     variant6
+	CMPL   BX, $0x00000104
+	JE     variant7
+	CMPL   BX, $0x00000004
+	JE     variant8
+	JMP    search85
+
+variant10:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Y0
+	VSUBPD  (DX)(SI*1), Y0, Y0
+	VMOVUPD 32(DX)(BX*1), Y1
+	VSUBPD  32(DX)(SI*1), Y1, Y1
+	VMOVUPD 64(DX)(BX*1), Y2
+	VSUBPD  64(DX)(SI*1), Y2, Y2
+	VMOVUPD 96(DX)(BX*1), Y3
+	VSUBPD  96(DX)(SI*1), Y3, Y3
+	VMOVUPD 128(DX)(BX*1), Y4
+	VSUBPD  128(DX)(SI*1), Y4, Y4
+	VMOVUPD 160(DX)(BX*1), Y5
+	VSUBPD  160(DX)(SI*1), Y5, Y5
+	VMOVUPD 192(DX)(BX*1), Y6
+	VSUBPD  192(DX)(SI*1), Y6, Y6
+	VMOVUPD 224(DX)(BX*1), Y7
+	VSUBPD  224(DX)(SI*1), Y7, Y7
+	DECQ    CX
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
+
+variant11:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VSUBPD  (DX)(BX*1), Y0, Y0
+	VSUBPD  32(DX)(BX*1), Y1, Y1
+	VSUBPD  64(DX)(BX*1), Y2, Y2
+	VSUBPD  96(DX)(BX*1), Y3, Y3
+	VSUBPD  128(DX)(BX*1), Y4, Y4
+	VSUBPD  160(DX)(BX*1), Y5, Y5
+	VSUBPD  192(DX)(BX*1), Y6, Y6
+	VSUBPD  224(DX)(BX*1), Y7, Y7
 	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Y0
-	VMOVUPD (DX)(DI*1), Y1
-	VADDPD  Y1, Y0, Y0
 	VMOVUPD Y0, (DX)(BX*1)
-	VMOVUPD 32(DX)(SI*1), Y0
-	VMOVUPD 32(DX)(DI*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPD Y0, 32(DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Y0
-	VMOVUPD 64(DX)(DI*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPD Y0, 64(DX)(BX*1)
-	VMOVUPD 96(DX)(SI*1), Y0
-	VMOVUPD 96(DX)(DI*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPD Y0, 96(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Y0
-	VMOVUPD 128(DX)(DI*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPD Y0, 128(DX)(BX*1)
-	VMOVUPD 160(DX)(SI*1), Y0
-	VMOVUPD 160(DX)(DI*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPD Y0, 160(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Y0
-	VMOVUPD 192(DX)(DI*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPD Y0, 192(DX)(BX*1)
-	VMOVUPD 224(DX)(SI*1), Y0
-	VMOVUPD 224(DX)(DI*1), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPD Y0, 224(DX)(BX*1)
-	ADDQ    $+28, AX
+	VMOVUPD Y1, 32(DX)(BX*1)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	VMOVUPD Y3, 96(DX)(BX*1)
+	VMOVUPD Y4, 128(DX)(BX*1)
+	VMOVUPD Y5, 160(DX)(BX*1)
+	VMOVUPD Y6, 192(DX)(BX*1)
+	VMOVUPD Y7, 224(DX)(BX*1)
 	DECQ    CX
-	JNZ     next1
-	JMP     done2
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
 
-operator7:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	MOVL         16(AX), DI
-	SHLQ         $0x08, DI
-	MOVL         20(AX), R8
-	SHLQ         $0x08, R8
-	VMOVUPD      (DX)(SI*1), Y0
-	VMOVUPD      (DX)(DI*1), Y1
-	VMOVUPD      (DX)(R8*1), Y2
-	VBROADCASTSD x0<>+0(SB), Y3
-	VCMPPD       $0x04, Y3, Y0, Y0
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, (DX)(BX*1)
-	VMOVUPD      32(DX)(SI*1), Y0
-	VMOVUPD      32(DX)(DI*1), Y1
-	VMOVUPD      32(DX)(R8*1), Y2
-	VBROADCASTSD x0<>+0(SB), Y3
-	VCMPPD       $0x04, Y3, Y0, Y0
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 32(DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Y0
-	VMOVUPD      64(DX)(DI*1), Y1
-	VMOVUPD      64(DX)(R8*1), Y2
-	VBROADCASTSD x0<>+0(SB), Y3
-	VCMPPD       $0x04, Y3, Y0, Y0
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 64(DX)(BX*1)
-	VMOVUPD      96(DX)(SI*1), Y0
-	VMOVUPD      96(DX)(DI*1), Y1
-	VMOVUPD      96(DX)(R8*1), Y2
-	VBROADCASTSD x0<>+0(SB), Y3
-	VCMPPD       $0x04, Y3, Y0, Y0
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 96(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Y0
-	VMOVUPD      128(DX)(DI*1), Y1
-	VMOVUPD      128(DX)(R8*1), Y2
-	VBROADCASTSD x0<>+0(SB), Y3
-	VCMPPD       $0x04, Y3, Y0, Y0
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 128(DX)(BX*1)
-	VMOVUPD      160(DX)(SI*1), Y0
-	VMOVUPD      160(DX)(DI*1), Y1
-	VMOVUPD      160(DX)(R8*1), Y2
-	VBROADCASTSD x0<>+0(SB), Y3
-	VCMPPD       $0x04, Y3, Y0, Y0
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 160(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Y0
-	VMOVUPD      192(DX)(DI*1), Y1
-	VMOVUPD      192(DX)(R8*1), Y2
-	VBROADCASTSD x0<>+0(SB), Y3
-	VCMPPD       $0x04, Y3, Y0, Y0
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 192(DX)(BX*1)
-	VMOVUPD      224(DX)(SI*1), Y0
-	VMOVUPD      224(DX)(DI*1), Y1
-	VMOVUPD      224(DX)(R8*1), Y2
-	VBROADCASTSD x0<>+0(SB), Y3
-	VCMPPD       $0x04, Y3, Y0, Y0
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 224(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next1
-	JMP          done2
-
-operator8:
+variant12:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Y0
+	VSUBPD  (DX)(SI*1), Y0, Y0
+	VMOVUPD 32(DX)(BX*1), Y1
+	VSUBPD  32(DX)(SI*1), Y1, Y1
+	VMOVUPD 64(DX)(BX*1), Y2
+	VSUBPD  64(DX)(SI*1), Y2, Y2
+	VMOVUPD 96(DX)(BX*1), Y3
+	VSUBPD  96(DX)(SI*1), Y3, Y3
+	VMOVUPD 128(DX)(BX*1), Y4
+	VSUBPD  128(DX)(SI*1), Y4, Y4
+	VMOVUPD 160(DX)(BX*1), Y5
+	VSUBPD  160(DX)(SI*1), Y5, Y5
+	VMOVUPD 192(DX)(BX*1), Y6
+	VSUBPD  192(DX)(SI*1), Y6, Y6
+	VMOVUPD 224(DX)(BX*1), Y7
+	VSUBPD  224(DX)(SI*1), Y7, Y7
 	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Y0
-	VMOVUPD (DX)(DI*1), Y1
-	VDIVPD  Y1, Y0, Y0
 	VMOVUPD Y0, (DX)(BX*1)
-	VMOVUPD 32(DX)(SI*1), Y0
-	VMOVUPD 32(DX)(DI*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPD Y0, 32(DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Y0
-	VMOVUPD 64(DX)(DI*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPD Y0, 64(DX)(BX*1)
-	VMOVUPD 96(DX)(SI*1), Y0
-	VMOVUPD 96(DX)(DI*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPD Y0, 96(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Y0
-	VMOVUPD 128(DX)(DI*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPD Y0, 128(DX)(BX*1)
-	VMOVUPD 160(DX)(SI*1), Y0
-	VMOVUPD 160(DX)(DI*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPD Y0, 160(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Y0
-	VMOVUPD 192(DX)(DI*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPD Y0, 192(DX)(BX*1)
-	VMOVUPD 224(DX)(SI*1), Y0
-	VMOVUPD 224(DX)(DI*1), Y1
-	VDIVPD  Y1, Y0, Y0
-	VMOVUPD Y0, 224(DX)(BX*1)
-	ADDQ    $+28, AX
+	VMOVUPD Y1, 32(DX)(BX*1)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	VMOVUPD Y3, 96(DX)(BX*1)
+	VMOVUPD Y4, 128(DX)(BX*1)
+	VMOVUPD Y5, 160(DX)(BX*1)
+	VMOVUPD Y6, 192(DX)(BX*1)
+	VMOVUPD Y7, 224(DX)(BX*1)
 	DECQ    CX
-	JNZ     next1
-	JMP     done2
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
 
-operator9:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	VMOVUPD      (DX)(SI*1), Y0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VMOVUPD      Y0, (DX)(BX*1)
-	VMOVUPD      32(DX)(SI*1), Y0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 32(DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Y0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 64(DX)(BX*1)
-	VMOVUPD      96(DX)(SI*1), Y0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 96(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Y0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 128(DX)(BX*1)
-	VMOVUPD      160(DX)(SI*1), Y0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 160(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Y0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 192(DX)(BX*1)
-	VMOVUPD      224(DX)(SI*1), Y0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 224(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next1
-	JMP          done2
+variant13:
+	MOVL   16(AX), BX
+	SHLQ   $0x08, BX
+	VADDPD (DX)(BX*1), Y0, Y0
+	VADDPD 32(DX)(BX*1), Y1, Y1
+	VADDPD 64(DX)(BX*1), Y2, Y2
+	VADDPD 96(DX)(BX*1), Y3, Y3
+	VADDPD 128(DX)(BX*1), Y4, Y4
+	VADDPD 160(DX)(BX*1), Y5, Y5
+	VADDPD 192(DX)(BX*1), Y6, Y6
+	VADDPD 224(DX)(BX*1), Y7, Y7
+	DECQ   CX
+	JZ     done86
+	ADDQ   $+28, AX
+	MOVL   (AX), BX
+	CMPL   BX, $0x00010107
+	JE     variant1
+	CMPL   BX, $0x00010007
+	JE     variant2
+	CMPL   BX, $0x00000107
+	JE     variant3
+	CMPL   BX, $0x00000007
+	JE     variant4
+	CMPL   BX, $0x00010104
+	JE     variant5
+	CMPL   BX, $0x00010004
+	JE     variant6
+	CMPL   BX, $0x00000104
+	JE     variant7
+	CMPL   BX, $0x00000004
+	JE     variant8
+	JMP    search85
 
-operator10:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	VMOVUPD      (DX)(SI*1), Y0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
-	VANDPD       Y1, Y0, Y0
-	VMOVUPD      Y0, (DX)(BX*1)
-	VMOVUPD      32(DX)(SI*1), Y0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
-	VANDPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 32(DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Y0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
-	VANDPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 64(DX)(BX*1)
-	VMOVUPD      96(DX)(SI*1), Y0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
-	VANDPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 96(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Y0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
-	VANDPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 128(DX)(BX*1)
-	VMOVUPD      160(DX)(SI*1), Y0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
-	VANDPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 160(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Y0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
-	VANDPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 192(DX)(BX*1)
-	VMOVUPD      224(DX)(SI*1), Y0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
-	VANDPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 224(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next1
-	JMP          done2
+variant14:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Y0
+	VADDPD  (DX)(SI*1), Y0, Y0
+	VMOVUPD 32(DX)(BX*1), Y1
+	VADDPD  32(DX)(SI*1), Y1, Y1
+	VMOVUPD 64(DX)(BX*1), Y2
+	VADDPD  64(DX)(SI*1), Y2, Y2
+	VMOVUPD 96(DX)(BX*1), Y3
+	VADDPD  96(DX)(SI*1), Y3, Y3
+	VMOVUPD 128(DX)(BX*1), Y4
+	VADDPD  128(DX)(SI*1), Y4, Y4
+	VMOVUPD 160(DX)(BX*1), Y5
+	VADDPD  160(DX)(SI*1), Y5, Y5
+	VMOVUPD 192(DX)(BX*1), Y6
+	VADDPD  192(DX)(SI*1), Y6, Y6
+	VMOVUPD 224(DX)(BX*1), Y7
+	VADDPD  224(DX)(SI*1), Y7, Y7
+	DECQ    CX
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
 
-operator11:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	MOVL         16(AX), DI
-	SHLQ         $0x08, DI
-	VMOVUPD      (DX)(SI*1), Y0
-	VMOVUPD      (DX)(DI*1), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VCMPPD       $0x04, Y2, Y1, Y2
-	VMULPD       Y1, Y0, Y0
-	VBROADCASTSD x0<>+0(SB), Y1
-	VBLENDVPD    Y2, Y0, Y1, Y0
-	VMOVUPD      Y0, (DX)(BX*1)
-	VMOVUPD      32(DX)(SI*1), Y0
-	VMOVUPD      32(DX)(DI*1), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VCMPPD       $0x04, Y2, Y1, Y2
-	VMULPD       Y1, Y0, Y0
-	VBROADCASTSD x0<>+0(SB), Y1
-	VBLENDVPD    Y2, Y0, Y1, Y0
-	VMOVUPD      Y0, 32(DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Y0
-	VMOVUPD      64(DX)(DI*1), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VCMPPD       $0x04, Y2, Y1, Y2
-	VMULPD       Y1, Y0, Y0
-	VBROADCASTSD x0<>+0(SB), Y1
-	VBLENDVPD    Y2, Y0, Y1, Y0
-	VMOVUPD      Y0, 64(DX)(BX*1)
-	VMOVUPD      96(DX)(SI*1), Y0
-	VMOVUPD      96(DX)(DI*1), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VCMPPD       $0x04, Y2, Y1, Y2
-	VMULPD       Y1, Y0, Y0
-	VBROADCASTSD x0<>+0(SB), Y1
-	VBLENDVPD    Y2, Y0, Y1, Y0
-	VMOVUPD      Y0, 96(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Y0
-	VMOVUPD      128(DX)(DI*1), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VCMPPD       $0x04, Y2, Y1, Y2
-	VMULPD       Y1, Y0, Y0
-	VBROADCASTSD x0<>+0(SB), Y1
-	VBLENDVPD    Y2, Y0, Y1, Y0
-	VMOVUPD      Y0, 128(DX)(BX*1)
-	VMOVUPD      160(DX)(SI*1), Y0
-	VMOVUPD      160(DX)(DI*1), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VCMPPD       $0x04, Y2, Y1, Y2
-	VMULPD       Y1, Y0, Y0
-	VBROADCASTSD x0<>+0(SB), Y1
-	VBLENDVPD    Y2, Y0, Y1, Y0
-	VMOVUPD      Y0, 160(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Y0
-	VMOVUPD      192(DX)(DI*1), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VCMPPD       $0x04, Y2, Y1, Y2
-	VMULPD       Y1, Y0, Y0
-	VBROADCASTSD x0<>+0(SB), Y1
-	VBLENDVPD    Y2, Y0, Y1, Y0
-	VMOVUPD      Y0, 192(DX)(BX*1)
-	VMOVUPD      224(DX)(SI*1), Y0
-	VMOVUPD      224(DX)(DI*1), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VCMPPD       $0x04, Y2, Y1, Y2
-	VMULPD       Y1, Y0, Y0
-	VBROADCASTSD x0<>+0(SB), Y1
-	VBLENDVPD    Y2, Y0, Y1, Y0
-	VMOVUPD      Y0, 224(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next1
-	JMP          done2
-
-operator12:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	MOVL         16(AX), DI
-	SHLQ         $0x08, DI
-	VMOVUPD      (DX)(SI*1), Y0
-	VMOVUPD      (DX)(DI*1), Y1
-	VCMPPD       $0x11, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, (DX)(BX*1)
-	VMOVUPD      32(DX)(SI*1), Y0
-	VMOVUPD      32(DX)(DI*1), Y1
-	VCMPPD       $0x11, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 32(DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Y0
-	VMOVUPD      64(DX)(DI*1), Y1
-	VCMPPD       $0x11, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 64(DX)(BX*1)
-	VMOVUPD      96(DX)(SI*1), Y0
-	VMOVUPD      96(DX)(DI*1), Y1
-	VCMPPD       $0x11, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 96(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Y0
-	VMOVUPD      128(DX)(DI*1), Y1
-	VCMPPD       $0x11, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 128(DX)(BX*1)
-	VMOVUPD      160(DX)(SI*1), Y0
-	VMOVUPD      160(DX)(DI*1), Y1
-	VCMPPD       $0x11, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 160(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Y0
-	VMOVUPD      192(DX)(DI*1), Y1
-	VCMPPD       $0x11, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 192(DX)(BX*1)
-	VMOVUPD      224(DX)(SI*1), Y0
-	VMOVUPD      224(DX)(DI*1), Y1
-	VCMPPD       $0x11, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 224(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next1
-	JMP          done2
-
-operator13:
+variant15:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VADDPD  (DX)(BX*1), Y0, Y0
+	VADDPD  32(DX)(BX*1), Y1, Y1
+	VADDPD  64(DX)(BX*1), Y2, Y2
+	VADDPD  96(DX)(BX*1), Y3, Y3
+	VADDPD  128(DX)(BX*1), Y4, Y4
+	VADDPD  160(DX)(BX*1), Y5, Y5
+	VADDPD  192(DX)(BX*1), Y6, Y6
+	VADDPD  224(DX)(BX*1), Y7, Y7
 	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Y0
-	VMOVUPD (DX)(DI*1), Y1
-	VMULPD  Y1, Y0, Y0
 	VMOVUPD Y0, (DX)(BX*1)
-	VMOVUPD 32(DX)(SI*1), Y0
-	VMOVUPD 32(DX)(DI*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPD Y0, 32(DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Y0
-	VMOVUPD 64(DX)(DI*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPD Y0, 64(DX)(BX*1)
-	VMOVUPD 96(DX)(SI*1), Y0
-	VMOVUPD 96(DX)(DI*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPD Y0, 96(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Y0
-	VMOVUPD 128(DX)(DI*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPD Y0, 128(DX)(BX*1)
-	VMOVUPD 160(DX)(SI*1), Y0
-	VMOVUPD 160(DX)(DI*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPD Y0, 160(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Y0
-	VMOVUPD 192(DX)(DI*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPD Y0, 192(DX)(BX*1)
-	VMOVUPD 224(DX)(SI*1), Y0
-	VMOVUPD 224(DX)(DI*1), Y1
-	VMULPD  Y1, Y0, Y0
-	VMOVUPD Y0, 224(DX)(BX*1)
-	ADDQ    $+28, AX
+	VMOVUPD Y1, 32(DX)(BX*1)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	VMOVUPD Y3, 96(DX)(BX*1)
+	VMOVUPD Y4, 128(DX)(BX*1)
+	VMOVUPD Y5, 160(DX)(BX*1)
+	VMOVUPD Y6, 192(DX)(BX*1)
+	VMOVUPD Y7, 224(DX)(BX*1)
 	DECQ    CX
-	JNZ     next1
-	JMP     done2
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
 
-operator14:
-	MOVL      8(AX), BX
+variant16:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Y0
+	VADDPD  (DX)(SI*1), Y0, Y0
+	VMOVUPD 32(DX)(BX*1), Y1
+	VADDPD  32(DX)(SI*1), Y1, Y1
+	VMOVUPD 64(DX)(BX*1), Y2
+	VADDPD  64(DX)(SI*1), Y2, Y2
+	VMOVUPD 96(DX)(BX*1), Y3
+	VADDPD  96(DX)(SI*1), Y3, Y3
+	VMOVUPD 128(DX)(BX*1), Y4
+	VADDPD  128(DX)(SI*1), Y4, Y4
+	VMOVUPD 160(DX)(BX*1), Y5
+	VADDPD  160(DX)(SI*1), Y5, Y5
+	VMOVUPD 192(DX)(BX*1), Y6
+	VADDPD  192(DX)(SI*1), Y6, Y6
+	VMOVUPD 224(DX)(BX*1), Y7
+	VADDPD  224(DX)(SI*1), Y7, Y7
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Y0, (DX)(BX*1)
+	VMOVUPD Y1, 32(DX)(BX*1)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	VMOVUPD Y3, 96(DX)(BX*1)
+	VMOVUPD Y4, 128(DX)(BX*1)
+	VMOVUPD Y5, 160(DX)(BX*1)
+	VMOVUPD Y6, 192(DX)(BX*1)
+	VMOVUPD Y7, 224(DX)(BX*1)
+	DECQ    CX
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
+
+variant17:
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      12(AX), SI
+	MOVL      20(AX), SI
 	SHLQ      $0x08, SI
-	MOVL      16(AX), DI
+	VCMPPD    $0x04, (DX)(BX*1), Y8, Y10
+	VMOVUPD   (DX)(SI*1), Y11
+	VBLENDVPD Y10, Y0, Y11, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, 32(DX)(BX*1), Y8, Y10
+	VMOVUPD   32(DX)(SI*1), Y11
+	VBLENDVPD Y10, Y1, Y11, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x04, 64(DX)(BX*1), Y8, Y10
+	VMOVUPD   64(DX)(SI*1), Y11
+	VBLENDVPD Y10, Y2, Y11, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x04, 96(DX)(BX*1), Y8, Y10
+	VMOVUPD   96(DX)(SI*1), Y11
+	VBLENDVPD Y10, Y3, Y11, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x04, 128(DX)(BX*1), Y8, Y10
+	VMOVUPD   128(DX)(SI*1), Y11
+	VBLENDVPD Y10, Y4, Y11, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x04, 160(DX)(BX*1), Y8, Y10
+	VMOVUPD   160(DX)(SI*1), Y11
+	VBLENDVPD Y10, Y5, Y11, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x04, 192(DX)(BX*1), Y8, Y10
+	VMOVUPD   192(DX)(SI*1), Y11
+	VBLENDVPD Y10, Y6, Y11, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x04, 224(DX)(BX*1), Y8, Y10
+	VMOVUPD   224(DX)(SI*1), Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant18:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	MOVL      20(AX), DI
 	SHLQ      $0x08, DI
 	VMOVUPD   (DX)(SI*1), Y0
-	VMOVUPD   (DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMAXPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VMOVUPD   32(DX)(SI*1), Y0
-	VMOVUPD   32(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMAXPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 32(DX)(BX*1)
-	VMOVUPD   64(DX)(SI*1), Y0
-	VMOVUPD   64(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMAXPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 64(DX)(BX*1)
-	VMOVUPD   96(DX)(SI*1), Y0
-	VMOVUPD   96(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMAXPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 96(DX)(BX*1)
-	VMOVUPD   128(DX)(SI*1), Y0
-	VMOVUPD   128(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMAXPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 128(DX)(BX*1)
-	VMOVUPD   160(DX)(SI*1), Y0
-	VMOVUPD   160(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMAXPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 160(DX)(BX*1)
-	VMOVUPD   192(DX)(SI*1), Y0
-	VMOVUPD   192(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMAXPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 192(DX)(BX*1)
-	VMOVUPD   224(DX)(SI*1), Y0
-	VMOVUPD   224(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMAXPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 224(DX)(BX*1)
-	ADDQ      $+28, AX
+	VCMPPD    $0x04, (DX)(BX*1), Y8, Y1
+	VMOVUPD   (DX)(DI*1), Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(SI*1), Y1
+	VCMPPD    $0x04, 32(DX)(BX*1), Y8, Y2
+	VMOVUPD   32(DX)(DI*1), Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(SI*1), Y2
+	VCMPPD    $0x04, 64(DX)(BX*1), Y8, Y3
+	VMOVUPD   64(DX)(DI*1), Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(SI*1), Y3
+	VCMPPD    $0x04, 96(DX)(BX*1), Y8, Y4
+	VMOVUPD   96(DX)(DI*1), Y5
+	VBLENDVPD Y4, Y3, Y5, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(SI*1), Y4
+	VCMPPD    $0x04, 128(DX)(BX*1), Y8, Y5
+	VMOVUPD   128(DX)(DI*1), Y6
+	VBLENDVPD Y5, Y4, Y6, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(SI*1), Y5
+	VCMPPD    $0x04, 160(DX)(BX*1), Y8, Y6
+	VMOVUPD   160(DX)(DI*1), Y7
+	VBLENDVPD Y6, Y5, Y7, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(SI*1), Y6
+	VCMPPD    $0x04, 192(DX)(BX*1), Y8, Y7
+	VMOVUPD   192(DX)(DI*1), Y10
+	VBLENDVPD Y7, Y6, Y10, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(SI*1), Y7
+	VCMPPD    $0x04, 224(DX)(BX*1), Y8, Y10
+	VMOVUPD   224(DX)(DI*1), Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
 	DECQ      CX
-	JNZ       next1
-	JMP       done2
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
 
-operator15:
+variant19:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      20(AX), SI
+	SHLQ      $0x08, SI
+	VCMPPD    $0x04, (DX)(BX*1), Y8, Y10
+	VMOVUPD   (DX)(SI*1), Y11
+	VBLENDVPD Y10, Y0, Y11, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, 32(DX)(BX*1), Y8, Y10
+	VMOVUPD   32(DX)(SI*1), Y11
+	VBLENDVPD Y10, Y1, Y11, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x04, 64(DX)(BX*1), Y8, Y10
+	VMOVUPD   64(DX)(SI*1), Y11
+	VBLENDVPD Y10, Y2, Y11, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x04, 96(DX)(BX*1), Y8, Y10
+	VMOVUPD   96(DX)(SI*1), Y11
+	VBLENDVPD Y10, Y3, Y11, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x04, 128(DX)(BX*1), Y8, Y10
+	VMOVUPD   128(DX)(SI*1), Y11
+	VBLENDVPD Y10, Y4, Y11, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x04, 160(DX)(BX*1), Y8, Y10
+	VMOVUPD   160(DX)(SI*1), Y11
+	VBLENDVPD Y10, Y5, Y11, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x04, 192(DX)(BX*1), Y8, Y10
+	VMOVUPD   192(DX)(SI*1), Y11
+	VBLENDVPD Y10, Y6, Y11, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x04, 224(DX)(BX*1), Y8, Y10
+	VMOVUPD   224(DX)(SI*1), Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
 	MOVL      8(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      12(AX), SI
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant20:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
 	SHLQ      $0x08, SI
-	MOVL      16(AX), DI
+	MOVL      20(AX), DI
 	SHLQ      $0x08, DI
 	VMOVUPD   (DX)(SI*1), Y0
-	VMOVUPD   (DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMINPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VMOVUPD   32(DX)(SI*1), Y0
-	VMOVUPD   32(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMINPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 32(DX)(BX*1)
-	VMOVUPD   64(DX)(SI*1), Y0
-	VMOVUPD   64(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMINPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 64(DX)(BX*1)
-	VMOVUPD   96(DX)(SI*1), Y0
-	VMOVUPD   96(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMINPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 96(DX)(BX*1)
-	VMOVUPD   128(DX)(SI*1), Y0
-	VMOVUPD   128(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMINPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 128(DX)(BX*1)
-	VMOVUPD   160(DX)(SI*1), Y0
-	VMOVUPD   160(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMINPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 160(DX)(BX*1)
-	VMOVUPD   192(DX)(SI*1), Y0
-	VMOVUPD   192(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMINPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 192(DX)(BX*1)
-	VMOVUPD   224(DX)(SI*1), Y0
-	VMOVUPD   224(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMINPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 224(DX)(BX*1)
-	ADDQ      $+28, AX
-	DECQ      CX
-	JNZ       next1
-	JMP       done2
-
-operator16:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	MOVL         16(AX), DI
-	SHLQ         $0x08, DI
-	VMOVUPD      (DX)(SI*1), Y0
-	VMOVUPD      (DX)(DI*1), Y1
-	VCMPPD       $0x00, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, (DX)(BX*1)
-	VMOVUPD      32(DX)(SI*1), Y0
-	VMOVUPD      32(DX)(DI*1), Y1
-	VCMPPD       $0x00, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 32(DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Y0
-	VMOVUPD      64(DX)(DI*1), Y1
-	VCMPPD       $0x00, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 64(DX)(BX*1)
-	VMOVUPD      96(DX)(SI*1), Y0
-	VMOVUPD      96(DX)(DI*1), Y1
-	VCMPPD       $0x00, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 96(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Y0
-	VMOVUPD      128(DX)(DI*1), Y1
-	VCMPPD       $0x00, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 128(DX)(BX*1)
-	VMOVUPD      160(DX)(SI*1), Y0
-	VMOVUPD      160(DX)(DI*1), Y1
-	VCMPPD       $0x00, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 160(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Y0
-	VMOVUPD      192(DX)(DI*1), Y1
-	VCMPPD       $0x00, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 192(DX)(BX*1)
-	VMOVUPD      224(DX)(SI*1), Y0
-	VMOVUPD      224(DX)(DI*1), Y1
-	VCMPPD       $0x00, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 224(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next1
-	JMP          done2
-
-operator17:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	MOVL         16(AX), DI
-	SHLQ         $0x08, DI
-	VMOVUPD      (DX)(SI*1), Y0
-	VMOVUPD      (DX)(DI*1), Y1
-	VCMPPD       $0x12, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, (DX)(BX*1)
-	VMOVUPD      32(DX)(SI*1), Y0
-	VMOVUPD      32(DX)(DI*1), Y1
-	VCMPPD       $0x12, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 32(DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Y0
-	VMOVUPD      64(DX)(DI*1), Y1
-	VCMPPD       $0x12, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 64(DX)(BX*1)
-	VMOVUPD      96(DX)(SI*1), Y0
-	VMOVUPD      96(DX)(DI*1), Y1
-	VCMPPD       $0x12, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 96(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Y0
-	VMOVUPD      128(DX)(DI*1), Y1
-	VCMPPD       $0x12, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 128(DX)(BX*1)
-	VMOVUPD      160(DX)(SI*1), Y0
-	VMOVUPD      160(DX)(DI*1), Y1
-	VCMPPD       $0x12, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 160(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Y0
-	VMOVUPD      192(DX)(DI*1), Y1
-	VCMPPD       $0x12, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 192(DX)(BX*1)
-	VMOVUPD      224(DX)(SI*1), Y0
-	VMOVUPD      224(DX)(DI*1), Y1
-	VCMPPD       $0x12, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 224(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next1
-	JMP          done2
-
-operator18:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(SI*1), Y0
-	VMOVUPD Y0, (DX)(BX*1)
-	VMOVUPD 32(DX)(SI*1), Y0
-	VMOVUPD Y0, 32(DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Y0
-	VMOVUPD Y0, 64(DX)(BX*1)
-	VMOVUPD 96(DX)(SI*1), Y0
-	VMOVUPD Y0, 96(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Y0
-	VMOVUPD Y0, 128(DX)(BX*1)
-	VMOVUPD 160(DX)(SI*1), Y0
-	VMOVUPD Y0, 160(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Y0
-	VMOVUPD Y0, 192(DX)(BX*1)
-	VMOVUPD 224(DX)(SI*1), Y0
-	VMOVUPD Y0, 224(DX)(BX*1)
-	ADDQ    $+28, AX
-	DECQ    CX
-	JNZ     next1
-	JMP     done2
-
-operator19:
+	VCMPPD    $0x04, (DX)(BX*1), Y8, Y1
+	VMOVUPD   (DX)(DI*1), Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(SI*1), Y1
+	VCMPPD    $0x04, 32(DX)(BX*1), Y8, Y2
+	VMOVUPD   32(DX)(DI*1), Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(SI*1), Y2
+	VCMPPD    $0x04, 64(DX)(BX*1), Y8, Y3
+	VMOVUPD   64(DX)(DI*1), Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(SI*1), Y3
+	VCMPPD    $0x04, 96(DX)(BX*1), Y8, Y4
+	VMOVUPD   96(DX)(DI*1), Y5
+	VBLENDVPD Y4, Y3, Y5, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(SI*1), Y4
+	VCMPPD    $0x04, 128(DX)(BX*1), Y8, Y5
+	VMOVUPD   128(DX)(DI*1), Y6
+	VBLENDVPD Y5, Y4, Y6, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(SI*1), Y5
+	VCMPPD    $0x04, 160(DX)(BX*1), Y8, Y6
+	VMOVUPD   160(DX)(DI*1), Y7
+	VBLENDVPD Y6, Y5, Y7, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(SI*1), Y6
+	VCMPPD    $0x04, 192(DX)(BX*1), Y8, Y7
+	VMOVUPD   192(DX)(DI*1), Y10
+	VBLENDVPD Y7, Y6, Y10, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(SI*1), Y7
+	VCMPPD    $0x04, 224(DX)(BX*1), Y8, Y10
+	VMOVUPD   224(DX)(DI*1), Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
 	MOVL      8(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      12(AX), SI
-	SHLQ      $0x08, SI
-	MOVL      16(AX), DI
-	SHLQ      $0x08, DI
-	VMOVUPD   (DX)(SI*1), Y0
-	VMOVUPD   (DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMAXPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
 	VMOVUPD   Y0, (DX)(BX*1)
-	VMOVUPD   32(DX)(SI*1), Y0
-	VMOVUPD   32(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMAXPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 32(DX)(BX*1)
-	VMOVUPD   64(DX)(SI*1), Y0
-	VMOVUPD   64(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMAXPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 64(DX)(BX*1)
-	VMOVUPD   96(DX)(SI*1), Y0
-	VMOVUPD   96(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMAXPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 96(DX)(BX*1)
-	VMOVUPD   128(DX)(SI*1), Y0
-	VMOVUPD   128(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMAXPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 128(DX)(BX*1)
-	VMOVUPD   160(DX)(SI*1), Y0
-	VMOVUPD   160(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMAXPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 160(DX)(BX*1)
-	VMOVUPD   192(DX)(SI*1), Y0
-	VMOVUPD   192(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMAXPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 192(DX)(BX*1)
-	VMOVUPD   224(DX)(SI*1), Y0
-	VMOVUPD   224(DX)(DI*1), Y1
-	VCMPPD    $0x04, Y0, Y0, Y2
-	VMAXPD    Y1, Y0, Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   Y0, 224(DX)(BX*1)
-	ADDQ      $+28, AX
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
 	DECQ      CX
-	JNZ       next1
-	JMP       done2
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
 
-operator20:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	VMOVUPD      (DX)(SI*1), Y0
-	VBROADCASTSD x0<>+0(SB), Y1
-	VCMPPD       $0x00, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, (DX)(BX*1)
-	VMOVUPD      32(DX)(SI*1), Y0
-	VBROADCASTSD x0<>+0(SB), Y1
-	VCMPPD       $0x00, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 32(DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Y0
-	VBROADCASTSD x0<>+0(SB), Y1
-	VCMPPD       $0x00, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 64(DX)(BX*1)
-	VMOVUPD      96(DX)(SI*1), Y0
-	VBROADCASTSD x0<>+0(SB), Y1
-	VCMPPD       $0x00, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 96(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Y0
-	VBROADCASTSD x0<>+0(SB), Y1
-	VCMPPD       $0x00, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 128(DX)(BX*1)
-	VMOVUPD      160(DX)(SI*1), Y0
-	VBROADCASTSD x0<>+0(SB), Y1
-	VCMPPD       $0x00, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 160(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Y0
-	VBROADCASTSD x0<>+0(SB), Y1
-	VCMPPD       $0x00, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 192(DX)(BX*1)
-	VMOVUPD      224(DX)(SI*1), Y0
-	VBROADCASTSD x0<>+0(SB), Y1
-	VCMPPD       $0x00, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 224(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next1
-	JMP          done2
+variant21:
+	MOVL   16(AX), BX
+	SHLQ   $0x08, BX
+	VDIVPD (DX)(BX*1), Y0, Y0
+	VDIVPD 32(DX)(BX*1), Y1, Y1
+	VDIVPD 64(DX)(BX*1), Y2, Y2
+	VDIVPD 96(DX)(BX*1), Y3, Y3
+	VDIVPD 128(DX)(BX*1), Y4, Y4
+	VDIVPD 160(DX)(BX*1), Y5, Y5
+	VDIVPD 192(DX)(BX*1), Y6, Y6
+	VDIVPD 224(DX)(BX*1), Y7, Y7
+	DECQ   CX
+	JZ     done86
+	ADDQ   $+28, AX
+	MOVL   (AX), BX
+	CMPL   BX, $0x00010107
+	JE     variant1
+	CMPL   BX, $0x00010007
+	JE     variant2
+	CMPL   BX, $0x00000107
+	JE     variant3
+	CMPL   BX, $0x00000007
+	JE     variant4
+	CMPL   BX, $0x00010104
+	JE     variant5
+	CMPL   BX, $0x00010004
+	JE     variant6
+	CMPL   BX, $0x00000104
+	JE     variant7
+	CMPL   BX, $0x00000004
+	JE     variant8
+	JMP    search85
 
-operator21:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	MOVL         16(AX), DI
-	SHLQ         $0x08, DI
-	VMOVUPD      (DX)(SI*1), Y0
-	VMOVUPD      (DX)(DI*1), Y1
-	VCMPPD       $0x04, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, (DX)(BX*1)
-	VMOVUPD      32(DX)(SI*1), Y0
-	VMOVUPD      32(DX)(DI*1), Y1
-	VCMPPD       $0x04, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 32(DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Y0
-	VMOVUPD      64(DX)(DI*1), Y1
-	VCMPPD       $0x04, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 64(DX)(BX*1)
-	VMOVUPD      96(DX)(SI*1), Y0
-	VMOVUPD      96(DX)(DI*1), Y1
-	VCMPPD       $0x04, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 96(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Y0
-	VMOVUPD      128(DX)(DI*1), Y1
-	VCMPPD       $0x04, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 128(DX)(BX*1)
-	VMOVUPD      160(DX)(SI*1), Y0
-	VMOVUPD      160(DX)(DI*1), Y1
-	VCMPPD       $0x04, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 160(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Y0
-	VMOVUPD      192(DX)(DI*1), Y1
-	VCMPPD       $0x04, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 192(DX)(BX*1)
-	VMOVUPD      224(DX)(SI*1), Y0
-	VMOVUPD      224(DX)(DI*1), Y1
-	VCMPPD       $0x04, Y1, Y0, Y0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
-	VBROADCASTSD x0<>+0(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVUPD      Y0, 224(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next1
-	JMP          done2
+variant22:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Y0
+	VDIVPD  (DX)(SI*1), Y0, Y0
+	VMOVUPD 32(DX)(BX*1), Y1
+	VDIVPD  32(DX)(SI*1), Y1, Y1
+	VMOVUPD 64(DX)(BX*1), Y2
+	VDIVPD  64(DX)(SI*1), Y2, Y2
+	VMOVUPD 96(DX)(BX*1), Y3
+	VDIVPD  96(DX)(SI*1), Y3, Y3
+	VMOVUPD 128(DX)(BX*1), Y4
+	VDIVPD  128(DX)(SI*1), Y4, Y4
+	VMOVUPD 160(DX)(BX*1), Y5
+	VDIVPD  160(DX)(SI*1), Y5, Y5
+	VMOVUPD 192(DX)(BX*1), Y6
+	VDIVPD  192(DX)(SI*1), Y6, Y6
+	VMOVUPD 224(DX)(BX*1), Y7
+	VDIVPD  224(DX)(SI*1), Y7, Y7
+	DECQ    CX
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
 
-operator22:
+variant23:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VDIVPD  (DX)(BX*1), Y0, Y0
+	VDIVPD  32(DX)(BX*1), Y1, Y1
+	VDIVPD  64(DX)(BX*1), Y2, Y2
+	VDIVPD  96(DX)(BX*1), Y3, Y3
+	VDIVPD  128(DX)(BX*1), Y4, Y4
+	VDIVPD  160(DX)(BX*1), Y5, Y5
+	VDIVPD  192(DX)(BX*1), Y6, Y6
+	VDIVPD  224(DX)(BX*1), Y7, Y7
 	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(SI*1), Y0
-	VSQRTPD Y0, Y0
 	VMOVUPD Y0, (DX)(BX*1)
-	VMOVUPD 32(DX)(SI*1), Y0
-	VSQRTPD Y0, Y0
-	VMOVUPD Y0, 32(DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Y0
-	VSQRTPD Y0, Y0
-	VMOVUPD Y0, 64(DX)(BX*1)
-	VMOVUPD 96(DX)(SI*1), Y0
-	VSQRTPD Y0, Y0
-	VMOVUPD Y0, 96(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Y0
-	VSQRTPD Y0, Y0
-	VMOVUPD Y0, 128(DX)(BX*1)
-	VMOVUPD 160(DX)(SI*1), Y0
-	VSQRTPD Y0, Y0
-	VMOVUPD Y0, 160(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Y0
-	VSQRTPD Y0, Y0
-	VMOVUPD Y0, 192(DX)(BX*1)
-	VMOVUPD 224(DX)(SI*1), Y0
-	VSQRTPD Y0, Y0
-	VMOVUPD Y0, 224(DX)(BX*1)
-	ADDQ    $+28, AX
+	VMOVUPD Y1, 32(DX)(BX*1)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	VMOVUPD Y3, 96(DX)(BX*1)
+	VMOVUPD Y4, 128(DX)(BX*1)
+	VMOVUPD Y5, 160(DX)(BX*1)
+	VMOVUPD Y6, 192(DX)(BX*1)
+	VMOVUPD Y7, 224(DX)(BX*1)
 	DECQ    CX
-	JNZ     next1
-	JMP     done2
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
 
-operator23:
+variant24:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Y0
+	VDIVPD  (DX)(SI*1), Y0, Y0
+	VMOVUPD 32(DX)(BX*1), Y1
+	VDIVPD  32(DX)(SI*1), Y1, Y1
+	VMOVUPD 64(DX)(BX*1), Y2
+	VDIVPD  64(DX)(SI*1), Y2, Y2
+	VMOVUPD 96(DX)(BX*1), Y3
+	VDIVPD  96(DX)(SI*1), Y3, Y3
+	VMOVUPD 128(DX)(BX*1), Y4
+	VDIVPD  128(DX)(SI*1), Y4, Y4
+	VMOVUPD 160(DX)(BX*1), Y5
+	VDIVPD  160(DX)(SI*1), Y5, Y5
+	VMOVUPD 192(DX)(BX*1), Y6
+	VDIVPD  192(DX)(SI*1), Y6, Y6
+	VMOVUPD 224(DX)(BX*1), Y7
+	VDIVPD  224(DX)(SI*1), Y7, Y7
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Y0, (DX)(BX*1)
+	VMOVUPD Y1, 32(DX)(BX*1)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	VMOVUPD Y3, 96(DX)(BX*1)
+	VMOVUPD Y4, 128(DX)(BX*1)
+	VMOVUPD Y5, 160(DX)(BX*1)
+	VMOVUPD Y6, 192(DX)(BX*1)
+	VMOVUPD Y7, 224(DX)(BX*1)
+	DECQ    CX
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
+
+variant25:
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	DECQ         CX
+	JZ           done86
+	ADDQ         $+28, AX
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant1
+	CMPL         BX, $0x00010007
+	JE           variant2
+	CMPL         BX, $0x00000107
+	JE           variant3
+	CMPL         BX, $0x00000007
+	JE           variant4
+	CMPL         BX, $0x00010104
+	JE           variant5
+	CMPL         BX, $0x00010004
+	JE           variant6
+	CMPL         BX, $0x00000104
+	JE           variant7
+	CMPL         BX, $0x00000004
+	JE           variant8
+	JMP          search85
+
+variant26:
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (DX)(BX*1), Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y1
+	VXORPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      32(DX)(BX*1), Y1
+	VBROADCASTSD x8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      64(DX)(BX*1), Y2
+	VBROADCASTSD x8000000000000000<>+0(SB), Y3
+	VXORPD       Y3, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VMOVUPD      96(DX)(BX*1), Y3
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VMOVUPD      128(DX)(BX*1), Y4
+	VBROADCASTSD x8000000000000000<>+0(SB), Y5
+	VXORPD       Y5, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VMOVUPD      160(DX)(BX*1), Y5
+	VBROADCASTSD x8000000000000000<>+0(SB), Y6
+	VXORPD       Y6, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VMOVUPD      192(DX)(BX*1), Y6
+	VBROADCASTSD x8000000000000000<>+0(SB), Y7
+	VXORPD       Y7, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VMOVUPD      224(DX)(BX*1), Y7
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	DECQ         CX
+	JZ           done86
+	ADDQ         $+28, AX
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant1
+	CMPL         BX, $0x00010007
+	JE           variant2
+	CMPL         BX, $0x00000107
+	JE           variant3
+	CMPL         BX, $0x00000007
+	JE           variant4
+	CMPL         BX, $0x00010104
+	JE           variant5
+	CMPL         BX, $0x00010004
+	JE           variant6
+	CMPL         BX, $0x00000104
+	JE           variant7
+	CMPL         BX, $0x00000004
+	JE           variant8
+	JMP          search85
+
+variant27:
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      Y0, (DX)(BX*1)
+	VMOVUPD      Y1, 32(DX)(BX*1)
+	VMOVUPD      Y2, 64(DX)(BX*1)
+	VMOVUPD      Y3, 96(DX)(BX*1)
+	VMOVUPD      Y4, 128(DX)(BX*1)
+	VMOVUPD      Y5, 160(DX)(BX*1)
+	VMOVUPD      Y6, 192(DX)(BX*1)
+	VMOVUPD      Y7, 224(DX)(BX*1)
+	DECQ         CX
+	JZ           done86
+	ADDQ         $+28, AX
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant1
+	CMPL         BX, $0x00010007
+	JE           variant2
+	CMPL         BX, $0x00000107
+	JE           variant3
+	CMPL         BX, $0x00000007
+	JE           variant4
+	CMPL         BX, $0x00010104
+	JE           variant5
+	CMPL         BX, $0x00010004
+	JE           variant6
+	CMPL         BX, $0x00000104
+	JE           variant7
+	CMPL         BX, $0x00000004
+	JE           variant8
+	JMP          search85
+
+variant28:
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (DX)(BX*1), Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y1
+	VXORPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      32(DX)(BX*1), Y1
+	VBROADCASTSD x8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      64(DX)(BX*1), Y2
+	VBROADCASTSD x8000000000000000<>+0(SB), Y3
+	VXORPD       Y3, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VMOVUPD      96(DX)(BX*1), Y3
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VMOVUPD      128(DX)(BX*1), Y4
+	VBROADCASTSD x8000000000000000<>+0(SB), Y5
+	VXORPD       Y5, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VMOVUPD      160(DX)(BX*1), Y5
+	VBROADCASTSD x8000000000000000<>+0(SB), Y6
+	VXORPD       Y6, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VMOVUPD      192(DX)(BX*1), Y6
+	VBROADCASTSD x8000000000000000<>+0(SB), Y7
+	VXORPD       Y7, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VMOVUPD      224(DX)(BX*1), Y7
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      Y0, (DX)(BX*1)
+	VMOVUPD      Y1, 32(DX)(BX*1)
+	VMOVUPD      Y2, 64(DX)(BX*1)
+	VMOVUPD      Y3, 96(DX)(BX*1)
+	VMOVUPD      Y4, 128(DX)(BX*1)
+	VMOVUPD      Y5, 160(DX)(BX*1)
+	VMOVUPD      Y6, 192(DX)(BX*1)
+	VMOVUPD      Y7, 224(DX)(BX*1)
+	DECQ         CX
+	JZ           done86
+	ADDQ         $+28, AX
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant1
+	CMPL         BX, $0x00010007
+	JE           variant2
+	CMPL         BX, $0x00000107
+	JE           variant3
+	CMPL         BX, $0x00000007
+	JE           variant4
+	CMPL         BX, $0x00010104
+	JE           variant5
+	CMPL         BX, $0x00010004
+	JE           variant6
+	CMPL         BX, $0x00000104
+	JE           variant7
+	CMPL         BX, $0x00000004
+	JE           variant8
+	JMP          search85
+
+variant29:
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	DECQ         CX
+	JZ           done86
+	ADDQ         $+28, AX
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant1
+	CMPL         BX, $0x00010007
+	JE           variant2
+	CMPL         BX, $0x00000107
+	JE           variant3
+	CMPL         BX, $0x00000007
+	JE           variant4
+	CMPL         BX, $0x00010104
+	JE           variant5
+	CMPL         BX, $0x00010004
+	JE           variant6
+	CMPL         BX, $0x00000104
+	JE           variant7
+	CMPL         BX, $0x00000004
+	JE           variant8
+	JMP          search85
+
+variant30:
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (DX)(BX*1), Y0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      32(DX)(BX*1), Y1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      64(DX)(BX*1), Y2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VMOVUPD      96(DX)(BX*1), Y3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VMOVUPD      128(DX)(BX*1), Y4
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VMOVUPD      160(DX)(BX*1), Y5
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VMOVUPD      192(DX)(BX*1), Y6
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VMOVUPD      224(DX)(BX*1), Y7
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	DECQ         CX
+	JZ           done86
+	ADDQ         $+28, AX
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant1
+	CMPL         BX, $0x00010007
+	JE           variant2
+	CMPL         BX, $0x00000107
+	JE           variant3
+	CMPL         BX, $0x00000007
+	JE           variant4
+	CMPL         BX, $0x00010104
+	JE           variant5
+	CMPL         BX, $0x00010004
+	JE           variant6
+	CMPL         BX, $0x00000104
+	JE           variant7
+	CMPL         BX, $0x00000004
+	JE           variant8
+	JMP          search85
+
+variant31:
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      Y0, (DX)(BX*1)
+	VMOVUPD      Y1, 32(DX)(BX*1)
+	VMOVUPD      Y2, 64(DX)(BX*1)
+	VMOVUPD      Y3, 96(DX)(BX*1)
+	VMOVUPD      Y4, 128(DX)(BX*1)
+	VMOVUPD      Y5, 160(DX)(BX*1)
+	VMOVUPD      Y6, 192(DX)(BX*1)
+	VMOVUPD      Y7, 224(DX)(BX*1)
+	DECQ         CX
+	JZ           done86
+	ADDQ         $+28, AX
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant1
+	CMPL         BX, $0x00010007
+	JE           variant2
+	CMPL         BX, $0x00000107
+	JE           variant3
+	CMPL         BX, $0x00000007
+	JE           variant4
+	CMPL         BX, $0x00010104
+	JE           variant5
+	CMPL         BX, $0x00010004
+	JE           variant6
+	CMPL         BX, $0x00000104
+	JE           variant7
+	CMPL         BX, $0x00000004
+	JE           variant8
+	JMP          search85
+
+variant32:
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (DX)(BX*1), Y0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      32(DX)(BX*1), Y1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      64(DX)(BX*1), Y2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VMOVUPD      96(DX)(BX*1), Y3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VMOVUPD      128(DX)(BX*1), Y4
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VMOVUPD      160(DX)(BX*1), Y5
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VMOVUPD      192(DX)(BX*1), Y6
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VMOVUPD      224(DX)(BX*1), Y7
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      Y0, (DX)(BX*1)
+	VMOVUPD      Y1, 32(DX)(BX*1)
+	VMOVUPD      Y2, 64(DX)(BX*1)
+	VMOVUPD      Y3, 96(DX)(BX*1)
+	VMOVUPD      Y4, 128(DX)(BX*1)
+	VMOVUPD      Y5, 160(DX)(BX*1)
+	VMOVUPD      Y6, 192(DX)(BX*1)
+	VMOVUPD      Y7, 224(DX)(BX*1)
+	DECQ         CX
+	JZ           done86
+	ADDQ         $+28, AX
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant1
+	CMPL         BX, $0x00010007
+	JE           variant2
+	CMPL         BX, $0x00000107
+	JE           variant3
+	CMPL         BX, $0x00000007
+	JE           variant4
+	CMPL         BX, $0x00010104
+	JE           variant5
+	CMPL         BX, $0x00010004
+	JE           variant6
+	CMPL         BX, $0x00000104
+	JE           variant7
+	CMPL         BX, $0x00000004
+	JE           variant8
+	JMP          search85
+
+variant33:
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, (DX)(BX*1), Y8, Y10
+	VMULPD    (DX)(BX*1), Y0, Y0
+	VBLENDVPD Y10, Y0, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, 32(DX)(BX*1), Y8, Y10
+	VMULPD    32(DX)(BX*1), Y1, Y1
+	VBLENDVPD Y10, Y1, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x04, 64(DX)(BX*1), Y8, Y10
+	VMULPD    64(DX)(BX*1), Y2, Y2
+	VBLENDVPD Y10, Y2, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x04, 96(DX)(BX*1), Y8, Y10
+	VMULPD    96(DX)(BX*1), Y3, Y3
+	VBLENDVPD Y10, Y3, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x04, 128(DX)(BX*1), Y8, Y10
+	VMULPD    128(DX)(BX*1), Y4, Y4
+	VBLENDVPD Y10, Y4, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x04, 160(DX)(BX*1), Y8, Y10
+	VMULPD    160(DX)(BX*1), Y5, Y5
+	VBLENDVPD Y10, Y5, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x04, 192(DX)(BX*1), Y8, Y10
+	VMULPD    192(DX)(BX*1), Y6, Y6
+	VBLENDVPD Y10, Y6, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x04, 224(DX)(BX*1), Y8, Y10
+	VMULPD    224(DX)(BX*1), Y7, Y7
+	VBLENDVPD Y10, Y7, Y8, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant34:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x04, (DX)(SI*1), Y8, Y1
+	VMULPD    (DX)(SI*1), Y0, Y0
+	VBLENDVPD Y1, Y0, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x04, 32(DX)(SI*1), Y8, Y2
+	VMULPD    32(DX)(SI*1), Y1, Y1
+	VBLENDVPD Y2, Y1, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x04, 64(DX)(SI*1), Y8, Y3
+	VMULPD    64(DX)(SI*1), Y2, Y2
+	VBLENDVPD Y3, Y2, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x04, 96(DX)(SI*1), Y8, Y4
+	VMULPD    96(DX)(SI*1), Y3, Y3
+	VBLENDVPD Y4, Y3, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x04, 128(DX)(SI*1), Y8, Y5
+	VMULPD    128(DX)(SI*1), Y4, Y4
+	VBLENDVPD Y5, Y4, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x04, 160(DX)(SI*1), Y8, Y6
+	VMULPD    160(DX)(SI*1), Y5, Y5
+	VBLENDVPD Y6, Y5, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x04, 192(DX)(SI*1), Y8, Y7
+	VMULPD    192(DX)(SI*1), Y6, Y6
+	VBLENDVPD Y7, Y6, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x04, 224(DX)(SI*1), Y8, Y10
+	VMULPD    224(DX)(SI*1), Y7, Y7
+	VBLENDVPD Y10, Y7, Y8, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant35:
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, (DX)(BX*1), Y8, Y10
+	VMULPD    (DX)(BX*1), Y0, Y0
+	VBLENDVPD Y10, Y0, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, 32(DX)(BX*1), Y8, Y10
+	VMULPD    32(DX)(BX*1), Y1, Y1
+	VBLENDVPD Y10, Y1, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x04, 64(DX)(BX*1), Y8, Y10
+	VMULPD    64(DX)(BX*1), Y2, Y2
+	VBLENDVPD Y10, Y2, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x04, 96(DX)(BX*1), Y8, Y10
+	VMULPD    96(DX)(BX*1), Y3, Y3
+	VBLENDVPD Y10, Y3, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x04, 128(DX)(BX*1), Y8, Y10
+	VMULPD    128(DX)(BX*1), Y4, Y4
+	VBLENDVPD Y10, Y4, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x04, 160(DX)(BX*1), Y8, Y10
+	VMULPD    160(DX)(BX*1), Y5, Y5
+	VBLENDVPD Y10, Y5, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x04, 192(DX)(BX*1), Y8, Y10
+	VMULPD    192(DX)(BX*1), Y6, Y6
+	VBLENDVPD Y10, Y6, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x04, 224(DX)(BX*1), Y8, Y10
+	VMULPD    224(DX)(BX*1), Y7, Y7
+	VBLENDVPD Y10, Y7, Y8, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant36:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x04, (DX)(SI*1), Y8, Y1
+	VMULPD    (DX)(SI*1), Y0, Y0
+	VBLENDVPD Y1, Y0, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x04, 32(DX)(SI*1), Y8, Y2
+	VMULPD    32(DX)(SI*1), Y1, Y1
+	VBLENDVPD Y2, Y1, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x04, 64(DX)(SI*1), Y8, Y3
+	VMULPD    64(DX)(SI*1), Y2, Y2
+	VBLENDVPD Y3, Y2, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x04, 96(DX)(SI*1), Y8, Y4
+	VMULPD    96(DX)(SI*1), Y3, Y3
+	VBLENDVPD Y4, Y3, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x04, 128(DX)(SI*1), Y8, Y5
+	VMULPD    128(DX)(SI*1), Y4, Y4
+	VBLENDVPD Y5, Y4, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x04, 160(DX)(SI*1), Y8, Y6
+	VMULPD    160(DX)(SI*1), Y5, Y5
+	VBLENDVPD Y6, Y5, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x04, 192(DX)(SI*1), Y8, Y7
+	VMULPD    192(DX)(SI*1), Y6, Y6
+	VBLENDVPD Y7, Y6, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x04, 224(DX)(SI*1), Y8, Y10
+	VMULPD    224(DX)(SI*1), Y7, Y7
+	VBLENDVPD Y10, Y7, Y8, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant37:
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x11, (DX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x11, 32(DX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x11, 64(DX)(BX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x11, 96(DX)(BX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x11, 128(DX)(BX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x11, 160(DX)(BX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x11, 192(DX)(BX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x11, 224(DX)(BX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant38:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x11, (DX)(SI*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x11, 32(DX)(SI*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x11, 64(DX)(SI*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x11, 96(DX)(SI*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x11, 128(DX)(SI*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x11, 160(DX)(SI*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x11, 192(DX)(SI*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x11, 224(DX)(SI*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant39:
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x11, (DX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x11, 32(DX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x11, 64(DX)(BX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x11, 96(DX)(BX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x11, 128(DX)(BX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x11, 160(DX)(BX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x11, 192(DX)(BX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x11, 224(DX)(BX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant40:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x11, (DX)(SI*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x11, 32(DX)(SI*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x11, 64(DX)(SI*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x11, 96(DX)(SI*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x11, 128(DX)(SI*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x11, 160(DX)(SI*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x11, 192(DX)(SI*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x11, 224(DX)(SI*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant41:
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, Y0, Y0, Y10
+	VMAXPD    (DX)(BX*1), Y0, Y11
+	VBLENDVPD Y10, Y0, Y11, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, Y1, Y1, Y10
+	VMAXPD    32(DX)(BX*1), Y1, Y11
+	VBLENDVPD Y10, Y1, Y11, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x04, Y2, Y2, Y10
+	VMAXPD    64(DX)(BX*1), Y2, Y11
+	VBLENDVPD Y10, Y2, Y11, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x04, Y3, Y3, Y10
+	VMAXPD    96(DX)(BX*1), Y3, Y11
+	VBLENDVPD Y10, Y3, Y11, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x04, Y4, Y4, Y10
+	VMAXPD    128(DX)(BX*1), Y4, Y11
+	VBLENDVPD Y10, Y4, Y11, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x04, Y5, Y5, Y10
+	VMAXPD    160(DX)(BX*1), Y5, Y11
+	VBLENDVPD Y10, Y5, Y11, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x04, Y6, Y6, Y10
+	VMAXPD    192(DX)(BX*1), Y6, Y11
+	VBLENDVPD Y10, Y6, Y11, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMAXPD    224(DX)(BX*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant42:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMAXPD    (DX)(SI*1), Y0, Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y2
+	VMAXPD    32(DX)(SI*1), Y1, Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x04, Y2, Y2, Y3
+	VMAXPD    64(DX)(SI*1), Y2, Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x04, Y3, Y3, Y4
+	VMAXPD    96(DX)(SI*1), Y3, Y5
+	VBLENDVPD Y4, Y3, Y5, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x04, Y4, Y4, Y5
+	VMAXPD    128(DX)(SI*1), Y4, Y6
+	VBLENDVPD Y5, Y4, Y6, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x04, Y5, Y5, Y6
+	VMAXPD    160(DX)(SI*1), Y5, Y7
+	VBLENDVPD Y6, Y5, Y7, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x04, Y6, Y6, Y7
+	VMAXPD    192(DX)(SI*1), Y6, Y10
+	VBLENDVPD Y7, Y6, Y10, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMAXPD    224(DX)(SI*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant43:
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, Y0, Y0, Y10
+	VMAXPD    (DX)(BX*1), Y0, Y11
+	VBLENDVPD Y10, Y0, Y11, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, Y1, Y1, Y10
+	VMAXPD    32(DX)(BX*1), Y1, Y11
+	VBLENDVPD Y10, Y1, Y11, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x04, Y2, Y2, Y10
+	VMAXPD    64(DX)(BX*1), Y2, Y11
+	VBLENDVPD Y10, Y2, Y11, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x04, Y3, Y3, Y10
+	VMAXPD    96(DX)(BX*1), Y3, Y11
+	VBLENDVPD Y10, Y3, Y11, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x04, Y4, Y4, Y10
+	VMAXPD    128(DX)(BX*1), Y4, Y11
+	VBLENDVPD Y10, Y4, Y11, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x04, Y5, Y5, Y10
+	VMAXPD    160(DX)(BX*1), Y5, Y11
+	VBLENDVPD Y10, Y5, Y11, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x04, Y6, Y6, Y10
+	VMAXPD    192(DX)(BX*1), Y6, Y11
+	VBLENDVPD Y10, Y6, Y11, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMAXPD    224(DX)(BX*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant44:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMAXPD    (DX)(SI*1), Y0, Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y2
+	VMAXPD    32(DX)(SI*1), Y1, Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x04, Y2, Y2, Y3
+	VMAXPD    64(DX)(SI*1), Y2, Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x04, Y3, Y3, Y4
+	VMAXPD    96(DX)(SI*1), Y3, Y5
+	VBLENDVPD Y4, Y3, Y5, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x04, Y4, Y4, Y5
+	VMAXPD    128(DX)(SI*1), Y4, Y6
+	VBLENDVPD Y5, Y4, Y6, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x04, Y5, Y5, Y6
+	VMAXPD    160(DX)(SI*1), Y5, Y7
+	VBLENDVPD Y6, Y5, Y7, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x04, Y6, Y6, Y7
+	VMAXPD    192(DX)(SI*1), Y6, Y10
+	VBLENDVPD Y7, Y6, Y10, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMAXPD    224(DX)(SI*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant45:
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, Y0, Y0, Y10
+	VMINPD    (DX)(BX*1), Y0, Y11
+	VBLENDVPD Y10, Y0, Y11, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, Y1, Y1, Y10
+	VMINPD    32(DX)(BX*1), Y1, Y11
+	VBLENDVPD Y10, Y1, Y11, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x04, Y2, Y2, Y10
+	VMINPD    64(DX)(BX*1), Y2, Y11
+	VBLENDVPD Y10, Y2, Y11, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x04, Y3, Y3, Y10
+	VMINPD    96(DX)(BX*1), Y3, Y11
+	VBLENDVPD Y10, Y3, Y11, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x04, Y4, Y4, Y10
+	VMINPD    128(DX)(BX*1), Y4, Y11
+	VBLENDVPD Y10, Y4, Y11, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x04, Y5, Y5, Y10
+	VMINPD    160(DX)(BX*1), Y5, Y11
+	VBLENDVPD Y10, Y5, Y11, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x04, Y6, Y6, Y10
+	VMINPD    192(DX)(BX*1), Y6, Y11
+	VBLENDVPD Y10, Y6, Y11, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMINPD    224(DX)(BX*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant46:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMINPD    (DX)(SI*1), Y0, Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y2
+	VMINPD    32(DX)(SI*1), Y1, Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x04, Y2, Y2, Y3
+	VMINPD    64(DX)(SI*1), Y2, Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x04, Y3, Y3, Y4
+	VMINPD    96(DX)(SI*1), Y3, Y5
+	VBLENDVPD Y4, Y3, Y5, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x04, Y4, Y4, Y5
+	VMINPD    128(DX)(SI*1), Y4, Y6
+	VBLENDVPD Y5, Y4, Y6, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x04, Y5, Y5, Y6
+	VMINPD    160(DX)(SI*1), Y5, Y7
+	VBLENDVPD Y6, Y5, Y7, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x04, Y6, Y6, Y7
+	VMINPD    192(DX)(SI*1), Y6, Y10
+	VBLENDVPD Y7, Y6, Y10, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMINPD    224(DX)(SI*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant47:
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, Y0, Y0, Y10
+	VMINPD    (DX)(BX*1), Y0, Y11
+	VBLENDVPD Y10, Y0, Y11, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, Y1, Y1, Y10
+	VMINPD    32(DX)(BX*1), Y1, Y11
+	VBLENDVPD Y10, Y1, Y11, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x04, Y2, Y2, Y10
+	VMINPD    64(DX)(BX*1), Y2, Y11
+	VBLENDVPD Y10, Y2, Y11, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x04, Y3, Y3, Y10
+	VMINPD    96(DX)(BX*1), Y3, Y11
+	VBLENDVPD Y10, Y3, Y11, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x04, Y4, Y4, Y10
+	VMINPD    128(DX)(BX*1), Y4, Y11
+	VBLENDVPD Y10, Y4, Y11, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x04, Y5, Y5, Y10
+	VMINPD    160(DX)(BX*1), Y5, Y11
+	VBLENDVPD Y10, Y5, Y11, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x04, Y6, Y6, Y10
+	VMINPD    192(DX)(BX*1), Y6, Y11
+	VBLENDVPD Y10, Y6, Y11, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMINPD    224(DX)(BX*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant48:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMINPD    (DX)(SI*1), Y0, Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y2
+	VMINPD    32(DX)(SI*1), Y1, Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x04, Y2, Y2, Y3
+	VMINPD    64(DX)(SI*1), Y2, Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x04, Y3, Y3, Y4
+	VMINPD    96(DX)(SI*1), Y3, Y5
+	VBLENDVPD Y4, Y3, Y5, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x04, Y4, Y4, Y5
+	VMINPD    128(DX)(SI*1), Y4, Y6
+	VBLENDVPD Y5, Y4, Y6, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x04, Y5, Y5, Y6
+	VMINPD    160(DX)(SI*1), Y5, Y7
+	VBLENDVPD Y6, Y5, Y7, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x04, Y6, Y6, Y7
+	VMINPD    192(DX)(SI*1), Y6, Y10
+	VBLENDVPD Y7, Y6, Y10, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMINPD    224(DX)(SI*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant49:
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x00, (DX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x00, 32(DX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x00, 64(DX)(BX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x00, 96(DX)(BX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x00, 128(DX)(BX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x00, 160(DX)(BX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x00, 192(DX)(BX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x00, 224(DX)(BX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant50:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x00, (DX)(SI*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x00, 32(DX)(SI*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x00, 64(DX)(SI*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x00, 96(DX)(SI*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x00, 128(DX)(SI*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x00, 160(DX)(SI*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x00, 192(DX)(SI*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x00, 224(DX)(SI*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant51:
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x00, (DX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x00, 32(DX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x00, 64(DX)(BX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x00, 96(DX)(BX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x00, 128(DX)(BX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x00, 160(DX)(BX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x00, 192(DX)(BX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x00, 224(DX)(BX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant52:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x00, (DX)(SI*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x00, 32(DX)(SI*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x00, 64(DX)(SI*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x00, 96(DX)(SI*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x00, 128(DX)(SI*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x00, 160(DX)(SI*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x00, 192(DX)(SI*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x00, 224(DX)(SI*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant53:
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x12, (DX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x12, 32(DX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x12, 64(DX)(BX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x12, 96(DX)(BX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x12, 128(DX)(BX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x12, 160(DX)(BX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x12, 192(DX)(BX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x12, 224(DX)(BX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant54:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x12, (DX)(SI*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x12, 32(DX)(SI*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x12, 64(DX)(SI*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x12, 96(DX)(SI*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x12, 128(DX)(SI*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x12, 160(DX)(SI*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x12, 192(DX)(SI*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x12, 224(DX)(SI*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant55:
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x12, (DX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x12, 32(DX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x12, 64(DX)(BX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x12, 96(DX)(BX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x12, 128(DX)(BX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x12, 160(DX)(BX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x12, 192(DX)(BX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x12, 224(DX)(BX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant56:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x12, (DX)(SI*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x12, 32(DX)(SI*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x12, 64(DX)(SI*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x12, 96(DX)(SI*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x12, 128(DX)(SI*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x12, 160(DX)(SI*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x12, 192(DX)(SI*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x12, 224(DX)(SI*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant57:
+	MOVL   16(AX), BX
+	SHLQ   $0x08, BX
+	VMULPD (DX)(BX*1), Y0, Y0
+	VMULPD 32(DX)(BX*1), Y1, Y1
+	VMULPD 64(DX)(BX*1), Y2, Y2
+	VMULPD 96(DX)(BX*1), Y3, Y3
+	VMULPD 128(DX)(BX*1), Y4, Y4
+	VMULPD 160(DX)(BX*1), Y5, Y5
+	VMULPD 192(DX)(BX*1), Y6, Y6
+	VMULPD 224(DX)(BX*1), Y7, Y7
+	DECQ   CX
+	JZ     done86
+	ADDQ   $+28, AX
+	MOVL   (AX), BX
+	CMPL   BX, $0x00010107
+	JE     variant1
+	CMPL   BX, $0x00010007
+	JE     variant2
+	CMPL   BX, $0x00000107
+	JE     variant3
+	CMPL   BX, $0x00000007
+	JE     variant4
+	CMPL   BX, $0x00010104
+	JE     variant5
+	CMPL   BX, $0x00010004
+	JE     variant6
+	CMPL   BX, $0x00000104
+	JE     variant7
+	CMPL   BX, $0x00000004
+	JE     variant8
+	JMP    search85
+
+variant58:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Y0
+	VMULPD  (DX)(SI*1), Y0, Y0
+	VMOVUPD 32(DX)(BX*1), Y1
+	VMULPD  32(DX)(SI*1), Y1, Y1
+	VMOVUPD 64(DX)(BX*1), Y2
+	VMULPD  64(DX)(SI*1), Y2, Y2
+	VMOVUPD 96(DX)(BX*1), Y3
+	VMULPD  96(DX)(SI*1), Y3, Y3
+	VMOVUPD 128(DX)(BX*1), Y4
+	VMULPD  128(DX)(SI*1), Y4, Y4
+	VMOVUPD 160(DX)(BX*1), Y5
+	VMULPD  160(DX)(SI*1), Y5, Y5
+	VMOVUPD 192(DX)(BX*1), Y6
+	VMULPD  192(DX)(SI*1), Y6, Y6
+	VMOVUPD 224(DX)(BX*1), Y7
+	VMULPD  224(DX)(SI*1), Y7, Y7
+	DECQ    CX
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
+
+variant59:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMULPD  (DX)(BX*1), Y0, Y0
+	VMULPD  32(DX)(BX*1), Y1, Y1
+	VMULPD  64(DX)(BX*1), Y2, Y2
+	VMULPD  96(DX)(BX*1), Y3, Y3
+	VMULPD  128(DX)(BX*1), Y4, Y4
+	VMULPD  160(DX)(BX*1), Y5, Y5
+	VMULPD  192(DX)(BX*1), Y6, Y6
+	VMULPD  224(DX)(BX*1), Y7, Y7
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Y0, (DX)(BX*1)
+	VMOVUPD Y1, 32(DX)(BX*1)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	VMOVUPD Y3, 96(DX)(BX*1)
+	VMOVUPD Y4, 128(DX)(BX*1)
+	VMOVUPD Y5, 160(DX)(BX*1)
+	VMOVUPD Y6, 192(DX)(BX*1)
+	VMOVUPD Y7, 224(DX)(BX*1)
+	DECQ    CX
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
+
+variant60:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Y0
+	VMULPD  (DX)(SI*1), Y0, Y0
+	VMOVUPD 32(DX)(BX*1), Y1
+	VMULPD  32(DX)(SI*1), Y1, Y1
+	VMOVUPD 64(DX)(BX*1), Y2
+	VMULPD  64(DX)(SI*1), Y2, Y2
+	VMOVUPD 96(DX)(BX*1), Y3
+	VMULPD  96(DX)(SI*1), Y3, Y3
+	VMOVUPD 128(DX)(BX*1), Y4
+	VMULPD  128(DX)(SI*1), Y4, Y4
+	VMOVUPD 160(DX)(BX*1), Y5
+	VMULPD  160(DX)(SI*1), Y5, Y5
+	VMOVUPD 192(DX)(BX*1), Y6
+	VMULPD  192(DX)(SI*1), Y6, Y6
+	VMOVUPD 224(DX)(BX*1), Y7
+	VMULPD  224(DX)(SI*1), Y7, Y7
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Y0, (DX)(BX*1)
+	VMOVUPD Y1, 32(DX)(BX*1)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	VMOVUPD Y3, 96(DX)(BX*1)
+	VMOVUPD Y4, 128(DX)(BX*1)
+	VMOVUPD Y5, 160(DX)(BX*1)
+	VMOVUPD Y6, 192(DX)(BX*1)
+	VMOVUPD Y7, 224(DX)(BX*1)
+	DECQ    CX
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
+
+variant61:
+	DECQ CX
+	JZ   done86
+	ADDQ $+28, AX
+	MOVL (AX), BX
+	CMPL BX, $0x00010107
+	JE   variant1
+	CMPL BX, $0x00010007
+	JE   variant2
+	CMPL BX, $0x00000107
+	JE   variant3
+	CMPL BX, $0x00000007
+	JE   variant4
+	CMPL BX, $0x00010104
+	JE   variant5
+	CMPL BX, $0x00010004
+	JE   variant6
+	CMPL BX, $0x00000104
+	JE   variant7
+	CMPL BX, $0x00000004
+	JE   variant8
+	JMP  search85
+
+variant62:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (DX)(BX*1), Y0
+	VMOVUPD 32(DX)(BX*1), Y1
+	VMOVUPD 64(DX)(BX*1), Y2
+	VMOVUPD 96(DX)(BX*1), Y3
+	VMOVUPD 128(DX)(BX*1), Y4
+	VMOVUPD 160(DX)(BX*1), Y5
+	VMOVUPD 192(DX)(BX*1), Y6
+	VMOVUPD 224(DX)(BX*1), Y7
+	DECQ    CX
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
+
+variant63:
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Y0, (DX)(BX*1)
+	VMOVUPD Y1, 32(DX)(BX*1)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	VMOVUPD Y3, 96(DX)(BX*1)
+	VMOVUPD Y4, 128(DX)(BX*1)
+	VMOVUPD Y5, 160(DX)(BX*1)
+	VMOVUPD Y6, 192(DX)(BX*1)
+	VMOVUPD Y7, 224(DX)(BX*1)
+	DECQ    CX
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
+
+variant64:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (DX)(BX*1), Y0
+	VMOVUPD 32(DX)(BX*1), Y1
+	VMOVUPD 64(DX)(BX*1), Y2
+	VMOVUPD 96(DX)(BX*1), Y3
+	VMOVUPD 128(DX)(BX*1), Y4
+	VMOVUPD 160(DX)(BX*1), Y5
+	VMOVUPD 192(DX)(BX*1), Y6
+	VMOVUPD 224(DX)(BX*1), Y7
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Y0, (DX)(BX*1)
+	VMOVUPD Y1, 32(DX)(BX*1)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	VMOVUPD Y3, 96(DX)(BX*1)
+	VMOVUPD Y4, 128(DX)(BX*1)
+	VMOVUPD Y5, 160(DX)(BX*1)
+	VMOVUPD Y6, 192(DX)(BX*1)
+	VMOVUPD Y7, 224(DX)(BX*1)
+	DECQ    CX
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
+
+variant65:
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, Y0, Y0, Y10
+	VMAXPD    (DX)(BX*1), Y0, Y11
+	VBLENDVPD Y10, Y0, Y11, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, Y1, Y1, Y10
+	VMAXPD    32(DX)(BX*1), Y1, Y11
+	VBLENDVPD Y10, Y1, Y11, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x04, Y2, Y2, Y10
+	VMAXPD    64(DX)(BX*1), Y2, Y11
+	VBLENDVPD Y10, Y2, Y11, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x04, Y3, Y3, Y10
+	VMAXPD    96(DX)(BX*1), Y3, Y11
+	VBLENDVPD Y10, Y3, Y11, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x04, Y4, Y4, Y10
+	VMAXPD    128(DX)(BX*1), Y4, Y11
+	VBLENDVPD Y10, Y4, Y11, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x04, Y5, Y5, Y10
+	VMAXPD    160(DX)(BX*1), Y5, Y11
+	VBLENDVPD Y10, Y5, Y11, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x04, Y6, Y6, Y10
+	VMAXPD    192(DX)(BX*1), Y6, Y11
+	VBLENDVPD Y10, Y6, Y11, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMAXPD    224(DX)(BX*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant66:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMAXPD    (DX)(SI*1), Y0, Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y2
+	VMAXPD    32(DX)(SI*1), Y1, Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x04, Y2, Y2, Y3
+	VMAXPD    64(DX)(SI*1), Y2, Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x04, Y3, Y3, Y4
+	VMAXPD    96(DX)(SI*1), Y3, Y5
+	VBLENDVPD Y4, Y3, Y5, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x04, Y4, Y4, Y5
+	VMAXPD    128(DX)(SI*1), Y4, Y6
+	VBLENDVPD Y5, Y4, Y6, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x04, Y5, Y5, Y6
+	VMAXPD    160(DX)(SI*1), Y5, Y7
+	VBLENDVPD Y6, Y5, Y7, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x04, Y6, Y6, Y7
+	VMAXPD    192(DX)(SI*1), Y6, Y10
+	VBLENDVPD Y7, Y6, Y10, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMAXPD    224(DX)(SI*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant67:
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, Y0, Y0, Y10
+	VMAXPD    (DX)(BX*1), Y0, Y11
+	VBLENDVPD Y10, Y0, Y11, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, Y1, Y1, Y10
+	VMAXPD    32(DX)(BX*1), Y1, Y11
+	VBLENDVPD Y10, Y1, Y11, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x04, Y2, Y2, Y10
+	VMAXPD    64(DX)(BX*1), Y2, Y11
+	VBLENDVPD Y10, Y2, Y11, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x04, Y3, Y3, Y10
+	VMAXPD    96(DX)(BX*1), Y3, Y11
+	VBLENDVPD Y10, Y3, Y11, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x04, Y4, Y4, Y10
+	VMAXPD    128(DX)(BX*1), Y4, Y11
+	VBLENDVPD Y10, Y4, Y11, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x04, Y5, Y5, Y10
+	VMAXPD    160(DX)(BX*1), Y5, Y11
+	VBLENDVPD Y10, Y5, Y11, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x04, Y6, Y6, Y10
+	VMAXPD    192(DX)(BX*1), Y6, Y11
+	VBLENDVPD Y10, Y6, Y11, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMAXPD    224(DX)(BX*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant68:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMAXPD    (DX)(SI*1), Y0, Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y2
+	VMAXPD    32(DX)(SI*1), Y1, Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x04, Y2, Y2, Y3
+	VMAXPD    64(DX)(SI*1), Y2, Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x04, Y3, Y3, Y4
+	VMAXPD    96(DX)(SI*1), Y3, Y5
+	VBLENDVPD Y4, Y3, Y5, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x04, Y4, Y4, Y5
+	VMAXPD    128(DX)(SI*1), Y4, Y6
+	VBLENDVPD Y5, Y4, Y6, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x04, Y5, Y5, Y6
+	VMAXPD    160(DX)(SI*1), Y5, Y7
+	VBLENDVPD Y6, Y5, Y7, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x04, Y6, Y6, Y7
+	VMAXPD    192(DX)(SI*1), Y6, Y10
+	VBLENDVPD Y7, Y6, Y10, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMAXPD    224(DX)(SI*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant69:
+	VCMPPD    $0x00, Y8, Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x00, Y8, Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x00, Y8, Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x00, Y8, Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x00, Y8, Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x00, Y8, Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x00, Y8, Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x00, Y8, Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant70:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x00, Y8, Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x00, Y8, Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x00, Y8, Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x00, Y8, Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x00, Y8, Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x00, Y8, Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x00, Y8, Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x00, Y8, Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant71:
+	VCMPPD    $0x00, Y8, Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x00, Y8, Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x00, Y8, Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x00, Y8, Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x00, Y8, Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x00, Y8, Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x00, Y8, Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x00, Y8, Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant72:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x00, Y8, Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x00, Y8, Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x00, Y8, Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x00, Y8, Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x00, Y8, Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x00, Y8, Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x00, Y8, Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x00, Y8, Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant73:
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, (DX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, 32(DX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x04, 64(DX)(BX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x04, 96(DX)(BX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x04, 128(DX)(BX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x04, 160(DX)(BX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x04, 192(DX)(BX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x04, 224(DX)(BX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant74:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x04, (DX)(SI*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x04, 32(DX)(SI*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x04, 64(DX)(SI*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x04, 96(DX)(SI*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x04, 128(DX)(SI*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x04, 160(DX)(SI*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x04, 192(DX)(SI*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x04, 224(DX)(SI*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant75:
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, (DX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, 32(DX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x04, 64(DX)(BX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x04, 96(DX)(BX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x04, 128(DX)(BX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x04, 160(DX)(BX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x04, 192(DX)(BX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x04, 224(DX)(BX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant76:
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (DX)(BX*1), Y0
+	VCMPPD    $0x04, (DX)(SI*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(DX)(BX*1), Y1
+	VCMPPD    $0x04, 32(DX)(SI*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(DX)(BX*1), Y2
+	VCMPPD    $0x04, 64(DX)(SI*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(DX)(BX*1), Y3
+	VCMPPD    $0x04, 96(DX)(SI*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(DX)(BX*1), Y4
+	VCMPPD    $0x04, 128(DX)(SI*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(DX)(BX*1), Y5
+	VCMPPD    $0x04, 160(DX)(SI*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(DX)(BX*1), Y6
+	VCMPPD    $0x04, 192(DX)(SI*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(DX)(BX*1), Y7
+	VCMPPD    $0x04, 224(DX)(SI*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   Y0, (DX)(BX*1)
+	VMOVUPD   Y1, 32(DX)(BX*1)
+	VMOVUPD   Y2, 64(DX)(BX*1)
+	VMOVUPD   Y3, 96(DX)(BX*1)
+	VMOVUPD   Y4, 128(DX)(BX*1)
+	VMOVUPD   Y5, 160(DX)(BX*1)
+	VMOVUPD   Y6, 192(DX)(BX*1)
+	VMOVUPD   Y7, 224(DX)(BX*1)
+	DECQ      CX
+	JZ        done86
+	ADDQ      $+28, AX
+	MOVL      (AX), BX
+	CMPL      BX, $0x00010107
+	JE        variant1
+	CMPL      BX, $0x00010007
+	JE        variant2
+	CMPL      BX, $0x00000107
+	JE        variant3
+	CMPL      BX, $0x00000007
+	JE        variant4
+	CMPL      BX, $0x00010104
+	JE        variant5
+	CMPL      BX, $0x00010004
+	JE        variant6
+	CMPL      BX, $0x00000104
+	JE        variant7
+	CMPL      BX, $0x00000004
+	JE        variant8
+	JMP       search85
+
+variant77:
+	VSQRTPD Y0, Y0
+	VMOVAPD Y0, Y0
+	VSQRTPD Y1, Y1
+	VMOVAPD Y1, Y1
+	VSQRTPD Y2, Y2
+	VMOVAPD Y2, Y2
+	VSQRTPD Y3, Y3
+	VMOVAPD Y3, Y3
+	VSQRTPD Y4, Y4
+	VMOVAPD Y4, Y4
+	VSQRTPD Y5, Y5
+	VMOVAPD Y5, Y5
+	VSQRTPD Y6, Y6
+	VMOVAPD Y6, Y6
+	VSQRTPD Y7, Y7
+	VMOVAPD Y7, Y7
+	DECQ    CX
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
+
+variant78:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (DX)(BX*1), Y0
+	VSQRTPD Y0, Y0
+	VMOVAPD Y0, Y0
+	VMOVUPD 32(DX)(BX*1), Y1
+	VSQRTPD Y1, Y1
+	VMOVAPD Y1, Y1
+	VMOVUPD 64(DX)(BX*1), Y2
+	VSQRTPD Y2, Y2
+	VMOVAPD Y2, Y2
+	VMOVUPD 96(DX)(BX*1), Y3
+	VSQRTPD Y3, Y3
+	VMOVAPD Y3, Y3
+	VMOVUPD 128(DX)(BX*1), Y4
+	VSQRTPD Y4, Y4
+	VMOVAPD Y4, Y4
+	VMOVUPD 160(DX)(BX*1), Y5
+	VSQRTPD Y5, Y5
+	VMOVAPD Y5, Y5
+	VMOVUPD 192(DX)(BX*1), Y6
+	VSQRTPD Y6, Y6
+	VMOVAPD Y6, Y6
+	VMOVUPD 224(DX)(BX*1), Y7
+	VSQRTPD Y7, Y7
+	VMOVAPD Y7, Y7
+	DECQ    CX
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
+
+variant79:
+	VSQRTPD Y0, Y0
+	VMOVAPD Y0, Y0
+	VSQRTPD Y1, Y1
+	VMOVAPD Y1, Y1
+	VSQRTPD Y2, Y2
+	VMOVAPD Y2, Y2
+	VSQRTPD Y3, Y3
+	VMOVAPD Y3, Y3
+	VSQRTPD Y4, Y4
+	VMOVAPD Y4, Y4
+	VSQRTPD Y5, Y5
+	VMOVAPD Y5, Y5
+	VSQRTPD Y6, Y6
+	VMOVAPD Y6, Y6
+	VSQRTPD Y7, Y7
+	VMOVAPD Y7, Y7
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Y0, (DX)(BX*1)
+	VMOVUPD Y1, 32(DX)(BX*1)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	VMOVUPD Y3, 96(DX)(BX*1)
+	VMOVUPD Y4, 128(DX)(BX*1)
+	VMOVUPD Y5, 160(DX)(BX*1)
+	VMOVUPD Y6, 192(DX)(BX*1)
+	VMOVUPD Y7, 224(DX)(BX*1)
+	DECQ    CX
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
+
+variant80:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (DX)(BX*1), Y0
+	VSQRTPD Y0, Y0
+	VMOVAPD Y0, Y0
+	VMOVUPD 32(DX)(BX*1), Y1
+	VSQRTPD Y1, Y1
+	VMOVAPD Y1, Y1
+	VMOVUPD 64(DX)(BX*1), Y2
+	VSQRTPD Y2, Y2
+	VMOVAPD Y2, Y2
+	VMOVUPD 96(DX)(BX*1), Y3
+	VSQRTPD Y3, Y3
+	VMOVAPD Y3, Y3
+	VMOVUPD 128(DX)(BX*1), Y4
+	VSQRTPD Y4, Y4
+	VMOVAPD Y4, Y4
+	VMOVUPD 160(DX)(BX*1), Y5
+	VSQRTPD Y5, Y5
+	VMOVAPD Y5, Y5
+	VMOVUPD 192(DX)(BX*1), Y6
+	VSQRTPD Y6, Y6
+	VMOVAPD Y6, Y6
+	VMOVUPD 224(DX)(BX*1), Y7
+	VSQRTPD Y7, Y7
+	VMOVAPD Y7, Y7
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Y0, (DX)(BX*1)
+	VMOVUPD Y1, 32(DX)(BX*1)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	VMOVUPD Y3, 96(DX)(BX*1)
+	VMOVUPD Y4, 128(DX)(BX*1)
+	VMOVUPD Y5, 160(DX)(BX*1)
+	VMOVUPD Y6, 192(DX)(BX*1)
+	VMOVUPD Y7, 224(DX)(BX*1)
+	DECQ    CX
+	JZ      done86
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant1
+	CMPL    BX, $0x00010007
+	JE      variant2
+	CMPL    BX, $0x00000107
+	JE      variant3
+	CMPL    BX, $0x00000007
+	JE      variant4
+	CMPL    BX, $0x00010104
+	JE      variant5
+	CMPL    BX, $0x00010004
+	JE      variant6
+	CMPL    BX, $0x00000104
+	JE      variant7
+	CMPL    BX, $0x00000004
+	JE      variant8
+	JMP     search85
+
+variant81:
+	VROUNDPD $0x09, Y0, Y0
+	VROUNDPD $0x09, Y1, Y1
+	VROUNDPD $0x09, Y2, Y2
+	VROUNDPD $0x09, Y3, Y3
+	VROUNDPD $0x09, Y4, Y4
+	VROUNDPD $0x09, Y5, Y5
+	VROUNDPD $0x09, Y6, Y6
+	VROUNDPD $0x09, Y7, Y7
+	DECQ     CX
+	JZ       done86
+	ADDQ     $+28, AX
+	MOVL     (AX), BX
+	CMPL     BX, $0x00010107
+	JE       variant1
+	CMPL     BX, $0x00010007
+	JE       variant2
+	CMPL     BX, $0x00000107
+	JE       variant3
+	CMPL     BX, $0x00000007
+	JE       variant4
+	CMPL     BX, $0x00010104
+	JE       variant5
+	CMPL     BX, $0x00010004
+	JE       variant6
+	CMPL     BX, $0x00000104
+	JE       variant7
+	CMPL     BX, $0x00000004
+	JE       variant8
+	JMP      search85
+
+variant82:
+	MOVL     12(AX), BX
+	SHLQ     $0x08, BX
+	VMOVUPD  (DX)(BX*1), Y0
+	VROUNDPD $0x09, Y0, Y0
+	VMOVUPD  32(DX)(BX*1), Y1
+	VROUNDPD $0x09, Y1, Y1
+	VMOVUPD  64(DX)(BX*1), Y2
+	VROUNDPD $0x09, Y2, Y2
+	VMOVUPD  96(DX)(BX*1), Y3
+	VROUNDPD $0x09, Y3, Y3
+	VMOVUPD  128(DX)(BX*1), Y4
+	VROUNDPD $0x09, Y4, Y4
+	VMOVUPD  160(DX)(BX*1), Y5
+	VROUNDPD $0x09, Y5, Y5
+	VMOVUPD  192(DX)(BX*1), Y6
+	VROUNDPD $0x09, Y6, Y6
+	VMOVUPD  224(DX)(BX*1), Y7
+	VROUNDPD $0x09, Y7, Y7
+	DECQ     CX
+	JZ       done86
+	ADDQ     $+28, AX
+	MOVL     (AX), BX
+	CMPL     BX, $0x00010107
+	JE       variant1
+	CMPL     BX, $0x00010007
+	JE       variant2
+	CMPL     BX, $0x00000107
+	JE       variant3
+	CMPL     BX, $0x00000007
+	JE       variant4
+	CMPL     BX, $0x00010104
+	JE       variant5
+	CMPL     BX, $0x00010004
+	JE       variant6
+	CMPL     BX, $0x00000104
+	JE       variant7
+	CMPL     BX, $0x00000004
+	JE       variant8
+	JMP      search85
+
+variant83:
+	VROUNDPD $0x09, Y0, Y0
+	VROUNDPD $0x09, Y1, Y1
+	VROUNDPD $0x09, Y2, Y2
+	VROUNDPD $0x09, Y3, Y3
+	VROUNDPD $0x09, Y4, Y4
+	VROUNDPD $0x09, Y5, Y5
+	VROUNDPD $0x09, Y6, Y6
+	VROUNDPD $0x09, Y7, Y7
 	MOVL     8(AX), BX
 	SHLQ     $0x08, BX
-	MOVL     12(AX), SI
-	SHLQ     $0x08, SI
-	VMOVUPD  (DX)(SI*1), Y0
-	VROUNDPD $0x09, Y0, Y0
 	VMOVUPD  Y0, (DX)(BX*1)
-	VMOVUPD  32(DX)(SI*1), Y0
-	VROUNDPD $0x09, Y0, Y0
-	VMOVUPD  Y0, 32(DX)(BX*1)
-	VMOVUPD  64(DX)(SI*1), Y0
-	VROUNDPD $0x09, Y0, Y0
-	VMOVUPD  Y0, 64(DX)(BX*1)
-	VMOVUPD  96(DX)(SI*1), Y0
-	VROUNDPD $0x09, Y0, Y0
-	VMOVUPD  Y0, 96(DX)(BX*1)
-	VMOVUPD  128(DX)(SI*1), Y0
-	VROUNDPD $0x09, Y0, Y0
-	VMOVUPD  Y0, 128(DX)(BX*1)
-	VMOVUPD  160(DX)(SI*1), Y0
-	VROUNDPD $0x09, Y0, Y0
-	VMOVUPD  Y0, 160(DX)(BX*1)
-	VMOVUPD  192(DX)(SI*1), Y0
-	VROUNDPD $0x09, Y0, Y0
-	VMOVUPD  Y0, 192(DX)(BX*1)
-	VMOVUPD  224(DX)(SI*1), Y0
-	VROUNDPD $0x09, Y0, Y0
-	VMOVUPD  Y0, 224(DX)(BX*1)
-	ADDQ     $+28, AX
+	VMOVUPD  Y1, 32(DX)(BX*1)
+	VMOVUPD  Y2, 64(DX)(BX*1)
+	VMOVUPD  Y3, 96(DX)(BX*1)
+	VMOVUPD  Y4, 128(DX)(BX*1)
+	VMOVUPD  Y5, 160(DX)(BX*1)
+	VMOVUPD  Y6, 192(DX)(BX*1)
+	VMOVUPD  Y7, 224(DX)(BX*1)
 	DECQ     CX
-	JNZ      next1
+	JZ       done86
+	ADDQ     $+28, AX
+	MOVL     (AX), BX
+	CMPL     BX, $0x00010107
+	JE       variant1
+	CMPL     BX, $0x00010007
+	JE       variant2
+	CMPL     BX, $0x00000107
+	JE       variant3
+	CMPL     BX, $0x00000007
+	JE       variant4
+	CMPL     BX, $0x00010104
+	JE       variant5
+	CMPL     BX, $0x00010004
+	JE       variant6
+	CMPL     BX, $0x00000104
+	JE       variant7
+	CMPL     BX, $0x00000004
+	JE       variant8
+	JMP      search85
 
-done2:
+variant84:
+	MOVL     12(AX), BX
+	SHLQ     $0x08, BX
+	VMOVUPD  (DX)(BX*1), Y0
+	VROUNDPD $0x09, Y0, Y0
+	VMOVUPD  32(DX)(BX*1), Y1
+	VROUNDPD $0x09, Y1, Y1
+	VMOVUPD  64(DX)(BX*1), Y2
+	VROUNDPD $0x09, Y2, Y2
+	VMOVUPD  96(DX)(BX*1), Y3
+	VROUNDPD $0x09, Y3, Y3
+	VMOVUPD  128(DX)(BX*1), Y4
+	VROUNDPD $0x09, Y4, Y4
+	VMOVUPD  160(DX)(BX*1), Y5
+	VROUNDPD $0x09, Y5, Y5
+	VMOVUPD  192(DX)(BX*1), Y6
+	VROUNDPD $0x09, Y6, Y6
+	VMOVUPD  224(DX)(BX*1), Y7
+	VROUNDPD $0x09, Y7, Y7
+	MOVL     8(AX), BX
+	SHLQ     $0x08, BX
+	VMOVUPD  Y0, (DX)(BX*1)
+	VMOVUPD  Y1, 32(DX)(BX*1)
+	VMOVUPD  Y2, 64(DX)(BX*1)
+	VMOVUPD  Y3, 96(DX)(BX*1)
+	VMOVUPD  Y4, 128(DX)(BX*1)
+	VMOVUPD  Y5, 160(DX)(BX*1)
+	VMOVUPD  Y6, 192(DX)(BX*1)
+	VMOVUPD  Y7, 224(DX)(BX*1)
+	DECQ     CX
+	JZ       done86
+	ADDQ     $+28, AX
+	MOVL     (AX), BX
+	CMPL     BX, $0x00010107
+	JE       variant1
+	CMPL     BX, $0x00010007
+	JE       variant2
+	CMPL     BX, $0x00000107
+	JE       variant3
+	CMPL     BX, $0x00000007
+	JE       variant4
+	CMPL     BX, $0x00010104
+	JE       variant5
+	CMPL     BX, $0x00010004
+	JE       variant6
+	CMPL     BX, $0x00000104
+	JE       variant7
+	CMPL     BX, $0x00000004
+	JE       variant8
+	JMP      search85
+
+done86:
 	VZEROUPPER
 	RET
 
 DATA x0<>+0(SB)/8, $0x0000000000000000
 GLOBL x0<>(SB), RODATA|NOPTR, $8
+
+DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
+GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
 
 DATA x8000000000000000<>+0(SB)/8, $0x8000000000000000
 GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
@@ -1191,785 +4823,3815 @@ GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
 DATA x7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
 GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 
-DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
-GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
-
 // func interpretAVX512(code *byte, count int, registers *float64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·interpretAVX512(SB), NOSPLIT, $0-24
-	MOVQ code+0(FP), AX
-	MOVQ count+8(FP), CX
-	MOVQ registers+16(FP), DX
+	MOVQ         code+0(FP), AX
+	MOVQ         count+8(FP), CX
+	MOVQ         registers+16(FP), DX
+	VBROADCASTSD x0<>+0(SB), Z0
+	VBROADCASTSD x0<>+0(SB), Z1
+	VBROADCASTSD x0<>+0(SB), Z2
+	VBROADCASTSD x0<>+0(SB), Z3
+	VBROADCASTSD x0<>+0(SB), Z4
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z5
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant106
+	CMPL         BX, $0x00010007
+	JE           variant107
+	CMPL         BX, $0x00000107
+	JE           variant108
+	CMPL         BX, $0x00000007
+	JE           variant109
+	CMPL         BX, $0x00010104
+	JE           variant110
+	CMPL         BX, $0x00010004
+	JE           variant111
+	CMPL         BX, $0x00000104
+	JE           variant112
+	CMPL         BX, $0x00000004
+	JE           variant113
 
-next24:
-	MOVBLZX (AX), BX
-	CMPL    BX, $0x07
-	JE      operator26
-	CMPL    BX, $0x04
-	JE      operator27
-	CMPL    BX, $0x03
-	JE      operator28
-	CMPL    BX, $0x02
-	JE      operator29
-	CMPL    BX, $0x15
-	JE      operator30
-	CMPL    BX, $0x05
-	JE      operator31
-	CMPL    BX, $0x06
-	JE      operator32
-	CMPL    BX, $0x0b
-	JE      operator33
-	CMPL    BX, $0x08
-	JE      operator34
-	CMPL    BX, $0x0e
-	JE      operator35
-	CMPL    BX, $0x12
-	JE      operator36
-	CMPL    BX, $0x0a
-	JE      operator37
-	CMPL    BX, $0x09
-	JE      operator38
-	CMPL    BX, $0x10
-	JE      operator39
-	CMPL    BX, $0x0f
-	JE      operator40
-	CMPL    BX, $0x01
-	JE      operator41
-	CMPL    BX, $0x13
-	JE      operator42
-	CMPL    BX, $0x14
-	JE      operator43
-	CMPL    BX, $0x11
-	JE      operator44
-	CMPL    BX, $0x0c
-	JE      operator45
-	CMPL    BX, $0x0d
-	JE      operator46
-	JMP     done25
+search190:
+	CMPB BL, $0x03
+	JE   operator192
+	CMPB BL, $0x02
+	JE   operator193
+	CMPB BL, $0x15
+	JE   operator194
+	CMPB BL, $0x05
+	JE   operator195
+	CMPB BL, $0x06
+	JE   operator196
+	CMPB BL, $0x0b
+	JE   operator197
+	CMPB BL, $0x08
+	JE   operator198
+	CMPB BL, $0x0e
+	JE   operator199
+	CMPB BL, $0x0a
+	JE   operator200
+	CMPB BL, $0x09
+	JE   operator201
+	CMPB BL, $0x10
+	JE   operator202
+	CMPB BL, $0x0f
+	JE   operator203
+	CMPB BL, $0x12
+	JE   operator204
+	CMPB BL, $0x01
+	JE   operator205
+	CMPB BL, $0x13
+	JE   operator206
+	CMPB BL, $0x14
+	JE   operator207
+	CMPB BL, $0x11
+	JE   operator208
+	CMPB BL, $0x0c
+	JE   operator209
+	CMPB BL, $0x0d
+	JE   operator210
 
-operator26:
-	MOVL        8(AX), BX
+operator192:
+	CMPL BX, $0x00010103
+	JE   variant114
+	CMPL BX, $0x00010003
+	JE   variant115
+	CMPL BX, $0x00000103
+	JE   variant116
+	CMPL BX, $0x00000003
+	JE   variant117
+
+operator193:
+	CMPL BX, $0x00010102
+	JE   variant118
+	CMPL BX, $0x00010002
+	JE   variant119
+	CMPL BX, $0x00000102
+	JE   variant120
+	CMPL BX, $0x00000002
+	JE   variant121
+
+operator194:
+	CMPL BX, $0x00010115
+	JE   variant122
+	CMPL BX, $0x00010015
+	JE   variant123
+	CMPL BX, $0x00000115
+	JE   variant124
+	CMPL BX, $0x00000015
+	JE   variant125
+
+operator195:
+	CMPL BX, $0x00010105
+	JE   variant126
+	CMPL BX, $0x00010005
+	JE   variant127
+	CMPL BX, $0x00000105
+	JE   variant128
+	CMPL BX, $0x00000005
+	JE   variant129
+
+operator196:
+	CMPL BX, $0x00010106
+	JE   variant130
+	CMPL BX, $0x00010006
+	JE   variant131
+	CMPL BX, $0x00000106
+	JE   variant132
+	CMPL BX, $0x00000006
+	JE   variant133
+
+operator197:
+	CMPL BX, $0x0001010b
+	JE   variant134
+	CMPL BX, $0x0001000b
+	JE   variant135
+	CMPL BX, $0x0000010b
+	JE   variant136
+	CMPL BX, $0x0000000b
+	JE   variant137
+
+operator198:
+	CMPL BX, $0x00010108
+	JE   variant138
+	CMPL BX, $0x00010008
+	JE   variant139
+	CMPL BX, $0x00000108
+	JE   variant140
+	CMPL BX, $0x00000008
+	JE   variant141
+
+operator199:
+	CMPL BX, $0x0001010e
+	JE   variant142
+	CMPL BX, $0x0001000e
+	JE   variant143
+	CMPL BX, $0x0000010e
+	JE   variant144
+	CMPL BX, $0x0000000e
+	JE   variant145
+
+operator200:
+	CMPL BX, $0x0001010a
+	JE   variant146
+	CMPL BX, $0x0001000a
+	JE   variant147
+	CMPL BX, $0x0000010a
+	JE   variant148
+	CMPL BX, $0x0000000a
+	JE   variant149
+
+operator201:
+	CMPL BX, $0x00010109
+	JE   variant150
+	CMPL BX, $0x00010009
+	JE   variant151
+	CMPL BX, $0x00000109
+	JE   variant152
+	CMPL BX, $0x00000009
+	JE   variant153
+
+operator202:
+	CMPL BX, $0x00010110
+	JE   variant154
+	CMPL BX, $0x00010010
+	JE   variant155
+	CMPL BX, $0x00000110
+	JE   variant156
+	CMPL BX, $0x00000010
+	JE   variant157
+
+operator203:
+	CMPL BX, $0x0001010f
+	JE   variant158
+	CMPL BX, $0x0001000f
+	JE   variant159
+	CMPL BX, $0x0000010f
+	JE   variant160
+	CMPL BX, $0x0000000f
+	JE   variant161
+
+operator204:
+	CMPL BX, $0x00010112
+	JE   variant162
+	CMPL BX, $0x00010012
+	JE   variant163
+	CMPL BX, $0x00000112
+	JE   variant164
+	CMPL BX, $0x00000012
+	JE   variant165
+
+operator205:
+	CMPL BX, $0x00010101
+	JE   variant166
+	CMPL BX, $0x00010001
+	JE   variant167
+	CMPL BX, $0x00000101
+	JE   variant168
+	CMPL BX, $0x00000001
+	JE   variant169
+
+operator206:
+	CMPL BX, $0x00010113
+	JE   variant170
+	CMPL BX, $0x00010013
+	JE   variant171
+	CMPL BX, $0x00000113
+	JE   variant172
+	CMPL BX, $0x00000013
+	JE   variant173
+
+operator207:
+	CMPL BX, $0x00010114
+	JE   variant174
+	CMPL BX, $0x00010014
+	JE   variant175
+	CMPL BX, $0x00000114
+	JE   variant176
+	CMPL BX, $0x00000014
+	JE   variant177
+
+operator208:
+	CMPL BX, $0x00010111
+	JE   variant178
+	CMPL BX, $0x00010011
+	JE   variant179
+	CMPL BX, $0x00000111
+	JE   variant180
+	CMPL BX, $0x00000011
+	JE   variant181
+
+operator209:
+	CMPL BX, $0x0001010c
+	JE   variant182
+	CMPL BX, $0x0001000c
+	JE   variant183
+	CMPL BX, $0x0000010c
+	JE   variant184
+	CMPL BX, $0x0000000c
+	JE   variant185
+
+operator210:
+	CMPL BX, $0x0001010d
+	JE   variant186
+	CMPL BX, $0x0001000d
+	JE   variant187
+	CMPL BX, $0x0000010d
+	JE   variant188
+	CMPL BX, $0x0000000d
+	JE   variant189
+	JMP  done191
+
+variant106:
+	MOVL        12(AX), BX
 	SHLQ        $0x08, BX
-	MOVL        12(AX), SI
+	MOVL        16(AX), SI
 	SHLQ        $0x08, SI
-	MOVL        16(AX), DI
+	VMOVUPD     (DX)(BX*1), Z6
+	VFMADD231PD (DX)(SI*1), Z6, Z0
+	VMOVUPD     64(DX)(BX*1), Z6
+	VFMADD231PD 64(DX)(SI*1), Z6, Z1
+	VMOVUPD     128(DX)(BX*1), Z6
+	VFMADD231PD 128(DX)(SI*1), Z6, Z2
+	VMOVUPD     192(DX)(BX*1), Z6
+	VFMADD231PD 192(DX)(SI*1), Z6, Z3
+	DECQ        CX
+	JZ          done191
+	ADDQ        $+28, AX
+	MOVL        (AX), BX
+	CMPL        BX, $0x00010107
+	JE          variant106
+	CMPL        BX, $0x00010007
+	JE          variant107
+	CMPL        BX, $0x00000107
+	JE          variant108
+	CMPL        BX, $0x00000007
+	JE          variant109
+	CMPL        BX, $0x00010104
+	JE          variant110
+	CMPL        BX, $0x00010004
+	JE          variant111
+	CMPL        BX, $0x00000104
+	JE          variant112
+	CMPL        BX, $0x00000004
+	JE          variant113
+	JMP         search190
+
+variant107:
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        16(AX), SI
+	SHLQ        $0x08, SI
+	MOVL        20(AX), DI
 	SHLQ        $0x08, DI
-	MOVL        20(AX), R8
-	SHLQ        $0x08, R8
-	VMOVUPD     (DX)(SI*1), Z0
-	VMOVUPD     (DX)(DI*1), Z1
-	VMOVUPD     (DX)(R8*1), Z2
-	VMOVAPD     Z2, Z2
-	VFMADD231PD Z1, Z0, Z2
-	VMOVUPD     Z2, (DX)(BX*1)
-	VMOVUPD     64(DX)(SI*1), Z0
+	VMOVUPD     (DX)(DI*1), Z0
+	VMOVUPD     (DX)(BX*1), Z1
+	VFMADD231PD (DX)(SI*1), Z1, Z0
 	VMOVUPD     64(DX)(DI*1), Z1
-	VMOVUPD     64(DX)(R8*1), Z2
-	VMOVAPD     Z2, Z2
-	VFMADD231PD Z1, Z0, Z2
-	VMOVUPD     Z2, 64(DX)(BX*1)
-	VMOVUPD     128(DX)(SI*1), Z0
-	VMOVUPD     128(DX)(DI*1), Z1
-	VMOVUPD     128(DX)(R8*1), Z2
-	VMOVAPD     Z2, Z2
-	VFMADD231PD Z1, Z0, Z2
-	VMOVUPD     Z2, 128(DX)(BX*1)
-	VMOVUPD     192(DX)(SI*1), Z0
-	VMOVUPD     192(DX)(DI*1), Z1
-	VMOVUPD     192(DX)(R8*1), Z2
-	VMOVAPD     Z2, Z2
-	VFMADD231PD Z1, Z0, Z2
-	VMOVUPD     Z2, 192(DX)(BX*1)
-	ADDQ        $+28, AX
+	VMOVUPD     64(DX)(BX*1), Z2
+	VFMADD231PD 64(DX)(SI*1), Z2, Z1
+	VMOVUPD     128(DX)(DI*1), Z2
+	VMOVUPD     128(DX)(BX*1), Z3
+	VFMADD231PD 128(DX)(SI*1), Z3, Z2
+	VMOVUPD     192(DX)(DI*1), Z3
+	VMOVUPD     192(DX)(BX*1), Z6
+	VFMADD231PD 192(DX)(SI*1), Z6, Z3
 	DECQ        CX
-	JNZ         next24
-	JMP         done25
+	JZ          done191
+	ADDQ        $+28, AX
+	MOVL        (AX), BX
+	CMPL        BX, $0x00010107
+	JE          variant106
+	CMPL        BX, $0x00010007
+	JE          variant107
+	CMPL        BX, $0x00000107
+	JE          variant108
+	CMPL        BX, $0x00000007
+	JE          variant109
+	CMPL        BX, $0x00010104
+	JE          variant110
+	CMPL        BX, $0x00010004
+	JE          variant111
+	CMPL        BX, $0x00000104
+	JE          variant112
+	CMPL        BX, $0x00000004
+	JE          variant113
+	JMP         search190
 
-operator27:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VMOVUPD (DX)(DI*1), Z1
-	VMULPD  Z1, Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z0
-	VMOVUPD 64(DX)(DI*1), Z1
-	VMULPD  Z1, Z0, Z0
-	VMOVUPD Z0, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z0
-	VMOVUPD 128(DX)(DI*1), Z1
-	VMULPD  Z1, Z0, Z0
-	VMOVUPD Z0, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z0
-	VMOVUPD 192(DX)(DI*1), Z1
-	VMULPD  Z1, Z0, Z0
-	VMOVUPD Z0, 192(DX)(BX*1)
-	ADDQ    $+28, AX
-	DECQ    CX
-	JNZ     next24
-	JMP     done25
-
-operator28:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VMOVUPD (DX)(DI*1), Z1
-	VSUBPD  Z1, Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z0
-	VMOVUPD 64(DX)(DI*1), Z1
-	VSUBPD  Z1, Z0, Z0
-	VMOVUPD Z0, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z0
-	VMOVUPD 128(DX)(DI*1), Z1
-	VSUBPD  Z1, Z0, Z0
-	VMOVUPD Z0, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z0
-	VMOVUPD 192(DX)(DI*1), Z1
-	VSUBPD  Z1, Z0, Z0
-	VMOVUPD Z0, 192(DX)(BX*1)
-	ADDQ    $+28, AX
-	DECQ    CX
-	JNZ     next24
-	JMP     done25
-
-operator29:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VMOVUPD (DX)(DI*1), Z1
-	VADDPD  Z1, Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z0
-	VMOVUPD 64(DX)(DI*1), Z1
-	VADDPD  Z1, Z0, Z0
-	VMOVUPD Z0, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z0
-	VMOVUPD 128(DX)(DI*1), Z1
-	VADDPD  Z1, Z0, Z0
-	VMOVUPD Z0, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z0
-	VMOVUPD 192(DX)(DI*1), Z1
-	VADDPD  Z1, Z0, Z0
-	VMOVUPD Z0, 192(DX)(BX*1)
-	ADDQ    $+28, AX
-	DECQ    CX
-	JNZ     next24
-	JMP     done25
-
-operator30:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	MOVL         16(AX), DI
-	SHLQ         $0x08, DI
-	MOVL         20(AX), R8
-	SHLQ         $0x08, R8
-	VMOVUPD      (DX)(SI*1), Z0
-	VMOVUPD      (DX)(DI*1), Z1
-	VMOVUPD      (DX)(R8*1), Z2
-	VBROADCASTSD x0<>+0(SB), Z3
-	VCMPPD       $0x04, Z3, Z0, K1
-	VMOVAPD      Z2, Z0
-	VMOVAPD      Z1, K1, Z0
-	VMOVUPD      Z0, (DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Z0
-	VMOVUPD      64(DX)(DI*1), Z1
-	VMOVUPD      64(DX)(R8*1), Z2
-	VBROADCASTSD x0<>+0(SB), Z3
-	VCMPPD       $0x04, Z3, Z0, K1
-	VMOVAPD      Z2, Z0
-	VMOVAPD      Z1, K1, Z0
-	VMOVUPD      Z0, 64(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Z0
-	VMOVUPD      128(DX)(DI*1), Z1
-	VMOVUPD      128(DX)(R8*1), Z2
-	VBROADCASTSD x0<>+0(SB), Z3
-	VCMPPD       $0x04, Z3, Z0, K1
-	VMOVAPD      Z2, Z0
-	VMOVAPD      Z1, K1, Z0
-	VMOVUPD      Z0, 128(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Z0
-	VMOVUPD      192(DX)(DI*1), Z1
-	VMOVUPD      192(DX)(R8*1), Z2
-	VBROADCASTSD x0<>+0(SB), Z3
-	VCMPPD       $0x04, Z3, Z0, K1
-	VMOVAPD      Z2, Z0
-	VMOVAPD      Z1, K1, Z0
-	VMOVUPD      Z0, 192(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next24
-	JMP          done25
-
-operator31:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VMOVUPD (DX)(DI*1), Z1
-	VDIVPD  Z1, Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z0
-	VMOVUPD 64(DX)(DI*1), Z1
-	VDIVPD  Z1, Z0, Z0
-	VMOVUPD Z0, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z0
-	VMOVUPD 128(DX)(DI*1), Z1
-	VDIVPD  Z1, Z0, Z0
-	VMOVUPD Z0, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z0
-	VMOVUPD 192(DX)(DI*1), Z1
-	VDIVPD  Z1, Z0, Z0
-	VMOVUPD Z0, 192(DX)(BX*1)
-	ADDQ    $+28, AX
-	DECQ    CX
-	JNZ     next24
-	JMP     done25
-
-operator32:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	VMOVUPD      (DX)(SI*1), Z0
-	VBROADCASTSD x8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VMOVUPD      Z0, (DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Z0
-	VBROADCASTSD x8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VMOVUPD      Z0, 64(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Z0
-	VBROADCASTSD x8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VMOVUPD      Z0, 128(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Z0
-	VBROADCASTSD x8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VMOVUPD      Z0, 192(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next24
-	JMP          done25
-
-operator33:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	VMOVUPD      (DX)(SI*1), Z0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
-	VANDPD       Z1, Z0, Z0
-	VMOVUPD      Z0, (DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Z0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
-	VANDPD       Z1, Z0, Z0
-	VMOVUPD      Z0, 64(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Z0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
-	VANDPD       Z1, Z0, Z0
-	VMOVUPD      Z0, 128(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Z0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
-	VANDPD       Z1, Z0, Z0
-	VMOVUPD      Z0, 192(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next24
-	JMP          done25
-
-operator34:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	MOVL         16(AX), DI
-	SHLQ         $0x08, DI
-	VMOVUPD      (DX)(SI*1), Z0
-	VMOVUPD      (DX)(DI*1), Z1
-	VBROADCASTSD x0<>+0(SB), Z2
-	VCMPPD       $0x04, Z2, Z1, K1
-	VMULPD       Z1, Z0, Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, (DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Z0
-	VMOVUPD      64(DX)(DI*1), Z1
-	VBROADCASTSD x0<>+0(SB), Z2
-	VCMPPD       $0x04, Z2, Z1, K1
-	VMULPD       Z1, Z0, Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 64(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Z0
-	VMOVUPD      128(DX)(DI*1), Z1
-	VBROADCASTSD x0<>+0(SB), Z2
-	VCMPPD       $0x04, Z2, Z1, K1
-	VMULPD       Z1, Z0, Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 128(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Z0
-	VMOVUPD      192(DX)(DI*1), Z1
-	VBROADCASTSD x0<>+0(SB), Z2
-	VCMPPD       $0x04, Z2, Z1, K1
-	VMULPD       Z1, Z0, Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 192(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next24
-	JMP          done25
-
-operator35:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	MOVL         16(AX), DI
-	SHLQ         $0x08, DI
-	VMOVUPD      (DX)(SI*1), Z0
-	VMOVUPD      (DX)(DI*1), Z1
-	VCMPPD       $0x11, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, (DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Z0
-	VMOVUPD      64(DX)(DI*1), Z1
-	VCMPPD       $0x11, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 64(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Z0
-	VMOVUPD      128(DX)(DI*1), Z1
-	VCMPPD       $0x11, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 128(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Z0
-	VMOVUPD      192(DX)(DI*1), Z1
-	VCMPPD       $0x11, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 192(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next24
-	JMP          done25
-
-operator36:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VMOVUPD (DX)(DI*1), Z1
-	VMULPD  Z1, Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z0
-	VMOVUPD 64(DX)(DI*1), Z1
-	VMULPD  Z1, Z0, Z0
-	VMOVUPD Z0, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z0
-	VMOVUPD 128(DX)(DI*1), Z1
-	VMULPD  Z1, Z0, Z0
-	VMOVUPD Z0, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z0
-	VMOVUPD 192(DX)(DI*1), Z1
-	VMULPD  Z1, Z0, Z0
-	VMOVUPD Z0, 192(DX)(BX*1)
-	ADDQ    $+28, AX
-	DECQ    CX
-	JNZ     next24
-	JMP     done25
-
-operator37:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VMOVUPD (DX)(DI*1), Z1
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  Z1, Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVUPD Z1, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z0
-	VMOVUPD 64(DX)(DI*1), Z1
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  Z1, Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z0
-	VMOVUPD 128(DX)(DI*1), Z1
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  Z1, Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVUPD Z1, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z0
-	VMOVUPD 192(DX)(DI*1), Z1
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  Z1, Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVUPD Z1, 192(DX)(BX*1)
-	ADDQ    $+28, AX
-	DECQ    CX
-	JNZ     next24
-	JMP     done25
-
-operator38:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VMOVUPD (DX)(DI*1), Z1
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMINPD  Z1, Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVUPD Z1, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z0
-	VMOVUPD 64(DX)(DI*1), Z1
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMINPD  Z1, Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z0
-	VMOVUPD 128(DX)(DI*1), Z1
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMINPD  Z1, Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVUPD Z1, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z0
-	VMOVUPD 192(DX)(DI*1), Z1
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMINPD  Z1, Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVUPD Z1, 192(DX)(BX*1)
-	ADDQ    $+28, AX
-	DECQ    CX
-	JNZ     next24
-	JMP     done25
-
-operator39:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	MOVL         16(AX), DI
-	SHLQ         $0x08, DI
-	VMOVUPD      (DX)(SI*1), Z0
-	VMOVUPD      (DX)(DI*1), Z1
-	VCMPPD       $0x00, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, (DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Z0
-	VMOVUPD      64(DX)(DI*1), Z1
-	VCMPPD       $0x00, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 64(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Z0
-	VMOVUPD      128(DX)(DI*1), Z1
-	VCMPPD       $0x00, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 128(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Z0
-	VMOVUPD      192(DX)(DI*1), Z1
-	VCMPPD       $0x00, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 192(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next24
-	JMP          done25
-
-operator40:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	MOVL         16(AX), DI
-	SHLQ         $0x08, DI
-	VMOVUPD      (DX)(SI*1), Z0
-	VMOVUPD      (DX)(DI*1), Z1
-	VCMPPD       $0x12, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, (DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Z0
-	VMOVUPD      64(DX)(DI*1), Z1
-	VCMPPD       $0x12, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 64(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Z0
-	VMOVUPD      128(DX)(DI*1), Z1
-	VCMPPD       $0x12, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 128(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Z0
-	VMOVUPD      192(DX)(DI*1), Z1
-	VCMPPD       $0x12, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 192(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next24
-	JMP          done25
-
-operator41:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(SI*1), Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z0
-	VMOVUPD Z0, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z0
-	VMOVUPD Z0, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z0
-	VMOVUPD Z0, 192(DX)(BX*1)
-	ADDQ    $+28, AX
-	DECQ    CX
-	JNZ     next24
-	JMP     done25
-
-operator42:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VMOVUPD (DX)(DI*1), Z1
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  Z1, Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVUPD Z1, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z0
-	VMOVUPD 64(DX)(DI*1), Z1
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  Z1, Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z0
-	VMOVUPD 128(DX)(DI*1), Z1
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  Z1, Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVUPD Z1, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z0
-	VMOVUPD 192(DX)(DI*1), Z1
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  Z1, Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVUPD Z1, 192(DX)(BX*1)
-	ADDQ    $+28, AX
-	DECQ    CX
-	JNZ     next24
-	JMP     done25
-
-operator43:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	VMOVUPD      (DX)(SI*1), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VCMPPD       $0x00, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, (DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VCMPPD       $0x00, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 64(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VCMPPD       $0x00, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 128(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VCMPPD       $0x00, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 192(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next24
-	JMP          done25
-
-operator44:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	MOVL         16(AX), DI
-	SHLQ         $0x08, DI
-	VMOVUPD      (DX)(SI*1), Z0
-	VMOVUPD      (DX)(DI*1), Z1
-	VCMPPD       $0x04, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, (DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Z0
-	VMOVUPD      64(DX)(DI*1), Z1
-	VCMPPD       $0x04, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 64(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Z0
-	VMOVUPD      128(DX)(DI*1), Z1
-	VCMPPD       $0x04, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 128(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Z0
-	VMOVUPD      192(DX)(DI*1), Z1
-	VCMPPD       $0x04, Z1, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VMOVAPD      Z1, Z1
-	VMOVAPD      Z0, K1, Z1
-	VMOVUPD      Z1, 192(DX)(BX*1)
-	ADDQ         $+28, AX
-	DECQ         CX
-	JNZ          next24
-	JMP          done25
-
-operator45:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(SI*1), Z0
-	VSQRTPD Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z0
-	VSQRTPD Z0, Z0
-	VMOVUPD Z0, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z0
-	VSQRTPD Z0, Z0
-	VMOVUPD Z0, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z0
-	VSQRTPD Z0, Z0
-	VMOVUPD Z0, 192(DX)(BX*1)
-	ADDQ    $+28, AX
-	DECQ    CX
-	JNZ     next24
-	JMP     done25
-
-operator46:
+variant108:
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        16(AX), SI
+	SHLQ        $0x08, SI
+	VMOVUPD     (DX)(BX*1), Z6
+	VFMADD231PD (DX)(SI*1), Z6, Z0
+	VMOVUPD     64(DX)(BX*1), Z6
+	VFMADD231PD 64(DX)(SI*1), Z6, Z1
+	VMOVUPD     128(DX)(BX*1), Z6
+	VFMADD231PD 128(DX)(SI*1), Z6, Z2
+	VMOVUPD     192(DX)(BX*1), Z6
+	VFMADD231PD 192(DX)(SI*1), Z6, Z3
 	MOVL        8(AX), BX
 	SHLQ        $0x08, BX
-	MOVL        12(AX), SI
-	SHLQ        $0x08, SI
-	VMOVUPD     (DX)(SI*1), Z0
-	VRNDSCALEPD $0x09, Z0, Z0
 	VMOVUPD     Z0, (DX)(BX*1)
-	VMOVUPD     64(DX)(SI*1), Z0
-	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPD     Z0, 64(DX)(BX*1)
-	VMOVUPD     128(DX)(SI*1), Z0
-	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPD     Z0, 128(DX)(BX*1)
-	VMOVUPD     192(DX)(SI*1), Z0
-	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPD     Z0, 192(DX)(BX*1)
-	ADDQ        $+28, AX
+	VMOVUPD     Z1, 64(DX)(BX*1)
+	VMOVUPD     Z2, 128(DX)(BX*1)
+	VMOVUPD     Z3, 192(DX)(BX*1)
 	DECQ        CX
-	JNZ         next24
+	JZ          done191
+	ADDQ        $+28, AX
+	MOVL        (AX), BX
+	CMPL        BX, $0x00010107
+	JE          variant106
+	CMPL        BX, $0x00010007
+	JE          variant107
+	CMPL        BX, $0x00000107
+	JE          variant108
+	CMPL        BX, $0x00000007
+	JE          variant109
+	CMPL        BX, $0x00010104
+	JE          variant110
+	CMPL        BX, $0x00010004
+	JE          variant111
+	CMPL        BX, $0x00000104
+	JE          variant112
+	CMPL        BX, $0x00000004
+	JE          variant113
+	JMP         search190
 
-done25:
+variant109:
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        16(AX), SI
+	SHLQ        $0x08, SI
+	MOVL        20(AX), DI
+	SHLQ        $0x08, DI
+	VMOVUPD     (DX)(DI*1), Z0
+	VMOVUPD     (DX)(BX*1), Z1
+	VFMADD231PD (DX)(SI*1), Z1, Z0
+	VMOVUPD     64(DX)(DI*1), Z1
+	VMOVUPD     64(DX)(BX*1), Z2
+	VFMADD231PD 64(DX)(SI*1), Z2, Z1
+	VMOVUPD     128(DX)(DI*1), Z2
+	VMOVUPD     128(DX)(BX*1), Z3
+	VFMADD231PD 128(DX)(SI*1), Z3, Z2
+	VMOVUPD     192(DX)(DI*1), Z3
+	VMOVUPD     192(DX)(BX*1), Z6
+	VFMADD231PD 192(DX)(SI*1), Z6, Z3
+	MOVL        8(AX), BX
+	SHLQ        $0x08, BX
+	VMOVUPD     Z0, (DX)(BX*1)
+	VMOVUPD     Z1, 64(DX)(BX*1)
+	VMOVUPD     Z2, 128(DX)(BX*1)
+	VMOVUPD     Z3, 192(DX)(BX*1)
+	DECQ        CX
+	JZ          done191
+	ADDQ        $+28, AX
+	MOVL        (AX), BX
+	CMPL        BX, $0x00010107
+	JE          variant106
+	CMPL        BX, $0x00010007
+	JE          variant107
+	CMPL        BX, $0x00000107
+	JE          variant108
+	CMPL        BX, $0x00000007
+	JE          variant109
+	CMPL        BX, $0x00010104
+	JE          variant110
+	CMPL        BX, $0x00010004
+	JE          variant111
+	CMPL        BX, $0x00000104
+	JE          variant112
+	CMPL        BX, $0x00000004
+	JE          variant113
+	JMP         search190
+
+variant110:
+	MOVL   16(AX), BX
+	SHLQ   $0x08, BX
+	VMULPD (DX)(BX*1), Z0, Z0
+	VMULPD 64(DX)(BX*1), Z1, Z1
+	VMULPD 128(DX)(BX*1), Z2, Z2
+	VMULPD 192(DX)(BX*1), Z3, Z3
+	DECQ   CX
+	JZ     done191
+	ADDQ   $+28, AX
+	MOVL   (AX), BX
+	CMPL   BX, $0x00010107
+	JE     variant106
+	CMPL   BX, $0x00010007
+	JE     variant107
+	CMPL   BX, $0x00000107
+	JE     variant108
+	CMPL   BX, $0x00000007
+	JE     variant109
+	CMPL   BX, $0x00010104
+	JE     variant110
+	CMPL   BX, $0x00010004
+	JE     variant111
+	CMPL   BX, $0x00000104
+	JE     variant112
+	CMPL   BX, $0x00000004
+	JE     variant113
+	JMP    search190
+
+variant111:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VMULPD  (DX)(SI*1), Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VMULPD  64(DX)(SI*1), Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VMULPD  128(DX)(SI*1), Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VMULPD  192(DX)(SI*1), Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant112:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMULPD  (DX)(BX*1), Z0, Z0
+	VMULPD  64(DX)(BX*1), Z1, Z1
+	VMULPD  128(DX)(BX*1), Z2, Z2
+	VMULPD  192(DX)(BX*1), Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant113:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VMULPD  (DX)(SI*1), Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VMULPD  64(DX)(SI*1), Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VMULPD  128(DX)(SI*1), Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VMULPD  192(DX)(SI*1), Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant114:
+	MOVL   16(AX), BX
+	SHLQ   $0x08, BX
+	VSUBPD (DX)(BX*1), Z0, Z0
+	VSUBPD 64(DX)(BX*1), Z1, Z1
+	VSUBPD 128(DX)(BX*1), Z2, Z2
+	VSUBPD 192(DX)(BX*1), Z3, Z3
+	DECQ   CX
+	JZ     done191
+	ADDQ   $+28, AX
+	MOVL   (AX), BX
+	CMPL   BX, $0x00010107
+	JE     variant106
+	CMPL   BX, $0x00010007
+	JE     variant107
+	CMPL   BX, $0x00000107
+	JE     variant108
+	CMPL   BX, $0x00000007
+	JE     variant109
+	CMPL   BX, $0x00010104
+	JE     variant110
+	CMPL   BX, $0x00010004
+	JE     variant111
+	CMPL   BX, $0x00000104
+	JE     variant112
+	CMPL   BX, $0x00000004
+	JE     variant113
+	JMP    search190
+
+variant115:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VSUBPD  (DX)(SI*1), Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VSUBPD  64(DX)(SI*1), Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VSUBPD  128(DX)(SI*1), Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VSUBPD  192(DX)(SI*1), Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant116:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VSUBPD  (DX)(BX*1), Z0, Z0
+	VSUBPD  64(DX)(BX*1), Z1, Z1
+	VSUBPD  128(DX)(BX*1), Z2, Z2
+	VSUBPD  192(DX)(BX*1), Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant117:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VSUBPD  (DX)(SI*1), Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VSUBPD  64(DX)(SI*1), Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VSUBPD  128(DX)(SI*1), Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VSUBPD  192(DX)(SI*1), Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant118:
+	MOVL   16(AX), BX
+	SHLQ   $0x08, BX
+	VADDPD (DX)(BX*1), Z0, Z0
+	VADDPD 64(DX)(BX*1), Z1, Z1
+	VADDPD 128(DX)(BX*1), Z2, Z2
+	VADDPD 192(DX)(BX*1), Z3, Z3
+	DECQ   CX
+	JZ     done191
+	ADDQ   $+28, AX
+	MOVL   (AX), BX
+	CMPL   BX, $0x00010107
+	JE     variant106
+	CMPL   BX, $0x00010007
+	JE     variant107
+	CMPL   BX, $0x00000107
+	JE     variant108
+	CMPL   BX, $0x00000007
+	JE     variant109
+	CMPL   BX, $0x00010104
+	JE     variant110
+	CMPL   BX, $0x00010004
+	JE     variant111
+	CMPL   BX, $0x00000104
+	JE     variant112
+	CMPL   BX, $0x00000004
+	JE     variant113
+	JMP    search190
+
+variant119:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VADDPD  (DX)(SI*1), Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VADDPD  64(DX)(SI*1), Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VADDPD  128(DX)(SI*1), Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VADDPD  192(DX)(SI*1), Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant120:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VADDPD  (DX)(BX*1), Z0, Z0
+	VADDPD  64(DX)(BX*1), Z1, Z1
+	VADDPD  128(DX)(BX*1), Z2, Z2
+	VADDPD  192(DX)(BX*1), Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant121:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VADDPD  (DX)(SI*1), Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VADDPD  64(DX)(SI*1), Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VADDPD  128(DX)(SI*1), Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VADDPD  192(DX)(SI*1), Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant122:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    20(AX), SI
+	SHLQ    $0x08, SI
+	VCMPPD  $0x04, (DX)(BX*1), Z4, K1
+	VMOVUPD (DX)(SI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, 64(DX)(BX*1), Z4, K1
+	VMOVUPD 64(DX)(SI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, 128(DX)(BX*1), Z4, K1
+	VMOVUPD 128(DX)(SI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, 192(DX)(BX*1), Z4, K1
+	VMOVUPD 192(DX)(SI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant123:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	MOVL    20(AX), DI
+	SHLQ    $0x08, DI
+	VMOVUPD (DX)(SI*1), Z0
+	VCMPPD  $0x04, (DX)(BX*1), Z4, K1
+	VMOVUPD (DX)(DI*1), Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(DX)(SI*1), Z1
+	VCMPPD  $0x04, 64(DX)(BX*1), Z4, K1
+	VMOVUPD 64(DX)(DI*1), Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(DX)(SI*1), Z2
+	VCMPPD  $0x04, 128(DX)(BX*1), Z4, K1
+	VMOVUPD 128(DX)(DI*1), Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(DX)(SI*1), Z3
+	VCMPPD  $0x04, 192(DX)(BX*1), Z4, K1
+	VMOVUPD 192(DX)(DI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant124:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    20(AX), SI
+	SHLQ    $0x08, SI
+	VCMPPD  $0x04, (DX)(BX*1), Z4, K1
+	VMOVUPD (DX)(SI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, 64(DX)(BX*1), Z4, K1
+	VMOVUPD 64(DX)(SI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, 128(DX)(BX*1), Z4, K1
+	VMOVUPD 128(DX)(SI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, 192(DX)(BX*1), Z4, K1
+	VMOVUPD 192(DX)(SI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant125:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	MOVL    20(AX), DI
+	SHLQ    $0x08, DI
+	VMOVUPD (DX)(SI*1), Z0
+	VCMPPD  $0x04, (DX)(BX*1), Z4, K1
+	VMOVUPD (DX)(DI*1), Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(DX)(SI*1), Z1
+	VCMPPD  $0x04, 64(DX)(BX*1), Z4, K1
+	VMOVUPD 64(DX)(DI*1), Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(DX)(SI*1), Z2
+	VCMPPD  $0x04, 128(DX)(BX*1), Z4, K1
+	VMOVUPD 128(DX)(DI*1), Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(DX)(SI*1), Z3
+	VCMPPD  $0x04, 192(DX)(BX*1), Z4, K1
+	VMOVUPD 192(DX)(DI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant126:
+	MOVL   16(AX), BX
+	SHLQ   $0x08, BX
+	VDIVPD (DX)(BX*1), Z0, Z0
+	VDIVPD 64(DX)(BX*1), Z1, Z1
+	VDIVPD 128(DX)(BX*1), Z2, Z2
+	VDIVPD 192(DX)(BX*1), Z3, Z3
+	DECQ   CX
+	JZ     done191
+	ADDQ   $+28, AX
+	MOVL   (AX), BX
+	CMPL   BX, $0x00010107
+	JE     variant106
+	CMPL   BX, $0x00010007
+	JE     variant107
+	CMPL   BX, $0x00000107
+	JE     variant108
+	CMPL   BX, $0x00000007
+	JE     variant109
+	CMPL   BX, $0x00010104
+	JE     variant110
+	CMPL   BX, $0x00010004
+	JE     variant111
+	CMPL   BX, $0x00000104
+	JE     variant112
+	CMPL   BX, $0x00000004
+	JE     variant113
+	JMP    search190
+
+variant127:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VDIVPD  (DX)(SI*1), Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VDIVPD  64(DX)(SI*1), Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VDIVPD  128(DX)(SI*1), Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VDIVPD  192(DX)(SI*1), Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant128:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VDIVPD  (DX)(BX*1), Z0, Z0
+	VDIVPD  64(DX)(BX*1), Z1, Z1
+	VDIVPD  128(DX)(BX*1), Z2, Z2
+	VDIVPD  192(DX)(BX*1), Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant129:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VDIVPD  (DX)(SI*1), Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VDIVPD  64(DX)(SI*1), Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VDIVPD  128(DX)(SI*1), Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VDIVPD  192(DX)(SI*1), Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant130:
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	DECQ         CX
+	JZ           done191
+	ADDQ         $+28, AX
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant106
+	CMPL         BX, $0x00010007
+	JE           variant107
+	CMPL         BX, $0x00000107
+	JE           variant108
+	CMPL         BX, $0x00000007
+	JE           variant109
+	CMPL         BX, $0x00010104
+	JE           variant110
+	CMPL         BX, $0x00010004
+	JE           variant111
+	CMPL         BX, $0x00000104
+	JE           variant112
+	CMPL         BX, $0x00000004
+	JE           variant113
+	JMP          search190
+
+variant131:
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (DX)(BX*1), Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      64(DX)(BX*1), Z1
+	VBROADCASTSD x8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      128(DX)(BX*1), Z2
+	VBROADCASTSD x8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      192(DX)(BX*1), Z3
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	DECQ         CX
+	JZ           done191
+	ADDQ         $+28, AX
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant106
+	CMPL         BX, $0x00010007
+	JE           variant107
+	CMPL         BX, $0x00000107
+	JE           variant108
+	CMPL         BX, $0x00000007
+	JE           variant109
+	CMPL         BX, $0x00010104
+	JE           variant110
+	CMPL         BX, $0x00010004
+	JE           variant111
+	CMPL         BX, $0x00000104
+	JE           variant112
+	CMPL         BX, $0x00000004
+	JE           variant113
+	JMP          search190
+
+variant132:
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      Z0, (DX)(BX*1)
+	VMOVUPD      Z1, 64(DX)(BX*1)
+	VMOVUPD      Z2, 128(DX)(BX*1)
+	VMOVUPD      Z3, 192(DX)(BX*1)
+	DECQ         CX
+	JZ           done191
+	ADDQ         $+28, AX
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant106
+	CMPL         BX, $0x00010007
+	JE           variant107
+	CMPL         BX, $0x00000107
+	JE           variant108
+	CMPL         BX, $0x00000007
+	JE           variant109
+	CMPL         BX, $0x00010104
+	JE           variant110
+	CMPL         BX, $0x00010004
+	JE           variant111
+	CMPL         BX, $0x00000104
+	JE           variant112
+	CMPL         BX, $0x00000004
+	JE           variant113
+	JMP          search190
+
+variant133:
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (DX)(BX*1), Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      64(DX)(BX*1), Z1
+	VBROADCASTSD x8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      128(DX)(BX*1), Z2
+	VBROADCASTSD x8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      192(DX)(BX*1), Z3
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      Z0, (DX)(BX*1)
+	VMOVUPD      Z1, 64(DX)(BX*1)
+	VMOVUPD      Z2, 128(DX)(BX*1)
+	VMOVUPD      Z3, 192(DX)(BX*1)
+	DECQ         CX
+	JZ           done191
+	ADDQ         $+28, AX
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant106
+	CMPL         BX, $0x00010007
+	JE           variant107
+	CMPL         BX, $0x00000107
+	JE           variant108
+	CMPL         BX, $0x00000007
+	JE           variant109
+	CMPL         BX, $0x00010104
+	JE           variant110
+	CMPL         BX, $0x00010004
+	JE           variant111
+	CMPL         BX, $0x00000104
+	JE           variant112
+	CMPL         BX, $0x00000004
+	JE           variant113
+	JMP          search190
+
+variant134:
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	DECQ         CX
+	JZ           done191
+	ADDQ         $+28, AX
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant106
+	CMPL         BX, $0x00010007
+	JE           variant107
+	CMPL         BX, $0x00000107
+	JE           variant108
+	CMPL         BX, $0x00000007
+	JE           variant109
+	CMPL         BX, $0x00010104
+	JE           variant110
+	CMPL         BX, $0x00010004
+	JE           variant111
+	CMPL         BX, $0x00000104
+	JE           variant112
+	CMPL         BX, $0x00000004
+	JE           variant113
+	JMP          search190
+
+variant135:
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (DX)(BX*1), Z0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
+	VANDPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      64(DX)(BX*1), Z1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      128(DX)(BX*1), Z2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      192(DX)(BX*1), Z3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	DECQ         CX
+	JZ           done191
+	ADDQ         $+28, AX
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant106
+	CMPL         BX, $0x00010007
+	JE           variant107
+	CMPL         BX, $0x00000107
+	JE           variant108
+	CMPL         BX, $0x00000007
+	JE           variant109
+	CMPL         BX, $0x00010104
+	JE           variant110
+	CMPL         BX, $0x00010004
+	JE           variant111
+	CMPL         BX, $0x00000104
+	JE           variant112
+	CMPL         BX, $0x00000004
+	JE           variant113
+	JMP          search190
+
+variant136:
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      Z0, (DX)(BX*1)
+	VMOVUPD      Z1, 64(DX)(BX*1)
+	VMOVUPD      Z2, 128(DX)(BX*1)
+	VMOVUPD      Z3, 192(DX)(BX*1)
+	DECQ         CX
+	JZ           done191
+	ADDQ         $+28, AX
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant106
+	CMPL         BX, $0x00010007
+	JE           variant107
+	CMPL         BX, $0x00000107
+	JE           variant108
+	CMPL         BX, $0x00000007
+	JE           variant109
+	CMPL         BX, $0x00010104
+	JE           variant110
+	CMPL         BX, $0x00010004
+	JE           variant111
+	CMPL         BX, $0x00000104
+	JE           variant112
+	CMPL         BX, $0x00000004
+	JE           variant113
+	JMP          search190
+
+variant137:
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (DX)(BX*1), Z0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
+	VANDPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      64(DX)(BX*1), Z1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      128(DX)(BX*1), Z2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      192(DX)(BX*1), Z3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      Z0, (DX)(BX*1)
+	VMOVUPD      Z1, 64(DX)(BX*1)
+	VMOVUPD      Z2, 128(DX)(BX*1)
+	VMOVUPD      Z3, 192(DX)(BX*1)
+	DECQ         CX
+	JZ           done191
+	ADDQ         $+28, AX
+	MOVL         (AX), BX
+	CMPL         BX, $0x00010107
+	JE           variant106
+	CMPL         BX, $0x00010007
+	JE           variant107
+	CMPL         BX, $0x00000107
+	JE           variant108
+	CMPL         BX, $0x00000007
+	JE           variant109
+	CMPL         BX, $0x00010104
+	JE           variant110
+	CMPL         BX, $0x00010004
+	JE           variant111
+	CMPL         BX, $0x00000104
+	JE           variant112
+	CMPL         BX, $0x00000004
+	JE           variant113
+	JMP          search190
+
+variant138:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, (DX)(BX*1), Z4, K1
+	VMULPD  (DX)(BX*1), Z0, Z0
+	VMOVAPD Z4, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, 64(DX)(BX*1), Z4, K1
+	VMULPD  64(DX)(BX*1), Z1, Z1
+	VMOVAPD Z4, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, 128(DX)(BX*1), Z4, K1
+	VMULPD  128(DX)(BX*1), Z2, Z2
+	VMOVAPD Z4, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, 192(DX)(BX*1), Z4, K1
+	VMULPD  192(DX)(BX*1), Z3, Z3
+	VMOVAPD Z4, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant139:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x04, (DX)(SI*1), Z4, K1
+	VMULPD  (DX)(SI*1), Z0, Z0
+	VMOVAPD Z4, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x04, 64(DX)(SI*1), Z4, K1
+	VMULPD  64(DX)(SI*1), Z1, Z1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x04, 128(DX)(SI*1), Z4, K1
+	VMULPD  128(DX)(SI*1), Z2, Z2
+	VMOVAPD Z4, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x04, 192(DX)(SI*1), Z4, K1
+	VMULPD  192(DX)(SI*1), Z3, Z3
+	VMOVAPD Z4, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant140:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, (DX)(BX*1), Z4, K1
+	VMULPD  (DX)(BX*1), Z0, Z0
+	VMOVAPD Z4, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, 64(DX)(BX*1), Z4, K1
+	VMULPD  64(DX)(BX*1), Z1, Z1
+	VMOVAPD Z4, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, 128(DX)(BX*1), Z4, K1
+	VMULPD  128(DX)(BX*1), Z2, Z2
+	VMOVAPD Z4, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, 192(DX)(BX*1), Z4, K1
+	VMULPD  192(DX)(BX*1), Z3, Z3
+	VMOVAPD Z4, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant141:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x04, (DX)(SI*1), Z4, K1
+	VMULPD  (DX)(SI*1), Z0, Z0
+	VMOVAPD Z4, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x04, 64(DX)(SI*1), Z4, K1
+	VMULPD  64(DX)(SI*1), Z1, Z1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x04, 128(DX)(SI*1), Z4, K1
+	VMULPD  128(DX)(SI*1), Z2, Z2
+	VMOVAPD Z4, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x04, 192(DX)(SI*1), Z4, K1
+	VMULPD  192(DX)(SI*1), Z3, Z3
+	VMOVAPD Z4, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant142:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x11, (DX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x11, 64(DX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x11, 128(DX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x11, 192(DX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant143:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x11, (DX)(SI*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x11, 64(DX)(SI*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x11, 128(DX)(SI*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x11, 192(DX)(SI*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant144:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x11, (DX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x11, 64(DX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x11, 128(DX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x11, 192(DX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant145:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x11, (DX)(SI*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x11, 64(DX)(SI*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x11, 128(DX)(SI*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x11, 192(DX)(SI*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant146:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (DX)(BX*1), Z0, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(DX)(BX*1), Z1, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(DX)(BX*1), Z2, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(DX)(BX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant147:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (DX)(SI*1), Z0, Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(DX)(SI*1), Z1, Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(DX)(SI*1), Z2, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(DX)(SI*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant148:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (DX)(BX*1), Z0, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(DX)(BX*1), Z1, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(DX)(BX*1), Z2, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(DX)(BX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant149:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (DX)(SI*1), Z0, Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(DX)(SI*1), Z1, Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(DX)(SI*1), Z2, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(DX)(SI*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant150:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMINPD  (DX)(BX*1), Z0, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMINPD  64(DX)(BX*1), Z1, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMINPD  128(DX)(BX*1), Z2, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMINPD  192(DX)(BX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant151:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMINPD  (DX)(SI*1), Z0, Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMINPD  64(DX)(SI*1), Z1, Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMINPD  128(DX)(SI*1), Z2, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMINPD  192(DX)(SI*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant152:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMINPD  (DX)(BX*1), Z0, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMINPD  64(DX)(BX*1), Z1, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMINPD  128(DX)(BX*1), Z2, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMINPD  192(DX)(BX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant153:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMINPD  (DX)(SI*1), Z0, Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMINPD  64(DX)(SI*1), Z1, Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMINPD  128(DX)(SI*1), Z2, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMINPD  192(DX)(SI*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant154:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x00, (DX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x00, 64(DX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x00, 128(DX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x00, 192(DX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant155:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x00, (DX)(SI*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x00, 64(DX)(SI*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x00, 128(DX)(SI*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x00, 192(DX)(SI*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant156:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x00, (DX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x00, 64(DX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x00, 128(DX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x00, 192(DX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant157:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x00, (DX)(SI*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x00, 64(DX)(SI*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x00, 128(DX)(SI*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x00, 192(DX)(SI*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant158:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x12, (DX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x12, 64(DX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x12, 128(DX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x12, 192(DX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant159:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x12, (DX)(SI*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x12, 64(DX)(SI*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x12, 128(DX)(SI*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x12, 192(DX)(SI*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant160:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x12, (DX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x12, 64(DX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x12, 128(DX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x12, 192(DX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant161:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x12, (DX)(SI*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x12, 64(DX)(SI*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x12, 128(DX)(SI*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x12, 192(DX)(SI*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant162:
+	MOVL   16(AX), BX
+	SHLQ   $0x08, BX
+	VMULPD (DX)(BX*1), Z0, Z0
+	VMULPD 64(DX)(BX*1), Z1, Z1
+	VMULPD 128(DX)(BX*1), Z2, Z2
+	VMULPD 192(DX)(BX*1), Z3, Z3
+	DECQ   CX
+	JZ     done191
+	ADDQ   $+28, AX
+	MOVL   (AX), BX
+	CMPL   BX, $0x00010107
+	JE     variant106
+	CMPL   BX, $0x00010007
+	JE     variant107
+	CMPL   BX, $0x00000107
+	JE     variant108
+	CMPL   BX, $0x00000007
+	JE     variant109
+	CMPL   BX, $0x00010104
+	JE     variant110
+	CMPL   BX, $0x00010004
+	JE     variant111
+	CMPL   BX, $0x00000104
+	JE     variant112
+	CMPL   BX, $0x00000004
+	JE     variant113
+	JMP    search190
+
+variant163:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VMULPD  (DX)(SI*1), Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VMULPD  64(DX)(SI*1), Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VMULPD  128(DX)(SI*1), Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VMULPD  192(DX)(SI*1), Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant164:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMULPD  (DX)(BX*1), Z0, Z0
+	VMULPD  64(DX)(BX*1), Z1, Z1
+	VMULPD  128(DX)(BX*1), Z2, Z2
+	VMULPD  192(DX)(BX*1), Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant165:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VMULPD  (DX)(SI*1), Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VMULPD  64(DX)(SI*1), Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VMULPD  128(DX)(SI*1), Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VMULPD  192(DX)(SI*1), Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant166:
+	DECQ CX
+	JZ   done191
+	ADDQ $+28, AX
+	MOVL (AX), BX
+	CMPL BX, $0x00010107
+	JE   variant106
+	CMPL BX, $0x00010007
+	JE   variant107
+	CMPL BX, $0x00000107
+	JE   variant108
+	CMPL BX, $0x00000007
+	JE   variant109
+	CMPL BX, $0x00010104
+	JE   variant110
+	CMPL BX, $0x00010004
+	JE   variant111
+	CMPL BX, $0x00000104
+	JE   variant112
+	CMPL BX, $0x00000004
+	JE   variant113
+	JMP  search190
+
+variant167:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (DX)(BX*1), Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant168:
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant169:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (DX)(BX*1), Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant170:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (DX)(BX*1), Z0, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(DX)(BX*1), Z1, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(DX)(BX*1), Z2, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(DX)(BX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant171:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (DX)(SI*1), Z0, Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(DX)(SI*1), Z1, Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(DX)(SI*1), Z2, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(DX)(SI*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant172:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (DX)(BX*1), Z0, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(DX)(BX*1), Z1, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(DX)(BX*1), Z2, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(DX)(BX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant173:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (DX)(SI*1), Z0, Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(DX)(SI*1), Z1, Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(DX)(SI*1), Z2, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(DX)(SI*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant174:
+	VCMPPD  $0x00, Z4, Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x00, Z4, Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x00, Z4, Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x00, Z4, Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant175:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x00, Z4, Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x00, Z4, Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x00, Z4, Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x00, Z4, Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant176:
+	VCMPPD  $0x00, Z4, Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x00, Z4, Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x00, Z4, Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x00, Z4, Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant177:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x00, Z4, Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x00, Z4, Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x00, Z4, Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x00, Z4, Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant178:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, (DX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x04, 64(DX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x04, 128(DX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x04, 192(DX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant179:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x04, (DX)(SI*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x04, 64(DX)(SI*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x04, 128(DX)(SI*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x04, 192(DX)(SI*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant180:
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, (DX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x04, 64(DX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x04, 128(DX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x04, 192(DX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant181:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (DX)(BX*1), Z0
+	VCMPPD  $0x04, (DX)(SI*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VCMPPD  $0x04, 64(DX)(SI*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VCMPPD  $0x04, 128(DX)(SI*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VCMPPD  $0x04, 192(DX)(SI*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant182:
+	VSQRTPD Z0, Z0
+	VMOVAPD Z0, Z0
+	VSQRTPD Z1, Z1
+	VMOVAPD Z1, Z1
+	VSQRTPD Z2, Z2
+	VMOVAPD Z2, Z2
+	VSQRTPD Z3, Z3
+	VMOVAPD Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant183:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (DX)(BX*1), Z0
+	VSQRTPD Z0, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VSQRTPD Z1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VSQRTPD Z2, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VSQRTPD Z3, Z3
+	VMOVAPD Z3, Z3
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant184:
+	VSQRTPD Z0, Z0
+	VMOVAPD Z0, Z0
+	VSQRTPD Z1, Z1
+	VMOVAPD Z1, Z1
+	VSQRTPD Z2, Z2
+	VMOVAPD Z2, Z2
+	VSQRTPD Z3, Z3
+	VMOVAPD Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant185:
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (DX)(BX*1), Z0
+	VSQRTPD Z0, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(DX)(BX*1), Z1
+	VSQRTPD Z1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(DX)(BX*1), Z2
+	VSQRTPD Z2, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(DX)(BX*1), Z3
+	VSQRTPD Z3, Z3
+	VMOVAPD Z3, Z3
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD Z0, (DX)(BX*1)
+	VMOVUPD Z1, 64(DX)(BX*1)
+	VMOVUPD Z2, 128(DX)(BX*1)
+	VMOVUPD Z3, 192(DX)(BX*1)
+	DECQ    CX
+	JZ      done191
+	ADDQ    $+28, AX
+	MOVL    (AX), BX
+	CMPL    BX, $0x00010107
+	JE      variant106
+	CMPL    BX, $0x00010007
+	JE      variant107
+	CMPL    BX, $0x00000107
+	JE      variant108
+	CMPL    BX, $0x00000007
+	JE      variant109
+	CMPL    BX, $0x00010104
+	JE      variant110
+	CMPL    BX, $0x00010004
+	JE      variant111
+	CMPL    BX, $0x00000104
+	JE      variant112
+	CMPL    BX, $0x00000004
+	JE      variant113
+	JMP     search190
+
+variant186:
+	VRNDSCALEPD $0x09, Z0, Z0
+	VRNDSCALEPD $0x09, Z1, Z1
+	VRNDSCALEPD $0x09, Z2, Z2
+	VRNDSCALEPD $0x09, Z3, Z3
+	DECQ        CX
+	JZ          done191
+	ADDQ        $+28, AX
+	MOVL        (AX), BX
+	CMPL        BX, $0x00010107
+	JE          variant106
+	CMPL        BX, $0x00010007
+	JE          variant107
+	CMPL        BX, $0x00000107
+	JE          variant108
+	CMPL        BX, $0x00000007
+	JE          variant109
+	CMPL        BX, $0x00010104
+	JE          variant110
+	CMPL        BX, $0x00010004
+	JE          variant111
+	CMPL        BX, $0x00000104
+	JE          variant112
+	CMPL        BX, $0x00000004
+	JE          variant113
+	JMP         search190
+
+variant187:
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	VMOVUPD     (DX)(BX*1), Z0
+	VRNDSCALEPD $0x09, Z0, Z0
+	VMOVUPD     64(DX)(BX*1), Z1
+	VRNDSCALEPD $0x09, Z1, Z1
+	VMOVUPD     128(DX)(BX*1), Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMOVUPD     192(DX)(BX*1), Z3
+	VRNDSCALEPD $0x09, Z3, Z3
+	DECQ        CX
+	JZ          done191
+	ADDQ        $+28, AX
+	MOVL        (AX), BX
+	CMPL        BX, $0x00010107
+	JE          variant106
+	CMPL        BX, $0x00010007
+	JE          variant107
+	CMPL        BX, $0x00000107
+	JE          variant108
+	CMPL        BX, $0x00000007
+	JE          variant109
+	CMPL        BX, $0x00010104
+	JE          variant110
+	CMPL        BX, $0x00010004
+	JE          variant111
+	CMPL        BX, $0x00000104
+	JE          variant112
+	CMPL        BX, $0x00000004
+	JE          variant113
+	JMP         search190
+
+variant188:
+	VRNDSCALEPD $0x09, Z0, Z0
+	VRNDSCALEPD $0x09, Z1, Z1
+	VRNDSCALEPD $0x09, Z2, Z2
+	VRNDSCALEPD $0x09, Z3, Z3
+	MOVL        8(AX), BX
+	SHLQ        $0x08, BX
+	VMOVUPD     Z0, (DX)(BX*1)
+	VMOVUPD     Z1, 64(DX)(BX*1)
+	VMOVUPD     Z2, 128(DX)(BX*1)
+	VMOVUPD     Z3, 192(DX)(BX*1)
+	DECQ        CX
+	JZ          done191
+	ADDQ        $+28, AX
+	MOVL        (AX), BX
+	CMPL        BX, $0x00010107
+	JE          variant106
+	CMPL        BX, $0x00010007
+	JE          variant107
+	CMPL        BX, $0x00000107
+	JE          variant108
+	CMPL        BX, $0x00000007
+	JE          variant109
+	CMPL        BX, $0x00010104
+	JE          variant110
+	CMPL        BX, $0x00010004
+	JE          variant111
+	CMPL        BX, $0x00000104
+	JE          variant112
+	CMPL        BX, $0x00000004
+	JE          variant113
+	JMP         search190
+
+variant189:
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	VMOVUPD     (DX)(BX*1), Z0
+	VRNDSCALEPD $0x09, Z0, Z0
+	VMOVUPD     64(DX)(BX*1), Z1
+	VRNDSCALEPD $0x09, Z1, Z1
+	VMOVUPD     128(DX)(BX*1), Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMOVUPD     192(DX)(BX*1), Z3
+	VRNDSCALEPD $0x09, Z3, Z3
+	MOVL        8(AX), BX
+	SHLQ        $0x08, BX
+	VMOVUPD     Z0, (DX)(BX*1)
+	VMOVUPD     Z1, 64(DX)(BX*1)
+	VMOVUPD     Z2, 128(DX)(BX*1)
+	VMOVUPD     Z3, 192(DX)(BX*1)
+	DECQ        CX
+	JZ          done191
+	ADDQ        $+28, AX
+	MOVL        (AX), BX
+	CMPL        BX, $0x00010107
+	JE          variant106
+	CMPL        BX, $0x00010007
+	JE          variant107
+	CMPL        BX, $0x00000107
+	JE          variant108
+	CMPL        BX, $0x00000007
+	JE          variant109
+	CMPL        BX, $0x00010104
+	JE          variant110
+	CMPL        BX, $0x00010004
+	JE          variant111
+	CMPL        BX, $0x00000104
+	JE          variant112
+	CMPL        BX, $0x00000004
+	JE          variant113
+	JMP         search190
+
+done191:
 	VZEROUPPER
 	RET

@@ -66,6 +66,23 @@ func (op Op) Arity() int {
 // derivative is zero wherever it has one.
 func (op Op) Jumps() bool { return op == Floor || op == Opaque || op.isCondition() }
 
+// Main returns which argument the vector interpreter keeps in its registers:
+// the one that most often comes from the instruction before.
+func (op Op) Main() int {
+	switch op {
+	case MulAdd:
+		return 2
+	case Select:
+		return 1
+	}
+	return 0
+}
+
+// commutes reports whether the first two arguments may be swapped.
+func (op Op) commutes() bool {
+	return op == Add || op == Mul || op == MulAdd || op == Equal || op == NotEqual || op == And || op == Or
+}
+
 func (op Op) isCondition() bool { return Less <= op && op <= Not }
 
 // elementary holds the functions of one argument that no instruction computes.

@@ -12,8 +12,7 @@ func (g *Graph) simplify(n *node) (Node, bool) {
 	if folded, ok := g.fold(n); ok {
 		return folded, true
 	}
-	switch n.op {
-	case Add, Mul, MulAdd, Equal, NotEqual, And, Or:
+	if n.op.commutes() {
 		n.args[0], n.args[1] = min(n.args[0], n.args[1]), max(n.args[0], n.args[1])
 	}
 	a, b, c := n.args[0], n.args[1], n.args[2]

@@ -29,6 +29,8 @@ type solver struct {
 	h, limit, tiny node
 	// retry is the limit that this trial asks for, and infinite if none.
 	retry node
+	// largest is the size of the largest state so far, and reached that after this trial.
+	largest, reached node
 	// stiffness is h·|λ| of the fastest mode, squared, if the scheme minds it.
 	stiffness node
 }
@@ -64,8 +66,10 @@ func (s scheme) adapt(l *loop) error {
 	o.switches = o.freezeSwitches()
 	o.declare()
 
-	left := g.Sub(o.stop, o.t)
-	h := g.Min(g.Min(o.h, o.limit), g.Min(left, o.switches.wait()))
+	h := g.Min(g.Min(o.h, o.limit), g.Min(g.Sub(o.stop, o.t), o.switches.wait()))
+	for _, d := range o.directions {
+		d[h] = zero // derivatives are taken at fixed times
+	}
 	x, errors, err := s.step(o, h)
 	if err != nil {
 		return err
@@ -79,6 +83,7 @@ func (s scheme) adapt(l *loop) error {
 
 	commit := func(variable, value node) { o.next[variable] = g.If(keep, value, variable) }
 	commit(o.t, end.t)
+	commit(o.largest, o.reached)
 	for i, st := range o.states {
 		commit(st.x, crossing.x[i])
 		commit(st.slope, crossing.rates[i])
@@ -126,6 +131,7 @@ func (o *solver) addIntegrals() (averages []update) {
 func (o *solver) declare() {
 	g := o.g
 	o.steer(o.t, zero)
+	o.largest = o.control("largest", zero)
 	o.h, o.limit = o.control("h", g.Const(o.duration*1e-3)), o.control("limit", o.retry)
 	o.tiny = g.AddProduct(g.Const(o.duration*1e-16), g.Const(1e-10), o.t)
 	for i, rate := range o.switches.atStart(o.rates()...) {
@@ -134,18 +140,22 @@ func (o *solver) declare() {
 	}
 }
 
+// derivativeSlack is how many times the tolerance a derivative may err by.
+const derivativeSlack = 10.0
+
 // errorNorm returns the sum of the squared errors of the states and of their
 // derivatives, each over what the tolerance allows it.
 func (o *solver) errorNorm(x, errors []node) node {
 	g, tolerance := o.g, o.g.Const(o.tolerance)
-	sizes, largest := make([]node, len(x)), zero
+	sizes, largest := make([]node, len(x)), o.largest
 	for i, st := range o.states {
 		sizes[i] = g.Max(g.Abs(st.x), g.Abs(x[i]))
 		largest = g.Max(largest, sizes[i])
 	}
+	o.reached = largest
 	// Below this size a state's error is absolute, or one that starts at zero
 	// could never meet the tolerance. It follows the units if they are small.
-	floor := g.Scale(1e-6*o.tolerance, g.If(g.Equal(largest, zero), one, g.Min(largest, one)))
+	floor := g.Scale(1e-6*o.tolerance, g.If(g.Equal(largest, zero), one, g.Max(g.Min(largest, one), g.Const(1e-30))))
 	sumOfSquares := func(sum node, errors []node, allowed func(i int) node) node {
 		for i, e := range errors {
 			if e != zero {
@@ -157,16 +167,16 @@ func (o *solver) errorNorm(x, errors []node) node {
 	}
 	allowed := func(i int) node { return g.AddProduct(floor, tolerance, sizes[i]) }
 	// An infinite state would allow any error.
-	norm, ofDerivatives := sumOfSquares(g.Sub(largest, largest), errors, allowed), zero
+	norm := sumOfSquares(g.Sub(largest, largest), errors, allowed)
 	for _, d := range o.directions {
 		moved, perUnit := g.Tangents(d, slices.Concat(x, errors)...), g.Div(one, o.span(d))
 		sum := sumOfSquares(zero, moved[len(x):], func(i int) node {
 			return g.AddProduct(g.Mul(allowed(i), perUnit), tolerance, g.Abs(moved[i]))
 		})
 		// A derivative that is lost does not hold up the run.
-		ofDerivatives = g.Add(ofDerivatives, g.If(g.IsFinite(sum), sum, zero))
+		norm = g.AddProduct(norm, g.Const(1/(derivativeSlack*derivativeSlack)), g.If(g.IsFinite(sum), sum, zero))
 	}
-	return g.Add(norm, ofDerivatives)
+	return norm
 }
 
 // span returns the size of a large move of the parameter that a direction
@@ -221,8 +231,8 @@ func (o *solver) watch(keep node) {
 // combine returns base + Σ weights[j]·terms[j], element by element.
 func combine(g *autodiff.Graph, base []node, weights []node, terms [][]node) []node {
 	sum := slices.Clone(base)
-	for j, weight := range weights {
-		for i := range sum {
+	for i := range sum {
+		for j, weight := range weights {
 			sum[i] = g.AddProduct(sum[i], weight, terms[j][i])
 		}
 	}

@@ -1,5 +1,7 @@
 package equations
 
+import "math"
+
 // highest is the greatest value of a path so far, and when it was reached.
 type highest struct {
 	value, time node
@@ -9,6 +11,7 @@ type highest struct {
 
 // trackPeaks returns the updates of an ODE's peak and peak_time summaries.
 func (o *solver) trackPeaks(end moment, h node, c crossing) (updates []update) {
+	g := o.g
 	for _, s := range o.summaries {
 		if s.kind != peak && s.kind != peakTime {
 			continue
@@ -23,10 +26,31 @@ func (o *solver) trackPeaks(end moment, h node, c crossing) (updates []update) {
 		// Of the equal peaks of a cycle the first counts, not the one that the
 		// errors happen to raise.
 		old := highest{o.control("peak", first), o.carry(s.result, zero), o.control("climbing", one)}
-		best := o.climb(old, o.g.Scale(100*o.tolerance, o.g.Abs(old.value)), path, end, h, c)
-		updates = append(updates, update{old.value, best.value}, update{old.time, o.g.Add(best.time, o.g.If(o.g.IsFinite(best.value), zero, best.value))}, update{old.climbing, best.climbing})
+		size := o.control("size", zero)
+		best := o.climb(old, g.Scale(100*o.tolerance, size), path, end, h, c)
+		best.time = g.If(g.Equal(best.time, old.time), best.time, o.blankIfFast(best.time, path))
+		updates = append(updates,
+			update{size, g.Max(size, g.Abs(path))}, update{old.value, best.value}, update{old.climbing, best.climbing},
+			update{old.time, g.If(g.IsFinite(best.value), best.time, best.value)})
 	}
 	return updates
+}
+
+// blankIfFast returns time, but with NaN for its derivatives if the path reads a
+// state that relaxes many times within a step. The slope of such a state is the
+// difference of large terms, too rough to differentiate its root.
+func (o *solver) blankIfFast(time, path node) node {
+	g, fast := o.g, zero
+	for _, st := range o.states {
+		if g.DependsOn(path, st.x) {
+			fast = g.Or(fast, g.Less(g.Mul(o.h, g.Derive(st.x, st.rate)[0]), g.Const(-4)))
+		}
+	}
+	unknown := o.control("unknown", zero)
+	for _, d := range o.directions {
+		d[unknown] = g.Const(math.NaN())
+	}
+	return g.If(fast, g.Add(time, unknown), time)
 }
 
 // climb returns the highest point after a step. A separate rise must beat the
@@ -45,7 +69,8 @@ func (o *solver) climb(best highest, margin, path node, end moment, h node, c cr
 	reach := g.Mul(h, g.Max(rise, g.Neg(fall)))
 	matters := g.And(g.Less(g.Scale(10*o.tolerance, g.Abs(from)), reach), g.LessEqual(best.value, g.Add(from, g.Scale(2, reach))))
 	fine := g.Max(g.Scale(2e-4, o.h), o.tiny)
-	o.askRetry(g.And(g.And(turns, matters), g.Less(fine, h)), g.Max(g.Sub(ascent, g.Scale(0.5, fine)), fine))
+	// A stiff state's slope magnifies its error, which closing in by stages lets die away.
+	o.askRetry(g.And(g.And(turns, matters), g.Less(fine, h)), g.Max(g.Scale(0.8, ascent), fine))
 
 	consider := func(possible, value, time, slope node) {
 		higher := g.And(possible, g.Not(g.LessEqual(value, g.Add(best.value, g.If(best.climbing, zero, margin)))))

@@ -92,7 +92,7 @@ func (s *simulator) plan(method int, by []int) (*plan, error) {
 func (s *simulator) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, error) {
 	w := s.newWork(batch)
 	// Long queues keep the lanes full, and short ones the memory small.
-	const longestQueue, valuesPerQueue = 1024, 1 << 18
+	const longestQueue, valuesPerQueue = 4096, 1 << 18
 	width := (len(s.parameters) + len(s.states) + len(s.outputs) + len(s.probes)) * (1 + min(len(w.by), 16))
 	n := batch.Points.Rows
 	queue := min(longestQueue, valuesPerQueue/max(width, 1), (n+parallel.Workers()-1)/parallel.Workers())

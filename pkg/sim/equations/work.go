@@ -212,7 +212,7 @@ func (w *work) explain(parameter int) (notes []string) {
 		notes = append(notes, fmt.Sprintf("derivatives by %s are blank where it moves a probability that is exactly 0 or 1, or a Poisson mean that is 0", name))
 	}
 	if noSlope {
-		notes = append(notes, fmt.Sprintf("derivatives by %s are blank where they are infinite, overflow or could not be followed", name))
+		notes = append(notes, fmt.Sprintf("derivatives by %s are blank where they are infinite, overflow, or are beyond the solver (as for the peak_time of a stiff state)", name))
 	}
 	return notes
 }

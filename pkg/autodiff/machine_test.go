@@ -1,0 +1,89 @@
+package autodiff
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/gamut-sim/gamut/pkg/internal/isa/isatest"
+	"github.com/gamut-sim/gamut/pkg/internal/random"
+)
+
+// tangle returns inputs and as many results of random arithmetic on them.
+func tangle(g *Graph, r *rand.Rand) (inputs, results []Node) {
+	for range 6 {
+		inputs = append(inputs, g.Input(""))
+	}
+	pool := append([]Node{g.Const(1.5)}, inputs...)
+	pick := func() Node { return pool[max(r.IntN(len(pool)), len(pool)-1-r.IntN(12))] }
+	for range 30 {
+		if op := Add + Op(r.IntN(int(Pow-Add)+1)); op == Pow {
+			pool = append(pool, g.Opaque(func(a, b, c float64) float64 { return a - 2*b + c }, pick(), pick(), pick()))
+		} else {
+			pool = append(pool, g.Apply(op, []Node{pick(), pick(), pick()}[:op.Arity()]...))
+		}
+	}
+	for range inputs {
+		results = append(results, pool[r.IntN(len(pool))])
+	}
+	return inputs, results
+}
+
+// walk evaluates a node straight from the graph.
+func walk(g *Graph, n Node, known map[Node]float64) float64 {
+	if _, ok := known[n]; !ok {
+		var x [3]float64
+		for i, arg := range g.Args(n) {
+			x[i] = walk(g, arg, known)
+		}
+		if value, constant := g.Value(n); constant {
+			known[n] = value
+		} else if g.Op(n) == Opaque {
+			known[n] = g.opaque[g.nodes[n].detail](x[0], x[1], x[2])
+		} else {
+			known[n] = g.Op(n).apply(x[0], x[1], x[2])
+		}
+	}
+	return known[n]
+}
+
+func TestProgramsMatchAWalkOfTheGraph(t *testing.T) {
+	values := []float64{0, 1, -1, 0.3, -2.5, 7, 1e300, math.Inf(1), math.NaN()}
+	isatest.Each(t, func(t *testing.T) {
+		for trial := range 400 {
+			r, g := random.Rand(1, "tangle", trial), NewGraph()
+			inputs, results := tangle(g, r)
+			once, loop := g.Compile(inputs, results).NewMachine(), g.CompileLoop(inputs, results).NewMachine()
+			known := make([]map[Node]float64, 1+r.IntN(Lanes))
+			for lane := range known {
+				known[lane] = map[Node]float64{}
+				for i, input := range inputs {
+					x := values[r.IntN(len(values))]
+					known[lane][input], once.Input(i)[lane], loop.Input(i)[lane] = x, x, x
+				}
+			}
+			once.Run(len(known))
+			loop.Run(len(known))
+			for lane := range known {
+				for i, n := range results {
+					if want := walk(g, n, known[lane]); !same(once.Output(i)[lane], want) || !same(loop.Input(i)[lane], want) {
+						t.Fatalf("trial %d, result %d: %v, and %v in a loop; want %v", trial, i, once.Output(i)[lane], loop.Input(i)[lane], want)
+					}
+				}
+			}
+		}
+	})
+}
+
+func BenchmarkMachine(b *testing.B) {
+	f := newFixture()
+	n, _ := f.Parse("x*(1 - β*y)/(1 + x^2) + exp(-y)")
+	m := f.graph.Compile(f.inputs, append(f.graph.Derive(f.inputs[0], n), n)).NewMachine()
+	for name, lanes := range map[string]int{"one lane": 1, "all lanes": Lanes} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				m.Run(lanes)
+			}
+		})
+	}
+}
