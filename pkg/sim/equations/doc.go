@@ -12,6 +12,7 @@
 //	loop.go, plan.go, lanes.go        a loop, its programs, and running them
 //	fixedstep.go                      maps and SDEs
 //	ode.go, dopri.go, rodas.go        ODEs: step control and the two methods
-//	switches.go, peaks.go             ODEs: discontinuities and turning points
-//	simulator.go                      batches, and falling back from method to method
+//	switches.go, crossing.go          ODEs: rates that jump
+//	peaks.go                          ODEs: turning points between steps
+//	simulator.go, work.go             batches, and falling back from method to method
 package equations

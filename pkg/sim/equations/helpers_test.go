@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gamut-sim/gamut/pkg/internal/strict"
@@ -50,11 +51,11 @@ func compile(t testing.TB, text string, names ...string) model {
 
 // outputs returns the YAML of outputs with the given values.
 func outputs(values ...string) string {
-	text := "\noutputs:"
+	lines := []string{"", "outputs:"}
 	for i, value := range values {
-		text += fmt.Sprintf("\n  - {name: y%d, value: %q}", i, value)
+		lines = append(lines, fmt.Sprintf("  - {name: y%d, value: %q}", i, value))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func (m model) batch(t testing.TB, b *sim.Batch) *sim.Answers {

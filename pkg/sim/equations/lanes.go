@@ -60,7 +60,7 @@ func (p *plan) follow(ctx context.Context, given rows.Matrix, seeds []int32) (ro
 		k.roll()
 		k.machine.Run(len(k.lanes))
 		statuses := k.machine.Input(k.status)
-		for i := len(k.lanes) - 1; i >= 0; i-- {
+		for i := range slices.Backward(k.lanes) {
 			if statuses[i] != float64(running) && k.attend(i, status(statuses[i])) {
 				k.leave(i)
 			}

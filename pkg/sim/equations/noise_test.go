@@ -29,7 +29,7 @@ var means = []struct {
 	{
 		"large counts", outputs("(poisson(100*a) - 60)^2", "(binomial(200, b) - 60)^2", "binomial(200, a) - 120"),
 		false, func(a, b float64) []float64 {
-			return []float64{100*a + math.Pow(100*a-60, 2), 200*b*(1-b) + math.Pow(200*b-60, 2), 200*a - 120}
+			return []float64{100*a + (100*a-60)*(100*a-60), 200*b*(1-b) + (200*b-60)*(200*b-60), 200*a - 120}
 		},
 	},
 	{
@@ -139,11 +139,11 @@ func TestDerivativesThatWouldBeWrongAreBlankAndExplained(t *testing.T) {
 		{`duration: 1` + "\n" + `states: [{name: x, initial: "sqrt(a)", rate: "b - x"}]` + outputs("x"), "x.", "infinite", 0},
 	} {
 		answers := compile(t, c.model, "a", "b").repeat(t, 1, c.a, 0.3)
-		var marks string
+		var marks []byte
 		for _, d := range answers.Jacobians.Data {
-			marks += map[bool]string{true: "x", false: "."}[math.IsNaN(d)]
+			marks = append(marks, map[bool]byte{true: 'x', false: '.'}[math.IsNaN(d)])
 		}
-		if marks != strings.ReplaceAll(c.blanks, " ", "") || len(answers.Failures) > 0 || !strings.Contains(strings.Join(answers.Notes, "\n"), c.note) {
+		if string(marks) != strings.ReplaceAll(c.blanks, " ", "") || len(answers.Failures) > 0 || !strings.Contains(strings.Join(answers.Notes, "\n"), c.note) {
 			t.Errorf("%s\nblanks %s, want %s; notes %v; failures %v", c.model, marks, c.blanks, answers.Notes, answers.Failures)
 		}
 	}

@@ -41,8 +41,6 @@ type moment struct {
 	x []node
 }
 
-func (o *solver) now() moment { return moment{o.t, o.xs()} }
-
 func (o *solver) on(m moment, expressions ...node) []node { return o.at(m.t, m.x, expressions...) }
 
 func (o *solver) slopes() []node { return each(o.states, func(st state) node { return st.slope }) }
@@ -64,6 +62,9 @@ func (s scheme) adapt(l *loop) error {
 	o := &solver{loop: l, retry: never}
 	averages := o.addIntegrals()
 	o.switches = o.freezeSwitches()
+	if g.Len() > o.switches.mostNodes {
+		return errTooManySwitches
+	}
 	o.declare()
 
 	h := g.Min(g.Min(o.h, o.limit), g.Min(g.Sub(o.stop, o.t), o.switches.wait()))

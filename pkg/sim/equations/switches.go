@@ -1,6 +1,7 @@
 package equations
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
@@ -31,7 +32,11 @@ type switches struct {
 	forced bool
 	// peaked maps the expressions whose peak is wanted to their frozen forms.
 	peaked map[node]node
+	// mostNodes bounds the graph, as each threshold may copy all the rates.
+	mostNodes int
 }
+
+var errTooManySwitches = errors.New("the rates have too many thresholds that each act on many states")
 
 // modeAt returns the mode that a level calls for.
 func (th *threshold) modeAt(g *autodiff.Graph, level node) node {
@@ -59,7 +64,7 @@ func (th *threshold) upper(g *autodiff.Graph, lower node) node {
 
 // freezeSwitches rewrites the rates in terms of modes.
 func (o *solver) freezeSwitches() *switches {
-	g, s := o.g, &switches{solver: o, peaked: map[node]node{}}
+	g, s := o.g, &switches{solver: o, peaked: map[node]node{}, mostNodes: o.g.Len() + 4*maxNodes}
 	actual := o.rates()
 	frozen := g.Rewrite(s.freeze, actual...)
 	s.forced = slices.Contains(g.Inputs(frozen...), o.t)
@@ -145,6 +150,9 @@ func (s *switches) atStart(expressions ...node) []node {
 func (s *switches) blend(rates []node, thresholds []*threshold) []node {
 	g, blended := s.g, slices.Clone(rates)
 	for _, th := range thresholds {
+		if !g.DependsOn(th.level, s.xs()...) || g.Len() > s.mostNodes {
+			continue
+		}
 		upper := g.Substitute(map[node]node{th.mode: th.upper(g, th.mode)}, rates...)
 		if th.below, th.above = s.speed(rates, th.level)[0], s.speed(upper, th.level)[0]; th.below == th.above {
 			continue
