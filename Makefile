@@ -2,7 +2,7 @@
 
 # Builds bin/gamut.
 build:
-	CGO_ENABLED=0 go build -o bin/ ./cmd/gamut
+	go build -o bin/ ./cmd/gamut
 
 # Explores an epidemic on a throwaway service, and writes its report to out/demo.
 demo: build

@@ -37,6 +37,9 @@ func (o *collector) collect(cmd *cobra.Command, c *client.Client, status job.Sta
 	if err != nil {
 		return err
 	}
+	if status.State == job.Succeeded {
+		o.sayDone(cmd, status.Progress)
+	}
 	result, err := resultOf(cmd.Context(), c, status)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +28,12 @@ func (o *output) say(cmd *cobra.Command, format string, args ...any) {
 	if !o.quiet {
 		fmt.Fprintf(cmd.ErrOrStderr(), format+"\n", args...)
 	}
+}
+
+// sayDone closes the progress of a job that has succeeded.
+func (o *output) sayDone(cmd *cobra.Command, p driver.Progress) {
+	p.Phase = "done in " + terminal.Duration(time.Duration(p.Seconds*float64(time.Second)))
+	o.say(cmd, "100%%  %s\n", strings.Join(terminal.Details(p), "  "))
 }
 
 // meter shows the progress that it is told of, until it is stopped.

@@ -15,7 +15,7 @@ import (
 const (
 	redrawInterval = 100 * time.Millisecond
 	// Lines in a log grow twice as far apart each time, between these bounds.
-	firstLogInterval = 500 * time.Millisecond
+	firstLogInterval = 700 * time.Millisecond
 	lastLogInterval  = time.Minute
 	barCells         = 20
 )
