@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"regexp"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -13,7 +14,8 @@ import (
 // LocalOwner owns what is submitted to a service that has no tokens.
 const LocalOwner = "local"
 
-var ownerName = regexp.MustCompile(`^[\pL\pN][\pL\pN._@-]{0,63}$`)
+// ownerName is compiled on demand, as that would slow the start of every command.
+var ownerName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pN._@-]{0,63}$`) })
 
 // Token describes an access token. Only a hash of its secret is stored.
 type Token struct {
@@ -27,7 +29,7 @@ const tokenColumns = `id, owner, created_at, revoked_at`
 
 // CreateToken returns a new token and its secret, which cannot be read again.
 func (s *Store) CreateToken(ctx context.Context, owner string) (token Token, secret string, err error) {
-	if !ownerName.MatchString(owner) {
+	if !ownerName().MatchString(owner) {
 		return token, "", fmt.Errorf("the owner %q must be 1 to 64 letters, digits or any of . _ @ -", owner)
 	}
 	// With 130 random bits, a secret needs no salt and no slow hash.

@@ -1,0 +1,183 @@
+package folder
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gamut-sim/gamut/pkg/driver"
+	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/job"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func mustRefuse(t *testing.T, err error, reason string) {
+	t.Helper()
+	if _, ok := errors.AsType[fault.List](err); !ok || !strings.Contains(err.Error(), reason) {
+		t.Fatalf("got %v; want a refusal that says %q", err, reason)
+	}
+}
+
+func withRuns(runs int) *Job { return &Job{Kind: job.Explore, Budget: driver.Budget{Runs: runs}} }
+
+// claim opens dir for j, which must find it as want.
+func claim(t *testing.T, dir string, j *Job, want Standing) *Folder {
+	t.Helper()
+	f, err := Open(dir)
+	must(t, err)
+	t.Cleanup(func() { f.Close() })
+	got, err := f.Claim(j)
+	must(t, err)
+	if got != want {
+		t.Fatalf("the standing is %d, want %d", got, want)
+	}
+	return f
+}
+
+// result has files of the given names and a result.json, which all hold text.
+func result(text string, names ...string) map[string][]byte {
+	files := map[string][]byte{job.ResultFile: []byte(text)}
+	for _, name := range names {
+		files[name] = []byte(text)
+	}
+	return files
+}
+
+func finish(t *testing.T, f *Folder, files map[string][]byte) {
+	t.Helper()
+	must(t, errors.Join(f.Finish(files), f.Close()))
+}
+
+// holds checks every file that the user sees, given as "name=text ...".
+func holds(t *testing.T, dir, want string) {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(dir, "[a-z]*"))
+	must(t, err)
+	var got []string
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		must(t, err)
+		got = append(got, filepath.Base(path)+"="+string(text))
+	}
+	if strings.Join(got, " ") != want {
+		t.Fatalf("the folder holds %v, want %s", got, want)
+	}
+}
+
+func TestWhatCountsAsTheSameJob(t *testing.T) {
+	budget := func(kind job.Kind, runs int, seconds float64) Job {
+		return Job{Kind: kind, Budget: driver.Budget{Runs: runs, Seconds: seconds}}
+	}
+	samples := func(n string, derived ...string) Job {
+		return Job{Spec: map[string]json.RawMessage{"samples": []byte(n)}, Derived: derived}
+	}
+	for name, c := range map[string]struct {
+		held, next Job
+		why        string
+	}{
+		"more runs":          {budget(job.Explore, 10, 5), budget(job.Explore, 11, 5), ""},
+		"a cap taken away":   {budget(job.Explore, 10, 5), budget(job.Explore, 10, 0), ""},
+		"a cap added":        {budget(job.Explore, 10, 0), budget(job.Explore, 20, 5), "no budget.seconds"},
+		"one cap lowered":    {budget(job.Explore, 10, 5), budget(job.Explore, 9, 50), "budget.runs was 10"},
+		"a design's seconds": {budget(job.Design, 0, 5), budget(job.Design, 0, 0), "budget.seconds was 5"},
+		"a derived default":  {samples("20", "samples"), samples("40", "samples"), ""},
+		"a chosen value":     {samples("20", "samples"), samples("40"), "differs in samples"},
+		"a field taken away": {samples("20"), Job{}, "differs in samples"},
+		"split arguments":    {Job{Command: []string{"a b"}}, Job{Command: []string{"a", "b"}}, "another command"},
+	} {
+		if got := c.next.differs(&c.held); (got == "") != (c.why == "") || !strings.Contains(got, c.why) {
+			t.Errorf("%s: got %q, want %q", name, got, c.why)
+		}
+	}
+}
+
+func TestALargerBudgetReplacesTheResultOnlyWhenDone(t *testing.T) {
+	dir := t.TempDir()
+	f := claim(t, dir, withRuns(10), Fresh)
+	must(t, f.Save(t.Context(), []byte("of the first")))
+	must(t, f.Finish(result("old", "a")))
+	must(t, errors.Join(f.add("picture", []byte("old")), f.Close()))
+
+	f = claim(t, dir, withRuns(20), Extended)
+	if f.HasWork() {
+		t.Fatal("the finished job's checkpoint is still there")
+	}
+	must(t, errors.Join(f.Save(t.Context(), []byte("of the second")), f.Release(), f.Close()))
+	holds(t, dir, "a=old picture=old result.json=old")
+	must(t, claim(t, dir, withRuns(10), Finished).Close())
+
+	f = claim(t, dir, withRuns(20), Extended)
+	if checkpoint, err := f.Load(t.Context()); string(checkpoint) != "of the second" {
+		t.Fatalf("the checkpoint is %q (%v)", checkpoint, err)
+	}
+	finish(t, f, result("new", "b"))
+	holds(t, dir, "b=new result.json=new")
+}
+
+// blocked leaves a folder whose second result is ready, but not yet in place.
+func blocked(t *testing.T) (dir string) {
+	dir = t.TempDir()
+	finish(t, claim(t, dir, withRuns(10), Fresh), result("old", "a", "z"))
+	f := claim(t, dir, withRuns(20), Extended)
+	must(t, os.WriteFile(filepath.Join(dir, "b"), []byte("mine"), 0o666))
+	mustRefuse(t, f.Finish(result("new", "a", "b")), "the result is kept")
+	must(t, f.Close())
+	_, err := Open(dir)
+	mustRefuse(t, err, "would overwrite")
+	holds(t, dir, "a=old b=mine result.json=old z=old")
+	must(t, os.Remove(filepath.Join(dir, "b")))
+	return dir
+}
+
+func TestPublishingGoesOnFromAKillAtAnyStep(t *testing.T) {
+	steps := []string{"-result.json", "-z", "-a", "+a", "+b", "+result.json"}
+	for done := range len(steps) + 1 {
+		dir := blocked(t)
+		for _, step := range steps[:done] {
+			if name := step[1:]; step[0] == '-' {
+				must(t, os.Remove(filepath.Join(dir, name)))
+			} else {
+				must(t, os.Rename(filepath.Join(dir, privateDir, readyDir, "files", name), filepath.Join(dir, name)))
+			}
+		}
+		claim(t, dir, withRuns(20), Finished)
+		holds(t, dir, "a=new b=new result.json=new")
+	}
+}
+
+func TestAClearedFolderTakesAnyJob(t *testing.T) {
+	dir := t.TempDir()
+	finish(t, claim(t, dir, withRuns(10), Fresh), result("old", job.RunsFile))
+	mustRefuse(t, Vacant(dir), "holds a finished job")
+	must(t, os.Remove(filepath.Join(dir, job.ResultFile)))
+	f, err := Open(dir)
+	must(t, err)
+	mustRefuse(t, f.Admits(withRuns(5)), "would overwrite")
+	must(t, errors.Join(f.Close(), os.Remove(filepath.Join(dir, job.RunsFile))))
+	claim(t, dir, withRuns(5), Fresh)
+}
+
+func TestNamesStayInsideTheFolder(t *testing.T) {
+	f := claim(t, t.TempDir(), withRuns(1), Fresh)
+	for _, name := range []string{"../a", "a/b", "", ".gamut", filepath.Join(t.TempDir(), "a")} {
+		mustRefuse(t, f.Finish(result("", name)), "cannot be the name")
+	}
+}
+
+func TestALaterFormatIsLeftAlone(t *testing.T) {
+	dir := t.TempDir()
+	must(t, claim(t, dir, withRuns(1), Fresh).Close())
+	must(t, os.WriteFile(filepath.Join(dir, privateDir, recordFile), []byte(`{"version": 2}`), 0o666))
+	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "format 2") {
+		t.Fatalf("got %v", err)
+	}
+}
