@@ -27,7 +27,7 @@ type route struct {
 type content map[string]any
 
 func routes() []route {
-	return slices.Concat(jobRoutes(), resultRoutes(), datasetRoutes(), serviceRoutes(), probes())
+	return slices.Concat(jobRoutes(), resultRoutes(), externalRoutes(), datasetRoutes(), serviceRoutes(), probes())
 }
 
 var (

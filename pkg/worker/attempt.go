@@ -81,7 +81,7 @@ func (a *attempt) execute(ctx, running context.Context) (out *engine.Output, err
 	if err != nil {
 		return nil, err
 	}
-	return a.compute(plan, running, engine.Env{Checkpoints: a, Report: a.report})
+	return a.compute(plan, running, engine.Env{Checkpoints: a, Report: a.report, External: clients{a, plan}})
 }
 
 // renew keeps the lease, and stops the job if it is cancelled or lost. While

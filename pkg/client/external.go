@@ -1,0 +1,52 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/sim/external"
+)
+
+// Ask leases runs of an external model, and waits up to wait for there to be
+// some. If its answer is lost on the way, the runs stay leased and counted until
+// [Client.Release] or the end of their lease.
+func (c *Client) Ask(ctx context.Context, id string, ask job.Ask, wait time.Duration) (job.Offer, error) {
+	query := url.Values{"count": {strconv.Itoa(max(ask.Count, 1))}, "client": {ask.Client}, "wait": {wait.String()}}
+	if ask.Lease != 0 {
+		query.Set("lease", ask.Lease.String())
+	}
+	return decode[job.Offer](ctx, c, request{method: http.MethodPost, path: jobPath(id, "/ask"), query: query})
+}
+
+// Tell returns answers, which are on the service's disk when it does.
+func (c *Client) Tell(ctx context.Context, id string, replies []external.Reply) (job.Receipt, error) {
+	return post[job.Receipt](ctx, c, jobPath(id, "/tell"), nil, replies)
+}
+
+// Renew sets the leases on a client's runs to end a duration from now.
+func (c *Client) Renew(ctx context.Context, id, client string, runs []int, lease time.Duration) (job.Holding, error) {
+	return post[job.Holding](ctx, c, jobPath(id, "/renew"), url.Values{"client": {client}, "lease": {lease.String()}}, job.RunList{Runs: runs})
+}
+
+// Retry counts another call for each of a client's runs that the budget allows.
+func (c *Client) Retry(ctx context.Context, id, client string, runs []int) (job.Holding, error) {
+	return post[job.Holding](ctx, c, jobPath(id, "/retry"), url.Values{"client": {client}}, job.RunList{Runs: runs})
+}
+
+// Release hands back all of a client's untold runs but those to keep, as never made.
+func (c *Client) Release(ctx context.Context, id, client string, keep []int) (job.Holding, error) {
+	return post[job.Holding](ctx, c, jobPath(id, "/release"), url.Values{"client": {client}}, job.RunList{Runs: keep})
+}
+
+func post[T any](ctx context.Context, c *Client, path string, query url.Values, value any) (T, error) {
+	body, err := json.Marshal(value)
+	if err != nil {
+		return *new(T), err
+	}
+	return decode[T](ctx, c, request{method: http.MethodPost, path: path, query: query, body: body})
+}

@@ -1,0 +1,6 @@
+package external
+
+import "syscall"
+
+// dieWithParent ends the program if Gamut is killed outright.
+func dieWithParent(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = syscall.SIGKILL }

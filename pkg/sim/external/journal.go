@@ -1,0 +1,120 @@
+package external
+
+import (
+	"bufio"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io"
+	"os"
+	"time"
+)
+
+// JournalVersion is the format of a journal: lines of JSON, only ever appended.
+//
+//	{"version":1}
+//	{"run":"7-9f3c…","calls":1}            a call is about to be made
+//	{"run":"7-9f3c…","calls":-1}           a call to a broken program is taken back
+//	{"run":"7-9f3c…","answer":{"id":7,…}}  a Reply
+//
+// A run is named by its id and a hash of what it asks, so that an answer can
+// never be taken for that of another point.
+const JournalVersion = 1
+
+type entry struct {
+	Version int             `json:"version,omitempty"`
+	Run     string          `json:"run,omitempty"`
+	Calls   int             `json:"calls,omitempty"`
+	Answer  json.RawMessage `json:"answer,omitempty"`
+}
+
+// syncInterval bounds the work that a power cut can lose. A kill loses none.
+const syncInterval = time.Second
+
+// journal keeps calls and answers beyond the life of the process.
+type journal struct {
+	file *os.File
+	// past sums up each run's entries, as they stood when the file was opened.
+	past     map[string]entry
+	answered bool
+	synced   time.Time
+}
+
+func nameOf(run Run) string {
+	asked := binary.LittleEndian.AppendUint32(nil, uint32(run.Seed))
+	asked, _ = binary.Append(asked, binary.LittleEndian, run.Point) // floats have a fixed size
+	for _, parameter := range run.By {
+		asked = binary.AppendUvarint(asked, uint64(parameter))
+	}
+	hash := fnv.New64a()
+	hash.Write(asked)
+	return fmt.Sprintf("%d-%x", run.ID, hash.Sum64())
+}
+
+func openJournal(path string) (*journal, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	j := &journal{file: file, past: map[string]entry{}}
+	whole, err := j.read()
+	if err == nil {
+		err = file.Truncate(whole)
+	}
+	if err == nil {
+		_, err = file.Seek(whole, io.SeekStart)
+	}
+	if err == nil && whole == 0 {
+		err = j.write(entry{Version: JournalVersion})
+	}
+	if err != nil {
+		file.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return j, nil
+}
+
+// read loads the journal, and returns its length without a torn last line.
+func (j *journal) read() (whole int64, err error) {
+	lines := bufio.NewReader(j.file)
+	for number := 1; ; number++ {
+		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return whole, nil
+		} else if err != nil {
+			return 0, err
+		}
+		var e entry
+		if err := json.Unmarshal(line, &e); err != nil {
+			return 0, fmt.Errorf("line %d is damaged, and the job can go on once it is deleted: %w", number, err)
+		}
+		if number == 1 && e.Version != JournalVersion {
+			return 0, fmt.Errorf("the journal has format %d, and this release reads format %d", e.Version, JournalVersion)
+		}
+		sum := j.past[e.Run]
+		if sum.Calls += e.Calls; e.Answer != nil {
+			sum.Answer, j.answered = e.Answer, true
+		}
+		j.past[e.Run] = sum
+		whole += int64(len(line))
+	}
+}
+
+func (j *journal) write(e entry) error {
+	line, err := json.Marshal(e)
+	if err == nil {
+		_, err = j.file.Write(append(line, '\n'))
+	}
+	if err != nil || e.Answer == nil {
+		return err
+	}
+	j.answered = true
+	if time.Since(j.synced) > syncInterval {
+		err, j.synced = j.file.Sync(), time.Now()
+	}
+	return err
+}
+
+func (j *journal) close() error { return errors.Join(j.file.Sync(), j.file.Close()) }

@@ -1,0 +1,161 @@
+package external
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/gamut-sim/gamut/pkg/sim"
+)
+
+// Local is the simulator of a job that runs in this process. It writes each call
+// and each answer to a journal as it happens, so that after a kill no finished
+// run is made again and no call goes uncounted.
+type Local struct {
+	// Progress, if set, is told how many runs of the batch have been answered.
+	Progress func(answered int)
+
+	protocol *Protocol
+	pool     *Pool
+	journal  *journal
+}
+
+// OpenLocal opens or creates the journal at path.
+func OpenLocal(path string, protocol *Protocol, pool *Pool) (*Local, error) {
+	journal, err := openJournal(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Local{protocol: protocol, pool: pool, journal: journal}, nil
+}
+
+// Close closes the journal, and leaves the pool to its owner.
+func (l *Local) Close() error { return l.journal.close() }
+
+// Run implements [sim.Simulator]. After an error, open the journal anew to go on.
+func (l *Local) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, error) {
+	q := &batchQueue{Local: l, first: batch.First, spare: Spare(batch), runs: l.protocol.Runs(batch), open: map[int]int{}}
+	if err := q.recall(); err != nil {
+		return nil, err
+	}
+	err := l.pool.Work(ctx, q)
+	if err != nil && ctx.Err() == nil {
+		return nil, errors.Join(err, q.takeBack())
+	}
+	if err != nil && q.answered == 0 {
+		return nil, err
+	}
+	return l.protocol.Collect(batch, q.answers, q.calls), err
+}
+
+// batchQueue is the [Queue] of one batch.
+type batchQueue struct {
+	*Local
+	first int
+	runs  []Run
+	names []string
+
+	mu      sync.Mutex
+	answers []Answer
+	// todo lists the rows yet to be handed out, and open counts the calls of
+	// those that are out.
+	todo                   []int
+	open                   map[int]int
+	calls, spare, answered int
+}
+
+// recall takes up what the journal knows of the batch.
+func (q *batchQueue) recall() error {
+	var cutShort []int
+	for row, run := range q.runs {
+		name := nameOf(run)
+		past := q.journal.past[name]
+		delete(q.journal.past, name)
+		q.calls, q.spare = q.calls+past.Calls, q.spare-max(past.Calls-1, 0)
+		answer := Unanswered(run.ID)
+		switch {
+		case past.Answer != nil:
+			var reply object
+			err := newDecoder(past.Answer).Decode(&reply)
+			if err == nil {
+				answer, err = q.protocol.read(run.ID, reply)
+			}
+			if err != nil {
+				return fmt.Errorf("the journal's answer to run %d does not fit the model: %w", run.ID, err)
+			}
+			q.answered++
+		case past.Calls > 0:
+			cutShort = append(cutShort, row)
+		default:
+			q.todo = append(q.todo, row)
+		}
+		q.names, q.answers = append(q.names, name), append(q.answers, answer)
+	}
+	affordable := max(min(len(cutShort), q.spare), 0)
+	q.todo, q.spare = append(cutShort[:affordable], q.todo...), q.spare-affordable
+	return nil
+}
+
+func (q *batchQueue) Next(context.Context) (Run, bool, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(q.todo) == 0 {
+		return Run{}, false, nil
+	}
+	row := q.todo[0]
+	q.todo = q.todo[1:]
+	err := q.count(row)
+	return q.runs[row], err == nil, err
+}
+
+func (q *batchQueue) Retry(_ context.Context, run Run) (bool, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.spare <= 0 {
+		return false, nil
+	}
+	q.spare--
+	return true, q.count(run.ID - q.first)
+}
+
+func (q *batchQueue) count(row int) error {
+	q.calls++
+	q.open[row]++
+	return q.journal.write(entry{Run: q.names[row], Calls: 1})
+}
+
+func (q *batchQueue) Record(answer Answer) error {
+	reply, err := json.Marshal(q.protocol.Reply(answer))
+	if err != nil {
+		return err
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	row := answer.ID - q.first
+	if err := q.journal.write(entry{Run: q.names[row], Answer: reply}); err != nil {
+		return err
+	}
+	q.answers[row] = answer
+	delete(q.open, row)
+	if q.answered++; q.Progress != nil {
+		q.Progress(q.answered)
+	}
+	return nil
+}
+
+func (q *batchQueue) Begun(context.Context) (bool, error) { return q.journal.answered, nil }
+
+// takeBack uncounts the calls that went to a broken program.
+func (q *batchQueue) takeBack() error {
+	if q.pool.Worked() {
+		return nil
+	}
+	for row, calls := range q.open {
+		if err := q.journal.write(entry{Run: q.names[row], Calls: -calls}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,246 @@
+package external
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Queue holds the runs that a pool makes, and keeps count of calls and answers.
+// Its methods are called concurrently.
+type Queue interface {
+	// Next returns a run whose call has been counted, or false if there are no more.
+	Next(ctx context.Context) (Run, bool, error)
+	// Retry counts a second call for a run, or reports that none is spare.
+	Retry(ctx context.Context, run Run) (bool, error)
+	Record(answer Answer) error
+	// Begun reports whether the job has had answers before.
+	Begun(ctx context.Context) (bool, error)
+}
+
+// Options say how a pool calls the model.
+type Options struct {
+	// Parallel is how many calls are made at once, and at least 1.
+	Parallel int
+	// Timeout, if not zero, is the longest that one call may take.
+	Timeout time.Duration
+	// GiveUpAfter, if not zero, is how many of the first runs must all fail
+	// for the program to count as broken.
+	GiveUpAfter int
+	// Slow, if set, is called if the first answer is long in coming.
+	Slow func()
+}
+
+// slowAfter is when a user starts to wonder whether the program has hung.
+const slowAfter = 15 * time.Second
+
+// BrokenError means that the program has not answered one run well. Its
+// failures were not recorded and its calls do not count, so the job is as it was.
+type BrokenError struct {
+	Runs  int
+	First *Failure
+}
+
+func (e *BrokenError) Error() string {
+	message := fmt.Sprintf("the model failed on all of its first %d runs: %s", e.Runs, e.First.Reason)
+	if e.Runs == 1 {
+		message = "the model failed on its only run: " + e.First.Reason
+	}
+	if log := strings.TrimRight(e.First.Log, " \r\n"); log != "" {
+		message += "\nIt wrote:\n    " + strings.ReplaceAll(strings.ToValidUTF8(log, "?"), "\n", "\n    ")
+	}
+	return message
+}
+
+// Pool makes runs on several copies of a program. Until one run has succeeded
+// it holds failures back, as they may say nothing about their parameters.
+type Pool struct {
+	options  Options
+	programs []Program
+
+	mu sync.Mutex
+	// changed is signalled when a call ends, or the work does.
+	changed sync.Cond
+	busy    int
+	worked  bool
+	// failures counts those before the first success, and held has the ones not
+	// yet recorded.
+	failures int
+	held     []Answer
+	first    *Failure
+	// startClock starts the wait for the first answer, and returns its timer.
+	startClock func() *time.Timer
+}
+
+// NewPool returns a pool of programs, which start when they are first called.
+func NewPool(newProgram func() Program, o Options) *Pool {
+	p := &Pool{options: o, programs: make([]Program, o.Parallel)}
+	p.changed.L = &p.mu
+	for i := range p.programs {
+		p.programs[i] = newProgram()
+	}
+	p.startClock = sync.OnceValue(func() *time.Timer {
+		return time.AfterFunc(slowAfter, func() {
+			if o.Slow != nil {
+				o.Slow()
+			}
+		})
+	})
+	return p
+}
+
+// Parallel returns how many calls the pool makes at once.
+func (p *Pool) Parallel() int { return len(p.programs) }
+
+// Worked reports whether any run has succeeded. If none has and [Pool.Work]
+// fails, its calls are not to be counted.
+func (p *Pool) Worked() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.worked
+}
+
+// Close ends the programs.
+func (p *Pool) Close() {
+	var closing sync.WaitGroup
+	for _, program := range p.programs {
+		closing.Go(program.Close)
+	}
+	closing.Wait()
+}
+
+// Work makes the queue's runs until it has no more. A call that is cut short by
+// the end of ctx gives no answer.
+func (p *Pool) Work(ctx context.Context, q Queue) error {
+	group, working := errgroup.WithContext(ctx)
+	defer context.AfterFunc(working, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.changed.Broadcast()
+	})()
+	for _, program := range p.programs {
+		group.Go(func() error { return p.serve(working, q, program) })
+	}
+	if err := group.Wait(); err != nil || len(p.held) == 0 {
+		return err
+	}
+	// The last few runs of a job that has gone well may all fail by right.
+	if begun, err := q.Begun(ctx); err != nil {
+		return err
+	} else if !begun {
+		return &BrokenError{p.failures, p.first}
+	}
+	return p.recordHeld(q)
+}
+
+func (p *Pool) serve(ctx context.Context, q Queue, program Program) error {
+	for p.admit(ctx) {
+		run, ok, err := q.Next(ctx)
+		if !ok {
+			return err
+		}
+		p.mu.Lock()
+		p.busy++
+		p.mu.Unlock()
+		answer, failure, err := p.attempt(ctx, q, program, run)
+		if err == nil {
+			err = p.settle(q, answer, failure)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// admit waits while enough runs have failed to give up, but others are still
+// going: a model may well refuse bad points faster than it computes good ones.
+func (p *Pool) admit(ctx context.Context) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for p.inDoubt() && ctx.Err() == nil {
+		p.changed.Wait()
+	}
+	return ctx.Err() == nil
+}
+
+func (p *Pool) inDoubt() bool { return !p.worked && p.failures >= max(p.options.GiveUpAfter, 1) }
+
+// attempt makes a run, twice if it crashes. The failure is nil if it succeeded.
+func (p *Pool) attempt(ctx context.Context, q Queue, program Program, run Run) (Answer, *Failure, error) {
+	for retried := false; ; retried = true {
+		answer, err := p.call(ctx, program, run)
+		failure, isFailure := errors.AsType[*Failure](err)
+		if !isFailure {
+			if answer.Error != "" {
+				failure = &Failure{Reason: answer.Error}
+			}
+			return answer, failure, err
+		}
+		if failure.Crash && !retried {
+			if granted, err := q.Retry(ctx, run); err != nil {
+				return answer, nil, err
+			} else if granted {
+				continue
+			}
+		}
+		return failed(run.ID, failure.Reason), failure, nil
+	}
+}
+
+// call makes one call within the time limit.
+func (p *Pool) call(ctx context.Context, program Program, run Run) (Answer, error) {
+	defer p.startClock().Stop()
+	limited := ctx
+	if p.options.Timeout > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, p.options.Timeout)
+		defer cancel()
+	}
+	answer, err := program.Call(limited, run)
+	switch {
+	case err == nil || limited.Err() == nil:
+		return answer, err
+	case ctx.Err() != nil:
+		return answer, ctx.Err()
+	}
+	late := &Failure{Reason: fmt.Sprintf("no answer within %v", p.options.Timeout)}
+	if killed, ok := errors.AsType[*Failure](err); ok {
+		late.Log = killed.Log
+	}
+	return answer, late
+}
+
+// settle records an answer, or holds it back if no run has succeeded yet.
+func (p *Pool) settle(q Queue, answer Answer, failure *Failure) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.busy--
+	p.held = append(p.held, answer)
+	if p.worked = p.worked || failure == nil; p.worked || p.options.GiveUpAfter == 0 {
+		p.changed.Broadcast()
+		return p.recordHeld(q)
+	}
+	if p.failures++; p.first == nil {
+		p.first = failure
+	}
+	if p.inDoubt() && p.busy == 0 {
+		return &BrokenError{p.failures, p.first}
+	}
+	return nil
+}
+
+func (p *Pool) recordHeld(q Queue) error {
+	for _, answer := range p.held {
+		if err := q.Record(answer); err != nil {
+			return err
+		}
+	}
+	p.held = p.held[:0]
+	return nil
+}

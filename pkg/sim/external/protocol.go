@@ -1,0 +1,149 @@
+package external
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/gamut-sim/gamut/pkg/sim"
+	"github.com/gamut-sim/gamut/pkg/space"
+)
+
+// ErrNotExternal means that a job has no runs for anyone else to make.
+var ErrNotExternal = errors.New("the job's model is not external, so it has no runs to answer")
+
+// Protocol translates between a job's numbers and what its program reads and
+// writes. It is safe for concurrent use.
+type Protocol struct {
+	space      *space.Space
+	parameters []string
+	outputs    []output
+	// columns names every number that a run puts out.
+	columns []string
+}
+
+// output is the place of a number or a series among the columns.
+type output struct {
+	name   string
+	lo, hi int
+	series bool
+}
+
+// NewProtocol returns the protocol of a spec that has been checked.
+func NewProtocol(parameters []space.Parameter, model *sim.Model) (*Protocol, error) {
+	if model == nil || !model.External {
+		return nil, ErrNotExternal
+	}
+	s, err := space.New(parameters, nil)
+	if err != nil {
+		return nil, err
+	}
+	p := &Protocol{space: s, parameters: s.Names()}
+	for i, o := range model.Outputs {
+		lo := len(p.columns)
+		for _, column := range sim.Columns(o.Name, i, o.Length) {
+			p.columns = append(p.columns, column.Name)
+		}
+		p.outputs = append(p.outputs, output{o.Name, lo, len(p.columns), o.Length > 0})
+	}
+	return p, nil
+}
+
+// Run is one point at which the model is wanted.
+type Run struct {
+	// ID is the run's number within its job.
+	ID   int
+	Seed int32
+	// Point has a value for every parameter, as in [sim.Batch].
+	Point []float64
+	// By lists the parameters whose derivatives are wanted.
+	By []int
+}
+
+// Runs returns the runs of a batch.
+func (p *Protocol) Runs(batch *sim.Batch) []Run {
+	var by []int
+	if batch.Derivatives != sim.NoDerivatives {
+		if by = batch.By; by == nil {
+			by = slices.DeleteFunc(slices.Clone(p.space.Free()), p.space.Discrete)
+		}
+	}
+	runs := make([]Run, batch.Points.Rows)
+	for i := range runs {
+		runs[i] = Run{batch.First + i, batch.Seeds[i], batch.Points.Row(i), by}
+	}
+	return runs
+}
+
+// Spare returns how many calls a batch may make beyond one for each run.
+func Spare(batch *sim.Batch) int {
+	if batch.MaxCalls == 0 {
+		return math.MaxInt32
+	}
+	return batch.MaxCalls - batch.Points.Rows
+}
+
+// Request is a run as JSON has it.
+type Request struct {
+	ID          int            `json:"id" doc:"The run's number within its job, which its answer repeats."`
+	Seed        int32          `json:"seed" doc:"What a random model seeds itself with, from 0 to 2147483647."`
+	Parameters  map[string]any `json:"parameters" doc:"Every parameter's value by name: a number, or the label of a choice."`
+	Derivatives []string       `json:"derivatives,omitempty" doc:"The parameters whose derivatives are wanted, if the model has them."`
+}
+
+// AppendRun appends a run as a [Request] on one line. It keeps the parameters
+// in the spec's order, which a map would not.
+func (p *Protocol) AppendRun(dst []byte, run Run) []byte {
+	dst = strconv.AppendInt(append(dst, `{"id":`...), int64(run.ID), 10)
+	dst = strconv.AppendInt(append(dst, `,"seed":`...), int64(run.Seed), 10)
+	dst = append(dst, `,"parameters":{`...)
+	for i, name := range p.parameters {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = append(appendJSON(dst, name), ':')
+		if value := p.space.Format(i, run.Point[i]); p.space.Labels(i) != nil {
+			dst = appendJSON(dst, value)
+		} else {
+			dst = append(dst, value...)
+		}
+	}
+	dst = append(dst, '}')
+	if len(run.By) > 0 {
+		names := make([]string, len(run.By))
+		for j, i := range run.By {
+			names[j] = p.parameters[i]
+		}
+		dst = appendJSON(append(dst, `,"derivatives":`...), names)
+	}
+	return append(dst, '}')
+}
+
+func appendJSON[T string | []string](dst []byte, text T) []byte {
+	encoded, _ := json.Marshal(text) // text always encodes
+	return append(dst, encoded...)
+}
+
+// ReadRun undoes [Protocol.AppendRun].
+func (p *Protocol) ReadRun(r Request) (Run, error) {
+	run := Run{ID: r.ID, Seed: r.Seed, Point: make([]float64, len(p.parameters))}
+	for i, name := range p.parameters {
+		value, known := r.Parameters[name].(float64)
+		if labels := p.space.Labels(i); labels != nil {
+			label, _ := r.Parameters[name].(string)
+			value = float64(slices.Index(labels, label))
+			known = value >= 0
+		}
+		if !known {
+			return run, fmt.Errorf("run %d has no value of the parameter %q that its spec allows", r.ID, name)
+		}
+		run.Point[i] = value
+		if slices.Contains(r.Derivatives, name) {
+			run.By = append(run.By, i)
+		}
+	}
+	return run, nil
+}

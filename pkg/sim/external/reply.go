@@ -1,0 +1,259 @@
+package external
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gamut-sim/gamut/pkg/fault"
+)
+
+// Reply is an answer as JSON has it.
+type Reply struct {
+	ID          int                       `json:"id" doc:"The id of the run."`
+	Outputs     map[string]any            `json:"outputs,omitempty" doc:"Every output by name: a number, or a list for a series. NaN or null fails the run."`
+	Derivatives map[string]map[string]any `json:"derivatives,omitempty" doc:"Derivatives by output and then by parameter, each shaped like its output. Any may be left out."`
+	Error       string                    `json:"error,omitempty" doc:"Why the run failed, in place of outputs."`
+}
+
+// Reply returns an answer in the form that is sent and stored.
+func (p *Protocol) Reply(a Answer) Reply {
+	reply := Reply{ID: a.ID, Error: a.Error}
+	if a.Error != "" {
+		return reply
+	}
+	reply.Outputs, reply.Derivatives = map[string]any{}, map[string]map[string]any{}
+	for _, o := range p.outputs {
+		reply.Outputs[o.name] = o.value(a.Outputs, 1)
+		if a.Jacobian == nil {
+			continue
+		}
+		reply.Derivatives[o.name] = map[string]any{}
+		for i, name := range p.parameters {
+			if value := o.value(a.Jacobian[i:], len(p.parameters)); value != nil {
+				reply.Derivatives[o.name][name] = value
+			}
+		}
+	}
+	return reply
+}
+
+// value returns the output's part of columns that lie stride apart, for JSON.
+// It is nil if none of it is known.
+func (o output) value(columns []float64, stride int) any {
+	list, known := make([]any, o.hi-o.lo), false
+	for i := range list {
+		if x := columns[(o.lo+i)*stride]; finite(x) {
+			list[i], known = x, true
+		}
+	}
+	if o.series && known {
+		return list
+	}
+	return list[0]
+}
+
+// object is a reply as a program wrote it, which is often looser than a [Reply].
+type object = map[string]any
+
+// newDecoder reads JSON that [nullify] has been over.
+func newDecoder(text []byte) *json.Decoder {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber() // 1e999 is a failed run, not broken JSON
+	return decoder
+}
+
+// nullify puts null for the bare NaN and Infinity that many languages write
+// into JSON, and that no decoder of it takes.
+func nullify(text []byte) []byte {
+	var out []byte
+	copied, quoted := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '"', c == '\n':
+			quoted = c == '"' && !quoted
+		case quoted && c == '\\':
+			i++
+		case !quoted && (c|' ' == 'n' || c|' ' == 'i'):
+			for _, word := range []string{"nan", "infinity", "inf"} {
+				if end := i + len(word); end <= len(text) && bytes.EqualFold(text[i:end], []byte(word)) {
+					out = append(append(out, bytes.TrimRight(text[copied:i], "+-")...), "null"...)
+					copied, i = end, end-1
+					break
+				}
+			}
+		}
+	}
+	if out == nil {
+		return text
+	}
+	return append(out, text[copied:]...)
+}
+
+// idOf returns the id of a reply, if it has one that is a run's number.
+func idOf(reply object) (int, bool) {
+	var id [1]float64
+	if readNumbers(id[:], reply["id"]) != nil {
+		return 0, false
+	}
+	return runNumber(id[0])
+}
+
+func runNumber(x float64) (int, bool) { return int(x), x >= 0 && x < 1<<53 && x == math.Trunc(x) }
+
+// outputsOf finds a reply's outputs: under "outputs", or beside its id.
+func (p *Protocol) outputsOf(reply object) (outputs any, found bool) {
+	named := func(name string) bool {
+		return slices.ContainsFunc(p.outputs, func(o output) bool { return o.name == name })
+	}
+	if inner, has := reply["outputs"]; has {
+		if _, nested := inner.(object); nested || !named("outputs") {
+			return inner, true
+		}
+	}
+	for _, o := range p.outputs {
+		if _, has := reply[o.name]; has {
+			return reply, true
+		}
+	}
+	return nil, false
+}
+
+// errorOf returns the failure that a reply reports, if any.
+func (p *Protocol) errorOf(reply object) string {
+	switch reason := reply["error"].(type) {
+	case nil:
+		return ""
+	case string:
+		return strings.TrimSpace(reason)
+	case []any:
+		if len(reason) == 0 {
+			return ""
+		}
+	}
+	text, _ := json.Marshal(reply["error"]) // it came from JSON
+	if slices.ContainsFunc(p.outputs, func(o output) bool { return o.name == "error" }) || string(text) == "false" || string(text) == "0" {
+		return ""
+	}
+	return string(text)
+}
+
+// read returns the answer that a reply gives to a run. An error means that the
+// reply does not fit the model; a run that failed is an answer.
+func (p *Protocol) read(id int, reply object) (Answer, error) {
+	if reason := p.errorOf(reply); reason != "" {
+		return failed(id, reason), nil
+	}
+	answer := Answer{ID: id, Outputs: make([]float64, len(p.columns))}
+	outputs, found := p.outputsOf(reply)
+	if !found {
+		return answer, errors.New(`the answer has neither "outputs" nor "error"`)
+	}
+	if err := p.readOutputs(answer.Outputs, outputs); err != nil {
+		return answer, err
+	}
+	if err := p.readDerivatives(&answer, reply["derivatives"]); err != nil {
+		return answer, err
+	}
+	return p.checked(answer), nil
+}
+
+func (p *Protocol) readOutputs(dst []float64, outputs any) error {
+	named, ok := outputs.(object)
+	if !ok {
+		return about("outputs", readNumbers(dst, outputs))
+	}
+	for _, o := range p.outputs {
+		value, has := named[o.name]
+		if !has {
+			return fmt.Errorf("the answer has no output %q; it has %.200q", o.name, slices.Sorted(maps.Keys(named)))
+		}
+		if err := readNumbers(dst[o.lo:o.hi], value); err != nil {
+			return about(o.name, err)
+		}
+	}
+	return nil
+}
+
+var errDerivatives = errors.New(`derivatives must be written like {"y": {"x": 2.5}}`)
+
+func (p *Protocol) readDerivatives(answer *Answer, derivatives any) error {
+	byOutput, ok := derivatives.(object)
+	if !ok {
+		if list, isList := derivatives.([]any); derivatives == nil || isList && isNames(list) {
+			return nil // a reply may be its request with outputs added
+		}
+		return errDerivatives
+	}
+	for _, o := range p.outputs {
+		byParameter, ok := byOutput[o.name].(object)
+		if !ok && byOutput[o.name] != nil {
+			return errDerivatives
+		}
+		values := make([]float64, o.hi-o.lo)
+		for _, name := range slices.Sorted(maps.Keys(byParameter)) {
+			parameter := slices.Index(p.parameters, name)
+			if parameter < 0 {
+				return fmt.Errorf("there is a derivative by %.60q, which is no parameter%s", name, fault.Suggest(name, p.parameters))
+			}
+			if err := readNumbers(values, byParameter[name]); err != nil {
+				return about("d"+o.name+"/d"+name, err)
+			}
+			for i, value := range values {
+				p.setDerivative(answer, o.lo+i, parameter, value)
+			}
+		}
+	}
+	return nil
+}
+
+func isNames(list []any) bool {
+	return !slices.ContainsFunc(list, func(item any) bool {
+		_, isText := item.(string)
+		return !isText
+	})
+}
+
+// readNumbers fills dst from a number or a list. A lone null leaves all unknown.
+func readNumbers(dst []float64, value any) error {
+	list, isList := value.([]any)
+	switch {
+	case value == nil:
+		list = make([]any, len(dst))
+	case !isList:
+		list = []any{value}
+	}
+	if len(list) != len(dst) {
+		return fmt.Errorf("has %d values, and the spec wants %d", len(list), len(dst))
+	}
+	for i, item := range list {
+		switch item := item.(type) {
+		case json.Number:
+			dst[i], _ = item.Float64() // infinite if out of range
+		case float64:
+			dst[i] = item
+		case nil:
+			dst[i] = math.NaN()
+		case bool:
+			if dst[i] = 0; item {
+				dst[i] = 1
+			}
+		default:
+			text, _ := json.Marshal(item) // it came from JSON
+			return fmt.Errorf("is %s, not a number", shorten(string(text), 60))
+		}
+	}
+	return nil
+}
+
+func about(subject string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s %w", subject, err)
+}

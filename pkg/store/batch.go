@@ -1,0 +1,118 @@
+package store
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/gamut-sim/gamut/pkg/engine"
+	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/sim"
+	"github.com/gamut-sim/gamut/pkg/sim/external"
+)
+
+// runsPerStatement keeps a statement on runs short.
+const runsPerStatement = 2000
+
+// Post puts a batch's runs on offer for when the job waits, unless they already
+// are, and reports whether they have all been told. The job's checkpoint must
+// hold the answers to its earlier batches, which are dropped.
+func (l *Lease) Post(ctx context.Context, plan *engine.Plan, batch *sim.Batch, runs []external.Run) (told bool, err error) {
+	told, err = one(ctx, l.store, pgx.RowTo[bool], `SELECT untold = 0 FROM batches WHERE job_id = $1 AND first = $2`, l.Job, batch.First)
+	if !errors.Is(err, ErrNotFound) {
+		return told, err
+	}
+	const ours = `WITH ours AS (SELECT id FROM jobs WHERE ` + held + `)`
+	for chunk := range slices.Chunk(runs, runsPerStatement) {
+		var ids []int
+		var seeds []int32
+		var points [][]byte
+		for _, run := range chunk {
+			ids, seeds, points = append(ids, run.ID), append(seeds, run.Seed), append(points, pack(run.Point))
+		}
+		err := l.write(ctx, ours+`, written AS (
+			INSERT INTO runs (job_id, id, seed, point)
+			SELECT ours.id, run.* FROM ours, unnest($3::bigint[], $4::integer[], $5::bytea[]) AS run
+			ON CONFLICT DO NOTHING)
+			SELECT FROM ours`, ids, seeds, points)
+		if err != nil {
+			return false, err
+		}
+	}
+	spec, err := json.Marshal(job.Spec{Parameters: plan.Spec.Parameters, Model: plan.Spec.Model})
+	if err != nil {
+		return false, err
+	}
+	// The batch's row comes last, and so stands for all its runs.
+	return false, l.write(ctx, ours+`, dropped AS (DELETE FROM runs WHERE job_id = (SELECT id FROM ours) AND id < $5), written AS (
+		INSERT INTO batches AS old (job_id, spec, planned, first, next, untold, spare, wanted)
+		SELECT id, $3, $4, $5, $5::bigint + $6, $6, $7, $8 FROM ours
+		ON CONFLICT (job_id) DO UPDATE SET (first, next, untold, spare, wanted) =
+			(excluded.first, excluded.next, excluded.untold, excluded.spare, excluded.wanted)
+		WHERE old.first < excluded.first)
+		SELECT FROM ours`, spec, plan.Runs, batch.First, len(runs), external.Spare(batch), runs[0].By)
+}
+
+// Answers returns an answer for each of a batch's runs, and the calls that were
+// counted for it. If none has been told it returns nothing.
+func (l *Lease) Answers(ctx context.Context, batch *sim.Batch) (answers []external.Answer, calls int, err error) {
+	answers = make([]external.Answer, batch.Points.Rows)
+	for i := range answers {
+		answers[i] = external.Unanswered(batch.First + i)
+	}
+	rows, err := l.store.pool.Query(ctx, `SELECT id, calls, told, outputs, jacobian, error FROM runs WHERE job_id = $1 AND id >= $2 AND id < $3`,
+		l.Job, batch.First, batch.First+len(answers))
+	if err != nil {
+		return nil, 0, err
+	}
+	var (
+		answer            external.Answer
+		made              int
+		told, anyTold     bool
+		outputs, jacobian []byte
+	)
+	_, err = pgx.ForEachRow(rows, []any{&answer.ID, &made, &told, &outputs, &jacobian, &answer.Error}, func() error {
+		if calls += made; told {
+			answer.Outputs, answer.Jacobian = unpack(outputs), unpack(jacobian)
+			answers[answer.ID-batch.First], anyTold = answer, true
+		}
+		return nil
+	})
+	if err != nil || !anyTold {
+		return nil, 0, err
+	}
+	return answers, calls, nil
+}
+
+// Protocol returns that of an owner's job, or [external.ErrNotExternal].
+func (s *Store) Protocol(ctx context.Context, owner, id string) (*external.Protocol, error) {
+	encoded, err := one(ctx, s, pgx.RowTo[[]byte],
+		`SELECT coalesce(batches.spec, jobs.spec) FROM jobs LEFT JOIN batches ON job_id = id WHERE id = $1 AND owner = $2`, text(id), owner)
+	if err != nil {
+		return nil, err
+	}
+	var spec job.Spec
+	if err := json.Unmarshal(encoded, &spec); err != nil {
+		return nil, err
+	}
+	return external.NewProtocol(spec.Parameters, spec.Model)
+}
+
+func pack(numbers []float64) (packed []byte) {
+	for _, x := range numbers {
+		packed = binary.LittleEndian.AppendUint64(packed, math.Float64bits(x))
+	}
+	return packed
+}
+
+func unpack(packed []byte) (numbers []float64) {
+	for x := range slices.Chunk(packed, 8) {
+		numbers = append(numbers, math.Float64frombits(binary.LittleEndian.Uint64(x)))
+	}
+	return numbers
+}
