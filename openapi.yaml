@@ -7,6 +7,110 @@ components:
             $ref: "#/components/schemas/Problem"
       description: A refusal, in the form of RFC 9457.
   schemas:
+    Behaviour:
+      properties:
+        id:
+          description: Its number in the behaviour column of samples.csv and uniform.csv, from 1.
+          format: int64
+          type: integer
+        missed:
+          description: Whether uniform sampling all but misses it.
+          type: boolean
+        name:
+          description: Its outputs in words.
+          type: string
+        ranges:
+          description: Where its outputs lie.
+          items:
+            $ref: "#/components/schemas/BehaviourRange"
+          type:
+            - array
+            - "null"
+        rule:
+          $ref: "#/components/schemas/BehaviourRule"
+          description: Parameters that lead to it, measured on the learned runs. Absent if no short rule does.
+        share:
+          $ref: "#/components/schemas/BehaviourShare"
+          description: The share of fresh runs that show it.
+        typical:
+          $ref: "#/components/schemas/BehaviourRun"
+          description: The run nearest to its centre.
+      required:
+        - id
+        - name
+        - share
+        - missed
+        - ranges
+        - typical
+      type: object
+    BehaviourRange:
+      properties:
+        high:
+          format: double
+          type: number
+        low:
+          format: double
+          type: number
+        median:
+          format: double
+          type: number
+        output:
+          description: "An output, or one of three summaries of a series: its peak, the index of that, and its final value."
+          type: string
+      required:
+        - output
+        - low
+        - median
+        - high
+      type: object
+    BehaviourRule:
+      properties:
+        precision:
+          description: The share of the runs that meet it which are of this kind.
+          format: double
+          type: number
+        recall:
+          description: The share of the runs of this kind which meet it.
+          format: double
+          type: number
+        text:
+          description: The condition, in the language of constraints.
+          type: string
+      required:
+        - text
+        - precision
+        - recall
+      type: object
+    BehaviourRun:
+      properties:
+        outputs:
+          additionalProperties: {}
+          description: A number, or a series' list of numbers, for each output.
+          type: object
+        parameters:
+          additionalProperties: {}
+          description: A number, or a choice's label, for each parameter.
+          type: object
+        seed:
+          format: int32
+          type: integer
+      required:
+        - parameters
+        - outputs
+        - seed
+      type: object
+    BehaviourShare:
+      properties:
+        learned:
+          format: double
+          type: number
+        uniform:
+          format: double
+          type: number
+      required:
+        - learned
+        - uniform
+      type: object
     Candidates:
       additionalProperties: false
       properties:
@@ -22,6 +126,12 @@ components:
           description: A grid with this many values of each parameter, both ends included.
           format: int64
           type: integer
+        job:
+          description: An exploration, from whose proposal to draw. The kernel then works in the coordinates where that proposal is even.
+          type:
+            - string
+            - number
+            - boolean
         sobol:
           description: This many Sobol points.
           format: int64
@@ -110,6 +220,17 @@ components:
           description: With derivatives, the entropy of the values alone.
           format: double
           type: number
+        failed_runs:
+          description: The runs that failed.
+          format: int64
+          type: integer
+        failures:
+          description: The commonest reasons for failing.
+          items:
+            $ref: "#/components/schemas/SimFailure"
+          type:
+            - array
+            - "null"
         gap:
           description: How far the design is below the upper bound.
           format: double
@@ -158,7 +279,7 @@ components:
           format: double
           type: number
         method:
-          description: The furthest that the search went.
+          description: The method used.
           enum:
             - greedy
             - exchange
@@ -175,9 +296,20 @@ components:
           type:
             - array
             - "null"
+        outputs:
+          description: How well the emulator predicts each output.
+          items:
+            $ref: "#/components/schemas/EmulatorSummary"
+          type:
+            - array
+            - "null"
         proved:
           description: No design from these candidates is better by more than 1e-6.
           type: boolean
+        runs:
+          description: The runs made, retries included.
+          format: int64
+          type: integer
         scaling:
           $ref: "#/components/schemas/GpScaling"
           description: The coordinates in which the kernel, the derivatives and logdet are taken.
@@ -227,6 +359,10 @@ components:
       properties:
         entropy:
           description: The entropy of its observations, given all before them.
+          format: double
+          type: number
+        error:
+          description: With a model, the largest cross-validated error of an output after it.
           format: double
           type: number
         proved:
@@ -453,6 +589,423 @@ components:
         - kernel
         - derivatives
       type: object
+    EntropyReduction:
+      properties:
+        columns:
+          description: How many numbers there were.
+          format: int64
+          type: integer
+        components:
+          description: How many components stand for them.
+          format: int64
+          type: integer
+        output:
+          description: The series, or "outputs" for many single numbers taken together.
+          type: string
+        variance_kept:
+          description: The share of their variance that the components keep.
+          format: double
+          type: number
+      required:
+        - output
+        - columns
+        - components
+        - variance_kept
+      type: object
+    ExploreAxisNoise:
+      properties:
+        all_noise:
+          description: Whether the parameters make no measurable difference to its mean.
+          type: boolean
+        axis:
+          type: string
+        share:
+          format: double
+          type: number
+        share_se:
+          format: double
+          type: number
+      required:
+        - axis
+        - share
+        - share_se
+        - all_noise
+      type: object
+    ExploreComparison:
+      properties:
+        gain:
+          description: learned − uniform. Its exponential is the ratio of the volumes that the two cover evenly.
+          format: double
+          type: number
+        gain_se:
+          description: The standard error of the gain.
+          format: double
+          type: number
+        improved:
+          description: Whether the gain is above three standard errors.
+          type: boolean
+        learned:
+          description: The entropy of its outputs, in nats and the user's units.
+          format: double
+          type: number
+        runs:
+          description: The fresh rows behind each entropy.
+          format: int64
+          type: integer
+        uniform:
+          format: double
+          type: number
+      required:
+        - learned
+        - uniform
+        - gain
+        - gain_se
+        - improved
+        - runs
+      type: object
+    ExploreFailures:
+      properties:
+        reasons:
+          description: The commonest reasons.
+          items:
+            $ref: "#/components/schemas/SimFailure"
+          type:
+            - array
+            - "null"
+        rule:
+          $ref: "#/components/schemas/BehaviourRule"
+          description: Where runs fail, measured on the uniform runs if enough of those did.
+        share:
+          $ref: "#/components/schemas/BehaviourShare"
+          description: The share of fresh rows that fail.
+      required:
+        - share
+      type: object
+    ExploreFlowSpec:
+      additionalProperties: false
+      properties:
+        bins:
+          description: The bins of each layer's spline; 0 makes the layers affine.
+          format: int64
+          type: integer
+        blocks:
+          description: The residual blocks in each layer's network.
+          format: int64
+          type: integer
+        hidden:
+          description: The width of each layer's network.
+          format: int64
+          type: integer
+        layers:
+          description: The number of layers.
+          format: int64
+          type: integer
+        masks:
+          description: coupling, the default, is quick in both directions. autoregressive is the paper's.
+          enum:
+            - coupling
+            - autoregressive
+          type: string
+      type: object
+    ExploreMeasured:
+      properties:
+        axes:
+          description: The outputs, or components of them, that were used.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        constant:
+          description: The outputs set aside as they never changed.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        determined:
+          description: Those set aside as linear functions of the others.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        dimensions:
+          description: The dimension of the surface that they lie on.
+          format: int64
+          type: integer
+        reductions:
+          description: The wide outputs that were reduced to components.
+          items:
+            $ref: "#/components/schemas/EntropyReduction"
+          type:
+            - array
+            - "null"
+        tails:
+          description: The heavy tails that were drawn in.
+          items:
+            $ref: "#/components/schemas/ExploreTail"
+          type:
+            - array
+            - "null"
+      required:
+        - axes
+        - dimensions
+      type: object
+    ExploreNoise:
+      properties:
+        axes:
+          items:
+            $ref: "#/components/schemas/ExploreAxisNoise"
+          type:
+            - array
+            - "null"
+        pairs:
+          description: How many points were run twice to measure it.
+          format: int64
+          type: integer
+        share:
+          description: The share of variance that is noise, averaged over the axes.
+          format: double
+          type: number
+      required:
+        - share
+        - axes
+        - pairs
+      type: object
+    ExploreOptimiserSpec:
+      additionalProperties: false
+      properties:
+        anneal:
+          description: Whether the rate falls to zero as training goes on. The default is true.
+          type: boolean
+        rate:
+          description: The learning rate.
+          format: double
+          type: number
+        weight_decay:
+          description: The decay of the weights, for each unit of learning rate.
+          format: double
+          type: number
+      type: object
+    ExplorePathwiseSpec:
+      additionalProperties: false
+      properties:
+        batch:
+          description: The points run in each epoch.
+          format: int64
+          type: integer
+        epochs:
+          description: The most epochs. By default the budget alone limits them.
+          format: int64
+          type: integer
+        patience:
+          description: Stop after this many epochs in a row with no new highest entropy. By default it never does.
+          format: int64
+          type: integer
+        surrogate:
+          description: How an agent model's draws are differentiated. The default is straight_through.
+          enum:
+            - gumbel
+            - straight_through
+          type: string
+        temperature:
+          description: The temperature of the gumbel surrogate. The default is 0.1.
+          format: double
+          type: number
+      type: object
+    ExploreResult:
+      properties:
+        behaviours:
+          description: The catalogue. Those that uniform sampling shows least come first.
+          items:
+            $ref: "#/components/schemas/Behaviour"
+          type:
+            - array
+            - "null"
+        curve:
+          description: The learning curve. Small batches read a little high.
+          items:
+            $ref: "#/components/schemas/ExploreStep"
+          type:
+            - array
+            - "null"
+        entropy:
+          $ref: "#/components/schemas/ExploreComparison"
+          description: Absent if no output varies.
+        failed_runs:
+          description: How many of the runs failed.
+          format: int64
+          type: integer
+        failures:
+          $ref: "#/components/schemas/ExploreFailures"
+          description: Present if any run failed.
+        kind:
+          enum:
+            - explore
+            - design
+            - emulate
+            - simulate
+          type: string
+        measured:
+          $ref: "#/components/schemas/ExploreMeasured"
+          description: What the entropy was taken of.
+        method:
+          description: "What gave the proposal: uniform if no method did better than that."
+          enum:
+            - reweight
+            - pathwise
+            - uniform
+          type: string
+        noise:
+          $ref: "#/components/schemas/ExploreNoise"
+          description: Present for a model that is, or may be, stochastic.
+        notes:
+          description: What a reader should know about this result, in plain words.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        outputs:
+          description: The outputs in samples.csv and uniform.csv.
+          items:
+            $ref: "#/components/schemas/ExploredOutput"
+          type:
+            - array
+            - "null"
+        report_runs:
+          description: The further runs made for the report.
+          format: int64
+          type: integer
+        runs:
+          description: The runs that counted against the budget.
+          format: int64
+          type: integer
+        stopped:
+          description: Why the job ended.
+          enum:
+            - completed
+            - converged
+            - runs
+            - seconds
+            - cancelled
+          type: string
+        version:
+          description: The format of this file.
+          format: int64
+          type: integer
+      required:
+        - runs
+        - report_runs
+        - outputs
+        - version
+        - kind
+        - stopped
+        - method
+        - measured
+        - failed_runs
+        - behaviours
+      type: object
+    ExploreStep:
+      properties:
+        entropy:
+          description: The entropy of the last batch, as measured at the time.
+          format: double
+          type: number
+        method:
+          enum:
+            - reweight
+            - pathwise
+          type: string
+        runs:
+          description: The runs that learning had made.
+          format: int64
+          type: integer
+      required:
+        - runs
+        - entropy
+        - method
+      type: object
+    ExploreTail:
+      properties:
+        above:
+          format: double
+          type: number
+        below:
+          format: double
+          type: number
+        output:
+          type: string
+      required:
+        - output
+      type: object
+    ExploredOutput:
+      properties:
+        columns:
+          description: Its own name, or one for each point of a series.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        log:
+          description: Whether it was explored on a log scale.
+          type: boolean
+        name:
+          type: string
+      required:
+        - name
+        - columns
+      type: object
+    ExternalReply:
+      properties:
+        derivatives:
+          additionalProperties:
+            additionalProperties: {}
+            type: object
+          description: Derivatives by output and then by parameter, each shaped like its output. Any may be left out.
+          type: object
+        error:
+          description: Why the run failed, in place of outputs.
+          type: string
+        id:
+          description: The id of the run.
+          format: int64
+          type: integer
+        outputs:
+          additionalProperties: {}
+          description: "Every output by name: a number, or a list for a series. NaN or null fails the run."
+          type: object
+      required:
+        - id
+      type: object
+    ExternalRequest:
+      properties:
+        derivatives:
+          description: The parameters whose derivatives are wanted, if the model has them.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        id:
+          description: The run's number within its job, which its answer repeats.
+          format: int64
+          type: integer
+        parameters:
+          additionalProperties: {}
+          description: "Every parameter's value by name: a number, or the label of a choice."
+          type: object
+        seed:
+          description: What a random model seeds itself with, from 0 to 2147483647.
+          format: int32
+          type: integer
+      required:
+        - id
+        - seed
+        - parameters
+      type: object
     Fault:
       properties:
         field:
@@ -600,6 +1153,29 @@ components:
         - method
         - axes
       type: object
+    Holding:
+      properties:
+        runs:
+          description: The ids of the runs that the request took effect on.
+          items:
+            format: int64
+            type: integer
+          type:
+            - array
+            - "null"
+        state:
+          enum:
+            - queued
+            - running
+            - waiting
+            - succeeded
+            - failed
+            - cancelled
+          type: string
+      required:
+        - state
+        - runs
+      type: object
     ModelList:
       properties:
         models:
@@ -626,6 +1202,29 @@ components:
         - name
         - summary
         - text
+      type: object
+    Offer:
+      properties:
+        runs:
+          description: The runs that are now leased to you, if any.
+          items:
+            $ref: "#/components/schemas/ExternalRequest"
+          type:
+            - array
+            - "null"
+        state:
+          description: The job's state. Ask again until it has ended.
+          enum:
+            - queued
+            - running
+            - waiting
+            - succeeded
+            - failed
+            - cancelled
+          type: string
+      required:
+        - state
+        - runs
       type: object
     Page:
       properties:
@@ -699,6 +1298,47 @@ components:
         - status
         - detail
       type: object
+    Receipt:
+      properties:
+        failed:
+          description: Those of them that tell of a failed run.
+          format: int64
+          type: integer
+        ignored:
+          description: The answers to runs that were told before, or that the job no longer wants.
+          format: int64
+          type: integer
+        state:
+          enum:
+            - queued
+            - running
+            - waiting
+            - succeeded
+            - failed
+            - cancelled
+          type: string
+        stored:
+          description: The answers that were new, and are now on disk.
+          format: int64
+          type: integer
+      required:
+        - state
+        - stored
+        - failed
+        - ignored
+      type: object
+    Reference:
+      additionalProperties: false
+      properties:
+        job:
+          description: Its id or, for gamut run, its folder.
+          type:
+            - string
+            - number
+            - boolean
+      required:
+        - job
+      type: object
     RemainingVariance:
       properties:
         max:
@@ -720,6 +1360,19 @@ components:
         - mean
         - max
         - prior_mean
+      type: object
+    RunList:
+      properties:
+        runs:
+          description: The ids of the runs.
+          items:
+            format: int64
+            type: integer
+          type:
+            - array
+            - "null"
+      required:
+        - runs
       type: object
     SimAgents:
       additionalProperties: false
@@ -1131,12 +1784,23 @@ components:
     Spec:
       additionalProperties: false
       properties:
+        aggregate:
+          anyOf:
+            - type: string
+            - items:
+                type: string
+              type: array
+          description: "What to explore of a point's replicates: mean (the default), sd, median, a quantile such as q90, or a list of those."
         budget:
           $ref: "#/components/schemas/DriverBudget"
           description: Caps on the job's effort.
         candidates:
           $ref: "#/components/schemas/Candidates"
           description: The points to choose from. Without it, points move freely within the parameters.
+        clusters:
+          description: The number of behaviours. By default it is chosen.
+          format: int64
+          type: integer
         constraints:
           description: Conditions that every point must meet, such as a + b <= 1.
           items:
@@ -1164,6 +1828,12 @@ components:
                 type: string
               type: array
           description: true for the derivatives by every continuous input, or a list of inputs.
+        flow:
+          $ref: "#/components/schemas/ExploreFlowSpec"
+          description: The shape of the normalising flow.
+        from:
+          $ref: "#/components/schemas/Reference"
+          description: A finished exploration to go on from, with a larger budget. Its model is used unless one is given.
         inputs:
           description: The columns of data to predict from. The default is the parameters.
           items:
@@ -1195,6 +1865,9 @@ components:
         model:
           $ref: "#/components/schemas/SimModel"
           description: The simulator.
+        optimiser:
+          $ref: "#/components/schemas/ExploreOptimiserSpec"
+          description: The settings of AdamW.
         outputs:
           description: The outputs to emulate. The default is the model's, or else every other column of numbers.
           items:
@@ -1215,11 +1888,18 @@ components:
             - $ref: "#/components/schemas/TableSource"
               description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
           description: The inputs and their ranges.
+        pathwise:
+          $ref: "#/components/schemas/ExplorePathwiseSpec"
+          description: The settings of the pathwise method.
         points:
           $ref: "#/components/schemas/Points"
           description: Where to run the model.
         replicates:
           description: How many runs to make at each point. The default is 1.
+          format: int64
+          type: integer
+        samples:
+          description: Fresh runs from the proposal, and as many uniform ones, for the report. The default is 10,000, or a tenth of the budget for an external model.
           format: int64
           type: integer
         scaling:
@@ -1243,6 +1923,10 @@ components:
             format: int64
             type: integer
           type: array
+        target_error:
+          description: Stops the design early, once every output's cross-validated error over its standard deviation is no greater.
+          format: double
+          type: number
         warp:
           description: Lets the fit bend each input towards a log scale. The default is true.
           type: boolean
@@ -1661,6 +2345,64 @@ paths:
         - token: []
         - {}
       summary: Get a job's state and progress
+  /v1/jobs/{id}/ask:
+    post:
+      description: Each run handed out counts against budget.runs. One that is not told within its lease is offered again, if the budget allows. The header Gamut-State has the job's state too.
+      operationId: askRuns
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            type: string
+        - description: The most runs to lease.
+          in: query
+          name: count
+          schema:
+            default: 1
+            maximum: 100000
+            minimum: 1
+            type: integer
+        - description: How long the runs are offered to nobody else, such as 10m or 48h.
+          in: query
+          name: lease
+          schema:
+            default: 1h
+            type: string
+        - description: A name of your choice, the same in every request about the runs.
+          in: query
+          name: client
+          schema:
+            type: string
+        - description: Holds the answer until there are runs or the job ends, but no longer than this, such as 30s.
+          in: query
+          name: wait
+          schema:
+            type: string
+        - description: The form of the answer, in place of an Accept header.
+          in: query
+          name: format
+          schema:
+            enum:
+              - json
+              - csv
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Offer"
+            text/csv:
+              schema:
+                type: string
+          description: OK
+        default:
+          $ref: "#/components/responses/Problem"
+      security:
+        - token: []
+        - {}
+      summary: Lease runs of an external model
   /v1/jobs/{id}/cancel:
     post:
       description: A job that has already ended stays as it is.
@@ -1806,6 +2548,79 @@ paths:
         - token: []
         - {}
       summary: Predict at a table of points, with a job's emulator
+  /v1/jobs/{id}/release:
+    post:
+      description: All the client's untold runs, except any that the body lists, are offered again, and their calls no longer count.
+      operationId: releaseRuns
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            type: string
+        - description: A name of your choice, the same in every request about the runs.
+          in: query
+          name: client
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RunList"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Holding"
+          description: OK
+        default:
+          $ref: "#/components/responses/Problem"
+      security:
+        - token: []
+        - {}
+      summary: Hand back runs that you have not made
+  /v1/jobs/{id}/renew:
+    post:
+      operationId: renewRuns
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            type: string
+        - description: How long the runs are offered to nobody else, such as 10m or 48h.
+          in: query
+          name: lease
+          schema:
+            default: 1h
+            type: string
+        - description: A name of your choice, the same in every request about the runs.
+          in: query
+          name: client
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RunList"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Holding"
+          description: OK
+        default:
+          $ref: "#/components/responses/Problem"
+      security:
+        - token: []
+        - {}
+      summary: Set when the leases on your runs end
   /v1/jobs/{id}/result:
     get:
       description: The answer is 409 if the job has not ended, or ended with no result.
@@ -1822,6 +2637,7 @@ paths:
             application/json:
               schema:
                 anyOf:
+                  - $ref: "#/components/schemas/ExploreResult"
                   - $ref: "#/components/schemas/DesignResult"
                   - $ref: "#/components/schemas/EmulateResult"
                   - $ref: "#/components/schemas/SimulateResult"
@@ -1832,6 +2648,40 @@ paths:
         - token: []
         - {}
       summary: Get a job's result.json
+  /v1/jobs/{id}/retry:
+    post:
+      description: The answer lists the runs that the budget allows you to make again.
+      operationId: retryRuns
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            type: string
+        - description: A name of your choice, the same in every request about the runs.
+          in: query
+          name: client
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RunList"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Holding"
+          description: OK
+        default:
+          $ref: "#/components/responses/Problem"
+      security:
+        - token: []
+        - {}
+      summary: Count another call for runs that you hold
   /v1/jobs/{id}/spec:
     get:
       operationId: getSpec
@@ -1854,6 +2704,44 @@ paths:
         - token: []
         - {}
       summary: Get a job's spec, with its defaults filled in
+  /v1/jobs/{id}/tell:
+    post:
+      description: The body is one answer, a list or lines of them, or a table with id and the outputs, whatever the Content-Type. All are on disk before the receipt comes, or none is. A run's first answer stands.
+      operationId: tellRuns
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+                - $ref: "#/components/schemas/ExternalReply"
+                - items:
+                    $ref: "#/components/schemas/ExternalReply"
+                  type:
+                    - array
+                    - "null"
+          text/csv:
+            schema:
+              type: string
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Receipt"
+          description: OK
+        default:
+          $ref: "#/components/responses/Problem"
+      security:
+        - token: []
+        - {}
+      summary: Return the answers to runs
   /v1/models:
     get:
       operationId: listModels

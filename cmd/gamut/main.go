@@ -64,6 +64,7 @@ func rootCommand() *cobra.Command {
 	)
 	group("Jobs in a service:",
 		submitCommand(),
+		driveCommand(),
 		jobsCommand(),
 		getCommand(),
 		cancelCommand(),

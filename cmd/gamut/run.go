@@ -14,25 +14,28 @@ import (
 
 type runOptions struct {
 	output
-	dir string
+	dir   string
+	model simulator
 }
 
 func runCommand() *cobra.Command {
 	var o runOptions
 	cmd := &cobra.Command{
-		Use:   "run SPEC [--out DIR]",
+		Use:   "run SPEC [--out DIR] [-- COMMAND]",
 		Short: "Run one job on this machine, with no service",
 		Long: "Run one job in this process, and write its result and report to a folder.\n\n" +
 			"If the job is stopped or killed, the same command goes on from where it was. The folder\n" +
 			"takes no other job, but a larger budget continues this one. SPEC may be - for standard input.",
 		Example: "  gamut example sir > sir.yaml\n" +
-			"  gamut run sir.yaml --out out/sir",
+			"  gamut run sir.yaml --out out/sir\n" +
+			"  gamut run model.yaml --parallel 4 -- python3 model.py",
 		Args:              arguments("SPEC"),
 		ValidArgsFunction: completeSpec,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
 	}
 	o.output.register(cmd, "print result.json in place of the summary")
 	outFlag(cmd, &o.dir, "the `folder` for the result (default out/NAME, for a spec NAME.yaml)")
+	o.model.register(cmd)
 	return cmd
 }
 
@@ -45,6 +48,11 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return spec.blame(err)
 	}
+	if err := o.model.connect(cmd, &o.output, plan.Spec); err != nil {
+		return err
+	}
+	defer o.model.close()
+	identity.Command = o.model.identity()
 	if o.dir == "" {
 		o.dir = filepath.Join("out", spec.stem())
 	}
@@ -81,7 +89,7 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 func (o *runOptions) work(ctx context.Context, plan *engine.Plan, f *folder.Folder) error {
 	report, stop := o.meter()
 	env := engine.Env{Checkpoints: f, Report: report}
-	out, err := plan.Run(ctx, env)
+	out, err := o.model.run(ctx, plan, env, f)
 	stop()
 	switch {
 	case err == nil:

@@ -3,11 +3,12 @@
 //
 // All but the job's files lives in the subfolder .gamut:
 //
-//	lock      held by the process that uses the folder
-//	job.json  whose folder it is, and which of the files in it Gamut wrote
-//	work/     the unfinished job's checkpoint, and whatever else it keeps
-//	staging/  files that are being written
-//	ready/    a whole result, on its way into the folder
+//	lock           held by the process that uses the folder
+//	job.json       whose folder it is, and which of the files in it Gamut wrote
+//	journal.jsonl  an external model's calls and answers
+//	work/          the unfinished job's checkpoint, and whatever else it keeps
+//	staging/       files that are being written
+//	ready/         a whole result, on its way into the folder
 //
 // Renaming staging to ready is the moment at which a job finishes.
 package folder
@@ -133,7 +134,7 @@ func (f *Folder) writeRecord(path string, r record) error {
 }
 
 // WorkDir is where the claimed job may keep files of its own until it
-// finishes, such as the runs that an external model has answered.
+// finishes.
 func (f *Folder) WorkDir() string { return f.private(workDir) }
 
 // HasWork reports whether the unfinished job has saved anything.

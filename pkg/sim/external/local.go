@@ -31,6 +31,9 @@ func OpenLocal(path string, protocol *Protocol, pool *Pool) (*Local, error) {
 	return &Local{protocol: protocol, pool: pool, journal: journal}, nil
 }
 
+// Begun reports whether the journal holds any answer.
+func (l *Local) Begun() bool { return l.journal.answered }
+
 // Close closes the journal, and leaves the pool to its owner.
 func (l *Local) Close() error { return l.journal.close() }
 
@@ -145,7 +148,7 @@ func (q *batchQueue) Record(answer Answer) error {
 	return nil
 }
 
-func (q *batchQueue) Begun(context.Context) (bool, error) { return q.journal.answered, nil }
+func (q *batchQueue) Begun(context.Context) (bool, error) { return q.Local.Begun(), nil }
 
 // takeBack uncounts the calls that went to a broken program.
 func (q *batchQueue) takeBack() error {
