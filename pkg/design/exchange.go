@@ -54,8 +54,8 @@ const restartsPerStep = 4
 
 // shortlist makes the working list from the candidates that score highest.
 func (e *exchange) shortlist(s *selection, scores []float64) {
-	const shortest, perMember, longest = 512, 10, 5000
-	length := min(max(shortest, perMember*s.size), longest)
+	const shortest, perMember, longest, leastShare = 512, 10, 5000, 100
+	length := max(shortest, min(perMember*s.size, longest), len(s.candidates)/leastShare)
 	if e.Working = s.candidates; len(s.candidates) > 2*length {
 		e.Working = append(pick(s.candidates, highest(scores, length)), e.Current.Sites...)
 		slices.Sort(e.Working)

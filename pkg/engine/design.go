@@ -168,6 +168,10 @@ func (p *planner) readPlacement(ctx context.Context) designSource {
 	if len(p.faults) > before {
 		return nil
 	}
+	if spec.Kernel.Type == "" && spec.Criterion == design.MutualInformation {
+		// Without noise, close candidates would tell all about each other.
+		spec.Kernel.Nugget = cmp.Or(spec.Kernel.Nugget, new(0.01**cmp.Or(spec.Kernel.Variance, new(1.0))))
+	}
 	if len(spec.Kernel.Theta) == 0 || spec.Kernel.Type == "" {
 		sample, err := set.sample(ctx)
 		if !p.ok("candidates", err) {
