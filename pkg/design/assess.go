@@ -27,6 +27,10 @@ func Observe(ctx context.Context, c Covariance, sites []int) (Posterior, error) 
 // those before.
 func (p Posterior) LogDet(n int) float64 { return p.basis.logDet(n) }
 
+// NearlySingular reports whether some observation is so nearly determined by
+// the others that rounding blurs the log-determinant.
+func (p Posterior) NearlySingular() bool { return p.basis.leastPivot < 1e3*rankTolerance }
+
 // Variances returns the variance of the value at each of some sites, before
 // and after the observations.
 func (p Posterior) Variances(ctx context.Context, sites []int) (before, after []float64, err error) {

@@ -122,8 +122,6 @@ func (s *Search) close() {
 			moved = s.free.Box.Points(current.Polish.Unit)
 		}
 		state.Moved.Extend(moved)
-	} else if current.Method != Greedy {
-		sites = sorted(sites)
 	}
 	if len(s.problem.Stages) == 1 {
 		state.UpperBound = s.upperBound()
@@ -185,6 +183,9 @@ func (s *Search) Progress() driver.Progress {
 	if stage.Best.Sites == nil {
 		if len(state.Stages) == 0 {
 			return p
+		}
+		if len(state.Stages) == len(s.problem.Stages) {
+			p.Phase = string(state.Method)
 		}
 		last := state.Stages[len(state.Stages)-1]
 		value, bound = last.Value, last.UpperBound

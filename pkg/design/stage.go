@@ -105,6 +105,11 @@ func (s *Search) pick(ctx context.Context, stage *stage) error {
 	g := &stage.Greedy
 	err := g.round(ctx, s.selection)
 	if err == nil && len(g.Picks) == s.selection.size {
+		// A design is scored in the order in which it is reported, as rounding
+		// differs with the order. Only greedy's own order has a meaning.
+		if stage.Method != Greedy {
+			slices.Sort(g.Picks)
+		}
 		var whole scored
 		if whole, err = s.selection.score(ctx, g.Picks); err == nil && !math.IsInf(whole.LogDet, -1) {
 			stage.Best, stage.Exchange.Current = whole, whole
@@ -160,7 +165,7 @@ func (s *Search) prove(ctx context.Context, stage *stage) error {
 		return nil
 	}
 	if !slices.Equal(proof.Best, best) {
-		found, err := c.score(context.WithoutCancel(ctx), pick(c.candidates, proof.Best))
+		found, err := c.score(context.WithoutCancel(ctx), sorted(pick(c.candidates, proof.Best)))
 		if err != nil {
 			return err
 		}

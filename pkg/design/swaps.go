@@ -67,8 +67,8 @@ func scanWork(weights, columns int) exact.Work {
 	return exact.Work(5000 + weights*columns*(60+weights)/30)
 }
 
-// design returns the members' sites.
-func (t *swaps) design() []int { return pick(t.sites, t.members) }
+// design returns the members' sites, in ascending order.
+func (t *swaps) design() []int { return sorted(pick(t.sites, t.members)) }
 
 // swapRatios sets dst to the factor by which each of c's candidates, in place
 // of the design's site at position i, would multiply the determinant. c.half

@@ -110,6 +110,9 @@ func (r *designReport) noteShortfalls(size int) {
 	if idle := len(r.problem.Kept) - r.Kept; idle > 0 {
 		r.note("%d of the kept points add nothing to the others, so the entropy leaves them out.", idle)
 	}
+	if r.posterior.NearlySingular() {
+		r.note("Some points all but determine others, so rounding blurs logdet and its bound. Fewer points, a greater theta or a nugget would mend that.")
+	}
 	if r.Size < size {
 		r.note("The job was cancelled after %d of its %d points.", r.Size, size)
 	}

@@ -6,7 +6,7 @@
 // in the node. They close the node, or settle single candidates, and the rest
 // is split on one candidate. Small nodes are enumerated.
 //
-// Each step searches a fixed number of subtrees for a fixed amount of work, on
+// Each step searches a batch of subtrees for a fixed amount of work each, on
 // all cores, and merges them in order. So the search takes the same course on
 // any number of cores and after a resume.
 package exact
@@ -28,6 +28,7 @@ const Tolerance = 1e-6
 const (
 	subtreesPerStep = 32
 	workPerSubtree  = 4 * Millisecond
+	workPerStep     = 800 * Millisecond
 	// Above this many open candidates, summed over the open nodes, the search
 	// finishes its newest nodes before it opens others. That bounds its memory.
 	openCandidates = 1 << 19
@@ -159,7 +160,9 @@ func (s *State) nextSubtrees() (waiting, roots []Node) {
 	if held < openCandidates {
 		slices.SortStableFunc(open, func(a, b Node) int { return cmp.Compare(a.Bound, b.Bound) })
 	}
-	split := max(len(open)-subtreesPerStep, 0)
+	// Costly nodes come fewer to a step, so that a time budget is kept.
+	count := min(max(workPerStep/(1+s.Work/Work(max(s.Nodes, 1))), 2), subtreesPerStep)
+	split := max(len(open)-int(count), 0)
 	return open[:split:split], open[split:]
 }
 
