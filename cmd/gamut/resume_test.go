@@ -129,7 +129,7 @@ func TestInterruptedExtensionKeepsTheOldResult(t *testing.T) {
 	r.setBudget("21000")
 	r.run(0, "Continuing")
 	var result struct{ Runs int }
-	if err := json.Unmarshal(r.read("result.json"), &result); err != nil || result.Runs <= 20000 || result.Runs > 21000 {
-		t.Errorf("got %d runs (%v); want the budget of 21000 put to use", result.Runs, err)
+	if err := json.Unmarshal(r.read("result.json"), &result); err != nil || result.Runs != 21000 {
+		t.Errorf("got %d runs (%v); want the whole budget of 21000", result.Runs, err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/folder"
+	"github.com/gamut-sim/gamut/pkg/job"
 )
 
 type runOptions struct {
@@ -61,28 +62,41 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	defer f.Close()
-	standing, err := f.Claim(identity)
+	if earlier := f.MustFinishFirst(identity); earlier != nil {
+		if err := o.advance(cmd, spec, nil, earlier, f); err != nil {
+			return err
+		}
+	}
+	if err := o.advance(cmd, spec, plan, identity, f); err != nil {
+		return err
+	}
+	return o.present(cmd, f)
+}
+
+// advance takes a job from where the folder has it to its end. plan, which may
+// be nil, serves unless the job builds on an earlier result.
+func (o *runOptions) advance(cmd *cobra.Command, spec specFile, plan *engine.Plan, j *folder.Job, f *folder.Folder) error {
+	standing, err := f.Claim(j)
 	if err != nil {
 		return err
 	}
+	var previous job.Files
 	switch standing {
 	case folder.Finished:
-		o.say(cmd, "The job in %s has already finished. A larger budget would continue it.", o.dir)
-		return o.present(cmd, f)
+		o.say(cmd, "The job in %s has already finished.", o.dir)
+		return nil
 	case folder.Resumed:
 		o.say(cmd, "Resuming the job in %s.", o.dir)
 	case folder.Extended:
 		o.say(cmd, "Continuing the finished job in %s with a larger budget.", o.dir)
-		inputs := spec.Inputs()
-		inputs.Previous = f.Files()
-		if plan, err = engine.Read(cmd.Context(), spec.Text, inputs); err != nil {
+		plan, previous = nil, f.Files()
+	}
+	if plan == nil {
+		if plan, err = spec.Replan(cmd.Context(), j.Budget, previous); err != nil {
 			return errors.Join(spec.blame(err), f.Release())
 		}
 	}
-	if err := o.work(cmd.Context(), plan, f); err != nil {
-		return err
-	}
-	return o.present(cmd, f)
+	return o.work(cmd.Context(), plan, f)
 }
 
 // work runs the plan to its end, and stores the result.

@@ -84,6 +84,17 @@ func (f *Folder) Claim(j *Job) (Standing, error) {
 	return standing, f.writeRecord(f.private(recordFile), f.record)
 }
 
+// MustFinishFirst returns the folder's unfinished job if j cannot take over its
+// checkpoint, but only build on its result. That is so of an exploration with
+// a larger budget: it shares that out at the start, and may have stopped learning.
+func (f *Folder) MustFinishFirst(j *Job) *Job {
+	held := f.record.Unfinished
+	if held == nil || held.Kind != job.Explore || held.Budget == j.Budget || !f.HasWork() || f.Admits(j) != nil {
+		return nil
+	}
+	return held
+}
+
 // Admits returns the reason for which [Folder.Claim] would refuse j, if any.
 func (f *Folder) Admits(j *Job) error {
 	for _, held := range []struct {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
@@ -40,8 +41,8 @@ func (s Source) Table(_ context.Context, source table.Source) ([]byte, error) {
 	return ReadFile(s.Resolve(source.File))
 }
 
-// Inputs reads the tables and the result folders that the spec names.
-func (s Source) Inputs() engine.Inputs {
+// inputs reads the tables and the result folders that the spec names.
+func (s Source) inputs() engine.Inputs {
 	return engine.Inputs{
 		Table: s.Table,
 		Job:   func(_ context.Context, dir string) (job.Files, error) { return Result(s.Resolve(dir)) },
@@ -51,7 +52,7 @@ func (s Source) Inputs() engine.Inputs {
 // Plan checks the spec, and returns with its plan the Job that stands for it.
 func (s Source) Plan(ctx context.Context) (*engine.Plan, *Job, error) {
 	read := digests{}
-	plan, err := engine.Read(ctx, s.Text, read.watch(s.Inputs()))
+	plan, err := engine.Read(ctx, s.Text, read.watch(s.inputs()))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -65,6 +66,18 @@ func (s Source) Plan(ctx context.Context) (*engine.Plan, *Job, error) {
 	}
 	delete(j.Spec, "budget")
 	return plan, j, err
+}
+
+// Replan plans a spec that [Source.Plan] has accepted under another budget.
+// previous is its result under a smaller one, or nil.
+func (s Source) Replan(ctx context.Context, budget driver.Budget, previous job.Files) (*engine.Plan, error) {
+	spec, err := job.Parse(s.Text)
+	if err != nil {
+		return nil, err
+	}
+	inputs := s.inputs()
+	spec.Budget, inputs.Previous = budget, previous
+	return engine.Prepare(ctx, spec, inputs)
 }
 
 // digests holds the SHA-256 of files, by their names in a spec.
