@@ -182,6 +182,3 @@ func (p *Program) newRegister() int32 {
 
 // Len returns the number of instructions, a measure of a run's cost.
 func (p *Program) Len() int { return len(p.code) }
-
-// Bytes returns the memory that one of the program's machines takes.
-func (p *Program) Bytes() int64 { return int64(p.registers) * Lanes * 8 }
