@@ -13,6 +13,11 @@ import (
 
 var errExhausted = errors.New("every candidate has been run")
 
+// thoroughRows is the most observations among which auto goes beyond greedy.
+// More effort raises a stage's entropy a little, under a kernel that the stage
+// will change, and does not make the emulator better.
+const thoroughRows = 500
+
 // choose returns stages of the given sizes, or smaller if candidates run out.
 func (d *Design) choose(ctx context.Context, sizes ...int) ([]Stage, error) {
 	known := d.state.Runs.Points.Clone()
@@ -42,6 +47,9 @@ func (d *Design) choose(ctx context.Context, sizes ...int) ([]Stage, error) {
 		return nil, err
 	}
 	problem.Method, problem.Seed = d.Method, d.Seed+int64(len(d.state.Stages))
+	if d.Method == design.Auto && len(problem.Candidates)*problem.Covariance.Width() > thoroughRows {
+		problem.Method = design.Greedy
+	}
 	chosen, err := design.Choose(ctx, problem)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err

@@ -29,14 +29,23 @@ type knob struct {
 	// reach is the furthest that a step should move it when the likelihood
 	// gives no curvature to go by.
 	reach float64
-	// centre and spread are those of its prior, which is flat if spread is 0.
+	// centre and spread are those of the prior of a length or a warp.
 	centre, spread float64
 }
 
 // prior returns −2·ln of the prior density, with its slope and a positive
-// curvature. The density is Student's t with 4 degrees of freedom: it steadies a
-// fit on few runs, and gives way to clear evidence.
+// curvature. For lengths and warps the density is Student's t with 4 degrees of
+// freedom: it steadies a fit on few runs, and gives way to clear evidence. For
+// the noise on values it falls off past a seventh of σ², since a few runs of
+// any quickly varying output can pass for pure noise.
 func (k knob) prior(x float64) (value, slope, curvature float64) {
+	if k.role == noiseRole && k.index == 0 {
+		// The prior of σ² gains priorDegrees·ln(noise/σ²) as σ² gives way to noise.
+		const noiseWeight = priorDegrees + 1
+		odds := math.Exp(x + 2)
+		slope = noiseWeight * odds / (1 + odds)
+		return noiseWeight * math.Log1p(odds), slope, slope / (1 + odds)
+	}
 	if k.spread == 0 {
 		return 0, 0, 0
 	}
@@ -131,25 +140,4 @@ func (f *family) covariance(at []float64) Covariance {
 	}
 	c.Kernel.Normalise()
 	return c
-}
-
-// start is a place to climb from: a factor on every inverse length, and the
-// share of noise.
-type start struct{ rate, noise float64 }
-
-// starts covers the usual rival explanations of some runs: smooth and exact,
-// noisy, and quickly varying.
-var starts = []start{{0.7, 1e-8}, {1.5, 1e-2}, {5, 1e-4}}
-
-func (f *family) at(s start) []float64 {
-	at := make([]float64, len(f.knobs))
-	for i, k := range f.knobs {
-		switch k.role {
-		case rateRole:
-			at[i] = k.centre + math.Log(s.rate)
-		case noiseRole:
-			at[i] = math.Log(s.noise)
-		}
-	}
-	return at
 }

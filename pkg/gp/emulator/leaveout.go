@@ -61,3 +61,23 @@ func heldOutError(held []HeldOut) float64 {
 	}
 	return math.Sqrt(sum / float64(max(len(held), 1)))
 }
+
+// weightedError is heldOutError with less weight on values that have a large
+// standard error s. It is exp(½·(D − 1)), where D is the least over τ of the
+// mean of ln(s² + τ²) + residual²/(s² + τ²).
+func (r *Runs) weightedError(held []HeldOut) float64 {
+	plain := heldOutError(held)
+	if r.Errors.Rows == 0 || plain == 0 {
+		return plain
+	}
+	least := math.Inf(1)
+	for tau := plain; tau > 1e-6*plain; tau *= 0.9 {
+		sum := 0.0
+		for _, h := range held {
+			spread := math.Hypot(r.standardError(h.Run, 0), tau)
+			sum += 2*math.Log(spread) + h.Residual*h.Residual/(spread*spread)
+		}
+		least = min(least, sum/float64(len(held)))
+	}
+	return math.Exp((least - 1) / 2)
+}

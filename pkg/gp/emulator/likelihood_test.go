@@ -31,7 +31,7 @@ func TestDevianceGradientMatchesFiniteDifferences(t *testing.T) {
 		}
 		r := NewSearch(cube(2), data, Options{}).outputs[0].both
 		l := newLikelihood(newFamily(c.kernel, true, cube(2), r), []*Runs{r, r})
-		at := l.at(starts[1])
+		at := l.at(usualStarts[1])
 		for i := range at[1:] {
 			at[i] += 0.4 * math.Sin(float64(i-2))
 		}

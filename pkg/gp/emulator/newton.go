@@ -35,9 +35,9 @@ func (f *family) fit(ctx context.Context, r *Runs) (*descent, error) {
 	blocks := r.blocks()
 	// Two blocks are enough to tell the starts apart.
 	trial := newLikelihood(f, slices.Compact([]*Runs{blocks[0], blocks[len(blocks)/2]}))
-	best := &descent{at: f.at(starts[0]), deviance: math.Inf(1), settled: true}
-	for _, s := range starts {
-		d := &descent{at: f.at(s)}
+	best := &descent{at: f.at(usualStarts[0]), deviance: math.Inf(1), settled: true}
+	for _, at := range trial.starts(ctx) {
+		d := &descent{at: at}
 		if err := d.run(ctx, trial, trialSteps); err != nil {
 			return nil, err
 		}

@@ -110,7 +110,7 @@ func (s *Search) worthwhile(t trial) bool {
 	switch first := cmp.Or(s.options.Kernel.Type, gp.Matern52); {
 	case t.derivatives && !(hasDerivatives && s.kernel(t).Differentiable()):
 		return false
-	case !comparable || o.both.constant():
+	case !comparable || o.both.constant() || s.options.Kernel.Theta != nil && s.options.Kernel.Variance != nil:
 		return t.kernel == first && t.derivatives == (hasDerivatives && s.kernel(t).Differentiable())
 	}
 	return true
@@ -159,7 +159,7 @@ func (s *Search) Finish(ctx context.Context) (err error) {
 func (s *Search) try(ctx context.Context, t trial, buffer *linalg.Matrix) (Fit, error) {
 	r := s.outputs[t.output].runs(t.derivatives)
 	f := newFamily(s.kernel(t), s.options.Warp, s.inputs, r)
-	d := &descent{at: f.at(starts[0])}
+	d := &descent{at: f.at(usualStarts[0])}
 	if len(f.knobs) > 0 && !r.constant() {
 		var err error
 		if d, err = f.fit(ctx, r); err != nil {
@@ -184,7 +184,8 @@ func (s *Search) try(ctx context.Context, t trial, buffer *linalg.Matrix) (Fit, 
 // to the same runs flatters it.
 func (s *Search) expectedError(i int) float64 {
 	t, fit := s.trials[i], s.state.Fits[i]
-	return heldOutError(fit.HeldOut) * math.Sqrt(optimism(fit.Effective, s.outputs[t.output].runs(t.derivatives).count()))
+	r := s.outputs[t.output].runs(t.derivatives)
+	return r.weightedError(fit.HeldOut) * math.Sqrt(optimism(fit.Effective, r.count()))
 }
 
 // best returns the best trial so far of an output among those that pass a

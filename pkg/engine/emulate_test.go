@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamut-sim/gamut/pkg/driver"
+	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/job"
+)
+
+// inline returns a table, its rows parted by semicolons, as a spec writes it.
+func inline(rows string) string { return fmt.Sprintf("{csv: %q}", strings.ReplaceAll(rows, ";", "\n")) }
+
+func (b *bench) refuses(spec, want string) {
+	b.Helper()
+	_, err := Read(b.Context(), []byte(spec), b.inputs())
+	if _, ok := errors.AsType[fault.List](err); !ok || !strings.Contains(err.Error(), want) {
+		b.Errorf("%.200s\ngot %v, want a fault with %q", spec, err, want)
+	}
+}
+
+func TestEmulateReadsWhatSimulateWrites(t *testing.T) {
+	const model = `
+parameters:
+  - {name: rate, min: 0.01, max: 10, scale: log}
+  - {name: n, min: 1, max: 4, type: integer}
+  - {name: mode, choices: [none, double]}
+  - {name: K, value: 3}
+`
+	const outputs = `model: {outputs: [{name: y, value: "K*log(rate) + n*(mode == \"double\") + 0.1*normal()"}]}`
+	b := newBench(t)
+	b.run("runs", "kind: simulate\npoints: {lhs: 30}\nreplicates: 25\nderivatives: true%s%s", model, outputs)
+	out := b.run("emulator", "kind: emulate\ndata: {dataset: runs}%s", model)
+	summaries := out.Result.(*job.EmulateResult).Outputs
+	if len(summaries) != 1 || summaries[0].Name != "y" || summaries[0].Noise > 0.02 {
+		t.Fatalf("the outputs are %+v", summaries)
+	}
+	predicted := b.predict(out, []byte("mode,n,rate\ndouble,3,2\n"))
+	if header, want := strings.Split(string(predicted), "\n")[0], "rate,n,mode,K,y,y_sd,y_lower,y_upper,dy/drate"; header != want {
+		t.Errorf("the columns are %s, want %s", header, want)
+	}
+	got := slices.Concat(b.column(predicted, "y"), b.column(predicted, "dy/drate"))
+	if want := []float64{3*math.Log(2) + 3, 1.5}; !floats.EqualApprox(got, want, 0.03) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if !strings.Contains(string(out.Files[job.EffectsFile]), "y,mode,1,double,") {
+		t.Errorf("no effect of the choice in\n%s", out.Files[job.EffectsFile])
+	}
+	for points, want := range map[string]string{
+		"mode,n,rate\ntriple,3,2":   "not one of the choices",
+		"mode,n,rate\nnone,3,0":     "above 0",
+		"mode,n,rate,K\nnone,3,1,4": "holds K fixed at 3",
+		"mode,n\nnone,3":            "rate",
+	} {
+		if _, err := Predict(t.Context(), out.File, []byte(points), false); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", points, err, want)
+		}
+	}
+	if _, err := Predict(t.Context(), b.jobs["runs"].File, nil, false); err == nil || !strings.Contains(err.Error(), "no emulator") {
+		t.Errorf("a simulation predicts: %v", err)
+	}
+}
+
+func TestEmulateTakesAnUntidyTable(t *testing.T) {
+	b := newBench(t)
+	data := inline("x,kind,c,y,z,note;0,a,5,0,7,first;0.25,a,5,,7,;,a,5,9,7,;0.5,a,5,1,7,;1,a,5,2,NA,;0,none,5,1,7,;0.5,none,5,2,7,;1,none,5,3,7,")
+	out := b.run("emulator", "{kind: emulate, inputs: [x, kind, c], data: %s}", data)
+	notes := strings.Join(out.Result.Head().Notes, "\n")
+	for _, want := range []string{"from row 4", "c is 5 in every run", "z is 7 in every run"} {
+		if !strings.Contains(notes, want) {
+			t.Errorf("no %q in the notes:\n%s", want, notes)
+		}
+	}
+	predicted := b.predict(out, []byte("x,kind\n0.25,a\n0.75,none\n"))
+	if got := slices.Concat(b.column(predicted, "y"), b.column(predicted, "z")); !floats.EqualApprox(got, []float64{0.5, 2.5, 7, 7}, 0.02) {
+		t.Errorf("got %v", got)
+	}
+	if got := b.column(out.Files[job.ValidationFile], "row")[:6]; !slices.Equal(got, []float64{2, 5, 6, 7, 8, 9}) {
+		t.Errorf("the rows left out are %v", got)
+	}
+	if again := b.run("again", "%s", out.Files[job.SpecFile]); string(again.Files[job.EmulatorFile]) != string(out.Files[job.EmulatorFile]) {
+		t.Error("the stored spec gives another emulator")
+	}
+}
+
+func TestEmulateTellsNamesApartByCase(t *testing.T) {
+	b := newBench(t)
+	out := b.run("emulator", "{kind: emulate, inputs: [k, K], data: %s}", inline("k,K,y,dy/dk;0,0,0,2;1,0,2,2;0,1,0,2"))
+	if got := out.Result.(*job.EmulateResult).Outputs[0].Derivatives; got != 3 {
+		t.Errorf("%d derivatives were read, want 3", got)
+	}
+}
+
+func TestEmulateRefusesWhatItCannotFit(t *testing.T) {
+	b, good := newBench(t), "data: "+inline("x,y;0,1;1,3;2,2")
+	large := "x,y,dy/dx" + strings.Repeat(";1,2,3", 5001)
+	for fields, want := range map[string]string{
+		"inputs: [x]":                                   "data: is required",
+		good:                                            "inputs: are required",
+		good + ", inputs: [z]":                          "inputs[0]",
+		good + ", inputs: [x], outputs: [x]":            "also an input",
+		good + ", inputs: [x], outputs: [yy]":           "outputs[0]",
+		good + ", inputs: [x], derivatives: true":       "named like dy/dx",
+		good + ", inputs: [x], kernel: {theta: 1}":      "kernel.type: is required with theta",
+		good + ", inputs: [x], kernel: {type: gausian}": "did you mean",
+		good + ", inputs: [x], parameters: [{name: xx, min: 0, max: 1}]": "not one of the inputs",
+		"inputs: [x], data: " + inline("x,y;0,1;1,Inf"):                  "infinite",
+		"inputs: [x], data: " + inline("x,y;0,1;1.2.3,1;2,2"):            "row 3",
+		"inputs: [x], data: " + inline("x,y,y_se;0,1,1;1,2,-1"):          "cannot be negative",
+		"inputs: [x], data: " + inline("x,y;0,1;1,"):                     "one point only",
+		"inputs: [x], data: " + inline("x,y;1,1;1,2"):                    "none of them varies",
+		"inputs: [x], data: " + inline(large+";2,2,2"):                   "at most 10000 values and derivatives",
+	} {
+		b.refuses("{kind: emulate, "+fields+"}", want)
+	}
+}
+
+func TestACancelledFitKeepsItsBestModel(t *testing.T) {
+	b := newBench(t)
+	b.run("runs", `{kind: simulate, points: {lhs: 12}, parameters: [{name: x, min: 0, max: 1}],
+		model: {outputs: [{name: a, value: "x"}, {name: b, value: "x^2"}, {name: c, value: "exp(x)"}]}}`)
+	ctx, cancel := context.WithCancelCause(t.Context())
+	env := Env{Report: func(driver.Progress) { cancel(driver.ErrCancelled) }}
+	out, err := Run(ctx, []byte("{kind: emulate, inputs: [x], data: {dataset: runs}}"), b.inputs(), env)
+	if err != nil || out.Result.Head().Stopped != driver.Cancelled {
+		t.Fatalf("got %v, %v", out, err)
+	}
+	if got := b.column(b.predict(out, []byte("x\n0.5\n")), "c")[0]; math.Abs(got-math.Exp(0.5)) > 1e-3 {
+		t.Errorf("c = %g", got)
+	}
+}
