@@ -88,9 +88,10 @@ func (p *planner) readRuns(r *runTable, s *space.Space) bool {
 	if !p.checkOutputNames(s) {
 		return false
 	}
-	folded := strings.Split(strings.ToLower(strings.Join(slices.Concat(s.Names(), spec.Outputs), "\n")), "\n")
-	slices.Sort(folded)
-	r.caseMatters = len(slices.Compact(folded)) < s.Len()+len(spec.Outputs)
+	names := slices.Concat(s.Names(), spec.Outputs)
+	for i, name := range names {
+		r.caseMatters = r.caseMatters || slices.ContainsFunc(names[:i], func(other string) bool { return strings.EqualFold(name, other) })
+	}
 	wanted := spec.Derivatives
 	wanted.All = wanted.All || !wanted.Given
 	by, err := wanted.Of(s)

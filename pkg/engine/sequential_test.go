@@ -16,7 +16,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
 
-const unitSquare = "parameters: [{name: x1, min: 0, max: 1}, {name: x2, min: 0, max: 1}]"
+const twoInputs = "parameters: [{name: x1, min: 0, max: 1}, {name: x2, min: 0, max: 1}]"
 
 func TestSequentialDesignStopsAtItsTarget(t *testing.T) {
 	b, model := newBench(t), formula(2, "sin(5*x1)*exp(x2)")
@@ -29,7 +29,7 @@ func TestSequentialDesignStopsAtItsTarget(t *testing.T) {
 	if got := b.relativeError(out, b.tables["fresh"], "y"); got > 0.003 {
 		t.Errorf("the error on fresh runs is %g", got)
 	}
-	refitted := b.run("emulator", "{kind: emulate, data: {dataset: design}, %s}", unitSquare)
+	refitted := b.run("emulator", "{kind: emulate, data: {dataset: design}, %s}", twoInputs)
 	if !bytes.Equal(refitted.Files[job.EmulatorFile], out.Files[job.EmulatorFile]) {
 		t.Error("runs.csv gives another emulator")
 	}
@@ -88,7 +88,7 @@ func (c *checkpoint) Save(_ context.Context, data []byte) error {
 	return nil
 }
 
-const externalDesign = "{kind: design, size: 40, method: greedy, budget: {runs: 33}, model: {external: true, outputs: [{name: y}]}, " + unitSquare + "}"
+const externalDesign = "{kind: design, size: 40, method: greedy, budget: {runs: 33}, model: {external: true, outputs: [{name: y}]}, " + twoInputs + "}"
 
 func TestAnExternalDesignKeepsItsBudgetAvoidsFailureAndResumes(t *testing.T) {
 	b, lab := newBench(t), new(laboratory)
@@ -142,7 +142,7 @@ func TestOutputsThatNeverVaryMeetNoTarget(t *testing.T) {
 func TestADesignFollowsAnExploration(t *testing.T) {
 	// All that happens, happens below x1 = 0.02.
 	b := newBench(t)
-	const model = unitSquare + `, model: {outputs: [{name: y, value: "exp(-200*x1)"}, {name: z, value: "x2"}]}`
+	const model = twoInputs + `, model: {outputs: [{name: y, value: "exp(-200*x1)"}, {name: z, value: "x2"}]}`
 	fresh := b.run("explored", "{kind: explore, method: reweight, budget: {runs: 1500}, samples: 300, %s}", model).Files["samples.csv"]
 	plain := b.run("plain", "{kind: design, size: 20, method: greedy, candidates: {job: explored}}")
 	x := b.column(plain.Files[job.DesignFile], "x1")
@@ -171,5 +171,5 @@ func TestSequentialDesignRefusesWhatItCannotDo(t *testing.T) {
 	} {
 		b.refuses("kind: design\n"+model+fields, want)
 	}
-	b.refuses("{kind: design, size: 3, target_error: 0.1, "+unitSquare+"}", "needs a model or data")
+	b.refuses("{kind: design, size: 3, target_error: 0.1, "+twoInputs+"}", "needs a model or data")
 }

@@ -36,15 +36,13 @@ type knob struct {
 // prior returns −2·ln of the prior density, with its slope and a positive
 // curvature. For lengths and warps the density is Student's t with 4 degrees of
 // freedom: it steadies a fit on few runs, and gives way to clear evidence. For
-// the noise on values it falls off past a seventh of σ², since a few runs of
-// any quickly varying output can pass for pure noise.
+// the noise on values it falls off past a seventh of σ², just fast enough to
+// cancel what the prior of σ² would gain by calling the whole output noise.
 func (k knob) prior(x float64) (value, slope, curvature float64) {
 	if k.role == noiseRole && k.index == 0 {
-		// The prior of σ² gains priorDegrees·ln(noise/σ²) as σ² gives way to noise.
-		const noiseWeight = priorDegrees + 1
 		odds := math.Exp(x + 2)
-		slope = noiseWeight * odds / (1 + odds)
-		return noiseWeight * math.Log1p(odds), slope, slope / (1 + odds)
+		slope = priorDegrees * odds / (1 + odds)
+		return priorDegrees * math.Log1p(odds), slope, slope / (1 + odds)
 	}
 	if k.spread == 0 {
 		return 0, 0, 0

@@ -2,6 +2,7 @@ package emulator
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -87,23 +88,27 @@ func (r *Runs) tidy(derivatives bool) *Runs {
 	return tidied
 }
 
-// places groups the runs that have any of some kinds of observation.
+// places groups the runs that have any of some kinds of observation, by their
+// coordinates to six decimals.
 func (r *Runs) places(kinds []int) [][]int {
-	const samePlace = 1e-6
-	coordinates := rows.Matrix(r.Coordinates)
-	var sites [][]int
-	for run := range coordinates.Rows {
+	var (
+		sites [][]int
+		key   []byte
+	)
+	found := map[string]int{}
+	for run := range r.Coordinates.Rows {
 		if !slices.ContainsFunc(kinds, func(kind int) bool { return r.seen(run, kind) }) {
 			continue
 		}
-		here := coordinates.Row(run)
-		at := slices.IndexFunc(sites, func(site []int) bool {
-			return slices.EqualFunc(here, coordinates.Row(site[0]), func(a, b float64) bool { return math.Abs(a-b) <= samePlace })
-		})
-		if at < 0 {
-			at, sites = len(sites), append(sites, nil)
+		key = key[:0]
+		for _, u := range rows.Matrix(r.Coordinates).Row(run) {
+			key = binary.BigEndian.AppendUint64(key, math.Float64bits(math.Floor(u*1e6+0.5)))
 		}
-		sites[at] = append(sites[at], run)
+		site, ok := found[string(key)]
+		if !ok {
+			site, found[string(key)], sites = len(sites), len(sites), append(sites, nil)
+		}
+		sites[site] = append(sites[site], run)
 	}
 	return sites
 }
