@@ -36,7 +36,7 @@ func (t *swaps) sweep(ctx context.Context, members []int, temperature float64, s
 		}
 		ratios := t.price(i)
 		level := math.Exp(temperature * math.Log(stream.Float64()))
-		if j := simd.ArgMax(ratios); j < 0 || ratios[j] < level {
+		if simd.Greatest(ratios) < level {
 			continue
 		}
 		drawn, seen := -1, 1 // staying put is one of the choices
@@ -58,7 +58,7 @@ func (t *swaps) sweep(ctx context.Context, members []int, temperature float64, s
 func (t *swaps) stiffness() float64 {
 	losses := make([]float64, len(t.members))
 	for i := range losses {
-		losses[i] = -math.Log(max(slices.Max(t.price(i)), 1e-300))
+		losses[i] = -math.Log(max(simd.Greatest(t.price(i)), 1e-300))
 	}
 	slices.Sort(losses)
 	return losses[len(losses)/2]

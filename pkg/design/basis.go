@@ -208,9 +208,11 @@ func highest(scores []float64, n int) []int {
 	for j, score := range scores {
 		// Written so that the common case has no branch to mispredict.
 		positions[count] = j
+		above := 0
 		if score > cut {
-			count++
+			above = 1
 		}
+		count += above
 		if score == cut && ties > 0 {
 			count, ties = count+1, ties-1
 		}

@@ -96,7 +96,7 @@ func (e *exchange) settle(ctx context.Context, s *selection, t *swaps) error {
 	}
 	e.Work += scanWork(b.lower.Rows, len(promise)*s.covariance.Width())
 	e.shortlist(s, promise)
-	e.Promised = slices.Max(promise) > 1+leastGain
+	e.Promised = simd.Greatest(promise) > 1+leastGain
 	e.Settled = !e.Promised
 	return nil
 }

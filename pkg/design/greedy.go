@@ -36,7 +36,7 @@ type greedy struct {
 
 // exhausted reports whether no candidate has anything to add.
 func (g *greedy) exhausted() bool {
-	return len(g.Bounds) == 0 || math.IsInf(g.Bounds[simd.ArgMax(g.Bounds)], -1)
+	return math.IsInf(simd.Greatest(g.Bounds), -1)
 }
 
 // round makes at least one pick, unless the candidates prove to be exhausted.
@@ -63,7 +63,7 @@ func (g *greedy) round(ctx context.Context, s *selection) error {
 	for _, j := range shortlist {
 		g.Bounds[j] = math.Inf(-1)
 	}
-	outside := g.Bounds[simd.ArgMax(g.Bounds)]
+	outside := simd.Greatest(g.Bounds)
 
 	c := conditionals.Get().(*conditional)
 	defer c.release()
@@ -99,7 +99,7 @@ func (g *greedy) refresh(ctx context.Context, b *basis, candidates []int, n int)
 			g.Bounds[j], stale[j] = gains[i], math.Inf(-1)
 		}
 		fresh = append(fresh, gains...)
-		ceiling, above := stale[simd.ArgMax(stale)], 0
+		ceiling, above := simd.Greatest(stale), 0
 		for _, gain := range fresh {
 			if gain >= ceiling {
 				above++
