@@ -707,6 +707,24 @@ components:
             - autoregressive
           type: string
       type: object
+    ExploreHitRate:
+      properties:
+        rate:
+          format: double
+          type: number
+        runs:
+          description: How many held-out runs it was measured on.
+          format: int64
+          type: integer
+        se:
+          description: Its standard error.
+          format: double
+          type: number
+      required:
+        - rate
+        - se
+        - runs
+      type: object
     ExploreMeasured:
       properties:
         axes:
@@ -1373,6 +1391,37 @@ components:
             - "null"
       required:
         - runs
+      type: object
+    Sample:
+      properties:
+        hit_rate:
+          $ref: "#/components/schemas/ExploreHitRate"
+          description: How often a run at these points meets the condition. Absent if too few stored runs can tell.
+        points:
+          items:
+            additionalProperties: {}
+            type: object
+          type:
+            - array
+            - "null"
+      required:
+        - points
+      type: object
+    SampleRequest:
+      properties:
+        "n":
+          description: How many points to draw.
+          format: int64
+          type: integer
+        seed:
+          description: The same seed gives the same points.
+          format: int64
+          type: integer
+        where:
+          description: "An outcome that the points should lead to: a condition on outputs, parameters and behaviour, such as S > 0.3 && I > 0.3."
+          type: string
+      required:
+        - "n"
       type: object
     SimAgents:
       additionalProperties: false
@@ -2431,6 +2480,46 @@ paths:
         - token: []
         - {}
       summary: Stop a job, keeping its best result so far
+  /v1/jobs/{id}/density:
+    post:
+      description: The answer has the parameters and the column log_density.
+      operationId: density
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/octet-stream:
+            schema:
+              type: string
+          text/csv:
+            schema:
+              type: string
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                items:
+                  additionalProperties: {}
+                  type: object
+                type:
+                  - array
+                  - "null"
+            text/csv:
+              schema:
+                type: string
+          description: OK
+        default:
+          $ref: "#/components/responses/Problem"
+      security:
+        - token: []
+        - {}
+      summary: Get the density of an exploration's proposal at a table of points
   /v1/jobs/{id}/events:
     get:
       description: The data of each event is the job's whole status. The stream ends after the job does.
@@ -2682,6 +2771,41 @@ paths:
         - token: []
         - {}
       summary: Count another call for runs that you hold
+  /v1/jobs/{id}/sample:
+    post:
+      description: No model is run. With a condition, the header Gamut-Hit-Rate holds the hit_rate of the JSON answer.
+      operationId: sample
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/SampleRequest"
+          application/yaml:
+            schema:
+              $ref: "#/components/schemas/SampleRequest"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Sample"
+            text/csv:
+              schema:
+                type: string
+          description: OK
+        default:
+          $ref: "#/components/responses/Problem"
+      security:
+        - token: []
+        - {}
+      summary: Draw parameters from an exploration's proposal
   /v1/jobs/{id}/spec:
     get:
       operationId: getSpec

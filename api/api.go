@@ -8,7 +8,6 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"runtime"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
@@ -30,10 +29,9 @@ type Config struct {
 
 type server struct {
 	Config
-	owners      owners
-	crossOrigin http.CrossOriginProtection
-	// heavy holds a place for each request that is computing.
-	heavy chan struct{}
+	owners       owners
+	crossOrigin  http.CrossOriginProtection
+	small, large gate
 	// closing ends the requests that are held open.
 	closing <-chan struct{}
 }
@@ -41,7 +39,7 @@ type server struct {
 // New returns the API's handler. When ctx ends, waits and event streams return,
 // so that the HTTP server can shut down.
 func New(ctx context.Context, config Config) http.Handler {
-	s := &server{Config: config, heavy: make(chan struct{}, 2*runtime.GOMAXPROCS(0)), closing: ctx.Done()}
+	s := &server{Config: config, small: make(gate, 32), large: make(gate, 2), closing: ctx.Done()}
 	router := chi.NewRouter()
 	router.Use(middleware.GetHead)
 	for _, route := range routes() {

@@ -69,11 +69,22 @@ func (s *server) dispatch(route route, c *call) (err error) {
 	return route.handle(s, c)
 }
 
-// compute runs work that needs CPU and memory, a few requests at a time.
-func (s *server) compute(c *call, work func() error) error {
+// gate bounds how many requests compute at once, and so their memory.
+type gate chan struct{}
+
+// largeInput is the size in bytes from which a request counts as large.
+const largeInput = 256 << 10
+
+// compute runs work on an input of the given size. Large inputs queue apart, so
+// that they hold no small one up.
+func (s *server) compute(c *call, size int, work func() error) error {
+	places := s.small
+	if size >= largeInput {
+		places = s.large
+	}
 	select {
-	case s.heavy <- struct{}{}:
-		defer func() { <-s.heavy }()
+	case places <- struct{}{}:
+		defer func() { <-places }()
 		return work()
 	case <-c.Context().Done():
 		return c.Context().Err()

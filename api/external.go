@@ -154,7 +154,7 @@ func (s *server) tell(c *call) error {
 		return problem(http.StatusRequestEntityTooLarge, "the body is over the limit max-body of %v: tell fewer runs at a time", s.Limits.Body)
 	}
 	var answers []external.Answer
-	err = s.compute(c, func() (err error) {
+	err = s.compute(c, len(body), func() (err error) {
 		answers, err = protocol.ReadAnswers(body)
 		return err
 	})

@@ -29,7 +29,7 @@ type Limits struct {
 
 // DefaultLimits are well above ordinary use.
 func DefaultLimits() Limits {
-	return Limits{Body: 32 << 20, Table: 256 << 20, Runs: 1_000_000_000, Samples: 1_000_000, JobMemory: 8 << 30, Queued: 10_000}
+	return Limits{Body: 8 << 20, Table: 256 << 20, Runs: 1_000_000_000, Samples: 1_000_000, JobMemory: 8 << 30, Queued: 10_000}
 }
 
 // admit refuses a job that is too large.

@@ -7,6 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/table"
 )
 
 // route is one endpoint, with what openapi.yaml says of it.
@@ -37,7 +38,7 @@ var (
 		huma.Schema{Type: "integer", Default: defaultPageSize, Minimum: new(1.0), Maximum: new(float64(maxPageSize))})
 	givesStatus = content{jsonType: job.Status{}}
 	takesTable  = content{csvType: "", bytesType: ""}
-	givesTable  = content{csvType: "", jsonType: []map[string]any{}}
+	givesTable  = content{csvType: "", jsonType: table.Sheet{}}
 )
 
 func jobRoutes() []route {
@@ -109,6 +110,17 @@ func resultRoutes() []route {
 		method: http.MethodGet, path: "/v1/jobs/{id}/files/{name}", handle: (*server).getFile,
 		name: "getFile", summary: "Download one of a job's files",
 		gives: content{"*/*": ""},
+	}, {
+		method: http.MethodPost, path: "/v1/jobs/{id}/sample", handle: (*server).sample,
+		name: "sample", summary: "Draw parameters from an exploration's proposal",
+		description: "No model is run. With a condition, the header Gamut-Hit-Rate holds the hit_rate of the JSON answer.",
+		takes:       content{jsonType: job.SampleRequest{}, yamlType: job.SampleRequest{}},
+		gives:       content{csvType: "", jsonType: job.Sample{}},
+	}, {
+		method: http.MethodPost, path: "/v1/jobs/{id}/density", handle: (*server).density,
+		name: "density", summary: "Get the density of an exploration's proposal at a table of points",
+		description: "The answer has the parameters and the column log_density.",
+		takes:       takesTable, gives: givesTable,
 	}, {
 		method: http.MethodPost, path: "/v1/jobs/{id}/predict", handle: (*server).predict,
 		name: "predict", summary: "Predict at a table of points, with a job's emulator",

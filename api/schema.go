@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/table"
 )
 
 // SpecSchema returns the JSON Schema of specs, for editors. It is a guide: only
@@ -37,6 +38,7 @@ func newSchemas(prefix string) schemas {
 	s := schemas{Registry: huma.NewMapRegistry(prefix, schemaName), prefix: prefix}
 	s.of(job.Spec{})
 	s.inSpec = maps.Clone(s.Map())
+	s.RegisterTypeAlias(reflect.TypeFor[table.Sheet](), reflect.TypeFor[[]map[string]any]())
 	return s
 }
 

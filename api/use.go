@@ -1,14 +1,57 @@
 package api
 
 import (
+	"encoding/json"
 	"net/http"
 
 	"github.com/munnerz/goautoneg"
 
 	"github.com/gamut-sim/gamut/pkg/engine"
+	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
+
+func (s *server) sample(c *call) error {
+	body, err := c.body(s.Limits.Body, "max-body")
+	if err != nil {
+		return err
+	}
+	var request job.SampleRequest
+	err = s.compute(c, len(body), func() (err error) {
+		request, err = job.ParseSampleRequest(body)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if request.N > s.Limits.Samples {
+		return fault.New("n", "is over the limit max-samples of %d", s.Limits.Samples)
+	}
+	const bytesPerDraw = 25
+	size := request.N * bytesPerDraw
+	if request.Where != "" {
+		size = largeInput // it reads all the job's runs
+	}
+	return s.use(c, size, func(files job.Files) (table.Sheet, any, error) {
+		sample, err := engine.Sample(c.Context(), files, request)
+		if err != nil {
+			return nil, nil, err
+		}
+		if sample.HitRate != nil {
+			var rate []byte
+			rate, err = json.Marshal(sample.HitRate)
+			c.w.Header().Set(job.HitRateHeader, string(rate))
+		}
+		return sample.Points, sample, err
+	})
+}
+
+func (s *server) density(c *call) error {
+	return s.atPoints(c, func(files job.Files, points []byte) (table.Sheet, error) {
+		return engine.Density(c.Context(), files, points)
+	})
+}
 
 func (s *server) predict(c *call) error {
 	q := c.query()
@@ -16,32 +59,39 @@ func (s *server) predict(c *call) error {
 	if err := q.faults.Err(); err != nil {
 		return err
 	}
-	points, err := c.table(s.Limits)
-	if err != nil {
-		return err
-	}
-	return s.use(c, func(files job.Files) (table.Sheet, error) {
+	return s.atPoints(c, func(files job.Files, points []byte) (table.Sheet, error) {
 		return engine.Predict(c.Context(), files, points, gradient)
 	})
 }
 
-// use answers with a table made from a finished job's files: as JSON if the
-// client prefers that, and else as CSV.
-func (s *server) use(c *call, makeTable func(job.Files) (table.Sheet, error)) error {
+// atPoints answers a request whose body is a table of points.
+func (s *server) atPoints(c *call, evaluate func(job.Files, []byte) (table.Sheet, error)) error {
+	points, err := c.table(s.Limits)
+	if err != nil {
+		return err
+	}
+	return s.use(c, len(points), func(files job.Files) (table.Sheet, any, error) {
+		sheet, err := evaluate(files, points)
+		return sheet, sheet, err
+	})
+}
+
+// use answers with what derive makes of a finished job's files: its table as
+// CSV, or its value if the client prefers JSON.
+func (s *server) use(c *call, size int, derive func(job.Files) (table.Sheet, any, error)) error {
 	files, err := s.Store.Files(c.Context(), c.owner, c.id())
 	if err != nil {
 		return err
 	}
 	contentType := goautoneg.Negotiate(c.Header.Get("Accept"), []string{csvType, jsonType})
 	var body []byte
-	err = s.compute(c, func() error {
-		sheet, err := makeTable(files)
-		if err != nil {
-			return err
-		}
-		if contentType == jsonType {
-			body, err = sheet.MarshalJSON()
-		} else {
+	err = s.compute(c, size, func() error {
+		sheet, value, err := derive(files)
+		switch {
+		case err != nil:
+		case contentType == jsonType:
+			body, err = json.Marshal(value)
+		default:
 			contentType, body = csvType+utf8, sheet.CSV()
 		}
 		return err

@@ -57,12 +57,14 @@ type request struct {
 	query        url.Values
 	header       http.Header
 	body         []byte
+	// answered, if not nil, receives the headers of the answer.
+	answered http.Header
 }
 
 func jobPath(id, rest string) string { return "/v1/jobs/" + url.PathEscape(id) + rest }
 
-// open makes one request, and returns the body of an answer that is no refusal.
-func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
+// open makes one request, and returns an answer that is no refusal.
+func (c *Client) open(ctx context.Context, r request) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, r.method, c.base+r.path, bytes.NewReader(r.body))
 	if err != nil {
 		return nil, err
@@ -77,7 +79,7 @@ func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 		return nil, err
 	}
 	if resp.StatusCode < http.StatusMultipleChoices {
-		return resp.Body, nil
+		return resp, nil
 	}
 	defer resp.Body.Close()
 	var p job.Problem
@@ -91,10 +93,13 @@ func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 // read returns the whole of an answer, with patience.
 func (c *Client) read(ctx context.Context, r request) (data []byte, err error) {
 	for retry := (retrier{patience: c.Patience}); ; {
-		var body io.ReadCloser
-		if body, err = c.open(ctx, r); err == nil {
-			data, err = io.ReadAll(body)
-			body.Close()
+		var resp *http.Response
+		if resp, err = c.open(ctx, r); err == nil {
+			data, err = io.ReadAll(resp.Body)
+			resp.Body.Close()
+			if r.answered != nil {
+				maps.Copy(r.answered, resp.Header)
+			}
 		}
 		if !retry.again(ctx, err) {
 			return data, err

@@ -82,12 +82,12 @@ func (c *Client) Follow(ctx context.Context, id string, see func(job.Status)) (l
 
 // stream reads events until their stream ends, which is always an error.
 func (c *Client) stream(ctx context.Context, id string, see func(job.Status)) error {
-	body, err := c.open(ctx, request{method: http.MethodGet, path: jobPath(id, "/events")})
+	resp, err := c.open(ctx, request{method: http.MethodGet, path: jobPath(id, "/events")})
 	if err != nil {
 		return err
 	}
-	defer body.Close()
-	lines := bufio.NewScanner(body)
+	defer resp.Body.Close()
+	lines := bufio.NewScanner(resp.Body)
 	for lines.Scan() {
 		if data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data: ")); ok {
 			var status job.Status

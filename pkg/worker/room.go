@@ -30,7 +30,7 @@ type budget struct {
 
 func newRoom(memory int64, m *metrics.Metrics) *room {
 	m.MemoryBudget.Set(float64(memory))
-	short := memory / 8
+	short := memory / 4
 	return &room{
 		budgets: map[store.Lane]budget{
 			store.Short: {short, semaphore.NewWeighted(short)},

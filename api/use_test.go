@@ -1,0 +1,65 @@
+package api_test
+
+import (
+	"encoding/json"
+	"reflect"
+	"testing"
+
+	"github.com/gamut-sim/gamut/api/apitest"
+	"github.com/gamut-sim/gamut/pkg/client"
+	"github.com/gamut-sim/gamut/pkg/engine"
+	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/worker"
+)
+
+func TestWhatAJobNeedsCannotBeDeletedBeforeItEnds(t *testing.T) {
+	s := apitest.StartAPI(t, asIs)
+	stop := s.StartWorker(t, worker.Defaults())
+	earlier := s.Run(t, smallDesign)
+	stop()
+	dataset := must(s.Client.Upload(t.Context(), []byte("a;b\r\n0,5;0,5\r\n")))(t).ID
+	if again := must(s.Client.Upload(t.Context(), []byte("a;b\r\n0,5;0,5\r\n")))(t).ID; again != dataset {
+		t.Errorf("one table has the ids %s and %s", dataset, again)
+	}
+	const model = "{kind: simulate, model: {outputs: [{name: y, value: a + b}]}, " + unitSquare
+	needs := map[string]string{
+		"/v1/jobs/" + earlier:     submit(t, s.Client, model+", points: {job: "+earlier+"}}"),
+		"/v1/datasets/" + dataset: submit(t, s.Client, model+", points: {dataset: '"+dataset+"'}}"),
+	}
+	for path, by := range needs {
+		ask(t, s, "DELETE "+path, "").want(t, 409, by)
+	}
+	s.StartWorker(t, worker.Defaults())
+	for path, by := range needs {
+		ask(t, s, "GET /v1/jobs/"+by+"?wait=1m", "").want(t, 200, "succeeded")
+		ask(t, s, "DELETE "+path, "").want(t, 204, "")
+		ask(t, s, "GET /v1/jobs/"+by+"/files/runs.csv", "").want(t, 200, "a,b,y")
+	}
+}
+
+func TestFinishedJobsAnswerAsTheEngineDoes(t *testing.T) {
+	s, ctx := apitest.Start(t), t.Context()
+	explored := s.Run(t, "{kind: explore, budget: {runs: 300}, samples: 300, model: {outputs: [{name: y, value: a*b}]}, "+unitSquare+"}")
+	emulated := s.Run(t, `{kind: emulate, inputs: [a], outputs: [y], data: {csv: "a,y\n0,0\n0.3,0.2\n0.5,0.7\n0.8,0.9\n1,1"}}`)
+	points := []byte("a,b\n0.25,0.5\n")
+
+	request := job.SampleRequest{N: 5, Seed: 3, Where: "y > 0.3"}
+	want := must(engine.Sample(ctx, s.Client.Files(ctx, explored), request))(t)
+	drawn, rate, err := s.Client.Sample(ctx, explored, request, client.CSV)
+	if err != nil || string(drawn) != string(want.Points.CSV()) || rate == nil || !reflect.DeepEqual(rate, want.HitRate) {
+		t.Errorf("got the sample %s with the hit rate %v, %v", drawn, rate, err)
+	}
+	ask(t, s, "POST /v1/jobs/"+explored+"/sample", `{"n": 5, "seed": 3, "where": "y > 0.3"}`, "Accept", "text/csv;q=0.5, application/json").
+		want(t, 200, string(must(json.Marshal(want))(t)))
+	density := must(engine.Density(ctx, s.Client.Files(ctx, explored), points))(t)
+	if got := must(s.Client.Density(ctx, explored, points, client.CSV))(t); string(got) != string(density.CSV()) {
+		t.Errorf("got the density %s", got)
+	}
+	predicted := must(engine.Predict(ctx, s.Client.Files(ctx, emulated), points, true))(t)
+	if got := must(s.Client.Predict(ctx, emulated, points, true, client.JSON))(t); string(got) != string(must(json.Marshal(predicted))(t)) {
+		t.Errorf("got the prediction %s", got)
+	}
+	ask(t, s, "POST /v1/jobs/"+emulated+"/predict?gradient", string(points)).want(t, 200, string(predicted.CSV()))
+	ask(t, s, "POST /v1/jobs/"+emulated+"/predict", "c\n1\n").want(t, 422, "points")
+	ask(t, s, "POST /v1/jobs/"+emulated+"/sample", "n: 1").want(t, 422, "no proposal")
+}
