@@ -40,7 +40,7 @@ type effort struct {
 }
 
 var (
-	rootEffort = effort{evaluations: 60, slack: 0.01}
+	rootEffort = effort{evaluations: 40, slack: 0.02}
 	nodeEffort = effort{evaluations: 12, slack: 0.4}
 )
 

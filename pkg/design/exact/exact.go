@@ -116,6 +116,9 @@ func (t *Tree) Start(design []int, logDet float64) State {
 // bound. If ctx ends, s keeps the design and the bound that it had.
 func (t *Tree) Step(ctx context.Context, s *State) error {
 	waiting, roots := s.nextSubtrees()
+	// While subtrees are few they are searched briefly, so that there are soon
+	// enough to share out. A lone one gets a single visit.
+	allowance := 1 + workPerSubtree*Work(len(roots)-1)/subtreesPerStep
 	subtrees := make([]State, len(roots))
 	err := parallel.For(ctx, len(roots), 1, func(worker, i, _ int) {
 		if t.solvers[worker] == nil {
@@ -123,11 +126,8 @@ func (t *Tree) Step(ctx context.Context, s *State) error {
 		}
 		subtree := &subtrees[i]
 		*subtree = State{LogDet: s.LogDet, Open: []Node{roots[i]}, Relaxation: s.Relaxation}
-		for !subtree.Proved() && subtree.Work < workPerSubtree && ctx.Err() == nil {
+		for !subtree.Proved() && subtree.Work < allowance && ctx.Err() == nil {
 			t.solvers[worker].visit(ctx, subtree)
-			if s.Nodes == 0 {
-				break
-			}
 		}
 	})
 	if err != nil {
