@@ -40,7 +40,7 @@ func (p *planner) explore(ctx context.Context) runner {
 		Replicates: spec.Replicates, Aggregates: spec.Aggregate, Clusters: spec.Clusters,
 	}
 	p.ok("flow", spec.Flow.Normalise(p.Space.Dim()))
-	p.ok("optimiser", spec.Optimiser.Normalise())
+	p.ok("optimiser", spec.Optimiser.Normalise(problem.Method))
 	if problem.Method == explore.Pathwise || spec.Pathwise != (explore.PathwiseSpec{}) {
 		p.readPathwise(problem.Method)
 	}

@@ -146,20 +146,6 @@ func (e *Exploration) method(p Proposal) Method {
 	return Reweight
 }
 
-func compare(ctx context.Context, frame *entropy.Frame, learned, uniform rows.Matrix, seed int64) (*Comparison, error) {
-	n := min(learned.Rows, uniform.Rows) // the estimate's bias depends on it
-	if n <= neighbour {
-		return nil, nil
-	}
-	a, err := estimate(ctx, frame, learned.Slice(0, n), seed)
-	if err != nil || a.Terms == nil {
-		return nil, err
-	}
-	b, err := estimate(ctx, frame, uniform.Slice(0, n), seed+1)
-	gain, standardError := difference(a, b)
-	return &Comparison{a.Nats, b.Nats, gain, standardError, gain > 3*standardError, n}, err
-}
-
 func measured(frame *entropy.Frame, outputs []entropy.Output) Measured {
 	m := Measured{Axes: []string{}, Dimensions: frame.Dim, Constant: frame.Constant, Determined: frame.Determined, Reductions: frame.Reductions}
 	for _, a := range frame.Axes {

@@ -49,32 +49,46 @@ func estimate(ctx context.Context, frame *entropy.Frame, outputs rows.Matrix, se
 	return frame.Estimate(ctx, outputs, neighbour, seed)
 }
 
-// difference returns a − b and its standard error. The factor allows for the
-// correlation between the terms of neighbouring points.
-func difference(a, b entropy.Entropy) (nats, standardError float64) {
-	return a.Nats - b.Nats, 1.25 * math.Hypot(a.StandardError(), b.StandardError())
+// compare sets two sets of outputs against each other. It returns nil if they
+// are too few, or nothing varies.
+func compare(ctx context.Context, frame *entropy.Frame, learned, uniform rows.Matrix, seed int64) (*Comparison, error) {
+	n := min(learned.Rows, uniform.Rows) // the estimate's bias depends on it
+	a, err := estimate(ctx, frame, learned.Slice(0, n), seed)
+	if err != nil || a.Terms == nil {
+		return nil, err
+	}
+	b, err := estimate(ctx, frame, uniform.Slice(0, n), seed+1)
+	if err != nil {
+		return nil, err
+	}
+	// The factor allows for the correlation between neighbouring points' terms.
+	gain, standardError := a.Nats-b.Nats, 1.25*math.Hypot(a.StandardError(), b.StandardError())
+	return &Comparison{a.Nats, b.Nats, gain, standardError, gain > 3*standardError, n}, nil
+}
+
+// gainOverUniform sets some rows of the pool against as many of the uniform
+// ones. Both results are NaN if there are too few to tell.
+func (e *Exploration) gainOverUniform(ctx context.Context, s span) (nats, standardError float64, err error) {
+	frame, err := e.frameOf(ctx, e.state.Pool.Len())
+	if err != nil {
+		return 0, 0, err
+	}
+	c, err := compare(ctx, frame, e.soundOutputs(s), e.soundOutputs(e.state.UniformRows), e.problem.Seed)
+	if c == nil {
+		return math.NaN(), math.NaN(), err
+	}
+	return c.Gain, c.GainSE, err
 }
 
 // noBetterThanUniform reports whether the latest batch shows that the flow has
 // gained nothing worth having. A fit is never quite even, so it then only loses.
 func (e *Exploration) noBetterThanUniform(ctx context.Context) (bool, error) {
 	const worthHaving = 0.1 // nats
-	st := &e.state
-	n := min(st.LatestRows.Hi-st.LatestRows.Lo, st.UniformRows.Hi-st.UniformRows.Lo)
-	learnedRows, uniformRows := span{st.LatestRows.Lo, st.LatestRows.Lo + n}, span{st.UniformRows.Lo, st.UniformRows.Lo + n}
-	if n < leastBatch || e.soundOutputs(uniformRows).Rows < n { // avoiding failures is a gain too
+	uniform := e.state.UniformRows
+	if e.state.Flow == nil || e.soundOutputs(uniform).Rows < uniform.Hi-uniform.Lo { // avoiding failures is a gain too
 		return false, nil
 	}
-	frame, err := e.frameOf(ctx, st.Pool.Len())
-	if err != nil {
-		return false, err
-	}
-	learned, err := e.entropyOf(ctx, frame, learnedRows)
-	if err != nil || learned.Terms == nil {
-		return false, err
-	}
-	uniform, err := e.entropyOf(ctx, frame, uniformRows)
-	gain, standardError := difference(learned, uniform)
+	gain, standardError, err := e.gainOverUniform(ctx, e.state.LatestRows)
 	return gain+2*standardError < worthHaving || gain < -standardError, err
 }
 
@@ -86,6 +100,10 @@ const chasesToGiveUp = 4
 func (e *Exploration) watchTails(outputs rows.Matrix) {
 	st := &e.state
 	ordinary, first := e.soundOutputs(st.UniformRows), 0
+	patience := chasesToGiveUp
+	if st.Stage == reweighting { // a small budget has few rounds
+		patience = min(patience, e.schedule.rounds-1)
+	}
 	for i := range st.Outputs {
 		o := &st.Outputs[i]
 		below, above := entropy.HeavyTails(*o, first, ordinary, outputs)
@@ -95,7 +113,7 @@ func (e *Exploration) watchTails(outputs rows.Matrix) {
 		}{{below, o.Min, &o.Below}, {above, o.Max, &o.Above}} {
 			if st.Chases[i][side]++; tail.found == nil || tail.limit != nil {
 				st.Chases[i][side] = 0
-			} else if st.Chases[i][side] >= min(chasesToGiveUp, e.schedule.rounds-1) {
+			} else if st.Chases[i][side] >= patience {
 				*tail.kept = tail.found
 			}
 		}

@@ -26,8 +26,8 @@ type pathwiseState struct {
 	Rejected bool
 	// FrameRows is how many rows of the pool the frame was last fitted to.
 	FrameRows int
-	// Best is the highest entropy so far, which epoch BestEpoch had.
-	Best      float64
+	// BestRows had the highest entropy so far, in epoch BestEpoch.
+	BestRows  span
 	BestEpoch int
 }
 
@@ -37,7 +37,7 @@ func (p *Problem) derivatives() sim.Derivatives { return cmp.Or(p.Pathwise.Surro
 func (e *Exploration) drawEpoch(ctx context.Context, n int, r *rand.Rand) (Rows, error) {
 	st, pw := &e.state, &e.state.Pathwise
 	if pw.Trainer == nil {
-		start, err := e.pathwiseStart()
+		start, err := e.pathwiseStart(ctx)
 		if err != nil {
 			return Rows{}, err
 		}
@@ -47,25 +47,44 @@ func (e *Exploration) drawEpoch(ctx context.Context, n int, r *rand.Rand) (Rows,
 	return e.drawLearned(ctx, n, r)
 }
 
-// pathwiseStart returns the reweighted flow, or else a wide one: from a
-// standard normal the gradient leads to the nearest edge and stays there.
-func (e *Exploration) pathwiseStart() (*flow.Flow, error) {
-	if e.state.Flow != nil {
-		return e.state.Flow.Clone(), nil
+// pathwiseStart returns the reweighted flow or else a normal one, wide if the
+// wide batch had more entropy than the uniform. Where rates must be tiny, the
+// gradient from a narrow start leads to the nearest edge and stays there.
+func (e *Exploration) pathwiseStart(ctx context.Context) (*flow.Flow, error) {
+	p, st := &e.problem, &e.state
+	if st.Flow != nil {
+		return st.Flow.Clone(), nil
 	}
-	dim := e.problem.Space.Dim()
-	f, err := flow.New(e.problem.Flow.architecture(dim), e.problem.Seed)
-	if err != nil || e.problem.Space.Constrained() {
-		return f, err
+	f, err := flow.New(p.Flow.architecture(p.Space.Dim()), p.Seed)
+	if err != nil {
+		return nil, err
 	}
-	return f, f.SetOuter(make([]float64, dim), slices.Repeat([]float64{wideSpread}, dim))
+	scores := st.Pool.Scores.Slice(st.UniformRows.Lo, st.UniformRows.Hi)
+	gain, _, err := e.gainOverUniform(ctx, span{st.UniformRows.Hi, st.Pool.Len()})
+	if err != nil {
+		return nil, err
+	}
+	shift, scale := make([]float64, scores.Cols), slices.Repeat([]float64{1}, scores.Cols)
+	if p.Space.Constrained() {
+		return f, standardise(f, scores, nil)
+	} else if gain > 0 {
+		floats.Scale(wideSpread, scale)
+	}
+	return f, f.SetOuter(shift, scale)
 }
+
+// refiningRate is the share of the learning rate at which Auto goes on pathwise.
+const refiningRate = 0.15
 
 // stepPathwise takes one step up the entropy of a batch, by the chain rule
 // through the frame, the simulator, the link and the flow.
 func (e *Exploration) stepPathwise(ctx context.Context, batch Rows, answers *sim.Answers) error {
 	p, st, pw := &e.problem, &e.state, &e.state.Pathwise
-	if answers.Jacobians.Rows == 0 && len(answers.Failures) < batch.Len() {
+	soundRows := batch.where(batch.succeeded)
+	if len(soundRows) < leastBatch {
+		return nil
+	}
+	if answers.Jacobians.Rows == 0 {
 		return errors.New("the pathwise method needs derivatives, and the model gave none; use method: reweight")
 	}
 	// Refitting the frame each time the pool has grown by a share keeps its cost linear.
@@ -74,20 +93,21 @@ func (e *Exploration) stepPathwise(ctx context.Context, batch Rows, answers *sim
 		e.watchTails(st.Pool.soundOutputs())
 	}
 	frame, err := e.frameOf(ctx, pw.FrameRows)
-	soundRows := batch.where(batch.succeeded)
-	if err != nil || frame.Dim == 0 || len(soundRows) < leastBatch {
+	if err != nil || frame.Dim == 0 {
 		return err
 	}
+	// The nearest neighbour's push has no finite variance, and far ones drive
+	// the runs to the edges of the outputs.
 	sound := batch.pick(soundRows)
-	_, pushes, err := entropy.Gradient(ctx, frame.Spread(sound.Outputs, e.rand("spread").Int64()), 2, 8)
+	_, pushes, err := entropy.Gradient(ctx, frame.Spread(sound.Outputs, e.rand("spread").Int64()), 2, min(max(sound.Len()/32, 4), 8))
 	if err != nil {
 		return err
 	}
 	gradient := p.lossGradient(frame, sound, pushes, answers.Jacobians.Pick(soundRows))
-	clipRows(gradient)
+	clipRows(gradient, p.Pathwise.Surrogate != "")
 
 	if pw.Trainer.Rate = p.Optimiser.Rate; pw.Rival != nil {
-		pw.Trainer.Rate *= 0.3
+		pw.Trainer.Rate *= refiningRate
 	}
 	if *p.Optimiser.Anneal {
 		pw.Trainer.Rate *= (1 + math.Cos(math.Pi*float64(st.Step-1)/float64(e.schedule.epochs))) / 2
@@ -95,12 +115,23 @@ func (e *Exploration) stepPathwise(ctx context.Context, batch Rows, answers *sim
 	pw.Trainer.Push(pw.Trainer.Flow().Latent(sound.Scores))
 	pw.Trainer.PathStep(gradient, 0)
 	st.Flow = pw.Trainer.Flow().Clone()
+	return e.watchPatience(ctx, frame)
+}
 
-	nats, err := estimate(ctx, frame, sound.Outputs, p.Seed)
-	e.record(Pathwise, nats)
-	if st.Step == 1 || nats.Nats > pw.Best {
-		pw.Best, pw.BestEpoch = nats.Nats, st.Step
-	} else if patience := p.Pathwise.Patience; patience > 0 && st.Step-pw.BestEpoch >= patience {
+// watchPatience records the latest epoch, and stops if it is long since the
+// best. That one is measured again, as the frame may have changed since.
+func (e *Exploration) watchPatience(ctx context.Context, frame *entropy.Frame) error {
+	st, pw := &e.state, &e.state.Pathwise
+	latest, err := e.entropyOf(ctx, frame, st.LatestRows)
+	e.record(Pathwise, latest)
+	patience := e.problem.Pathwise.Patience
+	if err != nil || patience == 0 {
+		return err
+	}
+	best, err := e.entropyOf(ctx, frame, pw.BestRows)
+	if best.Terms == nil || latest.Nats > best.Nats {
+		pw.BestRows, pw.BestEpoch = st.LatestRows, st.Step
+	} else if st.Step-pw.BestEpoch >= patience {
 		st.Stop = driver.Converged
 	}
 	return err
@@ -125,9 +156,10 @@ func (p *Problem) lossGradient(frame *entropy.Frame, batch Rows, pushes, jacobia
 	return gradient
 }
 
-// clipRows zeroes the rows that are not finite and shortens the longest, since
-// one run's surrogate gradient can outweigh all the others'.
-func clipRows(gradient rows.Matrix) {
+// clipRows zeroes the rows that are not finite and shortens the longest, so
+// that one run cannot outweigh the rest. A surrogate's lengths span many orders
+// of magnitude, so it is clipped much harder.
+func clipRows(gradient rows.Matrix, surrogate bool) {
 	lengths := make([]float64, gradient.Rows)
 	var moving []float64
 	for i := range lengths {
@@ -142,7 +174,10 @@ func clipRows(gradient rows.Matrix) {
 		return
 	}
 	slices.Sort(moving)
-	longest := min(3*moving[int(float64(len(moving))*0.9)], 30/float64(gradient.Rows))
+	longest := 2 * moving[len(moving)*9/10]
+	if surrogate {
+		longest = moving[len(moving)/2]
+	}
 	for i, length := range lengths {
 		if length > longest {
 			floats.Scale(longest/length, gradient.Row(i))

@@ -89,13 +89,16 @@ func (s *FlowSpec) architecture(dim int) flow.Architecture {
 
 // OptimiserSpec holds the settings of AdamW.
 type OptimiserSpec struct {
-	Rate        float64  `json:"rate,omitempty" doc:"The learning rate."`
+	Rate        float64  `json:"rate,omitempty" doc:"The learning rate. The default is 0.003, or 0.001 for the pathwise method."`
 	WeightDecay *float64 `json:"weight_decay,omitempty" doc:"The decay of the weights, for each unit of learning rate."`
 	Anneal      *bool    `json:"anneal,omitempty" doc:"Whether the rate falls to zero as training goes on. The default is true."`
 }
 
-// Normalise fills in the defaults and checks the result.
-func (s *OptimiserSpec) Normalise() error {
+// Normalise fills in the defaults for a method, and checks the result.
+func (s *OptimiserSpec) Normalise(method Method) error {
+	if method == Pathwise { // whose gradients are far noisier
+		s.Rate = cmp.Or(s.Rate, 1e-3)
+	}
 	s.Rate = cmp.Or(s.Rate, 3e-3)
 	s.WeightDecay, s.Anneal = cmp.Or(s.WeightDecay, new(0.01)), cmp.Or(s.Anneal, new(true))
 	var faults fault.List

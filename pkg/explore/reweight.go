@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gamut-sim/gamut/pkg/entropy"
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -35,11 +36,63 @@ func (e *Exploration) reweight(ctx context.Context) error {
 		return err
 	}
 	e.record(Reweight, latest)
+	if st.Reweight.Layered && len(latest.Terms) >= levellingRows && e.past(0.6) {
+		return e.level(ctx, latest)
+	}
 	weights, err := volumes(ctx, frame.Spread(sound.Outputs, e.problem.Seed), frame.Dim)
 	if err != nil {
 		return err
 	}
 	return e.fit(ctx, sound.Scores, weights)
+}
+
+// past reports whether the given share of the rounds is over.
+func (e *Exploration) past(share float64) bool {
+	return float64(e.state.Step) >= share*float64(e.schedule.rounds)
+}
+
+const (
+	// fitBatch is the rows in one likelihood step.
+	fitBatch = 256
+	// levellingRows is the batch from which levelling gains more than its noise loses.
+	levellingRows = 2000
+)
+
+// level refits the flow to its own latest batch, weighted by 1/density.
+//
+// A fit to the pool blurs, and blurring sends too many draws where outputs are
+// easy to come by. Every later fit to the pool errs in the same way. The flow's
+// own batch shows that error, so this step rests only where outputs are even.
+func (e *Exploration) level(ctx context.Context, latest entropy.Entropy) error {
+	const heaviest, passes = 2, 8 // the first in nats above the mean
+	st := &e.state
+	batch := st.Pool.Slice(st.LatestRows.Lo, st.LatestRows.Hi)
+	scores, weights := batch.sound().Scores, make([]float64, len(latest.Terms))
+	for i, term := range latest.Terms {
+		weights[i] = math.Exp(min(term-latest.Nats, heaviest))
+	}
+	f := st.Reweight.Trainer.Flow()
+	base, err := flow.FitMixture(ctx, f.Latent(scores), weights, flow.MixtureOptions{Components: len(f.Base()), Start: f.Base(), Iterations: 1})
+	if err != nil {
+		return err
+	}
+	return e.train(ctx, base, scores, weights, passes*scores.Rows/fitBatch)
+}
+
+// train sets the flow's base, takes likelihood steps on its layers, and makes
+// it the proposal.
+func (e *Exploration) train(ctx context.Context, base flow.Mixture, scores rows.Matrix, weights []float64, steps int) error {
+	trainer := e.state.Reweight.Trainer
+	err := trainer.Flow().SetBase(base)
+	if err == nil && e.state.Reweight.Layered {
+		_, err = trainer.Fit(ctx, scores, weights, flow.FitOptions{
+			Steps: steps, Batch: fitBatch, Seed: e.rand("fit").Int64(), Anneal: *e.problem.Optimiser.Anneal,
+		})
+	}
+	if err == nil {
+		e.state.Flow = trainer.Flow().Clone()
+	}
+	return err
 }
 
 // fittedRows is how many weighted rows are enough to fit a flow to.
@@ -59,27 +112,19 @@ func (e *Exploration) fit(ctx context.Context, scores rows.Matrix, weights []flo
 		rw.Trainer = flow.NewTrainer(f, p.optimiser())
 	}
 	f := rw.Trainer.Flow()
-	// Layers learn slowly, so they wait until the proposal has stopped travelling.
-	if !rw.Layered && *p.Flow.Layers > 0 && float64(e.state.Step) >= .5*float64(e.schedule.rounds) && size > 400+20*float64(scores.Cols) {
+	// Layers learn slowly and overfit few points, so they wait until the
+	// proposal has stopped travelling and the pool has filled out.
+	if !rw.Layered && *p.Flow.Layers > 0 && e.past(0.3) && size > 400+20*float64(scores.Cols) {
 		if err := standardise(f, scores, weights); err != nil {
 			return err
 		}
 		rw.Layered = true
 	}
 	base, err := fitMixture(ctx, f.Latent(scores), weights, size, !rw.Layered, e.rand("mixture").Int64())
-	if err == nil {
-		err = f.SetBase(base)
+	if err != nil {
+		return err
 	}
-	if err == nil && rw.Layered {
-		_, err = rw.Trainer.Fit(ctx, scores, weights, flow.FitOptions{
-			Steps: int(min(size*.1, 300)), Batch: 256, Seed: e.rand("fit").Int64(),
-			Noise: .02, Anneal: *p.Optimiser.Anneal,
-		})
-	}
-	if err == nil {
-		e.state.Flow = f.Clone()
-	}
-	return err
+	return e.train(ctx, base, scores, weights, min(int(size/10), 300))
 }
 
 // fitMixture fits Gaussians to points that are worth size equal ones. It starts
@@ -88,7 +133,7 @@ func (e *Exploration) fit(ctx context.Context, scores rows.Matrix, weights []flo
 // steadies it when points are few.
 func fitMixture(ctx context.Context, points rows.Matrix, weights []float64, size float64, hedge bool, seed int64) (flow.Mixture, error) {
 	components := min(max(int(2*math.Sqrt(size/float64(points.Cols+2))), 1), 24)
-	options := flow.MixtureOptions{Components: components, Seed: seed, Iterations: 20, AddedVariance: .3 / size}
+	options := flow.MixtureOptions{Components: components, Seed: seed, Iterations: 20, AddedVariance: 0.3 / size}
 	fine, err := flow.FitMixture(ctx, points, weights, options)
 	if err != nil || !hedge || components == 1 {
 		return fine, err

@@ -31,49 +31,62 @@ type schedule struct {
 const smoothEnough = 20_000
 
 func (p *Problem) schedule() schedule {
-	left := (p.Runs - p.Earlier.Spent) / p.Replicates
 	s := schedule{samples: p.Samples}
 	if p.Traits.Stochastic || p.Traits.External {
 		s.repeats = min(max(p.Samples/10, leastBatch), p.Samples, 1000)
 	}
-	if p.Traits.External {
+	left := (p.Runs - p.Earlier.Spent) / p.Replicates
+	if p.Traits.External { // the report's uniform batch comes first, and feeds learning
 		s.uniform = max(p.Samples-p.Earlier.Uniform.Len(), 0)
 		left -= s.samples + s.repeats
-	} else if p.Earlier.Uniform.Len() == 0 {
-		s.uniform = min(max(int(0.06*float64(left)), leastBatch), 2000)
+	} else {
+		s.uniform = min(max(left*6/100, leastBatch), 2000)
 	}
 	left -= s.uniform
-	if p.Earlier.Spent == 0 && p.Method != Pathwise {
-		s.wide = min(int(0.12*float64(left)), 20_000)
-		left -= s.wide
+	switch {
+	case p.Method == Pathwise: // only to choose between the two starts
+		s.wide = min(s.uniform, left/10)
+	case p.Earlier.Spent == 0:
+		s.wide = min(left*12/100, 20_000)
 	}
-	if p.Method == Pathwise || p.Method == Auto && p.Traits.Smooth && p.Replicates == 1 && !p.hasDiscrete() && !p.Space.Constrained() && left >= smoothEnough {
-		share := left
-		if p.Method == Auto {
-			s.trial = min(left/40, 10_000)
-			share = int(0.5*float64(left)) - 2*s.trial
-		}
-		// Small batches give more steps, and large ones a finer view of the outputs.
-		if s.batch = p.Pathwise.Batch; s.batch == 0 {
-			s.batch = min(max(int(1*math.Sqrt(float64(share))), 2*leastBatch), 1024)
-		}
-		s.batch = max(min(s.batch, share), 1)
-		if s.epochs = share / s.batch; p.Pathwise.Epochs > 0 {
-			s.epochs = min(s.epochs, p.Pathwise.Epochs)
-		}
+	left -= s.wide
+
+	switch {
+	case p.Method == Pathwise:
+		s.planEpochs(p.Pathwise, left, 1.5)
+		return s
+	case p.Method == Auto && p.refinable() && left >= smoothEnough:
+		s.trial = min(left/40, 10_000)
+		s.planEpochs(p.Pathwise, left/5, 3)
 		left -= s.epochs*s.batch + 2*s.trial
 	}
-	if p.Method != Pathwise {
-		s.reweighted = left
-		s.rounds = min(max(int(0.45*math.Pow(float64(left), 0.42)), 2), 30, max(left/leastBatch, 1))
-	}
+	s.reweighted = left
+	s.rounds = min(max(int(0.45*math.Pow(float64(max(left, 0)), 0.42)), 2), 30, max(left/leastBatch, 1))
 	return s
+}
+
+// planEpochs splits rows into batches of about breadth·√rows. Small batches give
+// more steps, and large ones a finer view of the outputs.
+func (s *schedule) planEpochs(spec PathwiseSpec, rows int, breadth float64) {
+	if s.batch = spec.Batch; s.batch == 0 {
+		s.batch = min(max(int(breadth*math.Sqrt(float64(max(rows, 0)))), 2*leastBatch), 2048)
+	}
+	s.batch = max(min(s.batch, rows), 1)
+	if s.epochs = rows / s.batch; spec.Epochs > 0 {
+		s.epochs = min(s.epochs, spec.Epochs)
+	}
+}
+
+// refinable reports whether the runs' gradients see all that moves the outputs.
+// They are blind to discrete parameters and to the walls that constraints make.
+func (p *Problem) refinable() bool {
+	return p.Traits.Smooth && p.Replicates == 1 && !p.hasDiscrete() && !p.Space.Constrained()
 }
 
 // roundSize returns the rows of one round. Each is larger than the last by the
 // same factor: early rounds find the way, and late ones need detail.
 func (s schedule) roundSize(round int) int {
-	growth := 3.0 // from the first round to the last
+	const growth = 3 // from the first round to the last
 	upTo := func(round int) int {
 		return int(math.Round(float64(s.reweighted) * (math.Pow(growth, float64(round)/float64(s.rounds)) - 1) / (growth - 1)))
 	}

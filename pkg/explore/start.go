@@ -33,6 +33,7 @@ func (e *Exploration) drawWide(ctx context.Context, n int, r *rand.Rand) (Rows, 
 	wide, err := drawWhere(ctx, s, n, func(n int) rows.Matrix {
 		scores := rows.New(n, s.Dim())
 		for i := range n {
+			// With few parameters the share is mostly near 1; with many, near 0.
 			share := math.Pow(r.Float64(), float64(s.Dim()-1)/12)
 			for j, x := range uniform.Scores.Row(next % uniform.Len()) {
 				if scores.Row(i)[j] = x; r.Float64() < share && !s.Discrete(s.Free()[j]) {
