@@ -71,7 +71,7 @@ func (o *collector) follow(ctx context.Context, c *client.Client, status job.Sta
 	report, stop := o.meter()
 	defer stop()
 	last, err := c.Follow(ctx, status.ID, func(s job.Status) {
-		if s.State != job.Running || s.Cancelling {
+		if s.State != job.Running || s.Cancelling || s.Progress.Phase == "" {
 			s.Progress.Phase = stateOf(s)
 		}
 		report(s.Progress)

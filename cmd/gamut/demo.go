@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -45,7 +46,7 @@ func (o *demoOptions) run(cmd *cobra.Command) (err error) {
 	o.say(cmd, "Starting a private PostgreSQL.")
 	private, err := postgres.Start(cmd.Context(), data)
 	if err != nil {
-		return err
+		return cmp.Or(cmd.Context().Err(), err)
 	}
 	defer func() { err = errors.Join(err, private.Stop()) }()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
