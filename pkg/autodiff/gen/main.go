@@ -163,6 +163,11 @@ func (v variant) execute(t asmgen.Target, code, registers reg.Register, held []v
 		build.SHLQ(operand.U8(registerShift), address)
 		return operand.Mem{Base: registers, Index: address, Scale: 1}
 	}
+	// Later loads wait until a store's address is known, so it comes first.
+	var to operand.Mem
+	if !v.fleeting {
+		to = locate(toAt)
+	}
 	args := make([]operand.Mem, max(v.op.Arity(), 1))
 	for i := range args {
 		if i != v.op.Main() || !v.follows {
@@ -180,10 +185,7 @@ func (v variant) execute(t asmgen.Target, code, registers reg.Register, held []v
 			}
 		}
 		v.compute(x)
-	}
-	if !v.fleeting {
-		to := locate(toAt)
-		for k, result := range held {
+		if !v.fleeting {
 			t.Store(to.Offset(k*t.Bytes()), result, nil)
 		}
 	}
