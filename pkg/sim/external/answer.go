@@ -1,6 +1,7 @@
 package external
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ func Unanswered(id int) Answer { return Answer{ID: id, Error: sim.NotRun} }
 // a table's cell, so it is made one short line.
 func failed(id int, reason string) Answer {
 	words := strings.FieldsFunc(reason, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return Answer{ID: id, Error: shorten(strings.Join(words, " "), 300)}
+	return Answer{ID: id, Error: cmp.Or(shorten(strings.Join(words, " "), 300), "failed")}
 }
 
 func shorten(text string, longest int) string {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -28,7 +30,7 @@ func (p *Protocol) readPrinted(printed []byte) (object, error) {
 		return nil, fmt.Errorf("the program printed no answer; its last line is %.100q", lastLine(printed))
 	}
 	if len(numbers) != len(p.columns) {
-		return nil, fmt.Errorf("the program printed %d numbers, and the spec wants %d", len(numbers), len(p.columns))
+		return nil, fmt.Errorf("the program printed %s, and the spec wants %d", english.Plural(len(numbers), "number", ""), len(p.columns))
 	}
 	return object{"outputs": numbers}, nil
 }

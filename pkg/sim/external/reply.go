@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/gamut-sim/gamut/pkg/fault"
 )
 
@@ -229,7 +231,7 @@ func readNumbers(dst []float64, value any) error {
 		list = []any{value}
 	}
 	if len(list) != len(dst) {
-		return fmt.Errorf("has %d values, and the spec wants %d", len(list), len(dst))
+		return fmt.Errorf("has %s, and the spec wants %d", english.Plural(len(list), "value", ""), len(dst))
 	}
 	for i, item := range list {
 		switch item := item.(type) {

@@ -7,7 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"time"
+
+	"github.com/gamut-sim/gamut/pkg/table"
 )
 
 // resident is a command that stays running, and answers each line with one. It
@@ -134,6 +138,13 @@ func (r *resident) replyIn(line []byte, id int) (object, error) {
 		return nil, nil
 	case reply["outputs"] != nil, len(reply) == 1 && reply["error"] != nil, hasOutputs && len(reply) == len(r.protocol.outputs):
 		return nil, errors.New(`the answer must repeat the run's id, as in {"id": 7, "outputs": {"y": 1.5}}`)
+	case hasID && given == id:
+		slips := append([]string{"outputs", "output", "results", "result"}, r.protocol.columns...)
+		for _, key := range slices.Sorted(maps.Keys(reply)) {
+			if key != "id" && len(table.Match(key, slips)) > 0 {
+				return nil, fmt.Errorf(`the answer has %q, and must have "outputs" or "error"`, key)
+			}
+		}
 	}
 	return nil, nil
 }
