@@ -45,7 +45,11 @@ func (p *planner) simulate(ctx context.Context) runner {
 	p.Bytes = int64(count) * int64(p.Space.Len()+2*outputs*(1+len(by))) * bytesPerCell
 
 	return func(ctx context.Context, d *driver.Driver, model sim.Simulator) (*Output, error) {
-		points, seeds, err := makePoints(ctx)
+		making := ctx
+		if d.External || ctx.Err() != nil {
+			making = context.WithoutCancel(ctx) // a cancelled job needs its points to keep its runs
+		}
+		points, seeds, err := makePoints(making)
 		if err != nil {
 			return nil, err
 		}
