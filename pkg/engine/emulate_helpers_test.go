@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -81,9 +82,9 @@ func (b *bench) relativeError(out *Output, fresh []byte, outputs ...string) (sum
 
 // formula returns the parameters and model of a function of x1, x2, … in [0,1].
 func formula(dim int, value string) string {
-	text := "parameters:\n"
-	for i := range dim {
-		text += fmt.Sprintf("  - {name: x%d, min: 0, max: 1}\n", i+1)
+	parameters := make([]string, dim)
+	for i := range parameters {
+		parameters[i] = fmt.Sprintf("{name: x%d, min: 0, max: 1}", i+1)
 	}
-	return text + fmt.Sprintf("model: {outputs: [{name: y, value: %q}]}\n", value)
+	return fmt.Sprintf("parameters: [%s]\nmodel: {outputs: [{name: y, value: %q}]}\n", strings.Join(parameters, ", "), value)
 }

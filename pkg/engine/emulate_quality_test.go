@@ -97,6 +97,8 @@ func BenchmarkSequentialAgainstLatinHypercube(b *testing.B) {
 	for _, c := range []struct{ name, model, inputs string }{
 		{"borehole", "model: {builtin: borehole}", "rw, r, Tu, Hu, Tl, Hl, L, Kw"},
 		{"friedman", formula(8, "10*sin(pi*x1*x2) + 20*(x3 - 0.5)^2 + 10*x4 + 5*x5"), "x1, x2, x3, x4, x5, x6, x7, x8"},
+		{"ishigami", formula(6, "sin(2*pi*x1 - pi)*(1 + 0.1*(2*pi*x3 - pi)^4) + 7*sin(2*pi*x2)^2"), "x1, x2, x3, x4, x5, x6"},
+		{"decay", formula(6, "exp(-5*x1)*cos(9*x1 + 2*x2) + 0.1*sqrt(0.1 + x3) + 0.01*x4"), "x1, x2, x3, x4, x5, x6"},
 		{"ripple", formula(4, "sin(14*x1)*(1 + 0.5*x2) + 0.2*x3 + 0.02*x4"), "x1, x2, x3, x4"},
 	} {
 		b.Run(c.name, func(b *testing.B) {

@@ -74,7 +74,7 @@ func TestPureNoiseIsNotExplained(t *testing.T) {
 	noise := random.Rand(1, "noise")
 	f := function{dim: 2, at: func([]float64) float64 { return noise.NormFloat64() }}
 	e, summaries := fitted(t, cube(2), f.latin(80, false, 1), auto)
-	relativeError, coverage := score(e, f.observe(uniform(500, 2, 2), false), 0)
+	relativeError, coverage := score(e, f.observe(uniform(500, 2, 2), false))
 	if relativeError > 1.1 || coverage < 0.9 || len(summaries[0].Notes) == 0 {
 		t.Errorf("the error is %g, the coverage %g, and the notes are %q", relativeError, coverage, summaries[0].Notes)
 	}
@@ -88,7 +88,7 @@ func TestStandardErrorsWeighTheRuns(t *testing.T) {
 		y.Values[i], y.Errors[i] = y.Values[i]+2, 2
 	}
 	e, _ := fitted(t, cube(2), data, auto)
-	if got, _ := score(e, wave.observe(uniform(200, 2, 2), false), 0); got > 0.02 {
+	if got, _ := score(e, wave.observe(uniform(200, 2, 2), false)); got > 0.02 {
 		t.Errorf("the error is %g", got)
 	}
 }
@@ -114,8 +114,8 @@ func TestWrongDerivativesDoNoHarm(t *testing.T) {
 	exact := Options{Kernel: gp.KernelSpec{Nugget: new(0.0)}}
 	e, summaries := fitted(t, cube(2), data, exact)
 	plain, _ := fitted(t, cube(2), wave.latin(20, false, 1), exact)
-	got, _ := score(e, fresh, 0)
-	want, _ := score(plain, fresh, 0)
+	got, _ := score(e, fresh)
+	want, _ := score(plain, fresh)
 	near(t, "error", got, want, 1e-9)
 	if s := summaries[0]; s.Derivatives != 0 || len(s.Notes) != 1 || !strings.Contains(s.Notes[0], "set aside") {
 		t.Errorf("%d derivatives were used, and the notes are %q", s.Derivatives, s.Notes)
@@ -195,7 +195,7 @@ func TestAQuickInputIsNotTakenForNoise(t *testing.T) {
 	f := function{dim: 4, at: func(u []float64) float64 { return math.Cos(13*u[2])*(2-u[0]) + u[3]/5 }}
 	for seed := range int64(4) {
 		e, _ := fitted(t, cube(4), f.latin(40, false, seed), auto)
-		if got, _ := score(e, f.observe(uniform(200, 4, 9), false), 0); got > 0.1 {
+		if got, _ := score(e, f.observe(uniform(200, 4, 9), false)); got > 0.1 {
 			t.Errorf("seed %d: the error is %g", seed, got)
 		}
 	}
@@ -203,7 +203,7 @@ func TestAQuickInputIsNotTakenForNoise(t *testing.T) {
 
 func TestManyRunsAreFittedInBlocks(t *testing.T) {
 	e, summaries := fitted(t, cube(2), wave.latin(300, true, 1), Options{Kernel: gp.KernelSpec{Type: gp.Matern52}})
-	if got, _ := score(e, wave.observe(uniform(100, 2, 2), false), 0); got > 1e-3 || len(summaries[0].Rows) != 300 {
+	if got, _ := score(e, wave.observe(uniform(100, 2, 2), false)); got > 1e-3 || len(summaries[0].Rows) != 300 {
 		t.Errorf("the error is %g, and %d runs were left out", got, len(summaries[0].Rows))
 	}
 }

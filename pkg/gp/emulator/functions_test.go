@@ -191,9 +191,9 @@ func fitted(t testing.TB, inputs *Inputs, data Data, options Options) (*Emulator
 
 // score returns an emulator's error on fresh runs over their standard
 // deviation, and the share of them that its intervals cover.
-func score(e *Emulator, fresh Data, output int) (relativeError, coverage float64) {
-	p := must(e.Predict(context.Background(), fresh.Points, false))[output]
-	truth := fresh.Outputs[output].Values
+func score(e *Emulator, fresh Data) (relativeError, coverage float64) {
+	p := must(e.Predict(context.Background(), fresh.Points, false))[0]
+	truth := fresh.Outputs[0].Values
 	for i, y := range truth {
 		if p.Lower[i] <= y && y <= p.Upper[i] {
 			coverage++

@@ -21,7 +21,7 @@ func BenchmarkBorehole(b *testing.B) {
 			for b.Loop() {
 				e, _ = fitted(b, cube(8), data, Options{Kernel: gp.KernelSpec{Type: gp.Gaussian}, Warp: true})
 			}
-			relativeError, _ := score(e, fresh, 0)
+			relativeError, _ := score(e, fresh)
 			b.ReportMetric(relativeError, "error")
 		})
 	}
@@ -40,7 +40,7 @@ func BenchmarkCoverage(b *testing.B) {
 					for b.Loop() {
 						for seed := range coverages {
 							e, _ := fitted(b, cube(f.dim), f.latin(runs, kind == "derivatives", int64(100+seed)), auto)
-							_, coverages[seed] = score(e, fresh, 0)
+							_, coverages[seed] = score(e, fresh)
 						}
 					}
 					b.ReportMetric(stat.Mean(coverages, nil), "mean")

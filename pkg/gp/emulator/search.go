@@ -86,7 +86,7 @@ func NewSearch(inputs *Inputs, data Data, options Options) *Search {
 	for _, kernel := range kernels {
 		for _, derivatives := range []bool{false, true} {
 			for output := range s.outputs {
-				if t := (trial{output, kernel, derivatives}); s.worthwhile(t) {
+				if t := (trial{output, kernel, derivatives}); s.worthwhile(t, kernel == kernels[0]) {
 					s.trials = append(s.trials, t)
 				}
 			}
@@ -104,16 +104,15 @@ func (s *Search) kernel(t trial) gp.KernelSpec {
 // fewestToCompare is the fewest places at which leaving one out can judge a model.
 const fewestToCompare = 4
 
-func (s *Search) worthwhile(t trial) bool {
-	o := s.outputs[t.output]
-	hasDerivatives, comparable := len(o.both.Slopes) > 0, len(o.values.sites) > fewestToCompare
-	switch first := cmp.Or(s.options.Kernel.Type, gp.Matern52); {
-	case t.derivatives && !(hasDerivatives && s.kernel(t).Differentiable()):
-		return false
-	case !comparable || o.both.constant() || s.options.Kernel.Theta != nil && s.options.Kernel.Variance != nil:
-		return t.kernel == first && t.derivatives == (hasDerivatives && s.kernel(t).Differentiable())
+// worthwhile reports whether to make a trial. Where there is nothing to choose
+// or no way to judge, only the first kernel is tried, with all that it can take.
+func (s *Search) worthwhile(t trial, first bool) bool {
+	o, given := s.outputs[t.output], s.options.Kernel
+	differentiable := len(o.both.Slopes) > 0 && s.kernel(t).Differentiable()
+	if len(o.values.sites) <= fewestToCompare || o.both.constant() || given.Theta != nil && given.Variance != nil {
+		return first && t.derivatives == differentiable
 	}
-	return true
+	return differentiable || !t.derivatives
 }
 
 // State implements [driver.Task].
