@@ -7,6 +7,17 @@ components:
             $ref: "#/components/schemas/Problem"
       description: A refusal, in the form of RFC 9457.
   schemas:
+    ApiExampleList:
+      properties:
+        examples:
+          items:
+            $ref: "#/components/schemas/ExamplesExample"
+          type:
+            - array
+            - "null"
+      required:
+        - examples
+      type: object
     Behaviour:
       properties:
         id:
@@ -139,6 +150,28 @@ components:
         table:
           $ref: "#/components/schemas/TableSource"
           description: A table with a row for each candidate.
+      type: object
+    Check:
+      properties:
+        bytes:
+          description: An estimate of the most memory that it would use.
+          format: int64
+          type: integer
+        errors:
+          description: Every fault in the spec.
+          items:
+            $ref: "#/components/schemas/LocatedFault"
+          type:
+            - array
+            - "null"
+        runs:
+          description: The most runs of the model that the job would make.
+          format: int64
+          type: integer
+        valid:
+          type: boolean
+      required:
+        - valid
       type: object
     Dataset:
       properties:
@@ -611,6 +644,19 @@ components:
         - columns
         - components
         - variance_kept
+      type: object
+    ExamplesExample:
+      properties:
+        name:
+          type: string
+        summary:
+          type: string
+        text:
+          type: string
+      required:
+        - name
+        - summary
+        - text
       type: object
     ExploreAxisNoise:
       properties:
@@ -1193,6 +1239,20 @@ components:
       required:
         - state
         - runs
+      type: object
+    LocatedFault:
+      properties:
+        field:
+          type: string
+        line:
+          description: The line of the field or of its nearest parent, from 1. Absent if the spec has neither.
+          format: int64
+          type: integer
+        message:
+          type: string
+      required:
+        - field
+        - message
       type: object
     ModelList:
       properties:
@@ -2141,6 +2201,32 @@ paths:
         default:
           $ref: "#/components/responses/Problem"
       summary: Get the JSON Schema of specs, for an editor
+  /v1/check:
+    post:
+      description: The answer is 200 for a faulty spec too, and gives the line of each fault.
+      operationId: checkSpec
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Spec"
+          application/yaml:
+            schema:
+              $ref: "#/components/schemas/Spec"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Check"
+          description: OK
+        default:
+          $ref: "#/components/responses/Problem"
+      security:
+        - token: []
+        - {}
+      summary: Check a spec without submitting it
   /v1/datasets:
     get:
       operationId: listDatasets
@@ -2236,6 +2322,19 @@ paths:
         - token: []
         - {}
       summary: Download a dataset as it was uploaded
+  /v1/examples:
+    get:
+      operationId: listExamples
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ApiExampleList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Problem"
+      summary: List the example specs, with their text
   /v1/jobs:
     get:
       operationId: listJobs

@@ -42,7 +42,7 @@ func New(ctx context.Context, config Config) http.Handler {
 	s := &server{Config: config, small: make(gate, 32), large: make(gate, 2), closing: ctx.Done()}
 	router := chi.NewRouter()
 	router.Use(middleware.GetHead)
-	for _, route := range routes() {
+	for _, route := range append(routes(), pageRoutes()...) {
 		router.Method(route.method, route.path, s.serve(route))
 	}
 	router.NotFound(s.serve(route{path: "other", access: anyone, handle: (*server).notFound}))

@@ -28,7 +28,7 @@ type route struct {
 type content map[string]any
 
 func routes() []route {
-	return slices.Concat(jobRoutes(), resultRoutes(), externalRoutes(), datasetRoutes(), serviceRoutes(), probes())
+	return slices.Concat(jobRoutes(), resultRoutes(), externalRoutes(), datasetRoutes(), editingRoutes(), serviceRoutes(), probes())
 }
 
 var (

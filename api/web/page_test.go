@@ -1,0 +1,206 @@
+package web_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/gamut-sim/gamut/api"
+	"github.com/gamut-sim/gamut/api/apitest"
+	"github.com/gamut-sim/gamut/pkg/client"
+	"github.com/gamut-sim/gamut/pkg/postgres/pgtest"
+	"github.com/gamut-sim/gamut/pkg/worker"
+)
+
+func TestMain(m *testing.M) { os.Exit(pgtest.Run(m)) }
+
+const (
+	markup = `<b id=injected>'bold'</b>`
+	// endless improves a design until it is cancelled.
+	endless = `{kind: design, size: 30, method: exchange, candidates: {sobol: 500}, budget: {seconds: 600},
+		parameters: [{name: a, min: 0, max: 1}, {name: b, min: 0, max: 1}]}`
+	tiny = `{kind: simulate, points: {sobol: 2}, parameters: [{name: x, min: 0, max: 1}], model: {outputs: [{name: y, value: x}]}}`
+)
+
+func TestPage(t *testing.T) {
+	chromium := startBrowser(t)
+	for name, test := range map[string]func(*testing.T, context.Context){
+		"from token to report": testFromTokenToReport,
+		"faults and tables":    testFaultsAndTables,
+		"progress and cancel":  testProgressAndCancel,
+		"filters and pages":    testFiltersAndPages,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, chromium) })
+	}
+}
+
+func testFromTokenToReport(t *testing.T, chromium context.Context) {
+	s := apitest.Start(t)
+	token := s.Token(t, "modeller")
+	page := openTab(t, chromium, s, "/#/new")
+	page.paste("#token", "gamut_wrong")
+	page.press(kb.Enter)
+	page.see("#refusal", "unknown or has been revoked")
+	page.photograph("sign-in")
+	page.paste("#token", token)
+	page.press(kb.Enter)
+
+	page.see("#verdict", "Ready: up to")
+	page.until(`($("#example").value = "design-grid")`)
+	page.click("#load")
+	page.see("#verdict", "Ready: about")
+	page.click("#submit")
+	page.see("#badge", "succeeded")
+	id := page.read(`document.querySelector("#id").textContent`)
+	page.until(`$("iframe")?.contentDocument.body?.textContent.includes("6 points")`)
+	page.until(`$("iframe").clientHeight >= $("iframe").contentDocument.documentElement.scrollHeight`)
+	page.photograph("report")
+
+	// Even if a report held a script, it would not run.
+	page.until(`(($("iframe").contentDocument.body.innerHTML = '<img src="data:," onerror="top.ran = true">'), true)`)
+	page.until(`$("iframe").contentDocument.images[0].complete`)
+
+	want, err := client.New(s.URL, token).File(t.Context(), id, "design.csv")
+	if got := page.download(`button[value="design.csv"]`, id+"-design.csv"); err != nil || got != string(want) {
+		t.Errorf("the download is %q, want %q (%v)", got, want, err)
+	}
+	if page.read(`String(window.ran)`) != "undefined" {
+		t.Error("a script ran in the report's frame")
+	}
+
+	page.click("#remove")
+	page.see("dialog", "cannot be undone")
+	page.press(kb.Tab + kb.Enter)
+	page.see("#empty", "No jobs")
+	page.click("#sign-out")
+	page.see("h1", "Sign in")
+	page.until(`sessionStorage.length + localStorage.length === 0`)
+}
+
+func (p tab) download(button, name string) string {
+	folder := p.TempDir()
+	if _, err := chromedp.CallBrowser(p.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder}); err != nil {
+		p.Fatal(err)
+	}
+	p.click(button)
+	for began := time.Now(); time.Since(began) < patience; time.Sleep(10 * time.Millisecond) {
+		if data, _ := os.ReadFile(filepath.Join(folder, name)); len(data) > 0 {
+			return string(data)
+		}
+	}
+	return ""
+}
+
+func testFaultsAndTables(t *testing.T, chromium context.Context) {
+	s := apitest.Start(t)
+	page := openTab(t, chromium, s, "/#/new")
+	page.see("#verdict", "Ready")
+	faulty := "# " + strings.Repeat("A comment so long that it wraps. ", 6) + `
+kind: simulate
+parameters:
+  - {name: x, min: 0, max: 1}
+  - name: z
+    min: "` + markup + `"
+    max: 1
+replicats: 2
+points: {sobol: 4}
+model: {outputs: [{name: y, value: x}]}`
+	page.paste("#text", faulty)
+	page.see("#faults", markup)
+	page.until(`$("#lines :nth-child(6)").dataset.fault?.includes("finite number") && $("#lines :nth-child(8)").dataset.fault?.includes('did you mean "replicates"')`)
+	page.until(`!$("#injected") && $("#text").scrollHeight === $("#text").clientHeight`)
+	page.photograph("editor")
+
+	// Submitting goes to the first fault, and the draft outlasts a reload.
+	page.press(kb.Enter, chromedp.KeyModifiers(kb.ModifierCtrl))
+	page.until(`$("#text").value.slice(0, $("#text").selectionStart).split("\n").length === 6`)
+	page.do(chromedp.Reload())
+	page.until(`$("#text")?.value === %q`, faulty)
+
+	table := filepath.Join(t.TempDir(), "points.csv")
+	if err := os.WriteFile(table, []byte("x\n0.1\n0.2\n0.3\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	const seed = "9007199254740993" // no JavaScript number holds it
+	page.paste("#text", "kind: simulate\nseed: "+seed+"\nparameters: [{name: x, min: 0, max: 1}]\nmodel: {outputs: [{name: y, value: x}]}\npoints: ")
+	page.do(chromedp.SetUploadFiles(chromedp.CSS("#tableFile"), []string{table}))
+	page.see("#verdict", "up to 3 runs")
+	page.until(`!$("[data-fault]")`)
+	page.press(kb.Enter, chromedp.KeyModifiers(kb.ModifierCtrl))
+	page.see("#badge", "succeeded")
+	page.click("#again")
+	page.until(`$("#text")?.value.includes('"seed": %s')`, seed)
+	page.see("#verdict", "up to 3 runs")
+}
+
+func testProgressAndCancel(t *testing.T, chromium context.Context) {
+	s := apitest.StartAPI(t, func(*api.Config) {})
+	page := openTab(t, chromium, s, "/#/jobs/"+submit(t, s, endless))
+	page.see("#badge", "queued")
+	up := s.Database.Down(t)
+	page.see("#trouble", "Trying again")
+	up()
+	s.StartWorker(t, worker.Defaults())
+	page.see("#badge", "running")
+	page.see("#caption", "Log-determinant")
+	page.until(`$("#trouble").textContent === ""`)
+	page.photograph("running")
+
+	page.click("#cancel")
+	page.click("#confirm-yes")
+	page.see("#badge", "cancelled")
+	page.see("#files", "design.csv")
+}
+
+func testFiltersAndPages(t *testing.T, chromium context.Context) {
+	s := apitest.StartAPI(t, func(*api.Config) {})
+	oldest := submit(t, s, endless)
+	for range 21 {
+		submit(t, s, tiny)
+	}
+	page := openTab(t, chromium, s, "/")
+	page.until(`$$("tbody tr").length === 20 && $("#newer").hidden`)
+	page.click("#older")
+	page.until(`$$("tbody tr").length === 2 && $("#older").hidden`)
+	page.click("#newer")
+	page.until(`$$("tbody tr").length === 20`)
+
+	// From the heading, the keyboard reaches the second filter and then the job.
+	page.press(kb.Tab + kb.Tab + "d")
+	page.until(`$$("tbody tr").length === 1 && location.hash === "#/jobs?kind=design"`)
+	page.press(kb.Tab + kb.Tab)
+	if _, err := s.Client.Cancel(t.Context(), oldest); err != nil {
+		t.Fatal(err)
+	}
+	page.see("tbody", "cancelled")
+	page.press(kb.Enter)
+	page.see("h1", oldest)
+
+	s.Database.Exec(t, `UPDATE jobs SET state = 'failed', error = $1 WHERE id = $2`, markup, oldest)
+	page.do(chromedp.Reload())
+	page.see("#error", markup)
+	page.until(`(location.hash = "#/jobs?state=failed")`)
+	page.see("tbody", markup)
+	page.until(`!$("#injected") && $$("tbody tr").length === 1`)
+	page.photograph("jobs")
+
+	page.click(`nav a[href="docs"]`)
+	page.do(chromedp.WaitVisible(chromedp.CSS("#submitJob")))
+	page.photograph("docs")
+}
+
+func submit(t *testing.T, s *apitest.Service, spec string) string {
+	t.Helper()
+	status, err := s.Client.Submit(t.Context(), []byte(spec), client.SubmitOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return status.ID
+}

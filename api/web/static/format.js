@@ -1,0 +1,23 @@
+// Numbers, sizes and times as a person reads them.
+
+export const count = (n) => n.toLocaleString("en-GB");
+
+export const figure = (x) => String(Number(x.toPrecision(4))).replace("-", "−");
+
+export const percent = (fraction) => `${Math.floor(100 * fraction)}%`;
+
+export function size(bytes) {
+  const step = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);
+  return `${Number((bytes / 1000 ** step).toPrecision(3))} ${["B", "kB", "MB", "GB", "TB"][step]}`;
+}
+
+export function duration(seconds) {
+  if (seconds < 1) return `${Math.ceil(1000 * seconds)} ms`;
+  if (seconds < 60) return `${seconds.toFixed(1)} s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes} min ${Math.floor(seconds % 60)} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+const clock = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
+export const moment = (time) => clock.format(new Date(time));

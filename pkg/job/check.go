@@ -1,0 +1,29 @@
+package job
+
+import (
+	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/internal/strict"
+)
+
+// Check says whether the service would accept a spec.
+type Check struct {
+	Valid  bool           `json:"valid"`
+	Errors []LocatedFault `json:"errors,omitempty" doc:"Every fault in the spec."`
+	Runs   int            `json:"runs,omitempty" doc:"The most runs of the model that the job would make."`
+	Bytes  int64          `json:"bytes,omitempty" doc:"An estimate of the most memory that it would use."`
+}
+
+// LocatedFault is a fault with its place in the text of the spec.
+type LocatedFault struct {
+	fault.Fault
+	Line int `json:"line,omitempty" doc:"The line of the field or of its nearest parent, from 1. Absent if the spec has neither."`
+}
+
+// Locate finds the line of each of a spec's faults.
+func Locate(spec []byte, faults fault.List) []LocatedFault {
+	located := make([]LocatedFault, len(faults))
+	for i, line := range strict.Lines(spec, faults) {
+		located[i] = LocatedFault{faults[i], line}
+	}
+	return located
+}
