@@ -29,7 +29,7 @@ func (s *server) check(c *call) error {
 		return err
 	}
 	var check job.Check
-	err = s.compute(c, func() error {
+	err = s.compute(c, len(spec), func() error {
 		plan, err := s.Store.Plan(c.Context(), c.owner, spec)
 		if err == nil {
 			err = s.Limits.admit(plan)
