@@ -1,4 +1,6 @@
-.PHONY: build demo
+.PHONY: build demo test lint portable tools
+
+export PATH := $(CURDIR)/.tools/env/bin:$(PATH)
 
 # Builds bin/gamut.
 build:
@@ -7,3 +9,30 @@ build:
 # Explores an epidemic on a throwaway service, and writes its report to out/demo.
 demo: build
 	@bin/gamut demo --out out/demo
+
+# A package with assembly of its own tests every set of kernels. These stand on
+# such packages, and are tested once more on the plain Go set. The choice is
+# read before the test cache watches the environment, hence -count.
+ON_KERNELS := ./pkg/gp ./pkg/design/exact ./pkg/sim/agents ./pkg/space ./pkg/behaviour
+
+test:
+	go test ./...
+	GAMUT_KERNELS=go go test -count=1 $(ON_KERNELS)
+
+# Needs golangci-lint and ruff, from your PATH or from `make tools`.
+lint:
+	go vet ./...
+	golangci-lint run
+	ruff check
+
+# Checks the code that only other systems compile.
+portable:
+	GOOS=darwin GOARCH=arm64 go vet ./cmd/... ./api/... ./pkg/...
+	GOOS=windows GOARCH=amd64 go vet ./cmd/... ./api/... ./pkg/...
+
+# Installs the linters, and the programs that check deploy/, with micromamba.
+tools: .tools/env/installed
+
+.tools/env/installed: .ci/tools.yml
+	micromamba create --yes --quiet --prefix $(CURDIR)/$(@D) --file $<
+	touch $@
