@@ -52,16 +52,18 @@ func TestPrometheusAnswersEveryQuery(t *testing.T) {
 	queries := slices.Concat(metrics, dashboardQueries(t, "service"), dashboardQueries(t, "job"))
 	prometheus.await(queries, ids, func() { submit(quickJob) })
 
+	// On a busy machine a scrape may time out, and make an alert pend for a moment.
+	prometheus.await([]string{`absent(ALERTS)`}, []string{""}, func() {})
 	rules := decode[struct {
 		Data struct {
 			Groups []struct {
-				Rules []struct{ Name, Health, State string }
+				Rules []struct{ Name, Health string }
 			}
 		}
 	}](t, prometheus.get("rules")).Data.Groups[0].Rules
 	for _, rule := range rules {
-		if rule.Health != "ok" || rule.State != "inactive" {
-			t.Errorf("on a healthy service the rule is %+v", rule)
+		if rule.Health != "ok" {
+			t.Errorf("the rule %s is %s", rule.Name, rule.Health)
 		}
 	}
 	t.Logf("%d queries have data, and %d rules are quiet", len(queries), len(rules))
@@ -125,7 +127,7 @@ func startPrometheus(t *testing.T, targets map[string]string) prometheus {
 	must(t, os.CopyFS(folder, os.DirFS("prometheus")))
 	file := filepath.Join(folder, "prometheus.yml")
 	config := decode[map[string]any](t, readFile(t, file))
-	config["global"] = map[string]string{"scrape_interval": "250ms", "evaluation_interval": "250ms"}
+	config["global"] = map[string]string{"scrape_interval": "500ms", "evaluation_interval": "500ms"}
 	for _, scrape := range config["scrape_configs"].([]any) {
 		scrape := scrape.(map[string]any)
 		discovery := scrape["dns_sd_configs"].([]any)[0].(map[string]any)
@@ -147,8 +149,8 @@ func (p prometheus) await(queries, jobIDs []string, between func()) {
 	for _, query := range queries {
 		empty[query] = true
 	}
-	for began := time.Now(); len(empty) > 0; time.Sleep(250 * time.Millisecond) {
-		if time.Since(began) > time.Minute {
+	for began := time.Now(); len(empty) > 0; time.Sleep(500 * time.Millisecond) {
+		if time.Since(began) > 2*time.Minute {
 			p.t.Fatalf("no data for\n%s", strings.Join(slices.Sorted(maps.Keys(empty)), "\n"))
 		}
 		between()

@@ -53,8 +53,7 @@ func testFromTokenToReport(t *testing.T, chromium context.Context) {
 	page.press(kb.Enter)
 
 	page.see("#verdict", "Ready: up to")
-	page.until(`($("#example").value = "design-grid")`)
-	page.click("#load")
+	page.until(`($("#example").value = "design-grid", $("#example").dispatchEvent(new Event("change")))`)
 	page.see("#verdict", "Ready: about")
 	page.click("#submit")
 	page.see("#badge", "succeeded")
@@ -116,6 +115,7 @@ model: {outputs: [{name: y, value: x}]}`
 	page.see("#faults", markup)
 	page.until(`$("#lines :nth-child(6)").dataset.fault?.includes("finite number") && $("#lines :nth-child(8)").dataset.fault?.includes('did you mean "replicates"')`)
 	page.until(`!$("#injected") && $("#text").scrollHeight === $("#text").clientHeight`)
+	page.until(`$("#lines :nth-child(6)").dataset.fault.startsWith("min ") && $("#example").value === ""`)
 	page.photograph("editor")
 
 	// Submitting goes to the first fault, and the draft outlasts a reload.
@@ -123,6 +123,13 @@ model: {outputs: [{name: y, value: x}]}`
 	page.until(`$("#text").value.slice(0, $("#text").selectionStart).split("\n").length === 6`)
 	page.do(chromedp.Reload())
 	page.until(`$("#text")?.value === %q`, faulty)
+
+	// A new line keeps the indent, and an example replaces the edits only if asked twice.
+	page.paste("#text", "model:\n  steps: 1")
+	page.press(kb.Enter + "x")
+	page.until(`($("#example").value = "sir", $("#example").dispatchEvent(new Event("change")))`)
+	page.click("#confirm-no")
+	page.until(`$("#text").value === "model:\n  steps: 1\n  x" && $("#example").value === ""`)
 
 	table := filepath.Join(t.TempDir(), "points.csv")
 	if err := os.WriteFile(table, []byte("x\n0.1\n0.2\n0.3\n"), 0o600); err != nil {

@@ -14,12 +14,11 @@ export async function showEditor(query, signal) {
   const page = show("editor-view", "New job");
   const editor = new Editor(page, signal);
   const { examples } = await request("examples", { signal });
-  page.example.append(...examples.map(({ name, summary }) => element("option", { title: summary }, name)));
-  page.example.value = firstExample;
-  const example = () => examples[page.example.selectedIndex].text;
+  page.example.append(...examples.map(({ name, summary }) => element("option", { title: summary, value: name }, `Example: ${name}`)));
+  const example = (wanted) => examples.find(({ name }) => name === wanted);
 
-  page.load.onclick = () => editor.replace(example());
-  pickFile(page.open, page.specFile, async (file) => editor.replace(await readText(file)));
+  page.example.onchange = () => editor.replace(example(page.example.value));
+  pickFile(page.open, page.specFile, async (file) => editor.replace({ text: await readText(file) }));
   pickFile(page.upload, page.tableFile, async (body) => {
     const { id } = await request("datasets", { method: "POST", body, signal });
     editor.insert(`{dataset: ${JSON.stringify(id)}}`);
@@ -27,15 +26,17 @@ export async function showEditor(query, signal) {
   page.submit.onclick = () => busy(page.submit, () => editor.submit());
   page.text.onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) page.submit.click();
+    else if (event.key === "Enter" && !event.isComposing && editor.sheet.breakLine()) event.preventDefault();
   };
 
-  editor.load(sessionStorage.getItem(draftKey) ?? example());
+  const draft = sessionStorage.getItem(draftKey);
+  editor.load(draft === null ? example(firstExample) : { text: draft });
   if (query.has("job")) {
     const text = await request(`jobs/${encodeURIComponent(query.get("job"))}/spec`, { signal, read: (response) => response.text() });
     history.replaceState(null, "", "#/new");
     // Numbers keep their text, since a seed may be too long for JavaScript's.
     const exact = (_, value, context) => (typeof value === "number" && context ? JSON.rawJSON(context.source) : value);
-    await editor.replace(`${JSON.stringify(JSON.parse(text, exact), null, 2)}\n`);
+    await editor.replace({ text: `${JSON.stringify(JSON.parse(text, exact), null, 2)}\n` });
   }
 }
 
@@ -65,17 +66,22 @@ class Editor {
     page.text.oninput = () => this.#edit();
   }
 
-  load(text) {
+  /** The menu names an example only while the text is that example's. */
+  load({ text, name = "" }) {
+    this.page.example.value = name;
     this.page.text.value = text;
     this.sheet.layOut();
     this.#check(0);
   }
 
-  async replace(text) {
-    if (this.#edited && !(await confirm("Replace the spec that you were editing?", "Replace"))) return;
+  async replace(spec) {
+    if (this.#edited) {
+      this.page.example.value = "";
+      if (!(await confirm("Replace the spec that you were editing?", "Replace"))) return;
+    }
     this.#edited = false;
     sessionStorage.removeItem(draftKey);
-    this.load(text);
+    this.load(spec);
   }
 
   insert(text) {
@@ -101,6 +107,7 @@ class Editor {
 
   #edit() {
     this.#edited = true;
+    this.page.example.value = "";
     this.sheet.layOut();
     this.#check(300);
     sessionStorage.setItem(draftKey, this.page.text.value);

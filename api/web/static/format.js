@@ -18,6 +18,11 @@ export function duration(seconds) {
   return minutes < 60 ? `${minutes} min ${Math.floor(seconds % 60)} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+const waits = { queued: "waiting for a worker", waiting: "waiting for your simulator" };
+
+/** What an unfinished job is doing. */
+export const activity = (job) => waits[job.state] ?? job.progress.phase ?? job.state;
+
 const clock = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 export const moment = (time) => clock.format(new Date(time));

@@ -1,7 +1,7 @@
 // One job: its live progress and, once it has ended, its files and report.
 
 import { ended, follow, request } from "./api.js";
-import { count, duration, figure, moment, percent } from "./format.js";
+import { activity, count, duration, figure, moment, percent } from "./format.js";
 import { showResults } from "./results.js";
 import { busy, complain, confirm, element, persist, setText, show, showState } from "./ui.js";
 
@@ -34,14 +34,14 @@ export async function showJob(id, signal) {
 }
 
 function drawStatus(page, job) {
-  const { fraction, phase } = job.progress;
+  const { fraction } = job.progress;
   document.title = `${job.state === "running" ? percent(fraction) : job.state} · ${job.kind} · Gamut`;
   setText(page.kind, job.kind);
   showState(page.badge, job);
   page.controls.hidden = page.status.hidden = false;
   page.live.hidden = page.cancel.hidden = ended(job);
   page.drive.hidden = job.state !== "waiting";
-  setText(page.phase, job.state === "queued" ? "waiting for a worker" : (phase ?? job.state));
+  setText(page.phase, activity(job));
   setText(page.percent, percent(fraction));
   page.bar.value = fraction;
   setText(page.error, job.error ?? "");

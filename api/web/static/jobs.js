@@ -2,7 +2,7 @@
 // the browser's connections.
 
 import { ended, request } from "./api.js";
-import { count, duration, figure, moment, percent } from "./format.js";
+import { activity, count, duration, figure, moment, percent } from "./format.js";
 import { complain, element, persist, setText, show, showState, sleep } from "./ui.js";
 
 const pageSize = 20;
@@ -72,10 +72,10 @@ function newRow(job) {
 }
 
 function gist(job) {
-  const { fraction, phase, runs, logdet } = job.progress;
+  const { fraction, runs, logdet } = job.progress;
   if (job.error) return job.error;
   if (!job.started_at) return "";
-  if (!ended(job)) return `${percent(fraction)} ${phase ?? ""}`;
+  if (!ended(job)) return `${percent(fraction)} ${activity(job)}`;
   if (logdet !== undefined) return `log-determinant ${figure(logdet)}`;
   return runs ? `${count(runs)} runs` : "";
 }

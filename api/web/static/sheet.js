@@ -20,10 +20,18 @@ export class Sheet {
   mark(faults) {
     const blocks = this.backdrop.children;
     for (const block of this.backdrop.querySelectorAll("[data-fault]")) delete block.dataset.fault;
-    for (const { line, message } of faults.filter((fault) => fault.line)) {
+    for (const { line, field = "", message } of faults.filter((fault) => fault.line)) {
+      // A line may hold several fields, and a message goes on from its field's name.
+      const words = `${field.split(".").at(-1)} ${message}`.trim();
       const { dataset } = blocks[Math.min(line, blocks.length) - 1];
-      dataset.fault = dataset.fault ? `${dataset.fault} · ${message}` : message;
+      dataset.fault = dataset.fault ? `${dataset.fault} · ${words}` : words;
     }
+  }
+
+  /** Starts a new line as deep as the present one, and says whether it could. Unlike setRangeText, this can be undone. */
+  breakLine() {
+    const line = this.area.value.slice(0, this.area.selectionStart).split("\n").at(-1);
+    return document.execCommand("insertText", false, `\n${line.match(/^ */)[0]}`);
   }
 
   /** Puts the caret at the end of a line, counted from 1. */
