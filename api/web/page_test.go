@@ -124,7 +124,7 @@ model: {outputs: [{name: y, value: x}]}`
 	page.do(chromedp.Reload())
 	page.until(`$("#text")?.value === %q`, faulty)
 
-	// A new line keeps the indent, and an example replaces the edits only if asked twice.
+	// A new line keeps the indent, and an example replaces the edits only with leave.
 	page.paste("#text", "model:\n  steps: 1")
 	page.press(kb.Enter + "x")
 	page.until(`($("#example").value = "sir", $("#example").dispatchEvent(new Event("change")))`)

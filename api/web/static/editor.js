@@ -26,7 +26,6 @@ export async function showEditor(query, signal) {
   page.submit.onclick = () => busy(page.submit, () => editor.submit());
   page.text.onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) page.submit.click();
-    else if (event.key === "Enter" && !event.isComposing && editor.sheet.breakLine()) event.preventDefault();
   };
 
   const draft = sessionStorage.getItem(draftKey);

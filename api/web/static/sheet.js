@@ -6,6 +6,14 @@ import { element, setText } from "./ui.js";
 export class Sheet {
   constructor(area, backdrop) {
     Object.assign(this, { area, backdrop });
+    area.onbeforeinput = (event) => this.#keepIndent(event);
+  }
+
+  /** Starts a new line as deep as the one before. Unlike setRangeText, execCommand can be undone. */
+  #keepIndent(event) {
+    if (event.inputType !== "insertLineBreak") return;
+    const [indent] = this.area.value.slice(0, this.area.selectionStart).split("\n").at(-1).match(/^ */);
+    if (indent && document.execCommand("insertText", false, `\n${indent}`)) event.preventDefault();
   }
 
   /** Brings the copy up to date with the text. */
@@ -26,12 +34,6 @@ export class Sheet {
       const { dataset } = blocks[Math.min(line, blocks.length) - 1];
       dataset.fault = dataset.fault ? `${dataset.fault} · ${words}` : words;
     }
-  }
-
-  /** Starts a new line as deep as the present one, and says whether it could. Unlike setRangeText, this can be undone. */
-  breakLine() {
-    const line = this.area.value.slice(0, this.area.selectionStart).split("\n").at(-1);
-    return document.execCommand("insertText", false, `\n${line.match(/^ */)[0]}`);
   }
 
   /** Puts the caret at the end of a line, counted from 1. */
