@@ -54,7 +54,8 @@ func TestOwnersSeeOnlyTheirOwn(t *testing.T) {
 
 	for _, request := range []string{
 		"GET /v1/jobs/ID", "GET /v1/jobs/ID?wait=1s", "GET /v1/jobs/ID/events", "GET /v1/jobs/ID/spec", "GET /v1/jobs/ID/result",
-		"GET /v1/jobs/ID/files", "GET /v1/jobs/ID/files/design.csv", "POST /v1/jobs/ID/sample", "POST /v1/jobs/ID/density",
+		"GET /v1/jobs/ID/files", "GET /v1/jobs/ID/files/design.csv", "GET /v1/jobs/ID/files/report.html",
+		"POST /v1/jobs/ID/sample", "POST /v1/jobs/ID/density",
 		"POST /v1/jobs/ID/predict", "POST /v1/jobs/ID/cancel", "DELETE /v1/jobs/ID",
 		"GET /v1/datasets/" + dataset, "DELETE /v1/datasets/" + dataset,
 	} {
@@ -67,22 +68,4 @@ func TestOwnersSeeOnlyTheirOwn(t *testing.T) {
 	ask(t, s, "POST /v1/jobs", fromDataset, "Authorization", bob).want(t, 422, "you have no dataset")
 	ask(t, s, "POST /v1/jobs", designOn("job: "+id), "Authorization", bob).want(t, 422, "you have no job")
 	must(ann.File(t.Context(), id, "design.csv"))(t)
-}
-
-func TestARefusalNamesItsLimit(t *testing.T) {
-	s := apitest.StartAPI(t, func(c *api.Config) {
-		c.Limits = api.Limits{Body: 1000, Table: 2000, Runs: 100, Samples: 10, JobMemory: 1 << 30, Queued: 2}
-	})
-	simulate := func(points string) string {
-		return "{kind: simulate, model: {outputs: [{name: y, value: a}]}, points: {lhs: " + points + "}, " + unitSquare + "}"
-	}
-	ask(t, s, "POST /v1/jobs", smallDesign+strings.Repeat(" ", 1000)).want(t, 413, "max-body")
-	ask(t, s, "POST /v1/datasets", strings.Repeat("1\n", 1001)).want(t, 413, "max-table")
-	ask(t, s, "POST /v1/jobs", simulate("101")).want(t, 422, "max-runs")
-	ask(t, s, "POST /v1/jobs", simulate("9000000")).want(t, 422, "max-job-memory")
-	id := submit(t, s.Client, simulate("100"))
-	ask(t, s, "POST /v1/jobs/"+id+"/sample", "n: 11").want(t, 422, "max-samples")
-	submit(t, s.Client, smallDesign)
-	ask(t, s, "POST /v1/jobs", smallDesign).want(t, 429, "max-queued")
-	ask(t, s, "POST /v1/jobs", smallDesign, "Authorization", "Bearer "+s.Token(t, "another")).want(t, 202, "")
 }

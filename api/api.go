@@ -29,9 +29,9 @@ type Config struct {
 
 type server struct {
 	Config
-	owners       owners
-	crossOrigin  http.CrossOriginProtection
-	small, large gate
+	owners      owners
+	crossOrigin http.CrossOriginProtection
+	gates       gates
 	// closing ends the requests that are held open.
 	closing <-chan struct{}
 }
@@ -39,7 +39,7 @@ type server struct {
 // New returns the API's handler. When ctx ends, waits and event streams return,
 // so that the HTTP server can shut down.
 func New(ctx context.Context, config Config) http.Handler {
-	s := &server{Config: config, small: make(gate, 32), large: make(gate, 2), closing: ctx.Done()}
+	s := &server{Config: config, gates: newGates(), closing: ctx.Done()}
 	router := chi.NewRouter()
 	router.Use(middleware.GetHead)
 	for _, route := range append(routes(), pageRoutes()...) {

@@ -28,6 +28,9 @@ type call struct {
 	owner string
 	// held marks a request that was kept open on purpose, and is not timed.
 	held bool
+	// place is the gate that the request computes in, and intake the one in
+	// which it holds a large table. Either may be nil.
+	place, intake gate
 }
 
 // serve wraps a route's handler in all that requests have in common.
@@ -60,6 +63,7 @@ func (s *server) dispatch(route route, c *call) (err error) {
 			err = &engine.Panic{Value: value, Stack: debug.Stack()}
 		}
 	}()
+	defer c.intake.leave()
 	if err := s.admit(route.access, c); err != nil {
 		return err
 	}
@@ -67,28 +71,6 @@ func (s *server) dispatch(route route, c *call) (err error) {
 		return err
 	}
 	return route.handle(s, c)
-}
-
-// gate bounds how many requests compute at once, and so their memory.
-type gate chan struct{}
-
-// largeInput is the size in bytes from which a request counts as large.
-const largeInput = 256 << 10
-
-// compute runs work on an input of the given size. Large inputs queue apart, so
-// that they hold no small one up.
-func (s *server) compute(c *call, size int, work func() error) error {
-	places := s.small
-	if size >= largeInput {
-		places = s.large
-	}
-	select {
-	case places <- struct{}{}:
-		defer func() { <-places }()
-		return work()
-	case <-c.Context().Done():
-		return c.Context().Err()
-	}
 }
 
 func (c *call) id() string { return chi.URLParam(c.Request, "id") }
@@ -99,15 +81,14 @@ func (c *call) body(limit Size, name string) ([]byte, error) {
 	if c.ContentLength > int64(limit) {
 		return nil, tooLarge
 	}
-	var body bytes.Buffer
-	_, err := body.ReadFrom(http.MaxBytesReader(c.w.Unwrap(), io.NopCloser(c), int64(limit)))
+	body, err := io.ReadAll(http.MaxBytesReader(c.w.Unwrap(), io.NopCloser(c), int64(limit)))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge
 	} else if err != nil {
 		return nil, problem(http.StatusBadRequest, "the body could not be read: %v", err)
 	}
 	// A deadline left behind would cancel a request that is held open.
-	return body.Bytes(), http.NewResponseController(c.w).SetReadDeadline(time.Time{})
+	return body, http.NewResponseController(c.w).SetReadDeadline(time.Time{})
 }
 
 // Read reads the body, and gives up on a client that has stalled.

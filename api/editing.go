@@ -30,7 +30,7 @@ func (s *server) check(c *call) error {
 	}
 	var check job.Check
 	err = s.compute(c, len(spec), func() error {
-		plan, err := s.Store.Plan(c.Context(), c.owner, spec)
+		plan, err := s.Store.Plan(c.Context(), c.owner, spec, s.weigh(c))
 		if err == nil {
 			err = s.Limits.admit(plan)
 			check = job.Check{Valid: err == nil, Runs: plan.Runs, Bytes: plan.Bytes}

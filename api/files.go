@@ -6,19 +6,39 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/go-chi/chi/v5"
 
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/report"
 )
 
 // fileTypes does not depend on the machine's own table, as mime's would.
-var fileTypes = map[string]string{".json": jsonType, ".csv": csvType + utf8}
+var fileTypes = map[string]string{
+	".json": jsonType, ".csv": csvType + utf8, ".html": "text/html" + utf8, ".svg": "image/svg+xml", ".png": "image/png",
+}
 
-// files returns all that a job offers for download.
+// files returns all that a job offers for download: what is stored, and then
+// what can be drawn from that.
 func (s *server) files(c *call) ([]job.File, error) {
-	return s.Store.FileList(c.Context(), c.owner, c.id())
+	list, err := s.Store.FileList(c.Context(), c.owner, c.id())
+	if err != nil {
+		return nil, err
+	}
+	stored, err := s.Store.Files(c.Context(), c.owner, c.id(), nil)
+	if err != nil {
+		return nil, err
+	}
+	result, err := stored.Result()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range report.Names(result) {
+		list = append(list, job.File{Name: name})
+	}
+	return list, nil
 }
 
 func (s *server) listFiles(c *call) error {
@@ -54,7 +74,27 @@ func (s *server) notStored(c *call, name string) error {
 	for i, file := range files {
 		names[i] = file.Name
 	}
+	if slices.Contains(names, name) {
+		return s.sendDrawn(c, name)
+	}
 	return problem(http.StatusNotFound, "the job has no file %.64q; it has %s", name, strings.Join(names, ", "))
+}
+
+func (s *server) sendDrawn(c *call, name string) error {
+	stored, err := s.Store.Files(c.Context(), c.owner, c.id(), nil)
+	if err != nil {
+		return err
+	}
+	var drawn []byte
+	err = s.compute(c, largeInput, func() (err error) {
+		drawn, err = report.Draw(name, stored)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	c.w.Header().Set("Content-Security-Policy", report.ContentSecurityPolicy)
+	return c.send(http.StatusOK, fileType(name), drawn)
 }
 
 func fileType(name string) string { return cmp.Or(fileTypes[path.Ext(name)], bytesType) }

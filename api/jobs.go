@@ -26,7 +26,7 @@ func (s *server) submit(c *call) error {
 	err = s.compute(c, len(spec), func() (err error) {
 		status, created, err = s.Store.Submit(c.Context(), store.Submission{
 			Owner: c.owner, Spec: spec, Priority: priority, Key: c.Header.Get("Idempotency-Key"),
-			MaxQueued: s.Limits.Queued, Admit: s.Limits.admit,
+			MaxQueued: s.Limits.Queued, Admit: s.Limits.admit, Weigh: s.weigh(c),
 		})
 		return err
 	})

@@ -19,6 +19,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/postgres/pgtest"
+	"github.com/gamut-sim/gamut/pkg/report"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Run(m)) }
@@ -94,6 +95,16 @@ parameters: [{name: β, min: 0, max: 1}, {name: c, choices: ["\\u0000", "<😀>"
 		}
 	}
 	ask(t, s, "GET /v1/jobs/"+id+"/result", "").want(t, 200, string(want.Files[job.ResultFile]))
+	for _, name := range report.Names(want.Result) {
+		if !slices.Contains(listed, job.File{Name: name}) {
+			t.Errorf("%s is not among %v", name, listed)
+		}
+	}
+	page := ask(t, s, "GET /v1/jobs/"+id+"/files/"+report.PageFile, "")
+	page.want(t, 200, string(must(report.Draw(report.PageFile, want.File))(t)))
+	if !strings.HasPrefix(page.header.Get("Content-Type"), "text/html") || page.header.Get("Content-Security-Policy") == "" {
+		t.Errorf("the report comes with %v", page.header)
+	}
 	ask(t, s, "GET /v1/jobs/"+id+"/spec", "").want(t, 200, `"seed":1`)
 	ask(t, s, "GET /v1/jobs/"+id+"/files/%00%ff", "").want(t, 404, "runs.csv")
 	ask(t, s, "POST /v1/jobs/"+id+"/cancel", "").want(t, 200, `"succeeded"`)

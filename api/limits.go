@@ -6,6 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/gamut-sim/gamut/pkg/autodiff"
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/fault"
 )
@@ -15,11 +16,14 @@ import (
 type Limits struct {
 	// Body bounds a spec, and any other body but a table.
 	Body Size
-	// Table bounds an uploaded table, as it is sent.
+	// Table bounds an uploaded table, as it is sent and once it is unzipped.
 	Table Size
+	// Nesting bounds the brackets within one another in an expression. The
+	// language itself stops at [autodiff.MaxDepth].
+	Nesting int
 	// Runs bounds the runs of one job.
 	Runs int
-	// Samples bounds the draws of one request.
+	// Samples bounds the draws of one request, and the samples of an exploration.
 	Samples int
 	// JobMemory bounds the memory that one job plans to use.
 	JobMemory Size
@@ -29,7 +33,10 @@ type Limits struct {
 
 // DefaultLimits are well above ordinary use.
 func DefaultLimits() Limits {
-	return Limits{Body: 8 << 20, Table: 256 << 20, Runs: 1_000_000_000, Samples: 1_000_000, JobMemory: 8 << 30, Queued: 10_000}
+	return Limits{
+		Body: 8 << 20, Table: 256 << 20, Nesting: autodiff.MaxDepth,
+		Runs: 1_000_000_000, Samples: 1_000_000, JobMemory: 8 << 30, Queued: 10_000,
+	}
 }
 
 // admit refuses a job that is too large.
@@ -37,6 +44,12 @@ func (l Limits) admit(plan *engine.Plan) error {
 	var faults fault.List
 	if plan.Runs > l.Runs {
 		faults.Add("", "the job would make %d runs, over the limit max-runs of %d", plan.Runs, l.Runs)
+	}
+	if plan.Spec.Samples > l.Samples {
+		faults.Add("samples", "is over the limit max-samples of %d", l.Samples)
+	}
+	if nesting := plan.Spec.Formulas().Nesting; nesting > l.Nesting {
+		faults.Add("", "an expression is nested %d deep, over the limit max-nesting of %d", nesting, l.Nesting)
 	}
 	if Size(plan.Bytes) > l.JobMemory {
 		faults.Add("", "the job would need about %v of memory, over the limit max-job-memory of %v", Size(plan.Bytes), l.JobMemory)

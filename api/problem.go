@@ -18,6 +18,8 @@ import (
 // the metrics, where it must not count as a fault of ours.
 const statusClientGone = 499
 
+var errNoDatabase = problem(http.StatusServiceUnavailable, "the database is not available; try again shortly")
+
 func problem(status int, format string, args ...any) *job.Problem {
 	return &job.Problem{Title: http.StatusText(status), Status: status, Detail: fmt.Sprintf(format, args...)}
 }
@@ -57,7 +59,7 @@ func (s *server) explain(c *call, err error) *job.Problem {
 	case c.Context().Err() != nil:
 		return problem(statusClientGone, "the client has gone")
 	case store.Unavailable(err):
-		return problem(http.StatusServiceUnavailable, "the database is not available; try again shortly")
+		return errNoDatabase
 	}
 	fields := []any{"route", chi.RouteContext(c.Context()).RoutePattern(), "id", c.id(), "error", err}
 	if crash, ok := errors.AsType[*engine.Panic](err); ok {

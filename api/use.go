@@ -29,11 +29,7 @@ func (s *server) sample(c *call) error {
 		return fault.New("n", "is over the limit max-samples of %d", s.Limits.Samples)
 	}
 	const bytesPerDraw = 25
-	size := request.N * bytesPerDraw
-	if request.Where != "" {
-		size = largeInput // it reads all the job's runs
-	}
-	return s.use(c, size, func(files job.Files) (table.Sheet, any, error) {
+	return s.use(c, request.N*bytesPerDraw, func(files job.Files) (table.Sheet, any, error) {
 		sample, err := engine.Sample(c.Context(), files, request)
 		if err != nil {
 			return nil, nil, err
@@ -66,11 +62,11 @@ func (s *server) predict(c *call) error {
 
 // atPoints answers a request whose body is a table of points.
 func (s *server) atPoints(c *call, evaluate func(job.Files, []byte) (table.Sheet, error)) error {
-	points, err := c.table(s.Limits)
+	points, size, err := s.table(c)
 	if err != nil {
 		return err
 	}
-	return s.use(c, len(points), func(files job.Files) (table.Sheet, any, error) {
+	return s.use(c, int(size), func(files job.Files) (table.Sheet, any, error) {
 		sheet, err := evaluate(files, points)
 		return sheet, sheet, err
 	})
@@ -79,7 +75,7 @@ func (s *server) atPoints(c *call, evaluate func(job.Files, []byte) (table.Sheet
 // use answers with what derive makes of a finished job's files: its table as
 // CSV, or its value if the client prefers JSON.
 func (s *server) use(c *call, size int, derive func(job.Files) (table.Sheet, any, error)) error {
-	files, err := s.Store.Files(c.Context(), c.owner, c.id())
+	files, err := s.Store.Files(c.Context(), c.owner, c.id(), s.weigh(c))
 	if err != nil {
 		return err
 	}

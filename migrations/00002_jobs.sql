@@ -67,6 +67,8 @@ CREATE TABLE datasets (
     owner       text COLLATE "C" NOT NULL,
     id          text COLLATE "C" NOT NULL,
     data        bytea NOT NULL,
+    -- Its bytes once any gzip is undone.
+    unzipped    bigint NOT NULL,
     uploaded_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (owner, id)
 );

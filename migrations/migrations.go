@@ -4,17 +4,13 @@ package migrations
 
 import (
 	"context"
-	"database/sql"
 	"embed"
 	"fmt"
-	"log/slog"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
-	"github.com/riverqueue/river/rivermigrate"
 )
 
 //go:embed *.sql
@@ -31,7 +27,7 @@ func Apply(ctx context.Context, pool *pgxpool.Pool) error {
 	db := stdlib.OpenDBFromPool(pool)
 	defer db.Close()
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, files,
-		goose.WithSessionLocker(locker), goose.WithGoMigrations(riverSchema(pool, 1, 8)))
+		goose.WithSessionLocker(locker), goose.WithGoMigrations(createQueue(pool)))
 	if err != nil {
 		return err
 	}
@@ -43,17 +39,4 @@ func Apply(ctx context.Context, pool *pgxpool.Pool) error {
 		return fmt.Errorf("the database has schema %d, and this release knows only up to %d: run a later release", current, known)
 	}
 	return err
-}
-
-// riverSchema is the migration that takes River's own tables to riverVersion.
-func riverSchema(pool *pgxpool.Pool, number int64, riverVersion int) *goose.Migration {
-	up := func(ctx context.Context, _ *sql.DB) error {
-		migrator, err := rivermigrate.New(riverpgxv5.New(pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
-		if err != nil {
-			return err
-		}
-		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, &rivermigrate.MigrateOpts{TargetVersion: riverVersion})
-		return err
-	}
-	return goose.NewGoMigration(number, &goose.GoFunc{RunDB: up}, nil)
 }

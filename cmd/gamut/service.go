@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/term"
 
+	"github.com/gamut-sim/gamut/api"
 	"github.com/gamut-sim/gamut/pkg/store"
 )
 
@@ -53,8 +54,9 @@ func (d *databaseFlags) url() (string, error) {
 	return cmp.Or(url, os.Getenv("DATABASE_URL")), err
 }
 
-// open waits for the database, which may be starting at the same time.
-func (d *databaseFlags) open(ctx context.Context, url string, log *slog.Logger) (*store.Store, error) {
+// open waits for the database, which may be starting at the same time. It calls
+// waiting after each attempt that fails.
+func (d *databaseFlags) open(ctx context.Context, url string, log *slog.Logger, waiting func()) (*store.Store, error) {
 	password, err := readSecret(d.passwordFile)
 	if err != nil {
 		return nil, err
@@ -65,6 +67,7 @@ func (d *databaseFlags) open(ctx context.Context, url string, log *slog.Logger) 
 			return s, err
 		}
 		log.Warn("waiting for the database", "error", err)
+		waiting()
 		select {
 		case <-ctx.Done():
 			return nil, err
@@ -116,6 +119,14 @@ func (l *logFlags) logger() (*slog.Logger, error) {
 	}
 	return nil, errors.New("--log-format must be auto, text or json")
 }
+
+// port is an address that answers with 503 until it is handed over.
+type port struct {
+	net.Listener
+	api.Standby
+}
+
+func (p *port) url() string { return "http://" + p.Addr().String() }
 
 // serveHTTP answers on listener until ctx ends, and then gives the requests
 // under way a few seconds to finish.

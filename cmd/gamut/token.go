@@ -54,7 +54,7 @@ func (o *tokenOptions) command(use, short string, arguments int, do func(*cobra.
 			defer func() { err = errors.Join(err, stop()) }()
 			ctx, cancel := context.WithTimeout(cmd.Context(), 30*time.Second)
 			defer cancel()
-			db, err := o.database.open(ctx, url, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+			db, err := o.database.open(ctx, url, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)), func() {})
 			if err != nil {
 				return err
 			}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -50,8 +51,9 @@ type process struct {
 	worker        worker.Config
 	metricsListen string
 
-	url string
-	log *slog.Logger
+	url   string
+	log   *slog.Logger
+	ports []*port
 }
 
 func (p *process) register(flags *pflag.FlagSet) {
@@ -84,25 +86,49 @@ func (p *process) prepare() (err error) {
 	return err
 }
 
-// run works until ctx ends. more adds the command's own parts to the group.
-func (p *process) run(ctx context.Context, more func(context.Context, *errgroup.Group, api.Config) error) error {
-	p.worker.ShareCores()
-	db, err := p.database.open(ctx, p.url, p.log)
+// listen opens a port for run to serve. The caller closes it.
+func (p *process) listen(address string) (*port, error) {
+	listener, err := net.Listen("tcp", address)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	opened := &port{Listener: listener}
+	p.ports = append(p.ports, opened)
+	return opened, nil
+}
+
+// run works until ctx ends. more adds the command's own parts to the group.
+func (p *process) run(ctx context.Context, more func(context.Context, *errgroup.Group, api.Config) error) (err error) {
+	p.worker.ShareCores()
+	var operations *port
+	if p.metricsListen != "" {
+		if operations, err = p.listen(p.metricsListen); err != nil {
+			return err
+		}
+		defer operations.Close()
+		p.log.Info("serving metrics", "url", operations.url())
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	group, ctx := errgroup.WithContext(ctx)
+	// Requests wait out an ordinary start, and are refused only if the database is down.
+	answer := sync.OnceFunc(func() {
+		for _, port := range p.ports {
+			serveHTTP(ctx, group, port, port, p.log)
+		}
+	})
+	db, err := p.database.open(ctx, p.url, p.log, answer)
+	if err != nil {
+		stop()
+		return errors.Join(err, group.Wait())
 	}
 	defer db.Close()
 	config := api.Config{Store: db, Metrics: metrics.New(db.Backlog), Log: p.log}
-	group, ctx := errgroup.WithContext(ctx)
+	if operations != nil {
+		operations.HandOver(api.Operations(config))
+	}
 	group.Go(func() error {
-		if p.metricsListen != "" {
-			listener, err := net.Listen("tcp", p.metricsListen)
-			if err != nil {
-				return err
-			}
-			serveHTTP(ctx, group, listener, api.Operations(config), p.log)
-			p.log.Info("serving metrics", "url", "http://"+listener.Addr().String())
-		}
+		defer answer()
 		return more(ctx, group, config)
 	})
 	if p.worker.Jobs > 0 {

@@ -91,9 +91,16 @@ func (p *planner) ok(field string, err error) bool {
 	return err == nil
 }
 
+// maxFormulaBytes keeps the check of a spec to about a second.
+const maxFormulaBytes = 1 << 20
+
 // readModel sets up the parameters and the model, where the spec has them.
 func (p *planner) readModel(ctx context.Context) {
 	spec := p.Spec
+	if size := spec.Formulas().Bytes; size > maxFormulaBytes {
+		p.faults.Add("", "the model and constraints have %d bytes of formulas, and the limit is %d", size, maxFormulaBytes)
+		return
+	}
 	if spec.ParameterFile != nil && !p.ok("parameters", p.readParameterFile(ctx)) {
 		return
 	}

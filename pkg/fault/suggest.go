@@ -45,7 +45,7 @@ func OneOf[S ~string](l *List, field string, value S, allowed ...S) bool {
 	if value == "" {
 		l.Add(field, "is required: one of %s", list)
 	} else {
-		l.Add(field, "%q is not one of %s%s", value, list, Suggest(string(value), words))
+		l.Add(field, "%.100q is not one of %s%s", value, list, Suggest(string(value), words))
 	}
 	return false
 }

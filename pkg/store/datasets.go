@@ -19,9 +19,9 @@ func toDataset(row pgx.CollectableRow) (job.Dataset, error) {
 	return d, err
 }
 
-// AddDataset stores a table. Its id derives from its content, so that the same
-// upload is stored once and gives the same spec.
-func (s *Store) AddDataset(ctx context.Context, owner string, data []byte) (job.Dataset, error) {
+// AddDataset stores a table that has size bytes once unzipped. Its id derives
+// from its content, so that the same upload is stored once and gives the same spec.
+func (s *Store) AddDataset(ctx context.Context, owner string, data []byte, size int64) (job.Dataset, error) {
 	sum := sha256.Sum256(data)
 	id := hex.EncodeToString(sum[:16])
 	dataset, err := one(ctx, s, toDataset, `UPDATE datasets SET uploaded_at = now() WHERE owner = $1 AND id = $2 RETURNING `+datasetColumns, owner, id)
@@ -29,8 +29,8 @@ func (s *Store) AddDataset(ctx context.Context, owner string, data []byte) (job.
 		return dataset, err
 	}
 	rows, err := s.pool.Query(ctx, `
-		INSERT INTO datasets (owner, id, data) VALUES ($1, $2, $3)
-		ON CONFLICT (owner, id) DO UPDATE SET uploaded_at = now() RETURNING `+datasetColumns, owner, id, data)
+		INSERT INTO datasets (owner, id, data, unzipped) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (owner, id) DO UPDATE SET uploaded_at = now() RETURNING `+datasetColumns, owner, id, data, size)
 	if err != nil {
 		return dataset, err
 	}
@@ -38,7 +38,14 @@ func (s *Store) AddDataset(ctx context.Context, owner string, data []byte) (job.
 }
 
 // ReadDataset returns a table as it was uploaded.
-func (s *Store) ReadDataset(ctx context.Context, owner, id string) (data []byte, err error) {
+func (s *Store) ReadDataset(ctx context.Context, owner, id string, weigh Weigh) (data []byte, err error) {
+	size, err := one(ctx, s, pgx.RowTo[int64], `SELECT unzipped FROM datasets WHERE owner = $1 AND id = $2`, owner, text(id))
+	if err == nil {
+		err = weigh.allow(size)
+	}
+	if err != nil {
+		return nil, err
+	}
 	err = s.pool.QueryRow(ctx, `SELECT data FROM datasets WHERE owner = $1 AND id = $2`, owner, text(id)).Scan(&data)
 	return data, notFound(err)
 }

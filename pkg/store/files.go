@@ -51,12 +51,15 @@ func (s *Store) FileList(ctx context.Context, owner, id string) ([]job.File, err
 }
 
 // Files returns a reader of a job's files, or a [NoResultError].
-func (s *Store) Files(ctx context.Context, owner, id string) (job.Files, error) {
+func (s *Store) Files(ctx context.Context, owner, id string, weigh Weigh) (job.Files, error) {
 	if _, err := s.FileList(ctx, owner, id); err != nil {
 		return nil, err
 	}
 	return func(name string) ([]byte, error) {
 		file, err := s.OpenFile(ctx, owner, id, name)
+		if err == nil {
+			err = weigh.allow(file.Size)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -56,7 +56,7 @@ func TestAStaleWorkerWritesNothing(t *testing.T) {
 		t.Errorf("a second ending gave %v", err)
 	}
 	f.want(id, job.Succeeded)
-	read, err := f.Files(ctx, LocalOwner, id)
+	read, err := f.Files(ctx, LocalOwner, id, nil)
 	f.check(err)
 	for name, want := range files {
 		if got, err := read(name); err != nil || !bytes.Equal(got, want) {

@@ -7,6 +7,6 @@ import (
 )
 
 // Plan checks a spec against the owner's datasets and jobs, and stores nothing.
-func (s *Store) Plan(ctx context.Context, owner string, spec []byte) (*engine.Plan, error) {
-	return engine.Read(ctx, spec, (&references{store: s, owner: owner}).inputs())
+func (s *Store) Plan(ctx context.Context, owner string, spec []byte, weigh Weigh) (*engine.Plan, error) {
+	return engine.Read(ctx, spec, (&references{store: s, owner: owner, weigh: weigh}).inputs())
 }

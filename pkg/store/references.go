@@ -21,10 +21,22 @@ func (e *NeededError) Error() string {
 	return fmt.Sprintf("job %s still needs it: wait for that job to end, or cancel it", e.By)
 }
 
+// Weigh, if not nil, is told the size of each dataset or file before that is
+// read into memory. It may wait for room, or refuse.
+type Weigh func(bytes int64) error
+
+func (w Weigh) allow(bytes int64) error {
+	if w == nil {
+		return nil
+	}
+	return w(bytes)
+}
+
 // references reads the datasets and earlier jobs of one owner for a spec.
 type references struct {
 	store   *Store
 	owner   string
+	weigh   Weigh
 	earlier []string
 }
 
@@ -34,7 +46,7 @@ func (r *references) table(ctx context.Context, source table.Source) ([]byte, er
 	if source.Dataset == "" {
 		return nil, fault.New("file", "the service reads no files: upload the table to /v1/datasets and give {dataset: ID}, as gamut submit does")
 	}
-	data, err := r.store.ReadDataset(ctx, r.owner, source.Dataset)
+	data, err := r.store.ReadDataset(ctx, r.owner, source.Dataset, r.weigh)
 	if errors.Is(err, ErrNotFound) {
 		return nil, fault.New("dataset", "you have no dataset %.64q", source.Dataset)
 	}
@@ -42,7 +54,7 @@ func (r *references) table(ctx context.Context, source table.Source) ([]byte, er
 }
 
 func (r *references) job(ctx context.Context, id string) (job.Files, error) {
-	files, err := r.store.Files(ctx, r.owner, id)
+	files, err := r.store.Files(ctx, r.owner, id, r.weigh)
 	if errors.Is(err, ErrNotFound) {
 		return nil, fault.New("", "you have no job %.64q", id)
 	}
@@ -72,6 +84,8 @@ func (r *references) record(ctx context.Context, tx pgx.Tx, id string, spec *job
 // remove deletes an owner's row of a table, which the given column of needs
 // refers to.
 func (s *Store) remove(ctx context.Context, from, column, owner, id string) error {
+	ctx, cancel := context.WithTimeout(ctx, partTimeout)
+	defer cancel()
 	deleted, err := s.pool.Exec(ctx, `DELETE FROM `+from+` WHERE owner = $1 AND id = $2`, owner, text(id))
 	if missingReference(err) {
 		by, err := one(ctx, s, pgx.RowTo[string], `SELECT job_id FROM needs WHERE owner = $1 AND `+column+` = $2 LIMIT 1`, owner, id)

@@ -163,9 +163,9 @@ func TestRetentionSparesWhatIsYoungUnfinishedOrNeeded(t *testing.T) {
 	for _, id := range []string{old, young, needed} {
 		f.check(f.claim(id).Finish(ctx, Ending{State: job.Succeeded, Files: map[string][]byte{"a": {1}}}))
 	}
-	unused, err := f.AddDataset(ctx, LocalOwner, []byte("a\n1\n"))
+	unused, err := f.AddDataset(ctx, LocalOwner, []byte("a\n1\n"), 4)
 	f.check(err)
-	used, err := f.AddDataset(ctx, LocalOwner, []byte("a\n0\n0.5\n1\n"))
+	used, err := f.AddDataset(ctx, LocalOwner, []byte("a\n0\n0.5\n1\n"), 10)
 	f.check(err)
 	f.submit(`{kind: design, size: 2, candidates: {table: {dataset: "` + used.ID + `"}, columns: [a]}}`)
 	f.exec(`INSERT INTO needs (job_id, owner, earlier_id) VALUES ($1, $2, $3)`, queued, LocalOwner, needed)

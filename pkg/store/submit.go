@@ -37,6 +37,7 @@ type Submission struct {
 	MaxQueued int
 	// Admit, if set, may refuse a job once its size is known.
 	Admit func(*engine.Plan) error
+	Weigh Weigh
 }
 
 // Submit checks a spec and queues its job, which is on disk when Submit
@@ -45,7 +46,7 @@ func (s *Store) Submit(ctx context.Context, sub Submission) (status job.Status, 
 	if status, err = s.repeated(ctx, sub); !errors.Is(err, ErrNotFound) {
 		return status, false, err
 	}
-	refs := &references{store: s, owner: sub.Owner}
+	refs := &references{store: s, owner: sub.Owner, weigh: sub.Weigh}
 	plan, err := engine.Read(ctx, sub.Spec, refs.inputs())
 	if err == nil && sub.Admit != nil {
 		err = sub.Admit(plan)

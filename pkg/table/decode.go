@@ -33,6 +33,20 @@ func tooLarge(limit int, unit string) error {
 	return fault.New("", "the table is larger than the limit of %d %s", limit, unit)
 }
 
+func isGzip(data []byte) bool {
+	return len(data) > len(gzipMagic) && bytes.HasPrefix(data, []byte(gzipMagic))
+}
+
+// UnzippedSize returns the bytes that data holds once any gzip is undone, and
+// stops counting past limit. It leaves a damaged file for [Read] to explain.
+func UnzippedSize(data []byte, limit int64) int64 {
+	var size int64
+	if reader, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
+		size, _ = io.Copy(io.Discard, io.LimitReader(reader, limit+1))
+	}
+	return max(size, int64(len(data)))
+}
+
 // gunzip unpacks data. It keeps nothing beyond the size that the file states,
 // so one that passes limit bytes is refused without filling the memory.
 func gunzip(data []byte, limit int) ([]byte, error) {

@@ -34,7 +34,7 @@ func Read(data []byte, o Options) (*Table, error) {
 	if len(data) > MaxBytes {
 		return nil, tooLarge(MaxBytes>>20, "MiB")
 	}
-	if len(data) > len(gzipMagic) && bytes.HasPrefix(data, []byte(gzipMagic)) {
+	if isGzip(data) {
 		var err error
 		if data, err = gunzip(data, MaxBytes); err != nil {
 			return nil, err

@@ -3,12 +3,11 @@
 package strict
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
-	"io"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,7 +19,7 @@ import (
 // The walk follows the target's type, which bounds its depth. These bound the
 // rest, which aliases could otherwise multiply.
 const (
-	maxValues = 1_000_000
+	maxValues = 500_000
 	maxFaults = 100
 )
 
@@ -40,28 +39,6 @@ func Decode(data []byte, target any) error {
 		return fault.New("", "the document holds more than %d values, or its aliases repeat too much text", maxValues)
 	}
 	return d.faults.Err()
-}
-
-func parse(data []byte) (*yaml.Node, error) {
-	var document, extra yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	err := decoder.Decode(&document)
-	var generic any
-	switch {
-	case errors.Is(err, io.EOF):
-		return nil, errors.New("the document is empty")
-	case err != nil && json.Unmarshal(data, &generic) == nil:
-		// YAML lacks a few of JSON's forms, such as escaped surrogate pairs.
-		return &document, document.Encode(generic)
-	case err != nil:
-		return nil, err
-	}
-	if err = decoder.Decode(&extra); err == nil && !isNull(extra.Content[0]) {
-		return nil, errors.New("there is a second document after ---; give one at a time")
-	} else if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	return document.Content[0], nil
 }
 
 type decoder struct {
@@ -112,6 +89,10 @@ func (d *decoder) value(n *yaml.Node, v reflect.Value, path string) {
 
 // unmarshal serves the types that take one of several shapes.
 func unmarshal(n *yaml.Node, custom json.Unmarshaler) error {
+	if holdsMapping(n, map[*yaml.Node]bool{}) {
+		// None takes a mapping, and YAML would compare all its keys in pairs.
+		return custom.UnmarshalJSON([]byte("{}"))
+	}
 	var generic any
 	if err := n.Decode(&generic); err != nil {
 		return err
@@ -121,6 +102,14 @@ func unmarshal(n *yaml.Node, custom json.Unmarshaler) error {
 		return errors.New("must hold finite numbers and text only")
 	}
 	return custom.UnmarshalJSON(text)
+}
+
+func holdsMapping(n *yaml.Node, seen map[*yaml.Node]bool) bool {
+	if n = resolve(n); n.Kind != yaml.SequenceNode || seen[n] {
+		return n.Kind == yaml.MappingNode
+	}
+	seen[n] = true
+	return slices.ContainsFunc(n.Content, func(item *yaml.Node) bool { return holdsMapping(item, seen) })
 }
 
 func (d *decoder) expect(n *yaml.Node, kind yaml.Kind, path, want string) bool {

@@ -34,7 +34,7 @@ func TestEverySavedFormReadsAsWritten(t *testing.T) {
 		"utf-16":  wide,
 		"marked":  "---\n" + strings.Replace(text, "1e4", "10_000", 1) + "---\n",
 		"json": "{\n\t\"runs\": 10000, \"on\": true, \"names\": {\"N\": \"on\"},\n\t" +
-			`"items": [{"name": "y", "value": "1e-3", "min": 0}, {"name": "\u03b2\ud83d\ude00", "value": "007"}]}`,
+			`"items": [{"name": "y", "value": "1e-3", "min": 0}, {"name": "\u03b2\ud83d\ude00", "value": "007", "min": null}]}`,
 	} {
 		var got document
 		if err := Decode([]byte(saved), &got); err != nil || !reflect.DeepEqual(got, want) {
