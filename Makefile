@@ -1,4 +1,4 @@
-.PHONY: build demo test lint portable tools
+.PHONY: build demo test lint portable tools bench baselines
 
 export PATH := $(CURDIR)/.tools/env/bin:$(PATH)
 
@@ -30,9 +30,20 @@ portable:
 	GOOS=darwin GOARCH=arm64 go vet ./cmd/... ./api/... ./pkg/...
 	GOOS=windows GOARCH=amd64 go vet ./cmd/... ./api/... ./pkg/...
 
+# Times everything beside the baselines. For a part: make bench ROWS='design.*/usual'
+# The baselines are installed first, unless their Pythons are named or micromamba is missing.
+bench: $(if $(GAMUT_EXPLORE_PYTHON)$(GAMUT_DESIGN_PYTHON),,$(if $(shell command -v micromamba),baselines))
+	@go run ./bench -rows '$(value ROWS)' $(BENCH_FLAGS)
+
+baselines: .tools/explore/installed .tools/design/installed
+
 # Installs the linters, and the programs that check deploy/, with micromamba.
 tools: .tools/env/installed
 
+install = micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --file $< && touch $@
+
 .tools/env/installed: .ci/tools.yml
-	micromamba create --yes --quiet --prefix $(CURDIR)/$(@D) --file $<
-	touch $@
+	$(install)
+
+.tools/%/installed: bench/peers/%.yml
+	$(install)

@@ -34,7 +34,7 @@ func runCommand() *cobra.Command {
 		ValidArgsFunction: completeSpec,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
 	}
-	o.output.register(cmd, "print result.json in place of the summary")
+	o.register(cmd, "print result.json in place of the summary")
 	outFlag(cmd, &o.dir, "the `folder` for the result (default out/NAME, for a spec NAME.yaml)")
 	o.model.register(cmd)
 	return cmd

@@ -1,0 +1,246 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gamut-sim/gamut/bench/service"
+)
+
+type bench struct {
+	options
+	scratch, binary, database string
+}
+
+// result is all that was measured of a row.
+type result struct {
+	oneCore, allCores, rest usage
+	// peerProcess is the baseline's whole process, and peerWork the part that it times itself.
+	peerProcess, peerWork time.Duration
+	// design is what Gamut found, if it was asked for a design.
+	design design
+	notes  []string
+}
+
+// design is how good a design is, in Gamut's result.json or a baseline's output.
+type design struct {
+	LogDet *float64
+	Proved bool
+}
+
+func (r *result) note(format string, args ...any) {
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+}
+
+func (b *bench) measure(ctx context.Context, r row) (result, error) {
+	var found result
+	if r.published != "" && !exists(filepath.Join(b.data, r.published)) {
+		found.note("skipped: -data has no %s", r.published)
+		return found, nil
+	}
+	sh, err := b.prepare(r)
+	defer os.RemoveAll(sh.dir)
+	switch {
+	case err != nil:
+	case r.kernel != nil:
+		found.oneCore, err = b.kernel(ctx, sh, *r.kernel)
+	case r.local != "-":
+		err = b.local(ctx, sh, r, &found)
+	}
+	if err == nil && r.peer != nil {
+		err = b.baseline(ctx, sh, *r.peer, &found)
+	}
+	if err == nil && r.kernel == nil && !b.quick {
+		found.rest, err = b.remote(ctx, sh, r)
+	}
+	return found, err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// prepare makes a folder with a row's inputs.
+func (b *bench) prepare(r row) (shell, error) {
+	self, err := os.Executable()
+	sh := shell{dir: filepath.Join(b.scratch, "row")}
+	sh.env = append(cleanEnvironment(), "BENCH="+self, "PATH="+sh.dir+":"+os.Getenv("PATH"), "PYTHONDONTWRITEBYTECODE=1")
+	link := func(target, name string) {
+		target, absErr := filepath.Abs(target)
+		err = errors.Join(err, absErr, os.Symlink(target, filepath.Join(sh.dir, name)))
+	}
+	err = errors.Join(err, os.Mkdir(sh.dir, 0o700), os.WriteFile(filepath.Join(sh.dir, "spec.yaml"), []byte(r.spec), 0o600))
+	link(b.binary, "gamut")
+	link("bench/peers", "peers")
+	if r.published != "" {
+		link(filepath.Join(b.data, r.published), r.published)
+	}
+	for _, t := range r.tables {
+		err = errors.Join(err, t.write(sh.dir))
+	}
+	return sh, err
+}
+
+// local times a row without the service, on one core and on all.
+func (b *bench) local(ctx context.Context, sh shell, r row, found *result) (err error) {
+	if r.finished {
+		if _, _, err := sh.run(ctx, "gamut run spec.yaml --out finished"); err != nil {
+			return err
+		}
+		sh = sh.with("JOB=finished")
+	}
+	command := cmp.Or(r.local, "gamut run spec.yaml --out out")
+	if found.oneCore, err = best(ctx, sh.oneCore(), command); err != nil {
+		return err
+	}
+	if text, err := os.ReadFile(filepath.Join(sh.dir, "out", "result.json")); err == nil {
+		if err := json.Unmarshal(text, &found.design); err != nil {
+			return err
+		}
+	}
+	if !b.quick && !r.timed {
+		found.allCores, err = best(ctx, sh, command)
+	}
+	return err
+}
+
+// best runs a command afresh, up to three times while it is quick, and keeps the fastest.
+func best(ctx context.Context, sh shell, command string) (usage, error) {
+	var fastest usage
+	for try := 0; try < 3 && fastest.cpu < 200*time.Millisecond; try++ {
+		if err := os.RemoveAll(filepath.Join(sh.dir, "out")); err != nil {
+			return usage{}, err
+		}
+		_, took, err := sh.run(ctx, command)
+		if err != nil {
+			return usage{}, err
+		}
+		if try == 0 || took.wall < fastest.wall {
+			fastest = took
+		}
+	}
+	return fastest, nil
+}
+
+// remote times a row through a service of its own, so that the peak memory is
+// this row's. The CPU time is that of the client, the service and PostgreSQL.
+func (b *bench) remote(ctx context.Context, sh shell, r row) (usage, error) {
+	server, err := service.Serve(ctx, b.binary, b.database)
+	if err != nil {
+		return usage{}, err
+	}
+	defer server.Stop()
+	sh = sh.with("GAMUT_URL=" + server.URL)
+	// A first job opens the service's connections.
+	first := "gamut example design-grid | gamut submit - --wait >&2"
+	if r.finished {
+		first = "job=$(gamut submit spec.yaml) && gamut get $job --wait >&2 && echo $job"
+	}
+	id, _, err := sh.run(ctx, "rm -rf out && "+first)
+	if err != nil {
+		return usage{}, err
+	}
+	before, err := descendantsCPU()
+	if err = errors.Join(err, resetPeak(server.PID)); err != nil {
+		return usage{}, err
+	}
+	_, took, err := sh.with("JOB="+strings.TrimSpace(string(id))).run(ctx, cmp.Or(r.remote, "gamut submit spec.yaml --out out"))
+	if err != nil {
+		return usage{}, err
+	}
+	after, cpuErr := descendantsCPU()
+	took.cpu += after - before
+	took.peak, err = peakOf(server.PID)
+	return took, errors.Join(cpuErr, err)
+}
+
+var benchmarkLine = regexp.MustCompile(`(?m)^Benchmark\S+\s+\d+\s+([\d.]+) ns/op(?:\s+([\d.]+) runs/s)?`)
+
+// kernel returns the CPU time of one pass of a Go benchmark, or of one run if it
+// counts runs. Its setting up is included.
+func (b *bench) kernel(ctx context.Context, sh shell, k kernel) (usage, error) {
+	if output, err := exec.CommandContext(ctx, "go", "test", "-c", "-o", filepath.Join(sh.dir, "kernel.test"), "./"+k.pkg).CombinedOutput(); err != nil {
+		return usage{}, fmt.Errorf("%w\n%s", err, output)
+	}
+	pattern := "^Benchmark" + strings.ReplaceAll(k.benchmark, "/", "$/^") + "$"
+	output, took, err := sh.oneCore().run(ctx, fmt.Sprintf("./kernel.test -test.run '^$' -test.bench '%s' -test.benchtime %dx", pattern, k.times))
+	if err != nil {
+		return usage{}, err
+	}
+	lines := benchmarkLine.FindAllStringSubmatch(string(output), -1)
+	if len(lines) != 1 {
+		return usage{}, fmt.Errorf("%d benchmarks of %s match %s", len(lines), k.pkg, pattern)
+	}
+	count := float64(k.times)
+	if rate, err := strconv.ParseFloat(lines[0][2], 64); err == nil {
+		nanoseconds, _ := strconv.ParseFloat(lines[0][1], 64) // the pattern admits only numbers
+		count *= rate * nanoseconds / 1e9
+	}
+	return usage{cpu: time.Duration(float64(took.cpu) / count), peak: took.peak}, nil
+}
+
+// baseline runs a row's peer, and checks that Gamut's design is as good.
+func (b *bench) baseline(ctx context.Context, sh shell, p peer, found *result) error {
+	python, err := filepath.Abs(*b.pythons[p.env])
+	switch {
+	case err != nil:
+		return err
+	case !exists(python):
+		found.note("baseline skipped: no -%s-python", p.env)
+		return nil
+	case p.long && !b.long:
+		found.note("baseline skipped without -long")
+		return nil
+	}
+	sh = sh.with("PYTHON=" + python).with(fmt.Sprint("TWICE=", 2*found.oneCore.cpu.Seconds()))
+	output, took, err := sh.oneCore().run(ctx, `"$PYTHON" peers/`+p.args)
+	if err != nil {
+		return err
+	}
+	var (
+		fields map[string]any
+		theirs design
+	)
+	if err := errors.Join(json.Unmarshal(output, &fields), json.Unmarshal(output, &theirs)); err != nil {
+		return err
+	}
+	if p.seconds != "" {
+		seconds, ok := fields[p.seconds].(float64)
+		if !ok {
+			return fmt.Errorf("the baseline printed no %s", p.seconds)
+		}
+		if p.runs > 0 {
+			seconds = float64(p.runs) / seconds
+		}
+		found.peerWork = time.Duration(seconds * float64(time.Second))
+	}
+	if p.once {
+		found.peerProcess = took.cpu
+	}
+	ours := found.design
+	if ours.LogDet == nil || theirs.LogDet == nil {
+		return nil
+	}
+	if p.seconds == "" {
+		found.note("logdet %.4f; baseline %.4f in twice the time", *ours.LogDet, *theirs.LogDet)
+	} else if difference := *ours.LogDet - *theirs.LogDet; max(difference, -difference) > 1e-5 {
+		found.note("logdet %.4f; baseline %.4f", *ours.LogDet, *theirs.LogDet)
+	}
+	if theirs.Proved && !ours.Proved {
+		return errors.New("only the baseline proved its design")
+	}
+	return nil
+}
