@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
-	"github.com/gamut-sim/gamut/pkg/behaviour"
 	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/gp/emulator"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/sim"
 )
 
 // mostListed is how many behaviours or outputs a summary names.
@@ -25,11 +26,14 @@ func Summary(result job.Result) []string {
 		p.exploration(r)
 	case *job.DesignResult:
 		p.design(r)
+		p.emulators(r.Outputs)
+		p.failedRuns(r.FailedRuns, r.Runs, r.Failures)
 	case *job.EmulateResult:
 		p.say("Fitted an emulator, a quick stand-in for the model, to %s of %s.", count(r.Runs, "run"), count(len(r.Inputs), "input"))
 		p.emulators(r.Outputs)
 	case *job.SimulateResult:
 		p.simulation(r)
+		p.failedRuns(r.FailedRuns, r.Runs, r.Failures)
 	}
 	switch result.Head().Stopped {
 	case driver.Cancelled:
@@ -41,7 +45,7 @@ func Summary(result job.Result) []string {
 }
 
 func (p *prose) exploration(r *job.ExploreResult) {
-	missed := slices.DeleteFunc(slices.Clone(r.Behaviours), func(b behaviour.Behaviour) bool { return !b.Missed })
+	missed := exploration{r}.missed()
 	found, runs := count(len(r.Behaviours), "behaviour"), count(r.Runs, "run")
 	switch {
 	case len(r.Behaviours) == 0:
@@ -60,7 +64,7 @@ func (p *prose) exploration(r *job.ExploreResult) {
 	case e != nil:
 		p.say("The learned parameters do no measurably better than uniform ones (entropy changed by %s nats, on fresh runs).", gain(r))
 	}
-	for _, b := range missed[:min(len(missed), mostListed)] {
+	for _, b := range first(missed, mostListed) {
 		var where string
 		if b.Rule != nil {
 			where = ", mostly where " + b.Rule.Text
@@ -90,6 +94,10 @@ func times(ratio float64) string {
 	if ratio < 2 {
 		return number(ratio) + " times"
 	}
+	if ratio >= 1000 && ratio < 1e6 {
+		short, _ := strconv.ParseFloat(rounded(ratio, 2), 64)
+		return "about " + whole(int(short)) + " times"
+	}
 	return "about " + rounded(ratio, 2) + " times"
 }
 
@@ -106,11 +114,13 @@ func (p *prose) design(r *job.DesignResult) {
 	}
 	p.say("Chose %s, to learn as much as possible from running or measuring there.", chosen)
 
-	measure, value := "log-determinant", r.LogDet
-	if r.Criterion == design.MutualInformation && r.MutualInformation != nil {
-		measure, value = "mutual information", *r.MutualInformation
-	}
+	measure, value := scoreOf(r)
 	switch score := measure + " " + rounded(value, 5); {
+	case isSequential(r):
+		p.say("They lie where the runs before them left the outputs least certain.")
+		if r.Stopped == driver.Converged {
+			p.say("The design stopped early, as its emulator met the target error.")
+		}
 	case r.Proved:
 		p.say("No other choice is better: this one is proved the best (%s).", score)
 	case len(r.Stages) > 1 && !slices.ContainsFunc(r.Stages, func(s job.DesignStage) bool { return !s.Proved }):
@@ -128,8 +138,19 @@ func (p *prose) design(r *job.DesignResult) {
 	}
 }
 
+// scoreOf returns what a design maximised.
+func scoreOf(r *job.DesignResult) (measure string, value float64) {
+	if r.Criterion == design.MutualInformation && r.MutualInformation != nil {
+		return "mutual information", *r.MutualInformation
+	}
+	return "log-determinant", r.LogDet
+}
+
+// isSequential reports whether a design had runs of a model to go by.
+func isSequential(r *job.DesignResult) bool { return r.Runs > 0 || len(r.Outputs) > 0 }
+
 func (p *prose) emulators(outputs []emulator.Summary) {
-	for _, o := range outputs[:min(len(outputs), mostListed)] {
+	for _, o := range first(outputs, mostListed) {
 		var about prose
 		if o.Error == nil || o.RMSE == nil || o.Coverage == nil {
 			about.say("%s could not be checked on runs left out of the fit.", o.Name)
@@ -172,12 +193,19 @@ func leadingInputs(o emulator.Summary) (names []string) {
 }
 
 func (p *prose) simulation(r *job.SimulateResult) {
-	if r.Replicates > 1 {
-		p.say("Ran the model %s at %s, and took the mean and standard error of %s.", count(r.Replicates, "time"), count(r.Points, "point"), list(r.Outputs))
-	} else {
-		p.say("Ran the model at %s, and recorded %s.", count(r.Points, "point"), list(r.Outputs))
+	var outputs []string
+	for _, o := range (simulation{r}).outputs() {
+		outputs = append(outputs, o.Name)
 	}
-	if r.FailedRuns > 0 && len(r.Failures) > 0 {
-		p.say("%s of %s failed. The commonest reason: %s", count(r.FailedRuns, "run"), count(r.Runs, "run"), r.Failures[0].Reason)
+	if r.Replicates > 1 {
+		p.say("Ran the model %s at %s, and took the mean and standard error of %s.", count(r.Replicates, "time"), count(r.Points, "point"), list(outputs))
+	} else {
+		p.say("Ran the model at %s, and recorded %s.", count(r.Points, "point"), list(outputs))
+	}
+}
+
+func (p *prose) failedRuns(failed, runs int, reasons []sim.Failure) {
+	if failed > 0 && len(reasons) > 0 {
+		p.say("%s of %s failed. The commonest reason: %s", whole(failed), count(runs, "run"), reasons[0].Reason)
 	}
 }

@@ -42,9 +42,20 @@ func percent(share float64) string {
 	return fmt.Sprintf("%.0f%%", 100*share)
 }
 
+// whole gives "10,000".
+func whole(n int) string { return humanize.Comma(int64(n)) }
+
+// optional words a figure that may be absent.
+func optional(x *float64, word func(float64) string) string {
+	if x == nil {
+		return ""
+	}
+	return word(*x)
+}
+
 // count gives "1 run" or "10,000 runs".
 func count(n int, noun string) string {
-	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
+	return whole(n) + " " + english.PluralWord(n, noun, "")
 }
 
 // list gives "a, b and c", and only counts the items past the first few.

@@ -1,0 +1,201 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/table"
+)
+
+// A source reads a job's files for its pictures, each once. A read that fails
+// gives empty data and is noted, so that a picture is checked once, by [read].
+type source struct {
+	files  job.Files
+	sheets map[string]*sheet
+	parsed *job.Spec
+	err    error
+}
+
+func newSource(files job.Files) *source { return &source{files: files, sheets: map[string]*sheet{}} }
+
+// read returns what use makes of the files, or the first fault in reading them.
+func read[T any](s *source, use func(*source) T) (T, error) {
+	s.err = nil
+	made := use(s)
+	return made, s.err
+}
+
+// note keeps the cause as text: a data file that is absent must not pass for a
+// picture that does not exist.
+func (s *source) note(file string, err error) {
+	if err != nil && s.err == nil {
+		s.err = fmt.Errorf("%s: %s", file, err.Error())
+	}
+}
+
+func (s *source) spec() *job.Spec {
+	if s.parsed == nil {
+		spec, err := s.files.Spec()
+		if s.note(job.SpecFile, err); err != nil {
+			return new(job.Spec)
+		}
+		s.parsed = spec
+	}
+	return s.parsed
+}
+
+// A picture shows no more rows of a table than the eye can use, and fewer of a
+// wide one. That bounds its time and its size.
+const (
+	mostRows  = 10_000
+	leastRows = 1000
+	mostCells = 300_000
+)
+
+// A sheet is the rows of a data file that pictures show: all, or a fair sample.
+type sheet struct {
+	source     *source
+	file       string
+	all, shown *table.Table // nil if the file could not be read
+}
+
+func (s *source) sheet(file string) *sheet {
+	if known := s.sheets[file]; known != nil {
+		return known
+	}
+	opened := &sheet{source: s, file: file}
+	data, err := s.files(file)
+	if err == nil {
+		opened.all, err = table.Read(data, table.Options{})
+	}
+	if s.note(file, err); err == nil {
+		opened.shown = sampleOf(opened.all, min(max(mostCells/len(opened.all.Names()), leastRows), mostRows))
+		s.sheets[file] = opened
+	}
+	return opened
+}
+
+// sampleOf picks n rows at random, as every kth row would fall in step with a
+// grid or a Sobol sequence. It is Knuth's selection sampling.
+func sampleOf(t *table.Table, n int) *table.Table {
+	if t.Len() <= n {
+		return t
+	}
+	random, picked := steadyRandom(), make([]bool, t.Len())
+	for row := range picked {
+		if picked[row] = random.IntN(t.Len()-row) < n; picked[row] {
+			n--
+		}
+	}
+	return t.Keep(func(row int) bool { return picked[row] })
+}
+
+// steadyRandom gives the same numbers every time.
+func steadyRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) }
+
+// where returns every row that has the given text in a column.
+func (s *sheet) where(column, text string) *sheet {
+	part := *s
+	if at, ok := s.find(column); ok {
+		cells := s.all.Text(at)
+		part.all = s.all.Keep(func(row int) bool { return cells[row] == text })
+		part.shown = sampleOf(part.all, mostRows)
+	}
+	return &part
+}
+
+func (s *sheet) len() int {
+	if s.shown == nil {
+		return 0
+	}
+	return s.shown.Len()
+}
+
+func (s *sheet) names() []string {
+	if s.shown == nil {
+		return nil
+	}
+	return s.shown.Names()
+}
+
+func (s *sheet) has(column string) bool { return slices.Contains(s.names(), column) }
+
+// last returns the name of the last column.
+func (s *sheet) last() string {
+	if names := s.names(); len(names) > 0 {
+		return names[len(names)-1]
+	}
+	return ""
+}
+
+func (s *sheet) find(column string) (at int, ok bool) {
+	if s.shown == nil {
+		return 0, false
+	}
+	at, err := s.shown.Find(column)
+	s.source.note(s.file, err)
+	return at, err == nil
+}
+
+func (s *sheet) text(column string) []string {
+	if at, ok := s.find(column); ok {
+		return s.shown.Text(at)
+	}
+	return make([]string, s.len())
+}
+
+func (s *sheet) numbers(column string) []float64 {
+	if at, ok := s.find(column); ok {
+		numbers, err := s.shown.Numbers(at)
+		if s.source.note(s.file, err); err == nil {
+			return numbers
+		}
+	}
+	return slices.Repeat([]float64{math.NaN()}, s.len())
+}
+
+// curves returns each row's values in the given columns.
+func (s *sheet) curves(columns []string) [][]float64 {
+	curves := slices.Collect(slices.Chunk(make([]float64, s.len()*len(columns)), len(columns)))
+	for j, column := range columns {
+		for i, value := range s.numbers(column) {
+			curves[i][j] = value
+		}
+	}
+	return curves
+}
+
+// sampled says so, if the rows shown are not all.
+func (s *sheet) sampled(p *prose, noun string) {
+	if s.all != nil && s.len() < s.all.Len() {
+		p.say("It shows a random %s of the %s.", whole(s.len()), count(s.all.Len(), noun))
+	}
+}
+
+// opening lists the first rows and columns of the file.
+func (s *sheet) opening(rows int) (l listing) {
+	const columns, digits = 12, 5
+	if s.all == nil {
+		return l
+	}
+	top := s.all.Keep(func(row int) bool { return row < rows })
+	l.Head, l.Rows = first(top.Names(), columns), make([][]string, top.Len())
+	for j := range l.Head {
+		column := top.Column(j)
+		for i, cell := range top.Text(j) {
+			if column.Numbers != nil && column.Numbers[i] != math.Trunc(column.Numbers[i]) { // a seed keeps every digit
+				cell = cmp.Or(rounded(column.Numbers[i], digits), cell)
+			}
+			l.Rows[i] = append(l.Rows[i], cell)
+		}
+	}
+	l.Note = s.file + " has these with every digit."
+	if top.Len() < s.all.Len() || len(l.Head) < len(top.Names()) {
+		l.Note = fmt.Sprintf("This is the start of %s, which has %s and %s.", s.file, count(s.all.Len(), "row"), count(len(top.Names()), "column"))
+	}
+	return l
+}
