@@ -64,6 +64,11 @@ func TestARunThatGoesWrongFailsAlone(t *testing.T) {
 	})
 }
 
+func TestRubbishIsToldFromALogWithNoTimeLimit(t *testing.T) {
+	t.Parallel()
+	newBench(t).expect(batchOf("well", "babble", "muse", "well"), 4, map[int]string{1: `its last line is "<fish>"`})
+}
+
 func TestAProcessGroupEndsWithItsRun(t *testing.T) {
 	inBothStyles(t, func(t *testing.T, b *bench) {
 		// Each bad run leaves a child that holds a connection for as long as it lives.

@@ -27,12 +27,16 @@ func (p *Protocol) readPrinted(printed []byte) (object, error) {
 	}
 	numbers := lastNumbers(printed, len(p.columns))
 	if len(numbers) == 0 {
-		return nil, fmt.Errorf("the program printed no answer; its last line is %.100q", lastLine(printed))
+		return nil, noAnswer(printed)
 	}
 	if len(numbers) != len(p.columns) {
 		return nil, fmt.Errorf("the program printed %s, and the spec wants %d", english.Plural(len(numbers), "number", ""), len(p.columns))
 	}
 	return object{"outputs": numbers}, nil
+}
+
+func noAnswer(printed []byte) error {
+	return fmt.Errorf("the program printed no answer; its last line is %.100q", lastLine(printed))
 }
 
 // mostObjects bounds the search among lines that look like JSON.

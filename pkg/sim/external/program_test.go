@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 }
 
 // acts are the choices of the parameter act, which tells the model how to behave.
-var acts = []string{"well", "slowly", "chat", "refuse", "nan", "rubbish", "hang", "crash", "flake", "flood", "litter", `$(echo) "{x}"; *`}
+var acts = []string{"well", "slowly", "chat", "refuse", "nan", "rubbish", "hang", "crash", "flake", "flood", "litter", "babble", "muse", `$(echo) "{x}"; *`}
 
 // model puts out y = 2x. It notes each call in dir, and fails while dir holds a
 // file named broken.
@@ -75,6 +75,12 @@ func act(dir, how string, x float64, answer func(y string), refusal string) {
 		time.Sleep(300 * time.Millisecond)
 	case "chat":
 		fmt.Print("starting {now}\n", `{"level": "warn", "error": "no cache"}`, "\n42\n")
+	case "babble":
+		fmt.Println("<fish>")
+		return
+	case "muse":
+		fmt.Println("thinking")
+		time.Sleep(shortestLull + 300*time.Millisecond)
 	case "flood":
 		fmt.Println(strings.Repeat("x", 2*longestAnswer+1))
 		fmt.Fprintln(os.Stderr, strings.Repeat("x", 1<<20))

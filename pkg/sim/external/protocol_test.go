@@ -48,6 +48,7 @@ func TestAnswersAsPeopleWriteThem(t *testing.T) {
 		`{"id": 7, "outputs": {"y": 1.5, "s": [2, 3], "extra": "x"}}`:                                 plain,
 		"\ufeff" + `[{"id": 7.0, "y": 1.5, "s": [2, 3], "error": null}]`:                              plain,
 		`{"id": [7], "outputs": {"y": [1.5], "s": [2, 3]}, "derivatives": ["a"]}`:                     plain,
+		`{"state": "waiting", "runs": [{"id": 7, "seed": 1, "outputs": [1.5, 2, 3]}]}`:                plain,
 		`{"id": 7, "outputs": [1.5, 2, 3], "error": ""}`:                                              plain,
 		`{"id": 7, "outputs": [1.5, 2, 3], "derivatives": {"y": {"b": 4}, "s": {"a": [5, NaN]}}}`:     slopes,
 		`{"id": 7, "outputs": [1.5, -Infinity, 3]}` + "\n" + `{"id": 8, "outputs": [1e999, true, 3]}`: "[{7 [] [] s[0] is not a finite number} {8 [] [] y is not a finite number}]",

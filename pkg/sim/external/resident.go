@@ -26,6 +26,8 @@ type resident struct {
 	// previous is the run last answered, whose answer a log may repeat.
 	previous int
 	buffer   []byte
+	// slowest is the longest that an answer has taken.
+	slowest time.Duration
 }
 
 // farewellTime is how long a program gets to finish once its input has ended.
@@ -40,23 +42,31 @@ func (r *resident) Call(ctx context.Context, run Run) (Answer, error) {
 	r.buffer = append(r.protocol.AppendRun(r.buffer[:0], run), '\n')
 	_, _ = p.input.Write(r.buffer) // a program that has ended shows in its output
 
-	chatter := tail{limit: errorsKept}
-	reply, err := r.await(run.ID, io.MultiWriter(&chatter, r.log))
-	ended := errors.Is(err, io.EOF)
+	began, chatter := time.Now(), tail{limit: errorsKept}
+	lull := lull{length: max(shortestLull, 4*r.slowest), input: p.input}
+	reply, err := r.await(run.ID, io.MultiWriter(&chatter, &lull, r.log))
+	ended, dismissed := errors.Is(err, io.EOF), lull.stop()
 	var answer Answer
 	if err == nil {
+		r.slowest = max(r.slowest, time.Since(began))
 		answer, err = r.protocol.read(run.ID, reply)
 	}
 	// A program that reports a failure in words is still in good order.
 	if spare() && err == nil && (answer.Error == "" || r.protocol.errorOf(reply) != "") {
-		r.previous = run.ID
+		if r.previous = run.ID; dismissed {
+			r.stop(farewellTime)
+		}
 		return answer, nil
 	}
+	printed := chatter.take()
 	var failure *Failure
 	switch {
 	case ended:
-		r.stop(farewellTime)
-		failure = p.crash()
+		if r.stop(farewellTime); dismissed && p.exit == nil {
+			failure = p.failure(noAnswer(printed).Error())
+		} else {
+			failure = p.crash()
+		}
 	case err != nil:
 		r.stop(0)
 		failure = p.failure(err.Error())
@@ -64,7 +74,7 @@ func (r *resident) Call(ctx context.Context, run Run) (Answer, error) {
 		r.stop(0)
 		return answer, nil
 	}
-	failure.Log = string(chatter.take()) + failure.Log
+	failure.Log = string(printed) + failure.Log
 	return Answer{}, failure
 }
 

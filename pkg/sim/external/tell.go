@@ -22,8 +22,8 @@ func IsJSON(data []byte) bool {
 	return len(data) > 0 && (data[0] == '{' || data[0] == '[')
 }
 
-// ReadAnswers reads a list of [Reply] objects, such objects one after another,
-// or a table. Its error is a fault.List.
+// ReadAnswers reads a list of [Reply] objects, bare or under "runs" as an offer
+// has them, such objects one after another, or a table. Its error is a fault.List.
 func (p *Protocol) ReadAnswers(data []byte) ([]Answer, error) {
 	if !IsJSON(data) {
 		return p.readTable(data)
@@ -35,6 +35,9 @@ func (p *Protocol) ReadAnswers(data []byte) ([]Answer, error) {
 			break
 		} else if err != nil {
 			return nil, fault.New(fault.Index("", len(replies)), "is not JSON: %v", err)
+		}
+		if offer, ok := value.(object); ok && offer["id"] == nil && offer["runs"] != nil {
+			value = offer["runs"]
 		}
 		if list, ok := value.([]any); ok {
 			replies = append(replies, list...)
