@@ -62,13 +62,18 @@ func checkCommand() *cobra.Command {
 
 func describeRuns(plan *engine.Plan) string {
 	runs := terminal.Count(plan.Runs, "run")
-	switch learning := plan.Spec.Budget.Runs; {
+	budget := plan.Spec.Budget.Runs
+	switch {
 	case plan.Runs == 0:
 		return "It runs no model."
+	case plan.Traits.External && budget == 0:
+		return fmt.Sprintf("It needs at most %s of your simulator, and repeats any that crash or are lost. Set budget.runs to cap the calls.", runs)
+	case plan.Traits.External && budget > plan.Runs && plan.Spec.Kind != job.Explore:
+		return fmt.Sprintf("It needs at most %s of your simulator, and makes at most %s with retries.", runs, terminal.Count(budget, "call"))
 	case plan.Traits.External:
-		return fmt.Sprintf("It makes at most %s of your simulator.", runs)
-	case plan.Spec.Kind == job.Explore && plan.Spec.From == nil && learning < plan.Runs:
-		return fmt.Sprintf("It makes at most %s: %s to learn, and the rest for the report.", runs, humanize.Comma(int64(learning)))
+		return fmt.Sprintf("It makes at most %s of your simulator, retries included.", runs)
+	case plan.Spec.Kind == job.Explore && plan.Spec.From == nil && budget < plan.Runs:
+		return fmt.Sprintf("It makes at most %s: %s to learn, and the rest for the report.", runs, humanize.Comma(int64(budget)))
 	}
 	return fmt.Sprintf("It makes at most %s.", runs)
 }

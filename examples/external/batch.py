@@ -5,8 +5,8 @@ import sys
 
 from model import simulate
 
-answers = csv.DictWriter(sys.stdout, ["id", "mean", "swing"])
+answers = csv.DictWriter(sys.stdout, ["id", "amplitude", "lag"])
 answers.writeheader()
 for run in csv.DictReader(sys.stdin):
-    outputs = simulate(float(run["growth"]), float(run["start"]))
+    outputs = simulate(float(run["damping"]), float(run["drive"]))
     answers.writerow({"id": run["id"], **outputs})

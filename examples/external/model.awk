@@ -1,12 +1,6 @@
-# Prints the mean and the swing, for the variables growth and start.
+# Prints the amplitude and the lag, for the variables damping and drive.
 BEGIN {
-    x = start; low = 1; high = 0
-    for (step = 1; step <= 200; step++) {
-        x = growth * x * (1 - x)
-        if (step <= 100) continue
-        sum += x
-        if (x < low) low = x
-        if (x > high) high = x
-    }
-    printf "%.17g %.17g\n", sum / 100, high - low
+    spring = 1 - drive ^ 2
+    friction = 2 * damping * drive
+    printf "%.17g %.17g\n", 1 / sqrt(spring ^ 2 + friction ^ 2), atan2(friction, spring)
 }

@@ -1,13 +1,11 @@
 import json
+import math
 import sys
 
 
-def simulate(growth: float, start: float) -> dict[str, float]:
-    path = [start]
-    for _ in range(200):
-        path.append(growth * path[-1] * (1 - path[-1]))
-    late = path[-100:]
-    return {"mean": sum(late) / 100, "swing": max(late) - min(late)}
+def simulate(damping: float, drive: float) -> dict[str, float]:
+    spring, friction = 1 - drive**2, 2 * damping * drive
+    return {"amplitude": 1 / math.hypot(spring, friction), "lag": math.atan2(friction, spring)}
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
-# What can a population do under the logistic map, run by a program of your own?
+# How can a driven oscillator respond? A program of your own says, and Gamut finds its resonance.
 kind: explore
 seed: 1
-budget: {runs: 500}
+budget: {runs: 1000}
 parameters:
-  - {name: growth, min: 1, max: 4}
-  - {name: start, min: 0.01, max: 0.99}
+  - {name: damping, min: 0.05, max: 1}
+  - {name: drive, min: 0, max: 5}
 model:
   external: true
-  outputs: [{name: mean}, {name: swing}]
+  outputs: [{name: amplitude}, {name: lag}]

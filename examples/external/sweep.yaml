@@ -2,8 +2,8 @@
 kind: simulate
 points: {sobol: 20}
 parameters:
-  - {name: growth, min: 1, max: 4}
-  - {name: start, min: 0.01, max: 0.99}
+  - {name: damping, min: 0.05, max: 1}
+  - {name: drive, min: 0, max: 5}
 model:
   external: true
-  outputs: [{name: mean}, {name: swing}]
+  outputs: [{name: amplitude}, {name: lag}]

@@ -85,7 +85,7 @@ func (l *loop) heun() []node {
 	tooFast := zero
 	for i, st := range l.states {
 		next[i] = g.AddProduct(guess[i], g.Const(h/2), g.Sub(next[i], st.rate))
-		tooFast = g.Or(tooFast, g.Less(g.Derive(st.x, st.rate)[0], g.Const(-1/h)))
+		tooFast = g.Or(tooFast, g.Less(g.Derive(st.x, st.rate)[0], g.Const(-l.mostRelaxation(st)/h)))
 	}
 	// A state that relaxes within one step is not resolved. A singular drift
 	// may do so now and then without harm.
@@ -93,4 +93,14 @@ func (l *loop) heun() []node {
 	l.next[unresolved] = g.Add(unresolved, tooFast)
 	l.report(g.Less(g.Const(float64(l.steps)/20), l.next[unresolved]), unstable)
 	return next
+}
+
+// mostRelaxation returns the largest h·λ at which a state that relaxes at the
+// rate λ counts as resolved. A noisy state's variance is 2% low at 1/4 and a
+// third low at 1, which only steps of the user's own choosing may cause.
+func (l *loop) mostRelaxation(st state) float64 {
+	if st.noise == zero || l.ownSteps {
+		return 1
+	}
+	return 0.25
 }

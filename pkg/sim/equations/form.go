@@ -37,6 +37,8 @@ type settings struct {
 	// steps is the number of steps, or for an ODE the most that a run may try.
 	steps     int
 	tolerance float64
+	// ownSteps is set if the user chose the number of steps.
+	ownSteps bool
 }
 
 // stride is the time that one step of a map or an SDE takes.
@@ -78,7 +80,7 @@ func readSettings(m *sim.Model, faults *fault.List) settings {
 	}
 	s.steps = cmp.Or(map[form]int{sde: defaultSDESteps, ode: defaultStepLimit}[s.form], 1)
 	if belongs("steps", m.Steps != nil, mapping, sde) {
-		s.steps = count("steps", *m.Steps)
+		s.steps, s.ownSteps = count("steps", *m.Steps), true
 	}
 	if belongs("max_steps", m.MaxSteps != nil, ode) {
 		s.steps = count("max_steps", *m.MaxSteps)
