@@ -60,15 +60,19 @@ func testFromTokenToReport(t *testing.T, chromium context.Context) {
 	id := page.read(`document.querySelector("#id").textContent`)
 	page.until(`$("iframe")?.contentDocument.body?.textContent.includes("6 points")`)
 	page.until(`$("iframe").clientHeight >= $("iframe").contentDocument.documentElement.scrollHeight`)
+	page.until(`((images) => images.length && images.every((image) => image.naturalWidth))([...$("iframe").contentDocument.images])`)
 	page.photograph("report")
 
 	// Even if a report held a script, it would not run.
 	page.until(`(($("iframe").contentDocument.body.innerHTML = '<img src="data:," onerror="top.ran = true">'), true)`)
 	page.until(`$("iframe").contentDocument.images[0].complete`)
 
-	want, err := client.New(s.URL, token).File(t.Context(), id, "design.csv")
-	if got := page.download(`button[value="design.csv"]`, id+"-design.csv"); err != nil || got != string(want) {
-		t.Errorf("the download is %q, want %q (%v)", got, want, err)
+	page.click("summary")
+	for _, name := range []string{"design.csv", "design.png"} {
+		want, err := client.New(s.URL, token).File(t.Context(), id, name)
+		if got := page.download(`button[value="`+name+`"]`, id+"-"+name); err != nil || got != string(want) {
+			t.Errorf("%s downloads as %.60q, want %.60q (%v)", name, got, want, err)
+		}
 	}
 	if page.read(`String(window.ran)`) != "undefined" {
 		t.Error("a script ran in the report's frame")

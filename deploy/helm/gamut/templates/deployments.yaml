@@ -55,7 +55,7 @@ spec:
             {{- if $api }}
             - {name: http, containerPort: 8080}
             {{- end }}
-          # The port opens once the database has answered and been migrated.
+          # Migrations may keep the port from answering for a while.
           startupProbe:
             httpGet: {path: /healthz, port: metrics}
             periodSeconds: 2
