@@ -87,6 +87,7 @@ func rootCommand() *cobra.Command {
 	)
 	root.AddCommand(versionCommand(), &cobra.Command{Use: "exit-codes", Short: "What the exit codes mean", Long: exitHelp})
 	root.InitDefaultCompletionCmd()
+	refuseUnknownTopics(root)
 	guide(root)
 	return root
 }

@@ -67,6 +67,20 @@ func chooseCommand(cmd *cobra.Command, args []string) error {
 	return exitf(exitRefused, "%q is not a command%s\nSee %s --help.", args[0], fault.Suggest(args[0], names), cmd.CommandPath())
 }
 
+// refuseUnknownTopics makes gamut help treat a misspelt command as gamut does.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.RunE = func(_ *cobra.Command, args []string) error {
+		topic, rest, _ := root.Find(args)
+		if !topic.HasSubCommands() {
+			rest = nil
+		}
+		topic.InitDefaultHelpFlag()
+		return chooseCommand(topic, rest)
+	}
+}
+
 // offer completes a flag with the values that it takes.
 func offer[S ~string](cmd *cobra.Command, flag string, values []S) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(convert[string](values), cobra.ShellCompDirectiveNoFileComp)))

@@ -142,9 +142,9 @@ func (p *planner) checkOutputNames(s *space.Space) bool {
 }
 
 // otherColumns returns the columns of numbers that are no input, parameter,
-// derivative, standard error or piece of Gamut's own bookkeeping.
+// derivative, standard error or piece of bookkeeping, Gamut's or NetLogo's.
 func (r *runTable) otherColumns(inputs []string, parameters []space.Parameter) (outputs []string) {
-	taken := slices.Concat(inputs, []string{"seed", "error", "stage"})
+	taken := slices.Concat(inputs, []string{"seed", "error", "stage", "[run number]", "[step]"})
 	for _, given := range parameters {
 		taken = append(taken, given.Name)
 	}

@@ -21,11 +21,13 @@ func TestNestJoinsPaths(t *testing.T) {
 }
 
 func TestSuggest(t *testing.T) {
-	known := []string{"budget", "samples", "K"}
+	known := []string{"budget", "samples", "K", "run", "lotka-volterra"}
 	for word, want := range map[string]string{
 		"budgte": `; did you mean "budget"?`,
 		"sample": `; did you mean "samples"?`,
 		"k":      `; did you mean "K"?`,
+		"rnu":    `; did you mean "run"?`,
+		"lotka":  `; did you mean "lotka-volterra"?`,
 		"x":      "",
 		"kernel": "",
 	} {

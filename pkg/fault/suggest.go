@@ -22,7 +22,7 @@ func Suggest(word string, known []string) string {
 		if len(k) > longestTypo {
 			continue
 		}
-		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(k)); d < limit {
+		if d := distance(strings.ToLower(word), strings.ToLower(k)); d < limit {
 			best, limit = k, d
 		}
 	}
@@ -30,6 +30,20 @@ func Suggest(word string, known []string) string {
 		return ""
 	}
 	return fmt.Sprintf("; did you mean %q?", best)
+}
+
+// distance counts the slips from word to known. Two letters swapped are one
+// slip, and so is stopping at a hyphen.
+func distance(word, known string) int {
+	if strings.HasPrefix(known, word+"-") {
+		return 1
+	}
+	for i := 1; i < len(word); i++ {
+		if word[i-1] != word[i] && word[:i-1]+word[i:i+1]+word[i-1:i]+word[i+1:] == known {
+			return 1
+		}
+	}
+	return levenshtein.ComputeDistance(word, known)
 }
 
 // OneOf reports whether value is allowed, and records a fault of field if not.

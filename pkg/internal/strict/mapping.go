@@ -63,7 +63,12 @@ func (d *decoder) mapping(n *yaml.Node, v reflect.Value, path string) {
 
 func (d *decoder) unknown(path, name string, known []string) {
 	hint := fault.Suggest(name, known)
-	if hint == "" {
+	switch {
+	case strings.Contains(name, "\u00a0"):
+		hint = "; it has a no-break space, so " + retype
+	case name != "" && strings.Trim(name, "0123456789") == "": // {runs: 10,000} has the key 000
+		hint = "; write a number with no comma, and with a point for decimals"
+	case hint == "":
 		hint = "; the fields here are " + strings.Join(known, ", ")
 	}
 	d.faults.Add(path, "is not a known field%s", hint)

@@ -26,7 +26,7 @@ func parse(data []byte) (*yaml.Node, error) {
 		tokens.UseNumber()
 		return fromJSON(tokens)
 	case err != nil:
-		return nil, err
+		return nil, explain(err, data)
 	}
 	if err = decoder.Decode(&extra); err == nil && !isNull(extra.Content[0]) {
 		return nil, errors.New("there is a second document after ---; give one at a time")

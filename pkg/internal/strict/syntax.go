@@ -1,0 +1,37 @@
+package strict
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+)
+
+// slips are the usual causes of the parser's complaints, which name none.
+var slips = []struct {
+	complaint, cause *regexp.Regexp
+	advice           string
+}{
+	{regexp.MustCompile(`cannot start any token|tab character`), regexp.MustCompile(`(?m)^ *\t`), "is indented with a tab; YAML takes only spaces"},
+	{regexp.MustCompile(`cannot start any token`), regexp.MustCompile("(?m)^```"), "is a Markdown fence; delete it"},
+	{
+		regexp.MustCompile(`escape|hexdecimal`), regexp.MustCompile(`"[^"\n]*\\`),
+		"has a backslash within double quotes; write a path with / or in single quotes",
+	},
+	{regexp.MustCompile(`not allowed|expected`), regexp.MustCompile("(?m)(^ *|[:-])\u00a0"), "has a no-break space; " + retype},
+	{regexp.MustCompile(`not allowed|expected`), regexp.MustCompile(`(?m)^\s*?//`), "starts with //; a comment starts with #"},
+}
+
+const retype = "type a plain space in its place"
+
+// explain adds the likely cause to a syntax error.
+func explain(err error, data []byte) error {
+	for _, slip := range slips {
+		if !slip.complaint.MatchString(err.Error()) {
+			continue
+		}
+		if at := slip.cause.FindIndex(data); at != nil {
+			return fmt.Errorf("%w (line %d %s)", err, 1+bytes.Count(data[:at[1]], []byte("\n")), slip.advice)
+		}
+	}
+	return err
+}

@@ -1,0 +1,28 @@
+package strict
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestSlipsOfTypingAreNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"a: 1\nb:\n\tc: 2":                 "line 3 is indented with a tab",
+		"```yaml\na: 1\n```":               "line 1 is a Markdown fence",
+		"a: 1\nb: \"C:\\Users\\runs.csv\"": "line 2 has a backslash",
+		"a:\u00a01\nb: 2":                  "line 1 has a no-break space",
+		"b:\n\u00a0\u00a0c: 2":             "has a no-break space",
+		"// a note\n{\n\"a\": 1\n}":        "line 1 starts with //",
+		"b: {c: 10,000}":                   "with no comma",
+	} {
+		var target struct {
+			A int `json:"a"`
+			B struct {
+				C int `json:"c"`
+			} `json:"b"`
+		}
+		if err := Decode([]byte(text), &target); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
