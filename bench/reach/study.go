@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gamut-sim/gamut/pkg/engine"
+	"github.com/gamut-sim/gamut/pkg/explore"
+	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sim"
+	"github.com/gamut-sim/gamut/pkg/sim/models"
+)
+
+// freshRuns is how many runs a proposal is judged on.
+const freshRuns = 10_000
+
+// study is a finished exploration, and its model to make more runs with.
+type study struct {
+	result   *job.ExploreResult
+	proposal explore.Proposal
+	model    sim.Simulator
+}
+
+// explored runs a spec. As a black box, its model is hidden from the job, which
+// then treats it as a user's own program and counts every call.
+func explored(ctx context.Context, spec string, seed int64, blackBox bool) (*study, error) {
+	plan, err := engine.Read(ctx, fmt.Appendf(nil, "seed: %d\n%s", seed, spec), engine.Inputs{})
+	if err != nil {
+		return nil, err
+	}
+	s := new(study)
+	if s.model, _, err = models.Compile(ctx, plan.Spec.Model, plan.Space, nil); err != nil {
+		return nil, err
+	}
+	if blackBox {
+		hidden := &job.Spec{Kind: job.Explore, Seed: &seed, Parameters: plan.Spec.Parameters, Budget: plan.Spec.Budget, Model: &sim.Model{External: true}}
+		for _, o := range plan.Spec.Model.Outputs {
+			hidden.Model.Outputs = append(hidden.Model.Outputs, sim.Output{Name: o.Name})
+		}
+		if plan, err = engine.Prepare(ctx, hidden, engine.Inputs{}); err != nil {
+			return nil, err
+		}
+	}
+	out, err := plan.Run(ctx, engine.Env{External: s.model})
+	if err != nil {
+		return nil, err
+	}
+	s.result = out.Result.(*job.ExploreResult)
+	s.proposal, err = explore.ReadProposal(out.Files[job.ProposalFile])
+	return s, err
+}
+
+// outputs makes n runs at points from a proposal, under seeds of its own.
+func (s *study) outputs(ctx context.Context, from explore.Proposal, n int) (rows.Matrix, error) {
+	points, err := from.Sample(ctx, n, 0)
+	if err != nil {
+		return rows.Matrix{}, err
+	}
+	batch := &sim.Batch{Points: points, Seeds: make([]int32, n)}
+	for i := range batch.Seeds {
+		batch.Seeds[i] = int32(i)
+	}
+	answers, err := s.model.Run(ctx, batch)
+	if err != nil {
+		return rows.Matrix{}, err
+	}
+	return answers.Outputs, nil
+}
