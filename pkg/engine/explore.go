@@ -57,7 +57,10 @@ func (p *planner) explore(ctx context.Context) runner {
 
 	return func(ctx context.Context, d *driver.Driver, model sim.Simulator) (*Output, error) {
 		d.Budget.Runs -= problem.Earlier.Spent
-		exploration := explore.New(problem)
+		exploration, err := explore.New(problem)
+		if err != nil {
+			return nil, err
+		}
 		stop, err := d.Experiment(ctx, exploration, model)
 		if err != nil {
 			return nil, err

@@ -84,8 +84,12 @@ type Step struct {
 	Method  Method  `json:"method" enum:"reweight,pathwise"`
 }
 
-// New returns an exploration of a problem whose specs have been normalised.
-func New(p Problem) *Exploration {
+// New returns an exploration of a problem. It needs Space, Outputs and Runs,
+// and gives the other fields their defaults.
+func New(p Problem) (*Exploration, error) {
+	if err := p.normalise(); err != nil {
+		return nil, err
+	}
 	e := &Exploration{problem: p, schedule: p.schedule()}
 	st := &e.state
 	st.Outputs = p.Aggregates.Of(p.Outputs)
@@ -94,7 +98,7 @@ func New(p Problem) *Exploration {
 	st.UniformRows.Lo = st.Pool.Len()
 	st.Pool.Extend(e.scored(p.Earlier.Uniform))
 	st.UniformRows.Hi, st.Drawn = st.Pool.Len(), st.Pool.Len()
-	return e
+	return e, nil
 }
 
 // State implements [driver.Task].

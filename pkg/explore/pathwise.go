@@ -48,8 +48,8 @@ func (e *Exploration) drawEpoch(ctx context.Context, n int, r *rand.Rand) (Rows,
 }
 
 // pathwiseStart returns the reweighted flow or else a normal one, wide if the
-// wide batch had more entropy than the uniform. Where rates must be tiny, the
-// gradient from a narrow start leads to the nearest edge and stays there.
+// wide batch had clearly more entropy than the uniform. Where rates must be tiny,
+// the gradient from a narrow start leads to the nearest edge and stays there.
 func (e *Exploration) pathwiseStart(ctx context.Context) (*flow.Flow, error) {
 	p, st := &e.problem, &e.state
 	if st.Flow != nil {
@@ -60,14 +60,14 @@ func (e *Exploration) pathwiseStart(ctx context.Context) (*flow.Flow, error) {
 		return nil, err
 	}
 	scores := st.Pool.Scores.Slice(st.UniformRows.Lo, st.UniformRows.Hi)
-	gain, _, err := e.gainOverUniform(ctx, span{st.UniformRows.Hi, st.Pool.Len()})
+	gain, standardError, err := e.gainOverUniform(ctx, span{st.UniformRows.Hi, st.Pool.Len()})
 	if err != nil {
 		return nil, err
 	}
 	shift, scale := make([]float64, scores.Cols), slices.Repeat([]float64{1}, scores.Cols)
 	if p.Space.Constrained() {
 		return f, standardise(f, scores, nil)
-	} else if gain > 0 {
+	} else if gain > 2*standardError {
 		floats.Scale(wideSpread, scale)
 	}
 	return f, f.SetOuter(shift, scale)
@@ -96,10 +96,9 @@ func (e *Exploration) stepPathwise(ctx context.Context, batch Rows, answers *sim
 	if err != nil || frame.Dim == 0 {
 		return err
 	}
-	// The nearest neighbour's push has no finite variance, and far ones drive
-	// the runs to the edges of the outputs.
 	sound := batch.pick(soundRows)
-	_, pushes, err := entropy.Gradient(ctx, frame.Spread(sound.Outputs, e.rand("spread").Int64()), 2, min(max(sound.Len()/32, 4), 8))
+	nearest, farthest := e.pushingNeighbours(sound.Len())
+	_, pushes, err := entropy.Gradient(ctx, frame.Spread(sound.Outputs, e.rand("spread").Int64()), nearest, farthest)
 	if err != nil {
 		return err
 	}
@@ -116,6 +115,19 @@ func (e *Exploration) stepPathwise(ctx context.Context, batch Rows, answers *sim
 	pw.Trainer.PathStep(gradient, 0)
 	st.Flow = pw.Trainer.Flow().Clone()
 	return e.watchPatience(ctx, frame)
+}
+
+// pushingNeighbours returns the ranks of the neighbours that push on each of n
+// runs. Far ones give a steady gradient, which gets a flow moving, but in the
+// end drive the runs to the edges of the outputs. So they give way to near ones
+// over the first half of the epochs. The nearest's push has no finite variance.
+func (e *Exploration) pushingNeighbours(n int) (nearest, farthest int) {
+	k := float64(min(max(n/32, 4), 8))
+	if e.state.Pathwise.Rival == nil {
+		early := max(1-2*float64(e.state.Step)/float64(e.schedule.epochs), 0)
+		k *= math.Pow(max(float64(min(n/5, 100))/k, 1), early)
+	}
+	return max(int(k/4), 2), int(k)
 }
 
 // watchPatience records the latest epoch, and stops if it is long since the

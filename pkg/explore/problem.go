@@ -58,6 +58,16 @@ type Problem struct {
 	Earlier  Earlier
 }
 
+func (p *Problem) normalise() error {
+	p.Method, p.Replicates = cmp.Or(p.Method, Auto), max(p.Replicates, 1)
+	p.Samples = cmp.Or(p.Samples, p.DefaultSamples())
+	var faults fault.List
+	faults.Nest("flow", p.Flow.Normalise(p.Space.Dim()))
+	faults.Nest("optimiser", p.Optimiser.Normalise(p.Method))
+	faults.Nest("pathwise", p.Pathwise.Normalise(p.Traits))
+	return faults.Err()
+}
+
 // Earlier is what is known before the exploration starts.
 type Earlier struct {
 	// Rows were made before, in any way. Uniform were drawn uniformly.
@@ -89,7 +99,7 @@ func (s *FlowSpec) architecture(dim int) flow.Architecture {
 
 // OptimiserSpec holds the settings of AdamW.
 type OptimiserSpec struct {
-	Rate        float64  `json:"rate,omitempty" doc:"The learning rate. The default is 0.003, or 0.001 for the pathwise method."`
+	Rate        float64  `json:"rate,omitempty" doc:"The learning rate. The default is 0.003, or 0.0015 for the pathwise method."`
 	WeightDecay *float64 `json:"weight_decay,omitempty" doc:"The decay of the weights, for each unit of learning rate."`
 	Anneal      *bool    `json:"anneal,omitempty" doc:"Whether the rate falls to zero as training goes on. The default is true."`
 }
@@ -97,7 +107,7 @@ type OptimiserSpec struct {
 // Normalise fills in the defaults for a method, and checks the result.
 func (s *OptimiserSpec) Normalise(method Method) error {
 	if method == Pathwise { // whose gradients are far noisier
-		s.Rate = cmp.Or(s.Rate, 1e-3)
+		s.Rate = cmp.Or(s.Rate, 1.5e-3)
 	}
 	s.Rate = cmp.Or(s.Rate, 3e-3)
 	s.WeightDecay, s.Anneal = cmp.Or(s.WeightDecay, new(0.01)), cmp.Or(s.Anneal, new(true))

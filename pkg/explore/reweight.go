@@ -76,6 +76,7 @@ func (e *Exploration) level(ctx context.Context, latest entropy.Entropy) error {
 	if err != nil {
 		return err
 	}
+	st.Reweight.Trainer.Rate = e.problem.Optimiser.Rate / 2 // it has only a small error to mend
 	return e.train(ctx, base, scores, weights, passes*scores.Rows/fitBatch)
 }
 
@@ -114,7 +115,7 @@ func (e *Exploration) fit(ctx context.Context, scores rows.Matrix, weights []flo
 	f := rw.Trainer.Flow()
 	// Layers learn slowly and overfit few points, so they wait until the
 	// proposal has stopped travelling and the pool has filled out.
-	if !rw.Layered && *p.Flow.Layers > 0 && e.past(0.3) && size > 400+20*float64(scores.Cols) {
+	if !rw.Layered && *p.Flow.Layers > 0 && e.past(0.2) && size > 400+20*float64(scores.Cols) {
 		if err := standardise(f, scores, weights); err != nil {
 			return err
 		}

@@ -53,11 +53,11 @@ func (p *Problem) schedule() schedule {
 
 	switch {
 	case p.Method == Pathwise:
-		s.planEpochs(p.Pathwise, left, 1.5)
+		s.planEpochs(p.Pathwise, left)
 		return s
 	case p.Method == Auto && p.refinable() && left >= smoothEnough:
 		s.trial = min(left/40, 10_000)
-		s.planEpochs(p.Pathwise, left/5, 3)
+		s.planEpochs(p.Pathwise, left/5)
 		left -= s.epochs*s.batch + 2*s.trial
 	}
 	s.reweighted = left
@@ -65,11 +65,11 @@ func (p *Problem) schedule() schedule {
 	return s
 }
 
-// planEpochs splits rows into batches of about breadth·√rows. Small batches give
+// planEpochs splits rows into batches of about 2.5·√rows. Small batches give
 // more steps, and large ones a finer view of the outputs.
-func (s *schedule) planEpochs(spec PathwiseSpec, rows int, breadth float64) {
+func (s *schedule) planEpochs(spec PathwiseSpec, rows int) {
 	if s.batch = spec.Batch; s.batch == 0 {
-		s.batch = min(max(int(breadth*math.Sqrt(float64(max(rows, 0)))), 2*leastBatch), 2048)
+		s.batch = min(max(int(2.5*math.Sqrt(float64(max(rows, 0)))), 2*leastBatch), 2048)
 	}
 	s.batch = max(min(s.batch, rows), 1)
 	if s.epochs = rows / s.batch; spec.Epochs > 0 {

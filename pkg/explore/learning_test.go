@@ -1,0 +1,97 @@
+package explore
+
+import (
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/diff/fd"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gamut-sim/gamut/pkg/entropy"
+	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/pkg/rows"
+)
+
+func TestThePathwiseGradientAgreesWithFiniteDifferences(t *testing.T) {
+	p := Problem{Space: spaceOf(`[{"name": "a", "min": 0, "max": 2}, {"name": "K", "value": 3}, {"name": "b", "min": 1, "max": 9, "scale": "log"}]`)}
+	run := func(scores rows.Matrix) (batch Rows, jacobians rows.Matrix) {
+		batch = Rows{Scores: scores, Points: p.Space.Points(mapped(scores, unitOf))}
+		for i := range scores.Rows {
+			a, b := batch.Points.At(i, 0), batch.Points.At(i, 2)
+			batch.Outputs.Append([]float64{a * b, 50 * math.Sin(a+b)})
+			jacobians.Append([]float64{b, math.NaN(), a, 50 * math.Cos(a+b), math.NaN(), 50 * math.Cos(a+b)})
+		}
+		return batch, jacobians
+	}
+	r, scores := random.Rand(1, "scores"), rows.New(40, 2)
+	for i := range scores.Data {
+		scores.Data[i] = r.NormFloat64()
+	}
+	batch, _ := run(scores)
+	frame := must(entropy.NewFrame(t.Context(), []entropy.Output{{Name: "u", Width: 1, Log: true}, {Name: "v", Width: 1, Max: new(20.0)}}, batch.Outputs))
+	// The frame's logarithm has a kink at the least value that it was fitted to.
+	floats.Scale(0.8, scores.Data)
+	batch, jacobians := run(scores)
+	_, pushes, err := entropy.Gradient(t.Context(), frame.Place(batch.Outputs), 3, 3)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := fd.Gradient(nil, func(x []float64) float64 {
+		moved, _ := run(rows.Matrix{Rows: 40, Cols: 2, Data: x})
+		return -must(entropy.Estimate(t.Context(), frame.Place(moved.Outputs), 3)).Nats
+	}, scores.Data, &fd.Settings{Formula: fd.Central, Step: 1e-6})
+	if got := p.lossGradient(frame, batch, pushes, jacobians).Data; !floats.EqualApprox(got, want, 1e-5) {
+		t.Errorf("the gradient is\n%.4f\nwant\n%.4f", got, want)
+	}
+}
+
+func TestOneRunCannotTakeOverAGradient(t *testing.T) {
+	gradient := rows.New(20, 1)
+	floats.AddConst(1, gradient.Data)
+	gradient.Data[3], gradient.Data[4], gradient.Data[5] = math.NaN(), math.Inf(1), -1e30
+	clipRows(gradient, true)
+	if want := []float64{1, 0, 0, -1, 1}; !floats.EqualApprox(gradient.Data[2:7], want, 1e-12) {
+		t.Errorf("got %v, want %v", gradient.Data[2:7], want)
+	}
+}
+
+func TestWeightedRunsAreEvenBeforeAndAfterThinning(t *testing.T) {
+	r, points := random.Rand(1, "points"), rows.New(20_000, 2)
+	for i := range points.Data {
+		points.Data[i] = math.Pow(r.Float64(), 3)
+	}
+	shares := must(volumes(t.Context(), points, 2))
+	kept, weights := thin(points, shares, 2000)
+	near(t, "the weighted mean", stat.Mean(points.Column(0), shares), 0.5, 0.02)
+	near(t, "the thinned mean", stat.Mean(kept.Column(0), weights), 0.5, 0.03)
+	near(t, "the thinned variance", stat.PopVariance(kept.Column(1), weights), 1.0/12, 0.01)
+	near(t, "the points kept", float64(kept.Rows), 1500, 500)
+}
+
+func TestStatistics(t *testing.T) {
+	for name, want := range map[string]float64{"mean": 4, "sd": math.Sqrt(50.0 / 4), "median": 3, "q0": 1, "q90": 7.6, "q100": 10} {
+		near(t, name, statistic(name)([]float64{10, 1, 3, 2, 4}), want, 1e-12)
+	}
+}
+
+func TestAScheduleSpendsNearlyAllOfItsBudgetAndNoMore(t *testing.T) {
+	r := random.Rand(1, "schedules")
+	for range 500 {
+		p := Problem{Space: spaceOf(square), Method: []Method{Auto, Reweight, Pathwise}[r.IntN(3)], Replicates: 1 + r.IntN(3)}
+		p.Traits.External, p.Traits.Smooth = r.IntN(2) == 0, r.IntN(2) == 0
+		p.Runs = int(200 * math.Pow(5000, r.Float64()))
+		p.Samples = p.DefaultSamples()
+		s := p.schedule()
+		spent := s.uniform + s.wide + s.epochs*s.batch + 2*s.trial
+		for round := range s.rounds {
+			spent += s.roundSize(round)
+		}
+		if p.Traits.External {
+			spent += s.samples + s.repeats
+		}
+		if left := p.Runs/p.Replicates - spent; left < 0 || left > s.batch {
+			t.Errorf("%+v leaves %d rows of %d runs", s, left, p.Runs)
+		}
+	}
+}
