@@ -20,7 +20,7 @@ CREATE TABLE jobs (
 
     -- Scheduling. Priority 1 is the highest, and memory is in bytes.
     priority         smallint NOT NULL,
-    lane             text NOT NULL CHECK (lane IN ('short', 'long')),
+    lane             text NOT NULL CHECK (lane IN ('short', 'trial', 'long')),
     memory           bigint NOT NULL,
     queued_at        timestamptz NOT NULL DEFAULT now(),
     cancelling       boolean NOT NULL DEFAULT false,

@@ -3,6 +3,7 @@
 package service
 
 import (
+	"bytes"
 	"context"
 	"sync"
 	"syscall"
@@ -12,15 +13,16 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/gamut-sim/gamut/pkg/client"
+	"github.com/gamut-sim/gamut/pkg/engine"
+	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/postgres"
 )
-
-const lease = 2 * time.Second
 
 // cluster is an API with its private PostgreSQL and three workers, each a
 // process that the test started.
 type cluster struct {
 	t              *testing.T
+	lease          time.Duration
 	data, database string
 	client         *client.Client
 	workers        [3]*process
@@ -28,10 +30,12 @@ type cluster struct {
 
 	// begun maps a job's id to the worker that last started it.
 	begun sync.Map
+	// undisturbed holds the output of each spec when it is left alone.
+	undisturbed map[string]*engine.Output
 }
 
-func newCluster(t *testing.T) *cluster {
-	c := &cluster{t: t, data: t.TempDir()}
+func newCluster(t *testing.T, lease time.Duration) *cluster {
+	c := &cluster{t: t, lease: lease, data: t.TempDir(), undisturbed: map[string]*engine.Output{}}
 	api := c.start("", "serving the API", func(entry) {}, "serve", "--listen", "127.0.0.1:0", "--jobs", "0", "--data", c.data)
 	c.client = client.New(api.url, "")
 	c.client.Patience = time.Minute
@@ -78,7 +82,26 @@ func (c *cluster) startWorker(i int) {
 		if e.Msg == "job started" {
 			c.begun.Store(e.Job, i)
 		}
-	}, "worker", "--jobs", "1", "--lease", lease.String(), "--turn", "2s", "--log-level", "debug")
+	}, "worker", "--jobs", "1", "--lease", c.lease.String(), "--turn", "2s", "--log-level", "debug")
+}
+
+// verify waits for a job, which must succeed with the files of an undisturbed run.
+func (c *cluster) verify(id, spec string) job.Status {
+	ctx := c.t.Context()
+	status, err := c.client.Wait(ctx, id)
+	if err != nil || status.State != job.Succeeded {
+		c.t.Fatalf("job %s is %s: %s %v\n%.200s", id, status.State, status.Error, err, spec)
+	}
+	if c.undisturbed[spec] == nil {
+		c.undisturbed[spec], err = engine.Run(ctx, []byte(spec), engine.Inputs{}, engine.Env{})
+		c.check(err)
+	}
+	for name, want := range c.undisturbed[spec].Files {
+		if got, err := c.client.File(ctx, id, name); err != nil || !bytes.Equal(got, want) {
+			c.t.Errorf("%s of job %s differs after %d starts: %v\n%.200s", name, id, status.Starts, err, spec)
+		}
+	}
+	return status
 }
 
 // workerOf waits for a job to start, and returns the worker that has it.
@@ -115,7 +138,7 @@ func (c *cluster) freeze(i int) {
 	c.signal(i, syscall.SIGSTOP)
 	worker := c.workers[i]
 	c.frozen[i].Go(func() {
-		time.Sleep(2 * lease)
+		time.Sleep(2 * c.lease)
 		if err := worker.Signal(syscall.SIGCONT); err != nil {
 			c.t.Error(err)
 		}

@@ -38,6 +38,7 @@ type process struct {
 // entry is a line of a process's log.
 type entry struct {
 	Level, Msg, URL, Job, Error string
+	line                        string
 }
 
 // start runs gamut on the given database, or on its private one if that is
@@ -60,7 +61,7 @@ func start(ctx context.Context, binary, database, ready string, see func(entry),
 	go func() {
 		defer close(p.exited)
 		readLog(log, func(e entry) {
-			if last = e; e.Msg == ready {
+			if last = e; e.Msg == ready && len(started) == 0 {
 				started <- e.URL
 			}
 			see(e)
@@ -83,6 +84,7 @@ func readLog(log io.Reader, see func(entry)) {
 		if json.Unmarshal(lines.Bytes(), &e) != nil {
 			e = entry{Level: "ERROR", Msg: lines.Text()}
 		}
+		e.line = lines.Text()
 		see(e)
 	}
 }

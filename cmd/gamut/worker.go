@@ -62,7 +62,7 @@ func (p *process) register(flags *pflag.FlagSet) {
 	p.worker = worker.Defaults()
 	w := &p.worker
 	flags.StringVar(&p.metricsListen, "metrics-listen", "", "an `address` of their own for the metrics and probes, which need no token")
-	flags.IntVar(&w.Jobs, "jobs", w.Jobs, "long jobs to run at once, beside twice as many short ones")
+	flags.IntVar(&w.Jobs, "jobs", w.Jobs, "long jobs to run at once; short and new ones have slots of their own")
 	flags.Var((*api.Size)(&w.Memory), "memory", "the memory that the running jobs may plan to use")
 	flags.DurationVar(&w.Lease, "lease", w.Lease, "how long a silent worker keeps its jobs")
 	flags.DurationVar(&w.Turn, "turn", w.Turn, "how long a long job runs before it makes way for a waiting one")

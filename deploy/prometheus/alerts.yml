@@ -47,7 +47,7 @@ groups:
       - alert: GamutQueueStalled
         expr: |
           max by (lane) (gamut_queue_age_seconds{lane="short"}) > 60
-            or max by (lane) (gamut_queue_age_seconds{lane="long"}) > 1800
+            or max by (lane) (gamut_queue_age_seconds{lane!="short"}) > 1800
         for: 5m
         labels: {severity: warning}
         annotations:

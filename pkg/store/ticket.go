@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
+	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/engine"
 )
 
@@ -13,23 +14,37 @@ import (
 // wait behind long ones.
 type Lane string
 
-// The lanes. A job that turns out to be long moves at a checkpoint.
+// The lanes. A job that turns out to be long moves there at a checkpoint.
 const (
+	// Short is for jobs that are plainly small.
 	Short Lane = "short"
+	// Trial is for jobs whose length shows only when they run. Thirty thousand
+	// runs take a millisecond of one model and an hour of another.
+	Trial Lane = "trial"
 	Long  Lane = "long"
 )
 
-// A job that plans more than any of these starts in the long lane.
+// The most that a job may plan and still start in each lane.
 const (
 	shortRuns    = 2000
-	shortSeconds = 2
-	shortMemory  = 256 << 20
+	shortSeconds = 1
+	shortMemory  = 4 << 20
+	trialRuns    = 1_000_000
+	trialMemory  = 256 << 20
 )
 
 func laneOf(plan *engine.Plan) Lane {
-	manyRuns := plan.Runs > shortRuns && !plan.Traits.External
-	if manyRuns || plan.Spec.Budget.Seconds > shortSeconds || plan.Bytes > shortMemory {
+	runs := plan.Runs
+	if plan.Traits.External {
+		runs = 0 // they are made elsewhere
+	}
+	// A model's workspace is a ceiling, and says little of how long its job takes.
+	data := plan.Bytes - plan.Traits.Bytes
+	switch {
+	case runs > trialRuns, plan.Bytes > trialMemory:
 		return Long
+	case runs > shortRuns, data > shortMemory, plan.Spec.Budget.Seconds > shortSeconds, plan.Spec.Method == string(design.Exact):
+		return Trial
 	}
 	return Short
 }

@@ -97,7 +97,7 @@ func (s *Store) Expire(ctx context.Context, age time.Duration) (int64, error) {
 func (s *Store) Backlog(ctx context.Context) ([]metrics.Backlog, error) {
 	rows, err := s.pool.Query(ctx, `
 		SELECT s, l, n, coalesce(now() - since, '0')
-		FROM unnest('{queued,running,waiting}'::text[]) AS s, unnest('{short,long}'::text[]) AS l, LATERAL (
+		FROM unnest('{queued,running,waiting}'::text[]) AS s, unnest('{short,trial,long}'::text[]) AS l, LATERAL (
 			SELECT count(*) AS n, min(queued_at) AS since FROM jobs WHERE finished_at IS NULL AND state = s AND lane = l) AS counted`)
 	if err != nil {
 		return nil, err

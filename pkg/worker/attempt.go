@@ -17,12 +17,11 @@ import (
 	"github.com/gamut-sim/gamut/pkg/store"
 )
 
-const (
-	// progressInterval is the longest between renewals, which carry progress.
-	progressInterval = 500 * time.Millisecond
-	// shortTurn is how long a job may run before it leaves the short lane.
-	shortTurn = 1500 * time.Millisecond
-)
+// progressInterval is the longest between renewals, which carry progress.
+const progressInterval = 500 * time.Millisecond
+
+// firstTurns say how long a job may run before it leaves for the long lane.
+var firstTurns = map[store.Lane]time.Duration{store.Short: 1500 * time.Millisecond, store.Trial: 3 * time.Second}
 
 // errMakeWay stops a job that has just saved a checkpoint.
 var errMakeWay = errors.New("the job makes way for others")
@@ -151,8 +150,8 @@ func (a *attempt) Save(ctx context.Context, checkpoint []byte) error {
 
 func (a *attempt) turnIsOver(ctx context.Context) bool {
 	ran := time.Since(a.began)
-	if a.lane == store.Short {
-		return ran > shortTurn
+	if turn, ok := firstTurns[a.lane]; ok {
+		return ran > turn
 	}
 	higher, equal, err := a.lease.Rivals(ctx)
 	return err == nil && (higher || equal && ran > a.config.Turn)

@@ -30,12 +30,10 @@ type budget struct {
 
 func newRoom(memory int64, m *metrics.Metrics) *room {
 	m.MemoryBudget.Set(float64(memory))
-	short := memory / 4
+	part := func(bytes int64) budget { return budget{bytes, semaphore.NewWeighted(bytes)} }
+	eighth := memory / 8
 	return &room{
-		budgets: map[store.Lane]budget{
-			store.Short: {short, semaphore.NewWeighted(short)},
-			store.Long:  {memory - short, semaphore.NewWeighted(memory - short)},
-		},
+		budgets: map[store.Lane]budget{store.Short: part(eighth), store.Trial: part(eighth), store.Long: part(memory - 2*eighth)},
 		suspect: semaphore.NewWeighted(1),
 		metrics: m,
 	}

@@ -22,8 +22,8 @@ import (
 
 // Config sizes a worker. Start from [Defaults].
 type Config struct {
-	// Jobs is how many long jobs run at once. Twice as many short ones run
-	// beside them, and all share the cores.
+	// Jobs is how many long jobs run at once. As many on trial and twice as
+	// many short ones run beside them, and all share the cores.
 	Jobs int
 	// Memory is the most that the running jobs may plan to use, in bytes.
 	Memory int64
@@ -42,12 +42,18 @@ func Defaults() Config {
 }
 
 func (c Config) slots() map[store.Lane]int {
-	return map[store.Lane]int{store.Long: c.Jobs, store.Short: 2 * c.Jobs}
+	return map[store.Lane]int{store.Long: c.Jobs, store.Trial: c.Jobs, store.Short: 2 * c.Jobs}
 }
 
 // ShareCores keeps the process's jobs from crowding out its requests and its
 // lease renewals. A program calls it once, before it starts any work.
-func (c Config) ShareCores() { parallel.Share(c.slots()[store.Long] + c.slots()[store.Short]) }
+func (c Config) ShareCores() {
+	jobs := 0
+	for _, slots := range c.slots() {
+		jobs += slots
+	}
+	parallel.Share(jobs)
+}
 
 // handOverTime is how long a stopping worker gives its jobs to save themselves.
 // What has not stopped by then resumes when its lease runs out.

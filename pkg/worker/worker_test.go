@@ -29,6 +29,8 @@ type rig struct {
 	database *pgtest.Database
 	// starts gets each job as a worker starts or resumes it.
 	starts chan *played
+	// retention is that of the workers started from now on.
+	retention time.Duration
 }
 
 // played is a running job, which returns what it is sent.
@@ -60,7 +62,7 @@ func (r *rig) check(err error) {
 
 // work starts a worker with one long slot. stop does not wait for it.
 func (r *rig) work(turn time.Duration) (stop func()) {
-	config := Config{Jobs: 1, Memory: Defaults().Memory, Lease: time.Minute, Turn: turn}
+	config := Config{Jobs: 1, Memory: Defaults().Memory, Lease: time.Minute, Turn: turn, Retention: r.retention}
 	w := New(config, r.store, metrics.New(r.store.Backlog), slog.New(slog.NewTextHandler(r.t.Output(), nil)))
 	w.compute = func(plan *engine.Plan, ctx context.Context, env engine.Env) (*engine.Output, error) {
 		p := &played{env, ctx, *plan.Spec.Seed, make(chan error, 1)}
@@ -89,8 +91,8 @@ func (r *rig) work(turn time.Duration) (stop func()) {
 // submit queues a job that is known by its seed.
 func (r *rig) submit(seed int64, lane store.Lane, priority job.Priority) string {
 	r.t.Helper()
-	spec := fmt.Appendf(nil, `{kind: simulate, seed: %d, points: {lhs: %d}, parameters: [{name: a, min: 0, max: 1}], model: {outputs: [{name: y, value: a}]}}`,
-		seed, map[store.Lane]int{store.Short: 2, store.Long: 5000}[lane])
+	spec := fmt.Appendf(nil, `{kind: simulate, seed: %d, points: {lhs: 2}, replicates: %d, parameters: [{name: a, min: 0, max: 1}], model: {outputs: [{name: y, value: a}]}}`,
+		seed, map[store.Lane]int{store.Short: 1, store.Trial: 5000, store.Long: 5_000_000}[lane])
 	status, _, err := r.store.Submit(r.t.Context(), store.Submission{Owner: store.LocalOwner, Spec: spec, Priority: priority, MaxQueued: 100})
 	r.check(err)
 	return status.ID
@@ -184,15 +186,22 @@ func TestPrioritiesAndShortJobsGoFirst(t *testing.T) {
 	r.work(time.Hour)
 	normal := r.next(2)
 
+	// A job of unknown length is tried at once, and a short one waits for neither.
+	r.submit(5, store.Trial, job.Low)
+	tried := r.next(5)
+	r.submit(6, store.Trial, job.Low)
 	short := r.submit(3, store.Short, job.Low)
 	r.next(3).end <- nil
 	r.until(short, job.Succeeded)
+	r.saveUntilStopped(tried)
+	r.next(6).end <- nil
 
 	r.submit(4, store.Long, job.High)
 	r.saveUntilStopped(normal)
 	r.next(4).end <- nil
 	r.resumed(2).end <- nil
-	r.next(1)
+	r.next(1).end <- nil
+	r.resumed(5)
 }
 
 func TestLongJobsTakeTurns(t *testing.T) {
@@ -244,4 +253,26 @@ func TestAResultOutlastsAnOutage(t *testing.T) {
 	if status := r.until(id, job.Succeeded); status.Starts != 1 {
 		t.Errorf("the job was started %d times", status.Starts)
 	}
+}
+
+func TestRetentionIsAppliedOnlyWhenSet(t *testing.T) {
+	r := newRig(t)
+	id := r.submit(1, store.Short, job.Normal)
+	_, err := r.store.Cancel(t.Context(), store.LocalOwner, id)
+	r.check(err)
+	r.database.Exec(t, `UPDATE jobs SET finished_at = now() - interval '10 years'`)
+	r.work(time.Hour)
+	later := r.submit(2, store.Short, job.Normal)
+	r.next(2).end <- nil
+	r.until(later, job.Succeeded)
+	r.until(id, job.Cancelled)
+
+	r.retention = time.Hour
+	r.work(time.Hour)
+	for began := time.Now(); !errors.Is(err, store.ErrNotFound); time.Sleep(5 * time.Millisecond) {
+		if _, err = r.store.Job(t.Context(), store.LocalOwner, id); time.Since(began) > time.Minute {
+			t.Fatal("the old job was kept")
+		}
+	}
+	r.until(later, job.Succeeded)
 }
