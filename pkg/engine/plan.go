@@ -116,11 +116,27 @@ func (p *planner) readModel(ctx context.Context) {
 	}
 	s, err := space.New(spec.Parameters, spec.Constraints)
 	if !p.ok("", err) || !p.ok("", s.Check(ctx)) {
+		p.checkModelAlone(ctx)
 		return
 	}
 	p.Space = s
 	if spec.Model != nil {
 		p.model, p.Traits, err = models.Compile(ctx, spec.Model, s, p.openTable)
+		p.ok("model", err)
+	}
+}
+
+// checkModelAlone lists the model's faults when the space has some too. A plain
+// range stands in for each range that is at fault.
+func (p *planner) checkModelAlone(ctx context.Context) {
+	parameters := slices.Clone(p.Spec.Parameters)
+	for i, given := range parameters {
+		if _, err := space.New(parameters[i:i+1], nil); err != nil && given.Choices == nil {
+			parameters[i] = space.Parameter{Name: given.Name, Min: new(0.0), Max: new(1.0)}
+		}
+	}
+	if s, err := space.New(parameters, nil); err == nil && p.Spec.Model != nil && len(parameters) > 0 {
+		_, _, err = models.Compile(ctx, p.Spec.Model, s, p.openTable)
 		p.ok("model", err)
 	}
 }

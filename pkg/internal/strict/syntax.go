@@ -19,6 +19,7 @@ var slips = []struct {
 	},
 	{regexp.MustCompile(`not allowed|expected`), regexp.MustCompile("(?m)(^ *|[:-])\u00a0"), "has a no-break space; " + retype},
 	{regexp.MustCompile(`not allowed|expected`), regexp.MustCompile(`(?m)^\s*?//`), "starts with //; a comment starts with #"},
+	{regexp.MustCompile(`UTF-8`), regexp.MustCompile(`\x{FFFD}`), "is in another encoding; save the file as UTF-8"},
 }
 
 const retype = "type a plain space in its place"

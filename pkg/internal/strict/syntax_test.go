@@ -13,6 +13,7 @@ func TestSlipsOfTypingAreNamed(t *testing.T) {
 		"a:\u00a01\nb: 2":                  "line 1 has a no-break space",
 		"b:\n\u00a0\u00a0c: 2":             "has a no-break space",
 		"// a note\n{\n\"a\": 1\n}":        "line 1 starts with //",
+		"a: 1\n# caf\xe9\nb: {}":           "line 2 is in another encoding",
 		"b: {c: 10,000}":                   "with no comma",
 	} {
 		var target struct {
