@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/report/internal/chart"
 )
@@ -19,7 +20,7 @@ func (d placement) outline() outline {
 	if len(d.Stages) > 1 {
 		o.sections = append(o.sections, d.stagesSection())
 	}
-	if len(d.History) > 1 {
+	if len(d.History) > 1 && d.Method != design.Greedy {
 		o.sections = append(o.sections, d.searchSection())
 	}
 	o.sections = append(o.sections, emulatorSections(d.Outputs)...)
@@ -126,15 +127,15 @@ func (d placement) stagesFigure(data *source) *figure {
 
 	var stages, errors []float64
 	for _, i := range d.validatedStages() {
-		stages, errors = append(stages, i+1), append(errors, *d.Stages[int(i)].Error)
+		stages, errors = append(stages, i+1), append(errors, 100**d.Stages[int(i)].Error)
 	}
 	if len(errors) > 0 {
 		layers := trace(stages, errors, chart.Vermilion)
-		if target := data.spec().TargetError; target > 0 {
+		if target := 100 * data.spec().TargetError; target > 0 {
 			layers, errors = append(layers, level(x.Min, x.Max, target)), append(slices.Clip(errors), target)
 			f.Legend = []chart.Key{dashedKey("target error")}
 		}
-		f.Panels = append(f.Panels, chart.Panel{X: x, Y: chart.Axis{Label: "error", Scale: chart.Log{}}.Over(errors).Padded(), Layers: layers})
+		f.Panels = append(f.Panels, chart.Panel{X: x, Y: chart.Axis{Label: "error, %", Scale: chart.Log{}}.Over(errors).Padded(), Layers: layers})
 		f.caption.say("The error is the emulator's on runs left out of its fit, over the standard deviation of the output; of several outputs, it is the largest.")
 	}
 	f.arrange(2)

@@ -41,8 +41,10 @@ func (d placement) pointsFigure(data *source) *figure {
 	switch axes := leading(all, mostInputs, d.importance); {
 	case len(axes) == 1:
 		f.Panels, f.Aspect = []chart.Panel{plan.profile(axes[0], d.Scaling != nil)}, 0.42
-		if f.caption.say("The chosen points."); plan.probes != nil {
-			f.caption = prose{"The chosen points, and the variance that they leave at each of the others."}
+		if plan.probes == nil {
+			f.caption.say("The chosen points, stage by stage.")
+		} else {
+			f.caption.say("The chosen points, and the variance that they leave elsewhere.")
 		}
 	case len(axes) == 2:
 		plan.maps(f, axes)
@@ -96,14 +98,16 @@ func stageColumn(s *sheet) string {
 
 // stageBatches gives each stage a colour, or each run of stages if they are many.
 func (d placement) stageBatches(chosen *sheet) (batches []batch) {
-	const mostColours, mostNumbered = 5, 24
+	const mostNumbered = 24
+	// None of these is a shade of the variance.
+	colours := []chart.Colour{chart.Vermilion, chart.GroupColour(9), chart.GroupColour(4), chart.GroupColour(5), chart.Grey}
 	if len(d.Stages) < 2 {
 		return []batch{{chart.Key{Label: "chosen", Colour: chart.Vermilion}, chosen, everyRow}}
 	}
-	stages, together := chosen.numbers(stageColumn(chosen)), (len(d.Stages)+mostColours-1)/mostColours
+	stages, together := chosen.numbers(stageColumn(chosen)), (len(d.Stages)+len(colours)-1)/len(colours)
 	for from := 1; from <= len(d.Stages); from += together {
 		to := min(from+together-1, len(d.Stages))
-		key := chart.Key{Label: fmt.Sprintf("stage %d", from), Colour: chart.GroupColour(len(batches) + 1)}
+		key := chart.Key{Label: fmt.Sprintf("stage %d", from), Colour: colours[len(batches)]}
 		if to > from {
 			key.Label = fmt.Sprintf("stages %d–%d", from, to)
 		} else if together == 1 && d.Size <= mostNumbered && len(d.Inputs) <= 2 {
@@ -222,8 +226,9 @@ func (p sitePlan) marks(position func(*sheet) (x, y []float64)) (layers []chart.
 func (p sitePlan) profile(axis chart.Axis, ordered bool) chart.Panel {
 	panel := chart.Panel{X: roomy(axis)}
 	if p.probes == nil { // the order of choosing is all there is to show
-		panel.Y = roomy(rangeAxis("stage", 0, slices.Max(append(p.chosen.numbers(stageColumn(p.chosen)), 1)), false, true))
-		panel.Layers = p.marks(func(s *sheet) (x, y []float64) { return along(s, axis), s.numbers(stageColumn(s)) })
+		stages := func(s *sheet) []float64 { return s.numbers(stageColumn(s)) }
+		panel.Y = roomy(chart.Axis{Label: "stage", Whole: true}.Over(stages(p.batches[0].sheet), stages(p.chosen)))
+		panel.Layers = p.marks(func(s *sheet) (x, y []float64) { return along(s, axis), stages(s) })
 		return panel
 	}
 	x, variance := along(p.probes, axis), p.probes.numbers(p.probes.last())
@@ -243,12 +248,13 @@ func (p sitePlan) profile(axis chart.Axis, ordered bool) chart.Panel {
 
 // maps adds a panel for each pair of inputs.
 func (p sitePlan) maps(f *figure, axes []chart.Axis) {
-	f.caption.say("The chosen points.")
 	var variance []float64
-	if p.probes != nil {
+	if p.probes == nil {
+		f.caption.say("The chosen points.")
+	} else {
 		variance = p.probes.numbers(p.probes.last())
 		f.Ramp = new(chart.Axis{Label: "remaining variance"}.Over(variance, []float64{0}))
-		f.caption = prose{"The chosen points, over the variance that they leave: the darker, the less is known."}
+		f.caption.say("The chosen points, over the variance that they leave: the darker, the less is known.")
 		if len(axes) > 2 {
 			f.caption.say("It is averaged over the other inputs.")
 		}
@@ -258,6 +264,7 @@ func (p sitePlan) maps(f *figure, axes []chart.Axis) {
 		position := func(s *sheet) (x, y []float64) { return along(s, pair[0]), along(s, pair[1]) }
 		if p.probes != nil {
 			x, y := position(p.probes)
+			panel.X, panel.Y = panel.X.Tiled(x), panel.Y.Tiled(y)
 			panel.Layers = []chart.Layer{chart.Field{X: x, Y: y, Values: variance, Ramp: *f.Ramp, Projected: len(axes) > 2}}
 		}
 		panel.Layers = append(panel.Layers, p.marks(position)...)

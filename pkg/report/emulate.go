@@ -103,12 +103,14 @@ func validationFigure(data *source, outputs []emulator.Summary) *figure {
 			of := func(values []float64) []float64 {
 				return pick(values, func(i int) bool { return (observed[i] < low[i] || observed[i] > high[i]) == (key == outside) })
 			}
+			marks := chart.Marks{X: of(observed), Y: of(predicted), Key: key, Radius: 1.3}
 			if runs.len() <= mostWhiskers {
-				panel.Layers = append(panel.Layers, chart.Whiskers{X: of(observed), Low: of(low), High: of(high), Colour: chart.Faded(key.Colour, 0.5)})
+				marks.Radius = 2.3
+				panel.Layers = append(panel.Layers, chart.Whiskers{X: marks.X, Low: of(low), High: of(high), Colour: chart.Faded(key.Colour, 0.5)})
 			} else {
 				f.Legend[0].Label = "run within its 95% interval"
 			}
-			panel.Layers = append(panel.Layers, chart.Marks{X: of(observed), Y: of(predicted), Key: key, Among: 4 * runs.len()})
+			panel.Layers = append(panel.Layers, marks)
 		}
 		f.Panels = append(f.Panels, panel)
 	}

@@ -37,7 +37,7 @@ func (e exploration) curvesFigure(data *source) *figure {
 	groups := each(batches(data), behavioursOf)
 	for row, o := range first(e.series(), mostSeries) {
 		curves := each(batches(data), func(s *sheet) [][]float64 { return first(s.curves(o.Columns), curvesFor(len(o.Columns))) })
-		y := outputAxis(data, o, o.Name, slices.Concat(curves[:]...)...)
+		y := outputAxis(data, o, o.Name, slices.Concat(curves[:]...)...).Fitted(slices.Concat(curves[learned]...))
 		for side := range curves {
 			panel := chart.Panel{X: seriesAxis(len(o.Columns)), Y: y}
 			for i, curve := range curves[side] {
@@ -70,7 +70,7 @@ func (e exploration) typicalFigure(data *source, o job.ExploredOutput) *figure {
 		}})
 		drawn = append(drawn, low, high, typical)
 	}
-	y := outputAxis(data, o, o.Name, drawn...)
+	y := outputAxis(data, o, o.Name, drawn...).Fitted(slices.Concat(drawn...))
 	for i := range f.Panels {
 		f.Panels[i].Y = y
 	}

@@ -40,8 +40,9 @@ func behavioursOf(s *sheet) []int {
 }
 
 // compare sets the batches side by side, on the same axes: a histogram of one
-// variable, or a row of scatter plots for every two.
-func (f *figure) compare(variables []sides[variable], groups sides[[]int], numbered bool) {
+// variable, or a row of scatter plots for every two. Plots of outputs also
+// number the groups, and show where runs pile up.
+func (f *figure) compare(variables []sides[variable], groups sides[[]int], ofOutputs bool) {
 	f.Columns, f.Aspect = 2, 0.95
 	if len(variables) == 1 {
 		v := variables[0]
@@ -56,8 +57,8 @@ func (f *figure) compare(variables []sides[variable], groups sides[[]int], numbe
 			x, y = variables[i], variables[i+1]
 		}
 		for side := range x {
-			panel := scatter(x[side], y[side], groups[side])
-			if numbered && side == learned {
+			panel := scatter(x[side], y[side], groups[side], ofOutputs)
+			if ofOutputs && side == learned {
 				panel.Layers = append(panel.Layers, badges(x[side], y[side], groups[side])...)
 			}
 			f.Panels = append(f.Panels, panel)
@@ -101,6 +102,7 @@ func (e exploration) outputsFigure(data *source) *figure {
 func (e exploration) outputVariables(data *source) (variables []sides[variable]) {
 	var others []sides[variable]
 	add := func(axis chart.Axis, values sides[[]float64], own bool) {
+		axis = axis.Fitted(values[learned])
 		v := each(values, func(values []float64) variable { return variable{axis, values} })
 		if own && (variable{axis, slices.Concat(values[:]...)}).varies() {
 			variables = append(variables, v)
@@ -155,7 +157,7 @@ func outputAxis(data *source, o job.ExploredOutput, label string, values ...[]fl
 			}
 		}
 	}
-	return axis.Over(all).Fitted(all)
+	return axis.Over(all)
 }
 
 func within(x float64, lo, hi *float64) float64 {

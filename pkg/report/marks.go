@@ -59,9 +59,9 @@ func histogram(v variable, groups []int, bins int) chart.Panel {
 }
 
 // scatter shows each row as a dot in the colour of its group.
-func scatter(x, y variable, groups []int) chart.Panel {
+func scatter(x, y variable, groups []int, piles bool) chart.Panel {
 	unit := steadyRandom().Float64
-	cloud := chart.Cloud{X: x.jittered(unit), Y: y.jittered(unit), Groups: groups, Piles: true}
+	cloud := chart.Cloud{X: x.jittered(unit), Y: y.jittered(unit), Groups: groups, Piles: piles}
 	return chart.Panel{X: x.axis, Y: y.axis, Layers: []chart.Layer{cloud}}
 }
 

@@ -104,7 +104,7 @@ func (s simulation) outputsFigure(data *source, outputs []job.ExploredOutput) *f
 	})
 	for _, o := range shown {
 		mean, low, high := s.interval(runs, o.Columns[0])
-		y := outputAxis(data, o, o.Name, mean, low, high)
+		y := outputAxis(data, o, o.Name, mean, low, high).Fitted(mean)
 		for _, v := range parameters {
 			x, panel := v.values, chart.Panel{X: v.axis, Y: y}
 			if runs.len() > mostWhiskers {

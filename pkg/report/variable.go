@@ -107,7 +107,7 @@ func withoutNaN(values []float64) []float64 {
 
 // binsFor returns how many bins of an axis suit n values.
 func binsFor(a chart.Axis, n int) int {
-	return cmp.Or(levels(a), min(max(int(math.Sqrt(float64(n))/2), 8), 40))
+	return cmp.Or(levels(a), min(max(int(math.Sqrt(float64(n))), 8), 40))
 }
 
 // binOf returns the function that numbers the even bins of an axis. A value

@@ -182,7 +182,7 @@ func (a Axis) FittedWithin(values []float64) Axis {
 	if a.Scale != nil || len(sample) == 0 {
 		return a
 	}
-	span, outliers := a.Max-a.Min, len(sample)/400
+	span, outliers := a.Max-a.Min, len(sample)/70
 	low := min(max(sample[outliers], a.Min+1e-12*span), a.Min+span/50)
 	high := max(min(sample[len(sample)-1-outliers], a.Max-1e-12*span), a.Max-span/50)
 	logged, both := a, a

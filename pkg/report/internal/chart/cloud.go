@@ -50,9 +50,7 @@ func (c Cloud) draw(f *frame) {
 		f.taken = append(f.taken, box(p.at, 2*p.radius(), 2*p.radius()))
 	}
 	for _, p := range piles {
-		if p.share >= namedPile {
-			f.annotate(p.at, p.radius(), fmt.Sprintf("%.0f%%", math.Floor(100*p.share)))
-		}
+		f.annotate(p.at, p.radius(), fmt.Sprintf("%.0f%% of runs", math.Floor(100*p.share+1e-9)))
 	}
 }
 
@@ -100,18 +98,15 @@ type pile struct {
 	share float64
 }
 
-// The least share that makes a pile, and the least that is written beside one.
-const (
-	leastPile = 0.01
-	namedPile = 0.05
-)
+// leastPile is the least share that makes a pile.
+const leastPile = 0.03
 
 func (p pile) radius() vg.Length { return vg.Length(1.2 + 6.3*math.Sqrt(p.share)) }
 
 // findPiles returns the piles, the largest first. One that a larger would cover
 // counts as part of it.
 func findPiles(f *frame, dots []dot) (piles []pile) {
-	const side, leastPoints = 1.5, 5
+	const side, leastPoints = 1, 10
 	count, cellOf := cells(f, side)
 	points := make([]int, count)
 	for _, d := range dots {

@@ -6,13 +6,13 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot/vg"
 )
 
 // Field shades a quantity that is known at some points, and takes the mean of
-// those that coincide. Points that form a fine, even grid are joined into a
-// surface; any others are drawn one by one.
+// those that coincide. Points that form an even grid are joined into a
+// surface, or tiles if it is coarse; any others are drawn one by one. Its axes
+// come from [Axis.Tiled].
 type Field struct {
 	X, Y, Values []float64
 	// Ramp is the figure's.
@@ -20,6 +20,38 @@ type Field struct {
 	// Projected says that the points differ in other ways too. Many such points
 	// are averaged over the cells of a coarse grid.
 	Projected bool
+}
+
+// lines returns the places of the distinct values, in order.
+func (a Axis) lines(values []float64) []float64 {
+	places, place := make([]float64, len(values)), a.Placer()
+	for i, x := range values {
+		places[i] = place(x)
+	}
+	slices.Sort(places)
+	return slices.Compact(places)
+}
+
+// Tiled returns a, widened to hold whole tiles if the values are the lines of a
+// coarse grid.
+func (a Axis) Tiled(values []float64) Axis {
+	if lines := a.lines(values); len(lines) < leastGrid && evenlySpaced(lines) {
+		half := (lines[1] - lines[0]) / 2
+		a.Min, a.Max = a.At(min(lines[0]-half, 0)), a.At(max(lines[len(lines)-1]+half, 1))
+	}
+	return a
+}
+
+// snapped moves values to the nearest line of a grid, unless they are on a coarser one.
+func (a Axis) snapped(values []float64) []float64 {
+	if len(a.lines(values)) <= leastGrid {
+		return values
+	}
+	moved, place := make([]float64, len(values)), a.Placer()
+	for i, x := range values {
+		moved[i] = a.At(math.Round(clamp(place(x))*(leastGrid-1)) / (leastGrid - 1))
+	}
+	return moved
 }
 
 // A reading is the level, from 0 to 1, at one point.
@@ -30,16 +62,15 @@ type reading struct {
 
 func (d Field) draw(f *frame) {
 	if d.Projected && len(d.Values) >= 4*leastGrid*leastGrid {
-		f.surface.paint(f.Rectangle, d.averaged(f).image)
-		return
+		d.X, d.Y = f.xAxis.snapped(d.X), f.yAxis.snapped(d.Y)
 	}
 	readings := d.readings(f)
-	if g, ok := gridOf(readings); ok {
+	if g, ok := gridOf(readings, f.Rectangle); ok {
 		f.surface.paint(g.bounds, g.image)
 		return
 	}
 	area := float64(f.Size().X * f.Size().Y)
-	radius := vg.Length(min(max(0.42*math.Sqrt(area/float64(len(readings))), 1), 6.5))
+	radius := vg.Length(min(max(0.42*math.Sqrt(area/float64(len(readings))), 1), 4))
 	var all []vg.Point
 	var byShade [shades][]vg.Point
 	for _, r := range readings {
@@ -69,28 +100,6 @@ func (d Field) readings(f *frame) (readings []reading) {
 	return readings
 }
 
-// averaged returns the mean level in the cells of a grid. An axis with few
-// values has a cell for each.
-func (d Field) averaged(f *frame) grid {
-	cellsOf := func(values []float64, place func(float64) float64) (count int, cell func(float64) int) {
-		if distinct := slices.Compact(slices.Sorted(slices.Values(values))); len(distinct) < leastGrid {
-			return len(distinct), func(x float64) int { at, _ := slices.BinarySearch(distinct, x); return at }
-		}
-		return leastGrid, func(x float64) int { return int(math.Round(clamp(place(x)) * (leastGrid - 1))) }
-	}
-	across, column := cellsOf(d.X, f.xPlace)
-	up, row := cellsOf(d.Y, f.yPlace)
-	g := grid{across: across, up: up, levels: make([]float64, across*up)}
-	counts, level := make([]float64, len(g.levels)), d.Ramp.Placer()
-	for i, value := range d.Values {
-		at := (up-1-row(d.Y[i]))*across + column(d.X[i])
-		g.levels[at] += clamp(level(value))
-		counts[at]++
-	}
-	floats.Div(g.levels, counts) // an empty cell is NaN
-	return g
-}
-
 // A grid holds levels in rows from the top, with NaN where there is none.
 type grid struct {
 	bounds     vg.Rectangle
@@ -101,7 +110,7 @@ type grid struct {
 // leastGrid is the fewest lines each way that are worth joining.
 const leastGrid = 12
 
-func gridOf(readings []reading) (g grid, ok bool) {
+func gridOf(readings []reading, within vg.Rectangle) (g grid, ok bool) {
 	var xs, ys []vg.Length
 	for _, r := range readings {
 		xs, ys = append(xs, r.at.X), append(ys, r.at.Y)
@@ -113,7 +122,8 @@ func gridOf(readings []reading) (g grid, ok bool) {
 		return g, false
 	}
 	g.across, g.up = len(xs), len(ys)
-	g.bounds = vg.Rectangle{Min: vg.Point{X: xs[0], Y: ys[0]}, Max: vg.Point{X: xs[g.across-1], Y: ys[g.up-1]}}
+	g.bounds.Min.X, g.bounds.Max.X = extent(xs, within.Min.X, within.Max.X)
+	g.bounds.Min.Y, g.bounds.Max.Y = extent(ys, within.Min.Y, within.Max.Y)
 	g.levels = slices.Repeat([]float64{math.NaN()}, g.across*g.up)
 	for _, r := range readings {
 		column, _ := slices.BinarySearch(xs, r.at.X)
@@ -123,13 +133,23 @@ func gridOf(readings []reading) (g grid, ok bool) {
 	return g, true
 }
 
-func evenlySpaced(sorted []vg.Length) bool {
+// extent returns what a grid's lines cover between lo and hi: half a tile more
+// at each end, if they are too few to join.
+func extent(lines []vg.Length, lo, hi vg.Length) (from, to vg.Length) {
+	var half vg.Length
+	if len(lines) < leastGrid {
+		half = (lines[1] - lines[0]) / 2
+	}
+	return max(lines[0]-half, lo), min(lines[len(lines)-1]+half, hi)
+}
+
+func evenlySpaced[T ~float64](sorted []T) bool {
 	for i := 2; i < len(sorted); i++ {
 		if ratio := (sorted[i] - sorted[i-1]) / (sorted[1] - sorted[0]); ratio < 0.95 || ratio > 1.05 {
 			return false
 		}
 	}
-	return len(sorted) >= leastGrid
+	return len(sorted) > 1
 }
 
 // image interpolates between the grid's lines. Beside a hole, it takes the

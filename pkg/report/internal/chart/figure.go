@@ -46,7 +46,7 @@ const (
 	standOff   = 5
 	tickLength = 2.5
 	// overhang is the room beside a panel for half of its last tick's label.
-	overhang = 11
+	overhang = 13
 
 	titleRoom    = 18
 	yLabelRoom   = 13
@@ -87,9 +87,13 @@ func (l *layout) placeColumns() {
 	columns := vg.Length(l.columns)
 	guess := min((widest/columns-usualGutter)*vg.Length(l.Aspect), tallestPanel)
 	l.gutters, l.yTicks = make([]vg.Length, l.columns), make([][]tick, len(l.Panels))
+	shared := true // whether each row has one upright axis
+	for i, p := range l.Panels {
+		shared = shared && p.Y.equal(l.Panels[i-i%l.columns].Y)
+	}
 	for i, p := range l.Panels {
 		gutter := vg.Length(standOff + tickLength)
-		if column := i % l.columns; column == 0 || !p.Y.equal(l.Panels[i-1].Y) {
+		if i%l.columns == 0 || !shared {
 			l.yTicks[i] = p.Y.ticks(guess, true)
 			gutter = yTickRoom(l.yTicks[i]) + yLabelRoom
 		}
@@ -120,14 +124,14 @@ func yTickRoom(ticks []tick) (room vg.Length) {
 func (l *layout) placeRows() {
 	y := vg.Length(margin)
 	for first := 0; first < len(l.Panels); first += l.columns {
-		above := vg.Length(standOff)
+		above, below := vg.Length(standOff), vg.Length(xAxisRoom)
 		for _, p := range l.Panels[first:min(first+l.columns, len(l.Panels))] {
-			if p.Title != "" {
+			if below = max(below, xAxisRoom+p.X.stagger(l.panel.X)); p.Title != "" {
 				above = titleRoom
 			}
 		}
 		l.tops = append(l.tops, y+above)
-		y += above + l.panel.Y + xAxisRoom + rowGap
+		y += above + l.panel.Y + below + rowGap
 	}
 	l.footer = y
 	l.height = vg.Length(math.Ceil(float64(y + l.footerHeight())))

@@ -92,16 +92,17 @@ func (f *frame) drawGrid(xTicks, yTicks []tick) {
 func (f *frame) drawX(ticks []tick) {
 	y := f.Min.Y - standOff
 	lines := [][]vg.Point{segment(f.Min.X, y, f.Max.X, y)}
-	for _, t := range ticks {
-		x := f.at(t.value, 0).X
+	stagger := f.xAxis.stagger(f.Size().X)
+	for i, t := range ticks {
+		x, drop := f.at(t.value, 0).X, stagger*vg.Length(i%2)
 		lines = append(lines, segment(x, y, x, y-tickLength))
 		inset := t.width()/2 - overhang
 		x = max(min(x, f.Max.X-inset), f.Min.X+inset)
-		t.write(f, vg.Point{X: x, Y: f.Min.Y - xTickRoom + 0.5}, alignCentre)
+		t.write(f, vg.Point{X: x, Y: f.Min.Y - xTickRoom - drop + 0.5}, alignCentre)
 	}
 	stroke(f, Grey, hairline, lines...)
 	title := labelPen.fit(f.xAxis.title(), f.Size().X+overhang)
-	labelPen.write(f, title, vg.Point{X: f.Center().X, Y: f.Min.Y - xAxisRoom + 2}, alignCentre)
+	labelPen.write(f, title, vg.Point{X: f.Center().X, Y: f.Min.Y - xAxisRoom - stagger + 2}, alignCentre)
 }
 
 // drawY draws the upright axis, with its labels in the gutter if it has its own.
@@ -115,11 +116,14 @@ func (f *frame) drawY(ticks []tick, labelled bool, gutter vg.Length) {
 		}
 	}
 	stroke(f, Grey, hairline, lines...)
-	if labelled {
+	switch title := oneLine(f.yAxis.title()); {
+	case labelled && labelPen.width(title) < yLabelRoom-2: // a lone I on its side would be a dash
+		labelPen.write(f, title, vg.Point{X: f.Min.X - gutter + 5, Y: f.Center().Y - labelPen.capHeight()/2}, alignCentre)
+	case labelled:
 		f.Push()
 		f.Translate(vg.Point{X: f.Min.X - gutter + labelPen.size - 1, Y: f.Center().Y})
 		f.Rotate(math.Pi / 2)
-		labelPen.write(f, labelPen.fit(f.yAxis.title(), f.Size().Y+2*(margin+standOff)), vg.Point{}, alignCentre)
+		labelPen.write(f, labelPen.fit(title, f.Size().Y+2*(margin+standOff)), vg.Point{}, alignCentre)
 		f.Pop()
 	}
 }

@@ -110,7 +110,7 @@ type Note struct {
 	Text string
 }
 
-func (n Note) draw(f *frame) { f.annotate(f.at(n.X, n.Y), markRadius, n.Text) }
+func (n Note) draw(f *frame) { f.annotate(f.at(n.X, n.Y), badgeRadius, n.Text) }
 
 // Marks draws points that each matter, in the look of a key.
 type Marks struct {
@@ -124,12 +124,13 @@ type Marks struct {
 
 const (
 	markRadius  = 3.4
+	boldRadius  = 4.4
 	badgeRadius = 5.4
 )
 
 func (m Marks) draw(f *frame) {
 	room := math.Sqrt(float64(f.Size().X*f.Size().Y) / float64(max(m.Among, 1)))
-	radius := cmp.Or(m.Radius, vg.Length(min(max(0.13*room, 1.1), markRadius)))
+	radius := cmp.Or(m.Radius, vg.Length(min(max(0.11*room, 1.1), boldRadius)))
 	for i := range m.X {
 		if math.IsNaN(m.X[i]) || math.IsNaN(m.Y[i]) {
 			continue

@@ -81,7 +81,7 @@ type pen struct {
 var (
 	titlePen  = pen{9.5, true, Ink}
 	labelPen  = pen{9, false, Ink}
-	legendPen = pen{8.5, false, Ink}
+	legendPen = pen{8, false, Ink}
 	tickPen   = pen{8, false, rgb(0x434a57)}
 	notePen   = pen{7.5, false, Ink}
 	powerPen  = pen{6, false, tickPen.colour}

@@ -111,6 +111,13 @@ func (s logit) ticks(lo, hi float64, stride int) []tick {
 		if end == 0 {
 			return shortTick(offset)
 		}
+		if math.Abs(offset) < 0.999e-3 { // 0.999999 is written 1−10⁻⁶
+			t, sign := powerTick(offset), ""
+			if offset > 0 {
+				sign = "+"
+			}
+			return tick{end + offset, plainTick(end, -1).text + sign + t.text, t.power}
+		}
 		return plainTick(end+offset, -1)
 	}
 	ticks := []tick{plainTick(s.lo+span/2, -1)}
@@ -155,10 +162,26 @@ func (a Axis) ticks(length vg.Length, upright bool) []tick {
 			return ticks
 		}
 	}
+	var alternate []tick
+	for i := 0; i < len(crowded); i += 2 {
+		alternate = append(alternate, crowded[i])
+	}
+	if len(alternate) > 2 && r.holds(alternate) {
+		return alternate
+	}
 	if ends := []tick{crowded[0], crowded[len(crowded)-1]}; r.clear(ends[0], ends[1], 0.3) {
 		return ends
 	}
 	return crowded[:1]
+}
+
+// stagger returns how far every other label drops, if names would not fit side
+// by side along a level axis.
+func (a Axis) stagger(length vg.Length) vg.Length {
+	if slices.ContainsFunc(a.Names, func(name string) bool { return tickPen.width(name)+3 > length/vg.Length(len(a.Names)) }) {
+		return tickPen.size + 1
+	}
+	return 0
 }
 
 func (a Axis) namedTicks(length vg.Length, upright bool) (ticks []tick) {
@@ -168,6 +191,9 @@ func (a Axis) namedTicks(length vg.Length, upright bool) (ticks []tick) {
 		for _, name := range a.Names {
 			least = max(least, min(tickPen.width(name)+4, 24))
 		}
+	}
+	if !upright && a.stagger(length) > 0 {
+		slot *= 1.7
 	}
 	stride := max(int(math.Ceil(float64(least/slot))), 1)
 	room := slot*vg.Length(stride) - 3
