@@ -22,7 +22,12 @@ from importlib import metadata
 
 os.environ["JAX_PLATFORMS"] = "cpu"
 os.environ["JAX_ENABLE_X64"] = "1"
-os.environ.setdefault("XLA_FLAGS", "--xla_cpu_prefer_vector_width=512")
+# The second flag has XLA compile the whole stepping loop as one kernel, which
+# with small blocks nearly doubles its speed.
+os.environ.setdefault(
+    "XLA_FLAGS",
+    "--xla_cpu_prefer_vector_width=512 --xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=100000000",
+)
 PINNED = hasattr(os, "sched_setaffinity")
 if PINNED:  # before XLA counts the cores
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
@@ -115,7 +120,7 @@ def in_blocks(block: int, tolerance: float) -> Callable[[np.ndarray], jax.Array]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--batch", type=int, default=4096, help="runs, at Sobol points; a multiple of --block")
-    parser.add_argument("--block", type=int, default=128, help="runs that step together")
+    parser.add_argument("--block", type=int, default=8, help="runs that step together")
     parser.add_argument("--tolerance", type=float, default=1e-8)
     parser.add_argument("--seconds", type=float, default=3.0)
     args = parser.parse_args()
