@@ -21,14 +21,14 @@ import (
 )
 
 // patience is for a busy machine. No test that passes waits it out.
-const patience = 40 * time.Second
+const patience = 90 * time.Second
 
 // startBrowser returns the context of a Chromium that can reach only loopback.
 // chromedp turns its sandbox off for root alone.
 func startBrowser(t *testing.T) context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(apitest.Program(t, "chromium", "chromium-browser", "google-chrome")),
-		chromedp.WindowSize(1280, 900), chromedp.DisableGPU,
+		chromedp.WindowSize(1280, 900), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	)
