@@ -844,7 +844,7 @@ components:
           description: Whether the rate falls to zero as training goes on. The default is true.
           type: boolean
         rate:
-          description: The learning rate. The default is 0.003, or 0.001 for the pathwise method.
+          description: The learning rate. The default is 0.003, or 0.0015 for the pathwise method.
           format: double
           type: number
         weight_decay:
