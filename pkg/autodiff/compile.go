@@ -24,7 +24,10 @@ type instruction struct {
 	// The interpreter keeps each result in vector registers. follows says that
 	// the operator's main argument is the result before, and fleeting that no
 	// other reads this result, so that it need not go to memory.
-	follows, fleeting, _ bool
+	follows, fleeting bool
+	// scales marks a product whose second argument is a constant, which is read
+	// once and not for every lane. Loads are what limits the interpreter.
+	scales bool
 	// function is the position of an opaque function.
 	function int32
 	to       int32
@@ -55,8 +58,12 @@ func (g *Graph) Compile(inputs, outputs []Node) *Program {
 func (g *Graph) CompileLoop(inputs, next []Node) *Program {
 	c := g.newCompiler(inputs, next)
 	// A new value goes straight to its place if the old one is dead by then.
+	turn := make([]int, g.Len())
+	for i, n := range c.order {
+		turn[n] = i
+	}
 	for i, n := range next {
-		if old := inputs[i]; c.lastUse[old] <= n {
+		if last := c.lastUse[inputs[i]]; last != forever && turn[last] <= turn[n] {
 			c.home[n] = int32(i)
 		}
 	}
@@ -107,7 +114,7 @@ func (g *Graph) newCompiler(inputs, results []Node) *compiler {
 		c.register[n] = int32(i)
 	}
 	given := func(n Node) bool { return c.register[n] >= 0 }
-	c.order = slices.DeleteFunc(g.reach(results, given), given)
+	c.order = g.schedule(slices.DeleteFunc(g.reach(results, given), given))
 	for _, n := range c.order {
 		for _, arg := range g.Args(n) {
 			c.lastUse[arg] = n
@@ -138,6 +145,12 @@ func (c *compiler) emit(n Node) {
 	args := slices.Clone(c.graph.Args(n))
 	if next.op.commutes() && args[1] == c.last {
 		args[0], args[1] = args[1], args[0]
+	}
+	if next.op == Mul || next.op == MulAdd {
+		if c.graph.Op(args[0]) == Const {
+			args[0], args[1] = args[1], args[0]
+		}
+		next.scales = c.graph.Op(args[1]) == Const
 	}
 	if main := next.op.Main(); len(c.code) > 0 && args[main] == c.last && max(next.op, c.graph.Op(c.last)) < Pow {
 		next.follows = true
@@ -172,6 +185,8 @@ func (c *compiler) finish() *Program {
 		}
 		c.code[i].stretch = stretch
 	}
+	// An operator that is no instruction stands past the end, to stop the interpreter.
+	c.code = append(c.code, instruction{op: Const})[:len(c.code)]
 	return c.Program
 }
 

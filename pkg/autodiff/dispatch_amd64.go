@@ -6,13 +6,14 @@ import (
 	"github.com/gamut-sim/gamut/pkg/internal/isa"
 )
 
-// runArithmetic runs a stretch of instructions that all come before Pow.
+// runArithmetic runs a stretch of instructions that all come before Pow. The
+// interpreter finds its end by the instruction after it.
 func (m *Machine) runArithmetic(code []instruction, n int) {
 	switch first := (*byte)(unsafe.Pointer(&code[0])); isa.Best {
 	case isa.AVX512:
-		interpretAVX512(first, len(code), &m.registers[0][0])
+		interpretAVX512(first, &m.registers[0][0])
 	case isa.AVX2:
-		interpretAVX2(first, len(code), &m.registers[0][0])
+		interpretAVX2(first, &m.registers[0][0])
 	default:
 		m.runEach(code, n)
 	}

@@ -3,7 +3,7 @@
 package autodiff
 
 //go:noescape
-func interpretAVX2(code *byte, count int, registers *float64)
+func interpretAVX2(code *byte, registers *float64)
 
 //go:noescape
-func interpretAVX512(code *byte, count int, registers *float64)
+func interpretAVX512(code *byte, registers *float64)

@@ -2,12 +2,11 @@
 
 #include "textflag.h"
 
-// func interpretAVX2(code *byte, count int, registers *float64)
+// func interpretAVX2(code *byte, registers *float64)
 // Requires: AVX, FMA3
-TEXT ·interpretAVX2(SB), NOSPLIT, $0-24
+TEXT ·interpretAVX2(SB), NOSPLIT, $0-16
 	MOVQ         code+0(FP), AX
-	MOVQ         count+8(FP), CX
-	MOVQ         registers+16(FP), DX
+	MOVQ         registers+8(FP), CX
 	VBROADCASTSD x0<>+0(SB), Y0
 	VBROADCASTSD x0<>+0(SB), Y1
 	VBROADCASTSD x0<>+0(SB), Y2
@@ -18,4798 +17,5101 @@ TEXT ·interpretAVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD x0<>+0(SB), Y7
 	VBROADCASTSD x0<>+0(SB), Y8
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y9
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant1
-	CMPL         BX, $0x00010007
-	JE           variant2
-	CMPL         BX, $0x00000107
-	JE           variant3
-	CMPL         BX, $0x00000007
-	JE           variant4
-	CMPL         BX, $0x00010104
-	JE           variant5
-	CMPL         BX, $0x00010004
-	JE           variant6
-	CMPL         BX, $0x00000104
-	JE           variant7
-	CMPL         BX, $0x00000004
-	JE           variant8
+	MOVL         (AX), DX
 
-search85:
-	CMPB BL, $0x03
-	JE   operator87
-	CMPB BL, $0x02
-	JE   operator88
-	CMPB BL, $0x15
-	JE   operator89
-	CMPB BL, $0x05
-	JE   operator90
-	CMPB BL, $0x06
-	JE   operator91
-	CMPB BL, $0x0b
-	JE   operator92
-	CMPB BL, $0x08
-	JE   operator93
-	CMPB BL, $0x0e
+search93:
+	CMPB DL, $0x07
 	JE   operator94
-	CMPB BL, $0x0a
+	CMPB DL, $0x04
 	JE   operator95
-	CMPB BL, $0x09
+	CMPB DL, $0x03
 	JE   operator96
-	CMPB BL, $0x10
+	CMPB DL, $0x02
 	JE   operator97
-	CMPB BL, $0x0f
+	CMPB DL, $0x15
 	JE   operator98
-	CMPB BL, $0x12
+	CMPB DL, $0x05
 	JE   operator99
-	CMPB BL, $0x01
+	CMPB DL, $0x06
 	JE   operator100
-	CMPB BL, $0x13
+	CMPB DL, $0x0b
 	JE   operator101
-	CMPB BL, $0x14
+	CMPB DL, $0x08
 	JE   operator102
-	CMPB BL, $0x11
+	CMPB DL, $0x0e
 	JE   operator103
-	CMPB BL, $0x0c
+	CMPB DL, $0x0a
 	JE   operator104
-	CMPB BL, $0x0d
+	CMPB DL, $0x09
 	JE   operator105
-
-operator87:
-	CMPL BX, $0x00010103
-	JE   variant9
-	CMPL BX, $0x00010003
-	JE   variant10
-	CMPL BX, $0x00000103
-	JE   variant11
-	CMPL BX, $0x00000003
-	JE   variant12
-
-operator88:
-	CMPL BX, $0x00010102
-	JE   variant13
-	CMPL BX, $0x00010002
-	JE   variant14
-	CMPL BX, $0x00000102
-	JE   variant15
-	CMPL BX, $0x00000002
-	JE   variant16
-
-operator89:
-	CMPL BX, $0x00010115
-	JE   variant17
-	CMPL BX, $0x00010015
-	JE   variant18
-	CMPL BX, $0x00000115
-	JE   variant19
-	CMPL BX, $0x00000015
-	JE   variant20
-
-operator90:
-	CMPL BX, $0x00010105
-	JE   variant21
-	CMPL BX, $0x00010005
-	JE   variant22
-	CMPL BX, $0x00000105
-	JE   variant23
-	CMPL BX, $0x00000005
-	JE   variant24
-
-operator91:
-	CMPL BX, $0x00010106
-	JE   variant25
-	CMPL BX, $0x00010006
-	JE   variant26
-	CMPL BX, $0x00000106
-	JE   variant27
-	CMPL BX, $0x00000006
-	JE   variant28
-
-operator92:
-	CMPL BX, $0x0001010b
-	JE   variant29
-	CMPL BX, $0x0001000b
-	JE   variant30
-	CMPL BX, $0x0000010b
-	JE   variant31
-	CMPL BX, $0x0000000b
-	JE   variant32
-
-operator93:
-	CMPL BX, $0x00010108
-	JE   variant33
-	CMPL BX, $0x00010008
-	JE   variant34
-	CMPL BX, $0x00000108
-	JE   variant35
-	CMPL BX, $0x00000008
-	JE   variant36
+	CMPB DL, $0x10
+	JE   operator106
+	CMPB DL, $0x0f
+	JE   operator107
+	CMPB DL, $0x12
+	JE   operator108
+	CMPB DL, $0x01
+	JE   operator109
+	CMPB DL, $0x13
+	JE   operator110
+	CMPB DL, $0x14
+	JE   operator111
+	CMPB DL, $0x11
+	JE   operator112
+	CMPB DL, $0x0c
+	JE   operator113
+	CMPB DL, $0x0d
+	JE   operator114
+	VZEROUPPER
+	RET
 
 operator94:
-	CMPL BX, $0x0001010e
-	JE   variant37
-	CMPL BX, $0x0001000e
-	JE   variant38
-	CMPL BX, $0x0000010e
-	JE   variant39
-	CMPL BX, $0x0000000e
-	JE   variant40
-
-operator95:
-	CMPL BX, $0x0001010a
-	JE   variant41
-	CMPL BX, $0x0001000a
-	JE   variant42
-	CMPL BX, $0x0000010a
-	JE   variant43
-	CMPL BX, $0x0000000a
-	JE   variant44
-
-operator96:
-	CMPL BX, $0x00010109
-	JE   variant45
-	CMPL BX, $0x00010009
-	JE   variant46
-	CMPL BX, $0x00000109
-	JE   variant47
-	CMPL BX, $0x00000009
-	JE   variant48
-
-operator97:
-	CMPL BX, $0x00010110
-	JE   variant49
-	CMPL BX, $0x00010010
-	JE   variant50
-	CMPL BX, $0x00000110
-	JE   variant51
-	CMPL BX, $0x00000010
-	JE   variant52
-
-operator98:
-	CMPL BX, $0x0001010f
-	JE   variant53
-	CMPL BX, $0x0001000f
-	JE   variant54
-	CMPL BX, $0x0000010f
-	JE   variant55
-	CMPL BX, $0x0000000f
-	JE   variant56
-
-operator99:
-	CMPL BX, $0x00010112
-	JE   variant57
-	CMPL BX, $0x00010012
-	JE   variant58
-	CMPL BX, $0x00000112
-	JE   variant59
-	CMPL BX, $0x00000012
-	JE   variant60
-
-operator100:
-	CMPL BX, $0x00010101
-	JE   variant61
-	CMPL BX, $0x00010001
-	JE   variant62
-	CMPL BX, $0x00000101
-	JE   variant63
-	CMPL BX, $0x00000001
-	JE   variant64
-
-operator101:
-	CMPL BX, $0x00010113
-	JE   variant65
-	CMPL BX, $0x00010013
-	JE   variant66
-	CMPL BX, $0x00000113
-	JE   variant67
-	CMPL BX, $0x00000013
-	JE   variant68
-
-operator102:
-	CMPL BX, $0x00010114
-	JE   variant69
-	CMPL BX, $0x00010014
-	JE   variant70
-	CMPL BX, $0x00000114
-	JE   variant71
-	CMPL BX, $0x00000014
-	JE   variant72
-
-operator103:
-	CMPL BX, $0x00010111
-	JE   variant73
-	CMPL BX, $0x00010011
-	JE   variant74
-	CMPL BX, $0x00000111
-	JE   variant75
-	CMPL BX, $0x00000011
-	JE   variant76
-
-operator104:
-	CMPL BX, $0x0001010c
-	JE   variant77
-	CMPL BX, $0x0001000c
-	JE   variant78
-	CMPL BX, $0x0000010c
-	JE   variant79
-	CMPL BX, $0x0000000c
-	JE   variant80
-
-operator105:
-	CMPL BX, $0x0001010d
-	JE   variant81
-	CMPL BX, $0x0001000d
-	JE   variant82
-	CMPL BX, $0x0000010d
-	JE   variant83
-	CMPL BX, $0x0000000d
-	JE   variant84
-	JMP  done86
-
-variant1:
-	MOVL        12(AX), BX
-	SHLQ        $0x08, BX
-	MOVL        16(AX), SI
-	SHLQ        $0x08, SI
-	VMOVUPD     (DX)(BX*1), Y10
-	VFMADD231PD (DX)(SI*1), Y10, Y0
-	VMOVUPD     32(DX)(BX*1), Y10
-	VFMADD231PD 32(DX)(SI*1), Y10, Y1
-	VMOVUPD     64(DX)(BX*1), Y10
-	VFMADD231PD 64(DX)(SI*1), Y10, Y2
-	VMOVUPD     96(DX)(BX*1), Y10
-	VFMADD231PD 96(DX)(SI*1), Y10, Y3
-	VMOVUPD     128(DX)(BX*1), Y10
-	VFMADD231PD 128(DX)(SI*1), Y10, Y4
-	VMOVUPD     160(DX)(BX*1), Y10
-	VFMADD231PD 160(DX)(SI*1), Y10, Y5
-	VMOVUPD     192(DX)(BX*1), Y10
-	VFMADD231PD 192(DX)(SI*1), Y10, Y6
-	VMOVUPD     224(DX)(BX*1), Y10
-	VFMADD231PD 224(DX)(SI*1), Y10, Y7
-	DECQ        CX
-	JZ          done86
-	ADDQ        $+28, AX
-	MOVL        (AX), BX
-	CMPL        BX, $0x00010107
-	JE          variant1
-	CMPL        BX, $0x00010007
+	CMPL        DX, $0x01000007
 	JE          variant2
-	CMPL        BX, $0x00000107
+	CMPL        DX, $0x00010007
 	JE          variant3
-	CMPL        BX, $0x00000007
+	CMPL        DX, $0x01010007
 	JE          variant4
-	CMPL        BX, $0x00010104
+	CMPL        DX, $0x00000107
 	JE          variant5
-	CMPL        BX, $0x00010004
+	CMPL        DX, $0x01000107
 	JE          variant6
-	CMPL        BX, $0x00000104
+	CMPL        DX, $0x00010107
 	JE          variant7
-	CMPL        BX, $0x00000004
+	CMPL        DX, $0x01010107
 	JE          variant8
-	JMP         search85
-
-variant2:
+	MOVL        8(AX), DX
+	SHLQ        $0x08, DX
 	MOVL        12(AX), BX
 	SHLQ        $0x08, BX
 	MOVL        16(AX), SI
 	SHLQ        $0x08, SI
 	MOVL        20(AX), DI
 	SHLQ        $0x08, DI
-	VMOVUPD     (DX)(DI*1), Y0
-	VMOVUPD     (DX)(BX*1), Y1
-	VFMADD231PD (DX)(SI*1), Y1, Y0
-	VMOVUPD     32(DX)(DI*1), Y1
-	VMOVUPD     32(DX)(BX*1), Y2
-	VFMADD231PD 32(DX)(SI*1), Y2, Y1
-	VMOVUPD     64(DX)(DI*1), Y2
-	VMOVUPD     64(DX)(BX*1), Y3
-	VFMADD231PD 64(DX)(SI*1), Y3, Y2
-	VMOVUPD     96(DX)(DI*1), Y3
-	VMOVUPD     96(DX)(BX*1), Y4
-	VFMADD231PD 96(DX)(SI*1), Y4, Y3
-	VMOVUPD     128(DX)(DI*1), Y4
-	VMOVUPD     128(DX)(BX*1), Y5
-	VFMADD231PD 128(DX)(SI*1), Y5, Y4
-	VMOVUPD     160(DX)(DI*1), Y5
-	VMOVUPD     160(DX)(BX*1), Y6
-	VFMADD231PD 160(DX)(SI*1), Y6, Y5
-	VMOVUPD     192(DX)(DI*1), Y6
-	VMOVUPD     192(DX)(BX*1), Y7
-	VFMADD231PD 192(DX)(SI*1), Y7, Y6
-	VMOVUPD     224(DX)(DI*1), Y7
-	VMOVUPD     224(DX)(BX*1), Y10
-	VFMADD231PD 224(DX)(SI*1), Y10, Y7
-	DECQ        CX
-	JZ          done86
+	VMOVUPD     (CX)(DI*1), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (CX)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (CX)(DX*1)
+	VMOVUPD     32(CX)(DI*1), Y1
+	VMOVUPD     32(CX)(SI*1), Y2
+	VFMADD231PD 32(CX)(BX*1), Y2, Y1
+	VMOVUPD     Y1, 32(CX)(DX*1)
+	VMOVUPD     64(CX)(DI*1), Y2
+	VMOVUPD     64(CX)(SI*1), Y3
+	VFMADD231PD 64(CX)(BX*1), Y3, Y2
+	VMOVUPD     Y2, 64(CX)(DX*1)
+	VMOVUPD     96(CX)(DI*1), Y3
+	VMOVUPD     96(CX)(SI*1), Y4
+	VFMADD231PD 96(CX)(BX*1), Y4, Y3
+	VMOVUPD     Y3, 96(CX)(DX*1)
+	VMOVUPD     128(CX)(DI*1), Y4
+	VMOVUPD     128(CX)(SI*1), Y5
+	VFMADD231PD 128(CX)(BX*1), Y5, Y4
+	VMOVUPD     Y4, 128(CX)(DX*1)
+	VMOVUPD     160(CX)(DI*1), Y5
+	VMOVUPD     160(CX)(SI*1), Y6
+	VFMADD231PD 160(CX)(BX*1), Y6, Y5
+	VMOVUPD     Y5, 160(CX)(DX*1)
+	VMOVUPD     192(CX)(DI*1), Y6
+	VMOVUPD     192(CX)(SI*1), Y7
+	VFMADD231PD 192(CX)(BX*1), Y7, Y6
+	VMOVUPD     Y6, 192(CX)(DX*1)
+	VMOVUPD     224(CX)(DI*1), Y7
+	VMOVUPD     224(CX)(SI*1), Y10
+	VFMADD231PD 224(CX)(BX*1), Y10, Y7
+	VMOVUPD     Y7, 224(CX)(DX*1)
 	ADDQ        $+28, AX
-	MOVL        (AX), BX
-	CMPL        BX, $0x00010107
-	JE          variant1
-	CMPL        BX, $0x00010007
-	JE          variant2
-	CMPL        BX, $0x00000107
-	JE          variant3
-	CMPL        BX, $0x00000007
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010007
 	JE          variant4
-	CMPL        BX, $0x00010104
-	JE          variant5
-	CMPL        BX, $0x00010004
-	JE          variant6
-	CMPL        BX, $0x00000104
-	JE          variant7
-	CMPL        BX, $0x00000004
-	JE          variant8
-	JMP         search85
+	CMPL        DX, $0x00010004
+	JE          variant11
+	CMPL        DX, $0x00000004
+	JE          variant9
+	CMPL        DX, $0x00000104
+	JE          variant13
+	CMPL        DX, $0x01000007
+	JE          variant2
+	CMPL        DX, $0x00000015
+	JE          variant25
+	CMPL        DX, $0x00010104
+	JE          variant15
+	CMPL        DX, $0x00000003
+	JE          variant17
+	CMPL        DX, $0x00010007
+	JE          variant3
+	JMP         search93
+
+variant2:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	MOVL         16(AX), SI
+	SHLQ         $0x08, SI
+	MOVL         20(AX), DI
+	SHLQ         $0x08, DI
+	VBROADCASTSD (CX)(SI*1), Y10
+	VMOVUPD      (CX)(DI*1), Y0
+	VFMADD231PD  (CX)(BX*1), Y10, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VMOVUPD      32(CX)(DI*1), Y1
+	VFMADD231PD  32(CX)(BX*1), Y10, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
+	VMOVUPD      64(CX)(DI*1), Y2
+	VFMADD231PD  64(CX)(BX*1), Y10, Y2
+	VMOVUPD      Y2, 64(CX)(DX*1)
+	VMOVUPD      96(CX)(DI*1), Y3
+	VFMADD231PD  96(CX)(BX*1), Y10, Y3
+	VMOVUPD      Y3, 96(CX)(DX*1)
+	VMOVUPD      128(CX)(DI*1), Y4
+	VFMADD231PD  128(CX)(BX*1), Y10, Y4
+	VMOVUPD      Y4, 128(CX)(DX*1)
+	VMOVUPD      160(CX)(DI*1), Y5
+	VFMADD231PD  160(CX)(BX*1), Y10, Y5
+	VMOVUPD      Y5, 160(CX)(DX*1)
+	VMOVUPD      192(CX)(DI*1), Y6
+	VFMADD231PD  192(CX)(BX*1), Y10, Y6
+	VMOVUPD      Y6, 192(CX)(DX*1)
+	VMOVUPD      224(CX)(DI*1), Y7
+	VFMADD231PD  224(CX)(BX*1), Y10, Y7
+	VMOVUPD      Y7, 224(CX)(DX*1)
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant4
+	CMPL         DX, $0x00010004
+	JE           variant11
+	CMPL         DX, $0x00000004
+	JE           variant9
+	CMPL         DX, $0x00000104
+	JE           variant13
+	CMPL         DX, $0x01000007
+	JE           variant2
+	CMPL         DX, $0x00000015
+	JE           variant25
+	CMPL         DX, $0x00010104
+	JE           variant15
+	CMPL         DX, $0x00000003
+	JE           variant17
+	CMPL         DX, $0x00010007
+	JE           variant3
+	JMP          search93
 
 variant3:
-	MOVL        8(AX), BX
+	MOVL        12(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        16(AX), BX
 	SHLQ        $0x08, BX
-	MOVL        12(AX), SI
+	MOVL        20(AX), SI
 	SHLQ        $0x08, SI
-	MOVL        16(AX), DI
-	SHLQ        $0x08, DI
-	VMOVUPD     (DX)(SI*1), Y10
-	VFMADD231PD (DX)(DI*1), Y10, Y0
-	VMOVUPD     Y0, (DX)(BX*1)
-	VMOVUPD     32(DX)(SI*1), Y10
-	VFMADD231PD 32(DX)(DI*1), Y10, Y1
-	VMOVUPD     Y1, 32(DX)(BX*1)
-	VMOVUPD     64(DX)(SI*1), Y10
-	VFMADD231PD 64(DX)(DI*1), Y10, Y2
-	VMOVUPD     Y2, 64(DX)(BX*1)
-	VMOVUPD     96(DX)(SI*1), Y10
-	VFMADD231PD 96(DX)(DI*1), Y10, Y3
-	VMOVUPD     Y3, 96(DX)(BX*1)
-	VMOVUPD     128(DX)(SI*1), Y10
-	VFMADD231PD 128(DX)(DI*1), Y10, Y4
-	VMOVUPD     Y4, 128(DX)(BX*1)
-	VMOVUPD     160(DX)(SI*1), Y10
-	VFMADD231PD 160(DX)(DI*1), Y10, Y5
-	VMOVUPD     Y5, 160(DX)(BX*1)
-	VMOVUPD     192(DX)(SI*1), Y10
-	VFMADD231PD 192(DX)(DI*1), Y10, Y6
-	VMOVUPD     Y6, 192(DX)(BX*1)
-	VMOVUPD     224(DX)(SI*1), Y10
-	VFMADD231PD 224(DX)(DI*1), Y10, Y7
-	VMOVUPD     Y7, 224(DX)(BX*1)
-	DECQ        CX
-	JZ          done86
+	VMOVUPD     (CX)(SI*1), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (CX)(DX*1), Y1, Y0
+	VMOVUPD     32(CX)(SI*1), Y1
+	VMOVUPD     32(CX)(BX*1), Y2
+	VFMADD231PD 32(CX)(DX*1), Y2, Y1
+	VMOVUPD     64(CX)(SI*1), Y2
+	VMOVUPD     64(CX)(BX*1), Y3
+	VFMADD231PD 64(CX)(DX*1), Y3, Y2
+	VMOVUPD     96(CX)(SI*1), Y3
+	VMOVUPD     96(CX)(BX*1), Y4
+	VFMADD231PD 96(CX)(DX*1), Y4, Y3
+	VMOVUPD     128(CX)(SI*1), Y4
+	VMOVUPD     128(CX)(BX*1), Y5
+	VFMADD231PD 128(CX)(DX*1), Y5, Y4
+	VMOVUPD     160(CX)(SI*1), Y5
+	VMOVUPD     160(CX)(BX*1), Y6
+	VFMADD231PD 160(CX)(DX*1), Y6, Y5
+	VMOVUPD     192(CX)(SI*1), Y6
+	VMOVUPD     192(CX)(BX*1), Y7
+	VFMADD231PD 192(CX)(DX*1), Y7, Y6
+	VMOVUPD     224(CX)(SI*1), Y7
+	VMOVUPD     224(CX)(BX*1), Y10
+	VFMADD231PD 224(CX)(DX*1), Y10, Y7
 	ADDQ        $+28, AX
-	MOVL        (AX), BX
-	CMPL        BX, $0x00010107
-	JE          variant1
-	CMPL        BX, $0x00010007
-	JE          variant2
-	CMPL        BX, $0x00000107
-	JE          variant3
-	CMPL        BX, $0x00000007
-	JE          variant4
-	CMPL        BX, $0x00010104
-	JE          variant5
-	CMPL        BX, $0x00010004
-	JE          variant6
-	CMPL        BX, $0x00000104
-	JE          variant7
-	CMPL        BX, $0x00000004
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010107
 	JE          variant8
-	JMP         search85
+	CMPL        DX, $0x00010104
+	JE          variant15
+	CMPL        DX, $0x01000107
+	JE          variant6
+	CMPL        DX, $0x00000104
+	JE          variant13
+	CMPL        DX, $0x00010107
+	JE          variant7
+	CMPL        DX, $0x00000107
+	JE          variant5
+	CMPL        DX, $0x00010106
+	JE          variant36
+	CMPL        DX, $0x00010102
+	JE          variant24
+	CMPL        DX, $0x00010103
+	JE          variant20
+	JMP         search93
 
 variant4:
-	MOVL        8(AX), BX
-	SHLQ        $0x08, BX
-	MOVL        12(AX), SI
-	SHLQ        $0x08, SI
-	MOVL        16(AX), DI
-	SHLQ        $0x08, DI
-	MOVL        20(AX), R8
-	SHLQ        $0x08, R8
-	VMOVUPD     (DX)(R8*1), Y0
-	VMOVUPD     (DX)(SI*1), Y1
-	VFMADD231PD (DX)(DI*1), Y1, Y0
-	VMOVUPD     Y0, (DX)(BX*1)
-	VMOVUPD     32(DX)(R8*1), Y1
-	VMOVUPD     32(DX)(SI*1), Y2
-	VFMADD231PD 32(DX)(DI*1), Y2, Y1
-	VMOVUPD     Y1, 32(DX)(BX*1)
-	VMOVUPD     64(DX)(R8*1), Y2
-	VMOVUPD     64(DX)(SI*1), Y3
-	VFMADD231PD 64(DX)(DI*1), Y3, Y2
-	VMOVUPD     Y2, 64(DX)(BX*1)
-	VMOVUPD     96(DX)(R8*1), Y3
-	VMOVUPD     96(DX)(SI*1), Y4
-	VFMADD231PD 96(DX)(DI*1), Y4, Y3
-	VMOVUPD     Y3, 96(DX)(BX*1)
-	VMOVUPD     128(DX)(R8*1), Y4
-	VMOVUPD     128(DX)(SI*1), Y5
-	VFMADD231PD 128(DX)(DI*1), Y5, Y4
-	VMOVUPD     Y4, 128(DX)(BX*1)
-	VMOVUPD     160(DX)(R8*1), Y5
-	VMOVUPD     160(DX)(SI*1), Y6
-	VFMADD231PD 160(DX)(DI*1), Y6, Y5
-	VMOVUPD     Y5, 160(DX)(BX*1)
-	VMOVUPD     192(DX)(R8*1), Y6
-	VMOVUPD     192(DX)(SI*1), Y7
-	VFMADD231PD 192(DX)(DI*1), Y7, Y6
-	VMOVUPD     Y6, 192(DX)(BX*1)
-	VMOVUPD     224(DX)(R8*1), Y7
-	VMOVUPD     224(DX)(SI*1), Y10
-	VFMADD231PD 224(DX)(DI*1), Y10, Y7
-	VMOVUPD     Y7, 224(DX)(BX*1)
-	DECQ        CX
-	JZ          done86
-	ADDQ        $+28, AX
-	MOVL        (AX), BX
-	CMPL        BX, $0x00010107
-	JE          variant1
-	CMPL        BX, $0x00010007
-	JE          variant2
-	CMPL        BX, $0x00000107
-	JE          variant3
-	CMPL        BX, $0x00000007
-	JE          variant4
-	CMPL        BX, $0x00010104
-	JE          variant5
-	CMPL        BX, $0x00010004
-	JE          variant6
-	CMPL        BX, $0x00000104
-	JE          variant7
-	CMPL        BX, $0x00000004
-	JE          variant8
-	JMP         search85
+	MOVL         12(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         16(AX), BX
+	SHLQ         $0x08, BX
+	MOVL         20(AX), SI
+	SHLQ         $0x08, SI
+	VBROADCASTSD (CX)(BX*1), Y10
+	VMOVUPD      (CX)(SI*1), Y0
+	VFMADD231PD  (CX)(DX*1), Y10, Y0
+	VMOVUPD      32(CX)(SI*1), Y1
+	VFMADD231PD  32(CX)(DX*1), Y10, Y1
+	VMOVUPD      64(CX)(SI*1), Y2
+	VFMADD231PD  64(CX)(DX*1), Y10, Y2
+	VMOVUPD      96(CX)(SI*1), Y3
+	VFMADD231PD  96(CX)(DX*1), Y10, Y3
+	VMOVUPD      128(CX)(SI*1), Y4
+	VFMADD231PD  128(CX)(DX*1), Y10, Y4
+	VMOVUPD      160(CX)(SI*1), Y5
+	VFMADD231PD  160(CX)(DX*1), Y10, Y5
+	VMOVUPD      192(CX)(SI*1), Y6
+	VFMADD231PD  192(CX)(DX*1), Y10, Y6
+	VMOVUPD      224(CX)(SI*1), Y7
+	VFMADD231PD  224(CX)(DX*1), Y10, Y7
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant8
+	CMPL         DX, $0x00010104
+	JE           variant15
+	CMPL         DX, $0x01000107
+	JE           variant6
+	CMPL         DX, $0x00000104
+	JE           variant13
+	CMPL         DX, $0x00010107
+	JE           variant7
+	CMPL         DX, $0x00000107
+	JE           variant5
+	CMPL         DX, $0x00010106
+	JE           variant36
+	CMPL         DX, $0x00010102
+	JE           variant24
+	CMPL         DX, $0x00010103
+	JE           variant20
+	JMP          search93
 
 variant5:
-	MOVL   16(AX), BX
-	SHLQ   $0x08, BX
-	VMULPD (DX)(BX*1), Y0, Y0
-	VMULPD 32(DX)(BX*1), Y1, Y1
-	VMULPD 64(DX)(BX*1), Y2, Y2
-	VMULPD 96(DX)(BX*1), Y3, Y3
-	VMULPD 128(DX)(BX*1), Y4, Y4
-	VMULPD 160(DX)(BX*1), Y5, Y5
-	VMULPD 192(DX)(BX*1), Y6, Y6
-	VMULPD 224(DX)(BX*1), Y7, Y7
-	DECQ   CX
-	JZ     done86
-	ADDQ   $+28, AX
-	MOVL   (AX), BX
-	CMPL   BX, $0x00010107
-	JE     variant1
-	CMPL   BX, $0x00010007
-	JE     variant2
-	CMPL   BX, $0x00000107
-	JE     variant3
-	CMPL   BX, $0x00000007
-	JE     variant4
-	CMPL   BX, $0x00010104
-	JE     variant5
-	CMPL   BX, $0x00010004
-	JE     variant6
-	CMPL   BX, $0x00000104
-	JE     variant7
-	CMPL   BX, $0x00000004
-	JE     variant8
-	JMP    search85
+	MOVL        8(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        16(AX), SI
+	SHLQ        $0x08, SI
+	VMOVUPD     (CX)(SI*1), Y10
+	VFMADD231PD (CX)(BX*1), Y10, Y0
+	VMOVUPD     Y0, (CX)(DX*1)
+	VMOVUPD     32(CX)(SI*1), Y10
+	VFMADD231PD 32(CX)(BX*1), Y10, Y1
+	VMOVUPD     Y1, 32(CX)(DX*1)
+	VMOVUPD     64(CX)(SI*1), Y10
+	VFMADD231PD 64(CX)(BX*1), Y10, Y2
+	VMOVUPD     Y2, 64(CX)(DX*1)
+	VMOVUPD     96(CX)(SI*1), Y10
+	VFMADD231PD 96(CX)(BX*1), Y10, Y3
+	VMOVUPD     Y3, 96(CX)(DX*1)
+	VMOVUPD     128(CX)(SI*1), Y10
+	VFMADD231PD 128(CX)(BX*1), Y10, Y4
+	VMOVUPD     Y4, 128(CX)(DX*1)
+	VMOVUPD     160(CX)(SI*1), Y10
+	VFMADD231PD 160(CX)(BX*1), Y10, Y5
+	VMOVUPD     Y5, 160(CX)(DX*1)
+	VMOVUPD     192(CX)(SI*1), Y10
+	VFMADD231PD 192(CX)(BX*1), Y10, Y6
+	VMOVUPD     Y6, 192(CX)(DX*1)
+	VMOVUPD     224(CX)(SI*1), Y10
+	VFMADD231PD 224(CX)(BX*1), Y10, Y7
+	VMOVUPD     Y7, 224(CX)(DX*1)
+	ADDQ        $+28, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010007
+	JE          variant4
+	CMPL        DX, $0x00010004
+	JE          variant11
+	CMPL        DX, $0x00000004
+	JE          variant9
+	CMPL        DX, $0x00000104
+	JE          variant13
+	CMPL        DX, $0x01000007
+	JE          variant2
+	CMPL        DX, $0x00000015
+	JE          variant25
+	CMPL        DX, $0x00010104
+	JE          variant15
+	CMPL        DX, $0x00000003
+	JE          variant17
+	CMPL        DX, $0x00010007
+	JE          variant3
+	JMP         search93
 
 variant6:
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Y0
-	VMULPD  (DX)(SI*1), Y0, Y0
-	VMOVUPD 32(DX)(BX*1), Y1
-	VMULPD  32(DX)(SI*1), Y1, Y1
-	VMOVUPD 64(DX)(BX*1), Y2
-	VMULPD  64(DX)(SI*1), Y2, Y2
-	VMOVUPD 96(DX)(BX*1), Y3
-	VMULPD  96(DX)(SI*1), Y3, Y3
-	VMOVUPD 128(DX)(BX*1), Y4
-	VMULPD  128(DX)(SI*1), Y4, Y4
-	VMOVUPD 160(DX)(BX*1), Y5
-	VMULPD  160(DX)(SI*1), Y5, Y5
-	VMOVUPD 192(DX)(BX*1), Y6
-	VMULPD  192(DX)(SI*1), Y6, Y6
-	VMOVUPD 224(DX)(BX*1), Y7
-	VMULPD  224(DX)(SI*1), Y7, Y7
-	DECQ    CX
-	JZ      done86
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	MOVL         16(AX), SI
+	SHLQ         $0x08, SI
+	VBROADCASTSD (CX)(SI*1), Y10
+	VFMADD231PD  (CX)(BX*1), Y10, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VFMADD231PD  32(CX)(BX*1), Y10, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
+	VFMADD231PD  64(CX)(BX*1), Y10, Y2
+	VMOVUPD      Y2, 64(CX)(DX*1)
+	VFMADD231PD  96(CX)(BX*1), Y10, Y3
+	VMOVUPD      Y3, 96(CX)(DX*1)
+	VFMADD231PD  128(CX)(BX*1), Y10, Y4
+	VMOVUPD      Y4, 128(CX)(DX*1)
+	VFMADD231PD  160(CX)(BX*1), Y10, Y5
+	VMOVUPD      Y5, 160(CX)(DX*1)
+	VFMADD231PD  192(CX)(BX*1), Y10, Y6
+	VMOVUPD      Y6, 192(CX)(DX*1)
+	VFMADD231PD  224(CX)(BX*1), Y10, Y7
+	VMOVUPD      Y7, 224(CX)(DX*1)
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant4
+	CMPL         DX, $0x00010004
+	JE           variant11
+	CMPL         DX, $0x00000004
+	JE           variant9
+	CMPL         DX, $0x00000104
+	JE           variant13
+	CMPL         DX, $0x01000007
+	JE           variant2
+	CMPL         DX, $0x00000015
+	JE           variant25
+	CMPL         DX, $0x00010104
+	JE           variant15
+	CMPL         DX, $0x00000003
+	JE           variant17
+	CMPL         DX, $0x00010007
+	JE           variant3
+	JMP          search93
 
 variant7:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VMULPD  (DX)(SI*1), Y0, Y0
-	VMOVUPD Y0, (DX)(BX*1)
-	VMULPD  32(DX)(SI*1), Y1, Y1
-	VMOVUPD Y1, 32(DX)(BX*1)
-	VMULPD  64(DX)(SI*1), Y2, Y2
-	VMOVUPD Y2, 64(DX)(BX*1)
-	VMULPD  96(DX)(SI*1), Y3, Y3
-	VMOVUPD Y3, 96(DX)(BX*1)
-	VMULPD  128(DX)(SI*1), Y4, Y4
-	VMOVUPD Y4, 128(DX)(BX*1)
-	VMULPD  160(DX)(SI*1), Y5, Y5
-	VMOVUPD Y5, 160(DX)(BX*1)
-	VMULPD  192(DX)(SI*1), Y6, Y6
-	VMOVUPD Y6, 192(DX)(BX*1)
-	VMULPD  224(DX)(SI*1), Y7, Y7
-	VMOVUPD Y7, 224(DX)(BX*1)
-	DECQ    CX
-	JZ      done86
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
+	MOVL        12(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        16(AX), BX
+	SHLQ        $0x08, BX
+	VMOVUPD     (CX)(BX*1), Y10
+	VFMADD231PD (CX)(DX*1), Y10, Y0
+	VMOVUPD     32(CX)(BX*1), Y10
+	VFMADD231PD 32(CX)(DX*1), Y10, Y1
+	VMOVUPD     64(CX)(BX*1), Y10
+	VFMADD231PD 64(CX)(DX*1), Y10, Y2
+	VMOVUPD     96(CX)(BX*1), Y10
+	VFMADD231PD 96(CX)(DX*1), Y10, Y3
+	VMOVUPD     128(CX)(BX*1), Y10
+	VFMADD231PD 128(CX)(DX*1), Y10, Y4
+	VMOVUPD     160(CX)(BX*1), Y10
+	VFMADD231PD 160(CX)(DX*1), Y10, Y5
+	VMOVUPD     192(CX)(BX*1), Y10
+	VFMADD231PD 192(CX)(DX*1), Y10, Y6
+	VMOVUPD     224(CX)(BX*1), Y10
+	VFMADD231PD 224(CX)(DX*1), Y10, Y7
+	ADDQ        $+28, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010107
+	JE          variant8
+	CMPL        DX, $0x00010104
+	JE          variant15
+	CMPL        DX, $0x01000107
+	JE          variant6
+	CMPL        DX, $0x00000104
+	JE          variant13
+	CMPL        DX, $0x00010107
+	JE          variant7
+	CMPL        DX, $0x00000107
+	JE          variant5
+	CMPL        DX, $0x00010106
+	JE          variant36
+	CMPL        DX, $0x00010102
+	JE          variant24
+	CMPL        DX, $0x00010103
+	JE          variant20
+	JMP         search93
 
 variant8:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Y0
-	VMULPD  (DX)(DI*1), Y0, Y0
-	VMOVUPD Y0, (DX)(BX*1)
-	VMOVUPD 32(DX)(SI*1), Y1
-	VMULPD  32(DX)(DI*1), Y1, Y1
-	VMOVUPD Y1, 32(DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Y2
-	VMULPD  64(DX)(DI*1), Y2, Y2
-	VMOVUPD Y2, 64(DX)(BX*1)
-	VMOVUPD 96(DX)(SI*1), Y3
-	VMULPD  96(DX)(DI*1), Y3, Y3
-	VMOVUPD Y3, 96(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Y4
-	VMULPD  128(DX)(DI*1), Y4, Y4
-	VMOVUPD Y4, 128(DX)(BX*1)
-	VMOVUPD 160(DX)(SI*1), Y5
-	VMULPD  160(DX)(DI*1), Y5, Y5
-	VMOVUPD Y5, 160(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Y6
-	VMULPD  192(DX)(DI*1), Y6, Y6
-	VMOVUPD Y6, 192(DX)(BX*1)
-	VMOVUPD 224(DX)(SI*1), Y7
-	VMULPD  224(DX)(DI*1), Y7, Y7
-	VMOVUPD Y7, 224(DX)(BX*1)
-	DECQ    CX
-	JZ      done86
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
+	MOVL         12(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         16(AX), BX
+	SHLQ         $0x08, BX
+	VBROADCASTSD (CX)(BX*1), Y10
+	VFMADD231PD  (CX)(DX*1), Y10, Y0
+	VFMADD231PD  32(CX)(DX*1), Y10, Y1
+	VFMADD231PD  64(CX)(DX*1), Y10, Y2
+	VFMADD231PD  96(CX)(DX*1), Y10, Y3
+	VFMADD231PD  128(CX)(DX*1), Y10, Y4
+	VFMADD231PD  160(CX)(DX*1), Y10, Y5
+	VFMADD231PD  192(CX)(DX*1), Y10, Y6
+	VFMADD231PD  224(CX)(DX*1), Y10, Y7
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant8
+	CMPL         DX, $0x00010104
+	JE           variant15
+	CMPL         DX, $0x01000107
+	JE           variant6
+	CMPL         DX, $0x00000104
+	JE           variant13
+	CMPL         DX, $0x00010107
+	JE           variant7
+	CMPL         DX, $0x00000107
+	JE           variant5
+	CMPL         DX, $0x00010106
+	JE           variant36
+	CMPL         DX, $0x00010102
+	JE           variant24
+	CMPL         DX, $0x00010103
+	JE           variant20
+	JMP          search93
+
+operator95:
+	CMPL DX, $0x01000004
+	JE   variant10
+	CMPL DX, $0x00010004
+	JE   variant11
+	CMPL DX, $0x01010004
+	JE   variant12
+	CMPL DX, $0x00000104
+	JE   variant13
+	CMPL DX, $0x01000104
+	JE   variant14
+	CMPL DX, $0x00010104
+	JE   variant15
+	CMPL DX, $0x01010104
+	JE   variant16
 
 variant9:
-	MOVL   16(AX), BX
-	SHLQ   $0x08, BX
-	VSUBPD (DX)(BX*1), Y0, Y0
-	VSUBPD 32(DX)(BX*1), Y1, Y1
-	VSUBPD 64(DX)(BX*1), Y2, Y2
-	VSUBPD 96(DX)(BX*1), Y3, Y3
-	VSUBPD 128(DX)(BX*1), Y4, Y4
-	VSUBPD 160(DX)(BX*1), Y5, Y5
-	VSUBPD 192(DX)(BX*1), Y6, Y6
-	VSUBPD 224(DX)(BX*1), Y7, Y7
-	DECQ   CX
-	JZ     done86
-	ADDQ   $+28, AX
-	MOVL   (AX), BX
-	CMPL   BX, $0x00010107
-	JE     variant1
-	CMPL   BX, $0x00010007
-	JE     variant2
-	CMPL   BX, $0x00000107
-	JE     variant3
-	CMPL   BX, $0x00000007
-	JE     variant4
-	CMPL   BX, $0x00010104
-	JE     variant5
-	CMPL   BX, $0x00010004
-	JE     variant6
-	CMPL   BX, $0x00000104
-	JE     variant7
-	CMPL   BX, $0x00000004
-	JE     variant8
-	JMP    search85
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Y0
+	VMULPD  (CX)(SI*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y1
+	VMULPD  32(CX)(SI*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Y2
+	VMULPD  64(CX)(SI*1), Y2, Y2
+	VMOVUPD Y2, 64(CX)(DX*1)
+	VMOVUPD 96(CX)(BX*1), Y3
+	VMULPD  96(CX)(SI*1), Y3, Y3
+	VMOVUPD Y3, 96(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Y4
+	VMULPD  128(CX)(SI*1), Y4, Y4
+	VMOVUPD Y4, 128(CX)(DX*1)
+	VMOVUPD 160(CX)(BX*1), Y5
+	VMULPD  160(CX)(SI*1), Y5, Y5
+	VMOVUPD Y5, 160(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Y6
+	VMULPD  192(CX)(SI*1), Y6, Y6
+	VMOVUPD Y6, 192(CX)(DX*1)
+	VMOVUPD 224(CX)(BX*1), Y7
+	VMULPD  224(CX)(SI*1), Y7, Y7
+	VMOVUPD Y7, 224(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant4
+	CMPL    DX, $0x00010004
+	JE      variant11
+	CMPL    DX, $0x00000004
+	JE      variant9
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x01000007
+	JE      variant2
+	CMPL    DX, $0x00000015
+	JE      variant25
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x00000003
+	JE      variant17
+	CMPL    DX, $0x00010007
+	JE      variant3
+	JMP     search93
 
 variant10:
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Y0
-	VSUBPD  (DX)(SI*1), Y0, Y0
-	VMOVUPD 32(DX)(BX*1), Y1
-	VSUBPD  32(DX)(SI*1), Y1, Y1
-	VMOVUPD 64(DX)(BX*1), Y2
-	VSUBPD  64(DX)(SI*1), Y2, Y2
-	VMOVUPD 96(DX)(BX*1), Y3
-	VSUBPD  96(DX)(SI*1), Y3, Y3
-	VMOVUPD 128(DX)(BX*1), Y4
-	VSUBPD  128(DX)(SI*1), Y4, Y4
-	VMOVUPD 160(DX)(BX*1), Y5
-	VSUBPD  160(DX)(SI*1), Y5, Y5
-	VMOVUPD 192(DX)(BX*1), Y6
-	VSUBPD  192(DX)(SI*1), Y6, Y6
-	VMOVUPD 224(DX)(BX*1), Y7
-	VSUBPD  224(DX)(SI*1), Y7, Y7
-	DECQ    CX
-	JZ      done86
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	MOVL         16(AX), SI
+	SHLQ         $0x08, SI
+	VBROADCASTSD (CX)(SI*1), Y10
+	VMOVUPD      (CX)(BX*1), Y0
+	VMULPD       Y10, Y0, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VMOVUPD      32(CX)(BX*1), Y1
+	VMULPD       Y10, Y1, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
+	VMOVUPD      64(CX)(BX*1), Y2
+	VMULPD       Y10, Y2, Y2
+	VMOVUPD      Y2, 64(CX)(DX*1)
+	VMOVUPD      96(CX)(BX*1), Y3
+	VMULPD       Y10, Y3, Y3
+	VMOVUPD      Y3, 96(CX)(DX*1)
+	VMOVUPD      128(CX)(BX*1), Y4
+	VMULPD       Y10, Y4, Y4
+	VMOVUPD      Y4, 128(CX)(DX*1)
+	VMOVUPD      160(CX)(BX*1), Y5
+	VMULPD       Y10, Y5, Y5
+	VMOVUPD      Y5, 160(CX)(DX*1)
+	VMOVUPD      192(CX)(BX*1), Y6
+	VMULPD       Y10, Y6, Y6
+	VMOVUPD      Y6, 192(CX)(DX*1)
+	VMOVUPD      224(CX)(BX*1), Y7
+	VMULPD       Y10, Y7, Y7
+	VMOVUPD      Y7, 224(CX)(DX*1)
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant4
+	CMPL         DX, $0x00010004
+	JE           variant11
+	CMPL         DX, $0x00000004
+	JE           variant9
+	CMPL         DX, $0x00000104
+	JE           variant13
+	CMPL         DX, $0x01000007
+	JE           variant2
+	CMPL         DX, $0x00000015
+	JE           variant25
+	CMPL         DX, $0x00010104
+	JE           variant15
+	CMPL         DX, $0x00000003
+	JE           variant17
+	CMPL         DX, $0x00010007
+	JE           variant3
+	JMP          search93
 
 variant11:
-	MOVL    8(AX), BX
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VSUBPD  (DX)(SI*1), Y0, Y0
-	VMOVUPD Y0, (DX)(BX*1)
-	VSUBPD  32(DX)(SI*1), Y1, Y1
-	VMOVUPD Y1, 32(DX)(BX*1)
-	VSUBPD  64(DX)(SI*1), Y2, Y2
-	VMOVUPD Y2, 64(DX)(BX*1)
-	VSUBPD  96(DX)(SI*1), Y3, Y3
-	VMOVUPD Y3, 96(DX)(BX*1)
-	VSUBPD  128(DX)(SI*1), Y4, Y4
-	VMOVUPD Y4, 128(DX)(BX*1)
-	VSUBPD  160(DX)(SI*1), Y5, Y5
-	VMOVUPD Y5, 160(DX)(BX*1)
-	VSUBPD  192(DX)(SI*1), Y6, Y6
-	VMOVUPD Y6, 192(DX)(BX*1)
-	VSUBPD  224(DX)(SI*1), Y7, Y7
-	VMOVUPD Y7, 224(DX)(BX*1)
-	DECQ    CX
-	JZ      done86
+	VMOVUPD (CX)(DX*1), Y0
+	VMULPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD 32(CX)(DX*1), Y1
+	VMULPD  32(CX)(BX*1), Y1, Y1
+	VMOVUPD 64(CX)(DX*1), Y2
+	VMULPD  64(CX)(BX*1), Y2, Y2
+	VMOVUPD 96(CX)(DX*1), Y3
+	VMULPD  96(CX)(BX*1), Y3, Y3
+	VMOVUPD 128(CX)(DX*1), Y4
+	VMULPD  128(CX)(BX*1), Y4, Y4
+	VMOVUPD 160(CX)(DX*1), Y5
+	VMULPD  160(CX)(BX*1), Y5, Y5
+	VMOVUPD 192(CX)(DX*1), Y6
+	VMULPD  192(CX)(BX*1), Y6, Y6
+	VMOVUPD 224(CX)(DX*1), Y7
+	VMULPD  224(CX)(BX*1), Y7, Y7
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
 	JE      variant8
-	JMP     search85
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x00010107
+	JE      variant7
+	CMPL    DX, $0x00000107
+	JE      variant5
+	CMPL    DX, $0x00010106
+	JE      variant36
+	CMPL    DX, $0x00010102
+	JE      variant24
+	CMPL    DX, $0x00010103
+	JE      variant20
+	JMP     search93
 
 variant12:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Y0
-	VSUBPD  (DX)(DI*1), Y0, Y0
-	VMOVUPD Y0, (DX)(BX*1)
-	VMOVUPD 32(DX)(SI*1), Y1
-	VSUBPD  32(DX)(DI*1), Y1, Y1
-	VMOVUPD Y1, 32(DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Y2
-	VSUBPD  64(DX)(DI*1), Y2, Y2
-	VMOVUPD Y2, 64(DX)(BX*1)
-	VMOVUPD 96(DX)(SI*1), Y3
-	VSUBPD  96(DX)(DI*1), Y3, Y3
-	VMOVUPD Y3, 96(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Y4
-	VSUBPD  128(DX)(DI*1), Y4, Y4
-	VMOVUPD Y4, 128(DX)(BX*1)
-	VMOVUPD 160(DX)(SI*1), Y5
-	VSUBPD  160(DX)(DI*1), Y5, Y5
-	VMOVUPD Y5, 160(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Y6
-	VSUBPD  192(DX)(DI*1), Y6, Y6
-	VMOVUPD Y6, 192(DX)(BX*1)
-	VMOVUPD 224(DX)(SI*1), Y7
-	VSUBPD  224(DX)(DI*1), Y7, Y7
-	VMOVUPD Y7, 224(DX)(BX*1)
-	DECQ    CX
-	JZ      done86
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
+	MOVL         12(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         16(AX), BX
+	SHLQ         $0x08, BX
+	VBROADCASTSD (CX)(BX*1), Y10
+	VMOVUPD      (CX)(DX*1), Y0
+	VMULPD       Y10, Y0, Y0
+	VMOVUPD      32(CX)(DX*1), Y1
+	VMULPD       Y10, Y1, Y1
+	VMOVUPD      64(CX)(DX*1), Y2
+	VMULPD       Y10, Y2, Y2
+	VMOVUPD      96(CX)(DX*1), Y3
+	VMULPD       Y10, Y3, Y3
+	VMOVUPD      128(CX)(DX*1), Y4
+	VMULPD       Y10, Y4, Y4
+	VMOVUPD      160(CX)(DX*1), Y5
+	VMULPD       Y10, Y5, Y5
+	VMOVUPD      192(CX)(DX*1), Y6
+	VMULPD       Y10, Y6, Y6
+	VMOVUPD      224(CX)(DX*1), Y7
+	VMULPD       Y10, Y7, Y7
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant8
+	CMPL         DX, $0x00010104
+	JE           variant15
+	CMPL         DX, $0x01000107
+	JE           variant6
+	CMPL         DX, $0x00000104
+	JE           variant13
+	CMPL         DX, $0x00010107
+	JE           variant7
+	CMPL         DX, $0x00000107
+	JE           variant5
+	CMPL         DX, $0x00010106
+	JE           variant36
+	CMPL         DX, $0x00010102
+	JE           variant24
+	CMPL         DX, $0x00010103
+	JE           variant20
+	JMP          search93
 
 variant13:
-	MOVL   16(AX), BX
-	SHLQ   $0x08, BX
-	VADDPD (DX)(BX*1), Y0, Y0
-	VADDPD 32(DX)(BX*1), Y1, Y1
-	VADDPD 64(DX)(BX*1), Y2, Y2
-	VADDPD 96(DX)(BX*1), Y3, Y3
-	VADDPD 128(DX)(BX*1), Y4, Y4
-	VADDPD 160(DX)(BX*1), Y5, Y5
-	VADDPD 192(DX)(BX*1), Y6, Y6
-	VADDPD 224(DX)(BX*1), Y7, Y7
-	DECQ   CX
-	JZ     done86
-	ADDQ   $+28, AX
-	MOVL   (AX), BX
-	CMPL   BX, $0x00010107
-	JE     variant1
-	CMPL   BX, $0x00010007
-	JE     variant2
-	CMPL   BX, $0x00000107
-	JE     variant3
-	CMPL   BX, $0x00000007
-	JE     variant4
-	CMPL   BX, $0x00010104
-	JE     variant5
-	CMPL   BX, $0x00010004
-	JE     variant6
-	CMPL   BX, $0x00000104
-	JE     variant7
-	CMPL   BX, $0x00000004
-	JE     variant8
-	JMP    search85
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMULPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMULPD  32(CX)(BX*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	VMULPD  64(CX)(BX*1), Y2, Y2
+	VMOVUPD Y2, 64(CX)(DX*1)
+	VMULPD  96(CX)(BX*1), Y3, Y3
+	VMOVUPD Y3, 96(CX)(DX*1)
+	VMULPD  128(CX)(BX*1), Y4, Y4
+	VMOVUPD Y4, 128(CX)(DX*1)
+	VMULPD  160(CX)(BX*1), Y5, Y5
+	VMOVUPD Y5, 160(CX)(DX*1)
+	VMULPD  192(CX)(BX*1), Y6, Y6
+	VMOVUPD Y6, 192(CX)(DX*1)
+	VMULPD  224(CX)(BX*1), Y7, Y7
+	VMOVUPD Y7, 224(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant4
+	CMPL    DX, $0x00010004
+	JE      variant11
+	CMPL    DX, $0x00000004
+	JE      variant9
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x01000007
+	JE      variant2
+	CMPL    DX, $0x00000015
+	JE      variant25
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x00000003
+	JE      variant17
+	CMPL    DX, $0x00010007
+	JE      variant3
+	JMP     search93
 
 variant14:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         16(AX), BX
+	SHLQ         $0x08, BX
+	VBROADCASTSD (CX)(BX*1), Y10
+	VMULPD       Y10, Y0, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VMULPD       Y10, Y1, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
+	VMULPD       Y10, Y2, Y2
+	VMOVUPD      Y2, 64(CX)(DX*1)
+	VMULPD       Y10, Y3, Y3
+	VMOVUPD      Y3, 96(CX)(DX*1)
+	VMULPD       Y10, Y4, Y4
+	VMOVUPD      Y4, 128(CX)(DX*1)
+	VMULPD       Y10, Y5, Y5
+	VMOVUPD      Y5, 160(CX)(DX*1)
+	VMULPD       Y10, Y6, Y6
+	VMOVUPD      Y6, 192(CX)(DX*1)
+	VMULPD       Y10, Y7, Y7
+	VMOVUPD      Y7, 224(CX)(DX*1)
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant4
+	CMPL         DX, $0x00010004
+	JE           variant11
+	CMPL         DX, $0x00000004
+	JE           variant9
+	CMPL         DX, $0x00000104
+	JE           variant13
+	CMPL         DX, $0x01000007
+	JE           variant2
+	CMPL         DX, $0x00000015
+	JE           variant25
+	CMPL         DX, $0x00010104
+	JE           variant15
+	CMPL         DX, $0x00000003
+	JE           variant17
+	CMPL         DX, $0x00010007
+	JE           variant3
+	JMP          search93
+
+variant15:
+	MOVL   16(AX), DX
+	SHLQ   $0x08, DX
+	VMULPD (CX)(DX*1), Y0, Y0
+	VMULPD 32(CX)(DX*1), Y1, Y1
+	VMULPD 64(CX)(DX*1), Y2, Y2
+	VMULPD 96(CX)(DX*1), Y3, Y3
+	VMULPD 128(CX)(DX*1), Y4, Y4
+	VMULPD 160(CX)(DX*1), Y5, Y5
+	VMULPD 192(CX)(DX*1), Y6, Y6
+	VMULPD 224(CX)(DX*1), Y7, Y7
+	ADDQ   $+28, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant8
+	CMPL   DX, $0x00010104
+	JE     variant15
+	CMPL   DX, $0x01000107
+	JE     variant6
+	CMPL   DX, $0x00000104
+	JE     variant13
+	CMPL   DX, $0x00010107
+	JE     variant7
+	CMPL   DX, $0x00000107
+	JE     variant5
+	CMPL   DX, $0x00010106
+	JE     variant36
+	CMPL   DX, $0x00010102
+	JE     variant24
+	CMPL   DX, $0x00010103
+	JE     variant20
+	JMP    search93
+
+variant16:
+	MOVL         16(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD (CX)(DX*1), Y10
+	VMULPD       Y10, Y0, Y0
+	VMULPD       Y10, Y1, Y1
+	VMULPD       Y10, Y2, Y2
+	VMULPD       Y10, Y3, Y3
+	VMULPD       Y10, Y4, Y4
+	VMULPD       Y10, Y5, Y5
+	VMULPD       Y10, Y6, Y6
+	VMULPD       Y10, Y7, Y7
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant8
+	CMPL         DX, $0x00010104
+	JE           variant15
+	CMPL         DX, $0x01000107
+	JE           variant6
+	CMPL         DX, $0x00000104
+	JE           variant13
+	CMPL         DX, $0x00010107
+	JE           variant7
+	CMPL         DX, $0x00000107
+	JE           variant5
+	CMPL         DX, $0x00010106
+	JE           variant36
+	CMPL         DX, $0x00010102
+	JE           variant24
+	CMPL         DX, $0x00010103
+	JE           variant20
+	JMP          search93
+
+operator96:
+	CMPL DX, $0x00010003
+	JE   variant18
+	CMPL DX, $0x00000103
+	JE   variant19
+	CMPL DX, $0x00010103
+	JE   variant20
+
+variant17:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	MOVL    16(AX), SI
 	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Y0
-	VADDPD  (DX)(SI*1), Y0, Y0
-	VMOVUPD 32(DX)(BX*1), Y1
-	VADDPD  32(DX)(SI*1), Y1, Y1
-	VMOVUPD 64(DX)(BX*1), Y2
-	VADDPD  64(DX)(SI*1), Y2, Y2
-	VMOVUPD 96(DX)(BX*1), Y3
-	VADDPD  96(DX)(SI*1), Y3, Y3
-	VMOVUPD 128(DX)(BX*1), Y4
-	VADDPD  128(DX)(SI*1), Y4, Y4
-	VMOVUPD 160(DX)(BX*1), Y5
-	VADDPD  160(DX)(SI*1), Y5, Y5
-	VMOVUPD 192(DX)(BX*1), Y6
-	VADDPD  192(DX)(SI*1), Y6, Y6
-	VMOVUPD 224(DX)(BX*1), Y7
-	VADDPD  224(DX)(SI*1), Y7, Y7
-	DECQ    CX
-	JZ      done86
+	VMOVUPD (CX)(BX*1), Y0
+	VSUBPD  (CX)(SI*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y1
+	VSUBPD  32(CX)(SI*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Y2
+	VSUBPD  64(CX)(SI*1), Y2, Y2
+	VMOVUPD Y2, 64(CX)(DX*1)
+	VMOVUPD 96(CX)(BX*1), Y3
+	VSUBPD  96(CX)(SI*1), Y3, Y3
+	VMOVUPD Y3, 96(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Y4
+	VSUBPD  128(CX)(SI*1), Y4, Y4
+	VMOVUPD Y4, 128(CX)(DX*1)
+	VMOVUPD 160(CX)(BX*1), Y5
+	VSUBPD  160(CX)(SI*1), Y5, Y5
+	VMOVUPD Y5, 160(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Y6
+	VSUBPD  192(CX)(SI*1), Y6, Y6
+	VMOVUPD Y6, 192(CX)(DX*1)
+	VMOVUPD 224(CX)(BX*1), Y7
+	VSUBPD  224(CX)(SI*1), Y7, Y7
+	VMOVUPD Y7, 224(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
 	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
+	CMPL    DX, $0x00010004
+	JE      variant11
+	CMPL    DX, $0x00000004
+	JE      variant9
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x01000007
+	JE      variant2
+	CMPL    DX, $0x00000015
+	JE      variant25
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x00000003
+	JE      variant17
+	CMPL    DX, $0x00010007
+	JE      variant3
+	JMP     search93
 
-variant15:
-	MOVL    8(AX), BX
+variant18:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Y0
+	VSUBPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD 32(CX)(DX*1), Y1
+	VSUBPD  32(CX)(BX*1), Y1, Y1
+	VMOVUPD 64(CX)(DX*1), Y2
+	VSUBPD  64(CX)(BX*1), Y2, Y2
+	VMOVUPD 96(CX)(DX*1), Y3
+	VSUBPD  96(CX)(BX*1), Y3, Y3
+	VMOVUPD 128(CX)(DX*1), Y4
+	VSUBPD  128(CX)(BX*1), Y4, Y4
+	VMOVUPD 160(CX)(DX*1), Y5
+	VSUBPD  160(CX)(BX*1), Y5, Y5
+	VMOVUPD 192(CX)(DX*1), Y6
+	VSUBPD  192(CX)(BX*1), Y6, Y6
+	VMOVUPD 224(CX)(DX*1), Y7
+	VSUBPD  224(CX)(BX*1), Y7, Y7
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant8
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x00010107
+	JE      variant7
+	CMPL    DX, $0x00000107
+	JE      variant5
+	CMPL    DX, $0x00010106
+	JE      variant36
+	CMPL    DX, $0x00010102
+	JE      variant24
+	CMPL    DX, $0x00010103
+	JE      variant20
+	JMP     search93
+
+variant19:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VSUBPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VSUBPD  32(CX)(BX*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	VSUBPD  64(CX)(BX*1), Y2, Y2
+	VMOVUPD Y2, 64(CX)(DX*1)
+	VSUBPD  96(CX)(BX*1), Y3, Y3
+	VMOVUPD Y3, 96(CX)(DX*1)
+	VSUBPD  128(CX)(BX*1), Y4, Y4
+	VMOVUPD Y4, 128(CX)(DX*1)
+	VSUBPD  160(CX)(BX*1), Y5, Y5
+	VMOVUPD Y5, 160(CX)(DX*1)
+	VSUBPD  192(CX)(BX*1), Y6, Y6
+	VMOVUPD Y6, 192(CX)(DX*1)
+	VSUBPD  224(CX)(BX*1), Y7, Y7
+	VMOVUPD Y7, 224(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant4
+	CMPL    DX, $0x00010004
+	JE      variant11
+	CMPL    DX, $0x00000004
+	JE      variant9
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x01000007
+	JE      variant2
+	CMPL    DX, $0x00000015
+	JE      variant25
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x00000003
+	JE      variant17
+	CMPL    DX, $0x00010007
+	JE      variant3
+	JMP     search93
+
+variant20:
+	MOVL   16(AX), DX
+	SHLQ   $0x08, DX
+	VSUBPD (CX)(DX*1), Y0, Y0
+	VSUBPD 32(CX)(DX*1), Y1, Y1
+	VSUBPD 64(CX)(DX*1), Y2, Y2
+	VSUBPD 96(CX)(DX*1), Y3, Y3
+	VSUBPD 128(CX)(DX*1), Y4, Y4
+	VSUBPD 160(CX)(DX*1), Y5, Y5
+	VSUBPD 192(CX)(DX*1), Y6, Y6
+	VSUBPD 224(CX)(DX*1), Y7, Y7
+	ADDQ   $+28, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant8
+	CMPL   DX, $0x00010104
+	JE     variant15
+	CMPL   DX, $0x01000107
+	JE     variant6
+	CMPL   DX, $0x00000104
+	JE     variant13
+	CMPL   DX, $0x00010107
+	JE     variant7
+	CMPL   DX, $0x00000107
+	JE     variant5
+	CMPL   DX, $0x00010106
+	JE     variant36
+	CMPL   DX, $0x00010102
+	JE     variant24
+	CMPL   DX, $0x00010103
+	JE     variant20
+	JMP    search93
+
+operator97:
+	CMPL    DX, $0x00010002
+	JE      variant22
+	CMPL    DX, $0x00000102
+	JE      variant23
+	CMPL    DX, $0x00010102
+	JE      variant24
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	MOVL    16(AX), SI
 	SHLQ    $0x08, SI
-	VADDPD  (DX)(SI*1), Y0, Y0
-	VMOVUPD Y0, (DX)(BX*1)
-	VADDPD  32(DX)(SI*1), Y1, Y1
-	VMOVUPD Y1, 32(DX)(BX*1)
-	VADDPD  64(DX)(SI*1), Y2, Y2
-	VMOVUPD Y2, 64(DX)(BX*1)
-	VADDPD  96(DX)(SI*1), Y3, Y3
-	VMOVUPD Y3, 96(DX)(BX*1)
-	VADDPD  128(DX)(SI*1), Y4, Y4
-	VMOVUPD Y4, 128(DX)(BX*1)
-	VADDPD  160(DX)(SI*1), Y5, Y5
-	VMOVUPD Y5, 160(DX)(BX*1)
-	VADDPD  192(DX)(SI*1), Y6, Y6
-	VMOVUPD Y6, 192(DX)(BX*1)
-	VADDPD  224(DX)(SI*1), Y7, Y7
-	VMOVUPD Y7, 224(DX)(BX*1)
-	DECQ    CX
-	JZ      done86
+	VMOVUPD (CX)(BX*1), Y0
+	VADDPD  (CX)(SI*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y1
+	VADDPD  32(CX)(SI*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Y2
+	VADDPD  64(CX)(SI*1), Y2, Y2
+	VMOVUPD Y2, 64(CX)(DX*1)
+	VMOVUPD 96(CX)(BX*1), Y3
+	VADDPD  96(CX)(SI*1), Y3, Y3
+	VMOVUPD Y3, 96(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Y4
+	VADDPD  128(CX)(SI*1), Y4, Y4
+	VMOVUPD Y4, 128(CX)(DX*1)
+	VMOVUPD 160(CX)(BX*1), Y5
+	VADDPD  160(CX)(SI*1), Y5, Y5
+	VMOVUPD Y5, 160(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Y6
+	VADDPD  192(CX)(SI*1), Y6, Y6
+	VMOVUPD Y6, 192(CX)(DX*1)
+	VMOVUPD 224(CX)(BX*1), Y7
+	VADDPD  224(CX)(SI*1), Y7, Y7
+	VMOVUPD Y7, 224(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
 	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
+	CMPL    DX, $0x00010004
+	JE      variant11
+	CMPL    DX, $0x00000004
+	JE      variant9
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x01000007
+	JE      variant2
+	CMPL    DX, $0x00000015
+	JE      variant25
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x00000003
+	JE      variant17
+	CMPL    DX, $0x00010007
+	JE      variant3
+	JMP     search93
 
-variant16:
-	MOVL    8(AX), BX
+variant22:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Y0
-	VADDPD  (DX)(DI*1), Y0, Y0
-	VMOVUPD Y0, (DX)(BX*1)
-	VMOVUPD 32(DX)(SI*1), Y1
-	VADDPD  32(DX)(DI*1), Y1, Y1
-	VMOVUPD Y1, 32(DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Y2
-	VADDPD  64(DX)(DI*1), Y2, Y2
-	VMOVUPD Y2, 64(DX)(BX*1)
-	VMOVUPD 96(DX)(SI*1), Y3
-	VADDPD  96(DX)(DI*1), Y3, Y3
-	VMOVUPD Y3, 96(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Y4
-	VADDPD  128(DX)(DI*1), Y4, Y4
-	VMOVUPD Y4, 128(DX)(BX*1)
-	VMOVUPD 160(DX)(SI*1), Y5
-	VADDPD  160(DX)(DI*1), Y5, Y5
-	VMOVUPD Y5, 160(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Y6
-	VADDPD  192(DX)(DI*1), Y6, Y6
-	VMOVUPD Y6, 192(DX)(BX*1)
-	VMOVUPD 224(DX)(SI*1), Y7
-	VADDPD  224(DX)(DI*1), Y7, Y7
-	VMOVUPD Y7, 224(DX)(BX*1)
-	DECQ    CX
-	JZ      done86
+	VMOVUPD (CX)(DX*1), Y0
+	VADDPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD 32(CX)(DX*1), Y1
+	VADDPD  32(CX)(BX*1), Y1, Y1
+	VMOVUPD 64(CX)(DX*1), Y2
+	VADDPD  64(CX)(BX*1), Y2, Y2
+	VMOVUPD 96(CX)(DX*1), Y3
+	VADDPD  96(CX)(BX*1), Y3, Y3
+	VMOVUPD 128(CX)(DX*1), Y4
+	VADDPD  128(CX)(BX*1), Y4, Y4
+	VMOVUPD 160(CX)(DX*1), Y5
+	VADDPD  160(CX)(BX*1), Y5, Y5
+	VMOVUPD 192(CX)(DX*1), Y6
+	VADDPD  192(CX)(BX*1), Y6, Y6
+	VMOVUPD 224(CX)(DX*1), Y7
+	VADDPD  224(CX)(BX*1), Y7, Y7
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
 	JE      variant8
-	JMP     search85
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x00010107
+	JE      variant7
+	CMPL    DX, $0x00000107
+	JE      variant5
+	CMPL    DX, $0x00010106
+	JE      variant36
+	CMPL    DX, $0x00010102
+	JE      variant24
+	CMPL    DX, $0x00010103
+	JE      variant20
+	JMP     search93
 
-variant17:
+variant23:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VADDPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VADDPD  32(CX)(BX*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	VADDPD  64(CX)(BX*1), Y2, Y2
+	VMOVUPD Y2, 64(CX)(DX*1)
+	VADDPD  96(CX)(BX*1), Y3, Y3
+	VMOVUPD Y3, 96(CX)(DX*1)
+	VADDPD  128(CX)(BX*1), Y4, Y4
+	VMOVUPD Y4, 128(CX)(DX*1)
+	VADDPD  160(CX)(BX*1), Y5, Y5
+	VMOVUPD Y5, 160(CX)(DX*1)
+	VADDPD  192(CX)(BX*1), Y6, Y6
+	VMOVUPD Y6, 192(CX)(DX*1)
+	VADDPD  224(CX)(BX*1), Y7, Y7
+	VMOVUPD Y7, 224(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant4
+	CMPL    DX, $0x00010004
+	JE      variant11
+	CMPL    DX, $0x00000004
+	JE      variant9
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x01000007
+	JE      variant2
+	CMPL    DX, $0x00000015
+	JE      variant25
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x00000003
+	JE      variant17
+	CMPL    DX, $0x00010007
+	JE      variant3
+	JMP     search93
+
+variant24:
+	MOVL   16(AX), DX
+	SHLQ   $0x08, DX
+	VADDPD (CX)(DX*1), Y0, Y0
+	VADDPD 32(CX)(DX*1), Y1, Y1
+	VADDPD 64(CX)(DX*1), Y2, Y2
+	VADDPD 96(CX)(DX*1), Y3, Y3
+	VADDPD 128(CX)(DX*1), Y4, Y4
+	VADDPD 160(CX)(DX*1), Y5, Y5
+	VADDPD 192(CX)(DX*1), Y6, Y6
+	VADDPD 224(CX)(DX*1), Y7, Y7
+	ADDQ   $+28, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant8
+	CMPL   DX, $0x00010104
+	JE     variant15
+	CMPL   DX, $0x01000107
+	JE     variant6
+	CMPL   DX, $0x00000104
+	JE     variant13
+	CMPL   DX, $0x00010107
+	JE     variant7
+	CMPL   DX, $0x00000107
+	JE     variant5
+	CMPL   DX, $0x00010106
+	JE     variant36
+	CMPL   DX, $0x00010102
+	JE     variant24
+	CMPL   DX, $0x00010103
+	JE     variant20
+	JMP    search93
+
+operator98:
+	CMPL DX, $0x00010015
+	JE   variant26
+	CMPL DX, $0x00000115
+	JE   variant27
+	CMPL DX, $0x00010115
+	JE   variant28
+
+variant25:
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	MOVL      20(AX), DI
+	SHLQ      $0x08, DI
+	VMOVUPD   (CX)(SI*1), Y0
+	VCMPPD    $0x04, (CX)(BX*1), Y8, Y1
+	VMOVUPD   (CX)(DI*1), Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(SI*1), Y1
+	VCMPPD    $0x04, 32(CX)(BX*1), Y8, Y2
+	VMOVUPD   32(CX)(DI*1), Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VMOVUPD   64(CX)(SI*1), Y2
+	VCMPPD    $0x04, 64(CX)(BX*1), Y8, Y3
+	VMOVUPD   64(CX)(DI*1), Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VMOVUPD   96(CX)(SI*1), Y3
+	VCMPPD    $0x04, 96(CX)(BX*1), Y8, Y4
+	VMOVUPD   96(CX)(DI*1), Y5
+	VBLENDVPD Y4, Y3, Y5, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VMOVUPD   128(CX)(SI*1), Y4
+	VCMPPD    $0x04, 128(CX)(BX*1), Y8, Y5
+	VMOVUPD   128(CX)(DI*1), Y6
+	VBLENDVPD Y5, Y4, Y6, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VMOVUPD   160(CX)(SI*1), Y5
+	VCMPPD    $0x04, 160(CX)(BX*1), Y8, Y6
+	VMOVUPD   160(CX)(DI*1), Y7
+	VBLENDVPD Y6, Y5, Y7, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VMOVUPD   192(CX)(SI*1), Y6
+	VCMPPD    $0x04, 192(CX)(BX*1), Y8, Y7
+	VMOVUPD   192(CX)(DI*1), Y10
+	VBLENDVPD Y7, Y6, Y10, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VMOVUPD   224(CX)(SI*1), Y7
+	VCMPPD    $0x04, 224(CX)(BX*1), Y8, Y10
+	VMOVUPD   224(CX)(DI*1), Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	VMOVUPD   Y7, 224(CX)(DX*1)
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant4
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
+
+variant26:
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      20(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x04, (CX)(DX*1), Y8, Y1
+	VMOVUPD   (CX)(SI*1), Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x04, 32(CX)(DX*1), Y8, Y2
+	VMOVUPD   32(CX)(SI*1), Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(CX)(BX*1), Y2
+	VCMPPD    $0x04, 64(CX)(DX*1), Y8, Y3
+	VMOVUPD   64(CX)(SI*1), Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(CX)(BX*1), Y3
+	VCMPPD    $0x04, 96(CX)(DX*1), Y8, Y4
+	VMOVUPD   96(CX)(SI*1), Y5
+	VBLENDVPD Y4, Y3, Y5, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(CX)(BX*1), Y4
+	VCMPPD    $0x04, 128(CX)(DX*1), Y8, Y5
+	VMOVUPD   128(CX)(SI*1), Y6
+	VBLENDVPD Y5, Y4, Y6, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(CX)(BX*1), Y5
+	VCMPPD    $0x04, 160(CX)(DX*1), Y8, Y6
+	VMOVUPD   160(CX)(SI*1), Y7
+	VBLENDVPD Y6, Y5, Y7, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(CX)(BX*1), Y6
+	VCMPPD    $0x04, 192(CX)(DX*1), Y8, Y7
+	VMOVUPD   192(CX)(SI*1), Y10
+	VBLENDVPD Y7, Y6, Y10, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(CX)(BX*1), Y7
+	VCMPPD    $0x04, 224(CX)(DX*1), Y8, Y10
+	VMOVUPD   224(CX)(SI*1), Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant8
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
+
+variant27:
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	MOVL      20(AX), SI
 	SHLQ      $0x08, SI
-	VCMPPD    $0x04, (DX)(BX*1), Y8, Y10
-	VMOVUPD   (DX)(SI*1), Y11
+	VCMPPD    $0x04, (CX)(BX*1), Y8, Y10
+	VMOVUPD   (CX)(SI*1), Y11
 	VBLENDVPD Y10, Y0, Y11, Y0
 	VMOVAPD   Y0, Y0
-	VCMPPD    $0x04, 32(DX)(BX*1), Y8, Y10
-	VMOVUPD   32(DX)(SI*1), Y11
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x04, 32(CX)(BX*1), Y8, Y10
+	VMOVUPD   32(CX)(SI*1), Y11
 	VBLENDVPD Y10, Y1, Y11, Y1
 	VMOVAPD   Y1, Y1
-	VCMPPD    $0x04, 64(DX)(BX*1), Y8, Y10
-	VMOVUPD   64(DX)(SI*1), Y11
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VCMPPD    $0x04, 64(CX)(BX*1), Y8, Y10
+	VMOVUPD   64(CX)(SI*1), Y11
 	VBLENDVPD Y10, Y2, Y11, Y2
 	VMOVAPD   Y2, Y2
-	VCMPPD    $0x04, 96(DX)(BX*1), Y8, Y10
-	VMOVUPD   96(DX)(SI*1), Y11
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VCMPPD    $0x04, 96(CX)(BX*1), Y8, Y10
+	VMOVUPD   96(CX)(SI*1), Y11
 	VBLENDVPD Y10, Y3, Y11, Y3
 	VMOVAPD   Y3, Y3
-	VCMPPD    $0x04, 128(DX)(BX*1), Y8, Y10
-	VMOVUPD   128(DX)(SI*1), Y11
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VCMPPD    $0x04, 128(CX)(BX*1), Y8, Y10
+	VMOVUPD   128(CX)(SI*1), Y11
 	VBLENDVPD Y10, Y4, Y11, Y4
 	VMOVAPD   Y4, Y4
-	VCMPPD    $0x04, 160(DX)(BX*1), Y8, Y10
-	VMOVUPD   160(DX)(SI*1), Y11
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VCMPPD    $0x04, 160(CX)(BX*1), Y8, Y10
+	VMOVUPD   160(CX)(SI*1), Y11
 	VBLENDVPD Y10, Y5, Y11, Y5
 	VMOVAPD   Y5, Y5
-	VCMPPD    $0x04, 192(DX)(BX*1), Y8, Y10
-	VMOVUPD   192(DX)(SI*1), Y11
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VCMPPD    $0x04, 192(CX)(BX*1), Y8, Y10
+	VMOVUPD   192(CX)(SI*1), Y11
 	VBLENDVPD Y10, Y6, Y11, Y6
 	VMOVAPD   Y6, Y6
-	VCMPPD    $0x04, 224(DX)(BX*1), Y8, Y10
-	VMOVUPD   224(DX)(SI*1), Y11
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VCMPPD    $0x04, 224(CX)(BX*1), Y8, Y10
+	VMOVUPD   224(CX)(SI*1), Y11
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
+	VMOVUPD   Y7, 224(CX)(DX*1)
 	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
 	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
-
-variant18:
-	MOVL      12(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	MOVL      20(AX), DI
-	SHLQ      $0x08, DI
-	VMOVUPD   (DX)(SI*1), Y0
-	VCMPPD    $0x04, (DX)(BX*1), Y8, Y1
-	VMOVUPD   (DX)(DI*1), Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   32(DX)(SI*1), Y1
-	VCMPPD    $0x04, 32(DX)(BX*1), Y8, Y2
-	VMOVUPD   32(DX)(DI*1), Y3
-	VBLENDVPD Y2, Y1, Y3, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   64(DX)(SI*1), Y2
-	VCMPPD    $0x04, 64(DX)(BX*1), Y8, Y3
-	VMOVUPD   64(DX)(DI*1), Y4
-	VBLENDVPD Y3, Y2, Y4, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   96(DX)(SI*1), Y3
-	VCMPPD    $0x04, 96(DX)(BX*1), Y8, Y4
-	VMOVUPD   96(DX)(DI*1), Y5
-	VBLENDVPD Y4, Y3, Y5, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   128(DX)(SI*1), Y4
-	VCMPPD    $0x04, 128(DX)(BX*1), Y8, Y5
-	VMOVUPD   128(DX)(DI*1), Y6
-	VBLENDVPD Y5, Y4, Y6, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   160(DX)(SI*1), Y5
-	VCMPPD    $0x04, 160(DX)(BX*1), Y8, Y6
-	VMOVUPD   160(DX)(DI*1), Y7
-	VBLENDVPD Y6, Y5, Y7, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   192(DX)(SI*1), Y6
-	VCMPPD    $0x04, 192(DX)(BX*1), Y8, Y7
-	VMOVUPD   192(DX)(DI*1), Y10
-	VBLENDVPD Y7, Y6, Y10, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   224(DX)(SI*1), Y7
-	VCMPPD    $0x04, 224(DX)(BX*1), Y8, Y10
-	VMOVUPD   224(DX)(DI*1), Y11
-	VBLENDVPD Y10, Y7, Y11, Y7
-	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
 	JE        variant2
-	CMPL      BX, $0x00000107
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
 	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
-
-variant19:
-	MOVL      8(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      12(AX), SI
-	SHLQ      $0x08, SI
-	MOVL      20(AX), DI
-	SHLQ      $0x08, DI
-	VCMPPD    $0x04, (DX)(SI*1), Y8, Y10
-	VMOVUPD   (DX)(DI*1), Y11
-	VBLENDVPD Y10, Y0, Y11, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VCMPPD    $0x04, 32(DX)(SI*1), Y8, Y10
-	VMOVUPD   32(DX)(DI*1), Y11
-	VBLENDVPD Y10, Y1, Y11, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VCMPPD    $0x04, 64(DX)(SI*1), Y8, Y10
-	VMOVUPD   64(DX)(DI*1), Y11
-	VBLENDVPD Y10, Y2, Y11, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VCMPPD    $0x04, 96(DX)(SI*1), Y8, Y10
-	VMOVUPD   96(DX)(DI*1), Y11
-	VBLENDVPD Y10, Y3, Y11, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VCMPPD    $0x04, 128(DX)(SI*1), Y8, Y10
-	VMOVUPD   128(DX)(DI*1), Y11
-	VBLENDVPD Y10, Y4, Y11, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VCMPPD    $0x04, 160(DX)(SI*1), Y8, Y10
-	VMOVUPD   160(DX)(DI*1), Y11
-	VBLENDVPD Y10, Y5, Y11, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VCMPPD    $0x04, 192(DX)(SI*1), Y8, Y10
-	VMOVUPD   192(DX)(DI*1), Y11
-	VBLENDVPD Y10, Y6, Y11, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VCMPPD    $0x04, 224(DX)(SI*1), Y8, Y10
-	VMOVUPD   224(DX)(DI*1), Y11
-	VBLENDVPD Y10, Y7, Y11, Y7
-	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
-
-variant20:
-	MOVL      8(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      12(AX), SI
-	SHLQ      $0x08, SI
-	MOVL      16(AX), DI
-	SHLQ      $0x08, DI
-	MOVL      20(AX), R8
-	SHLQ      $0x08, R8
-	VMOVUPD   (DX)(DI*1), Y0
-	VCMPPD    $0x04, (DX)(SI*1), Y8, Y1
-	VMOVUPD   (DX)(R8*1), Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VMOVUPD   32(DX)(DI*1), Y1
-	VCMPPD    $0x04, 32(DX)(SI*1), Y8, Y2
-	VMOVUPD   32(DX)(R8*1), Y3
-	VBLENDVPD Y2, Y1, Y3, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VMOVUPD   64(DX)(DI*1), Y2
-	VCMPPD    $0x04, 64(DX)(SI*1), Y8, Y3
-	VMOVUPD   64(DX)(R8*1), Y4
-	VBLENDVPD Y3, Y2, Y4, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VMOVUPD   96(DX)(DI*1), Y3
-	VCMPPD    $0x04, 96(DX)(SI*1), Y8, Y4
-	VMOVUPD   96(DX)(R8*1), Y5
-	VBLENDVPD Y4, Y3, Y5, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VMOVUPD   128(DX)(DI*1), Y4
-	VCMPPD    $0x04, 128(DX)(SI*1), Y8, Y5
-	VMOVUPD   128(DX)(R8*1), Y6
-	VBLENDVPD Y5, Y4, Y6, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VMOVUPD   160(DX)(DI*1), Y5
-	VCMPPD    $0x04, 160(DX)(SI*1), Y8, Y6
-	VMOVUPD   160(DX)(R8*1), Y7
-	VBLENDVPD Y6, Y5, Y7, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VMOVUPD   192(DX)(DI*1), Y6
-	VCMPPD    $0x04, 192(DX)(SI*1), Y8, Y7
-	VMOVUPD   192(DX)(R8*1), Y10
-	VBLENDVPD Y7, Y6, Y10, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VMOVUPD   224(DX)(DI*1), Y7
-	VCMPPD    $0x04, 224(DX)(SI*1), Y8, Y10
-	VMOVUPD   224(DX)(R8*1), Y11
-	VBLENDVPD Y10, Y7, Y11, Y7
-	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
-
-variant21:
-	MOVL   16(AX), BX
-	SHLQ   $0x08, BX
-	VDIVPD (DX)(BX*1), Y0, Y0
-	VDIVPD 32(DX)(BX*1), Y1, Y1
-	VDIVPD 64(DX)(BX*1), Y2, Y2
-	VDIVPD 96(DX)(BX*1), Y3, Y3
-	VDIVPD 128(DX)(BX*1), Y4, Y4
-	VDIVPD 160(DX)(BX*1), Y5, Y5
-	VDIVPD 192(DX)(BX*1), Y6, Y6
-	VDIVPD 224(DX)(BX*1), Y7, Y7
-	DECQ   CX
-	JZ     done86
-	ADDQ   $+28, AX
-	MOVL   (AX), BX
-	CMPL   BX, $0x00010107
-	JE     variant1
-	CMPL   BX, $0x00010007
-	JE     variant2
-	CMPL   BX, $0x00000107
-	JE     variant3
-	CMPL   BX, $0x00000007
-	JE     variant4
-	CMPL   BX, $0x00010104
-	JE     variant5
-	CMPL   BX, $0x00010004
-	JE     variant6
-	CMPL   BX, $0x00000104
-	JE     variant7
-	CMPL   BX, $0x00000004
-	JE     variant8
-	JMP    search85
-
-variant22:
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Y0
-	VDIVPD  (DX)(SI*1), Y0, Y0
-	VMOVUPD 32(DX)(BX*1), Y1
-	VDIVPD  32(DX)(SI*1), Y1, Y1
-	VMOVUPD 64(DX)(BX*1), Y2
-	VDIVPD  64(DX)(SI*1), Y2, Y2
-	VMOVUPD 96(DX)(BX*1), Y3
-	VDIVPD  96(DX)(SI*1), Y3, Y3
-	VMOVUPD 128(DX)(BX*1), Y4
-	VDIVPD  128(DX)(SI*1), Y4, Y4
-	VMOVUPD 160(DX)(BX*1), Y5
-	VDIVPD  160(DX)(SI*1), Y5, Y5
-	VMOVUPD 192(DX)(BX*1), Y6
-	VDIVPD  192(DX)(SI*1), Y6, Y6
-	VMOVUPD 224(DX)(BX*1), Y7
-	VDIVPD  224(DX)(SI*1), Y7, Y7
-	DECQ    CX
-	JZ      done86
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
-
-variant23:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VDIVPD  (DX)(SI*1), Y0, Y0
-	VMOVUPD Y0, (DX)(BX*1)
-	VDIVPD  32(DX)(SI*1), Y1, Y1
-	VMOVUPD Y1, 32(DX)(BX*1)
-	VDIVPD  64(DX)(SI*1), Y2, Y2
-	VMOVUPD Y2, 64(DX)(BX*1)
-	VDIVPD  96(DX)(SI*1), Y3, Y3
-	VMOVUPD Y3, 96(DX)(BX*1)
-	VDIVPD  128(DX)(SI*1), Y4, Y4
-	VMOVUPD Y4, 128(DX)(BX*1)
-	VDIVPD  160(DX)(SI*1), Y5, Y5
-	VMOVUPD Y5, 160(DX)(BX*1)
-	VDIVPD  192(DX)(SI*1), Y6, Y6
-	VMOVUPD Y6, 192(DX)(BX*1)
-	VDIVPD  224(DX)(SI*1), Y7, Y7
-	VMOVUPD Y7, 224(DX)(BX*1)
-	DECQ    CX
-	JZ      done86
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
-
-variant24:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Y0
-	VDIVPD  (DX)(DI*1), Y0, Y0
-	VMOVUPD Y0, (DX)(BX*1)
-	VMOVUPD 32(DX)(SI*1), Y1
-	VDIVPD  32(DX)(DI*1), Y1, Y1
-	VMOVUPD Y1, 32(DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Y2
-	VDIVPD  64(DX)(DI*1), Y2, Y2
-	VMOVUPD Y2, 64(DX)(BX*1)
-	VMOVUPD 96(DX)(SI*1), Y3
-	VDIVPD  96(DX)(DI*1), Y3, Y3
-	VMOVUPD Y3, 96(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Y4
-	VDIVPD  128(DX)(DI*1), Y4, Y4
-	VMOVUPD Y4, 128(DX)(BX*1)
-	VMOVUPD 160(DX)(SI*1), Y5
-	VDIVPD  160(DX)(DI*1), Y5, Y5
-	VMOVUPD Y5, 160(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Y6
-	VDIVPD  192(DX)(DI*1), Y6, Y6
-	VMOVUPD Y6, 192(DX)(BX*1)
-	VMOVUPD 224(DX)(SI*1), Y7
-	VDIVPD  224(DX)(DI*1), Y7, Y7
-	VMOVUPD Y7, 224(DX)(BX*1)
-	DECQ    CX
-	JZ      done86
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
-
-variant25:
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y0, Y0
-	VMOVAPD      Y0, Y0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y1, Y1
-	VMOVAPD      Y1, Y1
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y2, Y2
-	VMOVAPD      Y2, Y2
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y3, Y3
-	VMOVAPD      Y3, Y3
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y4, Y4
-	VMOVAPD      Y4, Y4
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y5, Y5
-	VMOVAPD      Y5, Y5
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y6, Y6
-	VMOVAPD      Y6, Y6
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y7, Y7
-	VMOVAPD      Y7, Y7
-	DECQ         CX
-	JZ           done86
-	ADDQ         $+28, AX
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant1
-	CMPL         BX, $0x00010007
-	JE           variant2
-	CMPL         BX, $0x00000107
-	JE           variant3
-	CMPL         BX, $0x00000007
-	JE           variant4
-	CMPL         BX, $0x00010104
-	JE           variant5
-	CMPL         BX, $0x00010004
-	JE           variant6
-	CMPL         BX, $0x00000104
-	JE           variant7
-	CMPL         BX, $0x00000004
-	JE           variant8
-	JMP          search85
-
-variant26:
-	MOVL         12(AX), BX
-	SHLQ         $0x08, BX
-	VMOVUPD      (DX)(BX*1), Y0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VMOVAPD      Y0, Y0
-	VMOVUPD      32(DX)(BX*1), Y1
-	VBROADCASTSD x8000000000000000<>+0(SB), Y2
-	VXORPD       Y2, Y1, Y1
-	VMOVAPD      Y1, Y1
-	VMOVUPD      64(DX)(BX*1), Y2
-	VBROADCASTSD x8000000000000000<>+0(SB), Y3
-	VXORPD       Y3, Y2, Y2
-	VMOVAPD      Y2, Y2
-	VMOVUPD      96(DX)(BX*1), Y3
-	VBROADCASTSD x8000000000000000<>+0(SB), Y4
-	VXORPD       Y4, Y3, Y3
-	VMOVAPD      Y3, Y3
-	VMOVUPD      128(DX)(BX*1), Y4
-	VBROADCASTSD x8000000000000000<>+0(SB), Y5
-	VXORPD       Y5, Y4, Y4
-	VMOVAPD      Y4, Y4
-	VMOVUPD      160(DX)(BX*1), Y5
-	VBROADCASTSD x8000000000000000<>+0(SB), Y6
-	VXORPD       Y6, Y5, Y5
-	VMOVAPD      Y5, Y5
-	VMOVUPD      192(DX)(BX*1), Y6
-	VBROADCASTSD x8000000000000000<>+0(SB), Y7
-	VXORPD       Y7, Y6, Y6
-	VMOVAPD      Y6, Y6
-	VMOVUPD      224(DX)(BX*1), Y7
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y7, Y7
-	VMOVAPD      Y7, Y7
-	DECQ         CX
-	JZ           done86
-	ADDQ         $+28, AX
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant1
-	CMPL         BX, $0x00010007
-	JE           variant2
-	CMPL         BX, $0x00000107
-	JE           variant3
-	CMPL         BX, $0x00000007
-	JE           variant4
-	CMPL         BX, $0x00010104
-	JE           variant5
-	CMPL         BX, $0x00010004
-	JE           variant6
-	CMPL         BX, $0x00000104
-	JE           variant7
-	CMPL         BX, $0x00000004
-	JE           variant8
-	JMP          search85
-
-variant27:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y0, Y0
-	VMOVAPD      Y0, Y0
-	VMOVUPD      Y0, (DX)(BX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y1, Y1
-	VMOVAPD      Y1, Y1
-	VMOVUPD      Y1, 32(DX)(BX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y2, Y2
-	VMOVAPD      Y2, Y2
-	VMOVUPD      Y2, 64(DX)(BX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y3, Y3
-	VMOVAPD      Y3, Y3
-	VMOVUPD      Y3, 96(DX)(BX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y4, Y4
-	VMOVAPD      Y4, Y4
-	VMOVUPD      Y4, 128(DX)(BX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y5, Y5
-	VMOVAPD      Y5, Y5
-	VMOVUPD      Y5, 160(DX)(BX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y6, Y6
-	VMOVAPD      Y6, Y6
-	VMOVUPD      Y6, 192(DX)(BX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y7, Y7
-	VMOVAPD      Y7, Y7
-	VMOVUPD      Y7, 224(DX)(BX*1)
-	DECQ         CX
-	JZ           done86
-	ADDQ         $+28, AX
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant1
-	CMPL         BX, $0x00010007
-	JE           variant2
-	CMPL         BX, $0x00000107
-	JE           variant3
-	CMPL         BX, $0x00000007
-	JE           variant4
-	CMPL         BX, $0x00010104
-	JE           variant5
-	CMPL         BX, $0x00010004
-	JE           variant6
-	CMPL         BX, $0x00000104
-	JE           variant7
-	CMPL         BX, $0x00000004
-	JE           variant8
-	JMP          search85
+	JMP       search93
 
 variant28:
-	MOVL         8(AX), BX
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      20(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, (CX)(DX*1), Y8, Y10
+	VMOVUPD   (CX)(BX*1), Y11
+	VBLENDVPD Y10, Y0, Y11, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, 32(CX)(DX*1), Y8, Y10
+	VMOVUPD   32(CX)(BX*1), Y11
+	VBLENDVPD Y10, Y1, Y11, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x04, 64(CX)(DX*1), Y8, Y10
+	VMOVUPD   64(CX)(BX*1), Y11
+	VBLENDVPD Y10, Y2, Y11, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x04, 96(CX)(DX*1), Y8, Y10
+	VMOVUPD   96(CX)(BX*1), Y11
+	VBLENDVPD Y10, Y3, Y11, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x04, 128(CX)(DX*1), Y8, Y10
+	VMOVUPD   128(CX)(BX*1), Y11
+	VBLENDVPD Y10, Y4, Y11, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x04, 160(CX)(DX*1), Y8, Y10
+	VMOVUPD   160(CX)(BX*1), Y11
+	VBLENDVPD Y10, Y5, Y11, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x04, 192(CX)(DX*1), Y8, Y10
+	VMOVUPD   192(CX)(BX*1), Y11
+	VBLENDVPD Y10, Y6, Y11, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x04, 224(CX)(DX*1), Y8, Y10
+	VMOVUPD   224(CX)(BX*1), Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant8
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
+
+operator99:
+	CMPL    DX, $0x00010005
+	JE      variant30
+	CMPL    DX, $0x00000105
+	JE      variant31
+	CMPL    DX, $0x00010105
+	JE      variant32
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Y0
+	VDIVPD  (CX)(SI*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y1
+	VDIVPD  32(CX)(SI*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Y2
+	VDIVPD  64(CX)(SI*1), Y2, Y2
+	VMOVUPD Y2, 64(CX)(DX*1)
+	VMOVUPD 96(CX)(BX*1), Y3
+	VDIVPD  96(CX)(SI*1), Y3, Y3
+	VMOVUPD Y3, 96(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Y4
+	VDIVPD  128(CX)(SI*1), Y4, Y4
+	VMOVUPD Y4, 128(CX)(DX*1)
+	VMOVUPD 160(CX)(BX*1), Y5
+	VDIVPD  160(CX)(SI*1), Y5, Y5
+	VMOVUPD Y5, 160(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Y6
+	VDIVPD  192(CX)(SI*1), Y6, Y6
+	VMOVUPD Y6, 192(CX)(DX*1)
+	VMOVUPD 224(CX)(BX*1), Y7
+	VDIVPD  224(CX)(SI*1), Y7, Y7
+	VMOVUPD Y7, 224(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant4
+	CMPL    DX, $0x00010004
+	JE      variant11
+	CMPL    DX, $0x00000004
+	JE      variant9
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x01000007
+	JE      variant2
+	CMPL    DX, $0x00000015
+	JE      variant25
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x00000003
+	JE      variant17
+	CMPL    DX, $0x00010007
+	JE      variant3
+	JMP     search93
+
+variant30:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Y0
+	VDIVPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD 32(CX)(DX*1), Y1
+	VDIVPD  32(CX)(BX*1), Y1, Y1
+	VMOVUPD 64(CX)(DX*1), Y2
+	VDIVPD  64(CX)(BX*1), Y2, Y2
+	VMOVUPD 96(CX)(DX*1), Y3
+	VDIVPD  96(CX)(BX*1), Y3, Y3
+	VMOVUPD 128(CX)(DX*1), Y4
+	VDIVPD  128(CX)(BX*1), Y4, Y4
+	VMOVUPD 160(CX)(DX*1), Y5
+	VDIVPD  160(CX)(BX*1), Y5, Y5
+	VMOVUPD 192(CX)(DX*1), Y6
+	VDIVPD  192(CX)(BX*1), Y6, Y6
+	VMOVUPD 224(CX)(DX*1), Y7
+	VDIVPD  224(CX)(BX*1), Y7, Y7
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant8
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x00010107
+	JE      variant7
+	CMPL    DX, $0x00000107
+	JE      variant5
+	CMPL    DX, $0x00010106
+	JE      variant36
+	CMPL    DX, $0x00010102
+	JE      variant24
+	CMPL    DX, $0x00010103
+	JE      variant20
+	JMP     search93
+
+variant31:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VDIVPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VDIVPD  32(CX)(BX*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	VDIVPD  64(CX)(BX*1), Y2, Y2
+	VMOVUPD Y2, 64(CX)(DX*1)
+	VDIVPD  96(CX)(BX*1), Y3, Y3
+	VMOVUPD Y3, 96(CX)(DX*1)
+	VDIVPD  128(CX)(BX*1), Y4, Y4
+	VMOVUPD Y4, 128(CX)(DX*1)
+	VDIVPD  160(CX)(BX*1), Y5, Y5
+	VMOVUPD Y5, 160(CX)(DX*1)
+	VDIVPD  192(CX)(BX*1), Y6, Y6
+	VMOVUPD Y6, 192(CX)(DX*1)
+	VDIVPD  224(CX)(BX*1), Y7, Y7
+	VMOVUPD Y7, 224(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant4
+	CMPL    DX, $0x00010004
+	JE      variant11
+	CMPL    DX, $0x00000004
+	JE      variant9
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x01000007
+	JE      variant2
+	CMPL    DX, $0x00000015
+	JE      variant25
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x00000003
+	JE      variant17
+	CMPL    DX, $0x00010007
+	JE      variant3
+	JMP     search93
+
+variant32:
+	MOVL   16(AX), DX
+	SHLQ   $0x08, DX
+	VDIVPD (CX)(DX*1), Y0, Y0
+	VDIVPD 32(CX)(DX*1), Y1, Y1
+	VDIVPD 64(CX)(DX*1), Y2, Y2
+	VDIVPD 96(CX)(DX*1), Y3, Y3
+	VDIVPD 128(CX)(DX*1), Y4, Y4
+	VDIVPD 160(CX)(DX*1), Y5, Y5
+	VDIVPD 192(CX)(DX*1), Y6, Y6
+	VDIVPD 224(CX)(DX*1), Y7, Y7
+	ADDQ   $+28, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant8
+	CMPL   DX, $0x00010104
+	JE     variant15
+	CMPL   DX, $0x01000107
+	JE     variant6
+	CMPL   DX, $0x00000104
+	JE     variant13
+	CMPL   DX, $0x00010107
+	JE     variant7
+	CMPL   DX, $0x00000107
+	JE     variant5
+	CMPL   DX, $0x00010106
+	JE     variant36
+	CMPL   DX, $0x00010102
+	JE     variant24
+	CMPL   DX, $0x00010103
+	JE     variant20
+	JMP    search93
+
+operator100:
+	CMPL         DX, $0x00010006
+	JE           variant34
+	CMPL         DX, $0x00000106
+	JE           variant35
+	CMPL         DX, $0x00010106
+	JE           variant36
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         12(AX), BX
 	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	VMOVUPD      (DX)(SI*1), Y0
+	VMOVUPD      (CX)(BX*1), Y0
 	VBROADCASTSD x8000000000000000<>+0(SB), Y1
 	VXORPD       Y1, Y0, Y0
 	VMOVAPD      Y0, Y0
-	VMOVUPD      Y0, (DX)(BX*1)
-	VMOVUPD      32(DX)(SI*1), Y1
+	VMOVUPD      Y0, (CX)(DX*1)
+	VMOVUPD      32(CX)(BX*1), Y1
 	VBROADCASTSD x8000000000000000<>+0(SB), Y2
 	VXORPD       Y2, Y1, Y1
 	VMOVAPD      Y1, Y1
-	VMOVUPD      Y1, 32(DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Y2
+	VMOVUPD      Y1, 32(CX)(DX*1)
+	VMOVUPD      64(CX)(BX*1), Y2
 	VBROADCASTSD x8000000000000000<>+0(SB), Y3
 	VXORPD       Y3, Y2, Y2
 	VMOVAPD      Y2, Y2
-	VMOVUPD      Y2, 64(DX)(BX*1)
-	VMOVUPD      96(DX)(SI*1), Y3
+	VMOVUPD      Y2, 64(CX)(DX*1)
+	VMOVUPD      96(CX)(BX*1), Y3
 	VBROADCASTSD x8000000000000000<>+0(SB), Y4
 	VXORPD       Y4, Y3, Y3
 	VMOVAPD      Y3, Y3
-	VMOVUPD      Y3, 96(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Y4
+	VMOVUPD      Y3, 96(CX)(DX*1)
+	VMOVUPD      128(CX)(BX*1), Y4
 	VBROADCASTSD x8000000000000000<>+0(SB), Y5
 	VXORPD       Y5, Y4, Y4
 	VMOVAPD      Y4, Y4
-	VMOVUPD      Y4, 128(DX)(BX*1)
-	VMOVUPD      160(DX)(SI*1), Y5
+	VMOVUPD      Y4, 128(CX)(DX*1)
+	VMOVUPD      160(CX)(BX*1), Y5
 	VBROADCASTSD x8000000000000000<>+0(SB), Y6
 	VXORPD       Y6, Y5, Y5
 	VMOVAPD      Y5, Y5
-	VMOVUPD      Y5, 160(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Y6
+	VMOVUPD      Y5, 160(CX)(DX*1)
+	VMOVUPD      192(CX)(BX*1), Y6
 	VBROADCASTSD x8000000000000000<>+0(SB), Y7
 	VXORPD       Y7, Y6, Y6
 	VMOVAPD      Y6, Y6
-	VMOVUPD      Y6, 192(DX)(BX*1)
-	VMOVUPD      224(DX)(SI*1), Y7
+	VMOVUPD      Y6, 192(CX)(DX*1)
+	VMOVUPD      224(CX)(BX*1), Y7
 	VBROADCASTSD x8000000000000000<>+0(SB), Y10
 	VXORPD       Y10, Y7, Y7
 	VMOVAPD      Y7, Y7
-	VMOVUPD      Y7, 224(DX)(BX*1)
-	DECQ         CX
-	JZ           done86
+	VMOVUPD      Y7, 224(CX)(DX*1)
 	ADDQ         $+28, AX
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant1
-	CMPL         BX, $0x00010007
-	JE           variant2
-	CMPL         BX, $0x00000107
-	JE           variant3
-	CMPL         BX, $0x00000007
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
 	JE           variant4
-	CMPL         BX, $0x00010104
-	JE           variant5
-	CMPL         BX, $0x00010004
-	JE           variant6
-	CMPL         BX, $0x00000104
-	JE           variant7
-	CMPL         BX, $0x00000004
-	JE           variant8
-	JMP          search85
-
-variant29:
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y0, Y0
-	VMOVAPD      Y0, Y0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y1, Y1
-	VMOVAPD      Y1, Y1
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y2, Y2
-	VMOVAPD      Y2, Y2
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y3, Y3
-	VMOVAPD      Y3, Y3
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y4, Y4
-	VMOVAPD      Y4, Y4
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y5, Y5
-	VMOVAPD      Y5, Y5
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y6, Y6
-	VMOVAPD      Y6, Y6
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y7, Y7
-	VMOVAPD      Y7, Y7
-	DECQ         CX
-	JZ           done86
-	ADDQ         $+28, AX
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant1
-	CMPL         BX, $0x00010007
+	CMPL         DX, $0x00010004
+	JE           variant11
+	CMPL         DX, $0x00000004
+	JE           variant9
+	CMPL         DX, $0x00000104
+	JE           variant13
+	CMPL         DX, $0x01000007
 	JE           variant2
-	CMPL         BX, $0x00000107
+	CMPL         DX, $0x00000015
+	JE           variant25
+	CMPL         DX, $0x00010104
+	JE           variant15
+	CMPL         DX, $0x00000003
+	JE           variant17
+	CMPL         DX, $0x00010007
 	JE           variant3
-	CMPL         BX, $0x00000007
-	JE           variant4
-	CMPL         BX, $0x00010104
-	JE           variant5
-	CMPL         BX, $0x00010004
-	JE           variant6
-	CMPL         BX, $0x00000104
-	JE           variant7
-	CMPL         BX, $0x00000004
-	JE           variant8
-	JMP          search85
-
-variant30:
-	MOVL         12(AX), BX
-	SHLQ         $0x08, BX
-	VMOVUPD      (DX)(BX*1), Y0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
-	VANDPD       Y1, Y0, Y0
-	VMOVAPD      Y0, Y0
-	VMOVUPD      32(DX)(BX*1), Y1
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y2
-	VANDPD       Y2, Y1, Y1
-	VMOVAPD      Y1, Y1
-	VMOVUPD      64(DX)(BX*1), Y2
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y3
-	VANDPD       Y3, Y2, Y2
-	VMOVAPD      Y2, Y2
-	VMOVUPD      96(DX)(BX*1), Y3
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
-	VANDPD       Y4, Y3, Y3
-	VMOVAPD      Y3, Y3
-	VMOVUPD      128(DX)(BX*1), Y4
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y4, Y4
-	VMOVAPD      Y4, Y4
-	VMOVUPD      160(DX)(BX*1), Y5
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y6
-	VANDPD       Y6, Y5, Y5
-	VMOVAPD      Y5, Y5
-	VMOVUPD      192(DX)(BX*1), Y6
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VMOVAPD      Y6, Y6
-	VMOVUPD      224(DX)(BX*1), Y7
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y7, Y7
-	VMOVAPD      Y7, Y7
-	DECQ         CX
-	JZ           done86
-	ADDQ         $+28, AX
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant1
-	CMPL         BX, $0x00010007
-	JE           variant2
-	CMPL         BX, $0x00000107
-	JE           variant3
-	CMPL         BX, $0x00000007
-	JE           variant4
-	CMPL         BX, $0x00010104
-	JE           variant5
-	CMPL         BX, $0x00010004
-	JE           variant6
-	CMPL         BX, $0x00000104
-	JE           variant7
-	CMPL         BX, $0x00000004
-	JE           variant8
-	JMP          search85
-
-variant31:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y0, Y0
-	VMOVAPD      Y0, Y0
-	VMOVUPD      Y0, (DX)(BX*1)
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y1, Y1
-	VMOVAPD      Y1, Y1
-	VMOVUPD      Y1, 32(DX)(BX*1)
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y2, Y2
-	VMOVAPD      Y2, Y2
-	VMOVUPD      Y2, 64(DX)(BX*1)
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y3, Y3
-	VMOVAPD      Y3, Y3
-	VMOVUPD      Y3, 96(DX)(BX*1)
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y4, Y4
-	VMOVAPD      Y4, Y4
-	VMOVUPD      Y4, 128(DX)(BX*1)
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y5, Y5
-	VMOVAPD      Y5, Y5
-	VMOVUPD      Y5, 160(DX)(BX*1)
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y6, Y6
-	VMOVAPD      Y6, Y6
-	VMOVUPD      Y6, 192(DX)(BX*1)
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y7, Y7
-	VMOVAPD      Y7, Y7
-	VMOVUPD      Y7, 224(DX)(BX*1)
-	DECQ         CX
-	JZ           done86
-	ADDQ         $+28, AX
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant1
-	CMPL         BX, $0x00010007
-	JE           variant2
-	CMPL         BX, $0x00000107
-	JE           variant3
-	CMPL         BX, $0x00000007
-	JE           variant4
-	CMPL         BX, $0x00010104
-	JE           variant5
-	CMPL         BX, $0x00010004
-	JE           variant6
-	CMPL         BX, $0x00000104
-	JE           variant7
-	CMPL         BX, $0x00000004
-	JE           variant8
-	JMP          search85
-
-variant32:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	VMOVUPD      (DX)(SI*1), Y0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
-	VANDPD       Y1, Y0, Y0
-	VMOVAPD      Y0, Y0
-	VMOVUPD      Y0, (DX)(BX*1)
-	VMOVUPD      32(DX)(SI*1), Y1
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y2
-	VANDPD       Y2, Y1, Y1
-	VMOVAPD      Y1, Y1
-	VMOVUPD      Y1, 32(DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Y2
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y3
-	VANDPD       Y3, Y2, Y2
-	VMOVAPD      Y2, Y2
-	VMOVUPD      Y2, 64(DX)(BX*1)
-	VMOVUPD      96(DX)(SI*1), Y3
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
-	VANDPD       Y4, Y3, Y3
-	VMOVAPD      Y3, Y3
-	VMOVUPD      Y3, 96(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Y4
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y4, Y4
-	VMOVAPD      Y4, Y4
-	VMOVUPD      Y4, 128(DX)(BX*1)
-	VMOVUPD      160(DX)(SI*1), Y5
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y6
-	VANDPD       Y6, Y5, Y5
-	VMOVAPD      Y5, Y5
-	VMOVUPD      Y5, 160(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Y6
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VMOVAPD      Y6, Y6
-	VMOVUPD      Y6, 192(DX)(BX*1)
-	VMOVUPD      224(DX)(SI*1), Y7
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y7, Y7
-	VMOVAPD      Y7, Y7
-	VMOVUPD      Y7, 224(DX)(BX*1)
-	DECQ         CX
-	JZ           done86
-	ADDQ         $+28, AX
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant1
-	CMPL         BX, $0x00010007
-	JE           variant2
-	CMPL         BX, $0x00000107
-	JE           variant3
-	CMPL         BX, $0x00000007
-	JE           variant4
-	CMPL         BX, $0x00010104
-	JE           variant5
-	CMPL         BX, $0x00010004
-	JE           variant6
-	CMPL         BX, $0x00000104
-	JE           variant7
-	CMPL         BX, $0x00000004
-	JE           variant8
-	JMP          search85
-
-variant33:
-	MOVL      16(AX), BX
-	SHLQ      $0x08, BX
-	VCMPPD    $0x04, (DX)(BX*1), Y8, Y10
-	VMULPD    (DX)(BX*1), Y0, Y0
-	VBLENDVPD Y10, Y0, Y8, Y0
-	VMOVAPD   Y0, Y0
-	VCMPPD    $0x04, 32(DX)(BX*1), Y8, Y10
-	VMULPD    32(DX)(BX*1), Y1, Y1
-	VBLENDVPD Y10, Y1, Y8, Y1
-	VMOVAPD   Y1, Y1
-	VCMPPD    $0x04, 64(DX)(BX*1), Y8, Y10
-	VMULPD    64(DX)(BX*1), Y2, Y2
-	VBLENDVPD Y10, Y2, Y8, Y2
-	VMOVAPD   Y2, Y2
-	VCMPPD    $0x04, 96(DX)(BX*1), Y8, Y10
-	VMULPD    96(DX)(BX*1), Y3, Y3
-	VBLENDVPD Y10, Y3, Y8, Y3
-	VMOVAPD   Y3, Y3
-	VCMPPD    $0x04, 128(DX)(BX*1), Y8, Y10
-	VMULPD    128(DX)(BX*1), Y4, Y4
-	VBLENDVPD Y10, Y4, Y8, Y4
-	VMOVAPD   Y4, Y4
-	VCMPPD    $0x04, 160(DX)(BX*1), Y8, Y10
-	VMULPD    160(DX)(BX*1), Y5, Y5
-	VBLENDVPD Y10, Y5, Y8, Y5
-	VMOVAPD   Y5, Y5
-	VCMPPD    $0x04, 192(DX)(BX*1), Y8, Y10
-	VMULPD    192(DX)(BX*1), Y6, Y6
-	VBLENDVPD Y10, Y6, Y8, Y6
-	VMOVAPD   Y6, Y6
-	VCMPPD    $0x04, 224(DX)(BX*1), Y8, Y10
-	VMULPD    224(DX)(BX*1), Y7, Y7
-	VBLENDVPD Y10, Y7, Y8, Y7
-	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	JMP          search93
 
 variant34:
-	MOVL      12(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	VMOVUPD   (DX)(BX*1), Y0
-	VCMPPD    $0x04, (DX)(SI*1), Y8, Y1
-	VMULPD    (DX)(SI*1), Y0, Y0
-	VBLENDVPD Y1, Y0, Y8, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   32(DX)(BX*1), Y1
-	VCMPPD    $0x04, 32(DX)(SI*1), Y8, Y2
-	VMULPD    32(DX)(SI*1), Y1, Y1
-	VBLENDVPD Y2, Y1, Y8, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   64(DX)(BX*1), Y2
-	VCMPPD    $0x04, 64(DX)(SI*1), Y8, Y3
-	VMULPD    64(DX)(SI*1), Y2, Y2
-	VBLENDVPD Y3, Y2, Y8, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   96(DX)(BX*1), Y3
-	VCMPPD    $0x04, 96(DX)(SI*1), Y8, Y4
-	VMULPD    96(DX)(SI*1), Y3, Y3
-	VBLENDVPD Y4, Y3, Y8, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   128(DX)(BX*1), Y4
-	VCMPPD    $0x04, 128(DX)(SI*1), Y8, Y5
-	VMULPD    128(DX)(SI*1), Y4, Y4
-	VBLENDVPD Y5, Y4, Y8, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   160(DX)(BX*1), Y5
-	VCMPPD    $0x04, 160(DX)(SI*1), Y8, Y6
-	VMULPD    160(DX)(SI*1), Y5, Y5
-	VBLENDVPD Y6, Y5, Y8, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   192(DX)(BX*1), Y6
-	VCMPPD    $0x04, 192(DX)(SI*1), Y8, Y7
-	VMULPD    192(DX)(SI*1), Y6, Y6
-	VBLENDVPD Y7, Y6, Y8, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   224(DX)(BX*1), Y7
-	VCMPPD    $0x04, 224(DX)(SI*1), Y8, Y10
-	VMULPD    224(DX)(SI*1), Y7, Y7
-	VBLENDVPD Y10, Y7, Y8, Y7
-	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	MOVL         12(AX), DX
+	SHLQ         $0x08, DX
+	VMOVUPD      (CX)(DX*1), Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y1
+	VXORPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      32(CX)(DX*1), Y1
+	VBROADCASTSD x8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      64(CX)(DX*1), Y2
+	VBROADCASTSD x8000000000000000<>+0(SB), Y3
+	VXORPD       Y3, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VMOVUPD      96(CX)(DX*1), Y3
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VMOVUPD      128(CX)(DX*1), Y4
+	VBROADCASTSD x8000000000000000<>+0(SB), Y5
+	VXORPD       Y5, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VMOVUPD      160(CX)(DX*1), Y5
+	VBROADCASTSD x8000000000000000<>+0(SB), Y6
+	VXORPD       Y6, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VMOVUPD      192(CX)(DX*1), Y6
+	VBROADCASTSD x8000000000000000<>+0(SB), Y7
+	VXORPD       Y7, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VMOVUPD      224(CX)(DX*1), Y7
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant8
+	CMPL         DX, $0x00010104
+	JE           variant15
+	CMPL         DX, $0x01000107
+	JE           variant6
+	CMPL         DX, $0x00000104
+	JE           variant13
+	CMPL         DX, $0x00010107
+	JE           variant7
+	CMPL         DX, $0x00000107
+	JE           variant5
+	CMPL         DX, $0x00010106
+	JE           variant36
+	CMPL         DX, $0x00010102
+	JE           variant24
+	CMPL         DX, $0x00010103
+	JE           variant20
+	JMP          search93
 
 variant35:
-	MOVL      8(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	VCMPPD    $0x04, (DX)(SI*1), Y8, Y10
-	VMULPD    (DX)(SI*1), Y0, Y0
-	VBLENDVPD Y10, Y0, Y8, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VCMPPD    $0x04, 32(DX)(SI*1), Y8, Y10
-	VMULPD    32(DX)(SI*1), Y1, Y1
-	VBLENDVPD Y10, Y1, Y8, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VCMPPD    $0x04, 64(DX)(SI*1), Y8, Y10
-	VMULPD    64(DX)(SI*1), Y2, Y2
-	VBLENDVPD Y10, Y2, Y8, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VCMPPD    $0x04, 96(DX)(SI*1), Y8, Y10
-	VMULPD    96(DX)(SI*1), Y3, Y3
-	VBLENDVPD Y10, Y3, Y8, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VCMPPD    $0x04, 128(DX)(SI*1), Y8, Y10
-	VMULPD    128(DX)(SI*1), Y4, Y4
-	VBLENDVPD Y10, Y4, Y8, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VCMPPD    $0x04, 160(DX)(SI*1), Y8, Y10
-	VMULPD    160(DX)(SI*1), Y5, Y5
-	VBLENDVPD Y10, Y5, Y8, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VCMPPD    $0x04, 192(DX)(SI*1), Y8, Y10
-	VMULPD    192(DX)(SI*1), Y6, Y6
-	VBLENDVPD Y10, Y6, Y8, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VCMPPD    $0x04, 224(DX)(SI*1), Y8, Y10
-	VMULPD    224(DX)(SI*1), Y7, Y7
-	VBLENDVPD Y10, Y7, Y8, Y7
-	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VMOVUPD      Y2, 64(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VMOVUPD      Y3, 96(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VMOVUPD      Y4, 128(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VMOVUPD      Y5, 160(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VMOVUPD      Y6, 192(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	VMOVUPD      Y7, 224(CX)(DX*1)
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant4
+	CMPL         DX, $0x00010004
+	JE           variant11
+	CMPL         DX, $0x00000004
+	JE           variant9
+	CMPL         DX, $0x00000104
+	JE           variant13
+	CMPL         DX, $0x01000007
+	JE           variant2
+	CMPL         DX, $0x00000015
+	JE           variant25
+	CMPL         DX, $0x00010104
+	JE           variant15
+	CMPL         DX, $0x00000003
+	JE           variant17
+	CMPL         DX, $0x00010007
+	JE           variant3
+	JMP          search93
 
 variant36:
-	MOVL      8(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      12(AX), SI
-	SHLQ      $0x08, SI
-	MOVL      16(AX), DI
-	SHLQ      $0x08, DI
-	VMOVUPD   (DX)(SI*1), Y0
-	VCMPPD    $0x04, (DX)(DI*1), Y8, Y1
-	VMULPD    (DX)(DI*1), Y0, Y0
-	VBLENDVPD Y1, Y0, Y8, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VMOVUPD   32(DX)(SI*1), Y1
-	VCMPPD    $0x04, 32(DX)(DI*1), Y8, Y2
-	VMULPD    32(DX)(DI*1), Y1, Y1
-	VBLENDVPD Y2, Y1, Y8, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VMOVUPD   64(DX)(SI*1), Y2
-	VCMPPD    $0x04, 64(DX)(DI*1), Y8, Y3
-	VMULPD    64(DX)(DI*1), Y2, Y2
-	VBLENDVPD Y3, Y2, Y8, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VMOVUPD   96(DX)(SI*1), Y3
-	VCMPPD    $0x04, 96(DX)(DI*1), Y8, Y4
-	VMULPD    96(DX)(DI*1), Y3, Y3
-	VBLENDVPD Y4, Y3, Y8, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VMOVUPD   128(DX)(SI*1), Y4
-	VCMPPD    $0x04, 128(DX)(DI*1), Y8, Y5
-	VMULPD    128(DX)(DI*1), Y4, Y4
-	VBLENDVPD Y5, Y4, Y8, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VMOVUPD   160(DX)(SI*1), Y5
-	VCMPPD    $0x04, 160(DX)(DI*1), Y8, Y6
-	VMULPD    160(DX)(DI*1), Y5, Y5
-	VBLENDVPD Y6, Y5, Y8, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VMOVUPD   192(DX)(SI*1), Y6
-	VCMPPD    $0x04, 192(DX)(DI*1), Y8, Y7
-	VMULPD    192(DX)(DI*1), Y6, Y6
-	VBLENDVPD Y7, Y6, Y8, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VMOVUPD   224(DX)(SI*1), Y7
-	VCMPPD    $0x04, 224(DX)(DI*1), Y8, Y10
-	VMULPD    224(DX)(DI*1), Y7, Y7
-	VBLENDVPD Y10, Y7, Y8, Y7
-	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant8
+	CMPL         DX, $0x00010104
+	JE           variant15
+	CMPL         DX, $0x01000107
+	JE           variant6
+	CMPL         DX, $0x00000104
+	JE           variant13
+	CMPL         DX, $0x00010107
+	JE           variant7
+	CMPL         DX, $0x00000107
+	JE           variant5
+	CMPL         DX, $0x00010106
+	JE           variant36
+	CMPL         DX, $0x00010102
+	JE           variant24
+	CMPL         DX, $0x00010103
+	JE           variant20
+	JMP          search93
 
-variant37:
-	MOVL      16(AX), BX
-	SHLQ      $0x08, BX
-	VCMPPD    $0x11, (DX)(BX*1), Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
-	VMOVAPD   Y0, Y0
-	VCMPPD    $0x11, 32(DX)(BX*1), Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
-	VMOVAPD   Y1, Y1
-	VCMPPD    $0x11, 64(DX)(BX*1), Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
-	VMOVAPD   Y2, Y2
-	VCMPPD    $0x11, 96(DX)(BX*1), Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
-	VMOVAPD   Y3, Y3
-	VCMPPD    $0x11, 128(DX)(BX*1), Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
-	VMOVAPD   Y4, Y4
-	VCMPPD    $0x11, 160(DX)(BX*1), Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
-	VMOVAPD   Y5, Y5
-	VCMPPD    $0x11, 192(DX)(BX*1), Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
-	VMOVAPD   Y6, Y6
-	VCMPPD    $0x11, 224(DX)(BX*1), Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
-	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+operator101:
+	CMPL         DX, $0x0001000b
+	JE           variant38
+	CMPL         DX, $0x0000010b
+	JE           variant39
+	CMPL         DX, $0x0001010b
+	JE           variant40
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (CX)(BX*1), Y0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VMOVUPD      32(CX)(BX*1), Y1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
+	VMOVUPD      64(CX)(BX*1), Y2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VMOVUPD      Y2, 64(CX)(DX*1)
+	VMOVUPD      96(CX)(BX*1), Y3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VMOVUPD      Y3, 96(CX)(DX*1)
+	VMOVUPD      128(CX)(BX*1), Y4
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VMOVUPD      Y4, 128(CX)(DX*1)
+	VMOVUPD      160(CX)(BX*1), Y5
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VMOVUPD      Y5, 160(CX)(DX*1)
+	VMOVUPD      192(CX)(BX*1), Y6
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VMOVUPD      Y6, 192(CX)(DX*1)
+	VMOVUPD      224(CX)(BX*1), Y7
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	VMOVUPD      Y7, 224(CX)(DX*1)
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant4
+	CMPL         DX, $0x00010004
+	JE           variant11
+	CMPL         DX, $0x00000004
+	JE           variant9
+	CMPL         DX, $0x00000104
+	JE           variant13
+	CMPL         DX, $0x01000007
+	JE           variant2
+	CMPL         DX, $0x00000015
+	JE           variant25
+	CMPL         DX, $0x00010104
+	JE           variant15
+	CMPL         DX, $0x00000003
+	JE           variant17
+	CMPL         DX, $0x00010007
+	JE           variant3
+	JMP          search93
 
 variant38:
-	MOVL      12(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	VMOVUPD   (DX)(BX*1), Y0
-	VCMPPD    $0x11, (DX)(SI*1), Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   32(DX)(BX*1), Y1
-	VCMPPD    $0x11, 32(DX)(SI*1), Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   64(DX)(BX*1), Y2
-	VCMPPD    $0x11, 64(DX)(SI*1), Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   96(DX)(BX*1), Y3
-	VCMPPD    $0x11, 96(DX)(SI*1), Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   128(DX)(BX*1), Y4
-	VCMPPD    $0x11, 128(DX)(SI*1), Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   160(DX)(BX*1), Y5
-	VCMPPD    $0x11, 160(DX)(SI*1), Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   192(DX)(BX*1), Y6
-	VCMPPD    $0x11, 192(DX)(SI*1), Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   224(DX)(BX*1), Y7
-	VCMPPD    $0x11, 224(DX)(SI*1), Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
-	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	MOVL         12(AX), DX
+	SHLQ         $0x08, DX
+	VMOVUPD      (CX)(DX*1), Y0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      32(CX)(DX*1), Y1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      64(CX)(DX*1), Y2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VMOVUPD      96(CX)(DX*1), Y3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VMOVUPD      128(CX)(DX*1), Y4
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VMOVUPD      160(CX)(DX*1), Y5
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VMOVUPD      192(CX)(DX*1), Y6
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VMOVUPD      224(CX)(DX*1), Y7
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant8
+	CMPL         DX, $0x00010104
+	JE           variant15
+	CMPL         DX, $0x01000107
+	JE           variant6
+	CMPL         DX, $0x00000104
+	JE           variant13
+	CMPL         DX, $0x00010107
+	JE           variant7
+	CMPL         DX, $0x00000107
+	JE           variant5
+	CMPL         DX, $0x00010106
+	JE           variant36
+	CMPL         DX, $0x00010102
+	JE           variant24
+	CMPL         DX, $0x00010103
+	JE           variant20
+	JMP          search93
 
 variant39:
-	MOVL      8(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	VCMPPD    $0x11, (DX)(SI*1), Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VCMPPD    $0x11, 32(DX)(SI*1), Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VCMPPD    $0x11, 64(DX)(SI*1), Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VCMPPD    $0x11, 96(DX)(SI*1), Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VCMPPD    $0x11, 128(DX)(SI*1), Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VCMPPD    $0x11, 160(DX)(SI*1), Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VCMPPD    $0x11, 192(DX)(SI*1), Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VCMPPD    $0x11, 224(DX)(SI*1), Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
-	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VMOVUPD      Y2, 64(CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VMOVUPD      Y3, 96(CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VMOVUPD      Y4, 128(CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VMOVUPD      Y5, 160(CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VMOVUPD      Y6, 192(CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	VMOVUPD      Y7, 224(CX)(DX*1)
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant4
+	CMPL         DX, $0x00010004
+	JE           variant11
+	CMPL         DX, $0x00000004
+	JE           variant9
+	CMPL         DX, $0x00000104
+	JE           variant13
+	CMPL         DX, $0x01000007
+	JE           variant2
+	CMPL         DX, $0x00000015
+	JE           variant25
+	CMPL         DX, $0x00010104
+	JE           variant15
+	CMPL         DX, $0x00000003
+	JE           variant17
+	CMPL         DX, $0x00010007
+	JE           variant3
+	JMP          search93
 
 variant40:
-	MOVL      8(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      12(AX), SI
-	SHLQ      $0x08, SI
-	MOVL      16(AX), DI
-	SHLQ      $0x08, DI
-	VMOVUPD   (DX)(SI*1), Y0
-	VCMPPD    $0x11, (DX)(DI*1), Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VMOVUPD   32(DX)(SI*1), Y1
-	VCMPPD    $0x11, 32(DX)(DI*1), Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VMOVUPD   64(DX)(SI*1), Y2
-	VCMPPD    $0x11, 64(DX)(DI*1), Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VMOVUPD   96(DX)(SI*1), Y3
-	VCMPPD    $0x11, 96(DX)(DI*1), Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VMOVUPD   128(DX)(SI*1), Y4
-	VCMPPD    $0x11, 128(DX)(DI*1), Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VMOVUPD   160(DX)(SI*1), Y5
-	VCMPPD    $0x11, 160(DX)(DI*1), Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VMOVUPD   192(DX)(SI*1), Y6
-	VCMPPD    $0x11, 192(DX)(DI*1), Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VMOVUPD   224(DX)(SI*1), Y7
-	VCMPPD    $0x11, 224(DX)(DI*1), Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
-	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant8
+	CMPL         DX, $0x00010104
+	JE           variant15
+	CMPL         DX, $0x01000107
+	JE           variant6
+	CMPL         DX, $0x00000104
+	JE           variant13
+	CMPL         DX, $0x00010107
+	JE           variant7
+	CMPL         DX, $0x00000107
+	JE           variant5
+	CMPL         DX, $0x00010106
+	JE           variant36
+	CMPL         DX, $0x00010102
+	JE           variant24
+	CMPL         DX, $0x00010103
+	JE           variant20
+	JMP          search93
 
-variant41:
-	MOVL      16(AX), BX
+operator102:
+	CMPL      DX, $0x00010008
+	JE        variant42
+	CMPL      DX, $0x00000108
+	JE        variant43
+	CMPL      DX, $0x00010108
+	JE        variant44
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
-	VCMPPD    $0x04, Y0, Y0, Y10
-	VMAXPD    (DX)(BX*1), Y0, Y11
-	VBLENDVPD Y10, Y0, Y11, Y0
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x04, (CX)(SI*1), Y8, Y1
+	VMULPD    (CX)(SI*1), Y0, Y0
+	VBLENDVPD Y1, Y0, Y8, Y0
 	VMOVAPD   Y0, Y0
-	VCMPPD    $0x04, Y1, Y1, Y10
-	VMAXPD    32(DX)(BX*1), Y1, Y11
-	VBLENDVPD Y10, Y1, Y11, Y1
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x04, 32(CX)(SI*1), Y8, Y2
+	VMULPD    32(CX)(SI*1), Y1, Y1
+	VBLENDVPD Y2, Y1, Y8, Y1
 	VMOVAPD   Y1, Y1
-	VCMPPD    $0x04, Y2, Y2, Y10
-	VMAXPD    64(DX)(BX*1), Y2, Y11
-	VBLENDVPD Y10, Y2, Y11, Y2
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VMOVUPD   64(CX)(BX*1), Y2
+	VCMPPD    $0x04, 64(CX)(SI*1), Y8, Y3
+	VMULPD    64(CX)(SI*1), Y2, Y2
+	VBLENDVPD Y3, Y2, Y8, Y2
 	VMOVAPD   Y2, Y2
-	VCMPPD    $0x04, Y3, Y3, Y10
-	VMAXPD    96(DX)(BX*1), Y3, Y11
-	VBLENDVPD Y10, Y3, Y11, Y3
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VMOVUPD   96(CX)(BX*1), Y3
+	VCMPPD    $0x04, 96(CX)(SI*1), Y8, Y4
+	VMULPD    96(CX)(SI*1), Y3, Y3
+	VBLENDVPD Y4, Y3, Y8, Y3
 	VMOVAPD   Y3, Y3
-	VCMPPD    $0x04, Y4, Y4, Y10
-	VMAXPD    128(DX)(BX*1), Y4, Y11
-	VBLENDVPD Y10, Y4, Y11, Y4
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VMOVUPD   128(CX)(BX*1), Y4
+	VCMPPD    $0x04, 128(CX)(SI*1), Y8, Y5
+	VMULPD    128(CX)(SI*1), Y4, Y4
+	VBLENDVPD Y5, Y4, Y8, Y4
 	VMOVAPD   Y4, Y4
-	VCMPPD    $0x04, Y5, Y5, Y10
-	VMAXPD    160(DX)(BX*1), Y5, Y11
-	VBLENDVPD Y10, Y5, Y11, Y5
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VMOVUPD   160(CX)(BX*1), Y5
+	VCMPPD    $0x04, 160(CX)(SI*1), Y8, Y6
+	VMULPD    160(CX)(SI*1), Y5, Y5
+	VBLENDVPD Y6, Y5, Y8, Y5
 	VMOVAPD   Y5, Y5
-	VCMPPD    $0x04, Y6, Y6, Y10
-	VMAXPD    192(DX)(BX*1), Y6, Y11
-	VBLENDVPD Y10, Y6, Y11, Y6
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VMOVUPD   192(CX)(BX*1), Y6
+	VCMPPD    $0x04, 192(CX)(SI*1), Y8, Y7
+	VMULPD    192(CX)(SI*1), Y6, Y6
+	VBLENDVPD Y7, Y6, Y8, Y6
 	VMOVAPD   Y6, Y6
-	VCMPPD    $0x04, Y7, Y7, Y10
-	VMAXPD    224(DX)(BX*1), Y7, Y11
-	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VMOVUPD   224(CX)(BX*1), Y7
+	VCMPPD    $0x04, 224(CX)(SI*1), Y8, Y10
+	VMULPD    224(CX)(SI*1), Y7, Y7
+	VBLENDVPD Y10, Y7, Y8, Y7
 	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
+	VMOVUPD   Y7, 224(CX)(DX*1)
 	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
 	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
 
 variant42:
-	MOVL      12(AX), BX
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	VMOVUPD   (DX)(BX*1), Y0
-	VCMPPD    $0x04, Y0, Y0, Y1
-	VMAXPD    (DX)(SI*1), Y0, Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x04, (CX)(BX*1), Y8, Y1
+	VMULPD    (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y1, Y0, Y8, Y0
 	VMOVAPD   Y0, Y0
-	VMOVUPD   32(DX)(BX*1), Y1
-	VCMPPD    $0x04, Y1, Y1, Y2
-	VMAXPD    32(DX)(SI*1), Y1, Y3
-	VBLENDVPD Y2, Y1, Y3, Y1
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x04, 32(CX)(BX*1), Y8, Y2
+	VMULPD    32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y2, Y1, Y8, Y1
 	VMOVAPD   Y1, Y1
-	VMOVUPD   64(DX)(BX*1), Y2
-	VCMPPD    $0x04, Y2, Y2, Y3
-	VMAXPD    64(DX)(SI*1), Y2, Y4
-	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVUPD   64(CX)(DX*1), Y2
+	VCMPPD    $0x04, 64(CX)(BX*1), Y8, Y3
+	VMULPD    64(CX)(BX*1), Y2, Y2
+	VBLENDVPD Y3, Y2, Y8, Y2
 	VMOVAPD   Y2, Y2
-	VMOVUPD   96(DX)(BX*1), Y3
-	VCMPPD    $0x04, Y3, Y3, Y4
-	VMAXPD    96(DX)(SI*1), Y3, Y5
-	VBLENDVPD Y4, Y3, Y5, Y3
+	VMOVUPD   96(CX)(DX*1), Y3
+	VCMPPD    $0x04, 96(CX)(BX*1), Y8, Y4
+	VMULPD    96(CX)(BX*1), Y3, Y3
+	VBLENDVPD Y4, Y3, Y8, Y3
 	VMOVAPD   Y3, Y3
-	VMOVUPD   128(DX)(BX*1), Y4
-	VCMPPD    $0x04, Y4, Y4, Y5
-	VMAXPD    128(DX)(SI*1), Y4, Y6
-	VBLENDVPD Y5, Y4, Y6, Y4
+	VMOVUPD   128(CX)(DX*1), Y4
+	VCMPPD    $0x04, 128(CX)(BX*1), Y8, Y5
+	VMULPD    128(CX)(BX*1), Y4, Y4
+	VBLENDVPD Y5, Y4, Y8, Y4
 	VMOVAPD   Y4, Y4
-	VMOVUPD   160(DX)(BX*1), Y5
-	VCMPPD    $0x04, Y5, Y5, Y6
-	VMAXPD    160(DX)(SI*1), Y5, Y7
-	VBLENDVPD Y6, Y5, Y7, Y5
+	VMOVUPD   160(CX)(DX*1), Y5
+	VCMPPD    $0x04, 160(CX)(BX*1), Y8, Y6
+	VMULPD    160(CX)(BX*1), Y5, Y5
+	VBLENDVPD Y6, Y5, Y8, Y5
 	VMOVAPD   Y5, Y5
-	VMOVUPD   192(DX)(BX*1), Y6
-	VCMPPD    $0x04, Y6, Y6, Y7
-	VMAXPD    192(DX)(SI*1), Y6, Y10
-	VBLENDVPD Y7, Y6, Y10, Y6
+	VMOVUPD   192(CX)(DX*1), Y6
+	VCMPPD    $0x04, 192(CX)(BX*1), Y8, Y7
+	VMULPD    192(CX)(BX*1), Y6, Y6
+	VBLENDVPD Y7, Y6, Y8, Y6
 	VMOVAPD   Y6, Y6
-	VMOVUPD   224(DX)(BX*1), Y7
-	VCMPPD    $0x04, Y7, Y7, Y10
-	VMAXPD    224(DX)(SI*1), Y7, Y11
-	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVUPD   224(CX)(DX*1), Y7
+	VCMPPD    $0x04, 224(CX)(BX*1), Y8, Y10
+	VMULPD    224(CX)(BX*1), Y7, Y7
+	VBLENDVPD Y10, Y7, Y8, Y7
 	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
 	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
 	JE        variant8
-	JMP       search85
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
 
 variant43:
-	MOVL      8(AX), BX
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	VCMPPD    $0x04, Y0, Y0, Y10
-	VMAXPD    (DX)(SI*1), Y0, Y11
-	VBLENDVPD Y10, Y0, Y11, Y0
+	VCMPPD    $0x04, (CX)(BX*1), Y8, Y10
+	VMULPD    (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y10, Y0, Y8, Y0
 	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VCMPPD    $0x04, Y1, Y1, Y10
-	VMAXPD    32(DX)(SI*1), Y1, Y11
-	VBLENDVPD Y10, Y1, Y11, Y1
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x04, 32(CX)(BX*1), Y8, Y10
+	VMULPD    32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y10, Y1, Y8, Y1
 	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VCMPPD    $0x04, Y2, Y2, Y10
-	VMAXPD    64(DX)(SI*1), Y2, Y11
-	VBLENDVPD Y10, Y2, Y11, Y2
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VCMPPD    $0x04, 64(CX)(BX*1), Y8, Y10
+	VMULPD    64(CX)(BX*1), Y2, Y2
+	VBLENDVPD Y10, Y2, Y8, Y2
 	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VCMPPD    $0x04, Y3, Y3, Y10
-	VMAXPD    96(DX)(SI*1), Y3, Y11
-	VBLENDVPD Y10, Y3, Y11, Y3
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VCMPPD    $0x04, 96(CX)(BX*1), Y8, Y10
+	VMULPD    96(CX)(BX*1), Y3, Y3
+	VBLENDVPD Y10, Y3, Y8, Y3
 	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VCMPPD    $0x04, Y4, Y4, Y10
-	VMAXPD    128(DX)(SI*1), Y4, Y11
-	VBLENDVPD Y10, Y4, Y11, Y4
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VCMPPD    $0x04, 128(CX)(BX*1), Y8, Y10
+	VMULPD    128(CX)(BX*1), Y4, Y4
+	VBLENDVPD Y10, Y4, Y8, Y4
 	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VCMPPD    $0x04, Y5, Y5, Y10
-	VMAXPD    160(DX)(SI*1), Y5, Y11
-	VBLENDVPD Y10, Y5, Y11, Y5
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VCMPPD    $0x04, 160(CX)(BX*1), Y8, Y10
+	VMULPD    160(CX)(BX*1), Y5, Y5
+	VBLENDVPD Y10, Y5, Y8, Y5
 	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VCMPPD    $0x04, Y6, Y6, Y10
-	VMAXPD    192(DX)(SI*1), Y6, Y11
-	VBLENDVPD Y10, Y6, Y11, Y6
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VCMPPD    $0x04, 192(CX)(BX*1), Y8, Y10
+	VMULPD    192(CX)(BX*1), Y6, Y6
+	VBLENDVPD Y10, Y6, Y8, Y6
 	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VCMPPD    $0x04, Y7, Y7, Y10
-	VMAXPD    224(DX)(SI*1), Y7, Y11
-	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VCMPPD    $0x04, 224(CX)(BX*1), Y8, Y10
+	VMULPD    224(CX)(BX*1), Y7, Y7
+	VBLENDVPD Y10, Y7, Y8, Y7
 	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
+	VMOVUPD   Y7, 224(CX)(DX*1)
 	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
 	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
 
 variant44:
-	MOVL      8(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      12(AX), SI
-	SHLQ      $0x08, SI
-	MOVL      16(AX), DI
-	SHLQ      $0x08, DI
-	VMOVUPD   (DX)(SI*1), Y0
-	VCMPPD    $0x04, Y0, Y0, Y1
-	VMAXPD    (DX)(DI*1), Y0, Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
+	MOVL      16(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x04, (CX)(DX*1), Y8, Y10
+	VMULPD    (CX)(DX*1), Y0, Y0
+	VBLENDVPD Y10, Y0, Y8, Y0
 	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VMOVUPD   32(DX)(SI*1), Y1
-	VCMPPD    $0x04, Y1, Y1, Y2
-	VMAXPD    32(DX)(DI*1), Y1, Y3
-	VBLENDVPD Y2, Y1, Y3, Y1
+	VCMPPD    $0x04, 32(CX)(DX*1), Y8, Y10
+	VMULPD    32(CX)(DX*1), Y1, Y1
+	VBLENDVPD Y10, Y1, Y8, Y1
 	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VMOVUPD   64(DX)(SI*1), Y2
-	VCMPPD    $0x04, Y2, Y2, Y3
-	VMAXPD    64(DX)(DI*1), Y2, Y4
-	VBLENDVPD Y3, Y2, Y4, Y2
+	VCMPPD    $0x04, 64(CX)(DX*1), Y8, Y10
+	VMULPD    64(CX)(DX*1), Y2, Y2
+	VBLENDVPD Y10, Y2, Y8, Y2
 	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VMOVUPD   96(DX)(SI*1), Y3
-	VCMPPD    $0x04, Y3, Y3, Y4
-	VMAXPD    96(DX)(DI*1), Y3, Y5
-	VBLENDVPD Y4, Y3, Y5, Y3
+	VCMPPD    $0x04, 96(CX)(DX*1), Y8, Y10
+	VMULPD    96(CX)(DX*1), Y3, Y3
+	VBLENDVPD Y10, Y3, Y8, Y3
 	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VMOVUPD   128(DX)(SI*1), Y4
-	VCMPPD    $0x04, Y4, Y4, Y5
-	VMAXPD    128(DX)(DI*1), Y4, Y6
-	VBLENDVPD Y5, Y4, Y6, Y4
+	VCMPPD    $0x04, 128(CX)(DX*1), Y8, Y10
+	VMULPD    128(CX)(DX*1), Y4, Y4
+	VBLENDVPD Y10, Y4, Y8, Y4
 	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VMOVUPD   160(DX)(SI*1), Y5
-	VCMPPD    $0x04, Y5, Y5, Y6
-	VMAXPD    160(DX)(DI*1), Y5, Y7
-	VBLENDVPD Y6, Y5, Y7, Y5
+	VCMPPD    $0x04, 160(CX)(DX*1), Y8, Y10
+	VMULPD    160(CX)(DX*1), Y5, Y5
+	VBLENDVPD Y10, Y5, Y8, Y5
 	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VMOVUPD   192(DX)(SI*1), Y6
-	VCMPPD    $0x04, Y6, Y6, Y7
-	VMAXPD    192(DX)(DI*1), Y6, Y10
-	VBLENDVPD Y7, Y6, Y10, Y6
+	VCMPPD    $0x04, 192(CX)(DX*1), Y8, Y10
+	VMULPD    192(CX)(DX*1), Y6, Y6
+	VBLENDVPD Y10, Y6, Y8, Y6
 	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VMOVUPD   224(DX)(SI*1), Y7
-	VCMPPD    $0x04, Y7, Y7, Y10
-	VMAXPD    224(DX)(DI*1), Y7, Y11
-	VBLENDVPD Y10, Y7, Y11, Y7
+	VCMPPD    $0x04, 224(CX)(DX*1), Y8, Y10
+	VMULPD    224(CX)(DX*1), Y7, Y7
+	VBLENDVPD Y10, Y7, Y8, Y7
 	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
 	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
 	JE        variant8
-	JMP       search85
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
 
-variant45:
-	MOVL      16(AX), BX
+operator103:
+	CMPL      DX, $0x0001000e
+	JE        variant46
+	CMPL      DX, $0x0000010e
+	JE        variant47
+	CMPL      DX, $0x0001010e
+	JE        variant48
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
-	VCMPPD    $0x04, Y0, Y0, Y10
-	VMINPD    (DX)(BX*1), Y0, Y11
-	VBLENDVPD Y10, Y0, Y11, Y0
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x11, (CX)(SI*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
 	VMOVAPD   Y0, Y0
-	VCMPPD    $0x04, Y1, Y1, Y10
-	VMINPD    32(DX)(BX*1), Y1, Y11
-	VBLENDVPD Y10, Y1, Y11, Y1
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x11, 32(CX)(SI*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
 	VMOVAPD   Y1, Y1
-	VCMPPD    $0x04, Y2, Y2, Y10
-	VMINPD    64(DX)(BX*1), Y2, Y11
-	VBLENDVPD Y10, Y2, Y11, Y2
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VMOVUPD   64(CX)(BX*1), Y2
+	VCMPPD    $0x11, 64(CX)(SI*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
 	VMOVAPD   Y2, Y2
-	VCMPPD    $0x04, Y3, Y3, Y10
-	VMINPD    96(DX)(BX*1), Y3, Y11
-	VBLENDVPD Y10, Y3, Y11, Y3
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VMOVUPD   96(CX)(BX*1), Y3
+	VCMPPD    $0x11, 96(CX)(SI*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
 	VMOVAPD   Y3, Y3
-	VCMPPD    $0x04, Y4, Y4, Y10
-	VMINPD    128(DX)(BX*1), Y4, Y11
-	VBLENDVPD Y10, Y4, Y11, Y4
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VMOVUPD   128(CX)(BX*1), Y4
+	VCMPPD    $0x11, 128(CX)(SI*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
 	VMOVAPD   Y4, Y4
-	VCMPPD    $0x04, Y5, Y5, Y10
-	VMINPD    160(DX)(BX*1), Y5, Y11
-	VBLENDVPD Y10, Y5, Y11, Y5
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VMOVUPD   160(CX)(BX*1), Y5
+	VCMPPD    $0x11, 160(CX)(SI*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
 	VMOVAPD   Y5, Y5
-	VCMPPD    $0x04, Y6, Y6, Y10
-	VMINPD    192(DX)(BX*1), Y6, Y11
-	VBLENDVPD Y10, Y6, Y11, Y6
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VMOVUPD   192(CX)(BX*1), Y6
+	VCMPPD    $0x11, 192(CX)(SI*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
 	VMOVAPD   Y6, Y6
-	VCMPPD    $0x04, Y7, Y7, Y10
-	VMINPD    224(DX)(BX*1), Y7, Y11
-	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VMOVUPD   224(CX)(BX*1), Y7
+	VCMPPD    $0x11, 224(CX)(SI*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
+	VMOVUPD   Y7, 224(CX)(DX*1)
 	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
 	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
 
 variant46:
-	MOVL      12(AX), BX
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	VMOVUPD   (DX)(BX*1), Y0
-	VCMPPD    $0x04, Y0, Y0, Y1
-	VMINPD    (DX)(SI*1), Y0, Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x11, (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
 	VMOVAPD   Y0, Y0
-	VMOVUPD   32(DX)(BX*1), Y1
-	VCMPPD    $0x04, Y1, Y1, Y2
-	VMINPD    32(DX)(SI*1), Y1, Y3
-	VBLENDVPD Y2, Y1, Y3, Y1
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x11, 32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
 	VMOVAPD   Y1, Y1
-	VMOVUPD   64(DX)(BX*1), Y2
-	VCMPPD    $0x04, Y2, Y2, Y3
-	VMINPD    64(DX)(SI*1), Y2, Y4
-	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVUPD   64(CX)(DX*1), Y2
+	VCMPPD    $0x11, 64(CX)(BX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
 	VMOVAPD   Y2, Y2
-	VMOVUPD   96(DX)(BX*1), Y3
-	VCMPPD    $0x04, Y3, Y3, Y4
-	VMINPD    96(DX)(SI*1), Y3, Y5
-	VBLENDVPD Y4, Y3, Y5, Y3
+	VMOVUPD   96(CX)(DX*1), Y3
+	VCMPPD    $0x11, 96(CX)(BX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
 	VMOVAPD   Y3, Y3
-	VMOVUPD   128(DX)(BX*1), Y4
-	VCMPPD    $0x04, Y4, Y4, Y5
-	VMINPD    128(DX)(SI*1), Y4, Y6
-	VBLENDVPD Y5, Y4, Y6, Y4
+	VMOVUPD   128(CX)(DX*1), Y4
+	VCMPPD    $0x11, 128(CX)(BX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
 	VMOVAPD   Y4, Y4
-	VMOVUPD   160(DX)(BX*1), Y5
-	VCMPPD    $0x04, Y5, Y5, Y6
-	VMINPD    160(DX)(SI*1), Y5, Y7
-	VBLENDVPD Y6, Y5, Y7, Y5
+	VMOVUPD   160(CX)(DX*1), Y5
+	VCMPPD    $0x11, 160(CX)(BX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
 	VMOVAPD   Y5, Y5
-	VMOVUPD   192(DX)(BX*1), Y6
-	VCMPPD    $0x04, Y6, Y6, Y7
-	VMINPD    192(DX)(SI*1), Y6, Y10
-	VBLENDVPD Y7, Y6, Y10, Y6
+	VMOVUPD   192(CX)(DX*1), Y6
+	VCMPPD    $0x11, 192(CX)(BX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
 	VMOVAPD   Y6, Y6
-	VMOVUPD   224(DX)(BX*1), Y7
-	VCMPPD    $0x04, Y7, Y7, Y10
-	VMINPD    224(DX)(SI*1), Y7, Y11
-	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVUPD   224(CX)(DX*1), Y7
+	VCMPPD    $0x11, 224(CX)(BX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
 	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
 	JE        variant8
-	JMP       search85
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
 
 variant47:
-	MOVL      8(AX), BX
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	VCMPPD    $0x04, Y0, Y0, Y10
-	VMINPD    (DX)(SI*1), Y0, Y11
-	VBLENDVPD Y10, Y0, Y11, Y0
+	VCMPPD    $0x11, (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
 	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VCMPPD    $0x04, Y1, Y1, Y10
-	VMINPD    32(DX)(SI*1), Y1, Y11
-	VBLENDVPD Y10, Y1, Y11, Y1
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x11, 32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
 	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VCMPPD    $0x04, Y2, Y2, Y10
-	VMINPD    64(DX)(SI*1), Y2, Y11
-	VBLENDVPD Y10, Y2, Y11, Y2
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VCMPPD    $0x11, 64(CX)(BX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
 	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VCMPPD    $0x04, Y3, Y3, Y10
-	VMINPD    96(DX)(SI*1), Y3, Y11
-	VBLENDVPD Y10, Y3, Y11, Y3
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VCMPPD    $0x11, 96(CX)(BX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
 	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VCMPPD    $0x04, Y4, Y4, Y10
-	VMINPD    128(DX)(SI*1), Y4, Y11
-	VBLENDVPD Y10, Y4, Y11, Y4
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VCMPPD    $0x11, 128(CX)(BX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
 	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VCMPPD    $0x04, Y5, Y5, Y10
-	VMINPD    160(DX)(SI*1), Y5, Y11
-	VBLENDVPD Y10, Y5, Y11, Y5
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VCMPPD    $0x11, 160(CX)(BX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
 	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VCMPPD    $0x04, Y6, Y6, Y10
-	VMINPD    192(DX)(SI*1), Y6, Y11
-	VBLENDVPD Y10, Y6, Y11, Y6
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VCMPPD    $0x11, 192(CX)(BX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
 	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VCMPPD    $0x04, Y7, Y7, Y10
-	VMINPD    224(DX)(SI*1), Y7, Y11
-	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VCMPPD    $0x11, 224(CX)(BX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
+	VMOVUPD   Y7, 224(CX)(DX*1)
 	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
 	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
 
 variant48:
-	MOVL      8(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      12(AX), SI
-	SHLQ      $0x08, SI
-	MOVL      16(AX), DI
-	SHLQ      $0x08, DI
-	VMOVUPD   (DX)(SI*1), Y0
-	VCMPPD    $0x04, Y0, Y0, Y1
-	VMINPD    (DX)(DI*1), Y0, Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VMOVUPD   32(DX)(SI*1), Y1
-	VCMPPD    $0x04, Y1, Y1, Y2
-	VMINPD    32(DX)(DI*1), Y1, Y3
-	VBLENDVPD Y2, Y1, Y3, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VMOVUPD   64(DX)(SI*1), Y2
-	VCMPPD    $0x04, Y2, Y2, Y3
-	VMINPD    64(DX)(DI*1), Y2, Y4
-	VBLENDVPD Y3, Y2, Y4, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VMOVUPD   96(DX)(SI*1), Y3
-	VCMPPD    $0x04, Y3, Y3, Y4
-	VMINPD    96(DX)(DI*1), Y3, Y5
-	VBLENDVPD Y4, Y3, Y5, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VMOVUPD   128(DX)(SI*1), Y4
-	VCMPPD    $0x04, Y4, Y4, Y5
-	VMINPD    128(DX)(DI*1), Y4, Y6
-	VBLENDVPD Y5, Y4, Y6, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VMOVUPD   160(DX)(SI*1), Y5
-	VCMPPD    $0x04, Y5, Y5, Y6
-	VMINPD    160(DX)(DI*1), Y5, Y7
-	VBLENDVPD Y6, Y5, Y7, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VMOVUPD   192(DX)(SI*1), Y6
-	VCMPPD    $0x04, Y6, Y6, Y7
-	VMINPD    192(DX)(DI*1), Y6, Y10
-	VBLENDVPD Y7, Y6, Y10, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VMOVUPD   224(DX)(SI*1), Y7
-	VCMPPD    $0x04, Y7, Y7, Y10
-	VMINPD    224(DX)(DI*1), Y7, Y11
-	VBLENDVPD Y10, Y7, Y11, Y7
-	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
-
-variant49:
-	MOVL      16(AX), BX
-	SHLQ      $0x08, BX
-	VCMPPD    $0x00, (DX)(BX*1), Y0, Y0
+	MOVL      16(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x11, (CX)(DX*1), Y0, Y0
 	VBLENDVPD Y0, Y9, Y8, Y0
 	VMOVAPD   Y0, Y0
-	VCMPPD    $0x00, 32(DX)(BX*1), Y1, Y1
+	VCMPPD    $0x11, 32(CX)(DX*1), Y1, Y1
 	VBLENDVPD Y1, Y9, Y8, Y1
 	VMOVAPD   Y1, Y1
-	VCMPPD    $0x00, 64(DX)(BX*1), Y2, Y2
+	VCMPPD    $0x11, 64(CX)(DX*1), Y2, Y2
 	VBLENDVPD Y2, Y9, Y8, Y2
 	VMOVAPD   Y2, Y2
-	VCMPPD    $0x00, 96(DX)(BX*1), Y3, Y3
+	VCMPPD    $0x11, 96(CX)(DX*1), Y3, Y3
 	VBLENDVPD Y3, Y9, Y8, Y3
 	VMOVAPD   Y3, Y3
-	VCMPPD    $0x00, 128(DX)(BX*1), Y4, Y4
+	VCMPPD    $0x11, 128(CX)(DX*1), Y4, Y4
 	VBLENDVPD Y4, Y9, Y8, Y4
 	VMOVAPD   Y4, Y4
-	VCMPPD    $0x00, 160(DX)(BX*1), Y5, Y5
+	VCMPPD    $0x11, 160(CX)(DX*1), Y5, Y5
 	VBLENDVPD Y5, Y9, Y8, Y5
 	VMOVAPD   Y5, Y5
-	VCMPPD    $0x00, 192(DX)(BX*1), Y6, Y6
+	VCMPPD    $0x11, 192(CX)(DX*1), Y6, Y6
 	VBLENDVPD Y6, Y9, Y8, Y6
 	VMOVAPD   Y6, Y6
-	VCMPPD    $0x00, 224(DX)(BX*1), Y7, Y7
+	VCMPPD    $0x11, 224(CX)(DX*1), Y7, Y7
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
 	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
 	JE        variant8
-	JMP       search85
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
+
+operator104:
+	CMPL      DX, $0x0001000a
+	JE        variant50
+	CMPL      DX, $0x0000010a
+	JE        variant51
+	CMPL      DX, $0x0001010a
+	JE        variant52
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMAXPD    (CX)(SI*1), Y0, Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y2
+	VMAXPD    32(CX)(SI*1), Y1, Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VMOVUPD   64(CX)(BX*1), Y2
+	VCMPPD    $0x04, Y2, Y2, Y3
+	VMAXPD    64(CX)(SI*1), Y2, Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VMOVUPD   96(CX)(BX*1), Y3
+	VCMPPD    $0x04, Y3, Y3, Y4
+	VMAXPD    96(CX)(SI*1), Y3, Y5
+	VBLENDVPD Y4, Y3, Y5, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VMOVUPD   128(CX)(BX*1), Y4
+	VCMPPD    $0x04, Y4, Y4, Y5
+	VMAXPD    128(CX)(SI*1), Y4, Y6
+	VBLENDVPD Y5, Y4, Y6, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VMOVUPD   160(CX)(BX*1), Y5
+	VCMPPD    $0x04, Y5, Y5, Y6
+	VMAXPD    160(CX)(SI*1), Y5, Y7
+	VBLENDVPD Y6, Y5, Y7, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VMOVUPD   192(CX)(BX*1), Y6
+	VCMPPD    $0x04, Y6, Y6, Y7
+	VMAXPD    192(CX)(SI*1), Y6, Y10
+	VBLENDVPD Y7, Y6, Y10, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VMOVUPD   224(CX)(BX*1), Y7
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMAXPD    224(CX)(SI*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	VMOVUPD   Y7, 224(CX)(DX*1)
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant4
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
 
 variant50:
-	MOVL      12(AX), BX
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	VMOVUPD   (DX)(BX*1), Y0
-	VCMPPD    $0x00, (DX)(SI*1), Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMAXPD    (CX)(BX*1), Y0, Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVAPD   Y0, Y0
-	VMOVUPD   32(DX)(BX*1), Y1
-	VCMPPD    $0x00, 32(DX)(SI*1), Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y2
+	VMAXPD    32(CX)(BX*1), Y1, Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
 	VMOVAPD   Y1, Y1
-	VMOVUPD   64(DX)(BX*1), Y2
-	VCMPPD    $0x00, 64(DX)(SI*1), Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVUPD   64(CX)(DX*1), Y2
+	VCMPPD    $0x04, Y2, Y2, Y3
+	VMAXPD    64(CX)(BX*1), Y2, Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
 	VMOVAPD   Y2, Y2
-	VMOVUPD   96(DX)(BX*1), Y3
-	VCMPPD    $0x00, 96(DX)(SI*1), Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVUPD   96(CX)(DX*1), Y3
+	VCMPPD    $0x04, Y3, Y3, Y4
+	VMAXPD    96(CX)(BX*1), Y3, Y5
+	VBLENDVPD Y4, Y3, Y5, Y3
 	VMOVAPD   Y3, Y3
-	VMOVUPD   128(DX)(BX*1), Y4
-	VCMPPD    $0x00, 128(DX)(SI*1), Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVUPD   128(CX)(DX*1), Y4
+	VCMPPD    $0x04, Y4, Y4, Y5
+	VMAXPD    128(CX)(BX*1), Y4, Y6
+	VBLENDVPD Y5, Y4, Y6, Y4
 	VMOVAPD   Y4, Y4
-	VMOVUPD   160(DX)(BX*1), Y5
-	VCMPPD    $0x00, 160(DX)(SI*1), Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVUPD   160(CX)(DX*1), Y5
+	VCMPPD    $0x04, Y5, Y5, Y6
+	VMAXPD    160(CX)(BX*1), Y5, Y7
+	VBLENDVPD Y6, Y5, Y7, Y5
 	VMOVAPD   Y5, Y5
-	VMOVUPD   192(DX)(BX*1), Y6
-	VCMPPD    $0x00, 192(DX)(SI*1), Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVUPD   192(CX)(DX*1), Y6
+	VCMPPD    $0x04, Y6, Y6, Y7
+	VMAXPD    192(CX)(BX*1), Y6, Y10
+	VBLENDVPD Y7, Y6, Y10, Y6
 	VMOVAPD   Y6, Y6
-	VMOVUPD   224(DX)(BX*1), Y7
-	VCMPPD    $0x00, 224(DX)(SI*1), Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVUPD   224(CX)(DX*1), Y7
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMAXPD    224(CX)(BX*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
 	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
 	JE        variant8
-	JMP       search85
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
 
 variant51:
-	MOVL      8(AX), BX
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	VCMPPD    $0x00, (DX)(SI*1), Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
+	VCMPPD    $0x04, Y0, Y0, Y10
+	VMAXPD    (CX)(BX*1), Y0, Y11
+	VBLENDVPD Y10, Y0, Y11, Y0
 	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VCMPPD    $0x00, 32(DX)(SI*1), Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x04, Y1, Y1, Y10
+	VMAXPD    32(CX)(BX*1), Y1, Y11
+	VBLENDVPD Y10, Y1, Y11, Y1
 	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VCMPPD    $0x00, 64(DX)(SI*1), Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VCMPPD    $0x04, Y2, Y2, Y10
+	VMAXPD    64(CX)(BX*1), Y2, Y11
+	VBLENDVPD Y10, Y2, Y11, Y2
 	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VCMPPD    $0x00, 96(DX)(SI*1), Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VCMPPD    $0x04, Y3, Y3, Y10
+	VMAXPD    96(CX)(BX*1), Y3, Y11
+	VBLENDVPD Y10, Y3, Y11, Y3
 	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VCMPPD    $0x00, 128(DX)(SI*1), Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VCMPPD    $0x04, Y4, Y4, Y10
+	VMAXPD    128(CX)(BX*1), Y4, Y11
+	VBLENDVPD Y10, Y4, Y11, Y4
 	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VCMPPD    $0x00, 160(DX)(SI*1), Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VCMPPD    $0x04, Y5, Y5, Y10
+	VMAXPD    160(CX)(BX*1), Y5, Y11
+	VBLENDVPD Y10, Y5, Y11, Y5
 	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VCMPPD    $0x00, 192(DX)(SI*1), Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VCMPPD    $0x04, Y6, Y6, Y10
+	VMAXPD    192(CX)(BX*1), Y6, Y11
+	VBLENDVPD Y10, Y6, Y11, Y6
 	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VCMPPD    $0x00, 224(DX)(SI*1), Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMAXPD    224(CX)(BX*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
+	VMOVUPD   Y7, 224(CX)(DX*1)
 	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
 	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
 
 variant52:
-	MOVL      8(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      12(AX), SI
-	SHLQ      $0x08, SI
-	MOVL      16(AX), DI
-	SHLQ      $0x08, DI
-	VMOVUPD   (DX)(SI*1), Y0
-	VCMPPD    $0x00, (DX)(DI*1), Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
+	MOVL      16(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x04, Y0, Y0, Y10
+	VMAXPD    (CX)(DX*1), Y0, Y11
+	VBLENDVPD Y10, Y0, Y11, Y0
 	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VMOVUPD   32(DX)(SI*1), Y1
-	VCMPPD    $0x00, 32(DX)(DI*1), Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
+	VCMPPD    $0x04, Y1, Y1, Y10
+	VMAXPD    32(CX)(DX*1), Y1, Y11
+	VBLENDVPD Y10, Y1, Y11, Y1
 	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VMOVUPD   64(DX)(SI*1), Y2
-	VCMPPD    $0x00, 64(DX)(DI*1), Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
+	VCMPPD    $0x04, Y2, Y2, Y10
+	VMAXPD    64(CX)(DX*1), Y2, Y11
+	VBLENDVPD Y10, Y2, Y11, Y2
 	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VMOVUPD   96(DX)(SI*1), Y3
-	VCMPPD    $0x00, 96(DX)(DI*1), Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
+	VCMPPD    $0x04, Y3, Y3, Y10
+	VMAXPD    96(CX)(DX*1), Y3, Y11
+	VBLENDVPD Y10, Y3, Y11, Y3
 	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VMOVUPD   128(DX)(SI*1), Y4
-	VCMPPD    $0x00, 128(DX)(DI*1), Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
+	VCMPPD    $0x04, Y4, Y4, Y10
+	VMAXPD    128(CX)(DX*1), Y4, Y11
+	VBLENDVPD Y10, Y4, Y11, Y4
 	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VMOVUPD   160(DX)(SI*1), Y5
-	VCMPPD    $0x00, 160(DX)(DI*1), Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
+	VCMPPD    $0x04, Y5, Y5, Y10
+	VMAXPD    160(CX)(DX*1), Y5, Y11
+	VBLENDVPD Y10, Y5, Y11, Y5
 	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VMOVUPD   192(DX)(SI*1), Y6
-	VCMPPD    $0x00, 192(DX)(DI*1), Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
+	VCMPPD    $0x04, Y6, Y6, Y10
+	VMAXPD    192(CX)(DX*1), Y6, Y11
+	VBLENDVPD Y10, Y6, Y11, Y6
 	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VMOVUPD   224(DX)(SI*1), Y7
-	VCMPPD    $0x00, 224(DX)(DI*1), Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMAXPD    224(CX)(DX*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
 	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
 	JE        variant8
-	JMP       search85
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
 
-variant53:
-	MOVL      16(AX), BX
+operator105:
+	CMPL      DX, $0x00010009
+	JE        variant54
+	CMPL      DX, $0x00000109
+	JE        variant55
+	CMPL      DX, $0x00010109
+	JE        variant56
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
-	VCMPPD    $0x12, (DX)(BX*1), Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMINPD    (CX)(SI*1), Y0, Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVAPD   Y0, Y0
-	VCMPPD    $0x12, 32(DX)(BX*1), Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y2
+	VMINPD    32(CX)(SI*1), Y1, Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
 	VMOVAPD   Y1, Y1
-	VCMPPD    $0x12, 64(DX)(BX*1), Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VMOVUPD   64(CX)(BX*1), Y2
+	VCMPPD    $0x04, Y2, Y2, Y3
+	VMINPD    64(CX)(SI*1), Y2, Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
 	VMOVAPD   Y2, Y2
-	VCMPPD    $0x12, 96(DX)(BX*1), Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VMOVUPD   96(CX)(BX*1), Y3
+	VCMPPD    $0x04, Y3, Y3, Y4
+	VMINPD    96(CX)(SI*1), Y3, Y5
+	VBLENDVPD Y4, Y3, Y5, Y3
 	VMOVAPD   Y3, Y3
-	VCMPPD    $0x12, 128(DX)(BX*1), Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VMOVUPD   128(CX)(BX*1), Y4
+	VCMPPD    $0x04, Y4, Y4, Y5
+	VMINPD    128(CX)(SI*1), Y4, Y6
+	VBLENDVPD Y5, Y4, Y6, Y4
 	VMOVAPD   Y4, Y4
-	VCMPPD    $0x12, 160(DX)(BX*1), Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VMOVUPD   160(CX)(BX*1), Y5
+	VCMPPD    $0x04, Y5, Y5, Y6
+	VMINPD    160(CX)(SI*1), Y5, Y7
+	VBLENDVPD Y6, Y5, Y7, Y5
 	VMOVAPD   Y5, Y5
-	VCMPPD    $0x12, 192(DX)(BX*1), Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VMOVUPD   192(CX)(BX*1), Y6
+	VCMPPD    $0x04, Y6, Y6, Y7
+	VMINPD    192(CX)(SI*1), Y6, Y10
+	VBLENDVPD Y7, Y6, Y10, Y6
 	VMOVAPD   Y6, Y6
-	VCMPPD    $0x12, 224(DX)(BX*1), Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VMOVUPD   224(CX)(BX*1), Y7
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMINPD    224(CX)(SI*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
+	VMOVUPD   Y7, 224(CX)(DX*1)
 	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
 	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
 
 variant54:
-	MOVL      12(AX), BX
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	VMOVUPD   (DX)(BX*1), Y0
-	VCMPPD    $0x12, (DX)(SI*1), Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMINPD    (CX)(BX*1), Y0, Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVAPD   Y0, Y0
-	VMOVUPD   32(DX)(BX*1), Y1
-	VCMPPD    $0x12, 32(DX)(SI*1), Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y2
+	VMINPD    32(CX)(BX*1), Y1, Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
 	VMOVAPD   Y1, Y1
-	VMOVUPD   64(DX)(BX*1), Y2
-	VCMPPD    $0x12, 64(DX)(SI*1), Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVUPD   64(CX)(DX*1), Y2
+	VCMPPD    $0x04, Y2, Y2, Y3
+	VMINPD    64(CX)(BX*1), Y2, Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
 	VMOVAPD   Y2, Y2
-	VMOVUPD   96(DX)(BX*1), Y3
-	VCMPPD    $0x12, 96(DX)(SI*1), Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVUPD   96(CX)(DX*1), Y3
+	VCMPPD    $0x04, Y3, Y3, Y4
+	VMINPD    96(CX)(BX*1), Y3, Y5
+	VBLENDVPD Y4, Y3, Y5, Y3
 	VMOVAPD   Y3, Y3
-	VMOVUPD   128(DX)(BX*1), Y4
-	VCMPPD    $0x12, 128(DX)(SI*1), Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVUPD   128(CX)(DX*1), Y4
+	VCMPPD    $0x04, Y4, Y4, Y5
+	VMINPD    128(CX)(BX*1), Y4, Y6
+	VBLENDVPD Y5, Y4, Y6, Y4
 	VMOVAPD   Y4, Y4
-	VMOVUPD   160(DX)(BX*1), Y5
-	VCMPPD    $0x12, 160(DX)(SI*1), Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVUPD   160(CX)(DX*1), Y5
+	VCMPPD    $0x04, Y5, Y5, Y6
+	VMINPD    160(CX)(BX*1), Y5, Y7
+	VBLENDVPD Y6, Y5, Y7, Y5
 	VMOVAPD   Y5, Y5
-	VMOVUPD   192(DX)(BX*1), Y6
-	VCMPPD    $0x12, 192(DX)(SI*1), Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVUPD   192(CX)(DX*1), Y6
+	VCMPPD    $0x04, Y6, Y6, Y7
+	VMINPD    192(CX)(BX*1), Y6, Y10
+	VBLENDVPD Y7, Y6, Y10, Y6
 	VMOVAPD   Y6, Y6
-	VMOVUPD   224(DX)(BX*1), Y7
-	VCMPPD    $0x12, 224(DX)(SI*1), Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVUPD   224(CX)(DX*1), Y7
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMINPD    224(CX)(BX*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
 	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
 	JE        variant8
-	JMP       search85
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
 
 variant55:
-	MOVL      8(AX), BX
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	VCMPPD    $0x12, (DX)(SI*1), Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
+	VCMPPD    $0x04, Y0, Y0, Y10
+	VMINPD    (CX)(BX*1), Y0, Y11
+	VBLENDVPD Y10, Y0, Y11, Y0
 	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VCMPPD    $0x12, 32(DX)(SI*1), Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x04, Y1, Y1, Y10
+	VMINPD    32(CX)(BX*1), Y1, Y11
+	VBLENDVPD Y10, Y1, Y11, Y1
 	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VCMPPD    $0x12, 64(DX)(SI*1), Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VCMPPD    $0x04, Y2, Y2, Y10
+	VMINPD    64(CX)(BX*1), Y2, Y11
+	VBLENDVPD Y10, Y2, Y11, Y2
 	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VCMPPD    $0x12, 96(DX)(SI*1), Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VCMPPD    $0x04, Y3, Y3, Y10
+	VMINPD    96(CX)(BX*1), Y3, Y11
+	VBLENDVPD Y10, Y3, Y11, Y3
 	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VCMPPD    $0x12, 128(DX)(SI*1), Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VCMPPD    $0x04, Y4, Y4, Y10
+	VMINPD    128(CX)(BX*1), Y4, Y11
+	VBLENDVPD Y10, Y4, Y11, Y4
 	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VCMPPD    $0x12, 160(DX)(SI*1), Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VCMPPD    $0x04, Y5, Y5, Y10
+	VMINPD    160(CX)(BX*1), Y5, Y11
+	VBLENDVPD Y10, Y5, Y11, Y5
 	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VCMPPD    $0x12, 192(DX)(SI*1), Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VCMPPD    $0x04, Y6, Y6, Y10
+	VMINPD    192(CX)(BX*1), Y6, Y11
+	VBLENDVPD Y10, Y6, Y11, Y6
 	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VCMPPD    $0x12, 224(DX)(SI*1), Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMINPD    224(CX)(BX*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
+	VMOVUPD   Y7, 224(CX)(DX*1)
 	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
 	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
 
 variant56:
-	MOVL      8(AX), BX
+	MOVL      16(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x04, Y0, Y0, Y10
+	VMINPD    (CX)(DX*1), Y0, Y11
+	VBLENDVPD Y10, Y0, Y11, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, Y1, Y1, Y10
+	VMINPD    32(CX)(DX*1), Y1, Y11
+	VBLENDVPD Y10, Y1, Y11, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x04, Y2, Y2, Y10
+	VMINPD    64(CX)(DX*1), Y2, Y11
+	VBLENDVPD Y10, Y2, Y11, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x04, Y3, Y3, Y10
+	VMINPD    96(CX)(DX*1), Y3, Y11
+	VBLENDVPD Y10, Y3, Y11, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x04, Y4, Y4, Y10
+	VMINPD    128(CX)(DX*1), Y4, Y11
+	VBLENDVPD Y10, Y4, Y11, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x04, Y5, Y5, Y10
+	VMINPD    160(CX)(DX*1), Y5, Y11
+	VBLENDVPD Y10, Y5, Y11, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x04, Y6, Y6, Y10
+	VMINPD    192(CX)(DX*1), Y6, Y11
+	VBLENDVPD Y10, Y6, Y11, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMINPD    224(CX)(DX*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant8
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
+
+operator106:
+	CMPL      DX, $0x00010010
+	JE        variant58
+	CMPL      DX, $0x00000110
+	JE        variant59
+	CMPL      DX, $0x00010110
+	JE        variant60
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      12(AX), SI
+	MOVL      16(AX), SI
 	SHLQ      $0x08, SI
-	MOVL      16(AX), DI
-	SHLQ      $0x08, DI
-	VMOVUPD   (DX)(SI*1), Y0
-	VCMPPD    $0x12, (DX)(DI*1), Y0, Y0
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x00, (CX)(SI*1), Y0, Y0
 	VBLENDVPD Y0, Y9, Y8, Y0
 	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VMOVUPD   32(DX)(SI*1), Y1
-	VCMPPD    $0x12, 32(DX)(DI*1), Y1, Y1
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x00, 32(CX)(SI*1), Y1, Y1
 	VBLENDVPD Y1, Y9, Y8, Y1
 	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VMOVUPD   64(DX)(SI*1), Y2
-	VCMPPD    $0x12, 64(DX)(DI*1), Y2, Y2
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VMOVUPD   64(CX)(BX*1), Y2
+	VCMPPD    $0x00, 64(CX)(SI*1), Y2, Y2
 	VBLENDVPD Y2, Y9, Y8, Y2
 	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VMOVUPD   96(DX)(SI*1), Y3
-	VCMPPD    $0x12, 96(DX)(DI*1), Y3, Y3
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VMOVUPD   96(CX)(BX*1), Y3
+	VCMPPD    $0x00, 96(CX)(SI*1), Y3, Y3
 	VBLENDVPD Y3, Y9, Y8, Y3
 	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VMOVUPD   128(DX)(SI*1), Y4
-	VCMPPD    $0x12, 128(DX)(DI*1), Y4, Y4
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VMOVUPD   128(CX)(BX*1), Y4
+	VCMPPD    $0x00, 128(CX)(SI*1), Y4, Y4
 	VBLENDVPD Y4, Y9, Y8, Y4
 	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VMOVUPD   160(DX)(SI*1), Y5
-	VCMPPD    $0x12, 160(DX)(DI*1), Y5, Y5
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VMOVUPD   160(CX)(BX*1), Y5
+	VCMPPD    $0x00, 160(CX)(SI*1), Y5, Y5
 	VBLENDVPD Y5, Y9, Y8, Y5
 	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VMOVUPD   192(DX)(SI*1), Y6
-	VCMPPD    $0x12, 192(DX)(DI*1), Y6, Y6
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VMOVUPD   192(CX)(BX*1), Y6
+	VCMPPD    $0x00, 192(CX)(SI*1), Y6, Y6
 	VBLENDVPD Y6, Y9, Y8, Y6
 	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VMOVUPD   224(DX)(SI*1), Y7
-	VCMPPD    $0x12, 224(DX)(DI*1), Y7, Y7
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VMOVUPD   224(CX)(BX*1), Y7
+	VCMPPD    $0x00, 224(CX)(SI*1), Y7, Y7
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
+	VMOVUPD   Y7, 224(CX)(DX*1)
 	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
 	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
-
-variant57:
-	MOVL   16(AX), BX
-	SHLQ   $0x08, BX
-	VMULPD (DX)(BX*1), Y0, Y0
-	VMULPD 32(DX)(BX*1), Y1, Y1
-	VMULPD 64(DX)(BX*1), Y2, Y2
-	VMULPD 96(DX)(BX*1), Y3, Y3
-	VMULPD 128(DX)(BX*1), Y4, Y4
-	VMULPD 160(DX)(BX*1), Y5, Y5
-	VMULPD 192(DX)(BX*1), Y6, Y6
-	VMULPD 224(DX)(BX*1), Y7, Y7
-	DECQ   CX
-	JZ     done86
-	ADDQ   $+28, AX
-	MOVL   (AX), BX
-	CMPL   BX, $0x00010107
-	JE     variant1
-	CMPL   BX, $0x00010007
-	JE     variant2
-	CMPL   BX, $0x00000107
-	JE     variant3
-	CMPL   BX, $0x00000007
-	JE     variant4
-	CMPL   BX, $0x00010104
-	JE     variant5
-	CMPL   BX, $0x00010004
-	JE     variant6
-	CMPL   BX, $0x00000104
-	JE     variant7
-	CMPL   BX, $0x00000004
-	JE     variant8
-	JMP    search85
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
 
 variant58:
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Y0
-	VMULPD  (DX)(SI*1), Y0, Y0
-	VMOVUPD 32(DX)(BX*1), Y1
-	VMULPD  32(DX)(SI*1), Y1, Y1
-	VMOVUPD 64(DX)(BX*1), Y2
-	VMULPD  64(DX)(SI*1), Y2, Y2
-	VMOVUPD 96(DX)(BX*1), Y3
-	VMULPD  96(DX)(SI*1), Y3, Y3
-	VMOVUPD 128(DX)(BX*1), Y4
-	VMULPD  128(DX)(SI*1), Y4, Y4
-	VMOVUPD 160(DX)(BX*1), Y5
-	VMULPD  160(DX)(SI*1), Y5, Y5
-	VMOVUPD 192(DX)(BX*1), Y6
-	VMULPD  192(DX)(SI*1), Y6, Y6
-	VMOVUPD 224(DX)(BX*1), Y7
-	VMULPD  224(DX)(SI*1), Y7, Y7
-	DECQ    CX
-	JZ      done86
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x00, (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x00, 32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(CX)(DX*1), Y2
+	VCMPPD    $0x00, 64(CX)(BX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(CX)(DX*1), Y3
+	VCMPPD    $0x00, 96(CX)(BX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(CX)(DX*1), Y4
+	VCMPPD    $0x00, 128(CX)(BX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(CX)(DX*1), Y5
+	VCMPPD    $0x00, 160(CX)(BX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(CX)(DX*1), Y6
+	VCMPPD    $0x00, 192(CX)(BX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(CX)(DX*1), Y7
+	VCMPPD    $0x00, 224(CX)(BX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant8
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
 
 variant59:
-	MOVL    8(AX), BX
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x00, (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x00, 32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VCMPPD    $0x00, 64(CX)(BX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VCMPPD    $0x00, 96(CX)(BX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VCMPPD    $0x00, 128(CX)(BX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VCMPPD    $0x00, 160(CX)(BX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VCMPPD    $0x00, 192(CX)(BX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VCMPPD    $0x00, 224(CX)(BX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	VMOVUPD   Y7, 224(CX)(DX*1)
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant4
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
+
+variant60:
+	MOVL      16(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x00, (CX)(DX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x00, 32(CX)(DX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x00, 64(CX)(DX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x00, 96(CX)(DX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x00, 128(CX)(DX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x00, 160(CX)(DX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x00, 192(CX)(DX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x00, 224(CX)(DX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant8
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
+
+operator107:
+	CMPL      DX, $0x0001000f
+	JE        variant62
+	CMPL      DX, $0x0000010f
+	JE        variant63
+	CMPL      DX, $0x0001010f
+	JE        variant64
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x12, (CX)(SI*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x12, 32(CX)(SI*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VMOVUPD   64(CX)(BX*1), Y2
+	VCMPPD    $0x12, 64(CX)(SI*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VMOVUPD   96(CX)(BX*1), Y3
+	VCMPPD    $0x12, 96(CX)(SI*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VMOVUPD   128(CX)(BX*1), Y4
+	VCMPPD    $0x12, 128(CX)(SI*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VMOVUPD   160(CX)(BX*1), Y5
+	VCMPPD    $0x12, 160(CX)(SI*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VMOVUPD   192(CX)(BX*1), Y6
+	VCMPPD    $0x12, 192(CX)(SI*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VMOVUPD   224(CX)(BX*1), Y7
+	VCMPPD    $0x12, 224(CX)(SI*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	VMOVUPD   Y7, 224(CX)(DX*1)
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant4
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
+
+variant62:
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x12, (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x12, 32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(CX)(DX*1), Y2
+	VCMPPD    $0x12, 64(CX)(BX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(CX)(DX*1), Y3
+	VCMPPD    $0x12, 96(CX)(BX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(CX)(DX*1), Y4
+	VCMPPD    $0x12, 128(CX)(BX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(CX)(DX*1), Y5
+	VCMPPD    $0x12, 160(CX)(BX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(CX)(DX*1), Y6
+	VCMPPD    $0x12, 192(CX)(BX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(CX)(DX*1), Y7
+	VCMPPD    $0x12, 224(CX)(BX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant8
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
+
+variant63:
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x12, (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x12, 32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VCMPPD    $0x12, 64(CX)(BX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VCMPPD    $0x12, 96(CX)(BX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VCMPPD    $0x12, 128(CX)(BX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VCMPPD    $0x12, 160(CX)(BX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VCMPPD    $0x12, 192(CX)(BX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VCMPPD    $0x12, 224(CX)(BX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	VMOVUPD   Y7, 224(CX)(DX*1)
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant4
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
+
+variant64:
+	MOVL      16(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x12, (CX)(DX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x12, 32(CX)(DX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x12, 64(CX)(DX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x12, 96(CX)(DX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x12, 128(CX)(DX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x12, 160(CX)(DX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x12, 192(CX)(DX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x12, 224(CX)(DX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant8
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
+
+operator108:
+	CMPL    DX, $0x00010012
+	JE      variant66
+	CMPL    DX, $0x00000112
+	JE      variant67
+	CMPL    DX, $0x00010112
+	JE      variant68
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	MOVL    16(AX), SI
 	SHLQ    $0x08, SI
-	VMULPD  (DX)(SI*1), Y0, Y0
-	VMOVUPD Y0, (DX)(BX*1)
-	VMULPD  32(DX)(SI*1), Y1, Y1
-	VMOVUPD Y1, 32(DX)(BX*1)
-	VMULPD  64(DX)(SI*1), Y2, Y2
-	VMOVUPD Y2, 64(DX)(BX*1)
-	VMULPD  96(DX)(SI*1), Y3, Y3
-	VMOVUPD Y3, 96(DX)(BX*1)
-	VMULPD  128(DX)(SI*1), Y4, Y4
-	VMOVUPD Y4, 128(DX)(BX*1)
-	VMULPD  160(DX)(SI*1), Y5, Y5
-	VMOVUPD Y5, 160(DX)(BX*1)
-	VMULPD  192(DX)(SI*1), Y6, Y6
-	VMOVUPD Y6, 192(DX)(BX*1)
-	VMULPD  224(DX)(SI*1), Y7, Y7
-	VMOVUPD Y7, 224(DX)(BX*1)
-	DECQ    CX
-	JZ      done86
+	VMOVUPD (CX)(BX*1), Y0
+	VMULPD  (CX)(SI*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y1
+	VMULPD  32(CX)(SI*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Y2
+	VMULPD  64(CX)(SI*1), Y2, Y2
+	VMOVUPD Y2, 64(CX)(DX*1)
+	VMOVUPD 96(CX)(BX*1), Y3
+	VMULPD  96(CX)(SI*1), Y3, Y3
+	VMOVUPD Y3, 96(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Y4
+	VMULPD  128(CX)(SI*1), Y4, Y4
+	VMOVUPD Y4, 128(CX)(DX*1)
+	VMOVUPD 160(CX)(BX*1), Y5
+	VMULPD  160(CX)(SI*1), Y5, Y5
+	VMOVUPD Y5, 160(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Y6
+	VMULPD  192(CX)(SI*1), Y6, Y6
+	VMOVUPD Y6, 192(CX)(DX*1)
+	VMOVUPD 224(CX)(BX*1), Y7
+	VMULPD  224(CX)(SI*1), Y7, Y7
+	VMOVUPD Y7, 224(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
 	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
-
-variant60:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Y0
-	VMULPD  (DX)(DI*1), Y0, Y0
-	VMOVUPD Y0, (DX)(BX*1)
-	VMOVUPD 32(DX)(SI*1), Y1
-	VMULPD  32(DX)(DI*1), Y1, Y1
-	VMOVUPD Y1, 32(DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Y2
-	VMULPD  64(DX)(DI*1), Y2, Y2
-	VMOVUPD Y2, 64(DX)(BX*1)
-	VMOVUPD 96(DX)(SI*1), Y3
-	VMULPD  96(DX)(DI*1), Y3, Y3
-	VMOVUPD Y3, 96(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Y4
-	VMULPD  128(DX)(DI*1), Y4, Y4
-	VMOVUPD Y4, 128(DX)(BX*1)
-	VMOVUPD 160(DX)(SI*1), Y5
-	VMULPD  160(DX)(DI*1), Y5, Y5
-	VMOVUPD Y5, 160(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Y6
-	VMULPD  192(DX)(DI*1), Y6, Y6
-	VMOVUPD Y6, 192(DX)(BX*1)
-	VMOVUPD 224(DX)(SI*1), Y7
-	VMULPD  224(DX)(DI*1), Y7, Y7
-	VMOVUPD Y7, 224(DX)(BX*1)
-	DECQ    CX
-	JZ      done86
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
+	CMPL    DX, $0x00010004
+	JE      variant11
+	CMPL    DX, $0x00000004
+	JE      variant9
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x01000007
 	JE      variant2
-	CMPL    BX, $0x00000107
+	CMPL    DX, $0x00000015
+	JE      variant25
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x00000003
+	JE      variant17
+	CMPL    DX, $0x00010007
 	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
-
-variant61:
-	DECQ CX
-	JZ   done86
-	ADDQ $+28, AX
-	MOVL (AX), BX
-	CMPL BX, $0x00010107
-	JE   variant1
-	CMPL BX, $0x00010007
-	JE   variant2
-	CMPL BX, $0x00000107
-	JE   variant3
-	CMPL BX, $0x00000007
-	JE   variant4
-	CMPL BX, $0x00010104
-	JE   variant5
-	CMPL BX, $0x00010004
-	JE   variant6
-	CMPL BX, $0x00000104
-	JE   variant7
-	CMPL BX, $0x00000004
-	JE   variant8
-	JMP  search85
-
-variant62:
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	VMOVUPD (DX)(BX*1), Y0
-	VMOVUPD 32(DX)(BX*1), Y1
-	VMOVUPD 64(DX)(BX*1), Y2
-	VMOVUPD 96(DX)(BX*1), Y3
-	VMOVUPD 128(DX)(BX*1), Y4
-	VMOVUPD 160(DX)(BX*1), Y5
-	VMOVUPD 192(DX)(BX*1), Y6
-	VMOVUPD 224(DX)(BX*1), Y7
-	DECQ    CX
-	JZ      done86
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
-
-variant63:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	VMOVUPD Y0, (DX)(BX*1)
-	VMOVUPD Y1, 32(DX)(BX*1)
-	VMOVUPD Y2, 64(DX)(BX*1)
-	VMOVUPD Y3, 96(DX)(BX*1)
-	VMOVUPD Y4, 128(DX)(BX*1)
-	VMOVUPD Y5, 160(DX)(BX*1)
-	VMOVUPD Y6, 192(DX)(BX*1)
-	VMOVUPD Y7, 224(DX)(BX*1)
-	DECQ    CX
-	JZ      done86
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
-
-variant64:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(SI*1), Y0
-	VMOVUPD Y0, (DX)(BX*1)
-	VMOVUPD 32(DX)(SI*1), Y1
-	VMOVUPD Y1, 32(DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Y2
-	VMOVUPD Y2, 64(DX)(BX*1)
-	VMOVUPD 96(DX)(SI*1), Y3
-	VMOVUPD Y3, 96(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Y4
-	VMOVUPD Y4, 128(DX)(BX*1)
-	VMOVUPD 160(DX)(SI*1), Y5
-	VMOVUPD Y5, 160(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Y6
-	VMOVUPD Y6, 192(DX)(BX*1)
-	VMOVUPD 224(DX)(SI*1), Y7
-	VMOVUPD Y7, 224(DX)(BX*1)
-	DECQ    CX
-	JZ      done86
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
-
-variant65:
-	MOVL      16(AX), BX
-	SHLQ      $0x08, BX
-	VCMPPD    $0x04, Y0, Y0, Y10
-	VMAXPD    (DX)(BX*1), Y0, Y11
-	VBLENDVPD Y10, Y0, Y11, Y0
-	VMOVAPD   Y0, Y0
-	VCMPPD    $0x04, Y1, Y1, Y10
-	VMAXPD    32(DX)(BX*1), Y1, Y11
-	VBLENDVPD Y10, Y1, Y11, Y1
-	VMOVAPD   Y1, Y1
-	VCMPPD    $0x04, Y2, Y2, Y10
-	VMAXPD    64(DX)(BX*1), Y2, Y11
-	VBLENDVPD Y10, Y2, Y11, Y2
-	VMOVAPD   Y2, Y2
-	VCMPPD    $0x04, Y3, Y3, Y10
-	VMAXPD    96(DX)(BX*1), Y3, Y11
-	VBLENDVPD Y10, Y3, Y11, Y3
-	VMOVAPD   Y3, Y3
-	VCMPPD    $0x04, Y4, Y4, Y10
-	VMAXPD    128(DX)(BX*1), Y4, Y11
-	VBLENDVPD Y10, Y4, Y11, Y4
-	VMOVAPD   Y4, Y4
-	VCMPPD    $0x04, Y5, Y5, Y10
-	VMAXPD    160(DX)(BX*1), Y5, Y11
-	VBLENDVPD Y10, Y5, Y11, Y5
-	VMOVAPD   Y5, Y5
-	VCMPPD    $0x04, Y6, Y6, Y10
-	VMAXPD    192(DX)(BX*1), Y6, Y11
-	VBLENDVPD Y10, Y6, Y11, Y6
-	VMOVAPD   Y6, Y6
-	VCMPPD    $0x04, Y7, Y7, Y10
-	VMAXPD    224(DX)(BX*1), Y7, Y11
-	VBLENDVPD Y10, Y7, Y11, Y7
-	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	JMP     search93
 
 variant66:
-	MOVL      12(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	VMOVUPD   (DX)(BX*1), Y0
-	VCMPPD    $0x04, Y0, Y0, Y1
-	VMAXPD    (DX)(SI*1), Y0, Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   32(DX)(BX*1), Y1
-	VCMPPD    $0x04, Y1, Y1, Y2
-	VMAXPD    32(DX)(SI*1), Y1, Y3
-	VBLENDVPD Y2, Y1, Y3, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   64(DX)(BX*1), Y2
-	VCMPPD    $0x04, Y2, Y2, Y3
-	VMAXPD    64(DX)(SI*1), Y2, Y4
-	VBLENDVPD Y3, Y2, Y4, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   96(DX)(BX*1), Y3
-	VCMPPD    $0x04, Y3, Y3, Y4
-	VMAXPD    96(DX)(SI*1), Y3, Y5
-	VBLENDVPD Y4, Y3, Y5, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   128(DX)(BX*1), Y4
-	VCMPPD    $0x04, Y4, Y4, Y5
-	VMAXPD    128(DX)(SI*1), Y4, Y6
-	VBLENDVPD Y5, Y4, Y6, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   160(DX)(BX*1), Y5
-	VCMPPD    $0x04, Y5, Y5, Y6
-	VMAXPD    160(DX)(SI*1), Y5, Y7
-	VBLENDVPD Y6, Y5, Y7, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   192(DX)(BX*1), Y6
-	VCMPPD    $0x04, Y6, Y6, Y7
-	VMAXPD    192(DX)(SI*1), Y6, Y10
-	VBLENDVPD Y7, Y6, Y10, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   224(DX)(BX*1), Y7
-	VCMPPD    $0x04, Y7, Y7, Y10
-	VMAXPD    224(DX)(SI*1), Y7, Y11
-	VBLENDVPD Y10, Y7, Y11, Y7
-	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Y0
+	VMULPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD 32(CX)(DX*1), Y1
+	VMULPD  32(CX)(BX*1), Y1, Y1
+	VMOVUPD 64(CX)(DX*1), Y2
+	VMULPD  64(CX)(BX*1), Y2, Y2
+	VMOVUPD 96(CX)(DX*1), Y3
+	VMULPD  96(CX)(BX*1), Y3, Y3
+	VMOVUPD 128(CX)(DX*1), Y4
+	VMULPD  128(CX)(BX*1), Y4, Y4
+	VMOVUPD 160(CX)(DX*1), Y5
+	VMULPD  160(CX)(BX*1), Y5, Y5
+	VMOVUPD 192(CX)(DX*1), Y6
+	VMULPD  192(CX)(BX*1), Y6, Y6
+	VMOVUPD 224(CX)(DX*1), Y7
+	VMULPD  224(CX)(BX*1), Y7, Y7
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant8
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x00010107
+	JE      variant7
+	CMPL    DX, $0x00000107
+	JE      variant5
+	CMPL    DX, $0x00010106
+	JE      variant36
+	CMPL    DX, $0x00010102
+	JE      variant24
+	CMPL    DX, $0x00010103
+	JE      variant20
+	JMP     search93
 
 variant67:
-	MOVL      8(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	VCMPPD    $0x04, Y0, Y0, Y10
-	VMAXPD    (DX)(SI*1), Y0, Y11
-	VBLENDVPD Y10, Y0, Y11, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VCMPPD    $0x04, Y1, Y1, Y10
-	VMAXPD    32(DX)(SI*1), Y1, Y11
-	VBLENDVPD Y10, Y1, Y11, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VCMPPD    $0x04, Y2, Y2, Y10
-	VMAXPD    64(DX)(SI*1), Y2, Y11
-	VBLENDVPD Y10, Y2, Y11, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VCMPPD    $0x04, Y3, Y3, Y10
-	VMAXPD    96(DX)(SI*1), Y3, Y11
-	VBLENDVPD Y10, Y3, Y11, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VCMPPD    $0x04, Y4, Y4, Y10
-	VMAXPD    128(DX)(SI*1), Y4, Y11
-	VBLENDVPD Y10, Y4, Y11, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VCMPPD    $0x04, Y5, Y5, Y10
-	VMAXPD    160(DX)(SI*1), Y5, Y11
-	VBLENDVPD Y10, Y5, Y11, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VCMPPD    $0x04, Y6, Y6, Y10
-	VMAXPD    192(DX)(SI*1), Y6, Y11
-	VBLENDVPD Y10, Y6, Y11, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VCMPPD    $0x04, Y7, Y7, Y10
-	VMAXPD    224(DX)(SI*1), Y7, Y11
-	VBLENDVPD Y10, Y7, Y11, Y7
-	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMULPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMULPD  32(CX)(BX*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	VMULPD  64(CX)(BX*1), Y2, Y2
+	VMOVUPD Y2, 64(CX)(DX*1)
+	VMULPD  96(CX)(BX*1), Y3, Y3
+	VMOVUPD Y3, 96(CX)(DX*1)
+	VMULPD  128(CX)(BX*1), Y4, Y4
+	VMOVUPD Y4, 128(CX)(DX*1)
+	VMULPD  160(CX)(BX*1), Y5, Y5
+	VMOVUPD Y5, 160(CX)(DX*1)
+	VMULPD  192(CX)(BX*1), Y6, Y6
+	VMOVUPD Y6, 192(CX)(DX*1)
+	VMULPD  224(CX)(BX*1), Y7, Y7
+	VMOVUPD Y7, 224(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant4
+	CMPL    DX, $0x00010004
+	JE      variant11
+	CMPL    DX, $0x00000004
+	JE      variant9
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x01000007
+	JE      variant2
+	CMPL    DX, $0x00000015
+	JE      variant25
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x00000003
+	JE      variant17
+	CMPL    DX, $0x00010007
+	JE      variant3
+	JMP     search93
 
 variant68:
-	MOVL      8(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      12(AX), SI
-	SHLQ      $0x08, SI
-	MOVL      16(AX), DI
-	SHLQ      $0x08, DI
-	VMOVUPD   (DX)(SI*1), Y0
-	VCMPPD    $0x04, Y0, Y0, Y1
-	VMAXPD    (DX)(DI*1), Y0, Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VMOVUPD   32(DX)(SI*1), Y1
-	VCMPPD    $0x04, Y1, Y1, Y2
-	VMAXPD    32(DX)(DI*1), Y1, Y3
-	VBLENDVPD Y2, Y1, Y3, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VMOVUPD   64(DX)(SI*1), Y2
-	VCMPPD    $0x04, Y2, Y2, Y3
-	VMAXPD    64(DX)(DI*1), Y2, Y4
-	VBLENDVPD Y3, Y2, Y4, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VMOVUPD   96(DX)(SI*1), Y3
-	VCMPPD    $0x04, Y3, Y3, Y4
-	VMAXPD    96(DX)(DI*1), Y3, Y5
-	VBLENDVPD Y4, Y3, Y5, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VMOVUPD   128(DX)(SI*1), Y4
-	VCMPPD    $0x04, Y4, Y4, Y5
-	VMAXPD    128(DX)(DI*1), Y4, Y6
-	VBLENDVPD Y5, Y4, Y6, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VMOVUPD   160(DX)(SI*1), Y5
-	VCMPPD    $0x04, Y5, Y5, Y6
-	VMAXPD    160(DX)(DI*1), Y5, Y7
-	VBLENDVPD Y6, Y5, Y7, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VMOVUPD   192(DX)(SI*1), Y6
-	VCMPPD    $0x04, Y6, Y6, Y7
-	VMAXPD    192(DX)(DI*1), Y6, Y10
-	VBLENDVPD Y7, Y6, Y10, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VMOVUPD   224(DX)(SI*1), Y7
-	VCMPPD    $0x04, Y7, Y7, Y10
-	VMAXPD    224(DX)(DI*1), Y7, Y11
-	VBLENDVPD Y10, Y7, Y11, Y7
-	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
+	MOVL   16(AX), DX
+	SHLQ   $0x08, DX
+	VMULPD (CX)(DX*1), Y0, Y0
+	VMULPD 32(CX)(DX*1), Y1, Y1
+	VMULPD 64(CX)(DX*1), Y2, Y2
+	VMULPD 96(CX)(DX*1), Y3, Y3
+	VMULPD 128(CX)(DX*1), Y4, Y4
+	VMULPD 160(CX)(DX*1), Y5, Y5
+	VMULPD 192(CX)(DX*1), Y6, Y6
+	VMULPD 224(CX)(DX*1), Y7, Y7
+	ADDQ   $+28, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant8
+	CMPL   DX, $0x00010104
+	JE     variant15
+	CMPL   DX, $0x01000107
+	JE     variant6
+	CMPL   DX, $0x00000104
+	JE     variant13
+	CMPL   DX, $0x00010107
+	JE     variant7
+	CMPL   DX, $0x00000107
+	JE     variant5
+	CMPL   DX, $0x00010106
+	JE     variant36
+	CMPL   DX, $0x00010102
+	JE     variant24
+	CMPL   DX, $0x00010103
+	JE     variant20
+	JMP    search93
 
-variant69:
-	VCMPPD    $0x00, Y8, Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
-	VMOVAPD   Y0, Y0
-	VCMPPD    $0x00, Y8, Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
-	VMOVAPD   Y1, Y1
-	VCMPPD    $0x00, Y8, Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
-	VMOVAPD   Y2, Y2
-	VCMPPD    $0x00, Y8, Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
-	VMOVAPD   Y3, Y3
-	VCMPPD    $0x00, Y8, Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
-	VMOVAPD   Y4, Y4
-	VCMPPD    $0x00, Y8, Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
-	VMOVAPD   Y5, Y5
-	VCMPPD    $0x00, Y8, Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
-	VMOVAPD   Y6, Y6
-	VCMPPD    $0x00, Y8, Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
-	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
-
-variant70:
-	MOVL      12(AX), BX
-	SHLQ      $0x08, BX
-	VMOVUPD   (DX)(BX*1), Y0
-	VCMPPD    $0x00, Y8, Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   32(DX)(BX*1), Y1
-	VCMPPD    $0x00, Y8, Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   64(DX)(BX*1), Y2
-	VCMPPD    $0x00, Y8, Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   96(DX)(BX*1), Y3
-	VCMPPD    $0x00, Y8, Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   128(DX)(BX*1), Y4
-	VCMPPD    $0x00, Y8, Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   160(DX)(BX*1), Y5
-	VCMPPD    $0x00, Y8, Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   192(DX)(BX*1), Y6
-	VCMPPD    $0x00, Y8, Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   224(DX)(BX*1), Y7
-	VCMPPD    $0x00, Y8, Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
-	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
-
-variant71:
-	MOVL      8(AX), BX
-	SHLQ      $0x08, BX
-	VCMPPD    $0x00, Y8, Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VCMPPD    $0x00, Y8, Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VCMPPD    $0x00, Y8, Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VCMPPD    $0x00, Y8, Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VCMPPD    $0x00, Y8, Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VCMPPD    $0x00, Y8, Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VCMPPD    $0x00, Y8, Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VCMPPD    $0x00, Y8, Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
-	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
-
-variant72:
-	MOVL      8(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      12(AX), SI
-	SHLQ      $0x08, SI
-	VMOVUPD   (DX)(SI*1), Y0
-	VCMPPD    $0x00, Y8, Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VMOVUPD   32(DX)(SI*1), Y1
-	VCMPPD    $0x00, Y8, Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VMOVUPD   64(DX)(SI*1), Y2
-	VCMPPD    $0x00, Y8, Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VMOVUPD   96(DX)(SI*1), Y3
-	VCMPPD    $0x00, Y8, Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VMOVUPD   128(DX)(SI*1), Y4
-	VCMPPD    $0x00, Y8, Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VMOVUPD   160(DX)(SI*1), Y5
-	VCMPPD    $0x00, Y8, Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VMOVUPD   192(DX)(SI*1), Y6
-	VCMPPD    $0x00, Y8, Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VMOVUPD   224(DX)(SI*1), Y7
-	VCMPPD    $0x00, Y8, Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
-	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
-
-variant73:
-	MOVL      16(AX), BX
-	SHLQ      $0x08, BX
-	VCMPPD    $0x04, (DX)(BX*1), Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
-	VMOVAPD   Y0, Y0
-	VCMPPD    $0x04, 32(DX)(BX*1), Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
-	VMOVAPD   Y1, Y1
-	VCMPPD    $0x04, 64(DX)(BX*1), Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
-	VMOVAPD   Y2, Y2
-	VCMPPD    $0x04, 96(DX)(BX*1), Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
-	VMOVAPD   Y3, Y3
-	VCMPPD    $0x04, 128(DX)(BX*1), Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
-	VMOVAPD   Y4, Y4
-	VCMPPD    $0x04, 160(DX)(BX*1), Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
-	VMOVAPD   Y5, Y5
-	VCMPPD    $0x04, 192(DX)(BX*1), Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
-	VMOVAPD   Y6, Y6
-	VCMPPD    $0x04, 224(DX)(BX*1), Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
-	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
-
-variant74:
-	MOVL      12(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	VMOVUPD   (DX)(BX*1), Y0
-	VCMPPD    $0x04, (DX)(SI*1), Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   32(DX)(BX*1), Y1
-	VCMPPD    $0x04, 32(DX)(SI*1), Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   64(DX)(BX*1), Y2
-	VCMPPD    $0x04, 64(DX)(SI*1), Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   96(DX)(BX*1), Y3
-	VCMPPD    $0x04, 96(DX)(SI*1), Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   128(DX)(BX*1), Y4
-	VCMPPD    $0x04, 128(DX)(SI*1), Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   160(DX)(BX*1), Y5
-	VCMPPD    $0x04, 160(DX)(SI*1), Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   192(DX)(BX*1), Y6
-	VCMPPD    $0x04, 192(DX)(SI*1), Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   224(DX)(BX*1), Y7
-	VCMPPD    $0x04, 224(DX)(SI*1), Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
-	VMOVAPD   Y7, Y7
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
-
-variant75:
-	MOVL      8(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
-	SHLQ      $0x08, SI
-	VCMPPD    $0x04, (DX)(SI*1), Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VCMPPD    $0x04, 32(DX)(SI*1), Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VCMPPD    $0x04, 64(DX)(SI*1), Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VCMPPD    $0x04, 96(DX)(SI*1), Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VCMPPD    $0x04, 128(DX)(SI*1), Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VCMPPD    $0x04, 160(DX)(SI*1), Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VCMPPD    $0x04, 192(DX)(SI*1), Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VCMPPD    $0x04, 224(DX)(SI*1), Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
-	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
-
-variant76:
-	MOVL      8(AX), BX
-	SHLQ      $0x08, BX
-	MOVL      12(AX), SI
-	SHLQ      $0x08, SI
-	MOVL      16(AX), DI
-	SHLQ      $0x08, DI
-	VMOVUPD   (DX)(SI*1), Y0
-	VCMPPD    $0x04, (DX)(DI*1), Y0, Y0
-	VBLENDVPD Y0, Y9, Y8, Y0
-	VMOVAPD   Y0, Y0
-	VMOVUPD   Y0, (DX)(BX*1)
-	VMOVUPD   32(DX)(SI*1), Y1
-	VCMPPD    $0x04, 32(DX)(DI*1), Y1, Y1
-	VBLENDVPD Y1, Y9, Y8, Y1
-	VMOVAPD   Y1, Y1
-	VMOVUPD   Y1, 32(DX)(BX*1)
-	VMOVUPD   64(DX)(SI*1), Y2
-	VCMPPD    $0x04, 64(DX)(DI*1), Y2, Y2
-	VBLENDVPD Y2, Y9, Y8, Y2
-	VMOVAPD   Y2, Y2
-	VMOVUPD   Y2, 64(DX)(BX*1)
-	VMOVUPD   96(DX)(SI*1), Y3
-	VCMPPD    $0x04, 96(DX)(DI*1), Y3, Y3
-	VBLENDVPD Y3, Y9, Y8, Y3
-	VMOVAPD   Y3, Y3
-	VMOVUPD   Y3, 96(DX)(BX*1)
-	VMOVUPD   128(DX)(SI*1), Y4
-	VCMPPD    $0x04, 128(DX)(DI*1), Y4, Y4
-	VBLENDVPD Y4, Y9, Y8, Y4
-	VMOVAPD   Y4, Y4
-	VMOVUPD   Y4, 128(DX)(BX*1)
-	VMOVUPD   160(DX)(SI*1), Y5
-	VCMPPD    $0x04, 160(DX)(DI*1), Y5, Y5
-	VBLENDVPD Y5, Y9, Y8, Y5
-	VMOVAPD   Y5, Y5
-	VMOVUPD   Y5, 160(DX)(BX*1)
-	VMOVUPD   192(DX)(SI*1), Y6
-	VCMPPD    $0x04, 192(DX)(DI*1), Y6, Y6
-	VBLENDVPD Y6, Y9, Y8, Y6
-	VMOVAPD   Y6, Y6
-	VMOVUPD   Y6, 192(DX)(BX*1)
-	VMOVUPD   224(DX)(SI*1), Y7
-	VCMPPD    $0x04, 224(DX)(DI*1), Y7, Y7
-	VBLENDVPD Y7, Y9, Y8, Y7
-	VMOVAPD   Y7, Y7
-	VMOVUPD   Y7, 224(DX)(BX*1)
-	DECQ      CX
-	JZ        done86
-	ADDQ      $+28, AX
-	MOVL      (AX), BX
-	CMPL      BX, $0x00010107
-	JE        variant1
-	CMPL      BX, $0x00010007
-	JE        variant2
-	CMPL      BX, $0x00000107
-	JE        variant3
-	CMPL      BX, $0x00000007
-	JE        variant4
-	CMPL      BX, $0x00010104
-	JE        variant5
-	CMPL      BX, $0x00010004
-	JE        variant6
-	CMPL      BX, $0x00000104
-	JE        variant7
-	CMPL      BX, $0x00000004
-	JE        variant8
-	JMP       search85
-
-variant77:
-	VSQRTPD Y0, Y0
-	VMOVAPD Y0, Y0
-	VSQRTPD Y1, Y1
-	VMOVAPD Y1, Y1
-	VSQRTPD Y2, Y2
-	VMOVAPD Y2, Y2
-	VSQRTPD Y3, Y3
-	VMOVAPD Y3, Y3
-	VSQRTPD Y4, Y4
-	VMOVAPD Y4, Y4
-	VSQRTPD Y5, Y5
-	VMOVAPD Y5, Y5
-	VSQRTPD Y6, Y6
-	VMOVAPD Y6, Y6
-	VSQRTPD Y7, Y7
-	VMOVAPD Y7, Y7
-	DECQ    CX
-	JZ      done86
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
-
-variant78:
+operator109:
+	CMPL    DX, $0x00010001
+	JE      variant70
+	CMPL    DX, $0x00000101
+	JE      variant71
+	CMPL    DX, $0x00010101
+	JE      variant72
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
-	VMOVUPD (DX)(BX*1), Y0
-	VSQRTPD Y0, Y0
-	VMOVAPD Y0, Y0
-	VMOVUPD 32(DX)(BX*1), Y1
-	VSQRTPD Y1, Y1
-	VMOVAPD Y1, Y1
-	VMOVUPD 64(DX)(BX*1), Y2
-	VSQRTPD Y2, Y2
-	VMOVAPD Y2, Y2
-	VMOVUPD 96(DX)(BX*1), Y3
-	VSQRTPD Y3, Y3
-	VMOVAPD Y3, Y3
-	VMOVUPD 128(DX)(BX*1), Y4
-	VSQRTPD Y4, Y4
-	VMOVAPD Y4, Y4
-	VMOVUPD 160(DX)(BX*1), Y5
-	VSQRTPD Y5, Y5
-	VMOVAPD Y5, Y5
-	VMOVUPD 192(DX)(BX*1), Y6
-	VSQRTPD Y6, Y6
-	VMOVAPD Y6, Y6
-	VMOVUPD 224(DX)(BX*1), Y7
-	VSQRTPD Y7, Y7
-	VMOVAPD Y7, Y7
-	DECQ    CX
-	JZ      done86
+	VMOVUPD (CX)(BX*1), Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Y2
+	VMOVUPD Y2, 64(CX)(DX*1)
+	VMOVUPD 96(CX)(BX*1), Y3
+	VMOVUPD Y3, 96(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Y4
+	VMOVUPD Y4, 128(CX)(DX*1)
+	VMOVUPD 160(CX)(BX*1), Y5
+	VMOVUPD Y5, 160(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Y6
+	VMOVUPD Y6, 192(CX)(DX*1)
+	VMOVUPD 224(CX)(BX*1), Y7
+	VMOVUPD Y7, 224(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
 	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
+	CMPL    DX, $0x00010004
+	JE      variant11
+	CMPL    DX, $0x00000004
+	JE      variant9
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x01000007
+	JE      variant2
+	CMPL    DX, $0x00000015
+	JE      variant25
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x00000003
+	JE      variant17
+	CMPL    DX, $0x00010007
+	JE      variant3
+	JMP     search93
+
+variant70:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD (CX)(DX*1), Y0
+	VMOVUPD 32(CX)(DX*1), Y1
+	VMOVUPD 64(CX)(DX*1), Y2
+	VMOVUPD 96(CX)(DX*1), Y3
+	VMOVUPD 128(CX)(DX*1), Y4
+	VMOVUPD 160(CX)(DX*1), Y5
+	VMOVUPD 192(CX)(DX*1), Y6
+	VMOVUPD 224(CX)(DX*1), Y7
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
 	JE      variant8
-	JMP     search85
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x00010107
+	JE      variant7
+	CMPL    DX, $0x00000107
+	JE      variant5
+	CMPL    DX, $0x00010106
+	JE      variant36
+	CMPL    DX, $0x00010102
+	JE      variant24
+	CMPL    DX, $0x00010103
+	JE      variant20
+	JMP     search93
+
+variant71:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD Y1, 32(CX)(DX*1)
+	VMOVUPD Y2, 64(CX)(DX*1)
+	VMOVUPD Y3, 96(CX)(DX*1)
+	VMOVUPD Y4, 128(CX)(DX*1)
+	VMOVUPD Y5, 160(CX)(DX*1)
+	VMOVUPD Y6, 192(CX)(DX*1)
+	VMOVUPD Y7, 224(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant4
+	CMPL    DX, $0x00010004
+	JE      variant11
+	CMPL    DX, $0x00000004
+	JE      variant9
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x01000007
+	JE      variant2
+	CMPL    DX, $0x00000015
+	JE      variant25
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x00000003
+	JE      variant17
+	CMPL    DX, $0x00010007
+	JE      variant3
+	JMP     search93
+
+variant72:
+	ADDQ $+28, AX
+	MOVL (AX), DX
+	CMPL DX, $0x01010107
+	JE   variant8
+	CMPL DX, $0x00010104
+	JE   variant15
+	CMPL DX, $0x01000107
+	JE   variant6
+	CMPL DX, $0x00000104
+	JE   variant13
+	CMPL DX, $0x00010107
+	JE   variant7
+	CMPL DX, $0x00000107
+	JE   variant5
+	CMPL DX, $0x00010106
+	JE   variant36
+	CMPL DX, $0x00010102
+	JE   variant24
+	CMPL DX, $0x00010103
+	JE   variant20
+	JMP  search93
+
+operator110:
+	CMPL      DX, $0x00010013
+	JE        variant74
+	CMPL      DX, $0x00000113
+	JE        variant75
+	CMPL      DX, $0x00010113
+	JE        variant76
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMAXPD    (CX)(SI*1), Y0, Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y2
+	VMAXPD    32(CX)(SI*1), Y1, Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VMOVUPD   64(CX)(BX*1), Y2
+	VCMPPD    $0x04, Y2, Y2, Y3
+	VMAXPD    64(CX)(SI*1), Y2, Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VMOVUPD   96(CX)(BX*1), Y3
+	VCMPPD    $0x04, Y3, Y3, Y4
+	VMAXPD    96(CX)(SI*1), Y3, Y5
+	VBLENDVPD Y4, Y3, Y5, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VMOVUPD   128(CX)(BX*1), Y4
+	VCMPPD    $0x04, Y4, Y4, Y5
+	VMAXPD    128(CX)(SI*1), Y4, Y6
+	VBLENDVPD Y5, Y4, Y6, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VMOVUPD   160(CX)(BX*1), Y5
+	VCMPPD    $0x04, Y5, Y5, Y6
+	VMAXPD    160(CX)(SI*1), Y5, Y7
+	VBLENDVPD Y6, Y5, Y7, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VMOVUPD   192(CX)(BX*1), Y6
+	VCMPPD    $0x04, Y6, Y6, Y7
+	VMAXPD    192(CX)(SI*1), Y6, Y10
+	VBLENDVPD Y7, Y6, Y10, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VMOVUPD   224(CX)(BX*1), Y7
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMAXPD    224(CX)(SI*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	VMOVUPD   Y7, 224(CX)(DX*1)
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant4
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
+
+variant74:
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMAXPD    (CX)(BX*1), Y0, Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y2
+	VMAXPD    32(CX)(BX*1), Y1, Y3
+	VBLENDVPD Y2, Y1, Y3, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(CX)(DX*1), Y2
+	VCMPPD    $0x04, Y2, Y2, Y3
+	VMAXPD    64(CX)(BX*1), Y2, Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(CX)(DX*1), Y3
+	VCMPPD    $0x04, Y3, Y3, Y4
+	VMAXPD    96(CX)(BX*1), Y3, Y5
+	VBLENDVPD Y4, Y3, Y5, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(CX)(DX*1), Y4
+	VCMPPD    $0x04, Y4, Y4, Y5
+	VMAXPD    128(CX)(BX*1), Y4, Y6
+	VBLENDVPD Y5, Y4, Y6, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(CX)(DX*1), Y5
+	VCMPPD    $0x04, Y5, Y5, Y6
+	VMAXPD    160(CX)(BX*1), Y5, Y7
+	VBLENDVPD Y6, Y5, Y7, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(CX)(DX*1), Y6
+	VCMPPD    $0x04, Y6, Y6, Y7
+	VMAXPD    192(CX)(BX*1), Y6, Y10
+	VBLENDVPD Y7, Y6, Y10, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(CX)(DX*1), Y7
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMAXPD    224(CX)(BX*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant8
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
+
+variant75:
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, Y0, Y0, Y10
+	VMAXPD    (CX)(BX*1), Y0, Y11
+	VBLENDVPD Y10, Y0, Y11, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x04, Y1, Y1, Y10
+	VMAXPD    32(CX)(BX*1), Y1, Y11
+	VBLENDVPD Y10, Y1, Y11, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VCMPPD    $0x04, Y2, Y2, Y10
+	VMAXPD    64(CX)(BX*1), Y2, Y11
+	VBLENDVPD Y10, Y2, Y11, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VCMPPD    $0x04, Y3, Y3, Y10
+	VMAXPD    96(CX)(BX*1), Y3, Y11
+	VBLENDVPD Y10, Y3, Y11, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VCMPPD    $0x04, Y4, Y4, Y10
+	VMAXPD    128(CX)(BX*1), Y4, Y11
+	VBLENDVPD Y10, Y4, Y11, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VCMPPD    $0x04, Y5, Y5, Y10
+	VMAXPD    160(CX)(BX*1), Y5, Y11
+	VBLENDVPD Y10, Y5, Y11, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VCMPPD    $0x04, Y6, Y6, Y10
+	VMAXPD    192(CX)(BX*1), Y6, Y11
+	VBLENDVPD Y10, Y6, Y11, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMAXPD    224(CX)(BX*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	VMOVUPD   Y7, 224(CX)(DX*1)
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant4
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
+
+variant76:
+	MOVL      16(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x04, Y0, Y0, Y10
+	VMAXPD    (CX)(DX*1), Y0, Y11
+	VBLENDVPD Y10, Y0, Y11, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, Y1, Y1, Y10
+	VMAXPD    32(CX)(DX*1), Y1, Y11
+	VBLENDVPD Y10, Y1, Y11, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x04, Y2, Y2, Y10
+	VMAXPD    64(CX)(DX*1), Y2, Y11
+	VBLENDVPD Y10, Y2, Y11, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x04, Y3, Y3, Y10
+	VMAXPD    96(CX)(DX*1), Y3, Y11
+	VBLENDVPD Y10, Y3, Y11, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x04, Y4, Y4, Y10
+	VMAXPD    128(CX)(DX*1), Y4, Y11
+	VBLENDVPD Y10, Y4, Y11, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x04, Y5, Y5, Y10
+	VMAXPD    160(CX)(DX*1), Y5, Y11
+	VBLENDVPD Y10, Y5, Y11, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x04, Y6, Y6, Y10
+	VMAXPD    192(CX)(DX*1), Y6, Y11
+	VBLENDVPD Y10, Y6, Y11, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x04, Y7, Y7, Y10
+	VMAXPD    224(CX)(DX*1), Y7, Y11
+	VBLENDVPD Y10, Y7, Y11, Y7
+	VMOVAPD   Y7, Y7
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant8
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
+
+operator111:
+	CMPL      DX, $0x00010014
+	JE        variant78
+	CMPL      DX, $0x00000114
+	JE        variant79
+	CMPL      DX, $0x00010114
+	JE        variant80
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x00, Y8, Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x00, Y8, Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VMOVUPD   64(CX)(BX*1), Y2
+	VCMPPD    $0x00, Y8, Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VMOVUPD   96(CX)(BX*1), Y3
+	VCMPPD    $0x00, Y8, Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VMOVUPD   128(CX)(BX*1), Y4
+	VCMPPD    $0x00, Y8, Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VMOVUPD   160(CX)(BX*1), Y5
+	VCMPPD    $0x00, Y8, Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VMOVUPD   192(CX)(BX*1), Y6
+	VCMPPD    $0x00, Y8, Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VMOVUPD   224(CX)(BX*1), Y7
+	VCMPPD    $0x00, Y8, Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	VMOVUPD   Y7, 224(CX)(DX*1)
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant4
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
+
+variant78:
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x00, Y8, Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x00, Y8, Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(CX)(DX*1), Y2
+	VCMPPD    $0x00, Y8, Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(CX)(DX*1), Y3
+	VCMPPD    $0x00, Y8, Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(CX)(DX*1), Y4
+	VCMPPD    $0x00, Y8, Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(CX)(DX*1), Y5
+	VCMPPD    $0x00, Y8, Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(CX)(DX*1), Y6
+	VCMPPD    $0x00, Y8, Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(CX)(DX*1), Y7
+	VCMPPD    $0x00, Y8, Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant8
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
 
 variant79:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	VSQRTPD Y0, Y0
-	VMOVAPD Y0, Y0
-	VMOVUPD Y0, (DX)(BX*1)
-	VSQRTPD Y1, Y1
-	VMOVAPD Y1, Y1
-	VMOVUPD Y1, 32(DX)(BX*1)
-	VSQRTPD Y2, Y2
-	VMOVAPD Y2, Y2
-	VMOVUPD Y2, 64(DX)(BX*1)
-	VSQRTPD Y3, Y3
-	VMOVAPD Y3, Y3
-	VMOVUPD Y3, 96(DX)(BX*1)
-	VSQRTPD Y4, Y4
-	VMOVAPD Y4, Y4
-	VMOVUPD Y4, 128(DX)(BX*1)
-	VSQRTPD Y5, Y5
-	VMOVAPD Y5, Y5
-	VMOVUPD Y5, 160(DX)(BX*1)
-	VSQRTPD Y6, Y6
-	VMOVAPD Y6, Y6
-	VMOVUPD Y6, 192(DX)(BX*1)
-	VSQRTPD Y7, Y7
-	VMOVAPD Y7, Y7
-	VMOVUPD Y7, 224(DX)(BX*1)
-	DECQ    CX
-	JZ      done86
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x00, Y8, Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x00, Y8, Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VCMPPD    $0x00, Y8, Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VCMPPD    $0x00, Y8, Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VCMPPD    $0x00, Y8, Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VCMPPD    $0x00, Y8, Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VCMPPD    $0x00, Y8, Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VCMPPD    $0x00, Y8, Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	VMOVUPD   Y7, 224(CX)(DX*1)
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant4
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
 
 variant80:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(SI*1), Y0
-	VSQRTPD Y0, Y0
-	VMOVAPD Y0, Y0
-	VMOVUPD Y0, (DX)(BX*1)
-	VMOVUPD 32(DX)(SI*1), Y1
-	VSQRTPD Y1, Y1
-	VMOVAPD Y1, Y1
-	VMOVUPD Y1, 32(DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Y2
-	VSQRTPD Y2, Y2
-	VMOVAPD Y2, Y2
-	VMOVUPD Y2, 64(DX)(BX*1)
-	VMOVUPD 96(DX)(SI*1), Y3
-	VSQRTPD Y3, Y3
-	VMOVAPD Y3, Y3
-	VMOVUPD Y3, 96(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Y4
-	VSQRTPD Y4, Y4
-	VMOVAPD Y4, Y4
-	VMOVUPD Y4, 128(DX)(BX*1)
-	VMOVUPD 160(DX)(SI*1), Y5
-	VSQRTPD Y5, Y5
-	VMOVAPD Y5, Y5
-	VMOVUPD Y5, 160(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Y6
-	VSQRTPD Y6, Y6
-	VMOVAPD Y6, Y6
-	VMOVUPD Y6, 192(DX)(BX*1)
-	VMOVUPD 224(DX)(SI*1), Y7
-	VSQRTPD Y7, Y7
-	VMOVAPD Y7, Y7
-	VMOVUPD Y7, 224(DX)(BX*1)
-	DECQ    CX
-	JZ      done86
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant1
-	CMPL    BX, $0x00010007
-	JE      variant2
-	CMPL    BX, $0x00000107
-	JE      variant3
-	CMPL    BX, $0x00000007
-	JE      variant4
-	CMPL    BX, $0x00010104
-	JE      variant5
-	CMPL    BX, $0x00010004
-	JE      variant6
-	CMPL    BX, $0x00000104
-	JE      variant7
-	CMPL    BX, $0x00000004
-	JE      variant8
-	JMP     search85
+	VCMPPD    $0x00, Y8, Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x00, Y8, Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x00, Y8, Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x00, Y8, Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x00, Y8, Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x00, Y8, Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x00, Y8, Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x00, Y8, Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant8
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
 
-variant81:
-	VROUNDPD $0x09, Y0, Y0
-	VROUNDPD $0x09, Y1, Y1
-	VROUNDPD $0x09, Y2, Y2
-	VROUNDPD $0x09, Y3, Y3
-	VROUNDPD $0x09, Y4, Y4
-	VROUNDPD $0x09, Y5, Y5
-	VROUNDPD $0x09, Y6, Y6
-	VROUNDPD $0x09, Y7, Y7
-	DECQ     CX
-	JZ       done86
-	ADDQ     $+28, AX
-	MOVL     (AX), BX
-	CMPL     BX, $0x00010107
-	JE       variant1
-	CMPL     BX, $0x00010007
-	JE       variant2
-	CMPL     BX, $0x00000107
-	JE       variant3
-	CMPL     BX, $0x00000007
-	JE       variant4
-	CMPL     BX, $0x00010104
-	JE       variant5
-	CMPL     BX, $0x00010004
-	JE       variant6
-	CMPL     BX, $0x00000104
-	JE       variant7
-	CMPL     BX, $0x00000004
-	JE       variant8
-	JMP      search85
+operator112:
+	CMPL      DX, $0x00010011
+	JE        variant82
+	CMPL      DX, $0x00000111
+	JE        variant83
+	CMPL      DX, $0x00010111
+	JE        variant84
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x04, (CX)(SI*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x04, 32(CX)(SI*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VMOVUPD   64(CX)(BX*1), Y2
+	VCMPPD    $0x04, 64(CX)(SI*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VMOVUPD   96(CX)(BX*1), Y3
+	VCMPPD    $0x04, 96(CX)(SI*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VMOVUPD   128(CX)(BX*1), Y4
+	VCMPPD    $0x04, 128(CX)(SI*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VMOVUPD   160(CX)(BX*1), Y5
+	VCMPPD    $0x04, 160(CX)(SI*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VMOVUPD   192(CX)(BX*1), Y6
+	VCMPPD    $0x04, 192(CX)(SI*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VMOVUPD   224(CX)(BX*1), Y7
+	VCMPPD    $0x04, 224(CX)(SI*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	VMOVUPD   Y7, 224(CX)(DX*1)
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant4
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
 
 variant82:
-	MOVL     12(AX), BX
-	SHLQ     $0x08, BX
-	VMOVUPD  (DX)(BX*1), Y0
-	VROUNDPD $0x09, Y0, Y0
-	VMOVUPD  32(DX)(BX*1), Y1
-	VROUNDPD $0x09, Y1, Y1
-	VMOVUPD  64(DX)(BX*1), Y2
-	VROUNDPD $0x09, Y2, Y2
-	VMOVUPD  96(DX)(BX*1), Y3
-	VROUNDPD $0x09, Y3, Y3
-	VMOVUPD  128(DX)(BX*1), Y4
-	VROUNDPD $0x09, Y4, Y4
-	VMOVUPD  160(DX)(BX*1), Y5
-	VROUNDPD $0x09, Y5, Y5
-	VMOVUPD  192(DX)(BX*1), Y6
-	VROUNDPD $0x09, Y6, Y6
-	VMOVUPD  224(DX)(BX*1), Y7
-	VROUNDPD $0x09, Y7, Y7
-	DECQ     CX
-	JZ       done86
-	ADDQ     $+28, AX
-	MOVL     (AX), BX
-	CMPL     BX, $0x00010107
-	JE       variant1
-	CMPL     BX, $0x00010007
-	JE       variant2
-	CMPL     BX, $0x00000107
-	JE       variant3
-	CMPL     BX, $0x00000007
-	JE       variant4
-	CMPL     BX, $0x00010104
-	JE       variant5
-	CMPL     BX, $0x00010004
-	JE       variant6
-	CMPL     BX, $0x00000104
-	JE       variant7
-	CMPL     BX, $0x00000004
-	JE       variant8
-	JMP      search85
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x04, (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x04, 32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   64(CX)(DX*1), Y2
+	VCMPPD    $0x04, 64(CX)(BX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   96(CX)(DX*1), Y3
+	VCMPPD    $0x04, 96(CX)(BX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   128(CX)(DX*1), Y4
+	VCMPPD    $0x04, 128(CX)(BX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   160(CX)(DX*1), Y5
+	VCMPPD    $0x04, 160(CX)(BX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   192(CX)(DX*1), Y6
+	VCMPPD    $0x04, 192(CX)(BX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   224(CX)(DX*1), Y7
+	VCMPPD    $0x04, 224(CX)(BX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant8
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
 
 variant83:
-	MOVL     8(AX), BX
-	SHLQ     $0x08, BX
-	VROUNDPD $0x09, Y0, Y0
-	VMOVUPD  Y0, (DX)(BX*1)
-	VROUNDPD $0x09, Y1, Y1
-	VMOVUPD  Y1, 32(DX)(BX*1)
-	VROUNDPD $0x09, Y2, Y2
-	VMOVUPD  Y2, 64(DX)(BX*1)
-	VROUNDPD $0x09, Y3, Y3
-	VMOVUPD  Y3, 96(DX)(BX*1)
-	VROUNDPD $0x09, Y4, Y4
-	VMOVUPD  Y4, 128(DX)(BX*1)
-	VROUNDPD $0x09, Y5, Y5
-	VMOVUPD  Y5, 160(DX)(BX*1)
-	VROUNDPD $0x09, Y6, Y6
-	VMOVUPD  Y6, 192(DX)(BX*1)
-	VROUNDPD $0x09, Y7, Y7
-	VMOVUPD  Y7, 224(DX)(BX*1)
-	DECQ     CX
-	JZ       done86
-	ADDQ     $+28, AX
-	MOVL     (AX), BX
-	CMPL     BX, $0x00010107
-	JE       variant1
-	CMPL     BX, $0x00010007
-	JE       variant2
-	CMPL     BX, $0x00000107
-	JE       variant3
-	CMPL     BX, $0x00000007
-	JE       variant4
-	CMPL     BX, $0x00010104
-	JE       variant5
-	CMPL     BX, $0x00010004
-	JE       variant6
-	CMPL     BX, $0x00000104
-	JE       variant7
-	CMPL     BX, $0x00000004
-	JE       variant8
-	JMP      search85
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x04, 32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	VCMPPD    $0x04, 64(CX)(BX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VMOVUPD   Y2, 64(CX)(DX*1)
+	VCMPPD    $0x04, 96(CX)(BX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VMOVUPD   Y3, 96(CX)(DX*1)
+	VCMPPD    $0x04, 128(CX)(BX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VMOVUPD   Y4, 128(CX)(DX*1)
+	VCMPPD    $0x04, 160(CX)(BX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VMOVUPD   Y5, 160(CX)(DX*1)
+	VCMPPD    $0x04, 192(CX)(BX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VMOVUPD   Y6, 192(CX)(DX*1)
+	VCMPPD    $0x04, 224(CX)(BX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	VMOVUPD   Y7, 224(CX)(DX*1)
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant4
+	CMPL      DX, $0x00010004
+	JE        variant11
+	CMPL      DX, $0x00000004
+	JE        variant9
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x01000007
+	JE        variant2
+	CMPL      DX, $0x00000015
+	JE        variant25
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x00000003
+	JE        variant17
+	CMPL      DX, $0x00010007
+	JE        variant3
+	JMP       search93
 
 variant84:
-	MOVL     8(AX), BX
-	SHLQ     $0x08, BX
-	MOVL     12(AX), SI
-	SHLQ     $0x08, SI
-	VMOVUPD  (DX)(SI*1), Y0
-	VROUNDPD $0x09, Y0, Y0
-	VMOVUPD  Y0, (DX)(BX*1)
-	VMOVUPD  32(DX)(SI*1), Y1
-	VROUNDPD $0x09, Y1, Y1
-	VMOVUPD  Y1, 32(DX)(BX*1)
-	VMOVUPD  64(DX)(SI*1), Y2
-	VROUNDPD $0x09, Y2, Y2
-	VMOVUPD  Y2, 64(DX)(BX*1)
-	VMOVUPD  96(DX)(SI*1), Y3
-	VROUNDPD $0x09, Y3, Y3
-	VMOVUPD  Y3, 96(DX)(BX*1)
-	VMOVUPD  128(DX)(SI*1), Y4
-	VROUNDPD $0x09, Y4, Y4
-	VMOVUPD  Y4, 128(DX)(BX*1)
-	VMOVUPD  160(DX)(SI*1), Y5
-	VROUNDPD $0x09, Y5, Y5
-	VMOVUPD  Y5, 160(DX)(BX*1)
-	VMOVUPD  192(DX)(SI*1), Y6
-	VROUNDPD $0x09, Y6, Y6
-	VMOVUPD  Y6, 192(DX)(BX*1)
-	VMOVUPD  224(DX)(SI*1), Y7
-	VROUNDPD $0x09, Y7, Y7
-	VMOVUPD  Y7, 224(DX)(BX*1)
-	DECQ     CX
-	JZ       done86
-	ADDQ     $+28, AX
-	MOVL     (AX), BX
-	CMPL     BX, $0x00010107
-	JE       variant1
-	CMPL     BX, $0x00010007
-	JE       variant2
-	CMPL     BX, $0x00000107
-	JE       variant3
-	CMPL     BX, $0x00000007
-	JE       variant4
-	CMPL     BX, $0x00010104
-	JE       variant5
-	CMPL     BX, $0x00010004
-	JE       variant6
-	CMPL     BX, $0x00000104
-	JE       variant7
-	CMPL     BX, $0x00000004
-	JE       variant8
-	JMP      search85
+	MOVL      16(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x04, (CX)(DX*1), Y0, Y0
+	VBLENDVPD Y0, Y9, Y8, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, 32(CX)(DX*1), Y1, Y1
+	VBLENDVPD Y1, Y9, Y8, Y1
+	VMOVAPD   Y1, Y1
+	VCMPPD    $0x04, 64(CX)(DX*1), Y2, Y2
+	VBLENDVPD Y2, Y9, Y8, Y2
+	VMOVAPD   Y2, Y2
+	VCMPPD    $0x04, 96(CX)(DX*1), Y3, Y3
+	VBLENDVPD Y3, Y9, Y8, Y3
+	VMOVAPD   Y3, Y3
+	VCMPPD    $0x04, 128(CX)(DX*1), Y4, Y4
+	VBLENDVPD Y4, Y9, Y8, Y4
+	VMOVAPD   Y4, Y4
+	VCMPPD    $0x04, 160(CX)(DX*1), Y5, Y5
+	VBLENDVPD Y5, Y9, Y8, Y5
+	VMOVAPD   Y5, Y5
+	VCMPPD    $0x04, 192(CX)(DX*1), Y6, Y6
+	VBLENDVPD Y6, Y9, Y8, Y6
+	VMOVAPD   Y6, Y6
+	VCMPPD    $0x04, 224(CX)(DX*1), Y7, Y7
+	VBLENDVPD Y7, Y9, Y8, Y7
+	VMOVAPD   Y7, Y7
+	ADDQ      $+28, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant8
+	CMPL      DX, $0x00010104
+	JE        variant15
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00000104
+	JE        variant13
+	CMPL      DX, $0x00010107
+	JE        variant7
+	CMPL      DX, $0x00000107
+	JE        variant5
+	CMPL      DX, $0x00010106
+	JE        variant36
+	CMPL      DX, $0x00010102
+	JE        variant24
+	CMPL      DX, $0x00010103
+	JE        variant20
+	JMP       search93
 
-done86:
-	VZEROUPPER
-	RET
+operator113:
+	CMPL    DX, $0x0001000c
+	JE      variant86
+	CMPL    DX, $0x0000010c
+	JE      variant87
+	CMPL    DX, $0x0001010c
+	JE      variant88
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Y0
+	VSQRTPD Y0, Y0
+	VMOVAPD Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y1
+	VSQRTPD Y1, Y1
+	VMOVAPD Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Y2
+	VSQRTPD Y2, Y2
+	VMOVAPD Y2, Y2
+	VMOVUPD Y2, 64(CX)(DX*1)
+	VMOVUPD 96(CX)(BX*1), Y3
+	VSQRTPD Y3, Y3
+	VMOVAPD Y3, Y3
+	VMOVUPD Y3, 96(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Y4
+	VSQRTPD Y4, Y4
+	VMOVAPD Y4, Y4
+	VMOVUPD Y4, 128(CX)(DX*1)
+	VMOVUPD 160(CX)(BX*1), Y5
+	VSQRTPD Y5, Y5
+	VMOVAPD Y5, Y5
+	VMOVUPD Y5, 160(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Y6
+	VSQRTPD Y6, Y6
+	VMOVAPD Y6, Y6
+	VMOVUPD Y6, 192(CX)(DX*1)
+	VMOVUPD 224(CX)(BX*1), Y7
+	VSQRTPD Y7, Y7
+	VMOVAPD Y7, Y7
+	VMOVUPD Y7, 224(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant4
+	CMPL    DX, $0x00010004
+	JE      variant11
+	CMPL    DX, $0x00000004
+	JE      variant9
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x01000007
+	JE      variant2
+	CMPL    DX, $0x00000015
+	JE      variant25
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x00000003
+	JE      variant17
+	CMPL    DX, $0x00010007
+	JE      variant3
+	JMP     search93
+
+variant86:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD (CX)(DX*1), Y0
+	VSQRTPD Y0, Y0
+	VMOVAPD Y0, Y0
+	VMOVUPD 32(CX)(DX*1), Y1
+	VSQRTPD Y1, Y1
+	VMOVAPD Y1, Y1
+	VMOVUPD 64(CX)(DX*1), Y2
+	VSQRTPD Y2, Y2
+	VMOVAPD Y2, Y2
+	VMOVUPD 96(CX)(DX*1), Y3
+	VSQRTPD Y3, Y3
+	VMOVAPD Y3, Y3
+	VMOVUPD 128(CX)(DX*1), Y4
+	VSQRTPD Y4, Y4
+	VMOVAPD Y4, Y4
+	VMOVUPD 160(CX)(DX*1), Y5
+	VSQRTPD Y5, Y5
+	VMOVAPD Y5, Y5
+	VMOVUPD 192(CX)(DX*1), Y6
+	VSQRTPD Y6, Y6
+	VMOVAPD Y6, Y6
+	VMOVUPD 224(CX)(DX*1), Y7
+	VSQRTPD Y7, Y7
+	VMOVAPD Y7, Y7
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant8
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x00010107
+	JE      variant7
+	CMPL    DX, $0x00000107
+	JE      variant5
+	CMPL    DX, $0x00010106
+	JE      variant36
+	CMPL    DX, $0x00010102
+	JE      variant24
+	CMPL    DX, $0x00010103
+	JE      variant20
+	JMP     search93
+
+variant87:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	VSQRTPD Y0, Y0
+	VMOVAPD Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VSQRTPD Y1, Y1
+	VMOVAPD Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	VSQRTPD Y2, Y2
+	VMOVAPD Y2, Y2
+	VMOVUPD Y2, 64(CX)(DX*1)
+	VSQRTPD Y3, Y3
+	VMOVAPD Y3, Y3
+	VMOVUPD Y3, 96(CX)(DX*1)
+	VSQRTPD Y4, Y4
+	VMOVAPD Y4, Y4
+	VMOVUPD Y4, 128(CX)(DX*1)
+	VSQRTPD Y5, Y5
+	VMOVAPD Y5, Y5
+	VMOVUPD Y5, 160(CX)(DX*1)
+	VSQRTPD Y6, Y6
+	VMOVAPD Y6, Y6
+	VMOVUPD Y6, 192(CX)(DX*1)
+	VSQRTPD Y7, Y7
+	VMOVAPD Y7, Y7
+	VMOVUPD Y7, 224(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant4
+	CMPL    DX, $0x00010004
+	JE      variant11
+	CMPL    DX, $0x00000004
+	JE      variant9
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x01000007
+	JE      variant2
+	CMPL    DX, $0x00000015
+	JE      variant25
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x00000003
+	JE      variant17
+	CMPL    DX, $0x00010007
+	JE      variant3
+	JMP     search93
+
+variant88:
+	VSQRTPD Y0, Y0
+	VMOVAPD Y0, Y0
+	VSQRTPD Y1, Y1
+	VMOVAPD Y1, Y1
+	VSQRTPD Y2, Y2
+	VMOVAPD Y2, Y2
+	VSQRTPD Y3, Y3
+	VMOVAPD Y3, Y3
+	VSQRTPD Y4, Y4
+	VMOVAPD Y4, Y4
+	VSQRTPD Y5, Y5
+	VMOVAPD Y5, Y5
+	VSQRTPD Y6, Y6
+	VMOVAPD Y6, Y6
+	VSQRTPD Y7, Y7
+	VMOVAPD Y7, Y7
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant8
+	CMPL    DX, $0x00010104
+	JE      variant15
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00000104
+	JE      variant13
+	CMPL    DX, $0x00010107
+	JE      variant7
+	CMPL    DX, $0x00000107
+	JE      variant5
+	CMPL    DX, $0x00010106
+	JE      variant36
+	CMPL    DX, $0x00010102
+	JE      variant24
+	CMPL    DX, $0x00010103
+	JE      variant20
+	JMP     search93
+
+operator114:
+	CMPL     DX, $0x0001000d
+	JE       variant90
+	CMPL     DX, $0x0000010d
+	JE       variant91
+	CMPL     DX, $0x0001010d
+	JE       variant92
+	MOVL     8(AX), DX
+	SHLQ     $0x08, DX
+	MOVL     12(AX), BX
+	SHLQ     $0x08, BX
+	VMOVUPD  (CX)(BX*1), Y0
+	VROUNDPD $0x09, Y0, Y0
+	VMOVUPD  Y0, (CX)(DX*1)
+	VMOVUPD  32(CX)(BX*1), Y1
+	VROUNDPD $0x09, Y1, Y1
+	VMOVUPD  Y1, 32(CX)(DX*1)
+	VMOVUPD  64(CX)(BX*1), Y2
+	VROUNDPD $0x09, Y2, Y2
+	VMOVUPD  Y2, 64(CX)(DX*1)
+	VMOVUPD  96(CX)(BX*1), Y3
+	VROUNDPD $0x09, Y3, Y3
+	VMOVUPD  Y3, 96(CX)(DX*1)
+	VMOVUPD  128(CX)(BX*1), Y4
+	VROUNDPD $0x09, Y4, Y4
+	VMOVUPD  Y4, 128(CX)(DX*1)
+	VMOVUPD  160(CX)(BX*1), Y5
+	VROUNDPD $0x09, Y5, Y5
+	VMOVUPD  Y5, 160(CX)(DX*1)
+	VMOVUPD  192(CX)(BX*1), Y6
+	VROUNDPD $0x09, Y6, Y6
+	VMOVUPD  Y6, 192(CX)(DX*1)
+	VMOVUPD  224(CX)(BX*1), Y7
+	VROUNDPD $0x09, Y7, Y7
+	VMOVUPD  Y7, 224(CX)(DX*1)
+	ADDQ     $+28, AX
+	MOVL     (AX), DX
+	CMPL     DX, $0x01010007
+	JE       variant4
+	CMPL     DX, $0x00010004
+	JE       variant11
+	CMPL     DX, $0x00000004
+	JE       variant9
+	CMPL     DX, $0x00000104
+	JE       variant13
+	CMPL     DX, $0x01000007
+	JE       variant2
+	CMPL     DX, $0x00000015
+	JE       variant25
+	CMPL     DX, $0x00010104
+	JE       variant15
+	CMPL     DX, $0x00000003
+	JE       variant17
+	CMPL     DX, $0x00010007
+	JE       variant3
+	JMP      search93
+
+variant90:
+	MOVL     12(AX), DX
+	SHLQ     $0x08, DX
+	VMOVUPD  (CX)(DX*1), Y0
+	VROUNDPD $0x09, Y0, Y0
+	VMOVUPD  32(CX)(DX*1), Y1
+	VROUNDPD $0x09, Y1, Y1
+	VMOVUPD  64(CX)(DX*1), Y2
+	VROUNDPD $0x09, Y2, Y2
+	VMOVUPD  96(CX)(DX*1), Y3
+	VROUNDPD $0x09, Y3, Y3
+	VMOVUPD  128(CX)(DX*1), Y4
+	VROUNDPD $0x09, Y4, Y4
+	VMOVUPD  160(CX)(DX*1), Y5
+	VROUNDPD $0x09, Y5, Y5
+	VMOVUPD  192(CX)(DX*1), Y6
+	VROUNDPD $0x09, Y6, Y6
+	VMOVUPD  224(CX)(DX*1), Y7
+	VROUNDPD $0x09, Y7, Y7
+	ADDQ     $+28, AX
+	MOVL     (AX), DX
+	CMPL     DX, $0x01010107
+	JE       variant8
+	CMPL     DX, $0x00010104
+	JE       variant15
+	CMPL     DX, $0x01000107
+	JE       variant6
+	CMPL     DX, $0x00000104
+	JE       variant13
+	CMPL     DX, $0x00010107
+	JE       variant7
+	CMPL     DX, $0x00000107
+	JE       variant5
+	CMPL     DX, $0x00010106
+	JE       variant36
+	CMPL     DX, $0x00010102
+	JE       variant24
+	CMPL     DX, $0x00010103
+	JE       variant20
+	JMP      search93
+
+variant91:
+	MOVL     8(AX), DX
+	SHLQ     $0x08, DX
+	VROUNDPD $0x09, Y0, Y0
+	VMOVUPD  Y0, (CX)(DX*1)
+	VROUNDPD $0x09, Y1, Y1
+	VMOVUPD  Y1, 32(CX)(DX*1)
+	VROUNDPD $0x09, Y2, Y2
+	VMOVUPD  Y2, 64(CX)(DX*1)
+	VROUNDPD $0x09, Y3, Y3
+	VMOVUPD  Y3, 96(CX)(DX*1)
+	VROUNDPD $0x09, Y4, Y4
+	VMOVUPD  Y4, 128(CX)(DX*1)
+	VROUNDPD $0x09, Y5, Y5
+	VMOVUPD  Y5, 160(CX)(DX*1)
+	VROUNDPD $0x09, Y6, Y6
+	VMOVUPD  Y6, 192(CX)(DX*1)
+	VROUNDPD $0x09, Y7, Y7
+	VMOVUPD  Y7, 224(CX)(DX*1)
+	ADDQ     $+28, AX
+	MOVL     (AX), DX
+	CMPL     DX, $0x01010007
+	JE       variant4
+	CMPL     DX, $0x00010004
+	JE       variant11
+	CMPL     DX, $0x00000004
+	JE       variant9
+	CMPL     DX, $0x00000104
+	JE       variant13
+	CMPL     DX, $0x01000007
+	JE       variant2
+	CMPL     DX, $0x00000015
+	JE       variant25
+	CMPL     DX, $0x00010104
+	JE       variant15
+	CMPL     DX, $0x00000003
+	JE       variant17
+	CMPL     DX, $0x00010007
+	JE       variant3
+	JMP      search93
+
+variant92:
+	VROUNDPD $0x09, Y0, Y0
+	VROUNDPD $0x09, Y1, Y1
+	VROUNDPD $0x09, Y2, Y2
+	VROUNDPD $0x09, Y3, Y3
+	VROUNDPD $0x09, Y4, Y4
+	VROUNDPD $0x09, Y5, Y5
+	VROUNDPD $0x09, Y6, Y6
+	VROUNDPD $0x09, Y7, Y7
+	ADDQ     $+28, AX
+	MOVL     (AX), DX
+	CMPL     DX, $0x01010107
+	JE       variant8
+	CMPL     DX, $0x00010104
+	JE       variant15
+	CMPL     DX, $0x01000107
+	JE       variant6
+	CMPL     DX, $0x00000104
+	JE       variant13
+	CMPL     DX, $0x00010107
+	JE       variant7
+	CMPL     DX, $0x00000107
+	JE       variant5
+	CMPL     DX, $0x00010106
+	JE       variant36
+	CMPL     DX, $0x00010102
+	JE       variant24
+	CMPL     DX, $0x00010103
+	JE       variant20
+	JMP      search93
 
 DATA x0<>+0(SB)/8, $0x0000000000000000
 GLOBL x0<>(SB), RODATA|NOPTR, $8
@@ -4823,3815 +5125,4053 @@ GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
 DATA x7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
 GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 
-// func interpretAVX512(code *byte, count int, registers *float64)
+// func interpretAVX512(code *byte, registers *float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·interpretAVX512(SB), NOSPLIT, $0-24
+TEXT ·interpretAVX512(SB), NOSPLIT, $0-16
 	MOVQ         code+0(FP), AX
-	MOVQ         count+8(FP), CX
-	MOVQ         registers+16(FP), DX
+	MOVQ         registers+8(FP), CX
 	VBROADCASTSD x0<>+0(SB), Z0
 	VBROADCASTSD x0<>+0(SB), Z1
 	VBROADCASTSD x0<>+0(SB), Z2
 	VBROADCASTSD x0<>+0(SB), Z3
 	VBROADCASTSD x0<>+0(SB), Z4
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z5
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant106
-	CMPL         BX, $0x00010007
-	JE           variant107
-	CMPL         BX, $0x00000107
-	JE           variant108
-	CMPL         BX, $0x00000007
-	JE           variant109
-	CMPL         BX, $0x00010104
-	JE           variant110
-	CMPL         BX, $0x00010004
-	JE           variant111
-	CMPL         BX, $0x00000104
-	JE           variant112
-	CMPL         BX, $0x00000004
-	JE           variant113
+	MOVL         (AX), DX
 
-search190:
-	CMPB BL, $0x03
-	JE   operator192
-	CMPB BL, $0x02
-	JE   operator193
-	CMPB BL, $0x15
-	JE   operator194
-	CMPB BL, $0x05
-	JE   operator195
-	CMPB BL, $0x06
-	JE   operator196
-	CMPB BL, $0x0b
-	JE   operator197
-	CMPB BL, $0x08
-	JE   operator198
-	CMPB BL, $0x0e
-	JE   operator199
-	CMPB BL, $0x0a
-	JE   operator200
-	CMPB BL, $0x09
-	JE   operator201
-	CMPB BL, $0x10
-	JE   operator202
-	CMPB BL, $0x0f
-	JE   operator203
-	CMPB BL, $0x12
-	JE   operator204
-	CMPB BL, $0x01
-	JE   operator205
-	CMPB BL, $0x13
-	JE   operator206
-	CMPB BL, $0x14
-	JE   operator207
-	CMPB BL, $0x11
+search207:
+	CMPB DL, $0x07
 	JE   operator208
-	CMPB BL, $0x0c
+	CMPB DL, $0x04
 	JE   operator209
-	CMPB BL, $0x0d
+	CMPB DL, $0x03
 	JE   operator210
-
-operator192:
-	CMPL BX, $0x00010103
-	JE   variant114
-	CMPL BX, $0x00010003
-	JE   variant115
-	CMPL BX, $0x00000103
-	JE   variant116
-	CMPL BX, $0x00000003
-	JE   variant117
-
-operator193:
-	CMPL BX, $0x00010102
-	JE   variant118
-	CMPL BX, $0x00010002
-	JE   variant119
-	CMPL BX, $0x00000102
-	JE   variant120
-	CMPL BX, $0x00000002
-	JE   variant121
-
-operator194:
-	CMPL BX, $0x00010115
-	JE   variant122
-	CMPL BX, $0x00010015
-	JE   variant123
-	CMPL BX, $0x00000115
-	JE   variant124
-	CMPL BX, $0x00000015
-	JE   variant125
-
-operator195:
-	CMPL BX, $0x00010105
-	JE   variant126
-	CMPL BX, $0x00010005
-	JE   variant127
-	CMPL BX, $0x00000105
-	JE   variant128
-	CMPL BX, $0x00000005
-	JE   variant129
-
-operator196:
-	CMPL BX, $0x00010106
-	JE   variant130
-	CMPL BX, $0x00010006
-	JE   variant131
-	CMPL BX, $0x00000106
-	JE   variant132
-	CMPL BX, $0x00000006
-	JE   variant133
-
-operator197:
-	CMPL BX, $0x0001010b
-	JE   variant134
-	CMPL BX, $0x0001000b
-	JE   variant135
-	CMPL BX, $0x0000010b
-	JE   variant136
-	CMPL BX, $0x0000000b
-	JE   variant137
-
-operator198:
-	CMPL BX, $0x00010108
-	JE   variant138
-	CMPL BX, $0x00010008
-	JE   variant139
-	CMPL BX, $0x00000108
-	JE   variant140
-	CMPL BX, $0x00000008
-	JE   variant141
-
-operator199:
-	CMPL BX, $0x0001010e
-	JE   variant142
-	CMPL BX, $0x0001000e
-	JE   variant143
-	CMPL BX, $0x0000010e
-	JE   variant144
-	CMPL BX, $0x0000000e
-	JE   variant145
-
-operator200:
-	CMPL BX, $0x0001010a
-	JE   variant146
-	CMPL BX, $0x0001000a
-	JE   variant147
-	CMPL BX, $0x0000010a
-	JE   variant148
-	CMPL BX, $0x0000000a
-	JE   variant149
-
-operator201:
-	CMPL BX, $0x00010109
-	JE   variant150
-	CMPL BX, $0x00010009
-	JE   variant151
-	CMPL BX, $0x00000109
-	JE   variant152
-	CMPL BX, $0x00000009
-	JE   variant153
-
-operator202:
-	CMPL BX, $0x00010110
-	JE   variant154
-	CMPL BX, $0x00010010
-	JE   variant155
-	CMPL BX, $0x00000110
-	JE   variant156
-	CMPL BX, $0x00000010
-	JE   variant157
-
-operator203:
-	CMPL BX, $0x0001010f
-	JE   variant158
-	CMPL BX, $0x0001000f
-	JE   variant159
-	CMPL BX, $0x0000010f
-	JE   variant160
-	CMPL BX, $0x0000000f
-	JE   variant161
-
-operator204:
-	CMPL BX, $0x00010112
-	JE   variant162
-	CMPL BX, $0x00010012
-	JE   variant163
-	CMPL BX, $0x00000112
-	JE   variant164
-	CMPL BX, $0x00000012
-	JE   variant165
-
-operator205:
-	CMPL BX, $0x00010101
-	JE   variant166
-	CMPL BX, $0x00010001
-	JE   variant167
-	CMPL BX, $0x00000101
-	JE   variant168
-	CMPL BX, $0x00000001
-	JE   variant169
-
-operator206:
-	CMPL BX, $0x00010113
-	JE   variant170
-	CMPL BX, $0x00010013
-	JE   variant171
-	CMPL BX, $0x00000113
-	JE   variant172
-	CMPL BX, $0x00000013
-	JE   variant173
-
-operator207:
-	CMPL BX, $0x00010114
-	JE   variant174
-	CMPL BX, $0x00010014
-	JE   variant175
-	CMPL BX, $0x00000114
-	JE   variant176
-	CMPL BX, $0x00000014
-	JE   variant177
+	CMPB DL, $0x02
+	JE   operator211
+	CMPB DL, $0x15
+	JE   operator212
+	CMPB DL, $0x05
+	JE   operator213
+	CMPB DL, $0x06
+	JE   operator214
+	CMPB DL, $0x0b
+	JE   operator215
+	CMPB DL, $0x08
+	JE   operator216
+	CMPB DL, $0x0e
+	JE   operator217
+	CMPB DL, $0x0a
+	JE   operator218
+	CMPB DL, $0x09
+	JE   operator219
+	CMPB DL, $0x10
+	JE   operator220
+	CMPB DL, $0x0f
+	JE   operator221
+	CMPB DL, $0x12
+	JE   operator222
+	CMPB DL, $0x01
+	JE   operator223
+	CMPB DL, $0x13
+	JE   operator224
+	CMPB DL, $0x14
+	JE   operator225
+	CMPB DL, $0x11
+	JE   operator226
+	CMPB DL, $0x0c
+	JE   operator227
+	CMPB DL, $0x0d
+	JE   operator228
+	VZEROUPPER
+	RET
 
 operator208:
-	CMPL BX, $0x00010111
-	JE   variant178
-	CMPL BX, $0x00010011
-	JE   variant179
-	CMPL BX, $0x00000111
-	JE   variant180
-	CMPL BX, $0x00000011
-	JE   variant181
-
-operator209:
-	CMPL BX, $0x0001010c
-	JE   variant182
-	CMPL BX, $0x0001000c
-	JE   variant183
-	CMPL BX, $0x0000010c
-	JE   variant184
-	CMPL BX, $0x0000000c
-	JE   variant185
-
-operator210:
-	CMPL BX, $0x0001010d
-	JE   variant186
-	CMPL BX, $0x0001000d
-	JE   variant187
-	CMPL BX, $0x0000010d
-	JE   variant188
-	CMPL BX, $0x0000000d
-	JE   variant189
-	JMP  done191
-
-variant106:
-	MOVL        12(AX), BX
-	SHLQ        $0x08, BX
-	MOVL        16(AX), SI
-	SHLQ        $0x08, SI
-	VMOVUPD     (DX)(BX*1), Z6
-	VFMADD231PD (DX)(SI*1), Z6, Z0
-	VMOVUPD     64(DX)(BX*1), Z6
-	VFMADD231PD 64(DX)(SI*1), Z6, Z1
-	VMOVUPD     128(DX)(BX*1), Z6
-	VFMADD231PD 128(DX)(SI*1), Z6, Z2
-	VMOVUPD     192(DX)(BX*1), Z6
-	VFMADD231PD 192(DX)(SI*1), Z6, Z3
-	DECQ        CX
-	JZ          done191
-	ADDQ        $+28, AX
-	MOVL        (AX), BX
-	CMPL        BX, $0x00010107
-	JE          variant106
-	CMPL        BX, $0x00010007
-	JE          variant107
-	CMPL        BX, $0x00000107
-	JE          variant108
-	CMPL        BX, $0x00000007
-	JE          variant109
-	CMPL        BX, $0x00010104
-	JE          variant110
-	CMPL        BX, $0x00010004
-	JE          variant111
-	CMPL        BX, $0x00000104
-	JE          variant112
-	CMPL        BX, $0x00000004
-	JE          variant113
-	JMP         search190
-
-variant107:
+	CMPL        DX, $0x01000007
+	JE          variant116
+	CMPL        DX, $0x00010007
+	JE          variant117
+	CMPL        DX, $0x01010007
+	JE          variant118
+	CMPL        DX, $0x00000107
+	JE          variant119
+	CMPL        DX, $0x01000107
+	JE          variant120
+	CMPL        DX, $0x00010107
+	JE          variant121
+	CMPL        DX, $0x01010107
+	JE          variant122
+	MOVL        8(AX), DX
+	SHLQ        $0x08, DX
 	MOVL        12(AX), BX
 	SHLQ        $0x08, BX
 	MOVL        16(AX), SI
 	SHLQ        $0x08, SI
 	MOVL        20(AX), DI
 	SHLQ        $0x08, DI
-	VMOVUPD     (DX)(DI*1), Z0
-	VMOVUPD     (DX)(BX*1), Z1
-	VFMADD231PD (DX)(SI*1), Z1, Z0
-	VMOVUPD     64(DX)(DI*1), Z1
-	VMOVUPD     64(DX)(BX*1), Z2
-	VFMADD231PD 64(DX)(SI*1), Z2, Z1
-	VMOVUPD     128(DX)(DI*1), Z2
-	VMOVUPD     128(DX)(BX*1), Z3
-	VFMADD231PD 128(DX)(SI*1), Z3, Z2
-	VMOVUPD     192(DX)(DI*1), Z3
-	VMOVUPD     192(DX)(BX*1), Z6
-	VFMADD231PD 192(DX)(SI*1), Z6, Z3
-	DECQ        CX
-	JZ          done191
+	VMOVUPD     (CX)(DI*1), Z0
+	VMOVUPD     (CX)(SI*1), Z1
+	VFMADD231PD (CX)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (CX)(DX*1)
+	VMOVUPD     64(CX)(DI*1), Z1
+	VMOVUPD     64(CX)(SI*1), Z2
+	VFMADD231PD 64(CX)(BX*1), Z2, Z1
+	VMOVUPD     Z1, 64(CX)(DX*1)
+	VMOVUPD     128(CX)(DI*1), Z2
+	VMOVUPD     128(CX)(SI*1), Z3
+	VFMADD231PD 128(CX)(BX*1), Z3, Z2
+	VMOVUPD     Z2, 128(CX)(DX*1)
+	VMOVUPD     192(CX)(DI*1), Z3
+	VMOVUPD     192(CX)(SI*1), Z6
+	VFMADD231PD 192(CX)(BX*1), Z6, Z3
+	VMOVUPD     Z3, 192(CX)(DX*1)
 	ADDQ        $+28, AX
-	MOVL        (AX), BX
-	CMPL        BX, $0x00010107
-	JE          variant106
-	CMPL        BX, $0x00010007
-	JE          variant107
-	CMPL        BX, $0x00000107
-	JE          variant108
-	CMPL        BX, $0x00000007
-	JE          variant109
-	CMPL        BX, $0x00010104
-	JE          variant110
-	CMPL        BX, $0x00010004
-	JE          variant111
-	CMPL        BX, $0x00000104
-	JE          variant112
-	CMPL        BX, $0x00000004
-	JE          variant113
-	JMP         search190
-
-variant108:
-	MOVL        8(AX), BX
-	SHLQ        $0x08, BX
-	MOVL        12(AX), SI
-	SHLQ        $0x08, SI
-	MOVL        16(AX), DI
-	SHLQ        $0x08, DI
-	VMOVUPD     (DX)(SI*1), Z6
-	VFMADD231PD (DX)(DI*1), Z6, Z0
-	VMOVUPD     Z0, (DX)(BX*1)
-	VMOVUPD     64(DX)(SI*1), Z6
-	VFMADD231PD 64(DX)(DI*1), Z6, Z1
-	VMOVUPD     Z1, 64(DX)(BX*1)
-	VMOVUPD     128(DX)(SI*1), Z6
-	VFMADD231PD 128(DX)(DI*1), Z6, Z2
-	VMOVUPD     Z2, 128(DX)(BX*1)
-	VMOVUPD     192(DX)(SI*1), Z6
-	VFMADD231PD 192(DX)(DI*1), Z6, Z3
-	VMOVUPD     Z3, 192(DX)(BX*1)
-	DECQ        CX
-	JZ          done191
-	ADDQ        $+28, AX
-	MOVL        (AX), BX
-	CMPL        BX, $0x00010107
-	JE          variant106
-	CMPL        BX, $0x00010007
-	JE          variant107
-	CMPL        BX, $0x00000107
-	JE          variant108
-	CMPL        BX, $0x00000007
-	JE          variant109
-	CMPL        BX, $0x00010104
-	JE          variant110
-	CMPL        BX, $0x00010004
-	JE          variant111
-	CMPL        BX, $0x00000104
-	JE          variant112
-	CMPL        BX, $0x00000004
-	JE          variant113
-	JMP         search190
-
-variant109:
-	MOVL        8(AX), BX
-	SHLQ        $0x08, BX
-	MOVL        12(AX), SI
-	SHLQ        $0x08, SI
-	MOVL        16(AX), DI
-	SHLQ        $0x08, DI
-	MOVL        20(AX), R8
-	SHLQ        $0x08, R8
-	VMOVUPD     (DX)(R8*1), Z0
-	VMOVUPD     (DX)(SI*1), Z1
-	VFMADD231PD (DX)(DI*1), Z1, Z0
-	VMOVUPD     Z0, (DX)(BX*1)
-	VMOVUPD     64(DX)(R8*1), Z1
-	VMOVUPD     64(DX)(SI*1), Z2
-	VFMADD231PD 64(DX)(DI*1), Z2, Z1
-	VMOVUPD     Z1, 64(DX)(BX*1)
-	VMOVUPD     128(DX)(R8*1), Z2
-	VMOVUPD     128(DX)(SI*1), Z3
-	VFMADD231PD 128(DX)(DI*1), Z3, Z2
-	VMOVUPD     Z2, 128(DX)(BX*1)
-	VMOVUPD     192(DX)(R8*1), Z3
-	VMOVUPD     192(DX)(SI*1), Z6
-	VFMADD231PD 192(DX)(DI*1), Z6, Z3
-	VMOVUPD     Z3, 192(DX)(BX*1)
-	DECQ        CX
-	JZ          done191
-	ADDQ        $+28, AX
-	MOVL        (AX), BX
-	CMPL        BX, $0x00010107
-	JE          variant106
-	CMPL        BX, $0x00010007
-	JE          variant107
-	CMPL        BX, $0x00000107
-	JE          variant108
-	CMPL        BX, $0x00000007
-	JE          variant109
-	CMPL        BX, $0x00010104
-	JE          variant110
-	CMPL        BX, $0x00010004
-	JE          variant111
-	CMPL        BX, $0x00000104
-	JE          variant112
-	CMPL        BX, $0x00000004
-	JE          variant113
-	JMP         search190
-
-variant110:
-	MOVL   16(AX), BX
-	SHLQ   $0x08, BX
-	VMULPD (DX)(BX*1), Z0, Z0
-	VMULPD 64(DX)(BX*1), Z1, Z1
-	VMULPD 128(DX)(BX*1), Z2, Z2
-	VMULPD 192(DX)(BX*1), Z3, Z3
-	DECQ   CX
-	JZ     done191
-	ADDQ   $+28, AX
-	MOVL   (AX), BX
-	CMPL   BX, $0x00010107
-	JE     variant106
-	CMPL   BX, $0x00010007
-	JE     variant107
-	CMPL   BX, $0x00000107
-	JE     variant108
-	CMPL   BX, $0x00000007
-	JE     variant109
-	CMPL   BX, $0x00010104
-	JE     variant110
-	CMPL   BX, $0x00010004
-	JE     variant111
-	CMPL   BX, $0x00000104
-	JE     variant112
-	CMPL   BX, $0x00000004
-	JE     variant113
-	JMP    search190
-
-variant111:
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Z0
-	VMULPD  (DX)(SI*1), Z0, Z0
-	VMOVUPD 64(DX)(BX*1), Z1
-	VMULPD  64(DX)(SI*1), Z1, Z1
-	VMOVUPD 128(DX)(BX*1), Z2
-	VMULPD  128(DX)(SI*1), Z2, Z2
-	VMOVUPD 192(DX)(BX*1), Z3
-	VMULPD  192(DX)(SI*1), Z3, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant112:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VMULPD  (DX)(SI*1), Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMULPD  64(DX)(SI*1), Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMULPD  128(DX)(SI*1), Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMULPD  192(DX)(SI*1), Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant113:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VMULPD  (DX)(DI*1), Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z1
-	VMULPD  64(DX)(DI*1), Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z2
-	VMULPD  128(DX)(DI*1), Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z3
-	VMULPD  192(DX)(DI*1), Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant114:
-	MOVL   16(AX), BX
-	SHLQ   $0x08, BX
-	VSUBPD (DX)(BX*1), Z0, Z0
-	VSUBPD 64(DX)(BX*1), Z1, Z1
-	VSUBPD 128(DX)(BX*1), Z2, Z2
-	VSUBPD 192(DX)(BX*1), Z3, Z3
-	DECQ   CX
-	JZ     done191
-	ADDQ   $+28, AX
-	MOVL   (AX), BX
-	CMPL   BX, $0x00010107
-	JE     variant106
-	CMPL   BX, $0x00010007
-	JE     variant107
-	CMPL   BX, $0x00000107
-	JE     variant108
-	CMPL   BX, $0x00000007
-	JE     variant109
-	CMPL   BX, $0x00010104
-	JE     variant110
-	CMPL   BX, $0x00010004
-	JE     variant111
-	CMPL   BX, $0x00000104
-	JE     variant112
-	CMPL   BX, $0x00000004
-	JE     variant113
-	JMP    search190
-
-variant115:
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Z0
-	VSUBPD  (DX)(SI*1), Z0, Z0
-	VMOVUPD 64(DX)(BX*1), Z1
-	VSUBPD  64(DX)(SI*1), Z1, Z1
-	VMOVUPD 128(DX)(BX*1), Z2
-	VSUBPD  128(DX)(SI*1), Z2, Z2
-	VMOVUPD 192(DX)(BX*1), Z3
-	VSUBPD  192(DX)(SI*1), Z3, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010007
+	JE          variant118
+	CMPL        DX, $0x00010004
+	JE          variant125
+	CMPL        DX, $0x00000004
+	JE          variant123
+	CMPL        DX, $0x00000104
+	JE          variant127
+	CMPL        DX, $0x01000007
+	JE          variant116
+	CMPL        DX, $0x00000015
+	JE          variant139
+	CMPL        DX, $0x00010104
+	JE          variant129
+	CMPL        DX, $0x00000003
+	JE          variant131
+	CMPL        DX, $0x00010007
+	JE          variant117
+	JMP         search207
 
 variant116:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VSUBPD  (DX)(SI*1), Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VSUBPD  64(DX)(SI*1), Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VSUBPD  128(DX)(SI*1), Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VSUBPD  192(DX)(SI*1), Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	MOVL         16(AX), SI
+	SHLQ         $0x08, SI
+	MOVL         20(AX), DI
+	SHLQ         $0x08, DI
+	VBROADCASTSD (CX)(SI*1), Z6
+	VMOVUPD      (CX)(DI*1), Z0
+	VFMADD231PD  (CX)(BX*1), Z6, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VMOVUPD      64(CX)(DI*1), Z1
+	VFMADD231PD  64(CX)(BX*1), Z6, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VMOVUPD      128(CX)(DI*1), Z2
+	VFMADD231PD  128(CX)(BX*1), Z6, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VMOVUPD      192(CX)(DI*1), Z3
+	VFMADD231PD  192(CX)(BX*1), Z6, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant118
+	CMPL         DX, $0x00010004
+	JE           variant125
+	CMPL         DX, $0x00000004
+	JE           variant123
+	CMPL         DX, $0x00000104
+	JE           variant127
+	CMPL         DX, $0x01000007
+	JE           variant116
+	CMPL         DX, $0x00000015
+	JE           variant139
+	CMPL         DX, $0x00010104
+	JE           variant129
+	CMPL         DX, $0x00000003
+	JE           variant131
+	CMPL         DX, $0x00010007
+	JE           variant117
+	JMP          search207
 
 variant117:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VSUBPD  (DX)(DI*1), Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z1
-	VSUBPD  64(DX)(DI*1), Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z2
-	VSUBPD  128(DX)(DI*1), Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z3
-	VSUBPD  192(DX)(DI*1), Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL        12(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        16(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        20(AX), SI
+	SHLQ        $0x08, SI
+	VMOVUPD     (CX)(SI*1), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (CX)(DX*1), Z1, Z0
+	VMOVUPD     64(CX)(SI*1), Z1
+	VMOVUPD     64(CX)(BX*1), Z2
+	VFMADD231PD 64(CX)(DX*1), Z2, Z1
+	VMOVUPD     128(CX)(SI*1), Z2
+	VMOVUPD     128(CX)(BX*1), Z3
+	VFMADD231PD 128(CX)(DX*1), Z3, Z2
+	VMOVUPD     192(CX)(SI*1), Z3
+	VMOVUPD     192(CX)(BX*1), Z6
+	VFMADD231PD 192(CX)(DX*1), Z6, Z3
+	ADDQ        $+28, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010107
+	JE          variant122
+	CMPL        DX, $0x00010104
+	JE          variant129
+	CMPL        DX, $0x01000107
+	JE          variant120
+	CMPL        DX, $0x00000104
+	JE          variant127
+	CMPL        DX, $0x00010107
+	JE          variant121
+	CMPL        DX, $0x00000107
+	JE          variant119
+	CMPL        DX, $0x00010106
+	JE          variant150
+	CMPL        DX, $0x00010102
+	JE          variant138
+	CMPL        DX, $0x00010103
+	JE          variant134
+	JMP         search207
 
 variant118:
-	MOVL   16(AX), BX
-	SHLQ   $0x08, BX
-	VADDPD (DX)(BX*1), Z0, Z0
-	VADDPD 64(DX)(BX*1), Z1, Z1
-	VADDPD 128(DX)(BX*1), Z2, Z2
-	VADDPD 192(DX)(BX*1), Z3, Z3
-	DECQ   CX
-	JZ     done191
-	ADDQ   $+28, AX
-	MOVL   (AX), BX
-	CMPL   BX, $0x00010107
-	JE     variant106
-	CMPL   BX, $0x00010007
-	JE     variant107
-	CMPL   BX, $0x00000107
-	JE     variant108
-	CMPL   BX, $0x00000007
-	JE     variant109
-	CMPL   BX, $0x00010104
-	JE     variant110
-	CMPL   BX, $0x00010004
-	JE     variant111
-	CMPL   BX, $0x00000104
-	JE     variant112
-	CMPL   BX, $0x00000004
-	JE     variant113
-	JMP    search190
+	MOVL         12(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         16(AX), BX
+	SHLQ         $0x08, BX
+	MOVL         20(AX), SI
+	SHLQ         $0x08, SI
+	VBROADCASTSD (CX)(BX*1), Z6
+	VMOVUPD      (CX)(SI*1), Z0
+	VFMADD231PD  (CX)(DX*1), Z6, Z0
+	VMOVUPD      64(CX)(SI*1), Z1
+	VFMADD231PD  64(CX)(DX*1), Z6, Z1
+	VMOVUPD      128(CX)(SI*1), Z2
+	VFMADD231PD  128(CX)(DX*1), Z6, Z2
+	VMOVUPD      192(CX)(SI*1), Z3
+	VFMADD231PD  192(CX)(DX*1), Z6, Z3
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant122
+	CMPL         DX, $0x00010104
+	JE           variant129
+	CMPL         DX, $0x01000107
+	JE           variant120
+	CMPL         DX, $0x00000104
+	JE           variant127
+	CMPL         DX, $0x00010107
+	JE           variant121
+	CMPL         DX, $0x00000107
+	JE           variant119
+	CMPL         DX, $0x00010106
+	JE           variant150
+	CMPL         DX, $0x00010102
+	JE           variant138
+	CMPL         DX, $0x00010103
+	JE           variant134
+	JMP          search207
 
 variant119:
+	MOVL        8(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        16(AX), SI
+	SHLQ        $0x08, SI
+	VMOVUPD     (CX)(SI*1), Z6
+	VFMADD231PD (CX)(BX*1), Z6, Z0
+	VMOVUPD     Z0, (CX)(DX*1)
+	VMOVUPD     64(CX)(SI*1), Z6
+	VFMADD231PD 64(CX)(BX*1), Z6, Z1
+	VMOVUPD     Z1, 64(CX)(DX*1)
+	VMOVUPD     128(CX)(SI*1), Z6
+	VFMADD231PD 128(CX)(BX*1), Z6, Z2
+	VMOVUPD     Z2, 128(CX)(DX*1)
+	VMOVUPD     192(CX)(SI*1), Z6
+	VFMADD231PD 192(CX)(BX*1), Z6, Z3
+	VMOVUPD     Z3, 192(CX)(DX*1)
+	ADDQ        $+28, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010007
+	JE          variant118
+	CMPL        DX, $0x00010004
+	JE          variant125
+	CMPL        DX, $0x00000004
+	JE          variant123
+	CMPL        DX, $0x00000104
+	JE          variant127
+	CMPL        DX, $0x01000007
+	JE          variant116
+	CMPL        DX, $0x00000015
+	JE          variant139
+	CMPL        DX, $0x00010104
+	JE          variant129
+	CMPL        DX, $0x00000003
+	JE          variant131
+	CMPL        DX, $0x00010007
+	JE          variant117
+	JMP         search207
+
+variant120:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	MOVL         16(AX), SI
+	SHLQ         $0x08, SI
+	VBROADCASTSD (CX)(SI*1), Z6
+	VFMADD231PD  (CX)(BX*1), Z6, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VFMADD231PD  64(CX)(BX*1), Z6, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VFMADD231PD  128(CX)(BX*1), Z6, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VFMADD231PD  192(CX)(BX*1), Z6, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant118
+	CMPL         DX, $0x00010004
+	JE           variant125
+	CMPL         DX, $0x00000004
+	JE           variant123
+	CMPL         DX, $0x00000104
+	JE           variant127
+	CMPL         DX, $0x01000007
+	JE           variant116
+	CMPL         DX, $0x00000015
+	JE           variant139
+	CMPL         DX, $0x00010104
+	JE           variant129
+	CMPL         DX, $0x00000003
+	JE           variant131
+	CMPL         DX, $0x00010007
+	JE           variant117
+	JMP          search207
+
+variant121:
+	MOVL        12(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        16(AX), BX
+	SHLQ        $0x08, BX
+	VMOVUPD     (CX)(BX*1), Z6
+	VFMADD231PD (CX)(DX*1), Z6, Z0
+	VMOVUPD     64(CX)(BX*1), Z6
+	VFMADD231PD 64(CX)(DX*1), Z6, Z1
+	VMOVUPD     128(CX)(BX*1), Z6
+	VFMADD231PD 128(CX)(DX*1), Z6, Z2
+	VMOVUPD     192(CX)(BX*1), Z6
+	VFMADD231PD 192(CX)(DX*1), Z6, Z3
+	ADDQ        $+28, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010107
+	JE          variant122
+	CMPL        DX, $0x00010104
+	JE          variant129
+	CMPL        DX, $0x01000107
+	JE          variant120
+	CMPL        DX, $0x00000104
+	JE          variant127
+	CMPL        DX, $0x00010107
+	JE          variant121
+	CMPL        DX, $0x00000107
+	JE          variant119
+	CMPL        DX, $0x00010106
+	JE          variant150
+	CMPL        DX, $0x00010102
+	JE          variant138
+	CMPL        DX, $0x00010103
+	JE          variant134
+	JMP         search207
+
+variant122:
+	MOVL         12(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         16(AX), BX
+	SHLQ         $0x08, BX
+	VBROADCASTSD (CX)(BX*1), Z6
+	VFMADD231PD  (CX)(DX*1), Z6, Z0
+	VFMADD231PD  64(CX)(DX*1), Z6, Z1
+	VFMADD231PD  128(CX)(DX*1), Z6, Z2
+	VFMADD231PD  192(CX)(DX*1), Z6, Z3
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant122
+	CMPL         DX, $0x00010104
+	JE           variant129
+	CMPL         DX, $0x01000107
+	JE           variant120
+	CMPL         DX, $0x00000104
+	JE           variant127
+	CMPL         DX, $0x00010107
+	JE           variant121
+	CMPL         DX, $0x00000107
+	JE           variant119
+	CMPL         DX, $0x00010106
+	JE           variant150
+	CMPL         DX, $0x00010102
+	JE           variant138
+	CMPL         DX, $0x00010103
+	JE           variant134
+	JMP          search207
+
+operator209:
+	CMPL DX, $0x01000004
+	JE   variant124
+	CMPL DX, $0x00010004
+	JE   variant125
+	CMPL DX, $0x01010004
+	JE   variant126
+	CMPL DX, $0x00000104
+	JE   variant127
+	CMPL DX, $0x01000104
+	JE   variant128
+	CMPL DX, $0x00010104
+	JE   variant129
+	CMPL DX, $0x01010104
+	JE   variant130
+
+variant123:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	MOVL    16(AX), SI
 	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Z0
-	VADDPD  (DX)(SI*1), Z0, Z0
-	VMOVUPD 64(DX)(BX*1), Z1
-	VADDPD  64(DX)(SI*1), Z1, Z1
-	VMOVUPD 128(DX)(BX*1), Z2
-	VADDPD  128(DX)(SI*1), Z2, Z2
-	VMOVUPD 192(DX)(BX*1), Z3
-	VADDPD  192(DX)(SI*1), Z3, Z3
-	DECQ    CX
-	JZ      done191
+	VMOVUPD (CX)(BX*1), Z0
+	VMULPD  (CX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VMULPD  64(CX)(SI*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VMULPD  128(CX)(SI*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VMULPD  192(CX)(SI*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
-variant120:
-	MOVL    8(AX), BX
+variant124:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	MOVL         16(AX), SI
+	SHLQ         $0x08, SI
+	VBROADCASTSD (CX)(SI*1), Z6
+	VMOVUPD      (CX)(BX*1), Z0
+	VMULPD       Z6, Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VMOVUPD      64(CX)(BX*1), Z1
+	VMULPD       Z6, Z1, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VMOVUPD      128(CX)(BX*1), Z2
+	VMULPD       Z6, Z2, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VMOVUPD      192(CX)(BX*1), Z3
+	VMULPD       Z6, Z3, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant118
+	CMPL         DX, $0x00010004
+	JE           variant125
+	CMPL         DX, $0x00000004
+	JE           variant123
+	CMPL         DX, $0x00000104
+	JE           variant127
+	CMPL         DX, $0x01000007
+	JE           variant116
+	CMPL         DX, $0x00000015
+	JE           variant139
+	CMPL         DX, $0x00010104
+	JE           variant129
+	CMPL         DX, $0x00000003
+	JE           variant131
+	CMPL         DX, $0x00010007
+	JE           variant117
+	JMP          search207
+
+variant125:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VMULPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VMULPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VMULPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VMULPD  192(CX)(BX*1), Z3, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
+
+variant126:
+	MOVL         12(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         16(AX), BX
+	SHLQ         $0x08, BX
+	VBROADCASTSD (CX)(BX*1), Z6
+	VMOVUPD      (CX)(DX*1), Z0
+	VMULPD       Z6, Z0, Z0
+	VMOVUPD      64(CX)(DX*1), Z1
+	VMULPD       Z6, Z1, Z1
+	VMOVUPD      128(CX)(DX*1), Z2
+	VMULPD       Z6, Z2, Z2
+	VMOVUPD      192(CX)(DX*1), Z3
+	VMULPD       Z6, Z3, Z3
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant122
+	CMPL         DX, $0x00010104
+	JE           variant129
+	CMPL         DX, $0x01000107
+	JE           variant120
+	CMPL         DX, $0x00000104
+	JE           variant127
+	CMPL         DX, $0x00010107
+	JE           variant121
+	CMPL         DX, $0x00000107
+	JE           variant119
+	CMPL         DX, $0x00010106
+	JE           variant150
+	CMPL         DX, $0x00010102
+	JE           variant138
+	CMPL         DX, $0x00010103
+	JE           variant134
+	JMP          search207
+
+variant127:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMULPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMULPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMULPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMULPD  192(CX)(BX*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant128:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         16(AX), BX
+	SHLQ         $0x08, BX
+	VBROADCASTSD (CX)(BX*1), Z6
+	VMULPD       Z6, Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VMULPD       Z6, Z1, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VMULPD       Z6, Z2, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VMULPD       Z6, Z3, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant118
+	CMPL         DX, $0x00010004
+	JE           variant125
+	CMPL         DX, $0x00000004
+	JE           variant123
+	CMPL         DX, $0x00000104
+	JE           variant127
+	CMPL         DX, $0x01000007
+	JE           variant116
+	CMPL         DX, $0x00000015
+	JE           variant139
+	CMPL         DX, $0x00010104
+	JE           variant129
+	CMPL         DX, $0x00000003
+	JE           variant131
+	CMPL         DX, $0x00010007
+	JE           variant117
+	JMP          search207
+
+variant129:
+	MOVL   16(AX), DX
+	SHLQ   $0x08, DX
+	VMULPD (CX)(DX*1), Z0, Z0
+	VMULPD 64(CX)(DX*1), Z1, Z1
+	VMULPD 128(CX)(DX*1), Z2, Z2
+	VMULPD 192(CX)(DX*1), Z3, Z3
+	ADDQ   $+28, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant122
+	CMPL   DX, $0x00010104
+	JE     variant129
+	CMPL   DX, $0x01000107
+	JE     variant120
+	CMPL   DX, $0x00000104
+	JE     variant127
+	CMPL   DX, $0x00010107
+	JE     variant121
+	CMPL   DX, $0x00000107
+	JE     variant119
+	CMPL   DX, $0x00010106
+	JE     variant150
+	CMPL   DX, $0x00010102
+	JE     variant138
+	CMPL   DX, $0x00010103
+	JE     variant134
+	JMP    search207
+
+variant130:
+	MOVL         16(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD (CX)(DX*1), Z6
+	VMULPD       Z6, Z0, Z0
+	VMULPD       Z6, Z1, Z1
+	VMULPD       Z6, Z2, Z2
+	VMULPD       Z6, Z3, Z3
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant122
+	CMPL         DX, $0x00010104
+	JE           variant129
+	CMPL         DX, $0x01000107
+	JE           variant120
+	CMPL         DX, $0x00000104
+	JE           variant127
+	CMPL         DX, $0x00010107
+	JE           variant121
+	CMPL         DX, $0x00000107
+	JE           variant119
+	CMPL         DX, $0x00010106
+	JE           variant150
+	CMPL         DX, $0x00010102
+	JE           variant138
+	CMPL         DX, $0x00010103
+	JE           variant134
+	JMP          search207
+
+operator210:
+	CMPL DX, $0x00010003
+	JE   variant132
+	CMPL DX, $0x00000103
+	JE   variant133
+	CMPL DX, $0x00010103
+	JE   variant134
+
+variant131:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	MOVL    16(AX), SI
 	SHLQ    $0x08, SI
-	VADDPD  (DX)(SI*1), Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VADDPD  64(DX)(SI*1), Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VADDPD  128(DX)(SI*1), Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VADDPD  192(DX)(SI*1), Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
+	VMOVUPD (CX)(BX*1), Z0
+	VSUBPD  (CX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VSUBPD  64(CX)(SI*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VSUBPD  128(CX)(SI*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VSUBPD  192(CX)(SI*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
-variant121:
-	MOVL    8(AX), BX
+variant132:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VADDPD  (DX)(DI*1), Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z1
-	VADDPD  64(DX)(DI*1), Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z2
-	VADDPD  128(DX)(DI*1), Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z3
-	VADDPD  192(DX)(DI*1), Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
+	VMOVUPD (CX)(DX*1), Z0
+	VSUBPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VSUBPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VSUBPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VSUBPD  192(CX)(BX*1), Z3, Z3
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
 
-variant122:
+variant133:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VSUBPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VSUBPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VSUBPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VSUBPD  192(CX)(BX*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant134:
+	MOVL   16(AX), DX
+	SHLQ   $0x08, DX
+	VSUBPD (CX)(DX*1), Z0, Z0
+	VSUBPD 64(CX)(DX*1), Z1, Z1
+	VSUBPD 128(CX)(DX*1), Z2, Z2
+	VSUBPD 192(CX)(DX*1), Z3, Z3
+	ADDQ   $+28, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant122
+	CMPL   DX, $0x00010104
+	JE     variant129
+	CMPL   DX, $0x01000107
+	JE     variant120
+	CMPL   DX, $0x00000104
+	JE     variant127
+	CMPL   DX, $0x00010107
+	JE     variant121
+	CMPL   DX, $0x00000107
+	JE     variant119
+	CMPL   DX, $0x00010106
+	JE     variant150
+	CMPL   DX, $0x00010102
+	JE     variant138
+	CMPL   DX, $0x00010103
+	JE     variant134
+	JMP    search207
+
+operator211:
+	CMPL    DX, $0x00010002
+	JE      variant136
+	CMPL    DX, $0x00000102
+	JE      variant137
+	CMPL    DX, $0x00010102
+	JE      variant138
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VADDPD  (CX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VADDPD  64(CX)(SI*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VADDPD  128(CX)(SI*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VADDPD  192(CX)(SI*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant136:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VADDPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VADDPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VADDPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VADDPD  192(CX)(BX*1), Z3, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
+
+variant137:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VADDPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VADDPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VADDPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VADDPD  192(CX)(BX*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant138:
+	MOVL   16(AX), DX
+	SHLQ   $0x08, DX
+	VADDPD (CX)(DX*1), Z0, Z0
+	VADDPD 64(CX)(DX*1), Z1, Z1
+	VADDPD 128(CX)(DX*1), Z2, Z2
+	VADDPD 192(CX)(DX*1), Z3, Z3
+	ADDQ   $+28, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant122
+	CMPL   DX, $0x00010104
+	JE     variant129
+	CMPL   DX, $0x01000107
+	JE     variant120
+	CMPL   DX, $0x00000104
+	JE     variant127
+	CMPL   DX, $0x00010107
+	JE     variant121
+	CMPL   DX, $0x00000107
+	JE     variant119
+	CMPL   DX, $0x00010106
+	JE     variant150
+	CMPL   DX, $0x00010102
+	JE     variant138
+	CMPL   DX, $0x00010103
+	JE     variant134
+	JMP    search207
+
+operator212:
+	CMPL DX, $0x00010015
+	JE   variant140
+	CMPL DX, $0x00000115
+	JE   variant141
+	CMPL DX, $0x00010115
+	JE   variant142
+
+variant139:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	MOVL    20(AX), DI
+	SHLQ    $0x08, DI
+	VMOVUPD (CX)(SI*1), Z0
+	VCMPPD  $0x04, (CX)(BX*1), Z4, K1
+	VMOVUPD (CX)(DI*1), Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(SI*1), Z1
+	VCMPPD  $0x04, 64(CX)(BX*1), Z4, K1
+	VMOVUPD 64(CX)(DI*1), Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(SI*1), Z2
+	VCMPPD  $0x04, 128(CX)(BX*1), Z4, K1
+	VMOVUPD 128(CX)(DI*1), Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(SI*1), Z3
+	VCMPPD  $0x04, 192(CX)(BX*1), Z4, K1
+	VMOVUPD 192(CX)(DI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant140:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    20(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x04, (CX)(DX*1), Z4, K1
+	VMOVUPD (CX)(SI*1), Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(CX)(BX*1), Z1
+	VCMPPD  $0x04, 64(CX)(DX*1), Z4, K1
+	VMOVUPD 64(CX)(SI*1), Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(CX)(BX*1), Z2
+	VCMPPD  $0x04, 128(CX)(DX*1), Z4, K1
+	VMOVUPD 128(CX)(SI*1), Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(CX)(BX*1), Z3
+	VCMPPD  $0x04, 192(CX)(DX*1), Z4, K1
+	VMOVUPD 192(CX)(SI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
+
+variant141:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	MOVL    20(AX), SI
 	SHLQ    $0x08, SI
-	VCMPPD  $0x04, (DX)(BX*1), Z4, K1
-	VMOVUPD (DX)(SI*1), Z6
+	VCMPPD  $0x04, (CX)(BX*1), Z4, K1
+	VMOVUPD (CX)(SI*1), Z6
 	VMOVAPD Z6, Z6
 	VMOVAPD Z0, K1, Z6
 	VMOVAPD Z6, Z0
-	VCMPPD  $0x04, 64(DX)(BX*1), Z4, K1
-	VMOVUPD 64(DX)(SI*1), Z6
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x04, 64(CX)(BX*1), Z4, K1
+	VMOVUPD 64(CX)(SI*1), Z6
 	VMOVAPD Z6, Z6
 	VMOVAPD Z1, K1, Z6
 	VMOVAPD Z6, Z1
-	VCMPPD  $0x04, 128(DX)(BX*1), Z4, K1
-	VMOVUPD 128(DX)(SI*1), Z6
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x04, 128(CX)(BX*1), Z4, K1
+	VMOVUPD 128(CX)(SI*1), Z6
 	VMOVAPD Z6, Z6
 	VMOVAPD Z2, K1, Z6
 	VMOVAPD Z6, Z2
-	VCMPPD  $0x04, 192(DX)(BX*1), Z4, K1
-	VMOVUPD 192(DX)(SI*1), Z6
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x04, 192(CX)(BX*1), Z4, K1
+	VMOVUPD 192(CX)(SI*1), Z6
 	VMOVAPD Z6, Z6
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
-	DECQ    CX
-	JZ      done191
+	VMOVUPD Z3, 192(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant123:
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    20(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VCMPPD  $0x04, (DX)(BX*1), Z4, K1
-	VMOVUPD (DX)(DI*1), Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD 64(DX)(SI*1), Z1
-	VCMPPD  $0x04, 64(DX)(BX*1), Z4, K1
-	VMOVUPD 64(DX)(DI*1), Z2
-	VMOVAPD Z2, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD 128(DX)(SI*1), Z2
-	VCMPPD  $0x04, 128(DX)(BX*1), Z4, K1
-	VMOVUPD 128(DX)(DI*1), Z3
-	VMOVAPD Z3, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD 192(DX)(SI*1), Z3
-	VCMPPD  $0x04, 192(DX)(BX*1), Z4, K1
-	VMOVUPD 192(DX)(DI*1), Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant124:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    20(AX), DI
-	SHLQ    $0x08, DI
-	VCMPPD  $0x04, (DX)(SI*1), Z4, K1
-	VMOVUPD (DX)(DI*1), Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z0, K1, Z6
-	VMOVAPD Z6, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VCMPPD  $0x04, 64(DX)(SI*1), Z4, K1
-	VMOVUPD 64(DX)(DI*1), Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z1, K1, Z6
-	VMOVAPD Z6, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VCMPPD  $0x04, 128(DX)(SI*1), Z4, K1
-	VMOVUPD 128(DX)(DI*1), Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z2, K1, Z6
-	VMOVAPD Z6, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VCMPPD  $0x04, 192(DX)(SI*1), Z4, K1
-	VMOVUPD 192(DX)(DI*1), Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant125:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	MOVL    20(AX), R8
-	SHLQ    $0x08, R8
-	VMOVUPD (DX)(DI*1), Z0
-	VCMPPD  $0x04, (DX)(SI*1), Z4, K1
-	VMOVUPD (DX)(R8*1), Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(DI*1), Z1
-	VCMPPD  $0x04, 64(DX)(SI*1), Z4, K1
-	VMOVUPD 64(DX)(R8*1), Z2
-	VMOVAPD Z2, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(DI*1), Z2
-	VCMPPD  $0x04, 128(DX)(SI*1), Z4, K1
-	VMOVUPD 128(DX)(R8*1), Z3
-	VMOVAPD Z3, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(DI*1), Z3
-	VCMPPD  $0x04, 192(DX)(SI*1), Z4, K1
-	VMOVUPD 192(DX)(R8*1), Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant126:
-	MOVL   16(AX), BX
-	SHLQ   $0x08, BX
-	VDIVPD (DX)(BX*1), Z0, Z0
-	VDIVPD 64(DX)(BX*1), Z1, Z1
-	VDIVPD 128(DX)(BX*1), Z2, Z2
-	VDIVPD 192(DX)(BX*1), Z3, Z3
-	DECQ   CX
-	JZ     done191
-	ADDQ   $+28, AX
-	MOVL   (AX), BX
-	CMPL   BX, $0x00010107
-	JE     variant106
-	CMPL   BX, $0x00010007
-	JE     variant107
-	CMPL   BX, $0x00000107
-	JE     variant108
-	CMPL   BX, $0x00000007
-	JE     variant109
-	CMPL   BX, $0x00010104
-	JE     variant110
-	CMPL   BX, $0x00010004
-	JE     variant111
-	CMPL   BX, $0x00000104
-	JE     variant112
-	CMPL   BX, $0x00000004
-	JE     variant113
-	JMP    search190
-
-variant127:
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Z0
-	VDIVPD  (DX)(SI*1), Z0, Z0
-	VMOVUPD 64(DX)(BX*1), Z1
-	VDIVPD  64(DX)(SI*1), Z1, Z1
-	VMOVUPD 128(DX)(BX*1), Z2
-	VDIVPD  128(DX)(SI*1), Z2, Z2
-	VMOVUPD 192(DX)(BX*1), Z3
-	VDIVPD  192(DX)(SI*1), Z3, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant128:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VDIVPD  (DX)(SI*1), Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VDIVPD  64(DX)(SI*1), Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VDIVPD  128(DX)(SI*1), Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VDIVPD  192(DX)(SI*1), Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant129:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VDIVPD  (DX)(DI*1), Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z1
-	VDIVPD  64(DX)(DI*1), Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z2
-	VDIVPD  128(DX)(DI*1), Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z3
-	VDIVPD  192(DX)(DI*1), Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant130:
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	DECQ         CX
-	JZ           done191
-	ADDQ         $+28, AX
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant106
-	CMPL         BX, $0x00010007
-	JE           variant107
-	CMPL         BX, $0x00000107
-	JE           variant108
-	CMPL         BX, $0x00000007
-	JE           variant109
-	CMPL         BX, $0x00010104
-	JE           variant110
-	CMPL         BX, $0x00010004
-	JE           variant111
-	CMPL         BX, $0x00000104
-	JE           variant112
-	CMPL         BX, $0x00000004
-	JE           variant113
-	JMP          search190
-
-variant131:
-	MOVL         12(AX), BX
-	SHLQ         $0x08, BX
-	VMOVUPD      (DX)(BX*1), Z0
-	VBROADCASTSD x8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      64(DX)(BX*1), Z1
-	VBROADCASTSD x8000000000000000<>+0(SB), Z2
-	VXORPD       Z2, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      128(DX)(BX*1), Z2
-	VBROADCASTSD x8000000000000000<>+0(SB), Z3
-	VXORPD       Z3, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      192(DX)(BX*1), Z3
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	DECQ         CX
-	JZ           done191
-	ADDQ         $+28, AX
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant106
-	CMPL         BX, $0x00010007
-	JE           variant107
-	CMPL         BX, $0x00000107
-	JE           variant108
-	CMPL         BX, $0x00000007
-	JE           variant109
-	CMPL         BX, $0x00010104
-	JE           variant110
-	CMPL         BX, $0x00010004
-	JE           variant111
-	CMPL         BX, $0x00000104
-	JE           variant112
-	CMPL         BX, $0x00000004
-	JE           variant113
-	JMP          search190
-
-variant132:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      Z0, (DX)(BX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      Z1, 64(DX)(BX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      Z2, 128(DX)(BX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	VMOVUPD      Z3, 192(DX)(BX*1)
-	DECQ         CX
-	JZ           done191
-	ADDQ         $+28, AX
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant106
-	CMPL         BX, $0x00010007
-	JE           variant107
-	CMPL         BX, $0x00000107
-	JE           variant108
-	CMPL         BX, $0x00000007
-	JE           variant109
-	CMPL         BX, $0x00010104
-	JE           variant110
-	CMPL         BX, $0x00010004
-	JE           variant111
-	CMPL         BX, $0x00000104
-	JE           variant112
-	CMPL         BX, $0x00000004
-	JE           variant113
-	JMP          search190
-
-variant133:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	VMOVUPD      (DX)(SI*1), Z0
-	VBROADCASTSD x8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      Z0, (DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Z1
-	VBROADCASTSD x8000000000000000<>+0(SB), Z2
-	VXORPD       Z2, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      Z1, 64(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Z2
-	VBROADCASTSD x8000000000000000<>+0(SB), Z3
-	VXORPD       Z3, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      Z2, 128(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Z3
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	VMOVUPD      Z3, 192(DX)(BX*1)
-	DECQ         CX
-	JZ           done191
-	ADDQ         $+28, AX
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant106
-	CMPL         BX, $0x00010007
-	JE           variant107
-	CMPL         BX, $0x00000107
-	JE           variant108
-	CMPL         BX, $0x00000007
-	JE           variant109
-	CMPL         BX, $0x00010104
-	JE           variant110
-	CMPL         BX, $0x00010004
-	JE           variant111
-	CMPL         BX, $0x00000104
-	JE           variant112
-	CMPL         BX, $0x00000004
-	JE           variant113
-	JMP          search190
-
-variant134:
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	DECQ         CX
-	JZ           done191
-	ADDQ         $+28, AX
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant106
-	CMPL         BX, $0x00010007
-	JE           variant107
-	CMPL         BX, $0x00000107
-	JE           variant108
-	CMPL         BX, $0x00000007
-	JE           variant109
-	CMPL         BX, $0x00010104
-	JE           variant110
-	CMPL         BX, $0x00010004
-	JE           variant111
-	CMPL         BX, $0x00000104
-	JE           variant112
-	CMPL         BX, $0x00000004
-	JE           variant113
-	JMP          search190
-
-variant135:
-	MOVL         12(AX), BX
-	SHLQ         $0x08, BX
-	VMOVUPD      (DX)(BX*1), Z0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
-	VANDPD       Z1, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      64(DX)(BX*1), Z1
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z2
-	VANDPD       Z2, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      128(DX)(BX*1), Z2
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
-	VANDPD       Z3, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      192(DX)(BX*1), Z3
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	DECQ         CX
-	JZ           done191
-	ADDQ         $+28, AX
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant106
-	CMPL         BX, $0x00010007
-	JE           variant107
-	CMPL         BX, $0x00000107
-	JE           variant108
-	CMPL         BX, $0x00000007
-	JE           variant109
-	CMPL         BX, $0x00010104
-	JE           variant110
-	CMPL         BX, $0x00010004
-	JE           variant111
-	CMPL         BX, $0x00000104
-	JE           variant112
-	CMPL         BX, $0x00000004
-	JE           variant113
-	JMP          search190
-
-variant136:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      Z0, (DX)(BX*1)
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      Z1, 64(DX)(BX*1)
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      Z2, 128(DX)(BX*1)
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	VMOVUPD      Z3, 192(DX)(BX*1)
-	DECQ         CX
-	JZ           done191
-	ADDQ         $+28, AX
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant106
-	CMPL         BX, $0x00010007
-	JE           variant107
-	CMPL         BX, $0x00000107
-	JE           variant108
-	CMPL         BX, $0x00000007
-	JE           variant109
-	CMPL         BX, $0x00010104
-	JE           variant110
-	CMPL         BX, $0x00010004
-	JE           variant111
-	CMPL         BX, $0x00000104
-	JE           variant112
-	CMPL         BX, $0x00000004
-	JE           variant113
-	JMP          search190
-
-variant137:
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	MOVL         12(AX), SI
-	SHLQ         $0x08, SI
-	VMOVUPD      (DX)(SI*1), Z0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
-	VANDPD       Z1, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      Z0, (DX)(BX*1)
-	VMOVUPD      64(DX)(SI*1), Z1
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z2
-	VANDPD       Z2, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      Z1, 64(DX)(BX*1)
-	VMOVUPD      128(DX)(SI*1), Z2
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
-	VANDPD       Z3, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      Z2, 128(DX)(BX*1)
-	VMOVUPD      192(DX)(SI*1), Z3
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	VMOVUPD      Z3, 192(DX)(BX*1)
-	DECQ         CX
-	JZ           done191
-	ADDQ         $+28, AX
-	MOVL         (AX), BX
-	CMPL         BX, $0x00010107
-	JE           variant106
-	CMPL         BX, $0x00010007
-	JE           variant107
-	CMPL         BX, $0x00000107
-	JE           variant108
-	CMPL         BX, $0x00000007
-	JE           variant109
-	CMPL         BX, $0x00010104
-	JE           variant110
-	CMPL         BX, $0x00010004
-	JE           variant111
-	CMPL         BX, $0x00000104
-	JE           variant112
-	CMPL         BX, $0x00000004
-	JE           variant113
-	JMP          search190
-
-variant138:
-	MOVL    16(AX), BX
-	SHLQ    $0x08, BX
-	VCMPPD  $0x04, (DX)(BX*1), Z4, K1
-	VMULPD  (DX)(BX*1), Z0, Z0
-	VMOVAPD Z4, Z6
-	VMOVAPD Z0, K1, Z6
-	VMOVAPD Z6, Z0
-	VCMPPD  $0x04, 64(DX)(BX*1), Z4, K1
-	VMULPD  64(DX)(BX*1), Z1, Z1
-	VMOVAPD Z4, Z6
-	VMOVAPD Z1, K1, Z6
-	VMOVAPD Z6, Z1
-	VCMPPD  $0x04, 128(DX)(BX*1), Z4, K1
-	VMULPD  128(DX)(BX*1), Z2, Z2
-	VMOVAPD Z4, Z6
-	VMOVAPD Z2, K1, Z6
-	VMOVAPD Z6, Z2
-	VCMPPD  $0x04, 192(DX)(BX*1), Z4, K1
-	VMULPD  192(DX)(BX*1), Z3, Z3
-	VMOVAPD Z4, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant139:
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Z0
-	VCMPPD  $0x04, (DX)(SI*1), Z4, K1
-	VMULPD  (DX)(SI*1), Z0, Z0
-	VMOVAPD Z4, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD 64(DX)(BX*1), Z1
-	VCMPPD  $0x04, 64(DX)(SI*1), Z4, K1
-	VMULPD  64(DX)(SI*1), Z1, Z1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD 128(DX)(BX*1), Z2
-	VCMPPD  $0x04, 128(DX)(SI*1), Z4, K1
-	VMULPD  128(DX)(SI*1), Z2, Z2
-	VMOVAPD Z4, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD 192(DX)(BX*1), Z3
-	VCMPPD  $0x04, 192(DX)(SI*1), Z4, K1
-	VMULPD  192(DX)(SI*1), Z3, Z3
-	VMOVAPD Z4, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant140:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VCMPPD  $0x04, (DX)(SI*1), Z4, K1
-	VMULPD  (DX)(SI*1), Z0, Z0
-	VMOVAPD Z4, Z6
-	VMOVAPD Z0, K1, Z6
-	VMOVAPD Z6, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VCMPPD  $0x04, 64(DX)(SI*1), Z4, K1
-	VMULPD  64(DX)(SI*1), Z1, Z1
-	VMOVAPD Z4, Z6
-	VMOVAPD Z1, K1, Z6
-	VMOVAPD Z6, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VCMPPD  $0x04, 128(DX)(SI*1), Z4, K1
-	VMULPD  128(DX)(SI*1), Z2, Z2
-	VMOVAPD Z4, Z6
-	VMOVAPD Z2, K1, Z6
-	VMOVAPD Z6, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VCMPPD  $0x04, 192(DX)(SI*1), Z4, K1
-	VMULPD  192(DX)(SI*1), Z3, Z3
-	VMOVAPD Z4, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant141:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VCMPPD  $0x04, (DX)(DI*1), Z4, K1
-	VMULPD  (DX)(DI*1), Z0, Z0
-	VMOVAPD Z4, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z1
-	VCMPPD  $0x04, 64(DX)(DI*1), Z4, K1
-	VMULPD  64(DX)(DI*1), Z1, Z1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z2
-	VCMPPD  $0x04, 128(DX)(DI*1), Z4, K1
-	VMULPD  128(DX)(DI*1), Z2, Z2
-	VMOVAPD Z4, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z3
-	VCMPPD  $0x04, 192(DX)(DI*1), Z4, K1
-	VMULPD  192(DX)(DI*1), Z3, Z3
-	VMOVAPD Z4, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
 variant142:
-	MOVL    16(AX), BX
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    20(AX), BX
 	SHLQ    $0x08, BX
-	VCMPPD  $0x11, (DX)(BX*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VCMPPD  $0x11, 64(DX)(BX*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VCMPPD  $0x11, 128(DX)(BX*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VCMPPD  $0x11, 192(DX)(BX*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	DECQ    CX
-	JZ      done191
+	VCMPPD  $0x04, (CX)(DX*1), Z4, K1
+	VMOVUPD (CX)(BX*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, 64(CX)(DX*1), Z4, K1
+	VMOVUPD 64(CX)(BX*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, 128(CX)(DX*1), Z4, K1
+	VMOVUPD 128(CX)(BX*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, 192(CX)(DX*1), Z4, K1
+	VMOVUPD 192(CX)(BX*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
 
-variant143:
+operator213:
+	CMPL    DX, $0x00010005
+	JE      variant144
+	CMPL    DX, $0x00000105
+	JE      variant145
+	CMPL    DX, $0x00010105
+	JE      variant146
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	MOVL    16(AX), SI
 	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Z0
-	VCMPPD  $0x11, (DX)(SI*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD 64(DX)(BX*1), Z1
-	VCMPPD  $0x11, 64(DX)(SI*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD 128(DX)(BX*1), Z2
-	VCMPPD  $0x11, 128(DX)(SI*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD 192(DX)(BX*1), Z3
-	VCMPPD  $0x11, 192(DX)(SI*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	DECQ    CX
-	JZ      done191
+	VMOVUPD (CX)(BX*1), Z0
+	VDIVPD  (CX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VDIVPD  64(CX)(SI*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VDIVPD  128(CX)(SI*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VDIVPD  192(CX)(SI*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
 variant144:
-	MOVL    8(AX), BX
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VCMPPD  $0x11, (DX)(SI*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VCMPPD  $0x11, 64(DX)(SI*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VCMPPD  $0x11, 128(DX)(SI*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VCMPPD  $0x11, 192(DX)(SI*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
+	VMOVUPD (CX)(DX*1), Z0
+	VDIVPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VDIVPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VDIVPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VDIVPD  192(CX)(BX*1), Z3, Z3
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
 
 variant145:
-	MOVL    8(AX), BX
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VCMPPD  $0x11, (DX)(DI*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z1
-	VCMPPD  $0x11, 64(DX)(DI*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z2
-	VCMPPD  $0x11, 128(DX)(DI*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z3
-	VCMPPD  $0x11, 192(DX)(DI*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
+	VDIVPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VDIVPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VDIVPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VDIVPD  192(CX)(BX*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
 variant146:
-	MOVL    16(AX), BX
-	SHLQ    $0x08, BX
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  (DX)(BX*1), Z0, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z0, K1, Z6
-	VMOVAPD Z6, Z0
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMAXPD  64(DX)(BX*1), Z1, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z1, K1, Z6
-	VMOVAPD Z6, Z1
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMAXPD  128(DX)(BX*1), Z2, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z2, K1, Z6
-	VMOVAPD Z6, Z2
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMAXPD  192(DX)(BX*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL   16(AX), DX
+	SHLQ   $0x08, DX
+	VDIVPD (CX)(DX*1), Z0, Z0
+	VDIVPD 64(CX)(DX*1), Z1, Z1
+	VDIVPD 128(CX)(DX*1), Z2, Z2
+	VDIVPD 192(CX)(DX*1), Z3, Z3
+	ADDQ   $+28, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant122
+	CMPL   DX, $0x00010104
+	JE     variant129
+	CMPL   DX, $0x01000107
+	JE     variant120
+	CMPL   DX, $0x00000104
+	JE     variant127
+	CMPL   DX, $0x00010107
+	JE     variant121
+	CMPL   DX, $0x00000107
+	JE     variant119
+	CMPL   DX, $0x00010106
+	JE     variant150
+	CMPL   DX, $0x00010102
+	JE     variant138
+	CMPL   DX, $0x00010103
+	JE     variant134
+	JMP    search207
 
-variant147:
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Z0
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  (DX)(SI*1), Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD 64(DX)(BX*1), Z1
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMAXPD  64(DX)(SI*1), Z1, Z2
-	VMOVAPD Z2, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD 128(DX)(BX*1), Z2
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMAXPD  128(DX)(SI*1), Z2, Z3
-	VMOVAPD Z3, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD 192(DX)(BX*1), Z3
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMAXPD  192(DX)(SI*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+operator214:
+	CMPL         DX, $0x00010006
+	JE           variant148
+	CMPL         DX, $0x00000106
+	JE           variant149
+	CMPL         DX, $0x00010106
+	JE           variant150
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (CX)(BX*1), Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VMOVUPD      64(CX)(BX*1), Z1
+	VBROADCASTSD x8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VMOVUPD      128(CX)(BX*1), Z2
+	VBROADCASTSD x8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VMOVUPD      192(CX)(BX*1), Z3
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant118
+	CMPL         DX, $0x00010004
+	JE           variant125
+	CMPL         DX, $0x00000004
+	JE           variant123
+	CMPL         DX, $0x00000104
+	JE           variant127
+	CMPL         DX, $0x01000007
+	JE           variant116
+	CMPL         DX, $0x00000015
+	JE           variant139
+	CMPL         DX, $0x00010104
+	JE           variant129
+	CMPL         DX, $0x00000003
+	JE           variant131
+	CMPL         DX, $0x00010007
+	JE           variant117
+	JMP          search207
 
 variant148:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  (DX)(SI*1), Z0, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z0, K1, Z6
-	VMOVAPD Z6, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMAXPD  64(DX)(SI*1), Z1, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z1, K1, Z6
-	VMOVAPD Z6, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMAXPD  128(DX)(SI*1), Z2, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z2, K1, Z6
-	VMOVAPD Z6, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMAXPD  192(DX)(SI*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL         12(AX), DX
+	SHLQ         $0x08, DX
+	VMOVUPD      (CX)(DX*1), Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      64(CX)(DX*1), Z1
+	VBROADCASTSD x8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      128(CX)(DX*1), Z2
+	VBROADCASTSD x8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      192(CX)(DX*1), Z3
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant122
+	CMPL         DX, $0x00010104
+	JE           variant129
+	CMPL         DX, $0x01000107
+	JE           variant120
+	CMPL         DX, $0x00000104
+	JE           variant127
+	CMPL         DX, $0x00010107
+	JE           variant121
+	CMPL         DX, $0x00000107
+	JE           variant119
+	CMPL         DX, $0x00010106
+	JE           variant150
+	CMPL         DX, $0x00010102
+	JE           variant138
+	CMPL         DX, $0x00010103
+	JE           variant134
+	JMP          search207
 
 variant149:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  (DX)(DI*1), Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z1
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMAXPD  64(DX)(DI*1), Z1, Z2
-	VMOVAPD Z2, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z2
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMAXPD  128(DX)(DI*1), Z2, Z3
-	VMOVAPD Z3, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z3
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMAXPD  192(DX)(DI*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant118
+	CMPL         DX, $0x00010004
+	JE           variant125
+	CMPL         DX, $0x00000004
+	JE           variant123
+	CMPL         DX, $0x00000104
+	JE           variant127
+	CMPL         DX, $0x01000007
+	JE           variant116
+	CMPL         DX, $0x00000015
+	JE           variant139
+	CMPL         DX, $0x00010104
+	JE           variant129
+	CMPL         DX, $0x00000003
+	JE           variant131
+	CMPL         DX, $0x00010007
+	JE           variant117
+	JMP          search207
 
 variant150:
-	MOVL    16(AX), BX
-	SHLQ    $0x08, BX
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMINPD  (DX)(BX*1), Z0, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z0, K1, Z6
-	VMOVAPD Z6, Z0
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMINPD  64(DX)(BX*1), Z1, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z1, K1, Z6
-	VMOVAPD Z6, Z1
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMINPD  128(DX)(BX*1), Z2, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z2, K1, Z6
-	VMOVAPD Z6, Z2
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMINPD  192(DX)(BX*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant122
+	CMPL         DX, $0x00010104
+	JE           variant129
+	CMPL         DX, $0x01000107
+	JE           variant120
+	CMPL         DX, $0x00000104
+	JE           variant127
+	CMPL         DX, $0x00010107
+	JE           variant121
+	CMPL         DX, $0x00000107
+	JE           variant119
+	CMPL         DX, $0x00010106
+	JE           variant150
+	CMPL         DX, $0x00010102
+	JE           variant138
+	CMPL         DX, $0x00010103
+	JE           variant134
+	JMP          search207
 
-variant151:
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Z0
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMINPD  (DX)(SI*1), Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD 64(DX)(BX*1), Z1
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMINPD  64(DX)(SI*1), Z1, Z2
-	VMOVAPD Z2, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD 128(DX)(BX*1), Z2
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMINPD  128(DX)(SI*1), Z2, Z3
-	VMOVAPD Z3, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD 192(DX)(BX*1), Z3
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMINPD  192(DX)(SI*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+operator215:
+	CMPL         DX, $0x0001000b
+	JE           variant152
+	CMPL         DX, $0x0000010b
+	JE           variant153
+	CMPL         DX, $0x0001010b
+	JE           variant154
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         12(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (CX)(BX*1), Z0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
+	VANDPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VMOVUPD      64(CX)(BX*1), Z1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VMOVUPD      128(CX)(BX*1), Z2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VMOVUPD      192(CX)(BX*1), Z3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant118
+	CMPL         DX, $0x00010004
+	JE           variant125
+	CMPL         DX, $0x00000004
+	JE           variant123
+	CMPL         DX, $0x00000104
+	JE           variant127
+	CMPL         DX, $0x01000007
+	JE           variant116
+	CMPL         DX, $0x00000015
+	JE           variant139
+	CMPL         DX, $0x00010104
+	JE           variant129
+	CMPL         DX, $0x00000003
+	JE           variant131
+	CMPL         DX, $0x00010007
+	JE           variant117
+	JMP          search207
 
 variant152:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMINPD  (DX)(SI*1), Z0, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z0, K1, Z6
-	VMOVAPD Z6, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMINPD  64(DX)(SI*1), Z1, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z1, K1, Z6
-	VMOVAPD Z6, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMINPD  128(DX)(SI*1), Z2, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z2, K1, Z6
-	VMOVAPD Z6, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMINPD  192(DX)(SI*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL         12(AX), DX
+	SHLQ         $0x08, DX
+	VMOVUPD      (CX)(DX*1), Z0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
+	VANDPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      64(CX)(DX*1), Z1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      128(CX)(DX*1), Z2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      192(CX)(DX*1), Z3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant122
+	CMPL         DX, $0x00010104
+	JE           variant129
+	CMPL         DX, $0x01000107
+	JE           variant120
+	CMPL         DX, $0x00000104
+	JE           variant127
+	CMPL         DX, $0x00010107
+	JE           variant121
+	CMPL         DX, $0x00000107
+	JE           variant119
+	CMPL         DX, $0x00010106
+	JE           variant150
+	CMPL         DX, $0x00010102
+	JE           variant138
+	CMPL         DX, $0x00010103
+	JE           variant134
+	JMP          search207
 
 variant153:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMINPD  (DX)(DI*1), Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z1
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMINPD  64(DX)(DI*1), Z1, Z2
-	VMOVAPD Z2, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z2
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMINPD  128(DX)(DI*1), Z2, Z3
-	VMOVAPD Z3, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z3
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMINPD  192(DX)(DI*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant118
+	CMPL         DX, $0x00010004
+	JE           variant125
+	CMPL         DX, $0x00000004
+	JE           variant123
+	CMPL         DX, $0x00000104
+	JE           variant127
+	CMPL         DX, $0x01000007
+	JE           variant116
+	CMPL         DX, $0x00000015
+	JE           variant139
+	CMPL         DX, $0x00010104
+	JE           variant129
+	CMPL         DX, $0x00000003
+	JE           variant131
+	CMPL         DX, $0x00010007
+	JE           variant117
+	JMP          search207
 
 variant154:
-	MOVL    16(AX), BX
-	SHLQ    $0x08, BX
-	VCMPPD  $0x00, (DX)(BX*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VCMPPD  $0x00, 64(DX)(BX*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VCMPPD  $0x00, 128(DX)(BX*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VCMPPD  $0x00, 192(DX)(BX*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	ADDQ         $+28, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant122
+	CMPL         DX, $0x00010104
+	JE           variant129
+	CMPL         DX, $0x01000107
+	JE           variant120
+	CMPL         DX, $0x00000104
+	JE           variant127
+	CMPL         DX, $0x00010107
+	JE           variant121
+	CMPL         DX, $0x00000107
+	JE           variant119
+	CMPL         DX, $0x00010106
+	JE           variant150
+	CMPL         DX, $0x00010102
+	JE           variant138
+	CMPL         DX, $0x00010103
+	JE           variant134
+	JMP          search207
 
-variant155:
+operator216:
+	CMPL    DX, $0x00010008
+	JE      variant156
+	CMPL    DX, $0x00000108
+	JE      variant157
+	CMPL    DX, $0x00010108
+	JE      variant158
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	MOVL    16(AX), SI
 	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Z0
-	VCMPPD  $0x00, (DX)(SI*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD 64(DX)(BX*1), Z1
-	VCMPPD  $0x00, 64(DX)(SI*1), Z1, K1
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x04, (CX)(SI*1), Z4, K1
+	VMULPD  (CX)(SI*1), Z0, Z0
 	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD 128(DX)(BX*1), Z2
-	VCMPPD  $0x00, 128(DX)(SI*1), Z2, K1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VCMPPD  $0x04, 64(CX)(SI*1), Z4, K1
+	VMULPD  64(CX)(SI*1), Z1, Z1
 	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD 192(DX)(BX*1), Z3
-	VCMPPD  $0x00, 192(DX)(SI*1), Z3, K1
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VCMPPD  $0x04, 128(CX)(SI*1), Z4, K1
+	VMULPD  128(CX)(SI*1), Z2, Z2
 	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	DECQ    CX
-	JZ      done191
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VCMPPD  $0x04, 192(CX)(SI*1), Z4, K1
+	VMULPD  192(CX)(SI*1), Z3, Z3
+	VMOVAPD Z4, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
 variant156:
-	MOVL    8(AX), BX
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VCMPPD  $0x00, (DX)(SI*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VCMPPD  $0x00, 64(DX)(SI*1), Z1, K1
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x04, (CX)(BX*1), Z4, K1
+	VMULPD  (CX)(BX*1), Z0, Z0
 	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VCMPPD  $0x00, 128(DX)(SI*1), Z2, K1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VCMPPD  $0x04, 64(CX)(BX*1), Z4, K1
+	VMULPD  64(CX)(BX*1), Z1, Z1
 	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VCMPPD  $0x00, 192(DX)(SI*1), Z3, K1
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VCMPPD  $0x04, 128(CX)(BX*1), Z4, K1
+	VMULPD  128(CX)(BX*1), Z2, Z2
 	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VCMPPD  $0x04, 192(CX)(BX*1), Z4, K1
+	VMULPD  192(CX)(BX*1), Z3, Z3
+	VMOVAPD Z4, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
 
 variant157:
-	MOVL    8(AX), BX
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VCMPPD  $0x00, (DX)(DI*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z1
-	VCMPPD  $0x00, 64(DX)(DI*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z2
-	VCMPPD  $0x00, 128(DX)(DI*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z3
-	VCMPPD  $0x00, 192(DX)(DI*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
+	VCMPPD  $0x04, (CX)(BX*1), Z4, K1
+	VMULPD  (CX)(BX*1), Z0, Z0
+	VMOVAPD Z4, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x04, 64(CX)(BX*1), Z4, K1
+	VMULPD  64(CX)(BX*1), Z1, Z1
+	VMOVAPD Z4, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x04, 128(CX)(BX*1), Z4, K1
+	VMULPD  128(CX)(BX*1), Z2, Z2
+	VMOVAPD Z4, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x04, 192(CX)(BX*1), Z4, K1
+	VMULPD  192(CX)(BX*1), Z3, Z3
+	VMOVAPD Z4, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
 variant158:
-	MOVL    16(AX), BX
-	SHLQ    $0x08, BX
-	VCMPPD  $0x12, (DX)(BX*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VCMPPD  $0x12, 64(DX)(BX*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VCMPPD  $0x12, 128(DX)(BX*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VCMPPD  $0x12, 192(DX)(BX*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	DECQ    CX
-	JZ      done191
+	MOVL    16(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x04, (CX)(DX*1), Z4, K1
+	VMULPD  (CX)(DX*1), Z0, Z0
+	VMOVAPD Z4, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, 64(CX)(DX*1), Z4, K1
+	VMULPD  64(CX)(DX*1), Z1, Z1
+	VMOVAPD Z4, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, 128(CX)(DX*1), Z4, K1
+	VMULPD  128(CX)(DX*1), Z2, Z2
+	VMOVAPD Z4, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, 192(CX)(DX*1), Z4, K1
+	VMULPD  192(CX)(DX*1), Z3, Z3
+	VMOVAPD Z4, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
 
-variant159:
+operator217:
+	CMPL    DX, $0x0001000e
+	JE      variant160
+	CMPL    DX, $0x0000010e
+	JE      variant161
+	CMPL    DX, $0x0001010e
+	JE      variant162
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	MOVL    16(AX), SI
 	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Z0
-	VCMPPD  $0x12, (DX)(SI*1), Z0, K1
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x11, (CX)(SI*1), Z0, K1
 	VMOVAPD Z4, Z0
 	VMOVAPD Z5, K1, Z0
 	VMOVAPD Z0, Z0
-	VMOVUPD 64(DX)(BX*1), Z1
-	VCMPPD  $0x12, 64(DX)(SI*1), Z1, K1
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VCMPPD  $0x11, 64(CX)(SI*1), Z1, K1
 	VMOVAPD Z4, Z1
 	VMOVAPD Z5, K1, Z1
 	VMOVAPD Z1, Z1
-	VMOVUPD 128(DX)(BX*1), Z2
-	VCMPPD  $0x12, 128(DX)(SI*1), Z2, K1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VCMPPD  $0x11, 128(CX)(SI*1), Z2, K1
 	VMOVAPD Z4, Z2
 	VMOVAPD Z5, K1, Z2
 	VMOVAPD Z2, Z2
-	VMOVUPD 192(DX)(BX*1), Z3
-	VCMPPD  $0x12, 192(DX)(SI*1), Z3, K1
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VCMPPD  $0x11, 192(CX)(SI*1), Z3, K1
 	VMOVAPD Z4, Z3
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
-	DECQ    CX
-	JZ      done191
+	VMOVUPD Z3, 192(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
 variant160:
-	MOVL    8(AX), BX
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VCMPPD  $0x12, (DX)(SI*1), Z0, K1
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x11, (CX)(BX*1), Z0, K1
 	VMOVAPD Z4, Z0
 	VMOVAPD Z5, K1, Z0
 	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VCMPPD  $0x12, 64(DX)(SI*1), Z1, K1
+	VMOVUPD 64(CX)(DX*1), Z1
+	VCMPPD  $0x11, 64(CX)(BX*1), Z1, K1
 	VMOVAPD Z4, Z1
 	VMOVAPD Z5, K1, Z1
 	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VCMPPD  $0x12, 128(DX)(SI*1), Z2, K1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VCMPPD  $0x11, 128(CX)(BX*1), Z2, K1
 	VMOVAPD Z4, Z2
 	VMOVAPD Z5, K1, Z2
 	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VCMPPD  $0x12, 192(DX)(SI*1), Z3, K1
+	VMOVUPD 192(CX)(DX*1), Z3
+	VCMPPD  $0x11, 192(CX)(BX*1), Z3, K1
 	VMOVAPD Z4, Z3
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
 
 variant161:
-	MOVL    8(AX), BX
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VCMPPD  $0x12, (DX)(DI*1), Z0, K1
+	VCMPPD  $0x11, (CX)(BX*1), Z0, K1
 	VMOVAPD Z4, Z0
 	VMOVAPD Z5, K1, Z0
 	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z1
-	VCMPPD  $0x12, 64(DX)(DI*1), Z1, K1
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x11, 64(CX)(BX*1), Z1, K1
 	VMOVAPD Z4, Z1
 	VMOVAPD Z5, K1, Z1
 	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z2
-	VCMPPD  $0x12, 128(DX)(DI*1), Z2, K1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x11, 128(CX)(BX*1), Z2, K1
 	VMOVAPD Z4, Z2
 	VMOVAPD Z5, K1, Z2
 	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z3
-	VCMPPD  $0x12, 192(DX)(DI*1), Z3, K1
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x11, 192(CX)(BX*1), Z3, K1
 	VMOVAPD Z4, Z3
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
+	VMOVUPD Z3, 192(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
 variant162:
-	MOVL   16(AX), BX
-	SHLQ   $0x08, BX
-	VMULPD (DX)(BX*1), Z0, Z0
-	VMULPD 64(DX)(BX*1), Z1, Z1
-	VMULPD 128(DX)(BX*1), Z2, Z2
-	VMULPD 192(DX)(BX*1), Z3, Z3
-	DECQ   CX
-	JZ     done191
-	ADDQ   $+28, AX
-	MOVL   (AX), BX
-	CMPL   BX, $0x00010107
-	JE     variant106
-	CMPL   BX, $0x00010007
-	JE     variant107
-	CMPL   BX, $0x00000107
-	JE     variant108
-	CMPL   BX, $0x00000007
-	JE     variant109
-	CMPL   BX, $0x00010104
-	JE     variant110
-	CMPL   BX, $0x00010004
-	JE     variant111
-	CMPL   BX, $0x00000104
-	JE     variant112
-	CMPL   BX, $0x00000004
-	JE     variant113
-	JMP    search190
+	MOVL    16(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x11, (CX)(DX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x11, 64(CX)(DX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x11, 128(CX)(DX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x11, 192(CX)(DX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
 
-variant163:
+operator218:
+	CMPL    DX, $0x0001000a
+	JE      variant164
+	CMPL    DX, $0x0000010a
+	JE      variant165
+	CMPL    DX, $0x0001010a
+	JE      variant166
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	MOVL    16(AX), SI
 	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Z0
-	VMULPD  (DX)(SI*1), Z0, Z0
-	VMOVUPD 64(DX)(BX*1), Z1
-	VMULPD  64(DX)(SI*1), Z1, Z1
-	VMOVUPD 128(DX)(BX*1), Z2
-	VMULPD  128(DX)(SI*1), Z2, Z2
-	VMOVUPD 192(DX)(BX*1), Z3
-	VMULPD  192(DX)(SI*1), Z3, Z3
-	DECQ    CX
-	JZ      done191
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(SI*1), Z0, Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(CX)(SI*1), Z1, Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(CX)(SI*1), Z2, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(CX)(SI*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
 variant164:
-	MOVL    8(AX), BX
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VMULPD  (DX)(SI*1), Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMULPD  64(DX)(SI*1), Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMULPD  128(DX)(SI*1), Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMULPD  192(DX)(SI*1), Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(BX*1), Z0, Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(CX)(BX*1), Z1, Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(CX)(BX*1), Z2, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(CX)(BX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
 
 variant165:
-	MOVL    8(AX), BX
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VMULPD  (DX)(DI*1), Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z1
-	VMULPD  64(DX)(DI*1), Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z2
-	VMULPD  128(DX)(DI*1), Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z3
-	VMULPD  192(DX)(DI*1), Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(BX*1), Z0, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(CX)(BX*1), Z1, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(CX)(BX*1), Z2, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(CX)(BX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
 variant166:
-	DECQ CX
-	JZ   done191
-	ADDQ $+28, AX
-	MOVL (AX), BX
-	CMPL BX, $0x00010107
-	JE   variant106
-	CMPL BX, $0x00010007
-	JE   variant107
-	CMPL BX, $0x00000107
-	JE   variant108
-	CMPL BX, $0x00000007
-	JE   variant109
-	CMPL BX, $0x00010104
-	JE   variant110
-	CMPL BX, $0x00010004
-	JE   variant111
-	CMPL BX, $0x00000104
-	JE   variant112
-	CMPL BX, $0x00000004
-	JE   variant113
-	JMP  search190
+	MOVL    16(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(DX*1), Z0, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(CX)(DX*1), Z1, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(CX)(DX*1), Z2, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(CX)(DX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
 
-variant167:
+operator219:
+	CMPL    DX, $0x00010009
+	JE      variant168
+	CMPL    DX, $0x00000109
+	JE      variant169
+	CMPL    DX, $0x00010109
+	JE      variant170
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
-	VMOVUPD (DX)(BX*1), Z0
-	VMOVUPD 64(DX)(BX*1), Z1
-	VMOVUPD 128(DX)(BX*1), Z2
-	VMOVUPD 192(DX)(BX*1), Z3
-	DECQ    CX
-	JZ      done191
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMINPD  (CX)(SI*1), Z0, Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMINPD  64(CX)(SI*1), Z1, Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMINPD  128(CX)(SI*1), Z2, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMINPD  192(CX)(SI*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
 variant168:
-	MOVL    8(AX), BX
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
 	SHLQ    $0x08, BX
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMINPD  (CX)(BX*1), Z0, Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMINPD  64(CX)(BX*1), Z1, Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMINPD  128(CX)(BX*1), Z2, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMINPD  192(CX)(BX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
 
 variant169:
-	MOVL    8(AX), BX
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(SI*1), Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMINPD  (CX)(BX*1), Z0, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMINPD  64(CX)(BX*1), Z1, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMINPD  128(CX)(BX*1), Z2, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMINPD  192(CX)(BX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
 variant170:
-	MOVL    16(AX), BX
-	SHLQ    $0x08, BX
+	MOVL    16(AX), DX
+	SHLQ    $0x08, DX
 	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  (DX)(BX*1), Z0, Z6
+	VMINPD  (CX)(DX*1), Z0, Z6
 	VMOVAPD Z6, Z6
 	VMOVAPD Z0, K1, Z6
 	VMOVAPD Z6, Z0
 	VCMPPD  $0x04, Z1, Z1, K1
-	VMAXPD  64(DX)(BX*1), Z1, Z6
+	VMINPD  64(CX)(DX*1), Z1, Z6
 	VMOVAPD Z6, Z6
 	VMOVAPD Z1, K1, Z6
 	VMOVAPD Z6, Z1
 	VCMPPD  $0x04, Z2, Z2, K1
-	VMAXPD  128(DX)(BX*1), Z2, Z6
+	VMINPD  128(CX)(DX*1), Z2, Z6
 	VMOVAPD Z6, Z6
 	VMOVAPD Z2, K1, Z6
 	VMOVAPD Z6, Z2
 	VCMPPD  $0x04, Z3, Z3, K1
-	VMAXPD  192(DX)(BX*1), Z3, Z6
+	VMINPD  192(CX)(DX*1), Z3, Z6
 	VMOVAPD Z6, Z6
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
-	DECQ    CX
-	JZ      done191
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
 
-variant171:
+operator220:
+	CMPL    DX, $0x00010010
+	JE      variant172
+	CMPL    DX, $0x00000110
+	JE      variant173
+	CMPL    DX, $0x00010110
+	JE      variant174
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	MOVL    16(AX), SI
 	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Z0
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  (DX)(SI*1), Z0, Z1
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x00, (CX)(SI*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VCMPPD  $0x00, 64(CX)(SI*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
 	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD 64(DX)(BX*1), Z1
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMAXPD  64(DX)(SI*1), Z1, Z2
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VCMPPD  $0x00, 128(CX)(SI*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
 	VMOVAPD Z2, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD 128(DX)(BX*1), Z2
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMAXPD  128(DX)(SI*1), Z2, Z3
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VCMPPD  $0x00, 192(CX)(SI*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD 192(DX)(BX*1), Z3
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMAXPD  192(DX)(SI*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	DECQ    CX
-	JZ      done191
+	VMOVUPD Z3, 192(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
 variant172:
-	MOVL    8(AX), BX
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x00, (CX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VCMPPD  $0x00, 64(CX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VCMPPD  $0x00, 128(CX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VCMPPD  $0x00, 192(CX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
+
+variant173:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x00, (CX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x00, 64(CX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x00, 128(CX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x00, 192(CX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant174:
+	MOVL    16(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x00, (CX)(DX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x00, 64(CX)(DX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x00, 128(CX)(DX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x00, 192(CX)(DX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
+
+operator221:
+	CMPL    DX, $0x0001000f
+	JE      variant176
+	CMPL    DX, $0x0000010f
+	JE      variant177
+	CMPL    DX, $0x0001010f
+	JE      variant178
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	MOVL    16(AX), SI
 	SHLQ    $0x08, SI
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  (DX)(SI*1), Z0, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z0, K1, Z6
-	VMOVAPD Z6, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMAXPD  64(DX)(SI*1), Z1, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z1, K1, Z6
-	VMOVAPD Z6, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMAXPD  128(DX)(SI*1), Z2, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z2, K1, Z6
-	VMOVAPD Z6, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMAXPD  192(DX)(SI*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x12, (CX)(SI*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VCMPPD  $0x12, 64(CX)(SI*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VCMPPD  $0x12, 128(CX)(SI*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VCMPPD  $0x12, 192(CX)(SI*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
-variant173:
-	MOVL    8(AX), BX
+variant176:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x12, (CX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VCMPPD  $0x12, 64(CX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VCMPPD  $0x12, 128(CX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VCMPPD  $0x12, 192(CX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
+
+variant177:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x12, (CX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x12, 64(CX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x12, 128(CX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x12, 192(CX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant178:
+	MOVL    16(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x12, (CX)(DX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x12, 64(CX)(DX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x12, 128(CX)(DX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x12, 192(CX)(DX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
+
+operator222:
+	CMPL    DX, $0x00010012
+	JE      variant180
+	CMPL    DX, $0x00000112
+	JE      variant181
+	CMPL    DX, $0x00010112
+	JE      variant182
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
 	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
+	VMOVUPD (CX)(BX*1), Z0
+	VMULPD  (CX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VMULPD  64(CX)(SI*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VMULPD  128(CX)(SI*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VMULPD  192(CX)(SI*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant180:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VMULPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VMULPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VMULPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VMULPD  192(CX)(BX*1), Z3, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
+
+variant181:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMULPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMULPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMULPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMULPD  192(CX)(BX*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant182:
+	MOVL   16(AX), DX
+	SHLQ   $0x08, DX
+	VMULPD (CX)(DX*1), Z0, Z0
+	VMULPD 64(CX)(DX*1), Z1, Z1
+	VMULPD 128(CX)(DX*1), Z2, Z2
+	VMULPD 192(CX)(DX*1), Z3, Z3
+	ADDQ   $+28, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant122
+	CMPL   DX, $0x00010104
+	JE     variant129
+	CMPL   DX, $0x01000107
+	JE     variant120
+	CMPL   DX, $0x00000104
+	JE     variant127
+	CMPL   DX, $0x00010107
+	JE     variant121
+	CMPL   DX, $0x00000107
+	JE     variant119
+	CMPL   DX, $0x00010106
+	JE     variant150
+	CMPL   DX, $0x00010102
+	JE     variant138
+	CMPL   DX, $0x00010103
+	JE     variant134
+	JMP    search207
+
+operator223:
+	CMPL    DX, $0x00010001
+	JE      variant184
+	CMPL    DX, $0x00000101
+	JE      variant185
+	CMPL    DX, $0x00010101
+	JE      variant186
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant184:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD (CX)(DX*1), Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
+
+variant185:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant186:
+	ADDQ $+28, AX
+	MOVL (AX), DX
+	CMPL DX, $0x01010107
+	JE   variant122
+	CMPL DX, $0x00010104
+	JE   variant129
+	CMPL DX, $0x01000107
+	JE   variant120
+	CMPL DX, $0x00000104
+	JE   variant127
+	CMPL DX, $0x00010107
+	JE   variant121
+	CMPL DX, $0x00000107
+	JE   variant119
+	CMPL DX, $0x00010106
+	JE   variant150
+	CMPL DX, $0x00010102
+	JE   variant138
+	CMPL DX, $0x00010103
+	JE   variant134
+	JMP  search207
+
+operator224:
+	CMPL    DX, $0x00010013
+	JE      variant188
+	CMPL    DX, $0x00000113
+	JE      variant189
+	CMPL    DX, $0x00010113
+	JE      variant190
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
 	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  (DX)(DI*1), Z0, Z1
+	VMAXPD  (CX)(SI*1), Z0, Z1
 	VMOVAPD Z1, Z1
 	VMOVAPD Z0, K1, Z1
 	VMOVAPD Z1, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z1
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
 	VCMPPD  $0x04, Z1, Z1, K1
-	VMAXPD  64(DX)(DI*1), Z1, Z2
+	VMAXPD  64(CX)(SI*1), Z1, Z2
 	VMOVAPD Z2, Z2
 	VMOVAPD Z1, K1, Z2
 	VMOVAPD Z2, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z2
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
 	VCMPPD  $0x04, Z2, Z2, K1
-	VMAXPD  128(DX)(DI*1), Z2, Z3
+	VMAXPD  128(CX)(SI*1), Z2, Z3
 	VMOVAPD Z3, Z3
 	VMOVAPD Z2, K1, Z3
 	VMOVAPD Z3, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z3
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
 	VCMPPD  $0x04, Z3, Z3, K1
-	VMAXPD  192(DX)(DI*1), Z3, Z6
+	VMAXPD  192(CX)(SI*1), Z3, Z6
 	VMOVAPD Z6, Z6
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
+	VMOVUPD Z3, 192(CX)(DX*1)
 	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant174:
-	VCMPPD  $0x00, Z4, Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VCMPPD  $0x00, Z4, Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VCMPPD  $0x00, Z4, Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VCMPPD  $0x00, Z4, Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant175:
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	VMOVUPD (DX)(BX*1), Z0
-	VCMPPD  $0x00, Z4, Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD 64(DX)(BX*1), Z1
-	VCMPPD  $0x00, Z4, Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD 128(DX)(BX*1), Z2
-	VCMPPD  $0x00, Z4, Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD 192(DX)(BX*1), Z3
-	VCMPPD  $0x00, Z4, Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant176:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	VCMPPD  $0x00, Z4, Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VCMPPD  $0x00, Z4, Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VCMPPD  $0x00, Z4, Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VCMPPD  $0x00, Z4, Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant177:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(SI*1), Z0
-	VCMPPD  $0x00, Z4, Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z1
-	VCMPPD  $0x00, Z4, Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z2
-	VCMPPD  $0x00, Z4, Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z3
-	VCMPPD  $0x00, Z4, Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant178:
-	MOVL    16(AX), BX
-	SHLQ    $0x08, BX
-	VCMPPD  $0x04, (DX)(BX*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VCMPPD  $0x04, 64(DX)(BX*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VCMPPD  $0x04, 128(DX)(BX*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VCMPPD  $0x04, 192(DX)(BX*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant179:
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(BX*1), Z0
-	VCMPPD  $0x04, (DX)(SI*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD 64(DX)(BX*1), Z1
-	VCMPPD  $0x04, 64(DX)(SI*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD 128(DX)(BX*1), Z2
-	VCMPPD  $0x04, 128(DX)(SI*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD 192(DX)(BX*1), Z3
-	VCMPPD  $0x04, 192(DX)(SI*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant180:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VCMPPD  $0x04, (DX)(SI*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VCMPPD  $0x04, 64(DX)(SI*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VCMPPD  $0x04, 128(DX)(SI*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VCMPPD  $0x04, 192(DX)(SI*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant181:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (DX)(SI*1), Z0
-	VCMPPD  $0x04, (DX)(DI*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z1
-	VCMPPD  $0x04, 64(DX)(DI*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z2
-	VCMPPD  $0x04, 128(DX)(DI*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z3
-	VCMPPD  $0x04, 192(DX)(DI*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant182:
-	VSQRTPD Z0, Z0
-	VMOVAPD Z0, Z0
-	VSQRTPD Z1, Z1
-	VMOVAPD Z1, Z1
-	VSQRTPD Z2, Z2
-	VMOVAPD Z2, Z2
-	VSQRTPD Z3, Z3
-	VMOVAPD Z3, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant183:
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	VMOVUPD (DX)(BX*1), Z0
-	VSQRTPD Z0, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD 64(DX)(BX*1), Z1
-	VSQRTPD Z1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD 128(DX)(BX*1), Z2
-	VSQRTPD Z2, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD 192(DX)(BX*1), Z3
-	VSQRTPD Z3, Z3
-	VMOVAPD Z3, Z3
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant184:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	VSQRTPD Z0, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VSQRTPD Z1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VSQRTPD Z2, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VSQRTPD Z3, Z3
-	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant185:
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (DX)(SI*1), Z0
-	VSQRTPD Z0, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (DX)(BX*1)
-	VMOVUPD 64(DX)(SI*1), Z1
-	VSQRTPD Z1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(DX)(BX*1)
-	VMOVUPD 128(DX)(SI*1), Z2
-	VSQRTPD Z2, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(DX)(BX*1)
-	VMOVUPD 192(DX)(SI*1), Z3
-	VSQRTPD Z3, Z3
-	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(DX)(BX*1)
-	DECQ    CX
-	JZ      done191
-	ADDQ    $+28, AX
-	MOVL    (AX), BX
-	CMPL    BX, $0x00010107
-	JE      variant106
-	CMPL    BX, $0x00010007
-	JE      variant107
-	CMPL    BX, $0x00000107
-	JE      variant108
-	CMPL    BX, $0x00000007
-	JE      variant109
-	CMPL    BX, $0x00010104
-	JE      variant110
-	CMPL    BX, $0x00010004
-	JE      variant111
-	CMPL    BX, $0x00000104
-	JE      variant112
-	CMPL    BX, $0x00000004
-	JE      variant113
-	JMP     search190
-
-variant186:
-	VRNDSCALEPD $0x09, Z0, Z0
-	VRNDSCALEPD $0x09, Z1, Z1
-	VRNDSCALEPD $0x09, Z2, Z2
-	VRNDSCALEPD $0x09, Z3, Z3
-	DECQ        CX
-	JZ          done191
-	ADDQ        $+28, AX
-	MOVL        (AX), BX
-	CMPL        BX, $0x00010107
-	JE          variant106
-	CMPL        BX, $0x00010007
-	JE          variant107
-	CMPL        BX, $0x00000107
-	JE          variant108
-	CMPL        BX, $0x00000007
-	JE          variant109
-	CMPL        BX, $0x00010104
-	JE          variant110
-	CMPL        BX, $0x00010004
-	JE          variant111
-	CMPL        BX, $0x00000104
-	JE          variant112
-	CMPL        BX, $0x00000004
-	JE          variant113
-	JMP         search190
-
-variant187:
-	MOVL        12(AX), BX
-	SHLQ        $0x08, BX
-	VMOVUPD     (DX)(BX*1), Z0
-	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPD     64(DX)(BX*1), Z1
-	VRNDSCALEPD $0x09, Z1, Z1
-	VMOVUPD     128(DX)(BX*1), Z2
-	VRNDSCALEPD $0x09, Z2, Z2
-	VMOVUPD     192(DX)(BX*1), Z3
-	VRNDSCALEPD $0x09, Z3, Z3
-	DECQ        CX
-	JZ          done191
-	ADDQ        $+28, AX
-	MOVL        (AX), BX
-	CMPL        BX, $0x00010107
-	JE          variant106
-	CMPL        BX, $0x00010007
-	JE          variant107
-	CMPL        BX, $0x00000107
-	JE          variant108
-	CMPL        BX, $0x00000007
-	JE          variant109
-	CMPL        BX, $0x00010104
-	JE          variant110
-	CMPL        BX, $0x00010004
-	JE          variant111
-	CMPL        BX, $0x00000104
-	JE          variant112
-	CMPL        BX, $0x00000004
-	JE          variant113
-	JMP         search190
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
 variant188:
-	MOVL        8(AX), BX
-	SHLQ        $0x08, BX
-	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPD     Z0, (DX)(BX*1)
-	VRNDSCALEPD $0x09, Z1, Z1
-	VMOVUPD     Z1, 64(DX)(BX*1)
-	VRNDSCALEPD $0x09, Z2, Z2
-	VMOVUPD     Z2, 128(DX)(BX*1)
-	VRNDSCALEPD $0x09, Z3, Z3
-	VMOVUPD     Z3, 192(DX)(BX*1)
-	DECQ        CX
-	JZ          done191
-	ADDQ        $+28, AX
-	MOVL        (AX), BX
-	CMPL        BX, $0x00010107
-	JE          variant106
-	CMPL        BX, $0x00010007
-	JE          variant107
-	CMPL        BX, $0x00000107
-	JE          variant108
-	CMPL        BX, $0x00000007
-	JE          variant109
-	CMPL        BX, $0x00010104
-	JE          variant110
-	CMPL        BX, $0x00010004
-	JE          variant111
-	CMPL        BX, $0x00000104
-	JE          variant112
-	CMPL        BX, $0x00000004
-	JE          variant113
-	JMP         search190
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(BX*1), Z0, Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(CX)(BX*1), Z1, Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(CX)(BX*1), Z2, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(CX)(BX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
 
 variant189:
-	MOVL        8(AX), BX
-	SHLQ        $0x08, BX
-	MOVL        12(AX), SI
-	SHLQ        $0x08, SI
-	VMOVUPD     (DX)(SI*1), Z0
-	VRNDSCALEPD $0x09, Z0, Z0
-	VMOVUPD     Z0, (DX)(BX*1)
-	VMOVUPD     64(DX)(SI*1), Z1
-	VRNDSCALEPD $0x09, Z1, Z1
-	VMOVUPD     Z1, 64(DX)(BX*1)
-	VMOVUPD     128(DX)(SI*1), Z2
-	VRNDSCALEPD $0x09, Z2, Z2
-	VMOVUPD     Z2, 128(DX)(BX*1)
-	VMOVUPD     192(DX)(SI*1), Z3
-	VRNDSCALEPD $0x09, Z3, Z3
-	VMOVUPD     Z3, 192(DX)(BX*1)
-	DECQ        CX
-	JZ          done191
-	ADDQ        $+28, AX
-	MOVL        (AX), BX
-	CMPL        BX, $0x00010107
-	JE          variant106
-	CMPL        BX, $0x00010007
-	JE          variant107
-	CMPL        BX, $0x00000107
-	JE          variant108
-	CMPL        BX, $0x00000007
-	JE          variant109
-	CMPL        BX, $0x00010104
-	JE          variant110
-	CMPL        BX, $0x00010004
-	JE          variant111
-	CMPL        BX, $0x00000104
-	JE          variant112
-	CMPL        BX, $0x00000004
-	JE          variant113
-	JMP         search190
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(BX*1), Z0, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(CX)(BX*1), Z1, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(CX)(BX*1), Z2, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(CX)(BX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
 
-done191:
-	VZEROUPPER
-	RET
+variant190:
+	MOVL    16(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(DX*1), Z0, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(CX)(DX*1), Z1, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(CX)(DX*1), Z2, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(CX)(DX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
+
+operator225:
+	CMPL    DX, $0x00010014
+	JE      variant192
+	CMPL    DX, $0x00000114
+	JE      variant193
+	CMPL    DX, $0x00010114
+	JE      variant194
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x00, Z4, Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VCMPPD  $0x00, Z4, Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VCMPPD  $0x00, Z4, Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VCMPPD  $0x00, Z4, Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant192:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x00, Z4, Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VCMPPD  $0x00, Z4, Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VCMPPD  $0x00, Z4, Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VCMPPD  $0x00, Z4, Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
+
+variant193:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x00, Z4, Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x00, Z4, Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x00, Z4, Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x00, Z4, Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant194:
+	VCMPPD  $0x00, Z4, Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x00, Z4, Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x00, Z4, Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x00, Z4, Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
+
+operator226:
+	CMPL    DX, $0x00010011
+	JE      variant196
+	CMPL    DX, $0x00000111
+	JE      variant197
+	CMPL    DX, $0x00010111
+	JE      variant198
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x04, (CX)(SI*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VCMPPD  $0x04, 64(CX)(SI*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VCMPPD  $0x04, 128(CX)(SI*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VCMPPD  $0x04, 192(CX)(SI*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant196:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x04, (CX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VCMPPD  $0x04, 64(CX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VCMPPD  $0x04, 128(CX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VCMPPD  $0x04, 192(CX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
+
+variant197:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, (CX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x04, 64(CX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x04, 128(CX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x04, 192(CX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant198:
+	MOVL    16(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x04, (CX)(DX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x04, 64(CX)(DX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x04, 128(CX)(DX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x04, 192(CX)(DX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
+
+operator227:
+	CMPL    DX, $0x0001000c
+	JE      variant200
+	CMPL    DX, $0x0000010c
+	JE      variant201
+	CMPL    DX, $0x0001010c
+	JE      variant202
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Z0
+	VSQRTPD Z0, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VSQRTPD Z1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VSQRTPD Z2, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VSQRTPD Z3, Z3
+	VMOVAPD Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant200:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD (CX)(DX*1), Z0
+	VSQRTPD Z0, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VSQRTPD Z1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VSQRTPD Z2, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VSQRTPD Z3, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
+
+variant201:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	VSQRTPD Z0, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VSQRTPD Z1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VSQRTPD Z2, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VSQRTPD Z3, Z3
+	VMOVAPD Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant118
+	CMPL    DX, $0x00010004
+	JE      variant125
+	CMPL    DX, $0x00000004
+	JE      variant123
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x01000007
+	JE      variant116
+	CMPL    DX, $0x00000015
+	JE      variant139
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x00000003
+	JE      variant131
+	CMPL    DX, $0x00010007
+	JE      variant117
+	JMP     search207
+
+variant202:
+	VSQRTPD Z0, Z0
+	VMOVAPD Z0, Z0
+	VSQRTPD Z1, Z1
+	VMOVAPD Z1, Z1
+	VSQRTPD Z2, Z2
+	VMOVAPD Z2, Z2
+	VSQRTPD Z3, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+28, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant122
+	CMPL    DX, $0x00010104
+	JE      variant129
+	CMPL    DX, $0x01000107
+	JE      variant120
+	CMPL    DX, $0x00000104
+	JE      variant127
+	CMPL    DX, $0x00010107
+	JE      variant121
+	CMPL    DX, $0x00000107
+	JE      variant119
+	CMPL    DX, $0x00010106
+	JE      variant150
+	CMPL    DX, $0x00010102
+	JE      variant138
+	CMPL    DX, $0x00010103
+	JE      variant134
+	JMP     search207
+
+operator228:
+	CMPL        DX, $0x0001000d
+	JE          variant204
+	CMPL        DX, $0x0000010d
+	JE          variant205
+	CMPL        DX, $0x0001010d
+	JE          variant206
+	MOVL        8(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	VMOVUPD     (CX)(BX*1), Z0
+	VRNDSCALEPD $0x09, Z0, Z0
+	VMOVUPD     Z0, (CX)(DX*1)
+	VMOVUPD     64(CX)(BX*1), Z1
+	VRNDSCALEPD $0x09, Z1, Z1
+	VMOVUPD     Z1, 64(CX)(DX*1)
+	VMOVUPD     128(CX)(BX*1), Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMOVUPD     Z2, 128(CX)(DX*1)
+	VMOVUPD     192(CX)(BX*1), Z3
+	VRNDSCALEPD $0x09, Z3, Z3
+	VMOVUPD     Z3, 192(CX)(DX*1)
+	ADDQ        $+28, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010007
+	JE          variant118
+	CMPL        DX, $0x00010004
+	JE          variant125
+	CMPL        DX, $0x00000004
+	JE          variant123
+	CMPL        DX, $0x00000104
+	JE          variant127
+	CMPL        DX, $0x01000007
+	JE          variant116
+	CMPL        DX, $0x00000015
+	JE          variant139
+	CMPL        DX, $0x00010104
+	JE          variant129
+	CMPL        DX, $0x00000003
+	JE          variant131
+	CMPL        DX, $0x00010007
+	JE          variant117
+	JMP         search207
+
+variant204:
+	MOVL        12(AX), DX
+	SHLQ        $0x08, DX
+	VMOVUPD     (CX)(DX*1), Z0
+	VRNDSCALEPD $0x09, Z0, Z0
+	VMOVUPD     64(CX)(DX*1), Z1
+	VRNDSCALEPD $0x09, Z1, Z1
+	VMOVUPD     128(CX)(DX*1), Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMOVUPD     192(CX)(DX*1), Z3
+	VRNDSCALEPD $0x09, Z3, Z3
+	ADDQ        $+28, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010107
+	JE          variant122
+	CMPL        DX, $0x00010104
+	JE          variant129
+	CMPL        DX, $0x01000107
+	JE          variant120
+	CMPL        DX, $0x00000104
+	JE          variant127
+	CMPL        DX, $0x00010107
+	JE          variant121
+	CMPL        DX, $0x00000107
+	JE          variant119
+	CMPL        DX, $0x00010106
+	JE          variant150
+	CMPL        DX, $0x00010102
+	JE          variant138
+	CMPL        DX, $0x00010103
+	JE          variant134
+	JMP         search207
+
+variant205:
+	MOVL        8(AX), DX
+	SHLQ        $0x08, DX
+	VRNDSCALEPD $0x09, Z0, Z0
+	VMOVUPD     Z0, (CX)(DX*1)
+	VRNDSCALEPD $0x09, Z1, Z1
+	VMOVUPD     Z1, 64(CX)(DX*1)
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMOVUPD     Z2, 128(CX)(DX*1)
+	VRNDSCALEPD $0x09, Z3, Z3
+	VMOVUPD     Z3, 192(CX)(DX*1)
+	ADDQ        $+28, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010007
+	JE          variant118
+	CMPL        DX, $0x00010004
+	JE          variant125
+	CMPL        DX, $0x00000004
+	JE          variant123
+	CMPL        DX, $0x00000104
+	JE          variant127
+	CMPL        DX, $0x01000007
+	JE          variant116
+	CMPL        DX, $0x00000015
+	JE          variant139
+	CMPL        DX, $0x00010104
+	JE          variant129
+	CMPL        DX, $0x00000003
+	JE          variant131
+	CMPL        DX, $0x00010007
+	JE          variant117
+	JMP         search207
+
+variant206:
+	VRNDSCALEPD $0x09, Z0, Z0
+	VRNDSCALEPD $0x09, Z1, Z1
+	VRNDSCALEPD $0x09, Z2, Z2
+	VRNDSCALEPD $0x09, Z3, Z3
+	ADDQ        $+28, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010107
+	JE          variant122
+	CMPL        DX, $0x00010104
+	JE          variant129
+	CMPL        DX, $0x01000107
+	JE          variant120
+	CMPL        DX, $0x00000104
+	JE          variant127
+	CMPL        DX, $0x00010107
+	JE          variant121
+	CMPL        DX, $0x00000107
+	JE          variant119
+	CMPL        DX, $0x00010106
+	JE          variant150
+	CMPL        DX, $0x00010102
+	JE          variant138
+	CMPL        DX, $0x00010103
+	JE          variant134
+	JMP         search207

@@ -2,8 +2,6 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -31,7 +29,12 @@ type operator struct {
 // operators lists what the interpreter computes, the commonest first.
 func operators(t asmgen.Target) []operator {
 	zero, one := t.Zero(), t.Const(1)
-	load := func(v value) value { return t.Load(v.(operand.Mem), nil) }
+	load := func(v value) value {
+		if memory, ok := v.(operand.Mem); ok {
+			return t.Load(memory, nil)
+		}
+		return v
+	}
 	binary := func(instruction func(...operand.Op)) func([]value) {
 		return func(x []value) { instruction(x[1], x[0], x[0]) }
 	}
@@ -47,7 +50,7 @@ func operators(t asmgen.Target) []operator {
 		return func(x []value) { t.Assign(x[0], blend(t, t.Compare(x[0], "!=", x[0]), x[0], f(x[0], x[1]))) }
 	}
 	return []operator{
-		{autodiff.MulAdd, func(x []value) { t.AddProduct(x[2], load(x[0]), x[1]) }},
+		{autodiff.MulAdd, func(x []value) { t.AddProduct(x[2], load(x[1]), x[0]) }},
 		{autodiff.Mul, binary(build.VMULPD)},
 		{autodiff.Sub, binary(build.VSUBPD)},
 		{autodiff.Add, binary(build.VADDPD)},
@@ -85,78 +88,105 @@ func main() {
 	asmgen.Generate()
 }
 
-// variant is an operator in one of its four forms.
+// form holds the flags of an instruction, where its first four bytes have them.
+type form uint32
+
+const (
+	follows form = 1 << (8 * (iota + 1))
+	fleeting
+	scales
+)
+
+// variant is an operator in one of its forms.
 type variant struct {
-	operator
-	follows, fleeting bool
-	label             operand.LabelRef
+	op autodiff.Op
+	form
 }
 
-// key returns the first four bytes of the variant's instructions.
-func (v variant) key() operand.U32 {
-	bit := map[bool]operand.U32{true: 1}
-	return operand.U32(v.op) | bit[v.follows]<<8 | bit[v.fleeting]<<16
+func (v variant) has(flag form) bool { return v.form&flag != 0 }
+
+// The variants that most often come after a fleeting result, and after a stored one.
+var (
+	afterFleeting = []variant{
+		{autodiff.MulAdd, follows | fleeting | scales}, {autodiff.Mul, follows | fleeting},
+		{autodiff.MulAdd, follows | scales}, {autodiff.Mul, follows},
+		{autodiff.MulAdd, follows | fleeting}, {autodiff.MulAdd, follows},
+		{autodiff.Neg, follows | fleeting}, {autodiff.Add, follows | fleeting}, {autodiff.Sub, follows | fleeting},
+	}
+	afterStored = []variant{
+		{autodiff.MulAdd, fleeting | scales}, {autodiff.Mul, fleeting}, {autodiff.Mul, 0}, {autodiff.Mul, follows},
+		{autodiff.MulAdd, scales}, {autodiff.Select, 0}, {autodiff.Mul, follows | fleeting},
+		{autodiff.Sub, 0}, {autodiff.MulAdd, fleeting},
+	}
+)
+
+// variants returns every form of an operator.
+func (o operator) variants() (all []variant) {
+	for _, f := range []form{0, fleeting, follows, follows | fleeting} {
+		if all = append(all, variant{o.op, f}); o.op == autodiff.Mul || o.op == autodiff.MulAdd {
+			all = append(all, variant{o.op, f | scales})
+		}
+	}
+	return all
 }
 
-// hot is how many operators are looked for at the end of every other's code.
-const hot = 2
-
-// interpret emits a function that runs count instructions on all lanes.
+// interpret emits a function that runs instructions on all lanes, up to the
+// first that it does not know.
 //
-// Taken jumps limit its speed, so the common variants are reached by one. A
-// program repeats, and the processor soon predicts the comparisons on the way.
+// Branches limit its speed, so each variant ends by looking for those likeliest
+// to come next. A program repeats, and the processor soon predicts the way.
 func interpret(t asmgen.Target) {
-	t.Function("interpret", "func(code *byte, count int, registers *float64)")
-	code, count, registers := asmgen.Integer("code"), asmgen.Integer("count"), asmgen.Integer("registers")
+	t.Function("interpret", "func(code *byte, registers *float64)")
+	code, registers := asmgen.Integer("code"), asmgen.Integer("registers")
 	held := make([]value, autodiff.Lanes/t.Lanes())
 	for i := range held {
 		held[i] = t.Zero()
 	}
-	var variants []variant
-	for _, o := range operators(t) {
-		for _, form := range [][2]bool{{true, true}, {false, true}, {true, false}, {false, false}} {
-			variants = append(variants, variant{o, form[0], form[1], asmgen.NewLabel("variant")})
+	all, labels := operators(t), map[variant]operand.LabelRef{}
+	for _, o := range all {
+		for _, v := range o.variants() {
+			labels[v] = asmgen.NewLabel("variant")
 		}
 	}
-	key, search, done := build.GP32(), asmgen.NewLabel("search"), asmgen.NewLabel("done")
+	key, search := build.GP32(), asmgen.NewLabel("search")
 	dispatch := func(among []variant) {
 		for _, v := range among {
-			build.CMPL(key, v.key())
-			build.JE(v.label)
+			build.CMPL(key, operand.U32(v.op)|operand.U32(v.form))
+			build.JE(labels[v])
 		}
 	}
 	build.MOVL(operand.Mem{Base: code}, key)
-	dispatch(variants[:4*hot])
-	asmgen.Mark(search)
 	// The others are found by their operator first.
-	groups := slices.Collect(slices.Chunk(variants[4*hot:], 4))
-	labels := make([]operand.LabelRef, len(groups))
-	for i, group := range groups {
-		labels[i] = asmgen.NewLabel("operator")
-		build.CMPB(key.As8(), operand.U8(group[0].op))
-		build.JE(labels[i])
+	asmgen.Mark(search)
+	groups := make([]operand.LabelRef, len(all))
+	for i, o := range all {
+		groups[i] = asmgen.NewLabel("operator")
+		build.CMPB(key.As8(), operand.U8(o.op))
+		build.JE(groups[i])
 	}
-	for i, group := range groups {
-		asmgen.Mark(labels[i])
-		dispatch(group)
-	}
-	build.JMP(done)
-	for _, v := range variants {
-		asmgen.Mark(v.label)
-		v.execute(t, code, registers, held)
-		build.DECQ(count)
-		build.JZ(done)
-		asmgen.Advance(code, instructionSize)
-		build.MOVL(operand.Mem{Base: code}, key)
-		dispatch(variants[:4*hot])
-		build.JMP(search)
-	}
-	asmgen.Mark(done)
 	asmgen.Return()
+	for i, o := range all {
+		asmgen.Mark(groups[i])
+		// The first variant needs no test, as its code comes next.
+		variants := o.variants()
+		dispatch(variants[1:])
+		for _, v := range variants {
+			asmgen.Mark(labels[v])
+			o.execute(t, v, code, registers, held)
+			asmgen.Advance(code, instructionSize)
+			build.MOVL(operand.Mem{Base: code}, key)
+			if v.has(fleeting) {
+				dispatch(afterFleeting)
+			} else {
+				dispatch(afterStored)
+			}
+			build.JMP(search)
+		}
+	}
 }
 
 // execute emits one instruction, which leaves its result in held.
-func (v variant) execute(t asmgen.Target, code, registers reg.Register, held []value) {
+func (o operator) execute(t asmgen.Target, v variant, code, registers reg.Register, held []value) {
 	locate := func(at int) operand.Mem {
 		address := build.GP64()
 		build.MOVL(operand.Mem{Base: code, Disp: at}, address.As32())
@@ -165,27 +195,34 @@ func (v variant) execute(t asmgen.Target, code, registers reg.Register, held []v
 	}
 	// Later loads wait until a store's address is known, so it comes first.
 	var to operand.Mem
-	if !v.fleeting {
+	if !v.has(fleeting) {
 		to = locate(toAt)
 	}
 	args := make([]operand.Mem, max(v.op.Arity(), 1))
 	for i := range args {
-		if i != v.op.Main() || !v.follows {
+		if i != v.op.Main() || !v.has(follows) {
 			args[i] = locate(argsAt + 4*i)
 		}
+	}
+	var factor value
+	if v.has(scales) {
+		factor = t.Broadcast(args[1])
 	}
 	for k, result := range held {
 		x := make([]value, len(args))
 		for i, arg := range args {
 			if x[i] = arg.Offset(k * t.Bytes()); i == v.op.Main() {
-				if !v.follows {
+				if !v.has(follows) {
 					build.VMOVUPD(x[i], result)
 				}
 				x[i] = result
 			}
 		}
-		v.compute(x)
-		if !v.fleeting {
+		if v.has(scales) {
+			x[1] = factor
+		}
+		o.compute(x)
+		if !v.has(fleeting) {
 			t.Store(to.Offset(k*t.Bytes()), result, nil)
 		}
 	}

@@ -18,16 +18,18 @@ var (
 // dormandPrince is the explicit scheme.
 func dormandPrince(o *solver, h node) (x, errors []node, err error) {
 	g := o.g
-	k := [][]node{o.slopes()}
+	// With h in the stages, their weights are constants, the cheapest of factors.
+	timesStep := func(rates []node) []node { return each(rates, func(rate node) node { return g.Mul(h, rate) }) }
+	k := [][]node{timesStep(o.slopes())}
 	var before []node
 	for stage, row := range dopriRows {
-		before, x = x, combine(g, o.xs(), scaled(g, h, row), k)
-		k = append(k, o.at(o.timeAt(dopriTimes[stage], h), x, o.rates()...))
+		before, x = x, combine(g, o.xs(), scaled(g, one, row), k)
+		k = append(k, timesStep(o.at(o.timeAt(dopriTimes[stage], h), x, o.rates()...)))
 	}
 	// The last two stages share their time, so the ratio of their differences in
 	// rate and in state estimates the fastest mode (Hairer and Wanner, IV.2).
-	o.stiffness = g.Div(g.Mul(g.Mul(h, h), o.squaredDistance(k[6], k[5])), o.squaredDistance(x, before))
-	return x, combine(g, make([]node, len(x)), scaled(g, h, dopriError), k), nil
+	o.strained = g.Less(o.squaredDistance(x, before), o.squaredDistance(k[6], k[5]))
+	return x, combine(g, make([]node, len(x)), scaled(g, one, dopriError), k), nil
 }
 
 func (o *solver) squaredDistance(a, b []node) (sum node) {

@@ -31,8 +31,8 @@ type solver struct {
 	retry node
 	// largest is the size of the largest state so far, and reached that after this trial.
 	largest, reached node
-	// stiffness is h·|λ| of the fastest mode, squared, if the scheme minds it.
-	stiffness node
+	// strained holds where h·|λ| > 1 for the fastest mode, if the scheme minds that.
+	strained node
 }
 
 // moment is the solution at one time.
@@ -172,7 +172,7 @@ func (o *solver) errorNorm(x, errors []node) node {
 	for _, d := range o.directions {
 		moved, perUnit := g.Tangents(d, slices.Concat(x, errors)...), g.Div(one, o.span(d))
 		sum := sumOfSquares(zero, moved[len(x):], func(i int) node {
-			return g.AddProduct(g.Mul(allowed(i), perUnit), tolerance, g.Abs(moved[i]))
+			return g.AddProduct(g.Mul(tolerance, g.Abs(moved[i])), allowed(i), perUnit)
 		})
 		// A derivative that is lost does not hold up the run.
 		norm = g.AddProduct(norm, g.Const(1/(derivativeSlack*derivativeSlack)), g.If(g.IsFinite(sum), sum, zero))
@@ -216,7 +216,7 @@ func (o *solver) watch(keep node) {
 	o.next[tried] = g.Add(tried, one)
 	o.report(g.And(underway, g.LessEqual(g.Const(float64(o.steps)), o.next[tried])), outOfSteps)
 	o.report(g.Less(o.next[o.h], g.AddProduct(g.Const(o.duration*1e-40), g.Const(1e-15), o.t)), stalled)
-	if o.stiffness == zero {
+	if o.strained == zero {
 		return
 	}
 	// Stability, and not accuracy, holds these steps back. Starting again with
@@ -224,7 +224,7 @@ func (o *solver) watch(keep node) {
 	const evidence = 50
 	worthIt := min(max(500, len(o.states)*len(o.states)), o.steps/2)
 	held := o.control("held back", zero)
-	o.next[held] = g.If(keep, g.If(g.Less(one, o.stiffness), g.Add(held, one), g.Scale(0.9, held)), held)
+	o.next[held] = g.If(keep, g.If(o.strained, g.Add(held, one), g.Scale(0.9, held)), held)
 	farToGo := g.Less(g.Scale(float64(worthIt), o.h), g.Sub(g.Const(o.duration), o.t))
 	o.report(g.And(g.Less(g.Const(evidence), held), farToGo), stiff)
 }
