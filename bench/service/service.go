@@ -37,14 +37,15 @@ type Figures struct {
 	// the best 6 points of a 5×5 grid, one job at a time.
 	Jobs, Design Timing
 	// Polls is requests for a job's status, from many clients.
-	Polls             Timing
-	JobCost, PollCost Cost
+	Polls                         Timing
+	JobCost, DesignCost, PollCost Cost
 	// BusyPolls and BusySubmits are single requests while long jobs use every
 	// core, and BusyJobs is small jobs from submit to result at that time.
 	BusyPolls, BusySubmits, BusyJobs Timing
 	// Listing is the slowest of several kinds of page, among Stored jobs.
-	Listing Timing
-	Stored  int
+	Listing     Timing
+	ListingCost Cost
+	Stored      int
 	// EarlyMemory is resident bytes after a fifth of the small jobs, and
 	// LateMemory after them all.
 	EarlyMemory, LateMemory int
@@ -135,7 +136,7 @@ func (b *bench) jobs(ctx context.Context) (err error) {
 }
 
 func (b *bench) design(ctx context.Context) (err error) {
-	b.Design, err = load(ctx, 1, b.sizes.Probes, probeGap, b.solve(designSpec))
+	b.Design, b.DesignCost, err = b.costed(ctx, func() (Timing, error) { return load(ctx, 1, b.sizes.Probes, probeGap, b.solve(designSpec)) })
 	return err
 }
 
@@ -203,16 +204,17 @@ func (b *bench) listing(ctx context.Context) error {
 		{}, {Before: halfYear}, {States: []job.State{job.Failed}, Kinds: []job.Kind{job.Design}}, {States: []job.State{job.Waiting}},
 	} {
 		// Each request goes on from the page before.
-		t, err := load(ctx, 1, b.sizes.Probes, 0, func(ctx context.Context, _ int) error {
+		turnPage := func(ctx context.Context, _ int) error {
 			page, err := b.client.Jobs(ctx, filter)
 			filter.Cursor = page.Next
 			return err
-		})
+		}
+		t, cost, err := b.costed(ctx, func() (Timing, error) { return load(ctx, 1, b.sizes.Probes, 0, turnPage) })
 		if err != nil {
 			return err
 		}
 		if t.Median > b.Listing.Median {
-			b.Listing = t
+			b.Listing, b.ListingCost = t, cost
 		}
 	}
 	return nil

@@ -35,11 +35,6 @@ func scanStatus(row pgx.Row, more ...any) (job.Status, error) {
 
 func toStatus(row pgx.CollectableRow) (job.Status, error) { return scanStatus(row) }
 
-// Job returns the status of an owner's job.
-func (s *Store) Job(ctx context.Context, owner, id string) (job.Status, error) {
-	return one(ctx, s, toStatus, `SELECT `+statusColumns+` FROM jobs WHERE id = $1 AND owner = $2`, text(id), owner)
-}
-
 // Spec returns a job's spec as JSON, with its defaults filled in.
 func (s *Store) Spec(ctx context.Context, owner, id string) ([]byte, error) {
 	return one(ctx, s, pgx.RowTo[[]byte], `SELECT spec FROM jobs WHERE id = $1 AND owner = $2`, text(id), owner)

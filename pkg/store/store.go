@@ -48,6 +48,7 @@ type Store struct {
 	tickets *river.Client[pgx.Tx]
 	log     *slog.Logger
 	watches watches
+	polls   polls
 
 	stopListening context.CancelFunc
 	listened      chan struct{}

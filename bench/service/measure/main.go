@@ -10,6 +10,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"text/tabwriter"
 	"time"
 
 	"github.com/gamut-sim/gamut/bench/service"
@@ -29,14 +30,19 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("small jobs, submit to result  %.0f a second over %d; each %s\n", f.Jobs.PerSecond, f.Jobs.Count, cost(f.JobCost))
-	fmt.Printf("memory                        %d MB after a fifth of them, %d MB after all\n", f.EarlyMemory/1e6, f.LateMemory/1e6)
-	fmt.Printf("6-point design                %s\n", latency(f.Design))
-	fmt.Printf("polls                         %.0f a second; each %s\n", f.Polls.PerSecond, cost(f.PollCost))
-	fmt.Printf("busy cores: poll              %s\n", latency(f.BusyPolls))
-	fmt.Printf("busy cores: submit            %s\n", latency(f.BusySubmits))
-	fmt.Printf("busy cores: submit to result  %s\n", latency(f.BusyJobs))
-	fmt.Printf("listing, the slowest filter   %s, among %d jobs\n", latency(f.Listing), f.Stored)
+	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(out, "WORK\tTARGET\tMEASURED\tCOST OF EACH")
+	fmt.Fprintf(out, "small jobs, submit to result\t200/s\t%.0f/s over %d\t%s\n", f.Jobs.PerSecond, f.Jobs.Count, cost(f.JobCost))
+	fmt.Fprintf(out, "6-point design\tmedian 50 ms\t%s\t%s\n", latency(f.Design), cost(f.DesignCost))
+	fmt.Fprintf(out, "polls\t5000/s\t%.0f/s over %d\t%s\n", f.Polls.PerSecond, f.Polls.Count, cost(f.PollCost))
+	fmt.Fprintf(out, "busy cores: poll\tp99 100 ms\t%s\t\n", latency(f.BusyPolls))
+	fmt.Fprintf(out, "busy cores: submit\tp99 100 ms\t%s\t\n", latency(f.BusySubmits))
+	fmt.Fprintf(out, "busy cores: submit to result\t\t%s\t\n", latency(f.BusyJobs))
+	fmt.Fprintf(out, "listing, the slowest filter\t20 ms\t%s, among %d jobs\t%s\n", latency(f.Listing), f.Stored, cost(f.ListingCost))
+	fmt.Fprintf(out, "memory over the small jobs\tflat\t%d MB after a fifth, %d MB after all\n", f.EarlyMemory/1e6, f.LateMemory/1e6)
+	if err := out.Flush(); err != nil {
+		log.Fatal(err)
+	}
 }
 
 func cost(c service.Cost) string {
