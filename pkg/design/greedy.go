@@ -26,12 +26,13 @@ func (s *selection) basis(ctx context.Context, more []int) (*basis, error) {
 // Gains only fall as the design grows, so an old gain bounds the present one.
 // Each round brings up to date just enough of the highest bounds to fill a
 // shortlist, then picks from it for as long as its best beats every bound
-// outside. Most candidates are soon never looked at again, and only the
-// shortlist's Cholesky factor is stored.
+// outside. Only the shortlist's Cholesky factor is stored.
 type greedy struct {
 	Picks []int
 	// Bounds is at least the gain of each candidate. It is −∞ once that is picked.
 	Bounds []float64
+	// Given holds the number of sites that each bound takes account of.
+	Given []uint16
 }
 
 // exhausted reports whether no candidate has anything to add.
@@ -41,10 +42,13 @@ func (g *greedy) exhausted() bool {
 
 // round makes at least one pick, unless the candidates prove to be exhausted.
 func (g *greedy) round(ctx context.Context, s *selection) error {
-	const leastShortlist, shareShortlisted, mostEntries = 1024, 40, 1 << 24
+	const leastShortlist, shareShortlisted, mostEntries = 1024, 100, 1 << 24
 	b, err := s.basis(ctx, g.Picks)
 	if err != nil {
 		return err
+	}
+	if len(g.Picks) == 0 {
+		g.Given = slices.Repeat([]uint16{uint16(len(b.sites))}, len(g.Bounds))
 	}
 	w, left := s.covariance.Width(), s.size-len(g.Picks)
 	length := max(leastShortlist, len(g.Bounds)/shareShortlisted)
@@ -80,25 +84,24 @@ func (g *greedy) round(ctx context.Context, s *selection) error {
 		c.gains(gains)
 	}
 	for i, j := range shortlist {
-		g.Bounds[j] = gains[i]
+		g.Bounds[j], g.Given[j] = gains[i], uint16(len(s.given)+len(g.Picks))
 	}
 	return ctx.Err()
 }
 
 // refresh recomputes the highest bounds until n true gains are above the rest.
 func (g *greedy) refresh(ctx context.Context, b *basis, candidates []int, n int) error {
+	const fewestBatches = 16 // so that the last does not go far past what is needed
 	stale := slices.Clone(g.Bounds)
 	fresh := make([]float64, 0, len(stale))
-	for batch := n; ; batch += batch / 2 {
+	for batch := n; ; batch = min(batch+batch/2, max(n, len(stale)/fewestBatches)) {
 		positions := highest(stale, batch)
-		gains, err := b.gains(ctx, pick(candidates, positions))
-		if err != nil {
+		if err := g.update(ctx, b, candidates, positions); err != nil {
 			return err
 		}
-		for i, j := range positions {
-			g.Bounds[j], stale[j] = gains[i], math.Inf(-1)
+		for _, j := range positions {
+			fresh, stale[j] = append(fresh, g.Bounds[j]), math.Inf(-1)
 		}
-		fresh = append(fresh, gains...)
 		ceiling, above := simd.Greatest(stale), 0
 		for _, gain := range fresh {
 			if gain >= ceiling {
@@ -109,6 +112,24 @@ func (g *greedy) refresh(ctx context.Context, b *basis, candidates []int, n int)
 			return nil
 		}
 	}
+}
+
+// update makes true gains of the bounds at some positions.
+func (g *greedy) update(ctx context.Context, b *basis, candidates, positions []int) error {
+	cohorts := make([][]int, len(b.sites)+1)
+	for _, j := range positions {
+		cohorts[g.Given[j]] = append(cohorts[g.Given[j]], j)
+	}
+	for given, cohort := range cohorts[:len(b.sites)] {
+		gains, err := b.update(ctx, pick(candidates, cohort), pick(g.Bounds, cohort), given)
+		if err != nil {
+			return err
+		}
+		for i, j := range cohort {
+			g.Bounds[j], g.Given[j] = gains[i], uint16(len(b.sites))
+		}
+	}
+	return nil
 }
 
 // observe conditions c on its own candidate j, by a step of Cholesky's method

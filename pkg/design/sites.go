@@ -29,12 +29,12 @@ type Sites struct {
 	// Box, if not nil, is where chosen points may move.
 	Box *space.Space
 
-	coordinates gp.Points
+	coordinates rows.Matrix
 }
 
 // At returns the covariance at some points, which it takes over.
 func (p Process) At(points rows.Matrix) *Sites {
-	return &Sites{Process: p, Points: points, coordinates: gp.ByColumn(p.Scaling.Coordinates(points))}
+	return &Sites{Process: p, Points: points, coordinates: p.Scaling.Coordinates(points)}
 }
 
 // Placement is a choice among points in the user's units.
@@ -86,21 +86,23 @@ func (s *Sites) Len() int { return s.Points.Rows }
 func (s *Sites) Width() int { return 1 + len(s.Slopes) }
 
 // Panel returns the covariances with the listed sites.
-func (s *Sites) Panel(sites []int) Panel { return sitesPanel{s, sites, s.coordinates.Pick(sites)} }
+func (s *Sites) Panel(sites []int) Panel {
+	return sitesPanel{s, sites, gp.Gather(s.coordinates, sites)}
+}
 
 // move puts some sites at other points.
 func (s *Sites) move(sites []int, points rows.Matrix) {
 	coordinates := s.Scaling.Coordinates(points)
 	for i, site := range sites {
 		copy(s.Points.Row(site), points.Row(i))
-		s.coordinates.Set(site, coordinates.Row(i))
+		copy(s.coordinates.Row(site), coordinates.Row(i))
 	}
 }
 
 // LeastDistance returns the least distance between any two of some sites, in
 // the kernel's coordinates. It is +∞ if there are not two.
 func (s *Sites) LeastDistance(sites []int) float64 {
-	points, least := s.coordinates.Pick(sites), math.Inf(1)
+	points, least := gp.Gather(s.coordinates, sites), math.Inf(1)
 	squares := make([]float64, len(sites))
 	for i := 1; i < len(sites); i++ {
 		clear(squares[:i])
@@ -119,7 +121,7 @@ type sitesPanel struct {
 }
 
 func (p sitesPanel) Rows(dst linalg.Matrix, site int) {
-	p.Kernel.Block(dst, p.coordinates.Point(site), p.listed, p.Slopes)
+	p.Kernel.Block(dst, p.coordinates.Row(site), p.listed, p.Slopes)
 	nugget := p.Kernel.Nugget()
 	if nugget == 0 {
 		return

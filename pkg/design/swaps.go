@@ -43,7 +43,7 @@ type swaps struct {
 // hold its members, and be in ascending order.
 func (t *swaps) load(ctx context.Context, b *basis, given int, list []int) error {
 	t.conditional.load(ctx, b, list, 0)
-	b.solve(ctx, linalg.Trans, t.half)
+	solve(ctx, linalg.Trans, b.lower, t.half)
 	t.sites, t.members, t.given = list, t.members[:0], b.sites[:given]
 	for _, site := range b.sites[given:] {
 		j, _ := slices.BinarySearch(list, site)

@@ -22,6 +22,15 @@ func ByColumn(coordinates rows.Matrix) Points {
 	return p
 }
 
+// Gather is [ByColumn] of the listed rows.
+func Gather(coordinates rows.Matrix, listed []int) Points {
+	p := Points{linalg.New(coordinates.Cols, len(listed))}
+	for i, row := range listed {
+		p.Set(i, coordinates.Row(row))
+	}
+	return p
+}
+
 // Len returns the number of points.
 func (p Points) Len() int { return p.byColumn.Cols }
 

@@ -112,10 +112,8 @@ func overDistance(dst []float64, factor float64, x, a []float64, power int) {
 
 // evaluate fills phi with φ and its derivatives, and returns u for each slope.
 func (r radial) evaluate(phi linalg.Matrix, x []float64, p Points, slopes []int, s *scratch) linalg.Matrix {
-	squared := s.zeros(p.Len())
-	for c, w := range r.weights {
-		simd.AddSquaredDiff(squared, w, p.Column(c), x[c])
-	}
+	squared := s.vector(p.Len())
+	linalg.SquaredDistances(squared, p.byColumn, x, r.weights)
 	r.profile(phi, squared, r.variance, s)
 	u := s.matrix(len(slopes), p.Len())
 	for a, c := range slopes {

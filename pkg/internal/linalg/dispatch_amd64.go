@@ -57,6 +57,17 @@ func (s *sweep) run(a Matrix) {
 	}
 }
 
+func distances(dst []float64, a Matrix, x, weights []float64) {
+	switch isa.Best {
+	case isa.AVX512:
+		distancesAVX512(&dst[0], &a.Data[0], a.Stride, a.Rows, a.Cols, &x[0], &weights[0])
+	case isa.AVX2:
+		distancesAVX2(&dst[0], &a.Data[0], a.Stride, a.Rows, a.Cols, &x[0], &weights[0])
+	default:
+		distancesGo(dst, a, x, weights)
+	}
+}
+
 func rotate(a Matrix, cos, sin []float64) {
 	switch isa.Best {
 	case isa.AVX512:

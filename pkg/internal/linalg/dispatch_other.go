@@ -10,6 +10,8 @@ func (s *strip) factor() { s.factorGo() }
 
 func (s *sweep) run(a Matrix) { s.runGo(a) }
 
+func distances(dst []float64, a Matrix, x, weights []float64) { distancesGo(dst, a, x, weights) }
+
 func rotate(a Matrix, cos, sin []float64) { rotateGo(a, cos, sin) }
 
 func move(dst, a Matrix) { moveGo(dst, a) }

@@ -133,6 +133,13 @@ func (s *sweep) runGo(a Matrix) {
 	}
 }
 
+func distancesGo(dst []float64, a Matrix, x, weights []float64) {
+	clear(dst)
+	for i, w := range weights {
+		simd.AddSquaredDiff(dst, w, a.Row(i), x[i])
+	}
+}
+
 // rotateGo turns rows i and i+1 of A through the i-th angle, for each i in turn.
 func rotateGo(a Matrix, cos, sin []float64) {
 	for i, c := range cos {

@@ -15,6 +15,9 @@ func factorAVX2(c *float64, cDown int, a *float64, aDown int, aAcross int, b *fl
 func sweepAVX2(a *float64, aDown int, rows int, cols int, x0 *float64, y0 *float64, x1 *float64, y1 *float64, weights *float64, sum *float64, alpha float64, beta float64)
 
 //go:noescape
+func distancesAVX2(dst *float64, a *float64, aDown int, rows int, cols int, x *float64, weights *float64)
+
+//go:noescape
 func rotateAVX2(a *float64, aDown int, cols int, cos *float64, sin *float64, count int)
 
 //go:noescape
@@ -31,6 +34,9 @@ func factorAVX512(c *float64, cDown int, a *float64, aDown int, aAcross int, b *
 
 //go:noescape
 func sweepAVX512(a *float64, aDown int, rows int, cols int, x0 *float64, y0 *float64, x1 *float64, y1 *float64, weights *float64, sum *float64, alpha float64, beta float64)
+
+//go:noescape
+func distancesAVX512(dst *float64, a *float64, aDown int, rows int, cols int, x *float64, weights *float64)
 
 //go:noescape
 func rotateAVX512(a *float64, aDown int, cols int, cos *float64, sin *float64, count int)

@@ -2439,12 +2439,408 @@ fewer109:
 	VZEROUPPER
 	RET
 
+// func distancesAVX2(dst *float64, a *float64, aDown int, rows int, cols int, x *float64, weights *float64)
+// Requires: AVX, FMA3
+TEXT ·distancesAVX2(SB), NOSPLIT, $32-56
+tile113:
+	CMPQ         cols+32(FP), $+23
+	JLE          last114
+	MOVQ         a+8(FP), AX
+	MOVQ         aDown+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         x+40(FP), DX
+	MOVQ         weights+48(FP), BX
+	VBROADCASTSD x0<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y2
+	VMOVAPD      Y0, Y3
+	VMOVAPD      Y0, Y4
+	VMOVAPD      Y0, Y5
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
+	JLE          done117
+
+repeat116:
+	VBROADCASTSD (DX), Y6
+	VBROADCASTSD (BX), Y7
+	VMOVUPD      (AX), Y8
+	VSUBPD       Y6, Y8, Y8
+	VMULPD       Y8, Y7, Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPD      32(AX), Y8
+	VSUBPD       Y6, Y8, Y8
+	VMULPD       Y8, Y7, Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPD      64(AX), Y8
+	VSUBPD       Y6, Y8, Y8
+	VMULPD       Y8, Y7, Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPD      96(AX), Y8
+	VSUBPD       Y6, Y8, Y8
+	VMULPD       Y8, Y7, Y9
+	VFMADD231PD  Y8, Y9, Y3
+	VMOVUPD      128(AX), Y8
+	VSUBPD       Y6, Y8, Y8
+	VMULPD       Y8, Y7, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPD      160(AX), Y8
+	VSUBPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y7
+	VFMADD231PD  Y6, Y7, Y5
+	ADDQ         CX, AX
+	ADDQ         $+8, DX
+	ADDQ         $+8, BX
+	DECQ         SI
+	JNZ          repeat116
+
+done117:
+	MOVQ    dst+0(FP), AX
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	VMOVUPD Y2, 64(AX)
+	VMOVUPD Y3, 96(AX)
+	VMOVUPD Y4, 128(AX)
+	VMOVUPD Y5, 160(AX)
+	ADDQ    $+192, a+8(FP)
+	ADDQ    $+192, dst+0(FP)
+	ADDQ    $-24, cols+32(FP)
+	JMP     tile113
+
+last114:
+	CMPQ         cols+32(FP), $+20
+	JLE          narrower118
+	MOVQ         cols+32(FP), AX
+	ADDQ         $-20, AX
+	LEAQ         ramp<>+32(SB), CX
+	NEGQ         AX
+	VMOVUPD      (CX)(AX*8), Y0
+	VMOVUPD      Y0, (SP)
+	MOVQ         a+8(FP), AX
+	MOVQ         aDown+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         x+40(FP), DX
+	MOVQ         weights+48(FP), BX
+	VBROADCASTSD x0<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y2
+	VMOVAPD      Y0, Y3
+	VMOVAPD      Y0, Y4
+	VMOVAPD      Y0, Y5
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
+	JLE          done120
+
+repeat119:
+	VBROADCASTSD (DX), Y6
+	VBROADCASTSD (BX), Y7
+	VMOVUPD      (AX), Y8
+	VSUBPD       Y6, Y8, Y8
+	VMULPD       Y8, Y7, Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPD      32(AX), Y8
+	VSUBPD       Y6, Y8, Y8
+	VMULPD       Y8, Y7, Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPD      64(AX), Y8
+	VSUBPD       Y6, Y8, Y8
+	VMULPD       Y8, Y7, Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPD      96(AX), Y8
+	VSUBPD       Y6, Y8, Y8
+	VMULPD       Y8, Y7, Y9
+	VFMADD231PD  Y8, Y9, Y3
+	VMOVUPD      128(AX), Y8
+	VSUBPD       Y6, Y8, Y8
+	VMULPD       Y8, Y7, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPD      (SP), Y8
+	VMASKMOVPD   160(AX), Y8, Y8
+	VSUBPD       Y6, Y8, Y6
+	VMULPD       Y6, Y7, Y7
+	VFMADD231PD  Y6, Y7, Y5
+	ADDQ         CX, AX
+	ADDQ         $+8, DX
+	ADDQ         $+8, BX
+	DECQ         SI
+	JNZ          repeat119
+
+done120:
+	MOVQ       dst+0(FP), AX
+	VMOVUPD    Y0, (AX)
+	VMOVUPD    Y1, 32(AX)
+	VMOVUPD    Y2, 64(AX)
+	VMOVUPD    Y3, 96(AX)
+	VMOVUPD    Y4, 128(AX)
+	VMOVUPD    (SP), Y0
+	VMASKMOVPD Y5, Y0, 160(AX)
+	JMP        done115
+
+narrower118:
+	CMPQ         cols+32(FP), $+16
+	JLE          narrower121
+	MOVQ         cols+32(FP), AX
+	ADDQ         $-16, AX
+	LEAQ         ramp<>+32(SB), CX
+	NEGQ         AX
+	VMOVUPD      (CX)(AX*8), Y0
+	VMOVUPD      Y0, (SP)
+	MOVQ         a+8(FP), AX
+	MOVQ         aDown+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         x+40(FP), DX
+	MOVQ         weights+48(FP), BX
+	VBROADCASTSD x0<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y2
+	VMOVAPD      Y0, Y3
+	VMOVAPD      Y0, Y4
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
+	JLE          done123
+
+repeat122:
+	VBROADCASTSD (DX), Y5
+	VBROADCASTSD (BX), Y6
+	VMOVUPD      (AX), Y7
+	VSUBPD       Y5, Y7, Y7
+	VMULPD       Y7, Y6, Y8
+	VFMADD231PD  Y7, Y8, Y0
+	VMOVUPD      32(AX), Y7
+	VSUBPD       Y5, Y7, Y7
+	VMULPD       Y7, Y6, Y8
+	VFMADD231PD  Y7, Y8, Y1
+	VMOVUPD      64(AX), Y7
+	VSUBPD       Y5, Y7, Y7
+	VMULPD       Y7, Y6, Y8
+	VFMADD231PD  Y7, Y8, Y2
+	VMOVUPD      96(AX), Y7
+	VSUBPD       Y5, Y7, Y7
+	VMULPD       Y7, Y6, Y8
+	VFMADD231PD  Y7, Y8, Y3
+	VMOVUPD      (SP), Y7
+	VMASKMOVPD   128(AX), Y7, Y7
+	VSUBPD       Y5, Y7, Y5
+	VMULPD       Y5, Y6, Y6
+	VFMADD231PD  Y5, Y6, Y4
+	ADDQ         CX, AX
+	ADDQ         $+8, DX
+	ADDQ         $+8, BX
+	DECQ         SI
+	JNZ          repeat122
+
+done123:
+	MOVQ       dst+0(FP), AX
+	VMOVUPD    Y0, (AX)
+	VMOVUPD    Y1, 32(AX)
+	VMOVUPD    Y2, 64(AX)
+	VMOVUPD    Y3, 96(AX)
+	VMOVUPD    (SP), Y0
+	VMASKMOVPD Y4, Y0, 128(AX)
+	JMP        done115
+
+narrower121:
+	CMPQ         cols+32(FP), $+12
+	JLE          narrower124
+	MOVQ         cols+32(FP), AX
+	ADDQ         $-12, AX
+	LEAQ         ramp<>+32(SB), CX
+	NEGQ         AX
+	VMOVUPD      (CX)(AX*8), Y0
+	VMOVUPD      Y0, (SP)
+	MOVQ         a+8(FP), AX
+	MOVQ         aDown+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         x+40(FP), DX
+	MOVQ         weights+48(FP), BX
+	VBROADCASTSD x0<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y2
+	VMOVAPD      Y0, Y3
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
+	JLE          done126
+
+repeat125:
+	VBROADCASTSD (DX), Y4
+	VBROADCASTSD (BX), Y5
+	VMOVUPD      (AX), Y6
+	VSUBPD       Y4, Y6, Y6
+	VMULPD       Y6, Y5, Y7
+	VFMADD231PD  Y6, Y7, Y0
+	VMOVUPD      32(AX), Y6
+	VSUBPD       Y4, Y6, Y6
+	VMULPD       Y6, Y5, Y7
+	VFMADD231PD  Y6, Y7, Y1
+	VMOVUPD      64(AX), Y6
+	VSUBPD       Y4, Y6, Y6
+	VMULPD       Y6, Y5, Y7
+	VFMADD231PD  Y6, Y7, Y2
+	VMOVUPD      (SP), Y6
+	VMASKMOVPD   96(AX), Y6, Y6
+	VSUBPD       Y4, Y6, Y4
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         CX, AX
+	ADDQ         $+8, DX
+	ADDQ         $+8, BX
+	DECQ         SI
+	JNZ          repeat125
+
+done126:
+	MOVQ       dst+0(FP), AX
+	VMOVUPD    Y0, (AX)
+	VMOVUPD    Y1, 32(AX)
+	VMOVUPD    Y2, 64(AX)
+	VMOVUPD    (SP), Y0
+	VMASKMOVPD Y3, Y0, 96(AX)
+	JMP        done115
+
+narrower124:
+	CMPQ         cols+32(FP), $+8
+	JLE          narrower127
+	MOVQ         cols+32(FP), AX
+	ADDQ         $-8, AX
+	LEAQ         ramp<>+32(SB), CX
+	NEGQ         AX
+	VMOVUPD      (CX)(AX*8), Y0
+	VMOVUPD      Y0, (SP)
+	MOVQ         a+8(FP), AX
+	MOVQ         aDown+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         x+40(FP), DX
+	MOVQ         weights+48(FP), BX
+	VBROADCASTSD x0<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y2
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
+	JLE          done129
+
+repeat128:
+	VBROADCASTSD (DX), Y3
+	VBROADCASTSD (BX), Y4
+	VMOVUPD      (AX), Y5
+	VSUBPD       Y3, Y5, Y5
+	VMULPD       Y5, Y4, Y6
+	VFMADD231PD  Y5, Y6, Y0
+	VMOVUPD      32(AX), Y5
+	VSUBPD       Y3, Y5, Y5
+	VMULPD       Y5, Y4, Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VMOVUPD      (SP), Y5
+	VMASKMOVPD   64(AX), Y5, Y5
+	VSUBPD       Y3, Y5, Y3
+	VMULPD       Y3, Y4, Y4
+	VFMADD231PD  Y3, Y4, Y2
+	ADDQ         CX, AX
+	ADDQ         $+8, DX
+	ADDQ         $+8, BX
+	DECQ         SI
+	JNZ          repeat128
+
+done129:
+	MOVQ       dst+0(FP), AX
+	VMOVUPD    Y0, (AX)
+	VMOVUPD    Y1, 32(AX)
+	VMOVUPD    (SP), Y0
+	VMASKMOVPD Y2, Y0, 64(AX)
+	JMP        done115
+
+narrower127:
+	CMPQ         cols+32(FP), $+4
+	JLE          narrower130
+	MOVQ         cols+32(FP), AX
+	ADDQ         $-4, AX
+	LEAQ         ramp<>+32(SB), CX
+	NEGQ         AX
+	VMOVUPD      (CX)(AX*8), Y0
+	VMOVUPD      Y0, (SP)
+	MOVQ         a+8(FP), AX
+	MOVQ         aDown+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         x+40(FP), DX
+	MOVQ         weights+48(FP), BX
+	VBROADCASTSD x0<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
+	JLE          done132
+
+repeat131:
+	VBROADCASTSD (DX), Y2
+	VBROADCASTSD (BX), Y3
+	VMOVUPD      (AX), Y4
+	VSUBPD       Y2, Y4, Y4
+	VMULPD       Y4, Y3, Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPD      (SP), Y4
+	VMASKMOVPD   32(AX), Y4, Y4
+	VSUBPD       Y2, Y4, Y2
+	VMULPD       Y2, Y3, Y3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         CX, AX
+	ADDQ         $+8, DX
+	ADDQ         $+8, BX
+	DECQ         SI
+	JNZ          repeat131
+
+done132:
+	MOVQ       dst+0(FP), AX
+	VMOVUPD    Y0, (AX)
+	VMOVUPD    (SP), Y0
+	VMASKMOVPD Y1, Y0, 32(AX)
+	JMP        done115
+
+narrower130:
+	CMPQ         cols+32(FP), $+0
+	JLE          narrower133
+	MOVQ         cols+32(FP), AX
+	ADDQ         $+0, AX
+	LEAQ         ramp<>+32(SB), CX
+	NEGQ         AX
+	VMOVUPD      (CX)(AX*8), Y0
+	VMOVUPD      Y0, (SP)
+	MOVQ         a+8(FP), AX
+	MOVQ         aDown+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         x+40(FP), DX
+	MOVQ         weights+48(FP), BX
+	VBROADCASTSD x0<>+0(SB), Y0
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
+	JLE          done135
+
+repeat134:
+	VBROADCASTSD (DX), Y1
+	VBROADCASTSD (BX), Y2
+	VMOVUPD      (SP), Y3
+	VMASKMOVPD   (AX), Y3, Y3
+	VSUBPD       Y1, Y3, Y1
+	VMULPD       Y1, Y2, Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         CX, AX
+	ADDQ         $+8, DX
+	ADDQ         $+8, BX
+	DECQ         SI
+	JNZ          repeat134
+
+done135:
+	MOVQ       dst+0(FP), AX
+	VMOVUPD    (SP), Y1
+	VMASKMOVPD Y0, Y1, (AX)
+	JMP        done115
+
+narrower133:
+done115:
+	VZEROUPPER
+	RET
+
 // func rotateAVX2(a *float64, aDown int, cols int, cos *float64, sin *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·rotateAVX2(SB), NOSPLIT, $32-48
-tile113:
+tile136:
 	CMPQ    cols+16(FP), $+15
-	JLE     last114
+	JLE     last137
 	MOVQ    a+0(FP), AX
 	MOVQ    aDown+8(FP), CX
 	SHLQ    $0x03, CX
@@ -2456,9 +2852,9 @@ tile113:
 	VMOVUPD 96(AX), Y3
 	MOVQ    count+40(FP), SI
 	TESTQ   SI, SI
-	JLE     done117
+	JLE     done140
 
-repeat116:
+repeat139:
 	VBROADCASTSD (DX), Y4
 	VBROADCASTSD (BX), Y5
 	VMOVUPD      (AX)(CX*1), Y6
@@ -2493,20 +2889,20 @@ repeat116:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat116
+	JNZ          repeat139
 
-done117:
+done140:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	VMOVUPD Y2, 64(AX)
 	VMOVUPD Y3, 96(AX)
 	ADDQ    $+128, a+0(FP)
 	ADDQ    $-16, cols+16(FP)
-	JMP     tile113
+	JMP     tile136
 
-last114:
+last137:
 	CMPQ       cols+16(FP), $+12
-	JLE        narrower118
+	JLE        narrower141
 	MOVQ       cols+16(FP), AX
 	ADDQ       $-12, AX
 	LEAQ       ramp<>+32(SB), CX
@@ -2525,9 +2921,9 @@ last114:
 	VMASKMOVPD 96(AX), Y3, Y3
 	MOVQ       count+40(FP), SI
 	TESTQ      SI, SI
-	JLE        done120
+	JLE        done143
 
-repeat119:
+repeat142:
 	VBROADCASTSD (DX), Y4
 	VBROADCASTSD (BX), Y5
 	VMOVUPD      (AX)(CX*1), Y6
@@ -2564,19 +2960,19 @@ repeat119:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat119
+	JNZ          repeat142
 
-done120:
+done143:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    Y2, 64(AX)
 	VMOVUPD    (SP), Y0
 	VMASKMOVPD Y3, Y0, 96(AX)
-	JMP        done115
+	JMP        done138
 
-narrower118:
+narrower141:
 	CMPQ       cols+16(FP), $+8
-	JLE        narrower121
+	JLE        narrower144
 	MOVQ       cols+16(FP), AX
 	ADDQ       $-8, AX
 	LEAQ       ramp<>+32(SB), CX
@@ -2594,9 +2990,9 @@ narrower118:
 	VMASKMOVPD 64(AX), Y2, Y2
 	MOVQ       count+40(FP), SI
 	TESTQ      SI, SI
-	JLE        done123
+	JLE        done146
 
-repeat122:
+repeat145:
 	VBROADCASTSD (DX), Y3
 	VBROADCASTSD (BX), Y4
 	VMOVUPD      (AX)(CX*1), Y5
@@ -2626,18 +3022,18 @@ repeat122:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat122
+	JNZ          repeat145
 
-done123:
+done146:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    (SP), Y0
 	VMASKMOVPD Y2, Y0, 64(AX)
-	JMP        done115
+	JMP        done138
 
-narrower121:
+narrower144:
 	CMPQ       cols+16(FP), $+4
-	JLE        narrower124
+	JLE        narrower147
 	MOVQ       cols+16(FP), AX
 	ADDQ       $-4, AX
 	LEAQ       ramp<>+32(SB), CX
@@ -2654,9 +3050,9 @@ narrower121:
 	VMASKMOVPD 32(AX), Y1, Y1
 	MOVQ       count+40(FP), SI
 	TESTQ      SI, SI
-	JLE        done126
+	JLE        done149
 
-repeat125:
+repeat148:
 	VBROADCASTSD (DX), Y2
 	VBROADCASTSD (BX), Y3
 	VMOVUPD      (AX)(CX*1), Y4
@@ -2679,17 +3075,17 @@ repeat125:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat125
+	JNZ          repeat148
 
-done126:
+done149:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    (SP), Y0
 	VMASKMOVPD Y1, Y0, 32(AX)
-	JMP        done115
+	JMP        done138
 
-narrower124:
+narrower147:
 	CMPQ       cols+16(FP), $+0
-	JLE        narrower127
+	JLE        narrower150
 	MOVQ       cols+16(FP), AX
 	ADDQ       $+0, AX
 	LEAQ       ramp<>+32(SB), CX
@@ -2705,9 +3101,9 @@ narrower124:
 	VMASKMOVPD (AX), Y0, Y0
 	MOVQ       count+40(FP), SI
 	TESTQ      SI, SI
-	JLE        done129
+	JLE        done152
 
-repeat128:
+repeat151:
 	VBROADCASTSD (DX), Y1
 	VBROADCASTSD (BX), Y2
 	VMOVUPD      (SP), Y3
@@ -2723,15 +3119,15 @@ repeat128:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat128
+	JNZ          repeat151
 
-done129:
+done152:
 	VMOVUPD    (SP), Y1
 	VMASKMOVPD Y0, Y1, (AX)
-	JMP        done115
+	JMP        done138
 
-narrower127:
-done115:
+narrower150:
+done138:
 	VZEROUPPER
 	RET
 
@@ -2747,24 +3143,24 @@ TEXT ·moveAVX2(SB), NOSPLIT, $0-48
 	SHLQ  $0x03, SI
 	MOVQ  rows+32(FP), DI
 	TESTQ DI, DI
-	JLE   done131
+	JLE   done154
 
-repeat130:
+repeat153:
 	XORL R8, R8
 	MOVQ DX, R9
 	SUBQ $0x00000004, R9
-	JL   rest133
+	JL   rest156
 
-loop132:
+loop155:
 	VMOVUPD (CX)(R8*8), Y0
 	VMOVUPD Y0, (AX)(R8*8)
 	ADDQ    $0x00000004, R8
 	SUBQ    $0x00000004, R9
-	JGE     loop132
+	JGE     loop155
 
-rest133:
+rest156:
 	ADDQ       $0x00000004, R9
-	JLE        done134
+	JLE        done157
 	MOVQ       $0x00000004, R10
 	CMPQ       R9, R10
 	CMOVQLT    R9, R10
@@ -2775,22 +3171,22 @@ rest133:
 	VMASKMOVPD Y1, Y0, (AX)(R8*8)
 	SUBQ       $0x00000004, R9
 
-done134:
+done157:
 	ADDQ BX, AX
 	ADDQ SI, CX
 	DECQ DI
-	JNZ  repeat130
+	JNZ  repeat153
 
-done131:
+done154:
 	VZEROUPPER
 	RET
 
 // func multiplyAVX512(c *float64, cDown int, a *float64, aDown int, aAcross int, b *float64, bDown int, bPanel int, rows int, cols int, depth int, alpha float64, beta float64)
 // Requires: AVX, AVX512F, BMI2, CMOV, MMX+
 TEXT ·multiplyAVX512(SB), NOSPLIT, $0-104
-tile135:
+tile158:
 	CMPQ         cols+72(FP), $+23
-	JLE          last136
+	JLE          last159
 	VBROADCASTSD x0<>+0(SB), Z0
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
@@ -2896,9 +3292,9 @@ tile135:
 	SHLQ         $0x03, R13
 	MOVQ         depth+80(FP), R14
 	TESTQ        R14, R14
-	JLE          done139
+	JLE          done162
 
-repeat138:
+repeat161:
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD      128(R12), Z26
@@ -2937,19 +3333,19 @@ repeat138:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat138
+	JNZ          repeat161
 
-done139:
+done162:
 	VBROADCASTSD alpha+88(FP), Z24
 	MOVQ         beta+96(FP), AX
 	ADDQ         AX, AX
-	JZ           overwrite140
+	JZ           overwrite163
 	VBROADCASTSD beta+96(FP), Z25
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done142
+	JLE          done165
 	VMOVUPD      (AX), Z26
 	VMULPD       Z26, Z25, Z26
 	VFMADD231PD  Z1, Z24, Z26
@@ -2964,7 +3360,7 @@ done139:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done142
+	JLE          done165
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z4, Z24, Z1
@@ -2979,7 +3375,7 @@ done139:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done142
+	JLE          done165
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z7, Z24, Z1
@@ -2994,7 +3390,7 @@ done139:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done142
+	JLE          done165
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z10, Z24, Z1
@@ -3009,7 +3405,7 @@ done139:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done142
+	JLE          done165
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z13, Z24, Z1
@@ -3024,7 +3420,7 @@ done139:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done142
+	JLE          done165
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z16, Z24, Z1
@@ -3039,7 +3435,7 @@ done139:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done142
+	JLE          done165
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z19, Z24, Z1
@@ -3054,7 +3450,7 @@ done139:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done142
+	JLE          done165
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z22, Z24, Z1
@@ -3069,15 +3465,15 @@ done139:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 
-done142:
-	JMP done141
+done165:
+	JMP done164
 
-overwrite140:
+overwrite163:
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
 	CMPQ    rows+64(FP), $+0
-	JLE     done143
+	JLE     done166
 	VMULPD  Z1, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z2, Z24, Z1
@@ -3086,7 +3482,7 @@ overwrite140:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+1
-	JLE     done143
+	JLE     done166
 	VMULPD  Z4, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z5, Z24, Z1
@@ -3095,7 +3491,7 @@ overwrite140:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+2
-	JLE     done143
+	JLE     done166
 	VMULPD  Z7, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z8, Z24, Z1
@@ -3104,7 +3500,7 @@ overwrite140:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+3
-	JLE     done143
+	JLE     done166
 	VMULPD  Z10, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z11, Z24, Z1
@@ -3113,7 +3509,7 @@ overwrite140:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+4
-	JLE     done143
+	JLE     done166
 	VMULPD  Z13, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z14, Z24, Z1
@@ -3122,7 +3518,7 @@ overwrite140:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+5
-	JLE     done143
+	JLE     done166
 	VMULPD  Z16, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z17, Z24, Z1
@@ -3131,7 +3527,7 @@ overwrite140:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+6
-	JLE     done143
+	JLE     done166
 	VMULPD  Z19, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z20, Z24, Z1
@@ -3140,7 +3536,7 @@ overwrite140:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+7
-	JLE     done143
+	JLE     done166
 	VMULPD  Z22, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z23, Z24, Z1
@@ -3149,18 +3545,18 @@ overwrite140:
 	VMOVUPD Z0, 128(AX)
 	ADDQ    CX, AX
 
-done143:
-done141:
+done166:
+done164:
 	ADDQ $+192, c+0(FP)
 	MOVQ bPanel+56(FP), AX
 	SHLQ $0x03, AX
 	ADDQ AX, b+40(FP)
 	ADDQ $-24, cols+72(FP)
-	JMP  tile135
+	JMP  tile158
 
-last136:
+last159:
 	CMPQ         cols+72(FP), $+16
-	JLE          narrower144
+	JLE          narrower167
 	MOVQ         cols+72(FP), AX
 	ADDQ         $-16, AX
 	MOVQ         $-1, CX
@@ -3271,9 +3667,9 @@ last136:
 	SHLQ         $0x03, R13
 	MOVQ         depth+80(FP), R14
 	TESTQ        R14, R14
-	JLE          done146
+	JLE          done169
 
-repeat145:
+repeat168:
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD.Z    128(R12), K1, Z26
@@ -3312,19 +3708,19 @@ repeat145:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat145
+	JNZ          repeat168
 
-done146:
+done169:
 	VBROADCASTSD alpha+88(FP), Z24
 	MOVQ         beta+96(FP), AX
 	ADDQ         AX, AX
-	JZ           overwrite147
+	JZ           overwrite170
 	VBROADCASTSD beta+96(FP), Z25
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done149
+	JLE          done172
 	VMOVUPD      (AX), Z26
 	VMULPD       Z26, Z25, Z26
 	VFMADD231PD  Z1, Z24, Z26
@@ -3339,7 +3735,7 @@ done146:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done149
+	JLE          done172
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z4, Z24, Z1
@@ -3354,7 +3750,7 @@ done146:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done149
+	JLE          done172
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z7, Z24, Z1
@@ -3369,7 +3765,7 @@ done146:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done149
+	JLE          done172
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z10, Z24, Z1
@@ -3384,7 +3780,7 @@ done146:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done149
+	JLE          done172
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z13, Z24, Z1
@@ -3399,7 +3795,7 @@ done146:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done149
+	JLE          done172
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z16, Z24, Z1
@@ -3414,7 +3810,7 @@ done146:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done149
+	JLE          done172
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z19, Z24, Z1
@@ -3429,7 +3825,7 @@ done146:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done149
+	JLE          done172
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z22, Z24, Z1
@@ -3444,15 +3840,15 @@ done146:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 
-done149:
-	JMP done148
+done172:
+	JMP done171
 
-overwrite147:
+overwrite170:
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
 	CMPQ    rows+64(FP), $+0
-	JLE     done150
+	JLE     done173
 	VMULPD  Z1, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z2, Z24, Z1
@@ -3461,7 +3857,7 @@ overwrite147:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+1
-	JLE     done150
+	JLE     done173
 	VMULPD  Z4, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z5, Z24, Z1
@@ -3470,7 +3866,7 @@ overwrite147:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+2
-	JLE     done150
+	JLE     done173
 	VMULPD  Z7, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z8, Z24, Z1
@@ -3479,7 +3875,7 @@ overwrite147:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+3
-	JLE     done150
+	JLE     done173
 	VMULPD  Z10, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z11, Z24, Z1
@@ -3488,7 +3884,7 @@ overwrite147:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+4
-	JLE     done150
+	JLE     done173
 	VMULPD  Z13, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z14, Z24, Z1
@@ -3497,7 +3893,7 @@ overwrite147:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+5
-	JLE     done150
+	JLE     done173
 	VMULPD  Z16, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z17, Z24, Z1
@@ -3506,7 +3902,7 @@ overwrite147:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+6
-	JLE     done150
+	JLE     done173
 	VMULPD  Z19, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z20, Z24, Z1
@@ -3515,7 +3911,7 @@ overwrite147:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+7
-	JLE     done150
+	JLE     done173
 	VMULPD  Z22, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z23, Z24, Z1
@@ -3524,13 +3920,13 @@ overwrite147:
 	VMOVUPD Z0, K1, 128(AX)
 	ADDQ    CX, AX
 
-done150:
-done148:
-	JMP done137
+done173:
+done171:
+	JMP done160
 
-narrower144:
+narrower167:
 	CMPQ         cols+72(FP), $+8
-	JLE          narrower151
+	JLE          narrower174
 	MOVQ         cols+72(FP), AX
 	ADDQ         $-8, AX
 	MOVQ         $-1, CX
@@ -3625,9 +4021,9 @@ narrower144:
 	SHLQ         $0x03, R13
 	MOVQ         depth+80(FP), R14
 	TESTQ        R14, R14
-	JLE          done153
+	JLE          done176
 
-repeat152:
+repeat175:
 	VMOVUPD      (R12), Z16
 	VMOVUPD.Z    64(R12), K1, Z17
 	VBROADCASTSD (AX)(R10*1), Z18
@@ -3657,19 +4053,19 @@ repeat152:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat152
+	JNZ          repeat175
 
-done153:
+done176:
 	VBROADCASTSD alpha+88(FP), Z16
 	MOVQ         beta+96(FP), AX
 	ADDQ         AX, AX
-	JZ           overwrite154
+	JZ           overwrite177
 	VBROADCASTSD beta+96(FP), Z17
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done156
+	JLE          done179
 	VMOVUPD      (AX), Z18
 	VMULPD       Z18, Z17, Z18
 	VFMADD231PD  Z1, Z16, Z18
@@ -3680,7 +4076,7 @@ done153:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done156
+	JLE          done179
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z3, Z16, Z1
@@ -3691,7 +4087,7 @@ done153:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done156
+	JLE          done179
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z5, Z16, Z1
@@ -3702,7 +4098,7 @@ done153:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done156
+	JLE          done179
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z7, Z16, Z1
@@ -3713,7 +4109,7 @@ done153:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done156
+	JLE          done179
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z9, Z16, Z1
@@ -3724,7 +4120,7 @@ done153:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done156
+	JLE          done179
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z11, Z16, Z1
@@ -3735,7 +4131,7 @@ done153:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done156
+	JLE          done179
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z13, Z16, Z1
@@ -3746,7 +4142,7 @@ done153:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done156
+	JLE          done179
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z15, Z16, Z1
@@ -3757,77 +4153,77 @@ done153:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 
-done156:
-	JMP done155
+done179:
+	JMP done178
 
-overwrite154:
+overwrite177:
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
 	CMPQ    rows+64(FP), $+0
-	JLE     done157
+	JLE     done180
 	VMULPD  Z1, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z2, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+1
-	JLE     done157
+	JLE     done180
 	VMULPD  Z3, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z4, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+2
-	JLE     done157
+	JLE     done180
 	VMULPD  Z5, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z6, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+3
-	JLE     done157
+	JLE     done180
 	VMULPD  Z7, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z8, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+4
-	JLE     done157
+	JLE     done180
 	VMULPD  Z9, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z10, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+5
-	JLE     done157
+	JLE     done180
 	VMULPD  Z11, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z12, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+6
-	JLE     done157
+	JLE     done180
 	VMULPD  Z13, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z14, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+7
-	JLE     done157
+	JLE     done180
 	VMULPD  Z15, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z0, Z16, Z0
 	VMOVUPD Z0, K1, 64(AX)
 	ADDQ    CX, AX
 
-done157:
-done155:
-	JMP done137
+done180:
+done178:
+	JMP done160
 
-narrower151:
+narrower174:
 	CMPQ         cols+72(FP), $+0
-	JLE          narrower158
+	JLE          narrower181
 	MOVQ         cols+72(FP), AX
 	ADDQ         $+0, AX
 	MOVQ         $-1, CX
@@ -3906,9 +4302,9 @@ narrower151:
 	SHLQ         $0x03, R13
 	MOVQ         depth+80(FP), R14
 	TESTQ        R14, R14
-	JLE          done160
+	JLE          done183
 
-repeat159:
+repeat182:
 	VMOVUPD.Z    (R12), K1, Z8
 	VBROADCASTSD (AX)(R10*1), Z9
 	VFMADD231PD  Z8, Z9, Z1
@@ -3929,137 +4325,137 @@ repeat159:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat159
+	JNZ          repeat182
 
-done160:
+done183:
 	VBROADCASTSD alpha+88(FP), Z8
 	MOVQ         beta+96(FP), AX
 	ADDQ         AX, AX
-	JZ           overwrite161
+	JZ           overwrite184
 	VBROADCASTSD beta+96(FP), Z9
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done163
+	JLE          done186
 	VMOVUPD.Z    (AX), K1, Z10
 	VMULPD       Z10, Z9, Z10
 	VFMADD231PD  Z1, Z8, Z10
 	VMOVUPD      Z10, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done163
+	JLE          done186
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z2, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done163
+	JLE          done186
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z3, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done163
+	JLE          done186
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z4, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done163
+	JLE          done186
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z5, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done163
+	JLE          done186
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z6, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done163
+	JLE          done186
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z7, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done163
+	JLE          done186
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z0, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 
-done163:
-	JMP done162
+done186:
+	JMP done185
 
-overwrite161:
+overwrite184:
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
 	CMPQ    rows+64(FP), $+0
-	JLE     done164
+	JLE     done187
 	VMULPD  Z1, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+1
-	JLE     done164
+	JLE     done187
 	VMULPD  Z2, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+2
-	JLE     done164
+	JLE     done187
 	VMULPD  Z3, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+3
-	JLE     done164
+	JLE     done187
 	VMULPD  Z4, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+4
-	JLE     done164
+	JLE     done187
 	VMULPD  Z5, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+5
-	JLE     done164
+	JLE     done187
 	VMULPD  Z6, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+6
-	JLE     done164
+	JLE     done187
 	VMULPD  Z7, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+7
-	JLE     done164
+	JLE     done187
 	VMULPD  Z0, Z8, Z0
 	VMOVUPD Z0, K1, (AX)
 	ADDQ    CX, AX
 
-done164:
-done162:
-	JMP done137
+done187:
+done185:
+	JMP done160
 
-narrower158:
-done137:
+narrower181:
+done160:
 	VZEROUPPER
 	RET
 
 // func substituteAVX512(c *float64, cDown int, a *float64, aDown int, aAcross int, b *float64, bDown int, bPanel int, rows int, cols int, depth int)
 // Requires: AVX, AVX512F, BMI2, CMOV
 TEXT ·substituteAVX512(SB), NOSPLIT, $0-88
-tile165:
+tile188:
 	CMPQ    cols+72(FP), $+23
-	JLE     last166
+	JLE     last189
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
@@ -4140,9 +4536,9 @@ tile165:
 	SHLQ    $0x03, R13
 	MOVQ    depth+80(FP), R14
 	TESTQ   R14, R14
-	JLE     done169
+	JLE     done192
 
-repeat168:
+repeat191:
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD      128(R12), Z26
@@ -4181,16 +4577,16 @@ repeat168:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat168
+	JNZ          repeat191
 
-done169:
+done192:
 	MOVQ         aAcross+32(FP), R11
 	SHLQ         $0x03, R11
 	MOVQ         c+0(FP), R12
 	MOVQ         cDown+8(FP), R13
 	SHLQ         $0x03, R13
 	CMPQ         rows+64(FP), $+0
-	JLE          done170
+	JLE          done193
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z24
 	VBROADCASTSD (AX)(R10*1), Z25
 	VDIVPD       Z25, Z24, Z24
@@ -4234,7 +4630,7 @@ done169:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+1
-	JLE          done170
+	JLE          done193
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4274,7 +4670,7 @@ done169:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+2
-	JLE          done170
+	JLE          done193
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (BX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4310,7 +4706,7 @@ done169:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+3
-	JLE          done170
+	JLE          done193
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (SI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4342,7 +4738,7 @@ done169:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+4
-	JLE          done170
+	JLE          done193
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4370,7 +4766,7 @@ done169:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+5
-	JLE          done170
+	JLE          done193
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R8)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4394,7 +4790,7 @@ done169:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+6
-	JLE          done170
+	JLE          done193
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R9)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4414,7 +4810,7 @@ done169:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+7
-	JLE          done170
+	JLE          done193
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (CX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4430,17 +4826,17 @@ done169:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 
-done170:
+done193:
 	ADDQ $+192, c+0(FP)
 	MOVQ bPanel+56(FP), AX
 	SHLQ $0x03, AX
 	ADDQ AX, b+40(FP)
 	ADDQ $-24, cols+72(FP)
-	JMP  tile165
+	JMP  tile188
 
-last166:
+last189:
 	CMPQ      cols+72(FP), $+16
-	JLE       narrower171
+	JLE       narrower194
 	MOVQ      cols+72(FP), AX
 	ADDQ      $-16, AX
 	MOVQ      $-1, CX
@@ -4526,9 +4922,9 @@ last166:
 	SHLQ      $0x03, R13
 	MOVQ      depth+80(FP), R14
 	TESTQ     R14, R14
-	JLE       done173
+	JLE       done196
 
-repeat172:
+repeat195:
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD.Z    128(R12), K1, Z26
@@ -4567,16 +4963,16 @@ repeat172:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat172
+	JNZ          repeat195
 
-done173:
+done196:
 	MOVQ         aAcross+32(FP), R11
 	SHLQ         $0x03, R11
 	MOVQ         c+0(FP), R12
 	MOVQ         cDown+8(FP), R13
 	SHLQ         $0x03, R13
 	CMPQ         rows+64(FP), $+0
-	JLE          done174
+	JLE          done197
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z24
 	VBROADCASTSD (AX)(R10*1), Z25
 	VDIVPD       Z25, Z24, Z24
@@ -4620,7 +5016,7 @@ done173:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+1
-	JLE          done174
+	JLE          done197
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4660,7 +5056,7 @@ done173:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+2
-	JLE          done174
+	JLE          done197
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (BX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4696,7 +5092,7 @@ done173:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+3
-	JLE          done174
+	JLE          done197
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (SI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4728,7 +5124,7 @@ done173:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+4
-	JLE          done174
+	JLE          done197
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4756,7 +5152,7 @@ done173:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+5
-	JLE          done174
+	JLE          done197
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R8)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4780,7 +5176,7 @@ done173:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+6
-	JLE          done174
+	JLE          done197
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R9)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4800,7 +5196,7 @@ done173:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+7
-	JLE          done174
+	JLE          done197
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (CX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4816,12 +5212,12 @@ done173:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 
-done174:
-	JMP done167
+done197:
+	JMP done190
 
-narrower171:
+narrower194:
 	CMPQ      cols+72(FP), $+8
-	JLE       narrower175
+	JLE       narrower198
 	MOVQ      cols+72(FP), AX
 	ADDQ      $-8, AX
 	MOVQ      $-1, CX
@@ -4899,9 +5295,9 @@ narrower171:
 	SHLQ      $0x03, R13
 	MOVQ      depth+80(FP), R14
 	TESTQ     R14, R14
-	JLE       done177
+	JLE       done200
 
-repeat176:
+repeat199:
 	VMOVUPD      (R12), Z16
 	VMOVUPD.Z    64(R12), K1, Z17
 	VBROADCASTSD (AX)(R10*1), Z18
@@ -4931,16 +5327,16 @@ repeat176:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat176
+	JNZ          repeat199
 
-done177:
+done200:
 	MOVQ         aAcross+32(FP), R11
 	SHLQ         $0x03, R11
 	MOVQ         c+0(FP), R12
 	MOVQ         cDown+8(FP), R13
 	SHLQ         $0x03, R13
 	CMPQ         rows+64(FP), $+0
-	JLE          done178
+	JLE          done201
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z16
 	VBROADCASTSD (AX)(R10*1), Z17
 	VDIVPD       Z17, Z16, Z16
@@ -4974,7 +5370,7 @@ done177:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+1
-	JLE          done178
+	JLE          done201
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5005,7 +5401,7 @@ done177:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+2
-	JLE          done178
+	JLE          done201
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (BX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5033,7 +5429,7 @@ done177:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+3
-	JLE          done178
+	JLE          done201
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (SI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5058,7 +5454,7 @@ done177:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+4
-	JLE          done178
+	JLE          done201
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5080,7 +5476,7 @@ done177:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+5
-	JLE          done178
+	JLE          done201
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R8)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5099,7 +5495,7 @@ done177:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+6
-	JLE          done178
+	JLE          done201
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R9)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5115,7 +5511,7 @@ done177:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+7
-	JLE          done178
+	JLE          done201
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (CX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5128,12 +5524,12 @@ done177:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 
-done178:
-	JMP done167
+done201:
+	JMP done190
 
-narrower175:
+narrower198:
 	CMPQ      cols+72(FP), $+0
-	JLE       narrower179
+	JLE       narrower202
 	MOVQ      cols+72(FP), AX
 	ADDQ      $+0, AX
 	MOVQ      $-1, CX
@@ -5203,9 +5599,9 @@ narrower175:
 	SHLQ      $0x03, R13
 	MOVQ      depth+80(FP), R14
 	TESTQ     R14, R14
-	JLE       done181
+	JLE       done204
 
-repeat180:
+repeat203:
 	VMOVUPD.Z    (R12), K1, Z8
 	VBROADCASTSD (AX)(R10*1), Z9
 	VFNMADD231PD Z8, Z9, Z0
@@ -5226,16 +5622,16 @@ repeat180:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat180
+	JNZ          repeat203
 
-done181:
+done204:
 	MOVQ         aAcross+32(FP), R11
 	SHLQ         $0x03, R11
 	MOVQ         c+0(FP), R12
 	MOVQ         cDown+8(FP), R13
 	SHLQ         $0x03, R13
 	CMPQ         rows+64(FP), $+0
-	JLE          done182
+	JLE          done205
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z8
 	VBROADCASTSD (AX)(R10*1), Z9
 	VDIVPD       Z9, Z8, Z8
@@ -5259,7 +5655,7 @@ done181:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+1
-	JLE          done182
+	JLE          done205
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DX)(R10*1), Z8
 	VDIVPD       Z8, Z0, Z0
@@ -5281,7 +5677,7 @@ done181:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+2
-	JLE          done182
+	JLE          done205
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (BX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5301,7 +5697,7 @@ done181:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+3
-	JLE          done182
+	JLE          done205
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (SI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5319,7 +5715,7 @@ done181:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+4
-	JLE          done182
+	JLE          done205
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5335,7 +5731,7 @@ done181:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+5
-	JLE          done182
+	JLE          done205
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R8)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5349,7 +5745,7 @@ done181:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+6
-	JLE          done182
+	JLE          done205
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R9)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5361,7 +5757,7 @@ done181:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+7
-	JLE          done182
+	JLE          done205
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (CX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5371,20 +5767,20 @@ done181:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 
-done182:
-	JMP done167
+done205:
+	JMP done190
 
-narrower179:
-done167:
+narrower202:
+done190:
 	VZEROUPPER
 	RET
 
 // func factorAVX512(c *float64, cDown int, a *float64, aDown int, aAcross int, b *float64, bDown int, bPanel int, rows int, cols int, depth int)
 // Requires: AVX, AVX512F, BMI2, CMOV
 TEXT ·factorAVX512(SB), NOSPLIT, $0-88
-tile183:
+tile206:
 	CMPQ    cols+72(FP), $+7
-	JLE     last184
+	JLE     last207
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
@@ -5449,9 +5845,9 @@ tile183:
 	SHLQ    $0x03, R13
 	MOVQ    depth+80(FP), R14
 	TESTQ   R14, R14
-	JLE     done187
+	JLE     done210
 
-repeat186:
+repeat209:
 	VMOVUPD      (R12), Z8
 	VBROADCASTSD (AX)(R10*1), Z9
 	VFNMADD231PD Z8, Z9, Z0
@@ -5472,14 +5868,14 @@ repeat186:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat186
+	JNZ          repeat209
 
-done187:
+done210:
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done188
+	JLE          done211
 	VBROADCASTSD x0<>+0(SB), Z8
 	VPERMPD      Z0, Z8, Z8
 	VSQRTPD      Z8, Z9
@@ -5514,7 +5910,7 @@ done187:
 	VFNMADD231PD Z0, Z8, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done188
+	JLE          done211
 	VBROADCASTSD x1<>+0(SB), Z0
 	VPERMPD      Z1, Z0, Z0
 	VSQRTPD      Z0, Z8
@@ -5546,7 +5942,7 @@ done187:
 	VFNMADD231PD Z1, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done188
+	JLE          done211
 	VBROADCASTSD x2<>+0(SB), Z0
 	VPERMPD      Z2, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5575,7 +5971,7 @@ done187:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done188
+	JLE          done211
 	VBROADCASTSD x3<>+0(SB), Z0
 	VPERMPD      Z3, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5601,7 +5997,7 @@ done187:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done188
+	JLE          done211
 	VBROADCASTSD x4<>+0(SB), Z0
 	VPERMPD      Z4, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5624,7 +6020,7 @@ done187:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done188
+	JLE          done211
 	VBROADCASTSD x5<>+0(SB), Z0
 	VPERMPD      Z5, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5644,7 +6040,7 @@ done187:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done188
+	JLE          done211
 	VBROADCASTSD x6<>+0(SB), Z0
 	VPERMPD      Z6, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5661,7 +6057,7 @@ done187:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done188
+	JLE          done211
 	VBROADCASTSD x7<>+0(SB), Z0
 	VPERMPD      Z7, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5675,17 +6071,17 @@ done187:
 	VMOVSD       X17, 56(AX)
 	ADDQ         CX, AX
 
-done188:
+done211:
 	ADDQ $+64, c+0(FP)
 	MOVQ bPanel+56(FP), AX
 	SHLQ $0x03, AX
 	ADDQ AX, b+40(FP)
 	ADDQ $-8, cols+72(FP)
-	JMP  tile183
+	JMP  tile206
 
-last184:
+last207:
 	CMPQ      cols+72(FP), $+0
-	JLE       narrower189
+	JLE       narrower212
 	MOVQ      cols+72(FP), AX
 	ADDQ      $+0, AX
 	MOVQ      $-1, CX
@@ -5755,9 +6151,9 @@ last184:
 	SHLQ      $0x03, R13
 	MOVQ      depth+80(FP), R14
 	TESTQ     R14, R14
-	JLE       done191
+	JLE       done214
 
-repeat190:
+repeat213:
 	VMOVUPD.Z    (R12), K1, Z8
 	VBROADCASTSD (AX)(R10*1), Z9
 	VFNMADD231PD Z8, Z9, Z0
@@ -5778,14 +6174,14 @@ repeat190:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat190
+	JNZ          repeat213
 
-done191:
+done214:
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done192
+	JLE          done215
 	VBROADCASTSD x0<>+0(SB), Z8
 	VPERMPD      Z0, Z8, Z8
 	VSQRTPD      Z8, Z9
@@ -5820,7 +6216,7 @@ done191:
 	VFNMADD231PD Z0, Z8, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done192
+	JLE          done215
 	VBROADCASTSD x1<>+0(SB), Z0
 	VPERMPD      Z1, Z0, Z0
 	VSQRTPD      Z0, Z8
@@ -5852,7 +6248,7 @@ done191:
 	VFNMADD231PD Z1, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done192
+	JLE          done215
 	VBROADCASTSD x2<>+0(SB), Z0
 	VPERMPD      Z2, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5881,7 +6277,7 @@ done191:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done192
+	JLE          done215
 	VBROADCASTSD x3<>+0(SB), Z0
 	VPERMPD      Z3, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5907,7 +6303,7 @@ done191:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done192
+	JLE          done215
 	VBROADCASTSD x4<>+0(SB), Z0
 	VPERMPD      Z4, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5930,7 +6326,7 @@ done191:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done192
+	JLE          done215
 	VBROADCASTSD x5<>+0(SB), Z0
 	VPERMPD      Z5, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5950,7 +6346,7 @@ done191:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done192
+	JLE          done215
 	VBROADCASTSD x6<>+0(SB), Z0
 	VPERMPD      Z6, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5967,7 +6363,7 @@ done191:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done192
+	JLE          done215
 	VBROADCASTSD x7<>+0(SB), Z0
 	VPERMPD      Z7, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5981,11 +6377,11 @@ done191:
 	VMOVSD       X25, 56(AX)
 	ADDQ         CX, AX
 
-done192:
-	JMP done185
+done215:
+	JMP done208
 
-narrower189:
-done185:
+narrower212:
+done208:
 	VZEROUPPER
 	RET
 
@@ -6014,11 +6410,11 @@ GLOBL x7<>(SB), RODATA|NOPTR, $8
 // Requires: AVX, AVX512F, BMI2, CMOV
 TEXT ·sweepAVX512(SB), NOSPLIT, $0-96
 	CMPQ sum+72(FP), $+0
-	JNE  other193
+	JNE  other216
 
-group194:
+group217:
 	CMPQ         rows+16(FP), $+3
-	JLE          fewer195
+	JLE          fewer218
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6043,9 +6439,9 @@ group194:
 	MOVQ         cols+24(FP), DX
 	XORL         R8, R8
 	SUBQ         $0x00000008, DX
-	JL           rest197
+	JL           rest220
 
-loop196:
+loop219:
 	VMOVUPD     (AX)(R8*8), Z4
 	VMOVUPD     (CX)(R8*8), Z5
 	VFMADD231PD Z4, Z1, Z5
@@ -6061,11 +6457,11 @@ loop196:
 	VMOVUPD     Z5, (DI)(R8*8)
 	ADDQ        $0x00000008, R8
 	SUBQ        $0x00000008, DX
-	JGE         loop196
+	JGE         loop219
 
-rest197:
+rest220:
 	ADDQ        $0x00000008, DX
-	JLE         done198
+	JLE         done221
 	MOVQ        $0x00000008, R9
 	CMPQ        DX, R9
 	CMOVQLT     DX, R9
@@ -6087,14 +6483,14 @@ rest197:
 	VMOVUPD     Z1, K1, (DI)(R8*8)
 	SUBQ        $0x00000008, DX
 
-done198:
+done221:
 	ADDQ $-4, rows+16(FP)
-	JMP  group194
+	JMP  group217
 
-fewer195:
-group199:
+fewer218:
+group222:
 	CMPQ         rows+16(FP), $+1
-	JLE          fewer200
+	JLE          fewer223
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6113,9 +6509,9 @@ group199:
 	MOVQ         cols+24(FP), DX
 	XORL         SI, SI
 	SUBQ         $0x00000008, DX
-	JL           rest202
+	JL           rest225
 
-loop201:
+loop224:
 	VMOVUPD     (AX)(SI*8), Z2
 	VMOVUPD     (CX)(SI*8), Z3
 	VFMADD231PD Z2, Z1, Z3
@@ -6125,11 +6521,11 @@ loop201:
 	VMOVUPD     Z3, (BX)(SI*8)
 	ADDQ        $0x00000008, SI
 	SUBQ        $0x00000008, DX
-	JGE         loop201
+	JGE         loop224
 
-rest202:
+rest225:
 	ADDQ        $0x00000008, DX
-	JLE         done203
+	JLE         done226
 	MOVQ        $0x00000008, DI
 	CMPQ        DX, DI
 	CMOVQLT     DX, DI
@@ -6145,14 +6541,14 @@ rest202:
 	VMOVUPD     Z1, K1, (BX)(SI*8)
 	SUBQ        $0x00000008, DX
 
-done203:
+done226:
 	ADDQ $-2, rows+16(FP)
-	JMP  group199
+	JMP  group222
 
-fewer200:
-group204:
+fewer223:
+group227:
 	CMPQ         rows+16(FP), $+0
-	JLE          fewer205
+	JLE          fewer228
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6168,20 +6564,20 @@ group204:
 	MOVQ         cols+24(FP), DX
 	XORL         BX, BX
 	SUBQ         $0x00000008, DX
-	JL           rest207
+	JL           rest230
 
-loop206:
+loop229:
 	VMOVUPD     (AX)(BX*8), Z1
 	VMOVUPD     (CX)(BX*8), Z2
 	VFMADD231PD Z1, Z0, Z2
 	VMOVUPD     Z2, (CX)(BX*8)
 	ADDQ        $0x00000008, BX
 	SUBQ        $0x00000008, DX
-	JGE         loop206
+	JGE         loop229
 
-rest207:
+rest230:
 	ADDQ        $0x00000008, DX
-	JLE         done208
+	JLE         done231
 	MOVQ        $0x00000008, SI
 	CMPQ        DX, SI
 	CMOVQLT     DX, SI
@@ -6194,21 +6590,21 @@ rest207:
 	VMOVUPD     Z2, K1, (CX)(BX*8)
 	SUBQ        $0x00000008, DX
 
-done208:
+done231:
 	ADDQ $-1, rows+16(FP)
-	JMP  group204
+	JMP  group227
 
-fewer205:
+fewer228:
 	VZEROUPPER
 	RET
 
-other193:
+other216:
 	CMPQ x0+32(FP), $+0
-	JNE  other209
+	JNE  other232
 
-group210:
+group233:
 	CMPQ         rows+16(FP), $+7
-	JLE          fewer211
+	JLE          fewer234
 	MOVQ         weights+64(FP), AX
 	VBROADCASTSD beta+88(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6244,9 +6640,9 @@ group210:
 	MOVQ         cols+24(FP), R11
 	XORL         R12, R12
 	SUBQ         $0x00000008, R11
-	JL           rest213
+	JL           rest236
 
-loop212:
+loop235:
 	VMOVUPD     (CX)(R12*8), Z8
 	VMOVUPD     (AX)(R12*8), Z9
 	VFMADD231PD Z9, Z1, Z8
@@ -6267,11 +6663,11 @@ loop212:
 	VMOVUPD     Z8, (CX)(R12*8)
 	ADDQ        $0x00000008, R12
 	SUBQ        $0x00000008, R11
-	JGE         loop212
+	JGE         loop235
 
-rest213:
+rest236:
 	ADDQ        $0x00000008, R11
-	JLE         done214
+	JLE         done237
 	MOVQ        $0x00000008, R13
 	CMPQ        R11, R13
 	CMOVQLT     R11, R13
@@ -6298,14 +6694,14 @@ rest213:
 	VMOVUPD     Z8, K1, (CX)(R12*8)
 	SUBQ        $0x00000008, R11
 
-done214:
+done237:
 	ADDQ $-8, rows+16(FP)
-	JMP  group210
+	JMP  group233
 
-fewer211:
-group215:
+fewer234:
+group238:
 	CMPQ         rows+16(FP), $+3
-	JLE          fewer216
+	JLE          fewer239
 	MOVQ         weights+64(FP), AX
 	VBROADCASTSD beta+88(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6329,9 +6725,9 @@ group215:
 	MOVQ         cols+24(FP), DI
 	XORL         R8, R8
 	SUBQ         $0x00000008, DI
-	JL           rest218
+	JL           rest241
 
-loop217:
+loop240:
 	VMOVUPD     (CX)(R8*8), Z4
 	VMOVUPD     (AX)(R8*8), Z5
 	VFMADD231PD Z5, Z1, Z4
@@ -6344,11 +6740,11 @@ loop217:
 	VMOVUPD     Z4, (CX)(R8*8)
 	ADDQ        $0x00000008, R8
 	SUBQ        $0x00000008, DI
-	JGE         loop217
+	JGE         loop240
 
-rest218:
+rest241:
 	ADDQ        $0x00000008, DI
-	JLE         done219
+	JLE         done242
 	MOVQ        $0x00000008, R9
 	CMPQ        DI, R9
 	CMOVQLT     DI, R9
@@ -6367,14 +6763,14 @@ rest218:
 	VMOVUPD     Z4, K1, (CX)(R8*8)
 	SUBQ        $0x00000008, DI
 
-done219:
+done242:
 	ADDQ $-4, rows+16(FP)
-	JMP  group215
+	JMP  group238
 
-fewer216:
-group220:
+fewer239:
+group243:
 	CMPQ         rows+16(FP), $+1
-	JLE          fewer221
+	JLE          fewer244
 	MOVQ         weights+64(FP), AX
 	VBROADCASTSD beta+88(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6392,9 +6788,9 @@ group220:
 	MOVQ         cols+24(FP), BX
 	XORL         SI, SI
 	SUBQ         $0x00000008, BX
-	JL           rest223
+	JL           rest246
 
-loop222:
+loop245:
 	VMOVUPD     (CX)(SI*8), Z2
 	VMOVUPD     (AX)(SI*8), Z3
 	VFMADD231PD Z3, Z1, Z2
@@ -6403,11 +6799,11 @@ loop222:
 	VMOVUPD     Z2, (CX)(SI*8)
 	ADDQ        $0x00000008, SI
 	SUBQ        $0x00000008, BX
-	JGE         loop222
+	JGE         loop245
 
-rest223:
+rest246:
 	ADDQ        $0x00000008, BX
-	JLE         done224
+	JLE         done247
 	MOVQ        $0x00000008, DI
 	CMPQ        BX, DI
 	CMOVQLT     BX, DI
@@ -6422,14 +6818,14 @@ rest223:
 	VMOVUPD     Z2, K1, (CX)(SI*8)
 	SUBQ        $0x00000008, BX
 
-done224:
+done247:
 	ADDQ $-2, rows+16(FP)
-	JMP  group220
+	JMP  group243
 
-fewer221:
-group225:
+fewer244:
+group248:
 	CMPQ         rows+16(FP), $+0
-	JLE          fewer226
+	JLE          fewer249
 	MOVQ         weights+64(FP), AX
 	VBROADCASTSD beta+88(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6444,20 +6840,20 @@ group225:
 	MOVQ         cols+24(FP), DX
 	XORL         BX, BX
 	SUBQ         $0x00000008, DX
-	JL           rest228
+	JL           rest251
 
-loop227:
+loop250:
 	VMOVUPD     (CX)(BX*8), Z1
 	VMOVUPD     (AX)(BX*8), Z2
 	VFMADD231PD Z2, Z0, Z1
 	VMOVUPD     Z1, (CX)(BX*8)
 	ADDQ        $0x00000008, BX
 	SUBQ        $0x00000008, DX
-	JGE         loop227
+	JGE         loop250
 
-rest228:
+rest251:
 	ADDQ        $0x00000008, DX
-	JLE         done229
+	JLE         done252
 	MOVQ        $0x00000008, SI
 	CMPQ        DX, SI
 	CMOVQLT     DX, SI
@@ -6470,21 +6866,21 @@ rest228:
 	VMOVUPD     Z1, K1, (CX)(BX*8)
 	SUBQ        $0x00000008, DX
 
-done229:
+done252:
 	ADDQ $-1, rows+16(FP)
-	JMP  group225
+	JMP  group248
 
-fewer226:
+fewer249:
 	VZEROUPPER
 	RET
 
-other209:
+other232:
 	CMPQ x1+48(FP), $+0
-	JNE  other230
+	JNE  other253
 
-group231:
+group254:
 	CMPQ         rows+16(FP), $+3
-	JLE          fewer232
+	JLE          fewer255
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6520,9 +6916,9 @@ group231:
 	MOVQ         cols+24(FP), R8
 	XORL         R9, R9
 	SUBQ         $0x00000008, R8
-	JL           rest234
+	JL           rest257
 
-loop233:
+loop256:
 	VMOVUPD     (DX)(R9*8), Z8
 	VMOVUPD     (AX)(R9*8), Z9
 	VMOVUPD     (CX)(R9*8), Z10
@@ -6544,11 +6940,11 @@ loop233:
 	VMOVUPD     Z8, (DX)(R9*8)
 	ADDQ        $0x00000008, R9
 	SUBQ        $0x00000008, R8
-	JGE         loop233
+	JGE         loop256
 
-rest234:
+rest257:
 	ADDQ        $0x00000008, R8
-	JLE         done235
+	JLE         done258
 	MOVQ        $0x00000008, R10
 	CMPQ        R8, R10
 	CMOVQLT     R8, R10
@@ -6576,14 +6972,14 @@ rest234:
 	VMOVUPD     Z8, K1, (DX)(R9*8)
 	SUBQ        $0x00000008, R8
 
-done235:
+done258:
 	ADDQ $-4, rows+16(FP)
-	JMP  group231
+	JMP  group254
 
-fewer232:
-group236:
+fewer255:
+group259:
 	CMPQ         rows+16(FP), $+1
-	JLE          fewer237
+	JLE          fewer260
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6609,9 +7005,9 @@ group236:
 	MOVQ         cols+24(FP), SI
 	XORL         DI, DI
 	SUBQ         $0x00000008, SI
-	JL           rest239
+	JL           rest262
 
-loop238:
+loop261:
 	VMOVUPD     (DX)(DI*8), Z4
 	VMOVUPD     (AX)(DI*8), Z5
 	VMOVUPD     (CX)(DI*8), Z6
@@ -6625,11 +7021,11 @@ loop238:
 	VMOVUPD     Z4, (DX)(DI*8)
 	ADDQ        $0x00000008, DI
 	SUBQ        $0x00000008, SI
-	JGE         loop238
+	JGE         loop261
 
-rest239:
+rest262:
 	ADDQ        $0x00000008, SI
-	JLE         done240
+	JLE         done263
 	MOVQ        $0x00000008, R8
 	CMPQ        SI, R8
 	CMOVQLT     SI, R8
@@ -6649,14 +7045,14 @@ rest239:
 	VMOVUPD     Z4, K1, (DX)(DI*8)
 	SUBQ        $0x00000008, SI
 
-done240:
+done263:
 	ADDQ $-2, rows+16(FP)
-	JMP  group236
+	JMP  group259
 
-fewer237:
-group241:
+fewer260:
+group264:
 	CMPQ         rows+16(FP), $+0
-	JLE          fewer242
+	JLE          fewer265
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6677,9 +7073,9 @@ group241:
 	MOVQ         cols+24(FP), BX
 	XORL         SI, SI
 	SUBQ         $0x00000008, BX
-	JL           rest244
+	JL           rest267
 
-loop243:
+loop266:
 	VMOVUPD     (DX)(SI*8), Z2
 	VMOVUPD     (AX)(SI*8), Z3
 	VMOVUPD     (CX)(SI*8), Z4
@@ -6689,11 +7085,11 @@ loop243:
 	VMOVUPD     Z2, (DX)(SI*8)
 	ADDQ        $0x00000008, SI
 	SUBQ        $0x00000008, BX
-	JGE         loop243
+	JGE         loop266
 
-rest244:
+rest267:
 	ADDQ        $0x00000008, BX
-	JLE         done245
+	JLE         done268
 	MOVQ        $0x00000008, DI
 	CMPQ        BX, DI
 	CMOVQLT     BX, DI
@@ -6709,18 +7105,18 @@ rest244:
 	VMOVUPD     Z2, K1, (DX)(SI*8)
 	SUBQ        $0x00000008, BX
 
-done245:
+done268:
 	ADDQ $-1, rows+16(FP)
-	JMP  group241
+	JMP  group264
 
-fewer242:
+fewer265:
 	VZEROUPPER
 	RET
 
-other230:
-group247:
+other253:
+group270:
 	CMPQ         rows+16(FP), $+3
-	JLE          fewer248
+	JLE          fewer271
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6768,9 +7164,9 @@ group247:
 	MOVQ         cols+24(FP), R9
 	XORL         R10, R10
 	SUBQ         $0x00000008, R9
-	JL           rest250
+	JL           rest273
 
-loop249:
+loop272:
 	VMOVUPD     (BX)(R10*8), Z12
 	VMOVUPD     (AX)(R10*8), Z13
 	VMOVUPD     (CX)(R10*8), Z14
@@ -6797,11 +7193,11 @@ loop249:
 	VMOVUPD     Z12, (BX)(R10*8)
 	ADDQ        $0x00000008, R10
 	SUBQ        $0x00000008, R9
-	JGE         loop249
+	JGE         loop272
 
-rest250:
+rest273:
 	ADDQ        $0x00000008, R9
-	JLE         done251
+	JLE         done274
 	MOVQ        $0x00000008, R11
 	CMPQ        R9, R11
 	CMOVQLT     R9, R11
@@ -6834,14 +7230,14 @@ rest250:
 	VMOVUPD     Z12, K1, (BX)(R10*8)
 	SUBQ        $0x00000008, R9
 
-done251:
+done274:
 	ADDQ $-4, rows+16(FP)
-	JMP  group247
+	JMP  group270
 
-fewer248:
-group252:
+fewer271:
+group275:
 	CMPQ         rows+16(FP), $+1
-	JLE          fewer253
+	JLE          fewer276
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6875,9 +7271,9 @@ group252:
 	MOVQ         cols+24(FP), DI
 	XORL         R8, R8
 	SUBQ         $0x00000008, DI
-	JL           rest255
+	JL           rest278
 
-loop254:
+loop277:
 	VMOVUPD     (BX)(R8*8), Z6
 	VMOVUPD     (AX)(R8*8), Z7
 	VMOVUPD     (CX)(R8*8), Z8
@@ -6894,11 +7290,11 @@ loop254:
 	VMOVUPD     Z6, (BX)(R8*8)
 	ADDQ        $0x00000008, R8
 	SUBQ        $0x00000008, DI
-	JGE         loop254
+	JGE         loop277
 
-rest255:
+rest278:
 	ADDQ        $0x00000008, DI
-	JLE         done256
+	JLE         done279
 	MOVQ        $0x00000008, R9
 	CMPQ        DI, R9
 	CMOVQLT     DI, R9
@@ -6921,14 +7317,14 @@ rest255:
 	VMOVUPD     Z6, K1, (BX)(R8*8)
 	SUBQ        $0x00000008, DI
 
-done256:
+done279:
 	ADDQ $-2, rows+16(FP)
-	JMP  group252
+	JMP  group275
 
-fewer253:
-group257:
+fewer276:
+group280:
 	CMPQ         rows+16(FP), $+0
-	JLE          fewer258
+	JLE          fewer281
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6955,9 +7351,9 @@ group257:
 	MOVQ         cols+24(FP), SI
 	XORL         DI, DI
 	SUBQ         $0x00000008, SI
-	JL           rest260
+	JL           rest283
 
-loop259:
+loop282:
 	VMOVUPD     (BX)(DI*8), Z3
 	VMOVUPD     (AX)(DI*8), Z4
 	VMOVUPD     (CX)(DI*8), Z5
@@ -6969,11 +7365,11 @@ loop259:
 	VMOVUPD     Z3, (BX)(DI*8)
 	ADDQ        $0x00000008, DI
 	SUBQ        $0x00000008, SI
-	JGE         loop259
+	JGE         loop282
 
-rest260:
+rest283:
 	ADDQ        $0x00000008, SI
-	JLE         done261
+	JLE         done284
 	MOVQ        $0x00000008, R8
 	CMPQ        SI, R8
 	CMOVQLT     SI, R8
@@ -6991,20 +7387,398 @@ rest260:
 	VMOVUPD     Z3, K1, (BX)(DI*8)
 	SUBQ        $0x00000008, SI
 
-done261:
+done284:
 	ADDQ $-1, rows+16(FP)
-	JMP  group257
+	JMP  group280
 
-fewer258:
+fewer281:
+	VZEROUPPER
+	RET
+
+// func distancesAVX512(dst *float64, a *float64, aDown int, rows int, cols int, x *float64, weights *float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·distancesAVX512(SB), NOSPLIT, $0-56
+tile285:
+	CMPQ         cols+32(FP), $+47
+	JLE          last286
+	MOVQ         a+8(FP), AX
+	MOVQ         aDown+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         x+40(FP), DX
+	MOVQ         weights+48(FP), BX
+	VBROADCASTSD x0<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z2
+	VMOVAPD      Z0, Z3
+	VMOVAPD      Z0, Z4
+	VMOVAPD      Z0, Z5
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
+	JLE          done289
+
+repeat288:
+	VBROADCASTSD (DX), Z6
+	VBROADCASTSD (BX), Z7
+	VMOVUPD      (AX), Z8
+	VSUBPD       Z6, Z8, Z8
+	VMULPD       Z8, Z7, Z9
+	VFMADD231PD  Z8, Z9, Z0
+	VMOVUPD      64(AX), Z8
+	VSUBPD       Z6, Z8, Z8
+	VMULPD       Z8, Z7, Z9
+	VFMADD231PD  Z8, Z9, Z1
+	VMOVUPD      128(AX), Z8
+	VSUBPD       Z6, Z8, Z8
+	VMULPD       Z8, Z7, Z9
+	VFMADD231PD  Z8, Z9, Z2
+	VMOVUPD      192(AX), Z8
+	VSUBPD       Z6, Z8, Z8
+	VMULPD       Z8, Z7, Z9
+	VFMADD231PD  Z8, Z9, Z3
+	VMOVUPD      256(AX), Z8
+	VSUBPD       Z6, Z8, Z8
+	VMULPD       Z8, Z7, Z9
+	VFMADD231PD  Z8, Z9, Z4
+	VMOVUPD      320(AX), Z8
+	VSUBPD       Z6, Z8, Z6
+	VMULPD       Z6, Z7, Z7
+	VFMADD231PD  Z6, Z7, Z5
+	ADDQ         CX, AX
+	ADDQ         $+8, DX
+	ADDQ         $+8, BX
+	DECQ         SI
+	JNZ          repeat288
+
+done289:
+	MOVQ    dst+0(FP), AX
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, 192(AX)
+	VMOVUPD Z4, 256(AX)
+	VMOVUPD Z5, 320(AX)
+	ADDQ    $+384, a+8(FP)
+	ADDQ    $+384, dst+0(FP)
+	ADDQ    $-48, cols+32(FP)
+	JMP     tile285
+
+last286:
+	CMPQ         cols+32(FP), $+40
+	JLE          narrower290
+	MOVQ         cols+32(FP), AX
+	ADDQ         $-40, AX
+	MOVQ         $-1, CX
+	BZHIQ        AX, CX, CX
+	KMOVW        CX, K1
+	MOVQ         a+8(FP), AX
+	MOVQ         aDown+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         x+40(FP), DX
+	MOVQ         weights+48(FP), BX
+	VBROADCASTSD x0<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z2
+	VMOVAPD      Z0, Z3
+	VMOVAPD      Z0, Z4
+	VMOVAPD      Z0, Z5
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
+	JLE          done292
+
+repeat291:
+	VBROADCASTSD (DX), Z6
+	VBROADCASTSD (BX), Z7
+	VMOVUPD      (AX), Z8
+	VSUBPD       Z6, Z8, Z8
+	VMULPD       Z8, Z7, Z9
+	VFMADD231PD  Z8, Z9, Z0
+	VMOVUPD      64(AX), Z8
+	VSUBPD       Z6, Z8, Z8
+	VMULPD       Z8, Z7, Z9
+	VFMADD231PD  Z8, Z9, Z1
+	VMOVUPD      128(AX), Z8
+	VSUBPD       Z6, Z8, Z8
+	VMULPD       Z8, Z7, Z9
+	VFMADD231PD  Z8, Z9, Z2
+	VMOVUPD      192(AX), Z8
+	VSUBPD       Z6, Z8, Z8
+	VMULPD       Z8, Z7, Z9
+	VFMADD231PD  Z8, Z9, Z3
+	VMOVUPD      256(AX), Z8
+	VSUBPD       Z6, Z8, Z8
+	VMULPD       Z8, Z7, Z9
+	VFMADD231PD  Z8, Z9, Z4
+	VMOVUPD.Z    320(AX), K1, Z8
+	VSUBPD       Z6, Z8, Z6
+	VMULPD       Z6, Z7, Z7
+	VFMADD231PD  Z6, Z7, Z5
+	ADDQ         CX, AX
+	ADDQ         $+8, DX
+	ADDQ         $+8, BX
+	DECQ         SI
+	JNZ          repeat291
+
+done292:
+	MOVQ    dst+0(FP), AX
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, 192(AX)
+	VMOVUPD Z4, 256(AX)
+	VMOVUPD Z5, K1, 320(AX)
+	JMP     done287
+
+narrower290:
+	CMPQ         cols+32(FP), $+32
+	JLE          narrower293
+	MOVQ         cols+32(FP), AX
+	ADDQ         $-32, AX
+	MOVQ         $-1, CX
+	BZHIQ        AX, CX, CX
+	KMOVW        CX, K1
+	MOVQ         a+8(FP), AX
+	MOVQ         aDown+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         x+40(FP), DX
+	MOVQ         weights+48(FP), BX
+	VBROADCASTSD x0<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z2
+	VMOVAPD      Z0, Z3
+	VMOVAPD      Z0, Z4
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
+	JLE          done295
+
+repeat294:
+	VBROADCASTSD (DX), Z5
+	VBROADCASTSD (BX), Z6
+	VMOVUPD      (AX), Z7
+	VSUBPD       Z5, Z7, Z7
+	VMULPD       Z7, Z6, Z8
+	VFMADD231PD  Z7, Z8, Z0
+	VMOVUPD      64(AX), Z7
+	VSUBPD       Z5, Z7, Z7
+	VMULPD       Z7, Z6, Z8
+	VFMADD231PD  Z7, Z8, Z1
+	VMOVUPD      128(AX), Z7
+	VSUBPD       Z5, Z7, Z7
+	VMULPD       Z7, Z6, Z8
+	VFMADD231PD  Z7, Z8, Z2
+	VMOVUPD      192(AX), Z7
+	VSUBPD       Z5, Z7, Z7
+	VMULPD       Z7, Z6, Z8
+	VFMADD231PD  Z7, Z8, Z3
+	VMOVUPD.Z    256(AX), K1, Z7
+	VSUBPD       Z5, Z7, Z5
+	VMULPD       Z5, Z6, Z6
+	VFMADD231PD  Z5, Z6, Z4
+	ADDQ         CX, AX
+	ADDQ         $+8, DX
+	ADDQ         $+8, BX
+	DECQ         SI
+	JNZ          repeat294
+
+done295:
+	MOVQ    dst+0(FP), AX
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, 192(AX)
+	VMOVUPD Z4, K1, 256(AX)
+	JMP     done287
+
+narrower293:
+	CMPQ         cols+32(FP), $+24
+	JLE          narrower296
+	MOVQ         cols+32(FP), AX
+	ADDQ         $-24, AX
+	MOVQ         $-1, CX
+	BZHIQ        AX, CX, CX
+	KMOVW        CX, K1
+	MOVQ         a+8(FP), AX
+	MOVQ         aDown+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         x+40(FP), DX
+	MOVQ         weights+48(FP), BX
+	VBROADCASTSD x0<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z2
+	VMOVAPD      Z0, Z3
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
+	JLE          done298
+
+repeat297:
+	VBROADCASTSD (DX), Z4
+	VBROADCASTSD (BX), Z5
+	VMOVUPD      (AX), Z6
+	VSUBPD       Z4, Z6, Z6
+	VMULPD       Z6, Z5, Z7
+	VFMADD231PD  Z6, Z7, Z0
+	VMOVUPD      64(AX), Z6
+	VSUBPD       Z4, Z6, Z6
+	VMULPD       Z6, Z5, Z7
+	VFMADD231PD  Z6, Z7, Z1
+	VMOVUPD      128(AX), Z6
+	VSUBPD       Z4, Z6, Z6
+	VMULPD       Z6, Z5, Z7
+	VFMADD231PD  Z6, Z7, Z2
+	VMOVUPD.Z    192(AX), K1, Z6
+	VSUBPD       Z4, Z6, Z4
+	VMULPD       Z4, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	ADDQ         CX, AX
+	ADDQ         $+8, DX
+	ADDQ         $+8, BX
+	DECQ         SI
+	JNZ          repeat297
+
+done298:
+	MOVQ    dst+0(FP), AX
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, K1, 192(AX)
+	JMP     done287
+
+narrower296:
+	CMPQ         cols+32(FP), $+16
+	JLE          narrower299
+	MOVQ         cols+32(FP), AX
+	ADDQ         $-16, AX
+	MOVQ         $-1, CX
+	BZHIQ        AX, CX, CX
+	KMOVW        CX, K1
+	MOVQ         a+8(FP), AX
+	MOVQ         aDown+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         x+40(FP), DX
+	MOVQ         weights+48(FP), BX
+	VBROADCASTSD x0<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z2
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
+	JLE          done301
+
+repeat300:
+	VBROADCASTSD (DX), Z3
+	VBROADCASTSD (BX), Z4
+	VMOVUPD      (AX), Z5
+	VSUBPD       Z3, Z5, Z5
+	VMULPD       Z5, Z4, Z6
+	VFMADD231PD  Z5, Z6, Z0
+	VMOVUPD      64(AX), Z5
+	VSUBPD       Z3, Z5, Z5
+	VMULPD       Z5, Z4, Z6
+	VFMADD231PD  Z5, Z6, Z1
+	VMOVUPD.Z    128(AX), K1, Z5
+	VSUBPD       Z3, Z5, Z3
+	VMULPD       Z3, Z4, Z4
+	VFMADD231PD  Z3, Z4, Z2
+	ADDQ         CX, AX
+	ADDQ         $+8, DX
+	ADDQ         $+8, BX
+	DECQ         SI
+	JNZ          repeat300
+
+done301:
+	MOVQ    dst+0(FP), AX
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, K1, 128(AX)
+	JMP     done287
+
+narrower299:
+	CMPQ         cols+32(FP), $+8
+	JLE          narrower302
+	MOVQ         cols+32(FP), AX
+	ADDQ         $-8, AX
+	MOVQ         $-1, CX
+	BZHIQ        AX, CX, CX
+	KMOVW        CX, K1
+	MOVQ         a+8(FP), AX
+	MOVQ         aDown+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         x+40(FP), DX
+	MOVQ         weights+48(FP), BX
+	VBROADCASTSD x0<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
+	JLE          done304
+
+repeat303:
+	VBROADCASTSD (DX), Z2
+	VBROADCASTSD (BX), Z3
+	VMOVUPD      (AX), Z4
+	VSUBPD       Z2, Z4, Z4
+	VMULPD       Z4, Z3, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VMOVUPD.Z    64(AX), K1, Z4
+	VSUBPD       Z2, Z4, Z2
+	VMULPD       Z2, Z3, Z3
+	VFMADD231PD  Z2, Z3, Z1
+	ADDQ         CX, AX
+	ADDQ         $+8, DX
+	ADDQ         $+8, BX
+	DECQ         SI
+	JNZ          repeat303
+
+done304:
+	MOVQ    dst+0(FP), AX
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, K1, 64(AX)
+	JMP     done287
+
+narrower302:
+	CMPQ         cols+32(FP), $+0
+	JLE          narrower305
+	MOVQ         cols+32(FP), AX
+	ADDQ         $+0, AX
+	MOVQ         $-1, CX
+	BZHIQ        AX, CX, CX
+	KMOVW        CX, K1
+	MOVQ         a+8(FP), AX
+	MOVQ         aDown+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         x+40(FP), DX
+	MOVQ         weights+48(FP), BX
+	VBROADCASTSD x0<>+0(SB), Z0
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
+	JLE          done307
+
+repeat306:
+	VBROADCASTSD (DX), Z1
+	VBROADCASTSD (BX), Z2
+	VMOVUPD.Z    (AX), K1, Z3
+	VSUBPD       Z1, Z3, Z1
+	VMULPD       Z1, Z2, Z2
+	VFMADD231PD  Z1, Z2, Z0
+	ADDQ         CX, AX
+	ADDQ         $+8, DX
+	ADDQ         $+8, BX
+	DECQ         SI
+	JNZ          repeat306
+
+done307:
+	MOVQ    dst+0(FP), AX
+	VMOVUPD Z0, K1, (AX)
+	JMP     done287
+
+narrower305:
+done287:
 	VZEROUPPER
 	RET
 
 // func rotateAVX512(a *float64, aDown int, cols int, cos *float64, sin *float64, count int)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·rotateAVX512(SB), NOSPLIT, $0-48
-tile262:
+tile308:
 	CMPQ    cols+16(FP), $+31
-	JLE     last263
+	JLE     last309
 	MOVQ    a+0(FP), AX
 	MOVQ    aDown+8(FP), CX
 	SHLQ    $0x03, CX
@@ -7016,9 +7790,9 @@ tile262:
 	VMOVUPD 192(AX), Z3
 	MOVQ    count+40(FP), SI
 	TESTQ   SI, SI
-	JLE     done266
+	JLE     done312
 
-repeat265:
+repeat311:
 	VBROADCASTSD (DX), Z4
 	VBROADCASTSD (BX), Z5
 	VMOVUPD      (AX)(CX*1), Z6
@@ -7053,20 +7827,20 @@ repeat265:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat265
+	JNZ          repeat311
 
-done266:
+done312:
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, 128(AX)
 	VMOVUPD Z3, 192(AX)
 	ADDQ    $+256, a+0(FP)
 	ADDQ    $-32, cols+16(FP)
-	JMP     tile262
+	JMP     tile308
 
-last263:
+last309:
 	CMPQ      cols+16(FP), $+24
-	JLE       narrower267
+	JLE       narrower313
 	MOVQ      cols+16(FP), AX
 	ADDQ      $-24, AX
 	MOVQ      $-1, CX
@@ -7083,9 +7857,9 @@ last263:
 	VMOVUPD.Z 192(AX), K1, Z3
 	MOVQ      count+40(FP), SI
 	TESTQ     SI, SI
-	JLE       done269
+	JLE       done315
 
-repeat268:
+repeat314:
 	VBROADCASTSD (DX), Z4
 	VBROADCASTSD (BX), Z5
 	VMOVUPD      (AX)(CX*1), Z6
@@ -7120,18 +7894,18 @@ repeat268:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat268
+	JNZ          repeat314
 
-done269:
+done315:
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, 128(AX)
 	VMOVUPD Z3, K1, 192(AX)
-	JMP     done264
+	JMP     done310
 
-narrower267:
+narrower313:
 	CMPQ      cols+16(FP), $+16
-	JLE       narrower270
+	JLE       narrower316
 	MOVQ      cols+16(FP), AX
 	ADDQ      $-16, AX
 	MOVQ      $-1, CX
@@ -7147,9 +7921,9 @@ narrower267:
 	VMOVUPD.Z 128(AX), K1, Z2
 	MOVQ      count+40(FP), SI
 	TESTQ     SI, SI
-	JLE       done272
+	JLE       done318
 
-repeat271:
+repeat317:
 	VBROADCASTSD (DX), Z3
 	VBROADCASTSD (BX), Z4
 	VMOVUPD      (AX)(CX*1), Z5
@@ -7177,17 +7951,17 @@ repeat271:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat271
+	JNZ          repeat317
 
-done272:
+done318:
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, K1, 128(AX)
-	JMP     done264
+	JMP     done310
 
-narrower270:
+narrower316:
 	CMPQ      cols+16(FP), $+8
-	JLE       narrower273
+	JLE       narrower319
 	MOVQ      cols+16(FP), AX
 	ADDQ      $-8, AX
 	MOVQ      $-1, CX
@@ -7202,9 +7976,9 @@ narrower270:
 	VMOVUPD.Z 64(AX), K1, Z1
 	MOVQ      count+40(FP), SI
 	TESTQ     SI, SI
-	JLE       done275
+	JLE       done321
 
-repeat274:
+repeat320:
 	VBROADCASTSD (DX), Z2
 	VBROADCASTSD (BX), Z3
 	VMOVUPD      (AX)(CX*1), Z4
@@ -7225,16 +7999,16 @@ repeat274:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat274
+	JNZ          repeat320
 
-done275:
+done321:
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
-	JMP     done264
+	JMP     done310
 
-narrower273:
+narrower319:
 	CMPQ      cols+16(FP), $+0
-	JLE       narrower276
+	JLE       narrower322
 	MOVQ      cols+16(FP), AX
 	ADDQ      $+0, AX
 	MOVQ      $-1, CX
@@ -7248,9 +8022,9 @@ narrower273:
 	VMOVUPD.Z (AX), K1, Z0
 	MOVQ      count+40(FP), SI
 	TESTQ     SI, SI
-	JLE       done278
+	JLE       done324
 
-repeat277:
+repeat323:
 	VBROADCASTSD (DX), Z1
 	VBROADCASTSD (BX), Z2
 	VMOVUPD.Z    (AX)(CX*1), K1, Z3
@@ -7264,14 +8038,14 @@ repeat277:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat277
+	JNZ          repeat323
 
-done278:
+done324:
 	VMOVUPD Z0, K1, (AX)
-	JMP     done264
+	JMP     done310
 
-narrower276:
-done264:
+narrower322:
+done310:
 	VZEROUPPER
 	RET
 
@@ -7287,24 +8061,24 @@ TEXT ·moveAVX512(SB), NOSPLIT, $0-48
 	SHLQ  $0x03, SI
 	MOVQ  rows+32(FP), DI
 	TESTQ DI, DI
-	JLE   done280
+	JLE   done326
 
-repeat279:
+repeat325:
 	XORL R8, R8
 	MOVQ DX, R9
 	SUBQ $0x00000008, R9
-	JL   rest282
+	JL   rest328
 
-loop281:
+loop327:
 	VMOVUPD (CX)(R8*8), Z0
 	VMOVUPD Z0, (AX)(R8*8)
 	ADDQ    $0x00000008, R8
 	SUBQ    $0x00000008, R9
-	JGE     loop281
+	JGE     loop327
 
-rest282:
+rest328:
 	ADDQ      $0x00000008, R9
-	JLE       done283
+	JLE       done329
 	MOVQ      $0x00000008, R10
 	CMPQ      R9, R10
 	CMOVQLT   R9, R10
@@ -7315,13 +8089,13 @@ rest282:
 	VMOVUPD   Z0, K1, (AX)(R8*8)
 	SUBQ      $0x00000008, R9
 
-done283:
+done329:
 	ADDQ BX, AX
 	ADDQ SI, CX
 	DECQ DI
-	JNZ  repeat279
+	JNZ  repeat325
 
-done280:
+done326:
 	VZEROUPPER
 	RET
 
@@ -7334,9 +8108,9 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x03, CX
 	MOVQ $+0, DX
 	CMPQ DX, rows+32(FP)
-	JGE  done285
+	JGE  done331
 
-while284:
+while330:
 	MOVQ    rows+32(FP), BX
 	ADDQ    $-4, BX
 	CMPQ    DX, BX
@@ -7351,9 +8125,9 @@ while284:
 	LEAQ    (R9)(DX*8), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, cols+40(FP)
-	JGE     done287
+	JGE     done333
 
-while286:
+while332:
 	MOVQ           cols+40(FP), R11
 	ADDQ           $-4, R11
 	CMPQ           R10, R11
@@ -7383,13 +8157,13 @@ while286:
 	ADDQ           AX, R11
 	ADDQ           $+4, R10
 	CMPQ           R10, cols+40(FP)
-	JL             while286
+	JL             while332
 
-done287:
+done333:
 	ADDQ $+4, DX
 	CMPQ DX, rows+32(FP)
-	JL   while284
+	JL   while330
 
-done285:
+done331:
 	VZEROUPPER
 	RET

@@ -44,6 +44,16 @@ func Ger(alpha float64, x, y []float64, a Matrix) {
 	s.over(a)
 }
 
+// SquaredDistances sets dst[j] = Σᵢ weights[i]·(Aᵢⱼ − x[i])².
+func SquaredDistances(dst []float64, a Matrix, x, weights []float64) {
+	a.mustBe(NoTrans, len(weights), len(dst))
+	if a.Rows*a.Cols == 0 {
+		clear(dst)
+		return
+	}
+	distances(dst, a, x[:a.Rows], weights)
+}
+
 // over makes the pass over a.
 func (s *sweep) over(a Matrix) {
 	if size := a.Rows * a.Cols; size >= parallelElements {

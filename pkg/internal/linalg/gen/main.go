@@ -21,6 +21,7 @@ func main() {
 		substitute(t)
 		factor(t)
 		sweep(t)
+		distances(t)
 		rotate(t)
 		move(t)
 	}

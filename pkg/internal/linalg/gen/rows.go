@@ -98,6 +98,34 @@ func sweepRows(t asmgen.Target, height, rank int, project bool) {
 	})
 }
 
+// distances keeps a tile of sums in registers while it goes down the rows.
+func distances(t asmgen.Target) {
+	const widest = 6
+	t.Function("distances", "func(dst, a *float64, aDown, rows, cols int, x, weights *float64)")
+	eachTile(t, widest, func(vectors int, mask func(int) value) {
+		row, down := asmgen.Integer("a"), stride("aDown")
+		x, weights, sums := asmgen.Integer("x"), asmgen.Integer("weights"), t.Fill(vectors, 0)
+		asmgen.Repeat(asmgen.Integer("rows"), func() {
+			from, weight := t.Broadcast(mem{Base: x}), t.Broadcast(mem{Base: weights})
+			for v, sum := range sums {
+				gap := t.Sub(t.Load(mem{Base: row, Disp: v * t.Bytes()}, mask(v)), from)
+				t.AddProduct(sum, t.Mul(weight, gap), gap)
+			}
+			build.ADDQ(down, row)
+			asmgen.Advance(x, 8)
+			asmgen.Advance(weights, 8)
+		})
+		dst := asmgen.Integer("dst")
+		for v, sum := range sums {
+			t.Store(mem{Base: dst, Disp: v * t.Bytes()}, sum, mask(v))
+		}
+	}, func() {
+		bump("a", operand.I32(widest*t.Bytes()))
+		bump("dst", operand.I32(widest*t.Bytes()))
+	})
+	asmgen.Return()
+}
+
 // rotate carries the second row of each rotation to the next in registers.
 func rotate(t asmgen.Target) {
 	const widest = 4
