@@ -2,6 +2,7 @@ package design
 
 import (
 	"fmt"
+	"math"
 	"testing"
 
 	"github.com/gamut-sim/gamut/pkg/gp"
@@ -27,6 +28,36 @@ func BenchmarkGreedy(b *testing.B) {
 func BenchmarkLocalOptimum(b *testing.B) {
 	p := among(space.Sobol(10_000, 5), kernel(gp.Gaussian, 2), Exchange, 100)
 	benchmark(b, p, func(s *stage) bool { return s.Exchange.Settled })
+}
+
+// BenchmarkRestarts runs until the design is as good as the baseline's after ten seconds.
+func BenchmarkRestarts(b *testing.B) {
+	const baseline = -84.48
+	for seed := range int64(5) {
+		b.Run(fmt.Sprint("seed", 1+seed), func(b *testing.B) {
+			p := among(space.Sobol(10_000, 5), kernel(gp.Gaussian, 2), Exchange, 100)
+			p.Seed, p.Seconds = 1+seed, math.Inf(1)
+			benchmark(b, p, func(s *stage) bool { return s.Best.Sites != nil && s.Best.LogDet >= baseline })
+		})
+	}
+}
+
+// BenchmarkUnlistedSizes reports how far the default exchange is below a proved optimum.
+func BenchmarkUnlistedSizes(b *testing.B) {
+	for _, c := range []struct {
+		matrix string
+		size   int
+	}{{"cov63", 15}, {"cov63", 35}, {"cov90", 10}, {"cov90", 30}, {"cov90", 60}, {"cov124", 30}, {"cov124", 50}, {"cov124", 110}} {
+		b.Run(fmt.Sprint(c.matrix, "/", c.size), func(b *testing.B) {
+			m := testMatrix(b, c.matrix)
+			optimum := must(Choose(b.Context(), fromMatrix(m, Exact, c.size)))
+			var found *Design
+			for b.Loop() {
+				found = must(Choose(b.Context(), fromMatrix(m, Exchange, c.size)))
+			}
+			b.ReportMetric(optimum.UpperBound-found.Value, "shortfall")
+		})
+	}
 }
 
 func BenchmarkSmallGrid(b *testing.B) {

@@ -2,10 +2,7 @@ package engine
 
 import (
 	"context"
-	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/fault"
@@ -126,137 +123,6 @@ func (s *candidateSet) sample(ctx context.Context) (rows.Matrix, error) {
 	return points.Pick(design.Sample(points.Rows, sampled)), err
 }
 
-func (p *planner) readCandidateTable(ctx context.Context, set *candidateSet) *candidateSet {
-	from := p.Spec.Candidates
-	want := slices.Concat(set.names, from.Columns)
-	// The columns of a table with no header are numbered, and the stored spec lists them.
-	headerless := len(want) == 0 || set.space == nil && strings.Trim(strings.Join(want, ""), "0123456789") == ""
-	if set.table = p.table(ctx, "candidates.table", *from.Table, table.Options{Want: want, Headerless: headerless}); set.table == nil {
-		return nil
-	}
-	if set.table.Len() == 0 {
-		p.faults.Add("candidates.table", "has no rows")
-		return nil
-	}
-	if len(want) == 0 {
-		var err error
-		if from.Columns, err = plainInputs(set.table); !p.ok("candidates.columns", err) {
-			return nil
-		}
-	}
-	if len(from.Columns) > 0 && !p.ok("candidates.columns", set.useColumns(from.Columns)) {
-		return nil
-	}
-	points, err := set.read(set.table)
-	if !p.ok("candidates.table", err) {
-		return nil
-	}
-	for i, a := range set.axes {
-		if a.Column >= set.parameters() {
-			set.axes[i] = gp.RangeAxis(a.Name, a.Column, points.Column(a.Column))
-		}
-	}
-	if set.rows = set.allowed(points); len(set.rows) == 0 {
-		p.faults.Add("candidates.table", "no row is within the parameters' ranges and constraints")
-		return nil
-	}
-	if len(set.axes) == 0 {
-		p.faults.Add("parameters", "are all fixed, so there is nothing to choose")
-		return nil
-	}
-	points = points.Pick(set.rows)
-	set.count, set.points = points.Rows, func(context.Context) (rows.Matrix, error) { return points, nil }
-	return set
-}
-
-// plainInputs returns the columns of a table that holds nothing but inputs. Any
-// text, or a column that counts the rows, leaves it unclear which are meant.
-func plainInputs(t *table.Table) ([]string, error) {
-	var numeric []string
-	for column, name := range t.Names() {
-		values, err := t.Numbers(column)
-		counts := len(t.Names()) > 1 && len(values) > 2
-		for i, x := range values {
-			counts = counts && x == values[0]+float64(i)
-		}
-		if err == nil && !counts && !strings.EqualFold(name, "id") {
-			numeric = append(numeric, name)
-		}
-	}
-	if len(numeric) < len(t.Names()) {
-		return nil, fmt.Errorf("is required, to say which columns are inputs, such as [%s]", strings.Join(numeric, ", "))
-	}
-	return numeric, nil
-}
-
-func (s *candidateSet) parameters() int {
-	if s.space == nil {
-		return 0
-	}
-	return s.space.Len()
-}
-
-// useColumns makes the listed columns the kernel's inputs. One that is no
-// parameter gets its range once the table is read.
-func (s *candidateSet) useColumns(columns []string) error {
-	var (
-		faults fault.List
-		axes   []gp.Axis
-		found  []int
-	)
-	for i, name := range columns {
-		column, err := s.table.Find(name)
-		if err == nil && slices.Contains(found, column) {
-			err = fmt.Errorf("%q is listed twice", name)
-		}
-		if faults.Nest(fault.Index("", i), err); err != nil {
-			continue
-		}
-		found = append(found, column)
-		if at := slices.IndexFunc(s.axes, func(a gp.Axis) bool { return a.Name == name }); at >= 0 {
-			axes = append(axes, s.axes[at])
-		} else if !slices.Contains(s.names, name) {
-			axes = append(axes, gp.Axis{Name: name, Column: len(s.names)})
-			s.names = append(s.names, name)
-		}
-	}
-	s.axes = axes
-	return faults.Err()
-}
-
-// read returns the points in a table.
-func (s *candidateSet) read(t *table.Table) (rows.Matrix, error) {
-	var faults fault.List
-	points := rows.New(t.Len(), len(s.names))
-	if s.space != nil {
-		known, err := s.space.Read(t)
-		faults.Nest("", err)
-		for i := range known.Rows {
-			copy(points.Row(i), known.Row(i))
-		}
-	}
-	for j := s.parameters(); j < len(s.names); j++ {
-		column, err := t.Find(s.names[j])
-		var values []float64
-		if err == nil {
-			values, err = finiteNumbers(t, column)
-		}
-		faults.Nest("", err)
-		for i, x := range values {
-			points.Row(i)[j] = x
-		}
-	}
-	return points, faults.Err()
-}
-
-func finiteNumbers(t *table.Table, column int) ([]float64, error) {
-	values, err := t.Numbers(column)
-	if row := slices.IndexFunc(values, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }); row >= 0 && err == nil {
-		err = fmt.Errorf("row %d, column %q: a finite number is needed", t.Line(row), t.Names()[column])
-	}
-	return values, err
-}
-
 // allowed returns the points that are within the parameters' ranges and constraints.
 func (s *candidateSet) allowed(points rows.Matrix) []int {
 	all := design.Range(points.Rows)
@@ -281,34 +147,4 @@ func (s *candidateSet) sheet(points rows.Matrix) table.Sheet {
 		sheet = append(sheet, table.Column{Name: s.names[j], Numbers: points.Column(j)})
 	}
 	return sheet
-}
-
-// withOtherColumns adds to a sheet of some candidates the rest of their rows in
-// the user's table, if they came from one.
-func (s *candidateSet) withOtherColumns(sheet table.Sheet, candidates []int) table.Sheet {
-	if s.table == nil {
-		return sheet
-	}
-	var inputs []int
-	for _, name := range s.names {
-		if column, err := s.table.Find(name); err == nil {
-			inputs = append(inputs, column)
-		}
-	}
-	var others table.Sheet
-	for column := range s.table.Names() {
-		if !slices.Contains(inputs, column) {
-			others = append(others, s.table.Column(column))
-		}
-	}
-	return append(sheet, others.Pick(s.indices(candidates))...)
-}
-
-// indices returns the user's numbering of some candidates.
-func (s *candidateSet) indices(candidates []int) []int {
-	indices := slices.Clone(candidates)
-	for i := 0; s.table != nil && i < len(indices); i++ {
-		indices[i] = s.rows[indices[i]]
-	}
-	return indices
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -147,53 +146,4 @@ func withColumn(sheet table.Sheet, name string, values []float64) table.Sheet {
 		name = "design_" + name
 	}
 	return append(sheet, table.Column{Name: name, Numbers: values})
-}
-
-func (s *placement) describe(ctx context.Context, r *designReport) error {
-	sites, added := r.problem.Covariance.(*design.Sites), r.chosen.Sites
-	r.Kernel, r.Scaling, r.Derivatives = new(s.process.Kernel.Spec()), s.process.Scaling, s.derivatives
-	for _, a := range s.axes {
-		r.Inputs = append(r.Inputs, a.Name)
-	}
-	r.added, r.kept = s.withOtherColumns(s.sheet(sites.Points.Pick(added)), added), s.sheet(s.kept)
-	r.LeastDistance = ifFinite(sites.LeastDistance(r.observed))
-	if s.free {
-		r.Candidates = 0
-	} else {
-		r.Indices = s.indices(added)
-	}
-	if s.table != nil && len(s.rows) < s.table.Len() {
-		r.note("%d rows of the candidate table are outside the parameters' ranges or constraints, and were left out.", s.table.Len()-len(s.rows))
-	}
-	if len(s.derivatives) > 0 {
-		values, err := design.Observe(ctx, sites.Values(), r.observed)
-		if err != nil {
-			return err
-		}
-		entropy := design.GaussianEntropy(len(r.observed), values.LogDet(len(r.observed)))
-		r.ValuesEntropy, r.DerivativesEntropy = &entropy, new(r.Entropy-entropy)
-	}
-	probes, err := s.probes(ctx, sites, r.probes())
-	if err != nil {
-		return err
-	}
-	before, after, err := r.posterior.VariancesAt(ctx, probes)
-	r.setVariance(s.sheet(probes), before, after)
-	return err
-}
-
-// probes returns up to n points that stand for all those that could be chosen.
-// In one or two free dimensions they are a grid, which is easiest to draw.
-func (s *placement) probes(ctx context.Context, sites *design.Sites, n int) (rows.Matrix, error) {
-	const finestGrid = 200
-	if !s.free {
-		return sites.Points.Pick(design.Sample(sites.Len()-s.kept.Rows, n)), nil
-	}
-	levels := min(int(math.Pow(float64(n), 1/float64(s.space.Dim()))), finestGrid)
-	if s.space.Dim() <= 2 && design.GridSize(s.space, levels) <= float64(n) {
-		if grid := design.Grid(s.space, levels); grid.Rows >= levels {
-			return grid, nil
-		}
-	}
-	return s.sobol(ctx, n)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,12 @@ type runTable struct {
 }
 
 const errorSuffix = "_se"
+
+// These ignore case, as finding a column does.
+var (
+	derivativePattern = regexp.MustCompile(`(?i)^d(.+?)/d(.+)$`)
+	errorPattern      = regexp.MustCompile(`(?i)^(.+)` + errorSuffix + `$`)
+)
 
 func derivativeName(output, input string) string { return "d" + output + "/d" + input }
 
@@ -92,6 +99,7 @@ func (p *planner) readRuns(r *runTable, s *space.Space) bool {
 	for i, name := range names {
 		r.caseMatters = r.caseMatters || slices.ContainsFunc(names[:i], func(other string) bool { return strings.EqualFold(name, other) })
 	}
+	r.noteStrayDerivatives()
 	wanted := spec.Derivatives
 	wanted.All = wanted.All || !wanted.Given
 	by, err := wanted.Of(s)
@@ -155,14 +163,37 @@ func (r *runTable) otherColumns(inputs []string, parameters []space.Parameter) (
 		}
 	}
 	for column, name := range r.table.Names() {
-		of, isError := strings.CutSuffix(name, errorSuffix)
-		numerator, _, isQuotient := strings.Cut(name, "/d")
-		isDerivative := isQuotient && strings.HasPrefix(numerator, "d") && r.table.Has(numerator[1:])
-		if !slices.Contains(skipped, column) && !isDerivative && (!isError || !r.table.Has(of)) && !isText(r.table, column) {
+		_, isDerivative := r.derivativeBy(name)
+		if !slices.Contains(skipped, column) && !isDerivative && !r.isError(name) && !isText(r.table, column) {
 			outputs = append(outputs, name)
 		}
 	}
 	return outputs
+}
+
+// derivativeBy returns x, if name is dy/dx for some column y.
+func (r *runTable) derivativeBy(name string) (input string, ok bool) {
+	parts := derivativePattern.FindStringSubmatch(name)
+	if parts == nil || !r.table.Has(parts[1]) {
+		return "", false
+	}
+	return parts[2], true
+}
+
+// isError reports whether name is the standard error of some column.
+func (r *runTable) isError(name string) bool {
+	parts := errorPattern.FindStringSubmatch(name)
+	return parts != nil && r.table.Has(parts[1])
+}
+
+// noteStrayDerivatives names the derivatives by what is no column, which are
+// probably misspelt.
+func (r *runTable) noteStrayDerivatives() {
+	for _, name := range r.table.Names() {
+		if by, ok := r.derivativeBy(name); ok && !r.isError(name) && !r.table.Has(by) {
+			r.note("%s was not used, as the data has no column %s.", name, by)
+		}
+	}
 }
 
 // readOutput reads an output's values, and its derivatives by some of the inputs.

@@ -99,6 +99,17 @@ func TestEmulateTellsNamesApartByCase(t *testing.T) {
 	}
 }
 
+func TestEmulateKnowsDerivativesInCapitalsAndNamesStrayOnes(t *testing.T) {
+	data := inline("X,Y,Y_SE,DY/DX,DY/DQ;0,0,0.1,2,5;1,2,0.1,2,5;2,4,0.1,2,5")
+	result := newBench(t).run("emulator", "{kind: emulate, inputs: [x], data: %s}", data).Result.(*job.EmulateResult)
+	if len(result.Outputs) != 1 || result.Outputs[0].Derivatives != 3 {
+		t.Errorf("the outputs are %+v, want Y with 3 derivatives", result.Outputs)
+	}
+	if notes := strings.Join(result.Notes, "\n"); !strings.Contains(notes, "DY/DQ was not used") {
+		t.Errorf("the notes are %q", notes)
+	}
+}
+
 func TestEmulateRefusesWhatItCannotFit(t *testing.T) {
 	b, good := newBench(t), "data: "+inline("x,y;0,1;1,3;2,2")
 	large := "x,y,dy/dx" + strings.Repeat(";1,2,3", 5001)
