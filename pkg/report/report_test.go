@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
 	"encoding/xml"
 	"errors"
@@ -15,10 +16,12 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"golang.org/x/net/html"
 
+	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/report"
@@ -228,6 +231,47 @@ func TestTheCatalogueReplaysItsTypicalRuns(t *testing.T) {
 			t.Errorf("%s gave %s, not %s", points, replayed.Files[job.RunsFile], want)
 		}
 	}
+}
+
+func TestACancelledJobHasAReportThatSaysSo(t *testing.T) {
+	for _, name := range []string{"explore-one", "design-sequential", "design-grid", "emulate"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			reports := 0
+			for patience := 2; reports < 2; patience += 1 + patience/2 {
+				ctx, cancel := context.WithCancelCause(t.Context())
+				fuse := &fuse{Context: ctx, blow: func() { cancel(driver.ErrCancelled) }}
+				fuse.left.Store(int64(patience))
+				out, err := engine.Run(fuse, []byte(specOf(t, name)), engine.Inputs{}, engine.Env{})
+				if cancel(nil); fuse.left.Load() > 0 {
+					break
+				} else if err != nil || out.Result.Head().Stopped != driver.Cancelled {
+					continue // it had no result yet, or had all of it
+				}
+				reports++
+				if text, _ := readPage(t, must(report.Draw(report.PageFile, out.File))(t)); !strings.Contains(text, "was cancelled") {
+					t.Errorf("after %d steps the page says %s", patience, text)
+				}
+			}
+			if reports == 0 {
+				t.Error("no job was cancelled midway")
+			}
+		})
+	}
+}
+
+// A fuse cancels a job once it has looked at its context so many times.
+type fuse struct {
+	context.Context
+	left atomic.Int64
+	blow func()
+}
+
+func (f *fuse) Err() error {
+	if f.left.Add(-1) == 0 {
+		f.blow()
+	}
+	return f.Context.Err()
 }
 
 func BenchmarkDrawAll(b *testing.B) {

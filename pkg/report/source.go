@@ -61,13 +61,15 @@ type sheet struct {
 	source     *source
 	file       string
 	all, shown *table.Table // nil if the file could not be read
+	// series keeps the curves that were read, by their first column.
+	series map[string][][]float64
 }
 
 func (s *source) sheet(file string) *sheet {
 	if known := s.sheets[file]; known != nil {
 		return known
 	}
-	opened := &sheet{source: s, file: file}
+	opened := &sheet{source: s, file: file, series: map[string][][]float64{}}
 	data, err := s.files(file)
 	if err == nil {
 		opened.all, err = table.Read(data, table.Options{})
@@ -99,7 +101,7 @@ func steadyRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) }
 
 // where returns every row that has the given text in a column.
 func (s *sheet) where(column, text string) *sheet {
-	part := *s
+	part := sheet{source: s.source, file: s.file}
 	if at, ok := s.find(column); ok {
 		cells := s.all.Text(at)
 		part.all = s.all.Keep(func(row int) bool { return cells[row] == text })
@@ -160,11 +162,17 @@ func (s *sheet) numbers(column string) []float64 {
 
 // curves returns each row's values in the given columns.
 func (s *sheet) curves(columns []string) [][]float64 {
+	if known, ok := s.series[columns[0]]; ok {
+		return known
+	}
 	curves := slices.Collect(slices.Chunk(make([]float64, s.len()*len(columns)), len(columns)))
 	for j, column := range columns {
 		for i, value := range s.numbers(column) {
 			curves[i][j] = value
 		}
+	}
+	if s.source.err == nil {
+		s.series[columns[0]] = curves
 	}
 	return curves
 }

@@ -73,11 +73,11 @@ func (a Axis) opened() Axis {
 		a.Min, a.Max, a.Scale = 0, 1, nil
 	case a.Max-a.Min > 1e-12*size+1e-300:
 	case a.Scale == Log{}:
-		a.Min, a.Max = a.Min/2, a.Max*2
+		a.Min, a.Max = max(a.Min/2, math.SmallestNonzeroFloat64), min(a.Max*2, math.MaxFloat64)
 	case size < 1e-300 || a.Whole && size < 1e9:
 		a.Min, a.Max = a.Min-1, a.Max+1
 	default:
-		a.Min, a.Max = a.Min-size/10, a.Max+size/10
+		a.Min, a.Max = max(a.Min-size/10, -math.MaxFloat64), min(a.Max+size/10, math.MaxFloat64)
 	}
 	return a
 }

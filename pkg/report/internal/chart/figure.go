@@ -64,6 +64,7 @@ type layout struct {
 	panel         vg.Point    // the size of each
 	lefts, tops   []vg.Length // of each column and row
 	gutters       []vg.Length // each column's room for its upright axes
+	shared        bool        // whether each row has one upright axis
 	yTicks        [][]tick    // by panel; nil if it shares its neighbour's axis
 	footer        vg.Length   // where the ramp and the legend start
 }
@@ -87,13 +88,13 @@ func (l *layout) placeColumns() {
 	columns := vg.Length(l.columns)
 	guess := min((widest/columns-usualGutter)*vg.Length(l.Aspect), tallestPanel)
 	l.gutters, l.yTicks = make([]vg.Length, l.columns), make([][]tick, len(l.Panels))
-	shared := true // whether each row has one upright axis
+	l.shared = true
 	for i, p := range l.Panels {
-		shared = shared && p.Y.equal(l.Panels[i-i%l.columns].Y)
+		l.shared = l.shared && p.Y.equal(l.Panels[i-i%l.columns].Y)
 	}
 	for i, p := range l.Panels {
 		gutter := vg.Length(standOff + tickLength)
-		if i%l.columns == 0 || !shared {
+		if i%l.columns == 0 || !l.shared {
 			l.yTicks[i] = p.Y.ticks(guess, true)
 			gutter = yTickRoom(l.yTicks[i]) + yLabelRoom
 		}
@@ -145,8 +146,8 @@ func (l *layout) draw(c surface) {
 		corner := vg.Point{X: l.lefts[i%l.columns], Y: l.height - l.tops[i/l.columns] - l.panel.Y}
 		f := newFrame(c, vg.Rectangle{Min: corner, Max: corner.Add(l.panel)}, p.X, p.Y)
 		xTicks, owner := p.X.ticks(l.panel.X, false), i
-		for l.yTicks[owner] == nil {
-			owner--
+		if l.shared {
+			owner -= i % l.columns
 		}
 		f.drawGrid(xTicks, l.yTicks[owner])
 		for _, layer := range p.Layers {

@@ -80,7 +80,7 @@ func (f *Figure) PNG() ([]byte, error) {
 	c := newRaster(l.width, l.height)
 	l.draw(c)
 	var out bytes.Buffer
-	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&out, c.pixels); err != nil {
+	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&out, paletted(c.pixels)); err != nil {
 		return nil, err
 	}
 	return withResolution(out.Bytes()), nil
