@@ -139,6 +139,12 @@ func (o *Output) addEmulator(ctx context.Context, e *emulator.Emulator, summarie
 		o.Files[job.EffectsFile] = effectsSheet(e, effects).CSV()
 	} else if !errors.Is(context.Cause(ctx), driver.ErrCancelled) {
 		return err
+	} else {
+		for _, s := range summaries { // a result has importances only with its effects
+			for i := range s.Inputs {
+				s.Inputs[i].Importance, s.Inputs[i].MainEffect = nil, nil
+			}
+		}
 	}
 	if o.Files[job.EmulatorFile], err = json.Marshal(e); err != nil {
 		return fmt.Errorf("writing %s: %w", job.EmulatorFile, err)
