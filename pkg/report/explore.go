@@ -19,6 +19,8 @@ func (e exploration) outline() outline {
 			o.sections = append(o.sections, e.curvesSection())
 		}
 		o.sections = append(o.sections, e.catalogueSection(), e.parametersSection())
+	} else {
+		o.sections = append(o.sections, runsSection())
 	}
 	if e.Failures != nil {
 		o.sections = append(o.sections, e.failuresSection())
@@ -54,15 +56,15 @@ func (e exploration) series() []job.ExploredOutput {
 	})
 }
 
-// behaviourKeys is the legend of a figure that is coloured by behaviour.
+// behaviourKeys is the legend of a figure that is coloured by behaviour. Very
+// many are left to the catalogue.
 func (e exploration) behaviourKeys() (keys []chart.Key) {
 	const mostNamed = 16
+	if len(e.Behaviours) > mostNamed {
+		return nil
+	}
 	for _, b := range e.Behaviours {
-		key := chart.Key{Colour: chart.GroupColour(b.ID), Number: b.ID}
-		if len(e.Behaviours) <= mostNamed {
-			key.Label = b.Name
-		}
-		keys = append(keys, key)
+		keys = append(keys, chart.Key{Label: b.Name, Colour: chart.GroupColour(b.ID), Number: b.ID})
 	}
 	return keys
 }

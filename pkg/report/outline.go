@@ -40,7 +40,7 @@ type figure struct {
 	caption prose
 }
 
-// A listing is a table on the page. Its first row names the columns.
+// A listing is a table on the page.
 type listing struct {
 	Head []string
 	Rows [][]string
@@ -88,6 +88,13 @@ func nth(name string, i int) string {
 
 // first returns up to n items.
 func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }
+
+func runsSection() section {
+	const listed = 10
+	return section{title: "The runs", tables: []func(*source) listing{
+		func(data *source) listing { return data.sheet(job.RunsFile).opening(listed) },
+	}}
+}
 
 func failuresSection(reasons []sim.Failure) section {
 	s, l := section{title: "Runs that failed"}, listing{Head: []string{"Reason", "Runs"}}

@@ -238,11 +238,12 @@ func TestACancelledJobHasAReportThatSaysSo(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			reports := 0
-			for patience := 2; reports < 2; patience += 1 + patience/2 {
+			for patience := 1; reports < 2; patience += 1 + patience/8 {
 				ctx, cancel := context.WithCancelCause(t.Context())
 				fuse := &fuse{Context: ctx, blow: func() { cancel(driver.ErrCancelled) }}
 				fuse.left.Store(int64(patience))
-				out, err := engine.Run(fuse, []byte(specOf(t, name)), engine.Inputs{}, engine.Env{})
+				env := engine.Env{Report: func(driver.Progress) { fuse.burn() }}
+				out, err := engine.Run(fuse, []byte(specOf(t, name)), engine.Inputs{}, env)
 				if cancel(nil); fuse.left.Load() > 0 {
 					break
 				} else if err != nil || out.Result.Head().Stopped != driver.Cancelled {
@@ -260,18 +261,31 @@ func TestACancelledJobHasAReportThatSaysSo(t *testing.T) {
 	}
 }
 
-// A fuse cancels a job once it has looked at its context so many times.
+// A fuse cancels a job once it has reported, or looked at its context, so
+// many times.
 type fuse struct {
 	context.Context
 	left atomic.Int64
 	blow func()
 }
 
-func (f *fuse) Err() error {
+func (f *fuse) burn() {
 	if f.left.Add(-1) == 0 {
 		f.blow()
 	}
+}
+
+func (f *fuse) Err() error {
+	f.burn()
 	return f.Context.Err()
+}
+
+func TestASimulationStatesItsRangeOverEveryPoint(t *testing.T) {
+	// Pictures show 10,000 of these points, and the first is the only one at 0.
+	out := run(t, `{kind: simulate, points: {sobol: 65536}, parameters: [{name: a, min: 0, max: 1}], model: {outputs: [{name: y, value: "1/(a + 1e-9)"}]}}`)
+	if text, _ := readPage(t, must(report.Draw(report.PageFile, out.File))(t)); !strings.Contains(text, "y 1 2 "+table.FormatNumber(1e9)) {
+		t.Error(text)
+	}
 }
 
 func BenchmarkDrawAll(b *testing.B) {
@@ -279,7 +293,7 @@ func BenchmarkDrawAll(b *testing.B) {
 		{"sir", "{kind: explore, model: {builtin: sir}}"},
 		{"design", specOf(b, "design-grid")},
 		{"series", `{kind: explore, model: {builtin: brock-hommes, outputs: [{name: price, value: "series(x, 100)"}]}}`},
-		{"million", "{kind: explore, model: {builtin: sir}, samples: 500000}"},
+		{"million", "{kind: explore, model: {builtin: sir}, budget: {runs: 20000}, samples: 490000}"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			out := run(b, c.spec)

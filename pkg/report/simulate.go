@@ -31,7 +31,6 @@ func (s simulation) outputs() (outputs []job.ExploredOutput) {
 }
 
 func (s simulation) outline() outline {
-	const listed = 10
 	o := outline{
 		title:     "What the model gave",
 		headlines: []fact{{"points", whole(s.Points)}, {"runs at each", whole(s.Replicates)}, {"runs failed", whole(s.FailedRuns)}},
@@ -43,16 +42,31 @@ func (s simulation) outline() outline {
 	shown := section{title: "The outputs"}
 	if len(singles) > 0 {
 		shown.show("outputs", func(data *source) *figure { return s.outputsFigure(data, singles) })
+		shown.tables = append(shown.tables, func(data *source) listing { return spreadListing(data, singles) })
 	}
 	if len(series) > 0 {
 		shown.show("curves", func(data *source) *figure { return s.curvesFigure(data, series) })
 	}
-	runs := section{title: "The runs"}
-	runs.tables = append(runs.tables, func(data *source) listing { return data.sheet(job.RunsFile).opening(listed) })
-	if o.sections = []section{shown, runs}; s.FailedRuns > 0 {
+	if o.sections = []section{shown, runsSection()}; s.FailedRuns > 0 {
 		o.sections = append(o.sections, failuresSection(s.Failures))
 	}
 	return o
+}
+
+// spreadListing gives the least, the median and the greatest of each output, over
+// all the points.
+func spreadListing(data *source, outputs []job.ExploredOutput) listing {
+	const most, digits = 30, 4
+	l, runs := listing{Head: []string{"Output", "Least", "Median", "Greatest"}}, data.sheet(job.RunsFile).unsampled()
+	for _, o := range first(outputs, most) {
+		if values := withoutNaN(runs.numbers(o.Columns[0])); len(values) > 0 {
+			l.Rows = append(l.Rows, []string{o.Name, rounded(slices.Min(values), digits), rounded(median(values), digits), rounded(slices.Max(values), digits)})
+		}
+	}
+	if len(outputs) > most {
+		l.Note = job.RunsFile + " has all " + count(len(outputs), "output") + "."
+	}
+	return l
 }
 
 // interval returns the 95% bounds of a mean, which without replicates are itself.
@@ -119,9 +133,10 @@ func (s simulation) outputsFigure(data *source, outputs []job.ExploredOutput) *f
 	if f.arrange(3); len(parameters) > 1 {
 		f.Columns = len(parameters)
 	}
-	f.caption.say("Each dot is one point's output.")
 	if s.Replicates > 1 && runs.len() <= mostWhiskers {
-		f.caption = prose{"Each dot is one point's mean output, with 1.96 standard errors each way."}
+		f.caption.say("Each dot is one point's mean output, with 1.96 standard errors each way.")
+	} else {
+		f.caption.say("Each dot is one point's output.")
 	}
 	if len(shown) < len(outputs) || len(parameters) < len(all) {
 		f.caption.say("These are %d of the %s, against the %d of the %s that bear on them most.", len(shown), count(len(outputs), "output"), len(parameters), count(len(all), "parameter"))

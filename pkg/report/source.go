@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -110,6 +109,11 @@ func (s *sheet) where(column, text string) *sheet {
 	return &part
 }
 
+// unsampled returns every row, for figures that a sample would get wrong.
+func (s *sheet) unsampled() *sheet {
+	return &sheet{source: s.source, file: s.file, all: s.all, shown: s.all}
+}
+
 func (s *sheet) len() int {
 	if s.shown == nil {
 		return 0
@@ -123,8 +127,6 @@ func (s *sheet) names() []string {
 	}
 	return s.shown.Names()
 }
-
-func (s *sheet) has(column string) bool { return slices.Contains(s.names(), column) }
 
 // last returns the name of the last column.
 func (s *sheet) last() string {
@@ -196,7 +198,7 @@ func (s *sheet) opening(rows int) (l listing) {
 		column := top.Column(j)
 		for i, cell := range top.Text(j) {
 			if column.Numbers != nil && column.Numbers[i] != math.Trunc(column.Numbers[i]) { // a seed keeps every digit
-				cell = cmp.Or(rounded(column.Numbers[i], digits), cell)
+				cell = rounded(column.Numbers[i], digits)
 			}
 			l.Rows[i] = append(l.Rows[i], cell)
 		}

@@ -193,7 +193,7 @@ func median(values []float64) float64 {
 		return math.NaN()
 	}
 	slices.Sort(known)
-	return known[len(known)/2]
+	return known[(len(known)-1)/2]/2 + known[len(known)/2]/2
 }
 
 // pick returns the values of the rows that are picked.

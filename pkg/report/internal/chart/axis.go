@@ -143,8 +143,8 @@ func sortedSample(values []float64) []float64 {
 	return sample
 }
 
-// Fitted returns a, or the same range on a log or signed log scale if that
-// spreads the values far more evenly, as it does those with a heavy tail.
+// Fitted returns a with round ends, or its range on a log or signed log scale if
+// that spreads the values far more evenly, as it does those with a heavy tail.
 func (a Axis) Fitted(values []float64) Axis {
 	const worthBending = 2.5
 	sample := sortedSample(values)
@@ -169,6 +169,23 @@ func (a Axis) Fitted(values []float64) Axis {
 	}
 	if bent.evenness(sample) > worthBending*a.evenness(sample) {
 		return bent
+	}
+	return a.withRoundEnds()
+}
+
+// withRoundEnds moves each end out to a round number, if one is near, so that
+// values from 0.01 to 0.99 get ticks at 0 and 1.
+func (a Axis) withRoundEnds() Axis {
+	span := a.Max - a.Min
+	if a.Whole || !finite(span) {
+		return a
+	}
+	step := math.Pow10(int(math.Floor(math.Log10(span))))
+	if lo := math.Floor(a.Min/step) * step; a.Min-lo < span/20 {
+		a.Min = min(a.Min, lo)
+	}
+	if hi := math.Ceil(a.Max/step) * step; hi-a.Max < span/20 {
+		a.Max = max(a.Max, hi)
 	}
 	return a
 }
@@ -197,7 +214,9 @@ func (a Axis) FittedWithin(values []float64) Axis {
 		best = both
 	}
 	if a.Min < 0 && a.Max > 0 && best.Scale == nil {
-		return a.Fitted(values)
+		if bent := a.Fitted(values); bent.Scale != nil {
+			return bent
+		}
 	}
 	return best
 }

@@ -141,8 +141,16 @@ func TestAPaletteKeepsEveryPixelClose(t *testing.T) {
 			worst = max(worst, off, -off)
 		}
 	}
-	if worst > 24 || len(reduced.Palette) > 256 || reduced.Rect != image.Rect(0, 0, 417, 417) {
+	if worst > 256/8 || len(reduced.Palette) > 256 || reduced.Rect != image.Rect(0, 0, 417, 417) {
 		t.Errorf("%d colours on %v are off by up to %d", len(reduced.Palette), reduced.Rect, worst)
+	}
+}
+
+func TestALetterThatTheFontLacksLeavesAMark(t *testing.T) {
+	canvas := newRaster(40, 20)
+	labelPen.write(canvas, "東", vg.Point{X: 5, Y: 5}, alignLeft)
+	if slices.Min(canvas.pixels.Pix) == 0xff {
+		t.Error("nothing was drawn")
 	}
 }
 

@@ -8,8 +8,10 @@ import (
 	"image/png"
 	"math"
 	"slices"
+	"strings"
 
 	"git.sr.ht/~sbinet/gg"
+	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/vgimg"
 )
@@ -29,6 +31,17 @@ func newRaster(width, height vg.Length) raster {
 	context := gg.NewContextForRGBA(pixels)
 	context.InvertY()
 	return raster{vgimg.NewWith(vgimg.UseImageWithContext(pixels, context), vgimg.UseDPI(dpi)), pixels}
+}
+
+// FillString draws a box for each character that the font lacks, which would
+// otherwise vanish.
+func (r raster) FillString(face font.Face, at vg.Point, text string) {
+	r.Canvas.FillString(face, at, strings.Map(func(letter rune) rune {
+		if lacks(face, letter) {
+			return '□'
+		}
+		return letter
+	}, text))
 }
 
 // pixel returns where a point lies, from the image's top left.

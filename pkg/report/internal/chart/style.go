@@ -119,14 +119,19 @@ func (p pen) width(text string) vg.Length {
 	face := p.face()
 	width := face.Width(text)
 	for _, r := range text {
-		if r <= unicode.MaxLatin1 {
-			continue
-		}
-		if glyph, _ := face.Face.GlyphIndex(nil, r); glyph == 0 {
+		if lacks(face, r) {
 			width += p.size - face.Width(string(r))
 		}
 	}
 	return width
+}
+
+func lacks(face font.Face, r rune) bool {
+	if r <= unicode.MaxLatin1 {
+		return false
+	}
+	glyph, _ := face.Face.GlyphIndex(nil, r)
+	return glyph == 0
 }
 
 // oneLine blanks the characters that have no glyph, some of which XML forbids.

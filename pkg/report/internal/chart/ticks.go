@@ -193,7 +193,7 @@ func (a Axis) namedTicks(length vg.Length, upright bool) (ticks []tick) {
 		}
 	}
 	if !upright && a.stagger(length) > 0 {
-		slot *= 1.7
+		slot *= 1.9
 	}
 	stride := max(int(math.Ceil(float64(least/slot))), 1)
 	room := slot*vg.Length(stride) - 3
