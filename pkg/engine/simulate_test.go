@@ -27,10 +27,11 @@ func (b *bench) simulate(points, rest string) simulation {
 
 func (s simulation) cell(row int, name string) float64 { return s.column(s.csv, name)[row] }
 
-func (s simulation) equals(row int, name string, want, relative float64) {
+// equals checks a cell of the first row.
+func (s simulation) equals(name string, want, relative float64) {
 	s.Helper()
-	if got := s.cell(row, name); !(math.Abs(got-want) <= relative*math.Abs(want)) {
-		s.Errorf("row %d: %s = %.9g, want %.9g", row, name, got, want)
+	if got := s.cell(0, name); !(math.Abs(got-want) <= relative*math.Abs(want)) {
+		s.Errorf("%s = %.9g, want %.9g", name, got, want)
 	}
 }
 
@@ -45,9 +46,9 @@ func (s simulation) estimates(row int, name string, want float64) {
 
 func TestSimulateBoreholeAtItsCentre(t *testing.T) {
 	s := newBench(t).simulate("rw,r,Tu,Hu,Tl,Hl,L,Kw;0.1,25050,89335,1050,89.55,760,1400,10950", "model: {builtin: borehole}\nderivatives: true")
-	s.equals(0, "y", 70.872913, 1e-7)
-	s.equals(0, "dy/drw", 1410.105, 1e-6)
-	s.equals(0, "dy/dHu", 0.244389, 1e-5)
+	s.equals("y", 70.872913, 1e-7)
+	s.equals("dy/drw", 1410.105, 1e-6)
+	s.equals("dy/dHu", 0.244389, 1e-5)
 	if bytes.Contains(s.csv, []byte("_se")) {
 		t.Errorf("single runs have standard errors:\n%s", s.csv)
 	}
@@ -65,7 +66,7 @@ replicates: `, n))
 		"q": {a*a + b*b, 4*a*a*b*b + 2*b*b*b*b}, "dq/da": {2 * a, 4 * b * b}, "dq/db": {2 * b, 4*a*a + 8*b*b},
 	} {
 		s.estimates(0, name, want.mean)
-		s.equals(0, name+"_se", math.Sqrt(want.variance/n), 0.06)
+		s.equals(name+"_se", math.Sqrt(want.variance/n), 0.06)
 	}
 }
 
