@@ -8,8 +8,6 @@ import (
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/rows"
@@ -140,13 +138,13 @@ func TestOutputsThatNeverVaryMeetNoTarget(t *testing.T) {
 }
 
 func TestADesignFollowsAnExploration(t *testing.T) {
-	// All that happens, happens below x1 = 0.02.
+	// All that happens, happens within 0.02 of x1 = 0.4, where no warp can find it.
 	b := newBench(t)
-	const model = twoInputs + `, model: {outputs: [{name: y, value: "exp(-200*x1)"}, {name: z, value: "x2"}]}`
+	const model = twoInputs + `, model: {outputs: [{name: y, value: "tanh(150*(x1 - 0.4))"}, {name: z, value: "x2"}]}`
 	fresh := b.run("explored", "{kind: explore, method: reweight, budget: {runs: 1500}, samples: 300, %s}", model).Files["samples.csv"]
 	plain := b.run("plain", "{kind: design, size: 20, method: greedy, candidates: {job: explored}}")
 	x := b.column(plain.Files[job.DesignFile], "x1")
-	if slices.Sort(x); stat.Quantile(0.5, stat.Empirical, x, nil) > 0.02 {
+	if far := slices.DeleteFunc(slices.Clone(x), func(v float64) bool { return 0.38 < v && v < 0.42 }); len(far) > len(x)/2 {
 		t.Errorf("the design has x1 = %v", x)
 	}
 	b.run("again", "%s", plain.Files[job.SpecFile])
