@@ -29,11 +29,11 @@ type externalJob struct {
 
 func submitExternal(t *testing.T, s *apitest.Service, points int, more string) externalJob {
 	t.Helper()
-	csv := "x"
+	lines := []string{"x"}
 	for x := range points {
-		csv += fmt.Sprint(`\n`, x)
+		lines = append(lines, fmt.Sprint(x))
 	}
-	spec := `{kind: simulate, parameters: [{name: x, min: 0, max: 1000}], model: {external: true, outputs: [{name: y}]}, points: {csv: "` + csv + `"}` + more + `}`
+	spec := `{kind: simulate, parameters: [{name: x, min: 0, max: 1000}], model: {external: true, outputs: [{name: y}]}, points: {csv: "` + strings.Join(lines, `\n`) + `"}` + more + `}`
 	status, err := s.Client.Submit(t.Context(), []byte(spec), client.SubmitOptions{})
 	if err != nil {
 		t.Fatal(err)

@@ -77,14 +77,14 @@ func TestTheCatalogueBeginsWithWhatUniformSamplingMissed(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := Study{Space: rules.Space, Outputs: outputs, Frame: frame, Learned: learned, Uniform: uniform}.Catalogue()
-	var got string
+	var got []byte
 	for _, b := range c.Behaviours {
-		got += fmt.Sprintf("%s %.1f %.1f %v; ", b.Name, b.Share.Learned, b.Share.Uniform, b.Missed)
+		got = fmt.Appendf(got, "%s %.1f %.1f %v; ", b.Name, b.Share.Learned, b.Share.Uniform, b.Missed)
 		if row := int(b.Typical.Seed); c.Learned[row] != b.ID || b.Typical.Parameters["x"] != rules.Points.At(row, 0) {
 			t.Errorf("%s has the typical run %+v", b.Name, b.Typical)
 		}
 	}
-	if want := "high y 0.3 0.0 true; moderate y 0.3 0.1 false; low y 0.3 0.9 false; "; got != want {
+	if want := "high y 0.3 0.0 true; moderate y 0.3 0.1 false; low y 0.3 0.9 false; "; string(got) != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

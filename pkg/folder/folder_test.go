@@ -105,7 +105,7 @@ func TestALargerBudgetReplacesTheResultOnlyWhenDone(t *testing.T) {
 	f := claim(t, dir, withRuns(10), Fresh)
 	must(t, f.Save(t.Context(), []byte("of the first")))
 	must(t, f.Finish(result("old", "a")))
-	must(t, errors.Join(f.add("picture", []byte("old")), f.Close()))
+	must(t, errors.Join(f.add(map[string][]byte{"picture": []byte("old")}), f.Close()))
 
 	f = claim(t, dir, withRuns(20), Extended)
 	if f.HasWork() {

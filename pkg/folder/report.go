@@ -23,12 +23,8 @@ func (f *Folder) Illustrate() (err error) {
 		return err
 	}
 	drawn, err := report.DrawAll(f.Files())
-	for _, name := range slices.Sorted(maps.Keys(drawn)) {
-		if len(drawn[name]) > 0 && !f.Has(name) {
-			err = errors.Join(err, f.add(name, drawn[name]))
-		}
-	}
-	return err
+	maps.DeleteFunc(drawn, func(name string, data []byte) bool { return len(data) == 0 || f.Has(name) })
+	return errors.Join(err, f.add(drawn))
 }
 
 // Has reports whether Gamut wrote a file of this name, and it is still there.
@@ -36,16 +32,24 @@ func (f *Folder) Has(name string) bool {
 	return slices.Contains(f.record.Files, name) && exists(filepath.Join(f.dir, name))
 }
 
-// add stores one more file with the result.
-func (f *Folder) add(name string, data []byte) error {
-	if err := errors.Join(checkNames(name), f.checkOwn([]string{name})); err != nil {
-		return err
-	}
-	if !slices.Contains(f.record.Files, name) {
-		f.record.Files = append(f.record.Files, name)
-		if err := f.writeRecord(f.private(recordFile), f.record); err != nil {
-			return err
+// add stores more files with the result. They are recorded first and together,
+// as each write waits for the disk.
+func (f *Folder) add(files map[string][]byte) (err error) {
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if refusal := errors.Join(checkNames(name), f.checkOwn([]string{name})); refusal != nil {
+			err = errors.Join(err, refusal)
+			continue
+		}
+		if names = append(names, name); !slices.Contains(f.record.Files, name) {
+			f.record.Files = append(f.record.Files, name)
 		}
 	}
-	return f.replace(filepath.Join(f.dir, name), data)
+	if failure := f.writeRecord(f.private(recordFile), f.record); failure != nil {
+		return errors.Join(err, failure)
+	}
+	for _, name := range names {
+		err = errors.Join(err, f.replace(filepath.Join(f.dir, name), files[name]))
+	}
+	return err
 }

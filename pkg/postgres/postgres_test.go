@@ -44,7 +44,11 @@ func TestDataOutlivesTheServer(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer second.Stop()
+	defer func() {
+		if err := second.Stop(); err != nil {
+			t.Error(err)
+		}
+	}()
 	var n int
 	var addresses, durable string
 	err = connect(t, second.URL).QueryRow(t.Context(),

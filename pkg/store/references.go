@@ -21,8 +21,8 @@ func (e *NeededError) Error() string {
 	return fmt.Sprintf("job %s still needs it: wait for that job to end, or cancel it", e.By)
 }
 
-// Weigh, if not nil, is told the size of each dataset or file before that is
-// read into memory. It may wait for room, or refuse.
+// Weigh is told the size of each dataset or file before that is read into
+// memory. It may wait for room, or refuse. It may be nil.
 type Weigh func(bytes int64) error
 
 func (w Weigh) allow(bytes int64) error {
