@@ -152,9 +152,12 @@ func isSequential(r *job.DesignResult) bool { return r.Runs > 0 || len(r.Outputs
 func (p *prose) emulators(outputs []emulator.Summary) {
 	for _, o := range first(outputs, mostListed) {
 		var about prose
-		if o.Error == nil || o.RMSE == nil || o.Coverage == nil {
+		switch {
+		case o.Error == nil || o.RMSE == nil || o.Coverage == nil:
 			about.say("%s could not be checked on runs left out of the fit.", o.Name)
-		} else {
+		case *o.RMSE == 0:
+			about.say("On runs left out of the fit, %s is predicted exactly.", o.Name)
+		default:
 			about.say("On runs left out of the fit, %s is off by about %s, which is %s of its standard deviation, and the 95%% intervals hold %s of them.",
 				o.Name, rounded(*o.RMSE, 2), percent(*o.Error), percent(*o.Coverage))
 		}
