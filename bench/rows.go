@@ -179,7 +179,7 @@ func designing() []row {
 			return among(scattered("sites.csv", n, 3), 40, "exchange", "gaussian", 8)
 		}),
 		// A proof's work grows far faster than its candidates, so these step gently.
-		proof("small", 30, 5), proof("usual", 50, 8), proof("large", 70, 10),
+		proof("small", 30, 5), proof("usual", 50, 8), proof("large", 60, 9),
 		sized("design free points", "# points in 4-D", 8, 20, specOf("kind: design\nsize: %d"+unitBox(4))),
 		sized("design with derivatives", "20 of # in 3-D", 100, 1000,
 			specOf("kind: design\nsize: 20\nderivatives: true\ncandidates: {sobol: %d}"+unitBox(3))),
