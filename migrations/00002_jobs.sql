@@ -30,7 +30,7 @@ CREATE TABLE jobs (
     -- The lease. Each claim raises epoch, and each write by a worker names it.
     epoch            integer NOT NULL DEFAULT 0,
     lease_until      timestamptz,
-    -- Leases that ran out since the job last saved a checkpoint.
+    -- Leases that ran out since the last checkpoint, less those whose worker lived.
     lapses           integer NOT NULL DEFAULT 0,
     -- The River job that led to the lease.
     ticket           bigint,

@@ -72,6 +72,15 @@ func (l *Lease) Renew(ctx context.Context, p driver.Progress) (cancelling bool, 
 	return cancelling, lost(err)
 }
 
+// Pardon takes back the lapse of a lease that was lost. Its worker was only slow
+// or cut off, so the job did not kill it.
+func (l *Lease) Pardon(ctx context.Context) error {
+	ctx, cancel := brief(ctx)
+	defer cancel()
+	_, err := l.store.pool.Exec(ctx, `UPDATE jobs SET lapses = lapses - 1 WHERE id = $1 AND lapses > 0 AND finished_at IS NULL`, l.Job)
+	return err
+}
+
 // Rivals reports whether jobs in the long lane have been left waiting for a
 // worker: ones of a higher priority than this job, and ones of the same.
 func (l *Lease) Rivals(ctx context.Context) (higher, equal bool, err error) {

@@ -106,15 +106,10 @@ func poolConfig(url, password string) (*pgxpool.Config, error) {
 
 // Queue returns a River client on the store's connections.
 func (s *Store) Queue(config *river.Config) (*river.Client[pgx.Tx], error) {
-	config.Logger = slog.New(warningsOnly{s.log.Handler()})
+	config.Logger = slog.New(&sparing{Handler: s.log.Handler()})
 	config.FetchCooldown = river.FetchCooldownMin
 	return river.NewClient(riverpgxv5.New(s.pool), config)
 }
-
-// warningsOnly keeps River's routine notes out of the log.
-type warningsOnly struct{ slog.Handler }
-
-func (warningsOnly) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
 
 // Close ends the store's connections.
 func (s *Store) Close() {

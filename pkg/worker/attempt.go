@@ -59,6 +59,7 @@ func (a *attempt) run(ctx context.Context) {
 	out, err := a.execute(ctx, running)
 	if err := a.settle(out, err, context.Cause(running)); errors.Is(err, store.ErrLeaseLost) {
 		a.log.Warn("job dropped: it was deleted, or has gone to another worker", "job", a.lease.Job)
+		_ = persist(a.writing, func() error { return a.lease.Pardon(a.writing) }) // at worst the lapse stands
 	} else if err != nil {
 		a.log.Error("could not store a job's outcome; it resumes when its lease runs out", "job", a.lease.Job, "error", err)
 	}

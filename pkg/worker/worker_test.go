@@ -276,3 +276,25 @@ func TestRetentionIsAppliedOnlyWhenSet(t *testing.T) {
 	}
 	r.until(later, job.Succeeded)
 }
+
+func TestALateWorkerDoesNotCountAgainstItsJob(t *testing.T) {
+	r := newRig(t)
+	r.work(time.Hour)
+	id := r.submit(1, store.Long, job.Normal)
+	for lapses := 0; lapses <= store.MaxLapses; lapses++ {
+		p := r.next(1)
+		for p.ctx.Err() == nil {
+			// A renewal may come between these two.
+			r.database.Exec(t, `UPDATE jobs SET lease_until = now() WHERE id = $1`, id)
+			_, err := r.store.Rescue(t.Context(), 0)
+			r.check(err)
+			select {
+			case <-p.ctx.Done():
+			case <-time.After(100 * time.Millisecond):
+			}
+		}
+		p.end <- p.ctx.Err()
+	}
+	r.next(1).end <- nil
+	r.until(id, job.Succeeded)
+}
