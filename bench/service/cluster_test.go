@@ -5,6 +5,7 @@ package service
 import (
 	"bytes"
 	"context"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -81,6 +82,9 @@ func (c *cluster) startWorker(i int) {
 	c.workers[i] = c.start(c.database, "working", func(e entry) {
 		if e.Msg == "job started" {
 			c.begun.Store(e.Job, i)
+		}
+		if !strings.HasPrefix(e.line, "{") {
+			c.t.Errorf("worker %d failed: %s", i, e.line)
 		}
 	}, "worker", "--jobs", "1", "--lease", c.lease.String(), "--turn", "2s", "--log-level", "debug")
 }

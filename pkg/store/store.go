@@ -121,6 +121,19 @@ func (s *Store) Close() {
 // Ping checks that the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
 
+// Unbroken calls do, and gives an error too if the database went away meanwhile.
+func (s *Store) Unbroken(ctx context.Context, do func() error) error {
+	witness, err := pgx.ConnectConfig(ctx, s.pool.Config().ConnConfig)
+	if err != nil {
+		return err
+	}
+	defer witness.Close(ctx)
+	if err := do(); err != nil {
+		return err
+	}
+	return witness.Ping(ctx)
+}
+
 // Unavailable reports whether err came of the database being out of reach, or
 // of a clash within it, so that the same call may work later.
 func Unavailable(err error) bool {

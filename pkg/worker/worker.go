@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
 	"github.com/gamut-sim/gamut/pkg/engine"
@@ -77,20 +78,60 @@ func New(config Config, s *store.Store, m *metrics.Metrics, log *slog.Logger) *W
 
 // Run works until ctx ends, and then hands its jobs back to the queue.
 func (w *Worker) Run(ctx context.Context) error {
+	for ctx.Err() == nil {
+		if err := w.shift(ctx); err != nil {
+			return err
+		}
+		pause(ctx, time.Second)
+	}
+	return nil
+}
+
+// shift works with one River client until ctx ends, or returns early if that
+// did not start well. River's start does not bear an outage: it may fail in
+// any way, or leave a queue unserved and say nothing.
+func (w *Worker) shift(ctx context.Context) error {
 	// Jobs write on after ctx has ended, until the time to hand over is up.
 	writing, stopWriting := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWriting()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	client, err := w.queue(func(_ context.Context, ticket *river.Job[store.Ticket]) error { return w.work(ctx, writing, ticket) })
+	if err != nil {
+		return err
+	}
+	err = w.store.Unbroken(ctx, func() (err error) {
+		defer func() {
+			if value := recover(); value != nil {
+				err = &engine.Panic{Value: value}
+			}
+		}()
+		return client.Start(writing)
+	})
+	if err == nil {
+		w.upkeep(ctx)
+	} else if ctx.Err() == nil {
+		w.log.Warn("could not start taking jobs, and will try again", "error", err)
+	}
+	stop()
+	defer time.AfterFunc(handOverTime, stopWriting).Stop()
+	if client.Stop(writing) != nil {
+		w.log.Warn("some jobs did not stop in time; they resume when their leases run out")
+	}
+	return nil
+}
+
+// queue returns a River client that hands the tickets of every lane to work.
+func (w *Worker) queue(work func(context.Context, *river.Job[store.Ticket]) error) (*river.Client[pgx.Tx], error) {
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, ticket *river.Job[store.Ticket]) error {
-		return w.work(ctx, writing, ticket)
-	}))
+	river.AddWorker(workers, river.WorkFunc(work))
 	queues := map[string]river.QueueConfig{}
 	for lane, slots := range w.config.slots() {
 		queues[string(lane)] = river.QueueConfig{MaxWorkers: slots}
 		w.metrics.Slots.WithLabelValues(string(lane)).Set(float64(slots))
 		w.metrics.BusySlots.WithLabelValues(string(lane))
 	}
-	client, err := w.store.Queue(&river.Config{
+	return w.store.Queue(&river.Config{
 		Queues: queues, Workers: workers,
 		// Leases tell a long job from a dead one.
 		JobTimeout: -1,
@@ -98,24 +139,16 @@ func (w *Worker) Run(ctx context.Context) error {
 		FetchPollInterval:           200 * time.Millisecond,
 		CompletedJobRetentionPeriod: time.Minute,
 	})
-	if err != nil {
-		return err
-	}
-	if err := persist(ctx, func() error { return client.Start(writing) }); err != nil {
-		return ignoreIfEnded(ctx, err)
-	}
-	var upkeep sync.WaitGroup
-	upkeep.Go(func() { every(ctx, w.config.Lease/10, w.rescue) })
-	if w.config.Retention > 0 {
-		upkeep.Go(func() { every(ctx, min(w.config.Retention, time.Minute), w.expire) })
-	}
-	upkeep.Wait()
+}
 
-	defer time.AfterFunc(handOverTime, stopWriting).Stop()
-	if client.Stop(writing) != nil {
-		w.log.Warn("some jobs did not stop in time; they resume when their leases run out")
+// upkeep looks after all workers' jobs until ctx ends.
+func (w *Worker) upkeep(ctx context.Context) {
+	var chores sync.WaitGroup
+	chores.Go(func() { every(ctx, w.config.Lease/10, w.rescue) })
+	if w.config.Retention > 0 {
+		chores.Go(func() { every(ctx, min(w.config.Retention, time.Minute), w.expire) })
 	}
-	return nil
+	chores.Wait()
 }
 
 // work serves one ticket. It never fails one: a ticket is spent once a claim

@@ -298,3 +298,21 @@ func TestALateWorkerDoesNotCountAgainstItsJob(t *testing.T) {
 	r.next(1).end <- nil
 	r.until(id, job.Succeeded)
 }
+
+func TestAWorkerThatStartsInAnOutageWorksAfterIt(t *testing.T) {
+	r := newRig(t)
+	id := r.submit(1, store.Short, job.Normal)
+	var up func()
+	err := r.store.Unbroken(t.Context(), func() error {
+		up = r.database.Down(t)
+		return nil
+	})
+	if !store.Unavailable(err) {
+		t.Errorf("an outage during a start gave %v", err)
+	}
+	r.work(time.Hour)
+	time.Sleep(100 * time.Millisecond) // the outage
+	up()
+	r.next(1).end <- nil
+	r.until(id, job.Succeeded)
+}
