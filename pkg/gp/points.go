@@ -25,8 +25,12 @@ func ByColumn(coordinates rows.Matrix) Points {
 // Gather is [ByColumn] of the listed rows.
 func Gather(coordinates rows.Matrix, listed []int) Points {
 	p := Points{linalg.New(coordinates.Cols, len(listed))}
-	for i, row := range listed {
-		p.Set(i, coordinates.Row(row))
+	// With few instructions an element, many rows are fetched from memory at once.
+	for c := range p.Dim() {
+		to, from := p.Column(c), coordinates.Data[min(c, len(coordinates.Data)):]
+		for i, row := range listed {
+			to[i] = from[row*coordinates.Cols]
+		}
 	}
 	return p
 }

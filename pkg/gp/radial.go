@@ -40,7 +40,7 @@ func newRadial(kind string, variance float64, theta []float64, owners []int) rad
 }
 
 func gaussianProfile(phi linalg.Matrix, s []float64, variance float64, _ *scratch) {
-	decay(phi.Row(0), s, variance)
+	linalg.Decay(phi.Row(0), s, variance)
 	for i := 1; i < phi.Rows; i++ {
 		simd.Scale(phi.Row(i), -1, phi.Row(i-1))
 	}
@@ -83,17 +83,8 @@ func maternParts(s []float64, order, variance float64, work *scratch) (a, e []fl
 	simd.Scale(s, order, s)
 	simd.Sqrt(s, s)
 	e = work.vector(len(s))
-	decay(e, s, variance)
+	linalg.Decay(e, s, variance)
 	return s, e
-}
-
-// decay sets dst = variance·exp(−x).
-func decay(dst, x []float64, variance float64) {
-	simd.Scale(dst, -1, x)
-	simd.Exp(dst, dst)
-	if variance != 1 {
-		simd.Scale(dst, variance, dst)
-	}
 }
 
 // overDistance sets dst = factor·x/a^power, and 0 where a vanishes: such a term

@@ -1,6 +1,9 @@
 package gp
 
-import "github.com/gamut-sim/gamut/pkg/internal/simd"
+import (
+	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/pkg/internal/simd"
+)
 
 // The kernels of this file have no derivative observations. Where one has a
 // kink, its gradient is the mean of the two sides.
@@ -44,7 +47,7 @@ func (e powerExponential) values(dst, x []float64, p Points, s *scratch) {
 		}
 		first += width
 	}
-	decay(dst, dst, e.variance)
+	linalg.Decay(dst, dst, e.variance)
 }
 
 func (e powerExponential) fill(dst block, x []float64, p Points, _ []int, s *scratch) {

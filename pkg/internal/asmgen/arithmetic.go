@@ -23,6 +23,7 @@ func (t Target) apply(double, single instruction, format string, operands ...Val
 		reversed = append([]Value{o}, reversed...)
 	}
 	bySize(t, double, single)(reversed...)
+	t.yield()
 	return result
 }
 
@@ -76,6 +77,7 @@ func (t Target) MulAdd(a, b, c Value) Value {
 // AddProduct adds a·b to the register sum.
 func (t Target) AddProduct(sum, a, b Value) {
 	bySize(t, build.VFMADD231PD, build.VFMADD231PS)(b, a, sum)
+	t.yield()
 }
 
 // SubProduct takes a·b from the register sum.

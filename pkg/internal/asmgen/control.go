@@ -2,6 +2,7 @@ package asmgen
 
 import (
 	"fmt"
+	"iter"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -54,4 +55,30 @@ func Repeat(count reg.Register, body func()) {
 	build.DECQ(count)
 	build.JNZ(loop)
 	Mark(done)
+}
+
+// Interleave emits the instructions of some independent formulas in turn. A
+// processor looks too few instructions ahead to overlap long ones by itself.
+func (t Target) Interleave(count int, formula func(t Target, i int)) {
+	var turns []func() (struct{}, bool)
+	for i := range count {
+		next, _ := iter.Pull(func(yield func(struct{}) bool) { // each is run to its end
+			own := t
+			own.pause = func() { yield(struct{}{}) }
+			formula(own, i)
+		})
+		turns = append(turns, next)
+	}
+	for len(turns) > 0 {
+		if _, more := turns[0](); more {
+			turns = append(turns, turns[0])
+		}
+		turns = turns[1:]
+	}
+}
+
+func (t Target) yield() {
+	if t.pause != nil {
+		t.pause()
+	}
 }

@@ -31,6 +31,8 @@ type Target struct {
 	Level  isa.Level
 	Size   int // of an element, in bytes: 8 or 4
 	source *source
+	// pause, if set, lets another formula emit an instruction.
+	pause func()
 }
 
 // The vector targets for each element type.

@@ -68,6 +68,17 @@ func distances(dst []float64, a Matrix, x, weights []float64) {
 	}
 }
 
+func decay(dst, x []float64, scale float64) {
+	switch isa.Best {
+	case isa.AVX512:
+		decayAVX512(&dst[0], &x[0], len(dst), scale)
+	case isa.AVX2:
+		decayAVX2(&dst[0], &x[0], len(dst), scale)
+	default:
+		decayGo(dst, x, scale)
+	}
+}
+
 func rotate(a Matrix, cos, sin []float64) {
 	switch isa.Best {
 	case isa.AVX512:

@@ -140,6 +140,12 @@ func distancesGo(dst []float64, a Matrix, x, weights []float64) {
 	}
 }
 
+func decayGo(dst, x []float64, scale float64) {
+	simd.Scale(dst, -1, x)
+	simd.Exp(dst, dst)
+	simd.Scale(dst, scale, dst)
+}
+
 // rotateGo turns rows i and i+1 of A through the i-th angle, for each i in turn.
 func rotateGo(a Matrix, cos, sin []float64) {
 	for i, c := range cos {

@@ -18,6 +18,9 @@ func sweepAVX2(a *float64, aDown int, rows int, cols int, x0 *float64, y0 *float
 func distancesAVX2(dst *float64, a *float64, aDown int, rows int, cols int, x *float64, weights *float64)
 
 //go:noescape
+func decayAVX2(dst *float64, x *float64, n int, scale float64)
+
+//go:noescape
 func rotateAVX2(a *float64, aDown int, cols int, cos *float64, sin *float64, count int)
 
 //go:noescape
@@ -37,6 +40,9 @@ func sweepAVX512(a *float64, aDown int, rows int, cols int, x0 *float64, y0 *flo
 
 //go:noescape
 func distancesAVX512(dst *float64, a *float64, aDown int, rows int, cols int, x *float64, weights *float64)
+
+//go:noescape
+func decayAVX512(dst *float64, x *float64, n int, scale float64)
 
 //go:noescape
 func rotateAVX512(a *float64, aDown int, cols int, cos *float64, sin *float64, count int)

@@ -2835,12 +2835,378 @@ done115:
 	VZEROUPPER
 	RET
 
+// func decayAVX2(dst *float64, x *float64, n int, scale float64)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·decayAVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ n+16(FP), DX
+	XORL BX, BX
+	SUBQ $0x00000008, DX
+	JL   rest137
+
+loop136:
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y1
+	VMOVUPD      32(CX)(BX*8), Y2
+	VBROADCASTSD x8000000000000000<>+0(SB), Y3
+	VXORPD       Y1, Y0, Y0
+	VXORPD       Y3, Y2, Y1
+	VBROADCASTSD x4086300000000000<>+0(SB), Y2
+	VBROADCASTSD x4086300000000000<>+0(SB), Y3
+	VBROADCASTSD xc087500000000000<>+0(SB), Y4
+	VBROADCASTSD xc087500000000000<>+0(SB), Y5
+	VMAXPD       Y0, Y4, Y0
+	VMAXPD       Y1, Y5, Y1
+	VMINPD       Y0, Y2, Y0
+	VMINPD       Y1, Y3, Y1
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y2
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y3
+	VBROADCASTSD x4338000000000000<>+0(SB), Y4
+	VBROADCASTSD x4338000000000000<>+0(SB), Y5
+	VMOVAPD      Y4, Y4
+	VMOVAPD      Y5, Y5
+	VFMADD231PD  Y2, Y0, Y4
+	VFMADD231PD  Y3, Y1, Y5
+	VBROADCASTSD x4338000000000000<>+0(SB), Y2
+	VBROADCASTSD x4338000000000000<>+0(SB), Y3
+	VSUBPD       Y2, Y4, Y2
+	VSUBPD       Y3, Y5, Y3
+	VBROADCASTSD xbc7abc9e3b39803f<>+0(SB), Y4
+	VBROADCASTSD xbc7abc9e3b39803f<>+0(SB), Y5
+	VBROADCASTSD xbfe62e42fefa39ef<>+0(SB), Y6
+	VBROADCASTSD xbfe62e42fefa39ef<>+0(SB), Y7
+	VMOVAPD      Y0, Y0
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y6, Y2, Y0
+	VFMADD231PD  Y7, Y3, Y1
+	VMOVAPD      Y0, Y0
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y5, Y3, Y1
+	VMULPD       Y0, Y0, Y4
+	VMULPD       Y1, Y1, Y5
+	VBROADCASTSD x3de6124613a86d09<>+0(SB), Y6
+	VBROADCASTSD x3de6124613a86d09<>+0(SB), Y7
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Y8
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Y9
+	VBROADCASTSD x3e5ae64567f544e4<>+0(SB), Y10
+	VBROADCASTSD x3e5ae64567f544e4<>+0(SB), Y11
+	VFMADD231PD  Y4, Y6, Y10
+	VFMADD231PD  Y5, Y7, Y11
+	VBROADCASTSD x3e927e4fb7789f5c<>+0(SB), Y6
+	VBROADCASTSD x3e927e4fb7789f5c<>+0(SB), Y7
+	VFMADD231PD  Y4, Y8, Y6
+	VFMADD231PD  Y5, Y9, Y7
+	VBROADCASTSD x3ec71de3a556c734<>+0(SB), Y8
+	VBROADCASTSD x3ec71de3a556c734<>+0(SB), Y9
+	VFMADD231PD  Y4, Y10, Y8
+	VFMADD231PD  Y5, Y11, Y9
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Y10
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Y11
+	VFMADD231PD  Y4, Y6, Y10
+	VFMADD231PD  Y5, Y7, Y11
+	VBROADCASTSD x3f2a01a01a01a01a<>+0(SB), Y6
+	VBROADCASTSD x3f2a01a01a01a01a<>+0(SB), Y7
+	VFMADD231PD  Y4, Y8, Y6
+	VFMADD231PD  Y5, Y9, Y7
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Y8
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Y9
+	VFMADD231PD  Y4, Y10, Y8
+	VFMADD231PD  Y5, Y11, Y9
+	VBROADCASTSD x3f81111111111111<>+0(SB), Y10
+	VBROADCASTSD x3f81111111111111<>+0(SB), Y11
+	VFMADD231PD  Y4, Y6, Y10
+	VFMADD231PD  Y5, Y7, Y11
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Y6
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Y7
+	VFMADD231PD  Y4, Y8, Y6
+	VFMADD231PD  Y5, Y9, Y7
+	VBROADCASTSD x3fc5555555555555<>+0(SB), Y8
+	VBROADCASTSD x3fc5555555555555<>+0(SB), Y9
+	VFMADD231PD  Y4, Y10, Y8
+	VFMADD231PD  Y5, Y11, Y9
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Y10
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Y11
+	VFMADD231PD  Y4, Y6, Y10
+	VFMADD231PD  Y5, Y7, Y11
+	VMOVAPD      Y10, Y4
+	VMOVAPD      Y11, Y5
+	VFMADD231PD  Y0, Y8, Y4
+	VFMADD231PD  Y1, Y9, Y5
+	VMULPD       Y0, Y0, Y6
+	VMULPD       Y1, Y1, Y7
+	VMOVAPD      Y0, Y0
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y4, Y6, Y0
+	VFMADD231PD  Y5, Y7, Y1
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y5
+	VADDPD       Y4, Y0, Y0
+	VADDPD       Y5, Y1, Y1
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Y4
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Y5
+	VBROADCASTSD x4338000000000000<>+0(SB), Y6
+	VBROADCASTSD x4338000000000000<>+0(SB), Y7
+	VMOVAPD      Y6, Y6
+	VMOVAPD      Y7, Y7
+	VFMADD231PD  Y4, Y2, Y6
+	VFMADD231PD  Y5, Y3, Y7
+	VBROADCASTSD x4338000000000000<>+0(SB), Y4
+	VBROADCASTSD x4338000000000000<>+0(SB), Y5
+	VSUBPD       Y4, Y6, Y4
+	VSUBPD       Y5, Y7, Y5
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y6
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y7
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y7, Y5, Y7
+	VPSLLQ       $0x34, Y6, Y6
+	VPSLLQ       $0x34, Y7, Y7
+	VMULPD       Y6, Y0, Y0
+	VMULPD       Y7, Y1, Y1
+	VSUBPD       Y4, Y2, Y2
+	VSUBPD       Y5, Y3, Y3
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y4
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y5
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y3, Y3
+	VPSLLQ       $0x34, Y2, Y2
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VBROADCASTSD scale+24(FP), Y2
+	VBROADCASTSD scale+24(FP), Y3
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VMOVUPD      Y0, (AX)(BX*8)
+	VMOVUPD      Y1, 32(AX)(BX*8)
+	ADDQ         $0x00000008, BX
+	SUBQ         $0x00000008, DX
+	JGE          loop136
+
+rest137:
+	ADDQ         $0x00000008, DX
+	JLE          done138
+	MOVQ         $0x00000004, SI
+	CMPQ         DX, SI
+	CMOVQLT      DX, SI
+	LEAQ         ramp<>+32(SB), DI
+	NEGQ         SI
+	VMOVUPD      (DI)(SI*8), Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VBROADCASTSD x8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y1, Y1
+	VBROADCASTSD x4086300000000000<>+0(SB), Y2
+	VBROADCASTSD xc087500000000000<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
+	VMINPD       Y1, Y2, Y1
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y2
+	VBROADCASTSD x4338000000000000<>+0(SB), Y3
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VBROADCASTSD x4338000000000000<>+0(SB), Y2
+	VSUBPD       Y2, Y3, Y2
+	VBROADCASTSD xbc7abc9e3b39803f<>+0(SB), Y3
+	VBROADCASTSD xbfe62e42fefa39ef<>+0(SB), Y4
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y4, Y2, Y1
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y3, Y2, Y1
+	VMULPD       Y1, Y1, Y3
+	VBROADCASTSD x3de6124613a86d09<>+0(SB), Y4
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Y5
+	VBROADCASTSD x3e5ae64567f544e4<>+0(SB), Y6
+	VFMADD231PD  Y3, Y4, Y6
+	VBROADCASTSD x3e927e4fb7789f5c<>+0(SB), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VBROADCASTSD x3ec71de3a556c734<>+0(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Y6
+	VFMADD231PD  Y3, Y4, Y6
+	VBROADCASTSD x3f2a01a01a01a01a<>+0(SB), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VBROADCASTSD x3f81111111111111<>+0(SB), Y6
+	VFMADD231PD  Y3, Y4, Y6
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VBROADCASTSD x3fc5555555555555<>+0(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Y6
+	VFMADD231PD  Y3, Y4, Y6
+	VMOVAPD      Y6, Y3
+	VFMADD231PD  Y1, Y5, Y3
+	VMULPD       Y1, Y1, Y4
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y3, Y4, Y1
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y1, Y1
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Y3
+	VBROADCASTSD x4338000000000000<>+0(SB), Y4
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VBROADCASTSD x4338000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y4, Y3
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y4
+	VADDPD       Y4, Y3, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y1, Y1
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD scale+24(FP), Y2
+	VMULPD       Y2, Y1, Y1
+	VMASKMOVPD   Y1, Y0, (AX)(BX*8)
+	SUBQ         $0x00000004, DX
+	JLE          done138
+	MOVQ         $0x00000004, SI
+	CMPQ         DX, SI
+	CMOVQLT      DX, SI
+	LEAQ         ramp<>+32(SB), DI
+	NEGQ         SI
+	VMOVUPD      (DI)(SI*8), Y0
+	VMASKMOVPD   32(CX)(BX*8), Y0, Y1
+	VBROADCASTSD x8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y1, Y1
+	VBROADCASTSD x4086300000000000<>+0(SB), Y2
+	VBROADCASTSD xc087500000000000<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
+	VMINPD       Y1, Y2, Y1
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y2
+	VBROADCASTSD x4338000000000000<>+0(SB), Y3
+	VMOVAPD      Y3, Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VBROADCASTSD x4338000000000000<>+0(SB), Y2
+	VSUBPD       Y2, Y3, Y2
+	VBROADCASTSD xbc7abc9e3b39803f<>+0(SB), Y3
+	VBROADCASTSD xbfe62e42fefa39ef<>+0(SB), Y4
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y4, Y2, Y1
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y3, Y2, Y1
+	VMULPD       Y1, Y1, Y3
+	VBROADCASTSD x3de6124613a86d09<>+0(SB), Y4
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Y5
+	VBROADCASTSD x3e5ae64567f544e4<>+0(SB), Y6
+	VFMADD231PD  Y3, Y4, Y6
+	VBROADCASTSD x3e927e4fb7789f5c<>+0(SB), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VBROADCASTSD x3ec71de3a556c734<>+0(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Y6
+	VFMADD231PD  Y3, Y4, Y6
+	VBROADCASTSD x3f2a01a01a01a01a<>+0(SB), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VBROADCASTSD x3f81111111111111<>+0(SB), Y6
+	VFMADD231PD  Y3, Y4, Y6
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VBROADCASTSD x3fc5555555555555<>+0(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Y6
+	VFMADD231PD  Y3, Y4, Y6
+	VMOVAPD      Y6, Y3
+	VFMADD231PD  Y1, Y5, Y3
+	VMULPD       Y1, Y1, Y4
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y3, Y4, Y1
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y1, Y1
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Y3
+	VBROADCASTSD x4338000000000000<>+0(SB), Y4
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VBROADCASTSD x4338000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y4, Y3
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y4
+	VADDPD       Y4, Y3, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y1, Y1
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y3
+	VADDPD       Y3, Y2, Y2
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD scale+24(FP), Y2
+	VMULPD       Y2, Y1, Y1
+	VMASKMOVPD   Y1, Y0, 32(AX)(BX*8)
+	SUBQ         $0x00000004, DX
+
+done138:
+	VZEROUPPER
+	RET
+
+DATA x8000000000000000<>+0(SB)/8, $0x8000000000000000
+GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x4086300000000000<>+0(SB)/8, $0x4086300000000000
+GLOBL x4086300000000000<>(SB), RODATA|NOPTR, $8
+
+DATA xc087500000000000<>+0(SB)/8, $0xc087500000000000
+GLOBL xc087500000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
+GLOBL x3ff71547652b82fe<>(SB), RODATA|NOPTR, $8
+
+DATA x4338000000000000<>+0(SB)/8, $0x4338000000000000
+GLOBL x4338000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA xbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
+GLOBL xbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $8
+
+DATA xbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
+GLOBL xbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $8
+
+DATA x3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
+GLOBL x3de6124613a86d09<>(SB), RODATA|NOPTR, $8
+
+DATA x3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
+GLOBL x3e21eed8eff8d898<>(SB), RODATA|NOPTR, $8
+
+DATA x3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
+GLOBL x3e5ae64567f544e4<>(SB), RODATA|NOPTR, $8
+
+DATA x3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
+GLOBL x3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $8
+
+DATA x3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
+GLOBL x3ec71de3a556c734<>(SB), RODATA|NOPTR, $8
+
+DATA x3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
+GLOBL x3efa01a01a01a01a<>(SB), RODATA|NOPTR, $8
+
+DATA x3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
+GLOBL x3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $8
+
+DATA x3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
+GLOBL x3f56c16c16c16c17<>(SB), RODATA|NOPTR, $8
+
+DATA x3f81111111111111<>+0(SB)/8, $0x3f81111111111111
+GLOBL x3f81111111111111<>(SB), RODATA|NOPTR, $8
+
+DATA x3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
+GLOBL x3fa5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
+GLOBL x3fc5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x43380000000003ff<>+0(SB)/8, $0x43380000000003ff
+GLOBL x43380000000003ff<>(SB), RODATA|NOPTR, $8
+
 // func rotateAVX2(a *float64, aDown int, cols int, cos *float64, sin *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·rotateAVX2(SB), NOSPLIT, $32-48
-tile136:
+tile139:
 	CMPQ    cols+16(FP), $+15
-	JLE     last137
+	JLE     last140
 	MOVQ    a+0(FP), AX
 	MOVQ    aDown+8(FP), CX
 	SHLQ    $0x03, CX
@@ -2852,9 +3218,9 @@ tile136:
 	VMOVUPD 96(AX), Y3
 	MOVQ    count+40(FP), SI
 	TESTQ   SI, SI
-	JLE     done140
+	JLE     done143
 
-repeat139:
+repeat142:
 	VBROADCASTSD (DX), Y4
 	VBROADCASTSD (BX), Y5
 	VMOVUPD      (AX)(CX*1), Y6
@@ -2889,20 +3255,20 @@ repeat139:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat139
+	JNZ          repeat142
 
-done140:
+done143:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	VMOVUPD Y2, 64(AX)
 	VMOVUPD Y3, 96(AX)
 	ADDQ    $+128, a+0(FP)
 	ADDQ    $-16, cols+16(FP)
-	JMP     tile136
+	JMP     tile139
 
-last137:
+last140:
 	CMPQ       cols+16(FP), $+12
-	JLE        narrower141
+	JLE        narrower144
 	MOVQ       cols+16(FP), AX
 	ADDQ       $-12, AX
 	LEAQ       ramp<>+32(SB), CX
@@ -2921,9 +3287,9 @@ last137:
 	VMASKMOVPD 96(AX), Y3, Y3
 	MOVQ       count+40(FP), SI
 	TESTQ      SI, SI
-	JLE        done143
+	JLE        done146
 
-repeat142:
+repeat145:
 	VBROADCASTSD (DX), Y4
 	VBROADCASTSD (BX), Y5
 	VMOVUPD      (AX)(CX*1), Y6
@@ -2960,19 +3326,19 @@ repeat142:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat142
+	JNZ          repeat145
 
-done143:
+done146:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    Y2, 64(AX)
 	VMOVUPD    (SP), Y0
 	VMASKMOVPD Y3, Y0, 96(AX)
-	JMP        done138
+	JMP        done141
 
-narrower141:
+narrower144:
 	CMPQ       cols+16(FP), $+8
-	JLE        narrower144
+	JLE        narrower147
 	MOVQ       cols+16(FP), AX
 	ADDQ       $-8, AX
 	LEAQ       ramp<>+32(SB), CX
@@ -2990,9 +3356,9 @@ narrower141:
 	VMASKMOVPD 64(AX), Y2, Y2
 	MOVQ       count+40(FP), SI
 	TESTQ      SI, SI
-	JLE        done146
+	JLE        done149
 
-repeat145:
+repeat148:
 	VBROADCASTSD (DX), Y3
 	VBROADCASTSD (BX), Y4
 	VMOVUPD      (AX)(CX*1), Y5
@@ -3022,18 +3388,18 @@ repeat145:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat145
+	JNZ          repeat148
 
-done146:
+done149:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    (SP), Y0
 	VMASKMOVPD Y2, Y0, 64(AX)
-	JMP        done138
+	JMP        done141
 
-narrower144:
+narrower147:
 	CMPQ       cols+16(FP), $+4
-	JLE        narrower147
+	JLE        narrower150
 	MOVQ       cols+16(FP), AX
 	ADDQ       $-4, AX
 	LEAQ       ramp<>+32(SB), CX
@@ -3050,9 +3416,9 @@ narrower144:
 	VMASKMOVPD 32(AX), Y1, Y1
 	MOVQ       count+40(FP), SI
 	TESTQ      SI, SI
-	JLE        done149
+	JLE        done152
 
-repeat148:
+repeat151:
 	VBROADCASTSD (DX), Y2
 	VBROADCASTSD (BX), Y3
 	VMOVUPD      (AX)(CX*1), Y4
@@ -3075,17 +3441,17 @@ repeat148:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat148
+	JNZ          repeat151
 
-done149:
+done152:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    (SP), Y0
 	VMASKMOVPD Y1, Y0, 32(AX)
-	JMP        done138
+	JMP        done141
 
-narrower147:
+narrower150:
 	CMPQ       cols+16(FP), $+0
-	JLE        narrower150
+	JLE        narrower153
 	MOVQ       cols+16(FP), AX
 	ADDQ       $+0, AX
 	LEAQ       ramp<>+32(SB), CX
@@ -3101,9 +3467,9 @@ narrower147:
 	VMASKMOVPD (AX), Y0, Y0
 	MOVQ       count+40(FP), SI
 	TESTQ      SI, SI
-	JLE        done152
+	JLE        done155
 
-repeat151:
+repeat154:
 	VBROADCASTSD (DX), Y1
 	VBROADCASTSD (BX), Y2
 	VMOVUPD      (SP), Y3
@@ -3119,15 +3485,15 @@ repeat151:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat151
+	JNZ          repeat154
 
-done152:
+done155:
 	VMOVUPD    (SP), Y1
 	VMASKMOVPD Y0, Y1, (AX)
-	JMP        done138
+	JMP        done141
 
-narrower150:
-done138:
+narrower153:
+done141:
 	VZEROUPPER
 	RET
 
@@ -3143,24 +3509,24 @@ TEXT ·moveAVX2(SB), NOSPLIT, $0-48
 	SHLQ  $0x03, SI
 	MOVQ  rows+32(FP), DI
 	TESTQ DI, DI
-	JLE   done154
+	JLE   done157
 
-repeat153:
+repeat156:
 	XORL R8, R8
 	MOVQ DX, R9
 	SUBQ $0x00000004, R9
-	JL   rest156
+	JL   rest159
 
-loop155:
+loop158:
 	VMOVUPD (CX)(R8*8), Y0
 	VMOVUPD Y0, (AX)(R8*8)
 	ADDQ    $0x00000004, R8
 	SUBQ    $0x00000004, R9
-	JGE     loop155
+	JGE     loop158
 
-rest156:
+rest159:
 	ADDQ       $0x00000004, R9
-	JLE        done157
+	JLE        done160
 	MOVQ       $0x00000004, R10
 	CMPQ       R9, R10
 	CMOVQLT    R9, R10
@@ -3171,22 +3537,22 @@ rest156:
 	VMASKMOVPD Y1, Y0, (AX)(R8*8)
 	SUBQ       $0x00000004, R9
 
-done157:
+done160:
 	ADDQ BX, AX
 	ADDQ SI, CX
 	DECQ DI
-	JNZ  repeat153
+	JNZ  repeat156
 
-done154:
+done157:
 	VZEROUPPER
 	RET
 
 // func multiplyAVX512(c *float64, cDown int, a *float64, aDown int, aAcross int, b *float64, bDown int, bPanel int, rows int, cols int, depth int, alpha float64, beta float64)
 // Requires: AVX, AVX512F, BMI2, CMOV, MMX+
 TEXT ·multiplyAVX512(SB), NOSPLIT, $0-104
-tile158:
+tile161:
 	CMPQ         cols+72(FP), $+23
-	JLE          last159
+	JLE          last162
 	VBROADCASTSD x0<>+0(SB), Z0
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
@@ -3292,9 +3658,9 @@ tile158:
 	SHLQ         $0x03, R13
 	MOVQ         depth+80(FP), R14
 	TESTQ        R14, R14
-	JLE          done162
+	JLE          done165
 
-repeat161:
+repeat164:
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD      128(R12), Z26
@@ -3333,19 +3699,19 @@ repeat161:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat161
+	JNZ          repeat164
 
-done162:
+done165:
 	VBROADCASTSD alpha+88(FP), Z24
 	MOVQ         beta+96(FP), AX
 	ADDQ         AX, AX
-	JZ           overwrite163
+	JZ           overwrite166
 	VBROADCASTSD beta+96(FP), Z25
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done165
+	JLE          done168
 	VMOVUPD      (AX), Z26
 	VMULPD       Z26, Z25, Z26
 	VFMADD231PD  Z1, Z24, Z26
@@ -3360,7 +3726,7 @@ done162:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done165
+	JLE          done168
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z4, Z24, Z1
@@ -3375,7 +3741,7 @@ done162:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done165
+	JLE          done168
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z7, Z24, Z1
@@ -3390,7 +3756,7 @@ done162:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done165
+	JLE          done168
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z10, Z24, Z1
@@ -3405,7 +3771,7 @@ done162:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done165
+	JLE          done168
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z13, Z24, Z1
@@ -3420,7 +3786,7 @@ done162:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done165
+	JLE          done168
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z16, Z24, Z1
@@ -3435,7 +3801,7 @@ done162:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done165
+	JLE          done168
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z19, Z24, Z1
@@ -3450,7 +3816,7 @@ done162:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done165
+	JLE          done168
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z22, Z24, Z1
@@ -3465,15 +3831,15 @@ done162:
 	VMOVUPD      Z1, 128(AX)
 	ADDQ         CX, AX
 
-done165:
-	JMP done164
+done168:
+	JMP done167
 
-overwrite163:
+overwrite166:
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
 	CMPQ    rows+64(FP), $+0
-	JLE     done166
+	JLE     done169
 	VMULPD  Z1, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z2, Z24, Z1
@@ -3482,7 +3848,7 @@ overwrite163:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+1
-	JLE     done166
+	JLE     done169
 	VMULPD  Z4, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z5, Z24, Z1
@@ -3491,7 +3857,7 @@ overwrite163:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+2
-	JLE     done166
+	JLE     done169
 	VMULPD  Z7, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z8, Z24, Z1
@@ -3500,7 +3866,7 @@ overwrite163:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+3
-	JLE     done166
+	JLE     done169
 	VMULPD  Z10, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z11, Z24, Z1
@@ -3509,7 +3875,7 @@ overwrite163:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+4
-	JLE     done166
+	JLE     done169
 	VMULPD  Z13, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z14, Z24, Z1
@@ -3518,7 +3884,7 @@ overwrite163:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+5
-	JLE     done166
+	JLE     done169
 	VMULPD  Z16, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z17, Z24, Z1
@@ -3527,7 +3893,7 @@ overwrite163:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+6
-	JLE     done166
+	JLE     done169
 	VMULPD  Z19, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z20, Z24, Z1
@@ -3536,7 +3902,7 @@ overwrite163:
 	VMOVUPD Z1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+7
-	JLE     done166
+	JLE     done169
 	VMULPD  Z22, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z23, Z24, Z1
@@ -3545,18 +3911,18 @@ overwrite163:
 	VMOVUPD Z0, 128(AX)
 	ADDQ    CX, AX
 
-done166:
-done164:
+done169:
+done167:
 	ADDQ $+192, c+0(FP)
 	MOVQ bPanel+56(FP), AX
 	SHLQ $0x03, AX
 	ADDQ AX, b+40(FP)
 	ADDQ $-24, cols+72(FP)
-	JMP  tile158
+	JMP  tile161
 
-last159:
+last162:
 	CMPQ         cols+72(FP), $+16
-	JLE          narrower167
+	JLE          narrower170
 	MOVQ         cols+72(FP), AX
 	ADDQ         $-16, AX
 	MOVQ         $-1, CX
@@ -3667,9 +4033,9 @@ last159:
 	SHLQ         $0x03, R13
 	MOVQ         depth+80(FP), R14
 	TESTQ        R14, R14
-	JLE          done169
+	JLE          done172
 
-repeat168:
+repeat171:
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD.Z    128(R12), K1, Z26
@@ -3708,19 +4074,19 @@ repeat168:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat168
+	JNZ          repeat171
 
-done169:
+done172:
 	VBROADCASTSD alpha+88(FP), Z24
 	MOVQ         beta+96(FP), AX
 	ADDQ         AX, AX
-	JZ           overwrite170
+	JZ           overwrite173
 	VBROADCASTSD beta+96(FP), Z25
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done172
+	JLE          done175
 	VMOVUPD      (AX), Z26
 	VMULPD       Z26, Z25, Z26
 	VFMADD231PD  Z1, Z24, Z26
@@ -3735,7 +4101,7 @@ done169:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done172
+	JLE          done175
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z4, Z24, Z1
@@ -3750,7 +4116,7 @@ done169:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done172
+	JLE          done175
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z7, Z24, Z1
@@ -3765,7 +4131,7 @@ done169:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done172
+	JLE          done175
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z10, Z24, Z1
@@ -3780,7 +4146,7 @@ done169:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done172
+	JLE          done175
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z13, Z24, Z1
@@ -3795,7 +4161,7 @@ done169:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done172
+	JLE          done175
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z16, Z24, Z1
@@ -3810,7 +4176,7 @@ done169:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done172
+	JLE          done175
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z19, Z24, Z1
@@ -3825,7 +4191,7 @@ done169:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done172
+	JLE          done175
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z25, Z1
 	VFMADD231PD  Z22, Z24, Z1
@@ -3840,15 +4206,15 @@ done169:
 	VMOVUPD      Z1, K1, 128(AX)
 	ADDQ         CX, AX
 
-done172:
-	JMP done171
+done175:
+	JMP done174
 
-overwrite170:
+overwrite173:
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
 	CMPQ    rows+64(FP), $+0
-	JLE     done173
+	JLE     done176
 	VMULPD  Z1, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z2, Z24, Z1
@@ -3857,7 +4223,7 @@ overwrite170:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+1
-	JLE     done173
+	JLE     done176
 	VMULPD  Z4, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z5, Z24, Z1
@@ -3866,7 +4232,7 @@ overwrite170:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+2
-	JLE     done173
+	JLE     done176
 	VMULPD  Z7, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z8, Z24, Z1
@@ -3875,7 +4241,7 @@ overwrite170:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+3
-	JLE     done173
+	JLE     done176
 	VMULPD  Z10, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z11, Z24, Z1
@@ -3884,7 +4250,7 @@ overwrite170:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+4
-	JLE     done173
+	JLE     done176
 	VMULPD  Z13, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z14, Z24, Z1
@@ -3893,7 +4259,7 @@ overwrite170:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+5
-	JLE     done173
+	JLE     done176
 	VMULPD  Z16, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z17, Z24, Z1
@@ -3902,7 +4268,7 @@ overwrite170:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+6
-	JLE     done173
+	JLE     done176
 	VMULPD  Z19, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z20, Z24, Z1
@@ -3911,7 +4277,7 @@ overwrite170:
 	VMOVUPD Z1, K1, 128(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+7
-	JLE     done173
+	JLE     done176
 	VMULPD  Z22, Z24, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z23, Z24, Z1
@@ -3920,13 +4286,13 @@ overwrite170:
 	VMOVUPD Z0, K1, 128(AX)
 	ADDQ    CX, AX
 
-done173:
-done171:
-	JMP done160
+done176:
+done174:
+	JMP done163
 
-narrower167:
+narrower170:
 	CMPQ         cols+72(FP), $+8
-	JLE          narrower174
+	JLE          narrower177
 	MOVQ         cols+72(FP), AX
 	ADDQ         $-8, AX
 	MOVQ         $-1, CX
@@ -4021,9 +4387,9 @@ narrower167:
 	SHLQ         $0x03, R13
 	MOVQ         depth+80(FP), R14
 	TESTQ        R14, R14
-	JLE          done176
+	JLE          done179
 
-repeat175:
+repeat178:
 	VMOVUPD      (R12), Z16
 	VMOVUPD.Z    64(R12), K1, Z17
 	VBROADCASTSD (AX)(R10*1), Z18
@@ -4053,19 +4419,19 @@ repeat175:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat175
+	JNZ          repeat178
 
-done176:
+done179:
 	VBROADCASTSD alpha+88(FP), Z16
 	MOVQ         beta+96(FP), AX
 	ADDQ         AX, AX
-	JZ           overwrite177
+	JZ           overwrite180
 	VBROADCASTSD beta+96(FP), Z17
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done179
+	JLE          done182
 	VMOVUPD      (AX), Z18
 	VMULPD       Z18, Z17, Z18
 	VFMADD231PD  Z1, Z16, Z18
@@ -4076,7 +4442,7 @@ done176:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done179
+	JLE          done182
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z3, Z16, Z1
@@ -4087,7 +4453,7 @@ done176:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done179
+	JLE          done182
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z5, Z16, Z1
@@ -4098,7 +4464,7 @@ done176:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done179
+	JLE          done182
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z7, Z16, Z1
@@ -4109,7 +4475,7 @@ done176:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done179
+	JLE          done182
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z9, Z16, Z1
@@ -4120,7 +4486,7 @@ done176:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done179
+	JLE          done182
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z11, Z16, Z1
@@ -4131,7 +4497,7 @@ done176:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done179
+	JLE          done182
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z13, Z16, Z1
@@ -4142,7 +4508,7 @@ done176:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done179
+	JLE          done182
 	VMOVUPD      (AX), Z1
 	VMULPD       Z1, Z17, Z1
 	VFMADD231PD  Z15, Z16, Z1
@@ -4153,77 +4519,77 @@ done176:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 
-done179:
-	JMP done178
+done182:
+	JMP done181
 
-overwrite177:
+overwrite180:
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
 	CMPQ    rows+64(FP), $+0
-	JLE     done180
+	JLE     done183
 	VMULPD  Z1, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z2, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+1
-	JLE     done180
+	JLE     done183
 	VMULPD  Z3, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z4, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+2
-	JLE     done180
+	JLE     done183
 	VMULPD  Z5, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z6, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+3
-	JLE     done180
+	JLE     done183
 	VMULPD  Z7, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z8, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+4
-	JLE     done180
+	JLE     done183
 	VMULPD  Z9, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z10, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+5
-	JLE     done180
+	JLE     done183
 	VMULPD  Z11, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z12, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+6
-	JLE     done180
+	JLE     done183
 	VMULPD  Z13, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z14, Z16, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+7
-	JLE     done180
+	JLE     done183
 	VMULPD  Z15, Z16, Z1
 	VMOVUPD Z1, (AX)
 	VMULPD  Z0, Z16, Z0
 	VMOVUPD Z0, K1, 64(AX)
 	ADDQ    CX, AX
 
-done180:
-done178:
-	JMP done160
+done183:
+done181:
+	JMP done163
 
-narrower174:
+narrower177:
 	CMPQ         cols+72(FP), $+0
-	JLE          narrower181
+	JLE          narrower184
 	MOVQ         cols+72(FP), AX
 	ADDQ         $+0, AX
 	MOVQ         $-1, CX
@@ -4302,9 +4668,9 @@ narrower174:
 	SHLQ         $0x03, R13
 	MOVQ         depth+80(FP), R14
 	TESTQ        R14, R14
-	JLE          done183
+	JLE          done186
 
-repeat182:
+repeat185:
 	VMOVUPD.Z    (R12), K1, Z8
 	VBROADCASTSD (AX)(R10*1), Z9
 	VFMADD231PD  Z8, Z9, Z1
@@ -4325,137 +4691,137 @@ repeat182:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat182
+	JNZ          repeat185
 
-done183:
+done186:
 	VBROADCASTSD alpha+88(FP), Z8
 	MOVQ         beta+96(FP), AX
 	ADDQ         AX, AX
-	JZ           overwrite184
+	JZ           overwrite187
 	VBROADCASTSD beta+96(FP), Z9
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done186
+	JLE          done189
 	VMOVUPD.Z    (AX), K1, Z10
 	VMULPD       Z10, Z9, Z10
 	VFMADD231PD  Z1, Z8, Z10
 	VMOVUPD      Z10, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done186
+	JLE          done189
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z2, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done186
+	JLE          done189
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z3, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done186
+	JLE          done189
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z4, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done186
+	JLE          done189
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z5, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done186
+	JLE          done189
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z6, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done186
+	JLE          done189
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z7, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done186
+	JLE          done189
 	VMOVUPD.Z    (AX), K1, Z1
 	VMULPD       Z1, Z9, Z1
 	VFMADD231PD  Z0, Z8, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 
-done186:
-	JMP done185
+done189:
+	JMP done188
 
-overwrite184:
+overwrite187:
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
 	CMPQ    rows+64(FP), $+0
-	JLE     done187
+	JLE     done190
 	VMULPD  Z1, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+1
-	JLE     done187
+	JLE     done190
 	VMULPD  Z2, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+2
-	JLE     done187
+	JLE     done190
 	VMULPD  Z3, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+3
-	JLE     done187
+	JLE     done190
 	VMULPD  Z4, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+4
-	JLE     done187
+	JLE     done190
 	VMULPD  Z5, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+5
-	JLE     done187
+	JLE     done190
 	VMULPD  Z6, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+6
-	JLE     done187
+	JLE     done190
 	VMULPD  Z7, Z8, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	CMPQ    rows+64(FP), $+7
-	JLE     done187
+	JLE     done190
 	VMULPD  Z0, Z8, Z0
 	VMOVUPD Z0, K1, (AX)
 	ADDQ    CX, AX
 
-done187:
-done185:
-	JMP done160
+done190:
+done188:
+	JMP done163
 
-narrower181:
-done160:
+narrower184:
+done163:
 	VZEROUPPER
 	RET
 
 // func substituteAVX512(c *float64, cDown int, a *float64, aDown int, aAcross int, b *float64, bDown int, bPanel int, rows int, cols int, depth int)
 // Requires: AVX, AVX512F, BMI2, CMOV
 TEXT ·substituteAVX512(SB), NOSPLIT, $0-88
-tile188:
+tile191:
 	CMPQ    cols+72(FP), $+23
-	JLE     last189
+	JLE     last192
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
@@ -4536,9 +4902,9 @@ tile188:
 	SHLQ    $0x03, R13
 	MOVQ    depth+80(FP), R14
 	TESTQ   R14, R14
-	JLE     done192
+	JLE     done195
 
-repeat191:
+repeat194:
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD      128(R12), Z26
@@ -4577,16 +4943,16 @@ repeat191:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat191
+	JNZ          repeat194
 
-done192:
+done195:
 	MOVQ         aAcross+32(FP), R11
 	SHLQ         $0x03, R11
 	MOVQ         c+0(FP), R12
 	MOVQ         cDown+8(FP), R13
 	SHLQ         $0x03, R13
 	CMPQ         rows+64(FP), $+0
-	JLE          done193
+	JLE          done196
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z24
 	VBROADCASTSD (AX)(R10*1), Z25
 	VDIVPD       Z25, Z24, Z24
@@ -4630,7 +4996,7 @@ done192:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+1
-	JLE          done193
+	JLE          done196
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4670,7 +5036,7 @@ done192:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+2
-	JLE          done193
+	JLE          done196
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (BX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4706,7 +5072,7 @@ done192:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+3
-	JLE          done193
+	JLE          done196
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (SI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4738,7 +5104,7 @@ done192:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+4
-	JLE          done193
+	JLE          done196
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4766,7 +5132,7 @@ done192:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+5
-	JLE          done193
+	JLE          done196
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R8)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4790,7 +5156,7 @@ done192:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+6
-	JLE          done193
+	JLE          done196
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R9)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4810,7 +5176,7 @@ done192:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+7
-	JLE          done193
+	JLE          done196
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (CX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -4826,17 +5192,17 @@ done192:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 
-done193:
+done196:
 	ADDQ $+192, c+0(FP)
 	MOVQ bPanel+56(FP), AX
 	SHLQ $0x03, AX
 	ADDQ AX, b+40(FP)
 	ADDQ $-24, cols+72(FP)
-	JMP  tile188
+	JMP  tile191
 
-last189:
+last192:
 	CMPQ      cols+72(FP), $+16
-	JLE       narrower194
+	JLE       narrower197
 	MOVQ      cols+72(FP), AX
 	ADDQ      $-16, AX
 	MOVQ      $-1, CX
@@ -4922,9 +5288,9 @@ last189:
 	SHLQ      $0x03, R13
 	MOVQ      depth+80(FP), R14
 	TESTQ     R14, R14
-	JLE       done196
+	JLE       done199
 
-repeat195:
+repeat198:
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD.Z    128(R12), K1, Z26
@@ -4963,16 +5329,16 @@ repeat195:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat195
+	JNZ          repeat198
 
-done196:
+done199:
 	MOVQ         aAcross+32(FP), R11
 	SHLQ         $0x03, R11
 	MOVQ         c+0(FP), R12
 	MOVQ         cDown+8(FP), R13
 	SHLQ         $0x03, R13
 	CMPQ         rows+64(FP), $+0
-	JLE          done197
+	JLE          done200
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z24
 	VBROADCASTSD (AX)(R10*1), Z25
 	VDIVPD       Z25, Z24, Z24
@@ -5016,7 +5382,7 @@ done196:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+1
-	JLE          done197
+	JLE          done200
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5056,7 +5422,7 @@ done196:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+2
-	JLE          done197
+	JLE          done200
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (BX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5092,7 +5458,7 @@ done196:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+3
-	JLE          done197
+	JLE          done200
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (SI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5124,7 +5490,7 @@ done196:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+4
-	JLE          done197
+	JLE          done200
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5152,7 +5518,7 @@ done196:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+5
-	JLE          done197
+	JLE          done200
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R8)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5176,7 +5542,7 @@ done196:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+6
-	JLE          done197
+	JLE          done200
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R9)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5196,7 +5562,7 @@ done196:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+7
-	JLE          done197
+	JLE          done200
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (CX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5212,12 +5578,12 @@ done196:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 
-done197:
-	JMP done190
+done200:
+	JMP done193
 
-narrower194:
+narrower197:
 	CMPQ      cols+72(FP), $+8
-	JLE       narrower198
+	JLE       narrower201
 	MOVQ      cols+72(FP), AX
 	ADDQ      $-8, AX
 	MOVQ      $-1, CX
@@ -5295,9 +5661,9 @@ narrower194:
 	SHLQ      $0x03, R13
 	MOVQ      depth+80(FP), R14
 	TESTQ     R14, R14
-	JLE       done200
+	JLE       done203
 
-repeat199:
+repeat202:
 	VMOVUPD      (R12), Z16
 	VMOVUPD.Z    64(R12), K1, Z17
 	VBROADCASTSD (AX)(R10*1), Z18
@@ -5327,16 +5693,16 @@ repeat199:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat199
+	JNZ          repeat202
 
-done200:
+done203:
 	MOVQ         aAcross+32(FP), R11
 	SHLQ         $0x03, R11
 	MOVQ         c+0(FP), R12
 	MOVQ         cDown+8(FP), R13
 	SHLQ         $0x03, R13
 	CMPQ         rows+64(FP), $+0
-	JLE          done201
+	JLE          done204
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z16
 	VBROADCASTSD (AX)(R10*1), Z17
 	VDIVPD       Z17, Z16, Z16
@@ -5370,7 +5736,7 @@ done200:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+1
-	JLE          done201
+	JLE          done204
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5401,7 +5767,7 @@ done200:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+2
-	JLE          done201
+	JLE          done204
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (BX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5429,7 +5795,7 @@ done200:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+3
-	JLE          done201
+	JLE          done204
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (SI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5454,7 +5820,7 @@ done200:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+4
-	JLE          done201
+	JLE          done204
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5476,7 +5842,7 @@ done200:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+5
-	JLE          done201
+	JLE          done204
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R8)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5495,7 +5861,7 @@ done200:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+6
-	JLE          done201
+	JLE          done204
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R9)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5511,7 +5877,7 @@ done200:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+7
-	JLE          done201
+	JLE          done204
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (CX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5524,12 +5890,12 @@ done200:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 
-done201:
-	JMP done190
+done204:
+	JMP done193
 
-narrower198:
+narrower201:
 	CMPQ      cols+72(FP), $+0
-	JLE       narrower202
+	JLE       narrower205
 	MOVQ      cols+72(FP), AX
 	ADDQ      $+0, AX
 	MOVQ      $-1, CX
@@ -5599,9 +5965,9 @@ narrower198:
 	SHLQ      $0x03, R13
 	MOVQ      depth+80(FP), R14
 	TESTQ     R14, R14
-	JLE       done204
+	JLE       done207
 
-repeat203:
+repeat206:
 	VMOVUPD.Z    (R12), K1, Z8
 	VBROADCASTSD (AX)(R10*1), Z9
 	VFNMADD231PD Z8, Z9, Z0
@@ -5622,16 +5988,16 @@ repeat203:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat203
+	JNZ          repeat206
 
-done204:
+done207:
 	MOVQ         aAcross+32(FP), R11
 	SHLQ         $0x03, R11
 	MOVQ         c+0(FP), R12
 	MOVQ         cDown+8(FP), R13
 	SHLQ         $0x03, R13
 	CMPQ         rows+64(FP), $+0
-	JLE          done205
+	JLE          done208
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z8
 	VBROADCASTSD (AX)(R10*1), Z9
 	VDIVPD       Z9, Z8, Z8
@@ -5655,7 +6021,7 @@ done204:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+1
-	JLE          done205
+	JLE          done208
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DX)(R10*1), Z8
 	VDIVPD       Z8, Z0, Z0
@@ -5677,7 +6043,7 @@ done204:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+2
-	JLE          done205
+	JLE          done208
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (BX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5697,7 +6063,7 @@ done204:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+3
-	JLE          done205
+	JLE          done208
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (SI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5715,7 +6081,7 @@ done204:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+4
-	JLE          done205
+	JLE          done208
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (DI)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5731,7 +6097,7 @@ done204:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+5
-	JLE          done205
+	JLE          done208
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R8)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5745,7 +6111,7 @@ done204:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+6
-	JLE          done205
+	JLE          done208
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (R9)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5757,7 +6123,7 @@ done204:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         rows+64(FP), $+7
-	JLE          done205
+	JLE          done208
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
 	VBROADCASTSD (CX)(R10*1), Z1
 	VDIVPD       Z1, Z0, Z0
@@ -5767,20 +6133,20 @@ done204:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 
-done205:
-	JMP done190
+done208:
+	JMP done193
 
-narrower202:
-done190:
+narrower205:
+done193:
 	VZEROUPPER
 	RET
 
 // func factorAVX512(c *float64, cDown int, a *float64, aDown int, aAcross int, b *float64, bDown int, bPanel int, rows int, cols int, depth int)
 // Requires: AVX, AVX512F, BMI2, CMOV
 TEXT ·factorAVX512(SB), NOSPLIT, $0-88
-tile206:
+tile209:
 	CMPQ    cols+72(FP), $+7
-	JLE     last207
+	JLE     last210
 	MOVQ    c+0(FP), AX
 	MOVQ    cDown+8(FP), CX
 	SHLQ    $0x03, CX
@@ -5845,9 +6211,9 @@ tile206:
 	SHLQ    $0x03, R13
 	MOVQ    depth+80(FP), R14
 	TESTQ   R14, R14
-	JLE     done210
+	JLE     done213
 
-repeat209:
+repeat212:
 	VMOVUPD      (R12), Z8
 	VBROADCASTSD (AX)(R10*1), Z9
 	VFNMADD231PD Z8, Z9, Z0
@@ -5868,14 +6234,14 @@ repeat209:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat209
+	JNZ          repeat212
 
-done210:
+done213:
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done211
+	JLE          done214
 	VBROADCASTSD x0<>+0(SB), Z8
 	VPERMPD      Z0, Z8, Z8
 	VSQRTPD      Z8, Z9
@@ -5910,7 +6276,7 @@ done210:
 	VFNMADD231PD Z0, Z8, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done211
+	JLE          done214
 	VBROADCASTSD x1<>+0(SB), Z0
 	VPERMPD      Z1, Z0, Z0
 	VSQRTPD      Z0, Z8
@@ -5942,7 +6308,7 @@ done210:
 	VFNMADD231PD Z1, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done211
+	JLE          done214
 	VBROADCASTSD x2<>+0(SB), Z0
 	VPERMPD      Z2, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5971,7 +6337,7 @@ done210:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done211
+	JLE          done214
 	VBROADCASTSD x3<>+0(SB), Z0
 	VPERMPD      Z3, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -5997,7 +6363,7 @@ done210:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done211
+	JLE          done214
 	VBROADCASTSD x4<>+0(SB), Z0
 	VPERMPD      Z4, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -6020,7 +6386,7 @@ done210:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done211
+	JLE          done214
 	VBROADCASTSD x5<>+0(SB), Z0
 	VPERMPD      Z5, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -6040,7 +6406,7 @@ done210:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done211
+	JLE          done214
 	VBROADCASTSD x6<>+0(SB), Z0
 	VPERMPD      Z6, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -6057,7 +6423,7 @@ done210:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done211
+	JLE          done214
 	VBROADCASTSD x7<>+0(SB), Z0
 	VPERMPD      Z7, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -6071,17 +6437,17 @@ done210:
 	VMOVSD       X17, 56(AX)
 	ADDQ         CX, AX
 
-done211:
+done214:
 	ADDQ $+64, c+0(FP)
 	MOVQ bPanel+56(FP), AX
 	SHLQ $0x03, AX
 	ADDQ AX, b+40(FP)
 	ADDQ $-8, cols+72(FP)
-	JMP  tile206
+	JMP  tile209
 
-last207:
+last210:
 	CMPQ      cols+72(FP), $+0
-	JLE       narrower212
+	JLE       narrower215
 	MOVQ      cols+72(FP), AX
 	ADDQ      $+0, AX
 	MOVQ      $-1, CX
@@ -6151,9 +6517,9 @@ last207:
 	SHLQ      $0x03, R13
 	MOVQ      depth+80(FP), R14
 	TESTQ     R14, R14
-	JLE       done214
+	JLE       done217
 
-repeat213:
+repeat216:
 	VMOVUPD.Z    (R12), K1, Z8
 	VBROADCASTSD (AX)(R10*1), Z9
 	VFNMADD231PD Z8, Z9, Z0
@@ -6174,14 +6540,14 @@ repeat213:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	DECQ         R14
-	JNZ          repeat213
+	JNZ          repeat216
 
-done214:
+done217:
 	MOVQ         c+0(FP), AX
 	MOVQ         cDown+8(FP), CX
 	SHLQ         $0x03, CX
 	CMPQ         rows+64(FP), $+0
-	JLE          done215
+	JLE          done218
 	VBROADCASTSD x0<>+0(SB), Z8
 	VPERMPD      Z0, Z8, Z8
 	VSQRTPD      Z8, Z9
@@ -6216,7 +6582,7 @@ done214:
 	VFNMADD231PD Z0, Z8, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+1
-	JLE          done215
+	JLE          done218
 	VBROADCASTSD x1<>+0(SB), Z0
 	VPERMPD      Z1, Z0, Z0
 	VSQRTPD      Z0, Z8
@@ -6248,7 +6614,7 @@ done214:
 	VFNMADD231PD Z1, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+2
-	JLE          done215
+	JLE          done218
 	VBROADCASTSD x2<>+0(SB), Z0
 	VPERMPD      Z2, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -6277,7 +6643,7 @@ done214:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+3
-	JLE          done215
+	JLE          done218
 	VBROADCASTSD x3<>+0(SB), Z0
 	VPERMPD      Z3, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -6303,7 +6669,7 @@ done214:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+4
-	JLE          done215
+	JLE          done218
 	VBROADCASTSD x4<>+0(SB), Z0
 	VPERMPD      Z4, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -6326,7 +6692,7 @@ done214:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+5
-	JLE          done215
+	JLE          done218
 	VBROADCASTSD x5<>+0(SB), Z0
 	VPERMPD      Z5, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -6346,7 +6712,7 @@ done214:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+6
-	JLE          done215
+	JLE          done218
 	VBROADCASTSD x6<>+0(SB), Z0
 	VPERMPD      Z6, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -6363,7 +6729,7 @@ done214:
 	VFNMADD231PD Z2, Z0, Z7
 	ADDQ         CX, AX
 	CMPQ         rows+64(FP), $+7
-	JLE          done215
+	JLE          done218
 	VBROADCASTSD x7<>+0(SB), Z0
 	VPERMPD      Z7, Z0, Z0
 	VSQRTPD      Z0, Z1
@@ -6377,11 +6743,11 @@ done214:
 	VMOVSD       X25, 56(AX)
 	ADDQ         CX, AX
 
-done215:
-	JMP done208
+done218:
+	JMP done211
 
-narrower212:
-done208:
+narrower215:
+done211:
 	VZEROUPPER
 	RET
 
@@ -6410,11 +6776,11 @@ GLOBL x7<>(SB), RODATA|NOPTR, $8
 // Requires: AVX, AVX512F, BMI2, CMOV
 TEXT ·sweepAVX512(SB), NOSPLIT, $0-96
 	CMPQ sum+72(FP), $+0
-	JNE  other216
+	JNE  other219
 
-group217:
+group220:
 	CMPQ         rows+16(FP), $+3
-	JLE          fewer218
+	JLE          fewer221
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6439,9 +6805,9 @@ group217:
 	MOVQ         cols+24(FP), DX
 	XORL         R8, R8
 	SUBQ         $0x00000008, DX
-	JL           rest220
+	JL           rest223
 
-loop219:
+loop222:
 	VMOVUPD     (AX)(R8*8), Z4
 	VMOVUPD     (CX)(R8*8), Z5
 	VFMADD231PD Z4, Z1, Z5
@@ -6457,11 +6823,11 @@ loop219:
 	VMOVUPD     Z5, (DI)(R8*8)
 	ADDQ        $0x00000008, R8
 	SUBQ        $0x00000008, DX
-	JGE         loop219
+	JGE         loop222
 
-rest220:
+rest223:
 	ADDQ        $0x00000008, DX
-	JLE         done221
+	JLE         done224
 	MOVQ        $0x00000008, R9
 	CMPQ        DX, R9
 	CMOVQLT     DX, R9
@@ -6483,14 +6849,14 @@ rest220:
 	VMOVUPD     Z1, K1, (DI)(R8*8)
 	SUBQ        $0x00000008, DX
 
-done221:
+done224:
 	ADDQ $-4, rows+16(FP)
-	JMP  group217
+	JMP  group220
 
-fewer218:
-group222:
+fewer221:
+group225:
 	CMPQ         rows+16(FP), $+1
-	JLE          fewer223
+	JLE          fewer226
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6509,9 +6875,9 @@ group222:
 	MOVQ         cols+24(FP), DX
 	XORL         SI, SI
 	SUBQ         $0x00000008, DX
-	JL           rest225
+	JL           rest228
 
-loop224:
+loop227:
 	VMOVUPD     (AX)(SI*8), Z2
 	VMOVUPD     (CX)(SI*8), Z3
 	VFMADD231PD Z2, Z1, Z3
@@ -6521,11 +6887,11 @@ loop224:
 	VMOVUPD     Z3, (BX)(SI*8)
 	ADDQ        $0x00000008, SI
 	SUBQ        $0x00000008, DX
-	JGE         loop224
+	JGE         loop227
 
-rest225:
+rest228:
 	ADDQ        $0x00000008, DX
-	JLE         done226
+	JLE         done229
 	MOVQ        $0x00000008, DI
 	CMPQ        DX, DI
 	CMOVQLT     DX, DI
@@ -6541,14 +6907,14 @@ rest225:
 	VMOVUPD     Z1, K1, (BX)(SI*8)
 	SUBQ        $0x00000008, DX
 
-done226:
+done229:
 	ADDQ $-2, rows+16(FP)
-	JMP  group222
+	JMP  group225
 
-fewer223:
-group227:
+fewer226:
+group230:
 	CMPQ         rows+16(FP), $+0
-	JLE          fewer228
+	JLE          fewer231
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6564,20 +6930,20 @@ group227:
 	MOVQ         cols+24(FP), DX
 	XORL         BX, BX
 	SUBQ         $0x00000008, DX
-	JL           rest230
+	JL           rest233
 
-loop229:
+loop232:
 	VMOVUPD     (AX)(BX*8), Z1
 	VMOVUPD     (CX)(BX*8), Z2
 	VFMADD231PD Z1, Z0, Z2
 	VMOVUPD     Z2, (CX)(BX*8)
 	ADDQ        $0x00000008, BX
 	SUBQ        $0x00000008, DX
-	JGE         loop229
+	JGE         loop232
 
-rest230:
+rest233:
 	ADDQ        $0x00000008, DX
-	JLE         done231
+	JLE         done234
 	MOVQ        $0x00000008, SI
 	CMPQ        DX, SI
 	CMOVQLT     DX, SI
@@ -6590,21 +6956,21 @@ rest230:
 	VMOVUPD     Z2, K1, (CX)(BX*8)
 	SUBQ        $0x00000008, DX
 
-done231:
+done234:
 	ADDQ $-1, rows+16(FP)
-	JMP  group227
+	JMP  group230
 
-fewer228:
+fewer231:
 	VZEROUPPER
 	RET
 
-other216:
+other219:
 	CMPQ x0+32(FP), $+0
-	JNE  other232
+	JNE  other235
 
-group233:
+group236:
 	CMPQ         rows+16(FP), $+7
-	JLE          fewer234
+	JLE          fewer237
 	MOVQ         weights+64(FP), AX
 	VBROADCASTSD beta+88(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6640,9 +7006,9 @@ group233:
 	MOVQ         cols+24(FP), R11
 	XORL         R12, R12
 	SUBQ         $0x00000008, R11
-	JL           rest236
+	JL           rest239
 
-loop235:
+loop238:
 	VMOVUPD     (CX)(R12*8), Z8
 	VMOVUPD     (AX)(R12*8), Z9
 	VFMADD231PD Z9, Z1, Z8
@@ -6663,11 +7029,11 @@ loop235:
 	VMOVUPD     Z8, (CX)(R12*8)
 	ADDQ        $0x00000008, R12
 	SUBQ        $0x00000008, R11
-	JGE         loop235
+	JGE         loop238
 
-rest236:
+rest239:
 	ADDQ        $0x00000008, R11
-	JLE         done237
+	JLE         done240
 	MOVQ        $0x00000008, R13
 	CMPQ        R11, R13
 	CMOVQLT     R11, R13
@@ -6694,14 +7060,14 @@ rest236:
 	VMOVUPD     Z8, K1, (CX)(R12*8)
 	SUBQ        $0x00000008, R11
 
-done237:
+done240:
 	ADDQ $-8, rows+16(FP)
-	JMP  group233
+	JMP  group236
 
-fewer234:
-group238:
+fewer237:
+group241:
 	CMPQ         rows+16(FP), $+3
-	JLE          fewer239
+	JLE          fewer242
 	MOVQ         weights+64(FP), AX
 	VBROADCASTSD beta+88(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6725,9 +7091,9 @@ group238:
 	MOVQ         cols+24(FP), DI
 	XORL         R8, R8
 	SUBQ         $0x00000008, DI
-	JL           rest241
+	JL           rest244
 
-loop240:
+loop243:
 	VMOVUPD     (CX)(R8*8), Z4
 	VMOVUPD     (AX)(R8*8), Z5
 	VFMADD231PD Z5, Z1, Z4
@@ -6740,11 +7106,11 @@ loop240:
 	VMOVUPD     Z4, (CX)(R8*8)
 	ADDQ        $0x00000008, R8
 	SUBQ        $0x00000008, DI
-	JGE         loop240
+	JGE         loop243
 
-rest241:
+rest244:
 	ADDQ        $0x00000008, DI
-	JLE         done242
+	JLE         done245
 	MOVQ        $0x00000008, R9
 	CMPQ        DI, R9
 	CMOVQLT     DI, R9
@@ -6763,14 +7129,14 @@ rest241:
 	VMOVUPD     Z4, K1, (CX)(R8*8)
 	SUBQ        $0x00000008, DI
 
-done242:
+done245:
 	ADDQ $-4, rows+16(FP)
-	JMP  group238
+	JMP  group241
 
-fewer239:
-group243:
+fewer242:
+group246:
 	CMPQ         rows+16(FP), $+1
-	JLE          fewer244
+	JLE          fewer247
 	MOVQ         weights+64(FP), AX
 	VBROADCASTSD beta+88(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6788,9 +7154,9 @@ group243:
 	MOVQ         cols+24(FP), BX
 	XORL         SI, SI
 	SUBQ         $0x00000008, BX
-	JL           rest246
+	JL           rest249
 
-loop245:
+loop248:
 	VMOVUPD     (CX)(SI*8), Z2
 	VMOVUPD     (AX)(SI*8), Z3
 	VFMADD231PD Z3, Z1, Z2
@@ -6799,11 +7165,11 @@ loop245:
 	VMOVUPD     Z2, (CX)(SI*8)
 	ADDQ        $0x00000008, SI
 	SUBQ        $0x00000008, BX
-	JGE         loop245
+	JGE         loop248
 
-rest246:
+rest249:
 	ADDQ        $0x00000008, BX
-	JLE         done247
+	JLE         done250
 	MOVQ        $0x00000008, DI
 	CMPQ        BX, DI
 	CMOVQLT     BX, DI
@@ -6818,14 +7184,14 @@ rest246:
 	VMOVUPD     Z2, K1, (CX)(SI*8)
 	SUBQ        $0x00000008, BX
 
-done247:
+done250:
 	ADDQ $-2, rows+16(FP)
-	JMP  group243
+	JMP  group246
 
-fewer244:
-group248:
+fewer247:
+group251:
 	CMPQ         rows+16(FP), $+0
-	JLE          fewer249
+	JLE          fewer252
 	MOVQ         weights+64(FP), AX
 	VBROADCASTSD beta+88(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6840,20 +7206,20 @@ group248:
 	MOVQ         cols+24(FP), DX
 	XORL         BX, BX
 	SUBQ         $0x00000008, DX
-	JL           rest251
+	JL           rest254
 
-loop250:
+loop253:
 	VMOVUPD     (CX)(BX*8), Z1
 	VMOVUPD     (AX)(BX*8), Z2
 	VFMADD231PD Z2, Z0, Z1
 	VMOVUPD     Z1, (CX)(BX*8)
 	ADDQ        $0x00000008, BX
 	SUBQ        $0x00000008, DX
-	JGE         loop250
+	JGE         loop253
 
-rest251:
+rest254:
 	ADDQ        $0x00000008, DX
-	JLE         done252
+	JLE         done255
 	MOVQ        $0x00000008, SI
 	CMPQ        DX, SI
 	CMOVQLT     DX, SI
@@ -6866,21 +7232,21 @@ rest251:
 	VMOVUPD     Z1, K1, (CX)(BX*8)
 	SUBQ        $0x00000008, DX
 
-done252:
+done255:
 	ADDQ $-1, rows+16(FP)
-	JMP  group248
+	JMP  group251
 
-fewer249:
+fewer252:
 	VZEROUPPER
 	RET
 
-other232:
+other235:
 	CMPQ x1+48(FP), $+0
-	JNE  other253
+	JNE  other256
 
-group254:
+group257:
 	CMPQ         rows+16(FP), $+3
-	JLE          fewer255
+	JLE          fewer258
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -6916,9 +7282,9 @@ group254:
 	MOVQ         cols+24(FP), R8
 	XORL         R9, R9
 	SUBQ         $0x00000008, R8
-	JL           rest257
+	JL           rest260
 
-loop256:
+loop259:
 	VMOVUPD     (DX)(R9*8), Z8
 	VMOVUPD     (AX)(R9*8), Z9
 	VMOVUPD     (CX)(R9*8), Z10
@@ -6940,11 +7306,11 @@ loop256:
 	VMOVUPD     Z8, (DX)(R9*8)
 	ADDQ        $0x00000008, R9
 	SUBQ        $0x00000008, R8
-	JGE         loop256
+	JGE         loop259
 
-rest257:
+rest260:
 	ADDQ        $0x00000008, R8
-	JLE         done258
+	JLE         done261
 	MOVQ        $0x00000008, R10
 	CMPQ        R8, R10
 	CMOVQLT     R8, R10
@@ -6972,14 +7338,14 @@ rest257:
 	VMOVUPD     Z8, K1, (DX)(R9*8)
 	SUBQ        $0x00000008, R8
 
-done258:
+done261:
 	ADDQ $-4, rows+16(FP)
-	JMP  group254
+	JMP  group257
 
-fewer255:
-group259:
+fewer258:
+group262:
 	CMPQ         rows+16(FP), $+1
-	JLE          fewer260
+	JLE          fewer263
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -7005,9 +7371,9 @@ group259:
 	MOVQ         cols+24(FP), SI
 	XORL         DI, DI
 	SUBQ         $0x00000008, SI
-	JL           rest262
+	JL           rest265
 
-loop261:
+loop264:
 	VMOVUPD     (DX)(DI*8), Z4
 	VMOVUPD     (AX)(DI*8), Z5
 	VMOVUPD     (CX)(DI*8), Z6
@@ -7021,11 +7387,11 @@ loop261:
 	VMOVUPD     Z4, (DX)(DI*8)
 	ADDQ        $0x00000008, DI
 	SUBQ        $0x00000008, SI
-	JGE         loop261
+	JGE         loop264
 
-rest262:
+rest265:
 	ADDQ        $0x00000008, SI
-	JLE         done263
+	JLE         done266
 	MOVQ        $0x00000008, R8
 	CMPQ        SI, R8
 	CMOVQLT     SI, R8
@@ -7045,14 +7411,14 @@ rest262:
 	VMOVUPD     Z4, K1, (DX)(DI*8)
 	SUBQ        $0x00000008, SI
 
-done263:
+done266:
 	ADDQ $-2, rows+16(FP)
-	JMP  group259
+	JMP  group262
 
-fewer260:
-group264:
+fewer263:
+group267:
 	CMPQ         rows+16(FP), $+0
-	JLE          fewer265
+	JLE          fewer268
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -7073,9 +7439,9 @@ group264:
 	MOVQ         cols+24(FP), BX
 	XORL         SI, SI
 	SUBQ         $0x00000008, BX
-	JL           rest267
+	JL           rest270
 
-loop266:
+loop269:
 	VMOVUPD     (DX)(SI*8), Z2
 	VMOVUPD     (AX)(SI*8), Z3
 	VMOVUPD     (CX)(SI*8), Z4
@@ -7085,11 +7451,11 @@ loop266:
 	VMOVUPD     Z2, (DX)(SI*8)
 	ADDQ        $0x00000008, SI
 	SUBQ        $0x00000008, BX
-	JGE         loop266
+	JGE         loop269
 
-rest267:
+rest270:
 	ADDQ        $0x00000008, BX
-	JLE         done268
+	JLE         done271
 	MOVQ        $0x00000008, DI
 	CMPQ        BX, DI
 	CMOVQLT     BX, DI
@@ -7105,18 +7471,18 @@ rest267:
 	VMOVUPD     Z2, K1, (DX)(SI*8)
 	SUBQ        $0x00000008, BX
 
-done268:
+done271:
 	ADDQ $-1, rows+16(FP)
-	JMP  group264
+	JMP  group267
 
-fewer265:
+fewer268:
 	VZEROUPPER
 	RET
 
-other253:
-group270:
+other256:
+group273:
 	CMPQ         rows+16(FP), $+3
-	JLE          fewer271
+	JLE          fewer274
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -7164,9 +7530,9 @@ group270:
 	MOVQ         cols+24(FP), R9
 	XORL         R10, R10
 	SUBQ         $0x00000008, R9
-	JL           rest273
+	JL           rest276
 
-loop272:
+loop275:
 	VMOVUPD     (BX)(R10*8), Z12
 	VMOVUPD     (AX)(R10*8), Z13
 	VMOVUPD     (CX)(R10*8), Z14
@@ -7193,11 +7559,11 @@ loop272:
 	VMOVUPD     Z12, (BX)(R10*8)
 	ADDQ        $0x00000008, R10
 	SUBQ        $0x00000008, R9
-	JGE         loop272
+	JGE         loop275
 
-rest273:
+rest276:
 	ADDQ        $0x00000008, R9
-	JLE         done274
+	JLE         done277
 	MOVQ        $0x00000008, R11
 	CMPQ        R9, R11
 	CMOVQLT     R9, R11
@@ -7230,14 +7596,14 @@ rest273:
 	VMOVUPD     Z12, K1, (BX)(R10*8)
 	SUBQ        $0x00000008, R9
 
-done274:
+done277:
 	ADDQ $-4, rows+16(FP)
-	JMP  group270
+	JMP  group273
 
-fewer271:
-group275:
+fewer274:
+group278:
 	CMPQ         rows+16(FP), $+1
-	JLE          fewer276
+	JLE          fewer279
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -7271,9 +7637,9 @@ group275:
 	MOVQ         cols+24(FP), DI
 	XORL         R8, R8
 	SUBQ         $0x00000008, DI
-	JL           rest278
+	JL           rest281
 
-loop277:
+loop280:
 	VMOVUPD     (BX)(R8*8), Z6
 	VMOVUPD     (AX)(R8*8), Z7
 	VMOVUPD     (CX)(R8*8), Z8
@@ -7290,11 +7656,11 @@ loop277:
 	VMOVUPD     Z6, (BX)(R8*8)
 	ADDQ        $0x00000008, R8
 	SUBQ        $0x00000008, DI
-	JGE         loop277
+	JGE         loop280
 
-rest278:
+rest281:
 	ADDQ        $0x00000008, DI
-	JLE         done279
+	JLE         done282
 	MOVQ        $0x00000008, R9
 	CMPQ        DI, R9
 	CMOVQLT     DI, R9
@@ -7317,14 +7683,14 @@ rest278:
 	VMOVUPD     Z6, K1, (BX)(R8*8)
 	SUBQ        $0x00000008, DI
 
-done279:
+done282:
 	ADDQ $-2, rows+16(FP)
-	JMP  group275
+	JMP  group278
 
-fewer276:
-group280:
+fewer279:
+group283:
 	CMPQ         rows+16(FP), $+0
-	JLE          fewer281
+	JLE          fewer284
 	MOVQ         x0+32(FP), AX
 	VBROADCASTSD alpha+80(FP), Z0
 	VBROADCASTSD (AX), Z1
@@ -7351,9 +7717,9 @@ group280:
 	MOVQ         cols+24(FP), SI
 	XORL         DI, DI
 	SUBQ         $0x00000008, SI
-	JL           rest283
+	JL           rest286
 
-loop282:
+loop285:
 	VMOVUPD     (BX)(DI*8), Z3
 	VMOVUPD     (AX)(DI*8), Z4
 	VMOVUPD     (CX)(DI*8), Z5
@@ -7365,11 +7731,11 @@ loop282:
 	VMOVUPD     Z3, (BX)(DI*8)
 	ADDQ        $0x00000008, DI
 	SUBQ        $0x00000008, SI
-	JGE         loop282
+	JGE         loop285
 
-rest283:
+rest286:
 	ADDQ        $0x00000008, SI
-	JLE         done284
+	JLE         done287
 	MOVQ        $0x00000008, R8
 	CMPQ        SI, R8
 	CMOVQLT     SI, R8
@@ -7387,89 +7753,20 @@ rest283:
 	VMOVUPD     Z3, K1, (BX)(DI*8)
 	SUBQ        $0x00000008, SI
 
-done284:
+done287:
 	ADDQ $-1, rows+16(FP)
-	JMP  group280
+	JMP  group283
 
-fewer281:
+fewer284:
 	VZEROUPPER
 	RET
 
 // func distancesAVX512(dst *float64, a *float64, aDown int, rows int, cols int, x *float64, weights *float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·distancesAVX512(SB), NOSPLIT, $0-56
-tile285:
+tile288:
 	CMPQ         cols+32(FP), $+47
-	JLE          last286
-	MOVQ         a+8(FP), AX
-	MOVQ         aDown+16(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         x+40(FP), DX
-	MOVQ         weights+48(FP), BX
-	VBROADCASTSD x0<>+0(SB), Z0
-	VMOVAPD      Z0, Z1
-	VMOVAPD      Z0, Z2
-	VMOVAPD      Z0, Z3
-	VMOVAPD      Z0, Z4
-	VMOVAPD      Z0, Z5
-	MOVQ         rows+24(FP), SI
-	TESTQ        SI, SI
-	JLE          done289
-
-repeat288:
-	VBROADCASTSD (DX), Z6
-	VBROADCASTSD (BX), Z7
-	VMOVUPD      (AX), Z8
-	VSUBPD       Z6, Z8, Z8
-	VMULPD       Z8, Z7, Z9
-	VFMADD231PD  Z8, Z9, Z0
-	VMOVUPD      64(AX), Z8
-	VSUBPD       Z6, Z8, Z8
-	VMULPD       Z8, Z7, Z9
-	VFMADD231PD  Z8, Z9, Z1
-	VMOVUPD      128(AX), Z8
-	VSUBPD       Z6, Z8, Z8
-	VMULPD       Z8, Z7, Z9
-	VFMADD231PD  Z8, Z9, Z2
-	VMOVUPD      192(AX), Z8
-	VSUBPD       Z6, Z8, Z8
-	VMULPD       Z8, Z7, Z9
-	VFMADD231PD  Z8, Z9, Z3
-	VMOVUPD      256(AX), Z8
-	VSUBPD       Z6, Z8, Z8
-	VMULPD       Z8, Z7, Z9
-	VFMADD231PD  Z8, Z9, Z4
-	VMOVUPD      320(AX), Z8
-	VSUBPD       Z6, Z8, Z6
-	VMULPD       Z6, Z7, Z7
-	VFMADD231PD  Z6, Z7, Z5
-	ADDQ         CX, AX
-	ADDQ         $+8, DX
-	ADDQ         $+8, BX
-	DECQ         SI
-	JNZ          repeat288
-
-done289:
-	MOVQ    dst+0(FP), AX
-	VMOVUPD Z0, (AX)
-	VMOVUPD Z1, 64(AX)
-	VMOVUPD Z2, 128(AX)
-	VMOVUPD Z3, 192(AX)
-	VMOVUPD Z4, 256(AX)
-	VMOVUPD Z5, 320(AX)
-	ADDQ    $+384, a+8(FP)
-	ADDQ    $+384, dst+0(FP)
-	ADDQ    $-48, cols+32(FP)
-	JMP     tile285
-
-last286:
-	CMPQ         cols+32(FP), $+40
-	JLE          narrower290
-	MOVQ         cols+32(FP), AX
-	ADDQ         $-40, AX
-	MOVQ         $-1, CX
-	BZHIQ        AX, CX, CX
-	KMOVW        CX, K1
+	JLE          last289
 	MOVQ         a+8(FP), AX
 	MOVQ         aDown+16(FP), CX
 	SHLQ         $0x03, CX
@@ -7508,7 +7805,7 @@ repeat291:
 	VSUBPD       Z6, Z8, Z8
 	VMULPD       Z8, Z7, Z9
 	VFMADD231PD  Z8, Z9, Z4
-	VMOVUPD.Z    320(AX), K1, Z8
+	VMOVUPD      320(AX), Z8
 	VSUBPD       Z6, Z8, Z6
 	VMULPD       Z6, Z7, Z7
 	VFMADD231PD  Z6, Z7, Z5
@@ -7525,12 +7822,81 @@ done292:
 	VMOVUPD Z2, 128(AX)
 	VMOVUPD Z3, 192(AX)
 	VMOVUPD Z4, 256(AX)
-	VMOVUPD Z5, K1, 320(AX)
-	JMP     done287
+	VMOVUPD Z5, 320(AX)
+	ADDQ    $+384, a+8(FP)
+	ADDQ    $+384, dst+0(FP)
+	ADDQ    $-48, cols+32(FP)
+	JMP     tile288
 
-narrower290:
-	CMPQ         cols+32(FP), $+32
+last289:
+	CMPQ         cols+32(FP), $+40
 	JLE          narrower293
+	MOVQ         cols+32(FP), AX
+	ADDQ         $-40, AX
+	MOVQ         $-1, CX
+	BZHIQ        AX, CX, CX
+	KMOVW        CX, K1
+	MOVQ         a+8(FP), AX
+	MOVQ         aDown+16(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         x+40(FP), DX
+	MOVQ         weights+48(FP), BX
+	VBROADCASTSD x0<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z2
+	VMOVAPD      Z0, Z3
+	VMOVAPD      Z0, Z4
+	VMOVAPD      Z0, Z5
+	MOVQ         rows+24(FP), SI
+	TESTQ        SI, SI
+	JLE          done295
+
+repeat294:
+	VBROADCASTSD (DX), Z6
+	VBROADCASTSD (BX), Z7
+	VMOVUPD      (AX), Z8
+	VSUBPD       Z6, Z8, Z8
+	VMULPD       Z8, Z7, Z9
+	VFMADD231PD  Z8, Z9, Z0
+	VMOVUPD      64(AX), Z8
+	VSUBPD       Z6, Z8, Z8
+	VMULPD       Z8, Z7, Z9
+	VFMADD231PD  Z8, Z9, Z1
+	VMOVUPD      128(AX), Z8
+	VSUBPD       Z6, Z8, Z8
+	VMULPD       Z8, Z7, Z9
+	VFMADD231PD  Z8, Z9, Z2
+	VMOVUPD      192(AX), Z8
+	VSUBPD       Z6, Z8, Z8
+	VMULPD       Z8, Z7, Z9
+	VFMADD231PD  Z8, Z9, Z3
+	VMOVUPD      256(AX), Z8
+	VSUBPD       Z6, Z8, Z8
+	VMULPD       Z8, Z7, Z9
+	VFMADD231PD  Z8, Z9, Z4
+	VMOVUPD.Z    320(AX), K1, Z8
+	VSUBPD       Z6, Z8, Z6
+	VMULPD       Z6, Z7, Z7
+	VFMADD231PD  Z6, Z7, Z5
+	ADDQ         CX, AX
+	ADDQ         $+8, DX
+	ADDQ         $+8, BX
+	DECQ         SI
+	JNZ          repeat294
+
+done295:
+	MOVQ    dst+0(FP), AX
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	VMOVUPD Z2, 128(AX)
+	VMOVUPD Z3, 192(AX)
+	VMOVUPD Z4, 256(AX)
+	VMOVUPD Z5, K1, 320(AX)
+	JMP     done290
+
+narrower293:
+	CMPQ         cols+32(FP), $+32
+	JLE          narrower296
 	MOVQ         cols+32(FP), AX
 	ADDQ         $-32, AX
 	MOVQ         $-1, CX
@@ -7548,9 +7914,9 @@ narrower290:
 	VMOVAPD      Z0, Z4
 	MOVQ         rows+24(FP), SI
 	TESTQ        SI, SI
-	JLE          done295
+	JLE          done298
 
-repeat294:
+repeat297:
 	VBROADCASTSD (DX), Z5
 	VBROADCASTSD (BX), Z6
 	VMOVUPD      (AX), Z7
@@ -7577,20 +7943,20 @@ repeat294:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat294
+	JNZ          repeat297
 
-done295:
+done298:
 	MOVQ    dst+0(FP), AX
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, 128(AX)
 	VMOVUPD Z3, 192(AX)
 	VMOVUPD Z4, K1, 256(AX)
-	JMP     done287
+	JMP     done290
 
-narrower293:
+narrower296:
 	CMPQ         cols+32(FP), $+24
-	JLE          narrower296
+	JLE          narrower299
 	MOVQ         cols+32(FP), AX
 	ADDQ         $-24, AX
 	MOVQ         $-1, CX
@@ -7607,9 +7973,9 @@ narrower293:
 	VMOVAPD      Z0, Z3
 	MOVQ         rows+24(FP), SI
 	TESTQ        SI, SI
-	JLE          done298
+	JLE          done301
 
-repeat297:
+repeat300:
 	VBROADCASTSD (DX), Z4
 	VBROADCASTSD (BX), Z5
 	VMOVUPD      (AX), Z6
@@ -7632,19 +7998,19 @@ repeat297:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat297
+	JNZ          repeat300
 
-done298:
+done301:
 	MOVQ    dst+0(FP), AX
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, 128(AX)
 	VMOVUPD Z3, K1, 192(AX)
-	JMP     done287
+	JMP     done290
 
-narrower296:
+narrower299:
 	CMPQ         cols+32(FP), $+16
-	JLE          narrower299
+	JLE          narrower302
 	MOVQ         cols+32(FP), AX
 	ADDQ         $-16, AX
 	MOVQ         $-1, CX
@@ -7660,9 +8026,9 @@ narrower296:
 	VMOVAPD      Z0, Z2
 	MOVQ         rows+24(FP), SI
 	TESTQ        SI, SI
-	JLE          done301
+	JLE          done304
 
-repeat300:
+repeat303:
 	VBROADCASTSD (DX), Z3
 	VBROADCASTSD (BX), Z4
 	VMOVUPD      (AX), Z5
@@ -7681,18 +8047,18 @@ repeat300:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat300
+	JNZ          repeat303
 
-done301:
+done304:
 	MOVQ    dst+0(FP), AX
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, K1, 128(AX)
-	JMP     done287
+	JMP     done290
 
-narrower299:
+narrower302:
 	CMPQ         cols+32(FP), $+8
-	JLE          narrower302
+	JLE          narrower305
 	MOVQ         cols+32(FP), AX
 	ADDQ         $-8, AX
 	MOVQ         $-1, CX
@@ -7707,9 +8073,9 @@ narrower299:
 	VMOVAPD      Z0, Z1
 	MOVQ         rows+24(FP), SI
 	TESTQ        SI, SI
-	JLE          done304
+	JLE          done307
 
-repeat303:
+repeat306:
 	VBROADCASTSD (DX), Z2
 	VBROADCASTSD (BX), Z3
 	VMOVUPD      (AX), Z4
@@ -7724,17 +8090,17 @@ repeat303:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat303
+	JNZ          repeat306
 
-done304:
+done307:
 	MOVQ    dst+0(FP), AX
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
-	JMP     done287
+	JMP     done290
 
-narrower302:
+narrower305:
 	CMPQ         cols+32(FP), $+0
-	JLE          narrower305
+	JLE          narrower308
 	MOVQ         cols+32(FP), AX
 	ADDQ         $+0, AX
 	MOVQ         $-1, CX
@@ -7748,9 +8114,9 @@ narrower302:
 	VBROADCASTSD x0<>+0(SB), Z0
 	MOVQ         rows+24(FP), SI
 	TESTQ        SI, SI
-	JLE          done307
+	JLE          done310
 
-repeat306:
+repeat309:
 	VBROADCASTSD (DX), Z1
 	VBROADCASTSD (BX), Z2
 	VMOVUPD.Z    (AX), K1, Z3
@@ -7761,24 +8127,502 @@ repeat306:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat306
+	JNZ          repeat309
 
-done307:
+done310:
 	MOVQ    dst+0(FP), AX
 	VMOVUPD Z0, K1, (AX)
-	JMP     done287
+	JMP     done290
 
-narrower305:
-done287:
+narrower308:
+done290:
+	VZEROUPPER
+	RET
+
+// func decayAVX512(dst *float64, x *float64, n int, scale float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
+TEXT ·decayAVX512(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ n+16(FP), DX
+	XORL BX, BX
+	SUBQ $0x00000020, DX
+	JL   rest312
+
+loop311:
+	VMOVUPD      (CX)(BX*8), Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z1
+	VMOVUPD      64(CX)(BX*8), Z2
+	VBROADCASTSD x8000000000000000<>+0(SB), Z3
+	VMOVUPD      128(CX)(BX*8), Z4
+	VBROADCASTSD x8000000000000000<>+0(SB), Z5
+	VMOVUPD      192(CX)(BX*8), Z6
+	VBROADCASTSD x8000000000000000<>+0(SB), Z7
+	VXORPD       Z1, Z0, Z0
+	VXORPD       Z3, Z2, Z1
+	VXORPD       Z5, Z4, Z2
+	VXORPD       Z7, Z6, Z3
+	VBROADCASTSD x4086300000000000<>+0(SB), Z4
+	VBROADCASTSD x4086300000000000<>+0(SB), Z5
+	VBROADCASTSD x4086300000000000<>+0(SB), Z6
+	VBROADCASTSD x4086300000000000<>+0(SB), Z7
+	VBROADCASTSD xc087500000000000<>+0(SB), Z8
+	VBROADCASTSD xc087500000000000<>+0(SB), Z9
+	VBROADCASTSD xc087500000000000<>+0(SB), Z10
+	VBROADCASTSD xc087500000000000<>+0(SB), Z11
+	VMAXPD       Z0, Z8, Z0
+	VMAXPD       Z1, Z9, Z1
+	VMAXPD       Z2, Z10, Z2
+	VMAXPD       Z3, Z11, Z3
+	VMINPD       Z0, Z4, Z0
+	VMINPD       Z1, Z5, Z1
+	VMINPD       Z2, Z6, Z2
+	VMINPD       Z3, Z7, Z3
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Z4
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Z5
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Z6
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Z7
+	VBROADCASTSD x4338000000000000<>+0(SB), Z8
+	VBROADCASTSD x4338000000000000<>+0(SB), Z9
+	VBROADCASTSD x4338000000000000<>+0(SB), Z10
+	VBROADCASTSD x4338000000000000<>+0(SB), Z11
+	VMOVAPD      Z8, Z8
+	VMOVAPD      Z9, Z9
+	VMOVAPD      Z10, Z10
+	VMOVAPD      Z11, Z11
+	VFMADD231PD  Z4, Z0, Z8
+	VFMADD231PD  Z5, Z1, Z9
+	VFMADD231PD  Z6, Z2, Z10
+	VFMADD231PD  Z7, Z3, Z11
+	VBROADCASTSD x4338000000000000<>+0(SB), Z4
+	VBROADCASTSD x4338000000000000<>+0(SB), Z5
+	VBROADCASTSD x4338000000000000<>+0(SB), Z6
+	VBROADCASTSD x4338000000000000<>+0(SB), Z7
+	VSUBPD       Z4, Z8, Z4
+	VSUBPD       Z5, Z9, Z5
+	VSUBPD       Z6, Z10, Z6
+	VSUBPD       Z7, Z11, Z7
+	VBROADCASTSD xbc7abc9e3b39803f<>+0(SB), Z8
+	VBROADCASTSD xbc7abc9e3b39803f<>+0(SB), Z9
+	VBROADCASTSD xbc7abc9e3b39803f<>+0(SB), Z10
+	VBROADCASTSD xbc7abc9e3b39803f<>+0(SB), Z11
+	VBROADCASTSD xbfe62e42fefa39ef<>+0(SB), Z12
+	VBROADCASTSD xbfe62e42fefa39ef<>+0(SB), Z13
+	VBROADCASTSD xbfe62e42fefa39ef<>+0(SB), Z14
+	VBROADCASTSD xbfe62e42fefa39ef<>+0(SB), Z15
+	VMOVAPD      Z0, Z0
+	VMOVAPD      Z1, Z1
+	VMOVAPD      Z2, Z2
+	VMOVAPD      Z3, Z3
+	VFMADD231PD  Z12, Z4, Z0
+	VFMADD231PD  Z13, Z5, Z1
+	VFMADD231PD  Z14, Z6, Z2
+	VFMADD231PD  Z15, Z7, Z3
+	VMOVAPD      Z0, Z0
+	VMOVAPD      Z1, Z1
+	VMOVAPD      Z2, Z2
+	VMOVAPD      Z3, Z3
+	VFMADD231PD  Z8, Z4, Z0
+	VFMADD231PD  Z9, Z5, Z1
+	VFMADD231PD  Z10, Z6, Z2
+	VFMADD231PD  Z11, Z7, Z3
+	VMULPD       Z0, Z0, Z8
+	VMULPD       Z1, Z1, Z9
+	VMULPD       Z2, Z2, Z10
+	VMULPD       Z3, Z3, Z11
+	VBROADCASTSD x3de6124613a86d09<>+0(SB), Z12
+	VBROADCASTSD x3de6124613a86d09<>+0(SB), Z13
+	VBROADCASTSD x3de6124613a86d09<>+0(SB), Z14
+	VBROADCASTSD x3de6124613a86d09<>+0(SB), Z15
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Z16
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Z17
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Z18
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Z19
+	VBROADCASTSD x3e5ae64567f544e4<>+0(SB), Z20
+	VBROADCASTSD x3e5ae64567f544e4<>+0(SB), Z21
+	VBROADCASTSD x3e5ae64567f544e4<>+0(SB), Z22
+	VBROADCASTSD x3e5ae64567f544e4<>+0(SB), Z23
+	VFMADD231PD  Z8, Z12, Z20
+	VFMADD231PD  Z9, Z13, Z21
+	VFMADD231PD  Z10, Z14, Z22
+	VFMADD231PD  Z11, Z15, Z23
+	VBROADCASTSD x3e927e4fb7789f5c<>+0(SB), Z12
+	VBROADCASTSD x3e927e4fb7789f5c<>+0(SB), Z13
+	VBROADCASTSD x3e927e4fb7789f5c<>+0(SB), Z14
+	VBROADCASTSD x3e927e4fb7789f5c<>+0(SB), Z15
+	VFMADD231PD  Z8, Z16, Z12
+	VFMADD231PD  Z9, Z17, Z13
+	VFMADD231PD  Z10, Z18, Z14
+	VFMADD231PD  Z11, Z19, Z15
+	VBROADCASTSD x3ec71de3a556c734<>+0(SB), Z16
+	VBROADCASTSD x3ec71de3a556c734<>+0(SB), Z17
+	VBROADCASTSD x3ec71de3a556c734<>+0(SB), Z18
+	VBROADCASTSD x3ec71de3a556c734<>+0(SB), Z19
+	VFMADD231PD  Z8, Z20, Z16
+	VFMADD231PD  Z9, Z21, Z17
+	VFMADD231PD  Z10, Z22, Z18
+	VFMADD231PD  Z11, Z23, Z19
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Z20
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Z21
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Z22
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Z23
+	VFMADD231PD  Z8, Z12, Z20
+	VFMADD231PD  Z9, Z13, Z21
+	VFMADD231PD  Z10, Z14, Z22
+	VFMADD231PD  Z11, Z15, Z23
+	VBROADCASTSD x3f2a01a01a01a01a<>+0(SB), Z12
+	VBROADCASTSD x3f2a01a01a01a01a<>+0(SB), Z13
+	VBROADCASTSD x3f2a01a01a01a01a<>+0(SB), Z14
+	VBROADCASTSD x3f2a01a01a01a01a<>+0(SB), Z15
+	VFMADD231PD  Z8, Z16, Z12
+	VFMADD231PD  Z9, Z17, Z13
+	VFMADD231PD  Z10, Z18, Z14
+	VFMADD231PD  Z11, Z19, Z15
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Z16
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Z17
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Z18
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Z19
+	VFMADD231PD  Z8, Z20, Z16
+	VFMADD231PD  Z9, Z21, Z17
+	VFMADD231PD  Z10, Z22, Z18
+	VFMADD231PD  Z11, Z23, Z19
+	VBROADCASTSD x3f81111111111111<>+0(SB), Z20
+	VBROADCASTSD x3f81111111111111<>+0(SB), Z21
+	VBROADCASTSD x3f81111111111111<>+0(SB), Z22
+	VBROADCASTSD x3f81111111111111<>+0(SB), Z23
+	VFMADD231PD  Z8, Z12, Z20
+	VFMADD231PD  Z9, Z13, Z21
+	VFMADD231PD  Z10, Z14, Z22
+	VFMADD231PD  Z11, Z15, Z23
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Z12
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Z13
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Z14
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Z15
+	VFMADD231PD  Z8, Z16, Z12
+	VFMADD231PD  Z9, Z17, Z13
+	VFMADD231PD  Z10, Z18, Z14
+	VFMADD231PD  Z11, Z19, Z15
+	VBROADCASTSD x3fc5555555555555<>+0(SB), Z16
+	VBROADCASTSD x3fc5555555555555<>+0(SB), Z17
+	VBROADCASTSD x3fc5555555555555<>+0(SB), Z18
+	VBROADCASTSD x3fc5555555555555<>+0(SB), Z19
+	VFMADD231PD  Z8, Z20, Z16
+	VFMADD231PD  Z9, Z21, Z17
+	VFMADD231PD  Z10, Z22, Z18
+	VFMADD231PD  Z11, Z23, Z19
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Z20
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Z21
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Z22
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Z23
+	VFMADD231PD  Z8, Z12, Z20
+	VFMADD231PD  Z9, Z13, Z21
+	VFMADD231PD  Z10, Z14, Z22
+	VFMADD231PD  Z11, Z15, Z23
+	VMOVAPD      Z20, Z8
+	VMOVAPD      Z21, Z9
+	VMOVAPD      Z22, Z10
+	VMOVAPD      Z23, Z11
+	VFMADD231PD  Z0, Z16, Z8
+	VFMADD231PD  Z1, Z17, Z9
+	VFMADD231PD  Z2, Z18, Z10
+	VFMADD231PD  Z3, Z19, Z11
+	VMULPD       Z0, Z0, Z12
+	VMULPD       Z1, Z1, Z13
+	VMULPD       Z2, Z2, Z14
+	VMULPD       Z3, Z3, Z15
+	VMOVAPD      Z0, Z0
+	VMOVAPD      Z1, Z1
+	VMOVAPD      Z2, Z2
+	VMOVAPD      Z3, Z3
+	VFMADD231PD  Z8, Z12, Z0
+	VFMADD231PD  Z9, Z13, Z1
+	VFMADD231PD  Z10, Z14, Z2
+	VFMADD231PD  Z11, Z15, Z3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z8
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z9
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z10
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z11
+	VADDPD       Z8, Z0, Z0
+	VADDPD       Z9, Z1, Z1
+	VADDPD       Z10, Z2, Z2
+	VADDPD       Z11, Z3, Z3
+	VSCALEFPD    Z4, Z0, Z0
+	VSCALEFPD    Z5, Z1, Z1
+	VSCALEFPD    Z6, Z2, Z2
+	VSCALEFPD    Z7, Z3, Z3
+	VBROADCASTSD scale+24(FP), Z4
+	VBROADCASTSD scale+24(FP), Z5
+	VBROADCASTSD scale+24(FP), Z6
+	VBROADCASTSD scale+24(FP), Z7
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z6, Z2, Z2
+	VMULPD       Z7, Z3, Z3
+	VMOVUPD      Z0, (AX)(BX*8)
+	VMOVUPD      Z1, 64(AX)(BX*8)
+	VMOVUPD      Z2, 128(AX)(BX*8)
+	VMOVUPD      Z3, 192(AX)(BX*8)
+	ADDQ         $0x00000020, BX
+	SUBQ         $0x00000020, DX
+	JGE          loop311
+
+rest312:
+	ADDQ         $0x00000020, DX
+	JLE          done313
+	MOVQ         $0x00000008, SI
+	CMPQ         DX, SI
+	CMOVQLT      DX, SI
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, DI
+	KMOVW        DI, K1
+	VMOVUPD.Z    (CX)(BX*8), K1, Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+	VBROADCASTSD x4086300000000000<>+0(SB), Z1
+	VBROADCASTSD xc087500000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMINPD       Z0, Z1, Z0
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Z1
+	VBROADCASTSD x4338000000000000<>+0(SB), Z2
+	VMOVAPD      Z2, Z2
+	VFMADD231PD  Z1, Z0, Z2
+	VBROADCASTSD x4338000000000000<>+0(SB), Z1
+	VSUBPD       Z1, Z2, Z1
+	VBROADCASTSD xbc7abc9e3b39803f<>+0(SB), Z2
+	VBROADCASTSD xbfe62e42fefa39ef<>+0(SB), Z3
+	VMOVAPD      Z0, Z0
+	VFMADD231PD  Z3, Z1, Z0
+	VMOVAPD      Z0, Z0
+	VFMADD231PD  Z2, Z1, Z0
+	VMULPD       Z0, Z0, Z2
+	VBROADCASTSD x3de6124613a86d09<>+0(SB), Z3
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Z4
+	VBROADCASTSD x3e5ae64567f544e4<>+0(SB), Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VBROADCASTSD x3e927e4fb7789f5c<>+0(SB), Z3
+	VFMADD231PD  Z2, Z4, Z3
+	VBROADCASTSD x3ec71de3a556c734<>+0(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VBROADCASTSD x3f2a01a01a01a01a<>+0(SB), Z3
+	VFMADD231PD  Z2, Z4, Z3
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD x3f81111111111111<>+0(SB), Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Z3
+	VFMADD231PD  Z2, Z4, Z3
+	VBROADCASTSD x3fc5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VMOVAPD      Z5, Z2
+	VFMADD231PD  Z0, Z4, Z2
+	VMULPD       Z0, Z0, Z3
+	VMOVAPD      Z0, Z0
+	VFMADD231PD  Z2, Z3, Z0
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z2
+	VADDPD       Z2, Z0, Z0
+	VSCALEFPD    Z1, Z0, Z0
+	VBROADCASTSD scale+24(FP), Z1
+	VMULPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, (AX)(BX*8)
+	SUBQ         $0x00000008, DX
+	JLE          done313
+	MOVQ         $0x00000008, SI
+	CMPQ         DX, SI
+	CMOVQLT      DX, SI
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, DI
+	KMOVW        DI, K1
+	VMOVUPD.Z    64(CX)(BX*8), K1, Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+	VBROADCASTSD x4086300000000000<>+0(SB), Z1
+	VBROADCASTSD xc087500000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMINPD       Z0, Z1, Z0
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Z1
+	VBROADCASTSD x4338000000000000<>+0(SB), Z2
+	VMOVAPD      Z2, Z2
+	VFMADD231PD  Z1, Z0, Z2
+	VBROADCASTSD x4338000000000000<>+0(SB), Z1
+	VSUBPD       Z1, Z2, Z1
+	VBROADCASTSD xbc7abc9e3b39803f<>+0(SB), Z2
+	VBROADCASTSD xbfe62e42fefa39ef<>+0(SB), Z3
+	VMOVAPD      Z0, Z0
+	VFMADD231PD  Z3, Z1, Z0
+	VMOVAPD      Z0, Z0
+	VFMADD231PD  Z2, Z1, Z0
+	VMULPD       Z0, Z0, Z2
+	VBROADCASTSD x3de6124613a86d09<>+0(SB), Z3
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Z4
+	VBROADCASTSD x3e5ae64567f544e4<>+0(SB), Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VBROADCASTSD x3e927e4fb7789f5c<>+0(SB), Z3
+	VFMADD231PD  Z2, Z4, Z3
+	VBROADCASTSD x3ec71de3a556c734<>+0(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VBROADCASTSD x3f2a01a01a01a01a<>+0(SB), Z3
+	VFMADD231PD  Z2, Z4, Z3
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD x3f81111111111111<>+0(SB), Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Z3
+	VFMADD231PD  Z2, Z4, Z3
+	VBROADCASTSD x3fc5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VMOVAPD      Z5, Z2
+	VFMADD231PD  Z0, Z4, Z2
+	VMULPD       Z0, Z0, Z3
+	VMOVAPD      Z0, Z0
+	VFMADD231PD  Z2, Z3, Z0
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z2
+	VADDPD       Z2, Z0, Z0
+	VSCALEFPD    Z1, Z0, Z0
+	VBROADCASTSD scale+24(FP), Z1
+	VMULPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, 64(AX)(BX*8)
+	SUBQ         $0x00000008, DX
+	JLE          done313
+	MOVQ         $0x00000008, SI
+	CMPQ         DX, SI
+	CMOVQLT      DX, SI
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, DI
+	KMOVW        DI, K1
+	VMOVUPD.Z    128(CX)(BX*8), K1, Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+	VBROADCASTSD x4086300000000000<>+0(SB), Z1
+	VBROADCASTSD xc087500000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMINPD       Z0, Z1, Z0
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Z1
+	VBROADCASTSD x4338000000000000<>+0(SB), Z2
+	VMOVAPD      Z2, Z2
+	VFMADD231PD  Z1, Z0, Z2
+	VBROADCASTSD x4338000000000000<>+0(SB), Z1
+	VSUBPD       Z1, Z2, Z1
+	VBROADCASTSD xbc7abc9e3b39803f<>+0(SB), Z2
+	VBROADCASTSD xbfe62e42fefa39ef<>+0(SB), Z3
+	VMOVAPD      Z0, Z0
+	VFMADD231PD  Z3, Z1, Z0
+	VMOVAPD      Z0, Z0
+	VFMADD231PD  Z2, Z1, Z0
+	VMULPD       Z0, Z0, Z2
+	VBROADCASTSD x3de6124613a86d09<>+0(SB), Z3
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Z4
+	VBROADCASTSD x3e5ae64567f544e4<>+0(SB), Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VBROADCASTSD x3e927e4fb7789f5c<>+0(SB), Z3
+	VFMADD231PD  Z2, Z4, Z3
+	VBROADCASTSD x3ec71de3a556c734<>+0(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VBROADCASTSD x3f2a01a01a01a01a<>+0(SB), Z3
+	VFMADD231PD  Z2, Z4, Z3
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD x3f81111111111111<>+0(SB), Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Z3
+	VFMADD231PD  Z2, Z4, Z3
+	VBROADCASTSD x3fc5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VMOVAPD      Z5, Z2
+	VFMADD231PD  Z0, Z4, Z2
+	VMULPD       Z0, Z0, Z3
+	VMOVAPD      Z0, Z0
+	VFMADD231PD  Z2, Z3, Z0
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z2
+	VADDPD       Z2, Z0, Z0
+	VSCALEFPD    Z1, Z0, Z0
+	VBROADCASTSD scale+24(FP), Z1
+	VMULPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, 128(AX)(BX*8)
+	SUBQ         $0x00000008, DX
+	JLE          done313
+	MOVQ         $0x00000008, SI
+	CMPQ         DX, SI
+	CMOVQLT      DX, SI
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, DI
+	KMOVW        DI, K1
+	VMOVUPD.Z    192(CX)(BX*8), K1, Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+	VBROADCASTSD x4086300000000000<>+0(SB), Z1
+	VBROADCASTSD xc087500000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMINPD       Z0, Z1, Z0
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Z1
+	VBROADCASTSD x4338000000000000<>+0(SB), Z2
+	VMOVAPD      Z2, Z2
+	VFMADD231PD  Z1, Z0, Z2
+	VBROADCASTSD x4338000000000000<>+0(SB), Z1
+	VSUBPD       Z1, Z2, Z1
+	VBROADCASTSD xbc7abc9e3b39803f<>+0(SB), Z2
+	VBROADCASTSD xbfe62e42fefa39ef<>+0(SB), Z3
+	VMOVAPD      Z0, Z0
+	VFMADD231PD  Z3, Z1, Z0
+	VMOVAPD      Z0, Z0
+	VFMADD231PD  Z2, Z1, Z0
+	VMULPD       Z0, Z0, Z2
+	VBROADCASTSD x3de6124613a86d09<>+0(SB), Z3
+	VBROADCASTSD x3e21eed8eff8d898<>+0(SB), Z4
+	VBROADCASTSD x3e5ae64567f544e4<>+0(SB), Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VBROADCASTSD x3e927e4fb7789f5c<>+0(SB), Z3
+	VFMADD231PD  Z2, Z4, Z3
+	VBROADCASTSD x3ec71de3a556c734<>+0(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD x3efa01a01a01a01a<>+0(SB), Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VBROADCASTSD x3f2a01a01a01a01a<>+0(SB), Z3
+	VFMADD231PD  Z2, Z4, Z3
+	VBROADCASTSD x3f56c16c16c16c17<>+0(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD x3f81111111111111<>+0(SB), Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VBROADCASTSD x3fa5555555555555<>+0(SB), Z3
+	VFMADD231PD  Z2, Z4, Z3
+	VBROADCASTSD x3fc5555555555555<>+0(SB), Z4
+	VFMADD231PD  Z2, Z5, Z4
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VMOVAPD      Z5, Z2
+	VFMADD231PD  Z0, Z4, Z2
+	VMULPD       Z0, Z0, Z3
+	VMOVAPD      Z0, Z0
+	VFMADD231PD  Z2, Z3, Z0
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z2
+	VADDPD       Z2, Z0, Z0
+	VSCALEFPD    Z1, Z0, Z0
+	VBROADCASTSD scale+24(FP), Z1
+	VMULPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, 192(AX)(BX*8)
+	SUBQ         $0x00000008, DX
+
+done313:
 	VZEROUPPER
 	RET
 
 // func rotateAVX512(a *float64, aDown int, cols int, cos *float64, sin *float64, count int)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·rotateAVX512(SB), NOSPLIT, $0-48
-tile308:
+tile314:
 	CMPQ    cols+16(FP), $+31
-	JLE     last309
+	JLE     last315
 	MOVQ    a+0(FP), AX
 	MOVQ    aDown+8(FP), CX
 	SHLQ    $0x03, CX
@@ -7790,9 +8634,9 @@ tile308:
 	VMOVUPD 192(AX), Z3
 	MOVQ    count+40(FP), SI
 	TESTQ   SI, SI
-	JLE     done312
+	JLE     done318
 
-repeat311:
+repeat317:
 	VBROADCASTSD (DX), Z4
 	VBROADCASTSD (BX), Z5
 	VMOVUPD      (AX)(CX*1), Z6
@@ -7827,20 +8671,20 @@ repeat311:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat311
+	JNZ          repeat317
 
-done312:
+done318:
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, 128(AX)
 	VMOVUPD Z3, 192(AX)
 	ADDQ    $+256, a+0(FP)
 	ADDQ    $-32, cols+16(FP)
-	JMP     tile308
+	JMP     tile314
 
-last309:
+last315:
 	CMPQ      cols+16(FP), $+24
-	JLE       narrower313
+	JLE       narrower319
 	MOVQ      cols+16(FP), AX
 	ADDQ      $-24, AX
 	MOVQ      $-1, CX
@@ -7857,9 +8701,9 @@ last309:
 	VMOVUPD.Z 192(AX), K1, Z3
 	MOVQ      count+40(FP), SI
 	TESTQ     SI, SI
-	JLE       done315
+	JLE       done321
 
-repeat314:
+repeat320:
 	VBROADCASTSD (DX), Z4
 	VBROADCASTSD (BX), Z5
 	VMOVUPD      (AX)(CX*1), Z6
@@ -7894,18 +8738,18 @@ repeat314:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat314
+	JNZ          repeat320
 
-done315:
+done321:
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, 128(AX)
 	VMOVUPD Z3, K1, 192(AX)
-	JMP     done310
+	JMP     done316
 
-narrower313:
+narrower319:
 	CMPQ      cols+16(FP), $+16
-	JLE       narrower316
+	JLE       narrower322
 	MOVQ      cols+16(FP), AX
 	ADDQ      $-16, AX
 	MOVQ      $-1, CX
@@ -7921,9 +8765,9 @@ narrower313:
 	VMOVUPD.Z 128(AX), K1, Z2
 	MOVQ      count+40(FP), SI
 	TESTQ     SI, SI
-	JLE       done318
+	JLE       done324
 
-repeat317:
+repeat323:
 	VBROADCASTSD (DX), Z3
 	VBROADCASTSD (BX), Z4
 	VMOVUPD      (AX)(CX*1), Z5
@@ -7951,17 +8795,17 @@ repeat317:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat317
+	JNZ          repeat323
 
-done318:
+done324:
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, K1, 128(AX)
-	JMP     done310
+	JMP     done316
 
-narrower316:
+narrower322:
 	CMPQ      cols+16(FP), $+8
-	JLE       narrower319
+	JLE       narrower325
 	MOVQ      cols+16(FP), AX
 	ADDQ      $-8, AX
 	MOVQ      $-1, CX
@@ -7976,9 +8820,9 @@ narrower316:
 	VMOVUPD.Z 64(AX), K1, Z1
 	MOVQ      count+40(FP), SI
 	TESTQ     SI, SI
-	JLE       done321
+	JLE       done327
 
-repeat320:
+repeat326:
 	VBROADCASTSD (DX), Z2
 	VBROADCASTSD (BX), Z3
 	VMOVUPD      (AX)(CX*1), Z4
@@ -7999,16 +8843,16 @@ repeat320:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat320
+	JNZ          repeat326
 
-done321:
+done327:
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
-	JMP     done310
+	JMP     done316
 
-narrower319:
+narrower325:
 	CMPQ      cols+16(FP), $+0
-	JLE       narrower322
+	JLE       narrower328
 	MOVQ      cols+16(FP), AX
 	ADDQ      $+0, AX
 	MOVQ      $-1, CX
@@ -8022,9 +8866,9 @@ narrower319:
 	VMOVUPD.Z (AX), K1, Z0
 	MOVQ      count+40(FP), SI
 	TESTQ     SI, SI
-	JLE       done324
+	JLE       done330
 
-repeat323:
+repeat329:
 	VBROADCASTSD (DX), Z1
 	VBROADCASTSD (BX), Z2
 	VMOVUPD.Z    (AX)(CX*1), K1, Z3
@@ -8038,14 +8882,14 @@ repeat323:
 	ADDQ         $+8, DX
 	ADDQ         $+8, BX
 	DECQ         SI
-	JNZ          repeat323
+	JNZ          repeat329
 
-done324:
+done330:
 	VMOVUPD Z0, K1, (AX)
-	JMP     done310
+	JMP     done316
 
-narrower322:
-done310:
+narrower328:
+done316:
 	VZEROUPPER
 	RET
 
@@ -8061,24 +8905,24 @@ TEXT ·moveAVX512(SB), NOSPLIT, $0-48
 	SHLQ  $0x03, SI
 	MOVQ  rows+32(FP), DI
 	TESTQ DI, DI
-	JLE   done326
+	JLE   done332
 
-repeat325:
+repeat331:
 	XORL R8, R8
 	MOVQ DX, R9
 	SUBQ $0x00000008, R9
-	JL   rest328
+	JL   rest334
 
-loop327:
+loop333:
 	VMOVUPD (CX)(R8*8), Z0
 	VMOVUPD Z0, (AX)(R8*8)
 	ADDQ    $0x00000008, R8
 	SUBQ    $0x00000008, R9
-	JGE     loop327
+	JGE     loop333
 
-rest328:
+rest334:
 	ADDQ      $0x00000008, R9
-	JLE       done329
+	JLE       done335
 	MOVQ      $0x00000008, R10
 	CMPQ      R9, R10
 	CMOVQLT   R9, R10
@@ -8089,13 +8933,13 @@ rest328:
 	VMOVUPD   Z0, K1, (AX)(R8*8)
 	SUBQ      $0x00000008, R9
 
-done329:
+done335:
 	ADDQ BX, AX
 	ADDQ SI, CX
 	DECQ DI
-	JNZ  repeat325
+	JNZ  repeat331
 
-done326:
+done332:
 	VZEROUPPER
 	RET
 
@@ -8108,9 +8952,9 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x03, CX
 	MOVQ $+0, DX
 	CMPQ DX, rows+32(FP)
-	JGE  done331
+	JGE  done337
 
-while330:
+while336:
 	MOVQ    rows+32(FP), BX
 	ADDQ    $-4, BX
 	CMPQ    DX, BX
@@ -8125,9 +8969,9 @@ while330:
 	LEAQ    (R9)(DX*8), R9
 	MOVQ    $+0, R10
 	CMPQ    R10, cols+40(FP)
-	JGE     done333
+	JGE     done339
 
-while332:
+while338:
 	MOVQ           cols+40(FP), R11
 	ADDQ           $-4, R11
 	CMPQ           R10, R11
@@ -8157,13 +9001,13 @@ while332:
 	ADDQ           AX, R11
 	ADDQ           $+4, R10
 	CMPQ           R10, cols+40(FP)
-	JL             while332
+	JL             while338
 
-done333:
+done339:
 	ADDQ $+4, DX
 	CMPQ DX, rows+32(FP)
-	JL   while330
+	JL   while336
 
-done331:
+done337:
 	VZEROUPPER
 	RET

@@ -1,6 +1,7 @@
 package linalg
 
 import (
+	"math"
 	"slices"
 	"testing"
 )
@@ -25,5 +26,15 @@ func TestSquaredDistancesFollowTheirFormula(t *testing.T) {
 			}
 		}
 		checkClose(t, "the distances", got, want, 1e-14)
+	}
+}
+
+func TestDecayIsAScaledExponential(t *testing.T) {
+	for cols := range 70 {
+		x, want := random(2, cols).Row(0), random(1, cols)
+		for j, v := range x {
+			want.Set(0, j, 3*math.Exp(-v))
+		}
+		checkClose(t, "the decay", everywhere(t, random(1, cols), func(dst Matrix) { Decay(dst.Row(0), x, 3) }), want, 1e-14)
 	}
 }

@@ -22,6 +22,7 @@ func main() {
 		factor(t)
 		sweep(t)
 		distances(t)
+		decay(t)
 		rotate(t)
 		move(t)
 	}

@@ -126,6 +126,23 @@ func distances(t asmgen.Target) {
 	asmgen.Return()
 }
 
+// decay works on several whole vectors at once.
+func decay(t asmgen.Target) {
+	t.Function("decay", "func(dst, x *float64, n int, scale float64)")
+	dst, x, together := asmgen.Integer("dst"), asmgen.Integer("x"), t.Lanes()/2
+	var spans []asmgen.Span
+	t.Each(asmgen.Integer("n"), together, func(s asmgen.Span, _ int) {
+		if spans = append(spans, s); len(spans) < together && s.Mask == nil {
+			return
+		}
+		t.Interleave(len(spans), func(t asmgen.Target, i int) {
+			spans[i].Store(dst, t.Mul(t.Exp(t.Neg(spans[i].Load(x))), t.Broadcast(asmgen.Argument("scale"))))
+		})
+		spans = nil
+	})
+	asmgen.Return()
+}
+
 // rotate carries the second row of each rotation to the next in registers.
 func rotate(t asmgen.Target) {
 	const widest = 4
