@@ -7,7 +7,6 @@ optimiser: {rate: 1e-3, anneal: false}
 pathwise:
   surrogate: gumbel     # straight_through is slower, and covers more
   temperature: 0.1
-  batch: 20
   epochs: 1000
   patience: 100
 clusters: 5

@@ -23,7 +23,7 @@ type problem struct {
 const paperSettings = `method: pathwise
 flow: {masks: autoregressive, layers: 5, hidden: 20, blocks: 2, bins: 0}
 optimiser: {rate: 1e-3, anneal: false}
-pathwise: {epochs: 1000, patience: 100, batch: 20, surrogate: %s}
+pathwise: {epochs: 1000, patience: 100, surrogate: %s}
 `
 
 func reachRows() []row {

@@ -91,7 +91,7 @@ func (p *planner) readPrevious(earlier *explore.Earlier, files job.Files, column
 	if err != nil {
 		return err
 	}
-	earlier.Spent = result.Runs
+	earlier.Spent, earlier.Failed = result.Runs, result.FailedRuns
 	if earlier.Rows, _, err = readRunsFile(files, job.RunsFile, p.Space, columns); err != nil || !p.Traits.External {
 		return err
 	}

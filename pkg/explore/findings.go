@@ -124,7 +124,7 @@ func (e *Exploration) Report(ctx context.Context) (*Report, error) {
 	}
 	r.Findings = Findings{
 		Method: e.method(r.Proposal), Measured: measured(frame, st.Outputs), Noise: noiseOf(frame, st.Samples, st.Repeats),
-		FailedRuns: st.Failures.Total, Failures: e.failures(r), Behaviours: []behaviour.Behaviour{}, Curve: st.Curve,
+		FailedRuns: e.problem.Earlier.Failed + st.Failures.Total, Failures: e.failures(r), Behaviours: []behaviour.Behaviour{}, Curve: st.Curve,
 	}
 	if r.Entropy, err = compare(ctx, frame, learned.Outputs, uniform.Outputs, e.problem.Seed); err != nil {
 		return nil, err

@@ -170,7 +170,7 @@ func (p *Problem) lossGradient(frame *entropy.Frame, batch Rows, pushes, jacobia
 
 // clipRows zeroes the rows that are not finite and shortens the longest, so
 // that one run cannot outweigh the rest. A surrogate's lengths span many orders
-// of magnitude, so it is clipped much harder.
+// of magnitude, so it is clipped harder.
 func clipRows(gradient rows.Matrix, surrogate bool) {
 	lengths := make([]float64, gradient.Rows)
 	var moving []float64
@@ -188,7 +188,7 @@ func clipRows(gradient rows.Matrix, surrogate bool) {
 	slices.Sort(moving)
 	longest := 2 * moving[len(moving)*9/10]
 	if surrogate {
-		longest = moving[len(moving)/2]
+		longest = moving[len(moving)*3/4]
 	}
 	for i, length := range lengths {
 		if length > longest {

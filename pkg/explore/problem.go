@@ -72,8 +72,8 @@ func (p *Problem) normalise() error {
 type Earlier struct {
 	// Rows were made before, in any way. Uniform were drawn uniformly.
 	Rows, Uniform Rows
-	// Spent is how much of the budget they took.
-	Spent int
+	// Spent is how much of the budget they took, and Failed how many of those runs failed.
+	Spent, Failed int
 }
 
 // FlowSpec is the shape of the flow.

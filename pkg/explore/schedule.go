@@ -65,11 +65,16 @@ func (p *Problem) schedule() schedule {
 	return s
 }
 
-// planEpochs splits rows into batches of about 2.5·√rows. Small batches give
-// more steps, and large ones a finer view of the outputs.
+// planEpochs splits rows into batches. Large ones give a finer view of the
+// outputs. Small ones give more steps, which a surrogate's rough gradient needs.
 func (s *schedule) planEpochs(spec PathwiseSpec, rows int) {
+	const leastEpochs = 40
 	if s.batch = spec.Batch; s.batch == 0 {
-		s.batch = min(max(int(2.5*math.Sqrt(float64(max(rows, 0)))), 2*leastBatch), 2048)
+		breadth := 2.5
+		if spec.Surrogate != "" {
+			breadth = 0.5
+		}
+		s.batch = max(min(int(breadth*math.Sqrt(float64(max(rows, 0)))), rows/leastEpochs, 2048), 2*leastBatch)
 	}
 	s.batch = max(min(s.batch, rows), 1)
 	if s.epochs = rows / s.batch; spec.Epochs > 0 {
@@ -99,7 +104,9 @@ func (p *Problem) hasDiscrete() bool { return slices.ContainsFunc(p.Space.Free()
 // budget and replicates are set. An external model pays for them from its budget.
 func (p *Problem) DefaultSamples() int {
 	if p.Traits.External {
-		return min(max((p.Runs-p.Earlier.Spent)/p.Replicates/10, leastBatch), 10_000)
+		// Fewer than a hundred leave even a large gain in doubt.
+		all, left := p.Runs/p.Replicates, (p.Runs-p.Earlier.Spent)/p.Replicates
+		return max(min(max(all/10, min(all/6, 100)), left/3, 10_000), leastBatch)
 	}
 	return max(10_000/p.Replicates, 1000)
 }

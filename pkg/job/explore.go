@@ -21,7 +21,7 @@ const BehaviourColumn = "behaviour"
 
 // ExploreFields are the fields of an explore job.
 type ExploreFields struct {
-	Samples   int                   `json:"samples,omitempty" doc:"Fresh runs from the proposal, and as many uniform ones, for the report. The default is 10,000, or a tenth of the budget for an external model."`
+	Samples   int                   `json:"samples,omitempty" doc:"Fresh runs from the proposal, and as many uniform ones, for the report. The default is 10,000, or a tenth to a sixth of the budget for an external model."`
 	Aggregate explore.Aggregates    `json:"aggregate,omitempty" doc:"What to explore of a point's replicates: mean (the default), sd, median, a quantile such as q90, or a list of those."`
 	Clusters  int                   `json:"clusters,omitempty" doc:"The number of behaviours. By default it is chosen."`
 	From      *Reference            `json:"from,omitempty" doc:"A finished exploration to go on from, with a larger budget. Its model is used unless one is given."`

@@ -61,6 +61,8 @@ func (p *prose) exploration(r *job.ExploreResult) {
 			times(math.Exp(e.Gain)), gain(r))
 	case e != nil && e.Gain < -3*e.GainSE:
 		p.say("The learned parameters give less varied outputs than uniform ones (entropy changed by %s nats, on fresh runs).", gain(r))
+	case e != nil && e.Gain > 2*e.GainSE:
+		p.say("The fresh runs are too few to be sure of a gain over uniform parameters (entropy changed by %s nats). More samples would tell.", gain(r))
 	case e != nil:
 		p.say("The learned parameters do no measurably better than uniform ones (entropy changed by %s nats, on fresh runs).", gain(r))
 	}
@@ -82,7 +84,11 @@ func (p *prose) exploration(r *job.ExploreResult) {
 		if f.Rule != nil {
 			where = " Failures gather where " + f.Rule.Text + "."
 		}
-		p.say("%s of uniform runs fail, and %s of learned ones.%s", capital(percent(f.Share.Uniform)), percent(f.Share.Learned), where)
+		if f.Share.Uniform+f.Share.Learned == 0 {
+			p.say("Some earlier runs failed, but none of the fresh ones.%s", where)
+		} else {
+			p.say("%s of uniform runs fail, and %s of learned ones.%s", capital(percent(f.Share.Uniform)), percent(f.Share.Learned), where)
+		}
 	}
 }
 
