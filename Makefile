@@ -13,7 +13,7 @@ demo: build
 # A package with assembly of its own tests every set of kernels. These stand on
 # such packages, and are tested once more on the plain Go set. The choice is
 # read before the test cache watches the environment, hence -count.
-ON_KERNELS := ./pkg/gp ./pkg/design/exact ./pkg/sim/agents ./pkg/space ./pkg/behaviour
+ON_KERNELS := ./pkg/behaviour ./pkg/design/... ./pkg/explore ./pkg/gp/... ./pkg/sim/agents
 
 test:
 	go test ./...
