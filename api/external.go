@@ -146,7 +146,7 @@ func (s *server) tell(c *call) error {
 	if err != nil {
 		return err
 	}
-	body, err := c.body(s.Limits.Table, "max-table")
+	body, _, err := s.table(c)
 	if err != nil {
 		return err
 	}
