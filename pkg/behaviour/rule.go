@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
@@ -230,7 +231,7 @@ func (s *search) round(conditions []condition, i int) {
 		return
 	}
 	for digits := 1; digits <= 17; digits++ {
-		conditions[i].value, _ = strconv.ParseFloat(strconv.FormatFloat(exact, 'g', digits, 64), 64)
+		conditions[i].value = numeric.Round(exact, digits)
 		if s.score(conditions) >= score-worthADigit {
 			return
 		}

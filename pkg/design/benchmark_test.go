@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/gamut-sim/gamut/pkg/gp"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
 
@@ -13,10 +14,10 @@ import (
 func benchmark(b *testing.B, p Problem, enough func(*stage) bool) {
 	var d *Design
 	for b.Loop() {
-		s := must(NewSearch(b.Context(), p))
-		for !must(s.Step(b.Context())) && (enough == nil || !enough(&s.state.Stage)) {
+		s := testkit.Must(NewSearch(b.Context(), p))
+		for !testkit.Must(s.Step(b.Context())) && (enough == nil || !enough(&s.state.Stage)) {
 		}
-		d = must(s.Design(b.Context()))
+		d = testkit.Must(s.Design(b.Context()))
 	}
 	b.ReportMetric(d.Value, "logdet")
 }
@@ -50,10 +51,10 @@ func BenchmarkUnlistedSizes(b *testing.B) {
 	}{{"cov63", 15}, {"cov63", 35}, {"cov90", 10}, {"cov90", 30}, {"cov90", 60}, {"cov124", 30}, {"cov124", 50}, {"cov124", 110}} {
 		b.Run(fmt.Sprint(c.matrix, "/", c.size), func(b *testing.B) {
 			m := testMatrix(b, c.matrix)
-			optimum := must(Choose(b.Context(), fromMatrix(m, Exact, c.size)))
+			optimum := testkit.Must(Choose(b.Context(), fromMatrix(m, Exact, c.size)))
 			var found *Design
 			for b.Loop() {
-				found = must(Choose(b.Context(), fromMatrix(m, Exchange, c.size)))
+				found = testkit.Must(Choose(b.Context(), fromMatrix(m, Exchange, c.size)))
 			}
 			b.ReportMetric(optimum.UpperBound-found.Value, "shortfall")
 		})

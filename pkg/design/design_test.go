@@ -11,6 +11,7 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
@@ -34,9 +35,9 @@ func TestSixPointsOnAGrid(t *testing.T) {
 	} {
 		for _, method := range []Method{Greedy, Exchange, Exact} {
 			name := fmt.Sprint(method, c)
-			d := must(Choose(t.Context(), among(Grid(cube(2), c.grid), kernel(c.kernel, 1), method, 6, c.slopes...)))
+			d := testkit.Must(Choose(t.Context(), among(Grid(cube(2), c.grid), kernel(c.kernel, 1), method, 6, c.slopes...)))
 			if method != Greedy {
-				near(t, name, d.Value, c.want, 1e-8)
+				testkit.Near(t, name, d.Value, c.want, 1e-8)
 			}
 			proved := Proved(d.Value, d.UpperBound)
 			if d.UpperBound < c.want-1e-6 || proved && d.Value < c.want-1e-6 || method == Exact && !proved {
@@ -54,8 +55,8 @@ func TestKeptPointsAreExtended(t *testing.T) {
 			Kept:       rows.Of([]float64{0}, []float64{1}, []float64{1}),
 		}.Problem(1)
 		p.Method = method
-		d := must(Choose(t.Context(), p))
-		near(t, "logdet", d.Value, -0.917350, 1e-6)
+		d := testkit.Must(Choose(t.Context(), p))
+		testkit.Near(t, "logdet", d.Value, -0.917350, 1e-6)
 		if !slices.Equal(d.Sites, []int{2}) || len(d.Kept) != 2 || !Proved(d.Value, d.UpperBound) {
 			t.Errorf("%s gave %+v", method, d)
 		}
@@ -67,7 +68,7 @@ func TestRepeatedCandidatesAreNeverBothChosen(t *testing.T) {
 	noisy := kernel(gp.Gaussian, 1)
 	noisy.Nugget = new(1.0)
 	for _, method := range methods {
-		if d := must(Choose(t.Context(), among(points, noisy, method, 3))); !slices.Equal(sorted(d.Sites), []int{0, 2, 3}) {
+		if d := testkit.Must(Choose(t.Context(), among(points, noisy, method, 3))); !slices.Equal(sorted(d.Sites), []int{0, 2, 3}) {
 			t.Errorf("%s chose %v", method, d.Sites)
 		}
 	}
@@ -79,12 +80,12 @@ func TestGreedyTakesTheGreatestGainEachTime(t *testing.T) {
 	trend := gp.KernelSpec{Type: gp.Matern32, Theta: gp.Theta{3}, Trend: gp.LinearTrend, Nugget: new(0.01)}
 	for _, slopes := range [][]int{nil, {0, 2}} {
 		p := among(randomPoints(rng, 5000, 3), trend, Greedy, 25, slopes...)
-		d := must(Choose(t.Context(), p))
+		d := testkit.Must(Choose(t.Context(), p))
 		for i, site := range d.Sites {
 			rest := Without(p.Candidates, d.Sites[:i])
-			gains := must(must(newBasis(t.Context(), p.Covariance, d.Sites[:i])).gains(t.Context(), rest))
+			gains := testkit.Must(testkit.Must(newBasis(t.Context(), p.Covariance, d.Sites[:i])).gains(t.Context(), rest))
 			gain := logDetOf(p.Covariance, d.Sites[:i], []int{site}) - logDetOf(p.Covariance, d.Sites[:i])
-			near(t, fmt.Sprint("gain ", i), gain, slices.Max(gains), 1e-9)
+			testkit.Near(t, fmt.Sprint("gain ", i), gain, slices.Max(gains), 1e-9)
 		}
 	}
 }
@@ -94,27 +95,27 @@ func TestSwapsPriceEveryExchange(t *testing.T) {
 	for width := 1; width <= 3; width++ {
 		c, given, list := randomMatrix(rng, 12, width, 50), []int{10, 11}, Range(10)
 		var table swaps
-		if err := table.load(t.Context(), must(newBasis(t.Context(), c, []int{10, 11, 7, 2, 4})), 2, list); err != nil {
+		if err := table.load(t.Context(), testkit.Must(newBasis(t.Context(), c, []int{10, 11, 7, 2, 4})), 2, list); err != nil {
 			t.Fatal(err)
 		}
 		for range 20 {
 			i, j := rng.IntN(3), Without(list, table.design())[rng.IntN(7)]
 			before, ratio := logDetOf(c, given, table.design()), table.price(i)[j]
 			table.swap(i, j)
-			near(t, "the gain of a swap", math.Log(ratio), logDetOf(c, given, table.design())-before, 1e-9)
+			testkit.Near(t, "the gain of a swap", math.Log(ratio), logDetOf(c, given, table.design())-before, 1e-9)
 		}
 	}
 }
 
 func TestExchangeEndsWhereNoSwapHelps(t *testing.T) {
 	p := among(space.Sobol(3000, 3), kernel(gp.Matern52, 2), Exchange, 8)
-	d := must(Choose(t.Context(), p))
-	near(t, "logdet", d.Value, logDetOf(p.Covariance, d.Sites), 1e-9)
+	d := testkit.Must(Choose(t.Context(), p))
+	testkit.Near(t, "logdet", d.Value, logDetOf(p.Covariance, d.Sites), 1e-9)
 	for i := range d.Sites {
 		others := slices.Delete(slices.Clone(d.Sites), i, i+1)
-		b := must(newBasis(t.Context(), p.Covariance, others))
-		best := slices.Max(must(b.gains(t.Context(), Without(p.Candidates, others))))
-		near(t, "the best replacement", b.logDet(len(others))+best, d.Value, 1e-8)
+		b := testkit.Must(newBasis(t.Context(), p.Covariance, others))
+		best := slices.Max(testkit.Must(b.gains(t.Context(), Without(p.Candidates, others))))
+		testkit.Near(t, "the best replacement", b.logDet(len(others))+best, d.Value, 1e-8)
 	}
 }
 
@@ -128,10 +129,10 @@ func TestExactEqualsEnumeration(t *testing.T) {
 			c = process(cube(2), kernel(gp.Matern52, 3), Range(width-1)...).At(randomPoints(rng, n, 2))
 		}
 		p := Problem{Covariance: c, Kept: Range(kept), Candidates: Range(n)[kept:], Stages: []int{size}, Method: Exact}
-		d := must(Choose(t.Context(), p))
+		d := testkit.Must(Choose(t.Context(), p))
 		want := enumerate(p.Candidates, size, func(sites []int) float64 { return logDetOf(c, p.Kept, sites) })
-		near(t, fmt.Sprint("seed ", seed), d.Value, want, 1e-6)
-		near(t, "the bound", d.UpperBound, want, 1e-6)
+		testkit.Near(t, fmt.Sprint("seed ", seed), d.Value, want, 1e-6)
+		testkit.Near(t, "the bound", d.UpperBound, want, 1e-6)
 	}
 }
 
@@ -145,12 +146,12 @@ func TestMutualInformationFollowsItsDefinition(t *testing.T) {
 		}
 		best := enumerate(all[1:], 3, information)
 		for _, method := range methods {
-			d := must(Choose(t.Context(), Problem{
+			d := testkit.Must(Choose(t.Context(), Problem{
 				Covariance: c, Kept: all[:1], Candidates: all[1:], Stages: []int{3}, Method: method, Criterion: MutualInformation,
 			}))
-			near(t, "the value", d.Value, information(d.Sites), 1e-9)
+			testkit.Near(t, "the value", d.Value, information(d.Sites), 1e-9)
 			if method != Greedy {
-				near(t, "the optimum", d.Value, best, 1e-6)
+				testkit.Near(t, "the optimum", d.Value, best, 1e-6)
 			}
 		}
 	}
@@ -164,15 +165,15 @@ func TestMutualInformationFollowsItsDefinition(t *testing.T) {
 func TestEachStageIsBestGivenThoseBefore(t *testing.T) {
 	p := among(Grid(cube(2), 5), kernel(gp.Exponential, 1), Exact, 0)
 	p.Stages = []int{2, 1, 3}
-	d := must(Choose(t.Context(), p))
+	d := testkit.Must(Choose(t.Context(), p))
 	done := 0
 	for _, stage := range d.Stages {
 		before := d.Sites[:done]
 		want := enumerate(Without(p.Candidates, before), stage.Size, func(sites []int) float64 { return logDetOf(p.Covariance, before, sites) })
-		near(t, "a stage", stage.Value, want, 1e-6)
+		testkit.Near(t, "a stage", stage.Value, want, 1e-6)
 		done += stage.Size
 	}
-	near(t, "the bound on all stages together", d.UpperBound, -1.6569545988, 1e-6)
+	testkit.Near(t, "the bound on all stages together", d.UpperBound, -1.6569545988, 1e-6)
 }
 
 func TestASizeAboveTheRankIsNamed(t *testing.T) {
@@ -201,8 +202,8 @@ func TestAMatrixThatIsNoCovarianceIsNamed(t *testing.T) {
 
 func TestUnitsOfAMatrixDoNotMatter(t *testing.T) {
 	m := linalg.View(3, 3, []float64{1e12, 0, 0, 0, 1e-12, 0, 0, 0, 0})
-	d := must(Choose(t.Context(), fromMatrix(must(NewMatrix(t.Context(), m)), Auto, 2)))
-	near(t, "logdet", d.Value, 0, 1e-12)
+	d := testkit.Must(Choose(t.Context(), fromMatrix(testkit.Must(NewMatrix(t.Context(), m)), Auto, 2)))
+	testkit.Near(t, "logdet", d.Value, 0, 1e-12)
 }
 
 func TestTooLargeAProblemNamesAMethodThatServes(t *testing.T) {

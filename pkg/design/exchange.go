@@ -9,6 +9,7 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/design/exact"
 	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/internal/simd"
@@ -57,7 +58,7 @@ func (e *exchange) shortlist(s *selection, scores []float64) {
 	const shortest, perMember, longest, leastShare = 512, 10, 5000, 100
 	length := max(shortest, min(perMember*s.size, longest), len(s.candidates)/leastShare)
 	if e.Working = s.candidates; len(s.candidates) > 2*length {
-		e.Working = append(pick(s.candidates, highest(scores, length)), e.Current.Sites...)
+		e.Working = append(lists.Pick(s.candidates, highest(scores, length)), e.Current.Sites...)
 		slices.Sort(e.Working)
 		e.Working = slices.Compact(e.Working)
 	}

@@ -1,15 +1,10 @@
 package design
 
 import (
-	"compress/gzip"
-	"io"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -17,36 +12,24 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func near(t testing.TB, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s is %.10f, want %.10f", what, got, want)
-	}
-}
 
 func cube(dim int, constraints ...string) *space.Space {
 	var parameters []space.Parameter
 	for i := range dim {
 		parameters = append(parameters, space.Parameter{Name: "x" + strconv.Itoa(i+1), Min: new(0.0), Max: new(1.0)})
 	}
-	return must(space.New(parameters, constraints))
+	return testkit.Must(space.New(parameters, constraints))
 }
 
 func process(s *space.Space, spec gp.KernelSpec, slopes ...int) Process {
-	scaling := must(gp.NewScaling(gp.SpaceAxes(s), ""))
-	return Process{must(gp.NewKernel(spec, scaling.Widths())), scaling, slopes}
+	scaling := testkit.Must(gp.NewScaling(gp.SpaceAxes(s), ""))
+	return Process{testkit.Must(gp.NewKernel(spec, scaling.Widths())), scaling, slopes}
 }
 
 func kernel(name string, theta float64) gp.KernelSpec {
@@ -95,24 +78,14 @@ func logDetOf(c Covariance, sites ...[]int) float64 {
 func enumerate(candidates []int, size int, value func(sites []int) float64) float64 {
 	best := math.Inf(-1)
 	for _, positions := range combin.Combinations(len(candidates), size) {
-		best = max(best, value(pick(candidates, positions)))
+		best = max(best, value(lists.Pick(candidates, positions)))
 	}
 	return best
 }
 
-// testTable reads a table from the folder that GAMUT_TEST_DATA names.
+// testTable reads a published data set.
 func testTable(t testing.TB, name string) *table.Table {
-	folder := os.Getenv("GAMUT_TEST_DATA")
-	if folder == "" {
-		t.Skip("GAMUT_TEST_DATA is not set")
-	}
-	file := must(os.Open(filepath.Join(folder, name)))
-	defer file.Close()
-	var reader io.Reader = file
-	if strings.HasSuffix(name, ".gz") {
-		reader = must(gzip.NewReader(file))
-	}
-	return must(table.Read(must(io.ReadAll(reader)), table.Options{Headerless: true}))
+	return testkit.Must(table.Read(testkit.Data(t, name), table.Options{Headerless: true}))
 }
 
 func testMatrix(t testing.TB, name string) *Matrix {
@@ -122,9 +95,9 @@ func testMatrix(t testing.TB, name string) *Matrix {
 	cells := testTable(t, name)
 	m := linalg.New(cells.Len(), cells.Len())
 	for j := range m.Rows {
-		copy(m.Row(j), must(cells.Numbers(j)))
+		copy(m.Row(j), testkit.Must(cells.Numbers(j)))
 	}
-	return must(NewMatrix(t.Context(), m))
+	return testkit.Must(NewMatrix(t.Context(), m))
 }
 
 func fromMatrix(m *Matrix, method Method, size int) Problem {

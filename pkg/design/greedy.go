@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/internal/simd"
 )
 
@@ -71,7 +72,7 @@ func (g *greedy) round(ctx context.Context, s *selection) error {
 
 	c := conditionals.Get().(*conditional)
 	defer c.release()
-	sites, gains := pick(s.candidates, shortlist), make([]float64, len(shortlist))
+	sites, gains := lists.Pick(s.candidates, shortlist), make([]float64, len(shortlist))
 	c.load(ctx, b, sites, left*w)
 	c.gains(gains)
 	for picked := 0; picked < left && ctx.Err() == nil; picked++ {
@@ -121,7 +122,7 @@ func (g *greedy) update(ctx context.Context, b *basis, candidates, positions []i
 		cohorts[g.Given[j]] = append(cohorts[g.Given[j]], j)
 	}
 	for given, cohort := range cohorts[:len(b.sites)] {
-		gains, err := b.update(ctx, pick(candidates, cohort), pick(g.Bounds, cohort), given)
+		gains, err := b.update(ctx, lists.Pick(candidates, cohort), lists.Pick(g.Bounds, cohort), given)
 		if err != nil {
 			return err
 		}

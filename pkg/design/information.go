@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
 )
 
 // information is the covariance C ⊕ C⁻¹. The mutual information between some
@@ -44,7 +45,7 @@ var ErrDetermined = errors.New("some candidates are all but determined by the ot
 func (c *information) Width() int { return 2 * c.Covariance.Width() }
 
 func (c *information) Panel(sites []int) Panel {
-	return informationPanel{c, c.Covariance.Panel(sites), c.precision.Panel(pick(c.position, sites))}
+	return informationPanel{c, c.Covariance.Panel(sites), c.precision.Panel(lists.Pick(c.position, sites))}
 }
 
 type informationPanel struct {

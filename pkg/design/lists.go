@@ -4,17 +4,12 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 )
 
 // Range returns the sites from 0 up to n.
-func Range(n int) []int {
-	sites := make([]int, n)
-	for i := range sites {
-		sites[i] = i
-	}
-	return sites
-}
+func Range(n int) []int { return lists.UpTo(n) }
 
 // Sample returns at most limit of the sites from 0 up to n, in order: one from
 // each of as many equal runs. A fixed stride would fall in step with a grid.
@@ -28,15 +23,6 @@ func Sample(n, limit int) []int {
 		sites[i] = lo + stream.IntN(hi-lo)
 	}
 	return sites
-}
-
-// pick returns the listed elements.
-func pick[T any](from []T, positions []int) []T {
-	picked := make([]T, len(positions))
-	for i, at := range positions {
-		picked[i] = from[at]
-	}
-	return picked
 }
 
 // Without returns the sites that are not in others, in their order.

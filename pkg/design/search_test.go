@@ -14,14 +14,15 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/gp"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
 
 // free returns the problem of placing points anywhere in a space.
 func free(s *space.Space, spec gp.KernelSpec, slopes []int, stages ...int) Problem {
-	starts := must(Starts(context.Background(), s, sum(stages)))
-	Suit(&spec, must(gp.NewScaling(gp.SpaceAxes(s), "")), starts, sum(stages))
+	starts := testkit.Must(Starts(context.Background(), s, sum(stages)))
+	Suit(&spec, testkit.Must(gp.NewScaling(gp.SpaceAxes(s), "")), starts, sum(stages))
 	p, _ := Placement{Process: process(s, spec, slopes...), Candidates: starts, Box: s}.Problem(stages...)
 	return p
 }
@@ -40,24 +41,24 @@ func TestResumesAndThreadsChangeNothing(t *testing.T) {
 	} {
 		runtime.GOMAXPROCS(1)
 		straight := problem()
-		want := must(Choose(t.Context(), straight))
+		want := testkit.Must(Choose(t.Context(), straight))
 
 		runtime.GOMAXPROCS(3)
 		p, steps := problem(), 0
-		s := must(NewSearch(t.Context(), p))
-		for ; !must(s.Step(t.Context())); steps++ {
+		s := testkit.Must(NewSearch(t.Context(), p))
+		for ; !testkit.Must(s.Step(t.Context())); steps++ {
 			var checkpoint bytes.Buffer
 			if err := gob.NewEncoder(&checkpoint).Encode(s.State()); err != nil {
 				t.Fatal(err)
 			}
 			p = problem()
-			s = must(NewSearch(t.Context(), p))
+			s = testkit.Must(NewSearch(t.Context(), p))
 			reflect.ValueOf(s.State()).Elem().SetZero()
 			if err := gob.NewDecoder(&checkpoint).Decode(s.State()); err != nil {
 				t.Fatal(err)
 			}
 		}
-		got := must(s.Design(t.Context()))
+		got := testkit.Must(s.Design(t.Context()))
 		if steps < 3 || !reflect.DeepEqual(got, want) || !slices.Equal(pointsOf(p, got).Data, pointsOf(straight, want).Data) {
 			t.Errorf("%s, after %d resumes:\n%+v\nwant\n%+v", name, steps, got, want)
 		}
@@ -79,8 +80,8 @@ func TestAStoppedProofReturnsItsDesignAndGap(t *testing.T) {
 	if err != nil || stop != driver.Cancelled || len(d.Sites) != 20 || Proved(d.Value, d.UpperBound) {
 		t.Fatalf("got %+v, %q, %v", d, stop, err)
 	}
-	near(t, "logdet", d.Value, logDetOf(p.Covariance, d.Sites), 1e-9)
-	near(t, "the gap", d.UpperBound-d.Value, gaps[len(gaps)-1], 1e-12)
+	testkit.Near(t, "logdet", d.Value, logDetOf(p.Covariance, d.Sites), 1e-9)
+	testkit.Near(t, "the gap", d.UpperBound-d.Value, gaps[len(gaps)-1], 1e-12)
 	if slices.Reverse(gaps); !slices.IsSorted(gaps) {
 		t.Errorf("the gap rose on its way to %v", gaps)
 	}
@@ -98,10 +99,10 @@ func TestADesignIsWholeHoweverShortItsTime(t *testing.T) {
 // Under exp(−|d|) the determinant is Π (1 − exp(−2·gap)), so even gaps are best.
 func TestFreePointsOnALineSpaceThemselvesEvenly(t *testing.T) {
 	p := free(cube(1), kernel(gp.Exponential, 1), nil, 8)
-	d := must(Choose(t.Context(), p))
-	near(t, "logdet", d.Value, 7*math.Log(1-math.Exp(-2.0/7)), 1e-7)
+	d := testkit.Must(Choose(t.Context(), p))
+	testkit.Near(t, "logdet", d.Value, 7*math.Log(1-math.Exp(-2.0/7)), 1e-7)
 	for i, x := range slices.Sorted(slices.Values(pointsOf(p, d).Data)) {
-		near(t, "a point", x, float64(i)/7, 1e-4)
+		testkit.Near(t, "a point", x, float64(i)/7, 1e-4)
 	}
 }
 
@@ -109,13 +110,13 @@ func TestFreePointsOnALineSpaceThemselvesEvenly(t *testing.T) {
 func TestFreePointsSlideAlongAConstraint(t *testing.T) {
 	disc := cube(2, "(x1 - 0.5)^2 + (x2 - 0.5)^2 <= 0.16")
 	p := free(disc, kernel(gp.Gaussian, 10), nil, 5)
-	d := must(Choose(t.Context(), p))
+	d := testkit.Must(Choose(t.Context(), p))
 	var pentagon rows.Matrix
 	for i := range 5 {
 		sin, cos := math.Sincos(2 * math.Pi * float64(i) / 5)
 		pentagon.Append([]float64{0.5 + 0.4*cos, 0.5 + 0.4*sin})
 	}
-	near(t, "logdet", d.Value, logDetOf(p.Covariance.(*Sites).At(pentagon), Range(5)), 1e-6)
+	testkit.Near(t, "logdet", d.Value, logDetOf(p.Covariance.(*Sites).At(pentagon), Range(5)), 1e-6)
 	if slices.Contains(disc.Feasible(pointsOf(p, d)), false) {
 		t.Errorf("%v breaks the constraint", pointsOf(p, d))
 	}
@@ -124,8 +125,8 @@ func TestFreePointsSlideAlongAConstraint(t *testing.T) {
 func TestPolishEndsWhereNoNudgeHelps(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	p := free(cube(2), gp.KernelSpec{Trend: gp.LinearTrend}, []int{0, 1}, 7)
-	d := must(Choose(t.Context(), p))
-	near(t, "logdet", d.Value, logDetOf(p.Covariance, d.Sites), 1e-9)
+	d := testkit.Must(Choose(t.Context(), p))
+	testkit.Near(t, "logdet", d.Value, logDetOf(p.Covariance, d.Sites), 1e-9)
 	for range 50 {
 		nudged := pointsOf(p, d)
 		for i, x := range nudged.Data {
@@ -142,12 +143,12 @@ func TestTheDefaultKernelSuitsAnySizeAndDimension(t *testing.T) {
 		for _, name := range []string{"", gp.Gaussian, gp.Exponential} {
 			p := free(cube(c.dim), gp.KernelSpec{Type: name}, nil, c.size)
 			p.Method = Greedy
-			s := must(NewSearch(t.Context(), p))
+			s := testkit.Must(NewSearch(t.Context(), p))
 			if err := s.hurry(t.Context()); err != nil {
 				t.Fatalf("%v under %q: %v", c, name, err)
 			}
 			// Neighbours matter to each other, and none determines another.
-			if each := must(s.Design(t.Context())).Value / float64(c.size); each < -1.5 || each > -0.01 {
+			if each := testkit.Must(s.Design(t.Context())).Value / float64(c.size); each < -1.5 || each > -0.01 {
 				t.Errorf("%v under %q: each point adds %v", c, name, each)
 			}
 		}
@@ -156,17 +157,17 @@ func TestTheDefaultKernelSuitsAnySizeAndDimension(t *testing.T) {
 
 func TestExchangeReachesTheKnownValues(t *testing.T) {
 	known := testTable(t, "known_values.csv")
-	sizes, values, matrices := must(known.Numbers(1)), must(known.Numbers(2)), map[string]*Matrix{}
+	sizes, values, matrices := testkit.Must(known.Numbers(1)), testkit.Must(known.Numbers(2)), map[string]*Matrix{}
 	for i, name := range known.Text(0) {
 		if matrices[name] == nil {
 			matrices[name] = testMatrix(t, name)
 		}
 		// The rest of the default effort could only improve on the value.
-		s := must(NewSearch(t.Context(), fromMatrix(matrices[name], Exchange, int(sizes[i]))))
-		for !must(s.Step(t.Context())) && !(s.Progress().LogDet != nil && *s.Progress().LogDet > values[i]-1e-7) {
+		s := testkit.Must(NewSearch(t.Context(), fromMatrix(matrices[name], Exchange, int(sizes[i]))))
+		for !testkit.Must(s.Step(t.Context())) && !(s.Progress().LogDet != nil && *s.Progress().LogDet > values[i]-1e-7) {
 		}
-		d := must(s.Design(t.Context()))
-		near(t, fmt.Sprint(name, " at ", sizes[i]), logDetOf(matrices[name], d.Sites), values[i], 1e-7)
+		d := testkit.Must(s.Design(t.Context()))
+		testkit.Near(t, fmt.Sprint(name, " at ", sizes[i]), logDetOf(matrices[name], d.Sites), values[i], 1e-7)
 	}
 }
 

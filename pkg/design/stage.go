@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/design/exact"
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/internal/simd"
 )
 
@@ -165,7 +166,7 @@ func (s *Search) prove(ctx context.Context, stage *stage) error {
 		return nil
 	}
 	if !slices.Equal(proof.Best, best) {
-		found, err := c.score(context.WithoutCancel(ctx), sorted(pick(c.candidates, proof.Best)))
+		found, err := c.score(context.WithoutCancel(ctx), sorted(lists.Pick(c.candidates, proof.Best)))
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/design/exact"
 	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/internal/simd"
 )
 
@@ -68,7 +69,7 @@ func scanWork(weights, columns int) exact.Work {
 }
 
 // design returns the members' sites, in ascending order.
-func (t *swaps) design() []int { return sorted(pick(t.sites, t.members)) }
+func (t *swaps) design() []int { return sorted(lists.Pick(t.sites, t.members)) }
 
 // swapRatios sets dst to the factor by which each of c's candidates, in place
 // of the design's site at position i, would multiply the determinant. c.half

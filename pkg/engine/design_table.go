@@ -3,12 +3,12 @@ package engine
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/gp"
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
@@ -138,7 +138,7 @@ func (s *candidateSet) read(t *table.Table) (rows.Matrix, error) {
 
 func finiteNumbers(t *table.Table, column int) ([]float64, error) {
 	values, err := t.Numbers(column)
-	if row := slices.IndexFunc(values, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }); row >= 0 && err == nil {
+	if row := slices.IndexFunc(values, func(x float64) bool { return !numeric.Finite(x) }); row >= 0 && err == nil {
 		err = fmt.Errorf("row %d, column %q: a finite number is needed", t.Line(row), t.Names()[column])
 	}
 	return values, err

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
@@ -233,10 +234,7 @@ func TestACovarianceReadsAsProgramsWriteIt(t *testing.T) {
 }
 
 func TestAirportsAreChosenByName(t *testing.T) {
-	text, err := os.ReadFile(filepath.Join(os.Getenv("GAMUT_TEST_DATA"), "airports_colorado.csv"))
-	if err != nil {
-		t.Skip("GAMUT_TEST_DATA is not set")
-	}
+	text := testkit.Data(t, "airports_colorado.csv")
 	spec := "size: 6\nscaling: earth\ncandidates: {columns: [latitude, longitude], table: " + inlineTable(string(text)) + "}\n"
 	entropy, sensors := runDesign(t, spec), runDesign(t, spec+"criterion: mutual_information")
 	lines := strings.Split(string(text), "\n")[1:]

@@ -2,8 +2,6 @@ package engine
 
 import (
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,20 +9,14 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 )
 
 // These benchmarks report the quality of emulators. Run them with -benchtime 1x.
 
 // engineRuns returns the header and the rows of the Boeing 777 engine table.
 func engineRuns(b *testing.B) (string, []string) {
-	folder := os.Getenv("GAMUT_TEST_DATA")
-	if folder == "" {
-		b.Skip("GAMUT_TEST_DATA is not set")
-	}
-	data, err := os.ReadFile(filepath.Join(folder, "b777_engine.csv"))
-	if err != nil {
-		b.Fatal(err)
-	}
+	data := testkit.Data(b, "b777_engine.csv")
 	lines := slices.Collect(strings.Lines(string(data)))
 	return lines[0], lines[1:]
 }

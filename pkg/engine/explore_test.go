@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -17,6 +15,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/behaviour"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/explore"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
@@ -66,15 +65,8 @@ func TestTheEpidemic(t *testing.T) {
 }
 
 func TestTheEpidemicOnARealContactNetwork(t *testing.T) {
-	folder := os.Getenv("GAMUT_TEST_DATA")
-	if folder == "" {
-		t.Skip("GAMUT_TEST_DATA is not set")
-	}
 	b := newBench(t)
-	var err error
-	if b.tables["contacts"], err = os.ReadFile(filepath.Join(folder, "workplace_contacts.csv")); err != nil {
-		t.Fatal(err)
-	}
+	b.tables["contacts"] = testkit.Data(t, "workplace_contacts.csv")
 	e := b.explore("", "model: {builtin: sir, agents: {network: {edges: {dataset: contacts}}}}\nbudget: {runs: 5000}")
 	b.between("the share of the triangle reached", 2*math.Exp(e.Entropy.Learned), 0.85, 1.1)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/entropy"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -29,7 +30,7 @@ func TestThePathwiseGradientAgreesWithFiniteDifferences(t *testing.T) {
 		scores.Data[i] = r.NormFloat64()
 	}
 	batch, _ := run(scores)
-	frame := must(entropy.NewFrame(t.Context(), []entropy.Output{{Name: "u", Width: 1, Log: true}, {Name: "v", Width: 1, Max: new(20.0)}}, batch.Outputs))
+	frame := testkit.Must(entropy.NewFrame(t.Context(), []entropy.Output{{Name: "u", Width: 1, Log: true}, {Name: "v", Width: 1, Max: new(20.0)}}, batch.Outputs))
 	// The frame's logarithm has a kink at the least value that it was fitted to.
 	floats.Scale(0.8, scores.Data)
 	batch, jacobians := run(scores)
@@ -39,7 +40,7 @@ func TestThePathwiseGradientAgreesWithFiniteDifferences(t *testing.T) {
 	}
 	want := fd.Gradient(nil, func(x []float64) float64 {
 		moved, _ := run(rows.Matrix{Rows: 40, Cols: 2, Data: x})
-		return -must(entropy.Estimate(t.Context(), frame.Place(moved.Outputs), 3)).Nats
+		return -testkit.Must(entropy.Estimate(t.Context(), frame.Place(moved.Outputs), 3)).Nats
 	}, scores.Data, &fd.Settings{Formula: fd.Central, Step: 1e-6})
 	if got := p.lossGradient(frame, batch, pushes, jacobians).Data; !floats.EqualApprox(got, want, 1e-5) {
 		t.Errorf("the gradient is\n%.4f\nwant\n%.4f", got, want)
@@ -61,17 +62,17 @@ func TestWeightedRunsAreEvenBeforeAndAfterThinning(t *testing.T) {
 	for i := range points.Data {
 		points.Data[i] = math.Pow(r.Float64(), 3)
 	}
-	shares := must(volumes(t.Context(), points, 2))
+	shares := testkit.Must(volumes(t.Context(), points, 2))
 	kept, weights := thin(points, shares, 2000)
-	near(t, "the weighted mean", stat.Mean(points.Column(0), shares), 0.5, 0.02)
-	near(t, "the thinned mean", stat.Mean(kept.Column(0), weights), 0.5, 0.03)
-	near(t, "the thinned variance", stat.PopVariance(kept.Column(1), weights), 1.0/12, 0.01)
-	near(t, "the points kept", float64(kept.Rows), 1500, 500)
+	testkit.Near(t, "the weighted mean", stat.Mean(points.Column(0), shares), 0.5, 0.02)
+	testkit.Near(t, "the thinned mean", stat.Mean(kept.Column(0), weights), 0.5, 0.03)
+	testkit.Near(t, "the thinned variance", stat.PopVariance(kept.Column(1), weights), 1.0/12, 0.01)
+	testkit.Near(t, "the points kept", float64(kept.Rows), 1500, 500)
 }
 
 func TestStatistics(t *testing.T) {
 	for name, want := range map[string]float64{"mean": 4, "sd": math.Sqrt(50.0 / 4), "median": 3, "q0": 1, "q90": 7.6, "q100": 10} {
-		near(t, name, statistic(name)([]float64{10, 1, 3, 2, 4}), want, 1e-12)
+		testkit.Near(t, name, statistic(name)([]float64{10, 1, 3, 2, 4}), want, 1e-12)
 	}
 }
 

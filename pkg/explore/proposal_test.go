@@ -13,30 +13,17 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s is %g, want %g ± %g", what, got, want, tolerance)
-	}
-}
 
 func spaceOf(parameters string, constraints ...string) *space.Space {
 	var list []space.Parameter
 	if err := json.Unmarshal([]byte(parameters), &list); err != nil {
 		panic(err)
 	}
-	return must(space.New(list, constraints))
+	return testkit.Must(space.New(list, constraints))
 }
 
 const square = `[{"name": "a", "min": 0, "max": 1}, {"name": "b", "min": 0, "max": 1}]`
@@ -48,11 +35,11 @@ func banana(t *testing.T) *flow.Flow {
 		x := 0.6 * r.NormFloat64()
 		copy(scores.Row(i), []float64{x, x*x - 0.5 + 0.3*r.NormFloat64()})
 	}
-	f := must(flow.New(flow.Architecture{Dim: 2, Masks: flow.Coupling, Layers: 2, Hidden: 8, Blocks: 1, Bins: 4}, 1))
-	if err := f.SetBase(must(fitMixture(t.Context(), scores, nil, 20, false, 1))); err != nil {
+	f := testkit.Must(flow.New(flow.Architecture{Dim: 2, Masks: flow.Coupling, Layers: 2, Hidden: 8, Blocks: 1, Bins: 4}, 1))
+	if err := f.SetBase(testkit.Must(fitMixture(t.Context(), scores, nil, 20, false, 1))); err != nil {
 		t.Fatal(err)
 	}
-	must(flow.NewTrainer(f, flow.Optimiser{Rate: 3e-3}).Fit(t.Context(), scores, nil, flow.FitOptions{Steps: 100, Batch: 128}))
+	testkit.Must(flow.NewTrainer(f, flow.Optimiser{Rate: 3e-3}).Fit(t.Context(), scores, nil, flow.FitOptions{Steps: 100, Batch: 128}))
 	return f
 }
 
@@ -82,14 +69,14 @@ func TestTheDensityIsThatOfTheDraws(t *testing.T) {
 		}
 		for _, f := range []*flow.Flow{nil, banana(t)} {
 			p := Proposal{c.space, f}
-			masses := must(p.LogDensity(t.Context(), grid))
+			masses := testkit.Must(p.LogDensity(t.Context(), grid))
 			for i, l := range masses {
 				masses[i] = math.Exp(l) * width * c.step
 			}
-			near(t, name+": the integral", floats.Sum(masses), 1, 0.02)
-			draws := must(p.Sample(t.Context(), 20_000, 1))
+			testkit.Near(t, name+": the integral", floats.Sum(masses), 1, 0.02)
+			draws := testkit.Must(p.Sample(t.Context(), 20_000, 1))
 			for j := range 2 {
-				near(t, name+": a mean", stat.Mean(grid.Column(j), masses), stat.Mean(draws.Column(j), nil), 0.06)
+				testkit.Near(t, name+": a mean", stat.Mean(grid.Column(j), masses), stat.Mean(draws.Column(j), nil), 0.06)
 			}
 		}
 	}
@@ -98,7 +85,7 @@ func TestTheDensityIsThatOfTheDraws(t *testing.T) {
 func TestDrawsAreUniformInTheEvenCoordinates(t *testing.T) {
 	const n, side = 16_000, 4
 	p := Proposal{spaceOf(square), banana(t)}
-	even := p.Even(must(p.Sample(t.Context(), n, 1)))
+	even := p.Even(testkit.Must(p.Sample(t.Context(), n, 1)))
 	var counts [side * side]float64
 	for i := range n {
 		counts[int(even.At(i, 0)*side)*side+int(even.At(i, 1)*side)]++
@@ -109,14 +96,14 @@ func TestDrawsAreUniformInTheEvenCoordinates(t *testing.T) {
 }
 
 func TestTheLinkResolvesARateOfOneInABillion(t *testing.T) {
-	near(t, "1e-9 through a float32 score", unitOf(float64(float32(scoreOf(1e-9)))), 1e-9, 1e-14)
+	testkit.Near(t, "1e-9 through a float32 score", unitOf(float64(float32(scoreOf(1e-9)))), 1e-9, 1e-14)
 }
 
 func TestAStoredProposalOpensWithItsDensity(t *testing.T) {
-	stored := must(os.ReadFile("testdata/proposal_v1.json"))
+	stored := testkit.Must(os.ReadFile("testdata/proposal_v1.json"))
 	var point rows.Matrix
 	point.Append([]float64{0.4, 3, 2})
-	near(t, "the log-density", must(must(ReadProposal(stored)).LogDensity(t.Context(), point))[0], 0.18213, 1e-4) // as when it was written
+	testkit.Near(t, "the log-density", testkit.Must(testkit.Must(ReadProposal(stored)).LogDensity(t.Context(), point))[0], 0.18213, 1e-4) // as when it was written
 
 	for text, want := range map[string]string{`{"version": 2}`: "format 2", string(stored[:len(stored)/2]): "damaged"} {
 		if _, err := ReadProposal([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
@@ -135,12 +122,12 @@ func TestSampleWhereFindsBothPartsOfARegion(t *testing.T) {
 		}
 		return o
 	}
-	points, rate, err := p.SampleWhere(t.Context(), Outcomes{}, judged(must(p.Sample(t.Context(), 6000, 1))), 2000, 1)
+	points, rate, err := p.SampleWhere(t.Context(), Outcomes{}, judged(testkit.Must(p.Sample(t.Context(), 6000, 1))), 2000, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
 	hits := float64(count(judged(points).Hit)) / 2000
-	near(t, "the share of hits", hits, 1, 0.1)
-	near(t, "the stated rate", rate.Rate, hits, 3*rate.SE)
-	near(t, "the mean of a", stat.Mean(points.Column(0), nil), 0.5, 0.08)
+	testkit.Near(t, "the share of hits", hits, 1, 0.1)
+	testkit.Near(t, "the stated rate", rate.Rate, hits, 3*rate.SE)
+	testkit.Near(t, "the mean of a", stat.Mean(points.Column(0), nil), 0.5, 0.08)
 }

@@ -2,9 +2,10 @@ package explore
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
@@ -65,7 +66,7 @@ func (r *Rows) pick(indices []int) Rows {
 	if len(indices) == r.Len() {
 		return r.Slice(0, r.Len())
 	}
-	return Rows{r.Scores.Pick(indices), r.Points.Pick(indices), r.Outputs.Pick(indices), pick(r.Seeds, indices), pick(r.Failures, indices)}
+	return Rows{r.Scores.Pick(indices), r.Points.Pick(indices), r.Outputs.Pick(indices), lists.Pick(r.Seeds, indices), lists.Pick(r.Failures, indices)}
 }
 
 func (r *Rows) succeeded(row int) bool { return r.Failures[row] == "" }
@@ -83,16 +84,8 @@ func (r *Rows) soundOutputs() rows.Matrix {
 	return r.Outputs
 }
 
-func pick[T any](from []T, indices []int) []T {
-	picked := make([]T, len(indices))
-	for i, at := range indices {
-		picked[i] = from[at]
-	}
-	return picked
-}
-
 func allFinite(values []float64) bool {
-	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
+	return !slices.ContainsFunc(values, func(v float64) bool { return !numeric.Finite(v) })
 }
 
 // made reports whether a row was run at all.

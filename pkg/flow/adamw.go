@@ -3,6 +3,7 @@ package flow
 import (
 	"math"
 
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/internal/simd32"
 )
 
@@ -51,7 +52,7 @@ func (a *adamW) step(o Optimiser, weights, grad []row) bool {
 	var squares row
 	simd32.Mask(grad, a.mask, &squares)
 	norm := math.Sqrt(squares.Sum())
-	if !isFinite(norm) {
+	if !numeric.Finite(norm) {
 		return false
 	}
 	gradScale := 1.0

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/internal/simd"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 )
 
 var usual = Optimiser{Rate: 1e-3, WeightDecay: 1e-2}
@@ -14,7 +15,7 @@ var usual = Optimiser{Rate: 1e-3, WeightDecay: 1e-2}
 // through the paper's flow, and steps down mean(|x|²/2 − ln det dx/dz).
 func BenchmarkPathStep(b *testing.B) {
 	const batch = 256
-	trainer, source := NewTrainer(must(New(paper, 1)), usual), random.Rand(1, "draws")
+	trainer, source := NewTrainer(testkit.Must(New(paper, 1)), usual), random.Rand(1, "draws")
 	for b.Loop() {
 		x := trainer.Push(trainer.Flow().Draw(batch, source))
 		simd.Scale(x.Data, 1.0/batch, x.Data)
@@ -24,8 +25,8 @@ func BenchmarkPathStep(b *testing.B) {
 
 // overMixture returns an untrained flow with a base of eight components.
 func overMixture(arch Architecture) *Flow {
-	f := must(New(arch, 1))
-	must(0, f.SetBase(randomMixture(8, arch.Dim, random.Rand(1, "base"))))
+	f := testkit.Must(New(arch, 1))
+	testkit.Must(0, f.SetBase(randomMixture(8, arch.Dim, random.Rand(1, "base"))))
 	return f
 }
 
@@ -53,7 +54,7 @@ func BenchmarkFit(b *testing.B) {
 		b.Run(fmt.Sprint(c), func(b *testing.B) {
 			trainer, x := NewTrainer(overMixture(c.arch), usual), normals(10_000, c.arch.Dim, 1, 1)
 			b.ResetTimer()
-			must(trainer.Fit(b.Context(), x, nil, FitOptions{Steps: b.N, Batch: c.batch}))
+			testkit.Must(trainer.Fit(b.Context(), x, nil, FitOptions{Steps: b.N, Batch: c.batch}))
 		})
 	}
 }
@@ -63,11 +64,11 @@ func BenchmarkFitMixture(b *testing.B) {
 	for _, c := range [][2]int{{3, 8}, {3, 32}, {20, 8}, {50, 32}} {
 		truth := randomMixture(c[1], c[0], random.Rand(1, "truth"))
 		x, cold := truth.draw(10_000, 1), MixtureOptions{Components: c[1]}
-		warm := MixtureOptions{Components: c[1], Start: must(FitMixture(b.Context(), truth.draw(10_000, 2), nil, cold))}
+		warm := MixtureOptions{Components: c[1], Start: testkit.Must(FitMixture(b.Context(), truth.draw(10_000, 2), nil, cold))}
 		for _, o := range []MixtureOptions{cold, warm} {
 			b.Run(fmt.Sprintf("dim=%d/components=%d/warm=%t", c[0], c[1], o.Start != nil), func(b *testing.B) {
 				for b.Loop() {
-					must(FitMixture(b.Context(), x, nil, o))
+					testkit.Must(FitMixture(b.Context(), x, nil, o))
 				}
 			})
 		}

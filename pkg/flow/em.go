@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/internal/simd"
@@ -37,7 +38,7 @@ type MixtureOptions struct {
 // definite however few the points.
 func FitMixture(ctx context.Context, x rows.Matrix, weights []float64, o MixtureOptions) (Mixture, error) {
 	const tolerance = 1e-3
-	if o.Components < 1 || o.Components > MaxComponents || o.Iterations < 0 || o.AddedVariance < 0 || !isFinite(o.AddedVariance) {
+	if o.Components < 1 || o.Components > MaxComponents || o.Iterations < 0 || o.AddedVariance < 0 || !numeric.Finite(o.AddedVariance) {
 		return nil, fmt.Errorf("flow: a mixture needs 1 to %d components, and options that are not negative", MaxComponents)
 	}
 	shares, err := sharesOf(x, weights)

@@ -10,7 +10,9 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gamut-sim/gamut/pkg/internal/isa/isatest"
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -34,7 +36,7 @@ func TestOneComponentHasTheWeightedMoments(t *testing.T) {
 		want.SetSym(j, j, want.At(j, j)+0.25)
 	}
 	isatest.Each(t, func(t *testing.T) {
-		c := must(FitMixture(t.Context(), x, weights, MixtureOptions{Components: 1, AddedVariance: 0.25}))[0]
+		c := testkit.Must(FitMixture(t.Context(), x, weights, MixtureOptions{Components: 1, AddedVariance: 0.25}))[0]
 		expectClose(t, "mean", c.Mean[8:], []float64{stat.Mean(x.Column(8), weights)}, 1e-5)
 		if !mat.EqualApprox(covarianceOf(c), &want, 0.01) {
 			t.Errorf("covariance\n%.3f", mat.Formatted(covarianceOf(c)))
@@ -52,7 +54,7 @@ var separate = Mixture{
 func TestFitMixtureResolvesNarrowModes(t *testing.T) {
 	x := separate.draw(5000, 1)
 	isatest.Each(t, func(t *testing.T) {
-		fit := must(FitMixture(t.Context(), x, nil, MixtureOptions{Components: 3, Seed: 1}))
+		fit := testkit.Must(FitMixture(t.Context(), x, nil, MixtureOptions{Components: 3, Seed: 1}))
 		slices.SortFunc(fit, func(a, b Component) int { return cmp.Compare(b.Weight, a.Weight) })
 		expectClose(t, "weights", fit.weights(), separate.weights(), 0.015)
 		if lost := divergence(separate, fit); lost > 0.02 {
@@ -64,7 +66,7 @@ func TestFitMixtureResolvesNarrowModes(t *testing.T) {
 func TestWarmStartDropsEmptyComponentsAndSeedsMissingOnes(t *testing.T) {
 	x, stray := separate.draw(3000, 1), diagonalGaussian(0.1, []float64{50, 50}, []float64{1, 1})
 	for name, start := range map[string]Mixture{"empty": append(separate.clone(), stray), "missing": separate[:2]} {
-		fit := must(FitMixture(t.Context(), x, nil, MixtureOptions{Components: max(3, len(start)), Start: start}))
+		fit := testkit.Must(FitMixture(t.Context(), x, nil, MixtureOptions{Components: max(3, len(start)), Start: start}))
 		if lost := divergence(separate, fit); len(fit) != 3 || lost > 0.02 {
 			t.Errorf("%s: %d components, and %g nats lost", name, len(fit), lost)
 		}
@@ -79,7 +81,7 @@ func TestFewPointsInManyDimensionsStaySane(t *testing.T) {
 		weights[i] = math.Exp(-float64(i) / 15)
 	}
 	for components, limit := range map[int]float64{1: 3, 8: 8} {
-		fit := must(FitMixture(t.Context(), x, weights, MixtureOptions{Components: components}))
+		fit := testkit.Must(FitMixture(t.Context(), x, weights, MixtureOptions{Components: components}))
 		if lost := divergence(truth, fit); !(lost < limit) {
 			t.Errorf("%d components lose %g nats", components, lost)
 		}
@@ -92,9 +94,9 @@ func TestDegeneratePointsGiveAUsableMixture(t *testing.T) {
 		copy(line.Row(i), []float64{float64(i), -2 * float64(i), 7})
 	}
 	for name, x := range map[string]rows.Matrix{"one": line.Slice(0, 1), "two": line.Slice(0, 2), "same": rows.New(99, 3), "line": line} {
-		f := must(New(typical, 1))
-		must(0, f.SetBase(must(FitMixture(t.Context(), x, nil, MixtureOptions{Components: 4}))))
-		if v := slices.Min(f.LogDensity(x)); !isFinite(v) {
+		f := testkit.Must(New(typical, 1))
+		testkit.Must(0, f.SetBase(testkit.Must(FitMixture(t.Context(), x, nil, MixtureOptions{Components: 4}))))
+		if v := slices.Min(f.LogDensity(x)); !numeric.Finite(v) {
 			t.Errorf("%s: a log-density of %g", name, v)
 		}
 	}

@@ -10,13 +10,14 @@ import (
 	"testing"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
 func TestJSONKeepsEveryBit(t *testing.T) {
 	eachFlow(t, func(t *testing.T, f *Flow) {
 		var read *Flow
-		must(0, json.Unmarshal(must(json.Marshal(f)), &read))
+		testkit.Must(0, json.Unmarshal(testkit.Must(json.Marshal(f)), &read))
 		x := normals(70, f.arch.Dim, 2, 1)
 		expectClose(t, "LogDensity", read.LogDensity(x), f.LogDensity(x), 0)
 	})
@@ -27,7 +28,7 @@ func TestDecodedTrainerGoesOnAlike(t *testing.T) {
 		trainer := NewTrainer(bent(arch), Optimiser{Rate: 0.003, WeightDecay: 0.1, MaxNorm: 1})
 		exercise(trainer)
 		var read struct{ Trainer *Trainer }
-		must(0, gob.NewDecoder(bytes.NewReader(must(encodeGob(struct{ Trainer *Trainer }{trainer})))).Decode(&read))
+		testkit.Must(0, gob.NewDecoder(bytes.NewReader(testkit.Must(encodeGob(struct{ Trainer *Trainer }{trainer})))).Decode(&read))
 		expectClose(t, "LogDensity", exercise(read.Trainer), exercise(trainer), 0)
 	}
 }
@@ -50,7 +51,7 @@ func TestDamagedFlowNamesItsFault(t *testing.T) {
 	} {
 		s := bent(paper).stored()
 		damage(&s)
-		err := json.Unmarshal(must(json.Marshal(s)), new(Flow))
+		err := json.Unmarshal(testkit.Must(json.Marshal(s)), new(Flow))
 		if _, ok := errors.AsType[fault.List](err); !ok || !strings.HasPrefix(err.Error(), field+":") {
 			t.Errorf("%s: got %v", field, err)
 		}
@@ -66,7 +67,7 @@ func TestStoredFlowsMeanWhatTheDocSays(t *testing.T) {
 		"turns_v1.json":          {3.710186, -5.439853, 5.060859},
 	} {
 		var f Flow
-		must(0, json.Unmarshal(must(os.ReadFile("testdata/"+name)), &f))
+		testkit.Must(0, json.Unmarshal(testkit.Must(os.ReadFile("testdata/"+name)), &f))
 		expectClose(t, name, f.Push(rows.Of([]float64{0.5, -4.5, 2, -1, 3}[:len(want)])).Data, want, 1e-5)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/internal/simd32"
@@ -55,7 +56,7 @@ func (t *Trainer) Fit(ctx context.Context, x rows.Matrix, weights []float64, o F
 				t.flow.likelihood(w, s)
 			})
 			t.descend()
-			if step >= o.Steps*3/4 && isFinite(loss) {
+			if step >= o.Steps*3/4 && numeric.Finite(loss) {
 				total, counted = total+loss, counted+1
 			}
 		}

@@ -20,6 +20,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/internal/simd32"
@@ -147,7 +148,7 @@ func (f *Flow) LogDensity(x rows.Matrix) []float64 {
 		f.density.evaluate(&t.base, t.values, &ones[0])
 		for lane := range tileOf(x, i).Rows {
 			v := float64(t.base.logDensity[0][lane]) - float64(t.volume[lane]) - outerVolume
-			if !isFinite(v) {
+			if !numeric.Finite(v) {
 				v = math.Inf(-1)
 			}
 			logs[i*lanes+lane] = v
@@ -186,13 +187,11 @@ func (f *Flow) checkWidth(m rows.Matrix) {
 	}
 }
 
-func isFinite(v float64) bool { return v-v == 0 }
-
 // checkNumbers records a fault unless there are n values, all finite.
 func checkNumbers[T float32 | float64](faults *fault.List, field string, values []T, n int) {
 	if len(values) != n {
 		faults.Add(field, "has %d numbers, and needs %d", len(values), n)
-	} else if slices.ContainsFunc(values, func(v T) bool { return !isFinite(float64(v)) }) {
+	} else if slices.ContainsFunc(values, func(v T) bool { return !numeric.Finite(float64(v)) }) {
 		faults.Add(field, "has a number that is not finite")
 	}
 }

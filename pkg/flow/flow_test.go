@@ -15,6 +15,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/internal/isa/isatest"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/internal/simd32"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -34,13 +35,6 @@ var (
 		{11, Coupling, 3, 9, 1, 0},
 	}
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func normals(n, dim int, deviation float64, seed int64) rows.Matrix {
 	m, r := rows.New(n, dim), random.Rand(seed, "normals")
@@ -65,7 +59,7 @@ func randomMixture(components, dim int, r *rand.Rand) (m Mixture) {
 
 // bent returns a flow with nothing left at its starting value.
 func bent(arch Architecture) *Flow {
-	f, r := must(New(arch, 1)), random.Rand(1, "bent")
+	f, r := testkit.Must(New(arch, 1)), random.Rand(1, "bent")
 	mask := simd32.Flat(newAdamW(f).mask)
 	for k := range mask {
 		simd32.Flat(f.weights)[k] += mask[k] * float32(0.12*r.NormFloat64())
@@ -74,8 +68,8 @@ func bent(arch Architecture) *Flow {
 	for j := range scale {
 		scale[j] = 0.5 + 2*r.Float64()
 	}
-	must(0, f.SetOuter(normals(1, arch.Dim, 3, 2).Data, scale))
-	must(0, f.SetBase(randomMixture(3, arch.Dim, r)))
+	testkit.Must(0, f.SetOuter(normals(1, arch.Dim, 3, 2).Data, scale))
+	testkit.Must(0, f.SetBase(randomMixture(3, arch.Dim, r)))
 	return f
 }
 
@@ -154,7 +148,7 @@ func TestDensityIntegratesToOneAndMatchesTheDraws(t *testing.T) {
 func TestNewFlowIsTheIdentity(t *testing.T) {
 	for _, arch := range []Architecture{paper, typical} {
 		z := normals(100, 3, 10, 1)
-		expectClose(t, "Push", must(New(arch, 1)).Push(z).Data, z.Data, 3e-6)
+		expectClose(t, "Push", testkit.Must(New(arch, 1)).Push(z).Data, z.Data, 3e-6)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/internal/simd"
@@ -68,7 +69,7 @@ func (m Mixture) validate(dim int) error {
 	for k, c := range m {
 		faults.Nest(fault.Index("", k), c.validate(dim))
 	}
-	if faults == nil && !isFinite(simd.Sum(m.weights())) {
+	if faults == nil && !numeric.Finite(simd.Sum(m.weights())) {
 		faults.Add("", "has weights too large to add up")
 	}
 	return faults.Err()
@@ -76,7 +77,7 @@ func (m Mixture) validate(dim int) error {
 
 func (c Component) validate(dim int) error {
 	var faults fault.List
-	if !isFinite(c.Weight) || c.Weight <= 0 {
+	if !numeric.Finite(c.Weight) || c.Weight <= 0 {
 		faults.Add("weight", "must be positive")
 	}
 	checkNumbers(&faults, "mean", c.Mean, dim)

@@ -15,6 +15,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/internal/isa/isatest"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/internal/simd32"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -145,10 +146,10 @@ func TestFitLearnsANarrowRidge(t *testing.T) {
 	x, entropy := ridge(4000, 1)
 	fresh, _ := ridge(4000, 2)
 	for _, masks := range []Masks{Coupling, Autoregressive} {
-		f := must(New(Architecture{2, masks, 4, 16, 1, 8}, 1))
-		must(0, f.SetOuter([]float64{-20, 20.5}, []float64{1, 0.7}))
+		f := testkit.Must(New(Architecture{2, masks, 4, 16, 1, 8}, 1))
+		testkit.Must(0, f.SetOuter([]float64{-20, 20.5}, []float64{1, 0.7}))
 		trainer := NewTrainer(f, Optimiser{Rate: 5e-3, MaxNorm: 5})
-		loss := must(trainer.Fit(t.Context(), x, nil, FitOptions{Steps: 800, Batch: 128, Anneal: true}))
+		loss := testkit.Must(trainer.Fit(t.Context(), x, nil, FitOptions{Steps: 800, Batch: 128, Anneal: true}))
 		gap := -stat.Mean(f.LogDensity(fresh), nil) - entropy
 		if t.Log(gap, loss-entropy); math.Abs(gap) > 0.1 || math.Abs(loss-entropy) > 0.1 || trainer.Rate != 5e-3 {
 			t.Errorf("%s: %g nats from the truth, with loss %g and rate %g", masks, gap, loss, trainer.Rate)
@@ -161,8 +162,8 @@ func TestFitHeedsWeightsAndNoise(t *testing.T) {
 	for i, v := range x.Data {
 		weights[i] = math.Exp(-1.5 * (v - 1) * (v - 1)) // leaves a mean of 3/4 and a variance of 1/4
 	}
-	f := must(New(Architecture{1, Coupling, 1, 4, 0, 0}, 1))
-	must(NewTrainer(f, Optimiser{Rate: 0.03}).Fit(t.Context(), x, weights, FitOptions{Steps: 300, Batch: 100, Noise: 0.5, Anneal: true}))
+	f := testkit.Must(New(Architecture{1, Coupling, 1, 4, 0, 0}, 1))
+	testkit.Must(NewTrainer(f, Optimiser{Rate: 0.03}).Fit(t.Context(), x, weights, FitOptions{Steps: 300, Batch: 100, Noise: 0.5, Anneal: true}))
 	expectClose(t, "mean, and mean + sd", f.Push(rows.Of([]float64{0}, []float64{1})).Data, []float64{0.75, 0.75 + math.Sqrt(0.5)}, 0.02)
 }
 
@@ -179,8 +180,8 @@ func TestFitStopsWithItsContext(t *testing.T) {
 func exercise(trainer *Trainer) []float64 {
 	f, ctx := trainer.Flow(), context.Background()
 	x := normals(3000, f.arch.Dim, 2, 1)
-	must(0, f.SetBase(must(FitMixture(ctx, f.Latent(x), nil, MixtureOptions{Components: 12, Start: f.Base(), Iterations: 3}))))
-	must(trainer.Fit(ctx, x, nil, FitOptions{Steps: 20, Batch: 300, Noise: 0.1}))
+	testkit.Must(0, f.SetBase(testkit.Must(FitMixture(ctx, f.Latent(x), nil, MixtureOptions{Components: 12, Start: f.Base(), Iterations: 3}))))
+	testkit.Must(trainer.Fit(ctx, x, nil, FitOptions{Steps: 20, Batch: 300, Noise: 0.1}))
 	trainer.LikelihoodStep(x, nil)
 	trainer.PathStep(trainer.Push(f.Draw(300, random.Rand(1, "draws"))), 1)
 	return f.LogDensity(x)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/internal/simd"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -18,7 +19,7 @@ func sharesOf(x rows.Matrix, weights []float64) ([]float64, error) {
 	if weights != nil && len(weights) != x.Rows {
 		return nil, fmt.Errorf("flow: %d weights for %d points", len(weights), x.Rows)
 	}
-	if !isFinite(simd.Sum(x.Data[:x.Rows*x.Cols])) {
+	if !numeric.Finite(simd.Sum(x.Data[:x.Rows*x.Cols])) {
 		return nil, errors.New("flow: a point to fit is not finite")
 	}
 	shares, total := make([]float64, x.Rows), 0.0
@@ -30,7 +31,7 @@ func sharesOf(x rows.Matrix, weights []float64) ([]float64, error) {
 			total = math.NaN()
 		}
 	}
-	if !isFinite(total) || !isFinite(1/total) {
+	if !numeric.Finite(total) || !numeric.Finite(1/total) {
 		return nil, errors.New("flow: weights must be finite, not negative, and not all zero")
 	}
 	simd.Scale(shares, 1/total, shares)

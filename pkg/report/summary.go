@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/gp/emulator"
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
@@ -101,7 +101,7 @@ func times(ratio float64) string {
 		return number(ratio) + " times"
 	}
 	if ratio >= 1000 && ratio < 1e6 {
-		short, _ := strconv.ParseFloat(rounded(ratio, 2), 64)
+		short := numeric.Round(ratio, 2)
 		return "about " + whole(int(short)) + " times"
 	}
 	return "about " + rounded(ratio, 2) + " times"

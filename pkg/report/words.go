@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -18,8 +19,7 @@ func rounded(x float64, digits int) string {
 	if math.IsNaN(x) {
 		return ""
 	}
-	short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
-	return table.FormatNumber(short)
+	return table.FormatNumber(numeric.Round(x, digits))
 }
 
 // number gives a figure as precisely as a sentence needs it.
@@ -54,9 +54,7 @@ func optional(x *float64, word func(float64) string) string {
 }
 
 // count gives "1 run" or "10,000 runs".
-func count(n int, noun string) string {
-	return whole(n) + " " + english.PluralWord(n, noun, "")
-}
+func count(n int, noun string) string { return english.Plural(n, noun, "") }
 
 // list gives "a, b and c", and only counts the items past the first few.
 func list(items []string) string {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
@@ -67,7 +68,7 @@ func (s *Space) readColumn(t *table.Table, i int) ([]float64, error) {
 	values, err := t.Numbers(column)
 	for r, x := range values {
 		switch {
-		case math.IsNaN(x) || math.IsInf(x, 0):
+		case !numeric.Finite(x):
 			return nil, t.Fault(r, column, "the value is missing or infinite, but a parameter needs a number")
 		case a.numbers != nil && !a.holds(x):
 			return nil, t.Fault(r, column, "%v is not one of the choices", x)

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -91,7 +92,7 @@ func (p *Parameter) checkNumber(faults *fault.List, field string, x *float64) {
 	switch {
 	case x == nil:
 		faults.Add(field, "is required, as a range has two ends")
-	case math.IsNaN(*x) || math.IsInf(*x, 0):
+	case !numeric.Finite(*x):
 		faults.Add(field, "must be a finite number")
 	case p.Scale == "log" && *x <= 0:
 		faults.Add(field, "is %v, but must be above 0 on a log scale; give the value itself, not its logarithm", *x)
@@ -135,7 +136,7 @@ func asNumbers(choices []string) []float64 {
 	numbers := make([]float64, len(choices))
 	for i, choice := range choices {
 		x, ok := table.ParseNumber(choice)
-		if !ok || math.IsNaN(x) || math.IsInf(x, 0) {
+		if !ok || !numeric.Finite(x) {
 			return nil
 		}
 		numbers[i] = x

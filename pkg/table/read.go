@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/gamut-sim/gamut/pkg/fault"
 )
 
@@ -152,7 +154,7 @@ func (t *Table) widthFault(line, width, otherLine, otherWidth int) error {
 		advice = "name every column, and quote cells that hold the separator"
 	}
 	return fault.New("", "row %d, column %d: the row has %s, but row %d has %d; %s",
-		line, min(width, otherWidth)+1, plural(width, "cell"), otherLine, otherWidth, advice)
+		line, min(width, otherWidth)+1, english.Plural(width, "cell", ""), otherLine, otherWidth, advice)
 }
 
 // nameColumns matches the header to the cells, and leaves out an index and

@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 )
 
 // tidy reads data and writes it again.
@@ -273,10 +272,6 @@ func TestOpen(t *testing.T) {
 }
 
 func TestPublishedFiles(t *testing.T) {
-	folder := os.Getenv("GAMUT_TEST_DATA")
-	if folder == "" {
-		t.Skip("GAMUT_TEST_DATA is not set")
-	}
 	for name, want := range map[string]struct {
 		rows, columns int
 		header        bool
@@ -288,10 +283,7 @@ func TestPublishedFiles(t *testing.T) {
 		"cov63.csv":                         {63, 63, false},
 		"cov2000.csv.gz":                    {2000, 2000, false},
 	} {
-		data, err := os.ReadFile(filepath.Join(folder, name))
-		if err != nil {
-			t.Fatal(err)
-		}
+		data := testkit.Data(t, name)
 		table, err := Read(data, Options{Headerless: true})
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 )
 
@@ -43,11 +45,7 @@ func pick[T any](cells []T, rows []int) []T {
 	if cells == nil {
 		return nil
 	}
-	picked := make([]T, len(rows))
-	for i, row := range rows {
-		picked[i] = cells[row]
-	}
-	return picked
+	return lists.Pick(cells, rows)
 }
 
 // CSV returns the sheet as comma-separated UTF-8. Numbers take their shortest
@@ -99,7 +97,7 @@ func (s Sheet) MarshalJSON() ([]byte, error) {
 			object = append(object, keys[j]...)
 			if c := &s[j]; c.Text != nil {
 				object = appendJSON(object, c.Text[i])
-			} else if x := c.Numbers[i]; math.IsNaN(x) || math.IsInf(x, 0) {
+			} else if x := c.Numbers[i]; !numeric.Finite(x) {
 				object = append(object, "null"...)
 			} else {
 				object = appendNumber(object, x)

@@ -165,10 +165,3 @@ func list(names []string) string {
 	}
 	return strings.Join(shown, ", ")
 }
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/gamut-sim/gamut/pkg/driver"
 )
@@ -155,12 +155,7 @@ func Details(p driver.Progress) (parts []string) {
 }
 
 // Count writes a number of things, as in "1 run" and "10,000 runs".
-func Count[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + noun
-}
+func Count[N int | int64](n N, noun string) string { return english.Plural(int(n), noun, "") }
 
 // Duration writes d in its two largest units at most, as in "3m20s".
 func Duration(d time.Duration) string {

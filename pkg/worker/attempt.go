@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 	"errors"
-	"math"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/engine"
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/metrics"
 	"github.com/gamut-sim/gamut/pkg/sim"
@@ -112,15 +112,14 @@ func (a *attempt) renew(ctx context.Context, stop context.CancelCauseFunc) {
 // report copies the figures, which the job may go on to change, and drops any
 // that JSON cannot hold.
 func (a *attempt) report(p driver.Progress) {
-	finite := func(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 	for _, figure := range []**float64{&p.Entropy, &p.LogDet, &p.Gap} {
-		if *figure != nil && finite(**figure) {
+		if *figure != nil && numeric.Finite(**figure) {
 			*figure = new(**figure)
 		} else {
 			*figure = nil
 		}
 	}
-	if !finite(p.Fraction) {
+	if !numeric.Finite(p.Fraction) {
 		p.Fraction = 0
 	}
 	a.tracked.Report(p)

@@ -11,22 +11,16 @@ import (
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/gp/emulator"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // withData returns a design over a grid, given runs of two outputs. The first
 // has a derivative, and the second lacks a value.
 func withData(stages ...int) *Design {
-	s := must(space.New([]space.Parameter{{Name: "a", Min: new(0.0), Max: new(1.0)}, {Name: "b", Min: new(0.0), Max: new(1.0)}}, nil))
-	points := s.Points(must(s.LatinHypercube(context.Background(), 7, 1)))
+	s := testkit.Must(space.New([]space.Parameter{{Name: "a", Min: new(0.0), Max: new(1.0)}, {Name: "b", Min: new(0.0), Max: new(1.0)}}, nil))
+	points := s.Points(testkit.Must(s.LatinHypercube(context.Background(), 7, 1)))
 	y, z := emulator.Output{Name: "y"}, emulator.Output{Name: "z"}
 	for i := range points.Rows {
 		a, b := points.At(i, 0), points.At(i, 1)
@@ -35,8 +29,8 @@ func withData(stages ...int) *Design {
 	}
 	z.Values[2] = math.NaN()
 	return New(Problem{
-		Inputs: must(emulator.NewInputs(s, gp.Bounds)), Options: emulator.Options{Kernel: gp.KernelSpec{Type: gp.Matern52}, Warp: false},
-		Opening:    must(gp.NewKernel(gp.KernelSpec{Type: gp.Matern52}, []int{1, 1})),
+		Inputs: testkit.Must(emulator.NewInputs(s, gp.Bounds)), Options: emulator.Options{Kernel: gp.KernelSpec{Type: gp.Matern52}, Warp: false},
+		Opening:    testkit.Must(gp.NewKernel(gp.KernelSpec{Type: gp.Matern52}, []int{1, 1})),
 		Candidates: design.Grid(s, 4), Stages: stages, Method: design.Exact, By: []int{1}, Slopes: []int{1},
 		Earlier: Runs{Data: emulator.Data{Points: points, Outputs: []emulator.Output{y, z}}, Failures: make([]string, points.Rows)},
 	})
@@ -44,12 +38,12 @@ func withData(stages ...int) *Design {
 
 func TestAStageHasTheGreatestEntropyOfAll(t *testing.T) {
 	d := withData(2)
-	must(d.Propose(t.Context(), new(driver.Driver)))
+	testkit.Must(d.Propose(t.Context(), new(driver.Driver)))
 	best := math.Inf(-1)
 	for i := range d.Candidates.Rows {
 		for j := range i {
 			entropies, _, err := d.Fit().Entropies(t.Context(), d.Candidates.Pick([]int{i, j}), []int{2}, d.Slopes, false)
-			best = max(best, must(entropies, err)[0])
+			best = max(best, testkit.Must(entropies, err)[0])
 		}
 	}
 	if got := d.Chosen()[0]; math.Abs(got.Entropy-best) > 1e-6 || !got.Proved {
@@ -59,7 +53,7 @@ func TestAStageHasTheGreatestEntropyOfAll(t *testing.T) {
 
 func TestLaterStagesKnowOfEarlierOnes(t *testing.T) {
 	d := withData(1, 1, 1)
-	must(d.Propose(t.Context(), new(driver.Driver)))
+	testkit.Must(d.Propose(t.Context(), new(driver.Driver)))
 	var points rows.Matrix
 	sum := 0.0
 	for _, stage := range d.Chosen() {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -41,7 +42,7 @@ func (o Output) Varied(points rows.Matrix) bool {
 
 // runs maps an output's observations to the coordinates of the points.
 func (o Output) runs(in *Inputs, points, coordinates rows.Matrix) *Runs {
-	r := &Runs{Coordinates: cells(coordinates), source: upTo(points.Rows)}
+	r := &Runs{Coordinates: cells(coordinates), source: lists.UpTo(points.Rows)}
 	if o.Gradients.Rows > 0 {
 		_, r.Slopes = in.continuous()
 	}

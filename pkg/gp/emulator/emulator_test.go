@@ -16,7 +16,9 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/gp"
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
@@ -26,35 +28,28 @@ var (
 	wave = function{"wave", 2, func(u []float64) float64 { return math.Sin(4*u[0]) * math.Exp(u[1]) }}
 )
 
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s = %g, want %g ± %g", what, got, want, tolerance)
-	}
-}
-
 func column(values ...float64) rows.Matrix {
 	return rows.Matrix{Rows: len(values), Cols: 1, Data: values}
 }
 
 func predictAt(t *testing.T, e *Emulator, point ...float64) []Prediction {
-	return must(e.Predict(t.Context(), rows.Of(point), true))
+	return testkit.Must(e.Predict(t.Context(), rows.Of(point), true))
 }
 
 func TestOneValueAndOneSlopeUnderAKnownKernel(t *testing.T) {
 	kernel := gp.KernelSpec{Type: gp.Gaussian, Theta: gp.Theta{0.5}, Variance: new(1.0), Trend: gp.NoTrend}
 	e, _ := fitted(t, cube(1), Data{column(0), []Output{{Name: "f", Values: []float64{0}, Gradients: column(1)}}}, Options{Kernel: kernel})
 	p := predictAt(t, e, 1)[0]
-	near(t, "mean", p.Mean[0], math.Exp(-0.5), 1e-9)
-	near(t, "variance", p.SD[0]*p.SD[0], 1-2/math.E, 1e-9)
-	near(t, "half-width", p.Upper[0]-p.Mean[0], 1.959964*p.SD[0], 1e-6)
+	testkit.Near(t, "mean", p.Mean[0], math.Exp(-0.5), 1e-9)
+	testkit.Near(t, "variance", p.SD[0]*p.SD[0], 1-2/math.E, 1e-9)
+	testkit.Near(t, "half-width", p.Upper[0]-p.Mean[0], 1.959964*p.SD[0], 1e-6)
 }
 
 func TestRepeatedRunsThatAgreeCountOnce(t *testing.T) {
 	x := []float64{0, 0.5, 0.5, 0.5 + 1e-12, 1}
 	e, summaries := fitted(t, cube(1), Data{column(x...), []Output{{Name: "y", Values: x}}}, auto)
-	near(t, "mean", predictAt(t, e, 0.5)[0].Mean[0], 0.5, 1e-6)
-	near(t, "runs", float64(summaries[0].Runs), 3, 0)
+	testkit.Near(t, "mean", predictAt(t, e, 0.5)[0].Mean[0], 0.5, 1e-6)
+	testkit.Near(t, "runs", float64(summaries[0].Runs), 3, 0)
 }
 
 func TestRepeatedRunsThatDifferAreNoise(t *testing.T) {
@@ -65,9 +60,9 @@ func TestRepeatedRunsThatDifferAreNoise(t *testing.T) {
 		data.Outputs[0].Values = append(data.Outputs[0].Values, math.Sin(3*x)+0.1*noise.NormFloat64())
 	}
 	e, summaries := fitted(t, cube(1), data, auto)
-	near(t, "noise", summaries[0].Noise, 0.1, 0.02)
-	near(t, "mean", predictAt(t, e, 0.5)[0].Mean[0], math.Sin(1.5), 0.06)
-	near(t, "sd of a fresh run", predictAt(t, e, 0.5)[0].SD[0], 0.11, 0.03)
+	testkit.Near(t, "noise", summaries[0].Noise, 0.1, 0.02)
+	testkit.Near(t, "mean", predictAt(t, e, 0.5)[0].Mean[0], math.Sin(1.5), 0.06)
+	testkit.Near(t, "sd of a fresh run", predictAt(t, e, 0.5)[0].SD[0], 0.11, 0.03)
 }
 
 func TestPureNoiseIsNotExplained(t *testing.T) {
@@ -100,9 +95,9 @@ func TestNoiseOnDerivativesIsEstimatedApart(t *testing.T) {
 	}
 	_, summaries := fitted(t, cube(2), data, auto)
 	s := summaries[0]
-	near(t, "noise on values", s.Noise, 0, 1e-3)
-	near(t, "noise on the exact derivatives", *s.Inputs[0].DerivativeNoise, 0, 1e-3)
-	near(t, "noise on the others", *s.Inputs[1].DerivativeNoise, 0.5/rootMeanSquare(data.Outputs[0].Gradients.Column(1)), 0.1)
+	testkit.Near(t, "noise on values", s.Noise, 0, 1e-3)
+	testkit.Near(t, "noise on the exact derivatives", *s.Inputs[0].DerivativeNoise, 0, 1e-3)
+	testkit.Near(t, "noise on the others", *s.Inputs[1].DerivativeNoise, 0.5/rootMeanSquare(data.Outputs[0].Gradients.Column(1)), 0.1)
 }
 
 func TestWrongDerivativesDoNoHarm(t *testing.T) {
@@ -116,7 +111,7 @@ func TestWrongDerivativesDoNoHarm(t *testing.T) {
 	plain, _ := fitted(t, cube(2), wave.latin(20, false, 1), exact)
 	got, _ := score(e, fresh)
 	want, _ := score(plain, fresh)
-	near(t, "error", got, want, 1e-9)
+	testkit.Near(t, "error", got, want, 1e-9)
 	if s := summaries[0]; s.Derivatives != 0 || len(s.Notes) != 1 || !strings.Contains(s.Notes[0], "set aside") {
 		t.Errorf("%d derivatives were used, and the notes are %q", s.Derivatives, s.Notes)
 	}
@@ -131,8 +126,8 @@ func TestOutputsHaveTheirOwnScales(t *testing.T) {
 	data.Outputs = append(data.Outputs, Output{Name: "large", Values: scaled}, Output{Name: "seven", Values: slices.Repeat([]float64{7}, 15)})
 	e, _ := fitted(t, cube(2), data, auto)
 	p := predictAt(t, e, 0.3, 0.6)
-	near(t, "ratio of means", p[1].Mean[0]/p[0].Mean[0], 1e6, 1)
-	near(t, "ratio of deviations", p[1].SD[0]/p[0].SD[0], 1e6, 1e3)
+	testkit.Near(t, "ratio of means", p[1].Mean[0]/p[0].Mean[0], 1e6, 1)
+	testkit.Near(t, "ratio of deviations", p[1].SD[0]/p[0].SD[0], 1e6, 1e3)
 	if got := [...]float64{p[2].Mean[0], p[2].SD[0], p[2].Gradient.At(0, 0)}; got != [...]float64{7, 0, 0} {
 		t.Errorf("a constant is predicted as %v", got)
 	}
@@ -144,7 +139,7 @@ func TestSlopesAreInTheUsersUnits(t *testing.T) {
 	for _, slopes := range []rows.Matrix{{}, column(1000, 1000, 1000, 1000, 1000)} {
 		y := Output{Name: "y", Values: []float64{5, 20005, 45005, 70005, 100005}, Gradients: slopes}
 		e, _ := fitted(t, inputs, Data{points, []Output{y}}, auto)
-		near(t, "slope", predictAt(t, e, 33)[0].Gradient.At(0, 0), 1000, 0.1)
+		testkit.Near(t, "slope", predictAt(t, e, 33)[0].Gradient.At(0, 0), 1000, 0.1)
 	}
 }
 
@@ -167,9 +162,9 @@ func TestGradientsAreThoseOfThePredictions(t *testing.T) {
 			e, _ := fitted(t, inputs, wave.latin(12, true, 1), Options{Kernel: gp.KernelSpec{Type: kernel, Trend: gp.LinearTrend}, Warp: true})
 			point := []float64{0.43, 0.58}
 			for c, got := range predictAt(t, e, point...)[0].Gradient.Data {
-				near(t, kernel+" slope", got, difference(func(x []float64) float64 { return predictAt(t, e, x...)[0].Mean[0] }, point, c, 1e-4), 1e-4)
+				testkit.Near(t, kernel+" slope", got, difference(func(x []float64) float64 { return predictAt(t, e, x...)[0].Mean[0] }, point, c, 1e-4), 1e-4)
 				if kernel == gp.Gaussian {
-					near(t, "true slope", got, difference(wave.at, point, c, 1e-6), 0.05)
+					testkit.Near(t, "true slope", got, difference(wave.at, point, c, 1e-6), 0.05)
 				}
 			}
 		}
@@ -182,12 +177,12 @@ func TestLeavingOutMatchesRefittingWithoutTheRun(t *testing.T) {
 	options := Options{Kernel: gp.KernelSpec{Type: gp.Matern52, Theta: gp.Theta{1, 2}, Variance: new(3.0), Trend: gp.NoTrend}}
 	_, summaries := fitted(t, cube(2), data, options)
 	for run := range 8 {
-		others, y := slices.Delete(upTo(8), run, run+1), data.Outputs[0]
+		others, y := slices.Delete(lists.UpTo(8), run, run+1), data.Outputs[0]
 		y.Values, y.Gradients = slices.Delete(slices.Clone(y.Values), run, run+1), y.Gradients.Pick(others)
 		e, _ := fitted(t, cube(2), Data{data.Points.Pick(others), []Output{y}}, options)
 		want := predictAt(t, e, data.Points.Row(run)...)[0]
-		near(t, "mean", summaries[0].LeftOut.Mean[run], want.Mean[0], 1e-7)
-		near(t, "sd", summaries[0].LeftOut.SD[run], want.SD[0], 1e-7)
+		testkit.Near(t, "mean", summaries[0].LeftOut.Mean[run], want.Mean[0], 1e-7)
+		testkit.Near(t, "sd", summaries[0].LeftOut.SD[run], want.SD[0], 1e-7)
 	}
 }
 
@@ -211,27 +206,27 @@ func TestManyRunsAreFittedInBlocks(t *testing.T) {
 func TestExplainFindsKnownIndicesAndEffects(t *testing.T) {
 	f := function{dim: 3, at: ishigami}
 	e, summaries := fitted(t, cube(3), f.latin(70, true, 1), Options{Kernel: gp.KernelSpec{Type: gp.Gaussian}})
-	effects := must(e.Explain(t.Context(), e.Box(), summaries))
+	effects := testkit.Must(e.Explain(t.Context(), e.Box(), summaries))
 	for i, want := range [][2]float64{{0.3139, 0.5576}, {0.4424, 0.4424}, {0, 0.2437}} {
-		near(t, "main effect", *summaries[0].Inputs[i].MainEffect, want[0], 0.03)
-		near(t, "importance", *summaries[0].Inputs[i].Importance, want[1], 0.03)
+		testkit.Near(t, "main effect", *summaries[0].Inputs[i].MainEffect, want[0], 0.03)
+		testkit.Near(t, "importance", *summaries[0].Inputs[i].Importance, want[1], 0.03)
 	}
 	second := effects[1]
 	for i, u := range second.Values {
-		near(t, "effect", second.Mean[i]-second.Mean[0], 7*square(math.Sin(2*math.Pi*u)), second.Upper[i]-second.Lower[i]+second.Upper[0]-second.Lower[0])
+		testkit.Near(t, "effect", second.Mean[i]-second.Mean[0], 7*square(math.Sin(2*math.Pi*u)), second.Upper[i]-second.Lower[i]+second.Upper[0]-second.Lower[0])
 	}
 }
 
 func TestStudentEntropy(t *testing.T) {
-	near(t, "Cauchy", StudentEntropy(0, 1, 1), math.Log(4*math.Pi), 1e-9)
-	near(t, "Gaussian limit", StudentEntropy(0.7, 3, 1e7), StudentEntropy(0.7, 3, 0), 1e-5)
+	testkit.Near(t, "Cauchy", StudentEntropy(0, 1, 1), math.Log(4*math.Pi), 1e-9)
+	testkit.Near(t, "Gaussian limit", StudentEntropy(0.7, 3, 1e7), StudentEntropy(0.7, 3, 0), 1e-5)
 	// In two dimensions the density depends on the radius alone.
 	const nu = 5
 	integral := quad.Fixed(func(r float64) float64 {
 		density := math.Pow(1+r*r/nu, -(nu+2.0)/2) / (2 * math.Pi)
 		return -2 * math.Pi * r * density * math.Log(density)
 	}, 0, math.Inf(1), 400, nil, 0)
-	near(t, "two dimensions", StudentEntropy(0, 2, nu), integral, 1e-6)
+	testkit.Near(t, "two dimensions", StudentEntropy(0, 2, nu), integral, 1e-6)
 }
 
 func TestEntropyOfOneRunIsThatOfItsPrediction(t *testing.T) {
@@ -243,7 +238,7 @@ func TestEntropyOfOneRunIsThatOfItsPrediction(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	near(t, "entropy", got[0], want, 1e-4)
+	testkit.Near(t, "entropy", got[0], want, 1e-4)
 }
 
 // memory is a checkpoint store.
@@ -272,8 +267,8 @@ func TestTheResultDependsOnNeitherThreadsNorAResume(t *testing.T) {
 	if early, _, _ := first.Result(); len(early.Outputs) != 2 {
 		t.Errorf("after one step %d outputs have a model", len(early.Outputs))
 	}
-	must(d.Search(t.Context(), second))
-	if got, _, _ := second.Result(); !bytes.Equal(must(json.Marshal(got)), must(json.Marshal(want))) {
+	testkit.Must(d.Search(t.Context(), second))
+	if got, _, _ := second.Result(); !bytes.Equal(testkit.Must(json.Marshal(got)), testkit.Must(json.Marshal(want))) {
 		t.Error("the emulators differ")
 	}
 }
@@ -283,8 +278,8 @@ func TestTheFilePredictsAlone(t *testing.T) {
 	inputs.UseChart([]byte(`"swirl"`), swirl)
 	data.Outputs[0].Values[3], data.Outputs[0].Errors = math.NaN(), slices.Repeat([]float64{1e-3}, 10)
 	e, _ := fitted(t, inputs, data, auto)
-	text, open := string(must(json.Marshal(e))), func([]byte) (gp.Chart, error) { return swirl, nil }
-	if got, want := predictAt(t, must(Read([]byte(text), open)), 0.2, 0.9), predictAt(t, e, 0.2, 0.9); !reflect.DeepEqual(got, want) {
+	text, open := string(testkit.Must(json.Marshal(e))), func([]byte) (gp.Chart, error) { return swirl, nil }
+	if got, want := predictAt(t, testkit.Must(Read([]byte(text), open)), 0.2, 0.9), predictAt(t, e, 0.2, 0.9); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	for _, damage := range [][2]string{

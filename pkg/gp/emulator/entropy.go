@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/gamut-sim/gamut/pkg/gp"
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -128,6 +129,6 @@ func (p *Process) Prior(coordinates rows.Matrix, slopes, widths []int) (*Prior, 
 	for i, stated := range post.stated {
 		noise.Row(post.observations.Point(i))[post.observations.Kind(i)] = post.noise(i) + stated
 	}
-	order := slices.Concat(upTo(noise.Rows)[p.Observed.Rows:], upTo(p.Observed.Rows))
+	order := slices.Concat(lists.UpTo(noise.Rows)[p.Observed.Rows:], lists.UpTo(p.Observed.Rows))
 	return &Prior{post.kernel, post.observations.Points.Pick(order), plan.Slopes, noise.Pick(order), plan.Jitter}, nil
 }

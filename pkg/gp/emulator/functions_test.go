@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
@@ -122,15 +123,8 @@ func ishigami(u []float64) float64 {
 	return math.Sin(x)*(1+0.1*z*z*z*z) + 7*square(math.Sin(y))
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func inputsOf(parameters ...space.Parameter) *Inputs {
-	return must(NewInputs(must(space.New(parameters, nil)), ""))
+	return testkit.Must(NewInputs(testkit.Must(space.New(parameters, nil)), ""))
 }
 
 func cube(dim int) *Inputs {
@@ -173,7 +167,7 @@ func (f function) observe(points rows.Matrix, derivatives bool) Data {
 }
 
 func (f function) latin(runs int, derivatives bool, seed int64) Data {
-	return f.observe(must(cube(f.dim).Space().LatinHypercube(context.Background(), runs, seed)), derivatives)
+	return f.observe(testkit.Must(cube(f.dim).Space().LatinHypercube(context.Background(), runs, seed)), derivatives)
 }
 
 func fitted(t testing.TB, inputs *Inputs, data Data, options Options) (*Emulator, []Summary) {
@@ -192,7 +186,7 @@ func fitted(t testing.TB, inputs *Inputs, data Data, options Options) (*Emulator
 // score returns an emulator's error on fresh runs over their standard
 // deviation, and the share of them that its intervals cover.
 func score(e *Emulator, fresh Data) (relativeError, coverage float64) {
-	p := must(e.Predict(context.Background(), fresh.Points, false))[0]
+	p := testkit.Must(e.Predict(context.Background(), fresh.Points, false))[0]
 	truth := fresh.Outputs[0].Values
 	for i, y := range truth {
 		if p.Lower[i] <= y && y <= p.Upper[i] {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/gamut-sim/gamut/pkg/gp"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 )
 
 func TestDevianceGradientMatchesFiniteDifferences(t *testing.T) {
@@ -36,7 +37,7 @@ func TestDevianceGradientMatchesFiniteDifferences(t *testing.T) {
 			at[i] += 0.4 * math.Sin(float64(i-2))
 		}
 		l.deviance(t.Context(), at)
-		for i, got := range must(l.slope(t.Context(), at)).gradient {
+		for i, got := range testkit.Must(l.slope(t.Context(), at)).gradient {
 			want := difference(func(at []float64) float64 { return l.deviance(t.Context(), at) }, at, i, 1e-4)
 			if !(math.Abs(got-want) < 1e-5*(1+math.Abs(want))) {
 				t.Errorf("%s: knob %d has slope %g, want %g", name, i, got, want)

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -159,7 +160,7 @@ func (r *Runs) blocks() []*Runs {
 	if count <= blockSize {
 		return []*Runs{r}
 	}
-	parts := [][]int{upTo(r.Observed.Rows)}
+	parts := [][]int{lists.UpTo(r.Observed.Rows)}
 	for count > blockSize*len(parts) && len(parts[0]) > 3 {
 		var halves [][]int
 		for _, part := range parts {
@@ -170,7 +171,7 @@ func (r *Runs) blocks() []*Runs {
 	}
 	blocks := make([]*Runs, min(len(parts), maxBlocks))
 	for i := range blocks {
-		blocks[i] = r.pick(parts[i*len(parts)/len(blocks)], upTo(1+len(r.Slopes)))
+		blocks[i] = r.pick(parts[i*len(parts)/len(blocks)], lists.UpTo(1+len(r.Slopes)))
 	}
 	return blocks
 }
@@ -185,15 +186,6 @@ func (r *Runs) sortAlongWidest(runs []int) {
 	slices.SortStableFunc(runs, func(a, b int) int {
 		return cmp.Compare(r.Coordinates.at(a, widest), r.Coordinates.at(b, widest))
 	})
-}
-
-// upTo returns 0, 1, …, n − 1.
-func upTo(n int) []int {
-	indices := make([]int, n)
-	for i := range indices {
-		indices[i] = i
-	}
-	return indices
 }
 
 // extent returns the widest range of the coordinates from first up to next, or

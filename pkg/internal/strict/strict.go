@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 )
 
 // The walk follows the target's type, which bounds its depth. These bound the
@@ -163,7 +164,7 @@ func (d *decoder) scalar(n *yaml.Node, v reflect.Value, path string) {
 // number reads decimal text, so that 010 is ten and not YAML's octal eight.
 func number(n *yaml.Node) (float64, bool) {
 	x, err := strconv.ParseFloat(n.Value, 64)
-	return x, err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
+	return x, err == nil && numeric.Finite(x)
 }
 
 // integer also takes 1e4 and 10_000.

@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"math"
 	"slices"
 	"sync"
 
@@ -110,5 +109,3 @@ func product(a, x float64) float64 {
 	}
 	return a * x
 }
-
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -61,7 +62,7 @@ func (r *reporter) report(parameters []float64, final []int32, tr *trace, shares
 	for o, column := range m.report.columns {
 		dual := r.duals.Row(o)
 		r.collect(dual, r.outputs, o, 0, tangent)
-		if !isFinite(dual[0]) {
+		if !numeric.Finite(dual[0]) {
 			return fmt.Errorf("the output %s is %v", column.Name, dual[0])
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
@@ -121,7 +122,7 @@ func (r *runner) addLikelihoodTerms(ctx context.Context, j int, seed int64) (sco
 	switch {
 	case slices.Contains(m.thresholds, j):
 		reason = "a probability has a hard threshold on it"
-	case !isFinite(score + f.weight):
+	case !numeric.Finite(score + f.weight):
 		reason = "a probability is infinitely steep in it"
 	case f.weight > 0:
 		if err := r.addFork(ctx, j, seed); err != nil {
@@ -135,7 +136,7 @@ func (r *runner) addLikelihoodTerms(ctx context.Context, j int, seed int64) (sco
 			dual[1+j] = r.unknown(j, reason)
 		case slices.Contains(m.report.thresholds[o], j):
 			dual[1+j] = r.unknown(j, "an output has a hard threshold on it")
-		case !isFinite(dual[1+j]):
+		case !numeric.Finite(dual[1+j]):
 			dual[1+j] = r.unknown(j, "an output is infinitely steep in it")
 		}
 	}

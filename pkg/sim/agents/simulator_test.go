@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
@@ -128,7 +129,7 @@ func TestUnknownDerivativesAreExplained(t *testing.T) {
 	} {
 		answers := run(t, compile(t, spec), replicates([]float64{0.3, 0, 0.1}, 1, sim.Exact))
 		row := answers.Jacobians.Row(0)
-		if !isFinite(row[0]+row[2]) || !math.IsNaN(row[1]) || len(answers.Notes) != 1 || !strings.Contains(answers.Notes[0], "by b is unknown: "+want) {
+		if !numeric.Finite(row[0]+row[2]) || !math.IsNaN(row[1]) || len(answers.Notes) != 1 || !strings.Contains(answers.Notes[0], "by b is unknown: "+want) {
 			t.Errorf("%s: got %v and %q, want %q", spec, row, answers.Notes, want)
 		}
 	}

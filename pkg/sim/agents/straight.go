@@ -3,6 +3,7 @@ package agents
 import (
 	"slices"
 
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/internal/simd"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -46,7 +47,7 @@ func (g *straightThrough) prepare() {
 			for k, chances := range g.chances {
 				// A chance need not make sense for agents that never face it.
 				chance := c.prices[k]
-				if !isFinite(chance) {
+				if !numeric.Finite(chance) {
 					chance = 0
 				}
 				for j := range chances.Row(a) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
@@ -151,10 +152,10 @@ func TestOverflowFailsNoRun(t *testing.T) {
 	batch := replicates([]float64{0, 0.5, 0.1}, 2, sim.StraightThrough)
 	batch.Points.Row(1)[1] = 1e-4
 	answers := run(t, s, batch)
-	if len(answers.Failures) > 0 || answers.Outputs.At(0, 0) != 1 || isFinite(answers.Jacobians.At(0, 0)) {
+	if len(answers.Failures) > 0 || answers.Outputs.At(0, 0) != 1 || numeric.Finite(answers.Jacobians.At(0, 0)) {
 		t.Errorf("got %v, %v and %v", answers.Failures, answers.Outputs.Row(0), answers.Jacobians.Row(0))
 	}
-	if !isFinite(answers.Jacobians.At(1, 0)) {
+	if !numeric.Finite(answers.Jacobians.At(1, 0)) {
 		t.Errorf("the next run has the derivatives %v", answers.Jacobians.Row(1))
 	}
 }

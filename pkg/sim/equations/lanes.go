@@ -3,10 +3,10 @@ package equations
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -133,7 +133,5 @@ func (k *track) attend(i int, s status) (ended bool) {
 }
 
 func (k *track) firstNotFinite(i int) int {
-	return slices.IndexFunc(k.states, func(input int) bool { return !finite(k.machine.Input(input)[i]) })
+	return slices.IndexFunc(k.states, func(input int) bool { return !numeric.Finite(k.machine.Input(input)[i]) })
 }
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

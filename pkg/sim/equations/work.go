@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
@@ -123,7 +124,7 @@ func (w *work) store(run int, row []float64, by []int) {
 	values := w.values.Row(run)
 	copy(values, row)
 	for o, y := range values {
-		if !finite(y) {
+		if !numeric.Finite(y) {
 			w.fail(run, fmt.Sprintf("the output %s is not a finite number", w.outputName(o)))
 			return
 		}
@@ -201,9 +202,9 @@ func (w *work) explain(parameter int) (notes []string) {
 		for o := range biased {
 			if d := &jacobian[o*len(w.parameters)+parameter]; biased[o] {
 				*d = math.NaN()
-			} else if !finite(*d) && reason == "" {
+			} else if !numeric.Finite(*d) && reason == "" {
 				*d = math.NaN()
-				edge := w.scores.Rows > 0 && !finite(w.scores.At(run, parameter))
+				edge := w.scores.Rows > 0 && !numeric.Finite(w.scores.At(run, parameter))
 				noScore, noSlope = noScore || edge, noSlope || !edge
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
@@ -39,19 +40,17 @@ func shorten(text string, longest int) string {
 
 // checked fails an answer that has an output which is not finite.
 func (p *Protocol) checked(a Answer) Answer {
-	if i := slices.IndexFunc(a.Outputs, func(x float64) bool { return !finite(x) }); i >= 0 {
+	if i := slices.IndexFunc(a.Outputs, func(x float64) bool { return !numeric.Finite(x) }); i >= 0 {
 		return failed(a.ID, p.columns[i]+" is not a finite number")
 	}
 	return a
 }
 
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
 func unknowns(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
 
 // setDerivative records the derivative of a column by a parameter, if it is finite.
 func (p *Protocol) setDerivative(a *Answer, column, parameter int, value float64) {
-	if !finite(value) {
+	if !numeric.Finite(value) {
 		return
 	}
 	if a.Jacobian == nil {

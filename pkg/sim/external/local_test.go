@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
 
@@ -44,7 +45,7 @@ func (b *bench) expect(batch *sim.Batch, calls int, failures map[int]string) {
 		b.t.Errorf("got the failures %v, want %v", answers.Failures, failures)
 	}
 	for row, y := range answers.Outputs.Data {
-		if _, fails := failures[row]; fails == finite(y) || !fails && y != 2*batch.Points.At(row, 1) {
+		if _, fails := failures[row]; fails == numeric.Finite(y) || !fails && y != 2*batch.Points.At(row, 1) {
 			b.t.Errorf("run %d gave %v", row, y)
 		}
 	}

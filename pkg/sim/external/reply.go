@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 )
 
 // Reply is an answer as JSON has it.
@@ -50,7 +51,7 @@ func (p *Protocol) Reply(a Answer) Reply {
 func (o output) value(columns []float64, stride int) any {
 	list, known := make([]any, o.hi-o.lo), false
 	for i := range list {
-		if x := columns[(o.lo+i)*stride]; finite(x) {
+		if x := columns[(o.lo+i)*stride]; numeric.Finite(x) {
 			list[i], known = x, true
 		}
 	}

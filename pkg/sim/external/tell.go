@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
@@ -158,7 +159,7 @@ func numbersIn(t *table.Table, name string) (values []float64, column int, err e
 // noBlank refuses an empty cell, which may as well be a run that is yet to be
 // made as one that failed, since a failure cannot be taken back.
 func noBlank(t *table.Table, column int, values []float64) error {
-	if !slices.ContainsFunc(values, func(x float64) bool { return !finite(x) }) {
+	if !slices.ContainsFunc(values, func(x float64) bool { return !numeric.Finite(x) }) {
 		return nil
 	}
 	if row := slices.Index(t.Text(column), ""); row >= 0 {

@@ -1,7 +1,6 @@
 package models_test
 
 import (
-	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -10,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/gamut-sim/gamut/pkg/internal/strict"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/models"
@@ -81,31 +81,24 @@ func (c compiled) run(t testing.TB, points rows.Matrix, d sim.Derivatives) *sim.
 // spread returns n points that fill the space.
 func (c compiled) spread(n int) rows.Matrix { return c.space.Points(space.Sobol(n, c.space.Dim())) }
 
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s = %.9g, want %.9g", what, got, want)
-	}
-}
-
 func TestBorehole(t *testing.T) {
 	c := compile(t, "model: {builtin: borehole}")
 	a := c.run(t, c.space.Points(rows.Of(slices.Repeat([]float64{0.5}, 8))), sim.Exact)
-	near(t, "y", a.Outputs.At(0, 0), 70.872913, 1e-6)
-	near(t, "dy/drw", a.Jacobians.At(0, 0), 1410.105, 1e-3)
-	near(t, "dy/dHu", a.Jacobians.At(0, 3), 0.244389, 1e-6)
+	testkit.Near(t, "y", a.Outputs.At(0, 0), 70.872913, 1e-6)
+	testkit.Near(t, "dy/drw", a.Jacobians.At(0, 0), 1410.105, 1e-3)
+	testkit.Near(t, "dy/dHu", a.Jacobians.At(0, 3), 0.244389, 1e-6)
 }
 
 func TestLotkaVolterra(t *testing.T) {
 	a := compile(t, "model: {builtin: lotka-volterra}").run(t, rows.Of([]float64{1, 0.05, 1, 0.05}), sim.NoDerivatives)
-	near(t, "prey", a.Outputs.At(0, 0), 4.436228, 5e-6)
-	near(t, "predators", a.Outputs.At(0, 1), 74.570928, 5e-5)
+	testkit.Near(t, "prey", a.Outputs.At(0, 0), 4.436228, 5e-6)
+	testkit.Near(t, "predators", a.Outputs.At(0, 1), 74.570928, 5e-5)
 }
 
 func TestSEIR(t *testing.T) {
 	a := compile(t, "model: {builtin: seir}").run(t, rows.Of([]float64{0.5, 0.2, 0.25, 0.001}), sim.NoDerivatives)
-	near(t, "recovered", a.Outputs.At(0, 0), 0.797154, 1e-6)
-	near(t, "worst", a.Outputs.At(0, 1), 0.067814, 1e-6)
+	testkit.Near(t, "recovered", a.Outputs.At(0, 0), 0.797154, 1e-6)
+	testkit.Near(t, "worst", a.Outputs.At(0, 1), 0.067814, 1e-6)
 }
 
 func TestEveryBundledModelRunsAllOverItsSpace(t *testing.T) {

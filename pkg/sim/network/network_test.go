@@ -4,14 +4,13 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gamut-sim/gamut/pkg/internal/strict"
+	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/network"
 	"github.com/gamut-sim/gamut/pkg/table"
@@ -127,14 +126,7 @@ func TestEdgeListsAsPeopleWriteThem(t *testing.T) {
 }
 
 func TestWorkplaceContacts(t *testing.T) {
-	folder := os.Getenv("GAMUT_TEST_DATA")
-	if folder == "" {
-		t.Skip("GAMUT_TEST_DATA is not set")
-	}
-	data, err := os.ReadFile(filepath.Join(folder, "workplace_contacts.csv"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	data := testkit.Data(t, "workplace_contacts.csv")
 	if lists, edges := build(t, fmt.Sprintf("edges: {csv: %q}", data)); len(lists) != 211 || edges != 932 {
 		t.Errorf("got %d people and %d contacts, want 211 and 932", len(lists), edges)
 	}

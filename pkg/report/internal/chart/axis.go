@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 )
 
 // Axis is one side of a panel.
@@ -58,7 +60,7 @@ func (a Axis) Over(values ...[]float64) Axis {
 	a.Min, a.Max = math.Inf(1), math.Inf(-1)
 	for _, column := range values {
 		for _, x := range column {
-			if finite(x) && (x > 0 || a.Scale != Log{}) {
+			if numeric.Finite(x) && (x > 0 || a.Scale != Log{}) {
 				a.Min, a.Max = min(a.Min, x), max(a.Max, x)
 			}
 		}
@@ -85,7 +87,7 @@ func (a Axis) opened() Axis {
 // Padded returns a with a little room at both ends, for marks that lie there.
 func (a Axis) Padded() Axis {
 	const room = 0.04
-	if lo, hi := a.At(-room), a.At(1+room); finite(lo) && finite(hi) && (lo > 0 || a.Scale != Log{}) {
+	if lo, hi := a.At(-room), a.At(1+room); numeric.Finite(lo) && numeric.Finite(hi) && (lo > 0 || a.Scale != Log{}) {
 		a.Min, a.Max = lo, hi
 	}
 	return a
@@ -95,8 +97,6 @@ func (a Axis) Padded() Axis {
 func Named(label string, names []string) Axis {
 	return Axis{Label: label, Min: -0.5, Max: float64(len(names)) - 0.5, Names: names}
 }
-
-func finite(x float64) bool { return x-x == 0 }
 
 // Placer returns the function that says how far along the axis a value lies:
 // 0 at Min and 1 at Max.
@@ -135,7 +135,7 @@ const fittedValues = 2000
 func sortedSample(values []float64) []float64 {
 	var sample []float64
 	for i := 0; i < len(values); i += (len(values)+fittedValues-1)/fittedValues | 1 {
-		if finite(values[i]) {
+		if numeric.Finite(values[i]) {
 			sample = append(sample, values[i])
 		}
 	}
@@ -177,7 +177,7 @@ func (a Axis) Fitted(values []float64) Axis {
 // values from 0.01 to 0.99 get ticks at 0 and 1.
 func (a Axis) withRoundEnds() Axis {
 	span := a.Max - a.Min
-	if a.Whole || !finite(span) {
+	if a.Whole || !numeric.Finite(span) {
 		return a
 	}
 	step := math.Pow10(int(math.Floor(math.Log10(span))))

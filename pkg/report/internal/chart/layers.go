@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"gonum.org/v1/plot/vg"
+
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 )
 
 // Line joins points in order. It breaks at a NaN.
@@ -70,7 +72,7 @@ type Whiskers Band
 func (w Whiskers) draw(f *frame) {
 	var lines [][]vg.Point
 	for i, x := range w.X {
-		if low, high := f.at(x, w.Low[i]), f.at(x, w.High[i]); finite(x) && w.Low[i] < w.High[i] {
+		if low, high := f.at(x, w.Low[i]), f.at(x, w.High[i]); numeric.Finite(x) && w.Low[i] < w.High[i] {
 			lines = append(lines, []vg.Point{rounded(low), rounded(high)})
 		}
 	}

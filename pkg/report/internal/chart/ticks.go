@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot/vg"
+
+	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 )
 
 // A tick is a labelled value. Its label is text, and then power as a superscript.
@@ -27,7 +29,7 @@ func withMinus(number string) string { return strings.Replace(number, "-", "−"
 
 // plainTick writes x with so many decimals, or as few as it needs if that is -1.
 func plainTick(x float64, decimals int) tick {
-	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 14, 64), 64) // drops rounding error
+	x = numeric.Round(x, 14) // drops rounding error
 	if x == 0 {
 		return tick{text: "0"}
 	}
@@ -50,7 +52,7 @@ func powerTick(x float64) tick {
 
 // shortTick writes x in whichever way is easier to read.
 func shortTick(x float64) tick {
-	if size := math.Abs(x); finite(x) && (size < 0.00999 || size >= 1e4) {
+	if size := math.Abs(x); numeric.Finite(x) && (size < 0.00999 || size >= 1e4) {
 		return powerTick(x)
 	}
 	return plainTick(x, -1)

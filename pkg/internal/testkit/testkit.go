@@ -1,0 +1,40 @@
+// Package testkit holds what the tests of several packages share.
+package testkit
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// Must returns value, and panics on an error in what a test only sets up.
+func Must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// Near fails the test unless got is within tolerance of want. NaN is near nothing.
+func Near(t testing.TB, what string, got, want, tolerance float64) {
+	t.Helper()
+	if !(math.Abs(got-want) <= tolerance) {
+		t.Errorf("%s is %.10g, want %.10g ± %g", what, got, want, tolerance)
+	}
+}
+
+// Data returns a published data set from the folder that GAMUT_TEST_DATA names,
+// and skips the test if there is no such variable.
+func Data(t testing.TB, name string) []byte {
+	t.Helper()
+	folder := os.Getenv("GAMUT_TEST_DATA")
+	if folder == "" {
+		t.Skip("GAMUT_TEST_DATA is not set")
+	}
+	data, err := os.ReadFile(filepath.Join(folder, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
