@@ -18,6 +18,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gamut-sim/gamut/api/apitest"
+	"github.com/gamut-sim/gamut/bench/service"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/postgres/pgtest"
 )
@@ -73,8 +74,8 @@ func TestPrometheusAnswersEveryQuery(t *testing.T) {
 // client with login's token, and each service's metrics address.
 func startService(t *testing.T) (*client.Client, map[string]string) {
 	bin := t.TempDir()
-	gamut := filepath.Join(bin, "gamut")
-	output(t, command(t, "go", "build", "-ldflags=-s -w", "-o", gamut, "../cmd/gamut"))
+	gamut, err := service.Build(t.Context(), bin)
+	must(t, err)
 	s := newStack(t)
 	s.env = []string{
 		"PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH"), "DATABASE_URL=" + pgtest.New(t).URL,

@@ -13,6 +13,7 @@
 package docs_test
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -27,6 +28,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gamut-sim/gamut/api/apitest"
+	"github.com/gamut-sim/gamut/bench/service"
 	"github.com/gamut-sim/gamut/examples"
 	"github.com/gamut-sim/gamut/pkg/postgres/pgtest"
 )
@@ -42,8 +44,8 @@ func buildAndRun(m *testing.M) int {
 		panic(err)
 	}
 	defer os.RemoveAll(bin)
-	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", bin, "../cmd/gamut").CombinedOutput(); err != nil {
-		fmt.Fprintf(os.Stderr, "building gamut: %v\n%s", err, output)
+	if _, err := service.Build(context.Background(), bin); err != nil {
+		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}
 	return pgtest.Run(m)

@@ -16,15 +16,14 @@ import (
 	"time"
 )
 
-// Build compiles gamut into dir, and returns the program's path. The working
-// folder must lie within the module.
+// Build compiles gamut into dir, which must exist, and returns the program's path.
+// The working folder must lie within the module.
 func Build(ctx context.Context, dir string) (string, error) {
-	binary := filepath.Join(dir, "gamut.exe") // Windows needs the suffix, and no other system minds it
-	output, err := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", binary, "github.com/gamut-sim/gamut/cmd/gamut").CombinedOutput()
+	output, err := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", dir, "github.com/gamut-sim/gamut/cmd/gamut").CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("building gamut: %w\n%s", err, output)
 	}
-	return binary, nil
+	return filepath.Join(dir, "gamut"), nil
 }
 
 // process is a running gamut serve or gamut worker.

@@ -2,11 +2,9 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -96,18 +94,17 @@ func (o *tokenOptions) list(cmd *cobra.Command, db *store.Store, _ []string) err
 		return err
 	}
 	if o.json {
-		return json.NewEncoder(cmd.OutOrStdout()).Encode(tokens)
+		return printJSON(cmd, tokens)
 	}
-	out := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-	fmt.Fprintln(out, "ID\tOWNER\tCREATED\tREVOKED")
+	lines := [][]string{{"ID", "OWNER", "CREATED", "REVOKED"}}
 	for _, token := range tokens {
 		revoked := "-"
 		if token.RevokedAt != nil {
 			revoked = token.RevokedAt.Format(time.DateTime)
 		}
-		fmt.Fprintf(out, "%s\t%s\t%s\t%s\n", token.ID, token.Owner, token.CreatedAt.Format(time.DateTime), revoked)
+		lines = append(lines, []string{token.ID, token.Owner, token.CreatedAt.Format(time.DateTime), revoked})
 	}
-	return out.Flush()
+	return printTable(cmd, lines)
 }
 
 func revokeToken(cmd *cobra.Command, db *store.Store, args []string) error {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/internal/linalg"
 )
 
@@ -24,10 +25,10 @@ type Covariance interface {
 // observation b at the list's site j.
 type Panel interface {
 	// Rows writes a row for each observation at a site, which may be any.
-	Rows(dst linalg.Matrix, site int)
+	Rows(dst gp.Matrix, site int)
 	// Own writes each listed site's covariance with itself: row a·Width + b
 	// gets that of observations a and b, for b ≤ a, in column j.
-	Own(dst linalg.Matrix)
+	Own(dst gp.Matrix)
 }
 
 // dense returns the covariance matrix of some sites, with the observations of
@@ -56,7 +57,7 @@ type Matrix struct {
 
 // NewMatrix checks that a square matrix is a covariance, with a site for each
 // row. It takes the matrix over, and evens out what rounding did to its symmetry.
-func NewMatrix(ctx context.Context, m linalg.Matrix) (*Matrix, error) {
+func NewMatrix(ctx context.Context, m gp.Matrix) (*Matrix, error) {
 	const (
 		asymmetry = 1e-6 // in a correlation; about what seven digits leave
 		shortfall = 1e-9 // in an eigenvalue of the correlations

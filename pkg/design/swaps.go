@@ -83,7 +83,7 @@ func (c *conditional) swapRatios(dst []float64, inverse linalg.Matrix, i int, pi
 	}
 	root := linalg.View(w, w, pivot)
 	linalg.Copy(root, inverse.Slice(i*w, i*w+w, i*w, i*w+w))
-	scale := math.Exp(exact.Factor(pivot, w) / float64(w))
+	scale := math.Exp(linalg.CholeskyBlock(pivot, w) / float64(w))
 	linalg.Copy(c.scratch, c.own)
 	for a := range w {
 		row := spare.Row(a)

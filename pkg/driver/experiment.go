@@ -150,10 +150,7 @@ func (d *Driver) accept(ctx context.Context, e Experiment, r *Request, left Left
 		Derivatives: r.Derivatives, By: r.By, Temperature: r.Temperature,
 	}
 	if batch.Seeds == nil {
-		batch.Seeds = make([]int32, n)
-		for i := range batch.Seeds {
-			batch.Seeds[i] = random.RunSeed(d.Seed, batch.First+i)
-		}
+		batch.Seeds = random.RunSeeds(d.Seed, batch.First, n)
 	}
 	if d.Budget.Runs > 0 && !r.Exempt {
 		batch.MaxCalls = left.Runs

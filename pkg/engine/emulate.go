@@ -36,7 +36,7 @@ func (p *planner) emulate(ctx context.Context) runner {
 	spec.Scaling = inputs.Scaling.Method
 	options := p.emulatorOptions(inputs.Scaling)
 	if spec.Derivatives.Any() && p.ok("kernel", options.Kernel.CheckDifferentiable()) && !runs.hasDerivatives() {
-		p.faults.Add("derivatives", "the data has none; their columns are named like %s", derivativeName(spec.Outputs[0], spec.Inputs[0]))
+		p.faults.Add("derivatives", "the data has none; their columns are named like %s", table.DerivativeColumn(spec.Outputs[0], spec.Inputs[0]))
 	} else if runs.hasDerivatives() && !options.Kernel.Differentiable() {
 		runs.note("The derivatives were not used, as the %s kernel has none.", options.Kernel.Type)
 	}

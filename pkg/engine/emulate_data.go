@@ -28,15 +28,11 @@ type runTable struct {
 	caseMatters bool
 }
 
-const errorSuffix = "_se"
-
 // These ignore case, as finding a column does.
 var (
 	derivativePattern = regexp.MustCompile(`(?i)^d(.+?)/d(.+)$`)
-	errorPattern      = regexp.MustCompile(`(?i)^(.+)` + errorSuffix + `$`)
+	errorPattern      = regexp.MustCompile(`(?i)^(.+)` + table.ErrorSuffix + `$`)
 )
-
-func derivativeName(output, input string) string { return "d" + output + "/d" + input }
 
 func (r *runTable) note(format string, args ...any) {
 	r.notes = append(r.notes, fmt.Sprintf(format, args...))
@@ -152,7 +148,7 @@ func (p *planner) checkOutputNames(s *space.Space) bool {
 // otherColumns returns the columns of numbers that are no input, parameter,
 // derivative, standard error or piece of bookkeeping, Gamut's or NetLogo's.
 func (r *runTable) otherColumns(inputs []string, parameters []space.Parameter) (outputs []string) {
-	taken := slices.Concat(inputs, []string{"seed", "error", "stage", "[run number]", "[step]"})
+	taken := slices.Concat(inputs, []string{table.SeedColumn, "error", "stage", "[run number]", "[step]"})
 	for _, given := range parameters {
 		taken = append(taken, given.Name)
 	}
@@ -212,11 +208,11 @@ func (r *runTable) readOutput(name string, inputs []string, by []int) (emulator.
 			m.Row(row)[parameter] = values[row]
 		}
 	}
-	o := emulator.Output{Name: name, Values: read(name, math.Inf(-1)), Errors: read(name+errorSuffix, 0)}
+	o := emulator.Output{Name: name, Values: read(name, math.Inf(-1)), Errors: read(name+table.ErrorSuffix, 0)}
 	for _, parameter := range by {
-		derivative := derivativeName(name, inputs[parameter])
+		derivative := table.DerivativeColumn(name, inputs[parameter])
 		fill(&o.Gradients, parameter, read(derivative, math.Inf(-1)))
-		fill(&o.GradientErrors, parameter, read(derivative+errorSuffix, 0))
+		fill(&o.GradientErrors, parameter, read(derivative+table.ErrorSuffix, 0))
 	}
 	return o, faults.Err()
 }

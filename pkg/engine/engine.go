@@ -6,32 +6,16 @@
 package engine
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"runtime/debug"
 
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
-	"github.com/gamut-sim/gamut/pkg/table"
 )
-
-// Inputs reads what a spec refers to. Either function returns a fault.List for
-// a reference that the user got wrong; any other error is passed on as it is.
-// A nil function allows only tables written in the spec.
-type Inputs struct {
-	Table table.Opener
-	// Job finds the files of a finished job.
-	Job func(ctx context.Context, id string) (job.Files, error)
-	// Previous, if not nil, is the result of this same job under a smaller
-	// budget. An exploration goes on from its runs.
-	Previous job.Files
-}
 
 // Plan is a job that has been checked and is ready to run.
 type Plan struct {
@@ -60,22 +44,6 @@ type Env struct {
 	Report      func(driver.Progress)
 	// External answers the runs of an external model.
 	External sim.Simulator
-}
-
-// Output is all that a finished job leaves.
-type Output struct {
-	Result job.Result
-	// Files holds result.json, spec.json and the kind's data files.
-	Files map[string][]byte
-}
-
-// File is a [job.Files] over the output.
-func (o *Output) File(name string) ([]byte, error) {
-	data, ok := o.Files[name]
-	if !ok {
-		return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
-	}
-	return data, nil
 }
 
 // Panic is the error of a job that panicked.
@@ -126,17 +94,4 @@ func (p *Plan) Run(ctx context.Context, env Env) (out *Output, err error) {
 	head := out.Result.Head()
 	head.Version, head.Kind = job.ResultVersion, p.Spec.Kind
 	return out, errors.Join(out.addJSON(job.ResultFile, out.Result), out.addJSON(job.SpecFile, p.Spec))
-}
-
-// addJSON adds a file that people read too.
-func (o *Output) addJSON(name string, value any) error {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false) // keeps a rule's < and && legible
-	if err := encoder.Encode(value); err != nil {
-		return fmt.Errorf("writing %s: %w", name, err)
-	}
-	o.Files[name] = text.Bytes()
-	return nil
 }

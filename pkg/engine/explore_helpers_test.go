@@ -54,14 +54,11 @@ func (b *bench) between(what string, got, low, high float64) {
 
 // unitCube returns the parameters x1, x2, … in [0,1] and a model with outputs y1, y2, ….
 func unitCube(dim int, values ...string) string {
-	parameters, outputs := make([]string, dim), make([]string, len(values))
-	for i := range parameters {
-		parameters[i] = fmt.Sprintf("{name: x%d, min: 0, max: 1}", i+1)
-	}
+	outputs := make([]string, len(values))
 	for i, value := range values {
 		outputs[i] = fmt.Sprintf("{name: y%d, value: %q}", i+1, value)
 	}
-	return fmt.Sprintf("parameters: [%s]\nmodel: {outputs: [%s]}\n", strings.Join(parameters, ", "), strings.Join(outputs, ", "))
+	return unitParameters(dim) + fmt.Sprintf("model: {outputs: [%s]}\n", strings.Join(outputs, ", "))
 }
 
 func above(limit float64) func(float64) bool { return func(v float64) bool { return v > limit } }

@@ -63,11 +63,11 @@ func (p *Plan) spreadPoints(ctx context.Context) (points rows.Matrix, seeds []in
 	if err != nil {
 		return points, nil, err
 	}
-	return p.Space.Points(unit), rowSeeds(*p.Spec.Seed, unit.Rows), nil
+	return p.Space.Points(unit), random.RunSeeds(*p.Spec.Seed, 0, unit.Rows), nil
 }
 
 // pointFiles are where each kind of job lists its points, the first found wins.
-var pointFiles = []string{job.DesignFile, "samples.csv", job.RunsFile}
+var pointFiles = []string{job.DesignFile, job.SamplesFile, job.RunsFile}
 
 func (p *planner) pointsOfJob(ctx context.Context, id string, options table.Options) *table.Table {
 	const field = "points.job"
@@ -91,21 +91,13 @@ func (p *planner) pointsOfJob(ctx context.Context, id string, options table.Opti
 	return nil
 }
 
-func rowSeeds(seed int64, n int) []int32 {
-	seeds := make([]int32, n)
-	for i := range seeds {
-		seeds[i] = random.RunSeed(seed, i)
-	}
-	return seeds
-}
-
 // readSeeds takes each row's seed from the table, or else from the job's seed.
 func readSeeds(t *table.Table, jobSeed int64) ([]int32, error) {
-	seeds := rowSeeds(jobSeed, t.Len())
-	if !t.Has("seed") {
+	seeds := random.RunSeeds(jobSeed, 0, t.Len())
+	if !t.Has(table.SeedColumn) {
 		return seeds, nil
 	}
-	column, err := t.Find("seed")
+	column, err := t.Find(table.SeedColumn)
 	if err != nil {
 		return nil, err
 	}

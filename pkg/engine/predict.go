@@ -61,7 +61,7 @@ func Predict(ctx context.Context, files job.Files, points []byte, gradient bool)
 			table.Column{Name: name, Numbers: p.Mean}, table.Column{Name: name + "_sd", Numbers: p.SD},
 			table.Column{Name: name + "_lower", Numbers: p.Lower}, table.Column{Name: name + "_upper", Numbers: p.Upper})
 		for _, input := range by {
-			sheet = append(sheet, table.Column{Name: derivativeName(name, input), Numbers: p.Gradient.Column(slices.Index(s.Names(), input))})
+			sheet = append(sheet, table.Column{Name: table.DerivativeColumn(name, input), Numbers: p.Gradient.Column(slices.Index(s.Names(), input))})
 		}
 	}
 	return sheet, nil

@@ -148,12 +148,12 @@ func runsSheet(s *space.Space, runs sequential.Runs) table.Sheet {
 	}
 	for _, o := range runs.Outputs {
 		sheet = append(sheet, table.Column{Name: o.Name, Numbers: o.Values})
-		add(o.Name+errorSuffix, o.Errors)
+		add(o.Name+table.ErrorSuffix, o.Errors)
 	}
 	for _, o := range runs.Outputs {
 		for parameter, input := range s.Names() {
-			add(derivativeName(o.Name, input), o.Gradients.Column(parameter))
-			add(derivativeName(o.Name, input)+errorSuffix, o.GradientErrors.Column(parameter))
+			add(table.DerivativeColumn(o.Name, input), o.Gradients.Column(parameter))
+			add(table.DerivativeColumn(o.Name, input)+table.ErrorSuffix, o.GradientErrors.Column(parameter))
 		}
 	}
 	stages := make([]float64, len(runs.Stages))

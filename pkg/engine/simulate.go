@@ -91,7 +91,7 @@ func (p *Plan) simulated(problem simulate.Problem, e *simulate.Estimates, stop d
 	add := func(name string, values, errors []float64) {
 		sheet = append(sheet, table.Column{Name: name, Numbers: values})
 		if problem.Replicates > 1 {
-			sheet = append(sheet, table.Column{Name: name + "_se", Numbers: errors})
+			sheet = append(sheet, table.Column{Name: name + table.ErrorSuffix, Numbers: errors})
 		}
 	}
 	for o, output := range p.Traits.Outputs {
@@ -101,7 +101,7 @@ func (p *Plan) simulated(problem simulate.Problem, e *simulate.Estimates, stop d
 	for o, output := range p.Traits.Outputs {
 		for j, parameter := range problem.By {
 			column := o*len(problem.By) + j
-			add("d"+output.Name+"/d"+names[parameter], e.Slopes.Column(column), e.SlopeErrors.Column(column))
+			add(table.DerivativeColumn(output.Name, names[parameter]), e.Slopes.Column(column), e.SlopeErrors.Column(column))
 		}
 	}
 	sheet = withSeeds(sheet, problem.Seeds[:n], e.Reasons)
@@ -110,7 +110,7 @@ func (p *Plan) simulated(problem simulate.Problem, e *simulate.Estimates, stop d
 
 // withSeeds ends a sheet of runs with their seeds and, if any failed, why.
 func withSeeds(sheet table.Sheet, seeds []int32, reasons []string) table.Sheet {
-	column := table.Column{Name: "seed", Numbers: make([]float64, len(seeds))}
+	column := table.Column{Name: table.SeedColumn, Numbers: make([]float64, len(seeds))}
 	for i, seed := range seeds {
 		column.Numbers[i] = float64(seed)
 	}

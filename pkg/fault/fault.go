@@ -87,3 +87,12 @@ func Join(parent, child string) string {
 
 // Index returns the path of element i of a list.
 func Index(list string, i int) string { return fmt.Sprintf("%s[%d]", list, i) }
+
+// Clip cuts a user's text to a length that a message can quote.
+func Clip(text string) string {
+	const longest = 60
+	if len(text) <= longest {
+		return text
+	}
+	return strings.ToValidUTF8(text[:longest], "") + "…"
+}

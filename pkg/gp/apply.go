@@ -9,7 +9,7 @@ import (
 // Row b and column j of dst get Σ weights[r]·cov(observation r, kind b at point
 // j), with no nugget. dst has a row for each kind, or the first row alone: with
 // weights K⁻¹y, that row is the posterior mean.
-func (k *Kernel) Apply(dst linalg.Matrix, p Points, weights []float64, o *Observations) {
+func (k *Kernel) Apply(dst Matrix, p Points, weights []float64, o *Observations) {
 	for lo := 0; lo < p.Len(); lo += strip {
 		hi := min(lo+strip, p.Len())
 		k.applyStrip(dst.Slice(0, dst.Rows, lo, hi), p.Slice(lo, hi), weights, o)

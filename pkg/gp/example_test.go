@@ -5,7 +5,6 @@ import (
 	"log"
 
 	"github.com/gamut-sim/gamut/pkg/gp"
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -15,7 +14,8 @@ func ExampleKernel_Block() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	block := linalg.New(2, 2)
+	var block gp.Matrix
+	block.Resize(2, 2)
 	kernel.Block(block, []float64{1}, gp.ByColumn(rows.Of([]float64{0})), []int{0})
 	fmt.Printf("y(1) with y(0) and y′(0): %.4f\n", block.Row(0))
 	// Output: y(1) with y(0) and y′(0): [0.6065 0.6065]

@@ -14,6 +14,10 @@ import (
 	"github.com/gamut-sim/gamut/pkg/internal/simd"
 )
 
+// Matrix is what a kernel writes into: a view of row-major storage, with Rows,
+// Cols, Stride and Data. Its Resize method gives the zero value a shape.
+type Matrix = linalg.Matrix
+
 // Kernel is the covariance that a [KernelSpec] describes. It is safe for
 // concurrent use.
 type Kernel struct {
@@ -99,7 +103,7 @@ func (k *Kernel) Covariances(dst, x []float64, p Points) {
 // len(slopes) kinds, dst has m rows and m·n columns. Row a and column b·n + j
 // get the covariance of kind a at x with kind b at point j. dst may also have
 // the first row alone. With any slopes the kernel must be differentiable.
-func (k *Kernel) Block(dst linalg.Matrix, x []float64, p Points, slopes []int) {
+func (k *Kernel) Block(dst Matrix, x []float64, p Points, slopes []int) {
 	for lo := 0; lo < p.Len(); lo += strip {
 		part := block{dst, p.Len(), lo, min(lo+strip, p.Len())}
 		s := borrow()
@@ -111,7 +115,7 @@ func (k *Kernel) Block(dst linalg.Matrix, x []float64, p Points, slopes []int) {
 
 // Own sets the m×m matrix dst to the covariance of the observations at x,
 // nugget included.
-func (k *Kernel) Own(dst linalg.Matrix, x []float64, slopes []int) {
+func (k *Kernel) Own(dst Matrix, x []float64, slopes []int) {
 	k.Block(dst, x, Points{linalg.View(len(x), 1, x)}, slopes)
 	for a := range dst.Rows {
 		dst.Row(a)[a] += k.nugget

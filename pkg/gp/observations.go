@@ -87,7 +87,7 @@ func (o *Observations) eachPoint(body func(i int, s *scratch)) {
 
 // Matrix sets the lower triangle of dst to the covariance of the observations,
 // nugget included. [linalg.Mirror] completes it.
-func (k *Kernel) Matrix(dst linalg.Matrix, o *Observations) {
+func (k *Kernel) Matrix(dst Matrix, o *Observations) {
 	m := 1 + len(o.Slopes)
 	o.eachPoint(func(i int, s *scratch) {
 		block := s.matrix(m, m*(i+1))
@@ -126,7 +126,7 @@ func (k *Kernel) CrossGradient(x, weights []float64, o *Observations) []float64 
 // observations, by each point's coordinates (a row a point) and by each input's
 // ln θ. W is symmetric, with both triangles set. With W = K⁻¹ these are the
 // gradients of ln det K.
-func (k *Kernel) Gradients(weights linalg.Matrix, o *Observations) (byPoint rows.Matrix, byLogTheta []float64) {
+func (k *Kernel) Gradients(weights Matrix, o *Observations) (byPoint rows.Matrix, byLogTheta []float64) {
 	n := o.Points.Len()
 	byPoint, shares := rows.New(n, o.Points.Dim()), rows.New(n, k.inputs)
 	o.eachPoint(func(i int, s *scratch) {
@@ -141,7 +141,7 @@ func (k *Kernel) Gradients(weights linalg.Matrix, o *Observations) (byPoint rows
 }
 
 // PointGradient returns the first of [Kernel.Gradients].
-func (k *Kernel) PointGradient(weights linalg.Matrix, o *Observations) rows.Matrix {
+func (k *Kernel) PointGradient(weights Matrix, o *Observations) rows.Matrix {
 	byPoint, _ := k.Gradients(weights, o)
 	return byPoint
 }

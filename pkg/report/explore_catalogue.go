@@ -58,7 +58,7 @@ func (e exploration) cards(data *source) (cards []card) {
 			c.Run = append(c.Run[:mostParameters], fact{"and", whole(more) + " more"})
 		}
 		c.Run = append(c.Run, fact{"seed", strconv.Itoa(int(b.Typical.Seed))})
-		c.Replay = string(append(replay, table.Column{Name: "seed", Numbers: []float64{float64(b.Typical.Seed)}}).CSV())
+		c.Replay = string(append(replay, table.Column{Name: table.SeedColumn, Numbers: []float64{float64(b.Typical.Seed)}}).CSV())
 		cards = append(cards, c)
 	}
 	return cards

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/report/internal/chart"
+	"github.com/gamut-sim/gamut/pkg/table"
 )
 
 // A simulation is the result of a simulate job, to be reported.
@@ -75,7 +76,7 @@ func (s simulation) interval(runs *sheet, column string) (mean, low, high []floa
 	mean = runs.numbers(column)
 	low, high = slices.Clone(mean), slices.Clone(mean)
 	if s.Replicates > 1 {
-		se := runs.numbers(column + "_se")
+		se := runs.numbers(column + table.ErrorSuffix)
 		floats.AddScaled(low, -deviations, se)
 		floats.AddScaled(high, deviations, se)
 	}

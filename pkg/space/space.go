@@ -41,7 +41,7 @@ func New(parameters []Parameter, constraints []string) (*Space, error) {
 	var faults fault.List
 	for i := range s.parameters {
 		p, field := &s.parameters[i], fault.Index("parameters", i)
-		faults.Nest(field+".name", checkName(p.Name, s.names))
+		faults.Nest(field+".name", checkNewName(p.Name, s.names))
 		a, err := p.compile()
 		faults.Nest(field, err)
 		s.names, s.axes = append(s.names, p.Name), append(s.axes, a)

@@ -21,20 +21,27 @@ const (
 	maxInteger = 1e15
 )
 
-// checkName returns what is wrong with a name, given those before it. Any text
-// that a header can hold will do, even if expressions cannot refer to it.
-func checkName(name string, earlier []string) error {
-	switch twin := slices.Index(earlier, name); {
+// CheckName returns what is wrong with the name of a parameter or an output. Any
+// text that a header can hold will do, even if expressions cannot refer to it.
+func CheckName(name string) error {
+	switch {
 	case name == "":
 		return fault.New("", "is required")
-	case name == "seed":
-		return fault.New("", `"seed" is the column that holds each run's random seed; choose another name`)
+	case name == table.SeedColumn:
+		return fault.New("", "%q is the column that holds each run's random seed; choose another name", name)
 	case !isPlain(name):
 		return fault.New("", "%q has a control character, or a space at an end", name)
-	case twin >= 0:
-		return fault.New("", "%q is also the name of parameters[%d]", name, twin)
 	}
 	return nil
+}
+
+// checkNewName is [CheckName] for a parameter that follows others.
+func checkNewName(name string, earlier []string) error {
+	err := CheckName(name)
+	if twin := slices.Index(earlier, name); err == nil && twin >= 0 {
+		return fault.New("", "%q is also the name of parameters[%d]", name, twin)
+	}
+	return err
 }
 
 func isPlain(text string) bool {

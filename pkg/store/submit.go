@@ -68,6 +68,11 @@ func (s *Store) Submit(ctx context.Context, sub Submission) (status job.Status, 
 	return status, created, err
 }
 
+// Plan checks a spec against the owner's datasets and jobs, and stores nothing.
+func (s *Store) Plan(ctx context.Context, owner string, spec []byte, weigh Weigh) (*engine.Plan, error) {
+	return engine.Read(ctx, spec, (&references{store: s, owner: owner, weigh: weigh}).inputs())
+}
+
 // hashes returns those of the key and the request, or nil if there is no key.
 func (sub Submission) hashes() (key, request []byte) {
 	if sub.Key == "" {

@@ -145,13 +145,7 @@ func (t *Table) raw(row, j int) string { return rawCell(t.text, t.cuts, row*(t.w
 const longestName = 1024
 
 // show quotes the user's text for a message, cut to a readable length.
-func show(text string) string {
-	const longest = 60
-	if len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "") + "…"
-	}
-	return strconv.Quote(text)
-}
+func show(text string) string { return strconv.Quote(fault.Clip(text)) }
 
 // list shows the first few names.
 func list(names []string) string {

@@ -3,6 +3,8 @@ package exact
 import (
 	"math"
 	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/internal/linalg"
 )
 
 const (
@@ -126,7 +128,7 @@ func (e *enumeration) extend(depth int, pick entry, others []entry, floor float6
 	}
 	pivot := e.pivot[block:]
 	copy(pivot, picked[:block])
-	Factor(pivot, w)
+	linalg.CholeskyBlock(pivot, w)
 	for i, other := range others {
 		old, record := from.records[other.record:], to.records[i*size:]
 		for a := range w {
@@ -150,7 +152,7 @@ func (e *enumeration) extend(depth int, pick entry, others []entry, floor float6
 
 func (e *enumeration) gain(record []float64) float64 {
 	copy(e.pivot[:e.Width*e.Width], record)
-	return Factor(e.pivot, e.Width)
+	return linalg.CholeskyBlock(e.pivot, e.Width)
 }
 
 // insert keeps the entries in order of falling gain. They come nearly so.

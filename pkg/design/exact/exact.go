@@ -40,11 +40,14 @@ type Work int64
 // Millisecond is about what one core does in that time.
 const Millisecond Work = 1e6
 
+// Matrix is a view of row-major storage, with Rows, Cols, Stride and Data.
+type Matrix = linalg.Matrix
+
 // Problem asks for the Size candidates whose observations have the greatest
 // log-determinant.
 type Problem struct {
 	// Covariance has Width consecutive rows for each candidate.
-	Covariance  linalg.Matrix
+	Covariance  Matrix
 	Width, Size int
 }
 
@@ -177,7 +180,7 @@ func roundBlocks(c linalg.Matrix, width int) {
 	factor := linalg.New(width, width)
 	for at := 0; at < c.Rows; at += width {
 		linalg.Copy(factor, c.Slice(at, at+width, at, at+width))
-		logDet := Factor(factor.Data, width)
+		logDet := linalg.CholeskyBlock(factor.Data, width)
 		if math.IsInf(logDet, -1) {
 			continue
 		}
@@ -187,33 +190,4 @@ func roundBlocks(c linalg.Matrix, width int) {
 		linalg.Solve(linalg.NoTrans, factor, c.Slice(at, at+width, 0, c.Cols))
 		linalg.SolveRows(linalg.NoTrans, factor, c.Slice(0, c.Rows, at, at+width))
 	}
-}
-
-// Factor replaces the lower triangle of a small row-major block by its Cholesky
-// factor, and returns its log-determinant: −∞ if it is not positive definite.
-func Factor(block []float64, width int) float64 {
-	logDet, product := 0.0, 1.0
-	for i := range width {
-		row := block[i*width:][:i+1]
-		for j := range row {
-			above := block[j*width:][:j+1]
-			sum := row[j]
-			for k, x := range above[:j] {
-				sum -= x * row[k]
-			}
-			switch {
-			case j < i:
-				row[j] = sum / above[j]
-			case sum > 0:
-				row[j] = math.Sqrt(sum)
-				product *= sum
-			default:
-				return math.Inf(-1)
-			}
-		}
-		if product < 1e-100 || product > 1e100 {
-			logDet, product = logDet+math.Log(product), 1
-		}
-	}
-	return logDet + math.Log(product)
 }

@@ -3,6 +3,8 @@ package exact
 import (
 	"math"
 	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/internal/linalg"
 )
 
 // planes gathers what linear bounds say about a node. A plane is a level c and
@@ -32,7 +34,7 @@ func (l *planes) reset(p Problem) {
 	l.gains, l.ifTaken, l.ifDropped = resize(l.gains, n), resize(l.ifTaken, n), resize(l.ifDropped, n)
 	for j := range n {
 		p.ownBlock(l.block, j)
-		l.gains[j] = max(Factor(l.block, p.Width), singular)
+		l.gains[j] = max(linalg.CholeskyBlock(l.block, p.Width), singular)
 		l.ifTaken[j], l.ifDropped[j] = l.bound, l.bound
 	}
 	l.add(0, l.gains)

@@ -43,6 +43,15 @@ func RunSeed(seed int64, run int) int32 {
 	return int32(x ^ x>>15)
 }
 
+// RunSeeds returns the seeds of n runs in a row, from the one numbered first.
+func RunSeeds(seed int64, first, n int) []int32 {
+	seeds := make([]int32, n)
+	for i := range seeds {
+		seeds[i] = RunSeed(seed, first+i)
+	}
+	return seeds
+}
+
 // Uint64 returns the next 64 random bits.
 func (s *Stream) Uint64() uint64 {
 	*s += golden

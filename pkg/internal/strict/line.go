@@ -49,7 +49,7 @@ func descend(n *yaml.Node, path string) (mark, value *yaml.Node, rest string) {
 	}
 	// A key may hold a dot, so the longest wins; of two alike, the repeat does.
 	for i := 0; i+1 < len(n.Content); i += 2 {
-		after, ok := strings.CutPrefix(path, clip(resolve(n.Content[i]).Value))
+		after, ok := strings.CutPrefix(path, fault.Clip(resolve(n.Content[i]).Value))
 		whole := ok && len(after) < len(path) && (after == "" || after[0] == '.' || after[0] == '[')
 		if whole && (mark == nil || len(after) <= len(rest)) {
 			mark, value, rest = n.Content[i], n.Content[i+1], after

@@ -34,9 +34,9 @@ func (d *decoder) mapping(n *yaml.Node, v reflect.Value, path string) {
 	seen := map[string]bool{}
 	for i := 0; i < len(n.Content) && len(d.faults) < maxFaults; i += 2 {
 		name, item := resolve(n.Content[i]).Value, resolve(n.Content[i+1])
-		at := fault.Join(path, clip(name))
+		at := fault.Join(path, fault.Clip(name))
 		if whole, pieces := splitExpression(n, i); pieces > 0 {
-			d.faults.Add(at, "YAML splits this expression at its comma; quote it: %q", clip(whole))
+			d.faults.Add(at, "YAML splits this expression at its comma; quote it: %q", fault.Clip(whole))
 			i += 2 * pieces
 			continue
 		}

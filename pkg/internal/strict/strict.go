@@ -123,17 +123,9 @@ func (d *decoder) expect(n *yaml.Node, kind yaml.Kind, path, want string) bool {
 func (d *decoder) wrong(n *yaml.Node, path, want string) {
 	found := map[yaml.Kind]string{yaml.MappingNode: "a mapping", yaml.SequenceNode: "a list"}[n.Kind]
 	if found == "" {
-		found = strconv.Quote(clip(n.Value))
+		found = strconv.Quote(fault.Clip(n.Value))
 	}
 	d.faults.Add(path, "must be %s, not %s", want, found)
-}
-
-func clip(text string) string {
-	const longest = 60
-	if len(text) <= longest {
-		return text
-	}
-	return strings.ToValidUTF8(text[:longest], "") + "…"
 }
 
 func (d *decoder) scalar(n *yaml.Node, v reflect.Value, path string) {

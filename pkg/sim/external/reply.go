@@ -14,6 +14,7 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/internal/numeric"
+	"github.com/gamut-sim/gamut/pkg/table"
 )
 
 // Reply is an answer as JSON has it.
@@ -205,7 +206,7 @@ func (p *Protocol) readDerivatives(answer *Answer, derivatives any) error {
 				return fmt.Errorf("there is a derivative by %.60q, which is no parameter%s", name, fault.Suggest(name, p.parameters))
 			}
 			if err := readNumbers(values, byParameter[name]); err != nil {
-				return about("d"+o.name+"/d"+name, err)
+				return about(table.DerivativeColumn(o.name, name), err)
 			}
 			for i, value := range values {
 				p.setDerivative(answer, o.lo+i, parameter, value)

@@ -75,14 +75,14 @@ func (p *Protocol) Sheet(runs []Run) table.Sheet {
 		ids[i], seeds[i] = float64(run.ID), float64(run.Seed)
 		copy(points.Row(i), run.Point)
 	}
-	return append(table.Sheet{{Name: p.ownColumn("id"), Numbers: ids}, {Name: "seed", Numbers: seeds}}, p.space.Sheet(points)...)
+	return append(table.Sheet{{Name: p.ownColumn("id"), Numbers: ids}, {Name: table.SeedColumn, Numbers: seeds}}, p.space.Sheet(points)...)
 }
 
 // readTable reads a row for each answer: id, the outputs, and perhaps error and
 // derivatives named like dy/dx. It passes over any other column.
 func (p *Protocol) readTable(data []byte) ([]Answer, error) {
 	idName, errorName := p.ownColumn("id"), p.ownColumn("error")
-	t, err := table.Read(data, table.Options{Want: slices.Concat([]string{idName, errorName, "seed"}, p.columns, p.parameters)})
+	t, err := table.Read(data, table.Options{Want: slices.Concat([]string{idName, errorName, table.SeedColumn}, p.columns, p.parameters)})
 	if err != nil {
 		return nil, err
 	}

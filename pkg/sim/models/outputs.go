@@ -3,11 +3,10 @@ package models
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/sim"
+	"github.com/gamut-sim/gamut/pkg/space"
 )
 
 // checkOutputs makes the checks that hold for the outputs of every form.
@@ -19,13 +18,9 @@ func checkOutputs(m *sim.Model, parameters []string) (faults fault.List) {
 	for i, output := range m.Outputs {
 		field, name := fault.Index("outputs", i), output.Name
 		twin, repeated := earlier[name]
-		switch parameter := slices.Index(parameters, name); {
-		case name == "":
-			faults.Add(field+".name", "is required")
-		case strings.TrimSpace(name) != name || strings.ContainsFunc(name, unicode.IsControl):
-			faults.Add(field+".name", "%q has a control character, or a space at an end", name)
-		case name == "seed":
-			faults.Add(field+".name", `"seed" is the column that holds each run's random seed; choose another name`)
+		switch err, parameter := space.CheckName(name), slices.Index(parameters, name); {
+		case err != nil:
+			faults.Nest(field+".name", err)
 		case parameter >= 0:
 			faults.Add(field+".name", "%q is also the name of parameters[%d]", name, parameter)
 		case repeated:

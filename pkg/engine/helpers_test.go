@@ -80,11 +80,16 @@ func (b *bench) relativeError(out *Output, fresh []byte, outputs ...string) (sum
 	return math.Sqrt(sum / float64(len(outputs)))
 }
 
-// formula returns the parameters and model of a function of x1, x2, … in [0,1].
+// formula returns the parameters and model of a function y of x1, x2, … in [0,1].
 func formula(dim int, value string) string {
+	return unitParameters(dim) + fmt.Sprintf("model: {outputs: [{name: y, value: %q}]}\n", value)
+}
+
+// unitParameters returns the parameters x1, x2, … in [0,1].
+func unitParameters(dim int) string {
 	parameters := make([]string, dim)
 	for i := range parameters {
 		parameters[i] = fmt.Sprintf("{name: x%d, min: 0, max: 1}", i+1)
 	}
-	return fmt.Sprintf("parameters: [%s]\nmodel: {outputs: [{name: y, value: %q}]}\n", strings.Join(parameters, ", "), value)
+	return fmt.Sprintf("parameters: [%s]\n", strings.Join(parameters, ", "))
 }
