@@ -19,6 +19,11 @@ type problem struct {
 	cell float64
 }
 
+const (
+	reach         = "reach, %"
+	slowEpidemics = "runs with S and I above 0.3, %"
+)
+
 // paperSettings are the flow, optimiser and stopping rule of examples/sir-paper.yaml.
 const paperSettings = `method: pathwise
 flow: {masks: autoregressive, layers: 5, hidden: 20, blocks: 2, bins: 0}
@@ -82,20 +87,29 @@ func formula(name string, ceiling float64, inputs int, least, most float64, y1, 
 func (p problem) row(runs int, variant, settings string) row {
 	name := strings.TrimSuffix(fmt.Sprintf("%s, %d runs, %s", p.name, runs, variant), ", ")
 	spec := fmt.Sprintf("kind: explore\nbudget: {runs: %d}\n%s%s", runs, settings, p.spec)
-	return row{name, "reach, %", func(ctx context.Context, seed int64) (float64, error) {
+	return row{name, func(ctx context.Context, seed int64) (figures, error) {
 		s, err := explored(ctx, spec, seed, variant == blackBox)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		outputs, err := s.outputs(ctx, s.proposal, freshRuns)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		spread, r := rows.New(outputs.Rows, 2), rand.New(rand.NewPCG(uint64(seed), 0))
 		for i := range spread.Data {
 			spread.Data[i] = outputs.At(i/2, i%2) + p.cell*(r.Float64()-0.5)
 		}
 		h, err := entropy.Estimate(ctx, spread, 4)
-		return 100 * math.Exp(h.Nats-p.ceiling), err
+		measured := figures{reach: 100 * math.Exp(h.Nats-p.ceiling)}
+		if p.name == "sir" {
+			measured[slowEpidemics] = 0
+			for i := range outputs.Rows {
+				if outputs.At(i, 0) > 0.3 && outputs.At(i, 1) > 0.3 {
+					measured[slowEpidemics] += 100.0 / freshRuns
+				}
+			}
+		}
+		return measured, err
 	}}
 }

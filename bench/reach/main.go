@@ -10,15 +10,19 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"regexp"
 	"slices"
 )
 
-// row is one measurement, to be made under each seed.
+// row is a job to run under each seed, and the figures to take from it.
 type row struct {
-	name, unit string
-	measure    func(ctx context.Context, seed int64) (float64, error)
+	name    string
+	measure func(ctx context.Context, seed int64) (figures, error)
 }
+
+// figures holds measurements by what they measure.
+type figures map[string]float64
 
 func main() {
 	filter := flag.String("rows", "", "measure only the rows whose names match this")
@@ -43,14 +47,20 @@ func run(ctx context.Context, filter string, seeds int) error {
 		if !wanted.MatchString(r.name) {
 			continue
 		}
-		values := make([]float64, seeds)
-		for i := range values {
-			if values[i], err = r.measure(ctx, int64(i+1)); err != nil {
+		all := map[string][]float64{}
+		for i := range seeds {
+			measured, err := r.measure(ctx, int64(i+1))
+			if err != nil {
 				return fmt.Errorf("%s, seed %d: %w", r.name, i+1, err)
 			}
+			for measure, value := range measured {
+				all[measure] = append(all[measure], value)
+			}
 		}
-		slices.Sort(values)
-		fmt.Printf("| %s | %s | %.4g | %.4g | %.4g |\n", r.name, r.unit, values[seeds/2], values[0], values[seeds-1])
+		for _, measure := range slices.Sorted(maps.Keys(all)) {
+			values := slices.Sorted(slices.Values(all[measure]))
+			fmt.Printf("| %s | %s | %.4g | %.4g | %.4g |\n", r.name, measure, values[seeds/2], values[0], values[seeds-1])
+		}
 	}
 	return nil
 }

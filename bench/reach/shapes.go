@@ -27,22 +27,23 @@ func shapeRows() []row {
 // runs as those and the learning runs together.
 func shapeRow(name, model, series string) row {
 	spec := fmt.Sprintf("kind: explore\nmodel: {builtin: %s, outputs: [{name: curve, value: %q}]}\n", model, series)
-	return row{name, "times uniform", func(ctx context.Context, seed int64) (float64, error) {
+	return row{name, func(ctx context.Context, seed int64) (figures, error) {
 		s, err := explored(ctx, spec, seed, false)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		learned, err := s.outputs(ctx, s.proposal, freshRuns)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		uniform, err := s.outputs(ctx, explore.Proposal{Space: s.proposal.Space}, freshRuns+s.result.Runs)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		all := slices.Concat(learned.Data, uniform.Data)
 		apart := distinctBy * (floats.Max(all) - floats.Min(all)) * math.Sqrt(float64(learned.Cols))
-		return float64(shapes(learned, apart)) / float64(shapes(uniform, apart)), nil
+		found, usual := float64(shapes(learned, apart)), float64(shapes(uniform, apart))
+		return figures{"shapes": found, "times uniform": found / usual}, nil
 	}}
 }
 

@@ -26,24 +26,23 @@ func untunedRows() (all []row, err error) {
 		if err != nil {
 			return nil, err
 		}
-		add := func(unit string, of func(learned, uniform float64) float64) {
-			name := "untuned " + strings.TrimSuffix(file.Name(), ".yaml")
-			all = append(all, row{name, unit, func(ctx context.Context, seed int64) (float64, error) {
-				s, err := explored(ctx, string(text), seed, false)
-				if err != nil {
-					return 0, err
-				}
-				return of(s.result.Entropy.Learned, s.result.Entropy.Uniform), nil
-			}})
+		var ceiling float64
+		_, line, known := strings.Cut(string(text), "# ceiling:")
+		if _, err := fmt.Sscan(line, &ceiling); known && err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Name(), err)
 		}
-		add("gain, nats", func(learned, uniform float64) float64 { return learned - uniform })
-		if _, line, known := strings.Cut(string(text), "# ceiling:"); known {
-			var ceiling float64
-			if _, err := fmt.Sscan(line, &ceiling); err != nil {
-				return nil, fmt.Errorf("%s: %w", file.Name(), err)
+		name := "untuned " + strings.TrimSuffix(file.Name(), ".yaml")
+		all = append(all, row{name, func(ctx context.Context, seed int64) (figures, error) {
+			s, err := explored(ctx, string(text), seed, false)
+			if err != nil {
+				return nil, err
 			}
-			add("reach, %", func(learned, _ float64) float64 { return 100 * math.Exp(learned-ceiling) })
-		}
+			measured := figures{"gain, nats": s.result.Entropy.Gain}
+			if known {
+				measured[reach] = 100 * math.Exp(s.result.Entropy.Learned-ceiling)
+			}
+			return measured, nil
+		}})
 	}
 	return all, nil
 }

@@ -64,6 +64,24 @@ func TestTheEpidemic(t *testing.T) {
 	}
 }
 
+func TestPathwiseFindsTheSlowEpidemicThroughASurrogate(t *testing.T) {
+	e := newBench(t).explore("", `
+method: pathwise
+budget: {runs: 8000}
+model: {builtin: sir, steps: 100, agents: {network: {small_world: {nodes: 40, neighbours: 6, rewire: 0.1}}}}`)
+	slow := func(file string) (n float64) {
+		infected := e.column(e.out.Files[file], "I")
+		for i, susceptible := range e.column(e.out.Files[file], "S") {
+			if susceptible > 0.3 && infected[i] > 0.3 {
+				n++
+			}
+		}
+		return n / float64(len(infected))
+	}
+	e.between("its uniform share", slow(job.UniformFile), 0, 0.001)
+	e.between("its learned share", slow(job.SamplesFile), 0.02, 1)
+}
+
 func TestTheEpidemicOnARealContactNetwork(t *testing.T) {
 	b := newBench(t)
 	b.tables["contacts"] = testkit.Data(t, "workplace_contacts.csv")
