@@ -88,10 +88,3 @@ func TestTheCatalogueBeginsWithWhatUniformSamplingMissed(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
-
-func ExampleRules_For() {
-	s, _ := space.New([]space.Parameter{{Name: "dose", Min: new(0.0), Max: new(10.0)}}, nil)
-	points := s.Points(space.Sobol(1024, 1))
-	fmt.Println(Rules{s, points}.For(func(row int) bool { return points.At(row, 0) > 7 }).Text)
-	// Output: dose > 7
-}

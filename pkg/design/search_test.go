@@ -170,18 +170,3 @@ func TestExchangeReachesTheKnownValues(t *testing.T) {
 		testkit.Near(t, fmt.Sprint(name, " at ", sizes[i]), logDetOf(matrices[name], d.Sites), values[i], 1e-7)
 	}
 }
-
-func Example() {
-	line, _ := space.New([]space.Parameter{{Name: "x", Min: new(0.0), Max: new(10.0)}}, nil)
-	scaling, _ := gp.NewScaling(gp.SpaceAxes(line), gp.Bounds)
-	kernel, _ := gp.NewKernel(gp.KernelSpec{Type: gp.Exponential}, scaling.Widths())
-	problem, sites := Placement{
-		Process:    Process{Kernel: kernel, Scaling: scaling},
-		Candidates: Grid(line, 11),
-		Kept:       rows.Of([]float64{1}),
-	}.Problem(3)
-
-	d, _ := Choose(context.Background(), problem)
-	fmt.Println(sites.Points.Pick(d.Sites).Data, Proved(d.Value, d.UpperBound))
-	// Output: [4 7 10] true
-}

@@ -1,7 +1,6 @@
 package entropy
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -9,13 +8,6 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
-
-func ExampleEstimate() {
-	points := rows.Matrix{Rows: 4, Cols: 1, Data: []float64{0, 1, 3, 7}}
-	h, err := Estimate(context.Background(), points, 1)
-	fmt.Printf("%.6f nats, %v\n", h.Nats, err)
-	// Output: 3.046341 nats, <nil>
-}
 
 func TestEstimateMatchesClosedForms(t *testing.T) {
 	uniform, r := rows.New(5000, 1), rand.New(rand.NewPCG(1, 2))

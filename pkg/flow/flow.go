@@ -82,11 +82,6 @@ func (f *Flow) Clone() *Flow {
 	return &clone
 }
 
-// Outer returns the outer map: x = shift + scale·layers(z).
-func (f *Flow) Outer() (shift, scale []float64) {
-	return slices.Clone(f.outer.shift), slices.Clone(f.outer.scale)
-}
-
 // SetOuter replaces the outer map. The scales must be positive.
 func (f *Flow) SetOuter(shift, scale []float64) error {
 	var faults fault.List

@@ -1,7 +1,6 @@
 package space
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -45,21 +44,6 @@ func expectFaults(t *testing.T, err error, wants ...string) {
 			t.Errorf("got %v\nwant a fault with %q", err, want)
 		}
 	}
-}
-
-func Example() {
-	s, _ := New([]Parameter{
-		{Name: "dose", Min: new(0.0), Max: new(8.0)},
-		{Name: "days", Min: new(1.0), Max: new(4.0), Type: "integer"},
-		{Name: "route", Choices: []string{"oral", "drip"}},
-	}, []string{"dose * days <= 8"})
-	unit, _ := s.Sobol(context.Background(), 3)
-	fmt.Print(string(s.Sheet(s.Points(unit)).CSV()))
-	// Output:
-	// dose,days,route
-	// 0,1,oral
-	// 2,4,drip
-	// 3,2,drip
 }
 
 func TestNewListsEveryFault(t *testing.T) {

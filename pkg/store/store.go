@@ -9,14 +9,10 @@ package store
 import (
 	"context"
 	"errors"
-	"io"
 	"log/slog"
-	"net"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
@@ -24,15 +20,7 @@ import (
 	"github.com/gamut-sim/gamut/migrations"
 )
 
-// ErrNotFound means that the owner has no such job, file, dataset or token.
-var ErrNotFound = errors.New("not found")
-
-const (
-	defaultConnections = 12
-	// briefTimeout bounds statements that move little data, so that a database
-	// that has stopped answering counts as down.
-	briefTimeout = 10 * time.Second
-)
+const defaultConnections = 12
 
 // sessionDefaults apply unless the connection string sets them.
 var sessionDefaults = map[string]string{
@@ -132,81 +120,4 @@ func (s *Store) Unbroken(ctx context.Context, do func() error) error {
 		return err
 	}
 	return witness.Ping(ctx)
-}
-
-// Unavailable reports whether err came of the database being out of reach, or
-// of a clash within it, so that the same call may work later.
-func Unavailable(err error) bool {
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		// Faults of connection, transaction and resources, and interventions.
-		return refusal.SeverityUnlocalized == "FATAL" || hasClass(refusal, "08", "40", "53", "57")
-	}
-	_, connecting := errors.AsType[*pgconn.ConnectError](err)
-	_, network := errors.AsType[net.Error](err)
-	return connecting || network || pgconn.SafeToRetry(err) || pgconn.Timeout(err) ||
-		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
-}
-
-// Misconfigured reports whether the database refused our user, password or
-// database name, which waiting does not mend.
-func Misconfigured(err error) bool {
-	refusal, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && hasClass(refusal, "28", "3D", "42")
-}
-
-func hasClass(err *pgconn.PgError, classes ...string) bool {
-	for _, class := range classes {
-		if strings.HasPrefix(err.Code, class) {
-			return true
-		}
-	}
-	return false
-}
-
-// missingReference reports whether err is the violation of a foreign key.
-func missingReference(err error) bool {
-	refusal, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && refusal.Code == "23503"
-}
-
-// brief is the context of a short statement. It outlives a caller that hangs
-// up, since interrupting a statement costs its connection.
-func brief(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), briefTimeout)
-}
-
-func notFound(err error) error {
-	if errors.Is(err, pgx.ErrNoRows) {
-		return ErrNotFound
-	}
-	return err
-}
-
-// text makes a user's string one that PostgreSQL takes. No id or name of ours
-// holds the replacement, so looking such a string up finds nothing.
-func text(s string) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(s, "\x00", "\uFFFD"), "\uFFFD")
-}
-
-// collect runs a brief query and scans each row.
-func collect[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {
-	ctx, cancel := brief(ctx)
-	defer cancel()
-	rows, err := s.pool.Query(ctx, sql, args...)
-	if err != nil {
-		return nil, err
-	}
-	return pgx.CollectRows(rows, scan)
-}
-
-// one is collect for a query of one row, and gives ErrNotFound if there is none.
-func one[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql string, args ...any) (T, error) {
-	found, err := collect(ctx, s, scan, sql, args...)
-	if err == nil && len(found) == 0 {
-		err = ErrNotFound
-	}
-	if err != nil {
-		return *new(T), err
-	}
-	return found[0], nil
 }

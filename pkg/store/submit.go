@@ -131,10 +131,3 @@ func (s *Store) insert(ctx context.Context, sub Submission, plan *engine.Plan, r
 
 // newID returns 80 random bits as letters and digits.
 func newID() string { return strings.ToLower(rand.Text()[:16]) }
-
-// transact runs a brief transaction.
-func (s *Store) transact(ctx context.Context, body func(context.Context, pgx.Tx) error) error {
-	ctx, cancel := brief(ctx)
-	defer cancel()
-	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return body(ctx, tx) })
-}

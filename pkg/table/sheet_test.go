@@ -18,16 +18,6 @@ func equal(a, b []float64) bool {
 	return slices.EqualFunc(a, b, func(x, y float64) bool { return x == y || math.IsNaN(x) && math.IsNaN(y) })
 }
 
-func Example() {
-	t, _ := Read([]byte("Survey of May\n\nSite;Depth\n=A1;-0,5\nquay;2\n"), Options{Want: []string{"depth"}})
-	depth, _ := t.Find("depth")
-	fmt.Print(string(Sheet{t.Column(0), t.Column(depth)}.CSV()))
-	// Output:
-	// Site,Depth
-	// '=A1,-0.5
-	// quay,2
-}
-
 func TestSheetFormats(t *testing.T) {
 	sheet := Sheet{
 		{Name: "@x", Numbers: []float64{2, -0.25, 1e-15, 1234567.5, math.NaN(), math.Inf(1)}},

@@ -9,52 +9,15 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
 	"github.com/gamut-sim/gamut/pkg/engine"
-	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/metrics"
 	"github.com/gamut-sim/gamut/pkg/store"
 )
-
-// Config sizes a worker. Start from [Defaults].
-type Config struct {
-	// Jobs is how many long jobs run at once. As many on trial and twice as
-	// many short ones run beside them, and all share the cores.
-	Jobs int
-	// Memory is the most that the running jobs may plan to use, in bytes.
-	Memory int64
-	// Lease is how long a silent worker keeps its jobs.
-	Lease time.Duration
-	// Turn is how long a long job runs before it makes way for a waiting one of
-	// the same priority.
-	Turn time.Duration
-	// Retention, if not zero, is the age at which jobs and datasets are deleted.
-	Retention time.Duration
-}
-
-// Defaults suits a worker that has its machine to itself.
-func Defaults() Config {
-	return Config{Jobs: max(2, parallel.Workers()/2), Memory: 4 << 30, Lease: 10 * time.Second, Turn: 30 * time.Second}
-}
-
-func (c Config) slots() map[store.Lane]int {
-	return map[store.Lane]int{store.Long: c.Jobs, store.Trial: c.Jobs, store.Short: 2 * c.Jobs}
-}
-
-// ShareCores keeps the process's jobs from crowding out its requests and its
-// lease renewals. A program calls it once, before it starts any work.
-func (c Config) ShareCores() {
-	jobs := 0
-	for _, slots := range c.slots() {
-		jobs += slots
-	}
-	parallel.Share(jobs)
-}
 
 // handOverTime is how long a stopping worker gives its jobs to save themselves.
 // What has not stopped by then resumes when its lease runs out.
@@ -141,16 +104,6 @@ func (w *Worker) queue(work func(context.Context, *river.Job[store.Ticket]) erro
 	})
 }
 
-// upkeep looks after all workers' jobs until ctx ends.
-func (w *Worker) upkeep(ctx context.Context) {
-	var chores sync.WaitGroup
-	chores.Go(func() { every(ctx, w.config.Lease/10, w.rescue) })
-	if w.config.Retention > 0 {
-		chores.Go(func() { every(ctx, min(w.config.Retention, time.Minute), w.expire) })
-	}
-	chores.Wait()
-}
-
 // work serves one ticket. It never fails one: a ticket is spent once a claim
 // has been tried, and is otherwise put back.
 func (w *Worker) work(ctx, writing context.Context, ticket *river.Job[store.Ticket]) error {
@@ -174,42 +127,6 @@ func (w *Worker) work(ctx, writing context.Context, ticket *river.Job[store.Tick
 }
 
 const putBackFor = 100 * time.Millisecond
-
-func (w *Worker) rescue(ctx context.Context) {
-	rescue, err := w.store.Rescue(ctx, w.config.Lease)
-	if err != nil {
-		if !store.Unavailable(err) {
-			w.log.Error("could not look for lapsed leases", "error", err)
-		}
-		return
-	}
-	w.metrics.Lapses.Add(float64(len(rescue.Requeued) + len(rescue.Failed)))
-	for _, ticket := range rescue.Requeued {
-		w.log.Warn("job lost its worker, and is queued again", "job", ticket.Job, "lapses", ticket.Lapses)
-	}
-	for _, status := range rescue.Failed {
-		w.metrics.Finished(status.Kind, status.State, status.Progress.Seconds)
-		w.log.Error("job ended", "job", status.ID, "kind", status.Kind, "state", status.State, "error", status.Error)
-	}
-}
-
-func (w *Worker) expire(ctx context.Context) {
-	deleted, err := w.store.Expire(ctx, w.config.Retention)
-	if deleted > 0 {
-		w.log.Info("deleted jobs and datasets past their retention", "count", deleted)
-	}
-	if ignoreIfEnded(ctx, err) != nil {
-		w.log.Warn("could not apply the retention", "error", err)
-	}
-}
-
-// every calls do at once, and then at intervals until ctx ends.
-func every(ctx context.Context, interval time.Duration, do func(context.Context)) {
-	for ctx.Err() == nil {
-		do(ctx)
-		pause(ctx, interval)
-	}
-}
 
 // persist calls do until the database has answered it or ctx ends.
 func persist(ctx context.Context, do func() error) error {

@@ -1,8 +1,6 @@
 package exact
 
 import (
-	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -126,22 +124,4 @@ func TestProjectionIsFeasibleAndKeepsAFeasiblePoint(t *testing.T) {
 			t.Fatalf("projected to %v for size %d, and then moved by %v", x, size, again)
 		}
 	}
-}
-
-// Greedy choice would start from the first variable, which has the greatest
-// variance. The other two are better together.
-func Example() {
-	ctx := context.Background()
-	covariance := linalg.View(3, 3, []float64{
-		1.2, 0.7, 0.7,
-		0.7, 1, 0,
-		0.7, 0, 1,
-	})
-	tree, _, _ := New(ctx, Problem{Covariance: covariance, Width: 1, Size: 2}, 0)
-	state := tree.Start([]int{0, 1}, math.Log(1.2-0.7*0.7))
-	for !state.Proved() {
-		_ = tree.Step(ctx, &state)
-	}
-	fmt.Printf("%v has determinant %.2f\n", state.Best, math.Exp(state.LogDet))
-	// Output: [1 2] has determinant 1.00
 }
