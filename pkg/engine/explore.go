@@ -163,7 +163,7 @@ func describeOutputs(outputs []entropy.Output) exploredOutputs {
 		if o.Width > 1 {
 			described[i].Columns = make([]string, o.Width)
 			for j := range o.Width {
-				described[i].Columns[j] = fault.Index(o.Name, j)
+				described[i].Columns[j] = table.SeriesColumn(o.Name, j)
 			}
 		}
 	}

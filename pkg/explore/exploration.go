@@ -130,10 +130,7 @@ func (e *Exploration) Ask(ctx context.Context, left driver.Left) (*driver.Reques
 	if err != nil {
 		return nil, err
 	}
-	asked.Seeds = make([]int32, asked.Len())
-	for i := range asked.Seeds {
-		asked.Seeds[i] = random.RunSeed(p.Seed, st.Drawn+i)
-	}
+	asked.Seeds = random.RunSeeds(p.Seed, st.Drawn, asked.Len())
 	st.Asked, st.Drawn = asked, st.Drawn+asked.Len()
 
 	request := &driver.Request{Exempt: e.exempt()}

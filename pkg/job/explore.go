@@ -2,7 +2,6 @@ package job
 
 import (
 	"github.com/gamut-sim/gamut/pkg/explore"
-	"github.com/gamut-sim/gamut/pkg/table"
 )
 
 // The files of an explore job, beside [RunsFile].
@@ -49,17 +48,4 @@ type ExploredOutput struct {
 	Name    string   `json:"name"`
 	Columns []string `json:"columns" doc:"Its own name, or one for each point of a series."`
 	Log     bool     `json:"log,omitempty" doc:"Whether it was explored on a log scale."`
-}
-
-// SampleRequest asks for parameters from an exploration's proposal.
-type SampleRequest struct {
-	N     int    `json:"n" doc:"How many points to draw."`
-	Seed  int64  `json:"seed,omitempty" doc:"The same seed gives the same points."`
-	Where string `json:"where,omitempty" doc:"An outcome that the points should lead to: a condition on outputs, parameters and behaviour, such as S > 0.3 && I > 0.3."`
-}
-
-// Sample is the answer to a [SampleRequest].
-type Sample struct {
-	Points  table.Sheet      `json:"points"`
-	HitRate *explore.HitRate `json:"hit_rate,omitempty" doc:"How often a run at these points meets the condition. Absent if too few stored runs can tell."`
 }

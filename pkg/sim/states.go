@@ -1,6 +1,6 @@
 package sim
 
-import "fmt"
+import "github.com/gamut-sim/gamut/pkg/table"
 
 // State is a variable that changes over a run. It has a rate (ODE), a rate and
 // a noise (SDE), or a next value (map).
@@ -23,7 +23,7 @@ func Columns(name string, output, points int) []Column {
 	}
 	columns := make([]Column, points)
 	for i := range columns {
-		columns[i] = Column{fmt.Sprintf("%s[%d]", name, i), output}
+		columns[i] = Column{table.SeriesColumn(name, i), output}
 	}
 	return columns
 }

@@ -1,5 +1,7 @@
 package table
 
+import "fmt"
+
 // These names are shared by every table of runs, whoever writes or reads it.
 const (
 	// SeedColumn holds each run's random seed.
@@ -10,3 +12,6 @@ const (
 
 // DerivativeColumn names the derivative of an output by an input, as in dy/dx.
 func DerivativeColumn(output, input string) string { return "d" + output + "/d" + input }
+
+// SeriesColumn names point i of a series, counted from 0, as in y[3].
+func SeriesColumn(series string, i int) string { return fmt.Sprintf("%s[%d]", series, i) }

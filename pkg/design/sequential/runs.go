@@ -49,7 +49,7 @@ func (r *Runs) add(stage int, batch *sim.Batch, answers *sim.Answers, columns, b
 		r.Failures = append(r.Failures, answers.Failures[run])
 		for i, column := range columns {
 			o := &r.Outputs[i]
-			o.Values = append(o.Values, finite(answers.Outputs.At(run, column)))
+			o.Values = append(o.Values, unknownIfInfinite(answers.Outputs.At(run, column)))
 			if o.Errors != nil {
 				o.Errors = append(o.Errors, math.NaN())
 			}
@@ -63,13 +63,13 @@ func (r *Runs) add(stage int, batch *sim.Batch, answers *sim.Answers, columns, b
 				continue
 			}
 			for _, parameter := range by {
-				o.Gradients.Row(r.Points.Rows - 1)[parameter] = finite(answers.Jacobians.At(run, column*parameters+parameter))
+				o.Gradients.Row(r.Points.Rows - 1)[parameter] = unknownIfInfinite(answers.Jacobians.At(run, column*parameters+parameter))
 			}
 		}
 	}
 }
 
-func finite(x float64) float64 {
+func unknownIfInfinite(x float64) float64 {
 	if math.IsInf(x, 0) {
 		return math.NaN()
 	}

@@ -63,6 +63,14 @@ func (s *Stream) Float64() float64 {
 	return (float64(int64(s.Uint64()>>12)) + 0.5) * 0x1p-52
 }
 
+// Float64At returns the uniform draw that [Stream.Float64] would give after
+// index others, without moving the stream. Two simulations that index their
+// draws alike share them, in whatever order they ask.
+func (s Stream) Float64At(index int) float64 {
+	s += Stream(index) * golden
+	return s.Float64()
+}
+
 // IntN returns a uniform draw from [0, n), with a bias below n/2⁶⁴.
 func (s *Stream) IntN(n int) int {
 	hi, _ := bits.Mul64(s.Uint64(), uint64(n))
