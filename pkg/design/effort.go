@@ -36,12 +36,16 @@ func (s *Search) pending(p phase) bool {
 		return !stage.Exchange.Settled && (s.problem.Seconds > 0 || stage.Exchange.Work < 10*exchangeWork)
 	case p == restarting:
 		return s.restartsLeft(shape, method) > 0 || !stage.Exchange.Settled && stage.Exchange.Work < 2*exchangeWork
-	case s.problem.Seconds > 0:
-		return method == Exact
-	case s.problem.Method == Auto:
-		return method == Exact && stage.Proof.Work < autoProofWork
 	}
-	return method == Exact && stage.Proof.Work < proofWork
+	return method == Exact && (s.problem.Seconds > 0 || stage.Proof.Work < s.proofEffort())
+}
+
+// proofEffort returns the work after which a proof with no time budget gives up.
+func (s *Search) proofEffort() exact.Work {
+	if s.problem.Method == Auto {
+		return autoProofWork
+	}
+	return proofWork
 }
 
 func (s *Search) shape() Shape {
@@ -78,25 +82,28 @@ func (s *Search) restartsLeft(shape Shape, method Method) float64 {
 	return 1 - max(min(restarts, work/float64(leastExchangeWork)), work/float64(exchangeWork))
 }
 
-// fraction guesses how much of the stage is done.
+// fraction guesses how much of the stage is done. A search with a time budget
+// may well use all of it, so there the driver's clock is the only guide.
 func (s *Search) fraction() float64 {
-	if s.selection == nil {
+	stage, method := &s.state.Stage, s.state.Stage.Method
+	if s.selection == nil || s.problem.Seconds > 0 && method != Greedy {
 		return 0
 	}
-	stage, shape, method := &s.state.Stage, s.shape(), s.state.Stage.Method
 	picked, searched := 1.0, 0.0
 	switch {
 	case stage.Phase <= picking:
-		picked = float64(len(stage.Greedy.Picks)) / float64(shape.Size)
+		picked = float64(len(stage.Greedy.Picks)) / float64(s.selection.size)
+		picked *= picked // a pick costs more the more there are before it
 	case stage.Phase > proving:
 		searched = 1
-	case stage.Phase == proving:
-		searched = 1 - (s.upperBound()-stage.Best.LogDet)/stage.FirstGap
+	case stage.Phase == proving: // the last of a gap is the hardest to close
+		closed := 1 - (s.upperBound()-stage.Best.LogDet)/stage.FirstGap
+		searched = min(max(closed*closed, float64(stage.Proof.Work)/float64(s.proofEffort())), 1)
 	case method == Exchange:
-		searched = 1 - max(s.restartsLeft(shape, method), 0)
+		searched = 1 - max(s.restartsLeft(s.shape(), method), 0)
 	}
 	if method == Greedy {
 		return 0.9 * picked
 	}
-	return 0.05*picked + 0.9*searched
+	return 0.02*picked + 0.93*searched
 }

@@ -87,6 +87,23 @@ func TestAStoppedProofReturnsItsDesignAndGap(t *testing.T) {
 	}
 }
 
+func TestProgressDoesNotRunAheadOfATimeBudget(t *testing.T) {
+	for _, method := range []Method{Exchange, Exact} {
+		p := among(Grid(cube(2), 9), kernel(gp.Matern52, 4), method, 20)
+		p.Seconds = 1e6
+		ctx, cancel := context.WithCancelCause(t.Context())
+		steps, furthest := 0, 0.0
+		_, stop, err := Solve(ctx, &driver.Driver{Budget: driver.Budget{Seconds: p.Seconds}, Report: func(p driver.Progress) {
+			if steps, furthest = steps+1, max(furthest, p.Fraction); steps == 8 {
+				cancel(driver.ErrCancelled)
+			}
+		}}, p)
+		if err != nil || stop != driver.Cancelled || furthest > 1e-3 {
+			t.Errorf("%s reached %v, and ended with %q, %v", method, furthest, stop, err)
+		}
+	}
+}
+
 func TestADesignIsWholeHoweverShortItsTime(t *testing.T) {
 	p := among(space.Sobol(3000, 2), kernel(gp.Matern52, 9), Exchange, 0)
 	p.Stages, p.Seconds = []int{10, 10, 10}, 1e-9

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -73,13 +75,17 @@ func readMatrix(t *table.Table) (m linalg.Matrix, names []string, err error) {
 	if columns := len(t.Names()) - first; columns != n {
 		return m, nil, fmt.Errorf("is not square: it has %d rows and %d columns", n, columns)
 	}
-	byColumn := linalg.New(n, n)
-	for j := range n {
-		column, err := finiteNumbers(t, first+j)
-		if err != nil {
-			return m, nil, err
+	const columnsPerTask = 16
+	byColumn, errs := linalg.New(n, n), make([]error, n)
+	parallel.Each(n, columnsPerTask, func(_, lo, hi int) {
+		for j := lo; j < hi; j++ {
+			var column []float64
+			column, errs[j] = finiteNumbers(t, first+j)
+			copy(byColumn.Row(j), column)
 		}
-		copy(byColumn.Row(j), column)
+	})
+	if err := cmp.Or(errs...); err != nil {
+		return m, nil, err
 	}
 	m = linalg.New(n, n)
 	linalg.Transpose(m, byColumn)

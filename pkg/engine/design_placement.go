@@ -93,7 +93,8 @@ func (p *planner) readKept(ctx context.Context, set *candidateSet) rows.Matrix {
 	if p.Spec.Keep == nil {
 		return rows.Matrix{}
 	}
-	t := p.table(ctx, "keep", *p.Spec.Keep, table.Options{Want: set.names, Headerless: set.table != nil && !set.table.HasHeader()})
+	headerless := set.table != nil && !set.table.HasHeader()
+	t := p.table(ctx, "keep", *p.Spec.Keep, table.Options{Want: set.names, Headerless: headerless, Prefix: unnamedPrefix})
 	if t == nil {
 		return rows.Matrix{}
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,12 +14,17 @@ import (
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
+// The columns of a table of points with no header are x1, x2 and so on. A bare
+// number would not do: the header of design.csv would read back as a point.
+const unnamedPrefix = "x"
+
+var unnamedPattern = regexp.MustCompile(`^` + unnamedPrefix + `[1-9]\d*$`)
+
 func (p *planner) readCandidateTable(ctx context.Context, set *candidateSet) *candidateSet {
 	from := p.Spec.Candidates
 	want := slices.Concat(set.names, from.Columns)
-	// The columns of a table with no header are numbered, and the stored spec lists them.
-	headerless := len(want) == 0 || set.space == nil && strings.Trim(strings.Join(want, ""), "0123456789") == ""
-	if set.table = p.table(ctx, "candidates.table", *from.Table, table.Options{Want: want, Headerless: headerless}); set.table == nil {
+	named := set.space != nil || slices.ContainsFunc(want, func(name string) bool { return !unnamedPattern.MatchString(name) })
+	if set.table = p.table(ctx, "candidates.table", *from.Table, table.Options{Want: want, Headerless: !named, Prefix: unnamedPrefix}); set.table == nil {
 		return nil
 	}
 	if set.table.Len() == 0 {
@@ -26,15 +32,15 @@ func (p *planner) readCandidateTable(ctx context.Context, set *candidateSet) *ca
 		return nil
 	}
 	if len(want) == 0 {
-		var err error
-		if from.Columns, err = plainInputs(set.table); !p.ok("candidates.columns", err) {
-			return nil
-		}
+		from.Columns = set.table.Names()
 	}
 	if len(from.Columns) > 0 && !p.ok("candidates.columns", set.useColumns(from.Columns)) {
 		return nil
 	}
 	points, err := set.read(set.table)
+	if len(want) == 0 && !p.ok("candidates.columns", checkPlainInputs(set.table, points, err == nil)) {
+		return nil
+	}
 	if !p.ok("candidates.table", err) {
 		return nil
 	}
@@ -56,12 +62,17 @@ func (p *planner) readCandidateTable(ctx context.Context, set *candidateSet) *ca
 	return set
 }
 
-// plainInputs returns the columns of a table that holds nothing but inputs. Any
-// text, or a column that counts the rows, leaves it unclear which are meant.
-func plainInputs(t *table.Table) ([]string, error) {
+// checkPlainInputs checks that a table holds nothing but inputs. Any text, or a
+// column that counts the rows, leaves it unclear which are meant. points holds
+// its columns, and whole says that all could be read.
+func checkPlainInputs(t *table.Table, points rows.Matrix, whole bool) error {
 	var numeric []string
 	for column, name := range t.Names() {
-		values, err := t.Numbers(column)
+		var err error
+		if !whole {
+			_, err = t.Numbers(column)
+		}
+		values := points.Column(column)
 		counts := len(t.Names()) > 1 && len(values) > 2
 		for i, x := range values {
 			counts = counts && x == values[0]+float64(i)
@@ -71,9 +82,9 @@ func plainInputs(t *table.Table) ([]string, error) {
 		}
 	}
 	if len(numeric) < len(t.Names()) {
-		return nil, fmt.Errorf("is required, to say which columns are inputs, such as [%s]", strings.Join(numeric, ", "))
+		return fmt.Errorf("is required, to say which columns are inputs, such as [%s]", strings.Join(numeric, ", "))
 	}
-	return numeric, nil
+	return nil
 }
 
 func (s *candidateSet) parameters() int {

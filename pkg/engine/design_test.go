@@ -211,6 +211,19 @@ func TestTableCandidatesKeepTheirNumbersAndColumns(t *testing.T) {
 	}
 }
 
+func TestADesignFromPointsWithNoHeaderCanBeExtended(t *testing.T) {
+	candidates := "size: 2\ncandidates: {table: " + inline("1,2;5,5;2,1;0,0;0,4") + "}\n"
+	first := runDesign(t, candidates)
+	if first.Candidates != 5 || !slices.Equal(first.Inputs, []string{"x1", "x2"}) {
+		t.Errorf("read %d candidates with the inputs %v", first.Candidates, first.Inputs)
+	}
+	for _, kept := range []string{inline("1,2;0,0"), inlineTable(string(first.out.Files[job.DesignFile]))} {
+		if r := runDesign(t, candidates+"keep: "+kept); r.Kept != 2 || r.Candidates != 3 {
+			t.Errorf("%s kept %d points and left %d", kept, r.Kept, r.Candidates)
+		}
+	}
+}
+
 func TestACovarianceReadsAsProgramsWriteIt(t *testing.T) {
 	for name, text := range map[string]string{
 		"bare":      "1.2,0.7,0.7\n0.7,1,0\n0.7,0,1\n",

@@ -56,9 +56,10 @@ func (p *planner) openRuns(ctx context.Context, inputs []string) *runTable {
 	lacking := make([]bool, t.Len())
 	for _, name := range inputs {
 		if column, err := t.Find(name); err == nil {
-			labelled := isText(t, column) // where "none" and "NA" are labels like any other
+			// In a choice, "none" and "NA" are labels like any other.
+			text, labels := isText(t, column), p.labelsOf(name)
 			for row, cell := range t.Text(column) {
-				lacking[row] = lacking[row] || cell == "" || !labelled && t.Missing(row, column)
+				lacking[row] = lacking[row] || cell == "" || !text && t.Missing(row, column) && !slices.Contains(labels, cell)
 			}
 		}
 	}
@@ -74,6 +75,16 @@ func (p *planner) openRuns(ctx context.Context, inputs []string) *runTable {
 		r.lines = append(r.lines, r.table.Line(row))
 	}
 	return r
+}
+
+// labelsOf returns the choices that the spec gives a parameter, if any.
+func (p *planner) labelsOf(name string) []string {
+	for _, given := range p.Spec.Parameters {
+		if given.Name == name {
+			return given.Choices
+		}
+	}
+	return nil
 }
 
 // readRuns reads the points and the spec's outputs, and reports whether they are sound.

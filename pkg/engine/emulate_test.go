@@ -148,3 +148,21 @@ func TestACancelledFitKeepsItsBestModel(t *testing.T) {
 		t.Errorf("c = %g", got)
 	}
 }
+
+func TestPredictedColumnsHaveDistinctNames(t *testing.T) {
+	b := newBench(t)
+	out := b.run("emulator", "kind: emulate\ninputs: [x]\ndata: %s", inline("x,y_sd,y;0,7,1;1,7,1;2,7,1"))
+	predicted := b.predict(out, []byte("x\n0.5\n"))
+	got := slices.Concat(b.column(predicted, "y"), b.column(predicted, "y_sd"), b.column(predicted, "output_y_sd"))
+	if want := []float64{1, 0, 7}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v, in\n%s", got, want, predicted)
+	}
+}
+
+func TestAChoiceCalledNoneIsNoBlank(t *testing.T) {
+	const spec = "kind: emulate\nparameters: [{name: x, min: 0, max: 1}, {name: doses, choices: [none, '1', '2']}]\ndata: %s"
+	out := newBench(t).run("emulator", spec, inline("x,doses,y;0,none,1;1,none,2;0,1,3;1,2,5;0.5,NA,4"))
+	if runs := out.Result.(*job.EmulateResult).Outputs[0].Runs; runs != 4 {
+		t.Errorf("used %d runs, want 4", runs)
+	}
+}

@@ -55,14 +55,35 @@ func Predict(ctx context.Context, files job.Files, points []byte, gradient bool)
 		return nil, err
 	}
 	sheet := s.Sheet(at)
-	for i, p := range predictions {
-		name := e.Outputs[i].Name
-		sheet = append(sheet,
-			table.Column{Name: name, Numbers: p.Mean}, table.Column{Name: name + "_sd", Numbers: p.SD},
-			table.Column{Name: name + "_lower", Numbers: p.Lower}, table.Column{Name: name + "_upper", Numbers: p.Upper})
+	for i, name := range predictedNames(e) {
+		p := predictions[i]
+		for k, numbers := range [][]float64{p.Mean, p.SD, p.Lower, p.Upper} {
+			sheet = append(sheet, table.Column{Name: name + predictedSuffixes[k], Numbers: numbers})
+		}
 		for _, input := range by {
 			sheet = append(sheet, table.Column{Name: table.DerivativeColumn(name, input), Numbers: p.Gradient.Column(slices.Index(s.Names(), input))})
 		}
 	}
 	return sheet, nil
+}
+
+var predictedSuffixes = []string{"", "_sd", "_lower", "_upper"}
+
+// predictedNames returns what each output is called in a prediction: its own
+// name, with a prefix if a column would then repeat another's. Of the outputs y
+// and y_sd, the shorter keeps its name.
+func predictedNames(e *emulator.Emulator) []string {
+	taken, names := slices.Clone(e.Space().Names()), make([]string, len(e.Outputs))
+	shortestFirst := func(a, b *emulator.Process) int { return len(a.Name) - len(b.Name) }
+	for _, p := range slices.SortedStableFunc(slices.Values(e.Outputs), shortestFirst) {
+		name := p.Name
+		for slices.ContainsFunc(predictedSuffixes, func(suffix string) bool { return slices.Contains(taken, name+suffix) }) {
+			name = "output_" + name
+		}
+		for _, suffix := range predictedSuffixes {
+			taken = append(taken, name+suffix)
+		}
+		names[slices.Index(e.Outputs, p)] = name
+	}
+	return names
 }

@@ -20,6 +20,8 @@ type Options struct {
 	// edge list may not. Its columns are then named "1", "2" and so on. A
 	// first row of words is still taken as the header.
 	Headerless bool
+	// Prefix goes before the number that names a column of such a table.
+	Prefix string
 }
 
 func (o Options) folded() map[string]bool {
@@ -72,7 +74,7 @@ func parse(text string, top *sample, o Options) (*Table, error) {
 	if err := t.readRows(lines, place); err != nil {
 		return nil, err
 	}
-	if err := t.nameColumns(place); err != nil {
+	if err := t.nameColumns(place, o.Prefix); err != nil {
 		return nil, err
 	}
 	if err := t.checkTotal(); err != nil {
@@ -159,13 +161,13 @@ func (t *Table) widthFault(line, width, otherLine, otherWidth int) error {
 
 // nameColumns matches the header to the cells, and leaves out an index and
 // columns that have neither a name nor a value.
-func (t *Table) nameColumns(place layout) error {
+func (t *Table) nameColumns(place layout, prefix string) error {
 	if place.header == nil && t.startsWithColumnLabels() {
 		place.header, place.headerLine = t.rowText(0), t.Line(0)
 		t.cuts, t.lines = t.cuts[t.width+1:], t.lines[1:]
 	}
 	if place.header == nil {
-		t.numberColumns()
+		t.numberColumns(prefix)
 		return nil
 	}
 	header, err := t.alignHeader(place)
@@ -215,7 +217,7 @@ func (t *Table) alignHeader(place layout) ([]string, error) {
 }
 
 // numberColumns names the columns of a table that has no header.
-func (t *Table) numberColumns() {
+func (t *Table) numberColumns(prefix string) {
 	from, to := 0, t.width
 	for to > from+1 && t.firstFilled(to-1) < 0 {
 		to--
@@ -224,7 +226,7 @@ func (t *Table) numberColumns() {
 		from++
 	}
 	for j := from; j < to; j++ {
-		t.names, t.cells = append(t.names, strconv.Itoa(j-from+1)), append(t.cells, j)
+		t.names, t.cells = append(t.names, prefix+strconv.Itoa(j-from+1)), append(t.cells, j)
 	}
 }
 

@@ -118,9 +118,17 @@ func (s *Search) worthwhile(t trial, first bool) bool {
 // State implements [driver.Task].
 func (s *Search) State() any { return &s.state }
 
-// Progress implements [driver.Task].
+// Progress implements [driver.Task]. A trial weighs as the square of its
+// observations, which is between the cost of its blocks and of its validation.
 func (s *Search) Progress() driver.Progress {
-	return driver.Progress{Phase: "fitting", Fraction: float64(len(s.state.Fits)) / float64(len(s.trials))}
+	var done, all float64
+	for i, t := range s.trials {
+		size := float64(len(s.outputs[t.output].runs(t.derivatives).Observed.Data))
+		if all += size * size; i < len(s.state.Fits) {
+			done = all
+		}
+	}
+	return driver.Progress{Phase: "fitting", Fraction: done / max(all, 1)}
 }
 
 // Step makes the next trials: several small ones side by side, or one large

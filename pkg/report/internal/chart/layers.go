@@ -76,7 +76,11 @@ func (w Whiskers) draw(f *frame) {
 			lines = append(lines, []vg.Point{rounded(low), rounded(high)})
 		}
 	}
-	stroke(f, w.Colour, 0.8, lines...)
+	// The rasteriser's time is quadratic in the lines of a path that cross one row.
+	const perPath = 16
+	for some := range slices.Chunk(lines, perPath) {
+		stroke(f, w.Colour, 0.8, some...)
+	}
 }
 
 // Bars fills, between each edge and the next, from Low up to High. An absent
