@@ -55,8 +55,11 @@ const restartsPerStep = 4
 
 // shortlist makes the working list from the candidates that score highest.
 func (e *exchange) shortlist(s *selection, scores []float64) {
-	const shortest, perMember, longest, leastShare = 512, 10, 5000, 100
-	length := max(shortest, min(perMember*s.size, longest), len(s.candidates)/leastShare)
+	const cachedCells, perMember, longest, leastShare = 60_000, 10, 5000, 100
+	// Where several members must move at once, their new places score low now.
+	// So a small design, whose table has room, gets a long list.
+	roomy := cachedCells / (s.size * s.covariance.Width() * s.covariance.Width())
+	length := max(512, min(max(perMember*s.size, roomy), longest), len(s.candidates)/leastShare)
 	if e.Working = s.candidates; len(s.candidates) > 2*length {
 		e.Working = append(lists.Pick(s.candidates, highest(scores, length)), e.Current.Sites...)
 		slices.Sort(e.Working)
