@@ -106,7 +106,10 @@ func (e *Exploration) State() any { return &e.state }
 
 // Progress implements [driver.Task].
 func (e *Exploration) Progress() driver.Progress {
-	p := driver.Progress{Phase: e.state.Stage.String()}
+	// Learning takes longer than its share of the runs, unless runs are slow.
+	made := float64(e.state.Drawn-e.problem.Earlier.Rows.Len()-e.problem.Earlier.Uniform.Len()-e.state.Asked.Len()) * float64(e.problem.Replicates)
+	learned := min(made/float64(e.problem.Runs-e.problem.Earlier.Spent), 1)
+	p := driver.Progress{Phase: e.state.Stage.String(), Fraction: (learned + made/float64(e.problem.MostRuns())) / 2}
 	if curve := e.state.Curve; len(curve) > 0 {
 		p.Entropy = new(curve[len(curve)-1].Entropy)
 	}
