@@ -679,6 +679,10 @@ components:
       type: object
     ExploreComparison:
       properties:
+        edge_bias:
+          description: How much gain the estimate can show for runs that only crowd the outputs' edges. It grows with their dimension.
+          format: double
+          type: number
         gain:
           description: learned − uniform. Its exponential is the ratio of the volumes that the two cover evenly.
           format: double
@@ -688,7 +692,7 @@ components:
           format: double
           type: number
         improved:
-          description: Whether the gain is above three standard errors.
+          description: Whether the gain is above edge_bias by three standard errors.
           type: boolean
         learned:
           description: The entropy of its outputs, in nats and the user's units.
@@ -706,6 +710,7 @@ components:
         - uniform
         - gain
         - gain_se
+        - edge_bias
         - improved
         - runs
       type: object
@@ -720,7 +725,7 @@ components:
             - "null"
         rule:
           $ref: "#/components/schemas/BehaviourRule"
-          description: Where runs fail, measured on the uniform runs if enough of those did.
+          description: Where runs fail, measured on the uniform runs if enough of those did and enough did not.
         share:
           $ref: "#/components/schemas/BehaviourShare"
           description: The share of fresh rows that fail.
@@ -915,7 +920,7 @@ components:
           $ref: "#/components/schemas/ExploreMeasured"
           description: What the entropy was taken of.
         method:
-          description: "What gave the proposal: uniform if no method did better than that."
+          description: "What gave the proposal: uniform if what was learned did worse, or clearly no better."
           enum:
             - reweight
             - pathwise
@@ -2008,7 +2013,7 @@ components:
           format: int64
           type: integer
         samples:
-          description: Fresh runs from the proposal, and as many uniform ones, for the report. The default is 10,000, or a tenth of the budget for an external model.
+          description: Fresh runs from the proposal, and as many uniform ones, for the report. The default is 10,000, or a tenth to a sixth of the budget for an external model.
           format: int64
           type: integer
         scaling:

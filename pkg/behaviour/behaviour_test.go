@@ -35,6 +35,7 @@ func TestRulesRecoverTheConditionsThatMadeThem(t *testing.T) {
 		"x > 0.9":                          func(p []float64) bool { return p[0] > 0.9 },
 		"x > 0.25 and x < 0.3":             func(p []float64) bool { return p[0] > 0.25 && p[0] < 0.3 },
 		"rate < 0.0004 and n >= 6":         func(p []float64) bool { return p[1] < 4e-4 && p[2] > 5 },
+		"n == 3":                           func(p []float64) bool { return p[2] == 3 },
 		`n <= 2 and policy == "masks"`:     func(p []float64) bool { return p[2] < 3 && p[3] == 1 },
 		`x < 0.5 and policy != "lockdown"`: func(p []float64) bool { return p[0] < 0.5 && p[3] != 2 },
 	} {
@@ -45,6 +46,27 @@ func TestRulesRecoverTheConditionsThatMadeThem(t *testing.T) {
 	}
 	if got := rules.For(func(i int) bool { return i%3 == 0 }); got != nil {
 		t.Errorf("members that no parameter explains got the rule %+v", got)
+	}
+}
+
+func TestRareMembersThatFallByChanceGetNoRule(t *testing.T) {
+	rules := testRules(t, 1000)
+	for seed := range 20 {
+		r, member := random.Rand(int64(seed), "members"), make([]bool, 1000)
+		for i := range member {
+			member[i] = r.Float64() < 0.02
+		}
+		if got := rules.ForOrAgainst(func(i int) bool { return member[i] }); got != nil {
+			t.Errorf("seed %d gives %+v", seed, got)
+		}
+	}
+}
+
+func TestMembersAllRoundTheOthersGetAlternatives(t *testing.T) {
+	rules := testRules(t, 5000)
+	got := rules.ForOrAgainst(func(i int) bool { p := rules.Points.Row(i); return p[0] < 0.4 || p[0] > 0.5 || p[2] > 2 })
+	if want := (Rule{"x < 0.4 or x > 0.5 or n > 2", 1, 1}); got == nil || *got != want {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 
@@ -69,6 +91,7 @@ func TestTheCatalogueBeginsWithWhatUniformSamplingMissed(t *testing.T) {
 		x := rules.Points.At(i, 0)
 		learned.Outputs.Append([]float64{math.Floor(3*x) + x/100})
 		learned.Seeds[i] = int32(i)
+		uniform.Points.Append(rules.Points.Row(i))
 		uniform.Outputs.Append([]float64{float64(i%10/9) + x/100})
 	}
 	outputs := []entropy.Output{{Name: "y", Width: 1}}

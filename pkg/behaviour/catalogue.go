@@ -40,11 +40,15 @@ type Run struct {
 // counts as missed.
 const missedBelow = 0.02
 
-// Runs is a set of independent runs that did not fail, a row each.
+// Runs is a set of independent runs, a row each.
 type Runs struct {
 	Points, Outputs rows.Matrix
 	Seeds           []int32
+	// Failed holds the points of those that failed, which the fields above leave out.
+	Failed rows.Matrix
 }
+
+func (r Runs) count() int { return r.Outputs.Rows + r.Failed.Rows }
 
 // Study is what a catalogue is made from.
 type Study struct {
@@ -77,19 +81,29 @@ func (s Study) Catalogue() Catalogue {
 		Learned: assign(centres, placed),
 		Uniform: assign(centres, s.Frame.Place(s.Uniform.Outputs)),
 	}
-	groups := c.rank(centres.Rows)
+	groups := c.rank(centres.Rows, s.Learned.count(), s.Uniform.count())
 
 	features := featuresOf(s.Outputs, s.Learned.Outputs)
-	rules := Rules{s.Space, s.Learned.Points}
+	rules, ids := s.evidence(c)
 	parallel.Each(len(groups), 1, func(_, i, _ int) {
 		b, g := &c.Behaviours[i], groups[i]
 		b.Ranges = rangesOf(features, g.members)
-		b.Rule = rules.For(func(row int) bool { return c.Learned[row] == b.ID })
+		b.Rule = rules.ForFirst(s.Learned.count(), func(row int) bool { return ids[row] == b.ID })
 		typical, _ := nearest(placed.Pick(g.members), centres.Row(g.centre))
 		b.Typical = s.run(g.members[typical])
 	})
 	name(c.Behaviours, features)
 	return c
+}
+
+// evidence returns the learned runs and then the uniform ones, with the ID of
+// each one's behaviour, or 0 if it failed.
+func (s Study) evidence(c Catalogue) (Rules, []int) {
+	rules := Rules{Space: s.Space}
+	for _, points := range []rows.Matrix{s.Learned.Points, s.Learned.Failed, s.Uniform.Points, s.Uniform.Failed} {
+		rules.Points.Extend(points)
+	}
+	return rules, slices.Concat(c.Learned, make([]int, s.Learned.Failed.Rows), c.Uniform, make([]int, s.Uniform.Failed.Rows))
 }
 
 type group struct {
@@ -100,7 +114,7 @@ type group struct {
 
 // rank starts a behaviour for each centre, in the catalogue's order, and turns
 // the runs' centres into IDs.
-func (c *Catalogue) rank(centres int) []group {
+func (c *Catalogue) rank(centres, learned, uniform int) []group {
 	groups := make([]group, centres)
 	for row, centre := range c.Learned {
 		groups[centre].centre, groups[centre].members = centre, append(groups[centre].members, row)
@@ -113,9 +127,9 @@ func (c *Catalogue) rank(centres int) []group {
 	})
 	ids := make([]int, centres)
 	for i, g := range groups {
-		share := Share{float64(len(g.members)) / float64(len(c.Learned)), float64(g.uniform) / float64(max(len(c.Uniform), 1))}
+		share := Share{float64(len(g.members)) / float64(learned), float64(g.uniform) / float64(max(uniform, 1))}
 		// Seeing none means little unless several were to be expected.
-		expected := share.Learned * float64(len(c.Uniform))
+		expected := share.Learned * float64(uniform)
 		missed := share.Uniform <= missedBelow*share.Learned && expected >= 5
 		c.Behaviours = append(c.Behaviours, Behaviour{ID: i + 1, Share: share, Missed: missed})
 		ids[g.centre] = i + 1

@@ -2,6 +2,7 @@ package behaviour
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -93,7 +94,8 @@ func name(behaviours []Behaviour, features []feature) {
 		for _, b := range behaviours {
 			place := (b.Ranges[i].Median - low) / (high - low)
 			if f.ordinal {
-				place = stat.CDF(b.Ranges[i].Median, stat.Empirical, sorted, nil)
+				below, _ := slices.BinarySearch(sorted, b.Ranges[i].Median) // a point mass stands at its middle
+				place = (float64(below)/float64(len(sorted)) + stat.CDF(b.Ranges[i].Median, stat.Empirical, sorted, nil)) / 2
 			}
 			places[i] = append(places[i], place)
 		}
@@ -120,6 +122,32 @@ func name(behaviours []Behaviour, features []feature) {
 		}
 		if len(distinct) == len(behaviours) {
 			return
+		}
+	}
+	tellApart(behaviours, places)
+}
+
+// tellApart adds a figure to each name that is shared: the median of the
+// feature in which its bearers differ most.
+func tellApart(behaviours []Behaviour, places [][]float64) {
+	bearers := map[string][]int{}
+	for b := range behaviours {
+		bearers[behaviours[b].Name] = append(bearers[behaviours[b].Name], b)
+	}
+	for _, alike := range bearers {
+		feature, widest := 0, 0.0
+		for f, place := range places {
+			byPlace := func(a, b int) int { return cmp.Compare(place[a], place[b]) }
+			if width := place[slices.MaxFunc(alike, byPlace)] - place[slices.MinFunc(alike, byPlace)]; width > widest {
+				feature, widest = f, width
+			}
+		}
+		if widest == 0 {
+			continue
+		}
+		for _, b := range alike {
+			r := behaviours[b].Ranges[feature]
+			behaviours[b].Name += fmt.Sprintf(", %s near %.3g", r.Output, r.Median)
 		}
 	}
 }

@@ -3,11 +3,11 @@ package behaviour
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
@@ -36,13 +36,66 @@ type Rules struct {
 }
 
 // For returns the rule that best separates the members from the other points by
-// the F1 score, or nil if none does better than having no rule.
-func (r Rules) For(member func(row int) bool) *Rule {
+// the F1 score, or nil if none does better than chance could.
+func (r Rules) For(member func(row int) bool) *Rule { return r.measure(r.find(member), member) }
+
+// ForFirst is [Rules.For] on the first n points. It prefers the rule that all
+// the points give, unless that fits the first ones much worse: their own rule
+// leaves out whatever they all share, which may be what brings the members about.
+func (r Rules) ForFirst(n int, member func(row int) bool) *Rule {
+	const worthHolding = 0.1 // in F1
+	first := Rules{r.Space, r.Points.Slice(0, n)}
+	own, general := first.For(member), first.measure(r.find(member), member)
+	if general != nil && (own == nil || general.f1() > own.f1()-worthHolding) {
+		return general
+	}
+	return own
+}
+
+func (r Rules) measure(conditions []condition, member func(int) bool) *Rule {
+	if conditions == nil {
+		return nil
+	}
+	met, all := r.count(conditions, member)
+	return newRule(r.word(conditions, " and "), met, all)
+}
+
+// ForOrAgainst is like [Rules.For], but also tries the opposite of a rule for
+// the other points, such as "a < 0.1 or b > 0.9". That suits members which lie
+// all round the others.
+func (r Rules) ForOrAgainst(member func(row int) bool) *Rule {
+	rule, conditions := r.For(member), r.find(func(row int) bool { return !member(row) })
+	if conditions == nil {
+		return rule
+	}
+	met, all := r.count(conditions, member)
+	for i, c := range conditions {
+		conditions[i] = c.opposite()
+	}
+	against := newRule(r.word(conditions, " or "), all.minus(met), all)
+	if rule == nil || against != nil && against.f1() > rule.f1()+worthACondition {
+		return against
+	}
+	return rule
+}
+
+func newRule(text string, met, all tally) *Rule {
+	if met.members == 0 {
+		return nil
+	}
+	return &Rule{text, met.members / met.all, met.members / all.members}
+}
+
+func (r *Rule) f1() float64 { return 2 / (1/r.Precision + 1/r.Recall) }
+
+// find adds conditions greedily, and returns the longest rule on the way that
+// is beyond chance.
+func (r Rules) find(member func(int) bool) (best []condition) {
 	s := r.newSearch(member)
 	var conditions []condition
 	score := s.score(nil)
 	for len(conditions) < maxConditions {
-		longer := append(slices.Clip(conditions), s.bestBeside(conditions))
+		longer := append(slices.Clone(conditions), s.bestBeside(conditions))
 		// The earlier thresholds were set without the new condition.
 		for range 2 {
 			for i := range longer {
@@ -50,39 +103,57 @@ func (r Rules) For(member func(row int) bool) *Rule {
 			}
 		}
 		better := s.score(longer)
-		if better < score+worthACondition {
+		// Where nearly all are members, little is left to gain.
+		if better <= score+worthACondition*min(1, 5*(1-score)) {
 			break
 		}
 		conditions, score = longer, better
+		if r.beyondChance(conditions, member) {
+			best = conditions
+		}
 	}
-	if conditions == nil {
-		return nil
+	best = slices.DeleteFunc(best, func(c condition) bool { return c.operator == "" })
+	for i := range best {
+		s.round(best, i)
 	}
-	for i := range conditions {
-		s.round(conditions, i)
-	}
-	return r.measure(conditions, member)
+	return best
 }
 
-// measure words a rule and counts how it does on all the points.
-func (r Rules) measure(conditions []condition, member func(int) bool) *Rule {
-	var met, members, both float64
+// beyondChance reports whether a rule's likelihood ratio against having none
+// is more than the number of rules of its length that there were to choose from.
+func (r Rules) beyondChance(conditions []condition, member func(int) bool) bool {
+	met, all := r.count(conditions, member)
+	choices := 2 * float64(r.Space.Dim()) * min(all.members, all.all-all.members)
+	return met.logLikelihood()+all.minus(met).logLikelihood()-all.logLikelihood() > float64(len(conditions))*math.Log(choices)+2
+}
+
+// count tallies the points, and those of them that meet a rule.
+func (r Rules) count(conditions []condition, member func(int) bool) (met, all tally) {
 	for i := range r.Points.Rows {
-		meets, belongs := indicator(holdAll(conditions, r.Points.Row(i))), indicator(member(i))
-		met, members, both = met+meets, members+belongs, both+meets*belongs
+		point := tally{1, indicator(member(i))}
+		if all = all.plus(point); holdAll(conditions, r.Points.Row(i)) {
+			met = met.plus(point)
+		}
 	}
+	return met, all
+}
+
+func (r Rules) word(conditions []condition, joiner string) string {
 	slices.SortFunc(conditions, func(a, b condition) int {
-		return cmp.Or(cmp.Compare(a.parameter, b.parameter), cmp.Compare(b.operator, a.operator))
+		return cmp.Or(cmp.Compare(a.parameter, b.parameter), cmp.Compare(a.value, b.value), cmp.Compare(b.operator, a.operator))
 	})
-	words := make([]string, len(conditions))
+	var words []string
 	for i, c := range conditions {
+		if i > 0 && conditions[i-1] == (condition{c.parameter, ">=", c.value}) && c.operator == "<=" {
+			words, c.operator = words[:len(words)-1], "=="
+		}
 		value := strconv.FormatFloat(c.value, 'g', -1, 64)
 		if labels := r.Space.Labels(c.parameter); labels != nil {
 			value = strconv.Quote(labels[int(c.value)])
 		}
-		words[i] = fmt.Sprint(r.Space.Names()[c.parameter], " ", c.operator, " ", value)
+		words = append(words, fmt.Sprint(r.Space.Names()[c.parameter], " ", c.operator, " ", value))
 	}
-	return &Rule{strings.Join(words, " and "), both / met, both / members}
+	return strings.Join(words, joiner)
 }
 
 func indicator(b bool) float64 {
@@ -116,6 +187,13 @@ func (c condition) holds(point []float64) bool {
 	return true
 }
 
+// opposite returns the condition that holds where c does not. For a continuous
+// parameter the threshold itself is too rare to mention.
+func (c condition) opposite() condition {
+	c.operator = map[string]string{"<": ">", ">": "<", "<=": ">", ">=": "<", "==": "!=", "!=": "=="}[c.operator]
+	return c
+}
+
 func holdAll(conditions []condition, point []float64) bool {
 	for _, c := range conditions {
 		if !c.holds(point) {
@@ -123,117 +201,4 @@ func holdAll(conditions []condition, point []float64) bool {
 		}
 	}
 	return true
-}
-
-// tally weighs a set of points: all of them, and the members among them.
-type tally struct{ all, members float64 }
-
-func (t tally) plus(u tally) tally  { return tally{t.all + u.all, t.members + u.members} }
-func (t tally) minus(u tally) tally { return tally{t.all - u.all, t.members - u.members} }
-
-// search holds a sample of the points, weighted so that rare members are all in it.
-type search struct {
-	space   *space.Space
-	points  rows.Matrix
-	weights []tally
-	members float64
-	order   map[int][]int // the rows by each free parameter's value
-}
-
-func (r Rules) newSearch(member func(int) bool) *search {
-	var kinds [2][]int
-	for i := range r.Points.Rows {
-		kind := int(indicator(member(i)))
-		kinds[kind] = append(kinds[kind], i)
-	}
-	s := &search{space: r.Space, members: float64(len(kinds[1])), order: map[int][]int{}}
-	for kind, all := range kinds {
-		taken := min(len(all), searchRuns)
-		for i := range taken {
-			weight := float64(len(all)) / float64(taken)
-			s.points.Append(r.Points.Row(all[i*len(all)/taken]))
-			s.weights = append(s.weights, tally{weight, weight * float64(kind)})
-		}
-	}
-	for _, p := range r.Space.Free() {
-		values, order := s.points.Column(p), make([]int, s.points.Rows)
-		for i := range order {
-			order[i] = i
-		}
-		slices.SortFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
-		s.order[p] = order
-	}
-	return s
-}
-
-// f1 is the harmonic mean of the precision and the recall of choosing t.
-func (s *search) f1(t tally) float64 { return 2 * t.members / (t.all + s.members) }
-
-func (s *search) score(conditions []condition) float64 {
-	var chosen tally
-	for i, weight := range s.weights {
-		if holdAll(conditions, s.points.Row(i)) {
-			chosen = chosen.plus(weight)
-		}
-	}
-	return s.f1(chosen)
-}
-
-// bestBeside returns the best condition to add to others, by one sweep along
-// each parameter. It is one that always holds if none helps.
-func (s *search) bestBeside(others []condition) condition {
-	var total tally
-	left := make([]bool, s.points.Rows)
-	for i := range left {
-		if left[i] = holdAll(others, s.points.Row(i)); left[i] {
-			total = total.plus(s.weights[i])
-		}
-	}
-	best, bestScore := condition{}, s.f1(total)
-	try := func(t tally, parameter int, operator string, value float64) {
-		if score := s.f1(t); score > bestScore {
-			best, bestScore = condition{parameter, operator, value}, score
-		}
-	}
-	for _, p := range s.space.Free() {
-		order := slices.DeleteFunc(slices.Clone(s.order[p]), func(i int) bool { return !left[i] })
-		unordered, discrete := s.space.Labels(p) != nil, s.space.Discrete(p)
-		var below, equal tally
-		for rank, i := range order {
-			equal = equal.plus(s.weights[i])
-			x, next := s.points.At(i, p), s.points.At(order[min(rank+1, len(order)-1)], p)
-			if x == next && rank+1 < len(order) {
-				continue
-			}
-			below = below.plus(equal)
-			switch {
-			case unordered:
-				try(equal, p, "==", x)
-				try(total.minus(equal), p, "!=", x)
-			case x == next:
-			case discrete:
-				try(below, p, "<=", x)
-				try(total.minus(below), p, ">=", next)
-			default:
-				try(below, p, "<", (x+next)/2)
-				try(total.minus(below), p, ">", (x+next)/2)
-			}
-			equal = tally{}
-		}
-	}
-	return best
-}
-
-// round gives the threshold of condition i as few digits as it needs.
-func (s *search) round(conditions []condition, i int) {
-	exact, score := conditions[i].value, s.score(conditions)
-	if s.space.Discrete(conditions[i].parameter) {
-		return
-	}
-	for digits := 1; digits <= 17; digits++ {
-		conditions[i].value = numeric.Round(exact, digits)
-		if s.score(conditions) >= score-worthADigit {
-			return
-		}
-	}
 }

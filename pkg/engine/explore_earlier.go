@@ -97,20 +97,20 @@ func (p *planner) readPrevious(earlier *explore.Earlier, files job.Files, column
 	}
 	// An external model's uniform runs are dear, so they serve the new report too.
 	earlier.Uniform, _, err = readRunsFile(files, job.UniformFile, p.Space, columns)
-	earlier.Rows = without(earlier.Rows, earlier.Uniform)
+	earlier.Rows = earlier.Rows.Filter(absentFrom(earlier.Uniform, earlier.Rows))
 	return err
 }
 
-// without returns the rows of all that are not rows of part.
-func without(all, part explore.Rows) explore.Rows {
+// absentFrom returns a test of whether a row of all is no row of part.
+func absentFrom(part, all explore.Rows) func(row int) bool {
 	bySeed := make(map[int32]int, part.Len())
 	for i, seed := range part.Seeds {
 		bySeed[seed] = i
 	}
-	return all.Filter(func(row int) bool {
+	return func(row int) bool {
 		i, found := bySeed[all.Seeds[row]]
 		return !found || !slices.Equal(all.Points.Row(row), part.Points.Row(i))
-	})
+	}
 }
 
 func explorationResult(files job.Files) (*job.ExploreResult, error) {

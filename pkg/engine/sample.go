@@ -88,44 +88,72 @@ func sampleWhere(ctx context.Context, files job.Files, proposal explore.Proposal
 	if err != nil {
 		return rows.Matrix{}, nil, err
 	}
-	points, rate, err := proposal.SampleWhere(ctx, known, fresh, request.N, request.Seed)
+	points, rate, err := proposal.SampleWhere(ctx, known, fresh, c.allowed, request.N, request.Seed)
 	if errors.Is(err, explore.ErrNoHit) {
 		err = fault.New("where", "none of the job's %d runs met this condition", len(known.Hit)+len(fresh.Hit))
+	} else if errors.Is(err, explore.ErrFewHits) {
+		err = fault.Under("where", err)
 	}
 	return points, rate, err
 }
 
-// outcome is a condition on a run's parameters, single outputs and behaviour.
+// outcome is a condition on a run's parameters, outputs and behaviour.
 type outcome struct {
-	space          *space.Space
-	outputs        []string
-	program        *autodiff.Program
+	space   *space.Space
+	outputs []string // the columns that it reads
+	program *autodiff.Program
+	// required is its parts that read only parameters.
+	required       *autodiff.Program
 	readsBehaviour bool
 }
 
-func parseOutcome(text string, s *space.Space, outputs []job.ExploredOutput) (*outcome, error) {
+func parseOutcome(text string, s *space.Space, outputs exploredOutputs) (*outcome, error) {
 	g := autodiff.NewGraph()
 	scope := autodiff.NewScope(g)
-	var inputs []autodiff.Node
+	var parameters, results []autodiff.Node
 	for i, name := range s.Names() {
-		inputs = append(inputs, scope.Declare(name, s.Labels(i)...))
+		parameters = append(parameters, scope.Declare(name, s.Labels(i)...))
 	}
-	c := &outcome{space: s}
-	for _, o := range outputs {
-		if len(o.Columns) == 1 {
-			c.outputs, inputs = append(c.outputs, o.Name), append(inputs, scope.Declare(o.Name))
-		}
-	}
-	if c.outputs == nil { // a column is still needed to tell which runs failed
-		c.outputs, inputs = outputs[0].Columns[:1], append(inputs, g.Input(""))
+	columns := outputs.columns()
+	for _, name := range columns {
+		results = append(results, scope.Declare(name))
 	}
 	id := scope.Declare(job.BehaviourColumn)
 	condition, err := scope.Condition(text)
 	if err != nil {
 		return nil, err
 	}
-	c.program, c.readsBehaviour = g.Compile(append(inputs, id), []autodiff.Node{condition}), g.DependsOn(condition, id)
+	c, read := &outcome{space: s, readsBehaviour: g.DependsOn(condition, id)}, g.Inputs(condition)
+	inputs := slices.Clone(parameters)
+	for j, name := range columns {
+		if j == 0 || slices.Contains(read, results[j]) { // one is needed to tell which runs failed
+			c.outputs, inputs = append(c.outputs, name), append(inputs, results[j])
+		}
+	}
+	c.program = g.Compile(append(inputs, id), []autodiff.Node{condition})
+	c.required = g.Compile(parameters, []autodiff.Node{partsWithout(g, condition, append(results, id))})
 	return c, nil
+}
+
+// partsWithout returns the conjunction of those parts of a condition that read
+// none of some inputs.
+func partsWithout(g *autodiff.Graph, condition autodiff.Node, inputs []autodiff.Node) autodiff.Node {
+	switch {
+	case !g.DependsOn(condition, inputs...):
+		return condition
+	case g.Op(condition) == autodiff.And:
+		parts := slices.Clone(g.Args(condition))
+		return g.And(partsWithout(g, parts[0], inputs), partsWithout(g, parts[1], inputs))
+	}
+	return autodiff.One
+}
+
+func (c *outcome) allowed(points rows.Matrix) []bool {
+	allowed := make([]bool, points.Rows)
+	for i, met := range c.required.Eval(points).Data {
+		allowed[i] = met != 0
+	}
+	return allowed
 }
 
 // outcomes judges the job's stored runs: those that are fresh draws from the
@@ -135,8 +163,8 @@ func (c *outcome) outcomes(files job.Files) (known, fresh explore.Outcomes, err 
 	if err != nil {
 		return known, fresh, err
 	}
-	uniform, err := c.judge(&known, files, job.UniformFile, explore.Rows{})
-	if err == nil && !c.readsBehaviour { // only fresh runs have one
+	uniform, err := c.judge(&known, files, job.UniformFile, samples) // which they are, if learning was given up
+	if err == nil && !c.readsBehaviour {                             // only fresh runs have one
 		samples.Extend(uniform) // an external model's are among its runs
 		_, err = c.judge(&known, files, job.RunsFile, samples)
 	}
@@ -149,7 +177,6 @@ func (c *outcome) judge(outcomes *explore.Outcomes, files job.Files, name string
 	if err != nil {
 		return runs, err
 	}
-	runs = without(runs, seen)
 	ids := slices.Repeat([]float64{math.NaN()}, runs.Len())
 	if c.readsBehaviour && t.Has(job.BehaviourColumn) {
 		if ids, err = numbersOf(t, job.BehaviourColumn); err != nil {
@@ -160,9 +187,12 @@ func (c *outcome) judge(outcomes *explore.Outcomes, files job.Files, name string
 	for i, id := range ids {
 		inputs.Append(slices.Concat(runs.Points.Row(i), runs.Outputs.Row(i), []float64{id}))
 	}
-	outcomes.Points.Extend(runs.Points)
+	unseen := absentFrom(seen, runs)
 	for i, met := range c.program.Eval(inputs).Data {
-		outcomes.Hit = append(outcomes.Hit, met != 0 && runs.Failures[i] == "")
+		if unseen(i) {
+			outcomes.Points.Append(runs.Points.Row(i))
+			outcomes.Hit = append(outcomes.Hit, met != 0 && runs.Failures[i] == "")
+		}
 	}
 	return runs, nil
 }

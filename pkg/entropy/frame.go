@@ -58,6 +58,8 @@ type Axis struct {
 	// Origin and Span take the sum to the range 0 to 1.
 	Origin, Span float64
 	ties
+	// walls are the least and the greatest that a mapped point is taken to reach.
+	walls [2]float64
 }
 
 // NewFrame fits a frame to runs, a row each, all finite.
@@ -150,7 +152,7 @@ func (f *Frame) keepIndependent(axes []Axis, runs rows.Matrix) {
 			continue
 		}
 		basis = append(basis, normalise(residual))
-		a.ties = findTies(sums, a.Span)
+		a.survey(sums)
 		f.Axes = append(f.Axes, a)
 	}
 }

@@ -70,7 +70,8 @@ func (f *Frame) reduce(ctx context.Context, g group, runs rows.Matrix, limit int
 		if a.Origin = floats.Min(sums); c == 0 {
 			span = floats.Max(sums) - a.Origin
 		}
-		a.Span, a.ties = span, findTies(sums, span)
+		a.Span = span
+		a.survey(sums)
 		f.Axes = append(f.Axes, a)
 		reduction.Components++
 		reduction.Variance = min(reduction.Variance+squares[c]/total, 1)

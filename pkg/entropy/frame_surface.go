@@ -75,21 +75,3 @@ func (f *Frame) findDimension(ctx context.Context, runs rows.Matrix) error {
 	f.Dim = dims[len(dims)*4/5]
 	return nil
 }
-
-// Estimate returns the entropy of runs in the user's units, from each one's
-// k-th neighbour. The frame must have an axis, and there must be more than k
-// runs. The seed places tied values in their cells.
-func (f *Frame) Estimate(ctx context.Context, runs rows.Matrix, k int, seed int64) (Entropy, error) {
-	index, err := NewIndex(ctx, f.Spread(runs, seed))
-	if err != nil {
-		return Entropy{}, err
-	}
-	radii, err := index.Radii(ctx, k)
-	if err != nil {
-		return Entropy{}, err
-	}
-	e := FromRadii(radii, k, float64(f.Dim))
-	e.Nats += f.logVolume()
-	floats.AddConst(f.logVolume(), e.Terms)
-	return e, nil
-}

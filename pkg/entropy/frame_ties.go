@@ -24,10 +24,9 @@ const (
 	atomRuns = 3
 )
 
-// findTies finds the lattice that values lie on, or else their point masses. It
-// reorders values.
+// findTies finds the lattice that sorted values lie on, or else their point
+// masses. It overwrites values.
 func findTies(values []float64, span float64) ties {
-	slices.Sort(values)
 	t := ties{cell: finestCell}
 	for i := atomRuns - 1; i < len(values); i++ {
 		if v := values[i]; v == values[i+1-atomRuns] && (t.atoms == nil || t.atoms[len(t.atoms)-1] != v) {

@@ -11,71 +11,44 @@ import (
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
-	"github.com/gamut-sim/gamut/pkg/space"
 )
 
-const (
-	// cellPoints is how many points average the density over a discrete cell.
-	cellPoints = 128
-	// normalisingDraws is how many draws measure the share that is feasible.
-	normalisingDraws = 100_000
-)
+// normalisingDraws is how many draws measure the share that is feasible.
+const normalisingDraws = 100_000
 
 // LogDensity returns the logarithm of the proposal's density at each point: per
 // unit of each continuous parameter, and a probability in the discrete ones. It
 // is −Inf where the proposal never draws. With discrete parameters or
-// constraints it rests on an integral that is estimated to about 1%.
+// constraints it rests on an integral that is estimated, mostly to 1%.
 func (p Proposal) LogDensity(ctx context.Context, points rows.Matrix) ([]float64, error) {
 	s := p.Space
 	logFeasible, err := p.logFeasible(ctx)
 	if err != nil {
 		return nil, err
 	}
-	offsets := rows.New(1, s.Dim())
-	if slices.ContainsFunc(s.Free(), s.Discrete) {
-		offsets = space.Sobol(cellPoints, s.Dim())
-	}
-	logs, feasible := make([]float64, points.Rows), s.Feasible(points)
-	const chunk = 1024
+	cells := p.newCells()
+	logs, feasible := slices.Repeat([]float64{math.Inf(-1)}, points.Rows), s.Feasible(points)
+	const chunk = 256
 	for lo := 0; lo < points.Rows && ctx.Err() == nil; lo += chunk {
-		part := points.Slice(lo, min(lo+chunk, points.Rows))
-		unit, logStretch := spreadOverCells(s, part, offsets)
-		inCells := logUnitDensity(p.Flow, mapped(unit, scoreOf))
-		for i := range part.Rows {
-			logs[lo+i] = math.Inf(-1)
-			if feasible[lo+i] && s.Inside(part.Row(i)) {
-				mean := floats.LogSumExp(inCells[i*offsets.Rows:][:offsets.Rows]) - math.Log(float64(offsets.Rows))
-				logs[lo+i] = mean - logStretch[i] - logFeasible
+		var (
+			drawn      []int
+			scores     rows.Matrix
+			logWeights []float64
+		)
+		for i := lo; i < min(lo+chunk, points.Rows); i++ {
+			if feasible[i] && s.Inside(points.Row(i)) {
+				drawn, logWeights = append(drawn, i), append(logWeights, cells.spread(&scores, points.Row(i))...)
 			}
+		}
+		if drawn == nil {
+			continue
+		}
+		floats.Add(logWeights, logUnitDensity(p.Flow, scores))
+		for k, i := range drawn {
+			logs[i] = floats.LogSumExp(logWeights[k*cells.offsets.Rows:][:cells.offsets.Rows]) - logFeasible
 		}
 	}
 	return logs, ctx.Err()
-}
-
-// spreadOverCells returns a unit point for each point and offset, placed by the
-// offset within the cells of the discrete values. It also returns the logarithm
-// of the user's units to one unit of volume, at each point.
-func spreadOverCells(s *space.Space, points, offsets rows.Matrix) (unit rows.Matrix, logStretch []float64) {
-	centres := s.Unit(points)
-	unit, logStretch = rows.New(points.Rows*offsets.Rows, s.Dim()), make([]float64, points.Rows)
-	for i := range points.Rows {
-		if !s.Inside(points.Row(i)) {
-			continue
-		}
-		for j, parameter := range s.Free() {
-			lo, hi := centres.At(i, j), centres.At(i, j)
-			if s.Discrete(parameter) {
-				lo, hi = s.Cell(parameter, points.At(i, parameter))
-				logStretch[i] -= math.Log(hi - lo)
-			} else {
-				logStretch[i] += math.Log(s.Slope(parameter, lo))
-			}
-			for k := range offsets.Rows {
-				unit.Row(i*offsets.Rows + k)[j] = lo + (hi-lo)*(offsets.At(k, j)+0.5/cellPoints)
-			}
-		}
-	}
-	return unit, logStretch
 }
 
 // logUnitDensity returns ln q(x) − ln φ(x): the density of a flow, or of the
@@ -119,19 +92,6 @@ func (p Proposal) logFeasible(ctx context.Context) (float64, error) {
 		}
 	}
 	return floats.LogSumExp(logs) - math.Log(normalisingDraws), nil
-}
-
-// mixtureFlow returns a flow with no layers, fitted to scores.
-func mixtureFlow(ctx context.Context, scores rows.Matrix, weights []float64, size float64) (*flow.Flow, error) {
-	f, err := flow.New(flow.Architecture{Dim: scores.Cols, Masks: flow.Coupling, Hidden: 4}, 0)
-	if err != nil {
-		return nil, err
-	}
-	base, err := fitMixture(ctx, scores, weights, size, true, 0)
-	if err != nil {
-		return nil, err
-	}
-	return f, f.SetBase(base)
 }
 
 // Even maps points to unit coordinates in which the proposal, constraints aside,

@@ -204,7 +204,7 @@ func (e *Exploration) draw(ctx context.Context, n int) (Rows, error) {
 		if err := e.reweight(ctx); err != nil {
 			return Rows{}, err
 		}
-		if st.Flow == nil { // nothing has varied yet
+		if st.Flow == nil && st.Step%2 == 1 { // nothing has varied yet, so both ways of looking take turns
 			return e.drawWide(ctx, n, r)
 		}
 	case followingGradient:
@@ -277,15 +277,13 @@ func (e *Exploration) endStage(ctx context.Context, left driver.Left) error {
 	if left.TimeUp && st.Stage < trying && st.Stop == "" {
 		st.Stop = driver.OutOfTime
 	}
-	switch st.Stage {
-	case startingWide:
-		if len(st.Pool.where(st.Pool.succeeded)) == 0 {
-			return e.nothingRan()
-		}
-	case reweighting:
-		if e.problem.Method != Pathwise {
-			return e.finishReweighting(ctx)
-		}
+	// A program whose first runs all fail is most likely broken, and its runs are dear.
+	lastChance := st.Stage == reweighting || st.Stage == startingWide && e.problem.Traits.External
+	if lastChance && len(st.Pool.where(st.Pool.succeeded)) == 0 {
+		return e.nothingRan()
+	}
+	if st.Stage == reweighting && e.problem.Method != Pathwise {
+		return e.finishReweighting(ctx)
 	}
 	return nil
 }

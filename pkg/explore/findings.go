@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/gamut-sim/gamut/pkg/behaviour"
 	"github.com/gamut-sim/gamut/pkg/driver"
@@ -17,7 +16,7 @@ import (
 
 // Findings is what an exploration says about a model.
 type Findings struct {
-	Method     Method                `json:"method" enum:"reweight,pathwise,uniform" doc:"What gave the proposal: uniform if no method did better than that."`
+	Method     Method                `json:"method" enum:"reweight,pathwise,uniform" doc:"What gave the proposal: uniform if what was learned did worse, or clearly no better."`
 	Entropy    *Comparison           `json:"entropy,omitempty" doc:"Absent if no output varies."`
 	Measured   Measured              `json:"measured" doc:"What the entropy was taken of."`
 	Noise      *Noise                `json:"noise,omitempty" doc:"Present for a model that is, or may be, stochastic."`
@@ -37,7 +36,8 @@ type Comparison struct {
 	Uniform  float64 `json:"uniform"`
 	Gain     float64 `json:"gain" doc:"learned − uniform. Its exponential is the ratio of the volumes that the two cover evenly."`
 	GainSE   float64 `json:"gain_se" doc:"The standard error of the gain."`
-	Improved bool    `json:"improved" doc:"Whether the gain is above three standard errors."`
+	EdgeBias float64 `json:"edge_bias" doc:"How much gain the estimate can show for runs that only crowd the outputs' edges. It grows with their dimension."`
+	Improved bool    `json:"improved" doc:"Whether the gain is above edge_bias by three standard errors."`
 	Runs     int     `json:"runs" doc:"The fresh rows behind each entropy."`
 }
 
@@ -62,7 +62,7 @@ type Tail struct {
 type Failures struct {
 	Reasons []sim.Failure   `json:"reasons,omitempty" doc:"The commonest reasons."`
 	Share   behaviour.Share `json:"share" doc:"The share of fresh rows that fail."`
-	Rule    *behaviour.Rule `json:"rule,omitempty" doc:"Where runs fail, measured on the uniform runs if enough of those did."`
+	Rule    *behaviour.Rule `json:"rule,omitempty" doc:"Where runs fail, measured on the uniform runs if enough of those did and enough did not."`
 }
 
 // Report is all that an exploration leaves.
@@ -111,6 +111,9 @@ func (e *Exploration) Report(ctx context.Context) (*Report, error) {
 		if len(st.Pool.where(st.Pool.succeeded)) == 0 {
 			return nil, e.nothingRan()
 		}
+		if r.Samples.Len() > 0 {
+			return nil, fmt.Errorf("all %d fresh runs failed, as did %d of the runs before them, so there is nothing to report", r.Samples.Len(), st.Failures.Total)
+		}
 		return nil, errors.New("no run from the learned proposal was completed, so there is nothing to report")
 	}
 
@@ -122,18 +125,36 @@ func (e *Exploration) Report(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Findings = Findings{
-		Method: e.method(r.Proposal), Measured: measured(frame, st.Outputs), Noise: noiseOf(frame, st.Samples, st.Repeats),
-		FailedRuns: e.problem.Earlier.Failed + st.Failures.Total, Failures: e.failures(r), Behaviours: []behaviour.Behaviour{}, Curve: st.Curve,
-	}
-	if r.Entropy, err = compare(ctx, frame, learned.Outputs, uniform.Outputs, e.problem.Seed); err != nil {
+	comparison, err := e.compareFresh(ctx, r, frame)
+	if err != nil {
 		return nil, err
 	}
-	if frame.Dim > 0 {
-		e.catalogue(r, frame, learned, uniform)
+	r.Findings = Findings{
+		Method: e.method(r.Proposal), Entropy: comparison, Measured: measured(frame, st.Outputs), Noise: noiseOf(frame, st.Samples, st.Repeats),
+		FailedRuns: e.problem.Earlier.Failed + st.Failures.Total, Failures: e.failures(r), Behaviours: []behaviour.Behaviour{}, Curve: st.Curve,
 	}
-	r.explain()
+	if frame.Dim > 0 {
+		e.catalogue(r, frame)
+	}
+	r.explain(all)
 	return r, nil
+}
+
+// compareFresh sets the report's two batches against each other. If the learned
+// one lost, the uniform proposal and its batch take that one's place. Someone
+// who names the pathwise method gets what it learned in any case.
+func (e *Exploration) compareFresh(ctx context.Context, r *Report, frame *entropy.Frame) (*Comparison, error) {
+	c, err := compare(ctx, frame, r.Samples.soundOutputs(), r.Uniform.soundOutputs(), e.problem.Seed)
+	if c == nil || r.Proposal.Flow == nil || e.problem.Method == Pathwise {
+		return c, err
+	}
+	if loss := -c.Gain - failuresAvoided(r.Samples.Rows, r.Uniform.Rows); loss <= 1.5*c.GainSE {
+		return c, nil
+	}
+	r.note("What was learned gave less varied outputs than uniform sampling, so the proposal is uniform, and its samples are the uniform runs.")
+	r.Proposal.Flow, r.Samples = nil, r.Uniform
+	c.Learned, c.Gain = c.Uniform, 0
+	return c, nil
 }
 
 func (e *Exploration) method(p Proposal) Method {
@@ -165,7 +186,7 @@ func (e *Exploration) failures(r *Report) *Failures {
 		return nil
 	}
 	evidence := r.Uniform.Slice(0, r.Uniform.Len())
-	if failed(evidence) < 100 {
+	if min(failed(evidence), float64(evidence.Len())-failed(evidence)) < 100 {
 		evidence = r.Runs
 	}
 	return &Failures{
@@ -174,16 +195,17 @@ func (e *Exploration) failures(r *Report) *Failures {
 			Learned: failed(r.Samples.Rows) / float64(r.Samples.Len()),
 			Uniform: failed(r.Uniform.Rows) / float64(max(r.Uniform.Len(), 1)),
 		},
-		Rule: behaviour.Rules{Space: e.problem.Space, Points: evidence.Points}.For(func(row int) bool { return !evidence.succeeded(row) }),
+		Rule: behaviour.Rules{Space: e.problem.Space, Points: evidence.Points}.ForOrAgainst(func(row int) bool { return !evidence.succeeded(row) }),
 	}
 }
 
-func (e *Exploration) catalogue(r *Report, frame *entropy.Frame, learned, uniform Rows) {
+func (e *Exploration) catalogue(r *Report, frame *entropy.Frame) {
 	runs := func(r Rows) behaviour.Runs {
-		return behaviour.Runs{Points: r.Points, Outputs: r.Outputs, Seeds: r.Seeds}
+		sound, failed := r.sound(), r.where(func(row int) bool { return !r.succeeded(row) })
+		return behaviour.Runs{Points: sound.Points, Outputs: sound.Outputs, Seeds: sound.Seeds, Failed: r.Points.Pick(failed)}
 	}
 	c := behaviour.Study{
-		Space: e.problem.Space, Outputs: r.Outputs, Frame: frame, Learned: runs(learned), Uniform: runs(uniform),
+		Space: e.problem.Space, Outputs: r.Outputs, Frame: frame, Learned: runs(r.Samples.Rows), Uniform: runs(r.Uniform.Rows),
 		Clusters: e.problem.Clusters, Seed: e.problem.Seed,
 	}.Catalogue()
 	r.Behaviours = c.Behaviours
@@ -196,38 +218,5 @@ func (l *Labelled) label(ids []int) {
 	l.Behaviours = make([]int, l.Len())
 	for i, row := range l.where(l.succeeded) {
 		l.Behaviours[row] = ids[i]
-	}
-}
-
-// explain adds notes on whatever changes how the figures should be read.
-func (r *Report) explain() {
-	note := func(format string, args ...any) { r.Notes = append(r.Notes, fmt.Sprintf(format, args...)) }
-	m := r.Measured
-	switch {
-	case m.Dimensions == 0:
-		note("Nothing varies: every output was the same in every run.")
-	case len(m.Constant) > 0:
-		note("Set aside as constant: %s.", strings.Join(m.Constant, ", "))
-	}
-	if len(m.Determined) > 0 {
-		note("Set aside as determined by the other outputs: %s.", strings.Join(m.Determined, ", "))
-	}
-	if m.Dimensions < len(m.Axes) {
-		note("The %d axes lie on a surface of dimension %d, and entropy is measured on that.", len(m.Axes), m.Dimensions)
-	}
-	for _, t := range m.Tails {
-		for i, start := range []*float64{t.Below, t.Above} {
-			if start != nil {
-				note("%s has a heavy tail %s %.3g, with no end in sight. The tail was given as much room as the ordinary range, and entropy is measured that way. Set min and max, or scale: log, to choose otherwise.",
-					t.Output, []string{"below", "above"}[i], *start)
-			}
-		}
-	}
-	if r.Noise != nil {
-		for _, a := range r.Noise.Axes {
-			if a.AllNoise {
-				note("The spread of %s is noise: its mean does not move with the parameters. To explore how they change the noise, use replicates with aggregate: sd.", a.Axis)
-			}
-		}
 	}
 }

@@ -62,7 +62,8 @@ func TestWeightedRunsAreEvenBeforeAndAfterThinning(t *testing.T) {
 	for i := range points.Data {
 		points.Data[i] = math.Pow(r.Float64(), 3)
 	}
-	shares := testkit.Must(volumes(t.Context(), points, 2))
+	frame := testkit.Must(entropy.NewFrame(t.Context(), []entropy.Output{{Name: "u", Width: 1}, {Name: "v", Width: 1}}, points))
+	shares := testkit.Must(volumes(t.Context(), frame, points, 1))
 	kept, weights := thin(points, shares, 2000)
 	testkit.Near(t, "the weighted mean", stat.Mean(points.Column(0), shares), 0.5, 0.02)
 	testkit.Near(t, "the thinned mean", stat.Mean(kept.Column(0), weights), 0.5, 0.03)

@@ -63,7 +63,23 @@ func compare(ctx context.Context, frame *entropy.Frame, learned, uniform rows.Ma
 	}
 	// The factor allows for the correlation between neighbouring points' terms.
 	gain, standardError := a.Nats-b.Nats, 1.25*math.Hypot(a.StandardError(), b.StandardError())
-	return &Comparison{a.Nats, b.Nats, gain, standardError, gain > 3*standardError, n}, nil
+	bias := edgeBias(frame.Dim, n)
+	return &Comparison{a.Nats, b.Nats, gain, standardError, bias, gain > bias+3*standardError, n}, nil
+}
+
+// edgeBias is the gain that n points in m dimensions can show by crowding an
+// edge that the frame's walls do not follow. It goes with the share of them
+// whose balls reach one. The factor is what cubes of 3 to 8 dimensions showed
+// with no walls at all.
+func edgeBias(m, n int) float64 {
+	return 0.4 * float64(m-1) * math.Pow(neighbour/float64(n), 1/float64(m))
+}
+
+// failuresAvoided returns, in nats, how many times as often the rows of one
+// batch succeed as those of another. That is a gain too: a failed run covers nothing.
+func failuresAvoided(batch, other Rows) float64 {
+	share := func(r Rows) float64 { return float64(len(r.where(r.succeeded))) / float64(r.Len()) }
+	return math.Log(share(batch) / share(other))
 }
 
 // gainOverUniform sets some rows of the pool against as many of the uniform
@@ -84,11 +100,15 @@ func (e *Exploration) gainOverUniform(ctx context.Context, s span) (nats, standa
 // gained nothing worth having. A fit is never quite even, so it then only loses.
 func (e *Exploration) noBetterThanUniform(ctx context.Context) (bool, error) {
 	const worthHaving = 0.1 // nats
-	uniform := e.state.UniformRows
-	if e.state.Flow == nil || e.soundOutputs(uniform).Rows < uniform.Hi-uniform.Lo { // avoiding failures is a gain too
+	st := &e.state
+	if st.Flow == nil {
 		return false, nil
 	}
-	gain, standardError, err := e.gainOverUniform(ctx, e.state.LatestRows)
+	latest, uniform := st.Pool.Slice(st.LatestRows.Lo, st.LatestRows.Hi), st.Pool.Slice(st.UniformRows.Lo, st.UniformRows.Hi)
+	if failuresAvoided(latest, uniform) > 0 {
+		return false, nil
+	}
+	gain, standardError, err := e.gainOverUniform(ctx, st.LatestRows)
 	return gain+2*standardError < worthHaving || gain < -standardError, err
 }
 

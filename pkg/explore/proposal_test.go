@@ -82,6 +82,26 @@ func TestTheDensityIsThatOfTheDraws(t *testing.T) {
 	}
 }
 
+func TestACellsProbabilityIsRightWhereItsMassLiesInASliver(t *testing.T) {
+	const n = 100_000
+	p := Proposal{Space: spaceOf(`[{"name": "a", "min": 1, "max": 20, "type": "integer"}, {"name": "b", "min": 1, "max": 20, "type": "integer"}]`)}
+	p.Flow = testkit.Must(flow.New(flow.Architecture{Dim: 2, Masks: flow.Coupling, Hidden: 4}, 0))
+	if err := p.Flow.SetBase(flow.Mixture{
+		{Weight: 1, Mean: []float64{0, 0}, Factor: [][]float64{{1}, {0, 1}}},
+		{Weight: 1, Mean: []float64{4, 3}, Factor: [][]float64{{0.3}, {0, 0.3}}},
+	}); err != nil {
+		t.Fatal(err)
+	}
+	corner, draws := []float64{20, 20}, testkit.Must(p.Sample(t.Context(), n, 1))
+	var share float64
+	for i := range n {
+		if slices.Equal(draws.Row(i), corner) {
+			share += 1.0 / n
+		}
+	}
+	testkit.Near(t, "the corner's probability", math.Exp(testkit.Must(p.LogDensity(t.Context(), rows.Of(corner)))[0]), share, 0.01)
+}
+
 func TestDrawsAreUniformInTheEvenCoordinates(t *testing.T) {
 	const n, side = 16_000, 4
 	p := Proposal{spaceOf(square), banana(t)}
@@ -122,7 +142,7 @@ func TestSampleWhereFindsBothPartsOfARegion(t *testing.T) {
 		}
 		return o
 	}
-	points, rate, err := p.SampleWhere(t.Context(), Outcomes{}, judged(testkit.Must(p.Sample(t.Context(), 6000, 1))), 2000, 1)
+	points, rate, err := p.SampleWhere(t.Context(), Outcomes{}, judged(testkit.Must(p.Sample(t.Context(), 6000, 1))), nil, 2000, 1)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gamut-sim/gamut/pkg/entropy"
@@ -19,16 +20,17 @@ type reweightState struct {
 }
 
 // reweight fits the flow to the pool, weighted so that its outputs are even. It
-// leaves the flow alone while no output has been seen to vary.
+// leaves the flow alone while no output has been seen to vary, but follows
+// even a single run that did not fail.
 func (e *Exploration) reweight(ctx context.Context) error {
 	st := &e.state
 	sound := st.Pool.sound()
-	if sound.Len() < leastBatch/2 {
+	if sound.Len() == 0 {
 		return nil
 	}
 	e.watchTails(sound.Outputs)
 	frame, err := e.frameOf(ctx, st.Pool.Len())
-	if err != nil || frame.Dim == 0 {
+	if err != nil || frame.Dim == 0 && sound.Len() >= leastBatch/2 {
 		return err
 	}
 	latest, err := e.entropyOf(ctx, frame, st.LatestRows)
@@ -39,7 +41,7 @@ func (e *Exploration) reweight(ctx context.Context) error {
 	if st.Reweight.Layered && len(latest.Terms) >= levellingRows && e.past(0.6) {
 		return e.level(ctx, latest)
 	}
-	weights, err := volumes(ctx, frame.Spread(sound.Outputs, e.problem.Seed), frame.Dim)
+	weights, err := volumes(ctx, frame, sound.Outputs, e.problem.Seed)
 	if err != nil {
 		return err
 	}
@@ -68,8 +70,9 @@ func (e *Exploration) level(ctx context.Context, latest entropy.Entropy) error {
 	st := &e.state
 	batch := st.Pool.Slice(st.LatestRows.Lo, st.LatestRows.Hi)
 	scores, weights := batch.sound().Scores, make([]float64, len(latest.Terms))
+	mean := stat.Mean(latest.Terms, nil)
 	for i, term := range latest.Terms {
-		weights[i] = math.Exp(min(term-latest.Nats, heaviest))
+		weights[i] = math.Exp(min(term-mean, heaviest))
 	}
 	f := st.Reweight.Trainer.Flow()
 	base, err := flow.FitMixture(ctx, f.Latent(scores), weights, flow.MixtureOptions{Components: len(f.Base()), Start: f.Base(), Iterations: 1})
@@ -83,17 +86,35 @@ func (e *Exploration) level(ctx context.Context, latest entropy.Entropy) error {
 // train sets the flow's base, takes likelihood steps on its layers, and makes
 // it the proposal.
 func (e *Exploration) train(ctx context.Context, base flow.Mixture, scores rows.Matrix, weights []float64, steps int) error {
-	trainer := e.state.Reweight.Trainer
-	err := trainer.Flow().SetBase(base)
-	if err == nil && e.state.Reweight.Layered {
-		_, err = trainer.Fit(ctx, scores, weights, flow.FitOptions{
-			Steps: steps, Batch: fitBatch, Seed: e.rand("fit").Int64(), Anneal: *e.problem.Optimiser.Anneal,
-		})
+	rw := &e.state.Reweight
+	if err := rw.Trainer.Flow().SetBase(base); err != nil {
+		return err
 	}
-	if err == nil {
-		e.state.Flow = trainer.Flow().Clone()
+	if rw.Layered {
+		before := rw.Trainer.Flow().Clone()
+		options := flow.FitOptions{Steps: steps, Batch: fitBatch, Seed: e.rand("fit").Int64(), Anneal: *e.problem.Optimiser.Anneal}
+		if _, err := rw.Trainer.Fit(ctx, scores, weights, options); err != nil {
+			return err
+		}
+		if fitsWorse(rw.Trainer.Flow(), before, scores, weights) {
+			rw.Trainer = flow.NewTrainer(before, e.problem.optimiser())
+		}
 	}
-	return err
+	e.state.Flow = rw.Trainer.Flow().Clone()
+	return nil
+}
+
+// fitsWorse reports whether one flow suits the bulk of some weighted scores
+// clearly less than another. The optimiser's steps can be wider than a very
+// narrow base, and then carry it off the points.
+func fitsWorse(f, other *flow.Flow, scores rows.Matrix, weights []float64) bool {
+	const enoughRows, mostForOne, clearly = 500, 3, 0.1 // the last two in nats
+	scores, weights = thin(scores, floats.ScaleTo(make([]float64, len(weights)), 1/floats.Sum(weights), weights), enoughRows)
+	gains := f.LogDensity(scores)
+	for i, l := range other.LogDensity(scores) {
+		gains[i] = min(max(gains[i]-l, -mostForOne), mostForOne)
+	}
+	return !(stat.Mean(gains, weights) > -clearly)
 }
 
 // fittedRows is how many weighted rows are enough to fit a flow to.
@@ -126,22 +147,6 @@ func (e *Exploration) fit(ctx context.Context, scores rows.Matrix, weights []flo
 		return err
 	}
 	return e.train(ctx, base, scores, weights, min(int(size/10), 300))
-}
-
-// fitMixture fits Gaussians to points that are worth size equal ones. It starts
-// afresh, as a fit that went on from the last round's would keep that round's
-// mistakes. To hedge is to average with a fit of half as many components, which
-// steadies it when points are few.
-func fitMixture(ctx context.Context, points rows.Matrix, weights []float64, size float64, hedge bool, seed int64) (flow.Mixture, error) {
-	components := min(max(int(2*math.Sqrt(size/float64(points.Cols+2))), 1), 24)
-	options := flow.MixtureOptions{Components: components, Seed: seed, Iterations: 20, AddedVariance: 0.3 / size}
-	fine, err := flow.FitMixture(ctx, points, weights, options)
-	if err != nil || !hedge || components == 1 {
-		return fine, err
-	}
-	options.Components, options.Seed = components/2, seed+1
-	coarse, err := flow.FitMixture(ctx, points, weights, options)
-	return append(fine, coarse...), err
 }
 
 // standardise sets the flow's outer map to the weighted mean and deviation of

@@ -3,6 +3,7 @@ package explore
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -16,22 +17,25 @@ import (
 // noise of a small ball does no harm: it cancels the chance gaps in the runs.
 const volumeNeighbour = 2
 
-// volumes returns the share of all outputs reached that each point stands for,
-// by the ball out to a near neighbour. So weighted, the points are even.
-//
-// No share is much above 1/√n, so that one stray run cannot take over the fit.
-func volumes(ctx context.Context, points rows.Matrix, dim int) ([]float64, error) {
-	index, err := entropy.NewIndex(ctx, points)
+// volumes returns the share of all outputs reached that each run stands for,
+// by the ball out to a near neighbour. So weighted, the runs are even.
+func volumes(ctx context.Context, frame *entropy.Frame, outputs rows.Matrix, seed int64) ([]float64, error) {
+	if outputs.Rows < leastBatch/2 || frame.Dim == 0 { // too few to have neighbours
+		return slices.Repeat([]float64{1 / float64(outputs.Rows)}, outputs.Rows), nil
+	}
+	estimate, err := frame.Estimate(ctx, outputs, volumeNeighbour, seed)
 	if err != nil {
 		return nil, err
 	}
-	shares, err := index.Radii(ctx, volumeNeighbour)
-	if err != nil {
-		return nil, err
-	}
-	simd.Log(shares, shares)
-	simd.Scale(shares, float64(dim), shares)
-	simd.Exp(shares, shares)
+	return cappedShares(estimate.Terms), nil
+}
+
+// cappedShares turns the logarithms of n weights, in place, into shares. None is
+// much above 1/√n, so that one stray run cannot take over (Ionides 2008).
+func cappedShares(logs []float64) []float64 {
+	shares := logs
+	floats.AddConst(-floats.Max(logs), logs)
+	simd.Exp(shares, logs)
 	limit := 1 / math.Sqrt(float64(len(shares)))
 	floats.Scale(1/floats.Sum(shares), shares)
 	for pass := 0; pass < 30 && floats.Max(shares) > 1.2*limit; pass++ {
@@ -40,7 +44,7 @@ func volumes(ctx context.Context, points rows.Matrix, dim int) ([]float64, error
 		}
 		floats.Scale(1/floats.Sum(shares), shares)
 	}
-	return shares, nil
+	return shares
 }
 
 // effectiveSize is the number of equal points that shares are worth (Kish).

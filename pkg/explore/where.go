@@ -27,8 +27,12 @@ type HitRate struct {
 	Runs int     `json:"runs" doc:"How many held-out runs it was measured on."`
 }
 
-// ErrNoHit means that no run had the outcome asked for.
-var ErrNoHit = errors.New("no run met this condition")
+var (
+	// ErrNoHit means that no run had the outcome asked for.
+	ErrNoHit = errors.New("no run met this condition")
+	// ErrFewHits means that those which did mark out no region to draw from.
+	ErrFewHits = errors.New("the runs that met this condition are too few, or lie too thinly, to draw from; widen it")
+)
 
 const (
 	// wantedPrecision is the share of hits at which the region stops widening.
@@ -43,9 +47,10 @@ const (
 // new run. It fits one density to the known hits and one to the misses, and
 // draws from the first where it most outweighs the second.
 //
-// fresh holds draws from the proposal. Every other one is held out to measure
+// Unless it is nil, allowed says which points can be hits at all, and no other
+// is drawn. fresh holds draws from the proposal. Every other one is held out to measure
 // the hit rate, which is nil if too few of those lie where the draws do.
-func (p Proposal) SampleWhere(ctx context.Context, known, fresh Outcomes, n int, seed int64) (rows.Matrix, *HitRate, error) {
+func (p Proposal) SampleWhere(ctx context.Context, known, fresh Outcomes, allowed func(points rows.Matrix) []bool, n int, seed int64) (rows.Matrix, *HitRate, error) {
 	var heldOut Outcomes
 	known = Outcomes{known.Points.Clone(), slices.Clone(known.Hit)}
 	// With hardly any hits, none can be spared.
@@ -66,9 +71,14 @@ func (p Proposal) SampleWhere(ctx context.Context, known, fresh Outcomes, n int,
 	if err != nil {
 		return rows.Matrix{}, nil, err
 	}
+	if allowed != nil {
+		g.allowed = func(scores rows.Matrix) []bool { return allowed(p.Space.Points(mapped(scores, unitOf))) }
+	}
 	r := random.Rand(seed, "sample")
 	drawn, err := drawWhere(ctx, p.Space, n, func(n int) rows.Matrix { return g.hits.Push(g.hits.Draw(n, r)) }, g.holds)
-	if err != nil || !spare {
+	if errors.Is(err, errTooThin) {
+		return rows.Matrix{}, nil, ErrFewHits
+	} else if err != nil || !spare {
 		return drawn.Points, nil, err
 	}
 	return drawn.Points, g.measure(p.Flow, scoresOf(p.Space, heldOut.Points, stream), heldOut.Hit), nil
@@ -87,6 +97,7 @@ func count(flags []bool) (n int) {
 type region struct {
 	hits, misses *flow.Flow // misses is nil if there were none
 	threshold    float64
+	allowed      func(scores rows.Matrix) []bool // nil allows all
 }
 
 func findRegion(ctx context.Context, scores rows.Matrix, hit []bool) (g region, err error) {
@@ -134,9 +145,12 @@ func (g region) logOdds(scores rows.Matrix) []float64 {
 
 func (g region) holds(scores rows.Matrix) []bool {
 	inside := slices.Repeat([]bool{true}, scores.Rows)
+	if g.allowed != nil {
+		inside = g.allowed(scores)
+	}
 	if g.misses != nil {
 		for i, odds := range g.logOdds(scores) {
-			inside[i] = odds >= g.threshold
+			inside[i] = inside[i] && odds >= g.threshold
 		}
 	}
 	return inside
@@ -156,10 +170,7 @@ func (g region) measure(proposal *flow.Flow, scores rows.Matrix, hit []bool) *Hi
 	if len(weights) < leastHeldOut {
 		return nil
 	}
-	total := floats.LogSumExp(weights)
-	for i, l := range weights {
-		weights[i] = math.Exp(l - total)
-	}
+	weights = cappedShares(weights)
 	rate, size := min(floats.Dot(weights, hits), 1), effectiveSize(weights)
 	// One more hit and one more miss keep the error of a perfect record above 0.
 	smoothed := (rate*size + 1) / (size + 2)

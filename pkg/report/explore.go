@@ -93,6 +93,8 @@ func (e exploration) noiseSection() section {
 		matter := "yes"
 		if a.AllNoise {
 			matter = "not measurably"
+		} else if a.Share+3*a.ShareSE >= 1 {
+			matter = "too few runs to tell"
 		}
 		l.Rows = append(l.Rows, []string{a.Axis, percent(a.Share), percent(a.ShareSE), matter})
 	}

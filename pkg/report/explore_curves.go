@@ -37,7 +37,7 @@ func (e exploration) curvesFigure(data *source) *figure {
 	groups := each(batches(data), behavioursOf)
 	for row, o := range first(e.series(), mostSeries) {
 		curves := each(batches(data), func(s *sheet) [][]float64 { return first(s.curves(o.Columns), curvesFor(len(o.Columns))) })
-		y := outputAxis(data, o, o.Name, slices.Concat(curves[:]...)...).Fitted(slices.Concat(curves[learned]...))
+		y := e.curveAxis(data, o, slices.Concat(curves[:]...), curves[learned])
 		for side := range curves {
 			panel := chart.Panel{X: seriesAxis(len(o.Columns)), Y: y}
 			for i, curve := range curves[side] {
@@ -51,6 +51,18 @@ func (e exploration) curvesFigure(data *source) *figure {
 	}
 	f.caption.say("Each line is a fresh run, taken as it came and coloured by its behaviour.")
 	return f
+}
+
+// curveAxis holds some curves, on a scale that suits others. It leaves out a
+// heavy tail, beside which every ordinary curve would be flat.
+func (e exploration) curveAxis(data *source, o job.ExploredOutput, held, suited [][]float64) chart.Axis {
+	values := slices.Concat(held...)
+	for _, tail := range e.Measured.Tails {
+		if tail.Output == o.Name {
+			clamp(values, tail.Below, tail.Above)
+		}
+	}
+	return outputAxis(data, o, o.Name, values).Fitted(slices.Concat(suited...))
 }
 
 // typicalFigure gives each behaviour a panel of one series.
@@ -70,7 +82,7 @@ func (e exploration) typicalFigure(data *source, o job.ExploredOutput) *figure {
 		}})
 		drawn = append(drawn, low, high, typical)
 	}
-	y := outputAxis(data, o, o.Name, drawn...).Fitted(slices.Concat(drawn...))
+	y := e.curveAxis(data, o, drawn, drawn)
 	for i := range f.Panels {
 		f.Panels[i].Y = y
 	}

@@ -90,6 +90,14 @@ func (e exploration) outputsFigure(data *source) *figure {
 	} else {
 		f.caption.say("Each dot is a fresh run, coloured by its behaviour. A larger disc stands for many runs on one spot, with their share.")
 	}
+	if model := data.spec().Model; model != nil {
+		for _, o := range model.Outputs {
+			if o.Min != nil || o.Max != nil {
+				f.caption.say("Runs beyond an axis are drawn at its end.")
+				break
+			}
+		}
+	}
 	if len(shown) < len(all) {
 		f.caption.say("These %d of the %d quantities tell the behaviours apart best.", len(shown), len(all))
 	}
@@ -152,12 +160,21 @@ func outputAxis(data *source, o job.ExploredOutput, label string, values ...[]fl
 	all := slices.Concat(values...)
 	if model := data.spec().Model; model != nil {
 		for _, declared := range model.Outputs {
-			for i := 0; declared.Name == o.Name && i < len(all); i++ {
-				all[i] = within(all[i], declared.Min, declared.Max)
+			if declared.Name == o.Name {
+				clamp(all, declared.Min, declared.Max)
 			}
 		}
 	}
 	return axis.Over(all)
+}
+
+// clamp brings values into a range, unless none of them lies in it.
+func clamp(values []float64, lo, hi *float64) {
+	if slices.ContainsFunc(values, func(x float64) bool { return within(x, lo, hi) == x }) {
+		for i, x := range values {
+			values[i] = within(x, lo, hi)
+		}
+	}
 }
 
 func within(x float64, lo, hi *float64) float64 {

@@ -77,7 +77,11 @@ func (p *prose) exploration(r *job.ExploreResult) {
 		p.say("Behaviour %d (%s): %s of learned runs against %s of uniform ones%s.", b.ID, b.Name, percent(b.Share.Learned), percent(b.Share.Uniform), where)
 	}
 	if r.Noise != nil && r.Noise.Share > 0 {
-		p.say("Chance, not the parameters, accounts for %s of the outputs' spread.", percent(r.Noise.Share))
+		var doubt string
+		if r.Noise.Pairs < 100 {
+			doubt = ", to judge by only " + count(r.Noise.Pairs, "repeated run")
+		}
+		p.say("Chance, not the parameters, accounts for %s of the outputs' spread%s.", percent(r.Noise.Share), doubt)
 	}
 	if f := r.Failures; f != nil {
 		var where string
@@ -89,11 +93,14 @@ func (p *prose) exploration(r *job.ExploreResult) {
 		} else {
 			p.say("%s of uniform runs fail, and %s of learned ones.%s", capital(percent(f.Share.Uniform)), percent(f.Share.Learned), where)
 		}
+		if r.Entropy != nil && f.Share.Uniform > f.Share.Learned+0.1 {
+			p.say("The entropies count only runs that did not fail, so avoiding failures is a gain on top.")
+		}
 	}
 }
 
 func gain(r *job.ExploreResult) string {
-	return nats(r.Entropy.Gain) + " ± " + rounded(r.Entropy.GainSE, 1)
+	return nats(r.Entropy.Gain) + " ± " + nats(max(r.Entropy.GainSE, 0.01))
 }
 
 func times(ratio float64) string {

@@ -27,7 +27,9 @@ func number(x float64) string { return rounded(x, 3) }
 
 // nats gives an entropy or a log-determinant, whose differences matter and
 // whose size does not.
-func nats(x float64) string { return strconv.FormatFloat(x, 'f', 2, 64) }
+func nats(x float64) string {
+	return strings.Replace(strconv.FormatFloat(x, 'f', 2, 64), "-0.00", "0.00", 1)
+}
 
 // percent never rounds a share to none or to all.
 func percent(share float64) string {

@@ -1,0 +1,90 @@
+package entropy
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/gamut-sim/gamut/pkg/internal/parallel"
+	"github.com/gamut-sim/gamut/pkg/rows"
+)
+
+// wallRuns is how many of the last runs at an end of an axis show how firm it is.
+const wallRuns = 8
+
+// survey finds the ties and the walls of an axis from its sums, which it
+// overwrites. A wall stands as far past the last run as the last few lie apart:
+// close to an end that runs crowd, and well clear of one that is still open.
+func (a *Axis) survey(sums []float64) {
+	slices.Sort(sums)
+	few, top := min(wallRuns, len(sums))-1, len(sums)-1
+	first, last := sums[0], sums[top]
+	low, high := first-(sums[few]-first), last+(last-sums[top-few])
+	a.ties = findTies(sums, a.Span)
+	a.walls = [2]float64{(low-a.Origin)/a.Span - a.cellAt(first)/2, (high-a.Origin)/a.Span + a.cellAt(last)/2}
+}
+
+// Estimate returns the entropy of runs in the user's units, from each one's
+// k-th neighbour. The frame must have an axis, and there must be more than k
+// runs. The seed places tied values in their cells. The terms stay in the
+// frame's units, so that those of an output change them by not even a rounding.
+//
+// A ball counts only as far as the walls. Whole balls would overstate the room
+// at an edge, and with several outputs so much that crowding it would pass for
+// a gain.
+func (f *Frame) Estimate(ctx context.Context, runs rows.Matrix, k int, seed int64) (Entropy, error) {
+	points := f.Spread(runs, seed)
+	index, err := NewIndex(ctx, points)
+	if err != nil {
+		return Entropy{}, err
+	}
+	radii, err := index.Radii(ctx, k)
+	if err != nil {
+		return Entropy{}, err
+	}
+	if f.Dim == len(f.Axes) { // on a surface, a ball follows the surface
+		f.trimToWalls(points, radii)
+	}
+	e := FromRadii(radii, k, float64(f.Dim))
+	e.Nats += f.logVolume()
+	return e, nil
+}
+
+// trimToWalls shrinks each ball to the volume of its part within the walls,
+// taking the cuts along different axes to be independent.
+func (f *Frame) trimToWalls(points rows.Matrix, radii []float64) {
+	beyond := capShare(f.Dim)
+	parallel.Each(points.Rows, 4096, func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			within := 1.0
+			for j, x := range points.Row(i) {
+				walls := f.Axes[j].walls
+				within *= 1 - beyond((x-walls[0])/radii[i]) - beyond((walls[1]-x)/radii[i])
+			}
+			if within < 1 {
+				radii[i] *= math.Pow(within, 1/float64(f.Dim))
+			}
+		}
+	})
+}
+
+// capShare returns the share of an m-dimensional ball that lies beyond a plane
+// t radii from its centre, I(1 − t²; (m+1)/2, ½)/2, from a table.
+func capShare(m int) func(t float64) float64 {
+	const steps = 32
+	var table [steps + 1]float64
+	for i := range table {
+		t := float64(i) / steps
+		table[i] = mathext.RegIncBeta(float64(m+1)/2, 0.5, 1-t*t) / 2
+	}
+	return func(t float64) float64 {
+		if !(t < 1) {
+			return 0
+		}
+		at := max(t, 0) * steps
+		i := int(at)
+		return table[i] + (at-float64(i))*(table[i+1]-table[i])
+	}
+}

@@ -1,0 +1,116 @@
+package explore
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/space"
+)
+
+// cellPoints is how many points integrate the density over a discrete cell.
+const cellPoints = 512
+
+// cells integrates a proposal over the cell that a point's discrete values own.
+// A flow may put a cell's mass in a sliver of it, so the points of the
+// integral follow the flow's own margins.
+type cells struct {
+	space *space.Space
+	// offsets place the points in a cell, with a column for each discrete parameter.
+	offsets rows.Matrix
+	// margins has an entry for each of those, unless the proposal is uniform.
+	margins []margin
+}
+
+func (p Proposal) newCells() cells {
+	c := cells{space: p.Space, offsets: rows.New(1, 0)}
+	if p.Flow == nil || !slices.ContainsFunc(p.Space.Free(), p.Space.Discrete) {
+		return c
+	}
+	draws := p.Flow.Push(p.Flow.Draw(fittedRows, random.Rand(0, "margins")))
+	for j, parameter := range p.Space.Free() {
+		if p.Space.Discrete(parameter) {
+			c.margins = append(c.margins, newMargin(draws.Column(j)))
+		}
+	}
+	c.offsets = space.Sobol(cellPoints, len(c.margins))
+	return c
+}
+
+// spread adds the scores of one point's integral, and returns the logarithms of
+// their weights. Those take a density on the unit cube to the user's units.
+func (c cells) spread(scores *rows.Matrix, point []float64) (logWeights []float64) {
+	s, n := c.space, c.offsets.Rows
+	centre, added := s.Unit(rows.Of(point)).Row(0), rows.New(n, s.Dim())
+	logWeights, shared := make([]float64, n), -math.Log(float64(n))
+	column := 0
+	for j, parameter := range s.Free() {
+		score := scoreOf(centre[j])
+		for k := range n {
+			added.Row(k)[j] = score
+		}
+		if !s.Discrete(parameter) {
+			shared -= math.Log(s.Slope(parameter, centre[j]))
+			continue
+		}
+		lo, hi := s.Cell(parameter, point[parameter])
+		if c.margins != nil {
+			m := c.margins[column]
+			lo, hi = m.below(lo), m.below(hi)
+			for k := range n {
+				x, logDensity := m.quantile(lo + (hi-lo)*(c.offsets.At(k, column)+0.5/cellPoints))
+				added.Row(k)[j] = x
+				logWeights[k] += distuv.UnitNormal.LogProb(x) - logDensity
+			}
+			column++
+		}
+		shared += math.Log(hi - lo)
+	}
+	scores.Extend(added)
+	for k := range logWeights {
+		logWeights[k] += shared
+	}
+	return logWeights
+}
+
+// margin is a distribution close to that of one score, but with longer tails:
+// a standard normal z, taken through a broken line from zs to xs.
+type margin struct{ zs, xs []float64 }
+
+func newMargin(scores []float64) margin {
+	const lastZ, beyond = 6, 4
+	slices.Sort(scores)
+	m := margin{[]float64{-lastZ}, []float64{min(scores[0], -farthest) - beyond}}
+	for z := -2.5; z <= 2.5; z += 1.0 / 16 {
+		if x := scores[int(distuv.UnitNormal.CDF(z)*float64(len(scores)))]; x > m.xs[len(m.xs)-1] {
+			m.zs, m.xs = append(m.zs, z), append(m.xs, x)
+		}
+	}
+	return margin{append(m.zs, lastZ), append(m.xs, max(scores[len(scores)-1], farthest)+beyond)}
+}
+
+// below returns the share of the margin below a unit coordinate.
+func (m margin) below(unit float64) float64 {
+	if unit <= 0 || unit >= 1 {
+		return unit
+	}
+	z, _ := brokenLine(m.xs, m.zs, scoreOf(unit))
+	return distuv.UnitNormal.CDF(z)
+}
+
+// quantile returns the score with a given share below it, and the density there.
+func (m margin) quantile(share float64) (score, logDensity float64) {
+	z := scoreOf(share)
+	score, slope := brokenLine(m.zs, m.xs, z)
+	return score, distuv.UnitNormal.LogProb(z) - math.Log(slope)
+}
+
+// brokenLine interpolates between knots, and goes straight on past the last.
+func brokenLine(xs, ys []float64, x float64) (y, slope float64) {
+	i, _ := slices.BinarySearch(xs[1:len(xs)-1], x)
+	slope = (ys[i+1] - ys[i]) / (xs[i+1] - xs[i])
+	return ys[i] + slope*(x-xs[i]), slope
+}
