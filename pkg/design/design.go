@@ -132,6 +132,7 @@ func Solve(ctx context.Context, d *driver.Driver, p Problem) (*Design, driver.St
 
 // Try makes p's greedy design and discards it. It fails where any method would.
 func Try(ctx context.Context, p Problem) error {
+	p.Stages = []int{sum(p.Stages)} // the same picks, without a scan for each stage
 	s, err := NewSearch(ctx, p)
 	if err != nil {
 		return err

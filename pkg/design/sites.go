@@ -56,12 +56,17 @@ func (p Placement) Problem(stages ...int) (Problem, *Sites) {
 	sites.Box = p.Box
 	problem := Problem{Covariance: sites, Stages: stages}
 
+	const millimetresPerKilometre = 1e6
 	var hash maphash.Hash
 	seen := make(map[uint64]struct{}, points.Rows)
 	isNew := func(site int) bool {
 		hash.Reset()
-		for _, a := range p.Scaling.Axes {
-			maphash.WriteComparable(&hash, points.At(site, a.Column))
+		for _, u := range sites.coordinates.Row(site) {
+			if p.Scaling.Method == gp.Earth {
+				// A pole has every longitude, and 180° is −180°, but only to within rounding.
+				u = math.Round(u * millimetresPerKilometre)
+			}
+			maphash.WriteComparable(&hash, u)
 		}
 		count := len(seen)
 		seen[hash.Sum64()] = struct{}{}

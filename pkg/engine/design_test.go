@@ -196,6 +196,18 @@ func TestSitesAcrossLongitude180AreNeighbours(t *testing.T) {
 	r.close("the chord in km", *r.LeastDistance, 2*6371.0088*math.Sin(2.1/2*math.Pi/180))
 }
 
+func TestOnePlaceOnEarthIsOneCandidate(t *testing.T) {
+	r := runDesign(t, `
+size: 6
+parameters: [{name: lat, min: -90, max: 90}, {name: lon, min: -180, max: 180}]
+candidates: {grid: 5}
+scaling: earth
+criterion: mutual_information`)
+	if want := 2 + 3*4; r.Candidates != want || *r.LeastDistance < 1000 {
+		t.Errorf("%d candidates, want %d, and points %v km apart", r.Candidates, want, *r.LeastDistance)
+	}
+}
+
 func TestTableCandidatesKeepTheirNumbersAndColumns(t *testing.T) {
 	sites := inlineTable("name,x,stage\noutside,9,a\nleft,0,b\nagain,0,c\nbarred,1,d\nright,0.8,e\nmiddle,0.4,f\n")
 	r := runDesign(t, "stages: [2]\nparameters: [{name: x, min: 0, max: 1}]\nconstraints: [x < 0.9]\ncandidates: {table: "+sites+"}")

@@ -66,6 +66,10 @@ func (b Band) draw(f *frame) {
 	f.FillPolygon(b.Colour, append(low, high...))
 }
 
+// perPath is the most upright shapes in one path, as the rasteriser's time is
+// quadratic in those that cross a row of pixels.
+const perPath = 32
+
 // Whiskers draws an upright interval at each X.
 type Whiskers Band
 
@@ -76,8 +80,6 @@ func (w Whiskers) draw(f *frame) {
 			lines = append(lines, []vg.Point{rounded(low), rounded(high)})
 		}
 	}
-	// The rasteriser's time is quadratic in the lines of a path that cross one row.
-	const perPath = 16
 	for some := range slices.Chunk(lines, perPath) {
 		stroke(f, w.Colour, 0.8, some...)
 	}
@@ -93,7 +95,7 @@ type Bars struct {
 }
 
 func (b Bars) draw(f *frame) {
-	var path vg.Path
+	var bars []vg.Path
 	for i, high := range b.High {
 		low := 0.0
 		if b.Low != nil {
@@ -104,10 +106,16 @@ func (b Bars) draw(f *frame) {
 			bar = box(bar.Min.Add(bar.Max).Scale(0.5), min(0.75*bar.Size().X, 40), bar.Size().Y)
 		}
 		if bar.Size().Y != 0 {
-			path = append(path, bar.Path()...)
+			bars = append(bars, bar.Path())
 		}
 	}
-	fill(f, b.Colour, path)
+	together := perPath
+	if !b.Apart { // bars that touch would show a seam between two paths
+		together = max(len(bars), 1)
+	}
+	for some := range slices.Chunk(bars, together) {
+		fill(f, b.Colour, slices.Concat(some...))
+	}
 }
 
 // Note writes a few words beside a point, if there is room.
