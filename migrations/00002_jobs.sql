@@ -66,17 +66,26 @@ CREATE TABLE checkpoints (
 CREATE TABLE datasets (
     owner       text COLLATE "C" NOT NULL,
     id          text COLLATE "C" NOT NULL,
-    data        bytea NOT NULL,
-    -- Its bytes once any gzip is undone.
+    -- Its bytes as uploaded, and once any gzip is undone.
+    size        bigint NOT NULL,
     unzipped    bigint NOT NULL,
     uploaded_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (owner, id)
 );
 
+CREATE TABLE dataset_parts (
+    owner      text COLLATE "C" NOT NULL,
+    dataset_id text COLLATE "C" NOT NULL,
+    part       integer NOT NULL,
+    data       bytea NOT NULL,
+    PRIMARY KEY (owner, dataset_id, part),
+    FOREIGN KEY (owner, dataset_id) REFERENCES datasets ON DELETE CASCADE
+);
+
 -- PostgreSQL's default compression is slow, and gains little on digits.
 ALTER TABLE files ALTER data SET STORAGE EXTERNAL;
 ALTER TABLE checkpoints ALTER data SET STORAGE EXTERNAL;
-ALTER TABLE datasets ALTER data SET STORAGE EXTERNAL;
+ALTER TABLE dataset_parts ALTER data SET STORAGE EXTERNAL;
 
 -- What unfinished jobs refer to. The foreign keys keep it from being deleted.
 CREATE TABLE needs (

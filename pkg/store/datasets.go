@@ -4,14 +4,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/gamut-sim/gamut/pkg/job"
 )
 
-const datasetColumns = `id, length(data), uploaded_at`
+const datasetColumns = `id, size, uploaded_at`
 
 func toDataset(row pgx.CollectableRow) (job.Dataset, error) {
 	d, err := pgx.RowToStructByPos[job.Dataset](row)
@@ -21,33 +20,47 @@ func toDataset(row pgx.CollectableRow) (job.Dataset, error) {
 
 // AddDataset stores a table that has size bytes once unzipped. Its id derives
 // from its content, so that the same upload is stored once and gives the same spec.
-func (s *Store) AddDataset(ctx context.Context, owner string, data []byte, size int64) (job.Dataset, error) {
+func (s *Store) AddDataset(ctx context.Context, owner string, data []byte, size int64) (dataset job.Dataset, err error) {
 	sum := sha256.Sum256(data)
 	id := hex.EncodeToString(sum[:16])
-	dataset, err := one(ctx, s, toDataset, `UPDATE datasets SET uploaded_at = now() WHERE owner = $1 AND id = $2 RETURNING `+datasetColumns, owner, id)
-	if !errors.Is(err, ErrNotFound) {
-		return dataset, err
-	}
-	rows, err := s.pool.Query(ctx, `
-		INSERT INTO datasets (owner, id, data, unzipped) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (owner, id) DO UPDATE SET uploaded_at = now() RETURNING `+datasetColumns, owner, id, data, size)
-	if err != nil {
-		return dataset, err
-	}
-	return pgx.CollectOneRow(rows, toDataset)
+	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		// The row's lock makes a second upload of the same table wait, and then find its parts.
+		rows, _ := tx.Query(ctx, `
+			INSERT INTO datasets (owner, id, size, unzipped) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (owner, id) DO UPDATE SET uploaded_at = now() RETURNING `+datasetColumns, owner, id, len(data), size)
+		if dataset, err = pgx.CollectOneRow(rows, toDataset); err != nil {
+			return err
+		}
+		for number, part := range cut(data) {
+			added, err := tx.Exec(ctx, `INSERT INTO dataset_parts VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, owner, id, number, part)
+			if err != nil || added.RowsAffected() == 0 {
+				return err
+			}
+		}
+		return nil
+	})
+	return dataset, err
 }
 
 // ReadDataset returns a table as it was uploaded.
-func (s *Store) ReadDataset(ctx context.Context, owner, id string, weigh Weigh) (data []byte, err error) {
-	size, err := one(ctx, s, pgx.RowTo[int64], `SELECT unzipped FROM datasets WHERE owner = $1 AND id = $2`, owner, text(id))
+func (s *Store) ReadDataset(ctx context.Context, owner, id string, weigh Weigh) ([]byte, error) {
+	stored, err := one(ctx, s, pgx.RowToStructByPos[struct{ Size, Unzipped int64 }],
+		`SELECT size, unzipped FROM datasets WHERE owner = $1 AND id = $2`, owner, text(id))
 	if err == nil {
-		err = weigh.allow(size)
+		err = weigh.allow(stored.Unzipped)
 	}
 	if err != nil {
 		return nil, err
 	}
-	err = s.pool.QueryRow(ctx, `SELECT data FROM datasets WHERE owner = $1 AND id = $2`, owner, text(id)).Scan(&data)
-	return data, notFound(err)
+	data := make([]byte, 0, stored.Size)
+	for number := 0; int64(len(data)) < stored.Size; number++ {
+		part, err := one(ctx, s, pgx.RowTo[[]byte], `SELECT data FROM dataset_parts WHERE owner = $1 AND dataset_id = $2 AND part = $3`, owner, id, number)
+		if err != nil {
+			return nil, err
+		}
+		data = append(data, part...)
+	}
+	return data, nil
 }
 
 // Datasets lists at most limit of an owner's datasets, from after the cursor.

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// Files and checkpoints are stored in parts, so that neither side of a
-// connection holds a second copy of the whole.
+// Files, checkpoints and datasets are stored in parts, so that neither side of
+// a connection holds a second copy of the whole.
 const (
 	partSize    = 4 << 20
 	partTimeout = time.Minute
