@@ -25,16 +25,25 @@ type instruction struct {
 	// the operator's main argument is the result before, and fleeting that no
 	// other reads this result, so that it need not go to memory.
 	follows, fleeting bool
-	// scales marks a product whose second argument is a constant, which is read
-	// once and not for every lane. Loads are what limits the interpreter.
-	scales bool
-	// function is the position of an opaque function.
-	function int32
-	to       int32
-	args     [3]int32
+	mode              mode
+	to                int32
+	args              [3]int32
 	// stretch counts the instructions from this one to the next function call.
 	stretch int32
+	// detail is the position of an opaque function, or the bits of a constant factor.
+	detail uint64
 }
+
+// mode is a way to spare loads, which are what limits the interpreter.
+type mode uint8
+
+const (
+	// scales marks a product whose second factor is a constant, which is read once
+	// and not for every lane.
+	scales mode = iota + 1
+	// turns says that what follows is the operator's second choice of argument.
+	turns
+)
 
 type constant struct {
 	register int32
@@ -141,7 +150,7 @@ func (c *compiler) emitAll() {
 }
 
 func (c *compiler) emit(n Node) {
-	next := instruction{op: c.graph.Op(n), function: int32(c.graph.nodes[n].detail)}
+	next := instruction{op: c.graph.Op(n), detail: c.graph.nodes[n].detail}
 	args := slices.Clone(c.graph.Args(n))
 	if next.op.commutes() && args[1] == c.last {
 		args[0], args[1] = args[1], args[0]
@@ -150,9 +159,15 @@ func (c *compiler) emit(n Node) {
 		if c.graph.Op(args[0]) == Const {
 			args[0], args[1] = args[1], args[0]
 		}
-		next.scales = c.graph.Op(args[1]) == Const
+		if c.graph.Op(args[1]) == Const {
+			next.mode, next.detail = scales, c.graph.nodes[args[1]].detail
+		}
 	}
-	if main := next.op.Main(); len(c.code) > 0 && args[main] == c.last && max(next.op, c.graph.Op(c.last)) < Pow {
+	main, atHand := next.op.Main(), len(c.code) > 0 && max(next.op, c.graph.Op(c.last)) < Pow
+	if second := next.op.Second(); atHand && next.mode != scales && args[main] != c.last && args[second] == c.last {
+		next.mode, main = turns, second
+	}
+	if atHand && args[main] == c.last {
 		next.follows = true
 		readsAgain := slices.Contains(slices.Delete(slices.Clone(args), main, main+1), c.last)
 		c.code[len(c.code)-1].fleeting = c.lastUse[c.last] == n && !readsAgain

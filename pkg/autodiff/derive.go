@@ -40,7 +40,11 @@ func (g *Graph) tangent(y, da, db, dc Node) Node {
 	case Neg:
 		return g.Apply(Neg, da)
 	case Mul, MulAdd:
-		return g.AddProduct(g.AddProduct(dc, a, db), b, da)
+		if da == One {
+			// The term without a product starts the sum, which saves an addition.
+			a, b, da, db = b, a, db, da
+		}
+		return g.addMove(g.addMove(dc, a, db), b, da)
 	case Chain:
 		return g.Add(chain(da, b), chain(a, db))
 	case Div:
@@ -65,6 +69,15 @@ func (g *Graph) tangent(y, da, db, dc Node) Node {
 		return chain(g.Div(One, g.AddProduct(g.Mul(a, a), b, b)), turn)
 	}
 	return chain(g.slope(y, a), da)
+}
+
+// addMove returns sum + factor·move. A minus sign goes on the factor, where every
+// direction of differentiation shares it.
+func (g *Graph) addMove(sum, factor, move Node) Node {
+	if g.Op(move) == Neg {
+		factor, move = g.Neg(factor), g.Args(move)[0]
+	}
+	return g.AddProduct(sum, factor, move)
 }
 
 // slope returns dy/dx for a function y of the one argument x.

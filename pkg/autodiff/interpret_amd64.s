@@ -19,74 +19,80 @@ TEXT ·interpretAVX2(SB), NOSPLIT, $0-16
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y9
 	MOVL         (AX), DX
 
-search93:
+search99:
 	CMPB DL, $0x07
-	JE   operator94
-	CMPB DL, $0x04
-	JE   operator95
-	CMPB DL, $0x03
-	JE   operator96
-	CMPB DL, $0x02
-	JE   operator97
-	CMPB DL, $0x15
-	JE   operator98
-	CMPB DL, $0x05
-	JE   operator99
-	CMPB DL, $0x06
 	JE   operator100
-	CMPB DL, $0x0b
+	CMPB DL, $0x04
 	JE   operator101
-	CMPB DL, $0x08
+	CMPB DL, $0x03
 	JE   operator102
-	CMPB DL, $0x0e
+	CMPB DL, $0x02
 	JE   operator103
-	CMPB DL, $0x0a
+	CMPB DL, $0x15
 	JE   operator104
-	CMPB DL, $0x09
+	CMPB DL, $0x05
 	JE   operator105
-	CMPB DL, $0x10
+	CMPB DL, $0x06
 	JE   operator106
-	CMPB DL, $0x0f
+	CMPB DL, $0x0b
 	JE   operator107
-	CMPB DL, $0x12
+	CMPB DL, $0x08
 	JE   operator108
-	CMPB DL, $0x01
+	CMPB DL, $0x0e
 	JE   operator109
-	CMPB DL, $0x13
+	CMPB DL, $0x0a
 	JE   operator110
-	CMPB DL, $0x14
+	CMPB DL, $0x09
 	JE   operator111
-	CMPB DL, $0x11
+	CMPB DL, $0x10
 	JE   operator112
-	CMPB DL, $0x0c
+	CMPB DL, $0x0f
 	JE   operator113
-	CMPB DL, $0x0d
+	CMPB DL, $0x12
 	JE   operator114
+	CMPB DL, $0x01
+	JE   operator115
+	CMPB DL, $0x13
+	JE   operator116
+	CMPB DL, $0x14
+	JE   operator117
+	CMPB DL, $0x11
+	JE   operator118
+	CMPB DL, $0x0c
+	JE   operator119
+	CMPB DL, $0x0d
+	JE   operator120
 	VZEROUPPER
 	RET
 
-operator94:
-	CMPL        DX, $0x01000007
-	JE          variant2
-	CMPL        DX, $0x00010007
-	JE          variant3
-	CMPL        DX, $0x01010007
-	JE          variant4
-	CMPL        DX, $0x00000107
-	JE          variant5
-	CMPL        DX, $0x01000107
-	JE          variant6
-	CMPL        DX, $0x00010107
-	JE          variant7
-	CMPL        DX, $0x01010107
-	JE          variant8
-	MOVL        8(AX), DX
+operator100:
+	CMPL DX, $0x01000007
+	JE   variant2
+	CMPL DX, $0x00010007
+	JE   variant3
+	CMPL DX, $0x01010007
+	JE   variant4
+	CMPL DX, $0x00000107
+	JE   variant5
+	CMPL DX, $0x01000107
+	JE   variant6
+	CMPL DX, $0x02000107
+	JE   variant7
+	CMPL DX, $0x00010107
+	JE   variant8
+	CMPL DX, $0x01010107
+	JE   variant9
+	CMPL DX, $0x02010107
+	JE   variant10
+
+variant1:
+	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
-	MOVL        12(AX), BX
+	MOVL        8(AX), BX
 	SHLQ        $0x08, BX
-	MOVL        16(AX), SI
+	MOVL        12(AX), SI
 	SHLQ        $0x08, SI
-	MOVL        20(AX), DI
+	MOVL        16(AX), DI
 	SHLQ        $0x08, DI
 	VMOVUPD     (CX)(DI*1), Y0
 	VMOVUPD     (CX)(SI*1), Y1
@@ -120,90 +126,100 @@ operator94:
 	VMOVUPD     224(CX)(SI*1), Y10
 	VFMADD231PD 224(CX)(BX*1), Y10, Y7
 	VMOVUPD     Y7, 224(CX)(DX*1)
-	ADDQ        $+28, AX
+	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
 	JE          variant4
 	CMPL        DX, $0x00010004
-	JE          variant11
-	CMPL        DX, $0x00000004
-	JE          variant9
-	CMPL        DX, $0x00000104
 	JE          variant13
-	CMPL        DX, $0x01000007
-	JE          variant2
 	CMPL        DX, $0x00000015
-	JE          variant25
-	CMPL        DX, $0x00010104
-	JE          variant15
+	JE          variant29
 	CMPL        DX, $0x00000003
+	JE          variant19
+	CMPL        DX, $0x02000107
+	JE          variant7
+	CMPL        DX, $0x00010104
 	JE          variant17
+	CMPL        DX, $0x00000007
+	JE          variant1
+	CMPL        DX, $0x00000004
+	JE          variant11
+	CMPL        DX, $0x00000104
+	JE          variant15
+	CMPL        DX, $0x00010003
+	JE          variant20
+	CMPL        DX, $0x02010107
+	JE          variant10
 	CMPL        DX, $0x00010007
 	JE          variant3
-	JMP         search93
+	JMP         search99
 
 variant2:
-	MOVL         8(AX), DX
+	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
-	MOVL         12(AX), BX
+	MOVL         8(AX), BX
 	SHLQ         $0x08, BX
 	MOVL         16(AX), SI
 	SHLQ         $0x08, SI
-	MOVL         20(AX), DI
-	SHLQ         $0x08, DI
-	VBROADCASTSD (CX)(SI*1), Y10
-	VMOVUPD      (CX)(DI*1), Y0
+	VBROADCASTSD 24(AX), Y10
+	VMOVUPD      (CX)(SI*1), Y0
 	VFMADD231PD  (CX)(BX*1), Y10, Y0
 	VMOVUPD      Y0, (CX)(DX*1)
-	VMOVUPD      32(CX)(DI*1), Y1
+	VMOVUPD      32(CX)(SI*1), Y1
 	VFMADD231PD  32(CX)(BX*1), Y10, Y1
 	VMOVUPD      Y1, 32(CX)(DX*1)
-	VMOVUPD      64(CX)(DI*1), Y2
+	VMOVUPD      64(CX)(SI*1), Y2
 	VFMADD231PD  64(CX)(BX*1), Y10, Y2
 	VMOVUPD      Y2, 64(CX)(DX*1)
-	VMOVUPD      96(CX)(DI*1), Y3
+	VMOVUPD      96(CX)(SI*1), Y3
 	VFMADD231PD  96(CX)(BX*1), Y10, Y3
 	VMOVUPD      Y3, 96(CX)(DX*1)
-	VMOVUPD      128(CX)(DI*1), Y4
+	VMOVUPD      128(CX)(SI*1), Y4
 	VFMADD231PD  128(CX)(BX*1), Y10, Y4
 	VMOVUPD      Y4, 128(CX)(DX*1)
-	VMOVUPD      160(CX)(DI*1), Y5
+	VMOVUPD      160(CX)(SI*1), Y5
 	VFMADD231PD  160(CX)(BX*1), Y10, Y5
 	VMOVUPD      Y5, 160(CX)(DX*1)
-	VMOVUPD      192(CX)(DI*1), Y6
+	VMOVUPD      192(CX)(SI*1), Y6
 	VFMADD231PD  192(CX)(BX*1), Y10, Y6
 	VMOVUPD      Y6, 192(CX)(DX*1)
-	VMOVUPD      224(CX)(DI*1), Y7
+	VMOVUPD      224(CX)(SI*1), Y7
 	VFMADD231PD  224(CX)(BX*1), Y10, Y7
 	VMOVUPD      Y7, 224(CX)(DX*1)
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
 	JE           variant4
 	CMPL         DX, $0x00010004
-	JE           variant11
-	CMPL         DX, $0x00000004
-	JE           variant9
-	CMPL         DX, $0x00000104
 	JE           variant13
-	CMPL         DX, $0x01000007
-	JE           variant2
 	CMPL         DX, $0x00000015
-	JE           variant25
-	CMPL         DX, $0x00010104
-	JE           variant15
+	JE           variant29
 	CMPL         DX, $0x00000003
+	JE           variant19
+	CMPL         DX, $0x02000107
+	JE           variant7
+	CMPL         DX, $0x00010104
 	JE           variant17
+	CMPL         DX, $0x00000007
+	JE           variant1
+	CMPL         DX, $0x00000004
+	JE           variant11
+	CMPL         DX, $0x00000104
+	JE           variant15
+	CMPL         DX, $0x00010003
+	JE           variant20
+	CMPL         DX, $0x02010107
+	JE           variant10
 	CMPL         DX, $0x00010007
 	JE           variant3
-	JMP          search93
+	JMP          search99
 
 variant3:
-	MOVL        12(AX), DX
+	MOVL        8(AX), DX
 	SHLQ        $0x08, DX
-	MOVL        16(AX), BX
+	MOVL        12(AX), BX
 	SHLQ        $0x08, BX
-	MOVL        20(AX), SI
+	MOVL        16(AX), SI
 	SHLQ        $0x08, SI
 	VMOVUPD     (CX)(SI*1), Y0
 	VMOVUPD     (CX)(BX*1), Y1
@@ -229,80 +245,90 @@ variant3:
 	VMOVUPD     224(CX)(SI*1), Y7
 	VMOVUPD     224(CX)(BX*1), Y10
 	VFMADD231PD 224(CX)(DX*1), Y10, Y7
-	ADDQ        $+28, AX
+	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant8
-	CMPL        DX, $0x00010104
-	JE          variant15
-	CMPL        DX, $0x01000107
-	JE          variant6
-	CMPL        DX, $0x00000104
-	JE          variant13
-	CMPL        DX, $0x00010107
+	JE          variant9
+	CMPL        DX, $0x02000107
 	JE          variant7
+	CMPL        DX, $0x00010104
+	JE          variant17
 	CMPL        DX, $0x00000107
 	JE          variant5
-	CMPL        DX, $0x00010106
-	JE          variant36
-	CMPL        DX, $0x00010102
-	JE          variant24
 	CMPL        DX, $0x00010103
-	JE          variant20
-	JMP         search93
+	JE          variant23
+	CMPL        DX, $0x02010103
+	JE          variant24
+	CMPL        DX, $0x02000103
+	JE          variant22
+	CMPL        DX, $0x00000104
+	JE          variant15
+	CMPL        DX, $0x00000102
+	JE          variant27
+	CMPL        DX, $0x00010102
+	JE          variant28
+	CMPL        DX, $0x01000107
+	JE          variant6
+	CMPL        DX, $0x00010107
+	JE          variant8
+	JMP         search99
 
 variant4:
-	MOVL         12(AX), DX
+	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         16(AX), BX
 	SHLQ         $0x08, BX
-	MOVL         20(AX), SI
-	SHLQ         $0x08, SI
-	VBROADCASTSD (CX)(BX*1), Y10
-	VMOVUPD      (CX)(SI*1), Y0
+	VBROADCASTSD 24(AX), Y10
+	VMOVUPD      (CX)(BX*1), Y0
 	VFMADD231PD  (CX)(DX*1), Y10, Y0
-	VMOVUPD      32(CX)(SI*1), Y1
+	VMOVUPD      32(CX)(BX*1), Y1
 	VFMADD231PD  32(CX)(DX*1), Y10, Y1
-	VMOVUPD      64(CX)(SI*1), Y2
+	VMOVUPD      64(CX)(BX*1), Y2
 	VFMADD231PD  64(CX)(DX*1), Y10, Y2
-	VMOVUPD      96(CX)(SI*1), Y3
+	VMOVUPD      96(CX)(BX*1), Y3
 	VFMADD231PD  96(CX)(DX*1), Y10, Y3
-	VMOVUPD      128(CX)(SI*1), Y4
+	VMOVUPD      128(CX)(BX*1), Y4
 	VFMADD231PD  128(CX)(DX*1), Y10, Y4
-	VMOVUPD      160(CX)(SI*1), Y5
+	VMOVUPD      160(CX)(BX*1), Y5
 	VFMADD231PD  160(CX)(DX*1), Y10, Y5
-	VMOVUPD      192(CX)(SI*1), Y6
+	VMOVUPD      192(CX)(BX*1), Y6
 	VFMADD231PD  192(CX)(DX*1), Y10, Y6
-	VMOVUPD      224(CX)(SI*1), Y7
+	VMOVUPD      224(CX)(BX*1), Y7
 	VFMADD231PD  224(CX)(DX*1), Y10, Y7
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant8
-	CMPL         DX, $0x00010104
-	JE           variant15
-	CMPL         DX, $0x01000107
-	JE           variant6
-	CMPL         DX, $0x00000104
-	JE           variant13
-	CMPL         DX, $0x00010107
+	JE           variant9
+	CMPL         DX, $0x02000107
 	JE           variant7
+	CMPL         DX, $0x00010104
+	JE           variant17
 	CMPL         DX, $0x00000107
 	JE           variant5
-	CMPL         DX, $0x00010106
-	JE           variant36
-	CMPL         DX, $0x00010102
-	JE           variant24
 	CMPL         DX, $0x00010103
-	JE           variant20
-	JMP          search93
+	JE           variant23
+	CMPL         DX, $0x02010103
+	JE           variant24
+	CMPL         DX, $0x02000103
+	JE           variant22
+	CMPL         DX, $0x00000104
+	JE           variant15
+	CMPL         DX, $0x00000102
+	JE           variant27
+	CMPL         DX, $0x00010102
+	JE           variant28
+	CMPL         DX, $0x01000107
+	JE           variant6
+	CMPL         DX, $0x00010107
+	JE           variant8
+	JMP          search99
 
 variant5:
-	MOVL        8(AX), DX
+	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
-	MOVL        12(AX), BX
+	MOVL        8(AX), BX
 	SHLQ        $0x08, BX
-	MOVL        16(AX), SI
+	MOVL        12(AX), SI
 	SHLQ        $0x08, SI
 	VMOVUPD     (CX)(SI*1), Y10
 	VFMADD231PD (CX)(BX*1), Y10, Y0
@@ -328,36 +354,40 @@ variant5:
 	VMOVUPD     224(CX)(SI*1), Y10
 	VFMADD231PD 224(CX)(BX*1), Y10, Y7
 	VMOVUPD     Y7, 224(CX)(DX*1)
-	ADDQ        $+28, AX
+	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
 	JE          variant4
 	CMPL        DX, $0x00010004
-	JE          variant11
-	CMPL        DX, $0x00000004
-	JE          variant9
-	CMPL        DX, $0x00000104
 	JE          variant13
-	CMPL        DX, $0x01000007
-	JE          variant2
 	CMPL        DX, $0x00000015
-	JE          variant25
-	CMPL        DX, $0x00010104
-	JE          variant15
+	JE          variant29
 	CMPL        DX, $0x00000003
+	JE          variant19
+	CMPL        DX, $0x02000107
+	JE          variant7
+	CMPL        DX, $0x00010104
 	JE          variant17
+	CMPL        DX, $0x00000007
+	JE          variant1
+	CMPL        DX, $0x00000004
+	JE          variant11
+	CMPL        DX, $0x00000104
+	JE          variant15
+	CMPL        DX, $0x00010003
+	JE          variant20
+	CMPL        DX, $0x02010107
+	JE          variant10
 	CMPL        DX, $0x00010007
 	JE          variant3
-	JMP         search93
+	JMP         search99
 
 variant6:
-	MOVL         8(AX), DX
+	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
-	MOVL         12(AX), BX
+	MOVL         8(AX), BX
 	SHLQ         $0x08, BX
-	MOVL         16(AX), SI
-	SHLQ         $0x08, SI
-	VBROADCASTSD (CX)(SI*1), Y10
+	VBROADCASTSD 24(AX), Y10
 	VFMADD231PD  (CX)(BX*1), Y10, Y0
 	VMOVUPD      Y0, (CX)(DX*1)
 	VFMADD231PD  32(CX)(BX*1), Y10, Y1
@@ -374,32 +404,97 @@ variant6:
 	VMOVUPD      Y6, 192(CX)(DX*1)
 	VFMADD231PD  224(CX)(BX*1), Y10, Y7
 	VMOVUPD      Y7, 224(CX)(DX*1)
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
 	JE           variant4
 	CMPL         DX, $0x00010004
-	JE           variant11
-	CMPL         DX, $0x00000004
-	JE           variant9
-	CMPL         DX, $0x00000104
 	JE           variant13
-	CMPL         DX, $0x01000007
-	JE           variant2
 	CMPL         DX, $0x00000015
-	JE           variant25
-	CMPL         DX, $0x00010104
-	JE           variant15
+	JE           variant29
 	CMPL         DX, $0x00000003
+	JE           variant19
+	CMPL         DX, $0x02000107
+	JE           variant7
+	CMPL         DX, $0x00010104
 	JE           variant17
+	CMPL         DX, $0x00000007
+	JE           variant1
+	CMPL         DX, $0x00000004
+	JE           variant11
+	CMPL         DX, $0x00000104
+	JE           variant15
+	CMPL         DX, $0x00010003
+	JE           variant20
+	CMPL         DX, $0x02010107
+	JE           variant10
 	CMPL         DX, $0x00010007
 	JE           variant3
-	JMP          search93
+	JMP          search99
 
 variant7:
-	MOVL        12(AX), DX
+	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
-	MOVL        16(AX), BX
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        16(AX), SI
+	SHLQ        $0x08, SI
+	VMOVUPD     (CX)(BX*1), Y10
+	VFMADD213PD (CX)(SI*1), Y10, Y0
+	VMOVUPD     Y0, (CX)(DX*1)
+	VMOVUPD     32(CX)(BX*1), Y10
+	VFMADD213PD 32(CX)(SI*1), Y10, Y1
+	VMOVUPD     Y1, 32(CX)(DX*1)
+	VMOVUPD     64(CX)(BX*1), Y10
+	VFMADD213PD 64(CX)(SI*1), Y10, Y2
+	VMOVUPD     Y2, 64(CX)(DX*1)
+	VMOVUPD     96(CX)(BX*1), Y10
+	VFMADD213PD 96(CX)(SI*1), Y10, Y3
+	VMOVUPD     Y3, 96(CX)(DX*1)
+	VMOVUPD     128(CX)(BX*1), Y10
+	VFMADD213PD 128(CX)(SI*1), Y10, Y4
+	VMOVUPD     Y4, 128(CX)(DX*1)
+	VMOVUPD     160(CX)(BX*1), Y10
+	VFMADD213PD 160(CX)(SI*1), Y10, Y5
+	VMOVUPD     Y5, 160(CX)(DX*1)
+	VMOVUPD     192(CX)(BX*1), Y10
+	VFMADD213PD 192(CX)(SI*1), Y10, Y6
+	VMOVUPD     Y6, 192(CX)(DX*1)
+	VMOVUPD     224(CX)(BX*1), Y10
+	VFMADD213PD 224(CX)(SI*1), Y10, Y7
+	VMOVUPD     Y7, 224(CX)(DX*1)
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010007
+	JE          variant4
+	CMPL        DX, $0x00010004
+	JE          variant13
+	CMPL        DX, $0x00000015
+	JE          variant29
+	CMPL        DX, $0x00000003
+	JE          variant19
+	CMPL        DX, $0x02000107
+	JE          variant7
+	CMPL        DX, $0x00010104
+	JE          variant17
+	CMPL        DX, $0x00000007
+	JE          variant1
+	CMPL        DX, $0x00000004
+	JE          variant11
+	CMPL        DX, $0x00000104
+	JE          variant15
+	CMPL        DX, $0x00010003
+	JE          variant20
+	CMPL        DX, $0x02010107
+	JE          variant10
+	CMPL        DX, $0x00010007
+	JE          variant3
+	JMP         search99
+
+variant8:
+	MOVL        8(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        12(AX), BX
 	SHLQ        $0x08, BX
 	VMOVUPD     (CX)(BX*1), Y10
 	VFMADD231PD (CX)(DX*1), Y10, Y0
@@ -417,34 +512,38 @@ variant7:
 	VFMADD231PD 192(CX)(DX*1), Y10, Y6
 	VMOVUPD     224(CX)(BX*1), Y10
 	VFMADD231PD 224(CX)(DX*1), Y10, Y7
-	ADDQ        $+28, AX
+	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant8
-	CMPL        DX, $0x00010104
-	JE          variant15
-	CMPL        DX, $0x01000107
-	JE          variant6
-	CMPL        DX, $0x00000104
-	JE          variant13
-	CMPL        DX, $0x00010107
+	JE          variant9
+	CMPL        DX, $0x02000107
 	JE          variant7
+	CMPL        DX, $0x00010104
+	JE          variant17
 	CMPL        DX, $0x00000107
 	JE          variant5
-	CMPL        DX, $0x00010106
-	JE          variant36
-	CMPL        DX, $0x00010102
-	JE          variant24
 	CMPL        DX, $0x00010103
-	JE          variant20
-	JMP         search93
+	JE          variant23
+	CMPL        DX, $0x02010103
+	JE          variant24
+	CMPL        DX, $0x02000103
+	JE          variant22
+	CMPL        DX, $0x00000104
+	JE          variant15
+	CMPL        DX, $0x00000102
+	JE          variant27
+	CMPL        DX, $0x00010102
+	JE          variant28
+	CMPL        DX, $0x01000107
+	JE          variant6
+	CMPL        DX, $0x00010107
+	JE          variant8
+	JMP         search99
 
-variant8:
-	MOVL         12(AX), DX
+variant9:
+	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
-	MOVL         16(AX), BX
-	SHLQ         $0x08, BX
-	VBROADCASTSD (CX)(BX*1), Y10
+	VBROADCASTSD 24(AX), Y10
 	VFMADD231PD  (CX)(DX*1), Y10, Y0
 	VFMADD231PD  32(CX)(DX*1), Y10, Y1
 	VFMADD231PD  64(CX)(DX*1), Y10, Y2
@@ -453,50 +552,105 @@ variant8:
 	VFMADD231PD  160(CX)(DX*1), Y10, Y5
 	VFMADD231PD  192(CX)(DX*1), Y10, Y6
 	VFMADD231PD  224(CX)(DX*1), Y10, Y7
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant8
-	CMPL         DX, $0x00010104
-	JE           variant15
-	CMPL         DX, $0x01000107
-	JE           variant6
-	CMPL         DX, $0x00000104
-	JE           variant13
-	CMPL         DX, $0x00010107
+	JE           variant9
+	CMPL         DX, $0x02000107
 	JE           variant7
+	CMPL         DX, $0x00010104
+	JE           variant17
 	CMPL         DX, $0x00000107
 	JE           variant5
-	CMPL         DX, $0x00010106
-	JE           variant36
-	CMPL         DX, $0x00010102
-	JE           variant24
 	CMPL         DX, $0x00010103
-	JE           variant20
-	JMP          search93
+	JE           variant23
+	CMPL         DX, $0x02010103
+	JE           variant24
+	CMPL         DX, $0x02000103
+	JE           variant22
+	CMPL         DX, $0x00000104
+	JE           variant15
+	CMPL         DX, $0x00000102
+	JE           variant27
+	CMPL         DX, $0x00010102
+	JE           variant28
+	CMPL         DX, $0x01000107
+	JE           variant6
+	CMPL         DX, $0x00010107
+	JE           variant8
+	JMP          search99
 
-operator95:
+variant10:
+	MOVL        12(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        16(AX), BX
+	SHLQ        $0x08, BX
+	VMOVUPD     (CX)(DX*1), Y10
+	VFMADD213PD (CX)(BX*1), Y10, Y0
+	VMOVUPD     32(CX)(DX*1), Y10
+	VFMADD213PD 32(CX)(BX*1), Y10, Y1
+	VMOVUPD     64(CX)(DX*1), Y10
+	VFMADD213PD 64(CX)(BX*1), Y10, Y2
+	VMOVUPD     96(CX)(DX*1), Y10
+	VFMADD213PD 96(CX)(BX*1), Y10, Y3
+	VMOVUPD     128(CX)(DX*1), Y10
+	VFMADD213PD 128(CX)(BX*1), Y10, Y4
+	VMOVUPD     160(CX)(DX*1), Y10
+	VFMADD213PD 160(CX)(BX*1), Y10, Y5
+	VMOVUPD     192(CX)(DX*1), Y10
+	VFMADD213PD 192(CX)(BX*1), Y10, Y6
+	VMOVUPD     224(CX)(DX*1), Y10
+	VFMADD213PD 224(CX)(BX*1), Y10, Y7
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010107
+	JE          variant9
+	CMPL        DX, $0x02000107
+	JE          variant7
+	CMPL        DX, $0x00010104
+	JE          variant17
+	CMPL        DX, $0x00000107
+	JE          variant5
+	CMPL        DX, $0x00010103
+	JE          variant23
+	CMPL        DX, $0x02010103
+	JE          variant24
+	CMPL        DX, $0x02000103
+	JE          variant22
+	CMPL        DX, $0x00000104
+	JE          variant15
+	CMPL        DX, $0x00000102
+	JE          variant27
+	CMPL        DX, $0x00010102
+	JE          variant28
+	CMPL        DX, $0x01000107
+	JE          variant6
+	CMPL        DX, $0x00010107
+	JE          variant8
+	JMP         search99
+
+operator101:
 	CMPL DX, $0x01000004
-	JE   variant10
-	CMPL DX, $0x00010004
-	JE   variant11
-	CMPL DX, $0x01010004
 	JE   variant12
-	CMPL DX, $0x00000104
+	CMPL DX, $0x00010004
 	JE   variant13
-	CMPL DX, $0x01000104
+	CMPL DX, $0x01010004
 	JE   variant14
-	CMPL DX, $0x00010104
+	CMPL DX, $0x00000104
 	JE   variant15
-	CMPL DX, $0x01010104
+	CMPL DX, $0x01000104
 	JE   variant16
+	CMPL DX, $0x00010104
+	JE   variant17
+	CMPL DX, $0x01010104
+	JE   variant18
 
-variant9:
-	MOVL    8(AX), DX
+variant11:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Y0
 	VMULPD  (CX)(SI*1), Y0, Y0
@@ -522,36 +676,40 @@ variant9:
 	VMOVUPD 224(CX)(BX*1), Y7
 	VMULPD  224(CX)(SI*1), Y7, Y7
 	VMOVUPD Y7, 224(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
 	JE      variant4
 	CMPL    DX, $0x00010004
-	JE      variant11
-	CMPL    DX, $0x00000004
-	JE      variant9
-	CMPL    DX, $0x00000104
 	JE      variant13
-	CMPL    DX, $0x01000007
-	JE      variant2
 	CMPL    DX, $0x00000015
-	JE      variant25
-	CMPL    DX, $0x00010104
-	JE      variant15
+	JE      variant29
 	CMPL    DX, $0x00000003
+	JE      variant19
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
 	JE      variant17
+	CMPL    DX, $0x00000007
+	JE      variant1
+	CMPL    DX, $0x00000004
+	JE      variant11
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00010003
+	JE      variant20
+	CMPL    DX, $0x02010107
+	JE      variant10
 	CMPL    DX, $0x00010007
 	JE      variant3
-	JMP     search93
+	JMP     search99
 
-variant10:
-	MOVL         8(AX), DX
+variant12:
+	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
-	MOVL         12(AX), BX
+	MOVL         8(AX), BX
 	SHLQ         $0x08, BX
-	MOVL         16(AX), SI
-	SHLQ         $0x08, SI
-	VBROADCASTSD (CX)(SI*1), Y10
+	VBROADCASTSD 24(AX), Y10
 	VMOVUPD      (CX)(BX*1), Y0
 	VMULPD       Y10, Y0, Y0
 	VMOVUPD      Y0, (CX)(DX*1)
@@ -576,32 +734,38 @@ variant10:
 	VMOVUPD      224(CX)(BX*1), Y7
 	VMULPD       Y10, Y7, Y7
 	VMOVUPD      Y7, 224(CX)(DX*1)
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
 	JE           variant4
 	CMPL         DX, $0x00010004
-	JE           variant11
-	CMPL         DX, $0x00000004
-	JE           variant9
-	CMPL         DX, $0x00000104
 	JE           variant13
-	CMPL         DX, $0x01000007
-	JE           variant2
 	CMPL         DX, $0x00000015
-	JE           variant25
-	CMPL         DX, $0x00010104
-	JE           variant15
+	JE           variant29
 	CMPL         DX, $0x00000003
+	JE           variant19
+	CMPL         DX, $0x02000107
+	JE           variant7
+	CMPL         DX, $0x00010104
 	JE           variant17
+	CMPL         DX, $0x00000007
+	JE           variant1
+	CMPL         DX, $0x00000004
+	JE           variant11
+	CMPL         DX, $0x00000104
+	JE           variant15
+	CMPL         DX, $0x00010003
+	JE           variant20
+	CMPL         DX, $0x02010107
+	JE           variant10
 	CMPL         DX, $0x00010007
 	JE           variant3
-	JMP          search93
+	JMP          search99
 
-variant11:
-	MOVL    12(AX), DX
+variant13:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Y0
 	VMULPD  (CX)(BX*1), Y0, Y0
@@ -619,34 +783,38 @@ variant11:
 	VMULPD  192(CX)(BX*1), Y6, Y6
 	VMOVUPD 224(CX)(DX*1), Y7
 	VMULPD  224(CX)(BX*1), Y7, Y7
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant8
-	CMPL    DX, $0x00010104
-	JE      variant15
-	CMPL    DX, $0x01000107
-	JE      variant6
-	CMPL    DX, $0x00000104
-	JE      variant13
-	CMPL    DX, $0x00010107
+	JE      variant9
+	CMPL    DX, $0x02000107
 	JE      variant7
+	CMPL    DX, $0x00010104
+	JE      variant17
 	CMPL    DX, $0x00000107
 	JE      variant5
-	CMPL    DX, $0x00010106
-	JE      variant36
-	CMPL    DX, $0x00010102
-	JE      variant24
 	CMPL    DX, $0x00010103
-	JE      variant20
-	JMP     search93
+	JE      variant23
+	CMPL    DX, $0x02010103
+	JE      variant24
+	CMPL    DX, $0x02000103
+	JE      variant22
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00000102
+	JE      variant27
+	CMPL    DX, $0x00010102
+	JE      variant28
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00010107
+	JE      variant8
+	JMP     search99
 
-variant12:
-	MOVL         12(AX), DX
+variant14:
+	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
-	MOVL         16(AX), BX
-	SHLQ         $0x08, BX
-	VBROADCASTSD (CX)(BX*1), Y10
+	VBROADCASTSD 24(AX), Y10
 	VMOVUPD      (CX)(DX*1), Y0
 	VMULPD       Y10, Y0, Y0
 	VMOVUPD      32(CX)(DX*1), Y1
@@ -663,32 +831,38 @@ variant12:
 	VMULPD       Y10, Y6, Y6
 	VMOVUPD      224(CX)(DX*1), Y7
 	VMULPD       Y10, Y7, Y7
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant8
-	CMPL         DX, $0x00010104
-	JE           variant15
-	CMPL         DX, $0x01000107
-	JE           variant6
-	CMPL         DX, $0x00000104
-	JE           variant13
-	CMPL         DX, $0x00010107
+	JE           variant9
+	CMPL         DX, $0x02000107
 	JE           variant7
+	CMPL         DX, $0x00010104
+	JE           variant17
 	CMPL         DX, $0x00000107
 	JE           variant5
-	CMPL         DX, $0x00010106
-	JE           variant36
-	CMPL         DX, $0x00010102
-	JE           variant24
 	CMPL         DX, $0x00010103
-	JE           variant20
-	JMP          search93
+	JE           variant23
+	CMPL         DX, $0x02010103
+	JE           variant24
+	CMPL         DX, $0x02000103
+	JE           variant22
+	CMPL         DX, $0x00000104
+	JE           variant15
+	CMPL         DX, $0x00000102
+	JE           variant27
+	CMPL         DX, $0x00010102
+	JE           variant28
+	CMPL         DX, $0x01000107
+	JE           variant6
+	CMPL         DX, $0x00010107
+	JE           variant8
+	JMP          search99
 
-variant13:
-	MOVL    8(AX), DX
+variant15:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMULPD  (CX)(BX*1), Y0, Y0
 	VMOVUPD Y0, (CX)(DX*1)
@@ -706,34 +880,38 @@ variant13:
 	VMOVUPD Y6, 192(CX)(DX*1)
 	VMULPD  224(CX)(BX*1), Y7, Y7
 	VMOVUPD Y7, 224(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
 	JE      variant4
 	CMPL    DX, $0x00010004
-	JE      variant11
-	CMPL    DX, $0x00000004
-	JE      variant9
-	CMPL    DX, $0x00000104
 	JE      variant13
-	CMPL    DX, $0x01000007
-	JE      variant2
 	CMPL    DX, $0x00000015
-	JE      variant25
-	CMPL    DX, $0x00010104
-	JE      variant15
+	JE      variant29
 	CMPL    DX, $0x00000003
+	JE      variant19
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
 	JE      variant17
+	CMPL    DX, $0x00000007
+	JE      variant1
+	CMPL    DX, $0x00000004
+	JE      variant11
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00010003
+	JE      variant20
+	CMPL    DX, $0x02010107
+	JE      variant10
 	CMPL    DX, $0x00010007
 	JE      variant3
-	JMP     search93
+	JMP     search99
 
-variant14:
-	MOVL         8(AX), DX
+variant16:
+	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
-	MOVL         16(AX), BX
-	SHLQ         $0x08, BX
-	VBROADCASTSD (CX)(BX*1), Y10
+	VBROADCASTSD 24(AX), Y10
 	VMULPD       Y10, Y0, Y0
 	VMOVUPD      Y0, (CX)(DX*1)
 	VMULPD       Y10, Y1, Y1
@@ -750,30 +928,36 @@ variant14:
 	VMOVUPD      Y6, 192(CX)(DX*1)
 	VMULPD       Y10, Y7, Y7
 	VMOVUPD      Y7, 224(CX)(DX*1)
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
 	JE           variant4
 	CMPL         DX, $0x00010004
-	JE           variant11
-	CMPL         DX, $0x00000004
-	JE           variant9
-	CMPL         DX, $0x00000104
 	JE           variant13
-	CMPL         DX, $0x01000007
-	JE           variant2
 	CMPL         DX, $0x00000015
-	JE           variant25
-	CMPL         DX, $0x00010104
-	JE           variant15
+	JE           variant29
 	CMPL         DX, $0x00000003
+	JE           variant19
+	CMPL         DX, $0x02000107
+	JE           variant7
+	CMPL         DX, $0x00010104
 	JE           variant17
+	CMPL         DX, $0x00000007
+	JE           variant1
+	CMPL         DX, $0x00000004
+	JE           variant11
+	CMPL         DX, $0x00000104
+	JE           variant15
+	CMPL         DX, $0x00010003
+	JE           variant20
+	CMPL         DX, $0x02010107
+	JE           variant10
 	CMPL         DX, $0x00010007
 	JE           variant3
-	JMP          search93
+	JMP          search99
 
-variant15:
-	MOVL   16(AX), DX
+variant17:
+	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VMULPD (CX)(DX*1), Y0, Y0
 	VMULPD 32(CX)(DX*1), Y1, Y1
@@ -783,32 +967,36 @@ variant15:
 	VMULPD 160(CX)(DX*1), Y5, Y5
 	VMULPD 192(CX)(DX*1), Y6, Y6
 	VMULPD 224(CX)(DX*1), Y7, Y7
-	ADDQ   $+28, AX
+	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant8
-	CMPL   DX, $0x00010104
-	JE     variant15
-	CMPL   DX, $0x01000107
-	JE     variant6
-	CMPL   DX, $0x00000104
-	JE     variant13
-	CMPL   DX, $0x00010107
+	JE     variant9
+	CMPL   DX, $0x02000107
 	JE     variant7
+	CMPL   DX, $0x00010104
+	JE     variant17
 	CMPL   DX, $0x00000107
 	JE     variant5
-	CMPL   DX, $0x00010106
-	JE     variant36
-	CMPL   DX, $0x00010102
-	JE     variant24
 	CMPL   DX, $0x00010103
-	JE     variant20
-	JMP    search93
+	JE     variant23
+	CMPL   DX, $0x02010103
+	JE     variant24
+	CMPL   DX, $0x02000103
+	JE     variant22
+	CMPL   DX, $0x00000104
+	JE     variant15
+	CMPL   DX, $0x00000102
+	JE     variant27
+	CMPL   DX, $0x00010102
+	JE     variant28
+	CMPL   DX, $0x01000107
+	JE     variant6
+	CMPL   DX, $0x00010107
+	JE     variant8
+	JMP    search99
 
-variant16:
-	MOVL         16(AX), DX
-	SHLQ         $0x08, DX
-	VBROADCASTSD (CX)(DX*1), Y10
+variant18:
+	VBROADCASTSD 24(AX), Y10
 	VMULPD       Y10, Y0, Y0
 	VMULPD       Y10, Y1, Y1
 	VMULPD       Y10, Y2, Y2
@@ -817,42 +1005,52 @@ variant16:
 	VMULPD       Y10, Y5, Y5
 	VMULPD       Y10, Y6, Y6
 	VMULPD       Y10, Y7, Y7
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant8
-	CMPL         DX, $0x00010104
-	JE           variant15
-	CMPL         DX, $0x01000107
-	JE           variant6
-	CMPL         DX, $0x00000104
-	JE           variant13
-	CMPL         DX, $0x00010107
+	JE           variant9
+	CMPL         DX, $0x02000107
 	JE           variant7
+	CMPL         DX, $0x00010104
+	JE           variant17
 	CMPL         DX, $0x00000107
 	JE           variant5
-	CMPL         DX, $0x00010106
-	JE           variant36
-	CMPL         DX, $0x00010102
-	JE           variant24
 	CMPL         DX, $0x00010103
-	JE           variant20
-	JMP          search93
+	JE           variant23
+	CMPL         DX, $0x02010103
+	JE           variant24
+	CMPL         DX, $0x02000103
+	JE           variant22
+	CMPL         DX, $0x00000104
+	JE           variant15
+	CMPL         DX, $0x00000102
+	JE           variant27
+	CMPL         DX, $0x00010102
+	JE           variant28
+	CMPL         DX, $0x01000107
+	JE           variant6
+	CMPL         DX, $0x00010107
+	JE           variant8
+	JMP          search99
 
-operator96:
+operator102:
 	CMPL DX, $0x00010003
-	JE   variant18
-	CMPL DX, $0x00000103
-	JE   variant19
-	CMPL DX, $0x00010103
 	JE   variant20
+	CMPL DX, $0x00000103
+	JE   variant21
+	CMPL DX, $0x02000103
+	JE   variant22
+	CMPL DX, $0x00010103
+	JE   variant23
+	CMPL DX, $0x02010103
+	JE   variant24
 
-variant17:
-	MOVL    8(AX), DX
+variant19:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Y0
 	VSUBPD  (CX)(SI*1), Y0, Y0
@@ -878,32 +1076,38 @@ variant17:
 	VMOVUPD 224(CX)(BX*1), Y7
 	VSUBPD  224(CX)(SI*1), Y7, Y7
 	VMOVUPD Y7, 224(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
 	JE      variant4
 	CMPL    DX, $0x00010004
-	JE      variant11
-	CMPL    DX, $0x00000004
-	JE      variant9
-	CMPL    DX, $0x00000104
 	JE      variant13
-	CMPL    DX, $0x01000007
-	JE      variant2
 	CMPL    DX, $0x00000015
-	JE      variant25
-	CMPL    DX, $0x00010104
-	JE      variant15
+	JE      variant29
 	CMPL    DX, $0x00000003
+	JE      variant19
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
 	JE      variant17
+	CMPL    DX, $0x00000007
+	JE      variant1
+	CMPL    DX, $0x00000004
+	JE      variant11
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00010003
+	JE      variant20
+	CMPL    DX, $0x02010107
+	JE      variant10
 	CMPL    DX, $0x00010007
 	JE      variant3
-	JMP     search93
+	JMP     search99
 
-variant18:
-	MOVL    12(AX), DX
+variant20:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Y0
 	VSUBPD  (CX)(BX*1), Y0, Y0
@@ -921,32 +1125,38 @@ variant18:
 	VSUBPD  192(CX)(BX*1), Y6, Y6
 	VMOVUPD 224(CX)(DX*1), Y7
 	VSUBPD  224(CX)(BX*1), Y7, Y7
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant8
-	CMPL    DX, $0x00010104
-	JE      variant15
-	CMPL    DX, $0x01000107
-	JE      variant6
-	CMPL    DX, $0x00000104
-	JE      variant13
-	CMPL    DX, $0x00010107
+	JE      variant9
+	CMPL    DX, $0x02000107
 	JE      variant7
+	CMPL    DX, $0x00010104
+	JE      variant17
 	CMPL    DX, $0x00000107
 	JE      variant5
-	CMPL    DX, $0x00010106
-	JE      variant36
-	CMPL    DX, $0x00010102
-	JE      variant24
 	CMPL    DX, $0x00010103
-	JE      variant20
-	JMP     search93
+	JE      variant23
+	CMPL    DX, $0x02010103
+	JE      variant24
+	CMPL    DX, $0x02000103
+	JE      variant22
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00000102
+	JE      variant27
+	CMPL    DX, $0x00010102
+	JE      variant28
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00010107
+	JE      variant8
+	JMP     search99
 
-variant19:
-	MOVL    8(AX), DX
+variant21:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VSUBPD  (CX)(BX*1), Y0, Y0
 	VMOVUPD Y0, (CX)(DX*1)
@@ -964,30 +1174,93 @@ variant19:
 	VMOVUPD Y6, 192(CX)(DX*1)
 	VSUBPD  224(CX)(BX*1), Y7, Y7
 	VMOVUPD Y7, 224(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
 	JE      variant4
 	CMPL    DX, $0x00010004
-	JE      variant11
-	CMPL    DX, $0x00000004
-	JE      variant9
-	CMPL    DX, $0x00000104
 	JE      variant13
-	CMPL    DX, $0x01000007
-	JE      variant2
 	CMPL    DX, $0x00000015
-	JE      variant25
-	CMPL    DX, $0x00010104
-	JE      variant15
+	JE      variant29
 	CMPL    DX, $0x00000003
+	JE      variant19
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
 	JE      variant17
+	CMPL    DX, $0x00000007
+	JE      variant1
+	CMPL    DX, $0x00000004
+	JE      variant11
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00010003
+	JE      variant20
+	CMPL    DX, $0x02010107
+	JE      variant10
 	CMPL    DX, $0x00010007
 	JE      variant3
-	JMP     search93
+	JMP     search99
 
-variant20:
-	MOVL   16(AX), DX
+variant22:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Y10
+	VSUBPD  Y0, Y10, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y10
+	VSUBPD  Y1, Y10, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Y10
+	VSUBPD  Y2, Y10, Y2
+	VMOVUPD Y2, 64(CX)(DX*1)
+	VMOVUPD 96(CX)(BX*1), Y10
+	VSUBPD  Y3, Y10, Y3
+	VMOVUPD Y3, 96(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Y10
+	VSUBPD  Y4, Y10, Y4
+	VMOVUPD Y4, 128(CX)(DX*1)
+	VMOVUPD 160(CX)(BX*1), Y10
+	VSUBPD  Y5, Y10, Y5
+	VMOVUPD Y5, 160(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Y10
+	VSUBPD  Y6, Y10, Y6
+	VMOVUPD Y6, 192(CX)(DX*1)
+	VMOVUPD 224(CX)(BX*1), Y10
+	VSUBPD  Y7, Y10, Y7
+	VMOVUPD Y7, 224(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant4
+	CMPL    DX, $0x00010004
+	JE      variant13
+	CMPL    DX, $0x00000015
+	JE      variant29
+	CMPL    DX, $0x00000003
+	JE      variant19
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
+	JE      variant17
+	CMPL    DX, $0x00000007
+	JE      variant1
+	CMPL    DX, $0x00000004
+	JE      variant11
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00010003
+	JE      variant20
+	CMPL    DX, $0x02010107
+	JE      variant10
+	CMPL    DX, $0x00010007
+	JE      variant3
+	JMP     search99
+
+variant23:
+	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VSUBPD (CX)(DX*1), Y0, Y0
 	VSUBPD 32(CX)(DX*1), Y1, Y1
@@ -997,40 +1270,93 @@ variant20:
 	VSUBPD 160(CX)(DX*1), Y5, Y5
 	VSUBPD 192(CX)(DX*1), Y6, Y6
 	VSUBPD 224(CX)(DX*1), Y7, Y7
-	ADDQ   $+28, AX
+	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant8
-	CMPL   DX, $0x00010104
-	JE     variant15
-	CMPL   DX, $0x01000107
-	JE     variant6
-	CMPL   DX, $0x00000104
-	JE     variant13
-	CMPL   DX, $0x00010107
+	JE     variant9
+	CMPL   DX, $0x02000107
 	JE     variant7
+	CMPL   DX, $0x00010104
+	JE     variant17
 	CMPL   DX, $0x00000107
 	JE     variant5
-	CMPL   DX, $0x00010106
-	JE     variant36
-	CMPL   DX, $0x00010102
-	JE     variant24
 	CMPL   DX, $0x00010103
-	JE     variant20
-	JMP    search93
+	JE     variant23
+	CMPL   DX, $0x02010103
+	JE     variant24
+	CMPL   DX, $0x02000103
+	JE     variant22
+	CMPL   DX, $0x00000104
+	JE     variant15
+	CMPL   DX, $0x00000102
+	JE     variant27
+	CMPL   DX, $0x00010102
+	JE     variant28
+	CMPL   DX, $0x01000107
+	JE     variant6
+	CMPL   DX, $0x00010107
+	JE     variant8
+	JMP    search99
 
-operator97:
-	CMPL    DX, $0x00010002
-	JE      variant22
-	CMPL    DX, $0x00000102
-	JE      variant23
-	CMPL    DX, $0x00010102
-	JE      variant24
+variant24:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	VMOVUPD (CX)(DX*1), Y10
+	VSUBPD  Y0, Y10, Y0
+	VMOVUPD 32(CX)(DX*1), Y10
+	VSUBPD  Y1, Y10, Y1
+	VMOVUPD 64(CX)(DX*1), Y10
+	VSUBPD  Y2, Y10, Y2
+	VMOVUPD 96(CX)(DX*1), Y10
+	VSUBPD  Y3, Y10, Y3
+	VMOVUPD 128(CX)(DX*1), Y10
+	VSUBPD  Y4, Y10, Y4
+	VMOVUPD 160(CX)(DX*1), Y10
+	VSUBPD  Y5, Y10, Y5
+	VMOVUPD 192(CX)(DX*1), Y10
+	VSUBPD  Y6, Y10, Y6
+	VMOVUPD 224(CX)(DX*1), Y10
+	VSUBPD  Y7, Y10, Y7
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant9
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
+	JE      variant17
+	CMPL    DX, $0x00000107
+	JE      variant5
+	CMPL    DX, $0x00010103
+	JE      variant23
+	CMPL    DX, $0x02010103
+	JE      variant24
+	CMPL    DX, $0x02000103
+	JE      variant22
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00000102
+	JE      variant27
+	CMPL    DX, $0x00010102
+	JE      variant28
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00010107
+	JE      variant8
+	JMP     search99
+
+operator103:
+	CMPL    DX, $0x00010002
+	JE      variant26
+	CMPL    DX, $0x00000102
+	JE      variant27
+	CMPL    DX, $0x00010102
+	JE      variant28
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Y0
 	VADDPD  (CX)(SI*1), Y0, Y0
@@ -1056,32 +1382,38 @@ operator97:
 	VMOVUPD 224(CX)(BX*1), Y7
 	VADDPD  224(CX)(SI*1), Y7, Y7
 	VMOVUPD Y7, 224(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
 	JE      variant4
 	CMPL    DX, $0x00010004
-	JE      variant11
-	CMPL    DX, $0x00000004
-	JE      variant9
-	CMPL    DX, $0x00000104
 	JE      variant13
-	CMPL    DX, $0x01000007
-	JE      variant2
 	CMPL    DX, $0x00000015
-	JE      variant25
-	CMPL    DX, $0x00010104
-	JE      variant15
+	JE      variant29
 	CMPL    DX, $0x00000003
+	JE      variant19
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
 	JE      variant17
+	CMPL    DX, $0x00000007
+	JE      variant1
+	CMPL    DX, $0x00000004
+	JE      variant11
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00010003
+	JE      variant20
+	CMPL    DX, $0x02010107
+	JE      variant10
 	CMPL    DX, $0x00010007
 	JE      variant3
-	JMP     search93
+	JMP     search99
 
-variant22:
-	MOVL    12(AX), DX
+variant26:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Y0
 	VADDPD  (CX)(BX*1), Y0, Y0
@@ -1099,32 +1431,38 @@ variant22:
 	VADDPD  192(CX)(BX*1), Y6, Y6
 	VMOVUPD 224(CX)(DX*1), Y7
 	VADDPD  224(CX)(BX*1), Y7, Y7
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant8
-	CMPL    DX, $0x00010104
-	JE      variant15
-	CMPL    DX, $0x01000107
-	JE      variant6
-	CMPL    DX, $0x00000104
-	JE      variant13
-	CMPL    DX, $0x00010107
+	JE      variant9
+	CMPL    DX, $0x02000107
 	JE      variant7
+	CMPL    DX, $0x00010104
+	JE      variant17
 	CMPL    DX, $0x00000107
 	JE      variant5
-	CMPL    DX, $0x00010106
-	JE      variant36
-	CMPL    DX, $0x00010102
-	JE      variant24
 	CMPL    DX, $0x00010103
-	JE      variant20
-	JMP     search93
+	JE      variant23
+	CMPL    DX, $0x02010103
+	JE      variant24
+	CMPL    DX, $0x02000103
+	JE      variant22
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00000102
+	JE      variant27
+	CMPL    DX, $0x00010102
+	JE      variant28
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00010107
+	JE      variant8
+	JMP     search99
 
-variant23:
-	MOVL    8(AX), DX
+variant27:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VADDPD  (CX)(BX*1), Y0, Y0
 	VMOVUPD Y0, (CX)(DX*1)
@@ -1142,30 +1480,36 @@ variant23:
 	VMOVUPD Y6, 192(CX)(DX*1)
 	VADDPD  224(CX)(BX*1), Y7, Y7
 	VMOVUPD Y7, 224(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
 	JE      variant4
 	CMPL    DX, $0x00010004
-	JE      variant11
-	CMPL    DX, $0x00000004
-	JE      variant9
-	CMPL    DX, $0x00000104
 	JE      variant13
-	CMPL    DX, $0x01000007
-	JE      variant2
 	CMPL    DX, $0x00000015
-	JE      variant25
-	CMPL    DX, $0x00010104
-	JE      variant15
+	JE      variant29
 	CMPL    DX, $0x00000003
+	JE      variant19
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
 	JE      variant17
+	CMPL    DX, $0x00000007
+	JE      variant1
+	CMPL    DX, $0x00000004
+	JE      variant11
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00010003
+	JE      variant20
+	CMPL    DX, $0x02010107
+	JE      variant10
 	CMPL    DX, $0x00010007
 	JE      variant3
-	JMP     search93
+	JMP     search99
 
-variant24:
-	MOVL   16(AX), DX
+variant28:
+	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VADDPD (CX)(DX*1), Y0, Y0
 	VADDPD 32(CX)(DX*1), Y1, Y1
@@ -1175,44 +1519,50 @@ variant24:
 	VADDPD 160(CX)(DX*1), Y5, Y5
 	VADDPD 192(CX)(DX*1), Y6, Y6
 	VADDPD 224(CX)(DX*1), Y7, Y7
-	ADDQ   $+28, AX
+	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant8
-	CMPL   DX, $0x00010104
-	JE     variant15
-	CMPL   DX, $0x01000107
-	JE     variant6
-	CMPL   DX, $0x00000104
-	JE     variant13
-	CMPL   DX, $0x00010107
+	JE     variant9
+	CMPL   DX, $0x02000107
 	JE     variant7
+	CMPL   DX, $0x00010104
+	JE     variant17
 	CMPL   DX, $0x00000107
 	JE     variant5
-	CMPL   DX, $0x00010106
-	JE     variant36
-	CMPL   DX, $0x00010102
-	JE     variant24
 	CMPL   DX, $0x00010103
-	JE     variant20
-	JMP    search93
+	JE     variant23
+	CMPL   DX, $0x02010103
+	JE     variant24
+	CMPL   DX, $0x02000103
+	JE     variant22
+	CMPL   DX, $0x00000104
+	JE     variant15
+	CMPL   DX, $0x00000102
+	JE     variant27
+	CMPL   DX, $0x00010102
+	JE     variant28
+	CMPL   DX, $0x01000107
+	JE     variant6
+	CMPL   DX, $0x00010107
+	JE     variant8
+	JMP    search99
 
-operator98:
+operator104:
 	CMPL DX, $0x00010015
-	JE   variant26
+	JE   variant30
 	CMPL DX, $0x00000115
-	JE   variant27
+	JE   variant31
 	CMPL DX, $0x00010115
-	JE   variant28
+	JE   variant32
 
-variant25:
-	MOVL      8(AX), DX
+variant29:
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      12(AX), BX
+	MOVL      8(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
+	MOVL      12(AX), SI
 	SHLQ      $0x08, SI
-	MOVL      20(AX), DI
+	MOVL      16(AX), DI
 	SHLQ      $0x08, DI
 	VMOVUPD   (CX)(SI*1), Y0
 	VCMPPD    $0x04, (CX)(BX*1), Y8, Y1
@@ -1262,34 +1612,40 @@ variant25:
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant26:
-	MOVL      12(AX), DX
+variant30:
+	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      20(AX), SI
+	MOVL      16(AX), SI
 	SHLQ      $0x08, SI
 	VMOVUPD   (CX)(BX*1), Y0
 	VCMPPD    $0x04, (CX)(DX*1), Y8, Y1
@@ -1331,34 +1687,40 @@ variant26:
 	VMOVUPD   224(CX)(SI*1), Y11
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-variant27:
-	MOVL      8(AX), DX
+variant31:
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      12(AX), BX
+	MOVL      8(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      20(AX), SI
+	MOVL      16(AX), SI
 	SHLQ      $0x08, SI
 	VCMPPD    $0x04, (CX)(BX*1), Y8, Y10
 	VMOVUPD   (CX)(SI*1), Y11
@@ -1400,32 +1762,38 @@ variant27:
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant28:
-	MOVL      12(AX), DX
+variant32:
+	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      20(AX), BX
+	MOVL      16(AX), BX
 	SHLQ      $0x08, BX
 	VCMPPD    $0x04, (CX)(DX*1), Y8, Y10
 	VMOVUPD   (CX)(BX*1), Y11
@@ -1459,40 +1827,50 @@ variant28:
 	VMOVUPD   224(CX)(BX*1), Y11
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-operator99:
+operator105:
 	CMPL    DX, $0x00010005
-	JE      variant30
+	JE      variant34
 	CMPL    DX, $0x00000105
-	JE      variant31
+	JE      variant35
+	CMPL    DX, $0x02000105
+	JE      variant36
 	CMPL    DX, $0x00010105
-	JE      variant32
-	MOVL    8(AX), DX
+	JE      variant37
+	CMPL    DX, $0x02010105
+	JE      variant38
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Y0
 	VDIVPD  (CX)(SI*1), Y0, Y0
@@ -1518,32 +1896,38 @@ operator99:
 	VMOVUPD 224(CX)(BX*1), Y7
 	VDIVPD  224(CX)(SI*1), Y7, Y7
 	VMOVUPD Y7, 224(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
 	JE      variant4
 	CMPL    DX, $0x00010004
-	JE      variant11
-	CMPL    DX, $0x00000004
-	JE      variant9
-	CMPL    DX, $0x00000104
 	JE      variant13
-	CMPL    DX, $0x01000007
-	JE      variant2
 	CMPL    DX, $0x00000015
-	JE      variant25
-	CMPL    DX, $0x00010104
-	JE      variant15
+	JE      variant29
 	CMPL    DX, $0x00000003
+	JE      variant19
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
 	JE      variant17
+	CMPL    DX, $0x00000007
+	JE      variant1
+	CMPL    DX, $0x00000004
+	JE      variant11
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00010003
+	JE      variant20
+	CMPL    DX, $0x02010107
+	JE      variant10
 	CMPL    DX, $0x00010007
 	JE      variant3
-	JMP     search93
+	JMP     search99
 
-variant30:
-	MOVL    12(AX), DX
+variant34:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Y0
 	VDIVPD  (CX)(BX*1), Y0, Y0
@@ -1561,32 +1945,38 @@ variant30:
 	VDIVPD  192(CX)(BX*1), Y6, Y6
 	VMOVUPD 224(CX)(DX*1), Y7
 	VDIVPD  224(CX)(BX*1), Y7, Y7
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant8
-	CMPL    DX, $0x00010104
-	JE      variant15
-	CMPL    DX, $0x01000107
-	JE      variant6
-	CMPL    DX, $0x00000104
-	JE      variant13
-	CMPL    DX, $0x00010107
+	JE      variant9
+	CMPL    DX, $0x02000107
 	JE      variant7
+	CMPL    DX, $0x00010104
+	JE      variant17
 	CMPL    DX, $0x00000107
 	JE      variant5
-	CMPL    DX, $0x00010106
-	JE      variant36
-	CMPL    DX, $0x00010102
-	JE      variant24
 	CMPL    DX, $0x00010103
-	JE      variant20
-	JMP     search93
+	JE      variant23
+	CMPL    DX, $0x02010103
+	JE      variant24
+	CMPL    DX, $0x02000103
+	JE      variant22
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00000102
+	JE      variant27
+	CMPL    DX, $0x00010102
+	JE      variant28
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00010107
+	JE      variant8
+	JMP     search99
 
-variant31:
-	MOVL    8(AX), DX
+variant35:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VDIVPD  (CX)(BX*1), Y0, Y0
 	VMOVUPD Y0, (CX)(DX*1)
@@ -1604,30 +1994,93 @@ variant31:
 	VMOVUPD Y6, 192(CX)(DX*1)
 	VDIVPD  224(CX)(BX*1), Y7, Y7
 	VMOVUPD Y7, 224(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
 	JE      variant4
 	CMPL    DX, $0x00010004
-	JE      variant11
-	CMPL    DX, $0x00000004
-	JE      variant9
-	CMPL    DX, $0x00000104
 	JE      variant13
-	CMPL    DX, $0x01000007
-	JE      variant2
 	CMPL    DX, $0x00000015
-	JE      variant25
-	CMPL    DX, $0x00010104
-	JE      variant15
+	JE      variant29
 	CMPL    DX, $0x00000003
+	JE      variant19
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
 	JE      variant17
+	CMPL    DX, $0x00000007
+	JE      variant1
+	CMPL    DX, $0x00000004
+	JE      variant11
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00010003
+	JE      variant20
+	CMPL    DX, $0x02010107
+	JE      variant10
 	CMPL    DX, $0x00010007
 	JE      variant3
-	JMP     search93
+	JMP     search99
 
-variant32:
-	MOVL   16(AX), DX
+variant36:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Y10
+	VDIVPD  Y0, Y10, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y10
+	VDIVPD  Y1, Y10, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Y10
+	VDIVPD  Y2, Y10, Y2
+	VMOVUPD Y2, 64(CX)(DX*1)
+	VMOVUPD 96(CX)(BX*1), Y10
+	VDIVPD  Y3, Y10, Y3
+	VMOVUPD Y3, 96(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Y10
+	VDIVPD  Y4, Y10, Y4
+	VMOVUPD Y4, 128(CX)(DX*1)
+	VMOVUPD 160(CX)(BX*1), Y10
+	VDIVPD  Y5, Y10, Y5
+	VMOVUPD Y5, 160(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Y10
+	VDIVPD  Y6, Y10, Y6
+	VMOVUPD Y6, 192(CX)(DX*1)
+	VMOVUPD 224(CX)(BX*1), Y10
+	VDIVPD  Y7, Y10, Y7
+	VMOVUPD Y7, 224(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant4
+	CMPL    DX, $0x00010004
+	JE      variant13
+	CMPL    DX, $0x00000015
+	JE      variant29
+	CMPL    DX, $0x00000003
+	JE      variant19
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
+	JE      variant17
+	CMPL    DX, $0x00000007
+	JE      variant1
+	CMPL    DX, $0x00000004
+	JE      variant11
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00010003
+	JE      variant20
+	CMPL    DX, $0x02010107
+	JE      variant10
+	CMPL    DX, $0x00010007
+	JE      variant3
+	JMP     search99
+
+variant37:
+	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VDIVPD (CX)(DX*1), Y0, Y0
 	VDIVPD 32(CX)(DX*1), Y1, Y1
@@ -1637,337 +2090,420 @@ variant32:
 	VDIVPD 160(CX)(DX*1), Y5, Y5
 	VDIVPD 192(CX)(DX*1), Y6, Y6
 	VDIVPD 224(CX)(DX*1), Y7, Y7
-	ADDQ   $+28, AX
+	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant8
-	CMPL   DX, $0x00010104
-	JE     variant15
-	CMPL   DX, $0x01000107
-	JE     variant6
-	CMPL   DX, $0x00000104
-	JE     variant13
-	CMPL   DX, $0x00010107
+	JE     variant9
+	CMPL   DX, $0x02000107
 	JE     variant7
+	CMPL   DX, $0x00010104
+	JE     variant17
 	CMPL   DX, $0x00000107
 	JE     variant5
-	CMPL   DX, $0x00010106
-	JE     variant36
-	CMPL   DX, $0x00010102
-	JE     variant24
 	CMPL   DX, $0x00010103
-	JE     variant20
-	JMP    search93
-
-operator100:
-	CMPL         DX, $0x00010006
-	JE           variant34
-	CMPL         DX, $0x00000106
-	JE           variant35
-	CMPL         DX, $0x00010106
-	JE           variant36
-	MOVL         8(AX), DX
-	SHLQ         $0x08, DX
-	MOVL         12(AX), BX
-	SHLQ         $0x08, BX
-	VMOVUPD      (CX)(BX*1), Y0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VMOVAPD      Y0, Y0
-	VMOVUPD      Y0, (CX)(DX*1)
-	VMOVUPD      32(CX)(BX*1), Y1
-	VBROADCASTSD x8000000000000000<>+0(SB), Y2
-	VXORPD       Y2, Y1, Y1
-	VMOVAPD      Y1, Y1
-	VMOVUPD      Y1, 32(CX)(DX*1)
-	VMOVUPD      64(CX)(BX*1), Y2
-	VBROADCASTSD x8000000000000000<>+0(SB), Y3
-	VXORPD       Y3, Y2, Y2
-	VMOVAPD      Y2, Y2
-	VMOVUPD      Y2, 64(CX)(DX*1)
-	VMOVUPD      96(CX)(BX*1), Y3
-	VBROADCASTSD x8000000000000000<>+0(SB), Y4
-	VXORPD       Y4, Y3, Y3
-	VMOVAPD      Y3, Y3
-	VMOVUPD      Y3, 96(CX)(DX*1)
-	VMOVUPD      128(CX)(BX*1), Y4
-	VBROADCASTSD x8000000000000000<>+0(SB), Y5
-	VXORPD       Y5, Y4, Y4
-	VMOVAPD      Y4, Y4
-	VMOVUPD      Y4, 128(CX)(DX*1)
-	VMOVUPD      160(CX)(BX*1), Y5
-	VBROADCASTSD x8000000000000000<>+0(SB), Y6
-	VXORPD       Y6, Y5, Y5
-	VMOVAPD      Y5, Y5
-	VMOVUPD      Y5, 160(CX)(DX*1)
-	VMOVUPD      192(CX)(BX*1), Y6
-	VBROADCASTSD x8000000000000000<>+0(SB), Y7
-	VXORPD       Y7, Y6, Y6
-	VMOVAPD      Y6, Y6
-	VMOVUPD      Y6, 192(CX)(DX*1)
-	VMOVUPD      224(CX)(BX*1), Y7
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y7, Y7
-	VMOVAPD      Y7, Y7
-	VMOVUPD      Y7, 224(CX)(DX*1)
-	ADDQ         $+28, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010007
-	JE           variant4
-	CMPL         DX, $0x00010004
-	JE           variant11
-	CMPL         DX, $0x00000004
-	JE           variant9
-	CMPL         DX, $0x00000104
-	JE           variant13
-	CMPL         DX, $0x01000007
-	JE           variant2
-	CMPL         DX, $0x00000015
-	JE           variant25
-	CMPL         DX, $0x00010104
-	JE           variant15
-	CMPL         DX, $0x00000003
-	JE           variant17
-	CMPL         DX, $0x00010007
-	JE           variant3
-	JMP          search93
-
-variant34:
-	MOVL         12(AX), DX
-	SHLQ         $0x08, DX
-	VMOVUPD      (CX)(DX*1), Y0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VMOVAPD      Y0, Y0
-	VMOVUPD      32(CX)(DX*1), Y1
-	VBROADCASTSD x8000000000000000<>+0(SB), Y2
-	VXORPD       Y2, Y1, Y1
-	VMOVAPD      Y1, Y1
-	VMOVUPD      64(CX)(DX*1), Y2
-	VBROADCASTSD x8000000000000000<>+0(SB), Y3
-	VXORPD       Y3, Y2, Y2
-	VMOVAPD      Y2, Y2
-	VMOVUPD      96(CX)(DX*1), Y3
-	VBROADCASTSD x8000000000000000<>+0(SB), Y4
-	VXORPD       Y4, Y3, Y3
-	VMOVAPD      Y3, Y3
-	VMOVUPD      128(CX)(DX*1), Y4
-	VBROADCASTSD x8000000000000000<>+0(SB), Y5
-	VXORPD       Y5, Y4, Y4
-	VMOVAPD      Y4, Y4
-	VMOVUPD      160(CX)(DX*1), Y5
-	VBROADCASTSD x8000000000000000<>+0(SB), Y6
-	VXORPD       Y6, Y5, Y5
-	VMOVAPD      Y5, Y5
-	VMOVUPD      192(CX)(DX*1), Y6
-	VBROADCASTSD x8000000000000000<>+0(SB), Y7
-	VXORPD       Y7, Y6, Y6
-	VMOVAPD      Y6, Y6
-	VMOVUPD      224(CX)(DX*1), Y7
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y7, Y7
-	VMOVAPD      Y7, Y7
-	ADDQ         $+28, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010107
-	JE           variant8
-	CMPL         DX, $0x00010104
-	JE           variant15
-	CMPL         DX, $0x01000107
-	JE           variant6
-	CMPL         DX, $0x00000104
-	JE           variant13
-	CMPL         DX, $0x00010107
-	JE           variant7
-	CMPL         DX, $0x00000107
-	JE           variant5
-	CMPL         DX, $0x00010106
-	JE           variant36
-	CMPL         DX, $0x00010102
-	JE           variant24
-	CMPL         DX, $0x00010103
-	JE           variant20
-	JMP          search93
-
-variant35:
-	MOVL         8(AX), DX
-	SHLQ         $0x08, DX
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y0, Y0
-	VMOVAPD      Y0, Y0
-	VMOVUPD      Y0, (CX)(DX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y1, Y1
-	VMOVAPD      Y1, Y1
-	VMOVUPD      Y1, 32(CX)(DX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y2, Y2
-	VMOVAPD      Y2, Y2
-	VMOVUPD      Y2, 64(CX)(DX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y3, Y3
-	VMOVAPD      Y3, Y3
-	VMOVUPD      Y3, 96(CX)(DX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y4, Y4
-	VMOVAPD      Y4, Y4
-	VMOVUPD      Y4, 128(CX)(DX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y5, Y5
-	VMOVAPD      Y5, Y5
-	VMOVUPD      Y5, 160(CX)(DX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y6, Y6
-	VMOVAPD      Y6, Y6
-	VMOVUPD      Y6, 192(CX)(DX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y7, Y7
-	VMOVAPD      Y7, Y7
-	VMOVUPD      Y7, 224(CX)(DX*1)
-	ADDQ         $+28, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010007
-	JE           variant4
-	CMPL         DX, $0x00010004
-	JE           variant11
-	CMPL         DX, $0x00000004
-	JE           variant9
-	CMPL         DX, $0x00000104
-	JE           variant13
-	CMPL         DX, $0x01000007
-	JE           variant2
-	CMPL         DX, $0x00000015
-	JE           variant25
-	CMPL         DX, $0x00010104
-	JE           variant15
-	CMPL         DX, $0x00000003
-	JE           variant17
-	CMPL         DX, $0x00010007
-	JE           variant3
-	JMP          search93
-
-variant36:
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y0, Y0
-	VMOVAPD      Y0, Y0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y1, Y1
-	VMOVAPD      Y1, Y1
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y2, Y2
-	VMOVAPD      Y2, Y2
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y3, Y3
-	VMOVAPD      Y3, Y3
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y4, Y4
-	VMOVAPD      Y4, Y4
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y5, Y5
-	VMOVAPD      Y5, Y5
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y6, Y6
-	VMOVAPD      Y6, Y6
-	VBROADCASTSD x8000000000000000<>+0(SB), Y10
-	VXORPD       Y10, Y7, Y7
-	VMOVAPD      Y7, Y7
-	ADDQ         $+28, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010107
-	JE           variant8
-	CMPL         DX, $0x00010104
-	JE           variant15
-	CMPL         DX, $0x01000107
-	JE           variant6
-	CMPL         DX, $0x00000104
-	JE           variant13
-	CMPL         DX, $0x00010107
-	JE           variant7
-	CMPL         DX, $0x00000107
-	JE           variant5
-	CMPL         DX, $0x00010106
-	JE           variant36
-	CMPL         DX, $0x00010102
-	JE           variant24
-	CMPL         DX, $0x00010103
-	JE           variant20
-	JMP          search93
-
-operator101:
-	CMPL         DX, $0x0001000b
-	JE           variant38
-	CMPL         DX, $0x0000010b
-	JE           variant39
-	CMPL         DX, $0x0001010b
-	JE           variant40
-	MOVL         8(AX), DX
-	SHLQ         $0x08, DX
-	MOVL         12(AX), BX
-	SHLQ         $0x08, BX
-	VMOVUPD      (CX)(BX*1), Y0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
-	VANDPD       Y1, Y0, Y0
-	VMOVAPD      Y0, Y0
-	VMOVUPD      Y0, (CX)(DX*1)
-	VMOVUPD      32(CX)(BX*1), Y1
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y2
-	VANDPD       Y2, Y1, Y1
-	VMOVAPD      Y1, Y1
-	VMOVUPD      Y1, 32(CX)(DX*1)
-	VMOVUPD      64(CX)(BX*1), Y2
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y3
-	VANDPD       Y3, Y2, Y2
-	VMOVAPD      Y2, Y2
-	VMOVUPD      Y2, 64(CX)(DX*1)
-	VMOVUPD      96(CX)(BX*1), Y3
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
-	VANDPD       Y4, Y3, Y3
-	VMOVAPD      Y3, Y3
-	VMOVUPD      Y3, 96(CX)(DX*1)
-	VMOVUPD      128(CX)(BX*1), Y4
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y4, Y4
-	VMOVAPD      Y4, Y4
-	VMOVUPD      Y4, 128(CX)(DX*1)
-	VMOVUPD      160(CX)(BX*1), Y5
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y6
-	VANDPD       Y6, Y5, Y5
-	VMOVAPD      Y5, Y5
-	VMOVUPD      Y5, 160(CX)(DX*1)
-	VMOVUPD      192(CX)(BX*1), Y6
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VMOVAPD      Y6, Y6
-	VMOVUPD      Y6, 192(CX)(DX*1)
-	VMOVUPD      224(CX)(BX*1), Y7
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
-	VANDPD       Y10, Y7, Y7
-	VMOVAPD      Y7, Y7
-	VMOVUPD      Y7, 224(CX)(DX*1)
-	ADDQ         $+28, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010007
-	JE           variant4
-	CMPL         DX, $0x00010004
-	JE           variant11
-	CMPL         DX, $0x00000004
-	JE           variant9
-	CMPL         DX, $0x00000104
-	JE           variant13
-	CMPL         DX, $0x01000007
-	JE           variant2
-	CMPL         DX, $0x00000015
-	JE           variant25
-	CMPL         DX, $0x00010104
-	JE           variant15
-	CMPL         DX, $0x00000003
-	JE           variant17
-	CMPL         DX, $0x00010007
-	JE           variant3
-	JMP          search93
+	JE     variant23
+	CMPL   DX, $0x02010103
+	JE     variant24
+	CMPL   DX, $0x02000103
+	JE     variant22
+	CMPL   DX, $0x00000104
+	JE     variant15
+	CMPL   DX, $0x00000102
+	JE     variant27
+	CMPL   DX, $0x00010102
+	JE     variant28
+	CMPL   DX, $0x01000107
+	JE     variant6
+	CMPL   DX, $0x00010107
+	JE     variant8
+	JMP    search99
 
 variant38:
-	MOVL         12(AX), DX
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD (CX)(DX*1), Y10
+	VDIVPD  Y0, Y10, Y0
+	VMOVUPD 32(CX)(DX*1), Y10
+	VDIVPD  Y1, Y10, Y1
+	VMOVUPD 64(CX)(DX*1), Y10
+	VDIVPD  Y2, Y10, Y2
+	VMOVUPD 96(CX)(DX*1), Y10
+	VDIVPD  Y3, Y10, Y3
+	VMOVUPD 128(CX)(DX*1), Y10
+	VDIVPD  Y4, Y10, Y4
+	VMOVUPD 160(CX)(DX*1), Y10
+	VDIVPD  Y5, Y10, Y5
+	VMOVUPD 192(CX)(DX*1), Y10
+	VDIVPD  Y6, Y10, Y6
+	VMOVUPD 224(CX)(DX*1), Y10
+	VDIVPD  Y7, Y10, Y7
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant9
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
+	JE      variant17
+	CMPL    DX, $0x00000107
+	JE      variant5
+	CMPL    DX, $0x00010103
+	JE      variant23
+	CMPL    DX, $0x02010103
+	JE      variant24
+	CMPL    DX, $0x02000103
+	JE      variant22
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00000102
+	JE      variant27
+	CMPL    DX, $0x00010102
+	JE      variant28
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00010107
+	JE      variant8
+	JMP     search99
+
+operator106:
+	CMPL         DX, $0x00010006
+	JE           variant40
+	CMPL         DX, $0x00000106
+	JE           variant41
+	CMPL         DX, $0x00010106
+	JE           variant42
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (CX)(BX*1), Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y1
+	VXORPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VMOVUPD      32(CX)(BX*1), Y1
+	VBROADCASTSD x8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
+	VMOVUPD      64(CX)(BX*1), Y2
+	VBROADCASTSD x8000000000000000<>+0(SB), Y3
+	VXORPD       Y3, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VMOVUPD      Y2, 64(CX)(DX*1)
+	VMOVUPD      96(CX)(BX*1), Y3
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VMOVUPD      Y3, 96(CX)(DX*1)
+	VMOVUPD      128(CX)(BX*1), Y4
+	VBROADCASTSD x8000000000000000<>+0(SB), Y5
+	VXORPD       Y5, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VMOVUPD      Y4, 128(CX)(DX*1)
+	VMOVUPD      160(CX)(BX*1), Y5
+	VBROADCASTSD x8000000000000000<>+0(SB), Y6
+	VXORPD       Y6, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VMOVUPD      Y5, 160(CX)(DX*1)
+	VMOVUPD      192(CX)(BX*1), Y6
+	VBROADCASTSD x8000000000000000<>+0(SB), Y7
+	VXORPD       Y7, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VMOVUPD      Y6, 192(CX)(DX*1)
+	VMOVUPD      224(CX)(BX*1), Y7
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	VMOVUPD      Y7, 224(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant4
+	CMPL         DX, $0x00010004
+	JE           variant13
+	CMPL         DX, $0x00000015
+	JE           variant29
+	CMPL         DX, $0x00000003
+	JE           variant19
+	CMPL         DX, $0x02000107
+	JE           variant7
+	CMPL         DX, $0x00010104
+	JE           variant17
+	CMPL         DX, $0x00000007
+	JE           variant1
+	CMPL         DX, $0x00000004
+	JE           variant11
+	CMPL         DX, $0x00000104
+	JE           variant15
+	CMPL         DX, $0x00010003
+	JE           variant20
+	CMPL         DX, $0x02010107
+	JE           variant10
+	CMPL         DX, $0x00010007
+	JE           variant3
+	JMP          search99
+
+variant40:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	VMOVUPD      (CX)(DX*1), Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y1
+	VXORPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      32(CX)(DX*1), Y1
+	VBROADCASTSD x8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      64(CX)(DX*1), Y2
+	VBROADCASTSD x8000000000000000<>+0(SB), Y3
+	VXORPD       Y3, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VMOVUPD      96(CX)(DX*1), Y3
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VMOVUPD      128(CX)(DX*1), Y4
+	VBROADCASTSD x8000000000000000<>+0(SB), Y5
+	VXORPD       Y5, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VMOVUPD      160(CX)(DX*1), Y5
+	VBROADCASTSD x8000000000000000<>+0(SB), Y6
+	VXORPD       Y6, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VMOVUPD      192(CX)(DX*1), Y6
+	VBROADCASTSD x8000000000000000<>+0(SB), Y7
+	VXORPD       Y7, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VMOVUPD      224(CX)(DX*1), Y7
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant9
+	CMPL         DX, $0x02000107
+	JE           variant7
+	CMPL         DX, $0x00010104
+	JE           variant17
+	CMPL         DX, $0x00000107
+	JE           variant5
+	CMPL         DX, $0x00010103
+	JE           variant23
+	CMPL         DX, $0x02010103
+	JE           variant24
+	CMPL         DX, $0x02000103
+	JE           variant22
+	CMPL         DX, $0x00000104
+	JE           variant15
+	CMPL         DX, $0x00000102
+	JE           variant27
+	CMPL         DX, $0x00010102
+	JE           variant28
+	CMPL         DX, $0x01000107
+	JE           variant6
+	CMPL         DX, $0x00010107
+	JE           variant8
+	JMP          search99
+
+variant41:
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VMOVUPD      Y2, 64(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VMOVUPD      Y3, 96(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VMOVUPD      Y4, 128(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VMOVUPD      Y5, 160(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VMOVUPD      Y6, 192(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	VMOVUPD      Y7, 224(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant4
+	CMPL         DX, $0x00010004
+	JE           variant13
+	CMPL         DX, $0x00000015
+	JE           variant29
+	CMPL         DX, $0x00000003
+	JE           variant19
+	CMPL         DX, $0x02000107
+	JE           variant7
+	CMPL         DX, $0x00010104
+	JE           variant17
+	CMPL         DX, $0x00000007
+	JE           variant1
+	CMPL         DX, $0x00000004
+	JE           variant11
+	CMPL         DX, $0x00000104
+	JE           variant15
+	CMPL         DX, $0x00010003
+	JE           variant20
+	CMPL         DX, $0x02010107
+	JE           variant10
+	CMPL         DX, $0x00010007
+	JE           variant3
+	JMP          search99
+
+variant42:
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VBROADCASTSD x8000000000000000<>+0(SB), Y10
+	VXORPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant9
+	CMPL         DX, $0x02000107
+	JE           variant7
+	CMPL         DX, $0x00010104
+	JE           variant17
+	CMPL         DX, $0x00000107
+	JE           variant5
+	CMPL         DX, $0x00010103
+	JE           variant23
+	CMPL         DX, $0x02010103
+	JE           variant24
+	CMPL         DX, $0x02000103
+	JE           variant22
+	CMPL         DX, $0x00000104
+	JE           variant15
+	CMPL         DX, $0x00000102
+	JE           variant27
+	CMPL         DX, $0x00010102
+	JE           variant28
+	CMPL         DX, $0x01000107
+	JE           variant6
+	CMPL         DX, $0x00010107
+	JE           variant8
+	JMP          search99
+
+operator107:
+	CMPL         DX, $0x0001000b
+	JE           variant44
+	CMPL         DX, $0x0000010b
+	JE           variant45
+	CMPL         DX, $0x0001010b
+	JE           variant46
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (CX)(BX*1), Y0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VMOVUPD      32(CX)(BX*1), Y1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
+	VMOVUPD      64(CX)(BX*1), Y2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VMOVUPD      Y2, 64(CX)(DX*1)
+	VMOVUPD      96(CX)(BX*1), Y3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VMOVAPD      Y3, Y3
+	VMOVUPD      Y3, 96(CX)(DX*1)
+	VMOVUPD      128(CX)(BX*1), Y4
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VMOVUPD      Y4, 128(CX)(DX*1)
+	VMOVUPD      160(CX)(BX*1), Y5
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VMOVUPD      Y5, 160(CX)(DX*1)
+	VMOVUPD      192(CX)(BX*1), Y6
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VMOVAPD      Y6, Y6
+	VMOVUPD      Y6, 192(CX)(DX*1)
+	VMOVUPD      224(CX)(BX*1), Y7
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	VMOVUPD      Y7, 224(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant4
+	CMPL         DX, $0x00010004
+	JE           variant13
+	CMPL         DX, $0x00000015
+	JE           variant29
+	CMPL         DX, $0x00000003
+	JE           variant19
+	CMPL         DX, $0x02000107
+	JE           variant7
+	CMPL         DX, $0x00010104
+	JE           variant17
+	CMPL         DX, $0x00000007
+	JE           variant1
+	CMPL         DX, $0x00000004
+	JE           variant11
+	CMPL         DX, $0x00000104
+	JE           variant15
+	CMPL         DX, $0x00010003
+	JE           variant20
+	CMPL         DX, $0x02010107
+	JE           variant10
+	CMPL         DX, $0x00010007
+	JE           variant3
+	JMP          search99
+
+variant44:
+	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	VMOVUPD      (CX)(DX*1), Y0
 	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
@@ -2001,30 +2537,36 @@ variant38:
 	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
 	VANDPD       Y10, Y7, Y7
 	VMOVAPD      Y7, Y7
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant8
-	CMPL         DX, $0x00010104
-	JE           variant15
-	CMPL         DX, $0x01000107
-	JE           variant6
-	CMPL         DX, $0x00000104
-	JE           variant13
-	CMPL         DX, $0x00010107
+	JE           variant9
+	CMPL         DX, $0x02000107
 	JE           variant7
+	CMPL         DX, $0x00010104
+	JE           variant17
 	CMPL         DX, $0x00000107
 	JE           variant5
-	CMPL         DX, $0x00010106
-	JE           variant36
-	CMPL         DX, $0x00010102
-	JE           variant24
 	CMPL         DX, $0x00010103
-	JE           variant20
-	JMP          search93
+	JE           variant23
+	CMPL         DX, $0x02010103
+	JE           variant24
+	CMPL         DX, $0x02000103
+	JE           variant22
+	CMPL         DX, $0x00000104
+	JE           variant15
+	CMPL         DX, $0x00000102
+	JE           variant27
+	CMPL         DX, $0x00010102
+	JE           variant28
+	CMPL         DX, $0x01000107
+	JE           variant6
+	CMPL         DX, $0x00010107
+	JE           variant8
+	JMP          search99
 
-variant39:
-	MOVL         8(AX), DX
+variant45:
+	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
 	VANDPD       Y10, Y0, Y0
@@ -2058,29 +2600,35 @@ variant39:
 	VANDPD       Y10, Y7, Y7
 	VMOVAPD      Y7, Y7
 	VMOVUPD      Y7, 224(CX)(DX*1)
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
 	JE           variant4
 	CMPL         DX, $0x00010004
-	JE           variant11
-	CMPL         DX, $0x00000004
-	JE           variant9
-	CMPL         DX, $0x00000104
 	JE           variant13
-	CMPL         DX, $0x01000007
-	JE           variant2
 	CMPL         DX, $0x00000015
-	JE           variant25
-	CMPL         DX, $0x00010104
-	JE           variant15
+	JE           variant29
 	CMPL         DX, $0x00000003
+	JE           variant19
+	CMPL         DX, $0x02000107
+	JE           variant7
+	CMPL         DX, $0x00010104
 	JE           variant17
+	CMPL         DX, $0x00000007
+	JE           variant1
+	CMPL         DX, $0x00000004
+	JE           variant11
+	CMPL         DX, $0x00000104
+	JE           variant15
+	CMPL         DX, $0x00010003
+	JE           variant20
+	CMPL         DX, $0x02010107
+	JE           variant10
 	CMPL         DX, $0x00010007
 	JE           variant3
-	JMP          search93
+	JMP          search99
 
-variant40:
+variant46:
 	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
 	VANDPD       Y10, Y0, Y0
 	VMOVAPD      Y0, Y0
@@ -2105,40 +2653,46 @@ variant40:
 	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y10
 	VANDPD       Y10, Y7, Y7
 	VMOVAPD      Y7, Y7
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant8
-	CMPL         DX, $0x00010104
-	JE           variant15
-	CMPL         DX, $0x01000107
-	JE           variant6
-	CMPL         DX, $0x00000104
-	JE           variant13
-	CMPL         DX, $0x00010107
+	JE           variant9
+	CMPL         DX, $0x02000107
 	JE           variant7
+	CMPL         DX, $0x00010104
+	JE           variant17
 	CMPL         DX, $0x00000107
 	JE           variant5
-	CMPL         DX, $0x00010106
-	JE           variant36
-	CMPL         DX, $0x00010102
-	JE           variant24
 	CMPL         DX, $0x00010103
-	JE           variant20
-	JMP          search93
+	JE           variant23
+	CMPL         DX, $0x02010103
+	JE           variant24
+	CMPL         DX, $0x02000103
+	JE           variant22
+	CMPL         DX, $0x00000104
+	JE           variant15
+	CMPL         DX, $0x00000102
+	JE           variant27
+	CMPL         DX, $0x00010102
+	JE           variant28
+	CMPL         DX, $0x01000107
+	JE           variant6
+	CMPL         DX, $0x00010107
+	JE           variant8
+	JMP          search99
 
-operator102:
+operator108:
 	CMPL      DX, $0x00010008
-	JE        variant42
+	JE        variant48
 	CMPL      DX, $0x00000108
-	JE        variant43
+	JE        variant49
 	CMPL      DX, $0x00010108
-	JE        variant44
-	MOVL      8(AX), DX
+	JE        variant50
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      12(AX), BX
+	MOVL      8(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
+	MOVL      12(AX), SI
 	SHLQ      $0x08, SI
 	VMOVUPD   (CX)(BX*1), Y0
 	VCMPPD    $0x04, (CX)(SI*1), Y8, Y1
@@ -2188,32 +2742,38 @@ operator102:
 	VBLENDVPD Y10, Y7, Y8, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant42:
-	MOVL      12(AX), DX
+variant48:
+	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	VMOVUPD   (CX)(DX*1), Y0
 	VCMPPD    $0x04, (CX)(BX*1), Y8, Y1
@@ -2255,32 +2815,38 @@ variant42:
 	VMULPD    224(CX)(BX*1), Y7, Y7
 	VBLENDVPD Y10, Y7, Y8, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-variant43:
-	MOVL      8(AX), DX
+variant49:
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	VCMPPD    $0x04, (CX)(BX*1), Y8, Y10
 	VMULPD    (CX)(BX*1), Y0, Y0
@@ -2322,30 +2888,36 @@ variant43:
 	VBLENDVPD Y10, Y7, Y8, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant44:
-	MOVL      16(AX), DX
+variant50:
+	MOVL      12(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x04, (CX)(DX*1), Y8, Y10
 	VMULPD    (CX)(DX*1), Y0, Y0
@@ -2379,40 +2951,46 @@ variant44:
 	VMULPD    224(CX)(DX*1), Y7, Y7
 	VBLENDVPD Y10, Y7, Y8, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-operator103:
+operator109:
 	CMPL      DX, $0x0001000e
-	JE        variant46
+	JE        variant52
 	CMPL      DX, $0x0000010e
-	JE        variant47
+	JE        variant53
 	CMPL      DX, $0x0001010e
-	JE        variant48
-	MOVL      8(AX), DX
+	JE        variant54
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      12(AX), BX
+	MOVL      8(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
+	MOVL      12(AX), SI
 	SHLQ      $0x08, SI
 	VMOVUPD   (CX)(BX*1), Y0
 	VCMPPD    $0x11, (CX)(SI*1), Y0, Y0
@@ -2454,32 +3032,38 @@ operator103:
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant46:
-	MOVL      12(AX), DX
+variant52:
+	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	VMOVUPD   (CX)(DX*1), Y0
 	VCMPPD    $0x11, (CX)(BX*1), Y0, Y0
@@ -2513,32 +3097,38 @@ variant46:
 	VCMPPD    $0x11, 224(CX)(BX*1), Y7, Y7
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-variant47:
-	MOVL      8(AX), DX
+variant53:
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	VCMPPD    $0x11, (CX)(BX*1), Y0, Y0
 	VBLENDVPD Y0, Y9, Y8, Y0
@@ -2572,30 +3162,36 @@ variant47:
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant48:
-	MOVL      16(AX), DX
+variant54:
+	MOVL      12(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x11, (CX)(DX*1), Y0, Y0
 	VBLENDVPD Y0, Y9, Y8, Y0
@@ -2621,40 +3217,46 @@ variant48:
 	VCMPPD    $0x11, 224(CX)(DX*1), Y7, Y7
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-operator104:
+operator110:
 	CMPL      DX, $0x0001000a
-	JE        variant50
+	JE        variant56
 	CMPL      DX, $0x0000010a
-	JE        variant51
+	JE        variant57
 	CMPL      DX, $0x0001010a
-	JE        variant52
-	MOVL      8(AX), DX
+	JE        variant58
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      12(AX), BX
+	MOVL      8(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
+	MOVL      12(AX), SI
 	SHLQ      $0x08, SI
 	VMOVUPD   (CX)(BX*1), Y0
 	VCMPPD    $0x04, Y0, Y0, Y1
@@ -2704,32 +3306,38 @@ operator104:
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant50:
-	MOVL      12(AX), DX
+variant56:
+	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	VMOVUPD   (CX)(DX*1), Y0
 	VCMPPD    $0x04, Y0, Y0, Y1
@@ -2771,32 +3379,38 @@ variant50:
 	VMAXPD    224(CX)(BX*1), Y7, Y11
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-variant51:
-	MOVL      8(AX), DX
+variant57:
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	VCMPPD    $0x04, Y0, Y0, Y10
 	VMAXPD    (CX)(BX*1), Y0, Y11
@@ -2838,30 +3452,36 @@ variant51:
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant52:
-	MOVL      16(AX), DX
+variant58:
+	MOVL      12(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x04, Y0, Y0, Y10
 	VMAXPD    (CX)(DX*1), Y0, Y11
@@ -2895,40 +3515,46 @@ variant52:
 	VMAXPD    224(CX)(DX*1), Y7, Y11
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-operator105:
+operator111:
 	CMPL      DX, $0x00010009
-	JE        variant54
+	JE        variant60
 	CMPL      DX, $0x00000109
-	JE        variant55
+	JE        variant61
 	CMPL      DX, $0x00010109
-	JE        variant56
-	MOVL      8(AX), DX
+	JE        variant62
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      12(AX), BX
+	MOVL      8(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
+	MOVL      12(AX), SI
 	SHLQ      $0x08, SI
 	VMOVUPD   (CX)(BX*1), Y0
 	VCMPPD    $0x04, Y0, Y0, Y1
@@ -2978,32 +3604,38 @@ operator105:
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant54:
-	MOVL      12(AX), DX
+variant60:
+	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	VMOVUPD   (CX)(DX*1), Y0
 	VCMPPD    $0x04, Y0, Y0, Y1
@@ -3045,32 +3677,38 @@ variant54:
 	VMINPD    224(CX)(BX*1), Y7, Y11
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-variant55:
-	MOVL      8(AX), DX
+variant61:
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	VCMPPD    $0x04, Y0, Y0, Y10
 	VMINPD    (CX)(BX*1), Y0, Y11
@@ -3112,30 +3750,36 @@ variant55:
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant56:
-	MOVL      16(AX), DX
+variant62:
+	MOVL      12(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x04, Y0, Y0, Y10
 	VMINPD    (CX)(DX*1), Y0, Y11
@@ -3169,40 +3813,46 @@ variant56:
 	VMINPD    224(CX)(DX*1), Y7, Y11
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-operator106:
+operator112:
 	CMPL      DX, $0x00010010
-	JE        variant58
+	JE        variant64
 	CMPL      DX, $0x00000110
-	JE        variant59
+	JE        variant65
 	CMPL      DX, $0x00010110
-	JE        variant60
-	MOVL      8(AX), DX
+	JE        variant66
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      12(AX), BX
+	MOVL      8(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
+	MOVL      12(AX), SI
 	SHLQ      $0x08, SI
 	VMOVUPD   (CX)(BX*1), Y0
 	VCMPPD    $0x00, (CX)(SI*1), Y0, Y0
@@ -3244,32 +3894,38 @@ operator106:
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant58:
-	MOVL      12(AX), DX
+variant64:
+	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	VMOVUPD   (CX)(DX*1), Y0
 	VCMPPD    $0x00, (CX)(BX*1), Y0, Y0
@@ -3303,32 +3959,38 @@ variant58:
 	VCMPPD    $0x00, 224(CX)(BX*1), Y7, Y7
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-variant59:
-	MOVL      8(AX), DX
+variant65:
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	VCMPPD    $0x00, (CX)(BX*1), Y0, Y0
 	VBLENDVPD Y0, Y9, Y8, Y0
@@ -3362,30 +4024,36 @@ variant59:
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant60:
-	MOVL      16(AX), DX
+variant66:
+	MOVL      12(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x00, (CX)(DX*1), Y0, Y0
 	VBLENDVPD Y0, Y9, Y8, Y0
@@ -3411,40 +4079,46 @@ variant60:
 	VCMPPD    $0x00, 224(CX)(DX*1), Y7, Y7
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-operator107:
+operator113:
 	CMPL      DX, $0x0001000f
-	JE        variant62
+	JE        variant68
 	CMPL      DX, $0x0000010f
-	JE        variant63
+	JE        variant69
 	CMPL      DX, $0x0001010f
-	JE        variant64
-	MOVL      8(AX), DX
+	JE        variant70
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      12(AX), BX
+	MOVL      8(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
+	MOVL      12(AX), SI
 	SHLQ      $0x08, SI
 	VMOVUPD   (CX)(BX*1), Y0
 	VCMPPD    $0x12, (CX)(SI*1), Y0, Y0
@@ -3486,32 +4160,38 @@ operator107:
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant62:
-	MOVL      12(AX), DX
+variant68:
+	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	VMOVUPD   (CX)(DX*1), Y0
 	VCMPPD    $0x12, (CX)(BX*1), Y0, Y0
@@ -3545,32 +4225,38 @@ variant62:
 	VCMPPD    $0x12, 224(CX)(BX*1), Y7, Y7
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-variant63:
-	MOVL      8(AX), DX
+variant69:
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	VCMPPD    $0x12, (CX)(BX*1), Y0, Y0
 	VBLENDVPD Y0, Y9, Y8, Y0
@@ -3604,30 +4290,36 @@ variant63:
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant64:
-	MOVL      16(AX), DX
+variant70:
+	MOVL      12(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x12, (CX)(DX*1), Y0, Y0
 	VBLENDVPD Y0, Y9, Y8, Y0
@@ -3653,40 +4345,46 @@ variant64:
 	VCMPPD    $0x12, 224(CX)(DX*1), Y7, Y7
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-operator108:
+operator114:
 	CMPL    DX, $0x00010012
-	JE      variant66
+	JE      variant72
 	CMPL    DX, $0x00000112
-	JE      variant67
+	JE      variant73
 	CMPL    DX, $0x00010112
-	JE      variant68
-	MOVL    8(AX), DX
+	JE      variant74
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Y0
 	VMULPD  (CX)(SI*1), Y0, Y0
@@ -3712,32 +4410,38 @@ operator108:
 	VMOVUPD 224(CX)(BX*1), Y7
 	VMULPD  224(CX)(SI*1), Y7, Y7
 	VMOVUPD Y7, 224(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
 	JE      variant4
 	CMPL    DX, $0x00010004
-	JE      variant11
-	CMPL    DX, $0x00000004
-	JE      variant9
-	CMPL    DX, $0x00000104
 	JE      variant13
-	CMPL    DX, $0x01000007
-	JE      variant2
 	CMPL    DX, $0x00000015
-	JE      variant25
-	CMPL    DX, $0x00010104
-	JE      variant15
+	JE      variant29
 	CMPL    DX, $0x00000003
+	JE      variant19
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
 	JE      variant17
+	CMPL    DX, $0x00000007
+	JE      variant1
+	CMPL    DX, $0x00000004
+	JE      variant11
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00010003
+	JE      variant20
+	CMPL    DX, $0x02010107
+	JE      variant10
 	CMPL    DX, $0x00010007
 	JE      variant3
-	JMP     search93
+	JMP     search99
 
-variant66:
-	MOVL    12(AX), DX
+variant72:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Y0
 	VMULPD  (CX)(BX*1), Y0, Y0
@@ -3755,32 +4459,38 @@ variant66:
 	VMULPD  192(CX)(BX*1), Y6, Y6
 	VMOVUPD 224(CX)(DX*1), Y7
 	VMULPD  224(CX)(BX*1), Y7, Y7
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant8
-	CMPL    DX, $0x00010104
-	JE      variant15
-	CMPL    DX, $0x01000107
-	JE      variant6
-	CMPL    DX, $0x00000104
-	JE      variant13
-	CMPL    DX, $0x00010107
+	JE      variant9
+	CMPL    DX, $0x02000107
 	JE      variant7
+	CMPL    DX, $0x00010104
+	JE      variant17
 	CMPL    DX, $0x00000107
 	JE      variant5
-	CMPL    DX, $0x00010106
-	JE      variant36
-	CMPL    DX, $0x00010102
-	JE      variant24
 	CMPL    DX, $0x00010103
-	JE      variant20
-	JMP     search93
+	JE      variant23
+	CMPL    DX, $0x02010103
+	JE      variant24
+	CMPL    DX, $0x02000103
+	JE      variant22
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00000102
+	JE      variant27
+	CMPL    DX, $0x00010102
+	JE      variant28
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00010107
+	JE      variant8
+	JMP     search99
 
-variant67:
-	MOVL    8(AX), DX
+variant73:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMULPD  (CX)(BX*1), Y0, Y0
 	VMOVUPD Y0, (CX)(DX*1)
@@ -3798,30 +4508,36 @@ variant67:
 	VMOVUPD Y6, 192(CX)(DX*1)
 	VMULPD  224(CX)(BX*1), Y7, Y7
 	VMOVUPD Y7, 224(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
 	JE      variant4
 	CMPL    DX, $0x00010004
-	JE      variant11
-	CMPL    DX, $0x00000004
-	JE      variant9
-	CMPL    DX, $0x00000104
 	JE      variant13
-	CMPL    DX, $0x01000007
-	JE      variant2
 	CMPL    DX, $0x00000015
-	JE      variant25
-	CMPL    DX, $0x00010104
-	JE      variant15
+	JE      variant29
 	CMPL    DX, $0x00000003
+	JE      variant19
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
 	JE      variant17
+	CMPL    DX, $0x00000007
+	JE      variant1
+	CMPL    DX, $0x00000004
+	JE      variant11
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00010003
+	JE      variant20
+	CMPL    DX, $0x02010107
+	JE      variant10
 	CMPL    DX, $0x00010007
 	JE      variant3
-	JMP     search93
+	JMP     search99
 
-variant68:
-	MOVL   16(AX), DX
+variant74:
+	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VMULPD (CX)(DX*1), Y0, Y0
 	VMULPD 32(CX)(DX*1), Y1, Y1
@@ -3831,38 +4547,44 @@ variant68:
 	VMULPD 160(CX)(DX*1), Y5, Y5
 	VMULPD 192(CX)(DX*1), Y6, Y6
 	VMULPD 224(CX)(DX*1), Y7, Y7
-	ADDQ   $+28, AX
+	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant8
-	CMPL   DX, $0x00010104
-	JE     variant15
-	CMPL   DX, $0x01000107
-	JE     variant6
-	CMPL   DX, $0x00000104
-	JE     variant13
-	CMPL   DX, $0x00010107
+	JE     variant9
+	CMPL   DX, $0x02000107
 	JE     variant7
+	CMPL   DX, $0x00010104
+	JE     variant17
 	CMPL   DX, $0x00000107
 	JE     variant5
-	CMPL   DX, $0x00010106
-	JE     variant36
-	CMPL   DX, $0x00010102
-	JE     variant24
 	CMPL   DX, $0x00010103
-	JE     variant20
-	JMP    search93
+	JE     variant23
+	CMPL   DX, $0x02010103
+	JE     variant24
+	CMPL   DX, $0x02000103
+	JE     variant22
+	CMPL   DX, $0x00000104
+	JE     variant15
+	CMPL   DX, $0x00000102
+	JE     variant27
+	CMPL   DX, $0x00010102
+	JE     variant28
+	CMPL   DX, $0x01000107
+	JE     variant6
+	CMPL   DX, $0x00010107
+	JE     variant8
+	JMP    search99
 
-operator109:
+operator115:
 	CMPL    DX, $0x00010001
-	JE      variant70
+	JE      variant76
 	CMPL    DX, $0x00000101
-	JE      variant71
+	JE      variant77
 	CMPL    DX, $0x00010101
-	JE      variant72
-	MOVL    8(AX), DX
+	JE      variant78
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(BX*1), Y0
 	VMOVUPD Y0, (CX)(DX*1)
@@ -3880,30 +4602,36 @@ operator109:
 	VMOVUPD Y6, 192(CX)(DX*1)
 	VMOVUPD 224(CX)(BX*1), Y7
 	VMOVUPD Y7, 224(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
 	JE      variant4
 	CMPL    DX, $0x00010004
-	JE      variant11
-	CMPL    DX, $0x00000004
-	JE      variant9
-	CMPL    DX, $0x00000104
 	JE      variant13
-	CMPL    DX, $0x01000007
-	JE      variant2
 	CMPL    DX, $0x00000015
-	JE      variant25
-	CMPL    DX, $0x00010104
-	JE      variant15
+	JE      variant29
 	CMPL    DX, $0x00000003
+	JE      variant19
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
 	JE      variant17
+	CMPL    DX, $0x00000007
+	JE      variant1
+	CMPL    DX, $0x00000004
+	JE      variant11
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00010003
+	JE      variant20
+	CMPL    DX, $0x02010107
+	JE      variant10
 	CMPL    DX, $0x00010007
 	JE      variant3
-	JMP     search93
+	JMP     search99
 
-variant70:
-	MOVL    12(AX), DX
+variant76:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Y0
 	VMOVUPD 32(CX)(DX*1), Y1
@@ -3913,30 +4641,36 @@ variant70:
 	VMOVUPD 160(CX)(DX*1), Y5
 	VMOVUPD 192(CX)(DX*1), Y6
 	VMOVUPD 224(CX)(DX*1), Y7
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant8
-	CMPL    DX, $0x00010104
-	JE      variant15
-	CMPL    DX, $0x01000107
-	JE      variant6
-	CMPL    DX, $0x00000104
-	JE      variant13
-	CMPL    DX, $0x00010107
+	JE      variant9
+	CMPL    DX, $0x02000107
 	JE      variant7
+	CMPL    DX, $0x00010104
+	JE      variant17
 	CMPL    DX, $0x00000107
 	JE      variant5
-	CMPL    DX, $0x00010106
-	JE      variant36
-	CMPL    DX, $0x00010102
-	JE      variant24
 	CMPL    DX, $0x00010103
-	JE      variant20
-	JMP     search93
+	JE      variant23
+	CMPL    DX, $0x02010103
+	JE      variant24
+	CMPL    DX, $0x02000103
+	JE      variant22
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00000102
+	JE      variant27
+	CMPL    DX, $0x00010102
+	JE      variant28
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00010107
+	JE      variant8
+	JMP     search99
 
-variant71:
-	MOVL    8(AX), DX
+variant77:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD Y0, (CX)(DX*1)
 	VMOVUPD Y1, 32(CX)(DX*1)
@@ -3946,63 +4680,75 @@ variant71:
 	VMOVUPD Y5, 160(CX)(DX*1)
 	VMOVUPD Y6, 192(CX)(DX*1)
 	VMOVUPD Y7, 224(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
 	JE      variant4
 	CMPL    DX, $0x00010004
-	JE      variant11
-	CMPL    DX, $0x00000004
-	JE      variant9
-	CMPL    DX, $0x00000104
 	JE      variant13
-	CMPL    DX, $0x01000007
-	JE      variant2
 	CMPL    DX, $0x00000015
-	JE      variant25
-	CMPL    DX, $0x00010104
-	JE      variant15
+	JE      variant29
 	CMPL    DX, $0x00000003
+	JE      variant19
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
 	JE      variant17
+	CMPL    DX, $0x00000007
+	JE      variant1
+	CMPL    DX, $0x00000004
+	JE      variant11
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00010003
+	JE      variant20
+	CMPL    DX, $0x02010107
+	JE      variant10
 	CMPL    DX, $0x00010007
 	JE      variant3
-	JMP     search93
+	JMP     search99
 
-variant72:
-	ADDQ $+28, AX
+variant78:
+	ADDQ $+32, AX
 	MOVL (AX), DX
 	CMPL DX, $0x01010107
-	JE   variant8
-	CMPL DX, $0x00010104
-	JE   variant15
-	CMPL DX, $0x01000107
-	JE   variant6
-	CMPL DX, $0x00000104
-	JE   variant13
-	CMPL DX, $0x00010107
+	JE   variant9
+	CMPL DX, $0x02000107
 	JE   variant7
+	CMPL DX, $0x00010104
+	JE   variant17
 	CMPL DX, $0x00000107
 	JE   variant5
-	CMPL DX, $0x00010106
-	JE   variant36
-	CMPL DX, $0x00010102
-	JE   variant24
 	CMPL DX, $0x00010103
-	JE   variant20
-	JMP  search93
+	JE   variant23
+	CMPL DX, $0x02010103
+	JE   variant24
+	CMPL DX, $0x02000103
+	JE   variant22
+	CMPL DX, $0x00000104
+	JE   variant15
+	CMPL DX, $0x00000102
+	JE   variant27
+	CMPL DX, $0x00010102
+	JE   variant28
+	CMPL DX, $0x01000107
+	JE   variant6
+	CMPL DX, $0x00010107
+	JE   variant8
+	JMP  search99
 
-operator110:
+operator116:
 	CMPL      DX, $0x00010013
-	JE        variant74
+	JE        variant80
 	CMPL      DX, $0x00000113
-	JE        variant75
+	JE        variant81
 	CMPL      DX, $0x00010113
-	JE        variant76
-	MOVL      8(AX), DX
+	JE        variant82
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      12(AX), BX
+	MOVL      8(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
+	MOVL      12(AX), SI
 	SHLQ      $0x08, SI
 	VMOVUPD   (CX)(BX*1), Y0
 	VCMPPD    $0x04, Y0, Y0, Y1
@@ -4052,32 +4798,38 @@ operator110:
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant74:
-	MOVL      12(AX), DX
+variant80:
+	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	VMOVUPD   (CX)(DX*1), Y0
 	VCMPPD    $0x04, Y0, Y0, Y1
@@ -4119,32 +4871,38 @@ variant74:
 	VMAXPD    224(CX)(BX*1), Y7, Y11
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-variant75:
-	MOVL      8(AX), DX
+variant81:
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	VCMPPD    $0x04, Y0, Y0, Y10
 	VMAXPD    (CX)(BX*1), Y0, Y11
@@ -4186,30 +4944,36 @@ variant75:
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant76:
-	MOVL      16(AX), DX
+variant82:
+	MOVL      12(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x04, Y0, Y0, Y10
 	VMAXPD    (CX)(DX*1), Y0, Y11
@@ -4243,38 +5007,44 @@ variant76:
 	VMAXPD    224(CX)(DX*1), Y7, Y11
 	VBLENDVPD Y10, Y7, Y11, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-operator111:
+operator117:
 	CMPL      DX, $0x00010014
-	JE        variant78
+	JE        variant84
 	CMPL      DX, $0x00000114
-	JE        variant79
+	JE        variant85
 	CMPL      DX, $0x00010114
-	JE        variant80
-	MOVL      8(AX), DX
+	JE        variant86
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      12(AX), BX
+	MOVL      8(AX), BX
 	SHLQ      $0x08, BX
 	VMOVUPD   (CX)(BX*1), Y0
 	VCMPPD    $0x00, Y8, Y0, Y0
@@ -4316,30 +5086,36 @@ operator111:
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant78:
-	MOVL      12(AX), DX
+variant84:
+	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
 	VMOVUPD   (CX)(DX*1), Y0
 	VCMPPD    $0x00, Y8, Y0, Y0
@@ -4373,30 +5149,36 @@ variant78:
 	VCMPPD    $0x00, Y8, Y7, Y7
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-variant79:
-	MOVL      8(AX), DX
+variant85:
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x00, Y8, Y0, Y0
 	VBLENDVPD Y0, Y9, Y8, Y0
@@ -4430,29 +5212,35 @@ variant79:
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant80:
+variant86:
 	VCMPPD    $0x00, Y8, Y0, Y0
 	VBLENDVPD Y0, Y9, Y8, Y0
 	VMOVAPD   Y0, Y0
@@ -4477,40 +5265,46 @@ variant80:
 	VCMPPD    $0x00, Y8, Y7, Y7
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-operator112:
+operator118:
 	CMPL      DX, $0x00010011
-	JE        variant82
+	JE        variant88
 	CMPL      DX, $0x00000111
-	JE        variant83
+	JE        variant89
 	CMPL      DX, $0x00010111
-	JE        variant84
-	MOVL      8(AX), DX
+	JE        variant90
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      12(AX), BX
+	MOVL      8(AX), BX
 	SHLQ      $0x08, BX
-	MOVL      16(AX), SI
+	MOVL      12(AX), SI
 	SHLQ      $0x08, SI
 	VMOVUPD   (CX)(BX*1), Y0
 	VCMPPD    $0x04, (CX)(SI*1), Y0, Y0
@@ -4552,32 +5346,38 @@ operator112:
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant82:
-	MOVL      12(AX), DX
+variant88:
+	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	VMOVUPD   (CX)(DX*1), Y0
 	VCMPPD    $0x04, (CX)(BX*1), Y0, Y0
@@ -4611,32 +5411,38 @@ variant82:
 	VCMPPD    $0x04, 224(CX)(BX*1), Y7, Y7
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-variant83:
-	MOVL      8(AX), DX
+variant89:
+	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
-	MOVL      16(AX), BX
+	MOVL      12(AX), BX
 	SHLQ      $0x08, BX
 	VCMPPD    $0x04, (CX)(BX*1), Y0, Y0
 	VBLENDVPD Y0, Y9, Y8, Y0
@@ -4670,30 +5476,36 @@ variant83:
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
 	VMOVUPD   Y7, 224(CX)(DX*1)
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
 	JE        variant4
 	CMPL      DX, $0x00010004
-	JE        variant11
-	CMPL      DX, $0x00000004
-	JE        variant9
-	CMPL      DX, $0x00000104
 	JE        variant13
-	CMPL      DX, $0x01000007
-	JE        variant2
 	CMPL      DX, $0x00000015
-	JE        variant25
-	CMPL      DX, $0x00010104
-	JE        variant15
+	JE        variant29
 	CMPL      DX, $0x00000003
+	JE        variant19
+	CMPL      DX, $0x02000107
+	JE        variant7
+	CMPL      DX, $0x00010104
 	JE        variant17
+	CMPL      DX, $0x00000007
+	JE        variant1
+	CMPL      DX, $0x00000004
+	JE        variant11
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00010003
+	JE        variant20
+	CMPL      DX, $0x02010107
+	JE        variant10
 	CMPL      DX, $0x00010007
 	JE        variant3
-	JMP       search93
+	JMP       search99
 
-variant84:
-	MOVL      16(AX), DX
+variant90:
+	MOVL      12(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x04, (CX)(DX*1), Y0, Y0
 	VBLENDVPD Y0, Y9, Y8, Y0
@@ -4719,38 +5531,44 @@ variant84:
 	VCMPPD    $0x04, 224(CX)(DX*1), Y7, Y7
 	VBLENDVPD Y7, Y9, Y8, Y7
 	VMOVAPD   Y7, Y7
-	ADDQ      $+28, AX
+	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant8
-	CMPL      DX, $0x00010104
-	JE        variant15
-	CMPL      DX, $0x01000107
-	JE        variant6
-	CMPL      DX, $0x00000104
-	JE        variant13
-	CMPL      DX, $0x00010107
+	JE        variant9
+	CMPL      DX, $0x02000107
 	JE        variant7
+	CMPL      DX, $0x00010104
+	JE        variant17
 	CMPL      DX, $0x00000107
 	JE        variant5
-	CMPL      DX, $0x00010106
-	JE        variant36
-	CMPL      DX, $0x00010102
-	JE        variant24
 	CMPL      DX, $0x00010103
-	JE        variant20
-	JMP       search93
+	JE        variant23
+	CMPL      DX, $0x02010103
+	JE        variant24
+	CMPL      DX, $0x02000103
+	JE        variant22
+	CMPL      DX, $0x00000104
+	JE        variant15
+	CMPL      DX, $0x00000102
+	JE        variant27
+	CMPL      DX, $0x00010102
+	JE        variant28
+	CMPL      DX, $0x01000107
+	JE        variant6
+	CMPL      DX, $0x00010107
+	JE        variant8
+	JMP       search99
 
-operator113:
+operator119:
 	CMPL    DX, $0x0001000c
-	JE      variant86
+	JE      variant92
 	CMPL    DX, $0x0000010c
-	JE      variant87
+	JE      variant93
 	CMPL    DX, $0x0001010c
-	JE      variant88
-	MOVL    8(AX), DX
+	JE      variant94
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(BX*1), Y0
 	VSQRTPD Y0, Y0
@@ -4784,30 +5602,36 @@ operator113:
 	VSQRTPD Y7, Y7
 	VMOVAPD Y7, Y7
 	VMOVUPD Y7, 224(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
 	JE      variant4
 	CMPL    DX, $0x00010004
-	JE      variant11
-	CMPL    DX, $0x00000004
-	JE      variant9
-	CMPL    DX, $0x00000104
 	JE      variant13
-	CMPL    DX, $0x01000007
-	JE      variant2
 	CMPL    DX, $0x00000015
-	JE      variant25
-	CMPL    DX, $0x00010104
-	JE      variant15
+	JE      variant29
 	CMPL    DX, $0x00000003
+	JE      variant19
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
 	JE      variant17
+	CMPL    DX, $0x00000007
+	JE      variant1
+	CMPL    DX, $0x00000004
+	JE      variant11
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00010003
+	JE      variant20
+	CMPL    DX, $0x02010107
+	JE      variant10
 	CMPL    DX, $0x00010007
 	JE      variant3
-	JMP     search93
+	JMP     search99
 
-variant86:
-	MOVL    12(AX), DX
+variant92:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Y0
 	VSQRTPD Y0, Y0
@@ -4833,30 +5657,36 @@ variant86:
 	VMOVUPD 224(CX)(DX*1), Y7
 	VSQRTPD Y7, Y7
 	VMOVAPD Y7, Y7
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant8
-	CMPL    DX, $0x00010104
-	JE      variant15
-	CMPL    DX, $0x01000107
-	JE      variant6
-	CMPL    DX, $0x00000104
-	JE      variant13
-	CMPL    DX, $0x00010107
+	JE      variant9
+	CMPL    DX, $0x02000107
 	JE      variant7
+	CMPL    DX, $0x00010104
+	JE      variant17
 	CMPL    DX, $0x00000107
 	JE      variant5
-	CMPL    DX, $0x00010106
-	JE      variant36
-	CMPL    DX, $0x00010102
-	JE      variant24
 	CMPL    DX, $0x00010103
-	JE      variant20
-	JMP     search93
+	JE      variant23
+	CMPL    DX, $0x02010103
+	JE      variant24
+	CMPL    DX, $0x02000103
+	JE      variant22
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00000102
+	JE      variant27
+	CMPL    DX, $0x00010102
+	JE      variant28
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00010107
+	JE      variant8
+	JMP     search99
 
-variant87:
-	MOVL    8(AX), DX
+variant93:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	VSQRTPD Y0, Y0
 	VMOVAPD Y0, Y0
@@ -4882,29 +5712,35 @@ variant87:
 	VSQRTPD Y7, Y7
 	VMOVAPD Y7, Y7
 	VMOVUPD Y7, 224(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
 	JE      variant4
 	CMPL    DX, $0x00010004
-	JE      variant11
-	CMPL    DX, $0x00000004
-	JE      variant9
-	CMPL    DX, $0x00000104
 	JE      variant13
-	CMPL    DX, $0x01000007
-	JE      variant2
 	CMPL    DX, $0x00000015
-	JE      variant25
-	CMPL    DX, $0x00010104
-	JE      variant15
+	JE      variant29
 	CMPL    DX, $0x00000003
+	JE      variant19
+	CMPL    DX, $0x02000107
+	JE      variant7
+	CMPL    DX, $0x00010104
 	JE      variant17
+	CMPL    DX, $0x00000007
+	JE      variant1
+	CMPL    DX, $0x00000004
+	JE      variant11
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00010003
+	JE      variant20
+	CMPL    DX, $0x02010107
+	JE      variant10
 	CMPL    DX, $0x00010007
 	JE      variant3
-	JMP     search93
+	JMP     search99
 
-variant88:
+variant94:
 	VSQRTPD Y0, Y0
 	VMOVAPD Y0, Y0
 	VSQRTPD Y1, Y1
@@ -4921,38 +5757,44 @@ variant88:
 	VMOVAPD Y6, Y6
 	VSQRTPD Y7, Y7
 	VMOVAPD Y7, Y7
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant8
-	CMPL    DX, $0x00010104
-	JE      variant15
-	CMPL    DX, $0x01000107
-	JE      variant6
-	CMPL    DX, $0x00000104
-	JE      variant13
-	CMPL    DX, $0x00010107
+	JE      variant9
+	CMPL    DX, $0x02000107
 	JE      variant7
+	CMPL    DX, $0x00010104
+	JE      variant17
 	CMPL    DX, $0x00000107
 	JE      variant5
-	CMPL    DX, $0x00010106
-	JE      variant36
-	CMPL    DX, $0x00010102
-	JE      variant24
 	CMPL    DX, $0x00010103
-	JE      variant20
-	JMP     search93
+	JE      variant23
+	CMPL    DX, $0x02010103
+	JE      variant24
+	CMPL    DX, $0x02000103
+	JE      variant22
+	CMPL    DX, $0x00000104
+	JE      variant15
+	CMPL    DX, $0x00000102
+	JE      variant27
+	CMPL    DX, $0x00010102
+	JE      variant28
+	CMPL    DX, $0x01000107
+	JE      variant6
+	CMPL    DX, $0x00010107
+	JE      variant8
+	JMP     search99
 
-operator114:
+operator120:
 	CMPL     DX, $0x0001000d
-	JE       variant90
+	JE       variant96
 	CMPL     DX, $0x0000010d
-	JE       variant91
+	JE       variant97
 	CMPL     DX, $0x0001010d
-	JE       variant92
-	MOVL     8(AX), DX
+	JE       variant98
+	MOVL     4(AX), DX
 	SHLQ     $0x08, DX
-	MOVL     12(AX), BX
+	MOVL     8(AX), BX
 	SHLQ     $0x08, BX
 	VMOVUPD  (CX)(BX*1), Y0
 	VROUNDPD $0x09, Y0, Y0
@@ -4978,30 +5820,36 @@ operator114:
 	VMOVUPD  224(CX)(BX*1), Y7
 	VROUNDPD $0x09, Y7, Y7
 	VMOVUPD  Y7, 224(CX)(DX*1)
-	ADDQ     $+28, AX
+	ADDQ     $+32, AX
 	MOVL     (AX), DX
 	CMPL     DX, $0x01010007
 	JE       variant4
 	CMPL     DX, $0x00010004
-	JE       variant11
-	CMPL     DX, $0x00000004
-	JE       variant9
-	CMPL     DX, $0x00000104
 	JE       variant13
-	CMPL     DX, $0x01000007
-	JE       variant2
 	CMPL     DX, $0x00000015
-	JE       variant25
-	CMPL     DX, $0x00010104
-	JE       variant15
+	JE       variant29
 	CMPL     DX, $0x00000003
+	JE       variant19
+	CMPL     DX, $0x02000107
+	JE       variant7
+	CMPL     DX, $0x00010104
 	JE       variant17
+	CMPL     DX, $0x00000007
+	JE       variant1
+	CMPL     DX, $0x00000004
+	JE       variant11
+	CMPL     DX, $0x00000104
+	JE       variant15
+	CMPL     DX, $0x00010003
+	JE       variant20
+	CMPL     DX, $0x02010107
+	JE       variant10
 	CMPL     DX, $0x00010007
 	JE       variant3
-	JMP      search93
+	JMP      search99
 
-variant90:
-	MOVL     12(AX), DX
+variant96:
+	MOVL     8(AX), DX
 	SHLQ     $0x08, DX
 	VMOVUPD  (CX)(DX*1), Y0
 	VROUNDPD $0x09, Y0, Y0
@@ -5019,30 +5867,36 @@ variant90:
 	VROUNDPD $0x09, Y6, Y6
 	VMOVUPD  224(CX)(DX*1), Y7
 	VROUNDPD $0x09, Y7, Y7
-	ADDQ     $+28, AX
+	ADDQ     $+32, AX
 	MOVL     (AX), DX
 	CMPL     DX, $0x01010107
-	JE       variant8
-	CMPL     DX, $0x00010104
-	JE       variant15
-	CMPL     DX, $0x01000107
-	JE       variant6
-	CMPL     DX, $0x00000104
-	JE       variant13
-	CMPL     DX, $0x00010107
+	JE       variant9
+	CMPL     DX, $0x02000107
 	JE       variant7
+	CMPL     DX, $0x00010104
+	JE       variant17
 	CMPL     DX, $0x00000107
 	JE       variant5
-	CMPL     DX, $0x00010106
-	JE       variant36
-	CMPL     DX, $0x00010102
-	JE       variant24
 	CMPL     DX, $0x00010103
-	JE       variant20
-	JMP      search93
+	JE       variant23
+	CMPL     DX, $0x02010103
+	JE       variant24
+	CMPL     DX, $0x02000103
+	JE       variant22
+	CMPL     DX, $0x00000104
+	JE       variant15
+	CMPL     DX, $0x00000102
+	JE       variant27
+	CMPL     DX, $0x00010102
+	JE       variant28
+	CMPL     DX, $0x01000107
+	JE       variant6
+	CMPL     DX, $0x00010107
+	JE       variant8
+	JMP      search99
 
-variant91:
-	MOVL     8(AX), DX
+variant97:
+	MOVL     4(AX), DX
 	SHLQ     $0x08, DX
 	VROUNDPD $0x09, Y0, Y0
 	VMOVUPD  Y0, (CX)(DX*1)
@@ -5060,29 +5914,35 @@ variant91:
 	VMOVUPD  Y6, 192(CX)(DX*1)
 	VROUNDPD $0x09, Y7, Y7
 	VMOVUPD  Y7, 224(CX)(DX*1)
-	ADDQ     $+28, AX
+	ADDQ     $+32, AX
 	MOVL     (AX), DX
 	CMPL     DX, $0x01010007
 	JE       variant4
 	CMPL     DX, $0x00010004
-	JE       variant11
-	CMPL     DX, $0x00000004
-	JE       variant9
-	CMPL     DX, $0x00000104
 	JE       variant13
-	CMPL     DX, $0x01000007
-	JE       variant2
 	CMPL     DX, $0x00000015
-	JE       variant25
-	CMPL     DX, $0x00010104
-	JE       variant15
+	JE       variant29
 	CMPL     DX, $0x00000003
+	JE       variant19
+	CMPL     DX, $0x02000107
+	JE       variant7
+	CMPL     DX, $0x00010104
 	JE       variant17
+	CMPL     DX, $0x00000007
+	JE       variant1
+	CMPL     DX, $0x00000004
+	JE       variant11
+	CMPL     DX, $0x00000104
+	JE       variant15
+	CMPL     DX, $0x00010003
+	JE       variant20
+	CMPL     DX, $0x02010107
+	JE       variant10
 	CMPL     DX, $0x00010007
 	JE       variant3
-	JMP      search93
+	JMP      search99
 
-variant92:
+variant98:
 	VROUNDPD $0x09, Y0, Y0
 	VROUNDPD $0x09, Y1, Y1
 	VROUNDPD $0x09, Y2, Y2
@@ -5091,27 +5951,33 @@ variant92:
 	VROUNDPD $0x09, Y5, Y5
 	VROUNDPD $0x09, Y6, Y6
 	VROUNDPD $0x09, Y7, Y7
-	ADDQ     $+28, AX
+	ADDQ     $+32, AX
 	MOVL     (AX), DX
 	CMPL     DX, $0x01010107
-	JE       variant8
-	CMPL     DX, $0x00010104
-	JE       variant15
-	CMPL     DX, $0x01000107
-	JE       variant6
-	CMPL     DX, $0x00000104
-	JE       variant13
-	CMPL     DX, $0x00010107
+	JE       variant9
+	CMPL     DX, $0x02000107
 	JE       variant7
+	CMPL     DX, $0x00010104
+	JE       variant17
 	CMPL     DX, $0x00000107
 	JE       variant5
-	CMPL     DX, $0x00010106
-	JE       variant36
-	CMPL     DX, $0x00010102
-	JE       variant24
 	CMPL     DX, $0x00010103
-	JE       variant20
-	JMP      search93
+	JE       variant23
+	CMPL     DX, $0x02010103
+	JE       variant24
+	CMPL     DX, $0x02000103
+	JE       variant22
+	CMPL     DX, $0x00000104
+	JE       variant15
+	CMPL     DX, $0x00000102
+	JE       variant27
+	CMPL     DX, $0x00010102
+	JE       variant28
+	CMPL     DX, $0x01000107
+	JE       variant6
+	CMPL     DX, $0x00010107
+	JE       variant8
+	JMP      search99
 
 DATA x0<>+0(SB)/8, $0x0000000000000000
 GLOBL x0<>(SB), RODATA|NOPTR, $8
@@ -5138,74 +6004,80 @@ TEXT ·interpretAVX512(SB), NOSPLIT, $0-16
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z5
 	MOVL         (AX), DX
 
-search207:
+search219:
 	CMPB DL, $0x07
-	JE   operator208
-	CMPB DL, $0x04
-	JE   operator209
-	CMPB DL, $0x03
-	JE   operator210
-	CMPB DL, $0x02
-	JE   operator211
-	CMPB DL, $0x15
-	JE   operator212
-	CMPB DL, $0x05
-	JE   operator213
-	CMPB DL, $0x06
-	JE   operator214
-	CMPB DL, $0x0b
-	JE   operator215
-	CMPB DL, $0x08
-	JE   operator216
-	CMPB DL, $0x0e
-	JE   operator217
-	CMPB DL, $0x0a
-	JE   operator218
-	CMPB DL, $0x09
-	JE   operator219
-	CMPB DL, $0x10
 	JE   operator220
-	CMPB DL, $0x0f
+	CMPB DL, $0x04
 	JE   operator221
-	CMPB DL, $0x12
+	CMPB DL, $0x03
 	JE   operator222
-	CMPB DL, $0x01
+	CMPB DL, $0x02
 	JE   operator223
-	CMPB DL, $0x13
+	CMPB DL, $0x15
 	JE   operator224
-	CMPB DL, $0x14
+	CMPB DL, $0x05
 	JE   operator225
-	CMPB DL, $0x11
+	CMPB DL, $0x06
 	JE   operator226
-	CMPB DL, $0x0c
+	CMPB DL, $0x0b
 	JE   operator227
-	CMPB DL, $0x0d
+	CMPB DL, $0x08
 	JE   operator228
+	CMPB DL, $0x0e
+	JE   operator229
+	CMPB DL, $0x0a
+	JE   operator230
+	CMPB DL, $0x09
+	JE   operator231
+	CMPB DL, $0x10
+	JE   operator232
+	CMPB DL, $0x0f
+	JE   operator233
+	CMPB DL, $0x12
+	JE   operator234
+	CMPB DL, $0x01
+	JE   operator235
+	CMPB DL, $0x13
+	JE   operator236
+	CMPB DL, $0x14
+	JE   operator237
+	CMPB DL, $0x11
+	JE   operator238
+	CMPB DL, $0x0c
+	JE   operator239
+	CMPB DL, $0x0d
+	JE   operator240
 	VZEROUPPER
 	RET
 
-operator208:
-	CMPL        DX, $0x01000007
-	JE          variant116
-	CMPL        DX, $0x00010007
-	JE          variant117
-	CMPL        DX, $0x01010007
-	JE          variant118
-	CMPL        DX, $0x00000107
-	JE          variant119
-	CMPL        DX, $0x01000107
-	JE          variant120
-	CMPL        DX, $0x00010107
-	JE          variant121
-	CMPL        DX, $0x01010107
-	JE          variant122
-	MOVL        8(AX), DX
+operator220:
+	CMPL DX, $0x01000007
+	JE   variant122
+	CMPL DX, $0x00010007
+	JE   variant123
+	CMPL DX, $0x01010007
+	JE   variant124
+	CMPL DX, $0x00000107
+	JE   variant125
+	CMPL DX, $0x01000107
+	JE   variant126
+	CMPL DX, $0x02000107
+	JE   variant127
+	CMPL DX, $0x00010107
+	JE   variant128
+	CMPL DX, $0x01010107
+	JE   variant129
+	CMPL DX, $0x02010107
+	JE   variant130
+
+variant121:
+	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
-	MOVL        12(AX), BX
+	MOVL        8(AX), BX
 	SHLQ        $0x08, BX
-	MOVL        16(AX), SI
+	MOVL        12(AX), SI
 	SHLQ        $0x08, SI
-	MOVL        20(AX), DI
+	MOVL        16(AX), DI
 	SHLQ        $0x08, DI
 	VMOVUPD     (CX)(DI*1), Z0
 	VMOVUPD     (CX)(SI*1), Z1
@@ -5223,78 +6095,88 @@ operator208:
 	VMOVUPD     192(CX)(SI*1), Z6
 	VFMADD231PD 192(CX)(BX*1), Z6, Z3
 	VMOVUPD     Z3, 192(CX)(DX*1)
-	ADDQ        $+28, AX
+	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant118
+	JE          variant124
 	CMPL        DX, $0x00010004
-	JE          variant125
-	CMPL        DX, $0x00000004
-	JE          variant123
-	CMPL        DX, $0x00000104
-	JE          variant127
-	CMPL        DX, $0x01000007
-	JE          variant116
+	JE          variant133
 	CMPL        DX, $0x00000015
-	JE          variant139
-	CMPL        DX, $0x00010104
-	JE          variant129
+	JE          variant149
 	CMPL        DX, $0x00000003
+	JE          variant139
+	CMPL        DX, $0x02000107
+	JE          variant127
+	CMPL        DX, $0x00010104
+	JE          variant137
+	CMPL        DX, $0x00000007
+	JE          variant121
+	CMPL        DX, $0x00000004
 	JE          variant131
+	CMPL        DX, $0x00000104
+	JE          variant135
+	CMPL        DX, $0x00010003
+	JE          variant140
+	CMPL        DX, $0x02010107
+	JE          variant130
 	CMPL        DX, $0x00010007
-	JE          variant117
-	JMP         search207
+	JE          variant123
+	JMP         search219
 
-variant116:
-	MOVL         8(AX), DX
+variant122:
+	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
-	MOVL         12(AX), BX
+	MOVL         8(AX), BX
 	SHLQ         $0x08, BX
 	MOVL         16(AX), SI
 	SHLQ         $0x08, SI
-	MOVL         20(AX), DI
-	SHLQ         $0x08, DI
-	VBROADCASTSD (CX)(SI*1), Z6
-	VMOVUPD      (CX)(DI*1), Z0
+	VBROADCASTSD 24(AX), Z6
+	VMOVUPD      (CX)(SI*1), Z0
 	VFMADD231PD  (CX)(BX*1), Z6, Z0
 	VMOVUPD      Z0, (CX)(DX*1)
-	VMOVUPD      64(CX)(DI*1), Z1
+	VMOVUPD      64(CX)(SI*1), Z1
 	VFMADD231PD  64(CX)(BX*1), Z6, Z1
 	VMOVUPD      Z1, 64(CX)(DX*1)
-	VMOVUPD      128(CX)(DI*1), Z2
+	VMOVUPD      128(CX)(SI*1), Z2
 	VFMADD231PD  128(CX)(BX*1), Z6, Z2
 	VMOVUPD      Z2, 128(CX)(DX*1)
-	VMOVUPD      192(CX)(DI*1), Z3
+	VMOVUPD      192(CX)(SI*1), Z3
 	VFMADD231PD  192(CX)(BX*1), Z6, Z3
 	VMOVUPD      Z3, 192(CX)(DX*1)
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant118
+	JE           variant124
 	CMPL         DX, $0x00010004
-	JE           variant125
-	CMPL         DX, $0x00000004
-	JE           variant123
-	CMPL         DX, $0x00000104
-	JE           variant127
-	CMPL         DX, $0x01000007
-	JE           variant116
+	JE           variant133
 	CMPL         DX, $0x00000015
-	JE           variant139
-	CMPL         DX, $0x00010104
-	JE           variant129
+	JE           variant149
 	CMPL         DX, $0x00000003
+	JE           variant139
+	CMPL         DX, $0x02000107
+	JE           variant127
+	CMPL         DX, $0x00010104
+	JE           variant137
+	CMPL         DX, $0x00000007
+	JE           variant121
+	CMPL         DX, $0x00000004
 	JE           variant131
+	CMPL         DX, $0x00000104
+	JE           variant135
+	CMPL         DX, $0x00010003
+	JE           variant140
+	CMPL         DX, $0x02010107
+	JE           variant130
 	CMPL         DX, $0x00010007
-	JE           variant117
-	JMP          search207
+	JE           variant123
+	JMP          search219
 
-variant117:
-	MOVL        12(AX), DX
+variant123:
+	MOVL        8(AX), DX
 	SHLQ        $0x08, DX
-	MOVL        16(AX), BX
+	MOVL        12(AX), BX
 	SHLQ        $0x08, BX
-	MOVL        20(AX), SI
+	MOVL        16(AX), SI
 	SHLQ        $0x08, SI
 	VMOVUPD     (CX)(SI*1), Z0
 	VMOVUPD     (CX)(BX*1), Z1
@@ -5308,72 +6190,82 @@ variant117:
 	VMOVUPD     192(CX)(SI*1), Z3
 	VMOVUPD     192(CX)(BX*1), Z6
 	VFMADD231PD 192(CX)(DX*1), Z6, Z3
-	ADDQ        $+28, AX
+	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant122
-	CMPL        DX, $0x00010104
 	JE          variant129
-	CMPL        DX, $0x01000107
-	JE          variant120
-	CMPL        DX, $0x00000104
+	CMPL        DX, $0x02000107
 	JE          variant127
-	CMPL        DX, $0x00010107
-	JE          variant121
+	CMPL        DX, $0x00010104
+	JE          variant137
 	CMPL        DX, $0x00000107
-	JE          variant119
-	CMPL        DX, $0x00010106
-	JE          variant150
-	CMPL        DX, $0x00010102
-	JE          variant138
+	JE          variant125
 	CMPL        DX, $0x00010103
-	JE          variant134
-	JMP         search207
+	JE          variant143
+	CMPL        DX, $0x02010103
+	JE          variant144
+	CMPL        DX, $0x02000103
+	JE          variant142
+	CMPL        DX, $0x00000104
+	JE          variant135
+	CMPL        DX, $0x00000102
+	JE          variant147
+	CMPL        DX, $0x00010102
+	JE          variant148
+	CMPL        DX, $0x01000107
+	JE          variant126
+	CMPL        DX, $0x00010107
+	JE          variant128
+	JMP         search219
 
-variant118:
-	MOVL         12(AX), DX
+variant124:
+	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         16(AX), BX
 	SHLQ         $0x08, BX
-	MOVL         20(AX), SI
-	SHLQ         $0x08, SI
-	VBROADCASTSD (CX)(BX*1), Z6
-	VMOVUPD      (CX)(SI*1), Z0
+	VBROADCASTSD 24(AX), Z6
+	VMOVUPD      (CX)(BX*1), Z0
 	VFMADD231PD  (CX)(DX*1), Z6, Z0
-	VMOVUPD      64(CX)(SI*1), Z1
+	VMOVUPD      64(CX)(BX*1), Z1
 	VFMADD231PD  64(CX)(DX*1), Z6, Z1
-	VMOVUPD      128(CX)(SI*1), Z2
+	VMOVUPD      128(CX)(BX*1), Z2
 	VFMADD231PD  128(CX)(DX*1), Z6, Z2
-	VMOVUPD      192(CX)(SI*1), Z3
+	VMOVUPD      192(CX)(BX*1), Z3
 	VFMADD231PD  192(CX)(DX*1), Z6, Z3
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant122
-	CMPL         DX, $0x00010104
 	JE           variant129
-	CMPL         DX, $0x01000107
-	JE           variant120
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x02000107
 	JE           variant127
-	CMPL         DX, $0x00010107
-	JE           variant121
+	CMPL         DX, $0x00010104
+	JE           variant137
 	CMPL         DX, $0x00000107
-	JE           variant119
-	CMPL         DX, $0x00010106
-	JE           variant150
-	CMPL         DX, $0x00010102
-	JE           variant138
+	JE           variant125
 	CMPL         DX, $0x00010103
-	JE           variant134
-	JMP          search207
+	JE           variant143
+	CMPL         DX, $0x02010103
+	JE           variant144
+	CMPL         DX, $0x02000103
+	JE           variant142
+	CMPL         DX, $0x00000104
+	JE           variant135
+	CMPL         DX, $0x00000102
+	JE           variant147
+	CMPL         DX, $0x00010102
+	JE           variant148
+	CMPL         DX, $0x01000107
+	JE           variant126
+	CMPL         DX, $0x00010107
+	JE           variant128
+	JMP          search219
 
-variant119:
-	MOVL        8(AX), DX
+variant125:
+	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
-	MOVL        12(AX), BX
+	MOVL        8(AX), BX
 	SHLQ        $0x08, BX
-	MOVL        16(AX), SI
+	MOVL        12(AX), SI
 	SHLQ        $0x08, SI
 	VMOVUPD     (CX)(SI*1), Z6
 	VFMADD231PD (CX)(BX*1), Z6, Z0
@@ -5387,36 +6279,40 @@ variant119:
 	VMOVUPD     192(CX)(SI*1), Z6
 	VFMADD231PD 192(CX)(BX*1), Z6, Z3
 	VMOVUPD     Z3, 192(CX)(DX*1)
-	ADDQ        $+28, AX
+	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant118
+	JE          variant124
 	CMPL        DX, $0x00010004
-	JE          variant125
-	CMPL        DX, $0x00000004
-	JE          variant123
-	CMPL        DX, $0x00000104
-	JE          variant127
-	CMPL        DX, $0x01000007
-	JE          variant116
+	JE          variant133
 	CMPL        DX, $0x00000015
-	JE          variant139
-	CMPL        DX, $0x00010104
-	JE          variant129
+	JE          variant149
 	CMPL        DX, $0x00000003
+	JE          variant139
+	CMPL        DX, $0x02000107
+	JE          variant127
+	CMPL        DX, $0x00010104
+	JE          variant137
+	CMPL        DX, $0x00000007
+	JE          variant121
+	CMPL        DX, $0x00000004
 	JE          variant131
+	CMPL        DX, $0x00000104
+	JE          variant135
+	CMPL        DX, $0x00010003
+	JE          variant140
+	CMPL        DX, $0x02010107
+	JE          variant130
 	CMPL        DX, $0x00010007
-	JE          variant117
-	JMP         search207
+	JE          variant123
+	JMP         search219
 
-variant120:
-	MOVL         8(AX), DX
+variant126:
+	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
-	MOVL         12(AX), BX
+	MOVL         8(AX), BX
 	SHLQ         $0x08, BX
-	MOVL         16(AX), SI
-	SHLQ         $0x08, SI
-	VBROADCASTSD (CX)(SI*1), Z6
+	VBROADCASTSD 24(AX), Z6
 	VFMADD231PD  (CX)(BX*1), Z6, Z0
 	VMOVUPD      Z0, (CX)(DX*1)
 	VFMADD231PD  64(CX)(BX*1), Z6, Z1
@@ -5425,32 +6321,85 @@ variant120:
 	VMOVUPD      Z2, 128(CX)(DX*1)
 	VFMADD231PD  192(CX)(BX*1), Z6, Z3
 	VMOVUPD      Z3, 192(CX)(DX*1)
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant118
+	JE           variant124
 	CMPL         DX, $0x00010004
-	JE           variant125
-	CMPL         DX, $0x00000004
-	JE           variant123
-	CMPL         DX, $0x00000104
-	JE           variant127
-	CMPL         DX, $0x01000007
-	JE           variant116
+	JE           variant133
 	CMPL         DX, $0x00000015
-	JE           variant139
-	CMPL         DX, $0x00010104
-	JE           variant129
+	JE           variant149
 	CMPL         DX, $0x00000003
+	JE           variant139
+	CMPL         DX, $0x02000107
+	JE           variant127
+	CMPL         DX, $0x00010104
+	JE           variant137
+	CMPL         DX, $0x00000007
+	JE           variant121
+	CMPL         DX, $0x00000004
 	JE           variant131
+	CMPL         DX, $0x00000104
+	JE           variant135
+	CMPL         DX, $0x00010003
+	JE           variant140
+	CMPL         DX, $0x02010107
+	JE           variant130
 	CMPL         DX, $0x00010007
-	JE           variant117
-	JMP          search207
+	JE           variant123
+	JMP          search219
 
-variant121:
-	MOVL        12(AX), DX
+variant127:
+	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
-	MOVL        16(AX), BX
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        16(AX), SI
+	SHLQ        $0x08, SI
+	VMOVUPD     (CX)(BX*1), Z6
+	VFMADD213PD (CX)(SI*1), Z6, Z0
+	VMOVUPD     Z0, (CX)(DX*1)
+	VMOVUPD     64(CX)(BX*1), Z6
+	VFMADD213PD 64(CX)(SI*1), Z6, Z1
+	VMOVUPD     Z1, 64(CX)(DX*1)
+	VMOVUPD     128(CX)(BX*1), Z6
+	VFMADD213PD 128(CX)(SI*1), Z6, Z2
+	VMOVUPD     Z2, 128(CX)(DX*1)
+	VMOVUPD     192(CX)(BX*1), Z6
+	VFMADD213PD 192(CX)(SI*1), Z6, Z3
+	VMOVUPD     Z3, 192(CX)(DX*1)
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010007
+	JE          variant124
+	CMPL        DX, $0x00010004
+	JE          variant133
+	CMPL        DX, $0x00000015
+	JE          variant149
+	CMPL        DX, $0x00000003
+	JE          variant139
+	CMPL        DX, $0x02000107
+	JE          variant127
+	CMPL        DX, $0x00010104
+	JE          variant137
+	CMPL        DX, $0x00000007
+	JE          variant121
+	CMPL        DX, $0x00000004
+	JE          variant131
+	CMPL        DX, $0x00000104
+	JE          variant135
+	CMPL        DX, $0x00010003
+	JE          variant140
+	CMPL        DX, $0x02010107
+	JE          variant130
+	CMPL        DX, $0x00010007
+	JE          variant123
+	JMP         search219
+
+variant128:
+	MOVL        8(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        12(AX), BX
 	SHLQ        $0x08, BX
 	VMOVUPD     (CX)(BX*1), Z6
 	VFMADD231PD (CX)(DX*1), Z6, Z0
@@ -5460,82 +6409,133 @@ variant121:
 	VFMADD231PD 128(CX)(DX*1), Z6, Z2
 	VMOVUPD     192(CX)(BX*1), Z6
 	VFMADD231PD 192(CX)(DX*1), Z6, Z3
-	ADDQ        $+28, AX
+	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant122
-	CMPL        DX, $0x00010104
 	JE          variant129
-	CMPL        DX, $0x01000107
-	JE          variant120
-	CMPL        DX, $0x00000104
+	CMPL        DX, $0x02000107
 	JE          variant127
-	CMPL        DX, $0x00010107
-	JE          variant121
+	CMPL        DX, $0x00010104
+	JE          variant137
 	CMPL        DX, $0x00000107
-	JE          variant119
-	CMPL        DX, $0x00010106
-	JE          variant150
-	CMPL        DX, $0x00010102
-	JE          variant138
+	JE          variant125
 	CMPL        DX, $0x00010103
-	JE          variant134
-	JMP         search207
+	JE          variant143
+	CMPL        DX, $0x02010103
+	JE          variant144
+	CMPL        DX, $0x02000103
+	JE          variant142
+	CMPL        DX, $0x00000104
+	JE          variant135
+	CMPL        DX, $0x00000102
+	JE          variant147
+	CMPL        DX, $0x00010102
+	JE          variant148
+	CMPL        DX, $0x01000107
+	JE          variant126
+	CMPL        DX, $0x00010107
+	JE          variant128
+	JMP         search219
 
-variant122:
-	MOVL         12(AX), DX
+variant129:
+	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
-	MOVL         16(AX), BX
-	SHLQ         $0x08, BX
-	VBROADCASTSD (CX)(BX*1), Z6
+	VBROADCASTSD 24(AX), Z6
 	VFMADD231PD  (CX)(DX*1), Z6, Z0
 	VFMADD231PD  64(CX)(DX*1), Z6, Z1
 	VFMADD231PD  128(CX)(DX*1), Z6, Z2
 	VFMADD231PD  192(CX)(DX*1), Z6, Z3
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant122
-	CMPL         DX, $0x00010104
 	JE           variant129
-	CMPL         DX, $0x01000107
-	JE           variant120
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x02000107
 	JE           variant127
-	CMPL         DX, $0x00010107
-	JE           variant121
+	CMPL         DX, $0x00010104
+	JE           variant137
 	CMPL         DX, $0x00000107
-	JE           variant119
-	CMPL         DX, $0x00010106
-	JE           variant150
-	CMPL         DX, $0x00010102
-	JE           variant138
+	JE           variant125
 	CMPL         DX, $0x00010103
-	JE           variant134
-	JMP          search207
+	JE           variant143
+	CMPL         DX, $0x02010103
+	JE           variant144
+	CMPL         DX, $0x02000103
+	JE           variant142
+	CMPL         DX, $0x00000104
+	JE           variant135
+	CMPL         DX, $0x00000102
+	JE           variant147
+	CMPL         DX, $0x00010102
+	JE           variant148
+	CMPL         DX, $0x01000107
+	JE           variant126
+	CMPL         DX, $0x00010107
+	JE           variant128
+	JMP          search219
 
-operator209:
+variant130:
+	MOVL        12(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        16(AX), BX
+	SHLQ        $0x08, BX
+	VMOVUPD     (CX)(DX*1), Z6
+	VFMADD213PD (CX)(BX*1), Z6, Z0
+	VMOVUPD     64(CX)(DX*1), Z6
+	VFMADD213PD 64(CX)(BX*1), Z6, Z1
+	VMOVUPD     128(CX)(DX*1), Z6
+	VFMADD213PD 128(CX)(BX*1), Z6, Z2
+	VMOVUPD     192(CX)(DX*1), Z6
+	VFMADD213PD 192(CX)(BX*1), Z6, Z3
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010107
+	JE          variant129
+	CMPL        DX, $0x02000107
+	JE          variant127
+	CMPL        DX, $0x00010104
+	JE          variant137
+	CMPL        DX, $0x00000107
+	JE          variant125
+	CMPL        DX, $0x00010103
+	JE          variant143
+	CMPL        DX, $0x02010103
+	JE          variant144
+	CMPL        DX, $0x02000103
+	JE          variant142
+	CMPL        DX, $0x00000104
+	JE          variant135
+	CMPL        DX, $0x00000102
+	JE          variant147
+	CMPL        DX, $0x00010102
+	JE          variant148
+	CMPL        DX, $0x01000107
+	JE          variant126
+	CMPL        DX, $0x00010107
+	JE          variant128
+	JMP         search219
+
+operator221:
 	CMPL DX, $0x01000004
-	JE   variant124
+	JE   variant132
 	CMPL DX, $0x00010004
-	JE   variant125
+	JE   variant133
 	CMPL DX, $0x01010004
-	JE   variant126
+	JE   variant134
 	CMPL DX, $0x00000104
-	JE   variant127
+	JE   variant135
 	CMPL DX, $0x01000104
-	JE   variant128
+	JE   variant136
 	CMPL DX, $0x00010104
-	JE   variant129
+	JE   variant137
 	CMPL DX, $0x01010104
-	JE   variant130
+	JE   variant138
 
-variant123:
-	MOVL    8(AX), DX
+variant131:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Z0
 	VMULPD  (CX)(SI*1), Z0, Z0
@@ -5549,36 +6549,40 @@ variant123:
 	VMOVUPD 192(CX)(BX*1), Z3
 	VMULPD  192(CX)(SI*1), Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant124:
-	MOVL         8(AX), DX
+variant132:
+	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
-	MOVL         12(AX), BX
+	MOVL         8(AX), BX
 	SHLQ         $0x08, BX
-	MOVL         16(AX), SI
-	SHLQ         $0x08, SI
-	VBROADCASTSD (CX)(SI*1), Z6
+	VBROADCASTSD 24(AX), Z6
 	VMOVUPD      (CX)(BX*1), Z0
 	VMULPD       Z6, Z0, Z0
 	VMOVUPD      Z0, (CX)(DX*1)
@@ -5591,32 +6595,38 @@ variant124:
 	VMOVUPD      192(CX)(BX*1), Z3
 	VMULPD       Z6, Z3, Z3
 	VMOVUPD      Z3, 192(CX)(DX*1)
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant118
+	JE           variant124
 	CMPL         DX, $0x00010004
-	JE           variant125
-	CMPL         DX, $0x00000004
-	JE           variant123
-	CMPL         DX, $0x00000104
-	JE           variant127
-	CMPL         DX, $0x01000007
-	JE           variant116
+	JE           variant133
 	CMPL         DX, $0x00000015
-	JE           variant139
-	CMPL         DX, $0x00010104
-	JE           variant129
+	JE           variant149
 	CMPL         DX, $0x00000003
+	JE           variant139
+	CMPL         DX, $0x02000107
+	JE           variant127
+	CMPL         DX, $0x00010104
+	JE           variant137
+	CMPL         DX, $0x00000007
+	JE           variant121
+	CMPL         DX, $0x00000004
 	JE           variant131
+	CMPL         DX, $0x00000104
+	JE           variant135
+	CMPL         DX, $0x00010003
+	JE           variant140
+	CMPL         DX, $0x02010107
+	JE           variant130
 	CMPL         DX, $0x00010007
-	JE           variant117
-	JMP          search207
+	JE           variant123
+	JMP          search219
 
-variant125:
-	MOVL    12(AX), DX
+variant133:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Z0
 	VMULPD  (CX)(BX*1), Z0, Z0
@@ -5626,34 +6636,38 @@ variant125:
 	VMULPD  128(CX)(BX*1), Z2, Z2
 	VMOVUPD 192(CX)(DX*1), Z3
 	VMULPD  192(CX)(BX*1), Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant126:
-	MOVL         12(AX), DX
+variant134:
+	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
-	MOVL         16(AX), BX
-	SHLQ         $0x08, BX
-	VBROADCASTSD (CX)(BX*1), Z6
+	VBROADCASTSD 24(AX), Z6
 	VMOVUPD      (CX)(DX*1), Z0
 	VMULPD       Z6, Z0, Z0
 	VMOVUPD      64(CX)(DX*1), Z1
@@ -5662,32 +6676,38 @@ variant126:
 	VMULPD       Z6, Z2, Z2
 	VMOVUPD      192(CX)(DX*1), Z3
 	VMULPD       Z6, Z3, Z3
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant122
-	CMPL         DX, $0x00010104
 	JE           variant129
-	CMPL         DX, $0x01000107
-	JE           variant120
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x02000107
 	JE           variant127
-	CMPL         DX, $0x00010107
-	JE           variant121
+	CMPL         DX, $0x00010104
+	JE           variant137
 	CMPL         DX, $0x00000107
-	JE           variant119
-	CMPL         DX, $0x00010106
-	JE           variant150
-	CMPL         DX, $0x00010102
-	JE           variant138
+	JE           variant125
 	CMPL         DX, $0x00010103
-	JE           variant134
-	JMP          search207
+	JE           variant143
+	CMPL         DX, $0x02010103
+	JE           variant144
+	CMPL         DX, $0x02000103
+	JE           variant142
+	CMPL         DX, $0x00000104
+	JE           variant135
+	CMPL         DX, $0x00000102
+	JE           variant147
+	CMPL         DX, $0x00010102
+	JE           variant148
+	CMPL         DX, $0x01000107
+	JE           variant126
+	CMPL         DX, $0x00010107
+	JE           variant128
+	JMP          search219
 
-variant127:
-	MOVL    8(AX), DX
+variant135:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMULPD  (CX)(BX*1), Z0, Z0
 	VMOVUPD Z0, (CX)(DX*1)
@@ -5697,34 +6717,38 @@ variant127:
 	VMOVUPD Z2, 128(CX)(DX*1)
 	VMULPD  192(CX)(BX*1), Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant128:
-	MOVL         8(AX), DX
+variant136:
+	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
-	MOVL         16(AX), BX
-	SHLQ         $0x08, BX
-	VBROADCASTSD (CX)(BX*1), Z6
+	VBROADCASTSD 24(AX), Z6
 	VMULPD       Z6, Z0, Z0
 	VMOVUPD      Z0, (CX)(DX*1)
 	VMULPD       Z6, Z1, Z1
@@ -5733,101 +6757,121 @@ variant128:
 	VMOVUPD      Z2, 128(CX)(DX*1)
 	VMULPD       Z6, Z3, Z3
 	VMOVUPD      Z3, 192(CX)(DX*1)
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant118
+	JE           variant124
 	CMPL         DX, $0x00010004
-	JE           variant125
-	CMPL         DX, $0x00000004
-	JE           variant123
-	CMPL         DX, $0x00000104
-	JE           variant127
-	CMPL         DX, $0x01000007
-	JE           variant116
+	JE           variant133
 	CMPL         DX, $0x00000015
-	JE           variant139
-	CMPL         DX, $0x00010104
-	JE           variant129
+	JE           variant149
 	CMPL         DX, $0x00000003
+	JE           variant139
+	CMPL         DX, $0x02000107
+	JE           variant127
+	CMPL         DX, $0x00010104
+	JE           variant137
+	CMPL         DX, $0x00000007
+	JE           variant121
+	CMPL         DX, $0x00000004
 	JE           variant131
+	CMPL         DX, $0x00000104
+	JE           variant135
+	CMPL         DX, $0x00010003
+	JE           variant140
+	CMPL         DX, $0x02010107
+	JE           variant130
 	CMPL         DX, $0x00010007
-	JE           variant117
-	JMP          search207
+	JE           variant123
+	JMP          search219
 
-variant129:
-	MOVL   16(AX), DX
+variant137:
+	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VMULPD (CX)(DX*1), Z0, Z0
 	VMULPD 64(CX)(DX*1), Z1, Z1
 	VMULPD 128(CX)(DX*1), Z2, Z2
 	VMULPD 192(CX)(DX*1), Z3, Z3
-	ADDQ   $+28, AX
+	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant122
-	CMPL   DX, $0x00010104
 	JE     variant129
-	CMPL   DX, $0x01000107
-	JE     variant120
-	CMPL   DX, $0x00000104
+	CMPL   DX, $0x02000107
 	JE     variant127
-	CMPL   DX, $0x00010107
-	JE     variant121
+	CMPL   DX, $0x00010104
+	JE     variant137
 	CMPL   DX, $0x00000107
-	JE     variant119
-	CMPL   DX, $0x00010106
-	JE     variant150
-	CMPL   DX, $0x00010102
-	JE     variant138
+	JE     variant125
 	CMPL   DX, $0x00010103
-	JE     variant134
-	JMP    search207
+	JE     variant143
+	CMPL   DX, $0x02010103
+	JE     variant144
+	CMPL   DX, $0x02000103
+	JE     variant142
+	CMPL   DX, $0x00000104
+	JE     variant135
+	CMPL   DX, $0x00000102
+	JE     variant147
+	CMPL   DX, $0x00010102
+	JE     variant148
+	CMPL   DX, $0x01000107
+	JE     variant126
+	CMPL   DX, $0x00010107
+	JE     variant128
+	JMP    search219
 
-variant130:
-	MOVL         16(AX), DX
-	SHLQ         $0x08, DX
-	VBROADCASTSD (CX)(DX*1), Z6
+variant138:
+	VBROADCASTSD 24(AX), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
 	VMULPD       Z6, Z2, Z2
 	VMULPD       Z6, Z3, Z3
-	ADDQ         $+28, AX
+	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant122
-	CMPL         DX, $0x00010104
 	JE           variant129
-	CMPL         DX, $0x01000107
-	JE           variant120
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x02000107
 	JE           variant127
-	CMPL         DX, $0x00010107
-	JE           variant121
+	CMPL         DX, $0x00010104
+	JE           variant137
 	CMPL         DX, $0x00000107
-	JE           variant119
-	CMPL         DX, $0x00010106
-	JE           variant150
-	CMPL         DX, $0x00010102
-	JE           variant138
+	JE           variant125
 	CMPL         DX, $0x00010103
-	JE           variant134
-	JMP          search207
+	JE           variant143
+	CMPL         DX, $0x02010103
+	JE           variant144
+	CMPL         DX, $0x02000103
+	JE           variant142
+	CMPL         DX, $0x00000104
+	JE           variant135
+	CMPL         DX, $0x00000102
+	JE           variant147
+	CMPL         DX, $0x00010102
+	JE           variant148
+	CMPL         DX, $0x01000107
+	JE           variant126
+	CMPL         DX, $0x00010107
+	JE           variant128
+	JMP          search219
 
-operator210:
+operator222:
 	CMPL DX, $0x00010003
-	JE   variant132
+	JE   variant140
 	CMPL DX, $0x00000103
-	JE   variant133
+	JE   variant141
+	CMPL DX, $0x02000103
+	JE   variant142
 	CMPL DX, $0x00010103
-	JE   variant134
+	JE   variant143
+	CMPL DX, $0x02010103
+	JE   variant144
 
-variant131:
-	MOVL    8(AX), DX
+variant139:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Z0
 	VSUBPD  (CX)(SI*1), Z0, Z0
@@ -5841,32 +6885,38 @@ variant131:
 	VMOVUPD 192(CX)(BX*1), Z3
 	VSUBPD  192(CX)(SI*1), Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant132:
-	MOVL    12(AX), DX
+variant140:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Z0
 	VSUBPD  (CX)(BX*1), Z0, Z0
@@ -5876,32 +6926,38 @@ variant132:
 	VSUBPD  128(CX)(BX*1), Z2, Z2
 	VMOVUPD 192(CX)(DX*1), Z3
 	VSUBPD  192(CX)(BX*1), Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant133:
-	MOVL    8(AX), DX
+variant141:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VSUBPD  (CX)(BX*1), Z0, Z0
 	VMOVUPD Z0, (CX)(DX*1)
@@ -5911,69 +6967,165 @@ variant133:
 	VMOVUPD Z2, 128(CX)(DX*1)
 	VSUBPD  192(CX)(BX*1), Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant134:
-	MOVL   16(AX), DX
+variant142:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Z6
+	VSUBPD  Z0, Z6, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z6
+	VSUBPD  Z1, Z6, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z6
+	VSUBPD  Z2, Z6, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z6
+	VSUBPD  Z3, Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant124
+	CMPL    DX, $0x00010004
+	JE      variant133
+	CMPL    DX, $0x00000015
+	JE      variant149
+	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
+	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
+	CMPL    DX, $0x00010007
+	JE      variant123
+	JMP     search219
+
+variant143:
+	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VSUBPD (CX)(DX*1), Z0, Z0
 	VSUBPD 64(CX)(DX*1), Z1, Z1
 	VSUBPD 128(CX)(DX*1), Z2, Z2
 	VSUBPD 192(CX)(DX*1), Z3, Z3
-	ADDQ   $+28, AX
+	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant122
-	CMPL   DX, $0x00010104
 	JE     variant129
-	CMPL   DX, $0x01000107
-	JE     variant120
-	CMPL   DX, $0x00000104
+	CMPL   DX, $0x02000107
 	JE     variant127
-	CMPL   DX, $0x00010107
-	JE     variant121
+	CMPL   DX, $0x00010104
+	JE     variant137
 	CMPL   DX, $0x00000107
-	JE     variant119
-	CMPL   DX, $0x00010106
-	JE     variant150
-	CMPL   DX, $0x00010102
-	JE     variant138
+	JE     variant125
 	CMPL   DX, $0x00010103
-	JE     variant134
-	JMP    search207
+	JE     variant143
+	CMPL   DX, $0x02010103
+	JE     variant144
+	CMPL   DX, $0x02000103
+	JE     variant142
+	CMPL   DX, $0x00000104
+	JE     variant135
+	CMPL   DX, $0x00000102
+	JE     variant147
+	CMPL   DX, $0x00010102
+	JE     variant148
+	CMPL   DX, $0x01000107
+	JE     variant126
+	CMPL   DX, $0x00010107
+	JE     variant128
+	JMP    search219
 
-operator211:
-	CMPL    DX, $0x00010002
-	JE      variant136
-	CMPL    DX, $0x00000102
-	JE      variant137
-	CMPL    DX, $0x00010102
-	JE      variant138
+variant144:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	VMOVUPD (CX)(DX*1), Z6
+	VSUBPD  Z0, Z6, Z0
+	VMOVUPD 64(CX)(DX*1), Z6
+	VSUBPD  Z1, Z6, Z1
+	VMOVUPD 128(CX)(DX*1), Z6
+	VSUBPD  Z2, Z6, Z2
+	VMOVUPD 192(CX)(DX*1), Z6
+	VSUBPD  Z3, Z6, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant129
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000107
+	JE      variant125
+	CMPL    DX, $0x00010103
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
+
+operator223:
+	CMPL    DX, $0x00010002
+	JE      variant146
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Z0
 	VADDPD  (CX)(SI*1), Z0, Z0
@@ -5987,32 +7139,38 @@ operator211:
 	VMOVUPD 192(CX)(BX*1), Z3
 	VADDPD  192(CX)(SI*1), Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant136:
-	MOVL    12(AX), DX
+variant146:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Z0
 	VADDPD  (CX)(BX*1), Z0, Z0
@@ -6022,32 +7180,38 @@ variant136:
 	VADDPD  128(CX)(BX*1), Z2, Z2
 	VMOVUPD 192(CX)(DX*1), Z3
 	VADDPD  192(CX)(BX*1), Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant137:
-	MOVL    8(AX), DX
+variant147:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VADDPD  (CX)(BX*1), Z0, Z0
 	VMOVUPD Z0, (CX)(DX*1)
@@ -6057,73 +7221,85 @@ variant137:
 	VMOVUPD Z2, 128(CX)(DX*1)
 	VADDPD  192(CX)(BX*1), Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant138:
-	MOVL   16(AX), DX
+variant148:
+	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VADDPD (CX)(DX*1), Z0, Z0
 	VADDPD 64(CX)(DX*1), Z1, Z1
 	VADDPD 128(CX)(DX*1), Z2, Z2
 	VADDPD 192(CX)(DX*1), Z3, Z3
-	ADDQ   $+28, AX
+	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant122
-	CMPL   DX, $0x00010104
 	JE     variant129
-	CMPL   DX, $0x01000107
-	JE     variant120
-	CMPL   DX, $0x00000104
+	CMPL   DX, $0x02000107
 	JE     variant127
-	CMPL   DX, $0x00010107
-	JE     variant121
+	CMPL   DX, $0x00010104
+	JE     variant137
 	CMPL   DX, $0x00000107
-	JE     variant119
-	CMPL   DX, $0x00010106
-	JE     variant150
-	CMPL   DX, $0x00010102
-	JE     variant138
+	JE     variant125
 	CMPL   DX, $0x00010103
-	JE     variant134
-	JMP    search207
+	JE     variant143
+	CMPL   DX, $0x02010103
+	JE     variant144
+	CMPL   DX, $0x02000103
+	JE     variant142
+	CMPL   DX, $0x00000104
+	JE     variant135
+	CMPL   DX, $0x00000102
+	JE     variant147
+	CMPL   DX, $0x00010102
+	JE     variant148
+	CMPL   DX, $0x01000107
+	JE     variant126
+	CMPL   DX, $0x00010107
+	JE     variant128
+	JMP    search219
 
-operator212:
+operator224:
 	CMPL DX, $0x00010015
-	JE   variant140
+	JE   variant150
 	CMPL DX, $0x00000115
-	JE   variant141
+	JE   variant151
 	CMPL DX, $0x00010115
-	JE   variant142
+	JE   variant152
 
-variant139:
-	MOVL    8(AX), DX
+variant149:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
-	MOVL    20(AX), DI
+	MOVL    16(AX), DI
 	SHLQ    $0x08, DI
 	VMOVUPD (CX)(SI*1), Z0
 	VCMPPD  $0x04, (CX)(BX*1), Z4, K1
@@ -6153,34 +7329,40 @@ variant139:
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant140:
-	MOVL    12(AX), DX
+variant150:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    20(AX), SI
+	MOVL    16(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Z0
 	VCMPPD  $0x04, (CX)(DX*1), Z4, K1
@@ -6206,34 +7388,40 @@ variant140:
 	VMOVAPD Z6, Z6
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant141:
-	MOVL    8(AX), DX
+variant151:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    20(AX), SI
+	MOVL    16(AX), SI
 	SHLQ    $0x08, SI
 	VCMPPD  $0x04, (CX)(BX*1), Z4, K1
 	VMOVUPD (CX)(SI*1), Z6
@@ -6259,32 +7447,38 @@ variant141:
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant142:
-	MOVL    12(AX), DX
+variant152:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    20(AX), BX
+	MOVL    16(AX), BX
 	SHLQ    $0x08, BX
 	VCMPPD  $0x04, (CX)(DX*1), Z4, K1
 	VMOVUPD (CX)(BX*1), Z6
@@ -6306,40 +7500,50 @@ variant142:
 	VMOVAPD Z6, Z6
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
-
-operator213:
-	CMPL    DX, $0x00010005
+	JE      variant143
+	CMPL    DX, $0x02010103
 	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
+
+operator225:
+	CMPL    DX, $0x00010005
+	JE      variant154
 	CMPL    DX, $0x00000105
-	JE      variant145
+	JE      variant155
+	CMPL    DX, $0x02000105
+	JE      variant156
 	CMPL    DX, $0x00010105
-	JE      variant146
-	MOVL    8(AX), DX
+	JE      variant157
+	CMPL    DX, $0x02010105
+	JE      variant158
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Z0
 	VDIVPD  (CX)(SI*1), Z0, Z0
@@ -6353,32 +7557,38 @@ operator213:
 	VMOVUPD 192(CX)(BX*1), Z3
 	VDIVPD  192(CX)(SI*1), Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant144:
-	MOVL    12(AX), DX
+variant154:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Z0
 	VDIVPD  (CX)(BX*1), Z0, Z0
@@ -6388,32 +7598,38 @@ variant144:
 	VDIVPD  128(CX)(BX*1), Z2, Z2
 	VMOVUPD 192(CX)(DX*1), Z3
 	VDIVPD  192(CX)(BX*1), Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant145:
-	MOVL    8(AX), DX
+variant155:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VDIVPD  (CX)(BX*1), Z0, Z0
 	VMOVUPD Z0, (CX)(DX*1)
@@ -6423,409 +7639,553 @@ variant145:
 	VMOVUPD Z2, 128(CX)(DX*1)
 	VDIVPD  192(CX)(BX*1), Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant146:
-	MOVL   16(AX), DX
+variant156:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Z6
+	VDIVPD  Z0, Z6, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z6
+	VDIVPD  Z1, Z6, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z6
+	VDIVPD  Z2, Z6, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z6
+	VDIVPD  Z3, Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant124
+	CMPL    DX, $0x00010004
+	JE      variant133
+	CMPL    DX, $0x00000015
+	JE      variant149
+	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
+	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
+	CMPL    DX, $0x00010007
+	JE      variant123
+	JMP     search219
+
+variant157:
+	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VDIVPD (CX)(DX*1), Z0, Z0
 	VDIVPD 64(CX)(DX*1), Z1, Z1
 	VDIVPD 128(CX)(DX*1), Z2, Z2
 	VDIVPD 192(CX)(DX*1), Z3, Z3
-	ADDQ   $+28, AX
+	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant122
-	CMPL   DX, $0x00010104
 	JE     variant129
-	CMPL   DX, $0x01000107
-	JE     variant120
-	CMPL   DX, $0x00000104
+	CMPL   DX, $0x02000107
 	JE     variant127
-	CMPL   DX, $0x00010107
-	JE     variant121
+	CMPL   DX, $0x00010104
+	JE     variant137
 	CMPL   DX, $0x00000107
-	JE     variant119
-	CMPL   DX, $0x00010106
-	JE     variant150
-	CMPL   DX, $0x00010102
-	JE     variant138
+	JE     variant125
 	CMPL   DX, $0x00010103
-	JE     variant134
-	JMP    search207
+	JE     variant143
+	CMPL   DX, $0x02010103
+	JE     variant144
+	CMPL   DX, $0x02000103
+	JE     variant142
+	CMPL   DX, $0x00000104
+	JE     variant135
+	CMPL   DX, $0x00000102
+	JE     variant147
+	CMPL   DX, $0x00010102
+	JE     variant148
+	CMPL   DX, $0x01000107
+	JE     variant126
+	CMPL   DX, $0x00010107
+	JE     variant128
+	JMP    search219
 
-operator214:
-	CMPL         DX, $0x00010006
-	JE           variant148
-	CMPL         DX, $0x00000106
-	JE           variant149
-	CMPL         DX, $0x00010106
-	JE           variant150
-	MOVL         8(AX), DX
-	SHLQ         $0x08, DX
-	MOVL         12(AX), BX
-	SHLQ         $0x08, BX
-	VMOVUPD      (CX)(BX*1), Z0
-	VBROADCASTSD x8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      Z0, (CX)(DX*1)
-	VMOVUPD      64(CX)(BX*1), Z1
-	VBROADCASTSD x8000000000000000<>+0(SB), Z2
-	VXORPD       Z2, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      Z1, 64(CX)(DX*1)
-	VMOVUPD      128(CX)(BX*1), Z2
-	VBROADCASTSD x8000000000000000<>+0(SB), Z3
-	VXORPD       Z3, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      Z2, 128(CX)(DX*1)
-	VMOVUPD      192(CX)(BX*1), Z3
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	VMOVUPD      Z3, 192(CX)(DX*1)
-	ADDQ         $+28, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010007
-	JE           variant118
-	CMPL         DX, $0x00010004
-	JE           variant125
-	CMPL         DX, $0x00000004
-	JE           variant123
-	CMPL         DX, $0x00000104
-	JE           variant127
-	CMPL         DX, $0x01000007
-	JE           variant116
-	CMPL         DX, $0x00000015
-	JE           variant139
-	CMPL         DX, $0x00010104
-	JE           variant129
-	CMPL         DX, $0x00000003
-	JE           variant131
-	CMPL         DX, $0x00010007
-	JE           variant117
-	JMP          search207
-
-variant148:
-	MOVL         12(AX), DX
-	SHLQ         $0x08, DX
-	VMOVUPD      (CX)(DX*1), Z0
-	VBROADCASTSD x8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      64(CX)(DX*1), Z1
-	VBROADCASTSD x8000000000000000<>+0(SB), Z2
-	VXORPD       Z2, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      128(CX)(DX*1), Z2
-	VBROADCASTSD x8000000000000000<>+0(SB), Z3
-	VXORPD       Z3, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      192(CX)(DX*1), Z3
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	ADDQ         $+28, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010107
-	JE           variant122
-	CMPL         DX, $0x00010104
-	JE           variant129
-	CMPL         DX, $0x01000107
-	JE           variant120
-	CMPL         DX, $0x00000104
-	JE           variant127
-	CMPL         DX, $0x00010107
-	JE           variant121
-	CMPL         DX, $0x00000107
-	JE           variant119
-	CMPL         DX, $0x00010106
-	JE           variant150
-	CMPL         DX, $0x00010102
-	JE           variant138
-	CMPL         DX, $0x00010103
-	JE           variant134
-	JMP          search207
-
-variant149:
-	MOVL         8(AX), DX
-	SHLQ         $0x08, DX
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      Z0, (CX)(DX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      Z1, 64(CX)(DX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      Z2, 128(CX)(DX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	VMOVUPD      Z3, 192(CX)(DX*1)
-	ADDQ         $+28, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010007
-	JE           variant118
-	CMPL         DX, $0x00010004
-	JE           variant125
-	CMPL         DX, $0x00000004
-	JE           variant123
-	CMPL         DX, $0x00000104
-	JE           variant127
-	CMPL         DX, $0x01000007
-	JE           variant116
-	CMPL         DX, $0x00000015
-	JE           variant139
-	CMPL         DX, $0x00010104
-	JE           variant129
-	CMPL         DX, $0x00000003
-	JE           variant131
-	CMPL         DX, $0x00010007
-	JE           variant117
-	JMP          search207
-
-variant150:
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	ADDQ         $+28, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010107
-	JE           variant122
-	CMPL         DX, $0x00010104
-	JE           variant129
-	CMPL         DX, $0x01000107
-	JE           variant120
-	CMPL         DX, $0x00000104
-	JE           variant127
-	CMPL         DX, $0x00010107
-	JE           variant121
-	CMPL         DX, $0x00000107
-	JE           variant119
-	CMPL         DX, $0x00010106
-	JE           variant150
-	CMPL         DX, $0x00010102
-	JE           variant138
-	CMPL         DX, $0x00010103
-	JE           variant134
-	JMP          search207
-
-operator215:
-	CMPL         DX, $0x0001000b
-	JE           variant152
-	CMPL         DX, $0x0000010b
-	JE           variant153
-	CMPL         DX, $0x0001010b
-	JE           variant154
-	MOVL         8(AX), DX
-	SHLQ         $0x08, DX
-	MOVL         12(AX), BX
-	SHLQ         $0x08, BX
-	VMOVUPD      (CX)(BX*1), Z0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
-	VANDPD       Z1, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      Z0, (CX)(DX*1)
-	VMOVUPD      64(CX)(BX*1), Z1
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z2
-	VANDPD       Z2, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      Z1, 64(CX)(DX*1)
-	VMOVUPD      128(CX)(BX*1), Z2
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
-	VANDPD       Z3, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      Z2, 128(CX)(DX*1)
-	VMOVUPD      192(CX)(BX*1), Z3
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	VMOVUPD      Z3, 192(CX)(DX*1)
-	ADDQ         $+28, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010007
-	JE           variant118
-	CMPL         DX, $0x00010004
-	JE           variant125
-	CMPL         DX, $0x00000004
-	JE           variant123
-	CMPL         DX, $0x00000104
-	JE           variant127
-	CMPL         DX, $0x01000007
-	JE           variant116
-	CMPL         DX, $0x00000015
-	JE           variant139
-	CMPL         DX, $0x00010104
-	JE           variant129
-	CMPL         DX, $0x00000003
-	JE           variant131
-	CMPL         DX, $0x00010007
-	JE           variant117
-	JMP          search207
-
-variant152:
-	MOVL         12(AX), DX
-	SHLQ         $0x08, DX
-	VMOVUPD      (CX)(DX*1), Z0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
-	VANDPD       Z1, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      64(CX)(DX*1), Z1
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z2
-	VANDPD       Z2, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      128(CX)(DX*1), Z2
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
-	VANDPD       Z3, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      192(CX)(DX*1), Z3
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	ADDQ         $+28, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010107
-	JE           variant122
-	CMPL         DX, $0x00010104
-	JE           variant129
-	CMPL         DX, $0x01000107
-	JE           variant120
-	CMPL         DX, $0x00000104
-	JE           variant127
-	CMPL         DX, $0x00010107
-	JE           variant121
-	CMPL         DX, $0x00000107
-	JE           variant119
-	CMPL         DX, $0x00010106
-	JE           variant150
-	CMPL         DX, $0x00010102
-	JE           variant138
-	CMPL         DX, $0x00010103
-	JE           variant134
-	JMP          search207
-
-variant153:
-	MOVL         8(AX), DX
-	SHLQ         $0x08, DX
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      Z0, (CX)(DX*1)
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      Z1, 64(CX)(DX*1)
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      Z2, 128(CX)(DX*1)
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	VMOVUPD      Z3, 192(CX)(DX*1)
-	ADDQ         $+28, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010007
-	JE           variant118
-	CMPL         DX, $0x00010004
-	JE           variant125
-	CMPL         DX, $0x00000004
-	JE           variant123
-	CMPL         DX, $0x00000104
-	JE           variant127
-	CMPL         DX, $0x01000007
-	JE           variant116
-	CMPL         DX, $0x00000015
-	JE           variant139
-	CMPL         DX, $0x00010104
-	JE           variant129
-	CMPL         DX, $0x00000003
-	JE           variant131
-	CMPL         DX, $0x00010007
-	JE           variant117
-	JMP          search207
-
-variant154:
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	ADDQ         $+28, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010107
-	JE           variant122
-	CMPL         DX, $0x00010104
-	JE           variant129
-	CMPL         DX, $0x01000107
-	JE           variant120
-	CMPL         DX, $0x00000104
-	JE           variant127
-	CMPL         DX, $0x00010107
-	JE           variant121
-	CMPL         DX, $0x00000107
-	JE           variant119
-	CMPL         DX, $0x00010106
-	JE           variant150
-	CMPL         DX, $0x00010102
-	JE           variant138
-	CMPL         DX, $0x00010103
-	JE           variant134
-	JMP          search207
-
-operator216:
-	CMPL    DX, $0x00010008
-	JE      variant156
-	CMPL    DX, $0x00000108
-	JE      variant157
-	CMPL    DX, $0x00010108
-	JE      variant158
+variant158:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	VMOVUPD (CX)(DX*1), Z6
+	VDIVPD  Z0, Z6, Z0
+	VMOVUPD 64(CX)(DX*1), Z6
+	VDIVPD  Z1, Z6, Z1
+	VMOVUPD 128(CX)(DX*1), Z6
+	VDIVPD  Z2, Z6, Z2
+	VMOVUPD 192(CX)(DX*1), Z6
+	VDIVPD  Z3, Z6, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant129
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000107
+	JE      variant125
+	CMPL    DX, $0x00010103
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
+
+operator226:
+	CMPL         DX, $0x00010006
+	JE           variant160
+	CMPL         DX, $0x00000106
+	JE           variant161
+	CMPL         DX, $0x00010106
+	JE           variant162
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (CX)(BX*1), Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VMOVUPD      64(CX)(BX*1), Z1
+	VBROADCASTSD x8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VMOVUPD      128(CX)(BX*1), Z2
+	VBROADCASTSD x8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VMOVUPD      192(CX)(BX*1), Z3
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant124
+	CMPL         DX, $0x00010004
+	JE           variant133
+	CMPL         DX, $0x00000015
+	JE           variant149
+	CMPL         DX, $0x00000003
+	JE           variant139
+	CMPL         DX, $0x02000107
+	JE           variant127
+	CMPL         DX, $0x00010104
+	JE           variant137
+	CMPL         DX, $0x00000007
+	JE           variant121
+	CMPL         DX, $0x00000004
+	JE           variant131
+	CMPL         DX, $0x00000104
+	JE           variant135
+	CMPL         DX, $0x00010003
+	JE           variant140
+	CMPL         DX, $0x02010107
+	JE           variant130
+	CMPL         DX, $0x00010007
+	JE           variant123
+	JMP          search219
+
+variant160:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	VMOVUPD      (CX)(DX*1), Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      64(CX)(DX*1), Z1
+	VBROADCASTSD x8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      128(CX)(DX*1), Z2
+	VBROADCASTSD x8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      192(CX)(DX*1), Z3
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant129
+	CMPL         DX, $0x02000107
+	JE           variant127
+	CMPL         DX, $0x00010104
+	JE           variant137
+	CMPL         DX, $0x00000107
+	JE           variant125
+	CMPL         DX, $0x00010103
+	JE           variant143
+	CMPL         DX, $0x02010103
+	JE           variant144
+	CMPL         DX, $0x02000103
+	JE           variant142
+	CMPL         DX, $0x00000104
+	JE           variant135
+	CMPL         DX, $0x00000102
+	JE           variant147
+	CMPL         DX, $0x00010102
+	JE           variant148
+	CMPL         DX, $0x01000107
+	JE           variant126
+	CMPL         DX, $0x00010107
+	JE           variant128
+	JMP          search219
+
+variant161:
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant124
+	CMPL         DX, $0x00010004
+	JE           variant133
+	CMPL         DX, $0x00000015
+	JE           variant149
+	CMPL         DX, $0x00000003
+	JE           variant139
+	CMPL         DX, $0x02000107
+	JE           variant127
+	CMPL         DX, $0x00010104
+	JE           variant137
+	CMPL         DX, $0x00000007
+	JE           variant121
+	CMPL         DX, $0x00000004
+	JE           variant131
+	CMPL         DX, $0x00000104
+	JE           variant135
+	CMPL         DX, $0x00010003
+	JE           variant140
+	CMPL         DX, $0x02010107
+	JE           variant130
+	CMPL         DX, $0x00010007
+	JE           variant123
+	JMP          search219
+
+variant162:
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant129
+	CMPL         DX, $0x02000107
+	JE           variant127
+	CMPL         DX, $0x00010104
+	JE           variant137
+	CMPL         DX, $0x00000107
+	JE           variant125
+	CMPL         DX, $0x00010103
+	JE           variant143
+	CMPL         DX, $0x02010103
+	JE           variant144
+	CMPL         DX, $0x02000103
+	JE           variant142
+	CMPL         DX, $0x00000104
+	JE           variant135
+	CMPL         DX, $0x00000102
+	JE           variant147
+	CMPL         DX, $0x00010102
+	JE           variant148
+	CMPL         DX, $0x01000107
+	JE           variant126
+	CMPL         DX, $0x00010107
+	JE           variant128
+	JMP          search219
+
+operator227:
+	CMPL         DX, $0x0001000b
+	JE           variant164
+	CMPL         DX, $0x0000010b
+	JE           variant165
+	CMPL         DX, $0x0001010b
+	JE           variant166
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (CX)(BX*1), Z0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
+	VANDPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VMOVUPD      64(CX)(BX*1), Z1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VMOVUPD      128(CX)(BX*1), Z2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VMOVUPD      192(CX)(BX*1), Z3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant124
+	CMPL         DX, $0x00010004
+	JE           variant133
+	CMPL         DX, $0x00000015
+	JE           variant149
+	CMPL         DX, $0x00000003
+	JE           variant139
+	CMPL         DX, $0x02000107
+	JE           variant127
+	CMPL         DX, $0x00010104
+	JE           variant137
+	CMPL         DX, $0x00000007
+	JE           variant121
+	CMPL         DX, $0x00000004
+	JE           variant131
+	CMPL         DX, $0x00000104
+	JE           variant135
+	CMPL         DX, $0x00010003
+	JE           variant140
+	CMPL         DX, $0x02010107
+	JE           variant130
+	CMPL         DX, $0x00010007
+	JE           variant123
+	JMP          search219
+
+variant164:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	VMOVUPD      (CX)(DX*1), Z0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
+	VANDPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      64(CX)(DX*1), Z1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      128(CX)(DX*1), Z2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      192(CX)(DX*1), Z3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant129
+	CMPL         DX, $0x02000107
+	JE           variant127
+	CMPL         DX, $0x00010104
+	JE           variant137
+	CMPL         DX, $0x00000107
+	JE           variant125
+	CMPL         DX, $0x00010103
+	JE           variant143
+	CMPL         DX, $0x02010103
+	JE           variant144
+	CMPL         DX, $0x02000103
+	JE           variant142
+	CMPL         DX, $0x00000104
+	JE           variant135
+	CMPL         DX, $0x00000102
+	JE           variant147
+	CMPL         DX, $0x00010102
+	JE           variant148
+	CMPL         DX, $0x01000107
+	JE           variant126
+	CMPL         DX, $0x00010107
+	JE           variant128
+	JMP          search219
+
+variant165:
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant124
+	CMPL         DX, $0x00010004
+	JE           variant133
+	CMPL         DX, $0x00000015
+	JE           variant149
+	CMPL         DX, $0x00000003
+	JE           variant139
+	CMPL         DX, $0x02000107
+	JE           variant127
+	CMPL         DX, $0x00010104
+	JE           variant137
+	CMPL         DX, $0x00000007
+	JE           variant121
+	CMPL         DX, $0x00000004
+	JE           variant131
+	CMPL         DX, $0x00000104
+	JE           variant135
+	CMPL         DX, $0x00010003
+	JE           variant140
+	CMPL         DX, $0x02010107
+	JE           variant130
+	CMPL         DX, $0x00010007
+	JE           variant123
+	JMP          search219
+
+variant166:
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant129
+	CMPL         DX, $0x02000107
+	JE           variant127
+	CMPL         DX, $0x00010104
+	JE           variant137
+	CMPL         DX, $0x00000107
+	JE           variant125
+	CMPL         DX, $0x00010103
+	JE           variant143
+	CMPL         DX, $0x02010103
+	JE           variant144
+	CMPL         DX, $0x02000103
+	JE           variant142
+	CMPL         DX, $0x00000104
+	JE           variant135
+	CMPL         DX, $0x00000102
+	JE           variant147
+	CMPL         DX, $0x00010102
+	JE           variant148
+	CMPL         DX, $0x01000107
+	JE           variant126
+	CMPL         DX, $0x00010107
+	JE           variant128
+	JMP          search219
+
+operator228:
+	CMPL    DX, $0x00010008
+	JE      variant168
+	CMPL    DX, $0x00000108
+	JE      variant169
+	CMPL    DX, $0x00010108
+	JE      variant170
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Z0
 	VCMPPD  $0x04, (CX)(SI*1), Z4, K1
@@ -6855,32 +8215,38 @@ operator216:
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant156:
-	MOVL    12(AX), DX
+variant168:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Z0
 	VCMPPD  $0x04, (CX)(BX*1), Z4, K1
@@ -6906,32 +8272,38 @@ variant156:
 	VMOVAPD Z4, Z6
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant157:
-	MOVL    8(AX), DX
+variant169:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VCMPPD  $0x04, (CX)(BX*1), Z4, K1
 	VMULPD  (CX)(BX*1), Z0, Z0
@@ -6957,30 +8329,36 @@ variant157:
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant158:
-	MOVL    16(AX), DX
+variant170:
+	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, (CX)(DX*1), Z4, K1
 	VMULPD  (CX)(DX*1), Z0, Z0
@@ -7002,40 +8380,46 @@ variant158:
 	VMOVAPD Z4, Z6
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-operator217:
+operator229:
 	CMPL    DX, $0x0001000e
-	JE      variant160
+	JE      variant172
 	CMPL    DX, $0x0000010e
-	JE      variant161
+	JE      variant173
 	CMPL    DX, $0x0001010e
-	JE      variant162
-	MOVL    8(AX), DX
+	JE      variant174
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Z0
 	VCMPPD  $0x11, (CX)(SI*1), Z0, K1
@@ -7061,32 +8445,38 @@ operator217:
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant160:
-	MOVL    12(AX), DX
+variant172:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Z0
 	VCMPPD  $0x11, (CX)(BX*1), Z0, K1
@@ -7108,32 +8498,38 @@ variant160:
 	VMOVAPD Z4, Z3
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant161:
-	MOVL    8(AX), DX
+variant173:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VCMPPD  $0x11, (CX)(BX*1), Z0, K1
 	VMOVAPD Z4, Z0
@@ -7155,30 +8551,36 @@ variant161:
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant162:
-	MOVL    16(AX), DX
+variant174:
+	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x11, (CX)(DX*1), Z0, K1
 	VMOVAPD Z4, Z0
@@ -7196,40 +8598,46 @@ variant162:
 	VMOVAPD Z4, Z3
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-operator218:
+operator230:
 	CMPL    DX, $0x0001000a
-	JE      variant164
+	JE      variant176
 	CMPL    DX, $0x0000010a
-	JE      variant165
+	JE      variant177
 	CMPL    DX, $0x0001010a
-	JE      variant166
-	MOVL    8(AX), DX
+	JE      variant178
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Z0
 	VCMPPD  $0x04, Z0, Z0, K1
@@ -7259,32 +8667,38 @@ operator218:
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant164:
-	MOVL    12(AX), DX
+variant176:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Z0
 	VCMPPD  $0x04, Z0, Z0, K1
@@ -7310,32 +8724,38 @@ variant164:
 	VMOVAPD Z6, Z6
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant165:
-	MOVL    8(AX), DX
+variant177:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VCMPPD  $0x04, Z0, Z0, K1
 	VMAXPD  (CX)(BX*1), Z0, Z6
@@ -7361,30 +8781,36 @@ variant165:
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant166:
-	MOVL    16(AX), DX
+variant178:
+	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, Z0, Z0, K1
 	VMAXPD  (CX)(DX*1), Z0, Z6
@@ -7406,40 +8832,46 @@ variant166:
 	VMOVAPD Z6, Z6
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-operator219:
+operator231:
 	CMPL    DX, $0x00010009
-	JE      variant168
+	JE      variant180
 	CMPL    DX, $0x00000109
-	JE      variant169
+	JE      variant181
 	CMPL    DX, $0x00010109
-	JE      variant170
-	MOVL    8(AX), DX
+	JE      variant182
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Z0
 	VCMPPD  $0x04, Z0, Z0, K1
@@ -7469,32 +8901,38 @@ operator219:
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant168:
-	MOVL    12(AX), DX
+variant180:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Z0
 	VCMPPD  $0x04, Z0, Z0, K1
@@ -7520,32 +8958,38 @@ variant168:
 	VMOVAPD Z6, Z6
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant169:
-	MOVL    8(AX), DX
+variant181:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VCMPPD  $0x04, Z0, Z0, K1
 	VMINPD  (CX)(BX*1), Z0, Z6
@@ -7571,30 +9015,36 @@ variant169:
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant170:
-	MOVL    16(AX), DX
+variant182:
+	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, Z0, Z0, K1
 	VMINPD  (CX)(DX*1), Z0, Z6
@@ -7616,40 +9066,46 @@ variant170:
 	VMOVAPD Z6, Z6
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-operator220:
+operator232:
 	CMPL    DX, $0x00010010
-	JE      variant172
+	JE      variant184
 	CMPL    DX, $0x00000110
-	JE      variant173
+	JE      variant185
 	CMPL    DX, $0x00010110
-	JE      variant174
-	MOVL    8(AX), DX
+	JE      variant186
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Z0
 	VCMPPD  $0x00, (CX)(SI*1), Z0, K1
@@ -7675,32 +9131,38 @@ operator220:
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant172:
-	MOVL    12(AX), DX
+variant184:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Z0
 	VCMPPD  $0x00, (CX)(BX*1), Z0, K1
@@ -7722,32 +9184,38 @@ variant172:
 	VMOVAPD Z4, Z3
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant173:
-	MOVL    8(AX), DX
+variant185:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VCMPPD  $0x00, (CX)(BX*1), Z0, K1
 	VMOVAPD Z4, Z0
@@ -7769,30 +9237,36 @@ variant173:
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant174:
-	MOVL    16(AX), DX
+variant186:
+	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x00, (CX)(DX*1), Z0, K1
 	VMOVAPD Z4, Z0
@@ -7810,40 +9284,46 @@ variant174:
 	VMOVAPD Z4, Z3
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-operator221:
+operator233:
 	CMPL    DX, $0x0001000f
-	JE      variant176
+	JE      variant188
 	CMPL    DX, $0x0000010f
-	JE      variant177
+	JE      variant189
 	CMPL    DX, $0x0001010f
-	JE      variant178
-	MOVL    8(AX), DX
+	JE      variant190
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Z0
 	VCMPPD  $0x12, (CX)(SI*1), Z0, K1
@@ -7869,32 +9349,38 @@ operator221:
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant176:
-	MOVL    12(AX), DX
+variant188:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Z0
 	VCMPPD  $0x12, (CX)(BX*1), Z0, K1
@@ -7916,32 +9402,38 @@ variant176:
 	VMOVAPD Z4, Z3
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant177:
-	MOVL    8(AX), DX
+variant189:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VCMPPD  $0x12, (CX)(BX*1), Z0, K1
 	VMOVAPD Z4, Z0
@@ -7963,30 +9455,36 @@ variant177:
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant178:
-	MOVL    16(AX), DX
+variant190:
+	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x12, (CX)(DX*1), Z0, K1
 	VMOVAPD Z4, Z0
@@ -8004,40 +9502,46 @@ variant178:
 	VMOVAPD Z4, Z3
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-operator222:
+operator234:
 	CMPL    DX, $0x00010012
-	JE      variant180
+	JE      variant192
 	CMPL    DX, $0x00000112
-	JE      variant181
+	JE      variant193
 	CMPL    DX, $0x00010112
-	JE      variant182
-	MOVL    8(AX), DX
+	JE      variant194
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Z0
 	VMULPD  (CX)(SI*1), Z0, Z0
@@ -8051,32 +9555,38 @@ operator222:
 	VMOVUPD 192(CX)(BX*1), Z3
 	VMULPD  192(CX)(SI*1), Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant180:
-	MOVL    12(AX), DX
+variant192:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Z0
 	VMULPD  (CX)(BX*1), Z0, Z0
@@ -8086,32 +9596,38 @@ variant180:
 	VMULPD  128(CX)(BX*1), Z2, Z2
 	VMOVUPD 192(CX)(DX*1), Z3
 	VMULPD  192(CX)(BX*1), Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant181:
-	MOVL    8(AX), DX
+variant193:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMULPD  (CX)(BX*1), Z0, Z0
 	VMOVUPD Z0, (CX)(DX*1)
@@ -8121,67 +9637,79 @@ variant181:
 	VMOVUPD Z2, 128(CX)(DX*1)
 	VMULPD  192(CX)(BX*1), Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant182:
-	MOVL   16(AX), DX
+variant194:
+	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VMULPD (CX)(DX*1), Z0, Z0
 	VMULPD 64(CX)(DX*1), Z1, Z1
 	VMULPD 128(CX)(DX*1), Z2, Z2
 	VMULPD 192(CX)(DX*1), Z3, Z3
-	ADDQ   $+28, AX
+	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant122
-	CMPL   DX, $0x00010104
 	JE     variant129
-	CMPL   DX, $0x01000107
-	JE     variant120
-	CMPL   DX, $0x00000104
+	CMPL   DX, $0x02000107
 	JE     variant127
-	CMPL   DX, $0x00010107
-	JE     variant121
+	CMPL   DX, $0x00010104
+	JE     variant137
 	CMPL   DX, $0x00000107
-	JE     variant119
-	CMPL   DX, $0x00010106
-	JE     variant150
-	CMPL   DX, $0x00010102
-	JE     variant138
+	JE     variant125
 	CMPL   DX, $0x00010103
-	JE     variant134
-	JMP    search207
+	JE     variant143
+	CMPL   DX, $0x02010103
+	JE     variant144
+	CMPL   DX, $0x02000103
+	JE     variant142
+	CMPL   DX, $0x00000104
+	JE     variant135
+	CMPL   DX, $0x00000102
+	JE     variant147
+	CMPL   DX, $0x00010102
+	JE     variant148
+	CMPL   DX, $0x01000107
+	JE     variant126
+	CMPL   DX, $0x00010107
+	JE     variant128
+	JMP    search219
 
-operator223:
+operator235:
 	CMPL    DX, $0x00010001
-	JE      variant184
+	JE      variant196
 	CMPL    DX, $0x00000101
-	JE      variant185
+	JE      variant197
 	CMPL    DX, $0x00010101
-	JE      variant186
-	MOVL    8(AX), DX
+	JE      variant198
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(BX*1), Z0
 	VMOVUPD Z0, (CX)(DX*1)
@@ -8191,121 +9719,145 @@ operator223:
 	VMOVUPD Z2, 128(CX)(DX*1)
 	VMOVUPD 192(CX)(BX*1), Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant184:
-	MOVL    12(AX), DX
+variant196:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Z0
 	VMOVUPD 64(CX)(DX*1), Z1
 	VMOVUPD 128(CX)(DX*1), Z2
 	VMOVUPD 192(CX)(DX*1), Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant185:
-	MOVL    8(AX), DX
+variant197:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD Z0, (CX)(DX*1)
 	VMOVUPD Z1, 64(CX)(DX*1)
 	VMOVUPD Z2, 128(CX)(DX*1)
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant186:
-	ADDQ $+28, AX
+variant198:
+	ADDQ $+32, AX
 	MOVL (AX), DX
 	CMPL DX, $0x01010107
-	JE   variant122
-	CMPL DX, $0x00010104
 	JE   variant129
-	CMPL DX, $0x01000107
-	JE   variant120
-	CMPL DX, $0x00000104
+	CMPL DX, $0x02000107
 	JE   variant127
-	CMPL DX, $0x00010107
-	JE   variant121
+	CMPL DX, $0x00010104
+	JE   variant137
 	CMPL DX, $0x00000107
-	JE   variant119
-	CMPL DX, $0x00010106
-	JE   variant150
-	CMPL DX, $0x00010102
-	JE   variant138
+	JE   variant125
 	CMPL DX, $0x00010103
-	JE   variant134
-	JMP  search207
+	JE   variant143
+	CMPL DX, $0x02010103
+	JE   variant144
+	CMPL DX, $0x02000103
+	JE   variant142
+	CMPL DX, $0x00000104
+	JE   variant135
+	CMPL DX, $0x00000102
+	JE   variant147
+	CMPL DX, $0x00010102
+	JE   variant148
+	CMPL DX, $0x01000107
+	JE   variant126
+	CMPL DX, $0x00010107
+	JE   variant128
+	JMP  search219
 
-operator224:
+operator236:
 	CMPL    DX, $0x00010013
-	JE      variant188
+	JE      variant200
 	CMPL    DX, $0x00000113
-	JE      variant189
+	JE      variant201
 	CMPL    DX, $0x00010113
-	JE      variant190
-	MOVL    8(AX), DX
+	JE      variant202
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Z0
 	VCMPPD  $0x04, Z0, Z0, K1
@@ -8335,32 +9887,38 @@ operator224:
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant188:
-	MOVL    12(AX), DX
+variant200:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Z0
 	VCMPPD  $0x04, Z0, Z0, K1
@@ -8386,32 +9944,38 @@ variant188:
 	VMOVAPD Z6, Z6
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant189:
-	MOVL    8(AX), DX
+variant201:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VCMPPD  $0x04, Z0, Z0, K1
 	VMAXPD  (CX)(BX*1), Z0, Z6
@@ -8437,30 +10001,36 @@ variant189:
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant190:
-	MOVL    16(AX), DX
+variant202:
+	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, Z0, Z0, K1
 	VMAXPD  (CX)(DX*1), Z0, Z6
@@ -8482,38 +10052,44 @@ variant190:
 	VMOVAPD Z6, Z6
 	VMOVAPD Z3, K1, Z6
 	VMOVAPD Z6, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-operator225:
+operator237:
 	CMPL    DX, $0x00010014
-	JE      variant192
+	JE      variant204
 	CMPL    DX, $0x00000114
-	JE      variant193
+	JE      variant205
 	CMPL    DX, $0x00010114
-	JE      variant194
-	MOVL    8(AX), DX
+	JE      variant206
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(BX*1), Z0
 	VCMPPD  $0x00, Z4, Z0, K1
@@ -8539,30 +10115,36 @@ operator225:
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant192:
-	MOVL    12(AX), DX
+variant204:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Z0
 	VCMPPD  $0x00, Z4, Z0, K1
@@ -8584,30 +10166,36 @@ variant192:
 	VMOVAPD Z4, Z3
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant193:
-	MOVL    8(AX), DX
+variant205:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x00, Z4, Z0, K1
 	VMOVAPD Z4, Z0
@@ -8629,29 +10217,35 @@ variant193:
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant194:
+variant206:
 	VCMPPD  $0x00, Z4, Z0, K1
 	VMOVAPD Z4, Z0
 	VMOVAPD Z5, K1, Z0
@@ -8668,40 +10262,46 @@ variant194:
 	VMOVAPD Z4, Z3
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-operator226:
+operator238:
 	CMPL    DX, $0x00010011
-	JE      variant196
+	JE      variant208
 	CMPL    DX, $0x00000111
-	JE      variant197
+	JE      variant209
 	CMPL    DX, $0x00010111
-	JE      variant198
-	MOVL    8(AX), DX
+	JE      variant210
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
+	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
 	VMOVUPD (CX)(BX*1), Z0
 	VCMPPD  $0x04, (CX)(SI*1), Z0, K1
@@ -8727,32 +10327,38 @@ operator226:
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant196:
-	MOVL    12(AX), DX
+variant208:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(DX*1), Z0
 	VCMPPD  $0x04, (CX)(BX*1), Z0, K1
@@ -8774,32 +10380,38 @@ variant196:
 	VMOVAPD Z4, Z3
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant197:
-	MOVL    8(AX), DX
+variant209:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
+	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
 	VCMPPD  $0x04, (CX)(BX*1), Z0, K1
 	VMOVAPD Z4, Z0
@@ -8821,30 +10433,36 @@ variant197:
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant198:
-	MOVL    16(AX), DX
+variant210:
+	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, (CX)(DX*1), Z0, K1
 	VMOVAPD Z4, Z0
@@ -8862,38 +10480,44 @@ variant198:
 	VMOVAPD Z4, Z3
 	VMOVAPD Z5, K1, Z3
 	VMOVAPD Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-operator227:
+operator239:
 	CMPL    DX, $0x0001000c
-	JE      variant200
+	JE      variant212
 	CMPL    DX, $0x0000010c
-	JE      variant201
+	JE      variant213
 	CMPL    DX, $0x0001010c
-	JE      variant202
-	MOVL    8(AX), DX
+	JE      variant214
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
+	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
 	VMOVUPD (CX)(BX*1), Z0
 	VSQRTPD Z0, Z0
@@ -8911,30 +10535,36 @@ operator227:
 	VSQRTPD Z3, Z3
 	VMOVAPD Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant200:
-	MOVL    12(AX), DX
+variant212:
+	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Z0
 	VSQRTPD Z0, Z0
@@ -8948,30 +10578,36 @@ variant200:
 	VMOVUPD 192(CX)(DX*1), Z3
 	VSQRTPD Z3, Z3
 	VMOVAPD Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-variant201:
-	MOVL    8(AX), DX
+variant213:
+	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	VSQRTPD Z0, Z0
 	VMOVAPD Z0, Z0
@@ -8985,29 +10621,35 @@ variant201:
 	VSQRTPD Z3, Z3
 	VMOVAPD Z3, Z3
 	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant118
+	JE      variant124
 	CMPL    DX, $0x00010004
-	JE      variant125
-	CMPL    DX, $0x00000004
-	JE      variant123
-	CMPL    DX, $0x00000104
-	JE      variant127
-	CMPL    DX, $0x01000007
-	JE      variant116
+	JE      variant133
 	CMPL    DX, $0x00000015
-	JE      variant139
-	CMPL    DX, $0x00010104
-	JE      variant129
+	JE      variant149
 	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
 	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
 	CMPL    DX, $0x00010007
-	JE      variant117
-	JMP     search207
+	JE      variant123
+	JMP     search219
 
-variant202:
+variant214:
 	VSQRTPD Z0, Z0
 	VMOVAPD Z0, Z0
 	VSQRTPD Z1, Z1
@@ -9016,38 +10658,44 @@ variant202:
 	VMOVAPD Z2, Z2
 	VSQRTPD Z3, Z3
 	VMOVAPD Z3, Z3
-	ADDQ    $+28, AX
+	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant122
-	CMPL    DX, $0x00010104
 	JE      variant129
-	CMPL    DX, $0x01000107
-	JE      variant120
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant127
-	CMPL    DX, $0x00010107
-	JE      variant121
+	CMPL    DX, $0x00010104
+	JE      variant137
 	CMPL    DX, $0x00000107
-	JE      variant119
-	CMPL    DX, $0x00010106
-	JE      variant150
-	CMPL    DX, $0x00010102
-	JE      variant138
+	JE      variant125
 	CMPL    DX, $0x00010103
-	JE      variant134
-	JMP     search207
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
 
-operator228:
+operator240:
 	CMPL        DX, $0x0001000d
-	JE          variant204
+	JE          variant216
 	CMPL        DX, $0x0000010d
-	JE          variant205
+	JE          variant217
 	CMPL        DX, $0x0001010d
-	JE          variant206
-	MOVL        8(AX), DX
+	JE          variant218
+	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
-	MOVL        12(AX), BX
+	MOVL        8(AX), BX
 	SHLQ        $0x08, BX
 	VMOVUPD     (CX)(BX*1), Z0
 	VRNDSCALEPD $0x09, Z0, Z0
@@ -9061,30 +10709,36 @@ operator228:
 	VMOVUPD     192(CX)(BX*1), Z3
 	VRNDSCALEPD $0x09, Z3, Z3
 	VMOVUPD     Z3, 192(CX)(DX*1)
-	ADDQ        $+28, AX
+	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant118
+	JE          variant124
 	CMPL        DX, $0x00010004
-	JE          variant125
-	CMPL        DX, $0x00000004
-	JE          variant123
-	CMPL        DX, $0x00000104
-	JE          variant127
-	CMPL        DX, $0x01000007
-	JE          variant116
+	JE          variant133
 	CMPL        DX, $0x00000015
-	JE          variant139
-	CMPL        DX, $0x00010104
-	JE          variant129
+	JE          variant149
 	CMPL        DX, $0x00000003
+	JE          variant139
+	CMPL        DX, $0x02000107
+	JE          variant127
+	CMPL        DX, $0x00010104
+	JE          variant137
+	CMPL        DX, $0x00000007
+	JE          variant121
+	CMPL        DX, $0x00000004
 	JE          variant131
+	CMPL        DX, $0x00000104
+	JE          variant135
+	CMPL        DX, $0x00010003
+	JE          variant140
+	CMPL        DX, $0x02010107
+	JE          variant130
 	CMPL        DX, $0x00010007
-	JE          variant117
-	JMP         search207
+	JE          variant123
+	JMP         search219
 
-variant204:
-	MOVL        12(AX), DX
+variant216:
+	MOVL        8(AX), DX
 	SHLQ        $0x08, DX
 	VMOVUPD     (CX)(DX*1), Z0
 	VRNDSCALEPD $0x09, Z0, Z0
@@ -9094,30 +10748,36 @@ variant204:
 	VRNDSCALEPD $0x09, Z2, Z2
 	VMOVUPD     192(CX)(DX*1), Z3
 	VRNDSCALEPD $0x09, Z3, Z3
-	ADDQ        $+28, AX
+	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant122
-	CMPL        DX, $0x00010104
 	JE          variant129
-	CMPL        DX, $0x01000107
-	JE          variant120
-	CMPL        DX, $0x00000104
+	CMPL        DX, $0x02000107
 	JE          variant127
-	CMPL        DX, $0x00010107
-	JE          variant121
+	CMPL        DX, $0x00010104
+	JE          variant137
 	CMPL        DX, $0x00000107
-	JE          variant119
-	CMPL        DX, $0x00010106
-	JE          variant150
-	CMPL        DX, $0x00010102
-	JE          variant138
+	JE          variant125
 	CMPL        DX, $0x00010103
-	JE          variant134
-	JMP         search207
+	JE          variant143
+	CMPL        DX, $0x02010103
+	JE          variant144
+	CMPL        DX, $0x02000103
+	JE          variant142
+	CMPL        DX, $0x00000104
+	JE          variant135
+	CMPL        DX, $0x00000102
+	JE          variant147
+	CMPL        DX, $0x00010102
+	JE          variant148
+	CMPL        DX, $0x01000107
+	JE          variant126
+	CMPL        DX, $0x00010107
+	JE          variant128
+	JMP         search219
 
-variant205:
-	MOVL        8(AX), DX
+variant217:
+	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
 	VRNDSCALEPD $0x09, Z0, Z0
 	VMOVUPD     Z0, (CX)(DX*1)
@@ -9127,51 +10787,63 @@ variant205:
 	VMOVUPD     Z2, 128(CX)(DX*1)
 	VRNDSCALEPD $0x09, Z3, Z3
 	VMOVUPD     Z3, 192(CX)(DX*1)
-	ADDQ        $+28, AX
+	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant118
+	JE          variant124
 	CMPL        DX, $0x00010004
-	JE          variant125
-	CMPL        DX, $0x00000004
-	JE          variant123
-	CMPL        DX, $0x00000104
-	JE          variant127
-	CMPL        DX, $0x01000007
-	JE          variant116
+	JE          variant133
 	CMPL        DX, $0x00000015
-	JE          variant139
-	CMPL        DX, $0x00010104
-	JE          variant129
+	JE          variant149
 	CMPL        DX, $0x00000003
+	JE          variant139
+	CMPL        DX, $0x02000107
+	JE          variant127
+	CMPL        DX, $0x00010104
+	JE          variant137
+	CMPL        DX, $0x00000007
+	JE          variant121
+	CMPL        DX, $0x00000004
 	JE          variant131
+	CMPL        DX, $0x00000104
+	JE          variant135
+	CMPL        DX, $0x00010003
+	JE          variant140
+	CMPL        DX, $0x02010107
+	JE          variant130
 	CMPL        DX, $0x00010007
-	JE          variant117
-	JMP         search207
+	JE          variant123
+	JMP         search219
 
-variant206:
+variant218:
 	VRNDSCALEPD $0x09, Z0, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
-	ADDQ        $+28, AX
+	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant122
-	CMPL        DX, $0x00010104
 	JE          variant129
-	CMPL        DX, $0x01000107
-	JE          variant120
-	CMPL        DX, $0x00000104
+	CMPL        DX, $0x02000107
 	JE          variant127
-	CMPL        DX, $0x00010107
-	JE          variant121
+	CMPL        DX, $0x00010104
+	JE          variant137
 	CMPL        DX, $0x00000107
-	JE          variant119
-	CMPL        DX, $0x00010106
-	JE          variant150
-	CMPL        DX, $0x00010102
-	JE          variant138
+	JE          variant125
 	CMPL        DX, $0x00010103
-	JE          variant134
-	JMP         search207
+	JE          variant143
+	CMPL        DX, $0x02010103
+	JE          variant144
+	CMPL        DX, $0x02000103
+	JE          variant142
+	CMPL        DX, $0x00000104
+	JE          variant135
+	CMPL        DX, $0x00000102
+	JE          variant147
+	CMPL        DX, $0x00010102
+	JE          variant148
+	CMPL        DX, $0x01000107
+	JE          variant126
+	CMPL        DX, $0x00010107
+	JE          variant128
+	JMP         search219

@@ -77,7 +77,7 @@ func (m *Machine) runEach(code []instruction, n int) {
 			m.power(to, a, b)
 		case op == Opaque:
 			for lane := range to {
-				to[lane] = m.program.opaque[in.function](a[lane], b[lane], c[lane])
+				to[lane] = m.program.opaque[in.detail](a[lane], b[lane], c[lane])
 			}
 		case sliceForms[op] != nil:
 			sliceForms[op](to, a)

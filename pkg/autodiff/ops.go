@@ -78,6 +78,18 @@ func (op Op) Main() int {
 	return 0
 }
 
+// Second returns the argument that the interpreter can keep in place of the main
+// one. It is the main one if there is no other.
+func (op Op) Second() int {
+	switch op {
+	case MulAdd:
+		return 0
+	case Sub, Div:
+		return 1
+	}
+	return op.Main()
+}
+
 // commutes reports whether the first two arguments may be swapped.
 func (op Op) commutes() bool {
 	return op == Add || op == Mul || op == MulAdd || op == Equal || op == NotEqual || op == And || op == Or

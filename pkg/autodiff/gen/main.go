@@ -14,9 +14,9 @@ type value = asmgen.Value
 
 // The layout of an instruction, in bytes, and the size of a register as a shift.
 const (
-	toAt, argsAt    = 8, 12
-	instructionSize = 28
-	registerShift   = 8
+	toAt, argsAt, detailAt = 4, 8, 24
+	instructionSize        = 32
+	registerShift          = 8
 )
 
 // operator computes one vector. Its main argument is a register, which takes
@@ -36,7 +36,13 @@ func operators(t asmgen.Target) []operator {
 		return v
 	}
 	binary := func(instruction func(...operand.Op)) func([]value) {
-		return func(x []value) { instruction(x[1], x[0], x[0]) }
+		return func(x []value) {
+			if operand.IsMem(x[0]) {
+				instruction(x[1], load(x[0]), x[1])
+			} else {
+				instruction(x[1], x[0], x[0])
+			}
+		}
 	}
 	unary := func(f func(value) value) func([]value) {
 		return func(x []value) { t.Assign(x[0], f(x[0])) }
@@ -50,7 +56,13 @@ func operators(t asmgen.Target) []operator {
 		return func(x []value) { t.Assign(x[0], blend(t, t.Compare(x[0], "!=", x[0]), x[0], f(x[0], x[1]))) }
 	}
 	return []operator{
-		{autodiff.MulAdd, func(x []value) { t.AddProduct(x[2], load(x[1]), x[0]) }},
+		{autodiff.MulAdd, func(x []value) {
+			if operand.IsMem(x[2]) {
+				build.VFMADD213PD(x[2], load(x[1]), x[0])
+			} else {
+				t.AddProduct(x[2], load(x[1]), x[0])
+			}
+		}},
 		{autodiff.Mul, binary(build.VMULPD)},
 		{autodiff.Sub, binary(build.VSUBPD)},
 		{autodiff.Add, binary(build.VADDPD)},
@@ -95,6 +107,7 @@ const (
 	follows form = 1 << (8 * (iota + 1))
 	fleeting
 	scales
+	turns = scales << 1
 )
 
 // variant is an operator in one of its forms.
@@ -105,18 +118,28 @@ type variant struct {
 
 func (v variant) has(flag form) bool { return v.form&flag != 0 }
 
+// main returns which argument is in registers.
+func (v variant) main() int {
+	if v.has(turns) {
+		return v.op.Second()
+	}
+	return v.op.Main()
+}
+
 // The variants that most often come after a fleeting result, and after a stored one.
 var (
 	afterFleeting = []variant{
-		{autodiff.MulAdd, follows | fleeting | scales}, {autodiff.Mul, follows | fleeting},
-		{autodiff.MulAdd, follows | scales}, {autodiff.Mul, follows},
-		{autodiff.MulAdd, follows | fleeting}, {autodiff.MulAdd, follows},
-		{autodiff.Neg, follows | fleeting}, {autodiff.Add, follows | fleeting}, {autodiff.Sub, follows | fleeting},
+		{autodiff.MulAdd, follows | fleeting | scales}, {autodiff.MulAdd, follows | turns},
+		{autodiff.Mul, follows | fleeting}, {autodiff.MulAdd, follows}, {autodiff.Sub, follows | fleeting},
+		{autodiff.Sub, follows | fleeting | turns}, {autodiff.Sub, follows | turns},
+		{autodiff.Mul, follows}, {autodiff.Add, follows}, {autodiff.Add, follows | fleeting},
+		{autodiff.MulAdd, follows | scales}, {autodiff.MulAdd, follows | fleeting},
 	}
 	afterStored = []variant{
-		{autodiff.MulAdd, fleeting | scales}, {autodiff.Mul, fleeting}, {autodiff.Mul, 0}, {autodiff.Mul, follows},
-		{autodiff.MulAdd, scales}, {autodiff.Select, 0}, {autodiff.Mul, follows | fleeting},
-		{autodiff.Sub, 0}, {autodiff.MulAdd, fleeting},
+		{autodiff.MulAdd, fleeting | scales}, {autodiff.Mul, fleeting}, {autodiff.Select, 0}, {autodiff.Sub, 0},
+		{autodiff.MulAdd, follows | turns}, {autodiff.Mul, follows | fleeting}, {autodiff.MulAdd, 0},
+		{autodiff.Mul, 0}, {autodiff.Mul, follows}, {autodiff.Sub, fleeting},
+		{autodiff.MulAdd, follows | fleeting | turns}, {autodiff.MulAdd, fleeting},
 	}
 )
 
@@ -125,6 +148,9 @@ func (o operator) variants() (all []variant) {
 	for _, f := range []form{0, fleeting, follows, follows | fleeting} {
 		if all = append(all, variant{o.op, f}); o.op == autodiff.Mul || o.op == autodiff.MulAdd {
 			all = append(all, variant{o.op, f | scales})
+		}
+		if f&follows != 0 && o.op.Second() != o.op.Main() {
+			all = append(all, variant{o.op, f | turns})
 		}
 	}
 	return all
@@ -200,18 +226,18 @@ func (o operator) execute(t asmgen.Target, v variant, code, registers reg.Regist
 	}
 	args := make([]operand.Mem, max(v.op.Arity(), 1))
 	for i := range args {
-		if i != v.op.Main() || !v.has(follows) {
+		if atHand := i == v.main() && v.has(follows) || i == 1 && v.has(scales); !atHand {
 			args[i] = locate(argsAt + 4*i)
 		}
 	}
 	var factor value
 	if v.has(scales) {
-		factor = t.Broadcast(args[1])
+		factor = t.Broadcast(operand.Mem{Base: code, Disp: detailAt})
 	}
 	for k, result := range held {
 		x := make([]value, len(args))
 		for i, arg := range args {
-			if x[i] = arg.Offset(k * t.Bytes()); i == v.op.Main() {
+			if x[i] = arg.Offset(k * t.Bytes()); i == v.main() {
 				if !v.has(follows) {
 					build.VMOVUPD(x[i], result)
 				}

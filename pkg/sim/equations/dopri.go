@@ -16,20 +16,25 @@ var (
 )
 
 // dormandPrince is the explicit scheme.
-func dormandPrince(o *solver, h node) (x, errors []node, err error) {
+func dormandPrince(o *solver, h node) (x []node, e estimate, err error) {
 	g := o.g
-	// With h in the stages, their weights are constants, the cheapest of factors.
-	timesStep := func(rates []node) []node { return each(rates, func(rate node) node { return g.Mul(h, rate) }) }
-	k := [][]node{timesStep(o.slopes())}
+	k := [][]node{o.slopes()}
 	var before []node
 	for stage, row := range dopriRows {
-		before, x = x, combine(g, o.xs(), scaled(g, one, row), k)
-		k = append(k, timesStep(o.at(o.timeAt(dopriTimes[stage], h), x, o.rates()...)))
+		before, x = x, combine(g, o.xs(), scaled(g, h, row[:1]), [][]node{o.overFirstWeight(row, k)})
+		k = append(k, o.at(o.timeAt(dopriTimes[stage], h), x, o.rates()...))
 	}
 	// The last two stages share their time, so the ratio of their differences in
 	// rate and in state estimates the fastest mode (Hairer and Wanner, IV.2).
-	o.strained = g.Less(o.squaredDistance(x, before), o.squaredDistance(k[6], k[5]))
-	return x, combine(g, make([]node, len(x)), scaled(g, one, dopriError), k), nil
+	o.strained = g.Less(o.squaredDistance(x, before), g.Mul(g.Mul(h, h), o.squaredDistance(k[6], k[5])))
+	return x, estimate{o.overFirstWeight(dopriError, k), g.Scale(dopriError[0], h)}, nil
+}
+
+// overFirstWeight returns Σ weights[j]·k[j] over weights[0]. The factor left out
+// joins h, which then costs no instruction for each state and derivative.
+func (o *solver) overFirstWeight(weights []float64, k [][]node) []node {
+	ratios := each(weights[1:], func(weight float64) node { return o.g.Const(weight / weights[0]) })
+	return combine(o.g, k[0], ratios, k[1:])
 }
 
 func (o *solver) squaredDistance(a, b []node) (sum node) {

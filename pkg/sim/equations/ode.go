@@ -12,7 +12,13 @@ type scheme struct {
 	// order is the power of the step that the error estimate follows.
 	order float64
 	// step returns the states after a step of h, and an estimate of their error.
-	step func(o *solver, h node) (x, errors []node, err error)
+	step func(o *solver, h node) (x []node, e estimate, err error)
+}
+
+// estimate holds the error of each state, as a multiple of one unit.
+type estimate struct {
+	errors []node
+	unit   node
 }
 
 // odeMethods starts every run with the explicit scheme, which hands on those
@@ -71,14 +77,14 @@ func (s scheme) adapt(l *loop) error {
 	for _, d := range o.directions {
 		d[h] = zero // derivatives are taken at fixed times
 	}
-	x, errors, err := s.step(o, h)
+	x, e, err := s.step(o, h)
 	if err != nil {
 		return err
 	}
 	end := moment{o.timeAt(1, h), x}
 	crossing := o.switches.cross(end, h)
 	peaks := o.trackPeaks(end, h, crossing)
-	squaredError := o.errorNorm(x, errors)
+	squaredError := o.errorNorm(x, e)
 	accurate := g.LessEqual(squaredError, one)
 	keep := g.And(accurate, g.Equal(o.retry, never))
 
@@ -146,8 +152,8 @@ const derivativeSlack = 10.0
 
 // errorNorm returns the sum of the squared errors of the states and of their
 // derivatives, each over what the tolerance allows it.
-func (o *solver) errorNorm(x, errors []node) node {
-	g, tolerance := o.g, o.g.Const(o.tolerance)
+func (o *solver) errorNorm(x []node, e estimate) node {
+	g := o.g
 	sizes, largest := make([]node, len(x)), o.largest
 	for i, st := range o.states {
 		sizes[i] = g.Max(g.Abs(st.x), g.Abs(x[i]))
@@ -156,28 +162,29 @@ func (o *solver) errorNorm(x, errors []node) node {
 	o.reached = largest
 	// Below this size a state's error is absolute, or one that starts at zero
 	// could never meet the tolerance. It follows the units if they are small.
-	floor := g.Scale(1e-6*o.tolerance, g.If(g.Equal(largest, zero), one, g.Max(g.Min(largest, one), g.Const(1e-30))))
-	sumOfSquares := func(sum node, errors []node, allowed func(i int) node) node {
-		for i, e := range errors {
-			if e != zero {
-				ratio := g.Div(e, allowed(i))
+	floor := g.Scale(1e-6, g.If(g.Equal(largest, zero), one, g.Max(g.Min(largest, one), g.Const(1e-30))))
+	sumOfSquares := func(sum node, errors []node, size func(i int) node) node {
+		for i, term := range errors {
+			if term != zero {
+				ratio := g.Div(term, size(i))
 				sum = g.AddProduct(sum, ratio, ratio)
 			}
 		}
 		return sum
 	}
-	allowed := func(i int) node { return g.AddProduct(floor, tolerance, sizes[i]) }
+	size := func(i int) node { return g.Add(floor, sizes[i]) }
 	// An infinite state would allow any error.
-	norm := sumOfSquares(g.Sub(largest, largest), errors, allowed)
+	norm := sumOfSquares(g.Sub(largest, largest), e.errors, size)
 	for _, d := range o.directions {
-		moved, perUnit := g.Tangents(d, slices.Concat(x, errors)...), g.Div(one, o.span(d))
+		moved, perUnit := g.Tangents(d, slices.Concat(x, e.errors)...), g.Div(one, o.span(d))
 		sum := sumOfSquares(zero, moved[len(x):], func(i int) node {
-			return g.AddProduct(g.Mul(tolerance, g.Abs(moved[i])), allowed(i), perUnit)
+			return g.AddProduct(g.Abs(moved[i]), size(i), perUnit)
 		})
 		// A derivative that is lost does not hold up the run.
 		norm = g.AddProduct(norm, g.Const(1/(derivativeSlack*derivativeSlack)), g.If(g.IsFinite(sum), sum, zero))
 	}
-	return norm
+	unit := g.Scale(1/o.tolerance, e.unit)
+	return g.Mul(g.Mul(norm, unit), unit)
 }
 
 // span returns the size of a large move of the parameter that a direction
@@ -197,7 +204,13 @@ func (o *solver) span(direction map[node]node) node {
 // resize returns the step that should just meet the tolerance, after one of h.
 func (o *solver) resize(h, squaredError node, order float64) node {
 	g := o.g
-	factor := g.Scale(0.9, g.Apply(autodiff.Exp, g.Scale(-0.5/order, g.Apply(autodiff.Log, squaredError))))
+	// The rule is 0.9/error^(1/order). Square roots give error^(1/4) without a
+	// call, and the tangent at 1 stands in for its power, on the cautious side.
+	root, power := squaredError, 4/order
+	for range 3 {
+		root = g.Apply(autodiff.Sqrt, root)
+	}
+	factor := g.Div(g.Const(0.9), g.AddProduct(g.Const(1-power), g.Const(power), root))
 	least := g.Const(0.2)
 	factor = g.If(g.Less(least, factor), g.Min(factor, g.Const(5)), least) // NaN is the worst error
 	longest := o.duration

@@ -38,7 +38,7 @@ var (
 //
 // It needs no iteration, so every lane does the same work. The last u is both
 // the final correction and the estimate of the error.
-func rodas(o *solver, h node) (x, errors []node, err error) {
+func rodas(o *solver, h node) (x []node, e estimate, err error) {
 	g := o.g
 	// An infinite slope, as of sqrt at 0, is left to the control of the error.
 	partials := func(by node) []node {
@@ -52,7 +52,7 @@ func rodas(o *solver, h node) (x, errors []node, err error) {
 		w[j][j] = g.Add(w[j][j], g.Const(1/rodasGamma))
 	}
 	if err := w.factorise(g); err != nil {
-		return nil, nil, err
+		return nil, e, err
 	}
 	var u [][]node
 	forcing, f := partials(o.t), o.slopes()
@@ -63,8 +63,8 @@ func rodas(o *solver, h node) (x, errors []node, err error) {
 		weights := slices.Concat([]node{h}, scaled(g, g.Mul(h, h), rodasForcing[stage:stage+1]), scaled(g, one, rodasC[stage]))
 		u = append(u, w.solve(g, combine(g, make([]node, len(x)), weights, append([][]node{f, forcing}, u...))))
 	}
-	errors = u[len(u)-1]
-	return combine(g, x, []node{one}, [][]node{errors}), errors, nil
+	errors := u[len(u)-1]
+	return combine(g, x, []node{one}, [][]node{errors}), estimate{errors, one}, nil
 }
 
 // matrix holds expressions, row by row. Its zeros cost nothing, so a banded
