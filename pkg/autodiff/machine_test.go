@@ -15,7 +15,8 @@ func tangle(g *Graph, r *rand.Rand) (inputs, results []Node) {
 		inputs = append(inputs, g.Input(""))
 	}
 	pool := append([]Node{g.Const(1.5)}, inputs...)
-	pick := func() Node { return pool[max(r.IntN(len(pool)), len(pool)-1-r.IntN(12))] }
+	// Constants and the latest result give the interpreter its special forms.
+	pick := func() Node { return pool[[]int{0, len(pool) - 1, r.IntN(len(pool)), r.IntN(len(pool))}[r.IntN(4)]] }
 	for range 30 {
 		if op := Add + Op(r.IntN(int(Pow-Add)+1)); op == Pow {
 			pool = append(pool, g.Opaque(func(a, b, c float64) float64 { return a - 2*b + c }, pick(), pick(), pick()))
@@ -50,7 +51,7 @@ func walk(g *Graph, n Node, known map[Node]float64) float64 {
 func TestProgramsMatchAWalkOfTheGraph(t *testing.T) {
 	values := []float64{0, 1, -1, 0.3, -2.5, 7, 1e300, math.Inf(1), math.NaN()}
 	isatest.Each(t, func(t *testing.T) {
-		for trial := range 400 {
+		for trial := range 1200 {
 			r, g := random.Rand(1, "tangle", trial), NewGraph()
 			inputs, results := tangle(g, r)
 			once, loop := g.Compile(inputs, results).NewMachine(), g.CompileLoop(inputs, results).NewMachine()
