@@ -71,7 +71,7 @@ func (b *brancher) follow(ctx context.Context, f *fork, way int32, path observer
 			if forced = f.agent; way != stays {
 				b.moves = append(b.moves, move{forced, way})
 			}
-		} else if p.hazard() == 0 && !m.reads.time {
+		} else if hazard, _ := p.pace(); hazard == 0 && !m.reads.time {
 			path.advance(m.steps, nil)
 			break
 		}

@@ -63,19 +63,25 @@ func (d *dice) pick(exits []int32, chances []float64) int32 {
 	if len(exits) == 1 {
 		return exits[0]
 	}
-	total, reach := 0.0, 1.0
+	return exitAt(d.Float64()*chanceOf(exits, chances), exits, chances)
+}
+
+// chanceOf returns the chance of leaving by any of the exits.
+func chanceOf(exits []int32, chances []float64) (total float64) {
 	for _, k := range exits {
-		total, reach = total+reach*chances[k], reach*(1-chances[k])
+		total += (1 - total) * chances[k]
 	}
-	u, picked := d.Float64()*total, exits[0]
-	reach = 1
-	for _, k := range exits {
-		if weight := reach * chances[k]; weight > 0 && u >= 0 {
-			u, picked = u-weight, k
-		}
-		reach *= 1 - chances[k]
+	return total
+}
+
+// exitAt returns the exit whose share of [chanceOf] holds u, which is below that.
+func exitAt(u float64, exits []int32, chances []float64) int32 {
+	passed, total := 0, 0.0
+	for _, k := range exits[:len(exits)-1] {
+		total += (1 - total) * chances[k]
+		passed += bit(total <= u)
 	}
-	return picked
+	return exits[passed]
 }
 
 // certainHazard stands for the infinite hazard of a chance of 1. Exponential

@@ -8,7 +8,8 @@
 // There are two samplers, with the same law as stepping every agent:
 //
 //   - events serves every model. It groups agents that have the same chances
-//     into classes, and jumps from one move to the next.
+//     into classes, and jumps from one move to the next. While many move at
+//     once it sweeps through all the agents instead.
 //   - arrivals serves epidemics in which each neighbour infects on its own and
 //     nobody is infected twice. It is an earliest-arrival search.
 //

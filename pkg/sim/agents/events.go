@@ -27,12 +27,20 @@ func (e *events) run(ctx context.Context, parameters []float64, states []state, 
 		if err := p.price(t); err != nil {
 			return nil, err
 		}
+		hazard, movers := p.pace()
+		if movers > m.busy {
+			var err error
+			if t, err = e.sweep(ctx, t, path); err != nil {
+				return nil, err
+			}
+			continue
+		}
 		steady := m.steps - t
 		if m.reads.time {
 			steady = 1
 		}
 		e.moves = e.moves[:0]
-		quiet := e.pass(steady, p.hazard())
+		quiet := e.pass(steady, hazard)
 		if t += quiet; quiet < steady {
 			e.drawMoves()
 			t++

@@ -197,14 +197,29 @@ func TestBothSamplersHaveOneLaw(t *testing.T) {
 		fast, general := compile(t, text), compile(t, text)
 		general.model.contagion = -1
 		for _, point := range [][]float64{{0.3, 2e-4, 6e-4}, {0.02, 0.02, 0.1}} {
-			batch := replicates(point, 800, sim.NoDerivatives)
-			a, b := run(t, fast, batch), run(t, general, batch)
-			for o := range a.Outputs.Cols {
-				got, se := meanOf(a.Outputs, o)
-				want, generalSE := meanOf(b.Outputs, o)
-				agree(t, fmt.Sprint(e.name, point, o), got, math.Hypot(se, generalSE), want)
-			}
+			checkSameMeans(t, e.name, fast, general, point)
 		}
+	}
+}
+
+func TestSweepingAndJumpingHaveOneLaw(t *testing.T) {
+	for _, e := range examples {
+		text := e.spec("random: {nodes: 30, neighbours: 4}", 40, "#0", "#1", "#0^2", "peak(#1)")
+		sweeping, jumping := compile(t, text), compile(t, text)
+		sweeping.model.contagion, sweeping.model.busy = -1, 0
+		jumping.model.contagion, jumping.model.busy = -1, math.Inf(1)
+		checkSameMeans(t, e.name, sweeping, jumping, []float64{0.1, 0.08, 0.05})
+	}
+}
+
+func checkSameMeans(t *testing.T, name string, first, second *simulator, point []float64) {
+	t.Helper()
+	batch := replicates(point, 800, sim.NoDerivatives)
+	a, b := run(t, first, batch), run(t, second, batch)
+	for o := range a.Outputs.Cols {
+		got, se := meanOf(a.Outputs, o)
+		want, otherSE := meanOf(b.Outputs, o)
+		agree(t, fmt.Sprint(name, point, o), got, math.Hypot(se, otherSE), want)
 	}
 }
 

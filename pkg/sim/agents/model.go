@@ -48,6 +48,8 @@ type model struct {
 	// contagion is the transition by which the arrivals sampler spreads, or
 	// -1 if the model has none that suits it.
 	contagion int32
+	// busy is the mean number of moves in a step above which events sweeps.
+	busy float64
 	// thresholds lists the moving parameters in which a chance jumps.
 	thresholds []int
 }

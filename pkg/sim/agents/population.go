@@ -25,8 +25,8 @@ type class struct {
 	// prices has the chance of each transition, then their partial
 	// derivatives if the population has them.
 	prices []float64
-	// hazard is that of a member's leaving its state, in one step.
-	hazard float64
+	// chance and hazard are those of a member's leaving its state, in one step.
+	chance, hazard float64
 }
 
 // population keeps agents sorted into classes as they move. A move costs time
@@ -99,8 +99,8 @@ func newPopulation(m *model, d detail) *population {
 	return p
 }
 
-// reset puts the agents in the given states.
-func (p *population) reset(states []state) {
+// disband empties every class.
+func (p *population) disband() {
 	for _, c := range p.home {
 		if c != nil {
 			c.members = c.members[:0]
@@ -110,6 +110,11 @@ func (p *population) reset(states []state) {
 		c.listed = false
 	}
 	p.active = p.active[:0]
+}
+
+// reset puts the agents in the given states.
+func (p *population) reset(states []state) {
+	p.disband()
 	copy(p.states, states)
 	clear(p.counts)
 	for a := range int32(len(states)) {
@@ -130,15 +135,12 @@ func (p *population) reset(states []state) {
 func (p *population) apply(moves []move) {
 	states, surroundings, stirred, marked := p.states, p.surroundings, p.stirred, p.marked
 	for i, mv := range moves {
-		t := p.model.transitions[mv.transition]
-		p.counts[t.from]--
-		p.counts[t.to]++
-		states[mv.agent], stirred[i], marked[mv.agent] = t.to, mv.agent, 1
+		p.settle(mv)
+		stirred[i], marked[mv.agent] = mv.agent, 1
 	}
 	n := len(moves)
 	for _, mv := range moves {
-		t := p.model.transitions[mv.transition]
-		change := p.neighbourTerm[t.to] - p.neighbourTerm[t.from]
+		change := p.ripple(mv)
 		if change == 0 {
 			continue
 		}
@@ -159,9 +161,27 @@ func (p *population) apply(moves []move) {
 	}
 }
 
-func (p *population) classOf(a int32) *class {
+// settle gives a mover its new state.
+func (p *population) settle(mv move) {
+	t := p.model.transitions[mv.transition]
+	p.counts[t.from]--
+	p.counts[t.to]++
+	p.states[mv.agent] = t.to
+}
+
+// ripple returns what a move adds to the surroundings of each neighbour.
+func (p *population) ripple(mv move) uint64 {
+	t := p.model.transitions[mv.transition]
+	return p.neighbourTerm[t.to] - p.neighbourTerm[t.from]
+}
+
+func (p *population) hashOf(a int32) uint64 {
 	s := p.states[a]
-	hash := p.stateTerm[s] + p.surroundings[a]*uint64(p.watchful[s])
+	return p.stateTerm[s] + p.surroundings[a]*uint64(p.watchful[s])
+}
+
+func (p *population) classOf(a int32) *class {
+	hash := p.hashOf(a)
 	recent := &p.recent[hash>>(64-recentBits)]
 	if *recent == nil || (*recent).hash != hash {
 		*recent = p.findClass(a, hash)

@@ -48,10 +48,19 @@ func (p *population) price(t int) error {
 	p.clock++
 	p.stale = p.stale[:0]
 	for _, c := range p.active {
-		if c.pricedAt <= p.loadedAt || p.volatile[c.state] {
-			p.stale = append(p.stale, c)
-		}
+		p.noteIfStale(c)
 	}
+	return p.priceStale(t)
+}
+
+// noteIfStale lists a class for this pricing, once, if it needs one.
+func (p *pricing) noteIfStale(c *class) {
+	if c.pricedAt <= p.loadedAt || p.volatile[c.state] && c.pricedAt < p.clock {
+		c.pricedAt, p.stale = p.clock, append(p.stale, c)
+	}
+}
+
+func (p *population) priceStale(t int) error {
 	for lo := 0; lo < len(p.stale); lo += autodiff.Lanes {
 		batch := p.stale[lo:min(lo+autodiff.Lanes, len(p.stale))]
 		for lane, c := range batch {
@@ -90,20 +99,21 @@ func (p *population) collect(c *class, lane int) (err error) {
 	for i := range c.prices {
 		c.prices[i] = p.eval.Output(i)[lane]
 	}
-	c.pricedAt = 0
 	for _, k := range m.exits[c.state] {
 		if c.prices[k], err = probability(c.prices[k]); err != nil {
 			return fmt.Errorf("the probability of transition %d, from %s to %s, %w", k, m.states[c.state], m.states[m.transitions[k].to], err)
 		}
 	}
-	c.pricedAt, c.hazard = p.clock, hazardOf(m.exits[c.state], c.prices)
+	c.chance, c.hazard = chanceOf(m.exits[c.state], c.prices), hazardOf(m.exits[c.state], c.prices)
 	return nil
 }
 
-// hazard returns the hazard that any agent moves in one step.
-func (p *population) hazard() (total float64) {
+// pace returns the hazard that any agent moves in one step, and the mean number
+// that do.
+func (p *population) pace() (hazard, movers float64) {
 	for _, c := range p.active {
-		total += float64(len(c.members)) * c.hazard
+		hazard += float64(len(c.members)) * c.hazard
+		movers += float64(len(c.members)) * c.chance
 	}
-	return total
+	return hazard, movers
 }

@@ -116,7 +116,7 @@ func TestEveryBundledModelRunsAllOverItsSpace(t *testing.T) {
 }
 
 func TestExamplesNameModelsThatCompile(t *testing.T) {
-	for _, name := range []string{"seir", "lotka-volterra", "brock-hommes", "ricker"} {
+	for _, name := range []string{"seir", "lotka-volterra", "brock-hommes", "ricker", "voter"} {
 		text, err := os.ReadFile(filepath.Join("../../../examples", name+".yaml"))
 		if err != nil {
 			t.Fatal(err)
@@ -190,7 +190,7 @@ func TestFaultsOfEveryForm(t *testing.T) {
 
 // BenchmarkBundled has a model of each form.
 func BenchmarkBundled(b *testing.B) {
-	for _, name := range []string{"borehole", "lotka-volterra", "seir", "brock-hommes", "ricker"} {
+	for _, name := range []string{"borehole", "lotka-volterra", "seir", "brock-hommes", "ricker", "voter"} {
 		for mode, derivatives := range []sim.Derivatives{sim.NoDerivatives, sim.Exact} {
 			b.Run(name+[]string{"/outputs", "/jacobian"}[mode], func(b *testing.B) {
 				c := compile(b, "model: {builtin: "+name+"}")

@@ -1,0 +1,89 @@
+package agents
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/internal/random"
+)
+
+// looksPerStir is how many agents a sweep gets through in the time that it takes
+// to keep one agent in its class.
+const looksPerStir = 4
+
+// busyMoves returns the number of moves in a step that stir so many agents that a
+// look at every agent costs less.
+func busyMoves(m *model) float64 {
+	agents, stirred := float64(m.network.Nodes), 1.0
+	if len(m.reads.neighbours) > 0 {
+		stirred += 2 * float64(m.network.Edges) / agents // a complete network stores none
+	}
+	return agents / (looksPerStir * stirred)
+}
+
+// sweep takes steps from time t for as long as they are busy, and returns the
+// time reached. Each agent then has a draw of its own, so that classes serve
+// only as a store of prices and need no lists of members.
+func (e *events) sweep(ctx context.Context, t int, path observer) (int, error) {
+	p := e.population
+	p.disband()
+	// Forming the classes again is dear, so a slight lull does not end the sweep.
+	for movers := p.model.busy; movers > p.model.busy/2 && t < p.model.steps && ctx.Err() == nil; t++ {
+		if err := p.survey(t); err != nil {
+			return t, err
+		}
+		movers = e.drawEach()
+		path.advance(t+1, e.moves)
+		p.shift(e.moves)
+	}
+	p.reset(p.states)
+	return t, nil
+}
+
+// drawEach makes one step's trials, and returns the mean number of moves. Who
+// moves is random, so the loop has no branch on it.
+func (e *events) drawEach() (movers float64) {
+	p, stream := e.population, random.Stream(e.dice.Uint64())
+	moves, n := slices.Grow(e.moves[:0], len(p.home))[:len(p.home)], 0
+	for a, c := range p.home {
+		moves[n].agent = int32(a)
+		n += bit(stream.Float64At(a) < c.chance)
+		movers += c.chance
+	}
+	e.moves = moves[:n]
+	for i, mv := range e.moves {
+		c := p.home[mv.agent]
+		moves[i].transition = exitAt(stream.Float64At(int(mv.agent)), p.model.exits[c.state], c.prices)
+	}
+	return movers
+}
+
+// survey is [population.price] for a disbanded population. It finds every
+// agent's class, and does not enter the agent in it.
+func (p *population) survey(t int) error {
+	p.clock++
+	p.stale = p.stale[:0]
+	for a := range p.home {
+		hash := p.hashOf(int32(a))
+		c := p.recent[hash>>(64-recentBits)]
+		if c == nil || c.hash != hash {
+			c = p.classOf(int32(a))
+		}
+		p.home[a] = c
+		p.noteIfStale(c)
+	}
+	return p.priceStale(t)
+}
+
+// shift is [population.apply] for a disbanded population.
+func (p *population) shift(moves []move) {
+	surroundings := p.surroundings
+	for _, mv := range moves {
+		p.settle(mv)
+		if change := p.ripple(mv); change != 0 {
+			for _, b := range p.graph.Neighbours(mv.agent) {
+				surroundings[b] += change
+			}
+		}
+	}
+}
