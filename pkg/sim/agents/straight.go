@@ -81,13 +81,21 @@ func (g *straightThrough) step() bool {
 
 // addTrials adds dp to the flows of the agents that make the trial of k.
 func (g *straightThrough) addTrials(s state, k int32) {
+	flows, width, taken := g.flows[k].Data, len(g.dp), g.taken
 	for _, c := range g.population.active {
 		if c.state != s {
 			continue
 		}
-		for _, a := range c.members {
-			if g.taken[a] >= k {
-				g.addChanceTangent(g.flows[k].Row(int(a)), c, a, k)
+		for _, partial := range g.population.eval.partials[k] {
+			slope := c.prices[partial.output]
+			for _, a := range c.members {
+				switch at := int(a) * width; {
+				case taken[a] < k:
+				case partial.input < width:
+					flows[at+partial.input] += slope
+				default:
+					g.addInputTangent(flows[at:at+width], slope, partial.input, a)
+				}
 			}
 		}
 	}

@@ -57,7 +57,8 @@ func newSurrogate(m *model, kind sim.Derivatives, temperature float64) *surrogat
 		totalsAreRead: len(m.report.summaries)+len(m.reads.shares) > 0 || m.network.Graph().Complete(),
 	}
 	for range m.states {
-		g.tangents = append(g.tangents, rows.New(agents, moving))
+		padded := make([]float64, agents*moving, agents*moving+rowPadding)
+		g.tangents = append(g.tangents, rows.Matrix{Rows: agents, Cols: moving, Data: padded})
 	}
 	if kind == sim.Gumbel {
 		g.population, g.relaxation = newPopulation(m, ownSlopes), newGumbel(g, temperature)
@@ -152,26 +153,46 @@ func (g *surrogate) share(t, s int) []float64 {
 
 // addChanceTangent adds to dst the dp of transition k, for an agent of class c.
 func (g *surrogate) addChanceTangent(dst []float64, c *class, agent, k int32) {
-	p, in := g.population, &g.population.model.inputs
-	for _, partial := range p.eval.partials[k] {
-		switch slope, s := c.prices[partial.output], partial.input-in.neighbours(0); {
-		case partial.input < in.moving:
+	for _, partial := range g.population.eval.partials[k] {
+		if slope := c.prices[partial.output]; partial.input < len(dst) {
 			dst[partial.input] += slope
-		case s < 0:
-			addScaled(dst, slope/float64(len(g.taken)), g.totals.Row(partial.input-in.share(0)))
-		case p.graph.Complete():
-			for j, own := range g.tangents[s].Row(int(agent)) {
-				dst[j] += product(slope, g.totals.At(s, j)-own)
-			}
-		default:
-			tangents, neighbours := g.tangents[s].Data, p.graph.Neighbours(agent)
-			for j := range dst {
-				sum := 0.0
-				for _, b := range neighbours {
-					sum += tangents[int(b)*len(dst)+j]
-				}
-				dst[j] += product(slope, sum)
-			}
+		} else {
+			g.addInputTangent(dst, slope, partial.input, agent)
 		}
+	}
+}
+
+// addInputTangent adds to dst a multiple of the tangent of a share, or of a count
+// of an agent's neighbours.
+func (g *surrogate) addInputTangent(dst []float64, slope float64, input int, agent int32) {
+	graph, in := g.population.graph, &g.population.model.inputs
+	switch s := input - in.neighbours(0); {
+	case s < 0:
+		addScaled(dst, slope/float64(len(g.taken)), g.totals.Row(input-in.share(0)))
+	case graph.Complete():
+		for j, own := range g.tangents[s].Row(int(agent)) {
+			dst[j] += product(slope, g.totals.At(s, j)-own)
+		}
+	default:
+		addRows(dst, slope, g.tangents[s].Data, graph.Neighbours(agent))
+	}
+}
+
+// rowPadding is the spare capacity that addRows needs after the last row.
+const rowPadding = 3
+
+// addRows adds to dst a multiple of the sum of some rows of its width. It sums
+// four columns at a time, and drops those that lie past the row's end.
+func addRows(dst []float64, multiple float64, data []float64, which []int32) {
+	width := len(dst)
+	for j := 0; j < width; j += 4 {
+		var a, b, c, d float64
+		for _, row := range which {
+			at := int(row)*width + j
+			x := data[at : at+4]
+			a, b, c, d = a+x[0], b+x[1], c+x[2], d+x[3]
+		}
+		sums := [...]float64{a, b, c, d}
+		addScaled(dst[j:], multiple, sums[:min(4, width-j)])
 	}
 }
