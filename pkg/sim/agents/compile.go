@@ -53,7 +53,10 @@ func compileModel(m *sim.Model, s *space.Space, plan *network.Plan, moving []int
 	c.model.chances = c.compileFormulas(beforeSummaries, chances)
 	c.compileReport(outputs)
 	c.findReads(chances)
-	c.model.contagion, c.model.busy = c.findContagion(chances), busyMoves(c.model)
+	c.model.contagion = c.findContagion(chances)
+	if plan != nil { // a faulty network has none
+		c.model.busy = busyMoves(c.model)
+	}
 	c.model.thresholds = c.findThresholds(slices.Concat(initial, chances)...)
 	return c.model, nil
 }

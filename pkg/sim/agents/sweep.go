@@ -2,6 +2,7 @@ package agents
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/internal/random"
@@ -28,7 +29,7 @@ func (e *events) sweep(ctx context.Context, t int, path observer) (int, error) {
 	p := e.population
 	p.disband()
 	// Forming the classes again is dear, so a slight lull does not end the sweep.
-	for movers := p.model.busy; movers > p.model.busy/2 && t < p.model.steps && ctx.Err() == nil; t++ {
+	for movers := math.Inf(1); movers > p.model.busy/2 && t < p.model.steps && ctx.Err() == nil; t++ {
 		if err := p.survey(t); err != nil {
 			return t, err
 		}
