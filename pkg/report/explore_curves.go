@@ -37,7 +37,7 @@ func (e exploration) curvesFigure(data *source) *figure {
 	groups := each(batches(data), behavioursOf)
 	for row, o := range first(e.series(), mostSeries) {
 		curves := each(batches(data), func(s *sheet) [][]float64 { return first(s.curves(o.Columns), curvesFor(len(o.Columns))) })
-		y := e.curveAxis(data, o, slices.Concat(curves[:]...), curves[learned])
+		y := e.seriesValueAxis(data, o, o.Name, slices.Concat(curves[:]...)...).Fitted(slices.Concat(curves[learned]...))
 		for side := range curves {
 			panel := chart.Panel{X: seriesAxis(len(o.Columns)), Y: y}
 			for i, curve := range curves[side] {
@@ -53,16 +53,16 @@ func (e exploration) curvesFigure(data *source) *figure {
 	return f
 }
 
-// curveAxis holds some curves, on a scale that suits others. It leaves out a
-// heavy tail, beside which every ordinary curve would be flat.
-func (e exploration) curveAxis(data *source, o job.ExploredOutput, held, suited [][]float64) chart.Axis {
+// seriesValueAxis holds values of a series. It leaves out a heavy tail, beside
+// which every ordinary curve would be flat.
+func (e exploration) seriesValueAxis(data *source, o job.ExploredOutput, label string, held ...[]float64) chart.Axis {
 	values := slices.Concat(held...)
 	for _, tail := range e.Measured.Tails {
 		if tail.Output == o.Name {
 			clamp(values, tail.Below, tail.Above)
 		}
 	}
-	return outputAxis(data, o, o.Name, values).Fitted(slices.Concat(suited...))
+	return outputAxis(data, o, label, values)
 }
 
 // typicalFigure gives each behaviour a panel of one series.
@@ -82,7 +82,7 @@ func (e exploration) typicalFigure(data *source, o job.ExploredOutput) *figure {
 		}})
 		drawn = append(drawn, low, high, typical)
 	}
-	y := e.curveAxis(data, o, drawn, drawn)
+	y := e.seriesValueAxis(data, o, o.Name, drawn...).Fitted(slices.Concat(drawn...))
 	for i := range f.Panels {
 		f.Panels[i].Y = y
 	}

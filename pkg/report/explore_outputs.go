@@ -129,8 +129,8 @@ func (e exploration) outputVariables(data *source) (variables []sides[variable])
 		final := summarise(curves, func(y []float64) float64 { return y[len(y)-1] })
 		when := summarise(curves, func(y []float64) float64 { return float64(floats.MaxIdx(y)) })
 		add(roomy(rangeAxis(o.Name+" peak index", 0, float64(len(o.Columns)-1), false, true)), when, true)
-		add(outputAxis(data, o, o.Name+" peak", peak[:]...), peak, true)
-		add(outputAxis(data, o, o.Name+" final", final[:]...), final, true)
+		add(e.seriesValueAxis(data, o, o.Name+" peak", peak[:]...), peak, true)
+		add(e.seriesValueAxis(data, o, o.Name+" final", final[:]...), final, true)
 	}
 	if len(variables) == 0 {
 		return first(others, 1)
