@@ -20,6 +20,7 @@ type study struct {
 	result   *job.ExploreResult
 	proposal explore.Proposal
 	model    sim.Simulator
+	seed     int64
 }
 
 // explored runs a spec. As a black box, its model is hidden from the job, which
@@ -29,7 +30,7 @@ func explored(ctx context.Context, spec string, seed int64, blackBox bool) (*stu
 	if err != nil {
 		return nil, err
 	}
-	s := new(study)
+	s := &study{seed: seed}
 	if s.model, _, err = models.Compile(ctx, plan.Spec.Model, plan.Space, nil); err != nil {
 		return nil, err
 	}
@@ -53,7 +54,7 @@ func explored(ctx context.Context, spec string, seed int64, blackBox bool) (*stu
 
 // outputs makes n runs at points from a proposal, under seeds of its own.
 func (s *study) outputs(ctx context.Context, from explore.Proposal, n int) (rows.Matrix, error) {
-	points, err := from.Sample(ctx, n, 0)
+	points, err := from.Sample(ctx, n, s.seed)
 	if err != nil {
 		return rows.Matrix{}, err
 	}

@@ -57,7 +57,7 @@ func (p *Problem) schedule() schedule {
 		return s
 	case p.Method == Auto && p.refinable() && left >= smoothEnough:
 		s.trial = min(left/40, 10_000)
-		s.planEpochs(p.Pathwise, left/5)
+		s.planEpochs(p.Pathwise, left/8)
 		left -= s.epochs*s.batch + 2*s.trial
 	}
 	s.reweighted = left
