@@ -58,6 +58,7 @@ func (s *Store) Jobs(ctx context.Context, owner string, f job.Filter) (job.Page,
 				ORDER BY created_at DESC, id DESC LIMIT $7) AS newest
 			ORDER BY created_at DESC, id DESC LIMIT $7))
 		ORDER BY created_at DESC, id DESC`,
+		pgx.QueryExecModeCacheDescribe, // plans afresh, as a plan kept from when the table was small would read it all
 		owner, among(job.States, f.States), among(job.Kinds, f.Kinds), f.Since, end.created, end.id, f.Limit+1)
 	if err != nil || len(jobs) <= f.Limit {
 		return job.Page{Jobs: jobs}, err
