@@ -132,7 +132,7 @@ const determinedWithin = 1e-4
 // keepIndependent adds those of the axes that are no linear function of the
 // ones before them, by Gram-Schmidt over the runs.
 func (f *Frame) keepIndependent(axes []Axis, runs rows.Matrix) {
-	var basis [][]float64
+	var basis, kept [][]float64
 	for _, a := range axes {
 		sums := f.sums(&a, runs)
 		a.Origin = floats.Min(sums)
@@ -152,9 +152,9 @@ func (f *Frame) keepIndependent(axes []Axis, runs rows.Matrix) {
 			continue
 		}
 		basis = append(basis, normalise(residual))
-		a.survey(sums)
-		f.Axes = append(f.Axes, a)
+		f.Axes, kept = append(f.Axes, a), append(kept, sums)
 	}
+	parallel.Each(len(kept), 1, func(_, i, _ int) { f.Axes[i].survey(kept[i]) })
 }
 
 // Place maps runs to the frame's coordinates, leaving ties as they are.

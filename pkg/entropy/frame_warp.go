@@ -123,10 +123,9 @@ func HeavyTails(o Output, first int, ordinary, runs rows.Matrix) (below, above *
 		for i := range values {
 			values[i] = pick(runs.Row(i)[first : first+o.Width])
 		}
-		slices.Sort(values)
-		return slices.Compact(values)
+		return values
 	}
-	lows, highs := extremes(ordinary, floats.Min), extremes(ordinary, floats.Max)
+	lows, highs := distinct(extremes(ordinary, floats.Min)), distinct(extremes(ordinary, floats.Max))
 	if len(lows) == 0 {
 		return nil, nil
 	}
@@ -137,15 +136,26 @@ func HeavyTails(o Output, first int, ordinary, runs rows.Matrix) (below, above *
 	if quarter, threeQuarters := middle(0.5); threeQuarters-quarter <= (high-low)/1000 {
 		return nil, nil // nearly a point mass, which sets no scale
 	}
-	heavy := func(start, last, nearLast float64) *float64 {
+	heavy := func(start float64, outermost func([]float64) float64) *float64 {
+		values := extremes(runs, outermost)
+		last := outermost(values)
 		extent := math.Abs(last - start)
-		if extent > timesOrdinary*(high-low) && math.Abs(last-nearLast) > extent/3 {
-			return &start
+		if extent <= timesOrdinary*(high-low) {
+			return nil
 		}
-		return nil
+		for i, v := range values {
+			values[i] = math.Abs(last - v)
+		}
+		if short := distinct(values); short[min(7, len(short)/10)] <= extent/3 {
+			return nil
+		}
+		return &start
 	}
-	lows, highs = extremes(runs, floats.Min), extremes(runs, floats.Max)
-	few := func(values []float64) int { return min(7, len(values)/10) }
-	top := len(highs) - 1
-	return heavy(low, lows[0], lows[few(lows)]), heavy(high, highs[top], highs[top-few(highs)])
+	return heavy(low, floats.Min), heavy(high, floats.Max)
+}
+
+// distinct sorts values in place, and drops the repeats.
+func distinct(values []float64) []float64 {
+	slices.Sort(values)
+	return slices.Compact(values)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"math/rand/v2"
 
 	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/internal/parallel"
@@ -19,11 +18,8 @@ type FitOptions struct {
 	// Batch is how many points a step draws. It is rounded up to a multiple of
 	// 64, which costs no more.
 	Batch int
-	// Seed picks the batches and the noise.
+	// Seed picks the batches.
 	Seed int64
-	// Noise is the standard deviation of normal noise added to each point drawn,
-	// in units of the outer scale. It keeps a few points from being overfitted.
-	Noise float64
 	// Anneal lowers the rate from the trainer's to zero, along half a cosine.
 	Anneal bool
 }
@@ -82,15 +78,10 @@ func (b *batcher) load(w *worker, step, i int) {
 	for lane := range picked {
 		picked[lane] = b.x.Cols * b.points.pick(min(1, (float64(i*lanes+lane)+stream.Float64())*share))
 	}
-	normal := rand.New(&stream)
 	for j := range w.tile.values {
 		column, shift, factor := &w.tile.values[j], b.outer.shift[j], 1/b.outer.scale[j]
 		for lane, start := range picked {
-			v := (b.x.Data[start+j] - shift) * factor
-			if b.Noise != 0 {
-				v += b.Noise * normal.NormFloat64()
-			}
-			column[lane] = float32(v)
+			column[lane] = float32((b.x.Data[start+j] - shift) * factor)
 		}
 	}
 }

@@ -157,14 +157,14 @@ func TestFitLearnsANarrowRidge(t *testing.T) {
 	}
 }
 
-func TestFitHeedsWeightsAndNoise(t *testing.T) {
+func TestFitHeedsWeights(t *testing.T) {
 	x, weights := normals(5000, 1, 1, 1), make([]float64, 5000)
 	for i, v := range x.Data {
 		weights[i] = math.Exp(-1.5 * (v - 1) * (v - 1)) // leaves a mean of 3/4 and a variance of 1/4
 	}
 	f := testkit.Must(New(Architecture{1, Coupling, 1, 4, 0, 0}, 1))
-	testkit.Must(NewTrainer(f, Optimiser{Rate: 0.03}).Fit(t.Context(), x, weights, FitOptions{Steps: 300, Batch: 100, Noise: 0.5, Anneal: true}))
-	expectClose(t, "mean, and mean + sd", f.Push(rows.Of([]float64{0}, []float64{1})).Data, []float64{0.75, 0.75 + math.Sqrt(0.5)}, 0.02)
+	testkit.Must(NewTrainer(f, Optimiser{Rate: 0.03}).Fit(t.Context(), x, weights, FitOptions{Steps: 300, Batch: 100, Anneal: true}))
+	expectClose(t, "mean, and mean + sd", f.Push(rows.Of([]float64{0}, []float64{1})).Data, []float64{0.75, 0.75 + 0.5}, 0.02)
 }
 
 func TestFitStopsWithItsContext(t *testing.T) {
@@ -181,7 +181,7 @@ func exercise(trainer *Trainer) []float64 {
 	f, ctx := trainer.Flow(), context.Background()
 	x := normals(3000, f.arch.Dim, 2, 1)
 	testkit.Must(0, f.SetBase(testkit.Must(FitMixture(ctx, f.Latent(x), nil, MixtureOptions{Components: 12, Start: f.Base(), Iterations: 3}))))
-	testkit.Must(trainer.Fit(ctx, x, nil, FitOptions{Steps: 20, Batch: 300, Noise: 0.1}))
+	testkit.Must(trainer.Fit(ctx, x, nil, FitOptions{Steps: 20, Batch: 300}))
 	trainer.LikelihoodStep(x, nil)
 	trainer.PathStep(trainer.Push(f.Draw(300, random.Rand(1, "draws"))), 1)
 	return f.LogDensity(x)
