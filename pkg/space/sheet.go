@@ -6,6 +6,7 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/internal/numeric"
+	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
@@ -13,18 +14,23 @@ import (
 // Sheet returns points as a table, with labels for choices.
 func (s *Space) Sheet(points rows.Matrix) table.Sheet {
 	sheet := make(table.Sheet, s.Len())
-	for i, name := range s.names {
-		sheet[i].Name = name
-		if s.Labels(i) == nil {
-			sheet[i].Numbers = points.Column(i)
-			continue
+	parallel.Each(s.Len(), 1+pointsPerTask/(points.Rows+1), func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			sheet[i] = s.column(points, i)
 		}
-		sheet[i].Text = make([]string, points.Rows)
-		for r := range points.Rows {
-			sheet[i].Text[r] = s.Format(i, points.At(r, i))
-		}
-	}
+	})
 	return sheet
+}
+
+func (s *Space) column(points rows.Matrix, i int) table.Column {
+	if s.Labels(i) == nil {
+		return table.Column{Name: s.names[i], Numbers: points.Column(i)}
+	}
+	text := make([]string, points.Rows)
+	for r := range text {
+		text[r] = s.Format(i, points.At(r, i))
+	}
+	return table.Column{Name: s.names[i], Text: text}
 }
 
 // Read returns the points in a user's table. A fixed parameter needs no

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -78,14 +79,13 @@ func gunzip(data []byte, limit int) ([]byte, error) {
 	}
 }
 
-// decode returns data as UTF-8 without a byte order mark.
+// decode returns data as UTF-8 without a byte order mark. If data is that
+// already, the text shares its memory.
 func decode(data []byte) (string, error) {
-	var decoded strings.Builder
-	decoded.Grow(len(data))
-	if _, err := io.Copy(&decoded, transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop))); err != nil {
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), unsafe.String(unsafe.SliceData(data), len(data)))
+	if err != nil {
 		return "", fault.New("", "the file is not text: %v", err)
 	}
-	text := decoded.String()
 	if utf8.ValidString(text) && !strings.Contains(text, "\x00") {
 		return text, nil
 	}

@@ -37,7 +37,10 @@ func ParseNumber(text string) (float64, bool) {
 	x, err := strconv.ParseFloat(text, 64)
 	if err != nil {
 		text = strings.ReplaceAll(text, "−", "-")
-		x, err = strconv.ParseFloat(fortranExponent.ReplaceAllString(text, "${1}${4}e${2}${3}${5}"), 64)
+		if strings.Trim(text, "0123456789.+-dD") == "" { // spares words the pattern, which is slow
+			text = fortranExponent.ReplaceAllString(text, "${1}${4}e${2}${3}${5}")
+		}
+		x, err = strconv.ParseFloat(text, 64)
 	}
 	return x, err == nil && !math.IsNaN(x)
 }

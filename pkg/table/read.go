@@ -34,6 +34,7 @@ func (o Options) folded() map[string]bool {
 
 // Read reads delimited text or an .xlsx workbook, either of them perhaps
 // gzipped. Its errors are faults that name the row, the column and the cause.
+// The table may keep data, which must not change afterwards.
 func Read(data []byte, o Options) (*Table, error) {
 	if len(data) > MaxBytes {
 		return nil, tooLarge(MaxBytes>>20, "MiB")
@@ -107,6 +108,9 @@ func (t *Table) readRows(lines *scanner, place layout) error {
 			return tooLarge(MaxCells, "cells")
 		}
 		t.cuts, t.lines = append(t.cuts, lines.cuts...), append(t.lines, int32(lines.line))
+		if t.Len() == 1 {
+			t.readAhead(lines)
+		}
 	}
 	if lines.line > MaxRows {
 		return tooLarge(MaxRows, "rows")

@@ -1,10 +1,13 @@
 package table
 
 import (
-	"bytes"
 	"encoding/json"
+	"io"
 	"math"
 	"slices"
+	"strings"
+	"sync"
+	"unsafe"
 
 	"github.com/gamut-sim/gamut/pkg/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/internal/numeric"
@@ -51,7 +54,12 @@ func pick[T any](cells []T, rows []int) []T {
 // CSV returns the sheet as comma-separated UTF-8. Numbers take their shortest
 // exact form. Text that a spreadsheet would run as a formula gets a leading
 // apostrophe, which [Read] takes off again.
-func (s Sheet) CSV() []byte {
+func (s Sheet) CSV() []byte { return s.csv().bytes() }
+
+// WriteCSV writes what [Sheet.CSV] returns, and holds little of it at a time.
+func (s Sheet) WriteCSV(w io.Writer) error { return s.csv().write(w) }
+
+func (s Sheet) csv() encoding {
 	var header []byte
 	for j, c := range s {
 		if j > 0 {
@@ -59,7 +67,7 @@ func (s Sheet) CSV() []byte {
 		}
 		header = appendText(header, c.Name)
 	}
-	return s.encode(append(header, '\n'), nil, func(line []byte, i int) []byte {
+	return encoding{s, append(header, '\n'), nil, func(line []byte, i int) []byte {
 		start := len(line)
 		for j := range s {
 			if j > 0 {
@@ -75,7 +83,7 @@ func (s Sheet) CSV() []byte {
 			line = slices.Insert(line, start, '"', '"') // readers skip a row of bare commas
 		}
 		return append(line, '\n')
-	})
+	}}
 }
 
 // MarshalJSON returns an array with an object for each row. A number that is
@@ -85,7 +93,7 @@ func (s Sheet) MarshalJSON() ([]byte, error) {
 	for j, c := range s {
 		keys[j] = append(appendJSON(nil, c.Name), ':')
 	}
-	return s.encode([]byte("["), []byte("]"), func(object []byte, i int) []byte {
+	return encoding{s, []byte("["), []byte("]"), func(object []byte, i int) []byte {
 		if i > 0 {
 			object = append(object, ',')
 		}
@@ -104,23 +112,62 @@ func (s Sheet) MarshalJSON() ([]byte, error) {
 			}
 		}
 		return append(object, '}')
-	}), nil
+	}}.bytes(), nil
 }
 
-// encode joins head, every row and tail. It encodes the rows on all cores.
-func (s Sheet) encode(head, tail []byte, appendRow func(dst []byte, i int) []byte) []byte {
-	grain := cellsPerTask/(len(s)+1) + 1
-	parts := make([][]byte, 1+(s.Len()+grain-1)/grain)
-	parts[0] = head
+// An encoding is a sheet as text: head, every row and tail.
+type encoding struct {
+	sheet      Sheet
+	head, tail []byte
+	appendRow  func(dst []byte, i int) []byte
+}
+
+func (e encoding) bytes() []byte {
+	// Unlike a slice, a builder does not clear its memory first, on one core.
+	var text strings.Builder
+	text.Grow(e.likelySize())
+	_ = e.write(&text) // it takes all
+	return unsafe.Slice(unsafe.StringData(text.String()), text.Len())
+}
+
+// likelySize errs a little on the large side, so that the text seldom moves.
+func (e encoding) likelySize() int {
+	const stride = 101 // a prime seldom falls in step with a grid
+	var row []byte
+	size, n := 0, e.sheet.Len()
+	for i := 0; i < n; i += stride {
+		row = e.appendRow(row[:0], n-1-i)
+		size += len(row) * min(stride, n-i)
+	}
+	return len(e.head) + size + size/16 + len(e.tail)
+}
+
+// write encodes blocks of rows on all cores, which take turns to write them.
+func (e encoding) write(w io.Writer) error {
+	_, err := w.Write(e.head)
+	n, grain := e.sheet.Len(), cellsPerTask/(len(e.sheet)+1)+1
+	written := make([]sync.WaitGroup, (n+grain-1)/grain)
+	for block := range written {
+		written[block].Add(1)
+	}
 	scratch := make([][]byte, parallel.Workers())
-	parallel.Each(s.Len(), grain, func(worker, lo, hi int) {
-		part := scratch[worker][:0]
+	parallel.Each(n, grain, func(worker, lo, hi int) {
+		block, text := lo/grain, scratch[worker][:0]
+		defer written[block].Done()
 		for i := lo; i < hi; i++ {
-			part = appendRow(part, i)
+			text = e.appendRow(text, i)
 		}
-		scratch[worker], parts[1+lo/grain] = part, bytes.Clone(part)
+		if scratch[worker] = text; block > 0 {
+			written[block-1].Wait()
+		}
+		if err == nil {
+			_, err = w.Write(text)
+		}
 	})
-	return bytes.Join(append(parts, tail), nil)
+	if err == nil {
+		_, err = w.Write(e.tail)
+	}
+	return err
 }
 
 func appendJSON(dst []byte, text string) []byte {

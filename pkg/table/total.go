@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 )
 
 var totalLabel = regexp.MustCompile(`^(?i)((grand |sub-?)?totals?|sum|summe|gesamt|mean|average)\b`)
@@ -53,8 +54,8 @@ func (t *Table) lastRowSums(cells []string, labelled bool) bool {
 			continue
 		}
 		sum, count, least, most := 0.0, 0.0, math.Inf(1), math.Inf(-1)
-		for row := range last {
-			if x, ok := ParseNumber(bare(t.raw(row, j))); ok {
+		for _, x := range t.numbersAmong(last, j) {
+			if !math.IsNaN(x) {
 				sum, count, least, most = sum+x, count+1, min(least, x), max(most, x)
 			}
 		}
@@ -72,6 +73,20 @@ func (t *Table) lastRowSums(cells []string, labelled bool) bool {
 		}
 	}
 	return evidence >= 2
+}
+
+// numbersAmong returns cell j of the first rows, with NaN for any that is no number.
+func (t *Table) numbersAmong(rows, j int) []float64 {
+	numbers := make([]float64, rows)
+	parallel.Each(rows, cellsPerTask, func(_, lo, hi int) {
+		for row := lo; row < hi; row++ {
+			var ok bool
+			if numbers[row], ok = ParseNumber(bare(t.raw(row, j))); !ok {
+				numbers[row] = math.NaN()
+			}
+		}
+	})
+	return numbers
 }
 
 func near(a, b, tolerance float64) bool { return math.Abs(a-b) <= tolerance*math.Abs(a) }
