@@ -74,7 +74,7 @@ func (p *planner) readReplicates() {
 }
 
 func (p *Plan) simulated(problem simulate.Problem, e *simulate.Estimates, stop driver.Stop, runs int) (*Output, error) {
-	n := e.Means.Rows
+	n := e.Len()
 	if n == 0 {
 		return nil, errors.New("the job stopped before its first run ended")
 	}
@@ -88,20 +88,19 @@ func (p *Plan) simulated(problem simulate.Problem, e *simulate.Estimates, stop d
 		FailedRuns: e.Failures.Total, Failures: e.Failures.Commonest(), Parameters: names,
 	}
 	sheet := p.Space.Sheet(problem.Points.Slice(0, n))
-	add := func(name string, values, errors []float64) {
-		sheet = append(sheet, table.Column{Name: name, Numbers: values})
-		if problem.Replicates > 1 {
-			sheet = append(sheet, table.Column{Name: name + table.ErrorSuffix, Numbers: errors})
+	add := func(name string, c simulate.Column) {
+		sheet = append(sheet, table.Column{Name: name, Numbers: c.Values})
+		if c.Errors != nil {
+			sheet = append(sheet, table.Column{Name: name + table.ErrorSuffix, Numbers: c.Errors})
 		}
 	}
 	for o, output := range p.Traits.Outputs {
 		result.Outputs = append(result.Outputs, output.Name)
-		add(output.Name, e.Means.Column(o), e.MeanErrors.Column(o))
+		add(output.Name, e.Means[o])
 	}
 	for o, output := range p.Traits.Outputs {
 		for j, parameter := range problem.By {
-			column := o*len(problem.By) + j
-			add(table.DerivativeColumn(output.Name, names[parameter]), e.Slopes.Column(column), e.SlopeErrors.Column(column))
+			add(table.DerivativeColumn(output.Name, names[parameter]), e.Slopes[o*len(problem.By)+j])
 		}
 	}
 	sheet = withSeeds(sheet, problem.Seeds[:n], e.Reasons)

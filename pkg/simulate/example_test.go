@@ -22,6 +22,6 @@ func Example() {
 
 	_, _ = new(driver.Driver).Experiment(context.Background(), simulation, model)
 	e := simulation.Finish()
-	fmt.Printf("y = %.0f ± %.2f, dy/dm = %.0f ± %.2f\n", e.Means.At(0, 0), e.MeanErrors.At(0, 0), e.Slopes.At(0, 0), e.SlopeErrors.At(0, 0))
+	fmt.Printf("y = %.0f ± %.2f, dy/dm = %.0f ± %.2f\n", e.Means[0].Values[0], e.Means[0].Errors[0], e.Slopes[0].Values[0], e.Slopes[0].Errors[0])
 	// Output: y = 5 ± 0.04, dy/dm = 4 ± 0.02
 }

@@ -3,10 +3,14 @@
 package simulate
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/driver"
+	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
@@ -24,16 +28,24 @@ type Problem struct {
 	By []int
 }
 
-// Estimates has a row for each point that was run. What is unknown is NaN: all
-// of a row whose runs failed, and a standard error from a single run.
+// Estimates has columns, each with a value for every point that was run. What
+// is unknown is NaN: all of a point whose runs failed, and a standard error from
+// a single run.
 type Estimates struct {
-	Means, MeanErrors rows.Matrix
-	// Column o·len(By) + j is the derivative of output o by parameter By[j].
-	Slopes, SlopeErrors rows.Matrix
+	// Means has a column for each output. Column o·len(By) + j of Slopes is the
+	// derivative of output o by parameter By[j].
+	Means, Slopes []Column
 	// Reasons holds, for each point, why the first of its runs to fail did.
 	Reasons  []string
 	Failures sim.Tally
 	Notes    []string
+}
+
+// Column holds the estimates of one quantity.
+type Column struct {
+	Values []float64
+	// Errors holds their standard errors, and is nil without replicates.
+	Errors []float64
 }
 
 // Simulation is the [driver.Experiment] that makes a problem's runs. Its memory
@@ -45,8 +57,8 @@ type Simulation struct {
 
 type state struct {
 	Estimates
-	Told    int // runs
-	Current point
+	Told    int   // runs
+	Current point // the last that has any
 }
 
 // New returns a simulation that has made no run yet.
@@ -83,25 +95,37 @@ func (s *Simulation) Ask(_ context.Context, left driver.Left) (*driver.Request, 
 	return request, nil
 }
 
+// runsPerTask is about how many runs one goroutine sums up at a time.
+const runsPerTask = 2048
+
 // Tell implements [driver.Experiment].
 func (s *Simulation) Tell(_ context.Context, _ *sim.Batch, answers *sim.Answers) error {
 	p, st := &s.problem, &s.state
 	st.Notes = sim.MergeNotes(st.Notes, answers.Notes)
-	for i := range answers.Outputs.Rows {
-		if reason, failed := answers.Failures[i]; !failed {
-			st.Current.add(p, answers, i)
-		} else {
-			if reason != sim.NotRun {
-				st.Failures.Add(reason)
-			}
-			if st.Current.Reason == "" {
-				st.Current.Reason = reason
-			}
-		}
-		if st.Told++; st.Told%p.Replicates == 0 {
-			st.Current.close(p, &st.Estimates)
+	for _, run := range slices.Sorted(maps.Keys(answers.Failures)) {
+		if reason := answers.Failures[run]; reason != sim.NotRun {
+			st.Failures.Add(reason)
 		}
 	}
+	before, begun := st.Told, st.Current
+	st.Told += answers.Outputs.Rows
+	first, end := before/p.Replicates, (st.Told+p.Replicates-1)/p.Replicates
+	st.resize(p, end)
+	parallel.Each(end-first, runsPerTask/p.Replicates, func(_, lo, hi int) {
+		pt := point{Outputs: make([]Mean, p.Outputs), Slopes: make([]Slope, p.Outputs*len(p.By))}
+		for row := first + lo; row < first+hi; row++ {
+			if pt.reset(); row*p.Replicates < before {
+				pt = begun
+			}
+			for run := max(row*p.Replicates, before); run < min((row+1)*p.Replicates, st.Told); run++ {
+				pt.add(p, answers, run-before)
+			}
+			st.set(row, &pt)
+		}
+		if first+hi == end {
+			st.Current = pt
+		}
+	})
 	return nil
 }
 
@@ -110,13 +134,52 @@ func (s *Simulation) Complete() bool {
 	return s.state.Told == s.problem.Points.Rows*s.problem.Replicates
 }
 
-// Finish ends the simulation. If it stopped early, the last row may rest on
+// Finish ends the simulation. If it stopped early, the last point may rest on
 // fewer runs than the others.
-func (s *Simulation) Finish() *Estimates {
-	if s.state.Told%s.problem.Replicates > 0 {
-		s.state.Current.close(&s.problem, &s.state.Estimates)
+func (s *Simulation) Finish() *Estimates { return &s.state.Estimates }
+
+// Len returns the number of points that were run.
+func (e *Estimates) Len() int { return len(e.Reasons) }
+
+// resize makes the columns n long.
+func (e *Estimates) resize(p *Problem, n int) {
+	if e.Means == nil {
+		e.Means, e.Slopes = make([]Column, p.Outputs), make([]Column, p.Outputs*len(p.By))
 	}
-	return &s.state.Estimates
+	e.Reasons = resized(e.Reasons, n, p.Points.Rows)
+	for _, columns := range [][]Column{e.Means, e.Slopes} {
+		for i := range columns {
+			c := &columns[i]
+			if c.Values = resized(c.Values, n, p.Points.Rows); p.Replicates > 1 {
+				c.Errors = resized(c.Errors, n, p.Points.Rows)
+			}
+		}
+	}
+}
+
+// resized returns a column of length n, with room for all that it will hold.
+func resized[T any](column []T, n, room int) []T {
+	if cap(column) < room {
+		column = append(make([]T, 0, room), column...)
+	}
+	return column[:n]
+}
+
+func (e *Estimates) set(row int, pt *point) {
+	for o := range pt.Outputs {
+		e.Means[o].set(row, &pt.Outputs[o])
+	}
+	for k := range pt.Slopes {
+		e.Slopes[k].set(row, &pt.Slopes[k])
+	}
+	e.Reasons[row] = pt.Reason
+}
+
+func (c *Column) set(row int, from interface{ Estimate() (float64, float64) }) {
+	value, standardError := from.Estimate()
+	if c.Values[row] = value; c.Errors != nil {
+		c.Errors[row] = standardError
+	}
 }
 
 // point gathers the runs at one point.
@@ -126,14 +189,17 @@ type point struct {
 	Reason  string
 }
 
-func (pt *point) allocate(p *Problem) {
-	if pt.Outputs == nil {
-		pt.Outputs, pt.Slopes = make([]Mean, p.Outputs), make([]Slope, p.Outputs*len(p.By))
-	}
+func (pt *point) reset() {
+	clear(pt.Outputs)
+	clear(pt.Slopes)
+	pt.Reason = ""
 }
 
 func (pt *point) add(p *Problem, answers *sim.Answers, run int) {
-	pt.allocate(p)
+	if reason, failed := answers.Failures[run]; failed {
+		pt.Reason = cmp.Or(pt.Reason, reason)
+		return
+	}
 	for o, y := range answers.Outputs.Row(run) {
 		pt.Outputs[o].Add(y)
 		for j, parameter := range p.By {
@@ -147,24 +213,4 @@ func (pt *point) add(p *Problem, answers *sim.Answers, run int) {
 			pt.Slopes[o*len(p.By)+j].Add(y, derivative, score)
 		}
 	}
-}
-
-// close adds the point's row to e, and makes ready for the next point.
-func (pt *point) close(p *Problem, e *Estimates) {
-	pt.allocate(p)
-	appendEstimates(&e.Means, &e.MeanErrors, pt.Outputs)
-	appendEstimates(&e.Slopes, &e.SlopeErrors, pt.Slopes)
-	e.Reasons = append(e.Reasons, pt.Reason)
-	clear(pt.Outputs)
-	clear(pt.Slopes)
-	pt.Reason = ""
-}
-
-func appendEstimates[E interface{ Estimate() (float64, float64) }](values, errors *rows.Matrix, from []E) {
-	for _, e := range from {
-		value, standardError := e.Estimate()
-		values.Data, errors.Data = append(values.Data, value), append(errors.Data, standardError)
-	}
-	values.Rows, values.Cols = values.Rows+1, len(from)
-	errors.Rows, errors.Cols = values.Rows, values.Cols
 }
