@@ -73,7 +73,6 @@ func tableOfPoints(cmd *cobra.Command, needed string, apply func(context.Context
 		if *asJSON {
 			return printJSON(cmd, sheet)
 		}
-		_, err = cmd.OutOrStdout().Write(sheet.CSV())
-		return err
+		return sheet.WriteCSV(cmd.OutOrStdout())
 	})
 }

@@ -44,7 +44,7 @@ func (o *sampleOptions) run(cmd *cobra.Command, c *client.Client, args []string)
 	if o.json {
 		return printJSON(cmd, sample)
 	}
-	if _, err := cmd.OutOrStdout().Write(sample.Points.CSV()); err != nil {
+	if err := sample.Points.WriteCSV(cmd.OutOrStdout()); err != nil {
 		return err
 	}
 	if hit := sample.HitRate; hit != nil {

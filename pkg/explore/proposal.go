@@ -78,7 +78,7 @@ var errTooThin = errors.New("fewer than one draw in a thousand is allowed")
 // not nil, accepted. A flow fitted to feasible points wastes few.
 func drawWhere(ctx context.Context, s *space.Space, n int, scores func(n int) rows.Matrix, accept func(scores rows.Matrix) []bool) (Rows, error) {
 	const largestTry, triesPerDraw = 1 << 16, 1000
-	var kept Rows
+	kept := Rows{Scores: rows.WithRoom(n, s.Dim()), Points: rows.WithRoom(n, s.Len())}
 	for tried := 0; kept.Len() < n; {
 		if tried > triesPerDraw*(kept.Len()+20) {
 			return kept, errTooThin

@@ -19,6 +19,11 @@ func New(rows, cols int) Matrix {
 	return Matrix{rows, cols, make([]float64, rows*cols)}
 }
 
+// WithRoom returns an empty matrix that can grow to a size without moving.
+func WithRoom(rows, cols int) Matrix {
+	return Matrix{0, cols, make([]float64, 0, rows*cols)}
+}
+
 // Of returns a matrix that holds copies of the given rows, all of one length.
 func Of(rows ...[]float64) Matrix {
 	var m Matrix
