@@ -58,12 +58,13 @@ type Folder struct {
 	lock    *flock.Flock
 	record  record
 	claimed *Job
+	drawing drawing // of the folder's result
 }
 
 // Open makes dir if need be and locks it. If a process was killed while it put
 // a result in place, Open completes that.
 func Open(dir string) (*Folder, error) {
-	f := &Folder{dir: dir, record: record{Version: Version}}
+	f := &Folder{dir: dir, record: record{Version: Version}, drawing: drawingOf(Files(dir))}
 	if err := os.MkdirAll(f.private(), 0o777); err != nil {
 		return nil, fault.New("", "%s cannot hold a result: %v", dir, err)
 	}

@@ -6,23 +6,45 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync"
 
+	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/report"
 )
+
+// A drawing gives the pictures and the report of a result.
+type drawing func() (map[string][]byte, error)
+
+func drawingOf(files job.Files) drawing {
+	return func() (_ map[string][]byte, err error) {
+		defer survive(&err)
+		return report.DrawAll(files)
+	}
+}
+
+// start begins to draw at once, and returns a drawing that waits for that.
+func (d drawing) start() drawing {
+	once := sync.OnceValues(d)
+	go func() { _, _ = once() }()
+	return once
+}
+
+func survive(err *error) {
+	if value := recover(); value != nil {
+		*err = fmt.Errorf("internal error: %v", value)
+	}
+}
 
 // Illustrate draws the result's report and pictures, if any is missing. It
 // writes all that it can, and never harms the result.
 func (f *Folder) Illustrate() (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = fmt.Errorf("internal error: %v", value)
-		}
-	}()
+	defer survive(&err)
 	result, err := f.Files().Result()
 	if err != nil || len(slices.DeleteFunc(report.Names(result), f.Has)) == 0 {
 		return err
 	}
-	drawn, err := report.DrawAll(f.Files())
+	drawn, err := f.drawing()
+	f.drawing = drawingOf(f.Files())
 	maps.DeleteFunc(drawn, func(name string, data []byte) bool { return len(data) == 0 || f.Has(name) })
 	return errors.Join(err, f.add(drawn))
 }

@@ -9,13 +9,24 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
 )
 
 // Finish stores the claimed job's result in place of any earlier one. If a file
 // that Gamut did not write is in the way, the result waits for the next [Open].
+// While the disk takes the files, it draws ahead for [Folder.Illustrate].
 func (f *Folder) Finish(files map[string][]byte) error {
+	ahead := drawingOf((&engine.Output{Files: files}).File).start()
+	if err := f.store(files); err != nil {
+		return err
+	}
+	f.drawing = ahead
+	return nil
+}
+
+func (f *Folder) store(files map[string][]byte) error {
 	next := record{Version: Version, Finished: f.claimed, Files: slices.Sorted(maps.Keys(files))}
 	if err := errors.Join(checkNames(next.Files...), os.RemoveAll(f.private(stagingDir)), os.RemoveAll(f.private(readyDir))); err != nil {
 		return err

@@ -192,8 +192,35 @@ func median(values []float64) float64 {
 	if len(known) == 0 {
 		return math.NaN()
 	}
-	slices.Sort(known)
-	return known[(len(known)-1)/2]/2 + known[len(known)/2]/2
+	return ranked(known, (len(known)-1)/2)/2 + ranked(known, len(known)/2)/2
+}
+
+// ranked returns the value that sorting would put at k, by Hoare's selection.
+// It reorders the values.
+func ranked(values []float64, k int) float64 {
+	random := steadyRandom()
+	for lo, hi := 0, len(values)-1; lo < hi; {
+		pivot, i, j := values[lo+random.IntN(hi-lo+1)], lo, hi
+		for i <= j {
+			for values[i] < pivot {
+				i++
+			}
+			for values[j] > pivot {
+				j--
+			}
+			if i <= j {
+				values[i], values[j] = values[j], values[i]
+				i, j = i+1, j-1
+			}
+		}
+		if j < k {
+			lo = i
+		}
+		if k < i {
+			hi = j
+		}
+	}
+	return values[k]
 }
 
 // pick returns the values of the rows that are picked.
