@@ -38,7 +38,7 @@ func (s *selection) score(ctx context.Context, sites []int) (scored, error) {
 // a local optimum, then by restarts that shake it loose and climb again.
 //
 // Swaps are made within a working list of the most promising candidates, which
-// fits the cache. A design is settled once a scan of all finds no better swap.
+// is quicker. A design is settled once a scan of all finds no better swap.
 type exchange struct {
 	Current scored
 	Settled bool
@@ -55,12 +55,13 @@ const restartsPerStep = 4
 
 // shortlist makes the working list from the candidates that score highest.
 func (e *exchange) shortlist(s *selection, scores []float64) {
-	const cachedCells, perMember, longest, leastShare = 60_000, 10, 5000, 100
+	const shortest, longest, perMember, leastShare, cellsPerSweep = 512, 10_000, 10, 100, 10_000_000
 	// Where several members must move at once, their new places score low now.
-	// So a small design, whose table has room, gets a long list.
-	roomy := cachedCells / (s.size * s.covariance.Width() * s.covariance.Width())
-	length := max(512, min(max(perMember*s.size, roomy), longest), len(s.candidates)/leastShare)
-	if e.Working = s.candidates; len(s.candidates) > 2*length {
+	// So a small design, whose sweeps are cheap, gets a long list.
+	observations := s.size * s.covariance.Width()
+	affordable := min(cellsPerSweep/(observations*observations*s.covariance.Width()), longest)
+	length := max(shortest, affordable, min(perMember*s.size, longest/2), len(s.candidates)/leastShare)
+	if e.Working = s.candidates; len(s.candidates) > 4*length {
 		e.Working = append(lists.Pick(s.candidates, highest(scores, length)), e.Current.Sites...)
 		slices.Sort(e.Working)
 		e.Working = slices.Compact(e.Working)
@@ -148,7 +149,8 @@ func (e *exchange) restart(ctx context.Context, s *selection, tables []swaps, se
 		if trial.err = t.load(ctx, b, len(s.given), e.Working); trial.err != nil {
 			return
 		}
-		trial.stiffness = min(max(t.stiffness(), 1e-3), 1)
+		// Among dense candidates the best swap is a tiny move, and too little heat would follow.
+		trial.stiffness = min(max(t.stiffness(), 0.05), 1)
 		t.anneal(ctx, trial.stiffness, new(random.New(seed, "restart", len(s.given), e.Restarts+i)))
 		t.climb(ctx)
 		trial.scored, trial.err = s.score(ctx, t.design())
