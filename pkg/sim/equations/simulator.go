@@ -94,9 +94,10 @@ func (s *simulator) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, er
 	// Long queues keep the lanes full, and short ones the memory small.
 	const longestQueue, valuesPerQueue = 4096, 1 << 18
 	width := (len(s.parameters) + len(s.states) + len(s.outputs) + len(s.probes)) * (1 + min(len(w.by), 16))
-	n := batch.Points.Rows
-	queue := min(longestQueue, valuesPerQueue/max(width, 1), (n+parallel.Workers()-1)/parallel.Workers())
-	err := parallel.For(ctx, n, max(queue, autodiff.Lanes), func(_, lo, hi int) {
+	n, longest := batch.Points.Rows, max(min(longestQueue, valuesPerQueue/max(width, 1)), 1)
+	// Each core gets as many queues of one length, so that all end together.
+	queues := parallel.Workers() * (1 + n/(parallel.Workers()*longest))
+	err := parallel.For(ctx, n, max((n+queues-1)/queues, autodiff.Lanes), func(_, lo, hi int) {
 		runs := make([]int, hi-lo)
 		for i := range runs {
 			runs[i] = lo + i
