@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -95,7 +94,7 @@ func (c *Client) read(ctx context.Context, r request) (data []byte, err error) {
 	for retry := (retrier{patience: c.Patience}); ; {
 		var resp *http.Response
 		if resp, err = c.open(ctx, r); err == nil {
-			data, err = io.ReadAll(resp.Body)
+			data, err = readBody(resp)
 			resp.Body.Close()
 			if r.answered != nil {
 				maps.Copy(r.answered, resp.Header)
@@ -105,6 +104,15 @@ func (c *Client) read(ctx context.Context, r request) (data []byte, err error) {
 			return data, err
 		}
 	}
+}
+
+// readBody makes room for the stated length first, so that a large file is not
+// held twice.
+func readBody(resp *http.Response) ([]byte, error) {
+	const mostTrusted = 1 << 30
+	body := bytes.NewBuffer(make([]byte, 0, min(max(resp.ContentLength, 0), mostTrusted)+bytes.MinRead))
+	_, err := body.ReadFrom(resp.Body)
+	return body.Bytes(), err
 }
 
 // decode is read for an answer in JSON.
