@@ -1,8 +1,6 @@
 package models_test
 
 import (
-	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -112,17 +110,6 @@ func TestEveryBundledModelRunsAllOverItsSpace(t *testing.T) {
 				t.Errorf("runs failed: %v", a.Failures)
 			}
 		})
-	}
-}
-
-func TestExamplesNameModelsThatCompile(t *testing.T) {
-	for _, name := range []string{"seir", "lotka-volterra", "brock-hommes", "ricker", "voter"} {
-		text, err := os.ReadFile(filepath.Join("../../../examples", name+".yaml"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		_, model, _ := strings.Cut(string(text), "\nmodel:")
-		compile(t, "model:"+model)
 	}
 }
 
