@@ -17,7 +17,7 @@ ON_KERNELS := ./pkg/behaviour ./pkg/design/... ./pkg/explore ./pkg/gp/... ./pkg/
 
 test:
 	go test ./...
-	GAMUT_KERNELS=go go test -count=1 $(ON_KERNELS)
+	GAMUT_KERNELS=go GAMUT_TEST_DATA= go test -count=1 $(ON_KERNELS)
 
 # Needs golangci-lint and ruff, from your PATH or from `make tools`.
 lint:
