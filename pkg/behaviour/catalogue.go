@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/entropy"
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -76,7 +77,7 @@ func (s Study) Catalogue() Catalogue {
 	placed := s.Frame.Place(s.Learned.Outputs)
 	centres := cluster(placed, s.Clusters, s.Seed)
 	learned := assign(centres, placed)
-	centres = centres.Pick(slices.Compact(slices.Sorted(slices.Values(learned)))) // those that some run has
+	centres = centres.Pick(lists.Distinct(learned)) // those that some run has
 	c := Catalogue{
 		Learned: assign(centres, placed),
 		Uniform: assign(centres, s.Frame.Place(s.Uniform.Outputs)),

@@ -35,15 +35,20 @@ func (e Entropy) StandardError() float64 {
 // is the volume of the ball of radius 1. A radius of zero, which ties give,
 // counts as the least radius that is not zero.
 func Estimate(ctx context.Context, points rows.Matrix, k int) (Entropy, error) {
-	index, err := NewIndex(ctx, points)
-	if err != nil {
-		return Entropy{}, err
-	}
-	radii, err := index.Radii(ctx, k)
+	radii, err := radiiOf(ctx, points, k)
 	if err != nil {
 		return Entropy{}, err
 	}
 	return FromRadii(radii, k, float64(points.Cols)), nil
+}
+
+// radiiOf returns the distance from each point to its k-th neighbour.
+func radiiOf(ctx context.Context, points rows.Matrix, k int) ([]float64, error) {
+	index, err := NewIndex(ctx, points)
+	if err != nil {
+		return nil, err
+	}
+	return index.Radii(ctx, k)
 }
 
 // FromRadii is [Estimate] from the distances to the k-th neighbours, for points

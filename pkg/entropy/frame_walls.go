@@ -36,11 +36,7 @@ func (a *Axis) survey(sums []float64) {
 // a gain.
 func (f *Frame) Estimate(ctx context.Context, runs rows.Matrix, k int, seed int64) (Entropy, error) {
 	points := f.Spread(runs, seed)
-	index, err := NewIndex(ctx, points)
-	if err != nil {
-		return Entropy{}, err
-	}
-	radii, err := index.Radii(ctx, k)
+	radii, err := radiiOf(ctx, points, k)
 	if err != nil {
 		return Entropy{}, err
 	}

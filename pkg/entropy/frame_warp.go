@@ -2,11 +2,11 @@ package entropy
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -125,7 +125,7 @@ func HeavyTails(o Output, first int, ordinary, runs rows.Matrix) (below, above *
 		}
 		return values
 	}
-	lows, highs := distinct(extremes(ordinary, floats.Min)), distinct(extremes(ordinary, floats.Max))
+	lows, highs := lists.Distinct(extremes(ordinary, floats.Min)), lists.Distinct(extremes(ordinary, floats.Max))
 	if len(lows) == 0 {
 		return nil, nil
 	}
@@ -146,16 +146,10 @@ func HeavyTails(o Output, first int, ordinary, runs rows.Matrix) (below, above *
 		for i, v := range values {
 			values[i] = math.Abs(last - v)
 		}
-		if short := distinct(values); short[min(7, len(short)/10)] <= extent/3 {
+		if short := lists.Distinct(values); short[min(7, len(short)/10)] <= extent/3 {
 			return nil
 		}
 		return &start
 	}
 	return heavy(low, floats.Min), heavy(high, floats.Max)
-}
-
-// distinct sorts values in place, and drops the repeats.
-func distinct(values []float64) []float64 {
-	slices.Sort(values)
-	return slices.Compact(values)
 }

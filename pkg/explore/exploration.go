@@ -107,7 +107,7 @@ func (e *Exploration) State() any { return &e.state }
 // Progress implements [driver.Task].
 func (e *Exploration) Progress() driver.Progress {
 	// Learning takes longer than its share of the runs, unless runs are slow.
-	made := float64(e.state.Drawn-e.problem.Earlier.Rows.Len()-e.problem.Earlier.Uniform.Len()-e.state.Asked.Len()) * float64(e.problem.Replicates)
+	made := float64(e.state.Drawn-e.problem.Earlier.count()-e.state.Asked.Len()) * float64(e.problem.Replicates)
 	learned := min(made/float64(e.problem.Runs-e.problem.Earlier.Spent), 1)
 	p := driver.Progress{Phase: e.state.Stage.String(), Fraction: (learned + made/float64(e.problem.MostRuns())) / 2}
 	if curve := e.state.Curve; len(curve) > 0 {
@@ -279,7 +279,7 @@ func (e *Exploration) endStage(ctx context.Context, left driver.Left) error {
 	}
 	// A program whose first runs all fail is most likely broken, and its runs are dear.
 	lastChance := st.Stage == reweighting || st.Stage == startingWide && e.problem.Traits.External
-	if lastChance && len(st.Pool.where(st.Pool.succeeded)) == 0 {
+	if lastChance && st.Pool.successes() == 0 {
 		return e.nothingRan()
 	}
 	if st.Stage == reweighting && e.problem.Method != Pathwise {
@@ -309,7 +309,7 @@ func (e *Exploration) note(format string, args ...any) {
 // record adds a batch's entropy to the learning curve, if it has one.
 func (e *Exploration) record(method Method, batch entropy.Entropy) {
 	p, st := &e.problem, &e.state
-	made := st.Pool.Len() - p.Earlier.Rows.Len() - p.Earlier.Uniform.Len()
+	made := st.Pool.Len() - p.Earlier.count()
 	if batch.Terms != nil {
 		st.Curve = append(st.Curve, Step{p.Earlier.Spent + made*p.Replicates, batch.Nats, method})
 	}

@@ -108,7 +108,7 @@ func (e *Exploration) Report(ctx context.Context) (*Report, error) {
 	}
 	learned, uniform := r.Samples.sound(), r.Uniform.sound()
 	if learned.Len() == 0 {
-		if len(st.Pool.where(st.Pool.succeeded)) == 0 {
+		if st.Pool.successes() == 0 {
 			return nil, e.nothingRan()
 		}
 		if r.Samples.Len() > 0 {
@@ -181,7 +181,7 @@ func measured(frame *entropy.Frame, outputs []entropy.Output) Measured {
 }
 
 func (e *Exploration) failures(r *Report) *Failures {
-	failed := func(r Rows) float64 { return float64(r.Len() - len(r.where(r.succeeded))) }
+	failed := func(r Rows) float64 { return float64(r.Len() - r.successes()) }
 	if failed(r.Runs)+failed(r.Samples.Rows)+failed(r.Uniform.Rows) == 0 {
 		return nil
 	}

@@ -78,7 +78,7 @@ func edgeBias(m, n int) float64 {
 // failuresAvoided returns, in nats, how many times as often the rows of one
 // batch succeed as those of another. That is a gain too: a failed run covers nothing.
 func failuresAvoided(batch, other Rows) float64 {
-	share := func(r Rows) float64 { return float64(len(r.where(r.succeeded))) / float64(r.Len()) }
+	share := func(r Rows) float64 { return float64(r.successes()) / float64(r.Len()) }
 	return math.Log(share(batch) / share(other))
 }
 

@@ -76,6 +76,9 @@ type Earlier struct {
 	Spent, Failed int
 }
 
+// count returns how many rows of the pool are earlier ones.
+func (e *Earlier) count() int { return e.Rows.Len() + e.Uniform.Len() }
+
 // FlowSpec is the shape of the flow.
 type FlowSpec struct {
 	Masks  flow.Masks `json:"masks,omitempty" enum:"coupling,autoregressive" doc:"coupling, the default, is quick in both directions. autoregressive is the paper's."`

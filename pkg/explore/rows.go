@@ -71,6 +71,16 @@ func (r *Rows) pick(indices []int) Rows {
 
 func (r *Rows) succeeded(row int) bool { return r.Failures[row] == "" }
 
+// successes counts the rows that did not fail.
+func (r *Rows) successes() (n int) {
+	for row := range r.Len() {
+		if r.succeeded(row) {
+			n++
+		}
+	}
+	return n
+}
+
 // Filter returns the rows that meet a condition.
 func (r *Rows) Filter(condition func(row int) bool) Rows { return r.pick(r.where(condition)) }
 

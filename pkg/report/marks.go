@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/report/internal/chart"
 )
 
@@ -48,7 +49,7 @@ func binEdges(a chart.Axis, bins int) []float64 {
 // histogram stacks the share of each group of rows along a variable.
 func histogram(v variable, groups []int, bins int) chart.Panel {
 	panel, edges, low := chart.Panel{X: v.axis}, binEdges(v.axis, bins), make([]float64, bins)
-	for _, group := range distinct(groups) {
+	for _, group := range lists.Distinct(groups) {
 		high := v.shares(bins, func(row int) bool { return groups[row] == group })
 		floats.Add(high, low)
 		panel.Layers = append(panel.Layers, chart.Bars{Edges: edges, Low: low, High: high, Colour: chart.GroupColour(group), Apart: levels(v.axis) > 0})
@@ -67,7 +68,7 @@ func scatter(x, y variable, groups []int, piles bool) chart.Panel {
 
 // badges numbers each group at its middle.
 func badges(x, y variable, groups []int) (layers []chart.Layer) {
-	for _, group := range distinct(groups) {
+	for _, group := range lists.Distinct(groups) {
 		member := func(row int) bool { return groups[row] == group }
 		if group > 0 {
 			layers = append(layers, chart.Badge{X: median(pick(x.values, member)), Y: median(pick(y.values, member)), Group: group})

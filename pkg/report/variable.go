@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/pkg/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/report/internal/chart"
 	"github.com/gamut-sim/gamut/pkg/space"
 	"github.com/gamut-sim/gamut/pkg/table"
@@ -140,15 +141,11 @@ func everyRow(int) bool { return true }
 func (v variable) dependence(groups []int) (score float64) {
 	bins := cmp.Or(levels(v.axis), 8)
 	overall := v.shares(bins, everyRow)
-	for _, group := range distinct(groups) {
+	for _, group := range lists.Distinct(groups) {
 		own := v.shares(bins, func(row int) bool { return groups[row] == group })
 		score += floats.Distance(own, floats.ScaleTo(make([]float64, bins), floats.Sum(own), overall), 1) / 2
 	}
 	return score
-}
-
-func distinct[T cmp.Ordered](values []T) []T {
-	return slices.Compact(slices.Sorted(slices.Values(values)))
 }
 
 // leading returns the n items of the highest score, in the order that they had.

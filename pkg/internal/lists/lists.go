@@ -1,5 +1,10 @@
-// Package lists makes and applies lists of indices.
+// Package lists makes lists of indices, and picks from lists.
 package lists
+
+import (
+	"cmp"
+	"slices"
+)
 
 // UpTo returns 0, 1, …, n − 1.
 func UpTo(n int) []int {
@@ -17,4 +22,9 @@ func Pick[T any](from []T, indices []int) []T {
 		picked[i] = from[at]
 	}
 	return picked
+}
+
+// Distinct returns the values in ascending order, each once.
+func Distinct[T cmp.Ordered](values []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(values)))
 }
