@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gamut-sim/gamut/pkg/store"
+	"github.com/gamut-sim/gamut/internal/store"
 )
 
 // access says who may call a route.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/gamut-sim/gamut/api"
 	"github.com/gamut-sim/gamut/api/apitest"
+	"github.com/gamut-sim/gamut/internal/worker"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/worker"
 )
 
 func asIs(*api.Config) {}

@@ -12,8 +12,8 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
-	"github.com/gamut-sim/gamut/pkg/metrics"
-	"github.com/gamut-sim/gamut/pkg/store"
+	"github.com/gamut-sim/gamut/internal/metrics"
+	"github.com/gamut-sim/gamut/internal/store"
 )
 
 // Config is what the API stands on.

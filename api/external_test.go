@@ -14,10 +14,10 @@ import (
 
 	"github.com/gamut-sim/gamut/api"
 	"github.com/gamut-sim/gamut/api/apitest"
+	"github.com/gamut-sim/gamut/internal/worker"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/sim/external"
-	"github.com/gamut-sim/gamut/pkg/worker"
 )
 
 // externalJob simulates the points x = 0, 1, 2..., so that a run's id is its x.

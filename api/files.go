@@ -11,8 +11,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/gamut-sim/gamut/internal/report"
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/report"
 )
 
 // fileTypes does not depend on the machine's own table, as mime's would.

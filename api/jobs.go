@@ -5,9 +5,9 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/gamut-sim/gamut/internal/store"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/store"
 )
 
 func (s *server) submit(c *call) error {

@@ -13,13 +13,13 @@ import (
 	"time"
 
 	"github.com/gamut-sim/gamut/api/apitest"
+	"github.com/gamut-sim/gamut/internal/postgres/pgtest"
+	"github.com/gamut-sim/gamut/internal/report"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/postgres/pgtest"
-	"github.com/gamut-sim/gamut/pkg/report"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Run(m)) }

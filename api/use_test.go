@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/gamut-sim/gamut/api/apitest"
+	"github.com/gamut-sim/gamut/internal/worker"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/worker"
 )
 
 func TestWhatAJobNeedsCannotBeDeletedBeforeItEnds(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 	"syscall"
 
 	"github.com/gamut-sim/gamut/bench/service"
-	"github.com/gamut-sim/gamut/pkg/postgres"
+	"github.com/gamut-sim/gamut/internal/postgres"
 )
 
 type options struct {

@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gamut-sim/gamut/api/apitest"
-	"github.com/gamut-sim/gamut/pkg/postgres/pgtest"
+	"github.com/gamut-sim/gamut/internal/postgres/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Run(m)) }

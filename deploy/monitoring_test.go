@@ -19,8 +19,8 @@ import (
 
 	"github.com/gamut-sim/gamut/api/apitest"
 	"github.com/gamut-sim/gamut/bench/service"
+	"github.com/gamut-sim/gamut/internal/postgres/pgtest"
 	"github.com/gamut-sim/gamut/pkg/client"
-	"github.com/gamut-sim/gamut/pkg/postgres/pgtest"
 )
 
 const (

@@ -30,7 +30,7 @@ import (
 	"github.com/gamut-sim/gamut/api/apitest"
 	"github.com/gamut-sim/gamut/bench/service"
 	"github.com/gamut-sim/gamut/examples"
-	"github.com/gamut-sim/gamut/pkg/postgres/pgtest"
+	"github.com/gamut-sim/gamut/internal/postgres/pgtest"
 )
 
 // bin is the folder that holds gamut.

@@ -12,12 +12,12 @@ import (
 	"testing"
 
 	"github.com/gamut-sim/gamut/api"
+	"github.com/gamut-sim/gamut/internal/metrics"
+	"github.com/gamut-sim/gamut/internal/postgres/pgtest"
+	"github.com/gamut-sim/gamut/internal/store"
+	"github.com/gamut-sim/gamut/internal/worker"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/metrics"
-	"github.com/gamut-sim/gamut/pkg/postgres/pgtest"
-	"github.com/gamut-sim/gamut/pkg/store"
-	"github.com/gamut-sim/gamut/pkg/worker"
 )
 
 // Service is a running service, which stops when its test ends.

@@ -14,9 +14,9 @@ import (
 
 	"github.com/gamut-sim/gamut/api"
 	"github.com/gamut-sim/gamut/api/apitest"
+	"github.com/gamut-sim/gamut/internal/postgres/pgtest"
+	"github.com/gamut-sim/gamut/internal/worker"
 	"github.com/gamut-sim/gamut/pkg/client"
-	"github.com/gamut-sim/gamut/pkg/postgres/pgtest"
-	"github.com/gamut-sim/gamut/pkg/worker"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Run(m)) }

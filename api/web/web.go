@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gamut-sim/gamut/pkg/report"
+	"github.com/gamut-sim/gamut/internal/report"
 )
 
 //go:embed static

@@ -13,10 +13,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/gamut-sim/gamut/internal/postgres"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/postgres"
 )
 
 // cluster is an API with its private PostgreSQL and three workers, each a

@@ -14,10 +14,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gamut-sim/gamut/internal/postgres/pgtest"
+	"github.com/gamut-sim/gamut/internal/worker"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/postgres/pgtest"
-	"github.com/gamut-sim/gamut/pkg/worker"
 )
 
 var (

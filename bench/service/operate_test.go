@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gamut-sim/gamut/internal/postgres/pgtest"
 	"github.com/gamut-sim/gamut/pkg/client"
-	"github.com/gamut-sim/gamut/pkg/postgres/pgtest"
 )
 
 func get(t *testing.T, url string) (status int, body string) {

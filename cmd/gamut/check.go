@@ -9,12 +9,12 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/gamut-sim/gamut/internal/terminal"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/table"
-	"github.com/gamut-sim/gamut/pkg/terminal"
 )
 
 // verdict is what check --json prints.

@@ -14,9 +14,9 @@ import (
 
 	"github.com/gamut-sim/gamut/api"
 	"github.com/gamut-sim/gamut/examples"
+	"github.com/gamut-sim/gamut/internal/postgres"
+	"github.com/gamut-sim/gamut/internal/worker"
 	"github.com/gamut-sim/gamut/pkg/client"
-	"github.com/gamut-sim/gamut/pkg/postgres"
-	"github.com/gamut-sim/gamut/pkg/worker"
 )
 
 type demoOptions struct{ collector }

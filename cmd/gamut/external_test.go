@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"github.com/gamut-sim/gamut/api/apitest"
+	"github.com/gamut-sim/gamut/internal/postgres/pgtest"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/postgres/pgtest"
 )
 
 // gatedModel notes each call. While the file gate exists, it stalls from the

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gamut-sim/gamut/internal/terminal"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/terminal"
 )
 
 type getOptions struct {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gamut-sim/gamut/pkg/terminal"
+	"github.com/gamut-sim/gamut/internal/terminal"
 )
 
 func main() {

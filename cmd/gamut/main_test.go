@@ -14,8 +14,8 @@ import (
 
 	"github.com/gamut-sim/gamut/api"
 	"github.com/gamut-sim/gamut/api/apitest"
-	"github.com/gamut-sim/gamut/pkg/postgres/pgtest"
-	"github.com/gamut-sim/gamut/pkg/worker"
+	"github.com/gamut-sim/gamut/internal/postgres/pgtest"
+	"github.com/gamut-sim/gamut/internal/worker"
 )
 
 // TestMain puts gamut on the PATH, so that tests run it as a user does.

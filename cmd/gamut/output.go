@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gamut-sim/gamut/internal/terminal"
 	"github.com/gamut-sim/gamut/pkg/driver"
-	"github.com/gamut-sim/gamut/pkg/terminal"
 )
 
 // output holds the flags that choose what a command prints. Data goes to

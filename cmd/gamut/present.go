@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gamut-sim/gamut/pkg/folder"
+	"github.com/gamut-sim/gamut/internal/folder"
+	"github.com/gamut-sim/gamut/internal/report"
+	"github.com/gamut-sim/gamut/internal/terminal"
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/report"
-	"github.com/gamut-sim/gamut/pkg/terminal"
 )
 
 // present prints what the job in f found, and draws its pictures.

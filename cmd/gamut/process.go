@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gamut-sim/gamut/api"
-	"github.com/gamut-sim/gamut/pkg/metrics"
-	"github.com/gamut-sim/gamut/pkg/worker"
+	"github.com/gamut-sim/gamut/internal/metrics"
+	"github.com/gamut-sim/gamut/internal/worker"
 )
 
 // process is what serve and worker share: a database, a log, a worker and a

@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"github.com/gamut-sim/gamut/pkg/store"
+	"github.com/gamut-sim/gamut/internal/store"
 )
 
 // flagsFromEnvironment gives each flag that was not set the value of its

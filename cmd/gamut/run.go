@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gamut-sim/gamut/internal/folder"
 	"github.com/gamut-sim/gamut/pkg/engine"
-	"github.com/gamut-sim/gamut/pkg/folder"
 	"github.com/gamut-sim/gamut/pkg/job"
 )
 

@@ -3,10 +3,10 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/gamut-sim/gamut/internal/terminal"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/terminal"
 )
 
 type sampleOptions struct {

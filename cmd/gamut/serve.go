@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gamut-sim/gamut/api"
+	"github.com/gamut-sim/gamut/internal/postgres"
 	"github.com/gamut-sim/gamut/pkg/autodiff"
-	"github.com/gamut-sim/gamut/pkg/postgres"
 )
 
 type serveOptions struct {

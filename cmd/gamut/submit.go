@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gamut-sim/gamut/internal/folder"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/folder"
 	"github.com/gamut-sim/gamut/pkg/job"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gamut-sim/gamut/pkg/postgres"
-	"github.com/gamut-sim/gamut/pkg/store"
+	"github.com/gamut-sim/gamut/internal/postgres"
+	"github.com/gamut-sim/gamut/internal/store"
 )
 
 type tokenOptions struct {

@@ -3,7 +3,7 @@ package autodiff
 import (
 	"unsafe"
 
-	"github.com/gamut-sim/gamut/pkg/internal/isa"
+	"github.com/gamut-sim/gamut/internal/kernels/isa"
 )
 
 // runArithmetic runs a stretch of instructions that all come before Pow. The

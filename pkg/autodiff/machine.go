@@ -3,7 +3,7 @@ package autodiff
 import (
 	"math"
 
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

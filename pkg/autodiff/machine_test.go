@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/gamut-sim/gamut/pkg/internal/isa/isatest"
-	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/internal/kernels/isa/isatest"
+	"github.com/gamut-sim/gamut/internal/random"
 )
 
 // tangle returns inputs and as many results of random arithmetic on them.

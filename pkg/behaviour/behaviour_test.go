@@ -5,8 +5,8 @@ import (
 	"math"
 	"testing"
 
+	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/entropy"
-	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/gamut-sim/gamut/pkg/internal/numeric"
+	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )

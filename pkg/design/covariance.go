@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/pkg/gp"
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
 )
 
 // Covariance gives the covariances among the observations that some sites

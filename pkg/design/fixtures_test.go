@@ -10,10 +10,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/combin"
 
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
+	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/gp"
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
-	"github.com/gamut-sim/gamut/pkg/internal/lists"
-	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 	"github.com/gamut-sim/gamut/pkg/table"

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
-	"github.com/gamut-sim/gamut/pkg/internal/lists"
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/internal/lists"
 )
 
 // selection is the choice of size candidates, given some sites.

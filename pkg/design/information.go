@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
-	"github.com/gamut-sim/gamut/pkg/internal/lists"
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
+	"github.com/gamut-sim/gamut/internal/lists"
 )
 
 // information is the covariance C ⊕ C⁻¹. The mutual information between some

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/internal/lists"
-	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/internal/random"
 )
 
 // Range returns the sites from 0 up to n.

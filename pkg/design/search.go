@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/design/exact"
 	"github.com/gamut-sim/gamut/pkg/driver"
-	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

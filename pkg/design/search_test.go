@@ -12,9 +12,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/gp"
-	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )

@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/design/exact"
-	"github.com/gamut-sim/gamut/pkg/internal/lists"
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
 )
 
 // phase is how far a stage has got. The phases come in this order, and each

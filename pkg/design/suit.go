@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/pkg/gp"
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/table"
 )

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/behaviour"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/explore"
-	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/design/sequential"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/gp/emulator"
-	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
 )

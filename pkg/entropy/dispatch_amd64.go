@@ -3,7 +3,7 @@ package entropy
 import (
 	"math/bits"
 
-	"github.com/gamut-sim/gamut/pkg/internal/isa"
+	"github.com/gamut-sim/gamut/internal/kernels/isa"
 )
 
 func (p *packet) reaches(box []float64) uint {

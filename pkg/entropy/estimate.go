@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

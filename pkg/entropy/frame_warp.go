@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/gamut-sim/gamut/pkg/internal/lists"
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

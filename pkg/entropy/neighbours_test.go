@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/floats/scalar"
 
-	"github.com/gamut-sim/gamut/pkg/internal/isa/isatest"
+	"github.com/gamut-sim/gamut/internal/kernels/isa/isatest"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/entropy"
 	"github.com/gamut-sim/gamut/pkg/flow"
-	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
 

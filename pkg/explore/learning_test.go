@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gamut-sim/gamut/internal/random"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/entropy"
-	"github.com/gamut-sim/gamut/pkg/internal/random"
-	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/flow"
-	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )

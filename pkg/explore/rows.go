@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/internal/lists"
-	"github.com/gamut-sim/gamut/pkg/internal/numeric"
+	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )

@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/pkg/entropy"
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

@@ -3,8 +3,8 @@ package flow
 import (
 	"math"
 
-	"github.com/gamut-sim/gamut/pkg/internal/numeric"
-	"github.com/gamut-sim/gamut/pkg/internal/simd32"
+	"github.com/gamut-sim/gamut/internal/kernels/simd32"
+	"github.com/gamut-sim/gamut/internal/numeric"
 )
 
 // Optimiser holds the settings of AdamW (Loshchilov and Hutter 2019). They may

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/gamut-sim/gamut/pkg/internal/random"
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
-	"github.com/gamut-sim/gamut/pkg/internal/testkit"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/internal/random"
+	"github.com/gamut-sim/gamut/internal/testkit"
 )
 
 var usual = Optimiser{Rate: 1e-3, WeightDecay: 1e-2}

@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/gamut-sim/gamut/internal/kernels/simd32"
 	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/internal/simd32"
 )
 
 // formatVersion must change with the stored fields, and with anything that

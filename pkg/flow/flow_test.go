@@ -12,10 +12,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/gamut-sim/gamut/pkg/internal/isa/isatest"
-	"github.com/gamut-sim/gamut/pkg/internal/random"
-	"github.com/gamut-sim/gamut/pkg/internal/simd32"
-	"github.com/gamut-sim/gamut/pkg/internal/testkit"
+	"github.com/gamut-sim/gamut/internal/kernels/isa/isatest"
+	"github.com/gamut-sim/gamut/internal/kernels/simd32"
+	"github.com/gamut-sim/gamut/internal/random"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

@@ -3,7 +3,7 @@ package flow
 import (
 	"iter"
 
-	"github.com/gamut-sim/gamut/pkg/internal/simd32"
+	"github.com/gamut-sim/gamut/internal/kernels/simd32"
 )
 
 // affineParams is how many of a coordinate's parameters are its shift and raw

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distmv"
 
-	"github.com/gamut-sim/gamut/pkg/internal/simd32"
+	"github.com/gamut-sim/gamut/internal/kernels/simd32"
 )
 
 // naive is a flow written for plainness: float64, one point at a time, the

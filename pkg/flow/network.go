@@ -1,6 +1,6 @@
 package flow
 
-import "github.com/gamut-sim/gamut/pkg/internal/simd32"
+import "github.com/gamut-sim/gamut/internal/kernels/simd32"
 
 // row is one feature of a tile of points, and lanes is the size of a tile.
 type row = simd32.Row

@@ -3,7 +3,7 @@ package flow
 import (
 	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/internal/simd32"
+	"github.com/gamut-sim/gamut/internal/kernels/simd32"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

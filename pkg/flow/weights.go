@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/gamut-sim/gamut/pkg/internal/numeric"
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

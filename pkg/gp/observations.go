@@ -1,9 +1,9 @@
 package gp
 
 import (
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
-	"github.com/gamut-sim/gamut/pkg/internal/parallel"
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

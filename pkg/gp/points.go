@@ -3,7 +3,7 @@ package gp
 import (
 	"sync"
 
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

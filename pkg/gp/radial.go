@@ -3,8 +3,8 @@ package gp
 import (
 	"math"
 
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
 )
 
 // radial is a differentiable kernel φ(s) of the squared distance s = Σ w·d²,

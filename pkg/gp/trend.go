@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
 )
 
 // The trends, in order of degree.

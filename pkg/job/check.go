@@ -1,8 +1,8 @@
 package job
 
 import (
+	"github.com/gamut-sim/gamut/internal/strict"
 	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/internal/strict"
 )
 
 // Check says whether the service would accept a spec.

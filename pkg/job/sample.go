@@ -1,8 +1,8 @@
 package job
 
 import (
+	"github.com/gamut-sim/gamut/internal/strict"
 	"github.com/gamut-sim/gamut/pkg/explore"
-	"github.com/gamut-sim/gamut/pkg/internal/strict"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 

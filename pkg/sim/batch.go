@@ -3,7 +3,7 @@ package sim
 import (
 	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/internal/random"
 )
 
 // Slice returns a view of the batch's runs from lo up to hi.

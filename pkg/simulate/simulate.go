@@ -9,8 +9,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/driver"
-	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/autodiff"
 	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

@@ -5,9 +5,9 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/gamut-sim/gamut/internal/parallel"
+	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/autodiff"
-	"github.com/gamut-sim/gamut/pkg/internal/parallel"
-	"github.com/gamut-sim/gamut/pkg/internal/random"
 )
 
 // effort says when mixing stops: once the population's memory of its start is

@@ -3,8 +3,8 @@ package space
 import (
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/autodiff"
-	"github.com/gamut-sim/gamut/pkg/internal/random"
 )
 
 // block holds one unit point of a region in each lane of the evaluator.

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/numeric"
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/internal/numeric"
-	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/table"
 )

@@ -3,9 +3,9 @@ package space
 import (
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/autodiff"
 	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/table"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 

@@ -3,7 +3,7 @@ package table
 import (
 	"strings"
 
-	"github.com/gamut-sim/gamut/pkg/internal/parallel"
+	"github.com/gamut-sim/gamut/internal/parallel"
 )
 
 // bytesPerTask is how much text one goroutine splits at a time.

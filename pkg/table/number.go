@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gamut-sim/gamut/pkg/internal/parallel"
+	"github.com/gamut-sim/gamut/internal/parallel"
 )
 
 // longestNumber bounds the text that is tried as a number. A float64 written

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 )
 
 // tidy reads data and writes it again.

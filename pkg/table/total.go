@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 )
 
 var totalLabel = regexp.MustCompile(`^(?i)((grand |sub-?)?totals?|sum|summe|gesamt|mean|average)\b`)

@@ -6,8 +6,8 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
+	"github.com/gamut-sim/gamut/internal/kernels/asmgen"
 	"github.com/gamut-sim/gamut/pkg/autodiff"
-	"github.com/gamut-sim/gamut/pkg/internal/asmgen"
 )
 
 type value = asmgen.Value

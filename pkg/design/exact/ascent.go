@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
 )
 
 // Relaxation names a concave function of weights 0 ≤ x ≤ 1, Σx = size, that

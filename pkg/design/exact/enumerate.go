@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 )
 
 const (

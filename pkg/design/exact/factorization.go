@@ -4,8 +4,8 @@ import (
 	"context"
 	"math"
 
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
 )
 
 // factorization is the augmented factorisation bound. With t the least

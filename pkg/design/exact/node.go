@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 )
 
 // Node is the set of designs that hold all of Chosen and take the rest from Free.

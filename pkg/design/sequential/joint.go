@@ -3,10 +3,10 @@ package sequential
 import (
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/gp/emulator"
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
 )
 
 // joint is the [design.Covariance] of several independent outputs, whose

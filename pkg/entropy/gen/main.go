@@ -8,7 +8,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/gamut-sim/gamut/pkg/internal/asmgen"
+	"github.com/gamut-sim/gamut/internal/kernels/asmgen"
 )
 
 // A packet's lanes fill a row of 64 bytes: one vector, or two narrow ones.

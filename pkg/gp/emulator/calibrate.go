@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
 )
 
 // optimism is the ratio of the squared error on fresh runs to that on the n

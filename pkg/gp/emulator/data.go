@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/internal/lists"
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

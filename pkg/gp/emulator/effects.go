@@ -7,11 +7,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/internal/parallel"
+	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/gp"
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
-	"github.com/gamut-sim/gamut/pkg/internal/parallel"
-	"github.com/gamut-sim/gamut/pkg/internal/random"
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )

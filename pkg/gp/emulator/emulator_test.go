@@ -14,11 +14,11 @@ import (
 	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/internal/random"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/gp"
-	"github.com/gamut-sim/gamut/pkg/internal/lists"
-	"github.com/gamut-sim/gamut/pkg/internal/random"
-	"github.com/gamut-sim/gamut/pkg/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )

@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/gamut-sim/gamut/pkg/internal/random"
-	"github.com/gamut-sim/gamut/pkg/internal/testkit"
+	"github.com/gamut-sim/gamut/internal/random"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )

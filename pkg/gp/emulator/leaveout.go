@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 )
 
 // HeldOut is the prediction of one run's value from the runs at other places.

@@ -8,10 +8,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/gp"
-	"github.com/gamut-sim/gamut/pkg/internal/linalg"
-	"github.com/gamut-sim/gamut/pkg/internal/parallel"
 )
 
 // Options says what a search may choose.

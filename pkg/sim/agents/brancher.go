@@ -3,7 +3,7 @@ package agents
 import (
 	"context"
 
-	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/internal/random"
 )
 
 // brancher carries a run on from a fork, both ways. It steps every agent that

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"math"
 
-	"github.com/gamut-sim/gamut/pkg/internal/random"
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/internal/random"
 )
 
 // dice are the random draws behind one path.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/internal/simd"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

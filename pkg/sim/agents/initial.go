@@ -3,7 +3,7 @@ package agents
 import (
 	"fmt"
 
-	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/internal/random"
 )
 
 // initial is the law of an agent's first state in one run.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/autodiff"
-	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/internal/random"
 )
 
 // scorer follows a path to differentiate mean outputs without bias.

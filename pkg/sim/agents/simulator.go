@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gamut-sim/gamut/pkg/internal/parallel"
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )

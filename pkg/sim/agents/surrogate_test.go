@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gamut-sim/gamut/pkg/internal/numeric"
-	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/internal/numeric"
+	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/internal/random"
+	"github.com/gamut-sim/gamut/internal/random"
 )
 
 // looksPerStir is how many agents a sweep gets through in the time that it takes

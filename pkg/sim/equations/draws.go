@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/autodiff"
-	"github.com/gamut-sim/gamut/pkg/internal/random"
 )
 
 // distribution says what a source is for. A normal or uniform draw is its

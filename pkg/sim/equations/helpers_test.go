@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gamut-sim/gamut/pkg/internal/strict"
+	"github.com/gamut-sim/gamut/internal/strict"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/equations"

@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/numeric"
+	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/autodiff"
-	"github.com/gamut-sim/gamut/pkg/internal/numeric"
-	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 

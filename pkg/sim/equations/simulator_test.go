@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gamut-sim/gamut/pkg/internal/isa/isatest"
+	"github.com/gamut-sim/gamut/internal/kernels/isa/isatest"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"

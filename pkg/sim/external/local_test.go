@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gamut-sim/gamut/pkg/internal/numeric"
+	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
 

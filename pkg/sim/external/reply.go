@@ -12,8 +12,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 

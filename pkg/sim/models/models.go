@@ -8,8 +8,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/strict"
 	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/internal/strict"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/agents"
 	"github.com/gamut-sim/gamut/pkg/sim/equations"

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gamut-sim/gamut/pkg/internal/strict"
-	"github.com/gamut-sim/gamut/pkg/internal/testkit"
+	"github.com/gamut-sim/gamut/internal/strict"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/models"

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gamut-sim/gamut/pkg/internal/strict"
-	"github.com/gamut-sim/gamut/pkg/internal/testkit"
+	"github.com/gamut-sim/gamut/internal/strict"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/network"
 	"github.com/gamut-sim/gamut/pkg/table"

@@ -3,8 +3,8 @@ package network
 import (
 	"math"
 
+	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/internal/random"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
 

@@ -1,0 +1,77 @@
+package folder
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/gamut-sim/gamut/internal/report"
+	"github.com/gamut-sim/gamut/pkg/job"
+)
+
+// A drawing gives the pictures and the report of a result.
+type drawing func() (map[string][]byte, error)
+
+func drawingOf(files job.Files) drawing {
+	return func() (_ map[string][]byte, err error) {
+		defer survive(&err)
+		return report.DrawAll(files)
+	}
+}
+
+// start begins to draw at once, and returns a drawing that waits for that.
+func (d drawing) start() drawing {
+	once := sync.OnceValues(d)
+	go func() { _, _ = once() }()
+	return once
+}
+
+func survive(err *error) {
+	if value := recover(); value != nil {
+		*err = fmt.Errorf("internal error: %v", value)
+	}
+}
+
+// Illustrate draws the result's report and pictures, if any is missing. It
+// writes all that it can, and never harms the result.
+func (f *Folder) Illustrate() (err error) {
+	defer survive(&err)
+	result, err := f.Files().Result()
+	if err != nil || len(slices.DeleteFunc(report.Names(result), f.Has)) == 0 {
+		return err
+	}
+	drawn, err := f.drawing()
+	f.drawing = drawingOf(f.Files())
+	maps.DeleteFunc(drawn, func(name string, data []byte) bool { return len(data) == 0 || f.Has(name) })
+	return errors.Join(err, f.add(drawn))
+}
+
+// Has reports whether Gamut wrote a file of this name, and it is still there.
+func (f *Folder) Has(name string) bool {
+	return slices.Contains(f.record.Files, name) && exists(filepath.Join(f.dir, name))
+}
+
+// add stores more files with the result. They are recorded first and together,
+// as each write waits for the disk.
+func (f *Folder) add(files map[string][]byte) (err error) {
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if refusal := errors.Join(checkNames(name), f.checkOwn([]string{name})); refusal != nil {
+			err = errors.Join(err, refusal)
+			continue
+		}
+		if names = append(names, name); !slices.Contains(f.record.Files, name) {
+			f.record.Files = append(f.record.Files, name)
+		}
+	}
+	if failure := f.writeRecord(f.private(recordFile), f.record); failure != nil {
+		return errors.Join(err, failure)
+	}
+	for _, name := range names {
+		err = errors.Join(err, f.replace(filepath.Join(f.dir, name), files[name]))
+	}
+	return err
+}

@@ -1,0 +1,116 @@
+// Package report tells a person what a job found: in words, in pictures and on
+// one page. Nothing here is stored. It is all drawn on demand from the job's
+// result, spec and data files, and the same files give the same bytes.
+//
+// Each kind of job has an outline: a list of sections, made from the result
+// alone, whose pictures and tables are functions that read the data files when
+// they are called. So [Names] reads nothing, and [Draw] only what one file
+// needs. Package chart lays out and renders the figures.
+package report
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/gamut-sim/gamut/internal/parallel"
+	"github.com/gamut-sim/gamut/pkg/job"
+)
+
+// PageFile is the page that holds the whole report.
+const PageFile = "report.html"
+
+// ContentSecurityPolicy is the strictest policy under which every file shows.
+const ContentSecurityPolicy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
+
+const svgSuffix, pngSuffix = ".svg", ".png"
+
+// Names lists the files that can be drawn for a result: the page, and each
+// picture as SVG and as PNG.
+func Names(result job.Result) []string {
+	names := []string{PageFile}
+	for _, p := range outlineOf(result).pictures() {
+		names = append(names, p.name+svgSuffix, p.name+pngSuffix)
+	}
+	return names
+}
+
+// Draw returns one of the files that [Names] lists. Any other name gives
+// [fs.ErrNotExist].
+func Draw(name string, files job.Files) ([]byte, error) {
+	drawn, err := draw(files, func(file string) bool { return file == name })
+	if err == nil && drawn[name] == nil {
+		err = fmt.Errorf("the report has no %q: %w", name, fs.ErrNotExist)
+	}
+	return drawn[name], err
+}
+
+// DrawAll returns every file that [Names] lists. It reads each table once, and
+// uses all cores. With an error, it still returns the files that it could draw.
+func DrawAll(files job.Files) (map[string][]byte, error) {
+	return draw(files, func(string) bool { return true })
+}
+
+// A rendering is a figure in one format.
+type rendering struct {
+	file   string
+	render func() ([]byte, error)
+}
+
+func draw(files job.Files, wanted func(file string) bool) (map[string][]byte, error) {
+	result, err := files.Result()
+	if err != nil {
+		return nil, err
+	}
+	var (
+		outline    = outlineOf(result)
+		data       = newSource(files)
+		figures    = map[string]*figure{}
+		renderings []rendering
+		faults     []error
+	)
+	for _, p := range outline.pictures() {
+		svg, png := wanted(p.name+svgSuffix) || wanted(PageFile), wanted(p.name+pngSuffix)
+		if !svg && !png {
+			continue
+		}
+		f, err := read(data, p.plot)
+		if err != nil {
+			faults = append(faults, fmt.Errorf("drawing %s: %w", p.name, err))
+			continue
+		}
+		figures[p.name] = f
+		if png { // the slowest go first, so that all cores end together
+			renderings = slices.Insert(renderings, 0, rendering{p.name + pngSuffix, f.PNG})
+		}
+		if svg {
+			renderings = append(renderings, rendering{p.name + svgSuffix, f.SVG})
+		}
+	}
+	drawn, err := renderAll(renderings)
+	if err = errors.Join(append(faults, err)...); err != nil || !wanted(PageFile) {
+		return drawn, err
+	}
+	page, err := writePage(result, outline, data, figures, drawn)
+	if err == nil {
+		drawn[PageFile] = page
+	}
+	return drawn, err
+}
+
+func renderAll(renderings []rendering) (map[string][]byte, error) {
+	contents, faults := make([][]byte, len(renderings)), make([]error, len(renderings))
+	parallel.Each(len(renderings), 1, func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			contents[i], faults[i] = renderings[i].render()
+		}
+	})
+	drawn := map[string][]byte{}
+	for i, r := range renderings {
+		if faults[i] == nil {
+			drawn[r.file] = contents[i]
+		}
+	}
+	return drawn, errors.Join(faults...)
+}

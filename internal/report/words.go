@@ -1,0 +1,90 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/gamut-sim/gamut/internal/numeric"
+	"github.com/gamut-sim/gamut/pkg/table"
+)
+
+// rounded gives x to so many significant digits, in a form that a spec reads.
+func rounded(x float64, digits int) string {
+	if math.IsNaN(x) {
+		return ""
+	}
+	return table.FormatNumber(numeric.Round(x, digits))
+}
+
+// number gives a figure as precisely as a sentence needs it.
+func number(x float64) string { return rounded(x, 3) }
+
+// nats gives an entropy or a log-determinant, whose differences matter and
+// whose size does not.
+func nats(x float64) string {
+	return strings.Replace(strconv.FormatFloat(x, 'f', 2, 64), "-0.00", "0.00", 1)
+}
+
+// percent never rounds a share to none or to all.
+func percent(share float64) string {
+	switch {
+	case share > 0 && share < 1e-4:
+		return "under 0.01%"
+	case share > 0.995 && share < 1:
+		return "over 99%"
+	case share < 0.1:
+		return rounded(100*share, 2) + "%"
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
+}
+
+// whole gives "10,000".
+func whole(n int) string { return humanize.Comma(int64(n)) }
+
+// optional words a figure that may be absent.
+func optional(x *float64, word func(float64) string) string {
+	if x == nil {
+		return ""
+	}
+	return word(*x)
+}
+
+// count gives "1 run" or "10,000 runs".
+func count(n int, noun string) string { return english.Plural(n, noun, "") }
+
+// list gives "a, b and c", and only counts the items past the first few.
+func list(items []string) string {
+	const most = 6
+	if len(items) > most+1 {
+		items = append(items[:most:most], count(len(items)-most, "other"))
+	}
+	return english.WordSeries(items, "and")
+}
+
+// printable blanks the characters that would command a terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// prose gathers sentences.
+type prose []string
+
+func (p *prose) say(format string, args ...any) {
+	*p = append(*p, printable(fmt.Sprintf(format, args...)))
+}
+
+func (p prose) String() string { return strings.Join(p, " ") }
+
+// capital starts a phrase of our own with a capital letter.
+func capital(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] }

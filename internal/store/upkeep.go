@@ -1,0 +1,106 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/gamut-sim/gamut/internal/metrics"
+	"github.com/gamut-sim/gamut/pkg/job"
+)
+
+// MaxLapses is how many workers in a row a job may lose, with no checkpoint
+// between, before it is taken to be what kills them.
+const MaxLapses = 5
+
+// Rescue says what [Store.Rescue] did.
+type Rescue struct {
+	Requeued []Ticket
+	Failed   []job.Status
+}
+
+// Rescue queues again the jobs whose worker has gone, or fails those that have
+// lost too many. Any number of workers may call it at once.
+func (s *Store) Rescue(ctx context.Context, lease time.Duration) (r Rescue, err error) {
+	// After a restart of the database, live workers get time to renew first.
+	const lapsed = `id IN (
+		SELECT id FROM jobs WHERE finished_at IS NULL AND state = 'running' AND lease_until < now()
+			AND pg_postmaster_start_time() < now() - $1::interval / 2 AND (lapses + 1 >= $2) = $3
+		FOR NO KEY UPDATE SKIP LOCKED)`
+	err = s.transact(ctx, func(ctx context.Context, tx pgx.Tx) error {
+		rows, err := tx.Query(ctx, `UPDATE jobs SET state = 'failed', error = $4, finished_at = now() WHERE `+lapsed+` RETURNING `+statusColumns,
+			lease, MaxLapses, true, fmt.Sprintf("its worker died %d times in a row; the job may need more memory than a worker has", MaxLapses))
+		if err != nil {
+			return err
+		}
+		if r.Failed, err = pgx.CollectRows(rows, toStatus); err != nil {
+			return err
+		}
+		if r.Requeued, err = s.requeue(ctx, tx, `lapses = lapses + 1 WHERE `+lapsed, lease, MaxLapses, false); err != nil {
+			return err
+		}
+		return s.replaceTickets(ctx, tx, lease)
+	})
+	return r, err
+}
+
+// replaceTickets removes the tickets that workers took and never gave back,
+// which River has no heartbeat to notice. If such a worker died before its
+// claim, the job has no other ticket, and gets one.
+func (s *Store) replaceTickets(ctx context.Context, tx pgx.Tx, lease time.Duration) error {
+	var unclaimed []string
+	err := tx.QueryRow(ctx, `
+		WITH stale AS (
+			DELETE FROM river_job WHERE id IN (
+				SELECT id FROM river_job AS t WHERE state = 'running' AND attempted_at < now() - $1::interval
+					AND NOT EXISTS (SELECT FROM jobs WHERE id = t.args->>'job' AND ticket = t.id AND state = 'running')
+				FOR UPDATE SKIP LOCKED)
+			RETURNING id, args->>'job' AS job)
+		SELECT array_agg(job) FROM stale WHERE NOT EXISTS (SELECT FROM jobs WHERE id = job AND ticket = stale.id)`, lease).Scan(&unclaimed)
+	if err == nil && len(unclaimed) > 0 {
+		_, err = s.requeue(ctx, tx, `ticket = NULL WHERE id = ANY ($1) AND state = 'queued'`, unclaimed)
+	}
+	return err
+}
+
+// Expire deletes the jobs that ended, and the datasets that were last uploaded,
+// longer ago than age, but none that an unfinished job needs. It returns how
+// many it deleted.
+func (s *Store) Expire(ctx context.Context, age time.Duration) (int64, error) {
+	var total int64
+	for _, sql := range []string{
+		`DELETE FROM jobs WHERE id IN (
+			SELECT id FROM jobs WHERE finished_at < now() - $1::interval
+				AND NOT EXISTS (SELECT FROM needs WHERE earlier_id = id)
+			LIMIT 100 FOR UPDATE SKIP LOCKED)`,
+		`DELETE FROM datasets WHERE (owner, id) IN (
+			SELECT owner, id FROM datasets WHERE uploaded_at < now() - $1::interval
+				AND NOT EXISTS (SELECT FROM needs WHERE needs.owner = datasets.owner AND dataset_id = id)
+			LIMIT 100 FOR UPDATE SKIP LOCKED)`,
+	} {
+		for more := true; more; {
+			deleted, err := s.pool.Exec(ctx, sql, age)
+			if err != nil {
+				return total, err
+			}
+			total += deleted.RowsAffected()
+			more = deleted.RowsAffected() > 0
+		}
+	}
+	return total, nil
+}
+
+// Backlog counts the unfinished jobs of all owners, with a row for every state
+// and lane.
+func (s *Store) Backlog(ctx context.Context) ([]metrics.Backlog, error) {
+	rows, err := s.pool.Query(ctx, `
+		SELECT s, l, n, coalesce(now() - since, '0')
+		FROM unnest('{queued,running,waiting}'::text[]) AS s, unnest('{short,trial,long}'::text[]) AS l, LATERAL (
+			SELECT count(*) AS n, min(queued_at) AS since FROM jobs WHERE finished_at IS NULL AND state = s AND lane = l) AS counted`)
+	if err != nil {
+		return nil, err
+	}
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[metrics.Backlog])
+}
