@@ -4,6 +4,8 @@ package lists
 import (
 	"cmp"
 	"slices"
+
+	"github.com/gamut-sim/gamut/internal/random"
 )
 
 // UpTo returns 0, 1, …, n − 1.
@@ -11,6 +13,24 @@ func UpTo(n int) []int {
 	indices := make([]int, n)
 	for i := range indices {
 		indices[i] = i
+	}
+	return indices
+}
+
+// Sample returns at most limit of the indices below n, in order: the first, the
+// last, and between them one from each of equal runs. It is always the same.
+// A fixed stride would fall in step with a grid or a Sobol sequence.
+func Sample(n, limit int) []int {
+	if n <= limit {
+		return UpTo(n)
+	}
+	indices, stream := make([]int, limit), random.New(0, "sample")
+	for i := 1; i < limit; i++ {
+		lo, hi := i*n/limit, (i+1)*n/limit
+		indices[i] = lo + stream.IntN(hi-lo)
+	}
+	if limit > 1 {
+		indices[limit-1] = n - 1
 	}
 	return indices
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gamut-sim/gamut/internal/chart"
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/behaviour"
 	"github.com/gamut-sim/gamut/pkg/job"
 )
@@ -127,14 +128,7 @@ const mostCurvePoints = 500
 
 // spaced returns a curve, or evenly spaced points of a long one.
 func spaced(curve []float64) []float64 {
-	if len(curve) <= mostCurvePoints {
-		return curve
-	}
-	kept := make([]float64, mostCurvePoints)
-	for i := range kept {
-		kept[i] = curve[i*(len(curve)-1)/(mostCurvePoints-1)]
-	}
-	return kept
+	return lists.Pick(curve, lists.Sample(len(curve), mostCurvePoints))
 }
 
 // curvesFor returns how many curves of a given length one panel can show.

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
@@ -80,17 +81,14 @@ func (s *source) sheet(file string) *sheet {
 	return opened
 }
 
-// sampleOf picks n rows at random, as every kth row would fall in step with a
-// grid or a Sobol sequence. It is Knuth's selection sampling.
+// sampleOf returns at most n rows, from all through a table.
 func sampleOf(t *table.Table, n int) *table.Table {
 	if t.Len() <= n {
 		return t
 	}
-	random, picked := steadyRandom(), make([]bool, t.Len())
-	for row := range picked {
-		if picked[row] = random.IntN(t.Len()-row) < n; picked[row] {
-			n--
-		}
+	picked := make([]bool, t.Len())
+	for _, row := range lists.Sample(t.Len(), n) {
+		picked[row] = true
 	}
 	return t.Keep(func(row int) bool { return picked[row] })
 }

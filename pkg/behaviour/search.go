@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -42,10 +43,10 @@ func (r Rules) newSearch(member func(int) bool) *search {
 	}
 	s := &search{space: r.Space, members: float64(len(kinds[1])), order: map[int][]int{}}
 	for kind, all := range kinds {
-		taken := min(len(all), searchRuns)
-		for i := range taken {
-			weight := float64(len(all)) / float64(taken)
-			s.points.Append(r.Points.Row(all[i*len(all)/taken]))
+		taken := lists.Sample(len(all), searchRuns)
+		for _, i := range taken {
+			weight := float64(len(all)) / float64(len(taken))
+			s.points.Append(r.Points.Row(all[i]))
 			s.weights = append(s.weights, tally{weight, weight * float64(kind)})
 		}
 	}

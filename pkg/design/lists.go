@@ -11,19 +11,8 @@ import (
 // Range returns the sites from 0 up to n.
 func Range(n int) []int { return lists.UpTo(n) }
 
-// Sample returns at most limit of the sites from 0 up to n, in order: one from
-// each of as many equal runs. A fixed stride would fall in step with a grid.
-func Sample(n, limit int) []int {
-	if n <= limit {
-		return Range(n)
-	}
-	sites, stream := make([]int, limit), random.New(0, "sample")
-	for i := range sites {
-		lo, hi := i*n/limit, (i+1)*n/limit
-		sites[i] = lo + stream.IntN(hi-lo)
-	}
-	return sites
-}
+// Sample is [lists.Sample].
+func Sample(n, limit int) []int { return lists.Sample(n, limit) }
 
 // Without returns the sites that are not in others, in their order.
 func Without(sites, others []int) []int {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/design/exact"
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/rows"
@@ -71,8 +72,8 @@ func (p *polish) burst(ctx context.Context, sites *Sites, given []int, best *sco
 			p.Step /= 4
 			continue
 		}
-		if bend := promised - simd.Dot(move, nextGradient); bend > 0 {
-			p.Step = simd.Dot(move, move) / bend
+		if step, ok := numeric.BarzilaiBorwein(move, gradient, nextGradient, nil); ok {
+			p.Step = step
 		} else {
 			p.Step *= 4
 		}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -83,7 +84,7 @@ func (f *Frame) reduce(ctx context.Context, g group, runs rows.Matrix, limit int
 // centred returns a group's columns less their means, scaled to at most 1, for
 // runs from all through the list.
 func (f *Frame) centred(g group, runs rows.Matrix) linalg.Matrix {
-	picked := evenly(runs.Rows, componentRuns)
+	picked := lists.Sample(runs.Rows, componentRuns)
 	// The one run that differs must not be skipped.
 	for i := range runs.Rows {
 		if !slices.ContainsFunc(g.columns, func(j int) bool { return runs.At(i, j) != runs.At(0, j) }) {
@@ -114,15 +115,6 @@ func centre(x linalg.Matrix) {
 	for i := range x.Rows {
 		floats.Sub(x.Row(i), mean)
 	}
-}
-
-// evenly returns up to limit indices, spaced evenly through [0, n).
-func evenly(n, limit int) []int {
-	indices := make([]int, min(n, limit))
-	for i := range indices {
-		indices[i] = i * n / len(indices)
-	}
-	return indices
 }
 
 // principal returns the leading right singular vectors of x and their squared

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -31,7 +32,7 @@ func (f *Frame) findDimension(ctx context.Context, runs rows.Matrix) error {
 		return nil
 	}
 	// A point mass is spread in all directions, which says nothing of the surface.
-	untied := slices.DeleteFunc(evenly(runs.Rows, surfaceRuns), func(i int) bool {
+	untied := slices.DeleteFunc(lists.Sample(runs.Rows, surfaceRuns), func(i int) bool {
 		return !slices.ContainsFunc(f.Axes, func(a Axis) bool { return !a.isAtom(f.sum(&a, runs.Row(i))) })
 	})
 	k := min(6+3*m, 40)

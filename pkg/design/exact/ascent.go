@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/internal/numeric"
 )
 
 // Relaxation names a concave function of weights 0 ≤ x ≤ 1, Σx = size, that
@@ -126,14 +127,10 @@ func (a *ascent) start(x []float64, size int) {
 func (a *ascent) advance(x []float64) {
 	const shortestStep, longestStep = 0.1, 3 // in units of a Newton step on one weight
 	if len(a.lastX) > 0 {
-		var length, bend float64
-		for j := range x {
-			move := x[j] - a.lastX[j]
-			length += move * move * a.curvature[j]
-			bend -= move * (a.gradient[j] - a.lastGradient[j])
-		}
-		if bend > 0 {
-			a.step = min(max(length/bend, shortestStep), longestStep)
+		move := a.lastX
+		simd.Sub(move, x, a.lastX)
+		if step, ok := numeric.BarzilaiBorwein(move, a.lastGradient, a.gradient, a.curvature); ok {
+			a.step = min(max(step, shortestStep), longestStep)
 		}
 	}
 	a.lastX, a.lastGradient = append(a.lastX[:0], x...), append(a.lastGradient[:0], a.gradient...)
