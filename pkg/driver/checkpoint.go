@@ -21,8 +21,9 @@ type Store interface {
 }
 
 // CheckpointVersion is the format of checkpoints: one gob stream that holds
-// this number, the driver's ledger and the task's state.
-const CheckpointVersion = 1
+// this number, the driver's ledger, the task's state and, from version 2, the
+// zeros in those two that gob leaves out.
+const CheckpointVersion = 2
 
 // Checkpoints are at least this far apart, and further when they are slow to
 // write, so that they take a small share of the job's time.
@@ -74,16 +75,22 @@ func (d *Driver) resume(ctx context.Context, t Task) error {
 	if err := decoder.Decode(&version); err != nil {
 		return fmt.Errorf("the checkpoint is damaged: %w", err)
 	}
-	if version != CheckpointVersion {
-		return fmt.Errorf("the checkpoint has format %d, and this release reads format %d", version, CheckpointVersion)
+	if version < 1 || version > CheckpointVersion {
+		return fmt.Errorf("the checkpoint has format %d, and this release reads up to %d", version, CheckpointVersion)
 	}
 	// gob leaves out zero fields, which would otherwise keep their starting values.
 	reflect.ValueOf(t.State()).Elem().SetZero()
-	for _, part := range []any{&d.ledger, t.State()} {
+	var zeros []string
+	parts := []any{&d.ledger, t.State()}
+	if version > 1 {
+		parts = append(parts, &zeros)
+	}
+	for _, part := range parts {
 		if err := decoder.Decode(part); err != nil {
 			return fmt.Errorf("the checkpoint is damaged: %w", err)
 		}
 	}
+	restoreZeros(zeros, &d.ledger, t.State())
 	return nil
 }
 
@@ -103,7 +110,7 @@ func (d *Driver) save(ctx context.Context, t Task) error {
 	ledger.Seconds = d.seconds()
 	var buffer bytes.Buffer
 	encoder := gob.NewEncoder(&buffer)
-	for _, part := range []any{CheckpointVersion, ledger, t.State()} {
+	for _, part := range []any{CheckpointVersion, ledger, t.State(), findZeros(&ledger, t.State())} {
 		if err := encoder.Encode(part); err != nil {
 			return fmt.Errorf("encoding a checkpoint: %w", err)
 		}

@@ -59,8 +59,8 @@ type state struct {
 	LatestFlow              *flow.Flow
 	// Flow is the proposal that the next batch comes from; nil is uniform.
 	Flow *flow.Flow
-	// Outputs are those of a row, with the heavy tails found so far.
-	Outputs  []entropy.Output
+	// Outputs has the heavy tails found so far in each output of a row.
+	Outputs  []tails
 	Chases   [][2]int // rounds in a row that each output's two tails looked heavy
 	Reweight reweightState
 	Pathwise pathwiseState
@@ -72,6 +72,18 @@ type state struct {
 	Curve    []Step
 	Failures sim.Tally
 	Notes    []string
+}
+
+// tails is where an output's heavy tails begin, if it has any.
+type tails struct{ Below, Above *float64 }
+
+// outputs describes the columns of a row: as the problem has them, with their tails.
+func (e *Exploration) outputs() []entropy.Output {
+	outputs := e.problem.Aggregates.Of(e.problem.Outputs)
+	for i, t := range e.state.Outputs {
+		outputs[i].Below, outputs[i].Above = t.Below, t.Above
+	}
+	return outputs
 }
 
 // span is the rows from Lo up to Hi.
@@ -92,7 +104,7 @@ func New(p Problem) (*Exploration, error) {
 	}
 	e := &Exploration{problem: p, schedule: p.schedule()}
 	st := &e.state
-	st.Outputs = p.Aggregates.Of(p.Outputs)
+	st.Outputs = make([]tails, len(p.Aggregates.Of(p.Outputs)))
 	st.Chases = make([][2]int, len(st.Outputs))
 	st.Pool.Extend(e.scored(p.Earlier.Rows))
 	st.UniformRows.Lo = st.Pool.Len()

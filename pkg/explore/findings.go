@@ -92,7 +92,7 @@ type Labelled struct {
 func (e *Exploration) Report(ctx context.Context) (*Report, error) {
 	st := &e.state
 	r := &Report{
-		Proposal: e.proposal(), Outputs: st.Outputs, Runs: st.Pool.Slice(0, st.Pool.Len()),
+		Proposal: e.proposal(), Outputs: e.outputs(), Runs: st.Pool.Slice(0, st.Pool.Len()),
 		Samples: Labelled{Rows: st.Samples}, Uniform: Labelled{Rows: st.Uniform},
 		ReportRuns: st.ReportRuns, Stop: st.Stop, Notes: slices.Clone(st.Notes),
 	}
@@ -130,7 +130,7 @@ func (e *Exploration) Report(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	r.Findings = Findings{
-		Method: e.method(r.Proposal), Entropy: comparison, Measured: measured(frame, st.Outputs), Noise: noiseOf(frame, st.Samples, st.Repeats),
+		Method: e.method(r.Proposal), Entropy: comparison, Measured: measured(frame, e.outputs()), Noise: noiseOf(frame, st.Samples, st.Repeats),
 		FailedRuns: e.problem.Earlier.Failed + st.Failures.Total, Failures: e.failures(r), Behaviours: []behaviour.Behaviour{}, Curve: st.Curve,
 	}
 	if frame.Dim > 0 {

@@ -24,7 +24,7 @@ func (e *Exploration) frameOf(ctx context.Context, n int) (*entropy.Frame, error
 }
 
 func (e *Exploration) newFrame(ctx context.Context, outputs rows.Matrix) (*entropy.Frame, error) {
-	frame, err := entropy.NewFrame(ctx, e.state.Outputs, outputs)
+	frame, err := entropy.NewFrame(ctx, e.outputs(), outputs)
 	if p := &e.problem; err == nil && !p.Traits.Stochastic && !p.Traits.External && !p.hasDiscrete() {
 		frame.Dim = min(frame.Dim, p.Space.Dim())
 	}
@@ -124,13 +124,12 @@ func (e *Exploration) watchTails(outputs rows.Matrix) {
 	if st.Stage == reweighting { // a small budget has few rounds
 		patience = min(patience, e.schedule.rounds-1)
 	}
-	for i := range st.Outputs {
-		o := &st.Outputs[i]
-		below, above := entropy.HeavyTails(*o, first, ordinary, outputs)
+	for i, o := range e.outputs() {
+		below, above := entropy.HeavyTails(o, first, ordinary, outputs)
 		for side, tail := range []struct {
 			found, limit *float64
 			kept         **float64
-		}{{below, o.Min, &o.Below}, {above, o.Max, &o.Above}} {
+		}{{below, o.Min, &st.Outputs[i].Below}, {above, o.Max, &st.Outputs[i].Above}} {
 			if st.Chases[i][side]++; tail.found == nil || tail.limit != nil {
 				st.Chases[i][side] = 0
 			} else if st.Chases[i][side] >= patience {

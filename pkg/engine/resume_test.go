@@ -1,0 +1,121 @@
+package engine_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/gamut-sim/gamut/internal/testkit"
+	"github.com/gamut-sim/gamut/pkg/driver"
+	"github.com/gamut-sim/gamut/pkg/engine"
+	"github.com/gamut-sim/gamut/pkg/table"
+)
+
+// The jobs below have a zero in every optional field that allows one.
+const (
+	zeroBounds = `
+seed: 0
+parameters: [{name: a, min: -1, max: 0}, {name: b, min: 0, max: 1}, {name: c, value: 0}]
+`
+	zeroModel = `
+model:
+  outputs: [{name: y, value: "a + 0.2 + c", min: 0}, {name: z, value: "b^3 - 0.8", max: 0}]
+`
+	zeroExploration = "kind: explore\nsamples: 20\noptimiser: {weight_decay: 0, anneal: false}" + zeroBounds
+	zeroFlow        = "flow: {layers: 0, blocks: 0, bins: 0}\n"
+	zeroDesign      = "kind: design\nkernel: {type: exponential, theta: 1, nugget: 0}" + zeroBounds
+)
+
+var resumedJobs = map[string]string{
+	"reweight":   zeroExploration + zeroModel + zeroFlow + "method: reweight\nbudget: {runs: 150}",
+	"pathwise":   zeroExploration + zeroModel + "flow: {layers: 1, hidden: 4, blocks: 0, bins: 0}\nmethod: pathwise\npathwise: {patience: 3}\nbudget: {runs: 150}",
+	"auto":       zeroExploration + zeroModel + zeroFlow + "budget: {runs: 25000}",
+	"replicates": zeroExploration + `model: {outputs: [{name: y, value: "a + b*normal()", min: 0}]}` + "\nreplicates: 3\naggregate: [mean, q0]\nbudget: {runs: 150}",
+	"simulate":   "kind: simulate\npoints: {sobol: 6}\nreplicates: 3\nderivatives: true" + zeroBounds + `model: {outputs: [{name: y, value: "a*b*normal()"}, {name: z, value: "a*c"}]}`,
+	"greedy":     zeroDesign + "method: greedy\nstages: [2, 2]\ncandidates: {grid: 4}",
+	"exchange":   zeroDesign + "method: exchange\nsize: 4\ncandidates: {grid: 5}",
+	"exact":      zeroDesign + "method: exact\nsize: 5\ncandidates: {grid: 5}",
+	"free":       "kind: design\nsize: 5" + zeroBounds,
+	"sequential": "kind: design\nstages: [6, 2, 2]\nwarp: false" + zeroBounds + zeroModel,
+	"emulate":    `{kind: emulate, seed: 0, warp: false, kernel: {nugget: 0}, inputs: [x], data: {csv: "x,y,z,v,w\n0,0,0,1,2\n0.2,0.1,0,2,0\n0.4,0.3,1,0,1\n0.6,0.4,3,1,3\n0.8,0.3,2,2,4\n1,0,0,4,4"}}`,
+}
+
+// lastCheckpoint is a store that counts its saves.
+type lastCheckpoint struct {
+	data  []byte
+	saves int
+}
+
+func (c *lastCheckpoint) Load(context.Context) ([]byte, error) { return c.data, nil }
+
+func (c *lastCheckpoint) Save(_ context.Context, data []byte) error {
+	c.data, c.saves = bytes.Clone(data), c.saves+1
+	return nil
+}
+
+func TestAJobInterruptedAtEveryStepWritesTheSameFiles(t *testing.T) {
+	for name, spec := range resumedJobs {
+		t.Run(name, func(t *testing.T) {
+			plan, err := engine.Read(t.Context(), []byte(spec), engine.Inputs{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			// A search reports after a step. A job with runs reports before them too,
+			// and after each of a growing series of pieces.
+			reports := 1
+			if plan.Runs > 10_000 {
+				reports = 4
+			} else if plan.Runs > 0 {
+				reports = 2
+			}
+			want := testkit.Must(plan.Run(t.Context(), engine.Env{}))
+			got, resumes := runInterrupted(t, spec, reports)
+			if resumes == 0 || len(got.Files) != len(want.Files) {
+				t.Errorf("after %d resumes, the files are %v", resumes, slices.Sorted(maps.Keys(got.Files)))
+			}
+			for file, data := range want.Files {
+				if !bytes.Equal(got.Files[file], data) {
+					t.Errorf("after %d resumes, %s is\n%.600s\nwant\n%.600s", resumes, file, got.Files[file], data)
+				}
+			}
+		})
+	}
+}
+
+// runInterrupted stops each attempt at a job after so many reports of progress,
+// or as few more as it takes to leave a new checkpoint.
+func runInterrupted(t *testing.T, spec string, reports int) (out *engine.Output, resumes int) {
+	store := new(lastCheckpoint)
+	for allowed := reports; ; allowed++ {
+		ctx, stop := context.WithCancel(t.Context())
+		left, saves := allowed, store.saves
+		out, err := engine.Run(ctx, []byte(spec), engine.Inputs{}, engine.Env{Checkpoints: store, Report: func(driver.Progress) {
+			if left--; left == 0 {
+				stop()
+			}
+		}})
+		stop()
+		if err == nil {
+			return out, resumes
+		} else if !errors.Is(err, context.Canceled) || resumes > 5000 {
+			t.Fatalf("after %d resumes: %v", resumes, err)
+		}
+		if store.saves > saves {
+			allowed, resumes = reports-1, resumes+1
+		}
+	}
+}
+
+// The checkpoint is from this job's first batch, and holds no trace of the bound.
+func TestAVersion1CheckpointGetsItsZeroBoundFromTheSpec(t *testing.T) {
+	const spec = "{kind: explore, parameters: [{name: u, min: -9, max: 1}], model: {outputs: [{name: v, value: u, min: 0}]}, budget: {runs: 1000}, samples: 500}"
+	store := &lastCheckpoint{data: testkit.Must(os.ReadFile("testdata/zero_bound_v1.checkpoint"))}
+	out := testkit.Must(engine.Run(t.Context(), []byte(spec), engine.Inputs{}, engine.Env{Checkpoints: store}))
+	samples := testkit.Must(table.Read(out.Files["samples.csv"], table.Options{}))
+	inside := slices.DeleteFunc(testkit.Must(samples.Numbers(0)), func(u float64) bool { return u < 0 })
+	testkit.Near(t, "the share in the range of interest", float64(len(inside))/500, 0.95, 0.05)
+}
