@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
@@ -71,23 +72,14 @@ func kMeans(points rows.Matrix, k int, seed int64) clustering {
 	return best
 }
 
-// seedCentres is k-means++: each centre is a point drawn with probability
-// proportional to its squared distance from those before.
-func seedCentres(points rows.Matrix, k int, stream *random.Stream) rows.Matrix {
-	centres := rows.Of(points.Row(stream.IntN(points.Rows)))
-	distances := slices.Repeat([]float64{math.Inf(1)}, points.Rows)
-	cumulative := make([]float64, points.Rows)
-	for centres.Rows < k {
+func seedCentres(points rows.Matrix, k int, stream *random.Stream) (centres rows.Matrix) {
+	distances := slices.Repeat([]float64{1e30}, points.Rows)
+	choose.KMeansPlusPlus(distances, k, stream, func(centre int) {
+		centres.Append(points.Row(centre))
 		for i := range distances {
-			distances[i] = min(distances[i], squaredDistance(points.Row(i), centres.Row(centres.Rows-1)))
+			distances[i] = min(distances[i], squaredDistance(points.Row(i), points.Row(centre)))
 		}
-		total := floats.CumSum(cumulative, distances)[points.Rows-1]
-		if total == 0 {
-			break
-		}
-		next, _ := slices.BinarySearch(cumulative, total*stream.Float64())
-		centres.Append(points.Row(next))
-	}
+	})
 	return centres
 }
 

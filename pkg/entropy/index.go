@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/rows"
@@ -101,9 +102,9 @@ func (x *Index) span(node int) (lo, hi int) {
 // arrange puts the points in the tree's order, a level at a time. It goes on
 // splitting inside the leaves, so that each block makes a tight packet.
 func (x *Index) arrange(ctx context.Context, points rows.Matrix) error {
-	entries := make([]entry, x.Len())
+	entries := make([]choose.Entry, x.Len())
 	for i := range entries {
-		entries[i].row = int32(i)
+		entries[i].Row = int32(i)
 	}
 	for level := 1; level < x.room; level *= 2 {
 		err := parallel.For(ctx, level, level*512/x.room, func(_, lo, hi int) {
@@ -116,14 +117,14 @@ func (x *Index) arrange(ctx context.Context, points rows.Matrix) error {
 		}
 	}
 	for p, e := range entries {
-		x.order[p] = e.row
+		x.order[p] = e.Row
 	}
 	return nil
 }
 
 // divide shares a node's entries between its children, across the
 // axis along which they spread most.
-func (x *Index) divide(node int, entries []entry, points rows.Matrix) {
+func (x *Index) divide(node int, entries []choose.Entry, points rows.Matrix) {
 	lo, hi := x.span(node)
 	middle := (lo + hi) / 2
 	if middle >= x.blockCount() {
@@ -132,12 +133,42 @@ func (x *Index) divide(node int, entries []entry, points rows.Matrix) {
 	own := entries[lo*lanes : min(hi*lanes, len(entries))]
 	axis := widestAxis(own, points)
 	for i := range own {
-		own[i].key = points.At(int(own[i].row), axis)
+		own[i].Key = points.At(int(own[i].Row), axis)
 	}
-	selectNth(own, (middle-lo)*lanes)
+	choose.Quickselect(own, (middle-lo)*lanes)
 	if node < x.leaves {
-		x.splits[node] = split{axis, entries[middle*lanes].key * x.scale}
+		x.splits[node] = split{axis, entries[middle*lanes].Key * x.scale}
 	}
+}
+
+// widestAxis returns the axis along which the points spread most. It judges by
+// a sample, unless that shows no spread at all.
+func widestAxis(entries []choose.Entry, points rows.Matrix) (axis int) {
+	const sample = 32
+	if points.Cols == 1 {
+		return 0
+	}
+	for step := max(1, len(entries)/sample); ; step = 1 {
+		widest := 0.0
+		for c := range points.Cols {
+			if s := spread(entries, step, points.Data[c:], points.Cols); s > widest {
+				axis, widest = c, s
+			}
+		}
+		if widest > 0 || step == 1 {
+			return axis
+		}
+	}
+}
+
+// spread returns the total distance, along one column, between each step-th
+// entry and its opposite number in the second half.
+func spread(entries []choose.Entry, step int, column []float64, stride int) (total float64) {
+	half := len(entries) / 2
+	for i := 0; i+half < len(entries); i += step {
+		total += math.Abs(column[int(entries[i].Row)*stride] - column[int(entries[i+half].Row)*stride])
+	}
+	return total
 }
 
 // fill copies the points into their blocks, and draws the box round each node.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/internal/kernels/simd32"
 	"github.com/gamut-sim/gamut/internal/numeric"
@@ -109,7 +110,7 @@ func newSample(x rows.Matrix, shares []float64) *sample {
 }
 
 // seed returns the mixture to start from, centred like the points. It places
-// new components by k-means++ (Arthur and Vassilvitskii 2007) on a resample.
+// new components by k-means++ on a resample.
 func (s *sample) seed(o MixtureOptions) Mixture {
 	m := o.Start.clone()
 	slices.SortStableFunc(m, func(a, b Component) int { return cmp.Compare(b.Weight, a.Weight) })
@@ -139,19 +140,19 @@ func (s *sample) seed(o MixtureOptions) Mixture {
 	deviations := make([]float64, len(s.variance))
 	simd.Scale(deviations, math.Pow(float64(o.Components), -2/float64(len(deviations)))/4, s.variance)
 	simd.Sqrt(deviations, deviations)
-	for len(m) < o.Components && simd.Sum(nearest) > 0 {
-		mean := candidates.Column(newPicker(nearest).pick(stream.Float64()))
+	choose.KMeansPlusPlus(nearest, o.Components-len(m), &stream, func(centre int) {
+		mean := candidates.Column(centre)
 		m = append(m, diagonalGaussian(1, mean, deviations))
 		approach(mean)
-	}
+	})
 	return m
 }
 
 // resample returns n centred points, drawn by weight, one to a column.
 func (s *sample) resample(n int, stream *random.Stream) rows.Matrix {
-	drawn, points := rows.New(s.x.Cols, n), newPicker(s.shares)
+	drawn, points := rows.New(s.x.Cols, n), choose.NewPicker(s.shares)
 	for i := range n {
-		for j, v := range s.x.Row(points.pick(stream.Float64())) {
+		for j, v := range s.x.Row(points.Pick(stream.Float64())) {
 			drawn.Row(j)[i] = v - s.centre[j]
 		}
 	}

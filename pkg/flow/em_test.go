@@ -117,14 +117,3 @@ func TestFitMixtureRefusesBadInput(t *testing.T) {
 	refuses("no components", x, nil, MixtureOptions{})
 	refuses("a start of another dimension", normals(2, 3, 1, 1), nil, MixtureOptions{Components: 1, Start: separate})
 }
-
-func TestPickerFollowsItsWeights(t *testing.T) {
-	weights, counts := []float64{0, 5, 0, 0, 1, 4, 0}, make([]float64, 7)
-	p := newPicker(weights)
-	for i := range 10 {
-		counts[p.pick((float64(i)+0.5)/10)]++
-	}
-	if !slices.Equal(counts, weights) || p.pick(1) != 5 {
-		t.Errorf("counts %v, and %d last", counts, p.pick(1))
-	}
-}

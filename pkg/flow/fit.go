@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/internal/kernels/simd32"
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/internal/parallel"
@@ -39,7 +40,7 @@ func (t *Trainer) Fit(ctx context.Context, x rows.Matrix, weights []float64, o F
 	if o.Steps < 1 || o.Batch < 1 {
 		return 0, errors.New("flow: a fit needs at least one step of one point")
 	}
-	batches := batcher{x, newPicker(shares), t.flow.outer, o}
+	batches := batcher{x, choose.NewPicker(shares), t.flow.outer, o}
 	rate, total, counted := t.Rate, 0.0, 0
 	defer func() { t.Rate = rate }()
 	parallel.Team(min(tiles(o.Batch), mostShards), func(each parallel.Loop) {
@@ -63,7 +64,7 @@ func (t *Trainer) Fit(ctx context.Context, x rows.Matrix, weights []float64, o F
 // batcher draws the batches of a fit.
 type batcher struct {
 	x      rows.Matrix
-	points picker
+	points choose.Picker
 	outer  scaling
 	FitOptions
 }
@@ -76,7 +77,7 @@ func (b *batcher) load(w *worker, step, i int) {
 	*w.backward.volume = simd32.Filled(float32(share))
 	var picked [lanes]int
 	for lane := range picked {
-		picked[lane] = b.x.Cols * b.points.pick(min(1, (float64(i*lanes+lane)+stream.Float64())*share))
+		picked[lane] = b.x.Cols * b.points.Pick(min(1, (float64(i*lanes+lane)+stream.Float64())*share))
 	}
 	for j := range w.tile.values {
 		column, shift, factor := &w.tile.values[j], b.outer.shift[j], 1/b.outer.scale[j]

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/internal/kernels/simd32"
@@ -97,12 +98,12 @@ func (c Component) validate(dim int) error {
 // draw gives each block of rows a random stream of its own.
 func (m Mixture) draw(n int, seed int64) rows.Matrix {
 	const block = 2048
-	z, components := rows.New(n, m.dim()), newPicker(m.weights())
+	z, components := rows.New(n, m.dim()), choose.NewPicker(m.weights())
 	parallel.Each(n, block, func(_, lo, hi int) {
 		stream := random.New(seed, "base", lo)
 		normal, noise := rand.New(&stream), make([]float64, m.dim())
 		for i := lo; i < hi; i++ {
-			c, point := &m[components.pick(stream.Float64())], z.Row(i)
+			c, point := &m[components.Pick(stream.Float64())], z.Row(i)
 			for j, factor := range c.Factor {
 				noise[j] = normal.NormFloat64()
 				v := c.Mean[j]

@@ -48,37 +48,3 @@ func loadShares(dst *row, shares []float64, i int) {
 		}
 	}
 }
-
-// picker picks indices in proportion to weights, in constant time on average,
-// by the guide table of Chen and Asau (1974).
-type picker struct {
-	cumulative []float64 // ends in 1
-	guide      []int32   // the first index whose cumulative weight reaches i/n
-}
-
-func newPicker(weights []float64) picker {
-	n := len(weights)
-	p := picker{make([]float64, n), make([]int32, n+1)}
-	total := 0.0
-	for i, w := range weights {
-		total += w
-		p.cumulative[i] = total
-	}
-	filled := 0
-	for i := range p.cumulative {
-		p.cumulative[i] /= total
-		for ; filled <= int(p.cumulative[i]*float64(n)); filled++ {
-			p.guide[filled] = int32(i)
-		}
-	}
-	return p
-}
-
-// pick returns the index that a number u, above 0 and up to 1, falls on.
-func (p picker) pick(u float64) int {
-	i := int(p.guide[int(u*float64(len(p.cumulative)))])
-	for p.cumulative[i] < u {
-		i++
-	}
-	return i
-}
