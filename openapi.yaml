@@ -1613,7 +1613,7 @@ components:
       additionalProperties: false
       properties:
         columns:
-          description: The two columns of edges that name the agents. By default from and to, source and target, or else the first two.
+          description: The two columns of edges that name the agents. Needed unless their names or contents make them evident.
           items:
             type:
               - string
@@ -1625,7 +1625,7 @@ components:
           description: Everyone is everyone's neighbour.
         edges:
           $ref: "#/components/schemas/TableSource"
-          description: A table with a row for each pair of neighbours.
+          description: A table with a row for each pair of neighbours, or an adjacency matrix.
         lattice:
           $ref: "#/components/schemas/SimLattice"
           description: A square grid.

@@ -24,9 +24,15 @@ type Network struct {
 	Complete   *Complete     `json:"complete,omitempty" doc:"Everyone is everyone's neighbour."`
 	Lattice    *Lattice      `json:"lattice,omitempty" doc:"A square grid."`
 	Random     *Random       `json:"random,omitempty" doc:"Each pair is joined with the same chance (Erdős-Rényi)."`
-	Edges      *table.Source `json:"edges,omitempty" doc:"A table with a row for each pair of neighbours."`
-	Columns    []string      `json:"columns,omitempty" doc:"The two columns of edges that name the agents. By default from and to, source and target, or else the first two."`
+	Edges      *table.Source `json:"edges,omitempty" doc:"A table with a row for each pair of neighbours, or an adjacency matrix."`
+	Columns    []string      `json:"columns,omitempty" doc:"The two columns of edges that name the agents. Needed unless their names or contents make them evident."`
 	Seed       int64         `json:"seed,omitempty" doc:"Picks the small_world or random network, whatever the seed of the job."`
+}
+
+// NetworkSize is what was read from a table of edges.
+type NetworkSize struct {
+	Agents int `json:"agents" doc:"The number of distinct ids."`
+	Edges  int `json:"edges" doc:"The number of distinct pairs of neighbours."`
 }
 
 // SmallWorld is a Watts-Strogatz network.

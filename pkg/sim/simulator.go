@@ -35,6 +35,8 @@ type Traits struct {
 	Smooth bool
 	// Agents is set for agent models, which alone take a surrogate.
 	Agents bool
+	// Network is set if the model's network was read from a table.
+	Network *NetworkSize
 	// Bytes estimates the working memory of the model itself.
 	Bytes int64
 }

@@ -3,6 +3,7 @@ package space
 import (
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/internal/parallel"
@@ -54,19 +55,15 @@ func (s *Space) Read(t *table.Table) (rows.Matrix, error) {
 
 func (s *Space) readColumn(t *table.Table, i int) ([]float64, error) {
 	a, name := &s.axes[i], s.names[i]
-	matches := table.Match(name, t.Names())
-	// Column K does not stand for the parameter k if K is a parameter too.
-	if len(matches) == 1 && t.Names()[matches[0]] != name && slices.Contains(s.names, t.Names()[matches[0]]) {
-		matches = nil
-	}
-	if len(matches) == 0 && a.fixed() {
-		return slices.Repeat([]float64{a.value(0)}, t.Len()), nil
-	}
 	column, err := t.Find(name)
+	// Column K does not stand for the parameter k if K is a parameter too.
+	another := err == nil && t.Names()[column] != name && slices.Contains(s.names, t.Names()[column])
 	switch {
+	case a.fixed() && (another || err != nil && len(table.Match(name, t.Names())) < 2):
+		return slices.Repeat([]float64{a.value(0)}, t.Len()), nil
 	case err != nil:
 		return nil, err
-	case len(matches) == 0:
+	case another:
 		return nil, fault.New("", "the table has no column %q; %q is another parameter", name, t.Names()[column])
 	case a.labels != nil:
 		return readLabels(t, column, a.labels)
@@ -91,6 +88,9 @@ func readLabels(t *table.Table, column int, labels []string) ([]float64, error) 
 		index, known := indices[cell]
 		if !known {
 			matches := table.Match(cell, labels)
+			if truth, err := strconv.ParseBool(cell); err == nil && len(matches) == 0 { // workbooks and MATLAB store 1 and 0
+				matches = table.Match(strconv.FormatBool(truth), labels)
+			}
 			if len(matches) != 1 {
 				return nil, t.Fault(r, column, "%.60q is not one of the choices%s", cell, fault.Suggest(cell, labels))
 			}

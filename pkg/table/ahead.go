@@ -17,14 +17,14 @@ type stretch struct {
 }
 
 // readAhead takes the rows to come on all cores, and moves lines past them. It
-// guesses that each line is one sound row, and leaves to its caller all from the
+// guesses that each line is one valid row, and leaves to its caller all from the
 // first stretch where that is not so.
 func (t *Table) readAhead(lines *scanner) {
 	stretches := t.stretches(lines.position)
 	cuts, stride := t.cuts[:cap(t.cuts)], t.width+1
 	parallel.Each(len(stretches), 1, func(_, i, _ int) {
 		s := &stretches[i]
-		own := newScanner(t.text[:s.end], t.separator)
+		own := newScanner(t.text[:s.end], t.dialect)
 		own.position = s.start
 		for row := s.row; row < s.row+s.rows; row++ {
 			if !own.next() || own.comment || own.problem != "" || own.width() != t.width {

@@ -93,3 +93,18 @@ func decode(data []byte) (string, error) {
 	return "", fault.New("", `row %d has the byte 0x%02X, which is not UTF-8 text; save the file as "CSV UTF-8" or .xlsx`,
 		1+strings.Count(text[:bad], "\n"), text[bad])
 }
+
+// graphFormats are the first words of files that look like tables of edges, but
+// whose lines mean something else.
+var graphFormats = map[string]string{
+	"%%matrixmarket": "Matrix Market", "*vertices": "Pajek", "*network": "Pajek", "% bip ": "KONECT's bipartite",
+}
+
+func checkNotGraphFormat(text string) error {
+	for start, name := range graphFormats {
+		if len(text) >= len(start) && strings.EqualFold(text[:len(start)], start) {
+			return fault.New("", "the file is in %s format, which is not a plain table; save it as CSV, for a network with the columns from and to", name)
+		}
+	}
+	return nil
+}

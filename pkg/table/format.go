@@ -29,7 +29,7 @@ func appendText(dst []byte, text string) []byte {
 	if isFormula(text) {
 		text = "'" + text
 	}
-	if !strings.ContainsAny(text, "\",;|\t\r\n #`\ufeff") && strings.TrimSpace(text) == text {
+	if !strings.ContainsAny(text, "\",;|\t\r\n #`\ufeff") && strings.TrimSpace(text) == text && !strings.HasPrefix(text, "%") {
 		return append(dst, text...)
 	}
 	dst = append(dst, '"')

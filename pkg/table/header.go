@@ -68,17 +68,6 @@ func adviseHeader(o Options) string {
 	return "start the table with a row that names its columns (" + list(o.Want) + ")"
 }
 
-// locateBehaviorSpace skips NetLogo's preamble, which holds a small table of
-// its own.
-func (s *sample) locateBehaviorSpace() (layout, error) {
-	for _, r := range s.rows {
-		if r.cells[0] == "[run number]" && r.numbers == 0 {
-			return headerAt(r), nil
-		}
-	}
-	return layout{}, fault.New("", `this BehaviorSpace export has no row for each run; export it again as "table output"`)
-}
-
 // headerIn takes row i as the header, unless that would lose data above it or
 // take units below it for data.
 func (s *sample) headerIn(i int, o Options) (layout, error) {
@@ -89,7 +78,7 @@ func (s *sample) headerIn(i int, o Options) (layout, error) {
 		}
 	}
 	// Elsewhere Numbers refuses a row of units, but the ends of edges are text.
-	if below := s.rows[i+1:]; o.Headerless && len(below) > 2 && below[0].numbers == 0 &&
+	if below := s.rows[i+1:]; o.Headerless && len(below) > 2 && below[0].numbers == 0 && !isUnits(below[0].cells) &&
 		!slices.ContainsFunc(below[1:], func(r sampleRow) bool { return r.numbers < 2 }) {
 		return layout{}, fault.New("", "row %d has words where the rows below have numbers; if it holds units, delete it", below[0].line)
 	}
@@ -149,15 +138,15 @@ func (s *sample) isTitle(i, first int) bool {
 }
 
 // commentedHeader returns the names in the comment above r, which is where
-// NumPy and gnuplot put them.
+// NumPy, gnuplot and COMSOL put them.
 func (s *sample) commentedHeader(r sampleRow, o Options) ([]string, bool) {
-	if r.numbers == 0 {
-		return nil, false
-	}
 	for _, separator := range []byte{s.separator, ',', ' '} {
-		if lines := newScanner(r.comment, separator); lines.next() {
+		if lines := newScanner(r.comment, dialect{separator: separator}); lines.next() {
 			names := describe(lines, o.folded())
-			if len(names.cells) == len(r.cells) && names.numbers == 0 && (names.wanted > 1 || !o.Headerless) {
+			if separator == ' ' && len(names.cells) > len(r.cells) {
+				names.cells = withoutUnits(names.cells)
+			}
+			if len(names.cells) == len(r.cells) && names.numbers == 0 && (names.wanted > max(r.wanted, 1) || r.numbers > 0 && !o.Headerless) {
 				return names.cells, true
 			}
 		}

@@ -1,16 +1,18 @@
 package table
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// isIndexName reports whether a first column of this name is the index that
-// pandas or R wrote, or that they read back and named.
-func isIndexName(name string) bool {
-	return name == "" || name == "Unnamed: 0" || name == "...1"
-}
+// indexName matches a leading column that is an index: one that pandas or R
+// wrote, or read back and named, or Dakota's.
+var indexName = regexp.MustCompile(`^(|Unnamed: \d+(\.\d+)*|\.\.\.\d+|%eval_id)$`)
+
+// CountsRows reports whether a column only numbers the rows, from 0 or 1.
+func (t *Table) CountsRows(column int) bool { return t.Len() > 2 && counts(t.Text(column)) }
 
 // counts reports whether cells count up in ones from 0 or 1.
 func counts(cells []string) bool {

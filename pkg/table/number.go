@@ -183,7 +183,7 @@ func (t *Table) notNumber(row, column int) error {
 	case isSpreadsheetError(cell):
 		advice = "; mend the formula in the spreadsheet"
 	case row == 0 && t.header && t.Len() > 1 && !strings.ContainsFunc(cell, unicode.IsDigit) && isNumber(bare(t.raw(1, t.cells[column]))):
-		advice = "; if the row holds units, delete it"
+		advice = "; if the row holds units, put each in brackets or delete it"
 	}
 	return t.Fault(row, column, "%s is not a number%s", show(cell), advice)
 }

@@ -55,6 +55,9 @@ func Read(data []byte, o Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkNotGraphFormat(text); err != nil {
+		return nil, err
+	}
 	return parse(text, detect(text, o), o)
 }
 
@@ -64,15 +67,20 @@ func parse(text string, top *sample, o Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{text: text, separator: top.separator, want: o.Want}
-	lines := newScanner(text, top.separator)
+	if o.Headerless {
+		if err := top.checkPreamble(text, place); err != nil {
+			return nil, err
+		}
+	}
+	t := &Table{text: text, dialect: top.dialect, want: o.Want}
+	lines := newScanner(text, top.dialect)
 	lines.position, lines.line = place.start, place.line-1
 	if place.headerLine == place.line {
 		if lines.next(); lines.err() != nil {
 			return nil, lines.err()
 		}
 	}
-	if err := t.readRows(lines, place); err != nil {
+	if err := t.readRows(lines, top, place); err != nil {
 		return nil, err
 	}
 	if err := t.nameColumns(place, o.Prefix); err != nil {
@@ -81,15 +89,15 @@ func parse(text string, top *sample, o Options) (*Table, error) {
 	if err := t.checkTotal(); err != nil {
 		return nil, err
 	}
-	return t, nil
+	return t.lastSteps()
 }
 
 // readRows records where each cell is. Every row must be as wide as the first.
-func (t *Table) readRows(lines *scanner, place layout) error {
+func (t *Table) readRows(lines *scanner, top *sample, place layout) error {
 	t.width = len(place.header)
 	for lines.next() {
 		if lines.comment {
-			if err := checkComment(lines, t.width); err != nil {
+			if err := top.checkComment(lines); err != nil {
 				return err
 			}
 			continue
@@ -98,6 +106,9 @@ func (t *Table) readRows(lines *scanner, place layout) error {
 			return err
 		}
 		if t.Len() == 0 {
+			if place.header != nil && top.typical.numbers > 0 && isUnits(lines.cells()) {
+				continue
+			}
 			t.width = lines.width()
 			t.reserve(lines)
 		}
@@ -124,19 +135,6 @@ func (t *Table) reserve(lines *scanner) {
 	rest := t.text[lines.cuts[0]:]
 	rows := min(strings.Count(rest, "\n"), len(rest)/t.width, MaxCells/t.width, MaxRows) + 1
 	t.cuts, t.lines = make([]uint32, 0, rows*(t.width+1)), make([]int32, 0, rows)
-}
-
-// checkComment refuses a comment that could as well be a row whose first cell
-// starts with #.
-func checkComment(lines *scanner, width int) error {
-	first := lines.raw(0)
-	if width < 2 || lines.width() != width || strings.HasPrefix(first, "# ") || strings.Trim(first, "#") == "" {
-		return nil
-	}
-	if lines.separator == ' ' && !isNumber(lines.raw(width-1)) || lines.raw(1) == "" && lines.raw(width-1) == "" {
-		return nil
-	}
-	return fault.New("", "row %d, column 1: %s could be a cell or start a comment; quote a cell, and put a space after a comment's #", lines.line, show(first))
 }
 
 // ragged blames the first row or the current one, whichever the header
@@ -184,7 +182,7 @@ func (t *Table) nameColumns(place layout, prefix string) error {
 		name = cleanText(name)
 		twin, repeated := seen[name]
 		switch {
-		case len(t.names) == 0 && isIndexName(name), name == "" && t.firstFilled(j) < 0:
+		case len(t.names) == 0 && indexName.MatchString(name) && (name == "" || !slices.Contains(t.want, name)), name == "" && t.firstFilled(j) < 0:
 			continue
 		case name == "":
 			row := t.firstFilled(j)
@@ -205,6 +203,9 @@ func (t *Table) nameColumns(place layout, prefix string) error {
 // alignHeader returns a name, perhaps blank, for each cell of a row.
 func (t *Table) alignHeader(place layout) ([]string, error) {
 	header := place.header
+	if t.separator == ' ' && len(header) > t.width {
+		header = withoutUnits(header)
+	}
 	for len(header) > t.width && header[len(header)-1] == "" {
 		header = header[:len(header)-1]
 	}

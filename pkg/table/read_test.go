@@ -94,6 +94,14 @@ func savedForms() map[string]string {
 		"write.table":         `"site" "x" "y"` + "\n" + `"1" "a" 0.5 -1.234` + "\n" + `"7" "b" 2 1500` + "\n" + `"9" "c" 3.25 NA`,
 		"unquoted row names":  "site\tx\ty\n1\ta\t0.5\t-1.234\n2\tb\t2\t1500\n3\tc\t3.25\tNA\n",
 		"Fortran":             "site x y\na 5.0D-01 -0.1234d1\nb 2.000+000 1.5D+03\nc 3.25E+00 NaN\n",
+		"percent comments":    "% Model,beam\n% Date,\"May 1, 10:00\"\n% " + clean,
+		"percent and units":   "% Version:  6\n% site   x (m)   y (deg C)\na 0.5 -1.234\n% later\nb 2 1500\nc 3.25 NaN\n",
+		"units beside names":  "site x [m] y [N]\na 0.5 -1.234\nb 2 1500\nc 3.25 NaN\n",
+		"row of units":        "site,x,y\n,(s),[rpm]\n" + body,
+		"short row of units":  "site x y\n(s) (rpm)\na 0.5 -1.234\nb 2 1500\nc 3.25 NaN\n",
+		"commented units":     "# site x y\n# (-) (s) (rpm)\na 0.5 -1.234\nb 2 1500\nc 3.25 NaN\n",
+		"Dakota":              "%eval_id site x y\n1 a 0.5 -1.234 \n2 b 2 1500 \n3 c 3.25 nan \n",
+		"pandas index thrice": ",Unnamed: 0.1,Unnamed: 0,site,x,y\n0,0,0,a,0.5,-1.234\n1,1,1,b,2,1500\n2,2,2,c,3.25,\n",
 		"typographic minus":   strings.ReplaceAll(clean, "-", "−"),
 	}
 }
@@ -124,6 +132,10 @@ func TestSmallTables(t *testing.T) {
 		{"numbers as names", "x,0.1,0.2\n5,1,2\n", "x,0.1,0.2\n5,1,2\n"},
 		{"a factorial design", "x,y\n0,0\n0,1\n1,0\n1,1\n", "x,y\n0,0\n0,1\n1,0\n1,1\n"},
 		{"mean as a choice", "f,x,k\nmin,1,7\nmax,9,7\nmean,2,7\n", "f,x,k\nmin,1,7\nmax,9,7\nmean,2,7\n"},
+		{"a name with a percent sign", "%clay,x\n1,2\n", "\"%clay\",x\n1,2\n"},
+		{"labels in brackets", "policy,x\n(none),1\n(all),2\n", "policy,x\n(none),1\n(all),2\n"},
+		{"every step of NetLogo's runs", netLogoPreamble + "[run number],x,[step],y\n1,5,0,0\n2,6,0,0\n1,5,1,5\n2,6,1,6\n1,5,2,10\n1,7,3,21\n",
+			"\"[run number]\",x,[step],y\n2,6,1,6\n1,5,2,10\n1,7,3,21\n"},
 		{"NetLogo", netLogoPreamble + "\"[run number]\",\"x\",\"[step]\",\"y\"\n\"1\",\"2\",\"3\",\"4\"\n", "\"[run number]\",x,[step],y\n1,2,3,4\n"},
 	} {
 		expectTidy(t, c.name, c.data, Options{Want: []string{"x", "policy"}}, c.want)
@@ -249,6 +261,24 @@ func TestFind(t *testing.T) {
 	if table.Line(0) != 5 {
 		t.Errorf("the first row is on line %d, want 5", table.Line(0))
 	}
+}
+
+func TestFindLooksPastUnits(t *testing.T) {
+	table := testkit.Must(Read([]byte("% wet,x (m),t[0],v [m/s],v [km/h]\n1,2,3,4,5\n"), Options{}))
+	for name, want := range map[string]int{"% wet": 0, "wet": 0, "x": 1, "x (m)": 1, "v [km/h]": 4} {
+		if got, err := table.Find(name); err != nil || got != want {
+			t.Errorf("Find(%q) = %d, %v; want %d", name, got, err, want)
+		}
+	}
+	for name, want := range map[string]string{"v": "in full", "t": "no column"} {
+		_, err := table.Find(name)
+		expectFault(t, name, err, want)
+	}
+}
+
+func TestStepsAreKeptForACallerWhoWantsThem(t *testing.T) {
+	const steps = "\"[run number]\",x,[step],y\n1,5,0,0\n1,5,1,5\n"
+	expectTidy(t, "steps", netLogoPreamble+steps, Options{Want: []string{"x", "[step]"}}, steps)
 }
 
 func TestLimits(t *testing.T) {

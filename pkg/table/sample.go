@@ -14,37 +14,56 @@ const (
 
 // sample is the top of a file, split by one separator.
 type sample struct {
-	separator byte
-	rows      []sampleRow // without comments and empty rows
-	width     int         // the usual number of cells
-	typical   sampleRow   // a row that stands for the data
-	wanted    int         // the most wanted names that one row holds
-	misquoted int         // how many rows have a quote that does not enclose a cell
-	regular   int         // how many rows have the usual width
-	numbers   int         // how many numbers those rows hold
+	dialect
+	rows          []sampleRow     // without comments and empty rows
+	width         int             // the usual number of cells
+	typical       sampleRow       // a row that stands for the data
+	wanted        int             // the most wanted names that one row holds
+	misquoted     int             // how many rows have a quote that does not enclose a cell
+	regular       int             // how many rows have the usual width
+	numbers       int             // how many numbers those rows hold
+	unclosed      int             // how many rows are split within brackets
+	commentStarts map[string]bool // the first cell of each comment
 }
 
 type sampleRow struct {
 	cells           []string
 	line, start     int
 	gap             bool   // an empty row lies above it
-	comment         string // the comment just above it, without its #
+	comment         string // the comment just above it, without its mark
 	numbers, wanted int
 	filled, words   int // cells that are not blank; distinct ones that are no numbers
 }
 
 func takeSample(text string, separator byte, want map[string]bool) *sample {
-	s := &sample{separator: separator}
-	lines := newScanner(text, separator)
+	d := dialect{separator: separator, percentComments: strings.HasPrefix(strings.TrimLeft(text, " \t\r\n"), "%")}
+	s := d.sample(text, want)
+	if d.hashCells = s.holdsHashCells(); d.hashCells {
+		return d.sample(text, want)
+	}
+	return s
+}
+
+func (d dialect) sample(text string, want map[string]bool) *sample {
+	s := &sample{dialect: d, commentStarts: map[string]bool{}}
+	lines := newScanner(text, d)
 	comment, gap, previous, cells := "", false, 0, 0
 	for len(s.rows) < sampleRows && (cells < sampleCells || len(s.rows) < 4) && lines.next() {
 		gap, previous = gap || lines.line > previous+1, lines.line
 		if lines.comment {
-			comment = strings.TrimLeft(text[lines.cuts[0]:lines.cuts[lines.width()]-1], "#")
+			if next := strings.TrimLeft(text[lines.cuts[0]:lines.cuts[lines.width()]-1], "#% "); !unit.MatchString(next) {
+				comment = next
+			}
+			if len(s.commentStarts) < sampleRows {
+				s.commentStarts[lines.raw(0)] = true
+			}
 			continue
 		}
 		if lines.misquoted() {
 			s.misquoted++
+		}
+		if lines.splitsBrackets() {
+			s.unclosed++
 		}
 		r := describe(lines, want)
 		r.gap, r.comment, gap, comment = gap, comment, false, ""
@@ -56,11 +75,9 @@ func takeSample(text string, separator byte, want map[string]bool) *sample {
 
 // describe sums up the scanner's current row. want holds folded names.
 func describe(lines *scanner, want map[string]bool) sampleRow {
-	r := sampleRow{line: lines.line, start: int(lines.cuts[0]), cells: make([]string, lines.width())}
+	r := sampleRow{line: lines.line, start: int(lines.cuts[0]), cells: lines.cells()}
 	seen := map[string]bool{}
-	for j := range r.cells {
-		cell := bare(lines.raw(j))
-		r.cells[j] = cell
+	for _, cell := range r.cells {
 		if cell == "" {
 			continue
 		}
@@ -70,7 +87,7 @@ func describe(lines *scanner, want map[string]bool) sampleRow {
 		} else if !seen[cell] {
 			seen[cell] = true
 			r.words++
-			if len(want) > 0 && len(cell) <= longestName && want[fold(unguard(cell))] {
+			if len(want) > 0 && len(cell) <= longestName && (want[fold(unguard(cell))] || want[fold(undecorated(cell))]) {
 				r.wanted++
 			}
 		}
@@ -110,7 +127,7 @@ func detect(text string, o Options) *sample {
 	if m := separatorLine.FindStringSubmatch(text); m != nil && len(m[1]) == 1 {
 		s := takeSample(text, m[1][0], want)
 		s.rows = s.rows[1:]
-		*s = sample{separator: s.separator, rows: s.rows, wanted: s.wanted}
+		*s = sample{dialect: s.dialect, rows: s.rows, wanted: s.wanted}
 		s.findTypical()
 		return s
 	}
@@ -141,6 +158,8 @@ func (s *sample) beats(rival *sample) bool {
 	switch {
 	case s.width < 2 || s.wanted < rival.wanted || s.misquoted > rival.misquoted:
 		return false
+	case s.unclosed == 0 && 2*rival.unclosed > len(rival.rows):
+		return true
 	case rival.width == 1:
 		return rival.wanted == 0 || s.wanted > rival.wanted || s.typical.numbers > 0
 	}

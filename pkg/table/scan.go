@@ -6,13 +6,20 @@ import (
 	"github.com/gamut-sim/gamut/pkg/fault"
 )
 
+// A dialect is how a file marks its cells and comments.
+type dialect struct {
+	separator       byte // a space stands for any run of spaces and tabs
+	percentComments bool // % starts a comment, as # does
+	hashCells       bool // #word is a cell, and only "# word" a comment
+}
+
 // scanner splits text into rows and cells. Unlike encoding/csv it copies
 // nothing: a row is a list of offsets into the text.
 type scanner struct {
-	text      string
-	separator byte // a space stands for any run of spaces and tabs
-	ends      [256]bool
-	position  int
+	dialect
+	text     string
+	ends     [256]bool
+	position int
 	row
 }
 
@@ -21,15 +28,15 @@ type scanner struct {
 type row struct {
 	line    int // as a spreadsheet counts: a quoted line break starts no row
 	cuts    []uint32
-	comment bool   // it starts with #, and quotes in it mean nothing
+	comment bool   // quotes in it mean nothing
 	problem string // why it could not be split, if so
 	at      int    // the cell that has the problem
 }
 
-func newScanner(text string, separator byte) *scanner {
-	s := &scanner{text: text, separator: separator}
-	s.ends['\n'], s.ends['\r'], s.ends[separator] = true, true, true
-	if separator == ' ' {
+func newScanner(text string, d dialect) *scanner {
+	s := &scanner{text: text, dialect: d}
+	s.ends['\n'], s.ends['\r'], s.ends[d.separator] = true, true, true
+	if d.separator == ' ' {
 		s.ends['\t'] = true
 	}
 	return s
@@ -50,13 +57,16 @@ func (s *scanner) next() bool {
 func (s *scanner) split() {
 	s.row = row{line: s.line + 1, cuts: s.cuts[:0]}
 	text, i := s.text, s.skipPadding(s.position)
-	s.comment = strings.HasPrefix(text[i:], "#") && !isSpreadsheetError(text[i:])
+	s.comment = s.startsComment(text[i:])
+	grouping := s.separator == ' '
 	for {
 		if len(s.cuts) <= MaxColumns {
 			s.cuts = append(s.cuts, uint32(i))
 		}
 		if i = s.skipPadding(i); i < len(text) && text[i] == '"' && !s.comment {
 			i = s.skipQuoted(i)
+		} else if grouping && i < len(text) && nesting(text[i]) > 0 {
+			i, grouping = s.skipBracketed(i)
 		}
 		for i < len(text) && !s.ends[text[i]] {
 			i++
@@ -102,6 +112,43 @@ func (s *scanner) skipQuoted(i int) int {
 	return i
 }
 
+// skipBracketed returns the offset after the bracket that closes the one at i,
+// so that Python's (0, 1) and {'weight': 2} are one cell each among spaces.
+func (s *scanner) skipBracketed(i int) (after int, closed bool) {
+	for end, depth := i, 0; end < len(s.text) && s.text[end] != '\n' && s.text[end] != '\r'; end++ {
+		if depth += nesting(s.text[end]); depth == 0 {
+			return end + 1, true
+		}
+	}
+	return i, false
+}
+
+// nesting is 1 for an opening bracket, -1 for a closing one, and otherwise 0.
+func nesting(c byte) int {
+	switch c {
+	case '(', '[', '{':
+		return 1
+	case ')', ']', '}':
+		return -1
+	}
+	return 0
+}
+
+// splitsBrackets reports whether a cell of the row opens a bracket that it does
+// not close.
+func (s *scanner) splitsBrackets() bool {
+	for j := range s.width() {
+		depth := 0
+		for _, c := range []byte(s.raw(j)) {
+			depth += nesting(c)
+		}
+		if depth > 0 && !isQuoted(s.raw(j)) {
+			return true
+		}
+	}
+	return false
+}
+
 // empty reports whether the row holds nothing. A lone "" is a row of missing
 // values, as pandas and [Sheet.CSV] write one.
 func (s *scanner) empty() bool {
@@ -133,6 +180,15 @@ func (s *scanner) width() int { return len(s.cuts) - 1 }
 
 // raw returns cell j of the current row, with its quotes.
 func (s *scanner) raw(j int) string { return rawCell(s.text, s.cuts, j) }
+
+// cells returns the cells of the current row, without quotes.
+func (s *scanner) cells() []string {
+	cells := make([]string, s.width())
+	for j := range cells {
+		cells[j] = bare(s.raw(j))
+	}
+	return cells
+}
 
 // err returns what is wrong with the current row, whatever the others hold.
 func (s *scanner) err() error {

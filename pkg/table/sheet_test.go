@@ -34,7 +34,7 @@ func TestSheetFormats(t *testing.T) {
 }
 
 func TestWhatIsWrittenReadsBack(t *testing.T) {
-	piece := rapid.SampledFrom([]string{"=", "+", "-", "@", "'", `"`, ",", ";", "|", " ", "\t", "\r", "\n", "#", ":", ".", "1", "234", "a", "β", "x", "NA"})
+	piece := rapid.SampledFrom([]string{"=", "+", "-", "@", "'", `"`, ",", ";", "|", " ", "\t", "\r", "\n", "#", "%", "(", ")", ":", ".", "1", "234", "a", "β", "x", "NA"})
 	text := rapid.Map(rapid.SliceOfN(piece, 0, 5), func(pieces []string) string { return strings.Join(pieces, "") })
 	number := rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{math.NaN(), 1.234, 0, math.Inf(-1)}))
 	rapid.Check(t, func(t *rapid.T) {

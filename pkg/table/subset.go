@@ -7,7 +7,7 @@ func (t *Table) Missing(row, column int) bool { return isMissing(bare(t.raw(row,
 // line numbers as before.
 func (t *Table) Keep(keep func(row int) bool) *Table {
 	kept := &Table{
-		text: t.text, separator: t.separator, width: t.width,
+		text: t.text, dialect: t.dialect, width: t.width,
 		header: t.header, names: t.names, cells: t.cells, want: t.want,
 	}
 	for row, line := range t.lines {

@@ -17,11 +17,11 @@ import (
 // for each cell, and converts a column when asked. It is safe for concurrent
 // use.
 type Table struct {
-	text      string
-	separator byte
-	width     int      // cells in each row of the file
-	cuts      []uint32 // width+1 offsets for each row, as in [row]
-	lines     []int32
+	dialect
+	text  string
+	width int      // cells in each row of the file
+	cuts  []uint32 // width+1 offsets for each row, as in [row]
+	lines []int32
 
 	header bool
 	names  []string
@@ -54,10 +54,20 @@ func (t *Table) Fault(row, column int, format string, args ...any) error {
 }
 
 // Find returns the column that has a name or, failing that, the only one that
-// has it in another case. A column that [Options.Want] names exactly stands
-// for no other name, so K is not taken for k when the caller has both.
+// has it in another case or with a unit, as in "x (m)". A column that
+// [Options.Want] names exactly stands for no other name, so K is not taken for k
+// when the caller has both.
 func (t *Table) Find(name string) (column int, err error) {
-	found := slices.DeleteFunc(Match(name, t.names), func(j int) bool {
+	found := Match(name, t.names)
+	if len(found) == 0 {
+		folded := fold(strings.TrimPrefix(name, "% "))
+		for j, other := range t.names {
+			if plain := undecorated(other); (plain != other || j == 0 && t.percentComments) && fold(plain) == folded {
+				found = append(found, j)
+			}
+		}
+	}
+	found = slices.DeleteFunc(found, func(j int) bool {
 		return t.names[j] != name && slices.Contains(t.want, t.names[j]) && slices.Contains(t.want, name)
 	})
 	switch len(found) {
@@ -66,7 +76,7 @@ func (t *Table) Find(name string) (column int, err error) {
 	case 1:
 		return found[0], nil
 	}
-	return 0, fault.New("", "%s could be column %s or %s; write it in the same case", show(name), show(t.names[found[0]]), show(t.names[found[1]]))
+	return 0, fault.New("", "%s could be column %s or %s; write it in full and in the same case", show(name), show(t.names[found[0]]), show(t.names[found[1]]))
 }
 
 // Has reports whether [Table.Find] finds name.

@@ -14,63 +14,63 @@ import (
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
-// usualColumns are the headers by which graph tools name an edge's ends.
-var usualColumns = [][]string{{"from", "to"}, {"source", "target"}}
-
 func planEdgeList(ctx context.Context, n *sim.Network, open table.Opener) (*Plan, error) {
 	if n.Columns != nil && (len(n.Columns) != 2 || n.Columns[0] == n.Columns[1]) {
 		return nil, fault.New("columns", "must name two different columns")
 	}
 	want := n.Columns
 	if want == nil {
-		want = slices.Concat(usualColumns...)
+		want = []string{"from", "to", "source", "target"} // the other usual names could well be ids
 	}
 	t, err := table.Open(ctx, open, *n.Edges, table.Options{Want: want, Headerless: true})
 	if err != nil {
 		return nil, fault.Under("edges", err)
 	}
-	ends, err := findEnds(t, n.Columns)
-	if err != nil {
-		return nil, err
+	nodes, edges, isMatrix := readAdjacency(t)
+	if !isMatrix || n.Columns != nil {
+		ends, err := findEnds(t, n.Columns)
+		if err != nil {
+			return nil, err
+		}
+		if nodes, edges, err = number(t, ends); err != nil {
+			return nil, fault.Under("edges", err)
+		}
 	}
-	nodes, edges, err := number(t, ends)
+	plan, err := lazy(nil, nodes, float64(len(edges)), func() []edge { return edges })
 	if err != nil {
 		return nil, fault.Under("edges", err)
 	}
-	plan, err := lazy(nil, nodes, float64(len(edges)), func() []edge { return edges })
-	return plan, fault.Under("edges", err)
+	plan.Read = &sim.NetworkSize{Agents: nodes, Edges: len(plan.Graph().targets) / 2}
+	return plan, nil
 }
 
-// findEnds returns the two columns of ids. If what the table took for its
-// header is an edge, that edge comes last.
-func findEnds(t *table.Table, columns []string) (ends [2][]string, err error) {
-	names := t.Names()
-	if len(names) < 2 {
-		return ends, fault.New("edges", "needs two columns, one for each end of an edge")
+// readAdjacency returns the network of an adjacency matrix: a square of numbers,
+// perhaps after a column of names, whose zeros lie symmetrically. Unless it holds
+// only 0 and 1, its diagonal must be 0.
+func readAdjacency(t *table.Table) (nodes int, edges []edge, ok bool) {
+	nodes = t.Len()
+	first := len(t.Names()) - nodes
+	if nodes < 3 || first < 0 || first > 1 {
+		return 0, nil, false
 	}
-	for _, usual := range usualColumns {
-		if columns == nil && t.Has(usual[0]) && t.Has(usual[1]) {
-			columns = usual
+	joined, weighted, looped := make([]bool, nodes*nodes), false, false
+	for a := range nodes {
+		entries, err := t.Numbers(first + a)
+		if err != nil {
+			return 0, nil, false
+		}
+		for b, x := range entries {
+			edgeHere := x != 0 && !math.IsNaN(x)
+			joined[a*nodes+b], weighted, looped = edgeHere, weighted || edgeHere && x != 1, looped || edgeHere && a == b
+			if b < a && edgeHere != joined[b*nodes+a] || weighted && looped {
+				return 0, nil, false
+			}
+			if b < a && edgeHere {
+				edges = append(edges, edge{int32(a), int32(b)})
+			}
 		}
 	}
-	if columns == nil {
-		return firstTwo(t)
-	}
-	var faults fault.List
-	for end, name := range columns {
-		j, err := t.Find(name)
-		if position, _ := strconv.Atoi(name); err == nil {
-			ends[end] = readIDs(t, j)
-		} else if position >= 1 && position <= len(names) {
-			ends[end] = append(readIDs(t, position-1), names[position-1])
-		} else {
-			faults.Nest(fault.Index("columns", end), err)
-		}
-	}
-	if len(faults) == 0 && len(ends[0]) != len(ends[1]) {
-		faults.Add("columns", "must be two names, or two positions in a table with no header")
-	}
-	return ends, faults.Err()
+	return nodes, edges, true
 }
 
 // readIDs returns a column's ids. In a column of numbers NA is no id, and the
@@ -89,41 +89,6 @@ func readIDs(t *table.Table, column int) []string {
 		}
 	}
 	return ids
-}
-
-// firstTwo takes the first two columns. Where ids are text, a first row of
-// text may be a header or an edge: it is an edge if it names an agent that
-// other rows name too, and otherwise only the user can say.
-func firstTwo(t *table.Table) ([2][]string, error) {
-	first := t.Names()[:2]
-	ends := [2][]string{readIDs(t, 0), readIDs(t, 1)}
-	if !t.HasHeader() {
-		return ends, nil
-	}
-	known := func(id string) bool { return slices.Contains(ends[0], id) || slices.Contains(ends[1], id) }
-	isText := func(id string) bool { _, ok := table.ParseNumber(id); return !ok && id != "" }
-	switch {
-	case slices.ContainsFunc(first, known):
-		return [2][]string{append(ends[0], first[0]), append(ends[1], first[1])}, nil
-	case slices.ContainsFunc(ends[0], isText) || slices.ContainsFunc(ends[1], isText):
-		return ends, fault.New("columns", "is needed, as the first row of edges could be a header or an edge: "+
-			"write [%q, %q] for a header, or [1, 2] for an edge", first[0], first[1])
-	case len(t.Names()) > 2 && countsRows(ends[0]):
-		return ends, fault.New("columns", "is needed, as the first column of edges may only number the rows: "+
-			"name two of %q", t.Names())
-	}
-	return ends, nil
-}
-
-// countsRows reports whether cells run 0, 1, 2… or 1, 2, 3…, as the index does
-// that pandas and R write.
-func countsRows(cells []string) bool {
-	for i, cell := range cells {
-		if cell != strconv.Itoa(i) && cell != strconv.Itoa(i+1) {
-			return false
-		}
-	}
-	return len(cells) > 2
 }
 
 // number gives each id a node. Ids are taken in order, so that the graph does

@@ -116,12 +116,35 @@ func TestEdgeListsAsPeopleWriteThem(t *testing.T) {
 		{"from,to\nann,bob\nann,cat\ncat,dan\n", "null"},
 		{"day,who,whom\nmon,ann,bob\nmon,ann,cat\ntue,cat,dan\n", "[who, whom]"},
 		{"mon,ann,bob\nmon,ann,cat\ntue,cat,dan\n", "[2, 3]"},
+		{"t,i,j\n7,3,10\n7,3,25\n8,25,400\n", "null"},
+		{"t,i,j\n7,3,10\n7,3,25\n8,25,400\n", "[2, 3]"},
+		{"onset,terminus,tail,head\n1,3,3,10\n3,4,3,25\n4,9,25,400\n", "null"},
+		{"a,b,weight\n3,10,3\n3,25,10\n25,400,1\n", "null"},
+		{"3 10 1\n3 25 1\n25 400 1\n", "null"},
+		{"ann,bob,3\nann,cat,1\ncat,dan,2\n", "null"},
+		{"% undirected\n% 3 4 4\n3 10 \n3 25 \n25 400 \n", "null"},
+		{"3 10 {}\n3 25 {'weight': 2}\n25 400 {}\n", "null"},
+		{"3 10 {'w': 1, 'd': 2}\n3 25 {'w': 2, 'd': 2}\n25 400 {'w': 2, 'd': 3}\n", "null"},
+		{"(0, 0) (0, 1) {}\n(0, 0) (1, 0) {}\n(1, 0) (1, 1) {}\n", "null"},
+		{"(0, 0) (0, 1)\n(0, 0) (1, 0)\n(1, 0) (1, 1)\n", "null"},
+		{"# tags\nfrom to\n#a #b\ncc #a\ncc dd\n", "null"},
+		{"#from to\nann bob\nann cat\ncat dan\n", "null"},
+		{"0,1,1,0\n1,0,0,0\n1,0,0,1\n0,0,1,0\n", "null"},
+		{"who,a,b,c,d\na,0,2.5,1,0\nb,2.5,0,0,0\nc,1,0,0,7\nd,0,0,7,0\n", "null"},
+		{",a,b,c,d\na,1,1,1,0\nb,1,1,0,0\nc,1,0,1,1\nd,0,0,1,1\n", "null"},
 		{"7,3,10\n7,3,25\n8,25,400\n", "[2, 3]"},
 	} {
 		got, _ := build(t, fmt.Sprintf("{edges: {csv: %q}, columns: %s}", c.csv, c.columns))
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gives %v, want %v", c.csv, got, want)
 		}
+	}
+}
+
+func TestWhatWasReadCountsEachAgentAndEdgeOnce(t *testing.T) {
+	p := testkit.Must(plan(t, `edges: {csv: "1,2\n2,1\n2,3\n9,9\n"}`))
+	if want := (sim.NetworkSize{Agents: 4, Edges: 2}); *p.Read != want {
+		t.Errorf("got %+v, want %+v", *p.Read, want)
 	}
 }
 
@@ -135,20 +158,30 @@ func TestWorkplaceContacts(t *testing.T) {
 func TestFaults(t *testing.T) {
 	for spec, want := range map[string]string{
 		"seed: 1": "needs exactly one",
-		"{complete: {nodes: 2}, random: {nodes: 2}}":         "needs exactly one",
-		"complete: {nodes: 2e6}":                             "complete.nodes: must be from 1 to 1000000",
-		"{complete: {nodes: 2}, columns: [a, b]}":            "columns: goes with edges only",
-		"small_world: {nodes: 9, neighbours: 3, rewire: 2}":  "not 3\nsmall_world.rewire: must be from 0 to 1",
-		"small_world: {nodes: 1e6, neighbours: 1000}":        "small_world: would have 500000000 edges",
-		"lattice: {rows: 1e6, columns: 1e6}":                 "lattice: would have 1000000000000 nodes",
-		"lattice: {rows: 2, columns: 2, neighbours: 6}":      "lattice.neighbours: must be 4 or 8",
-		"random: {nodes: 5}":                                 "random.neighbours: must be above 0",
-		`edges: {csv: "from\n1\n"}`:                          "edges: needs two columns",
-		`edges: {csv: "from,to\n1,2\n3,\n"}`:                 "edges: row 3 lacks one end",
-		`edges: {csv: "from,to\n1,2\nNA,3\n"}`:               "edges: row 3 lacks one end",
-		`edges: {csv: "who,whom\nann,bob\n"}`:                "could be a header or an edge",
-		`edges: {csv: "n,a,b\n1,5,6\n2,6,7\n3,7,9\n"}`:       "may only number the rows",
-		`{edges: {csv: "a,b\n1,2\n"}, columns: [a, nobody]}`: "columns[1]: ",
+		"{complete: {nodes: 2}, random: {nodes: 2}}":                      "needs exactly one",
+		"complete: {nodes: 2e6}":                                          "complete.nodes: must be from 1 to 1000000",
+		"{complete: {nodes: 2}, columns: [a, b]}":                         "columns: goes with edges only",
+		"small_world: {nodes: 9, neighbours: 3, rewire: 2}":               "not 3\nsmall_world.rewire: must be from 0 to 1",
+		"small_world: {nodes: 1e6, neighbours: 1000}":                     "small_world: would have 500000000 edges",
+		"lattice: {rows: 1e6, columns: 1e6}":                              "lattice: would have 1000000000000 nodes",
+		"lattice: {rows: 2, columns: 2, neighbours: 6}":                   "lattice.neighbours: must be 4 or 8",
+		"random: {nodes: 5}":                                              "random.neighbours: must be above 0",
+		`edges: {csv: "from\n1\n"}`:                                       "edges: needs two columns",
+		`edges: {csv: "from,to\n1,2\n3,\n"}`:                              "edges: row 3 lacks one end",
+		`edges: {csv: "from,to\n1,2\nNA,3\n"}`:                            "edges: row 3 lacks one end",
+		`edges: {csv: "who,whom\nann,bob\n"}`:                             "could be a header or an edge",
+		`edges: {csv: "n,a,b\n1,5,6\n2,6,7\n3,7,9\n"}`:                    "columns: is needed",
+		`edges: {csv: "20 1 2 A A\n20 1 3 A B\n40 2 3 A B\n"}`:            "columns: is needed",
+		`edges: {csv: "1 1 2\n2 1 3\n2 2 3\n3 3 4\n"}`:                    "columns: is needed",
+		`edges: {csv: "Ann Lee Bo Ray\nAnn Lee Cy Fox\nBo Ray Cy Fox\n"}`: "holds a space",
+		`edges: {csv: "0,1,1\n0,0,1\n1,0,0\n"}`:                           "must be symmetric",
+		`edges: {csv: "from,to,source,target\n1,2,3,4\n2,3,4,5\n"}`:       "columns: is needed",
+		`edges: {csv: "from to\nann bob\n#cy ann\n"}`:                     "row 3, column 1: \"#cy\" could be a cell",
+		`edges: {csv: "#cy ann\nann bob\nbob dan\n"}`:                     "row 1, column 1: \"#cy\" could be a cell",
+		`edges: {csv: "go to\nfar from\nfrom to\nto be\n"}`:               "could be a title or data",
+		`edges: {csv: "%%MatrixMarket matrix\n3 3 2\n2 1\n3 1\n"}`:        "Matrix Market format",
+		`edges: {csv: "*Vertices 2\n1 a\n2 b\n*Edges\n1 2\n"}`:            "Pajek format",
+		`{edges: {csv: "a,b\n1,2\n"}, columns: [a, nobody]}`:              "columns[1]: ",
 	} {
 		if _, err := plan(t, spec); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", spec, err, want)

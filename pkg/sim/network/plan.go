@@ -22,6 +22,8 @@ type Plan struct {
 	Nodes int
 	// Edges is about how many edges the graph stores.
 	Edges int
+	// Read is the exact size of a network that was read from a table, and else nil.
+	Read *sim.NetworkSize
 	// Graph builds the graph on its first call.
 	Graph func() *Graph
 }
@@ -80,7 +82,7 @@ func lazy(faults fault.List, nodes int, edges float64, list func() []edge) (*Pla
 	if edges > MaxEdges {
 		return nil, fault.New("", "would have %.0f edges; the limit is %d", edges, MaxEdges)
 	}
-	return &Plan{nodes, int(edges), sync.OnceValue(func() *Graph { return join(nodes, list()) })}, nil
+	return &Plan{Nodes: nodes, Edges: int(edges), Graph: sync.OnceValue(func() *Graph { return join(nodes, list()) })}, nil
 }
 
 func checkCount(faults *fault.List, field string, count int) bool {
