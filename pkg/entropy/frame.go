@@ -39,6 +39,8 @@ type Output struct {
 // Single numbers are dropped and never rotated, so that entropy can be given in
 // the user's units. Scaling an output changes no mapped point.
 type Frame struct {
+	// Outputs are those given, with a tail added wherever there are outliers.
+	Outputs []Output
 	// Axes are the coordinates of a mapped point. There are none if nothing varies.
 	Axes []Axis
 	// Dim is the dimension of the surface, at most len(Axes).
@@ -64,12 +66,12 @@ type Axis struct {
 
 // NewFrame fits a frame to runs, a row each, all finite.
 func NewFrame(ctx context.Context, outputs []Output, runs rows.Matrix) (*Frame, error) {
-	f := new(Frame)
+	f := &Frame{Outputs: slices.Clone(outputs)}
 	var numbers []Axis
 	var series []group
-	for _, output := range outputs {
+	for i, output := range outputs {
 		first := len(f.warps)
-		w := newWarp(output, runs, first)
+		w := newWarp(&f.Outputs[i], runs, first)
 		columns := make([]int, output.Width)
 		for j := range columns {
 			columns[j] = first + j

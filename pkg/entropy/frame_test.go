@@ -107,6 +107,28 @@ func TestOneRareRunKeepsAnOutput(t *testing.T) {
 	}
 }
 
+func TestAFewHugeRunsLeaveTheOthersTheirRoom(t *testing.T) {
+	series := []Output{{Name: "c", Width: 2}}
+	for _, outputs := range [][]Output{numbers("a", "b"), series, slices.Repeat(numbers("y"), 10)} {
+		for _, huge := range [][]float64{{1e5}, {-1e140}, {1e3, -1e9, 1e27, 1e81}} {
+			runs := drawRuns(1000, func(r *rand.Rand) []float64 {
+				return slices.Repeat([]float64{r.Float64(), r.Float64()}, max(len(outputs)/2, 1))
+			})
+			for i, size := range huge {
+				floats.AddConst(size, runs.Row(100*i))
+			}
+			f := fitFrame(t, outputs, runs)
+			if f.Dim != 2 || f.Determined != nil {
+				t.Fatalf("with runs of %v, %v has dimension %d, and %v are determined", huge, outputs, f.Dim, f.Determined)
+			}
+			ordinary := f.Place(runs.Slice(500, 1000)).Column(1)
+			if room := floats.Max(ordinary) - floats.Min(ordinary); room < 0.25 {
+				t.Errorf("with runs of %v, the others have %.2g of an axis of %v", huge, room, outputs)
+			}
+		}
+	}
+}
+
 func TestManyNumbersAreReducedTogether(t *testing.T) {
 	outputs := slices.Repeat(numbers("y"), 30)
 	f := fitFrame(t, outputs, drawRuns(500, func(r *rand.Rand) []float64 {

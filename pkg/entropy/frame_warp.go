@@ -1,11 +1,13 @@
 package entropy
 
 import (
+	"cmp"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -26,21 +28,16 @@ type tail struct{ start, knee float64 }
 // sliver is the share of an axis left to what lies outside the range of interest.
 const sliver = 0.02
 
-func newWarp(o Output, runs rows.Matrix, first int) *warp {
+// newWarp fits the warp of the output whose columns begin at first. It gives
+// the output a tail at each open end that has outliers.
+func newWarp(o *Output, runs rows.Matrix, first int) *warp {
 	w := &warp{low: tail{start: math.Inf(-1)}, high: tail{start: math.Inf(1)}}
-	least, most, leastPositive := math.Inf(1), math.Inf(-1), math.Inf(1)
-	for i := range runs.Rows {
-		for _, y := range runs.Row(i)[first : first+o.Width] {
-			least, most = min(least, y), max(most, y)
-			if y > 0 {
-				leastPositive = min(leastPositive, y)
-			}
-		}
+	lows, highs := extremes(runs, first, o.Width)
+	if o.Log {
+		w.floor = leastPositive(runs, first, o.Width)
 	}
-	if o.Log && most > 0 {
-		w.floor = leastPositive
-	}
-	least, most = w.scaled(least), w.scaled(most)
+	least, most := w.scaled(floats.Min(lows)), w.scaled(floats.Max(highs))
+	w.findOutliers(o, lows, highs)
 	end := func(limit, heavy *float64, otherwise float64) (at, share float64) {
 		switch {
 		case limit != nil:
@@ -59,6 +56,56 @@ func newWarp(o Output, runs rows.Matrix, first int) *warp {
 	w.low.fit(low, low-least, lowShare*width)
 	w.high.fit(high, most-high, highShare*width)
 	return w
+}
+
+// extremes returns the least and the greatest of some columns in each run.
+func extremes(runs rows.Matrix, first, width int) (lows, highs []float64) {
+	lows, highs = make([]float64, runs.Rows), make([]float64, runs.Rows)
+	for i := range lows {
+		values := runs.Row(i)[first : first+width]
+		lows[i], highs[i] = floats.Min(values), floats.Max(values)
+	}
+	return lows, highs
+}
+
+// leastPositive returns the least value above 0 in some columns, or else 0.
+func leastPositive(runs rows.Matrix, first, width int) (least float64) {
+	for i := range runs.Rows {
+		for _, y := range runs.Row(i)[first : first+width] {
+			if y > 0 && (y < least || least == 0) {
+				least = y
+			}
+		}
+	}
+	return least
+}
+
+const (
+	// outlierShare is the most runs, at each end, that can be outliers.
+	outlierShare = 0.005
+	// farOut is how many times as long as the bulk of an output a tail must be
+	// to be compressed.
+	farOut = 20
+)
+
+// findOutliers starts a tail where a few runs lie so far beyond all the others
+// that those would otherwise share one point of the axis.
+func (w *warp) findOutliers(o *Output, lows, highs []float64) {
+	few := int(math.Ceil(outlierShare * float64(len(lows))))
+	if len(lows) < 8*few {
+		return
+	}
+	low, high := choose.Ranked(lows, few), choose.Ranked(highs, len(highs)-1-few)
+	bulk := w.scaled(*cmp.Or(o.Max, o.Above, &high)) - w.scaled(*cmp.Or(o.Min, o.Below, &low))
+	if bulk <= 0 {
+		return
+	}
+	if cmp.Or(o.Min, o.Below) == nil && w.scaled(low)-w.scaled(floats.Min(lows)) > farOut*bulk {
+		o.Below = &low
+	}
+	if cmp.Or(o.Max, o.Above) == nil && w.scaled(floats.Max(highs))-w.scaled(high) > farOut*bulk {
+		o.Above = &high
+	}
 }
 
 // fit draws a tail of the given extent in to the given length, if it is longer.

@@ -92,7 +92,7 @@ type Labelled struct {
 func (e *Exploration) Report(ctx context.Context) (*Report, error) {
 	st := &e.state
 	r := &Report{
-		Proposal: e.proposal(), Outputs: e.outputs(), Runs: st.Pool.Slice(0, st.Pool.Len()),
+		Proposal: e.proposal(), Runs: st.Pool.Slice(0, st.Pool.Len()),
 		Samples: Labelled{Rows: st.Samples}, Uniform: Labelled{Rows: st.Uniform},
 		ReportRuns: st.ReportRuns, Stop: st.Stop, Notes: slices.Clone(st.Notes),
 	}
@@ -125,12 +125,13 @@ func (e *Exploration) Report(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.Outputs = frame.Outputs
 	comparison, err := e.compareFresh(ctx, r, frame)
 	if err != nil {
 		return nil, err
 	}
 	r.Findings = Findings{
-		Method: e.method(r.Proposal), Entropy: comparison, Measured: measured(frame, e.outputs()), Noise: noiseOf(frame, st.Samples, st.Repeats),
+		Method: e.method(r.Proposal), Entropy: comparison, Measured: measured(frame), Noise: noiseOf(frame, st.Samples, st.Repeats),
 		FailedRuns: e.problem.Earlier.Failed + st.Failures.Total, Failures: e.failures(r), Behaviours: []behaviour.Behaviour{}, Curve: st.Curve,
 	}
 	if frame.Dim > 0 {
@@ -167,12 +168,12 @@ func (e *Exploration) method(p Proposal) Method {
 	return Reweight
 }
 
-func measured(frame *entropy.Frame, outputs []entropy.Output) Measured {
+func measured(frame *entropy.Frame) Measured {
 	m := Measured{Axes: []string{}, Dimensions: frame.Dim, Constant: frame.Constant, Determined: frame.Determined, Reductions: frame.Reductions}
 	for _, a := range frame.Axes {
 		m.Axes = append(m.Axes, a.Name)
 	}
-	for _, o := range outputs {
+	for _, o := range frame.Outputs {
 		if cmp.Or(o.Below, o.Above) != nil {
 			m.Tails = append(m.Tails, Tail{o.Name, o.Below, o.Above})
 		}

@@ -39,7 +39,7 @@ func (r *Report) explain(outputs rows.Matrix) {
 	for _, t := range m.Tails {
 		for i, start := range []*float64{t.Below, t.Above} {
 			if start != nil {
-				r.note("%s has a heavy tail %s %.3g, with no end in sight. The tail was given as much room as the ordinary range, and entropy is measured that way. Set min and max, or scale: log, to choose otherwise.",
+				r.note("%s has a heavy tail %s %.3g. The tail was compressed to the length of the ordinary range, and entropy is measured that way. Set min and max, or scale: log, to choose otherwise.",
 					t.Output, []string{"below", "above"}[i], *start)
 			}
 		}
