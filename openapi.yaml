@@ -1035,6 +1035,9 @@ components:
             type: object
           description: Derivatives by output and then by parameter, each shaped like its output. Any may be left out.
           type: object
+        derivatives_error:
+          description: Why derivatives that were wanted are missing.
+          type: string
         error:
           description: Why the run failed, in place of outputs.
           type: string

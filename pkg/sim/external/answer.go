@@ -19,16 +19,22 @@ type Answer struct {
 	// Jacobian is nil, or a row of [sim.Answers.Jacobians].
 	Jacobian []float64
 	Error    string
+	// DerivativesError says why some derivatives are missing, if that is known.
+	DerivativesError string
 }
 
 // Unanswered returns the answer of a run that has none yet.
 func Unanswered(id int) Answer { return Answer{ID: id, Error: sim.NotRun} }
 
-// failed returns the answer of a run that went wrong. Its reason will stand in
-// a table's cell, so it is made one short line.
+// failed returns the answer of a run that went wrong.
 func failed(id int, reason string) Answer {
+	return Answer{ID: id, Error: cmp.Or(oneLine(reason), "failed")}
+}
+
+// oneLine makes a reason fit in a table's cell.
+func oneLine(reason string) string {
 	words := strings.FieldsFunc(reason, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return Answer{ID: id, Error: cmp.Or(shorten(strings.Join(words, " "), 300), "failed")}
+	return shorten(strings.Join(words, " "), 300)
 }
 
 func shorten(text string, longest int) string {
@@ -67,12 +73,12 @@ func (p *Protocol) Collect(batch *sim.Batch, answers []Answer, calls int) *sim.A
 	}
 	all := &sim.Answers{Failures: map[int]string{}, Calls: calls}
 	all.Outputs = gather(answers, len(p.columns), func(a Answer) []float64 { return a.Outputs })
-	given, lacking := false, false
+	given, lacking, why := false, false, ""
 	for i, a := range answers {
 		if a.Error != "" {
 			all.Failures[i] = a.Error
 		} else {
-			given, lacking = given || a.Jacobian != nil, lacking || a.Jacobian == nil
+			given, lacking, why = given || a.Jacobian != nil, lacking || a.Jacobian == nil, cmp.Or(why, a.DerivativesError)
 		}
 	}
 	if batch.Derivatives == sim.NoDerivatives {
@@ -81,7 +87,9 @@ func (p *Protocol) Collect(batch *sim.Batch, answers []Answer, calls int) *sim.A
 	if given {
 		all.Jacobians = gather(answers, len(p.columns)*len(p.parameters), func(a Answer) []float64 { return a.Jacobian })
 	}
-	if lacking {
+	if why != "" {
+		all.Notes = []string{"Derivatives are blank where the external model failed to give them: " + why}
+	} else if lacking {
 		all.Notes = []string{"Derivatives are blank where the external model gave none."}
 	}
 	return all

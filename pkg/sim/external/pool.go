@@ -1,9 +1,11 @@
 package external
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"sync"
 	"time"
@@ -196,24 +198,40 @@ func (p *Pool) attempt(ctx context.Context, q Queue, program Program, run Run) (
 // call makes one call within the time limit.
 func (p *Pool) call(ctx context.Context, program Program, run Run) (Answer, error) {
 	defer p.startClock().Stop()
-	limited := ctx
-	if p.options.Timeout > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, p.options.Timeout)
-		defer cancel()
-	}
-	answer, err := program.Call(limited, run)
+	answer, err := callWithin(ctx, program, run, cmp.Or(p.options.Timeout, math.MaxInt64))
 	switch {
-	case err == nil || limited.Err() == nil:
-		return answer, err
-	case ctx.Err() != nil:
+	case err != nil && ctx.Err() != nil:
 		return answer, ctx.Err()
+	case !errors.Is(err, errTimedOut):
+		return answer, err
 	}
 	late := &Failure{Reason: fmt.Sprintf("no answer within %v", p.options.Timeout)}
 	if killed, ok := errors.AsType[*Failure](err); ok {
 		late.Log = killed.Log
 	}
 	return answer, late
+}
+
+var errTimedOut = errors.New("the run timed out")
+
+// selfTimed is a program that keeps the time limit itself, as only part of a
+// call is spent on the run.
+type selfTimed interface {
+	callWithin(ctx context.Context, run Run, limit time.Duration) (Answer, error)
+}
+
+// callWithin makes a call, whose error wraps [errTimedOut] if it took too long.
+func callWithin(ctx context.Context, program Program, run Run, limit time.Duration) (Answer, error) {
+	if own, ok := program.(selfTimed); ok {
+		return own.callWithin(ctx, run, limit)
+	}
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	answer, err := program.Call(limited, run)
+	if err != nil && limited.Err() != nil {
+		err = errors.Join(errTimedOut, err)
+	}
+	return answer, err
 }
 
 // settle records an answer, or holds it back if no run has succeeded yet.

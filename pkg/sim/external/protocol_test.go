@@ -68,7 +68,7 @@ func TestAnswersAsPeopleWriteThem(t *testing.T) {
 		"id,y,s[0],s[1]\n-1,1,2,3":        `row 2, column "id": is not the id`,
 	} {
 		answers, err := withSeries(t).ReadAnswers([]byte(text))
-		if got := fmt.Sprint(answers); err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
+		if got := fmt.Sprint(brief(answers...)); err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngave %s, %v\nwant %s", text, got, err, want)
 		}
 	}
@@ -112,7 +112,7 @@ func TestWhatAProgramPrints(t *testing.T) {
 		if err == nil {
 			answer, err = p.read(0, reply)
 		}
-		if got := fmt.Sprint(answer, err); !strings.Contains(got, want) {
+		if got := fmt.Sprintln(brief(answer)[0], err); !strings.Contains(got, want) {
 			t.Errorf("%q gave %s, want %s", printed, got, want)
 		}
 	}
@@ -159,4 +159,12 @@ func FuzzReadAnswers(f *testing.F) {
 			}
 		}
 	})
+}
+
+// brief shows the fields of answers that the cases spell out.
+func brief(answers ...Answer) (shown []string) {
+	for _, a := range answers {
+		shown = append(shown, fmt.Sprintf("{%d %v %v %s}", a.ID, a.Outputs, a.Jacobian, a.Error))
+	}
+	return shown
 }

@@ -19,15 +19,16 @@ import (
 
 // Reply is an answer as JSON has it.
 type Reply struct {
-	ID          int                       `json:"id" doc:"The id of the run."`
-	Outputs     map[string]any            `json:"outputs,omitempty" doc:"Every output by name: a number, or a list for a series. NaN or null fails the run."`
-	Derivatives map[string]map[string]any `json:"derivatives,omitempty" doc:"Derivatives by output and then by parameter, each shaped like its output. Any may be left out."`
-	Error       string                    `json:"error,omitempty" doc:"Why the run failed, in place of outputs."`
+	ID               int                       `json:"id" doc:"The id of the run."`
+	Outputs          map[string]any            `json:"outputs,omitempty" doc:"Every output by name: a number, or a list for a series. NaN or null fails the run."`
+	Derivatives      map[string]map[string]any `json:"derivatives,omitempty" doc:"Derivatives by output and then by parameter, each shaped like its output. Any may be left out."`
+	Error            string                    `json:"error,omitempty" doc:"Why the run failed, in place of outputs."`
+	DerivativesError string                    `json:"derivatives_error,omitempty" doc:"Why derivatives that were wanted are missing."`
 }
 
 // Reply returns an answer in the form that is sent and stored.
 func (p *Protocol) Reply(a Answer) Reply {
-	reply := Reply{ID: a.ID, Error: a.Error}
+	reply := Reply{ID: a.ID, Error: a.Error, DerivativesError: a.DerivativesError}
 	if a.Error != "" {
 		return reply
 	}
@@ -163,6 +164,9 @@ func (p *Protocol) read(id int, reply object) (Answer, error) {
 	}
 	if err := p.readDerivatives(&answer, reply["derivatives"]); err != nil {
 		return answer, err
+	}
+	if reason, ok := reply["derivatives_error"].(string); ok {
+		answer.DerivativesError = oneLine(reason)
 	}
 	return p.checked(answer), nil
 }

@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"net"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -42,6 +44,7 @@ type bridge struct {
 	inputs, outputs vectors
 	support         struct{ Evaluate, Gradient, ApplyJacobian bool }
 	patience        time.Duration
+	queue           serverQueue
 }
 
 // Connect checks that the served model fits the spec, and returns a maker of
@@ -121,9 +124,27 @@ func (b *bridge) fields(more object) object {
 }
 
 func (b *bridge) Call(ctx context.Context, run Run) (Answer, error) {
+	return b.callWithin(ctx, run, math.MaxInt64)
+}
+
+// An asker puts one question to the model, and decodes the reply.
+type asker func(path string, fields object, reply any) error
+
+func (b *bridge) callWithin(ctx context.Context, run Run, limit time.Duration) (Answer, error) {
 	input := b.inputs.split(run.Point)
+	ask := func(path string, fields object, reply any) error {
+		fields["input"] = input
+		var failure error
+		if err := b.queue.do(ctx, &limit, func(ctx context.Context) bool {
+			failure = b.exchange(ctx, path, b.fields(fields), reply)
+			return failure == nil
+		}); err != nil {
+			return err
+		}
+		return failure
+	}
 	var reply struct{ Output [][]any }
-	if err := b.exchange(ctx, "Evaluate", b.fields(object{"input": input}), &reply); err != nil {
+	if err := ask("Evaluate", object{}, &reply); err != nil {
 		return Answer{}, err
 	}
 	answer, err := b.protocol.read(run.ID, object{"outputs": slices.Concat(reply.Output...)})
@@ -131,12 +152,15 @@ func (b *bridge) Call(ctx context.Context, run Run) (Answer, error) {
 		return answer, &Failure{Reason: err.Error()}
 	}
 	if answer.Error == "" && len(run.By) > 0 {
-		err = b.differentiate(ctx, &answer, input, run.By)
+		err = b.differentiate(&answer, ask, run.By)
 	}
 	return answer, err
 }
 
-func (b *bridge) Close() { b.client.CloseIdleConnections() }
+func (b *bridge) Close() {
+	b.queue.close()
+	b.client.CloseIdleConnections()
+}
 
 // exchange sends body, or a GET if that is nil, and decodes the reply.
 func (b *bridge) exchange(ctx context.Context, path string, body object, reply any) error {
@@ -151,18 +175,28 @@ func (b *bridge) exchange(ctx context.Context, path string, body object, reply a
 	if err != nil {
 		return &Failure{Reason: "the server dropped the connection", Log: err.Error(), Crash: true}
 	}
-	var refusal struct {
-		Error struct{ Type, Message string }
-	}
-	if response.StatusCode != http.StatusOK {
-		_ = json.Unmarshal(text, &refusal) // a server that has crashed writes anything
-		reason := cmp.Or(refusal.Error.Message, refusal.Error.Type, string(lastLine(text)))
-		return &Failure{Reason: fmt.Sprintf("/%s gave %s: %s", path, response.Status, shorten(reason, 200)), Crash: response.StatusCode >= 500}
+	if reason := reasonIn(response, text); reason != "" {
+		return &Failure{Reason: fmt.Sprintf("/%s gave %s: %s", path, response.Status, shorten(reason, 240)), Crash: response.StatusCode >= 500}
 	}
 	if newDecoder(nullify(text)).Decode(reply) != nil {
 		return &Failure{Reason: fmt.Sprintf("/%s gave %.100q, which is no UM-Bridge reply", path, text)}
 	}
 	return nil
+}
+
+// reasonIn returns why a server refused a request, or "" if it did not.
+func reasonIn(response *http.Response, text []byte) string {
+	var refusal struct {
+		Error struct{ Type, Message string }
+	}
+	_ = json.Unmarshal(text, &refusal) // a server that has crashed writes anything
+	// The C++ server puts an exception's text in a header.
+	reason := cmp.Or(refusal.Error.Message, refusal.Error.Type, response.Header.Get("Exception_what"))
+	if reason != "" || response.StatusCode == http.StatusOK {
+		return reason
+	}
+	// The Python server sends no more of an exception than that there was one.
+	return strings.TrimSpace(string(lastLine(text)) + " (the server's own log has the cause)")
 }
 
 // send waits a while for a server that is restarting. A refused connection has

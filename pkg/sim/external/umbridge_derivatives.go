@@ -1,10 +1,30 @@
 package external
 
 import (
-	"context"
+	"bytes"
+	"cmp"
 	"errors"
 	"slices"
+	"strconv"
 )
+
+// floats is a vector whose whole numbers are written like 1.0. Python reads 1 as
+// an integer, and NumPy then rounds whatever is stored in an array made from it.
+type floats []float64
+
+func (v floats) MarshalJSON() ([]byte, error) {
+	text := []byte{'['}
+	for i, x := range v {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		start := len(text)
+		if text = strconv.AppendFloat(text, x, 'g', -1, 64); !bytes.ContainsAny(text[start:], ".e") {
+			text = append(text, ".0"...)
+		}
+	}
+	return append(text, ']'), nil
+}
 
 // vectors holds the sizes of a UM-Bridge model's input or output vectors.
 type vectors []int
@@ -19,7 +39,7 @@ func (v vectors) hold(n int) bool {
 	return n == 0
 }
 
-func (v vectors) split(numbers []float64) (parts [][]float64) {
+func (v vectors) split(numbers []float64) (parts []floats) {
 	for _, size := range v {
 		parts, numbers = append(parts, numbers[:size]), numbers[size:]
 	}
@@ -27,7 +47,7 @@ func (v vectors) split(numbers []float64) (parts [][]float64) {
 }
 
 // unit returns the vector that number i lies in, and that number's unit vector.
-func (v vectors) unit(i int) (vector int, direction []float64) {
+func (v vectors) unit(i int) (vector int, direction floats) {
 	for ; i >= v[vector]; vector++ {
 		i -= v[vector]
 	}
@@ -46,23 +66,28 @@ type product struct {
 }
 
 // differentiate adds the derivatives by some parameters to an answer, by rows or
-// by columns, whichever takes fewer questions. One that is refused stays unknown.
-func (b *bridge) differentiate(ctx context.Context, answer *Answer, input [][]float64, by []int) error {
+// by columns, whichever takes fewer questions. One that is refused stays unknown,
+// and the answer says why.
+func (b *bridge) differentiate(answer *Answer, ask asker, by []int) error {
 	products := b.rows(answer, by)
 	if columns := b.columns(answer, by); len(products) == 0 || len(columns) > 0 && len(columns) < len(products) {
 		products = columns
 	}
 	for _, p := range products {
-		p.fields["input"] = input
 		var reply struct{ Output []any }
-		err := b.exchange(ctx, p.path, b.fields(p.fields), &reply)
-		if _, refused := errors.AsType[*Failure](err); err != nil && (!refused || ctx.Err() != nil) {
+		values := make([]float64, p.size)
+		err := ask(p.path, p.fields, &reply)
+		if _, refused := errors.AsType[*Failure](err); err != nil && !refused {
 			return err
+		} else if err == nil {
+			err = about("the reply to /"+p.path, readNumbers(values, reply.Output))
 		}
-		if values := make([]float64, p.size); err == nil && readNumbers(values, reply.Output) == nil {
-			for i, value := range values {
-				p.record(i, value)
-			}
+		if err != nil {
+			answer.DerivativesError = cmp.Or(answer.DerivativesError, oneLine(err.Error()))
+			continue
+		}
+		for i, value := range values {
+			p.record(i, value)
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -99,6 +100,45 @@ func TestUMBridgeGivesOutputsAndTheDerivativesThatItOffers(t *testing.T) {
 		}
 		if want == "" && (answers.Jacobians.Rows > 0 || len(answers.Notes) != 1) || want != "" && fmt.Sprint(answers.Jacobians.Row(0)) != want {
 			t.Errorf("%s: got the derivatives %v and the notes %v", support, answers.Jacobians, answers.Notes)
+		}
+	}
+}
+
+func TestUMBridgeWritesWholeNumbersAsFloats(t *testing.T) {
+	_, unit := vectors{2}.unit(1)
+	got := testkit.Must(json.Marshal([]any{vectors{1, 3}.split([]float64{3, -0.25, 1e21, 2e6}), unit}))
+	if want := "[[[3.0],[-0.25,1e+21,2e+06]],[0.0,1.0]]"; string(got) != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestUMBridgeKeepsTheServersReasons(t *testing.T) {
+	for want, refuse := range map[string]http.HandlerFunc{
+		"mesh is tangled": func(w http.ResponseWriter, _ *http.Request) {
+			w.Header()["EXCEPTION_WHAT"] = []string{"mesh is tangled"}
+			w.WriteHeader(http.StatusInternalServerError)
+		},
+		"no adjoint":    func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"error": {"message": "no adjoint"}}`) },
+		"its own words": func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "its own words", http.StatusBadGateway) },
+	} {
+		for _, path := range []string{"/Evaluate", "/Gradient"} {
+			routes := http.NewServeMux()
+			routes.Handle("/", serveBridge(t, "Gradient").Config.Handler)
+			routes.Handle(path, refuse)
+			server, p := httptest.NewServer(routes), bridgeProtocol(t)
+			program := testkit.Must(UMBridge{URL: server.URL}.Connect(t.Context(), p))()
+			answer, err := program.Call(t.Context(), Run{Point: []float64{5, 6, 7}, By: []int{0}})
+			got := fmt.Sprint(err)
+			if path == "/Gradient" {
+				var stored object
+				_ = json.Unmarshal(testkit.Must(json.Marshal(p.Reply(answer))), &stored)
+				got = fmt.Sprint(p.Collect(&sim.Batch{Derivatives: sim.Exact}, []Answer{testkit.Must(p.read(0, stored))}, 1).Notes)
+			}
+			if !strings.Contains(got, want) {
+				t.Errorf("%s: got %s, want %s", path, got, want)
+			}
+			program.Close()
+			server.Close()
 		}
 	}
 }
