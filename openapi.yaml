@@ -1854,6 +1854,96 @@ components:
         - kind
         - stopped
       type: object
+    SpaceBeta:
+      additionalProperties: false
+      properties:
+        alpha:
+          format: double
+          type: number
+        beta:
+          format: double
+          type: number
+        lower:
+          description: Where it begins. The default is 0.
+          format: double
+          type: number
+        upper:
+          description: Where it ends. The default is 1.
+          format: double
+          type: number
+      required:
+        - alpha
+        - beta
+      type: object
+    SpaceExponential:
+      additionalProperties: false
+      properties:
+        rate:
+          format: double
+          type: number
+        scale:
+          description: 1/rate, which is the mean, in its place.
+          format: double
+          type: number
+      type: object
+    SpaceGamma:
+      additionalProperties: false
+      properties:
+        rate:
+          format: double
+          type: number
+        scale:
+          description: 1/rate, in its place.
+          format: double
+          type: number
+        shape:
+          format: double
+          type: number
+      required:
+        - shape
+      type: object
+    SpaceGumbel:
+      additionalProperties: false
+      properties:
+        location:
+          format: double
+          type: number
+        scale:
+          format: double
+          type: number
+      required:
+        - location
+        - scale
+      type: object
+    SpaceLogNormal:
+      additionalProperties: false
+      properties:
+        mu:
+          description: The mean of the natural logarithm.
+          format: double
+          type: number
+        sigma:
+          description: The standard deviation of the natural logarithm.
+          format: double
+          type: number
+      required:
+        - mu
+        - sigma
+      type: object
+    SpaceNormal:
+      additionalProperties: false
+      properties:
+        mean:
+          format: double
+          type: number
+        sd:
+          description: The standard deviation.
+          format: double
+          type: number
+      required:
+        - mean
+        - sd
+      type: object
     SpaceParameter:
       additionalProperties: false
       properties:
@@ -1866,11 +1956,11 @@ components:
               - boolean
           type: array
         max:
-          description: The upper end of the range.
+          description: The upper end of the range. It cuts off a prior.
           format: double
           type: number
         min:
-          description: The lower end of the range.
+          description: The lower end of the range. It cuts off a prior.
           format: double
           type: number
         name:
@@ -1879,6 +1969,9 @@ components:
             - string
             - number
             - boolean
+        prior:
+          $ref: "#/components/schemas/SpacePrior"
+          description: How likely each value is. Without it, draws are even over the range or the choices.
         scale:
           description: log spreads draws evenly over orders of magnitude.
           enum:
@@ -1897,6 +1990,62 @@ components:
           type: number
       required:
         - name
+      type: object
+    SpacePrior:
+      additionalProperties: false
+      properties:
+        beta:
+          $ref: "#/components/schemas/SpaceBeta"
+        exponential:
+          $ref: "#/components/schemas/SpaceExponential"
+        gamma:
+          $ref: "#/components/schemas/SpaceGamma"
+        gumbel:
+          $ref: "#/components/schemas/SpaceGumbel"
+        lognormal:
+          $ref: "#/components/schemas/SpaceLogNormal"
+        normal:
+          $ref: "#/components/schemas/SpaceNormal"
+        triangular:
+          $ref: "#/components/schemas/SpaceTriangular"
+        weibull:
+          $ref: "#/components/schemas/SpaceWeibull"
+        weights:
+          description: How likely each choice is, in proportion.
+          items:
+            format: double
+            type: number
+          type: array
+      type: object
+    SpaceTriangular:
+      additionalProperties: false
+      properties:
+        lower:
+          description: Where it begins. The default is the parameter's min.
+          format: double
+          type: number
+        mode:
+          format: double
+          type: number
+        upper:
+          description: Where it ends. The default is the parameter's max.
+          format: double
+          type: number
+      required:
+        - mode
+      type: object
+    SpaceWeibull:
+      additionalProperties: false
+      properties:
+        scale:
+          format: double
+          type: number
+        shape:
+          format: double
+          type: number
+      required:
+        - shape
+        - scale
       type: object
     Spec:
       additionalProperties: false

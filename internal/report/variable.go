@@ -47,6 +47,10 @@ func parameterAxes(parameters []space.Parameter) (axes []chart.Axis) {
 		switch {
 		case len(p.Choices) > 1:
 			axes = append(axes, chart.Named(p.Name, p.Choices))
+		case p.Prior != nil:
+			if s, err := space.New([]space.Parameter{p}, nil); err == nil && s.Dim() > 0 {
+				axes = append(axes, rangeAxis(p.Name, s.Value(0, 0), s.Value(0, 1), s.Log(0), s.Discrete(0)))
+			}
 		case p.Min != nil && p.Max != nil && *p.Min < *p.Max:
 			axes = append(axes, rangeAxis(p.Name, *p.Min, *p.Max, p.Scale == "log", p.Type == "integer"))
 		}

@@ -43,15 +43,12 @@ func Grid(s *space.Space, n int) rows.Matrix {
 }
 
 func gridValues(s *space.Space, parameter, n int) []float64 {
-	p, values := s.Parameters()[parameter], make([]float64, n)
+	values := make([]float64, n)
 	for i := range values {
-		switch u := float64(i) / float64(max(n-1, 1)); {
-		case p.Choices != nil:
-			values[i] = s.Value(parameter, (float64(i)+0.5)/float64(n))
-		case n == s.Levels(parameter):
-			values[i] = s.Value(parameter, 0) + float64(i)
-		default:
-			values[i] = s.Value(parameter, u)
+		if n == s.Levels(parameter) {
+			values[i] = s.Level(parameter, i)
+		} else {
+			values[i] = s.Value(parameter, float64(i)/float64(max(n-1, 1)))
 		}
 	}
 	return values

@@ -131,10 +131,10 @@ func (s *placement) problem(ctx context.Context) (design.Problem, error) {
 	}
 	place := design.Placement{Process: s.process, Candidates: points, Kept: s.kept}
 	if s.free {
-		place.Box = s.space
+		place.Box, err = s.space.Box()
 	}
 	problem, _ := place.Problem()
-	return problem, nil
+	return problem, err
 }
 
 func (s *placement) rankAdvice() string {

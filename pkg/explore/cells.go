@@ -53,7 +53,7 @@ func (c cells) spread(scores *rows.Matrix, point []float64) (logWeights []float6
 			added.Row(k)[j] = score
 		}
 		if !s.Discrete(parameter) {
-			shared -= math.Log(s.Slope(parameter, centre[j]))
+			shared += s.LogPrior(parameter, point[parameter])
 			continue
 		}
 		lo, hi := s.Cell(parameter, point[parameter])

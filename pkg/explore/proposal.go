@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/flow"
@@ -21,8 +22,8 @@ type Proposal struct {
 	Flow *flow.Flow
 }
 
-// ProposalVersion is the format of proposal.json.
-const ProposalVersion = 1
+// ProposalVersion is the newest format of proposal.json. Version 2 adds priors.
+const ProposalVersion = 2
 
 type proposalFile struct {
 	Version     int               `json:"version"`
@@ -33,7 +34,12 @@ type proposalFile struct {
 
 // MarshalJSON writes proposal.json, which holds all that is needed to draw.
 func (p Proposal) MarshalJSON() ([]byte, error) {
-	return json.Marshal(proposalFile{ProposalVersion, p.Space.Parameters(), p.Space.Constraints(), p.Flow})
+	// A reader of version 1 would take a prior's min and max for a uniform range.
+	version := 1
+	if slices.ContainsFunc(p.Space.Parameters(), func(p space.Parameter) bool { return p.Prior != nil }) {
+		version = 2
+	}
+	return json.Marshal(proposalFile{version, p.Space.Parameters(), p.Space.Constraints(), p.Flow})
 }
 
 // ReadProposal reads proposal.json.

@@ -58,6 +58,8 @@ func TestTheDensityIsThatOfTheDraws(t *testing.T) {
 	}{
 		"log scale":   {spaceOf(ranged + `{"name": "b", "min": 1, "max": 10, "scale": "log"}]`), second, step},
 		"integer":     {spaceOf(ranged + `{"name": "b", "min": 1, "max": 4, "type": "integer"}]`), []float64{1, 2, 3, 4}, 1},
+		"prior":       {spaceOf(ranged + `{"name": "b", "prior": {"normal": {"mean": 5.5, "sd": 0.8}}}]`), second, step},
+		"weights":     {spaceOf(ranged + `{"name": "b", "choices": ["1", "2", "4"], "prior": {"weights": [1, 6, 3]}}]`), []float64{1, 2, 4}, 1},
 		"constrained": {spaceOf(ranged+`{"name": "b", "min": 1, "max": 10}]`, "a + b < 6.01"), second, step},
 	} {
 		first, width := midpoints(-1, 3, 200)
@@ -125,7 +127,7 @@ func TestAStoredProposalOpensWithItsDensity(t *testing.T) {
 	point.Append([]float64{0.4, 3, 2})
 	testkit.Near(t, "the log-density", testkit.Must(testkit.Must(ReadProposal(stored)).LogDensity(t.Context(), point))[0], 0.18213, 1e-4) // as when it was written
 
-	for text, want := range map[string]string{`{"version": 2}`: "format 2", string(stored[:len(stored)/2]): "damaged"} {
+	for text, want := range map[string]string{`{"version": 3}`: "format 3", string(stored[:len(stored)/2]): "damaged"} {
 		if _, err := ReadProposal([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error that says %q", err, want)
 		}

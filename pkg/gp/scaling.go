@@ -73,10 +73,10 @@ func SpaceAxes(s *space.Space) []Axis {
 		p := s.Parameters()[i]
 		a := Axis{
 			Name: p.Name, Column: i, Min: s.Value(i, 0), Max: s.Value(i, 1),
-			Log: p.Scale == "log", Whole: s.Discrete(i), Labels: s.Labels(i),
+			Log: s.Log(i), Whole: s.Discrete(i), Labels: s.Labels(i),
 		}
 		for level := range p.Choices { // numbers may be listed in any order
-			x := s.Value(i, (float64(level)+0.5)/float64(len(p.Choices)))
+			x := s.Level(i, level)
 			a.Min, a.Max = min(a.Min, x), max(a.Max, x)
 		}
 		axes = append(axes, a)

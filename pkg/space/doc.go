@@ -1,4 +1,4 @@
-// Package space describes a model's parameters: their ranges, scales and
+// Package space describes a model's parameters: their ranges, priors and
 // constraints, and ways to spread points over them.
 //
 // Algorithms work in the unit cube, and a [Space] maps that to the user's

@@ -17,8 +17,7 @@ const (
 	salibDistribution
 )
 
-// FromSALib reads a SALib parameter file. Of SALib's distributions it takes
-// unif and logunif; in the others the two numbers are not bounds.
+// FromSALib reads a SALib parameter file.
 func FromSALib(data []byte) ([]Parameter, error) {
 	t, err := table.Read(data, table.Options{Headerless: true})
 	if err != nil {
@@ -44,13 +43,43 @@ func FromSALib(data []byte) ([]Parameter, error) {
 	}
 	// A distribution is often written without a group, and so in its place.
 	for r, word := range t.Text(columns - 1) {
-		switch {
-		case word == "logunif":
-			parameters[r].Scale = "log"
-		case slices.Contains([]string{"norm", "lognorm", "truncnorm", "triang", "weibull"}, word),
-			columns > salibDistribution && !slices.Contains([]string{"unif", "NA", ""}, word):
-			faults.Nest("", t.Fault(r, columns-1, "the distribution %.20q is not a range; give bounds, with unif or logunif", word))
+		if columns > salibDistribution || slices.Contains(salibDistributions, word) {
+			if problem := parameters[r].setSALibDistribution(word); problem != "" {
+				faults.Nest("", t.Fault(r, columns-1, "the distribution %.20q %s", word, problem))
+			}
 		}
 	}
 	return parameters, faults.Err()
+}
+
+var salibDistributions = []string{"unif", "logunif", "norm", "lognorm", "triang", "weibull", "truncnorm"}
+
+// setSALibDistribution gives the two numbers in Min and Max the meaning that
+// they have in a distribution of SALib's, or says why it cannot.
+func (p *Parameter) setSALibDistribution(word string) (problem string) {
+	first, second := p.Min, p.Max
+	switch word {
+	case "unif", "NA", "":
+	case "logunif":
+		p.Scale = "log"
+	case "norm":
+		p.Prior = &Prior{Normal: &Normal{Mean: first, SD: second}}
+	case "lognorm":
+		p.Prior = &Prior{LogNormal: &LogNormal{Mu: first, Sigma: second}}
+	case "weibull":
+		p.Prior = &Prior{Weibull: &Weibull{Shape: first, Scale: second}}
+	case "triang":
+		if *first <= 0 || *second < 0 || *second > 1 {
+			return "starts at 0, and takes its upper end and then its peak as a share of that, from 0 to 1"
+		}
+		p.Prior = &Prior{Triangular: &Triangular{Lower: new(0.0), Mode: new(*first * *second), Upper: first}}
+	case "truncnorm":
+		return "needs four numbers, and a row holds two; list the parameters in the spec, with a normal prior, min and max"
+	default:
+		return "is not unif, logunif, norm, lognorm, triang or weibull"
+	}
+	if p.Prior != nil {
+		p.Min, p.Max = nil, nil
+	}
+	return ""
 }

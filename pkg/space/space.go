@@ -1,6 +1,7 @@
 package space
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gamut-sim/gamut/internal/parallel"
@@ -57,6 +58,26 @@ func New(parameters []Parameter, constraints []string) (*Space, error) {
 	return s, nil
 }
 
+// Box returns the space in which each continuous parameter with a prior is
+// even over its range instead. A search for points that lie far apart belongs
+// there, as it would follow a prior's tails as far as they go.
+func (s *Space) Box() (*Space, error) {
+	weighted := func(i int) bool { return s.axes[i].prior != nil && !s.Discrete(i) }
+	if !slices.ContainsFunc(s.free, weighted) {
+		return s, nil
+	}
+	parameters := slices.Clone(s.parameters)
+	for i, name := range s.names {
+		if weighted(i) {
+			parameters[i] = Parameter{Name: name, Min: new(s.Value(i, 0)), Max: new(s.Value(i, 1))}
+			if s.Log(i) {
+				parameters[i].Scale = "log"
+			}
+		}
+	}
+	return New(parameters, s.constraints)
+}
+
 // Parameters returns the parameters, with their defaults filled in.
 func (s *Space) Parameters() []Parameter { return slices.Clip(s.parameters) }
 
@@ -79,13 +100,38 @@ func (s *Space) Free() []int { return s.free }
 // Discrete reports whether parameter i is an integer or a choice.
 func (s *Space) Discrete(i int) bool { return s.axes[i].whole }
 
-// Levels returns how many values parameter i has, or 0 if it is not discrete.
+// Levels returns how many values parameter i has within its range, or 0 if it
+// is not discrete.
 func (s *Space) Levels(i int) int {
-	if a := &s.axes[i]; a.whole {
-		return int(a.most-a.least) + 1
+	switch a := &s.axes[i]; {
+	case a.numbers != nil:
+		return len(a.numbers)
+	case a.whole:
+		return int(a.value(1)-a.value(0)) + 1
 	}
 	return 0
 }
+
+// Level returns the value of discrete parameter i at position k, from 0, among
+// its [Space.Levels].
+func (s *Space) Level(i, k int) float64 {
+	if numbers := s.axes[i].numbers; numbers != nil {
+		return numbers[k]
+	}
+	return s.Value(i, 0) + float64(k)
+}
+
+// Cell returns the unit coordinates at which discrete parameter i has the given
+// value: those from lo up to hi.
+func (s *Space) Cell(i int, value float64) (lo, hi float64) { return s.axes[i].cell(value) }
+
+// Log reports whether parameter i is best seen on a log scale: it has one, or a
+// lognormal prior.
+func (s *Space) Log(i int) bool { return s.axes[i].log }
+
+// Support returns the least and the greatest value of a parameter that is no
+// choice. With a prior they may be infinite.
+func (s *Space) Support(i int) (least, most float64) { return s.axes[i].least, s.axes[i].most }
 
 // Labels returns the labels of a choice whose value is an index, else nil.
 func (s *Space) Labels(i int) []string { return s.axes[i].labels }
@@ -98,8 +144,12 @@ func (s *Space) Format(i int, value float64) string {
 	return table.FormatNumber(value)
 }
 
-// Value returns the value of parameter i at the unit coordinate u. It is
-// inside the parameter's bounds whatever u is.
+// Value returns the value of parameter i at the unit coordinate u: its
+// u-quantile. It is finite and inside the parameter's bounds whatever u is.
+//
+// At exactly 0 and 1 it is an end of the parameter's range, which is where
+// grids, designs and the axes of kernels end. For a prior whose tail is not cut
+// off, that is the 0.001 or 0.999 quantile, and some u between give values beyond it.
 func (s *Space) Value(i int, u float64) float64 { return s.axes[i].value(u) }
 
 // Slope returns the derivative of [Space.Value] in u, which is 0 for a
@@ -108,6 +158,8 @@ func (s *Space) Slope(i int, u float64) float64 {
 	switch a := &s.axes[i]; {
 	case a.whole:
 		return 0
+	case a.prior != nil:
+		return math.Exp(-a.prior.logDensity(a.value(u)))
 	case a.log:
 		return a.value(u) * a.span
 	default:
@@ -115,8 +167,26 @@ func (s *Space) Slope(i int, u float64) float64 {
 	}
 }
 
-// Points turns unit points into points. Uniform unit points give uniform
-// values, or log-uniform ones on a log scale.
+// LogPrior returns the logarithm of the prior density of a value of parameter
+// i, or of its probability if that is discrete. It takes no account of constraints.
+func (s *Space) LogPrior(i int, value float64) float64 {
+	switch a := &s.axes[i]; {
+	case !a.holds(value):
+		return math.Inf(-1)
+	case a.fixed():
+		return 0
+	case a.whole:
+		lo, hi := a.cell(value)
+		return math.Log(hi - lo)
+	case a.prior != nil:
+		return a.prior.logDensity(value)
+	default:
+		return -math.Log(s.Slope(i, a.unit(value)))
+	}
+}
+
+// Points turns unit points into points. Uniform unit points give draws from
+// the prior.
 func (s *Space) Points(unit rows.Matrix) rows.Matrix {
 	points := rows.New(unit.Rows, s.Len())
 	template := make([]float64, s.Len())

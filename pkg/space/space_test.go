@@ -168,7 +168,9 @@ func TestFromSALib(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
-		"x1 0 1 g norm\n":    `row 1, column 5: the distribution "norm"`,
+		"x1 0 1 g cauchy\n":  `row 1, column 5: the distribution "cauchy"`,
+		"x1 0 1 truncnorm\n": "needs four numbers",
+		"x1 1 5 g triang\n":  "its peak as a share",
 		"x1 0\n":             "a lower and an upper bound",
 		"x1,0,1\nx2,,1\n":    "row 2, column 2: the bound is missing",
 		"x1 0 one\nx2 0 1\n": `row 1, column 3: "one" is not a number`,

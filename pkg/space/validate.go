@@ -54,14 +54,18 @@ func (p *Parameter) compile() (axis, error) {
 	switch {
 	case p.Choices != nil && (ranged || p.Value != nil), ranged && p.Value != nil:
 		return axis{}, fault.New("", "takes only one of a range (min and max), choices and a value")
+	case p.Prior != nil && p.Value != nil:
+		return axis{}, fault.New("", "takes only one of a prior and a value")
 	case p.Choices != nil:
 		return p.compileChoices()
 	case p.Value != nil:
 		return p.compileValue()
+	case p.Prior != nil:
+		return p.compilePrior()
 	case ranged:
 		return p.compileRange()
 	}
-	return axis{}, fault.New("", "needs min and max, choices, or a value")
+	return axis{}, fault.New("", "needs min and max, a prior, choices, or a value")
 }
 
 func (p *Parameter) compileRange() (axis, error) {
@@ -114,7 +118,7 @@ func (p *Parameter) compileChoices() (axis, error) {
 	}
 	var faults fault.List
 	if p.Scale != "" {
-		faults.Add("scale", "does not apply to choices, which are equally likely")
+		faults.Add("scale", "does not apply to choices")
 	}
 	if p.Type != "" {
 		faults.Add("type", "does not apply to choices")
@@ -122,6 +126,11 @@ func (p *Parameter) compileChoices() (axis, error) {
 	a := newAxis(0, float64(len(p.Choices)-1), false, true)
 	if a.numbers = asNumbers(p.Choices); a.numbers == nil {
 		a.labels = p.Choices
+	}
+	if p.Prior != nil {
+		var err error
+		a.prior, err = p.Prior.weigh(len(p.Choices))
+		faults.Nest("prior", err)
 	}
 	seen := map[string]int{}
 	for i, choice := range p.Choices {

@@ -138,11 +138,11 @@ func (in *Inputs) sweep(parameter int) []float64 {
 	}
 	var values []float64
 	for i := range count {
-		u := float64(i) / float64(count-1)
 		if all {
-			u = (float64(i) + 0.5) / float64(count)
+			values = append(values, in.space.Level(parameter, i))
+		} else {
+			values = append(values, in.space.Value(parameter, float64(i)/float64(count-1)))
 		}
-		values = append(values, in.space.Value(parameter, u))
 	}
 	slices.Sort(values)
 	return slices.Compact(values)

@@ -60,8 +60,9 @@ func (in *Inputs) chartSlopes(point []float64) rows.Matrix {
 	for j, axis := range axes {
 		a := in.Scaling.Axes[axis]
 		x := point[a.Column]
-		h := step * max(min(x-a.Min, a.Max-x, 1/a.Slope(x)/a.Span), 1e-9/a.Slope(x))
-		for _, end := range []float64{max(x-h, a.Min), min(x+h, a.Max)} {
+		least, most := in.space.Support(a.Column)
+		h := step * max(min(x-least, most-x, 1/a.Slope(x)/a.Span), 1e-9/a.Slope(x))
+		for _, end := range []float64{max(x-h, least), min(x+h, most)} {
 			moved.Append(point)
 			moved.Row(moved.Rows - 1)[a.Column] = end
 			widths[j] = end - widths[j]

@@ -193,8 +193,8 @@ func (o *solver) span(direction map[node]node) node {
 	g, sum := o.g, zero
 	for i, p := range o.space.Parameters() {
 		size := g.Abs(o.parameters[i])
-		if p.Min != nil && p.Scale != "log" {
-			size = g.Add(size, g.Const(*p.Max-*p.Min))
+		if p.Choices == nil && !o.space.Log(i) {
+			size = g.Add(size, g.Const(o.space.Value(i, 1)-o.space.Value(i, 0)))
 		}
 		sum = g.AddProduct(sum, size, direction[o.parameters[i]])
 	}
