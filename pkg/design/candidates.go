@@ -93,6 +93,10 @@ func Starts(ctx context.Context, s *space.Space, size int) (rows.Matrix, error) 
 	if levels := Lattice(s, size); levels > 0 {
 		return Grid(s, levels), nil
 	}
+	s, err := s.Box()
+	if err != nil {
+		return rows.Matrix{}, err
+	}
 	unit, err := s.Sobol(ctx, StartCount(size))
 	if err != nil {
 		return rows.Matrix{}, err

@@ -65,7 +65,7 @@ func TestADesignCoversThePriorsRangeAndEveryChoice(t *testing.T) {
 	testkit.Near(t, "the least load", slices.Min(numbersIn(grid, "load")), 50-8*3.0902, 1e-3)
 	testkit.Near(t, "the greatest k", slices.Max(numbersIn(grid, "k")), math.Exp(-1+0.5*3.0902), 1e-3)
 	testkit.Near(t, "the mean w", stat.Mean(numbersIn(grid, "w"), nil), 2, 1e-12)
-	for _, load := range numbersIn(runWithPriors(t, "kind: design\nsize: 30", nil).Files["design.csv"], "load") {
+	for _, load := range numbersIn(runWithPriors(t, "kind: design\nsize: 15", nil).Files["design.csv"], "load") {
 		testkit.Near(t, "a freely placed load", load, 50, 8*3.1)
 	}
 }
