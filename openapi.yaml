@@ -122,34 +122,33 @@ components:
         - learned
         - uniform
       type: object
-    Candidates:
+    Budget:
       additionalProperties: false
       properties:
-        columns:
-          description: The table's columns that are inputs. The default is those named in parameters.
-          items:
-            type:
-              - string
-              - number
-              - boolean
-          type: array
-        grid:
-          description: A grid with this many values of each parameter, both ends included.
+        runs:
+          description: The most runs that learning makes; for an external model, the most calls of any kind.
           format: int64
           type: integer
-        job:
-          description: An exploration, from whose proposal to draw. The kernel then works in the coordinates where that proposal is even.
-          type:
-            - string
-            - number
-            - boolean
-        sobol:
-          description: This many Sobol points.
-          format: int64
-          type: integer
-        table:
-          $ref: "#/components/schemas/TableSource"
-          description: A table with a row for each candidate.
+        seconds:
+          description: The longest that the search goes on. A job that stops here is not reproducible.
+          format: double
+          type: number
+      type: object
+    BundledModel:
+      properties:
+        name:
+          description: What to write as model.builtin.
+          type: string
+        summary:
+          description: What it models.
+          type: string
+        text:
+          description: Its YAML file, to copy from.
+          type: string
+      required:
+        - name
+        - summary
+        - text
       type: object
     Check:
       properties:
@@ -202,6 +201,35 @@ components:
           type: string
       required:
         - datasets
+      type: object
+    DesignCandidates:
+      additionalProperties: false
+      properties:
+        columns:
+          description: The table's columns that are inputs. The default is those named in parameters.
+          items:
+            type:
+              - string
+              - number
+              - boolean
+          type: array
+        grid:
+          description: A grid with this many values of each parameter, both ends included.
+          format: int64
+          type: integer
+        job:
+          description: An exploration, from whose proposal to draw. The kernel then works in the coordinates where that proposal is even.
+          type:
+            - string
+            - number
+            - boolean
+        sobol:
+          description: This many Sobol points.
+          format: int64
+          type: integer
+        table:
+          $ref: "#/components/schemas/TableSource"
+          description: A table with a row for each candidate.
       type: object
     DesignMark:
       properties:
@@ -297,11 +325,9 @@ components:
         kernel:
           $ref: "#/components/schemas/GpKernelSpec"
         kind:
+          const: design
           enum:
-            - explore
             - design
-            - emulate
-            - simulate
           type: string
         least_distance:
           description: The least distance between two points, in the kernel's coordinates.
@@ -388,6 +414,116 @@ components:
         - kind
         - stopped
       type: object
+    DesignSpec:
+      additionalProperties: false
+      properties:
+        budget:
+          $ref: "#/components/schemas/Budget"
+          description: Caps on the job's effort.
+        candidates:
+          $ref: "#/components/schemas/DesignCandidates"
+          description: The points to choose from. Without it, points move freely within the parameters.
+        constraints:
+          description: Conditions that every point must meet, such as a + b <= 1.
+          items:
+            type:
+              - string
+              - number
+              - boolean
+          type: array
+        covariance:
+          $ref: "#/components/schemas/TableSource"
+          description: The candidates' covariance matrix, in place of parameters, candidates and kernel.
+        criterion:
+          description: What to maximise. Mutual information with the other candidates suits sensors.
+          enum:
+            - entropy
+            - mutual_information
+          type: string
+        data:
+          $ref: "#/components/schemas/TableSource"
+          description: A table of runs made earlier.
+        derivatives:
+          anyOf:
+            - type: boolean
+            - items:
+                type: string
+              type: array
+          description: true for the derivatives by every continuous input, or a list of inputs.
+        keep:
+          $ref: "#/components/schemas/TableSource"
+          description: Points that are already run or placed. With a covariance, a column named index or name.
+        kernel:
+          $ref: "#/components/schemas/GpKernelSpec"
+          description: How the output at one point covaries with that at another.
+        kind:
+          const: design
+          description: The question to answer.
+          enum:
+            - design
+          type: string
+        method:
+          description: How to search. The default is auto.
+          enum:
+            - auto
+            - greedy
+            - exchange
+            - exact
+          type: string
+        model:
+          $ref: "#/components/schemas/SimModel"
+          description: The simulator.
+        outputs:
+          description: The outputs to emulate. The default is the model's, or else every other column of numbers.
+          items:
+            type:
+              - string
+              - number
+              - boolean
+          type: array
+        parameter_file:
+          $ref: "#/components/schemas/TableSource"
+          description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
+        parameters:
+          anyOf:
+            - description: The inputs and their ranges.
+              items:
+                $ref: "#/components/schemas/SpaceParameter"
+              type: array
+            - $ref: "#/components/schemas/TableSource"
+              description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
+          description: The inputs and their ranges.
+        scaling:
+          description: bounds takes each input to [0,1]; common keeps the proportions of a map; earth takes latitude and longitude, with theta per kilometre.
+          enum:
+            - bounds
+            - common
+            - earth
+          type: string
+        seed:
+          description: All the job's randomness derives from it. The default is 1.
+          format: int64
+          type: integer
+        size:
+          description: How many points to add. The default is the sum of the stages.
+          format: int64
+          type: integer
+        stages:
+          description: The sizes of batches to choose in turn, each given those before.
+          items:
+            format: int64
+            type: integer
+          type: array
+        target_error:
+          description: Stops the design early, once every output's cross-validated error over its standard deviation is no greater.
+          format: double
+          type: number
+        warp:
+          description: Lets the fit bend each input towards a log scale. The default is true.
+          type: boolean
+      required:
+        - kind
+      type: object
     DesignStage:
       properties:
         entropy:
@@ -409,55 +545,6 @@ components:
         - entropy
         - proved
       type: object
-    DriverBudget:
-      additionalProperties: false
-      properties:
-        runs:
-          description: The most runs that learning makes; for an external model, the most calls of any kind.
-          format: int64
-          type: integer
-        seconds:
-          description: The longest that the search goes on. A job that stops here is not reproducible.
-          format: double
-          type: number
-      type: object
-    DriverProgress:
-      properties:
-        entropy:
-          description: The entropy of the latest outputs, in nats.
-          format: double
-          type: number
-        fraction:
-          description: The share of the work that is done, from 0 to 1.
-          format: double
-          type: number
-        gap:
-          description: How far the best design may be from the optimum.
-          format: double
-          type: number
-        logdet:
-          description: The log-determinant of the best design so far.
-          format: double
-          type: number
-        nodes:
-          description: The nodes that branch and bound has visited.
-          format: int64
-          type: integer
-        phase:
-          description: What the job is doing.
-          type: string
-        runs:
-          description: The runs made so far.
-          format: int64
-          type: integer
-        seconds:
-          description: The time spent computing, over all resumes.
-          format: double
-          type: number
-      required:
-        - fraction
-        - seconds
-      type: object
     EmulateResult:
       properties:
         inputs:
@@ -468,11 +555,9 @@ components:
             - array
             - "null"
         kind:
+          const: emulate
           enum:
-            - explore
-            - design
             - emulate
-            - simulate
           type: string
         notes:
           description: What a reader should know about this result, in plain words.
@@ -515,6 +600,84 @@ components:
         - version
         - kind
         - stopped
+      type: object
+    EmulateSpec:
+      additionalProperties: false
+      properties:
+        budget:
+          $ref: "#/components/schemas/Budget"
+          description: Caps on the job's effort.
+        constraints:
+          description: Conditions that every point must meet, such as a + b <= 1.
+          items:
+            type:
+              - string
+              - number
+              - boolean
+          type: array
+        data:
+          $ref: "#/components/schemas/TableSource"
+          description: A table of runs made earlier.
+        derivatives:
+          anyOf:
+            - type: boolean
+            - items:
+                type: string
+              type: array
+          description: true for the derivatives by every continuous input, or a list of inputs.
+        inputs:
+          description: The columns of data to predict from. The default is the parameters.
+          items:
+            type:
+              - string
+              - number
+              - boolean
+          type: array
+        kernel:
+          $ref: "#/components/schemas/GpKernelSpec"
+          description: How the output at one point covaries with that at another.
+        kind:
+          const: emulate
+          description: The question to answer.
+          enum:
+            - emulate
+          type: string
+        outputs:
+          description: The outputs to emulate. The default is the model's, or else every other column of numbers.
+          items:
+            type:
+              - string
+              - number
+              - boolean
+          type: array
+        parameter_file:
+          $ref: "#/components/schemas/TableSource"
+          description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
+        parameters:
+          anyOf:
+            - description: The inputs and their ranges.
+              items:
+                $ref: "#/components/schemas/SpaceParameter"
+              type: array
+            - $ref: "#/components/schemas/TableSource"
+              description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
+          description: The inputs and their ranges.
+        scaling:
+          description: bounds takes each input to [0,1]; common keeps the proportions of a map; earth takes latitude and longitude, with theta per kilometre.
+          enum:
+            - bounds
+            - common
+            - earth
+          type: string
+        seed:
+          description: All the job's randomness derives from it. The default is 1.
+          format: int64
+          type: integer
+        warp:
+          description: Lets the fit bend each input towards a log scale. The default is true.
+          type: boolean
+      required:
+        - kind
       type: object
     EmulatorInputSummary:
       properties:
@@ -714,6 +877,21 @@ components:
         - improved
         - runs
       type: object
+    ExploreDraws:
+      properties:
+        hit_rate:
+          $ref: "#/components/schemas/HitRate"
+          description: How often a run at these points meets the condition. Absent if too few stored runs can tell.
+        points:
+          items:
+            additionalProperties: {}
+            type: object
+          type:
+            - array
+            - "null"
+      required:
+        - points
+      type: object
     ExploreFailures:
       properties:
         reasons:
@@ -757,24 +935,6 @@ components:
             - coupling
             - autoregressive
           type: string
-      type: object
-    ExploreHitRate:
-      properties:
-        rate:
-          format: double
-          type: number
-        runs:
-          description: How many held-out runs it was measured on.
-          format: int64
-          type: integer
-        se:
-          description: Its standard error.
-          format: double
-          type: number
-      required:
-        - rate
-        - se
-        - runs
       type: object
     ExploreMeasured:
       properties:
@@ -883,6 +1043,18 @@ components:
           format: double
           type: number
       type: object
+    ExploreReference:
+      additionalProperties: false
+      properties:
+        job:
+          description: Its id or, for gamut run, its folder.
+          type:
+            - string
+            - number
+            - boolean
+      required:
+        - job
+      type: object
     ExploreResult:
       properties:
         behaviours:
@@ -910,11 +1082,9 @@ components:
           $ref: "#/components/schemas/ExploreFailures"
           description: Present if any run failed.
         kind:
+          const: explore
           enum:
             - explore
-            - design
-            - emulate
-            - simulate
           type: string
         measured:
           $ref: "#/components/schemas/ExploreMeasured"
@@ -939,7 +1109,7 @@ components:
         outputs:
           description: The outputs in samples.csv and uniform.csv.
           items:
-            $ref: "#/components/schemas/ExploredOutput"
+            $ref: "#/components/schemas/RunsOutputColumns"
           type:
             - array
             - "null"
@@ -976,6 +1146,89 @@ components:
         - failed_runs
         - behaviours
       type: object
+    ExploreSpec:
+      additionalProperties: false
+      properties:
+        aggregate:
+          anyOf:
+            - type: string
+            - items:
+                type: string
+              type: array
+          description: "What to explore of a point's replicates: mean (the default), sd, median, a quantile such as q90, or a list of those."
+        budget:
+          $ref: "#/components/schemas/Budget"
+          description: Caps on the job's effort.
+        clusters:
+          description: The number of behaviours. By default it is chosen.
+          format: int64
+          type: integer
+        constraints:
+          description: Conditions that every point must meet, such as a + b <= 1.
+          items:
+            type:
+              - string
+              - number
+              - boolean
+          type: array
+        data:
+          $ref: "#/components/schemas/TableSource"
+          description: A table of runs made earlier.
+        flow:
+          $ref: "#/components/schemas/ExploreFlowSpec"
+          description: The shape of the normalising flow.
+        from:
+          $ref: "#/components/schemas/ExploreReference"
+          description: A finished exploration to go on from, with a larger budget. Its model is used unless one is given.
+        kind:
+          const: explore
+          description: The question to answer.
+          enum:
+            - explore
+          type: string
+        method:
+          description: How to learn. The default is auto.
+          enum:
+            - auto
+            - reweight
+            - pathwise
+          type: string
+        model:
+          $ref: "#/components/schemas/SimModel"
+          description: The simulator.
+        optimiser:
+          $ref: "#/components/schemas/ExploreOptimiserSpec"
+          description: The settings of AdamW.
+        parameter_file:
+          $ref: "#/components/schemas/TableSource"
+          description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
+        parameters:
+          anyOf:
+            - description: The inputs and their ranges.
+              items:
+                $ref: "#/components/schemas/SpaceParameter"
+              type: array
+            - $ref: "#/components/schemas/TableSource"
+              description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
+          description: The inputs and their ranges.
+        pathwise:
+          $ref: "#/components/schemas/ExplorePathwiseSpec"
+          description: The settings of the pathwise method.
+        replicates:
+          description: How many runs to make at each point. The default is 1.
+          format: int64
+          type: integer
+        samples:
+          description: Fresh runs from the proposal, and as many uniform ones, for the report. The default is 10,000, or a tenth to a sixth of the budget for an external model.
+          format: int64
+          type: integer
+        seed:
+          description: All the job's randomness derives from it. The default is 1.
+          format: int64
+          type: integer
+      required:
+        - kind
+      type: object
     ExploreStep:
       properties:
         entropy:
@@ -1008,75 +1261,6 @@ components:
           type: string
       required:
         - output
-      type: object
-    ExploredOutput:
-      properties:
-        columns:
-          description: Its own name, or one for each point of a series.
-          items:
-            type: string
-          type:
-            - array
-            - "null"
-        log:
-          description: Whether it was explored on a log scale.
-          type: boolean
-        name:
-          type: string
-      required:
-        - name
-        - columns
-      type: object
-    ExternalReply:
-      properties:
-        derivatives:
-          additionalProperties:
-            additionalProperties: {}
-            type: object
-          description: Derivatives by output and then by parameter, each shaped like its output. Any may be left out.
-          type: object
-        derivatives_error:
-          description: Why derivatives that were wanted are missing.
-          type: string
-        error:
-          description: Why the run failed, in place of outputs.
-          type: string
-        id:
-          description: The id of the run.
-          format: int64
-          type: integer
-        outputs:
-          additionalProperties: {}
-          description: "Every output by name: a number, or a list for a series. NaN or null fails the run."
-          type: object
-      required:
-        - id
-      type: object
-    ExternalRequest:
-      properties:
-        derivatives:
-          description: The parameters whose derivatives are wanted, if the model has them.
-          items:
-            type: string
-          type:
-            - array
-            - "null"
-        id:
-          description: The run's number within its job, which its answer repeats.
-          format: int64
-          type: integer
-        parameters:
-          additionalProperties: {}
-          description: "Every parameter's value by name: a number, or the label of a choice."
-          type: object
-        seed:
-          description: What a random model seeds itself with, from 0 to 2147483647.
-          format: int32
-          type: integer
-      required:
-        - id
-        - seed
-        - parameters
       type: object
     Fault:
       properties:
@@ -1225,6 +1409,24 @@ components:
         - method
         - axes
       type: object
+    HitRate:
+      properties:
+        rate:
+          format: double
+          type: number
+        runs:
+          description: How many held-out runs it was measured on.
+          format: int64
+          type: integer
+        se:
+          description: Its standard error.
+          format: double
+          type: number
+      required:
+        - rate
+        - se
+        - runs
+      type: object
     Holding:
       properties:
         runs:
@@ -1266,35 +1468,19 @@ components:
       properties:
         models:
           items:
-            $ref: "#/components/schemas/ModelsBundled"
+            $ref: "#/components/schemas/BundledModel"
           type:
             - array
             - "null"
       required:
         - models
       type: object
-    ModelsBundled:
-      properties:
-        name:
-          description: What to write as model.builtin.
-          type: string
-        summary:
-          description: What it models.
-          type: string
-        text:
-          description: Its YAML file, to copy from.
-          type: string
-      required:
-        - name
-        - summary
-        - text
-      type: object
     Offer:
       properties:
         runs:
           description: The runs that are now leased to you, if any.
           items:
-            $ref: "#/components/schemas/ExternalRequest"
+            $ref: "#/components/schemas/Run"
           type:
             - array
             - "null"
@@ -1326,42 +1512,6 @@ components:
       required:
         - jobs
       type: object
-    Points:
-      additionalProperties: false
-      properties:
-        csv:
-          description: The table's text.
-          type:
-            - string
-            - number
-            - boolean
-        dataset:
-          description: The id of an uploaded table.
-          type:
-            - string
-            - number
-            - boolean
-        file:
-          description: A path relative to the spec. Only the command line reads one; gamut submit uploads it.
-          type:
-            - string
-            - number
-            - boolean
-        job:
-          description: "The points of an earlier job: a design, an exploration's samples or a simulation."
-          type:
-            - string
-            - number
-            - boolean
-        lhs:
-          description: A Latin hypercube of this many points.
-          format: int64
-          type: integer
-        sobol:
-          description: This many Sobol points.
-          format: int64
-          type: integer
-      type: object
     Problem:
       properties:
         detail:
@@ -1383,6 +1533,43 @@ components:
         - title
         - status
         - detail
+      type: object
+    Progress:
+      properties:
+        entropy:
+          description: The entropy of the latest outputs, in nats.
+          format: double
+          type: number
+        fraction:
+          description: The share of the work that is done, from 0 to 1.
+          format: double
+          type: number
+        gap:
+          description: How far the best design may be from the optimum.
+          format: double
+          type: number
+        logdet:
+          description: The log-determinant of the best design so far.
+          format: double
+          type: number
+        nodes:
+          description: The nodes that branch and bound has visited.
+          format: int64
+          type: integer
+        phase:
+          description: What the job is doing.
+          type: string
+        runs:
+          description: The runs made so far.
+          format: int64
+          type: integer
+        seconds:
+          description: The time spent computing, over all resumes.
+          format: double
+          type: number
+      required:
+        - fraction
+        - seconds
       type: object
     Receipt:
       properties:
@@ -1413,18 +1600,6 @@ components:
         - failed
         - ignored
       type: object
-    Reference:
-      additionalProperties: false
-      properties:
-        job:
-          description: Its id or, for gamut run, its folder.
-          type:
-            - string
-            - number
-            - boolean
-      required:
-        - job
-      type: object
     RemainingVariance:
       properties:
         max:
@@ -1447,6 +1622,45 @@ components:
         - max
         - prior_mean
       type: object
+    Result:
+      discriminator:
+        mapping:
+          design: "#/components/schemas/DesignResult"
+          emulate: "#/components/schemas/EmulateResult"
+          explore: "#/components/schemas/ExploreResult"
+          simulate: "#/components/schemas/SimulateResult"
+        propertyName: kind
+      oneOf:
+        - $ref: "#/components/schemas/ExploreResult"
+        - $ref: "#/components/schemas/DesignResult"
+        - $ref: "#/components/schemas/EmulateResult"
+        - $ref: "#/components/schemas/SimulateResult"
+    Run:
+      properties:
+        derivatives:
+          description: The parameters whose derivatives are wanted, if the model has them.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        id:
+          description: The run's number within its job, which its answer repeats.
+          format: int64
+          type: integer
+        parameters:
+          additionalProperties: {}
+          description: "Every parameter's value by name: a number, or the label of a choice."
+          type: object
+        seed:
+          description: What a random model seeds itself with, from 0 to 2147483647.
+          format: int32
+          type: integer
+      required:
+        - id
+        - seed
+        - parameters
+      type: object
     RunList:
       properties:
         runs:
@@ -1460,20 +1674,23 @@ components:
       required:
         - runs
       type: object
-    Sample:
+    RunsOutputColumns:
       properties:
-        hit_rate:
-          $ref: "#/components/schemas/ExploreHitRate"
-          description: How often a run at these points meets the condition. Absent if too few stored runs can tell.
-        points:
+        columns:
+          description: Its own name, or one for each point of a series.
           items:
-            additionalProperties: {}
-            type: object
+            type: string
           type:
             - array
             - "null"
+        log:
+          description: Whether it was explored on a log scale.
+          type: boolean
+        name:
+          type: string
       required:
-        - points
+        - name
+        - columns
       type: object
     SampleRequest:
       properties:
@@ -1777,6 +1994,42 @@ components:
         - to
         - probability
       type: object
+    SimulatePoints:
+      additionalProperties: false
+      properties:
+        csv:
+          description: The table's text.
+          type:
+            - string
+            - number
+            - boolean
+        dataset:
+          description: The id of an uploaded table.
+          type:
+            - string
+            - number
+            - boolean
+        file:
+          description: A path relative to the spec. Only the command line reads one; gamut submit uploads it.
+          type:
+            - string
+            - number
+            - boolean
+        job:
+          description: "The points of an earlier job: a design, an exploration's samples or a simulation."
+          type:
+            - string
+            - number
+            - boolean
+        lhs:
+          description: A Latin hypercube of this many points.
+          format: int64
+          type: integer
+        sobol:
+          description: This many Sobol points.
+          format: int64
+          type: integer
+      type: object
     SimulateResult:
       properties:
         failed_runs:
@@ -1791,10 +2044,8 @@ components:
             - array
             - "null"
         kind:
+          const: simulate
           enum:
-            - explore
-            - design
-            - emulate
             - simulate
           type: string
         notes:
@@ -1853,6 +2104,62 @@ components:
         - version
         - kind
         - stopped
+      type: object
+    SimulateSpec:
+      additionalProperties: false
+      properties:
+        budget:
+          $ref: "#/components/schemas/Budget"
+          description: Caps on the job's effort.
+        constraints:
+          description: Conditions that every point must meet, such as a + b <= 1.
+          items:
+            type:
+              - string
+              - number
+              - boolean
+          type: array
+        derivatives:
+          anyOf:
+            - type: boolean
+            - items:
+                type: string
+              type: array
+          description: true for the derivatives by every continuous input, or a list of inputs.
+        kind:
+          const: simulate
+          description: The question to answer.
+          enum:
+            - simulate
+          type: string
+        model:
+          $ref: "#/components/schemas/SimModel"
+          description: The simulator.
+        parameter_file:
+          $ref: "#/components/schemas/TableSource"
+          description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
+        parameters:
+          anyOf:
+            - description: The inputs and their ranges.
+              items:
+                $ref: "#/components/schemas/SpaceParameter"
+              type: array
+            - $ref: "#/components/schemas/TableSource"
+              description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
+          description: The inputs and their ranges.
+        points:
+          $ref: "#/components/schemas/SimulatePoints"
+          description: Where to run the model.
+        replicates:
+          description: How many runs to make at each point. The default is 1.
+          format: int64
+          type: integer
+        seed:
+          description: All the job's randomness derives from it. The default is 1.
+          format: int64
+          type: integer
+      required:
+        - kind
       type: object
     SpaceBeta:
       additionalProperties: false
@@ -2048,157 +2355,18 @@ components:
         - scale
       type: object
     Spec:
-      additionalProperties: false
-      properties:
-        aggregate:
-          anyOf:
-            - type: string
-            - items:
-                type: string
-              type: array
-          description: "What to explore of a point's replicates: mean (the default), sd, median, a quantile such as q90, or a list of those."
-        budget:
-          $ref: "#/components/schemas/DriverBudget"
-          description: Caps on the job's effort.
-        candidates:
-          $ref: "#/components/schemas/Candidates"
-          description: The points to choose from. Without it, points move freely within the parameters.
-        clusters:
-          description: The number of behaviours. By default it is chosen.
-          format: int64
-          type: integer
-        constraints:
-          description: Conditions that every point must meet, such as a + b <= 1.
-          items:
-            type:
-              - string
-              - number
-              - boolean
-          type: array
-        covariance:
-          $ref: "#/components/schemas/TableSource"
-          description: The candidates' covariance matrix, in place of parameters, candidates and kernel.
-        criterion:
-          description: What to maximise. Mutual information with the other candidates suits sensors.
-          enum:
-            - entropy
-            - mutual_information
-          type: string
-        data:
-          $ref: "#/components/schemas/TableSource"
-          description: A table of runs made earlier.
-        derivatives:
-          anyOf:
-            - type: boolean
-            - items:
-                type: string
-              type: array
-          description: true for the derivatives by every continuous input, or a list of inputs.
-        flow:
-          $ref: "#/components/schemas/ExploreFlowSpec"
-          description: The shape of the normalising flow.
-        from:
-          $ref: "#/components/schemas/Reference"
-          description: A finished exploration to go on from, with a larger budget. Its model is used unless one is given.
-        inputs:
-          description: The columns of data to predict from. The default is the parameters.
-          items:
-            type:
-              - string
-              - number
-              - boolean
-          type: array
-        keep:
-          $ref: "#/components/schemas/TableSource"
-          description: Points that are already run or placed. With a covariance, a column named index or name.
-        kernel:
-          $ref: "#/components/schemas/GpKernelSpec"
-          description: How the output at one point covaries with that at another.
-        kind:
-          description: The question to answer.
-          enum:
-            - explore
-            - design
-            - emulate
-            - simulate
-          type: string
-        method:
-          description: "For explore: auto, reweight or pathwise. For design: auto, greedy, exchange or exact."
-          type:
-            - string
-            - number
-            - boolean
-        model:
-          $ref: "#/components/schemas/SimModel"
-          description: The simulator.
-        optimiser:
-          $ref: "#/components/schemas/ExploreOptimiserSpec"
-          description: The settings of AdamW.
-        outputs:
-          description: The outputs to emulate. The default is the model's, or else every other column of numbers.
-          items:
-            type:
-              - string
-              - number
-              - boolean
-          type: array
-        parameter_file:
-          $ref: "#/components/schemas/TableSource"
-          description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
-        parameters:
-          anyOf:
-            - description: The inputs and their ranges.
-              items:
-                $ref: "#/components/schemas/SpaceParameter"
-              type: array
-            - $ref: "#/components/schemas/TableSource"
-              description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
-          description: The inputs and their ranges.
-        pathwise:
-          $ref: "#/components/schemas/ExplorePathwiseSpec"
-          description: The settings of the pathwise method.
-        points:
-          $ref: "#/components/schemas/Points"
-          description: Where to run the model.
-        replicates:
-          description: How many runs to make at each point. The default is 1.
-          format: int64
-          type: integer
-        samples:
-          description: Fresh runs from the proposal, and as many uniform ones, for the report. The default is 10,000, or a tenth to a sixth of the budget for an external model.
-          format: int64
-          type: integer
-        scaling:
-          description: bounds takes each input to [0,1]; common keeps the proportions of a map; earth takes latitude and longitude, with theta per kilometre.
-          enum:
-            - bounds
-            - common
-            - earth
-          type: string
-        seed:
-          description: All the job's randomness derives from it. The default is 1.
-          format: int64
-          type: integer
-        size:
-          description: How many points to add. The default is the sum of the stages.
-          format: int64
-          type: integer
-        stages:
-          description: The sizes of batches to choose in turn, each given those before.
-          items:
-            format: int64
-            type: integer
-          type: array
-        target_error:
-          description: Stops the design early, once every output's cross-validated error over its standard deviation is no greater.
-          format: double
-          type: number
-        warp:
-          description: Lets the fit bend each input towards a log scale. The default is true.
-          type: boolean
-      required:
-        - kind
-      type: object
+      discriminator:
+        mapping:
+          design: "#/components/schemas/DesignSpec"
+          emulate: "#/components/schemas/EmulateSpec"
+          explore: "#/components/schemas/ExploreSpec"
+          simulate: "#/components/schemas/SimulateSpec"
+        propertyName: kind
+      oneOf:
+        - $ref: "#/components/schemas/ExploreSpec"
+        - $ref: "#/components/schemas/DesignSpec"
+        - $ref: "#/components/schemas/EmulateSpec"
+        - $ref: "#/components/schemas/SimulateSpec"
     Status:
       properties:
         cancelling:
@@ -2229,7 +2397,7 @@ components:
             - low
           type: string
         progress:
-          $ref: "#/components/schemas/DriverProgress"
+          $ref: "#/components/schemas/Progress"
         started_at:
           format: date-time
           type: string
@@ -2301,8 +2469,12 @@ paths:
               schema:
                 type: string
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
+      security:
+        - {}
       summary: Check that the process is alive
   /metrics:
     get:
@@ -2315,8 +2487,12 @@ paths:
               schema:
                 type: string
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
+      security:
+        - {}
       summary: Get metrics for Prometheus
   /openapi.yaml:
     get:
@@ -2328,8 +2504,12 @@ paths:
               schema:
                 type: string
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
+      security:
+        - {}
       summary: Get this description
   /readyz:
     get:
@@ -2341,8 +2521,12 @@ paths:
               schema:
                 type: string
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
+      security:
+        - {}
       summary: Check that the database answers
   /schema.json:
     get:
@@ -2355,8 +2539,12 @@ paths:
                 additionalProperties: {}
                 type: object
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
+      security:
+        - {}
       summary: Get the JSON Schema of specs, for an editor
   /v1/check:
     post:
@@ -2378,6 +2566,8 @@ paths:
               schema:
                 $ref: "#/components/schemas/Check"
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2408,6 +2598,8 @@ paths:
               schema:
                 $ref: "#/components/schemas/DatasetPage"
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2433,6 +2625,8 @@ paths:
               schema:
                 $ref: "#/components/schemas/Dataset"
           description: Created
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2452,6 +2646,8 @@ paths:
       responses:
         "204":
           description: No Content
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2473,6 +2669,8 @@ paths:
               schema:
                 type: string
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2489,8 +2687,12 @@ paths:
               schema:
                 $ref: "#/components/schemas/ApiExampleList"
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
+      security:
+        - {}
       summary: List the example specs, with their text
   /v1/jobs:
     get:
@@ -2554,6 +2756,8 @@ paths:
               schema:
                 $ref: "#/components/schemas/Page"
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2599,6 +2803,8 @@ paths:
               schema:
                 $ref: "#/components/schemas/Status"
           description: Accepted
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2618,6 +2824,8 @@ paths:
       responses:
         "204":
           description: No Content
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2644,6 +2852,8 @@ paths:
               schema:
                 $ref: "#/components/schemas/Status"
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2702,6 +2912,8 @@ paths:
               schema:
                 type: string
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2730,6 +2942,8 @@ paths:
               schema:
                 $ref: "#/components/schemas/Status"
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2770,6 +2984,8 @@ paths:
               schema:
                 type: string
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2793,6 +3009,8 @@ paths:
               schema:
                 type: string
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2815,6 +3033,8 @@ paths:
               schema:
                 $ref: "#/components/schemas/FileList"
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2842,6 +3062,8 @@ paths:
               schema:
                 type: string
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2887,6 +3109,8 @@ paths:
               schema:
                 type: string
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2913,7 +3137,6 @@ paths:
           application/json:
             schema:
               $ref: "#/components/schemas/RunList"
-        required: true
       responses:
         "200":
           content:
@@ -2921,6 +3144,8 @@ paths:
               schema:
                 $ref: "#/components/schemas/Holding"
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2960,6 +3185,8 @@ paths:
               schema:
                 $ref: "#/components/schemas/Holding"
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -2981,12 +3208,10 @@ paths:
           content:
             application/json:
               schema:
-                anyOf:
-                  - $ref: "#/components/schemas/ExploreResult"
-                  - $ref: "#/components/schemas/DesignResult"
-                  - $ref: "#/components/schemas/EmulateResult"
-                  - $ref: "#/components/schemas/SimulateResult"
+                $ref: "#/components/schemas/Result"
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -3021,6 +3246,8 @@ paths:
               schema:
                 $ref: "#/components/schemas/Holding"
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -3051,11 +3278,13 @@ paths:
           content:
             application/json:
               schema:
-                $ref: "#/components/schemas/Sample"
+                $ref: "#/components/schemas/ExploreDraws"
             text/csv:
               schema:
                 type: string
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -3078,12 +3307,39 @@ paths:
               schema:
                 $ref: "#/components/schemas/Spec"
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
         - token: []
         - {}
       summary: Get a job's spec, with its defaults filled in
+  /v1/jobs/{id}/submitted:
+    get:
+      description: A job from the first release has only its spec with the defaults filled in.
+      operationId: getSubmitted
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            text/plain:
+              schema:
+                type: string
+          description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
+        default:
+          $ref: "#/components/responses/Problem"
+      security:
+        - token: []
+        - {}
+      summary: Get a job's spec as it was sent
   /v1/jobs/{id}/tell:
     post:
       description: The body is one answer, a list or lines of them, or a table with id and the outputs, whatever the Content-Type. All are on disk before the receipt comes, or none is. A run's first answer stands.
@@ -3098,13 +3354,10 @@ paths:
         content:
           application/json:
             schema:
-              anyOf:
-                - $ref: "#/components/schemas/ExternalReply"
-                - items:
-                    $ref: "#/components/schemas/ExternalReply"
-                  type:
-                    - array
-                    - "null"
+              items: {}
+              type:
+                - array
+                - "null"
           text/csv:
             schema:
               type: string
@@ -3116,6 +3369,8 @@ paths:
               schema:
                 $ref: "#/components/schemas/Receipt"
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
       security:
@@ -3132,6 +3387,13 @@ paths:
               schema:
                 $ref: "#/components/schemas/ModelList"
           description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
         default:
           $ref: "#/components/responses/Problem"
+      security:
+        - {}
       summary: List the bundled models, with their text
+servers:
+  - description: The service that gave this description.
+    url: /

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/gamut-sim/gamut/examples"
+	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
 )
@@ -15,7 +16,7 @@ func editingRoutes() []route {
 		method: http.MethodPost, path: "/v1/check", handle: (*server).check,
 		name: "checkSpec", summary: "Check a spec without submitting it",
 		description: "The answer is 200 for a faulty spec too, and gives the line of each fault.",
-		takes:       content{jsonType: job.Spec{}, yamlType: job.Spec{}}, gives: content{jsonType: job.Check{}},
+		takes:       takesSpec, gives: content{jsonType: job.Check{}},
 	}, {
 		method: http.MethodGet, path: "/v1/examples", handle: (*server).listExamples, access: anyone,
 		name: "listExamples", summary: "List the example specs, with their text",
@@ -36,7 +37,7 @@ func (s *server) check(c *call) error {
 			check = job.Check{Valid: err == nil, Runs: plan.Runs, Bytes: plan.Bytes}
 		}
 		if faults, ok := errors.AsType[fault.List](err); ok {
-			check.Errors, err = job.Locate(spec, faults), nil
+			check.Errors, err = engine.Locate(spec, faults), nil
 		}
 		return err
 	})

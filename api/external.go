@@ -60,7 +60,7 @@ func externalRoutes() []route {
 		method: http.MethodPost, path: "/v1/jobs/{id}/release", handle: (*server).release,
 		name: "releaseRuns", summary: "Hand back runs that you have not made",
 		description: "All the client's untold runs, except any that the body lists, are offered again, and their calls no longer count.",
-		parameters:  []*huma.Param{client}, takes: runs, gives: holding,
+		parameters:  []*huma.Param{client}, takes: runs, bodyOptional: true, gives: holding,
 	}}
 }
 

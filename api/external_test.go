@@ -17,6 +17,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/worker"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds/simulate"
 	"github.com/gamut-sim/gamut/pkg/sim/external"
 )
 
@@ -89,7 +90,7 @@ func (j externalJob) end(state job.State, calls int, ys string) {
 	if status, err := j.Client.Wait(ctx, j.id); err != nil || status.State != state {
 		j.Fatalf("the job is %s: %s %v", status.State, status.Error, err)
 	}
-	var result job.SimulateResult
+	var result simulate.Result
 	text, _ := j.Client.File(ctx, j.id, job.ResultFile)
 	_ = json.Unmarshal(text, &result)
 	runs, _ := j.Client.File(ctx, j.id, job.RunsFile)

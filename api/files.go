@@ -12,6 +12,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/gamut-sim/gamut/internal/report"
+	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
 )
 
@@ -31,11 +32,11 @@ func (s *server) files(c *call) ([]job.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := stored.Result()
+	found, err := engine.Report(stored)
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range report.Names(result) {
+	for _, name := range found.Names() {
 		list = append(list, job.File{Name: name})
 	}
 	return list, nil
@@ -86,8 +87,11 @@ func (s *server) sendDrawn(c *call, name string) error {
 		return err
 	}
 	var drawn []byte
-	err = s.compute(c, largeInput, func() (err error) {
-		drawn, err = report.Draw(name, stored)
+	err = s.compute(c, largeInput, func() error {
+		found, err := engine.Report(stored)
+		if err == nil {
+			drawn, err = found.Draw(name)
+		}
 		return err
 	})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/store"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 )
 
 func (s *server) submit(c *call) error {
@@ -54,7 +55,7 @@ func (s *server) submit(c *call) error {
 func (s *server) listJobs(c *call) error {
 	q := c.query()
 	filter := job.Filter{
-		States: choices(q, "state", job.States), Kinds: choices(q, "kind", job.Kinds),
+		States: choices(q, "state", job.States), Kinds: choices(q, "kind", kinds.All.Names()),
 		Since: q.time("since"), Before: q.time("before"), Cursor: q.Get("cursor"), Limit: q.pageSize(),
 	}
 	if err := q.faults.Err(); err != nil {
@@ -86,6 +87,14 @@ func (s *server) getSpec(c *call) error {
 		return err
 	}
 	return c.send(http.StatusOK, jsonType, spec)
+}
+
+func (s *server) getSubmitted(c *call) error {
+	text, err := s.Store.Submitted(c.Context(), c.owner, c.id())
+	if err != nil {
+		return err
+	}
+	return c.send(http.StatusOK, textType+utf8, text)
 }
 
 func (s *server) cancel(c *call) error {

@@ -20,6 +20,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Run(m)) }
@@ -95,13 +96,13 @@ parameters: [{name: β, min: 0, max: 1}, {name: c, choices: ["\\u0000", "<😀>"
 		}
 	}
 	ask(t, s, "GET /v1/jobs/"+id+"/result", "").want(t, 200, string(want.Files[job.ResultFile]))
-	for _, name := range report.Names(want.Result) {
+	for _, name := range must(engine.Report(want.File))(t).Names() {
 		if !slices.Contains(listed, job.File{Name: name}) {
 			t.Errorf("%s is not among %v", name, listed)
 		}
 	}
 	page := ask(t, s, "GET /v1/jobs/"+id+"/files/"+report.PageFile, "")
-	page.want(t, 200, string(must(report.Draw(report.PageFile, want.File))(t)))
+	page.want(t, 200, string(must(must(engine.Report(want.File))(t).Draw(report.PageFile))(t)))
 	if !strings.HasPrefix(page.header.Get("Content-Type"), "text/html") || page.header.Get("Content-Security-Policy") == "" {
 		t.Errorf("the report comes with %v", page.header)
 	}
@@ -172,7 +173,7 @@ func TestCancelKeepsTheBestSoFar(t *testing.T) {
 			must(s.Client.Cancel(t.Context(), id))(t)
 		}
 	}))(t)
-	result := must(s.Client.Files(t.Context(), id).Result())(t).(*job.DesignResult)
+	result := must(kinds.All.Result(s.Client.Files(t.Context(), id)))(t).(*job.DesignResult)
 	if last.State != job.Cancelled || result.Stopped != driver.Cancelled || len(result.Indices) != 20 {
 		t.Errorf("the job is %s, with the result %+v", last.State, result)
 	}

@@ -45,10 +45,10 @@ func (l Limits) admit(plan *engine.Plan) error {
 	if plan.Runs > l.Runs {
 		faults.Add("", "the job would make %d runs, over the limit max-runs of %d", plan.Runs, l.Runs)
 	}
-	if plan.Spec.Samples > l.Samples {
+	if plan.Samples > l.Samples {
 		faults.Add("samples", "is over the limit max-samples of %d", l.Samples)
 	}
-	if nesting := plan.Spec.Formulas().Nesting; nesting > l.Nesting {
+	if nesting := plan.Formulas().Nesting; nesting > l.Nesting {
 		faults.Add("", "an expression is nested %d deep, over the limit max-nesting of %d", nesting, l.Nesting)
 	}
 	if Size(plan.Bytes) > l.JobMemory {

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"net/http"
-	"reflect"
 	"regexp"
 	"strconv"
 
@@ -24,6 +23,7 @@ func OpenAPI() ([]byte, error) {
 			Description: "Explore what a simulator can do, and design where to run it next.",
 			License:     &huma.License{Name: "MIT", Identifier: "MIT"},
 		},
+		Servers: []*huma.Server{{URL: "/", Description: "The service that gave this description."}},
 		Components: &huma.Components{
 			Schemas: types.Registry,
 			SecuritySchemes: map[string]*huma.SecurityScheme{"token": {
@@ -49,6 +49,7 @@ func (r route) operation(types schemas) *huma.Operation {
 		Method: r.method, Path: r.path, OperationID: r.name, Summary: r.summary, Description: r.description,
 		Responses: map[string]*huma.Response{
 			strconv.Itoa(status): {Description: http.StatusText(status), Content: types.media(r.gives)},
+			"4XX":                {Ref: "#/components/responses/Problem"},
 			"default":            {Ref: "#/components/responses/Problem"},
 		},
 	}
@@ -57,9 +58,9 @@ func (r route) operation(types schemas) *huma.Operation {
 	}
 	op.Parameters = append(op.Parameters, r.parameters...)
 	if r.takes != nil {
-		op.RequestBody = &huma.RequestBody{Required: true, Content: types.media(r.takes)}
+		op.RequestBody = &huma.RequestBody{Required: !r.bodyOptional, Content: types.media(r.takes)}
 	}
-	if r.access == owner {
+	if op.Security = []map[string][]string{{}}; r.access == owner {
 		op.Security = []map[string][]string{{"token": {}}, {}}
 	}
 	return op
@@ -71,16 +72,4 @@ func (s schemas) media(c content) map[string]*huma.MediaType {
 		media[name] = &huma.MediaType{Schema: s.of(value)}
 	}
 	return media
-}
-
-func (s schemas) of(value any) *huma.Schema {
-	alternatives, several := value.([]any)
-	if !several {
-		return s.Schema(reflect.TypeOf(value), true, "")
-	}
-	schema := new(huma.Schema)
-	for _, alternative := range alternatives {
-		schema.AnyOf = append(schema.AnyOf, s.of(alternative))
-	}
-	return schema
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds"
+	"github.com/gamut-sim/gamut/pkg/kinds/explore"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -19,12 +21,14 @@ type route struct {
 	description   string
 	parameters    []*huma.Param
 	takes, gives  content
+	// bodyOptional is set if the request may come without what it takes.
+	bodyOptional bool
 	// status is that of success, if it is not 200.
 	status int
 }
 
 // content maps each media type of a body to a value of the Go type that it
-// holds, to a []any of alternatives, or to "" for plain text or bytes.
+// holds, to a [byKind], or to "" for plain text or bytes.
 type content map[string]any
 
 func routes() []route {
@@ -37,6 +41,7 @@ var (
 	limitParameter  = inQuery("limit", "The size of a page.",
 		huma.Schema{Type: "integer", Default: defaultPageSize, Minimum: new(1.0), Maximum: new(float64(maxPageSize))})
 	givesStatus = content{jsonType: job.Status{}}
+	takesSpec   = content{jsonType: specs, yamlType: specs}
 	takesTable  = content{csvType: "", bytesType: ""}
 	givesTable  = content{csvType: "", jsonType: table.Sheet{}}
 )
@@ -52,13 +57,13 @@ func jobRoutes() []route {
 			{Name: "Idempotency-Key", In: "header", Schema: &huma.Schema{Type: "string"},
 				Description: "Repeating a request with the same key returns the first one's job."},
 		},
-		takes: content{jsonType: job.Spec{}, yamlType: job.Spec{}}, status: http.StatusAccepted, gives: givesStatus,
+		takes: takesSpec, status: http.StatusAccepted, gives: givesStatus,
 	}, {
 		method: http.MethodGet, path: "/v1/jobs", handle: (*server).listJobs,
 		name: "listJobs", summary: "List your jobs, the newest first",
 		parameters: []*huma.Param{
 			inQuery("state", "Only jobs in any of these states.", huma.Schema{Type: "array", Items: oneOf(job.States)}),
-			inQuery("kind", "Only jobs of any of these kinds.", huma.Schema{Type: "array", Items: oneOf(job.Kinds)}),
+			inQuery("kind", "Only jobs of any of these kinds.", huma.Schema{Type: "array", Items: oneOf(kinds.All.Names())}),
 			inQuery("since", "Only jobs submitted at or after this time.", huma.Schema{Type: "string", Format: "date-time"}),
 			inQuery("before", "Only jobs submitted before this time.", huma.Schema{Type: "string", Format: "date-time"}),
 			limitParameter, cursorParameter,
@@ -76,7 +81,12 @@ func jobRoutes() []route {
 	}, {
 		method: http.MethodGet, path: "/v1/jobs/{id}/spec", handle: (*server).getSpec,
 		name: "getSpec", summary: "Get a job's spec, with its defaults filled in",
-		gives: content{jsonType: job.Spec{}},
+		gives: content{jsonType: specs},
+	}, {
+		method: http.MethodGet, path: "/v1/jobs/{id}/submitted", handle: (*server).getSubmitted,
+		name: "getSubmitted", summary: "Get a job's spec as it was sent",
+		description: "A job from the first release has only its spec with the defaults filled in.",
+		gives:       content{textType: ""},
 	}, {
 		method: http.MethodPost, path: "/v1/jobs/{id}/cancel", handle: (*server).cancel,
 		name: "cancelJob", summary: "Stop a job, keeping its best result so far",
@@ -91,12 +101,6 @@ func jobRoutes() []route {
 }
 
 func resultRoutes() []route {
-	var results []any
-	for _, kind := range job.Kinds {
-		if result := job.NewResult(kind); result != nil {
-			results = append(results, result)
-		}
-	}
 	return []route{{
 		method: http.MethodGet, path: "/v1/jobs/{id}/result", handle: (*server).getResult,
 		name: "getResult", summary: "Get a job's result.json",
@@ -115,7 +119,7 @@ func resultRoutes() []route {
 		name: "sample", summary: "Draw parameters from an exploration's proposal",
 		description: "No model is run. With a condition, the header Gamut-Hit-Rate holds the hit_rate of the JSON answer.",
 		takes:       content{jsonType: job.SampleRequest{}, yamlType: job.SampleRequest{}},
-		gives:       content{csvType: "", jsonType: job.Sample{}},
+		gives:       content{csvType: "", jsonType: explore.Draws{}},
 	}, {
 		method: http.MethodPost, path: "/v1/jobs/{id}/density", handle: (*server).density,
 		name: "density", summary: "Get the density of an exploration's proposal at a table of points",

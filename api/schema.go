@@ -10,6 +10,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kind"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -21,7 +23,7 @@ func SpecSchema() ([]byte, error) {
 	return json.MarshalIndent(map[string]any{
 		"$schema": "https://json-schema.org/draft/2020-12/schema",
 		"title":   "A Gamut job spec",
-		"$ref":    types.of(job.Spec{}).Ref,
+		"$ref":    types.prefix + specs.name,
 		"$defs":   types.Map(),
 	}, "", "  ")
 }
@@ -36,16 +38,51 @@ type schemas struct {
 
 func newSchemas(prefix string) schemas {
 	s := schemas{Registry: huma.NewMapRegistry(prefix, schemaName), prefix: prefix}
-	s.of(job.Spec{})
+	s.of(specs)
 	s.inSpec = maps.Clone(s.Map())
 	s.RegisterTypeAlias(reflect.TypeFor[table.Sheet](), reflect.TypeFor[[]map[string]any]())
 	return s
 }
 
+// byKind is a value that has a struct for each kind of job.
+type byKind struct {
+	name string
+	of   func(*kind.Kind) any
+}
+
+var (
+	specs   = byKind{"Spec", func(k *kind.Kind) any { return k.NewSpec() }}
+	results = byKind{"Result", func(k *kind.Kind) any { return k.NewResult() }}
+)
+
+func (s schemas) of(value any) *huma.Schema {
+	union, ok := value.(byKind)
+	if !ok {
+		return s.Schema(reflect.TypeOf(value), true, "")
+	}
+	choice := &huma.Schema{Discriminator: &huma.Discriminator{PropertyName: "kind", Mapping: map[string]string{}}}
+	for _, name := range kinds.All.Names() {
+		k := kinds.All.Named(name)
+		member := s.of(union.of(k))
+		choice.OneOf, choice.Discriminator.Mapping[string(name)] = append(choice.OneOf, member), member.Ref
+		properties := s.SchemaFromRef(member.Ref).Properties
+		properties["kind"].Enum, properties["kind"].Extensions = []any{name}, map[string]any{"const": name}
+		if k.NoModel {
+			delete(properties, "model")
+		}
+	}
+	s.Map()[union.name] = choice
+	return &huma.Schema{Ref: s.prefix + union.name}
+}
+
 // schemaName puts the package before a name from outside pkg/job, as in SimModel.
 func schemaName(t reflect.Type, hint string) string {
 	name := huma.DefaultSchemaNamer(t, hint)
-	if pkg := path.Base(indirect(t).PkgPath()); pkg != "job" && pkg != "." && !strings.EqualFold(pkg, name) {
+	pkg := path.Base(indirect(t).PkgPath())
+	if k := kinds.All.Of(reflect.New(indirect(t)).Interface()); k != nil {
+		pkg = string(k.Name)
+	}
+	if pkg != "job" && pkg != "." && !strings.EqualFold(pkg, name) {
 		name = strings.ToUpper(pkg[:1]) + pkg[1:] + name
 	}
 	return name
@@ -62,6 +99,9 @@ func indirect(t reflect.Type) reflect.Type {
 func (s schemas) correct() {
 	for name, schema := range s.Map() {
 		t := s.TypeFromRef(s.prefix + name)
+		if t == nil { // a choice among kinds
+			continue
+		}
 		if len(shapesOf(t)) > 0 {
 			delete(s.Map(), name)
 			continue
@@ -79,7 +119,12 @@ func (s schemas) correct() {
 			if inSpec {
 				loosen(property)
 			}
-			if shapes := shapesOf(field.Type); len(shapes) > 0 {
+			if field.Type == reflect.TypeFor[job.Kind]() && property.Enum == nil {
+				property.Enum = oneOf(kinds.All.Names()).Enum
+			}
+			if other := field.Tag.Get("schema"); other != "" { // raw JSON, of a type that its package cannot import
+				*property = huma.Schema{Description: property.Description, Ref: s.prefix + other}
+			} else if shapes := shapesOf(field.Type); len(shapes) > 0 {
 				*property = huma.Schema{Description: property.Description, AnyOf: shapes}
 			}
 		}

@@ -6,9 +6,11 @@ import (
 
 	"github.com/munnerz/goautoneg"
 
-	"github.com/gamut-sim/gamut/pkg/engine"
+	"github.com/gamut-sim/gamut/internal/strict"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
+	"github.com/gamut-sim/gamut/pkg/kinds/explore"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -18,9 +20,8 @@ func (s *server) sample(c *call) error {
 		return err
 	}
 	var request job.SampleRequest
-	err = s.compute(c, len(body), func() (err error) {
-		request, err = job.ParseSampleRequest(body)
-		return err
+	err = s.compute(c, len(body), func() error {
+		return strict.Decode(body, &request)
 	})
 	if err != nil {
 		return err
@@ -30,7 +31,7 @@ func (s *server) sample(c *call) error {
 	}
 	const bytesPerDraw = 25
 	return s.use(c, request.N*bytesPerDraw, func(files job.Files) (table.Sheet, any, error) {
-		sample, err := engine.Sample(c.Context(), files, request)
+		sample, err := explore.Sample(c.Context(), files, request)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -45,7 +46,7 @@ func (s *server) sample(c *call) error {
 
 func (s *server) density(c *call) error {
 	return s.atPoints(c, func(files job.Files, points []byte) (table.Sheet, error) {
-		return engine.Density(c.Context(), files, points)
+		return explore.Density(c.Context(), files, points)
 	})
 }
 
@@ -56,7 +57,7 @@ func (s *server) predict(c *call) error {
 		return err
 	}
 	return s.atPoints(c, func(files job.Files, points []byte) (table.Sheet, error) {
-		return engine.Predict(c.Context(), files, points, gradient)
+		return emulate.Predict(c.Context(), files, points, gradient)
 	})
 }
 

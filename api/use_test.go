@@ -8,8 +8,9 @@ import (
 	"github.com/gamut-sim/gamut/api/apitest"
 	"github.com/gamut-sim/gamut/internal/worker"
 	"github.com/gamut-sim/gamut/pkg/client"
-	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
+	"github.com/gamut-sim/gamut/pkg/kinds/explore"
 )
 
 func TestWhatAJobNeedsCannotBeDeletedBeforeItEnds(t *testing.T) {
@@ -44,18 +45,18 @@ func TestFinishedJobsAnswerAsTheEngineDoes(t *testing.T) {
 	points := []byte("a,b\n0.25,0.5\n")
 
 	request := job.SampleRequest{N: 5, Seed: 3, Where: "y > 0.3"}
-	want := must(engine.Sample(ctx, s.Client.Files(ctx, explored), request))(t)
+	want := must(explore.Sample(ctx, s.Client.Files(ctx, explored), request))(t)
 	drawn, rate, err := s.Client.Sample(ctx, explored, request, client.CSV)
 	if err != nil || string(drawn) != string(want.Points.CSV()) || rate == nil || !reflect.DeepEqual(rate, want.HitRate) {
 		t.Errorf("got the sample %s with the hit rate %v, %v", drawn, rate, err)
 	}
 	ask(t, s, "POST /v1/jobs/"+explored+"/sample", `{"n": 5, "seed": 3, "where": "y > 0.3"}`, "Accept", "text/csv;q=0.5, application/json").
 		want(t, 200, string(must(json.Marshal(want))(t)))
-	density := must(engine.Density(ctx, s.Client.Files(ctx, explored), points))(t)
+	density := must(explore.Density(ctx, s.Client.Files(ctx, explored), points))(t)
 	if got := must(s.Client.Density(ctx, explored, points, client.CSV))(t); string(got) != string(density.CSV()) {
 		t.Errorf("got the density %s", got)
 	}
-	predicted := must(engine.Predict(ctx, s.Client.Files(ctx, emulated), points, true))(t)
+	predicted := must(emulate.Predict(ctx, s.Client.Files(ctx, emulated), points, true))(t)
 	if got := must(s.Client.Predict(ctx, emulated, points, true, client.JSON))(t); string(got) != string(must(json.Marshal(predicted))(t)) {
 		t.Errorf("got the prediction %s", got)
 	}

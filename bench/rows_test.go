@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 )
 
 // The table takes minutes, so a spec that has gone stale should show up here.
@@ -21,11 +21,7 @@ func TestRowsAreNamedOnceAndValid(t *testing.T) {
 		if r.spec == "" {
 			continue
 		}
-		spec, err := job.Parse([]byte(r.spec))
-		if err == nil {
-			err = spec.Validate()
-		}
-		if err != nil {
+		if _, err := kinds.All.Parse([]byte(r.spec)); err != nil {
 			t.Errorf("%s: %v", r.name(), err)
 		}
 	}

@@ -52,6 +52,7 @@ type schema struct {
 	Items                     *schema
 	Properties                map[string]*schema
 	AnyOf                     []*schema `yaml:"anyOf"`
+	OneOf                     []*schema `yaml:"oneOf"`
 	Values                    *schema   `yaml:"-"`
 }
 
@@ -78,6 +79,9 @@ func (t *types) UnmarshalYAML(n *yaml.Node) error {
 	}
 	return n.Decode((*[]string)(t))
 }
+
+// NeedsToken reports whether the operation asks for one, on a service that has tokens.
+func (o operation) NeedsToken() bool { return len(o.Security) > 1 }
 
 // Name is that of the schema which s refers to.
 func (s *schema) Name() string { return path.Base(s.Ref) }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/gamut-sim/gamut/internal/report"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 )
 
 //go:embed static
@@ -39,7 +40,7 @@ type Handler func(http.ResponseWriter, *http.Request) error
 // Handlers returns a handler for each path. describe gives the OpenAPI document.
 func Handlers(describe func() ([]byte, error)) map[string]Handler {
 	handlers := map[string]Handler{
-		"/":          serve(".html", pagePolicy, embedded("static/index.html")),
+		"/":          serve(".html", pagePolicy, index),
 		"/docs":      serve(".html", pagePolicy, func() ([]byte, error) { return renderDocs(describe) }),
 		"/web/frame": serve(".html", framePolicy, func() ([]byte, error) { return []byte("<!doctype html>"), nil }),
 	}
@@ -50,6 +51,16 @@ func Handlers(describe func() ([]byte, error)) map[string]Handler {
 		}
 	}
 	return handlers
+}
+
+// index is the page, with an option for each kind of job.
+func index() ([]byte, error) {
+	var options []byte
+	for _, name := range kinds.All.Names() {
+		options = fmt.Appendf(options, "<option>%s</option>", name)
+	}
+	page, err := static.ReadFile("static/index.html")
+	return bytes.Replace(page, []byte("<!-- kinds -->"), options, 1), err
 }
 
 func embedded(name string) func() ([]byte, error) {

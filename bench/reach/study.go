@@ -6,7 +6,8 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/explore"
-	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kind"
+	explorejob "github.com/gamut-sim/gamut/pkg/kinds/explore"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/models"
@@ -17,7 +18,7 @@ const freshRuns = 10_000
 
 // study is a finished exploration, and its model to make more runs with.
 type study struct {
-	result   *job.ExploreResult
+	result   *explorejob.Result
 	proposal explore.Proposal
 	model    sim.Simulator
 	seed     int64
@@ -31,12 +32,12 @@ func explored(ctx context.Context, spec string, seed int64, blackBox bool) (*stu
 		return nil, err
 	}
 	s := &study{seed: seed}
-	if s.model, _, err = models.Compile(ctx, plan.Spec.Model, plan.Space, nil); err != nil {
+	if s.model, _, err = models.Compile(ctx, plan.Model, plan.Space, nil); err != nil {
 		return nil, err
 	}
 	if blackBox {
-		hidden := &job.Spec{Kind: job.Explore, Seed: &seed, Parameters: plan.Spec.Parameters, Budget: plan.Spec.Budget, Model: &sim.Model{External: true}}
-		for _, o := range plan.Spec.Model.Outputs {
+		hidden := &explorejob.Spec{Common: kind.Common{Kind: plan.Kind, Seed: &seed, Parameters: plan.Parameters, Budget: plan.Budget, Model: &sim.Model{External: true}}}
+		for _, o := range plan.Model.Outputs {
 			hidden.Model.Outputs = append(hidden.Model.Outputs, sim.Output{Name: o.Name})
 		}
 		if plan, err = engine.Prepare(ctx, hidden, engine.Inputs{}); err != nil {
@@ -47,8 +48,8 @@ func explored(ctx context.Context, spec string, seed int64, blackBox bool) (*stu
 	if err != nil {
 		return nil, err
 	}
-	s.result = out.Result.(*job.ExploreResult)
-	s.proposal, err = explore.ReadProposal(out.Files[job.ProposalFile])
+	s.result = out.Result.(*explorejob.Result)
+	s.proposal, err = explore.ReadProposal(out.Files[explorejob.ProposalFile])
 	return s, err
 }
 

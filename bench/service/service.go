@@ -201,7 +201,7 @@ func (b *bench) listing(ctx context.Context) error {
 	b.Stored = b.sizes.Stored
 	halfYear := time.Now().AddDate(0, -6, 0)
 	for _, filter := range []job.Filter{
-		{}, {Before: halfYear}, {States: []job.State{job.Failed}, Kinds: []job.Kind{job.Design}}, {States: []job.State{job.Waiting}},
+		{}, {Before: halfYear}, {States: []job.State{job.Failed}, Kinds: []job.Kind{"design"}}, {States: []job.State{job.Waiting}},
 	} {
 		// Each request goes on from the page before.
 		turnPage := func(ctx context.Context, _ int) error {

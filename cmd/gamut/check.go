@@ -14,6 +14,8 @@ import (
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kind"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -23,7 +25,7 @@ type verdict struct {
 	Errors fault.List `json:"errors,omitempty"`
 	Runs   *int       `json:"runs,omitempty"`
 	Bytes  int64      `json:"bytes,omitempty"`
-	Spec   *job.Spec  `json:"spec,omitempty"`
+	Spec   kind.Spec  `json:"spec,omitempty"`
 }
 
 func checkCommand() *cobra.Command {
@@ -54,7 +56,7 @@ func checkCommand() *cobra.Command {
 			return printJSON(cmd, verdict{Valid: true, Runs: &plan.Runs, Bytes: plan.Bytes, Spec: plan.Spec})
 		}
 		return printLines(cmd,
-			fmt.Sprintf("%s is a valid %s job.", spec.name(), plan.Spec.Kind),
+			fmt.Sprintf("%s is a valid %s job.", spec.name(), plan.Kind),
 			describeRuns(plan),
 			fmt.Sprintf("It plans on %s of memory.", humanize.Bytes(uint64(max(plan.Bytes, 1e6)))))
 	})
@@ -62,18 +64,18 @@ func checkCommand() *cobra.Command {
 
 func describeRuns(plan *engine.Plan) string {
 	runs := terminal.Count(plan.Runs, "run")
-	budget := plan.Spec.Budget.Runs
+	budget := plan.Budget.Runs
 	switch {
 	case plan.Runs == 0:
 		return "It runs no model."
 	case plan.Traits.External && budget == 0:
 		return fmt.Sprintf("It needs at most %s of your simulator, and repeats any that crash or are lost. Set budget.runs to cap the calls.", runs)
-	case plan.Traits.External && budget > plan.Runs && plan.Spec.Kind != job.Explore:
+	case plan.Traits.External && budget > plan.Runs && !kinds.All.Named(plan.Kind).DividesBudget:
 		return fmt.Sprintf("It needs at most %s of your simulator, and makes at most %s with retries.", runs, terminal.Count(budget, "call"))
 	case plan.Traits.External:
 		return fmt.Sprintf("It makes at most %s of your simulator, retries included.", runs)
-	case plan.Spec.Kind == job.Explore && plan.Spec.From == nil && budget < plan.Runs:
-		return fmt.Sprintf("It makes at most %s: %s to learn, and the rest for the report.", runs, humanize.Comma(int64(budget)))
+	case plan.LearningRuns > 0:
+		return fmt.Sprintf("It makes at most %s: %s to learn, and the rest for the report.", runs, humanize.Comma(int64(plan.LearningRuns)))
 	}
 	return fmt.Sprintf("It makes at most %s.", runs)
 }

@@ -3,8 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/gamut-sim/gamut/pkg/engine"
-	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds/explore"
 )
 
 func densityCommand() *cobra.Command {
@@ -13,5 +12,5 @@ func densityCommand() *cobra.Command {
 		Short:   "Give the log-density of an exploration's proposal at some points",
 		Long:    "Print CSV of the points in a table, with the log_density of an exploration's proposal\nat each.",
 		Example: "  gamut density out/sir points.csv",
-	}, job.ProposalFile, engine.Density)
+	}, explore.ProposalFile, explore.Density)
 }

@@ -2,13 +2,16 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gamut-sim/gamut/pkg/client"
+	"github.com/gamut-sim/gamut/pkg/client/drive"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/sim/external"
 )
 
@@ -44,7 +47,11 @@ func (o *driveOptions) drive(cmd *cobra.Command, c *client.Client, id string) er
 	if o.lease < time.Second {
 		return misuse(cmd, "--lease must be at least 1s")
 	}
-	spec, err := c.Spec(cmd.Context(), id)
+	spec := new(kind.Common)
+	text, err := c.Spec(cmd.Context(), id)
+	if err == nil {
+		err = json.Unmarshal(text, spec)
+	}
 	if err != nil {
 		return err
 	}
@@ -57,7 +64,7 @@ func (o *driveOptions) drive(cmd *cobra.Command, c *client.Client, id string) er
 
 	stopWatching := o.watch(cmd, *c, id)
 	c.Patience = drivePatience
-	status, err := c.Drive(cmd.Context(), id, o.model.protocol, o.model.pool, o.lease)
+	status, err := drive.Job(cmd.Context(), c, id, o.model.protocol, o.model.pool, o.lease)
 	stopWatching()
 	if interrupted(cmd.Context(), err) {
 		return interruption("stopped; job %s keeps the runs that it was told, and waits for another gamut drive", id)

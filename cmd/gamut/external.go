@@ -17,6 +17,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/sim/external"
 )
 
@@ -89,7 +90,7 @@ func (s *simulator) identity() []string {
 
 // connect checks that the simulator fits a spec, and makes its pool. For a model
 // that is not external, and has been given none, it does nothing.
-func (s *simulator) connect(cmd *cobra.Command, out *output, spec *job.Spec) (err error) {
+func (s *simulator) connect(cmd *cobra.Command, out *output, spec *kind.Common) (err error) {
 	given := len(s.command) > 0 || s.bridge.URL != ""
 	s.protocol, err = external.NewProtocol(spec.Parameters, spec.Model)
 	switch {

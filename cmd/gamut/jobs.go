@@ -9,6 +9,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/terminal"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 )
 
 // jobsPerPage is the most that the service gives at a time.
@@ -30,11 +31,11 @@ func jobsCommand() *cobra.Command {
 		Args:       arguments(),
 	}
 	cmd.Flags().StringSliceVar(&o.states, "state", nil, "only jobs in these `states`: queued, running, waiting, succeeded, failed, cancelled")
-	cmd.Flags().StringSliceVar(&o.kinds, "kind", nil, "only jobs of these `kinds`: explore, design, emulate, simulate")
+	cmd.Flags().StringSliceVar(&o.kinds, "kind", nil, "only jobs of these `kinds`: "+kinds.All.String())
 	cmd.Flags().IntVarP(&o.limit, "limit", "L", 30, "the most jobs to list")
 	cmd.Flags().BoolVar(&o.json, "json", false, "print a JSON array")
 	offer(cmd, "state", job.States)
-	offer(cmd, "kind", job.Kinds)
+	offer(cmd, "kind", kinds.All.Names())
 	return remote(cmd, o.run)
 }
 

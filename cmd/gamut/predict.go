@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -19,7 +19,7 @@ func predictCommand() *cobra.Command {
 		Example: "  gamut predict out/emulator points.csv --gradient > predictions.csv",
 	}
 	gradient := cmd.Flags().Bool("gradient", false, "add dy/dx for each continuous input x")
-	return tableOfPoints(cmd, job.EmulatorFile, func(ctx context.Context, files job.Files, points []byte) (table.Sheet, error) {
-		return engine.Predict(ctx, files, points, *gradient)
+	return tableOfPoints(cmd, emulate.EmulatorFile, func(ctx context.Context, files job.Files, points []byte) (table.Sheet, error) {
+		return emulate.Predict(ctx, files, points, *gradient)
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/folder"
 	"github.com/gamut-sim/gamut/internal/report"
 	"github.com/gamut-sim/gamut/internal/terminal"
+	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
 )
 
@@ -36,12 +37,12 @@ func printResult(cmd *cobra.Command, files job.Files) error {
 
 // summarise prints what a job found. It reads only result.json.
 func summarise(cmd *cobra.Command, files job.Files) error {
-	result, err := files.Result()
+	found, err := engine.Report(files)
 	if err != nil {
 		return err
 	}
-	paragraphs := report.Summary(result)
-	for _, note := range result.Head().Notes {
+	paragraphs := found.Summary()
+	for _, note := range found.Notes {
 		paragraphs = append(paragraphs, "Note: "+note)
 	}
 	return printLines(cmd, terminal.Prose(os.Stdout, paragraphs))

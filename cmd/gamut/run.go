@@ -49,7 +49,7 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return spec.blame(err)
 	}
-	if err := o.model.connect(cmd, &o.output, plan.Spec); err != nil {
+	if err := o.model.connect(cmd, &o.output, plan.Common); err != nil {
 		return err
 	}
 	defer o.model.close()

@@ -5,8 +5,8 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/terminal"
 	"github.com/gamut-sim/gamut/pkg/client"
-	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds/explore"
 )
 
 type sampleOptions struct {
@@ -33,11 +33,11 @@ func sampleCommand() *cobra.Command {
 }
 
 func (o *sampleOptions) run(cmd *cobra.Command, c *client.Client, args []string) error {
-	files, err := findFinished(cmd.Context(), c, args[0], job.ProposalFile)
+	files, err := findFinished(cmd.Context(), c, args[0], explore.ProposalFile)
 	if err != nil {
 		return err
 	}
-	sample, err := engine.Sample(cmd.Context(), files, o.request)
+	sample, err := explore.Sample(cmd.Context(), files, o.request)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 )
 
 type submitOptions struct {
@@ -50,7 +51,7 @@ func (o *submitOptions) run(cmd *cobra.Command, c *client.Client, args []string)
 			return err
 		}
 	}
-	text, err := c.UploadTables(cmd.Context(), spec.Text, spec.Table)
+	text, err := uploadTables(cmd.Context(), c, spec.Text, spec.Table)
 	if err != nil {
 		return spec.blame(err)
 	}
@@ -59,7 +60,7 @@ func (o *submitOptions) run(cmd *cobra.Command, c *client.Client, args []string)
 		return spec.blame(err)
 	}
 	o.say(cmd, "Submitted %s job %s.", status.Kind, status.ID)
-	if sent, _ := job.Parse(text); sent.Model != nil && sent.Model.External {
+	if sent, _ := kinds.All.Parse(text); sent.Shared().Model != nil && sent.Shared().Model.External {
 		o.say(cmd, "Its model is external: answer its runs with gamut drive %s -- COMMAND", status.ID)
 	}
 	switch {

@@ -2,6 +2,7 @@ package folder
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -12,6 +13,8 @@ import (
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kind"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 )
 
 // Job is all that decides a result, and so tells one job from another.
@@ -30,6 +33,9 @@ type Job struct {
 	Command []string `json:"command,omitempty"`
 }
 
+// kind returns the job's registration, which is empty for one that runs elsewhere.
+func (j *Job) kind() *kind.Kind { return cmp.Or(kinds.All.Named(j.Kind), new(kind.Kind)) }
+
 // Standing is what a folder holds of the job that claims it.
 type Standing int
 
@@ -45,15 +51,6 @@ const (
 	// Finished means that the folder holds its result.
 	Finished
 )
-
-// mainFiles are those that a kind of job is sure to write. A file in their way
-// is worth finding before the work; [Folder.Finish] looks for all the others.
-var mainFiles = map[job.Kind][]string{
-	job.Explore:  {job.RunsFile},
-	job.Design:   {job.DesignFile},
-	job.Emulate:  {job.EmulatorFile},
-	job.Simulate: {job.RunsFile},
-}
 
 // Claim makes the folder j's. It refuses one that holds another job, unless
 // only the budget has grown.
@@ -85,11 +82,11 @@ func (f *Folder) Claim(j *Job) (Standing, error) {
 }
 
 // MustFinishFirst returns the folder's unfinished job if j cannot take over its
-// checkpoint, but only build on its result. That is so of an exploration with
-// a larger budget: it shares that out at the start, and may have stopped learning.
+// checkpoint, but only build on its result. That is so of a larger budget, for a
+// kind that divides it at the start.
 func (f *Folder) MustFinishFirst(j *Job) *Job {
 	held := f.record.Unfinished
-	if held == nil || held.Kind != job.Explore || held.Budget == j.Budget || !f.HasWork() || f.Admits(j) != nil {
+	if held == nil || !held.kind().DividesBudget || held.Budget == j.Budget || !f.HasWork() || f.Admits(j) != nil {
 		return nil
 	}
 	return held
@@ -108,7 +105,8 @@ func (f *Folder) Admits(j *Job) error {
 			return fault.New("", "%s holds %s %s; choose another --out, or delete that folder to start afresh", f.dir, held.what, why)
 		}
 	}
-	return f.checkOwn(append([]string{job.ResultFile, job.SpecFile}, mainFiles[j.Kind]...))
+	// A file in the way is worth finding before the work. Finish looks for the others.
+	return f.checkOwn(slices.Compact([]string{job.ResultFile, job.SpecFile, cmp.Or(j.kind().MainFile, job.SpecFile)}))
 }
 
 // Vacant returns a refusal unless dir could take a job that it has never seen.
@@ -144,8 +142,7 @@ func (j *Job) differs(held *Job) string {
 	case !atLeast(j.Budget.Runs, held.Budget.Runs):
 		return describeCap("runs", held.Budget.Runs)
 	case !atLeast(j.Budget.Seconds, held.Budget.Seconds),
-		// A design searches for as long as its seconds allow, and less without them.
-		j.Kind == job.Design && j.Budget.Seconds < held.Budget.Seconds:
+		j.kind().FillsTime && j.Budget.Seconds < held.Budget.Seconds:
 		return describeCap("seconds", held.Budget.Seconds)
 	}
 	return ""

@@ -27,7 +27,7 @@ func mustRefuse(t *testing.T, err error, reason string) {
 	}
 }
 
-func withRuns(runs int) *Job { return &Job{Kind: job.Explore, Budget: driver.Budget{Runs: runs}} }
+func withRuns(runs int) *Job { return &Job{Kind: "explore", Budget: driver.Budget{Runs: runs}} }
 
 // claim opens dir for j, which must find it as want.
 func claim(t *testing.T, dir string, j *Job, want Standing) *Folder {
@@ -84,11 +84,11 @@ func TestWhatCountsAsTheSameJob(t *testing.T) {
 		held, next Job
 		why        string
 	}{
-		"more runs":          {budget(job.Explore, 10, 5), budget(job.Explore, 11, 5), ""},
-		"a cap taken away":   {budget(job.Explore, 10, 5), budget(job.Explore, 10, 0), ""},
-		"a cap added":        {budget(job.Explore, 10, 0), budget(job.Explore, 20, 5), "no budget.seconds"},
-		"one cap lowered":    {budget(job.Explore, 10, 5), budget(job.Explore, 9, 50), "budget.runs was 10"},
-		"a design's seconds": {budget(job.Design, 0, 5), budget(job.Design, 0, 0), "budget.seconds was 5"},
+		"more runs":          {budget("explore", 10, 5), budget("explore", 11, 5), ""},
+		"a cap taken away":   {budget("explore", 10, 5), budget("explore", 10, 0), ""},
+		"a cap added":        {budget("explore", 10, 0), budget("explore", 20, 5), "no budget.seconds"},
+		"one cap lowered":    {budget("explore", 10, 5), budget("explore", 9, 50), "budget.runs was 10"},
+		"a design's seconds": {budget("design", 0, 5), budget("design", 0, 0), "budget.seconds was 5"},
 		"a derived default":  {samples("20", "samples"), samples("40", "samples"), ""},
 		"a chosen value":     {samples("20", "samples"), samples("40"), "differs in samples"},
 		"a field taken away": {samples("20"), Job{}, "differs in samples"},

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gamut-sim/gamut/internal/report"
+	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
 )
 
@@ -18,7 +18,11 @@ type drawing func() (map[string][]byte, error)
 func drawingOf(files job.Files) drawing {
 	return func() (_ map[string][]byte, err error) {
 		defer survive(&err)
-		return report.DrawAll(files)
+		found, err := engine.Report(files)
+		if err != nil {
+			return nil, err
+		}
+		return found.DrawAll()
 	}
 }
 
@@ -39,8 +43,8 @@ func survive(err *error) {
 // writes all that it can, and never harms the result.
 func (f *Folder) Illustrate() (err error) {
 	defer survive(&err)
-	result, err := f.Files().Result()
-	if err != nil || len(slices.DeleteFunc(report.Names(result), f.Has)) == 0 {
+	found, err := engine.Report(f.Files())
+	if err != nil || len(slices.DeleteFunc(found.Names(), f.Has)) == 0 {
 		return err
 	}
 	drawn, err := f.drawing()

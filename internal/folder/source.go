@@ -15,6 +15,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -56,10 +57,7 @@ func (s Source) Plan(ctx context.Context) (*engine.Plan, *Job, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	j := &Job{Kind: plan.Spec.Kind, Budget: plan.Spec.Budget, Inputs: maps.Clone(read)}
-	if written, _ := job.Parse(s.Text); written.Samples == 0 && plan.Spec.Samples != 0 {
-		j.Derived = []string{"samples"}
-	}
+	j := &Job{Kind: plan.Kind, Budget: plan.Budget, Derived: plan.Derived, Inputs: maps.Clone(read)}
 	fields, err := json.Marshal(plan.Spec)
 	if err == nil {
 		err = json.Unmarshal(fields, &j.Spec)
@@ -71,12 +69,12 @@ func (s Source) Plan(ctx context.Context) (*engine.Plan, *Job, error) {
 // Replan plans a spec that [Source.Plan] has accepted under another budget.
 // previous is its result under a smaller one, or nil.
 func (s Source) Replan(ctx context.Context, budget driver.Budget, previous job.Files) (*engine.Plan, error) {
-	spec, err := job.Parse(s.Text)
+	spec, err := kinds.All.Parse(s.Text)
 	if err != nil {
 		return nil, err
 	}
 	inputs := s.inputs()
-	spec.Budget, inputs.Previous = budget, previous
+	spec.Shared().Budget, inputs.Previous = budget, previous
 	return engine.Prepare(ctx, spec, inputs)
 }
 

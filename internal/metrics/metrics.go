@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 )
 
 // Metrics is one process's collectors, in a registry of their own.
@@ -72,7 +73,7 @@ func New(backlog BacklogFunc) *Metrics {
 	}
 	registry.MustRegister(m.running, backlog, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	// A series that starts at zero shows its first event in rate().
-	for _, kind := range job.Kinds {
+	for _, kind := range kinds.All.Names() {
 		m.submitted.WithLabelValues(string(kind))
 		m.runs.WithLabelValues(string(kind))
 		m.jobSeconds.WithLabelValues(string(kind))

@@ -25,7 +25,7 @@ func TestAJobsSeriesComeAndGo(t *testing.T) {
 	}
 	m.Request(http.MethodGet, "/v1/jobs", http.StatusOK)
 	m.Latency(http.MethodGet, "/v1/jobs", time.Millisecond)
-	resumed := m.Track("abc", job.Design, driver.Progress{Runs: 100})
+	resumed := m.Track("abc", "design", driver.Progress{Runs: 100})
 	resumed.Report(driver.Progress{Runs: 130, Entropy: new(1.5), LogDet: new(-2.0), Gap: new(0.25)})
 	during := scrape()
 	for _, line := range []string{

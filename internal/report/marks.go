@@ -9,8 +9,8 @@ import (
 	"github.com/gamut-sim/gamut/internal/lists"
 )
 
-// trace joins points, and marks them too if they are few.
-func trace(x, y []float64, colour chart.Colour) []chart.Layer {
+// Trace joins points, and marks them too if they are few.
+func Trace(x, y []float64, colour chart.Colour) []chart.Layer {
 	const mostMarked = 40
 	layers := []chart.Layer{chart.Line{X: x, Y: y, Colour: colour}}
 	if len(x) <= mostMarked {
@@ -19,26 +19,26 @@ func trace(x, y []float64, colour chart.Colour) []chart.Layer {
 	return layers
 }
 
-// reference is a line to judge others against, and dashedKey is its key.
-func reference(x, y []float64) chart.Line {
+// Reference is a line to judge others against, and dashedKey is its key.
+func Reference(x, y []float64) chart.Line {
 	return chart.Line{X: x, Y: y, Colour: chart.Ink, Width: 0.9, Shape: chart.Dashed}
 }
 
-func dashedKey(label string) chart.Key {
+func DashedKey(label string) chart.Key {
 	return chart.Key{Label: label, Colour: chart.Ink, Shape: chart.Dashed}
 }
 
-func level(from, to, y float64) chart.Line { return reference([]float64{from, to}, []float64{y, y}) }
+func Level(from, to, y float64) chart.Line { return Reference([]float64{from, to}, []float64{y, y}) }
 
-// stairs returns the line that holds each height from one edge to the next.
-func stairs(edges, heights []float64) (x, y []float64) {
+// Stairs returns the line that holds each height from one edge to the next.
+func Stairs(edges, heights []float64) (x, y []float64) {
 	for i, height := range heights {
 		x, y = append(x, edges[i], edges[i+1]), append(y, height, height)
 	}
 	return x, y
 }
 
-func binEdges(a chart.Axis, bins int) []float64 {
+func BinEdges(a chart.Axis, bins int) []float64 {
 	edges := make([]float64, bins+1)
 	for i := range edges {
 		edges[i] = a.At(float64(i) / float64(bins))
@@ -46,53 +46,53 @@ func binEdges(a chart.Axis, bins int) []float64 {
 	return edges
 }
 
-// histogram stacks the share of each group of rows along a variable.
-func histogram(v variable, groups []int, bins int) chart.Panel {
-	panel, edges, low := chart.Panel{X: v.axis}, binEdges(v.axis, bins), make([]float64, bins)
+// Histogram stacks the share of each group of rows along a variable.
+func Histogram(v Variable, groups []int, bins int) chart.Panel {
+	panel, edges, low := chart.Panel{X: v.Axis}, BinEdges(v.Axis, bins), make([]float64, bins)
 	for _, group := range lists.Distinct(groups) {
-		high := v.shares(bins, func(row int) bool { return groups[row] == group })
+		high := v.Shares(bins, func(row int) bool { return groups[row] == group })
 		floats.Add(high, low)
-		panel.Layers = append(panel.Layers, chart.Bars{Edges: edges, Low: low, High: high, Colour: chart.GroupColour(group), Apart: levels(v.axis) > 0})
+		panel.Layers = append(panel.Layers, chart.Bars{Edges: edges, Low: low, High: high, Colour: chart.GroupColour(group), Apart: Levels(v.Axis) > 0})
 		low = high
 	}
 	panel.Y = chart.Axis{Label: "share of runs", Percent: true}.Over([]float64{0, 1.04 * slices.Max(low)})
 	return panel
 }
 
-// scatter shows each row as a dot in the colour of its group.
-func scatter(x, y variable, groups []int, piles bool) chart.Panel {
-	unit := steadyRandom().Float64
-	cloud := chart.Cloud{X: x.jittered(unit), Y: y.jittered(unit), Groups: groups, Piles: piles}
-	return chart.Panel{X: x.axis, Y: y.axis, Layers: []chart.Layer{cloud}}
+// Scatter shows each row as a dot in the colour of its group.
+func Scatter(x, y Variable, groups []int, piles bool) chart.Panel {
+	unit := SteadyRandom().Float64
+	cloud := chart.Cloud{X: x.Jittered(unit), Y: y.Jittered(unit), Groups: groups, Piles: piles}
+	return chart.Panel{X: x.Axis, Y: y.Axis, Layers: []chart.Layer{cloud}}
 }
 
-// badges numbers each group at its middle.
-func badges(x, y variable, groups []int) (layers []chart.Layer) {
+// Badges numbers each group at its middle.
+func Badges(x, y Variable, groups []int) (layers []chart.Layer) {
 	for _, group := range lists.Distinct(groups) {
 		member := func(row int) bool { return groups[row] == group }
 		if group > 0 {
-			layers = append(layers, chart.Badge{X: median(pick(x.values, member)), Y: median(pick(y.values, member)), Group: group})
+			layers = append(layers, chart.Badge{X: Median(Pick(x.Values, member)), Y: Median(Pick(y.Values, member)), Group: group})
 		}
 	}
 	return layers
 }
 
-// intervals shows estimates along a variable with their bounds: as a line in a
+// Intervals shows estimates along a variable with their bounds: as a line in a
 // band, or one by one where its values are separate. x must be in order.
-func intervals(x variable, mean, low, high []float64) []chart.Layer {
-	band := chart.Band{X: x.values, Low: low, High: high, Colour: bandColour}
-	if levels(x.axis) == 0 && len(mean) > 1 {
-		return []chart.Layer{band, chart.Line{X: x.values, Y: mean, Colour: chart.Blue}}
+func Intervals(x Variable, mean, low, high []float64) []chart.Layer {
+	band := chart.Band{X: x.Values, Low: low, High: high, Colour: BandColour}
+	if Levels(x.Axis) == 0 && len(mean) > 1 {
+		return []chart.Layer{band, chart.Line{X: x.Values, Y: mean, Colour: chart.Blue}}
 	}
 	band.Colour = chart.Blue
-	return []chart.Layer{chart.Whiskers(band), chart.Marks{X: x.values, Y: mean, Key: chart.Key{Colour: chart.Blue}, Radius: 2.2}}
+	return []chart.Layer{chart.Whiskers(band), chart.Marks{X: x.Values, Y: mean, Key: chart.Key{Colour: chart.Blue}, Radius: 2.2}}
 }
 
-var bandColour = chart.Faded(chart.Blue, 0.22)
+var BandColour = chart.Faded(chart.Blue, 0.22)
 
-// arrange sets the panels of a figure in up to so many columns, with as few
+// Arrange sets the panels of a figure in up to so many columns, with as few
 // gaps as its rows allow.
-func (f *figure) arrange(most int) {
+func (f *Figure) Arrange(most int) {
 	rows := max((len(f.Panels)+most-1)/most, 1)
 	f.Columns, f.Aspect = (len(f.Panels)+rows-1)/rows, 0.8
 	if f.Columns == 1 {

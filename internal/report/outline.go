@@ -2,105 +2,105 @@ package report
 
 import (
 	"fmt"
+	"html/template"
 
 	"github.com/gamut-sim/gamut/internal/chart"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
 
-// An outline is what a report holds, in order.
-type outline struct {
-	title     string
-	headlines []fact
-	sections  []section
-	// settings close the page.
-	settings []fact
+// An Outline is what a report holds, in order.
+type Outline struct {
+	Title string
+	// Summary says what the job found, a paragraph at a time.
+	Summary   Prose
+	Headlines []Fact
+	Sections  []Section
+	// Settings close the page.
+	Settings []Fact
 }
 
-// A fact is a figure and what it stands for. One without a value is left out.
-type fact struct{ Label, Value string }
+// A Fact is a figure and what it stands for. One without a value is left out.
+type Fact struct{ Label, Value string }
 
-// A section says something, and then shows it.
-type section struct {
-	title    string
-	text     prose
+// A Section says something, and then shows it.
+type Section struct {
+	Title    string
+	Text     Prose
 	pictures []picture
-	cards    func(*source) []card
-	tables   []func(*source) listing
+	// Markup is what a kind lays out for itself, with a [Template].
+	Markup func(*Source) template.HTML
+	Tables []func(*Source) Table
 }
 
 // A picture is a figure that has yet to read its data.
 type picture struct {
 	name string
-	plot func(*source) *figure
+	plot func(*Source) *Figure
 }
 
-type figure struct {
+type Figure struct {
 	chart.Figure
-	caption prose
+	Caption Prose
 }
 
-// A listing is a table on the page.
-type listing struct {
+// A Table is a table on the page.
+type Table struct {
 	Head []string
 	Rows [][]string
 	Note string
 }
 
-func outlineOf(result job.Result) outline {
-	switch r := result.(type) {
-	case *job.ExploreResult:
-		return exploration{r}.outline()
-	case *job.DesignResult:
-		return placement{r}.outline()
-	case *job.EmulateResult:
-		return emulateOutline(r)
-	case *job.SimulateResult:
-		return simulation{r}.outline()
-	}
-	return outline{}
-}
-
-func (o outline) pictures() (pictures []picture) {
-	for _, s := range o.sections {
+func (o Outline) pictures() (pictures []picture) {
+	for _, s := range o.Sections {
 		pictures = append(pictures, s.pictures...)
 	}
 	return pictures
 }
 
-func (s *section) show(name string, plot func(*source) *figure) {
+func (s *Section) Show(name string, plot func(*Source) *Figure) {
 	s.pictures = append(s.pictures, picture{name, plot})
 }
 
-// list adds a table that needs no data file.
-func (s *section) list(l listing) {
-	s.tables = append(s.tables, func(*source) listing { return l })
+// List adds a table that needs no data file.
+func (s *Section) List(l Table) {
+	s.Tables = append(s.Tables, func(*Source) Table { return l })
 }
 
-// nth names the pictures of a series: effects, effects-2 and so on. A user's
+// Nth names the pictures of a series: effects, effects-2 and so on. A user's
 // name would not be safe as a file's.
-func nth(name string, i int) string {
+func Nth(name string, i int) string {
 	if i == 0 {
 		return name
 	}
 	return fmt.Sprintf("%s-%d", name, i+1)
 }
 
-// first returns up to n items.
-func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }
+// First returns up to n items.
+func First[T any](items []T, n int) []T { return items[:min(len(items), n)] }
 
-func runsSection() section {
+func RunsSection() Section {
 	const listed = 10
-	return section{title: "The runs", tables: []func(*source) listing{
-		func(data *source) listing { return data.sheet(job.RunsFile).opening(listed) },
+	return Section{Title: "The runs", Tables: []func(*Source) Table{
+		func(data *Source) Table { return data.Sheet(job.RunsFile).Opening(listed) },
 	}}
 }
 
-func failuresSection(reasons []sim.Failure) section {
-	s, l := section{title: "Runs that failed"}, listing{Head: []string{"Reason", "Runs"}}
+func FailuresSection(reasons []sim.Failure) Section {
+	s, l := Section{Title: "Runs that failed"}, Table{Head: []string{"Reason", "Runs"}}
 	for _, f := range reasons {
-		l.Rows = append(l.Rows, []string{f.Reason, whole(f.Runs)})
+		l.Rows = append(l.Rows, []string{f.Reason, Whole(f.Runs)})
 	}
-	s.list(l)
+	s.List(l)
 	return s
+}
+
+// MostListed is how many behaviours or outputs a summary names.
+const MostListed = 4
+
+// FailedRuns says how many runs failed and why, if any did.
+func (p *Prose) FailedRuns(failed, runs int, reasons []sim.Failure) {
+	if failed > 0 && len(reasons) > 0 {
+		p.Say("%s of %s failed. The commonest reason: %s", Whole(failed), Count(runs, "run"), reasons[0].Reason)
+	}
 }

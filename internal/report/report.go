@@ -2,9 +2,9 @@
 // one page. Nothing here is stored. It is all drawn on demand from the job's
 // result, spec and data files, and the same files give the same bytes.
 //
-// Each kind of job has an outline: a list of sections, made from the result
+// Each kind of job gives an [Outline]: a list of sections, made from the result
 // alone, whose pictures and tables are functions that read the data files when
-// they are called. So [Names] reads nothing, and [Draw] only what one file
+// they are called. So [Report.Names] reads nothing, and [Report.Draw] only what one file
 // needs. Package chart lays out and renders the figures.
 package report
 
@@ -26,30 +26,55 @@ const ContentSecurityPolicy = "default-src 'none'; img-src data:; style-src 'uns
 
 const svgSuffix, pngSuffix = ".svg", ".png"
 
-// Names lists the files that can be drawn for a result: the page, and each
-// picture as SVG and as PNG.
-func Names(result job.Result) []string {
+// Report is all that can be said and drawn of one finished job.
+type Report struct {
+	*job.Outcome
+	outline Outline
+	files   job.Files
+}
+
+// New returns the report that an outline describes.
+func New(head *job.Outcome, outline Outline, files job.Files) *Report {
+	return &Report{head, outline, files}
+}
+
+// Summary says what the job found, in a few short paragraphs of plain text. It
+// leaves out the Notes, which are meant to be shown after it.
+func (r *Report) Summary() []string {
+	p := slices.Clone(r.outline.Summary)
+	switch r.Stopped {
+	case job.ByUser:
+		p.Say("The job was cancelled, so this is its best result up to then.")
+	case job.OutOfTime:
+		p.Say("The job ran until its time was up; a larger budget.seconds lets it go on.")
+	}
+	return p
+}
+
+// Names lists the files that can be drawn: the page, and each picture as SVG
+// and as PNG.
+func (r *Report) Names() []string {
 	names := []string{PageFile}
-	for _, p := range outlineOf(result).pictures() {
+	for _, p := range r.outline.pictures() {
 		names = append(names, p.name+svgSuffix, p.name+pngSuffix)
 	}
 	return names
 }
 
-// Draw returns one of the files that [Names] lists. Any other name gives
+// Draw returns one of the files that [Report.Names] lists. Any other name gives
 // [fs.ErrNotExist].
-func Draw(name string, files job.Files) ([]byte, error) {
-	drawn, err := draw(files, func(file string) bool { return file == name })
+func (r *Report) Draw(name string) ([]byte, error) {
+	drawn, err := r.draw(func(file string) bool { return file == name })
 	if err == nil && drawn[name] == nil {
 		err = fmt.Errorf("the report has no %q: %w", name, fs.ErrNotExist)
 	}
 	return drawn[name], err
 }
 
-// DrawAll returns every file that [Names] lists. It reads each table once, and
+// DrawAll returns every file that [Report.Names] lists. It reads each table once, and
 // uses all cores. With an error, it still returns the files that it could draw.
-func DrawAll(files job.Files) (map[string][]byte, error) {
-	return draw(files, func(string) bool { return true })
+func (r *Report) DrawAll() (map[string][]byte, error) {
+	return r.draw(func(string) bool { return true })
 }
 
 // A rendering is a figure in one format.
@@ -58,19 +83,14 @@ type rendering struct {
 	render func() ([]byte, error)
 }
 
-func draw(files job.Files, wanted func(file string) bool) (map[string][]byte, error) {
-	result, err := files.Result()
-	if err != nil {
-		return nil, err
-	}
+func (r *Report) draw(wanted func(file string) bool) (map[string][]byte, error) {
 	var (
-		outline    = outlineOf(result)
-		data       = newSource(files)
-		figures    = map[string]*figure{}
+		data       = newSource(r.files)
+		figures    = map[string]*Figure{}
 		renderings []rendering
 		faults     []error
 	)
-	for _, p := range outline.pictures() {
+	for _, p := range r.outline.pictures() {
 		svg, png := wanted(p.name+svgSuffix) || wanted(PageFile), wanted(p.name+pngSuffix)
 		if !svg && !png {
 			continue
@@ -92,7 +112,7 @@ func draw(files job.Files, wanted func(file string) bool) (map[string][]byte, er
 	if err = errors.Join(append(faults, err)...); err != nil || !wanted(PageFile) {
 		return drawn, err
 	}
-	page, err := writePage(result, outline, data, figures, drawn)
+	page, err := r.page(data, figures, drawn)
 	if err == nil {
 		drawn[PageFile] = page
 	}

@@ -8,22 +8,24 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/sim"
+	"github.com/gamut-sim/gamut/pkg/space"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
-// A source reads a job's files for its pictures, each once. A read that fails
+// A Source reads a job's files for its pictures, each once. A read that fails
 // gives empty data and is noted, so that a picture is checked once, by [read].
-type source struct {
+type Source struct {
 	files  job.Files
-	sheets map[string]*sheet
-	parsed *job.Spec
+	sheets map[string]*Sheet
+	parsed *Spec
 	err    error
 }
 
-func newSource(files job.Files) *source { return &source{files: files, sheets: map[string]*sheet{}} }
+func newSource(files job.Files) *Source { return &Source{files: files, sheets: map[string]*Sheet{}} }
 
 // read returns what use makes of the files, or the first fault in reading them.
-func read[T any](s *source, use func(*source) T) (T, error) {
+func read[T any](s *Source, use func(*Source) T) (T, error) {
 	s.err = nil
 	made := use(s)
 	return made, s.err
@@ -31,17 +33,33 @@ func read[T any](s *source, use func(*source) T) (T, error) {
 
 // note keeps the cause as text: a data file that is absent must not pass for a
 // picture that does not exist.
-func (s *source) note(file string, err error) {
+func (s *Source) note(file string, err error) {
 	if err != nil && s.err == nil {
 		s.err = fmt.Errorf("%s: %s", file, err.Error())
 	}
 }
 
-func (s *source) spec() *job.Spec {
+// Spec is what any kind's pictures need of spec.json.
+type Spec struct {
+	Seed        *int64
+	Parameters  []space.Parameter
+	Constraints []string
+	Model       *sim.Model
+}
+
+// Decode reads one of the job's JSON files, and reports whether it could.
+func (s *Source) Decode(file string, into any) bool {
+	err := s.files.Decode(file, into)
+	s.note(file, err)
+	return err == nil
+}
+
+// Spec returns the spec that the job ran.
+func (s *Source) Spec() *Spec {
 	if s.parsed == nil {
-		spec, err := s.files.Spec()
-		if s.note(job.SpecFile, err); err != nil {
-			return new(job.Spec)
+		spec := new(Spec)
+		if !s.Decode(job.SpecFile, spec) {
+			return spec
 		}
 		s.parsed = spec
 	}
@@ -56,20 +74,20 @@ const (
 	mostCells = 300_000
 )
 
-// A sheet is the rows of a data file that pictures show: all, or a fair sample.
-type sheet struct {
-	source     *source
+// A Sheet is the rows of a data file that pictures show: all, or a fair sample.
+type Sheet struct {
+	source     *Source
 	file       string
 	all, shown *table.Table // nil if the file could not be read
 	// series keeps the curves that were read, by their first column.
 	series map[string][][]float64
 }
 
-func (s *source) sheet(file string) *sheet {
+func (s *Source) Sheet(file string) *Sheet {
 	if known := s.sheets[file]; known != nil {
 		return known
 	}
-	opened := &sheet{source: s, file: file, series: map[string][][]float64{}}
+	opened := &Sheet{source: s, file: file, series: map[string][][]float64{}}
 	data, err := s.files(file)
 	if err == nil {
 		opened.all, err = table.Read(data, table.Options{})
@@ -93,12 +111,12 @@ func sampleOf(t *table.Table, n int) *table.Table {
 	return t.Keep(func(row int) bool { return picked[row] })
 }
 
-// steadyRandom gives the same numbers every time.
-func steadyRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) }
+// SteadyRandom gives the same numbers every time.
+func SteadyRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) }
 
-// where returns every row that has the given text in a column.
-func (s *sheet) where(column, text string) *sheet {
-	part := sheet{source: s.source, file: s.file}
+// Where returns every row that has the given text in a column.
+func (s *Sheet) Where(column, text string) *Sheet {
+	part := Sheet{source: s.source, file: s.file}
 	if at, ok := s.find(column); ok {
 		cells := s.all.Text(at)
 		part.all = s.all.Keep(func(row int) bool { return cells[row] == text })
@@ -107,34 +125,36 @@ func (s *sheet) where(column, text string) *sheet {
 	return &part
 }
 
-// unsampled returns every row, for figures that a sample would get wrong.
-func (s *sheet) unsampled() *sheet {
-	return &sheet{source: s.source, file: s.file, all: s.all, shown: s.all}
+// Unsampled returns every row, for figures that a sample would get wrong.
+func (s *Sheet) Unsampled() *Sheet {
+	return &Sheet{source: s.source, file: s.file, all: s.all, shown: s.all}
 }
 
-func (s *sheet) len() int {
+func (s *Sheet) Len() int {
 	if s.shown == nil {
 		return 0
 	}
 	return s.shown.Len()
 }
 
-func (s *sheet) names() []string {
+func (s *Sheet) Names() []string {
 	if s.shown == nil {
 		return nil
 	}
 	return s.shown.Names()
 }
 
-// last returns the name of the last column.
-func (s *sheet) last() string {
-	if names := s.names(); len(names) > 0 {
+func (s *Sheet) IsText(column int) bool { return s.shown.Column(column).Text != nil }
+
+// Last returns the name of the last column.
+func (s *Sheet) Last() string {
+	if names := s.Names(); len(names) > 0 {
 		return names[len(names)-1]
 	}
 	return ""
 }
 
-func (s *sheet) find(column string) (at int, ok bool) {
+func (s *Sheet) find(column string) (at int, ok bool) {
 	if s.shown == nil {
 		return 0, false
 	}
@@ -143,31 +163,31 @@ func (s *sheet) find(column string) (at int, ok bool) {
 	return at, err == nil
 }
 
-func (s *sheet) text(column string) []string {
+func (s *Sheet) Text(column string) []string {
 	if at, ok := s.find(column); ok {
 		return s.shown.Text(at)
 	}
-	return make([]string, s.len())
+	return make([]string, s.Len())
 }
 
-func (s *sheet) numbers(column string) []float64 {
+func (s *Sheet) Numbers(column string) []float64 {
 	if at, ok := s.find(column); ok {
 		numbers, err := s.shown.Numbers(at)
 		if s.source.note(s.file, err); err == nil {
 			return numbers
 		}
 	}
-	return slices.Repeat([]float64{math.NaN()}, s.len())
+	return slices.Repeat([]float64{math.NaN()}, s.Len())
 }
 
-// curves returns each row's values in the given columns.
-func (s *sheet) curves(columns []string) [][]float64 {
+// Curves returns each row's values in the given columns.
+func (s *Sheet) Curves(columns []string) [][]float64 {
 	if known, ok := s.series[columns[0]]; ok {
 		return known
 	}
-	curves := slices.Collect(slices.Chunk(make([]float64, s.len()*len(columns)), len(columns)))
+	curves := slices.Collect(slices.Chunk(make([]float64, s.Len()*len(columns)), len(columns)))
 	for j, column := range columns {
-		for i, value := range s.numbers(column) {
+		for i, value := range s.Numbers(column) {
 			curves[i][j] = value
 		}
 	}
@@ -177,33 +197,33 @@ func (s *sheet) curves(columns []string) [][]float64 {
 	return curves
 }
 
-// sampled says so, if the rows shown are not all.
-func (s *sheet) sampled(p *prose, noun string) {
-	if s.all != nil && s.len() < s.all.Len() {
-		p.say("It shows a random %s of the %s.", whole(s.len()), count(s.all.Len(), noun))
+// Sampled says so, if the rows shown are not all.
+func (s *Sheet) Sampled(p *Prose, noun string) {
+	if s.all != nil && s.Len() < s.all.Len() {
+		p.Say("It shows a random %s of the %s.", Whole(s.Len()), Count(s.all.Len(), noun))
 	}
 }
 
-// opening lists the first rows and columns of the file.
-func (s *sheet) opening(rows int) (l listing) {
+// Opening lists the first rows and columns of the file.
+func (s *Sheet) Opening(rows int) (l Table) {
 	const columns, digits = 12, 5
 	if s.all == nil {
 		return l
 	}
 	top := s.all.Keep(func(row int) bool { return row < rows })
-	l.Head, l.Rows = first(top.Names(), columns), make([][]string, top.Len())
+	l.Head, l.Rows = First(top.Names(), columns), make([][]string, top.Len())
 	for j := range l.Head {
 		column := top.Column(j)
 		for i, cell := range top.Text(j) {
 			if column.Numbers != nil && column.Numbers[i] != math.Trunc(column.Numbers[i]) { // a seed keeps every digit
-				cell = rounded(column.Numbers[i], digits)
+				cell = Rounded(column.Numbers[i], digits)
 			}
 			l.Rows[i] = append(l.Rows[i], cell)
 		}
 	}
 	l.Note = s.file + " has these with every digit."
 	if top.Len() < s.all.Len() || len(l.Head) < len(top.Names()) {
-		l.Note = fmt.Sprintf("This is the start of %s, which has %s and %s.", s.file, count(s.all.Len(), "row"), count(len(top.Names()), "column"))
+		l.Note = fmt.Sprintf("This is the start of %s, which has %s and %s.", s.file, Count(s.all.Len(), "row"), Count(len(top.Names()), "column"))
 	}
 	return l
 }

@@ -8,22 +8,23 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamut-sim/gamut/internal/chart"
+	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/space"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
-// A variable is a quantity's values in some runs, and the axis that shows them.
-type variable struct {
-	axis   chart.Axis
-	values []float64
+// A Variable is a quantity's values in some runs, and the axis that shows them.
+type Variable struct {
+	Axis   chart.Axis
+	Values []float64
 }
 
-// variable reads the column that an axis is labelled with. A choice's value is
+// Variable reads the column that an axis is labelled with. A choice's value is
 // its place on the axis.
-func (s *sheet) variable(axis chart.Axis) variable {
+func (s *Sheet) Variable(axis chart.Axis) Variable {
 	if axis.Names == nil {
-		return variable{axis, s.numbers(axis.Label)}
+		return Variable{axis, s.Numbers(axis.Label)}
 	}
 	places := map[string]float64{}
 	for i, name := range axis.Names {
@@ -32,33 +33,33 @@ func (s *sheet) variable(axis chart.Axis) variable {
 		}
 		places[name] = float64(i)
 	}
-	v := variable{axis, slices.Repeat([]float64{math.NaN()}, s.len())}
-	for i, cell := range s.text(axis.Label) {
+	v := Variable{axis, slices.Repeat([]float64{math.NaN()}, s.Len())}
+	for i, cell := range s.Text(axis.Label) {
 		if place, ok := places[cell]; ok {
-			v.values[i] = place
+			v.Values[i] = place
 		}
 	}
 	return v
 }
 
-// parameterAxes returns an axis over the range of each parameter that is free.
-func parameterAxes(parameters []space.Parameter) (axes []chart.Axis) {
+// ParameterAxes returns an axis over the range of each parameter that is free.
+func ParameterAxes(parameters []space.Parameter) (axes []chart.Axis) {
 	for _, p := range parameters {
 		switch {
 		case len(p.Choices) > 1:
 			axes = append(axes, chart.Named(p.Name, p.Choices))
 		case p.Prior != nil:
 			if s, err := space.New([]space.Parameter{p}, nil); err == nil && s.Dim() > 0 {
-				axes = append(axes, rangeAxis(p.Name, s.Value(0, 0), s.Value(0, 1), s.Log(0), s.Discrete(0)))
+				axes = append(axes, RangeAxis(p.Name, s.Value(0, 0), s.Value(0, 1), s.Log(0), s.Discrete(0)))
 			}
 		case p.Min != nil && p.Max != nil && *p.Min < *p.Max:
-			axes = append(axes, rangeAxis(p.Name, *p.Min, *p.Max, p.Scale == "log", p.Type == "integer"))
+			axes = append(axes, RangeAxis(p.Name, *p.Min, *p.Max, p.Scale == "log", p.Type == "integer"))
 		}
 	}
 	return axes
 }
 
-func rangeAxis(label string, lo, hi float64, log, whole bool) chart.Axis {
+func RangeAxis(label string, lo, hi float64, log, whole bool) chart.Axis {
 	axis := chart.Axis{Label: label, Whole: whole}
 	if log {
 		axis.Scale = chart.Log{}
@@ -69,50 +70,50 @@ func rangeAxis(label string, lo, hi float64, log, whole bool) chart.Axis {
 // mostLevels is how many whole numbers an axis can give a place each.
 const mostLevels = 40
 
-// levels returns how many separate values an axis has a place for, or 0 if it
+// Levels returns how many separate values an axis has a place for, or 0 if it
 // is better seen as continuous.
-func levels(a chart.Axis) int {
+func Levels(a chart.Axis) int {
 	if n := math.Floor(a.Max) - math.Ceil(a.Min) + 1; a.Names != nil || a.Whole && a.Scale == nil && n <= mostLevels {
 		return int(n)
 	}
 	return 0
 }
 
-// roomy widens an axis of separate values, so that those at its ends have a
+// Roomy widens an axis of separate values, so that those at its ends have a
 // whole place too.
-func roomy(a chart.Axis) chart.Axis {
-	if levels(a) > 0 {
+func Roomy(a chart.Axis) chart.Axis {
+	if Levels(a) > 0 {
 		a.Min, a.Max = math.Ceil(a.Min)-0.5, math.Floor(a.Max)+0.5
 	}
 	return a
 }
 
-// jittered spreads separate values over their places, so that dots do not hide
+// Jittered spreads separate values over their places, so that dots do not hide
 // each other.
-func (v variable) jittered(unit func() float64) []float64 {
+func (v Variable) Jittered(unit func() float64) []float64 {
 	const spread = 0.6
-	if levels(v.axis) == 0 {
-		return v.values
+	if Levels(v.Axis) == 0 {
+		return v.Values
 	}
-	moved := make([]float64, len(v.values))
-	for i, x := range v.values {
+	moved := make([]float64, len(v.Values))
+	for i, x := range v.Values {
 		moved[i] = x + spread*(unit()-0.5)
 	}
 	return moved
 }
 
-func (v variable) varies() bool {
-	known := withoutNaN(v.values)
+func (v Variable) Varies() bool {
+	known := WithoutNaN(v.Values)
 	return len(known) > 0 && slices.Min(known) < slices.Max(known)
 }
 
-func withoutNaN(values []float64) []float64 {
+func WithoutNaN(values []float64) []float64 {
 	return slices.DeleteFunc(slices.Clone(values), math.IsNaN)
 }
 
-// binsFor returns how many bins of an axis suit n values.
-func binsFor(a chart.Axis, n int) int {
-	return cmp.Or(levels(a), min(max(int(math.Sqrt(float64(n))), 8), 40))
+// BinsFor returns how many bins of an axis suit n values.
+func BinsFor(a chart.Axis, n int) int {
+	return cmp.Or(Levels(a), min(max(int(math.Sqrt(float64(n))), 8), 40))
 }
 
 // binOf returns the function that numbers the even bins of an axis. A value
@@ -127,33 +128,33 @@ func binOf(a chart.Axis, bins int) func(float64) int {
 	}
 }
 
-// shares returns the share of all the rows that are picked and lie in each bin.
-func (v variable) shares(bins int, picked func(row int) bool) []float64 {
-	shares, bin := make([]float64, bins), binOf(v.axis, bins)
-	for row, x := range v.values {
+// Shares returns the share of all the rows that are picked and lie in each bin.
+func (v Variable) Shares(bins int, picked func(row int) bool) []float64 {
+	shares, bin := make([]float64, bins), binOf(v.Axis, bins)
+	for row, x := range v.Values {
 		if at := bin(x); at >= 0 && picked(row) {
-			shares[at] += 1 / float64(len(v.values))
+			shares[at] += 1 / float64(len(v.Values))
 		}
 	}
 	return shares
 }
 
-func everyRow(int) bool { return true }
+func EveryRow(int) bool { return true }
 
-// dependence scores how well a variable tells groups of rows apart: the share
+// Dependence scores how well a variable tells groups of rows apart: the share
 // of rows that would have to move for every group to be spread alike.
-func (v variable) dependence(groups []int) (score float64) {
-	bins := cmp.Or(levels(v.axis), 8)
-	overall := v.shares(bins, everyRow)
+func (v Variable) Dependence(groups []int) (score float64) {
+	bins := cmp.Or(Levels(v.Axis), 8)
+	overall := v.Shares(bins, EveryRow)
 	for _, group := range lists.Distinct(groups) {
-		own := v.shares(bins, func(row int) bool { return groups[row] == group })
+		own := v.Shares(bins, func(row int) bool { return groups[row] == group })
 		score += floats.Distance(own, floats.ScaleTo(make([]float64, bins), floats.Sum(own), overall), 1) / 2
 	}
 	return score
 }
 
-// leading returns the n items of the highest score, in the order that they had.
-func leading[T any](items []T, n int, score func(T) float64) (kept []T) {
+// Leading returns the n items of the highest score, in the order that they had.
+func Leading[T any](items []T, n int, score func(T) float64) (kept []T) {
 	if len(items) <= n {
 		return items
 	}
@@ -168,8 +169,8 @@ func leading[T any](items []T, n int, score func(T) float64) (kept []T) {
 	return kept
 }
 
-// pairsOf lists each pair of items once, those of the first items first.
-func pairsOf[T any](items []T) (pairs [][2]T) {
+// PairsOf lists each pair of items once, those of the first items first.
+func PairsOf[T any](items []T) (pairs [][2]T) {
 	for j := range items {
 		for i := range j {
 			pairs = append(pairs, [2]T{items[i], items[j]})
@@ -178,8 +179,8 @@ func pairsOf[T any](items []T) (pairs [][2]T) {
 	return pairs
 }
 
-// counting returns 0, 1, 2 and so on.
-func counting(n int) []float64 {
+// Counting returns 0, 1, 2 and so on.
+func Counting(n int) []float64 {
 	values := make([]float64, n)
 	for i := range values {
 		values[i] = float64(i)
@@ -187,45 +188,17 @@ func counting(n int) []float64 {
 	return values
 }
 
-// median returns that of the values that are not NaN, or else NaN.
-func median(values []float64) float64 {
-	known := withoutNaN(values)
+// Median returns that of the values that are not NaN, or else NaN.
+func Median(values []float64) float64 {
+	known := WithoutNaN(values)
 	if len(known) == 0 {
 		return math.NaN()
 	}
-	return ranked(known, (len(known)-1)/2)/2 + ranked(known, len(known)/2)/2
+	return choose.Ranked(known, (len(known)-1)/2)/2 + choose.Ranked(known, len(known)/2)/2
 }
 
-// ranked returns the value that sorting would put at k, by Hoare's selection.
-// It reorders the values.
-func ranked(values []float64, k int) float64 {
-	random := steadyRandom()
-	for lo, hi := 0, len(values)-1; lo < hi; {
-		pivot, i, j := values[lo+random.IntN(hi-lo+1)], lo, hi
-		for i <= j {
-			for values[i] < pivot {
-				i++
-			}
-			for values[j] > pivot {
-				j--
-			}
-			if i <= j {
-				values[i], values[j] = values[j], values[i]
-				i, j = i+1, j-1
-			}
-		}
-		if j < k {
-			lo = i
-		}
-		if k < i {
-			hi = j
-		}
-	}
-	return values[k]
-}
-
-// pick returns the values of the rows that are picked.
-func pick[T any](values []T, picked func(row int) bool) (kept []T) {
+// Pick returns the values of the rows that are picked.
+func Pick[T any](values []T, picked func(row int) bool) (kept []T) {
 	for row, value := range values {
 		if picked(row) {
 			kept = append(kept, value)
@@ -234,12 +207,12 @@ func pick[T any](values []T, picked func(row int) bool) (kept []T) {
 	return kept
 }
 
-// fittedAxis returns an axis that holds the values, bent if their tails need it.
-func fittedAxis(label string, values ...[]float64) chart.Axis {
+// FittedAxis returns an axis that holds the values, bent if their tails need it.
+func FittedAxis(label string, values ...[]float64) chart.Axis {
 	return chart.Axis{Label: label}.Over(values...).Fitted(slices.Concat(values...))
 }
 
-func orNaN(x *float64) float64 {
+func OrNaN(x *float64) float64 {
 	if x == nil {
 		return math.NaN()
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/gamut-sim/gamut/internal/chart"
 )
 
-func sheetOf(csv string) *sheet {
-	return newSource(func(string) ([]byte, error) { return []byte(csv), nil }).sheet("runs.csv")
+func sheetOf(csv string) *Sheet {
+	return newSource(func(string) ([]byte, error) { return []byte(csv), nil }).Sheet("runs.csv")
 }
 
 func TestALongTableIsSampledFairly(t *testing.T) {
@@ -25,12 +25,12 @@ func TestALongTableIsSampledFairly(t *testing.T) {
 		fmt.Fprintf(&csv, "%d,%d\n", row, row%4)
 	}
 	s := sheetOf(csv.String())
-	middle, cycle := stat.Mean(s.numbers("row"), nil)/rows, stat.Mean(s.numbers("cycle"), nil)
-	if s.len() != mostRows || math.Abs(middle-0.5) > 0.01 || math.Abs(cycle-1.5) > 0.04 {
-		t.Errorf("%d rows, centred on %g, with a mean cycle of %g", s.len(), middle, cycle)
+	middle, cycle := stat.Mean(s.Numbers("row"), nil)/rows, stat.Mean(s.Numbers("cycle"), nil)
+	if s.Len() != mostRows || math.Abs(middle-0.5) > 0.01 || math.Abs(cycle-1.5) > 0.04 {
+		t.Errorf("%d rows, centred on %g, with a mean cycle of %g", s.Len(), middle, cycle)
 	}
-	var caption prose
-	if s.sampled(&caption, "run"); caption.String() != "It shows a random 10,000 of the 40,000 runs." {
+	var caption Prose
+	if s.Sampled(&caption, "run"); caption.String() != "It shows a random 10,000 of the 40,000 runs." {
 		t.Error(caption)
 	}
 }
@@ -38,15 +38,15 @@ func TestALongTableIsSampledFairly(t *testing.T) {
 func TestChoicesFindTheirPlaces(t *testing.T) {
 	s := sheetOf("dose,policy\n4,NA\n0.5,'=1+1\n1,none\n")
 	for _, axis := range []chart.Axis{chart.Named("dose", []string{"0.50", "1.0", "4"}), chart.Named("policy", []string{"=1+1", "none", "NA"})} {
-		if got := s.variable(axis).values; !slices.Equal(got, []float64{2, 0, 1}) {
+		if got := s.Variable(axis).Values; !slices.Equal(got, []float64{2, 0, 1}) {
 			t.Errorf("%s is at %v", axis.Label, got)
 		}
 	}
 }
 
 func TestAHistogramStacksEachGroupsShare(t *testing.T) {
-	v := variable{chart.Axis{Min: 1, Max: 100, Scale: chart.Log{}}, []float64{0, 2, 9, 11, math.Inf(1), math.NaN(), 50, 3}}
-	layers := histogram(v, []int{1, 1, 2, 2, 2, 2, 1, 1}, 2).Layers
+	v := Variable{chart.Axis{Min: 1, Max: 100, Scale: chart.Log{}}, []float64{0, 2, 9, 11, math.Inf(1), math.NaN(), 50, 3}}
+	layers := Histogram(v, []int{1, 1, 2, 2, 2, 2, 1, 1}, 2).Layers
 	for i, want := range [][]float64{{3. / 8, 1. / 8}, {4. / 8, 3. / 8}} {
 		if bars := layers[i].(chart.Bars); !floats.EqualApprox(bars.High, want, 1e-12) || !floats.EqualApprox(bars.Edges, []float64{1, 10, 100}, 1e-12) {
 			t.Errorf("group %d has %+v", i+1, bars)
@@ -56,15 +56,15 @@ func TestAHistogramStacksEachGroupsShare(t *testing.T) {
 
 func TestTheVariablesThatTellGroupsApartLead(t *testing.T) {
 	groups, unit := []int{1, 1, 2, 2}, chart.Axis{Max: 1}
-	variables := []variable{{unit, []float64{0, 1, 0, 1}}, {unit, []float64{0, 0, 0, 1}}, {unit, []float64{1, 1, 1, 1}}, {unit, []float64{0, 0, 1, 1}}}
-	got := leading([]int{0, 1, 2, 3}, 2, func(i int) float64 { return variables[i].dependence(groups) })
+	variables := []Variable{{unit, []float64{0, 1, 0, 1}}, {unit, []float64{0, 0, 0, 1}}, {unit, []float64{1, 1, 1, 1}}, {unit, []float64{0, 0, 1, 1}}}
+	got := Leading([]int{0, 1, 2, 3}, 2, func(i int) float64 { return variables[i].Dependence(groups) })
 	if !slices.Equal(got, []int{1, 3}) {
 		t.Errorf("got %v", got)
 	}
 }
 
 func TestRankedAgreesWithSorting(t *testing.T) {
-	random := steadyRandom()
+	random := SteadyRandom()
 	for n := 1; n < 60; n++ {
 		values := make([]float64, n)
 		for i := range values {

@@ -14,55 +14,55 @@ import (
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
-// rounded gives x to so many significant digits, in a form that a spec reads.
-func rounded(x float64, digits int) string {
+// Rounded gives x to so many significant digits, in a form that a spec reads.
+func Rounded(x float64, digits int) string {
 	if math.IsNaN(x) {
 		return ""
 	}
 	return table.FormatNumber(numeric.Round(x, digits))
 }
 
-// number gives a figure as precisely as a sentence needs it.
-func number(x float64) string { return rounded(x, 3) }
+// Number gives a figure as precisely as a sentence needs it.
+func Number(x float64) string { return Rounded(x, 3) }
 
-// nats gives an entropy or a log-determinant, whose differences matter and
+// Nats gives an entropy or a log-determinant, whose differences matter and
 // whose size does not.
-func nats(x float64) string {
+func Nats(x float64) string {
 	return strings.Replace(strconv.FormatFloat(x, 'f', 2, 64), "-0.00", "0.00", 1)
 }
 
-// percent never rounds a share to none or to all.
-func percent(share float64) string {
+// Percent never rounds a share to none or to all.
+func Percent(share float64) string {
 	switch {
 	case share > 0 && share < 1e-4:
 		return "under 0.01%"
 	case share > 0.995 && share < 1:
 		return "over 99%"
 	case share < 0.1:
-		return rounded(100*share, 2) + "%"
+		return Rounded(100*share, 2) + "%"
 	}
 	return fmt.Sprintf("%.0f%%", 100*share)
 }
 
-// whole gives "10,000".
-func whole(n int) string { return humanize.Comma(int64(n)) }
+// Whole gives "10,000".
+func Whole(n int) string { return humanize.Comma(int64(n)) }
 
-// optional words a figure that may be absent.
-func optional(x *float64, word func(float64) string) string {
+// Optional words a figure that may be absent.
+func Optional(x *float64, word func(float64) string) string {
 	if x == nil {
 		return ""
 	}
 	return word(*x)
 }
 
-// count gives "1 run" or "10,000 runs".
-func count(n int, noun string) string { return english.Plural(n, noun, "") }
+// Count gives "1 run" or "10,000 runs".
+func Count(n int, noun string) string { return english.Plural(n, noun, "") }
 
-// list gives "a, b and c", and only counts the items past the first few.
-func list(items []string) string {
+// List gives "a, b and c", and only counts the items past the first few.
+func List(items []string) string {
 	const most = 6
 	if len(items) > most+1 {
-		items = append(items[:most:most], count(len(items)-most, "other"))
+		items = append(items[:most:most], Count(len(items)-most, "other"))
 	}
 	return english.WordSeries(items, "and")
 }
@@ -77,14 +77,14 @@ func printable(text string) string {
 	}, text)
 }
 
-// prose gathers sentences.
-type prose []string
+// Prose gathers sentences.
+type Prose []string
 
-func (p *prose) say(format string, args ...any) {
+func (p *Prose) Say(format string, args ...any) {
 	*p = append(*p, printable(fmt.Sprintf(format, args...)))
 }
 
-func (p prose) String() string { return strings.Join(p, " ") }
+func (p Prose) String() string { return strings.Join(p, " ") }
 
-// capital starts a phrase of our own with a capital letter.
-func capital(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] }
+// Capital starts a phrase of our own with a capital letter.
+func Capital(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] }

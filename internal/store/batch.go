@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/gamut-sim/gamut/pkg/engine"
-	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/external"
 )
@@ -44,7 +44,7 @@ func (l *Lease) Post(ctx context.Context, plan *engine.Plan, batch *sim.Batch, r
 			return false, err
 		}
 	}
-	spec, err := json.Marshal(job.Spec{Parameters: plan.Spec.Parameters, Model: plan.Spec.Model})
+	spec, err := json.Marshal(kind.Common{Parameters: plan.Parameters, Model: plan.Model})
 	if err != nil {
 		return false, err
 	}
@@ -96,7 +96,7 @@ func (s *Store) Protocol(ctx context.Context, owner, id string) (*external.Proto
 	if err != nil {
 		return nil, err
 	}
-	var spec job.Spec
+	var spec kind.Common
 	if err := json.Unmarshal(encoded, &spec); err != nil {
 		return nil, err
 	}

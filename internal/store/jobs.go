@@ -12,6 +12,7 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 )
 
 const statusColumns = `id, kind, state, priority, progress, error, cancelling, epoch, created_at, started_at, finished_at`
@@ -40,6 +41,12 @@ func (s *Store) Spec(ctx context.Context, owner, id string) ([]byte, error) {
 	return one(ctx, s, pgx.RowTo[[]byte], `SELECT spec FROM jobs WHERE id = $1 AND owner = $2`, text(id), owner)
 }
 
+// Submitted returns a job's spec as it was sent. For a job from before that was
+// kept, it returns the spec with its defaults.
+func (s *Store) Submitted(ctx context.Context, owner, id string) ([]byte, error) {
+	return one(ctx, s, pgx.RowTo[[]byte], `SELECT coalesce(submitted, spec) FROM jobs WHERE id = $1 AND owner = $2`, text(id), owner)
+}
+
 // Jobs lists an owner's jobs. Its time depends on f.Limit, which must be
 // positive, and not on how many jobs there are.
 func (s *Store) Jobs(ctx context.Context, owner string, f job.Filter) (job.Page, error) {
@@ -59,7 +66,7 @@ func (s *Store) Jobs(ctx context.Context, owner string, f job.Filter) (job.Page,
 			ORDER BY created_at DESC, id DESC LIMIT $7))
 		ORDER BY created_at DESC, id DESC`,
 		pgx.QueryExecModeCacheDescribe, // plans afresh, as a plan kept from when the table was small would read it all
-		owner, among(job.States, f.States), among(job.Kinds, f.Kinds), f.Since, end.created, end.id, f.Limit+1)
+		owner, among(job.States, f.States), among(kinds.All.Names(), f.Kinds), f.Since, end.created, end.id, f.Limit+1)
 	if err != nil || len(jobs) <= f.Limit {
 		return job.Page{Jobs: jobs}, err
 	}

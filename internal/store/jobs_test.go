@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 )
 
 func TestPagesAgreeWithAPlainFilter(t *testing.T) {
@@ -18,7 +19,7 @@ func TestPagesAgreeWithAPlainFilter(t *testing.T) {
 	var newestFirst []job.Status
 	for i := 59; i >= 0; i-- {
 		// Jobs share their times in fours, and pages must not split them wrongly.
-		s := job.Status{ID: fmt.Sprintf("j%02d", i), State: job.States[random.IntN(6)], Kind: job.Kinds[random.IntN(4)], CreatedAt: at(i / 4)}
+		s := job.Status{ID: fmt.Sprintf("j%02d", i), State: job.States[random.IntN(6)], Kind: kinds.All.Names()[random.IntN(4)], CreatedAt: at(i / 4)}
 		f.exec(`INSERT INTO jobs (id, owner, state, kind, created_at, spec, priority, lane, memory)
 			SELECT $1 || suffix, owner, $2, $3, $4, '', 2, 'short', 0 FROM (VALUES ('', 'ann'), ('b', 'bob')) AS v (suffix, owner)`,
 			s.ID, s.State, s.Kind, s.CreatedAt)
@@ -28,7 +29,7 @@ func TestPagesAgreeWithAPlainFilter(t *testing.T) {
 		{Limit: 7},
 		{Limit: 60},
 		{Limit: 1, States: []job.State{job.Failed, job.Queued, job.Failed}},
-		{Limit: 2, States: job.States[3:], Kinds: job.Kinds[:2]},
+		{Limit: 2, States: job.States[3:], Kinds: kinds.All.Names()[:2]},
 		{Limit: 3, Since: at(3), Before: at(11)},
 	} {
 		var want, got []string

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -56,12 +55,8 @@ func (s *Store) Claim(ctx context.Context, t *river.Job[Ticket], duration time.D
 
 // Plan makes the job ready to run, with its owner's datasets and jobs.
 func (l *Lease) Plan(ctx context.Context) (*engine.Plan, error) {
-	spec := new(job.Spec)
-	if err := json.Unmarshal(l.spec, spec); err != nil {
-		return nil, err
-	}
 	refs := &references{store: l.store, owner: l.owner}
-	return engine.Prepare(ctx, spec, refs.inputs())
+	return engine.Restore(ctx, l.spec, refs.inputs())
 }
 
 // Renew extends the lease, records progress, and reports whether the owner has

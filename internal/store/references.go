@@ -11,6 +11,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -66,9 +67,9 @@ func (r *references) job(ctx context.Context, id string) (job.Files, error) {
 }
 
 // record keeps what a new job refers to from being deleted before it ends.
-func (r *references) record(ctx context.Context, tx pgx.Tx, id string, spec *job.Spec) error {
+func (r *references) record(ctx context.Context, tx pgx.Tx, id string, spec kind.Spec) error {
 	var datasets []string
-	for _, source := range spec.Tables() {
+	for _, source := range kind.Tables(spec) {
 		datasets = append(datasets, source.Dataset)
 	}
 	datasets = slices.DeleteFunc(datasets, func(id string) bool { return id == "" })

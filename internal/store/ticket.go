@@ -6,7 +6,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
-	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/engine"
 )
 
@@ -43,7 +42,7 @@ func laneOf(plan *engine.Plan) Lane {
 	switch {
 	case runs > trialRuns, plan.Bytes > trialMemory:
 		return Long
-	case runs > shortRuns, data > shortMemory, plan.Spec.Budget.Seconds > shortSeconds, plan.Spec.Method == string(design.Exact):
+	case runs > shortRuns, data > shortMemory, plan.Budget.Seconds > shortSeconds, plan.Lengthy:
 		return Trial
 	}
 	return Short

@@ -9,7 +9,6 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -30,12 +29,17 @@ const (
 // A scalar read into a string keeps its text as written, so that the name y,
 // the label 007 and the expression 1e-3 arrive unchanged.
 func Decode(data []byte, target any) error {
-	root, err := parse(data)
+	document, err := Parse(data)
 	if err != nil {
-		return fault.New("", "%s", strings.TrimPrefix(err.Error(), "yaml: "))
+		return err
 	}
-	d := decoder{textLeft: 16*len(data) + 1<<20}
-	d.value(root, reflect.ValueOf(target).Elem(), "")
+	return document.Decode(target)
+}
+
+// Decode is the function [Decode], for a document that has been parsed.
+func (doc *Document) Decode(target any) error {
+	d := decoder{textLeft: 16*doc.size + 1<<20}
+	d.value(doc.root, reflect.ValueOf(target).Elem(), "")
 	if d.values > maxValues || d.textLeft < 0 {
 		return fault.New("", "the document holds more than %d values, or its aliases repeat too much text", maxValues)
 	}

@@ -18,7 +18,7 @@ type clients struct {
 
 // Run implements [sim.Simulator].
 func (c clients) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, error) {
-	protocol, err := external.NewProtocol(c.plan.Spec.Parameters, c.plan.Spec.Model)
+	protocol, err := external.NewProtocol(c.plan.Parameters, c.plan.Model)
 	if err != nil {
 		return nil, err
 	}

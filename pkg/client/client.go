@@ -91,17 +91,26 @@ func (c *Client) open(ctx context.Context, r request) (*http.Response, error) {
 
 // read returns the whole of an answer, with patience.
 func (c *Client) read(ctx context.Context, r request) (data []byte, err error) {
-	for retry := (retrier{patience: c.Patience}); ; {
-		var resp *http.Response
-		if resp, err = c.open(ctx, r); err == nil {
-			data, err = readBody(resp)
-			resp.Body.Close()
-			if r.answered != nil {
-				maps.Copy(r.answered, resp.Header)
-			}
+	err = c.Persist(ctx, func() error {
+		resp, err := c.open(ctx, r)
+		if err != nil {
+			return err
 		}
-		if !retry.again(ctx, err) {
-			return data, err
+		defer resp.Body.Close()
+		if r.answered != nil {
+			maps.Copy(r.answered, resp.Header)
+		}
+		data, err = readBody(resp)
+		return err
+	})
+	return data, err
+}
+
+// Persist repeats do while the service is out of reach, within the client's Patience.
+func (c *Client) Persist(ctx context.Context, do func() error) error {
+	for retry := (retrier{patience: c.Patience}); ; {
+		if err := do(); !retry.again(ctx, err) {
+			return err
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/sim/external"
 )
 
 // Ask leases runs of an external model, and waits up to wait for there to be
@@ -24,7 +23,7 @@ func (c *Client) Ask(ctx context.Context, id string, ask job.Ask, wait time.Dura
 }
 
 // Tell returns answers, which are on the service's disk when it does.
-func (c *Client) Tell(ctx context.Context, id string, replies []external.Reply) (job.Receipt, error) {
+func (c *Client) Tell(ctx context.Context, id string, replies []job.Reply) (job.Receipt, error) {
 	return post[job.Receipt](ctx, c, jobPath(id, "/tell"), nil, replies)
 }
 

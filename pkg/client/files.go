@@ -8,7 +8,6 @@ import (
 	"net/url"
 
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/sim/models"
 )
 
 // FileList names the files of a job that has a result.
@@ -22,7 +21,7 @@ func (c *Client) File(ctx context.Context, id, name string) ([]byte, error) {
 	return c.read(ctx, request{method: http.MethodGet, path: jobPath(id, "/files/"+url.PathEscape(name))})
 }
 
-// Files reads a job's files on demand. Its Result method gives the job's result.
+// Files reads a job's files on demand.
 func (c *Client) Files(ctx context.Context, id string) job.Files {
 	return func(name string) ([]byte, error) {
 		data, err := c.File(ctx, id, name)
@@ -50,7 +49,12 @@ func (c *Client) DeleteDataset(ctx context.Context, id string) error {
 }
 
 // Models lists the bundled models.
-func (c *Client) Models(ctx context.Context) ([]models.Bundled, error) {
+func (c *Client) Models(ctx context.Context) ([]job.BundledModel, error) {
 	list, err := decode[job.ModelList](ctx, c, request{method: http.MethodGet, path: "/v1/models"})
 	return list.Models, err
+}
+
+// Dataset downloads a table as it was uploaded.
+func (c *Client) Dataset(ctx context.Context, id string) ([]byte, error) {
+	return c.read(ctx, request{method: http.MethodGet, path: "/v1/datasets/" + url.PathEscape(id)})
 }

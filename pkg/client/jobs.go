@@ -50,8 +50,13 @@ func (c *Client) Job(ctx context.Context, id string) (job.Status, error) {
 }
 
 // Spec returns a job's spec, with its defaults filled in.
-func (c *Client) Spec(ctx context.Context, id string) (*job.Spec, error) {
-	return decode[*job.Spec](ctx, c, request{method: http.MethodGet, path: jobPath(id, "/spec")})
+func (c *Client) Spec(ctx context.Context, id string) (json.RawMessage, error) {
+	return c.read(ctx, request{method: http.MethodGet, path: jobPath(id, "/spec")})
+}
+
+// Submitted returns a job's spec as it was sent.
+func (c *Client) Submitted(ctx context.Context, id string) ([]byte, error) {
+	return c.read(ctx, request{method: http.MethodGet, path: jobPath(id, "/submitted")})
 }
 
 // Wait returns a job's status once it has ended, in whatever state.

@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"strconv"
 
-	"github.com/gamut-sim/gamut/pkg/explore"
 	"github.com/gamut-sim/gamut/pkg/job"
 )
 
@@ -22,7 +21,7 @@ const (
 
 // Sample draws parameters from a finished exploration's proposal. The hit rate
 // is nil unless the request has a condition and the job's runs can tell it.
-func (c *Client) Sample(ctx context.Context, id string, sample job.SampleRequest, format Format) (points []byte, rate *explore.HitRate, err error) {
+func (c *Client) Sample(ctx context.Context, id string, sample job.SampleRequest, format Format) (points []byte, rate *job.HitRate, err error) {
 	body, err := json.Marshal(sample)
 	if err != nil {
 		return nil, nil, err

@@ -129,13 +129,3 @@ func Solve(ctx context.Context, d *driver.Driver, p Problem) (*Design, driver.St
 	design, err := s.Design(context.WithoutCancel(ctx))
 	return design, stop, err
 }
-
-// Try makes p's greedy design and discards it. It fails where any method would.
-func Try(ctx context.Context, p Problem) error {
-	p.Stages = []int{sum(p.Stages)} // the same picks, without a scan for each stage
-	s, err := NewSearch(ctx, p)
-	if err != nil {
-		return err
-	}
-	return s.hurry(ctx)
-}

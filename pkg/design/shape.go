@@ -100,15 +100,6 @@ func (s Shape) Check(m Method, timed bool) error {
 	return nil
 }
 
-// Quick reports whether [Try] takes no more than some milliseconds.
-func (s Shape) Quick() bool {
-	const fewRows = 20_000
-	if s.Criterion == MutualInformation {
-		s.Size = s.Candidates
-	}
-	return s.Candidates*s.width() <= fewRows && s.scan() <= 20*exact.Millisecond
-}
-
 // reach returns the furthest method that m may use.
 func (s Shape) reach(m Method, timed bool) Method {
 	const fewDesigns = 20 // ln of what enumeration gets through in moments

@@ -13,29 +13,19 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/sim"
-	"github.com/gamut-sim/gamut/pkg/space"
 )
 
 // Plan is a job that has been checked and is ready to run.
-type Plan struct {
-	// Spec has its defaults filled in.
-	Spec *job.Spec
-	// Space is nil if the job has no parameters.
-	Space *space.Space
-	// Traits describes the model, if there is one.
-	Traits sim.Traits
-	// Runs is the most runs of the model that the job makes.
-	Runs int
-	// Bytes estimates the most memory that it uses.
-	Bytes int64
+type Plan struct{ kind.Plan }
 
-	model sim.Simulator
-	run   runner
-}
-
-// runner does the work of one kind of job. Its model is nil if it has none.
-type runner func(ctx context.Context, d *driver.Driver, model sim.Simulator) (*Output, error)
+type (
+	// Inputs reads what a spec refers to.
+	Inputs = kind.Inputs
+	// Output is all that a finished job leaves.
+	Output = kind.Output
+)
 
 // Env is what a running job needs from its host. The zero value will do for
 // any job whose model is not external.
@@ -75,14 +65,14 @@ func (p *Plan) Run(ctx context.Context, env Env) (out *Output, err error) {
 			out, err = nil, &Panic{value, debug.Stack()}
 		}
 	}()
-	model := p.model
+	model := p.Simulator
 	if p.Traits.External {
 		if model = env.External; model == nil {
 			return nil, errors.New("the model is external, and nothing was given to answer its runs")
 		}
 	}
-	out, err = p.run(ctx, &driver.Driver{
-		Budget: p.Spec.Budget, Seed: *p.Spec.Seed, Planned: p.Runs, External: p.Traits.External,
+	out, err = p.Work(ctx, &driver.Driver{
+		Budget: p.Budget, Seed: *p.Seed, Planned: p.Runs, External: p.Traits.External,
 		Checkpoints: env.Checkpoints, Report: env.Report,
 	}, model)
 	if err != nil {
@@ -92,6 +82,6 @@ func (p *Plan) Run(ctx context.Context, env Env) (out *Output, err error) {
 		return nil, err
 	}
 	head := out.Result.Head()
-	head.Version, head.Kind = job.ResultVersion, p.Spec.Kind
-	return out, errors.Join(out.addJSON(job.ResultFile, out.Result), out.addJSON(job.SpecFile, p.Spec))
+	head.Version, head.Kind = job.ResultVersion, p.Kind
+	return out, errors.Join(out.AddJSON(job.ResultFile, out.Result), out.AddJSON(job.SpecFile, p.Spec))
 }

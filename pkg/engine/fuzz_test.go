@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,9 +9,10 @@ import (
 	"time"
 
 	"github.com/gamut-sim/gamut/examples"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 )
 
 // FuzzRead checks that any text is a plan or a list of faults, and that a
@@ -43,14 +45,19 @@ func FuzzRead(f *testing.F) {
 		if plan.Runs < 0 || plan.Bytes < 0 {
 			t.Fatalf("the plan has %d runs and %d bytes, which would pass any limit", plan.Runs, plan.Bytes)
 		}
-		stored, err := json.Marshal(plan.Spec)
-		var spec job.Spec
-		if err = errors.Join(err, json.Unmarshal(stored, &spec)); err != nil {
-			t.Fatal(err)
-		}
-		again, err := engine.Prepare(t.Context(), &spec, engine.Inputs{})
+		stored := testkit.Must(json.Marshal(plan.Spec))
+		again, err := engine.Restore(t.Context(), stored, engine.Inputs{})
 		if err != nil || again.Runs != plan.Runs || again.Bytes != plan.Bytes {
 			t.Fatalf("stored as %s, the spec plans otherwise: %v", stored, err)
+		}
+		if replanned := testkit.Must(json.Marshal(again.Spec)); !bytes.Equal(replanned, stored) {
+			t.Fatalf("planning again turns %s into %s", stored, replanned)
+		}
+		given, _ := kinds.All.Parse(text)
+		before := testkit.Must(json.Marshal(given))
+		_, _ = engine.Prepare(ctx, given, engine.Inputs{})
+		if after := testkit.Must(json.Marshal(given)); !bytes.Equal(after, before) {
+			t.Fatalf("planning changed its argument from %s to %s", before, after)
 		}
 	})
 }

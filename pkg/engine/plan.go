@@ -7,23 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gamut-sim/gamut/internal/strict"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kind"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 )
-
-// kinds holds each kind's planning. It fills in the spec's defaults, records
-// every fault that it can find, sets the plan's Runs and Bytes, and returns the
-// work, which is run only if there was no fault.
-var kinds = map[job.Kind]func(*planner, context.Context) runner{
-	job.Design:   (*planner).design,
-	job.Emulate:  (*planner).emulate,
-	job.Explore:  (*planner).explore,
-	job.Simulate: (*planner).simulate,
-}
 
 // Read parses a spec in YAML or JSON and prepares it.
 func Read(ctx context.Context, text []byte, in Inputs) (*Plan, error) {
-	spec, err := job.Parse(text)
+	spec, err := kinds.All.Parse(text)
 	if err == nil {
 		return Prepare(ctx, spec, in)
 	}
@@ -52,37 +45,31 @@ func within(field, parent string) bool {
 	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
-// Prepare checks spec and fills in its defaults. A [fault.List] says all that
-// the user must mend; any other error came from the inputs or the context.
-func Prepare(ctx context.Context, spec *job.Spec, in Inputs) (*Plan, error) {
-	p := &planner{Plan: Plan{Spec: spec}, inputs: in}
-	p.faults.Nest("", spec.Validate())
-	if spec.Seed == nil {
-		spec.Seed = new(int64(1))
-	}
-	if plan, ok := kinds[spec.Kind]; ok {
-		p.readModel(ctx)
-		p.run = plan(p, ctx)
-	}
-	if err := cmp.Or(ctx.Err(), p.outage, p.faults.Err()); err != nil {
+// Prepare checks a spec of some kind's own struct, and leaves it as it is. A
+// [fault.List] says all that the user must mend; any other error came from the
+// inputs or the context.
+func Prepare(ctx context.Context, spec kind.Spec, in Inputs) (*Plan, error) {
+	plan, err := kinds.All.Plan(ctx, spec, in)
+	if err != nil {
 		return nil, err
 	}
-	p.Bytes += p.Traits.Bytes
-	return &p.Plan, nil
+	return &Plan{*plan}, nil
 }
 
-// planner gathers a plan and the faults that stand in its way. Space is nil if
-// the parameters are at fault, and Traits is empty if the model is.
-type planner struct {
-	Plan
-	inputs Inputs
-	faults fault.List
-	// outage is a failure to read an input that is not the user's doing.
-	outage error
+// Restore plans again from the JSON of an earlier plan's Spec.
+func Restore(ctx context.Context, stored []byte, in Inputs) (*Plan, error) {
+	spec, err := kinds.All.Restore(stored)
+	if err != nil {
+		return nil, err
+	}
+	return Prepare(ctx, spec, in)
 }
 
-// ok records err's faults under field, and reports whether there were none.
-func (p *planner) ok(field string, err error) bool {
-	p.faults.Nest(field, err)
-	return err == nil
+// Locate finds the line of each of a spec's faults.
+func Locate(spec []byte, faults fault.List) []job.LocatedFault {
+	located := make([]job.LocatedFault, len(faults))
+	for i, line := range strict.Lines(spec, faults) {
+		located[i] = job.LocatedFault{Fault: faults[i], Line: line}
+	}
+	return located
 }

@@ -1,13 +1,15 @@
-package engine
+package engine_test
 
 import (
 	"strings"
 	"testing"
+
+	"github.com/gamut-sim/gamut/pkg/engine"
 )
 
 func TestABadRangeDoesNotHideTheModelsFaults(t *testing.T) {
-	_, err := Read(t.Context(), []byte(`{kind: explore, parameters: [{name: alpha, min: 1, max: 0}],
-model: {outputs: [{name: y, value: alpha}, {name: z, value: "sin(alhpa)"}]}}`), Inputs{})
+	_, err := engine.Read(t.Context(), []byte(`{kind: explore, parameters: [{name: alpha, min: 1, max: 0}],
+model: {outputs: [{name: y, value: alpha}, {name: z, value: "sin(alhpa)"}]}}`), engine.Inputs{})
 	if err == nil {
 		t.Fatal("the spec was accepted")
 	}

@@ -1,4 +1,4 @@
-package engine
+package engine_test
 
 import (
 	"bytes"
@@ -11,8 +11,15 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/gamut-sim/gamut/internal/kindtest"
 	"github.com/gamut-sim/gamut/pkg/driver"
+	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds"
+	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
+	"github.com/gamut-sim/gamut/pkg/kinds/explore"
+	"github.com/gamut-sim/gamut/pkg/kinds/sequential"
+	"github.com/gamut-sim/gamut/pkg/kinds/simulate"
 )
 
 // A released format's samples are never written again: they stand for what users have.
@@ -22,11 +29,11 @@ var keepSamples = flag.String("keep-samples", "", "write samples of today's form
 // emulator's output is 0.75 at the centre.
 var storedJobs = map[string]string{
 	"reweight":   "{kind: explore, model: {builtin: sir}, budget: {runs: 200}, samples: 20, flow: {layers: 1, hidden: 4}}",
-	"pathwise":   "kind: explore\nmethod: pathwise\nbudget: {runs: 200}\nsamples: 20\nflow: {layers: 1, hidden: 4}\n" + unitCube(2, "x1^3", "x1*x2"),
+	"pathwise":   "kind: explore\nmethod: pathwise\nbudget: {runs: 200}\nsamples: 20\nflow: {layers: 1, hidden: 4}\n" + kindtest.UnitCube(2, "x1^3", "x1*x2"),
 	"simulate":   "{kind: simulate, model: {builtin: sir}, points: {sobol: 4}, replicates: 50}",
 	"exchange":   "{kind: design, method: exchange, size: 4, candidates: {grid: 9}, parameters: [{name: a, min: 0, max: 1}, {name: b, min: 0, max: 1}]}",
 	"exact":      "{kind: design, method: exact, size: 6, candidates: {grid: 7}, kernel: {type: exponential, theta: 1}, parameters: [{name: a, min: 0, max: 1}, {name: b, min: 0, max: 1}]}",
-	"sequential": "kind: design\nstages: [6, 2, 2]\n" + unitCube(2, "x1^2 + x2"),
+	"sequential": "kind: design\nstages: [6, 2, 2]\n" + kindtest.UnitCube(2, "x1^2 + x2"),
 	"emulate":    `{kind: emulate, inputs: [x1], data: {csv: "x1,y1,y2,y3,y4\n0,0.5,0,1,2\n0.2,0.54,1,3,2\n0.4,0.66,3,4,1\n0.6,0.86,4,3,0\n0.8,1.14,4,1,0\n1,1.5,2,0,1"}}`,
 }
 
@@ -42,10 +49,10 @@ func TestWhatWasStoredOpensWhole(t *testing.T) {
 	}
 	for _, folder := range folders {
 		t.Run(folder, func(t *testing.T) {
-			b := newBench(t)
+			b := kindtest.New(t)
 			files := job.Files(func(name string) ([]byte, error) { return os.ReadFile(filepath.Join(folder, name)) })
-			spec, specErr := files.Spec()
-			stored, resultErr := files.Result()
+			spec, specErr := files(job.SpecFile)
+			stored, resultErr := kinds.All.Result(files)
 			saved, savedErr := files("checkpoint")
 			text, _ := files(job.ResultFile)
 			decoder := json.NewDecoder(bytes.NewReader(text))
@@ -53,22 +60,22 @@ func TestWhatWasStoredOpensWhole(t *testing.T) {
 			if err := errors.Join(specErr, resultErr, savedErr, decoder.Decode(stored)); err != nil {
 				t.Fatal(err)
 			}
-			plan, err := Prepare(t.Context(), spec, Inputs{})
+			plan, err := engine.Restore(t.Context(), spec, engine.Inputs{})
 			if err != nil {
 				t.Fatal(err)
 			}
-			resumed, err := plan.Run(t.Context(), Env{Checkpoints: &checkpoint{saved}})
+			resumed, err := plan.Run(t.Context(), engine.Env{Checkpoints: &kindtest.Checkpoint{Data: saved}})
 			if err != nil {
 				t.Fatal(err)
 			}
-			b.between("the change in the headline figure", headline(resumed.Result)-headline(stored), -1e-6, 1e-6)
+			b.Between("the change in the headline figure", headline(resumed.Result)-headline(stored), -1e-6, 1e-6)
 
-			if _, err := files(job.EmulatorFile); !errors.Is(err, fs.ErrNotExist) {
-				predicted, err := Predict(t.Context(), files, []byte("x1,x2\n0.5,0.5\n"), false)
+			if _, err := files(emulate.EmulatorFile); !errors.Is(err, fs.ErrNotExist) {
+				predicted, err := emulate.Predict(t.Context(), files, []byte("x1,x2\n0.5,0.5\n"), false)
 				if err != nil {
 					t.Fatal(err)
 				}
-				b.between("the prediction", b.column(predicted.CSV(), "y1")[0], 0.74, 0.76)
+				b.Between("the prediction", b.Column(predicted.CSV(), "y1")[0], 0.74, 0.76)
 			}
 		})
 	}
@@ -78,16 +85,15 @@ func TestWhatWasStoredOpensWhole(t *testing.T) {
 // that better methods would not.
 func headline(result job.Result) float64 {
 	switch r := result.(type) {
-	case *job.ExploreResult:
+	case *explore.Result:
 		return float64(r.Runs + r.ReportRuns)
-	case *job.SimulateResult:
+	case *simulate.Result:
 		return float64(r.Runs)
-	case *job.EmulateResult:
+	case *emulate.Result:
 		return float64(r.Runs)
 	case *job.DesignResult:
-		if r.Runs == 0 {
-			return r.LogDet
-		}
+		return r.LogDet
+	case *sequential.Result:
 		return float64(r.Runs)
 	}
 	return 0
@@ -96,28 +102,28 @@ func headline(result job.Result) float64 {
 // writeSample keeps a job's JSON files, and a checkpoint from about its middle.
 func writeSample(t *testing.T, folder, spec string) {
 	steps := 0
-	out, err := Run(t.Context(), []byte(spec), Inputs{}, Env{Report: func(driver.Progress) { steps++ }})
+	out, err := engine.Run(t.Context(), []byte(spec), engine.Inputs{}, engine.Env{Report: func(driver.Progress) { steps++ }})
 	if err != nil {
 		t.Fatal(err)
 	}
-	var saved checkpoint
-	for last := steps/2 + 1; saved.data == nil && last > 0; last-- {
+	var saved kindtest.Checkpoint
+	for last := steps/2 + 1; saved.Data == nil && last > 0; last-- {
 		ctx, stop := context.WithCancel(t.Context())
 		step := 0
-		_, _ = Run(ctx, []byte(spec), Inputs{}, Env{Checkpoints: &saved, Report: func(driver.Progress) {
+		_, _ = engine.Run(ctx, []byte(spec), engine.Inputs{}, engine.Env{Checkpoints: &saved, Report: func(driver.Progress) {
 			if step++; step == last {
 				stop()
 			}
 		}})
 		stop()
 	}
-	err = errors.Join(os.MkdirAll(folder, 0o755), os.WriteFile(filepath.Join(folder, "checkpoint"), saved.data, 0o644))
+	err = errors.Join(os.MkdirAll(folder, 0o755), os.WriteFile(filepath.Join(folder, "checkpoint"), saved.Data, 0o644))
 	for name, data := range out.Files {
 		if filepath.Ext(name) == ".json" {
 			err = errors.Join(err, os.WriteFile(filepath.Join(folder, name), data, 0o644))
 		}
 	}
-	if err != nil || saved.data == nil {
-		t.Fatalf("%s has a checkpoint of %d bytes: %v", folder, len(saved.data), err)
+	if err != nil || saved.Data == nil {
+		t.Fatalf("%s has a checkpoint of %d bytes: %v", folder, len(saved.Data), err)
 	}
 }

@@ -137,7 +137,7 @@ type PathwiseSpec struct {
 // Normalise fills in the defaults for a model, and checks the result.
 func (s *PathwiseSpec) Normalise(traits sim.Traits) error {
 	var faults fault.List
-	if traits.Agents {
+	if traits.Offers(sim.StraightThrough) {
 		s.Surrogate = cmp.Or(s.Surrogate, sim.StraightThrough)
 		fault.OneOf(&faults, "surrogate", s.Surrogate, sim.Gumbel, sim.StraightThrough)
 	} else if s.Surrogate != "" {

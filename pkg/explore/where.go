@@ -11,6 +11,7 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/flow"
+	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -21,11 +22,7 @@ type Outcomes struct {
 }
 
 // HitRate is the share of draws that will be hits.
-type HitRate struct {
-	Rate float64 `json:"rate"`
-	SE   float64 `json:"se" doc:"Its standard error."`
-	Runs int     `json:"runs" doc:"How many held-out runs it was measured on."`
-}
+type HitRate = job.HitRate
 
 var (
 	// ErrNoHit means that no run had the outcome asked for.
@@ -174,5 +171,5 @@ func (g region) measure(proposal *flow.Flow, scores rows.Matrix, hit []bool) *Hi
 	rate, size := min(floats.Dot(weights, hits), 1), effectiveSize(weights)
 	// One more hit and one more miss keep the error of a perfect record above 0.
 	smoothed := (rate*size + 1) / (size + 2)
-	return &HitRate{rate, math.Sqrt(smoothed * (1 - smoothed) / size), len(weights)}
+	return &HitRate{Rate: rate, SE: math.Sqrt(smoothed * (1 - smoothed) / size), Runs: len(weights)}
 }

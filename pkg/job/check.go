@@ -1,7 +1,6 @@
 package job
 
 import (
-	"github.com/gamut-sim/gamut/internal/strict"
 	"github.com/gamut-sim/gamut/pkg/fault"
 )
 
@@ -17,13 +16,4 @@ type Check struct {
 type LocatedFault struct {
 	fault.Fault
 	Line int `json:"line,omitempty" doc:"The line of the field or of its nearest parent, from 1. Absent if the spec has neither."`
-}
-
-// Locate finds the line of each of a spec's faults.
-func Locate(spec []byte, faults fault.List) []LocatedFault {
-	located := make([]LocatedFault, len(faults))
-	for i, line := range strict.Lines(spec, faults) {
-		located[i] = LocatedFault{faults[i], line}
-	}
-	return located
 }

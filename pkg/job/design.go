@@ -1,53 +1,23 @@
 package job
 
 import (
-	"github.com/gamut-sim/gamut/pkg/design"
-	"github.com/gamut-sim/gamut/pkg/gp"
-	"github.com/gamut-sim/gamut/pkg/table"
+	"encoding/json"
 )
 
-// The data files of a design job.
-const (
-	// DesignFile lists the points that were added, stage by stage.
-	DesignFile = "design.csv"
-	// KeptFile lists the kept points, if there are any.
-	KeptFile = "kept.csv"
-	// VarianceFile lists points spread over the candidates or the box. Its last
-	// column is the predictive variance that the design leaves there.
-	VarianceFile = "variance.csv"
-)
-
-// DesignFields are the fields of a design job.
-type DesignFields struct {
-	Size       int              `json:"size,omitempty" doc:"How many points to add. The default is the sum of the stages."`
-	Candidates *Candidates      `json:"candidates,omitempty" doc:"The points to choose from. Without it, points move freely within the parameters."`
-	Kernel     *gp.KernelSpec   `json:"kernel,omitempty" kinds:"design,emulate" doc:"How the output at one point covaries with that at another."`
-	Scaling    string           `json:"scaling,omitempty" kinds:"design,emulate" enum:"bounds,common,earth" doc:"bounds takes each input to [0,1]; common keeps the proportions of a map; earth takes latitude and longitude, with theta per kilometre."`
-	Covariance *table.Source    `json:"covariance,omitempty" doc:"The candidates' covariance matrix, in place of parameters, candidates and kernel."`
-	Keep       *table.Source    `json:"keep,omitempty" doc:"Points that are already run or placed. With a covariance, a column named index or name."`
-	Stages     []int            `json:"stages,omitempty" doc:"The sizes of batches to choose in turn, each given those before."`
-	Criterion  design.Criterion `json:"criterion,omitempty" enum:"entropy,mutual_information" doc:"What to maximise. Mutual information with the other candidates suits sensors."`
-}
-
-// Candidates says where a design's points may be. One kind is given.
-type Candidates struct {
-	Grid    int           `json:"grid,omitempty" doc:"A grid with this many values of each parameter, both ends included."`
-	Sobol   int           `json:"sobol,omitempty" doc:"This many Sobol points."`
-	Table   *table.Source `json:"table,omitempty" doc:"A table with a row for each candidate."`
-	Job     string        `json:"job,omitempty" doc:"An exploration, from whose proposal to draw. The kernel then works in the coordinates where that proposal is even."`
-	Columns []string      `json:"columns,omitempty" doc:"The table's columns that are inputs. The default is those named in parameters."`
-}
+// DesignFile lists the points that a design added, stage by stage.
+const DesignFile = "design.csv"
 
 // DesignResult is the result of a design job. Its points are in design.csv.
-// Entropies are in nats, and include the kept points.
+// Entropies are in nats, and include the kept points. It stands here because
+// two slices write it, the plain design and the sequential one.
 type DesignResult struct {
 	Outcome
-	Method     design.Method    `json:"method" enum:"greedy,exchange,exact" doc:"The method used."`
-	Criterion  design.Criterion `json:"criterion" enum:"entropy,mutual_information"`
-	Size       int              `json:"size" doc:"The points added."`
-	Kept       int              `json:"kept,omitempty" doc:"The kept points that count."`
-	Candidates int              `json:"candidates,omitempty" doc:"The distinct candidates. It is absent if points moved freely."`
-	Indices    []int            `json:"indices,omitempty" doc:"The position among the candidates, from 0, of each row of design.csv."`
+	Method     string `json:"method" enum:"greedy,exchange,exact" doc:"The method used."`
+	Criterion  string `json:"criterion" enum:"entropy,mutual_information"`
+	Size       int    `json:"size" doc:"The points added."`
+	Kept       int    `json:"kept,omitempty" doc:"The kept points that count."`
+	Candidates int    `json:"candidates,omitempty" doc:"The distinct candidates. It is absent if points moved freely."`
+	Indices    []int  `json:"indices,omitempty" doc:"The position among the candidates, from 0, of each row of design.csv."`
 
 	LogDet            float64  `json:"logdet" doc:"The log-determinant of the covariance of all observations."`
 	Entropy           float64  `json:"entropy" doc:"The entropy of all observations."`
@@ -64,13 +34,11 @@ type DesignResult struct {
 	LeastDistance *float64           `json:"least_distance,omitempty" doc:"The least distance between two points, in the kernel's coordinates."`
 	Variance      *RemainingVariance `json:"variance,omitempty" doc:"The predictive variance that the design leaves."`
 
-	Inputs      []string       `json:"inputs,omitempty" doc:"The columns of design.csv that the kernel reads."`
-	Derivatives []string       `json:"derivatives,omitempty" doc:"The inputs whose derivatives are observed."`
-	Kernel      *gp.KernelSpec `json:"kernel,omitempty"`
-	Scaling     *gp.Scaling    `json:"scaling,omitempty" doc:"The coordinates in which the kernel, the derivatives and logdet are taken."`
-	History     []DesignMark   `json:"history,omitempty" doc:"How a search of one stage closed its gap."`
-
-	SequentialResult
+	Inputs      []string        `json:"inputs,omitempty" doc:"The columns of design.csv that the kernel reads."`
+	Derivatives []string        `json:"derivatives,omitempty" doc:"The inputs whose derivatives are observed."`
+	Kernel      json.RawMessage `json:"kernel,omitempty" schema:"GpKernelSpec"`
+	Scaling     json.RawMessage `json:"scaling,omitempty" schema:"GpScaling" doc:"The coordinates in which the kernel, the derivatives and logdet are taken."`
+	History     []DesignMark    `json:"history,omitempty" doc:"How a search of one stage closed its gap."`
 }
 
 // DesignStage is a batch of a design.

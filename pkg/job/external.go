@@ -2,8 +2,6 @@ package job
 
 import (
 	"time"
-
-	"github.com/gamut-sim/gamut/pkg/sim/external"
 )
 
 // MaxAsk is the most runs that one request may lease.
@@ -21,8 +19,8 @@ type Ask struct {
 
 // Offer is the answer to an [Ask].
 type Offer struct {
-	State State              `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled" doc:"The job's state. Ask again until it has ended."`
-	Runs  []external.Request `json:"runs" doc:"The runs that are now leased to you, if any."`
+	State State `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled" doc:"The job's state. Ask again until it has ended."`
+	Runs  []Run `json:"runs" doc:"The runs that are now leased to you, if any."`
 }
 
 // Receipt is the answer to a tell.
@@ -42,4 +40,21 @@ type RunList struct {
 type Holding struct {
 	State State `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
 	Runs  []int `json:"runs" doc:"The ids of the runs that the request took effect on."`
+}
+
+// Run asks for one run of an external model.
+type Run struct {
+	ID          int            `json:"id" doc:"The run's number within its job, which its answer repeats."`
+	Seed        int32          `json:"seed" doc:"What a random model seeds itself with, from 0 to 2147483647."`
+	Parameters  map[string]any `json:"parameters" doc:"Every parameter's value by name: a number, or the label of a choice."`
+	Derivatives []string       `json:"derivatives,omitempty" doc:"The parameters whose derivatives are wanted, if the model has them."`
+}
+
+// Reply answers a [Run].
+type Reply struct {
+	ID               int                       `json:"id" doc:"The id of the run."`
+	Outputs          map[string]any            `json:"outputs,omitempty" doc:"Every output by name: a number, or a list for a series. NaN or null fails the run."`
+	Derivatives      map[string]map[string]any `json:"derivatives,omitempty" doc:"Derivatives by output and then by parameter, each shaped like its output. Any may be left out."`
+	Error            string                    `json:"error,omitempty" doc:"Why the run failed, in place of outputs."`
+	DerivativesError string                    `json:"derivatives_error,omitempty" doc:"Why derivatives that were wanted are missing."`
 }

@@ -1,11 +1,5 @@
 package job
 
-import (
-	"github.com/gamut-sim/gamut/internal/strict"
-	"github.com/gamut-sim/gamut/pkg/explore"
-	"github.com/gamut-sim/gamut/pkg/table"
-)
-
 // SampleRequest asks for parameters from an exploration's proposal.
 type SampleRequest struct {
 	N     int    `json:"n" doc:"How many points to draw."`
@@ -13,18 +7,13 @@ type SampleRequest struct {
 	Where string `json:"where,omitempty" doc:"An outcome that the points should lead to: a condition on outputs, parameters and behaviour, such as S > 0.3 && I > 0.3."`
 }
 
-// Sample is the answer to a [SampleRequest].
-type Sample struct {
-	Points  table.Sheet      `json:"points"`
-	HitRate *explore.HitRate `json:"hit_rate,omitempty" doc:"How often a run at these points meets the condition. Absent if too few stored runs can tell."`
-}
-
-// ParseSampleRequest reads a request in YAML or JSON, as strictly as a spec.
-func ParseSampleRequest(data []byte) (request SampleRequest, err error) {
-	err = strict.Decode(data, &request)
-	return request, err
-}
-
-// HitRateHeader carries a [Sample]'s hit rate as JSON, since CSV has no place
+// HitRateHeader carries a sample's [HitRate] as JSON, since CSV has no place
 // for it.
 const HitRateHeader = "Gamut-Hit-Rate"
+
+// HitRate is the share of draws that will meet a request's condition.
+type HitRate struct {
+	Rate float64 `json:"rate"`
+	SE   float64 `json:"se" doc:"Its standard error."`
+	Runs int     `json:"runs" doc:"How many held-out runs it was measured on."`
+}

@@ -3,9 +3,7 @@ package job
 import (
 	"time"
 
-	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/fault"
-	"github.com/gamut-sim/gamut/pkg/sim/models"
 )
 
 // State is where a job stands in the service.
@@ -43,17 +41,17 @@ var Priorities = []Priority{High, Normal, Low}
 
 // Status is a job as its owner sees it.
 type Status struct {
-	ID         string          `json:"id"`
-	Kind       Kind            `json:"kind" enum:"explore,design,emulate,simulate"`
-	State      State           `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
-	Priority   Priority        `json:"priority" enum:"high,normal,low"`
-	Progress   driver.Progress `json:"progress"`
-	Error      string          `json:"error,omitempty" doc:"Why the job failed."`
-	Cancelling bool            `json:"cancelling,omitempty" doc:"The job was cancelled, and is writing its best result so far."`
-	Starts     int             `json:"starts" doc:"How many times a worker has started or resumed the job."`
-	CreatedAt  time.Time       `json:"created_at"`
-	StartedAt  time.Time       `json:"started_at,omitzero"`
-	FinishedAt time.Time       `json:"finished_at,omitzero"`
+	ID         string    `json:"id"`
+	Kind       Kind      `json:"kind"`
+	State      State     `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
+	Priority   Priority  `json:"priority" enum:"high,normal,low"`
+	Progress   Progress  `json:"progress"`
+	Error      string    `json:"error,omitempty" doc:"Why the job failed."`
+	Cancelling bool      `json:"cancelling,omitempty" doc:"The job was cancelled, and is writing its best result so far."`
+	Starts     int       `json:"starts" doc:"How many times a worker has started or resumed the job."`
+	CreatedAt  time.Time `json:"created_at"`
+	StartedAt  time.Time `json:"started_at,omitzero"`
+	FinishedAt time.Time `json:"finished_at,omitzero"`
 }
 
 // Filter picks a page of jobs. The zero value picks the newest of all.
@@ -99,7 +97,7 @@ type DatasetPage struct {
 
 // ModelList holds the bundled models.
 type ModelList struct {
-	Models []models.Bundled `json:"models"`
+	Models []BundledModel `json:"models"`
 }
 
 // Problem is a refusal by the service, in the form of RFC 9457.
@@ -120,3 +118,10 @@ func (p *Problem) Error() string {
 // Unwrap returns the faults, so that a caller can treat a refusal by the
 // service as it does one by the engine.
 func (p *Problem) Unwrap() error { return p.Errors.Err() }
+
+// BundledModel is a model that comes with Gamut.
+type BundledModel struct {
+	Name    string `json:"name" doc:"What to write as model.builtin."`
+	Summary string `json:"summary" doc:"What it models."`
+	Text    string `json:"text" doc:"Its YAML file, to copy from."`
+}

@@ -5,6 +5,7 @@ package sim
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -33,13 +34,16 @@ type Traits struct {
 	Stochastic bool
 	// Smooth is set when Exact derivatives are those of the run itself.
 	Smooth bool
-	// Agents is set for agent models, which alone take a surrogate.
-	Agents bool
 	// Network is set if the model's network was read from a table.
 	Network *NetworkSize
+	// Derivatives lists the kinds that a batch may ask for.
+	Derivatives []Derivatives
 	// Bytes estimates the working memory of the model itself.
 	Bytes int64
 }
+
+// Offers reports whether the model gives a kind of derivative.
+func (t Traits) Offers(d Derivatives) bool { return slices.Contains(t.Derivatives, d) }
 
 // Column is one number that a run puts out. A series has a column for each of
 // its points, named like "I[3]".

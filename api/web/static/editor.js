@@ -31,7 +31,7 @@ export async function showEditor(query, signal) {
   const draft = sessionStorage.getItem(draftKey);
   editor.load(draft === null ? example(firstExample) : { text: draft });
   if (query.has("job")) {
-    const text = await request(`jobs/${encodeURIComponent(query.get("job"))}/spec`, { signal, read: (response) => response.text() });
+    const text = await request(`jobs/${encodeURIComponent(query.get("job"))}/submitted`, { signal, read: (response) => response.text() });
     history.replaceState(null, "", "#/new");
     // Numbers keep their text, since a seed may be too long for JavaScript's.
     const exact = (_, value, context) => (typeof value === "number" && context ? JSON.rawJSON(context.source) : value);

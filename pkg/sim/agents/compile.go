@@ -26,7 +26,7 @@ func Compile(ctx context.Context, m *sim.Model, s *space.Space, open table.Opene
 	if faults.Nest("", err); len(faults) > 0 {
 		return nil, sim.Traits{}, faults
 	}
-	traits := sim.Traits{Outputs: compiled.report.columns, Stochastic: true, Agents: true, Network: plan.Read, Bytes: compiled.bytes()}
+	traits := sim.Traits{Outputs: compiled.report.columns, Stochastic: true, Network: plan.Read, Bytes: compiled.bytes()}
 	return &simulator{model: compiled, compileBy: compileBy}, traits, nil
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -47,7 +48,7 @@ func model(dir string, args []string) {
 		act(dir, args[0], x, func(y string) { fmt.Println(y) }, `{"error": "out of range"}`)
 	default:
 		for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
-			var r Request
+			var r job.Run
 			_ = json.Unmarshal(lines.Bytes(), &r)
 			act(dir, r.Parameters["act"].(string), r.Parameters["x"].(float64),
 				func(y string) { fmt.Printf(`{"id": %d, "outputs": {"y": %s}}`+"\n", r.ID, y) },

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
@@ -86,15 +87,7 @@ func Spare(batch *sim.Batch) int {
 	return batch.MaxCalls - batch.Points.Rows
 }
 
-// Request is a run as JSON has it.
-type Request struct {
-	ID          int            `json:"id" doc:"The run's number within its job, which its answer repeats."`
-	Seed        int32          `json:"seed" doc:"What a random model seeds itself with, from 0 to 2147483647."`
-	Parameters  map[string]any `json:"parameters" doc:"Every parameter's value by name: a number, or the label of a choice."`
-	Derivatives []string       `json:"derivatives,omitempty" doc:"The parameters whose derivatives are wanted, if the model has them."`
-}
-
-// AppendRun appends a run as a [Request] on one line. It keeps the parameters
+// AppendRun appends a run as a [job.Run] on one line. It keeps the parameters
 // in the spec's order, which a map would not.
 func (p *Protocol) AppendRun(dst []byte, run Run) []byte {
 	dst = strconv.AppendInt(append(dst, `{"id":`...), int64(run.ID), 10)
@@ -128,7 +121,7 @@ func appendJSON[T string | []string](dst []byte, text T) []byte {
 }
 
 // ReadRun undoes [Protocol.AppendRun].
-func (p *Protocol) ReadRun(r Request) (Run, error) {
+func (p *Protocol) ReadRun(r job.Run) (Run, error) {
 	run := Run{ID: r.ID, Seed: r.Seed, Point: make([]float64, len(p.parameters))}
 	for i, name := range p.parameters {
 		value, known := r.Parameters[name].(float64)

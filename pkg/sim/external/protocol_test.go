@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -25,7 +26,7 @@ func TestARunKeepsItsTypesAndOrder(t *testing.T) {
 	if want := `{"id":7,"seed":123,"parameters":{"β":0.25,"n":2,"policy":"=\"a,b\"","id":1e-07},"derivatives":["β"]}`; string(line) != want {
 		t.Errorf("got %s", line)
 	}
-	var request Request
+	var request job.Run
 	if err := json.Unmarshal(line, &request); err != nil {
 		t.Fatal(err)
 	}

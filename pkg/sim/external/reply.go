@@ -14,17 +14,12 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
 // Reply is an answer as JSON has it.
-type Reply struct {
-	ID               int                       `json:"id" doc:"The id of the run."`
-	Outputs          map[string]any            `json:"outputs,omitempty" doc:"Every output by name: a number, or a list for a series. NaN or null fails the run."`
-	Derivatives      map[string]map[string]any `json:"derivatives,omitempty" doc:"Derivatives by output and then by parameter, each shaped like its output. Any may be left out."`
-	Error            string                    `json:"error,omitempty" doc:"Why the run failed, in place of outputs."`
-	DerivativesError string                    `json:"derivatives_error,omitempty" doc:"Why derivatives that were wanted are missing."`
-}
+type Reply = job.Reply
 
 // Reply returns an answer in the form that is sent and stored.
 func (p *Protocol) Reply(a Answer) Reply {

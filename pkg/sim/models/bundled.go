@@ -10,19 +10,13 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/strict"
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
 
 //go:embed *.yaml
 var files embed.FS
-
-// Bundled is a model that comes with Gamut.
-type Bundled struct {
-	Name    string `json:"name" doc:"What to write as model.builtin."`
-	Summary string `json:"summary" doc:"What it models."`
-	Text    string `json:"text" doc:"Its YAML file, to copy from."`
-}
 
 // definition is what a bundled file holds.
 type definition struct {
@@ -33,7 +27,7 @@ type definition struct {
 }
 
 // decode returns a copy of its own to each caller.
-func (b Bundled) decode() (d definition) {
+func decode(b job.BundledModel) (d definition) {
 	must(strict.Decode([]byte(b.Text), &d))
 	return d
 }
@@ -45,21 +39,21 @@ func must(err error) {
 	}
 }
 
-var bundled = sync.OnceValue(func() (list []Bundled) {
+var bundled = sync.OnceValue(func() (list []job.BundledModel) {
 	entries, err := files.ReadDir(".")
 	must(err)
 	for _, entry := range entries {
 		text, err := files.ReadFile(entry.Name())
 		must(err)
-		b := Bundled{Name: strings.TrimSuffix(entry.Name(), ".yaml"), Text: string(text)}
-		b.Summary = b.decode().Summary
+		b := job.BundledModel{Name: strings.TrimSuffix(entry.Name(), ".yaml"), Text: string(text)}
+		b.Summary = decode(b).Summary
 		list = append(list, b)
 	}
 	return list
 })
 
 // List returns the bundled models, in the order of their names.
-func List() []Bundled { return slices.Clone(bundled()) }
+func List() []job.BundledModel { return slices.Clone(bundled()) }
 
 // Expand fills in the bundled model that m names, if any. What is given beside
 // the name replaces the model's own: a key, an entry of define, or a parameter
@@ -76,7 +70,7 @@ func Expand(m *sim.Model, parameters []space.Parameter, constraints []string) (*
 	if !fault.OneOf(&faults, "builtin", m.Builtin, names...) {
 		return nil, nil, nil, faults
 	}
-	base := bundled()[slices.Index(names, m.Builtin)].decode()
+	base := decode(bundled()[slices.Index(names, m.Builtin)])
 	if constraints == nil {
 		constraints = base.Constraints
 	}

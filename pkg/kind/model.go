@@ -1,0 +1,82 @@
+package kind
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/sim/models"
+	"github.com/gamut-sim/gamut/pkg/space"
+)
+
+// maxFormulaBytes keeps the check of a spec to about a second.
+const maxFormulaBytes = 1 << 20
+
+// ReadModel sets up the parameters and the model, where the spec has them.
+func (p *Planner) ReadModel(ctx context.Context) {
+	spec := p.Common
+	if size := spec.Formulas().Bytes; size > maxFormulaBytes {
+		p.Faults.Add("", "the model and constraints have %d bytes of formulas, and the limit is %d", size, maxFormulaBytes)
+		return
+	}
+	if spec.ParameterFile != nil && !p.OK("parameters", p.readParameterFile(ctx)) {
+		return
+	}
+	if spec.Model != nil {
+		model, parameters, constraints, err := models.Expand(spec.Model, spec.Parameters, spec.Constraints)
+		if !p.OK("model", err) {
+			return
+		}
+		spec.Model, spec.Parameters, spec.Constraints = model, parameters, constraints
+	}
+	if spec.Model == nil && len(spec.Parameters)+len(spec.Constraints) == 0 {
+		return
+	}
+	s, err := space.New(spec.Parameters, spec.Constraints)
+	if !p.OK("", err) || !p.OK("", s.Check(ctx)) {
+		p.checkModelAlone(ctx)
+		return
+	}
+	p.Space = s
+	if spec.Model != nil {
+		p.Simulator, p.Traits, err = models.Compile(ctx, spec.Model, s, p.openTable)
+		p.OK("model", err)
+	}
+}
+
+// checkModelAlone lists the model's faults when the space has some too. A plain
+// range stands in for each range that is at fault.
+func (p *Planner) checkModelAlone(ctx context.Context) {
+	parameters := slices.Clone(p.Parameters)
+	for i, given := range parameters {
+		if _, err := space.New(parameters[i:i+1], nil); err != nil && given.Choices == nil {
+			parameters[i] = space.Parameter{Name: given.Name, Min: new(0.0), Max: new(1.0)}
+		}
+	}
+	if s, err := space.New(parameters, nil); err == nil && p.Model != nil && len(parameters) > 0 {
+		_, _, err = models.Compile(ctx, p.Model, s, p.openTable)
+		p.OK("model", err)
+	}
+}
+
+// readParameterFile puts the file's parameters in the spec, in its place.
+func (p *Planner) readParameterFile(ctx context.Context) error {
+	if len(p.Parameters) > 0 {
+		return errors.New("give a list or a file, not both")
+	}
+	data, err := p.openTable(ctx, *p.ParameterFile)
+	if err != nil {
+		return err
+	}
+	p.ParameterFile = nil
+	p.Parameters, err = space.FromSALib(data)
+	return err
+}
+
+// NeedModel reports whether the spec has a valid model, which the kind requires.
+func (p *Planner) NeedModel() bool {
+	if p.Model == nil {
+		p.Faults.Add("model", "is required, such as {builtin: sir}")
+	}
+	return p.Space != nil && len(p.Traits.Outputs) > 0
+}

@@ -1,0 +1,181 @@
+package design
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/gamut-sim/gamut/pkg/design"
+	"github.com/gamut-sim/gamut/pkg/gp"
+	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
+	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/table"
+)
+
+// placement is a choice among points, under a kernel.
+type placement struct {
+	*CandidateSet
+	process design.Process
+	kept    rows.Matrix
+	// derivatives names the inputs of process.Slopes.
+	derivatives []string
+}
+
+// readPlacement reads a design's candidates, kept points, kernel and derivatives.
+func (p Planner) readPlacement(ctx context.Context) designSource {
+	spec, before := p.Design, len(p.Faults)
+	spec.Kernel = cmp.Or(spec.Kernel, new(gp.KernelSpec))
+	set := p.ReadCandidates(ctx)
+	if set == nil {
+		// The kernel may have faults of its own.
+		p.OK("kernel", spec.Kernel.Check(len(spec.Kernel.Theta)))
+		return nil
+	}
+	place := &placement{CandidateSet: set, kept: p.ReadKept(ctx, set)}
+	if set.Free && spec.Criterion == design.MutualInformation {
+		p.Faults.Add("criterion", "mutual information is with the candidates left over, so it needs candidates, such as {grid: 20}")
+	}
+	scaling, err := gp.NewScaling(set.axes, spec.Scaling)
+	if !p.OK("scaling", err) {
+		return nil
+	}
+	spec.Scaling, place.process.Scaling = scaling.Method, scaling
+	if set.Chart != nil {
+		scaling.UseChart(set.Chart)
+	}
+	p.OK("kernel", spec.Kernel.Check(len(scaling.Widths())))
+	place.derivatives, place.process.Slopes = p.ReadSlopes(scaling)
+	if len(p.Faults) > before {
+		return nil
+	}
+	if spec.Kernel.Type == "" && spec.Criterion == design.MutualInformation {
+		// Without noise, close candidates would tell all about each other.
+		spec.Kernel.Nugget = cmp.Or(spec.Kernel.Nugget, new(0.01**cmp.Or(spec.Kernel.Variance, new(1.0))))
+	}
+	if len(spec.Kernel.Theta) == 0 || spec.Kernel.Type == "" {
+		sample, err := set.sample(ctx)
+		if !p.OK("candidates", err) {
+			return nil
+		}
+		sample.Extend(place.kept)
+		design.Suit(spec.Kernel, scaling, sample, spec.Size+place.kept.Rows)
+	}
+	spec.Kernel.Normalise()
+	if place.process.Kernel, err = gp.NewKernel(*spec.Kernel, scaling.Widths()); !p.OK("kernel", err) {
+		return nil
+	}
+	return place
+}
+
+// ReadSlopes returns the inputs to differentiate by, and their coordinates.
+func (p Planner) ReadSlopes(scaling *gp.Scaling) (names []string, slopes []int) {
+	spec := p.Design
+	if !spec.Derivatives.Any() {
+		return nil, nil
+	}
+	if names = spec.Derivatives.Inputs; spec.Derivatives.All {
+		names = scaling.Continuous()
+	}
+	if len(names) == 0 {
+		p.Faults.Add("derivatives", "no input has one: integers, choices, latitude and longitude have none")
+	}
+	if spec.Kernel != nil {
+		p.OK("kernel", spec.Kernel.CheckDifferentiable())
+	}
+	slopes, err := scaling.Slopes(names)
+	p.OK("derivatives", err)
+	return names, slopes
+}
+
+// ReadKept returns the points of the spec's keep table, if it has one.
+func (p Planner) ReadKept(ctx context.Context, set *CandidateSet) rows.Matrix {
+	if p.Design.Keep == nil {
+		return rows.Matrix{}
+	}
+	headerless := set.Table != nil && !set.Table.HasHeader()
+	t := p.Table(ctx, "keep", *p.Design.Keep, table.Options{Want: set.Names, Headerless: headerless, Prefix: unnamedPrefix})
+	if t == nil {
+		return rows.Matrix{}
+	}
+	points, err := set.read(t)
+	if p.OK("keep", err) {
+		p.OK("keep", emulate.CheckPlaces(t, points, set.axes))
+	}
+	return points
+}
+
+func (s *placement) shape() design.Shape {
+	return design.Shape{Candidates: s.Count, Kept: s.kept.Rows, Width: 1 + len(s.process.Slopes), Free: s.Free}
+}
+
+func (s *placement) bytes() int64 {
+	return int64(s.Count) * int64(8*(3*len(s.Names)+2*s.process.Scaling.Dim()+6))
+}
+
+func (s *placement) problem(ctx context.Context) (design.Problem, error) {
+	points, err := s.Points(ctx)
+	if err != nil {
+		return design.Problem{}, err
+	}
+	place := design.Placement{Process: s.process, Candidates: points, Kept: s.kept}
+	if s.Free {
+		place.Box, err = s.Space.Box()
+	}
+	problem, _ := place.Problem()
+	return problem, err
+}
+
+func (s *placement) rankAdvice() string {
+	if s.process.Kernel.Spec().Type == gp.Brownian {
+		return "the brownian kernel has no variance where an input is at its least, so ask for fewer points or give more candidates"
+	}
+	return "ask for fewer points, raise kernel.theta or leave it out, or give a kernel.nugget"
+}
+
+func (s *placement) describe(ctx context.Context, r *designReport) error {
+	sites, added := r.problem.Covariance.(*design.Sites), r.chosen.Sites
+	if err := Describe(r.DesignResult, new(s.process.Kernel.Spec()), s.process.Scaling, s.derivatives); err != nil {
+		return err
+	}
+	r.added, r.kept = s.WithOtherColumns(s.sheet(sites.Points.Pick(added)), added), s.sheet(s.kept)
+	r.LeastDistance = ifFinite(sites.LeastDistance(r.observed))
+	if s.Free {
+		r.Candidates = 0
+	} else {
+		r.Indices = s.Indices(added)
+	}
+	if s.Table != nil && len(s.rows) < s.Table.Len() {
+		r.Note("%d rows of the candidate table are outside the parameters' ranges or constraints, and were left out.", s.Table.Len()-len(s.rows))
+	}
+	if len(s.derivatives) > 0 {
+		values, err := design.Observe(ctx, sites.Values(), r.observed)
+		if err != nil {
+			return err
+		}
+		entropy := design.GaussianEntropy(len(r.observed), values.LogDet(len(r.observed)))
+		r.ValuesEntropy, r.DerivativesEntropy = &entropy, new(r.Entropy-entropy)
+	}
+	probes, err := s.probes(ctx, sites, r.probes())
+	if err != nil {
+		return err
+	}
+	before, after, err := r.posterior.VariancesAt(ctx, probes)
+	r.setVariance(s.sheet(probes), before, after)
+	return err
+}
+
+// probes returns up to n points that stand for all those that could be chosen.
+// In one or two free dimensions they are a grid, which is easiest to draw.
+func (s *placement) probes(ctx context.Context, sites *design.Sites, n int) (rows.Matrix, error) {
+	const finestGrid = 200
+	if !s.Free {
+		return sites.Points.Pick(design.Sample(sites.Len()-s.kept.Rows, n)), nil
+	}
+	levels := min(int(math.Pow(float64(n), 1/float64(s.Space.Dim()))), finestGrid)
+	if s.Space.Dim() <= 2 && design.GridSize(s.Space, levels) <= float64(n) {
+		if grid := design.Grid(s.Space, levels); grid.Rows >= levels {
+			return grid, nil
+		}
+	}
+	return s.sobol(ctx, n)
+}

@@ -1,0 +1,106 @@
+package emulate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/gp/emulator"
+	"github.com/gamut-sim/gamut/pkg/runs"
+	"github.com/gamut-sim/gamut/pkg/space"
+	"github.com/gamut-sim/gamut/pkg/table"
+)
+
+// readOwnRuns reads the data of an emulate job, and makes its inputs the plan's
+// space. If it cannot it records why, and returns nil.
+func (p planner) readOwnRuns(ctx context.Context) *Runs {
+	spec := p.spec
+	if spec.Data == nil {
+		p.Faults.Add("data", "is required: a table of runs, such as {file: runs.csv}")
+	}
+	if len(spec.Inputs)+len(spec.Parameters) == 0 && spec.ParameterFile == nil {
+		p.Faults.Add("inputs", "are required: the columns to predict from")
+	} else if len(spec.Inputs) == 0 && p.Space != nil {
+		spec.Inputs = slices.Clone(p.Space.Names())
+	}
+	if len(spec.Inputs) > emulator.MaxInputs {
+		p.Faults.Add("inputs", "an emulator takes at most %d, and there are %d", emulator.MaxInputs, len(spec.Inputs))
+		return nil
+	}
+	if spec.Data == nil || len(spec.Inputs) == 0 || p.Space == nil && len(spec.Parameters) > 0 {
+		return nil
+	}
+	runs := p.OpenRuns(ctx, spec.Inputs)
+	if runs == nil || !p.inferSpace(runs) || !p.ReadRuns(runs) {
+		return nil
+	}
+	return runs
+}
+
+// inferSpace sets the plan's space to the inputs: each as the parameters
+// describe it, or else as its column shows it.
+func (p planner) inferSpace(runs *Runs) bool {
+	spec, before := p.spec, len(p.Faults)
+	for i, given := range spec.Parameters {
+		if !slices.Contains(spec.Inputs, given.Name) && given.Value == nil && !runs.Table.Has(given.Name) {
+			p.Faults.Add(fault.Index("parameters", i)+".name", "%q is not one of the inputs%s", given.Name, fault.Suggest(given.Name, spec.Inputs))
+		}
+	}
+	var parameters []space.Parameter
+	for i, name := range spec.Inputs {
+		field := fault.Index("inputs", i)
+		if slices.Index(spec.Inputs, name) < i {
+			p.Faults.Add(field, "%q is listed twice", name)
+		} else if at := slices.IndexFunc(spec.Parameters, func(given space.Parameter) bool { return given.Name == name }); at >= 0 {
+			parameters = append(parameters, spec.Parameters[at])
+		} else if parameter, err := InferParameter(runs.Table, name); p.OK(field, err) {
+			parameters = append(parameters, parameter)
+		}
+	}
+	if len(p.Faults) > before {
+		return false
+	}
+	s, err := space.New(parameters, nil)
+	if faults, ok := errors.AsType[fault.List](err); ok {
+		for _, f := range faults { // only a name can be at fault
+			p.Faults.Add("inputs", "%s", f.Message)
+		}
+		return false
+	}
+	for i, name := range s.Names() {
+		if !slices.Contains(s.Free(), i) && !slices.ContainsFunc(spec.Parameters, func(given space.Parameter) bool { return given.Name == name }) {
+			runs.Note("%s is %s in every run, so the emulator holds for that value alone.", name, s.Format(i, s.Value(i, 0)))
+		}
+	}
+	if p.Space = s; s.Dim() == 0 {
+		p.Faults.Add("inputs", "none of them varies; if that is meant, give their ranges in parameters")
+	}
+	return s.Dim() > 0
+}
+
+// InferParameter returns the range of a column of numbers, or the choices in a
+// column of text.
+func InferParameter(t *table.Table, name string) (space.Parameter, error) {
+	column, err := t.Find(name)
+	if err != nil {
+		return space.Parameter{}, err
+	}
+	if runs.IsText(t, column) {
+		labels := slices.Compact(slices.Sorted(slices.Values(t.Text(column))))
+		if len(labels) > emulator.MaxLabels {
+			err = fmt.Errorf("%q holds text, so it is a choice, but it has %d labels and the limit is %d", name, len(labels), emulator.MaxLabels)
+		}
+		return space.Parameter{Name: name, Choices: labels}, err
+	}
+	values, err := runs.FiniteNumbers(t, column)
+	if err != nil {
+		return space.Parameter{}, err
+	}
+	least, most := slices.Min(values), slices.Max(values)
+	if least == most {
+		return space.Parameter{Name: name, Value: &least}, nil
+	}
+	return space.Parameter{Name: name, Min: &least, Max: &most}, nil
+}

@@ -1,0 +1,88 @@
+package emulate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gamut-sim/gamut/internal/parallel"
+	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/gp"
+	"github.com/gamut-sim/gamut/pkg/gp/emulator"
+	"github.com/gamut-sim/gamut/pkg/kind"
+	"github.com/gamut-sim/gamut/pkg/runs"
+	"github.com/gamut-sim/gamut/pkg/space"
+)
+
+// Planner plans the fit of an emulator, for any kind of job that has one.
+type Planner struct {
+	*kind.Planner
+	*Process
+	*Fitting
+}
+
+// Options checks the kernel, as far as a scaling that may be nil allows.
+func (p Planner) Options(scaling *gp.Scaling) emulator.Options {
+	p.Warp = cmp.Or(p.Warp, new(true))
+	options := emulator.Options{Kernel: *cmp.Or(p.Kernel, new(gp.KernelSpec)), Warp: *p.Warp}
+	kernel := options.Kernel
+	if kernel.Type == "" && kernel.Theta != nil {
+		p.Faults.Add("kernel.type", "is required with theta, whose meaning depends on it")
+	}
+	if kernel.Type = cmp.Or(kernel.Type, gp.Gaussian); scaling == nil {
+		p.OK("kernel", kernel.Check(len(kernel.Theta)))
+	} else {
+		_, err := gp.NewKernel(kernel, scaling.Widths())
+		p.OK("kernel", err)
+	}
+	return options
+}
+
+// CheckSize refuses an emulator past the limits, once so many more
+// observations of each output have joined the data, and sets the plan's Bytes.
+func (p Planner) CheckSize(field string, scaling *gp.Scaling, data emulator.Data, more int) {
+	if len(scaling.Axes) > emulator.MaxInputs {
+		p.Faults.Add(field, "an emulator takes at most %d inputs, and there are %d", emulator.MaxInputs, len(scaling.Axes))
+	}
+	for _, a := range scaling.Axes {
+		if len(a.Labels) > emulator.MaxLabels {
+			p.Faults.Add(field, "an emulator takes at most %d labels in a choice, and %s has %d", emulator.MaxLabels, a.Name, len(a.Labels))
+		}
+	}
+	largest := 0
+	for _, o := range data.Outputs {
+		if largest = max(largest, o.Observations()+more); largest > emulator.MaxObservations {
+			p.Faults.Add(field, "an output takes at most %d values and derivatives, and %s has %d; use fewer runs, or fewer derivatives",
+				emulator.MaxObservations, o.Name, largest)
+			break
+		}
+	}
+	p.Bytes += emulator.Bytes(largest, len(data.Outputs), scaling.Dim(), parallel.Workers())
+}
+
+// CheckEnoughRuns refuses an output from which nothing could be estimated.
+func (p Planner) CheckEnoughRuns(data emulator.Data, kernel gp.KernelSpec) {
+	for _, o := range data.Outputs {
+		if !runs.AnyKnown(o.Values) {
+			p.Faults.Add("data", "the output %s has no value", o.Name)
+		} else if kernel.Variance == nil && !o.Varied(data.Points) {
+			p.Faults.Add("data", "the output %s has values at one point only; it needs two, or a kernel with a variance", o.Name)
+		}
+	}
+}
+
+// CheckOutputNames reports whether the outputs can be emulated over s.
+func (p Planner) CheckOutputNames(s *space.Space) bool {
+	outputs, before := p.Outputs, len(p.Faults)
+	if len(outputs) > emulator.MaxOutputs {
+		p.Faults.Add("outputs", "an emulator takes at most %d, and there are %d; list those that matter", emulator.MaxOutputs, len(outputs))
+		return false
+	}
+	for i, name := range outputs {
+		if slices.Contains(s.Names(), name) {
+			p.Faults.Add(fault.Index("outputs", i), "%q is also an input", name)
+		} else if slices.Index(outputs, name) < i {
+			p.Faults.Add(fault.Index("outputs", i), "%q is listed twice", name)
+		}
+	}
+	return len(p.Faults) == before
+}

@@ -1,0 +1,205 @@
+package explore
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"math"
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/autodiff"
+	"github.com/gamut-sim/gamut/pkg/explore"
+	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/space"
+	"github.com/gamut-sim/gamut/pkg/table"
+)
+
+// maxSampledCells bounds the memory of one sample.
+const maxSampledCells = 20_000_000
+
+// Draws is the answer to a [job.SampleRequest].
+type Draws struct {
+	Points  table.Sheet  `json:"points"`
+	HitRate *job.HitRate `json:"hit_rate,omitempty" doc:"How often a run at these points meets the condition. Absent if too few stored runs can tell."`
+}
+
+// Sample draws parameters from a finished exploration's proposal, and runs no
+// model. Without a condition it reads only proposal.json. A [fault.List] is the
+// caller's fault.
+func Sample(ctx context.Context, files job.Files, request job.SampleRequest) (*Draws, error) {
+	proposal, err := ReadProposal(files)
+	if err != nil {
+		return nil, err
+	}
+	if limit := maxSampledCells / proposal.Space.Len(); request.N < 1 || request.N > limit {
+		return nil, fault.New("n", "must be from 1 to %d", limit)
+	}
+	var (
+		sample Draws
+		points rows.Matrix
+	)
+	if request.Where == "" {
+		points, err = proposal.Sample(ctx, request.N, request.Seed)
+	} else {
+		points, sample.HitRate, err = sampleWhere(ctx, files, proposal, request)
+	}
+	if err != nil {
+		return nil, err
+	}
+	sample.Points = proposal.Space.Sheet(points)
+	return &sample, nil
+}
+
+// Density returns a table of points with the column log_density added: that of
+// a finished exploration's proposal. It reads only proposal.json.
+func Density(ctx context.Context, files job.Files, points []byte) (table.Sheet, error) {
+	proposal, err := ReadProposal(files)
+	if err != nil {
+		return nil, err
+	}
+	t, err := table.Read(points, table.Options{Want: proposal.Space.Names()})
+	if err != nil {
+		return nil, fault.Under("points", err)
+	}
+	at, err := proposal.Space.Read(t)
+	if err != nil {
+		return nil, fault.Under("points", err)
+	}
+	logs, err := proposal.LogDensity(ctx, at)
+	return append(proposal.Space.Sheet(at), table.Column{Name: "log_density", Numbers: logs}), err
+}
+
+// ReadProposal reads the proposal of a finished exploration.
+func ReadProposal(files job.Files) (explore.Proposal, error) {
+	data, err := files(ProposalFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return explore.Proposal{}, fault.New("", "the job has no proposal; an explore job makes one")
+	} else if err != nil {
+		return explore.Proposal{}, err
+	}
+	return explore.ReadProposal(data)
+}
+
+func sampleWhere(ctx context.Context, files job.Files, proposal explore.Proposal, request job.SampleRequest) (rows.Matrix, *explore.HitRate, error) {
+	result, err := explorationResult(files)
+	if err != nil {
+		return rows.Matrix{}, nil, err
+	}
+	c, err := parseOutcome(request.Where, proposal.Space, result.Outputs)
+	if err != nil {
+		return rows.Matrix{}, nil, fault.Under("where", err)
+	}
+	known, fresh, err := c.outcomes(files)
+	if err != nil {
+		return rows.Matrix{}, nil, err
+	}
+	points, rate, err := proposal.SampleWhere(ctx, known, fresh, c.allowed, request.N, request.Seed)
+	if errors.Is(err, explore.ErrNoHit) {
+		err = fault.New("where", "none of the job's %d runs met this condition", len(known.Hit)+len(fresh.Hit))
+	} else if errors.Is(err, explore.ErrFewHits) {
+		err = fault.Under("where", err)
+	}
+	return points, rate, err
+}
+
+// outcome is a condition on a run's parameters, outputs and behaviour.
+type outcome struct {
+	space   *space.Space
+	outputs []string // the columns that it reads
+	program *autodiff.Program
+	// required is its parts that read only parameters.
+	required       *autodiff.Program
+	readsBehaviour bool
+}
+
+func parseOutcome(text string, s *space.Space, outputs exploredOutputs) (*outcome, error) {
+	g := autodiff.NewGraph()
+	scope := autodiff.NewScope(g)
+	var parameters, results []autodiff.Node
+	for i, name := range s.Names() {
+		parameters = append(parameters, scope.Declare(name, s.Labels(i)...))
+	}
+	columns := outputs.columns()
+	for _, name := range columns {
+		results = append(results, scope.Declare(name))
+	}
+	id := scope.Declare(BehaviourColumn)
+	condition, err := scope.Condition(text)
+	if err != nil {
+		return nil, err
+	}
+	c, read := &outcome{space: s, readsBehaviour: g.DependsOn(condition, id)}, g.Inputs(condition)
+	inputs := slices.Clone(parameters)
+	for j, name := range columns {
+		if j == 0 || slices.Contains(read, results[j]) { // one is needed to tell which runs failed
+			c.outputs, inputs = append(c.outputs, name), append(inputs, results[j])
+		}
+	}
+	c.program = g.Compile(append(inputs, id), []autodiff.Node{condition})
+	c.required = g.Compile(parameters, []autodiff.Node{partsWithout(g, condition, append(results, id))})
+	return c, nil
+}
+
+// partsWithout returns the conjunction of those parts of a condition that read
+// none of some inputs.
+func partsWithout(g *autodiff.Graph, condition autodiff.Node, inputs []autodiff.Node) autodiff.Node {
+	switch {
+	case !g.DependsOn(condition, inputs...):
+		return condition
+	case g.Op(condition) == autodiff.And:
+		parts := slices.Clone(g.Args(condition))
+		return g.And(partsWithout(g, parts[0], inputs), partsWithout(g, parts[1], inputs))
+	}
+	return autodiff.One
+}
+
+func (c *outcome) allowed(points rows.Matrix) []bool {
+	allowed := make([]bool, points.Rows)
+	for i, met := range c.required.Eval(points).Data {
+		allowed[i] = met != 0
+	}
+	return allowed
+}
+
+// outcomes judges the job's stored runs: those that are fresh draws from the
+// proposal, and the others.
+func (c *outcome) outcomes(files job.Files) (known, fresh explore.Outcomes, err error) {
+	samples, err := c.judge(&fresh, files, SamplesFile, explore.Rows{})
+	if err != nil {
+		return known, fresh, err
+	}
+	uniform, err := c.judge(&known, files, UniformFile, samples) // which they are, if learning was given up
+	if err == nil && !c.readsBehaviour {                         // only fresh runs have one
+		samples.Extend(uniform) // an external model's are among its runs
+		_, err = c.judge(&known, files, job.RunsFile, samples)
+	}
+	return known, fresh, err
+}
+
+// judge adds the runs of one file to outcomes, except those already seen.
+func (c *outcome) judge(outcomes *explore.Outcomes, files job.Files, name string, seen explore.Rows) (explore.Rows, error) {
+	runs, t, err := readRunsFile(files, name, c.space, c.outputs)
+	if err != nil {
+		return runs, err
+	}
+	ids := slices.Repeat([]float64{math.NaN()}, runs.Len())
+	if column, err := t.Find(BehaviourColumn); c.readsBehaviour && err == nil {
+		if ids, err = t.Numbers(column); err != nil {
+			return runs, err
+		}
+	}
+	var inputs rows.Matrix
+	for i, id := range ids {
+		inputs.Append(slices.Concat(runs.Points.Row(i), runs.Outputs.Row(i), []float64{id}))
+	}
+	unseen := absentFrom(seen, runs)
+	for i, met := range c.program.Eval(inputs).Data {
+		if unseen(i) {
+			outcomes.Points.Append(runs.Points.Row(i))
+			outcomes.Hit = append(outcomes.Hit, met != 0 && runs.Failures[i] == "")
+		}
+	}
+	return runs, nil
+}

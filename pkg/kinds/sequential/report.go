@@ -1,0 +1,36 @@
+package sequential
+
+import (
+	"github.com/gamut-sim/gamut/internal/report"
+	"github.com/gamut-sim/gamut/pkg/job"
+	plain "github.com/gamut-sim/gamut/pkg/kinds/design"
+	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
+)
+
+func outline(r *Result) report.Outline {
+	o := plain.View{DesignResult: &r.DesignResult, Sequential: true, Importance: r.importance}.Outline()
+	o.Summary.Say("They lie where the runs before them left the outputs least certain.")
+	if r.Stopped == job.Converged {
+		o.Summary.Say("The design stopped early, as its emulator met the target error.")
+	}
+	emulate.Summarise(&o.Summary, r.Outputs)
+	o.Summary.FailedRuns(r.FailedRuns, r.Runs, r.Failures)
+	o.Headlines = append(o.Headlines, emulate.Headlines(r.Outputs)...)
+	o.Sections = append(o.Sections, emulate.Sections(r.Outputs)...)
+	if r.FailedRuns > 0 {
+		o.Sections = append(o.Sections, report.FailuresSection(r.Failures))
+	}
+	return o
+}
+
+// importance is the most that an input matters to any output, where that is known.
+func (r *Result) importance(name string) (most float64) {
+	for _, o := range r.Outputs {
+		for _, input := range o.Inputs {
+			if input.Name == name {
+				most = max(most, emulate.Importance(input))
+			}
+		}
+	}
+	return most
+}

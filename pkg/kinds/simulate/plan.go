@@ -1,0 +1,89 @@
+package simulate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/gamut-sim/gamut/pkg/driver"
+	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kind"
+	"github.com/gamut-sim/gamut/pkg/runs"
+	"github.com/gamut-sim/gamut/pkg/sim"
+	"github.com/gamut-sim/gamut/pkg/simulate"
+)
+
+// planner plans a job of this kind.
+type planner struct {
+	*kind.Planner
+	spec *Spec
+}
+
+func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
+	p := planner{shared, spec}
+	spec.Replicates = p.Replicates(spec.Replicates)
+	if spec.Points == nil {
+		p.Faults.Add("points", "is required: a table, {sobol: N}, {lhs: N} or {job: ID}")
+	}
+	if !p.NeedModel() || spec.Points == nil {
+		return nil
+	}
+	by, err := spec.Derivatives.Of(p.Space)
+	p.OK("derivatives", err)
+	count, makePoints := p.points(ctx)
+	if count > kind.MaxRuns/spec.Replicates {
+		p.Faults.Add("points", "%d points with %d replicates are more than the %d runs that a job can make", count, spec.Replicates, kind.MaxRuns)
+		return nil
+	}
+	p.Runs = count * spec.Replicates
+	if limit := spec.Budget.Runs; limit > 0 && limit < p.Runs {
+		p.Faults.Add("budget.runs", "is %d, but %d points with %d replicates take %d runs", limit, count, spec.Replicates, p.Runs)
+	}
+	outputs := len(p.Traits.Outputs)
+	p.Bytes = int64(count) * int64(p.Space.Len()+2*outputs*(1+len(by))) * kind.BytesPerCell
+
+	return func(ctx context.Context, d *driver.Driver, model sim.Simulator) (*kind.Output, error) {
+		making := ctx
+		if d.External || ctx.Err() != nil {
+			making = context.WithoutCancel(ctx) // a cancelled job needs its points to keep its runs
+		}
+		points, seeds, err := makePoints(making)
+		if err != nil {
+			return nil, err
+		}
+		problem := simulate.Problem{Points: points, Seeds: seeds, Replicates: spec.Replicates, Outputs: outputs, By: by}
+		simulation := simulate.New(problem)
+		stop, err := d.Experiment(ctx, simulation, model)
+		if err != nil {
+			return nil, err
+		}
+		if simulation.Complete() && stop != driver.Cancelled {
+			stop = driver.Completed
+		}
+		return p.simulated(problem, simulation.Finish(), stop, d.Runs())
+	}
+}
+
+func (p planner) simulated(problem simulate.Problem, e *simulate.Estimates, stop driver.Stop, calls int) (*kind.Output, error) {
+	n := e.Len()
+	if n == 0 {
+		return nil, errors.New("the job stopped before its first run ended")
+	}
+	if e.Failures.Total == n*problem.Replicates {
+		return nil, fmt.Errorf("every run failed: %s", e.Failures.Commonest()[0].Reason)
+	}
+	result := &Result{
+		Outcome: job.Outcome{Stopped: stop, Notes: e.Notes},
+		Points:  n, Replicates: problem.Replicates, Runs: calls,
+		FailedRuns: e.Failures.Total, Failures: e.Failures.Commonest(), Parameters: p.Space.Names(),
+	}
+	made := runs.Table{Points: problem.Points.Slice(0, n), Seeds: problem.Seeds[:n], Failures: e.Reasons}
+	for o, column := range p.Traits.Outputs {
+		output := runs.Output{Name: column.Name, Estimates: runs.Estimates(e.Means[o])}
+		for j, parameter := range problem.By {
+			output.Derivatives = append(output.Derivatives, runs.Derivative{By: parameter, Estimates: runs.Estimates(e.Slopes[o*len(problem.By)+j])})
+		}
+		result.Outputs, made.Outputs = append(result.Outputs, column.Name), append(made.Outputs, output)
+	}
+	return &kind.Output{Result: result, Files: map[string][]byte{job.RunsFile: made.Sheet(p.Space).CSV()}}, nil
+}

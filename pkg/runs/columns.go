@@ -1,0 +1,88 @@
+package runs
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gamut-sim/gamut/internal/numeric"
+	"github.com/gamut-sim/gamut/pkg/space"
+	"github.com/gamut-sim/gamut/pkg/table"
+)
+
+// These ignore case, as finding a column does.
+var (
+	derivativePattern = regexp.MustCompile(`(?i)^d(.+?)/d(.+)$`)
+	errorPattern      = regexp.MustCompile(`(?i)^(.+)` + table.ErrorSuffix + `$`)
+)
+
+// OtherColumns returns the columns of numbers that are no input, parameter,
+// derivative, standard error or piece of bookkeeping, Gamut's or NetLogo's.
+func (r *Reader) OtherColumns(inputs []string, parameters []space.Parameter) (outputs []string) {
+	taken := slices.Concat(inputs, []string{table.SeedColumn, FailureColumn, "stage", "[run number]", "[step]"})
+	for _, given := range parameters {
+		taken = append(taken, given.Name)
+	}
+	var skipped []int
+	for _, name := range taken {
+		if column, err := r.Table.Find(name); err == nil {
+			skipped = append(skipped, column)
+		}
+	}
+	for column, name := range r.Table.Names() {
+		_, isDerivative := r.derivativeBy(name)
+		if !slices.Contains(skipped, column) && !isDerivative && !r.isError(name) && !IsText(r.Table, column) {
+			outputs = append(outputs, name)
+		}
+	}
+	return outputs
+}
+
+// derivativeBy returns x, if name is dy/dx for some column y.
+func (r *Reader) derivativeBy(name string) (input string, ok bool) {
+	parts := derivativePattern.FindStringSubmatch(name)
+	if parts == nil || !r.Table.Has(parts[1]) {
+		return "", false
+	}
+	return parts[2], true
+}
+
+// isError reports whether name is the standard error of some column.
+func (r *Reader) isError(name string) bool {
+	parts := errorPattern.FindStringSubmatch(name)
+	return parts != nil && r.Table.Has(parts[1])
+}
+
+// noteStrayDerivatives names the derivatives by what is no column, which are
+// probably misspelt.
+func (r *Reader) noteStrayDerivatives() {
+	for _, name := range r.Table.Names() {
+		if by, ok := r.derivativeBy(name); ok && !r.isError(name) && !r.Table.Has(by) {
+			r.Note("%s was not used, as the data has no column %s.", name, by)
+		}
+	}
+}
+
+// IsText reports whether most of a column's cells that are not missing are no
+// numbers. In any other column such a cell is a slip.
+func IsText(t *table.Table, column int) bool {
+	balance := 0
+	for row, cell := range t.Text(column) {
+		if _, ok := table.ParseNumber(strings.TrimSpace(cell)); ok {
+			balance--
+		} else if !t.Missing(row, column) {
+			balance++
+		}
+	}
+	return balance > 0
+}
+
+// FiniteNumbers returns a column that must have a number in every row.
+func FiniteNumbers(t *table.Table, column int) ([]float64, error) {
+	values, err := t.Numbers(column)
+	if row := slices.IndexFunc(values, func(x float64) bool { return !numeric.Finite(x) }); row >= 0 && err == nil {
+		err = fmt.Errorf("row %d, column %q: a finite number is needed", t.Line(row), t.Names()[column])
+	}
+	return values, err
+}
