@@ -76,7 +76,7 @@ func TestOversizedSpecsAreRefusedInLittleMemory(t *testing.T) {
 		{"items", strings.Repeat("-\n", many), "500000 values"},
 		{"JSON", `["\ud83d\ude00"` + strings.Repeat(",1", many) + "]", "500000 values"},
 		{"depth", strings.Repeat("[", 400_000), "depth"},
-		{"keys", "derivatives: [{" + numbered("k%d,", 50_000) + "}]", "a list of inputs"},
+		{"keys", "kind: design\nderivatives: [{" + numbered("k%d,", 50_000) + "}]", "a list of inputs"},
 		{"brackets", simulation(strings.Repeat("(", 9000)+"a"+strings.Repeat(")", 9000), "2"), "nested more than"},
 		{"formulas", "{kind: design, constraints: [" + numbered(strings.Repeat("a+", 5000)+"a<%d,", 200) + "]}", "bytes of formulas"},
 		{"points", simulation("a", "2000000000"), "limit"},

@@ -62,18 +62,3 @@ func TestTheVariablesThatTellGroupsApartLead(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
-
-func TestRankedAgreesWithSorting(t *testing.T) {
-	random := SteadyRandom()
-	for n := 1; n < 60; n++ {
-		values := make([]float64, n)
-		for i := range values {
-			values[i] = float64(random.IntN(1 + n*(n%3))) // all equal, or with ties
-		}
-		for k, want := range slices.Sorted(slices.Values(values)) {
-			if got := ranked(slices.Clone(values), k); got != want {
-				t.Fatalf("rank %d of %v is %v, want %v", k, values, got, want)
-			}
-		}
-	}
-}

@@ -276,7 +276,7 @@ func TestAirportsAreChosenByName(t *testing.T) {
 	}
 }
 
-func TestDesignFaultsAreNamedAtSubmission(t *testing.T) {
+func TestDesignFaultsAreNamed(t *testing.T) {
 	grid := unitSquare + "candidates: {grid: 5}\n"
 	for _, c := range []struct{ spec, want string }{
 		{unitSquare, "size: is required"},
@@ -306,7 +306,7 @@ func TestDesignFaultsAreNamedAtSubmission(t *testing.T) {
 		{"size: 1\ncovariance: " + inlineTable("1,0,0\n0,1,0\n"), "covariance: is not square"},
 		{grid + "size: 1\ncovariance: " + inlineTable("1,0\n0,1\n"), "candidates: cannot go with a covariance"},
 	} {
-		_, err := engine.Read(t.Context(), []byte("kind: design\n"+c.spec), engine.Inputs{})
+		_, err := engine.Run(t.Context(), []byte("kind: design\n"+c.spec), engine.Inputs{}, engine.Env{})
 		if _, isFault := errors.AsType[fault.List](err); !isFault || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s\ngave %v, want %q", c.spec, err, c.want)
 		}

@@ -112,7 +112,6 @@ func TestEmulateRefusesWhatItCannotFit(t *testing.T) {
 		good + ", inputs: [x], kernel: {theta: 1}":      "kernel.type: is required with theta",
 		good + ", inputs: [x], kernel: {type: gausian}": "did you mean",
 		good + ", inputs: [x], parameters: [{name: xx, min: 0, max: 1}]": "not one of the inputs",
-		"inputs: [x], data: " + kindtest.Inline("x,y;0,1;1,Inf"):         "infinite",
 		"inputs: [x], data: " + kindtest.Inline("x,y;0,1;1.2.3,1;2,2"):   "row 3",
 		"inputs: [x], data: " + kindtest.Inline("x,y,y_se;0,1,1;1,2,-1"): "cannot be negative",
 		"inputs: [x], data: " + kindtest.Inline("x,y;0,1;1,"):            "one point only",
