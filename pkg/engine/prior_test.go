@@ -12,6 +12,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -74,7 +75,7 @@ func TestAnEmulatorIsRightOverThePrior(t *testing.T) {
 	explored := runWithPriors(t, "kind: explore\nbudget: {runs: 500}\nsamples: 100"+decay, nil)
 	for _, candidates := range []string{"", "\ncandidates: {job: explored}\nderivatives: true"} {
 		out := runWithPriors(t, "kind: design\nstages: [30, 10]"+candidates+decay, explored)
-		predicted := testkit.Must(engine.Predict(t.Context(), out.File, []byte("load,k,w\n50,0.4,1\n66,0.2,1\n"), false)).CSV()
+		predicted := testkit.Must(emulate.Predict(t.Context(), out.File, []byte("load,k,w\n50,0.4,1\n66,0.2,1\n"), false)).CSV()
 		for i, want := range []float64{50*math.Exp(-0.4) + 1, 66*math.Exp(-0.2) + 1} {
 			testkit.Near(t, "a prediction"+candidates, numbersIn(predicted, "y")[i], want, 0.05*want)
 		}
