@@ -14,7 +14,7 @@ func (d dialect) startsComment(text string) bool {
 		return false
 	}
 	apart := len(text) == 1 || strings.Contains(" \t\r\n"+text[:1], text[1:2])
-	return apart || text[0] == '#' && !d.hashCells && !isSpreadsheetError(text)
+	return apart || text[0] == '#' && !d.hashCells && !IsSpreadsheetError(text)
 }
 
 // holdsHashCells reports whether what starts a comment is also a cell of some

@@ -30,6 +30,11 @@ func (s *sample) locate(o Options) (layout, error) {
 	if s.wanted >= 2 || s.wanted == 1 && len(o.Want) == 1 && s.typical.numbers == 0 {
 		return s.headerIn(slices.IndexFunc(s.rows, func(r sampleRow) bool { return r.wanted == s.wanted }), o)
 	}
+	if top := s.rows[0]; top.comment != "" && top.numbers > 0 { // even if a cell of it is no number
+		if names, ok := s.commentedHeader(top, Options{Want: o.Want, Headerless: true}); ok {
+			return layout{names, top.line - 1, top.start, top.line}, nil
+		}
+	}
 	first := max(0, slices.IndexFunc(s.rows, s.looksLikeData))
 	above := s.bestHeader(first)
 	if above >= 0 && !s.isTitle(above, first) {

@@ -223,6 +223,7 @@ func TestDoubtIsAFault(t *testing.T) {
 		"x,y\n1,2\n#3,4\n":                   "could be a cell or start a comment",
 		"x,y\n1,2\n3,\"4\n5,6\n":             "row 3, column 2: a quote opens here and never closes",
 		"x,y\n1,\"2\"3\n":                    "text follows the closing quote",
+		"% x,y\nca. 1,2\n3,4\n":              `row 2, column "x": "ca. 1" is not a number`,
 		"x,y\n1_000,2\n":                     "not a number",
 		"x,y\n1e999,2\n":                     "not a number",
 		"x,y\n1,2\n\xe9,3\n":                 `row 3 has the byte 0xE9, which is not UTF-8 text; save the file as "CSV UTF-8"`,

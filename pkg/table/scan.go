@@ -222,8 +222,8 @@ func bare(raw string) string {
 	return strings.TrimSpace(unquote(raw))
 }
 
-// isSpreadsheetError reports whether text starts with a value such as #DIV/0!.
-func isSpreadsheetError(text string) bool {
+// IsSpreadsheetError reports whether text starts with a value such as #DIV/0!.
+func IsSpreadsheetError(text string) bool {
 	for _, code := range [...]string{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"} {
 		if strings.HasPrefix(text, code) {
 			return true

@@ -100,7 +100,7 @@ func number(t *table.Table, ends [2][]string) (nodes int, edges []edge, err erro
 	node := map[string]int32{}
 	for _, ids := range ends {
 		for row, id := range ids {
-			if id == "" {
+			if id == "" || table.IsSpreadsheetError(id) {
 				return 0, nil, fault.New("", "row %d lacks one end of its edge; an agent with no neighbours is written as an edge to itself", t.Line(row))
 			}
 			if node[id] = 0; len(node) > MaxNodes {

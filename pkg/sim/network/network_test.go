@@ -169,6 +169,7 @@ func TestFaults(t *testing.T) {
 		`edges: {csv: "from\n1\n"}`:                                       "edges: needs two columns",
 		`edges: {csv: "from,to\n1,2\n3,\n"}`:                              "edges: row 3 lacks one end",
 		`edges: {csv: "from,to\n1,2\nNA,3\n"}`:                            "edges: row 3 lacks one end",
+		`edges: {csv: "from,to\nann,bob\nbob,#N/A\n"}`:                    "edges: row 3 lacks one end",
 		`edges: {csv: "who,whom\nann,bob\n"}`:                             "could be a header or an edge",
 		`edges: {csv: "n,a,b\n1,5,6\n2,6,7\n3,7,9\n"}`:                    "columns: is needed",
 		`edges: {csv: "20 1 2 A A\n20 1 3 A B\n40 2 3 A B\n"}`:            "columns: is needed",
