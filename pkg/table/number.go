@@ -181,7 +181,7 @@ func (t *Table) notNumber(row, column int) error {
 	case groupedDigits.MatchString(cell):
 		advice = "; write it without thousands separators"
 	case IsSpreadsheetError(cell):
-		advice = "; mend the formula in the spreadsheet"
+		advice = "; fix the formula in the spreadsheet"
 	case row == 0 && t.header && t.Len() > 1 && !strings.ContainsFunc(cell, unicode.IsDigit) && isNumber(bare(t.raw(1, t.cells[column]))):
 		advice = "; if the row holds units, put each in brackets or delete it"
 	}

@@ -219,7 +219,7 @@ func TestDoubtIsAFault(t *testing.T) {
 		"x,,y\n1,2,3\n":                      "row 2, column 2: \"2\" is in a column that row 1 gives no name",
 		"x,y\nm,s\n1,2\n":                    "if the row holds units",
 		"x,y\n1,2\nx,y\n3,4\n":               "row 3, column \"x\": \"x\" is not a number; the header is repeated",
-		"x,y\n1,2\n#DIV/0!,4\n":              "mend the formula",
+		"x,y\n1,2\n#DIV/0!,4\n":              "fix the formula",
 		"x,y\n1,2\n#3,4\n":                   "could be a cell or start a comment",
 		"x,y\n1,2\n3,\"4\n5,6\n":             "row 3, column 2: a quote opens here and never closes",
 		"x,y\n1,\"2\"3\n":                    "text follows the closing quote",

@@ -15,10 +15,10 @@ import (
 // offers, so taking agents in order of time, as Dijkstra's search does, meets
 // each edge once and never counts neighbours.
 type arrivals struct {
-	model *model
-	graph *network.Graph
-	dice  *dice
-	eval  evaluator
+	model    *model
+	graph    *network.Graph
+	variates *variates
+	eval     evaluator
 
 	chances []float64
 	// stay is, for each state, 1/hazard of leaving it; for the susceptible
@@ -44,10 +44,10 @@ type dated struct {
 	move
 }
 
-func newArrivals(m *model, d *dice) *arrivals {
+func newArrivals(m *model, v *variates) *arrivals {
 	states := len(m.states)
 	return &arrivals{
-		model: m, graph: m.network.Graph(), dice: d, eval: m.chances.evaluator(false),
+		model: m, graph: m.network.Graph(), variates: v, eval: m.chances.evaluator(false),
 		chances: make([]float64, len(m.transitions)), stay: make([]float64, states), wait: make([]float64, states),
 		arrival: make([]int32, m.network.Nodes), open: make([]int32, m.network.Nodes),
 		queue: newCalendar(m.steps), counts: make([]int32, states),
@@ -58,9 +58,9 @@ func newArrivals(m *model, d *dice) *arrivals {
 // multiple drawn fits an int64, and beyond what a draw can tell from infinity.
 const never = 1e17
 
-// price works out the hazards at the run's parameters. It reports false if
+// update works out the hazards at the run's parameters. It reports false if
 // they are not those of an epidemic: then [events] must draw the path.
-func (s *arrivals) price(parameters []float64) bool {
+func (s *arrivals) update(parameters []float64) bool {
 	m := s.model
 	// Lane 0 has no infectious neighbour, and each other lane has one.
 	lanes := 1 + len(m.reads.neighbours)
@@ -133,7 +133,7 @@ func (s *arrivals) begin(states []state, susceptible state) {
 	}
 	if stay := s.stay[susceptible]; stay < never {
 		for a, limit := range s.arrival {
-			if step := 1 + int64(s.dice.exponential()*stay); step < int64(limit) {
+			if step := 1 + int64(s.variates.exponential()*stay); step < int64(limit) {
 				s.arrival[a] = int32(step)
 				s.queue.add(int32(step), move{int32(a), s.model.contagion})
 			}
@@ -160,7 +160,7 @@ func (s *arrivals) course(agent int32, x state, t int32) {
 		left := int64(m.steps) - int64(t)
 		span := left + 1
 		if len(m.exits[x]) > 0 {
-			span = 1 + int64(s.dice.exponential()*s.stay[x])
+			span = 1 + int64(s.variates.exponential()*s.stay[x])
 		}
 		if wait, steps := s.wait[x], int32(min(span, left)); float64(steps) < faint*wait {
 			s.spreadFaintly(s.graph.Neighbours(agent), t, steps, wait)
@@ -171,7 +171,7 @@ func (s *arrivals) course(agent int32, x state, t int32) {
 			s.counts[x]++
 			return
 		}
-		k := s.dice.pick(m.exits[x], s.chances)
+		k := s.variates.pick(m.exits[x], s.chances)
 		x, t = m.transitions[k].to, t+int32(span)
 		s.record(t, move{agent, k})
 	}
@@ -186,7 +186,7 @@ func (s *arrivals) spread(neighbours []int32, t, span int32, wait float64) {
 		open[n] = b
 		n += bit(arrival[b] > t+1)
 	}
-	logs, offers, won := s.dice.takeLogs(n), slices.Grow(s.offers, n), len(s.offers)
+	logs, offers, won := s.variates.takeLogs(n), slices.Grow(s.offers, n), len(s.offers)
 	offers = offers[:won+n]
 	for i, b := range open[:n] {
 		step, current := int64(t)+1-int64(logs[i]*wait), int64(arrival[b])
@@ -206,7 +206,7 @@ const faint = 0.2
 // trials form one row, neighbour after neighbour, and a draw finds the next hit.
 func (s *arrivals) spreadFaintly(neighbours []int32, t, span int32, wait float64) {
 	for {
-		failures := int64(s.dice.exponential() * wait)
+		failures := int64(s.variates.exponential() * wait)
 		if failures >= int64(len(neighbours))*int64(span) {
 			return
 		}

@@ -62,7 +62,7 @@ func (b *brancher) begin(f *fork, way int32, trunk *trace) (path observers) {
 func (b *brancher) follow(ctx context.Context, f *fork, way int32, path observer, draws random.Stream) error {
 	p, m := b.population, b.population.model
 	for t := max(f.time, 0); t < m.steps && ctx.Err() == nil; t++ {
-		if err := p.price(t); err != nil {
+		if err := p.update(t); err != nil {
 			return err
 		}
 		b.moves = b.moves[:0]
@@ -91,7 +91,7 @@ func (b *brancher) drawMoves(t int, except int32, draws random.Stream) {
 		}
 		for _, a := range c.members {
 			for _, k := range m.exits[c.state] {
-				if draws.Float64At(m.trial(t, a, k)) < c.prices[k] && a != except {
+				if draws.Float64At(m.trial(t, a, k)) < c.probabilities[k] && a != except {
 					b.moves = append(b.moves, move{a, k})
 					break
 				}

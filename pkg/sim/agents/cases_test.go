@@ -11,6 +11,7 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/internal/strict"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -219,7 +220,5 @@ func slopeOf(a *sim.Answers, output, parameter int) (slope, standardError float6
 // agree allows 4.5 standard errors, as the tests make about a thousand checks.
 func agree(t *testing.T, what string, got, standardError, want float64) {
 	t.Helper()
-	if !(math.Abs(got-want) <= 4.5*standardError+1e-4) {
-		t.Errorf("%s = %.5g ± %.2g, want %.5g", what, got, standardError, want)
-	}
+	testkit.Near(t, what, got, want, 4.5*standardError+1e-4)
 }

@@ -12,7 +12,7 @@ import "context"
 // makes it stop at every step.
 type events struct {
 	population *population
-	dice       *dice
+	variates   *variates
 	budget     float64
 	moves      []move
 }
@@ -22,9 +22,9 @@ func (e *events) run(ctx context.Context, parameters []float64, states []state, 
 	p, m := e.population, e.population.model
 	p.load(parameters)
 	p.reset(states)
-	e.budget = e.dice.exponential()
+	e.budget = e.variates.exponential()
 	for t := 0; t < m.steps && ctx.Err() == nil; {
-		if err := p.price(t); err != nil {
+		if err := p.update(t); err != nil {
 			return nil, err
 		}
 		hazard, movers := p.pace()
@@ -74,8 +74,8 @@ func (e *events) drawMoves() {
 			if rest = rest[e.pass(len(rest), c.hazard):]; len(rest) == 0 {
 				break
 			}
-			e.moves = append(e.moves, move{rest[0], e.dice.pick(exits, c.prices)})
-			rest, e.budget = rest[1:], e.dice.exponential()
+			e.moves = append(e.moves, move{rest[0], e.variates.pick(exits, c.probabilities)})
+			rest, e.budget = rest[1:], e.variates.exponential()
 		}
 	}
 }

@@ -67,7 +67,7 @@ func (g *gumbel) step() bool {
 	g.calls, g.gains = g.calls[:0], g.gains[:0]
 	for _, c := range p.active {
 		for _, k := range p.model.exits[c.state] {
-			if chance := c.prices[k]; chance > 0 && chance < 1 {
+			if chance := c.probabilities[k]; chance > 0 && chance < 1 {
 				g.findCloseCalls(c.members, k, chance)
 			}
 		}

@@ -18,8 +18,8 @@ func newInitial(m *model, withPartials bool) *initial {
 	return &initial{m, m.initial.evaluator(withPartials), make([]float64, len(m.states))}
 }
 
-// price works out the chances at the run's parameters.
-func (in *initial) price(parameters []float64) (err error) {
+// update works out the chances at the run's parameters.
+func (in *initial) update(parameters []float64) (err error) {
 	in.eval.load(parameters, 1)
 	in.eval.Run(1)
 	total := 0.0

@@ -120,7 +120,7 @@ func TestSlopesAtTheEndsOfProbabilities(t *testing.T) {
 	}
 }
 
-func TestALopsidedTrialCountsOnlyWhenReached(t *testing.T) {
+func TestANearCertainTrialCountsOnlyWhenReached(t *testing.T) {
 	e := example{states: "ABC", rules: []rule{{0, 1, "b", func(v view) float64 { return v.b }}, byC(0, 2)}}
 	checkAgainstEnumeration(t, e, kite, []float64{0.2, 0.4, 0}, 4000)
 }

@@ -20,11 +20,11 @@ type class struct {
 	// listed says whether the class is in its population's active list.
 	listed bool
 
-	// pricedAt says when the prices below were worked out.
-	pricedAt int
-	// prices has the chance of each transition, then their partial
+	// updatedAt says when the probabilities below were worked out.
+	updatedAt int
+	// probabilities has the chance of each transition, then their partial
 	// derivatives if the population has them.
-	prices []float64
+	probabilities []float64
 	// chance and hazard are those of a member's leaving its state, in one step.
 	chance, hazard float64
 }
@@ -37,8 +37,8 @@ type population struct {
 	graph  *network.Graph
 	states []state
 	counts []int32
-	// active lists every class with members that are to be priced, in an order
-	// that depends on the path alone. Empty ones linger until the next pricing.
+	// active lists every class with members whose probabilities are needed, in an order
+	// that depends on the path alone. Empty ones linger until the next update.
 	active []*class
 
 	// An agent's class is found by a hash that one addition keeps up to date:
@@ -62,7 +62,7 @@ type population struct {
 	stirred []int32
 	marked  []uint8
 
-	pricing
+	probabilityCache
 }
 
 const (
@@ -86,7 +86,7 @@ func newPopulation(m *model, d detail) *population {
 		classes: map[uint64]*class{}, surroundings: make([]uint64, n),
 		home: make([]*class, n), slot: make([]int32, n), stirred: make([]int32, n+1), marked: make([]uint8, n),
 	}
-	p.pricing = newPricing(m, d, p.graph.Complete())
+	p.probabilityCache = newProbabilityCache(m, d, p.graph.Complete())
 	terms := random.New(0, "classes")
 	for s := range m.states {
 		p.stateTerm[s] = terms.Uint64()
@@ -202,7 +202,7 @@ func (p *population) findClass(a int32, hash uint64) *class {
 	}
 	c := &class{
 		hash: hash, state: p.states[a], degree: int32(p.graph.Degree(a)),
-		neighbours: make([]int32, len(p.counts)), prices: make([]float64, p.width),
+		neighbours: make([]int32, len(p.counts)), probabilities: make([]float64, p.width),
 	}
 	if !p.graph.Complete() {
 		for _, b := range p.graph.Neighbours(a) {
@@ -216,7 +216,7 @@ func (p *population) findClass(a int32, hash uint64) *class {
 func (p *population) enter(a int32, c *class) {
 	p.home[a], p.slot[a] = c, int32(len(c.members))
 	c.members = append(c.members, a)
-	if !c.listed && p.priced[c.state] {
+	if !c.listed && p.needed[c.state] {
 		c.listed = true
 		p.active = append(p.active, c)
 	}

@@ -20,7 +20,7 @@ type runner struct {
 
 	parameters []float64
 	states     []state
-	dice       dice
+	variates   variates
 	initial    *initial
 	// arrivals is nil if the model does not suit it. events is made on first use.
 	arrivals *arrivals
@@ -44,7 +44,7 @@ func newRunner(m *model, derivatives sim.Derivatives, temperature float64) *runn
 		initial: newInitial(m, false), reporter: newReporter(m, derivatives != sim.NoDerivatives), shares: stillShares,
 	}
 	if m.contagion >= 0 && !m.network.Graph().Complete() {
-		r.arrivals = newArrivals(m, &r.dice)
+		r.arrivals = newArrivals(m, &r.variates)
 	}
 	switch derivatives {
 	case sim.Exact:
@@ -92,11 +92,11 @@ func (r *runner) answer(ctx context.Context, batch *sim.Batch, i int, answers *s
 
 // sample draws a path, shows it to the observers and returns its final counts.
 func (r *runner) sample(ctx context.Context, seed int64) (final []int32, err error) {
-	if err := r.initial.price(r.parameters); err != nil {
+	if err := r.initial.update(r.parameters); err != nil {
 		return nil, err
 	}
 	r.initial.draw(r.states, random.New(seed, "first"))
-	r.dice.seed(random.New(seed, "moves"))
+	r.variates.seed(random.New(seed, "moves"))
 	if r.scorer != nil {
 		r.scorer.load(r.parameters, random.New(seed, "forks"))
 	}
@@ -104,11 +104,11 @@ func (r *runner) sample(ctx context.Context, seed int64) (final []int32, err err
 		r.surrogate.load(ctx, r.parameters, random.New(seed, "relaxation"))
 	}
 	r.path.start(r.states)
-	if r.arrivals != nil && r.arrivals.price(r.parameters) {
+	if r.arrivals != nil && r.arrivals.update(r.parameters) {
 		return r.arrivals.run(r.states, r.path), ctx.Err()
 	}
 	if r.events == nil {
-		r.events = &events{population: newPopulation(r.model, ownChances), dice: &r.dice}
+		r.events = &events{population: newPopulation(r.model, ownChances), variates: &r.variates}
 	}
 	return r.events.run(ctx, r.parameters, r.states, r.path)
 }
@@ -147,7 +147,7 @@ func (r *runner) addLikelihoodTerms(ctx context.Context, j int, seed int64) (sco
 }
 
 // addFork adds the part of the derivatives by moving parameter j that comes
-// from lopsided trials. A fork of small weight is not worth two more runs every
+// from near-certain trials. A fork of small weight is not worth two more runs every
 // time: it is followed with that probability, and then counts as 1.
 func (r *runner) addFork(ctx context.Context, j int, seed int64) error {
 	f := &r.scorer.forks[j]

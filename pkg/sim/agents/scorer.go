@@ -17,7 +17,7 @@ import (
 //	dp·(y if it succeeds − y if it fails)                    the difference
 //
 // The score costs next to nothing, but only sees an outcome that happens. It is
-// wrong where p is 0 or 1, and as good as wrong close by. Those lopsided trials
+// wrong where p is 0 or 1, and as good as wrong close by. Those near-certain trials
 // are left out of it, and one of them, picked at random for each parameter,
 // stands for them all as a [fork].
 type scorer struct {
@@ -25,8 +25,8 @@ type scorer struct {
 	initial    *initial
 	stream     random.Stream
 	time       int
-	// lopsided is the distance from 0 or 1 within which a chance is lopsided.
-	lopsided float64
+	// margin is the distance from 0 or 1 within which a chance is near-certain.
+	margin float64
 
 	// score and forks have an element for each moving parameter.
 	score []float64
@@ -36,7 +36,7 @@ type scorer struct {
 
 // fork is a trial at which a run is to go on both ways.
 type fork struct {
-	// weight is Σ |dp| over the lopsided trials that this one stands for.
+	// weight is Σ |dp| over the near-certain trials that this one stands for.
 	weight float64
 	// The trial is an agent's, in the step that starts at time from the given
 	// states. At time −1 it decides the agent's first state.
@@ -49,22 +49,22 @@ type fork struct {
 	ways [2]int32
 }
 
-// lopsidedOutcomes is how seldom an outcome must be expected, in one step of
-// the whole population, for its trial to count as lopsided.
-const lopsidedOutcomes = 0.02
+// rareOutcomes is how seldom an outcome must be expected, in one step of
+// the whole population, for its trial to count as near-certain.
+const rareOutcomes = 0.02
 
 func newScorer(m *model) *scorer {
 	moving := m.inputs.moving
 	return &scorer{
 		population: newPopulation(m, ownSlopes), initial: newInitial(m, true),
-		lopsided: lopsidedOutcomes / float64(m.network.Nodes),
-		score:    make([]float64, moving), forks: make([]fork, moving), slope: make([]float64, moving),
+		margin: rareOutcomes / float64(m.network.Nodes),
+		score:  make([]float64, moving), forks: make([]fork, moving), slope: make([]float64, moving),
 	}
 }
 
 func (s *scorer) load(parameters []float64, stream random.Stream) {
 	s.population.load(parameters)
-	_ = s.initial.price(parameters) // the sampler has accepted these chances
+	_ = s.initial.update(parameters) // the sampler has accepted these chances
 	s.stream, s.time = stream, 0
 	clear(s.score)
 	for j := range s.forks {
@@ -83,7 +83,7 @@ func (s *scorer) start(states []state) {
 			continue
 		}
 		s.initial.slope(s.slope, x)
-		if chance >= s.lopsided {
+		if chance >= s.margin {
 			addScaled(s.score, float64(p.counts[x])/chance-float64(p.counts[likeliest])/chances[likeliest], s.slope)
 			continue
 		}
@@ -97,7 +97,7 @@ func (s *scorer) start(states []state) {
 
 func (s *scorer) advance(step int, moves []move) {
 	p, exits := s.population, s.population.model.exits
-	_ = p.price(s.time) // the sampler has accepted these chances
+	_ = p.update(s.time) // the sampler has accepted these chances
 	for _, c := range p.active {
 		s.failAll(c, step-s.time)
 	}
@@ -106,8 +106,8 @@ func (s *scorer) advance(step int, moves []move) {
 		c := p.home[mv.agent]
 		own := exits[c.state]
 		for _, k := range own[slices.Index(own, mv.transition):] {
-			chance := c.prices[k]
-			if !s.isLopsided(chance) {
+			chance := c.probabilities[k]
+			if !s.isNearCertain(chance) {
 				s.add(c, k, 1/(1-chance)+float64(bit(k == mv.transition))/chance)
 			}
 		}
@@ -116,15 +116,15 @@ func (s *scorer) advance(step int, moves []move) {
 	s.time = step
 }
 
-func (s *scorer) isLopsided(chance float64) bool { return chance < s.lopsided || 1-chance < s.lopsided }
+func (s *scorer) isNearCertain(chance float64) bool { return chance < s.margin || 1-chance < s.margin }
 
 // failAll scores every trial of a class over some steps as a failure.
 func (s *scorer) failAll(c *class, steps int) {
 	trials, reach := float64(steps)*float64(len(c.members)), 1.0
 	exits := s.population.model.exits[c.state]
 	for i, k := range exits {
-		chance := c.prices[k]
-		if !s.isLopsided(chance) {
+		chance := c.probabilities[k]
+		if !s.isNearCertain(chance) {
 			s.add(c, k, -trials/(1-chance))
 		} else if reach > 0 {
 			s.offer(c, exits[i:], steps, trials*reach)
@@ -137,21 +137,21 @@ func (s *scorer) failAll(c *class, steps int) {
 func (s *scorer) add(c *class, k int32, multiple float64) {
 	for _, p := range s.population.eval.partials[k] {
 		if p.input < len(s.score) {
-			s.score[p.input] += multiple * c.prices[p.output]
+			s.score[p.input] += multiple * c.probabilities[p.output]
 		}
 	}
 }
 
-// offer puts forward a class's lopsided trials of exits[0] as forks.
+// offer puts forward a class's near-certain trials of exits[0] as forks.
 func (s *scorer) offer(c *class, exits []int32, steps int, trials float64) {
 	for _, p := range s.population.eval.partials[exits[0]] {
-		slope := c.prices[p.output]
+		slope := c.probabilities[p.output]
 		if p.input >= len(s.forks) || !s.prefers(&s.forks[p.input], trials*slope) {
 			continue
 		}
 		otherwise := int32(stays)
 		for _, k := range exits[1:] {
-			if s.stream.Float64() < c.prices[k] {
+			if s.stream.Float64() < c.probabilities[k] {
 				otherwise = k
 				break
 			}

@@ -16,12 +16,12 @@ type straightThrough struct {
 	// chances and flows have p and db for each transition, shaped as tangents.
 	chances, flows []rows.Matrix
 	rest, ones     []float64
-	// priced has the class whose prices fill each agent's row of chances, and
+	// filledFrom has the class whose probabilities fill each agent's row of chances, and
 	// when they were worked out.
-	priced []pricedClass
+	filledFrom []classVersion
 }
 
-type pricedClass struct {
+type classVersion struct {
 	class *class
 	at    int
 }
@@ -30,7 +30,7 @@ func newStraightThrough(s *surrogate, m *model) *straightThrough {
 	agents, moving := len(s.taken), len(s.dp)
 	g := &straightThrough{
 		surrogate: s, rest: make([]float64, agents*moving), ones: slices.Repeat([]float64{1}, agents),
-		priced: make([]pricedClass, agents),
+		filledFrom: make([]classVersion, agents),
 	}
 	for range m.transitions {
 		g.chances, g.flows = append(g.chances, rows.New(agents, moving)), append(g.flows, rows.New(agents, moving))
@@ -42,11 +42,11 @@ func (g *straightThrough) firstGains(state, float64) []float64 { return g.ones }
 
 func (g *straightThrough) prepare() {
 	for a, c := range g.population.home {
-		if now := (pricedClass{c, c.pricedAt}); g.priced[a] != now {
-			g.priced[a] = now
+		if now := (classVersion{c, c.updatedAt}); g.filledFrom[a] != now {
+			g.filledFrom[a] = now
 			for k, chances := range g.chances {
 				// A chance need not make sense for agents that never face it.
-				chance := c.prices[k]
+				chance := c.probabilities[k]
 				if !numeric.Finite(chance) {
 					chance = 0
 				}
@@ -87,7 +87,7 @@ func (g *straightThrough) addTrials(s state, k int32) {
 			continue
 		}
 		for _, partial := range g.population.eval.partials[k] {
-			slope := c.prices[partial.output]
+			slope := c.probabilities[partial.output]
 			for _, a := range c.members {
 				switch at := int(a) * width; {
 				case taken[a] < k:

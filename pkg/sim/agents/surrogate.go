@@ -43,7 +43,7 @@ type relaxation interface {
 	// firstGains returns each agent's gain in its trial to start in state s,
 	// which has the given chance for those that are in no earlier state.
 	firstGains(s state, chance float64) []float64
-	// prepare is called when the classes or their prices may have changed.
+	// prepare is called when the classes or their probabilities may have changed.
 	prepare()
 	// step takes the tangents through one step, and reports whether any moved.
 	step() bool
@@ -70,7 +70,7 @@ func newSurrogate(m *model, kind sim.Derivatives, temperature float64) *surrogat
 
 func (g *surrogate) load(ctx context.Context, parameters []float64, draws random.Stream) {
 	g.population.load(parameters)
-	_ = g.initial.price(parameters) // the sampler has accepted these chances
+	_ = g.initial.update(parameters) // the sampler has accepted these chances
 	g.ctx, g.draws, g.time, g.history = ctx, draws, 0, g.history[:0]
 	for _, tangents := range g.tangents {
 		clear(tangents.Data)
@@ -103,7 +103,7 @@ func (g *surrogate) start(states []state) {
 }
 
 func (g *surrogate) advance(step int, moves []move) {
-	_ = g.population.price(g.time) // the sampler has accepted these chances
+	_ = g.population.update(g.time) // the sampler has accepted these chances
 	g.relaxation.prepare()
 	for g.time < step && g.ctx.Err() == nil {
 		if g.time == step-1 {
@@ -154,7 +154,7 @@ func (g *surrogate) share(t, s int) []float64 {
 // addChanceTangent adds to dst the dp of transition k, for an agent of class c.
 func (g *surrogate) addChanceTangent(dst []float64, c *class, agent, k int32) {
 	for _, partial := range g.population.eval.partials[k] {
-		if slope := c.prices[partial.output]; partial.input < len(dst) {
+		if slope := c.probabilities[partial.output]; partial.input < len(dst) {
 			dst[partial.input] += slope
 		} else {
 			g.addInputTangent(dst, slope, partial.input, agent)

@@ -24,11 +24,11 @@ func busyMoves(m *model) float64 {
 
 // sweep takes steps from time t for as long as they are busy, and returns the
 // time reached. Each agent then has a draw of its own, so that classes serve
-// only as a store of prices and need no lists of members.
+// only as a store of probabilities and need no lists of members.
 func (e *events) sweep(ctx context.Context, t int, path observer) (int, error) {
 	p := e.population
 	p.disband()
-	// Forming the classes again is dear, so a slight lull does not end the sweep.
+	// Forming the classes again is expensive, so a slight slowdown does not end the sweep.
 	for movers := math.Inf(1); movers > p.model.busy/2 && t < p.model.steps && ctx.Err() == nil; t++ {
 		if err := p.survey(t); err != nil {
 			return t, err
@@ -44,7 +44,7 @@ func (e *events) sweep(ctx context.Context, t int, path observer) (int, error) {
 // drawEach makes one step's trials, and returns the mean number of moves. Who
 // moves is random, so the loop has no branch on it.
 func (e *events) drawEach() (movers float64) {
-	p, stream := e.population, random.Stream(e.dice.Uint64())
+	p, stream := e.population, random.Stream(e.variates.Uint64())
 	moves, n := slices.Grow(e.moves[:0], len(p.home))[:len(p.home)], 0
 	for a, c := range p.home {
 		moves[n].agent = int32(a)
@@ -54,12 +54,12 @@ func (e *events) drawEach() (movers float64) {
 	e.moves = moves[:n]
 	for i, mv := range e.moves {
 		c := p.home[mv.agent]
-		moves[i].transition = exitAt(stream.Float64At(int(mv.agent)), p.model.exits[c.state], c.prices)
+		moves[i].transition = exitAt(stream.Float64At(int(mv.agent)), p.model.exits[c.state], c.probabilities)
 	}
 	return movers
 }
 
-// survey is [population.price] for a disbanded population. It finds every
+// survey is [population.update] for a disbanded population. It finds every
 // agent's class, and does not enter the agent in it.
 func (p *population) survey(t int) error {
 	p.clock++
@@ -73,7 +73,7 @@ func (p *population) survey(t int) error {
 		p.home[a] = c
 		p.noteIfStale(c)
 	}
-	return p.priceStale(t)
+	return p.updateStale(t)
 }
 
 // shift is [population.apply] for a disbanded population.

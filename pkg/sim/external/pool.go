@@ -165,13 +165,13 @@ func (p *Pool) serve(ctx context.Context, q Queue, program Program) error {
 func (p *Pool) admit(ctx context.Context) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for p.inDoubt() && ctx.Err() == nil {
+	for p.seemsBroken() && ctx.Err() == nil {
 		p.changed.Wait()
 	}
 	return ctx.Err() == nil
 }
 
-func (p *Pool) inDoubt() bool { return !p.worked && p.failures >= max(p.options.GiveUpAfter, 1) }
+func (p *Pool) seemsBroken() bool { return !p.worked && p.failures >= max(p.options.GiveUpAfter, 1) }
 
 // attempt makes a run, twice if it crashes. The failure is nil if it succeeded.
 func (p *Pool) attempt(ctx context.Context, q Queue, program Program, run Run) (Answer, *Failure, error) {
@@ -247,7 +247,7 @@ func (p *Pool) settle(q Queue, answer Answer, failure *Failure) error {
 	if p.failures++; p.first == nil {
 		p.first = failure
 	}
-	if p.inDoubt() && p.busy == 0 {
+	if p.seemsBroken() && p.busy == 0 {
 		return &BrokenError{p.failures, p.first}
 	}
 	return nil

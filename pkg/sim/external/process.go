@@ -77,9 +77,9 @@ func (p *process) watch(cmd *exec.Cmd, errorOutput *os.File, log io.Writer) {
 }
 
 // stop ends the group, after giving the program some time to end by itself.
-func (p *process) stop(patience time.Duration) {
+func (p *process) stop(grace time.Duration) {
 	p.input.Close()
-	defer time.AfterFunc(patience, p.kill).Stop()
+	defer time.AfterFunc(grace, p.kill).Stop()
 	<-p.ended
 	p.output.Close()
 }

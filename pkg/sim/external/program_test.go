@@ -81,7 +81,7 @@ func act(dir, how string, x float64, answer func(y string), refusal string) {
 		return
 	case "muse":
 		fmt.Println("thinking")
-		time.Sleep(shortestLull + 300*time.Millisecond)
+		time.Sleep(shortestIdle + 300*time.Millisecond)
 	case "flood":
 		fmt.Println(strings.Repeat("x", 2*longestAnswer+1))
 		fmt.Fprintln(os.Stderr, strings.Repeat("x", 1<<20))

@@ -42,10 +42,10 @@ func (r *resident) Call(ctx context.Context, run Run) (Answer, error) {
 	r.buffer = append(r.protocol.AppendRun(r.buffer[:0], run), '\n')
 	_, _ = p.input.Write(r.buffer) // a program that has ended shows in its output
 
-	began, chatter := time.Now(), tail{limit: errorsKept}
-	lull := lull{length: max(shortestLull, 4*r.slowest), input: p.input}
-	reply, err := r.await(run.ID, io.MultiWriter(&chatter, &lull, r.log))
-	ended, dismissed := errors.Is(err, io.EOF), lull.stop()
+	began, logged := time.Now(), tail{limit: errorsKept}
+	idle := idleTimer{length: max(shortestIdle, 4*r.slowest), input: p.input}
+	reply, err := r.await(run.ID, io.MultiWriter(&logged, &idle, r.log))
+	ended, inputClosed := errors.Is(err, io.EOF), idle.stop()
 	var answer Answer
 	if err == nil {
 		r.slowest = max(r.slowest, time.Since(began))
@@ -53,16 +53,16 @@ func (r *resident) Call(ctx context.Context, run Run) (Answer, error) {
 	}
 	// A program that reports a failure in words is still in good order.
 	if spare() && err == nil && (answer.Error == "" || r.protocol.errorOf(reply) != "") {
-		if r.previous = run.ID; dismissed {
+		if r.previous = run.ID; inputClosed {
 			r.stop(farewellTime)
 		}
 		return answer, nil
 	}
-	printed := chatter.take()
+	printed := logged.take()
 	var failure *Failure
 	switch {
 	case ended:
-		if r.stop(farewellTime); dismissed && p.exit == nil {
+		if r.stop(farewellTime); inputClosed && p.exit == nil {
 			failure = p.failure(noAnswer(printed).Error())
 		} else {
 			failure = p.crash()
@@ -159,8 +159,8 @@ func (r *resident) replyIn(line []byte, id int) (object, error) {
 	return nil, nil
 }
 
-func (r *resident) stop(patience time.Duration) {
-	r.process.stop(patience)
+func (r *resident) stop(grace time.Duration) {
+	r.process.stop(grace)
 	r.process = nil
 }
 

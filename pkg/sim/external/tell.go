@@ -106,17 +106,17 @@ func (p *Protocol) readTable(data []byte) ([]Answer, error) {
 		}
 	}
 	// What stands in a failed run's other cells does not matter.
-	var sound []*Answer
+	var succeeded []*Answer
 	t = t.Keep(func(row int) bool { return answers[row].Error == "" })
 	for row := range answers {
 		if answers[row].Error == "" {
-			sound = append(sound, &answers[row])
+			succeeded = append(succeeded, &answers[row])
 		}
 	}
-	if len(sound) == 0 {
+	if len(succeeded) == 0 {
 		return answers, nil
 	}
-	return answers, p.readCells(t, sound)
+	return answers, p.readCells(t, succeeded)
 }
 
 // readCells fills in each row's outputs and derivatives.

@@ -28,8 +28,8 @@ type UMBridge struct {
 }
 
 const (
-	// greetingTime bounds the questions about a model, which compute nothing.
-	greetingTime = 30 * time.Second
+	// handshakeTime bounds the questions about a model, which compute nothing.
+	handshakeTime = 30 * time.Second
 	// restartTime is how long a server that has worked may refuse connections.
 	restartTime = 10 * time.Second
 )
@@ -43,7 +43,7 @@ type bridge struct {
 	client          *http.Client
 	inputs, outputs vectors
 	support         struct{ Evaluate, Gradient, ApplyJacobian bool }
-	patience        time.Duration
+	retryFor        time.Duration
 	queue           serverQueue
 }
 
@@ -62,17 +62,17 @@ func (u UMBridge) Connect(ctx context.Context, p *Protocol) (func() Program, err
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
 	b := &bridge{UMBridge: u, protocol: p, base: base, client: &http.Client{Transport: transport}}
-	ctx, cancel := context.WithTimeout(ctx, greetingTime)
+	ctx, cancel := context.WithTimeout(ctx, handshakeTime)
 	defer cancel()
-	if err := b.greet(ctx); err != nil {
+	if err := b.handshake(ctx); err != nil {
 		b.Close()
 		return nil, fmt.Errorf("UM-Bridge at %s: %w", base.Redacted(), err)
 	}
-	b.patience = restartTime
+	b.retryFor = restartTime
 	return func() Program { return b }, nil
 }
 
-func (b *bridge) greet(ctx context.Context) error {
+func (b *bridge) handshake(ctx context.Context) error {
 	var info struct {
 		ProtocolVersion float64
 		Models          []string
@@ -217,7 +217,7 @@ func (b *bridge) send(ctx context.Context, path string, body object) (*http.Resp
 		}
 		request.Header.Set("Content-Type", "application/json")
 		response, err := b.client.Do(request)
-		if !unreachable(err) || time.Since(began) >= b.patience || ctx.Err() != nil {
+		if !unreachable(err) || time.Since(began) >= b.retryFor || ctx.Err() != nil {
 			return response, err
 		}
 	}

@@ -169,7 +169,7 @@ func TestAUMBridgeServerThatHasGoneFailsNoRun(t *testing.T) {
 	}
 	b := newProgram().(*bridge)
 	b.Close()
-	b.patience = 0
+	b.retryFor = 0
 	server.Close()
 	_, err = b.Call(t.Context(), Run{Point: []float64{5, 6, 7}})
 	if _, ofTheRun := errors.AsType[*Failure](err); err == nil || ofTheRun {

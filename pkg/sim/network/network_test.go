@@ -3,7 +3,6 @@ package network_test
 import (
 	"context"
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,10 +12,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/network"
-	"github.com/gamut-sim/gamut/pkg/table"
 )
-
-func inline(_ context.Context, s table.Source) ([]byte, error) { return []byte(s.CSV), nil }
 
 func plan(t testing.TB, spec string) (*network.Plan, error) {
 	t.Helper()
@@ -24,7 +20,7 @@ func plan(t testing.TB, spec string) (*network.Plan, error) {
 	if err := strict.Decode([]byte(spec), &n); err != nil {
 		t.Fatal(err)
 	}
-	return network.New(t.Context(), &n, inline)
+	return network.New(t.Context(), &n, nil)
 }
 
 // build returns a network's lists of neighbours, checked to be a simple
@@ -78,9 +74,7 @@ func TestSmallWorldMovesItsShareOfEdges(t *testing.T) {
 			}
 		}
 	}
-	if share := float64(far) / float64(edges); math.Abs(share-0.2) > 0.015 {
-		t.Errorf("%g of the edges moved, want 0.2", share)
-	}
+	testkit.Near(t, "the share of edges moved", float64(far)/float64(edges), 0.2, 0.015)
 }
 
 func TestRandomJoinsEveryPairAlike(t *testing.T) {
@@ -96,9 +90,7 @@ func TestRandomJoinsEveryPairAlike(t *testing.T) {
 	}
 	for a := range joined {
 		for b, share := range joined[a][:a] {
-			if math.Abs(share-0.3) > 0.04 {
-				t.Errorf("%d and %d are joined in %g of the graphs, want 0.3", a, b, share)
-			}
+			testkit.Near(t, fmt.Sprintf("the share of graphs that join %d and %d", a, b), share, 0.3, 0.04)
 		}
 	}
 }

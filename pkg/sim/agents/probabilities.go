@@ -6,22 +6,22 @@ import (
 	"github.com/gamut-sim/gamut/pkg/autodiff"
 )
 
-// pricing is the part of a population that works out its classes' chances, a
+// probabilityCache is the part of a population that works out its classes' chances, a
 // class in each lane of the evaluator, and only when they may have changed.
-type pricing struct {
+type probabilityCache struct {
 	eval evaluator
-	// width counts the prices of a class.
+	// width counts the probabilities of a class.
 	width int
-	// priced says which states' classes have prices, and volatile which of
+	// needed says which states' classes have probabilities, and volatile which of
 	// those can change while the class stays the same.
-	priced, volatile []bool
-	// clock counts pricings. Prices from before loadedAt are another run's.
+	needed, volatile []bool
+	// clock counts updates. Probabilities from before loadedAt are another run's.
 	clock, loadedAt int
 	stale           []*class
 }
 
-func newPricing(m *model, d detail, complete bool) pricing {
-	p := pricing{eval: m.chances.evaluator(d != ownChances), width: len(m.transitions)}
+func newProbabilityCache(m *model, d detail, complete bool) probabilityCache {
+	p := probabilityCache{eval: m.chances.evaluator(d != ownChances), width: len(m.transitions)}
 	if d != ownChances {
 		p.width = m.chances.slopes().outputs
 	}
@@ -29,38 +29,38 @@ func newPricing(m *model, d detail, complete bool) pricing {
 	r := m.reads
 	anyVolatile := r.time || len(r.shares) > 0 || complete && len(r.neighbours) > 0
 	for s, exits := range m.exits {
-		p.priced = append(p.priced, len(exits) > 0 || d == allSlopes)
+		p.needed = append(p.needed, len(exits) > 0 || d == allSlopes)
 		p.volatile = append(p.volatile, r.global[s] || complete && r.local[s] || d == allSlopes && anyVolatile)
 	}
 	return p
 }
 
 // load begins a run at the given parameters.
-func (p *pricing) load(parameters []float64) {
+func (p *probabilityCache) load(parameters []float64) {
 	p.eval.load(parameters, autodiff.Lanes)
 	p.loadedAt = p.clock
 }
 
-// price brings the active classes up to date for the step that starts at time
+// update brings the active classes up to date for the step that starts at time
 // t. It fails if a chance that some agent faces is no probability.
-func (p *population) price(t int) error {
+func (p *population) update(t int) error {
 	p.prune()
 	p.clock++
 	p.stale = p.stale[:0]
 	for _, c := range p.active {
 		p.noteIfStale(c)
 	}
-	return p.priceStale(t)
+	return p.updateStale(t)
 }
 
-// noteIfStale lists a class for this pricing, once, if it needs one.
-func (p *pricing) noteIfStale(c *class) {
-	if c.pricedAt <= p.loadedAt || p.volatile[c.state] && c.pricedAt < p.clock {
-		c.pricedAt, p.stale = p.clock, append(p.stale, c)
+// noteIfStale lists a class for this update, once, if it needs one.
+func (p *probabilityCache) noteIfStale(c *class) {
+	if c.updatedAt <= p.loadedAt || p.volatile[c.state] && c.updatedAt < p.clock {
+		c.updatedAt, p.stale = p.clock, append(p.stale, c)
 	}
 }
 
-func (p *population) priceStale(t int) error {
+func (p *population) updateStale(t int) error {
 	for lo := 0; lo < len(p.stale); lo += autodiff.Lanes {
 		batch := p.stale[lo:min(lo+autodiff.Lanes, len(p.stale))]
 		for lane, c := range batch {
@@ -93,18 +93,18 @@ func (p *population) describe(c *class, lane, t int) {
 	}
 }
 
-// collect takes a class's prices from one lane's outputs.
+// collect takes a class's probabilities from one lane's outputs.
 func (p *population) collect(c *class, lane int) (err error) {
 	m := p.model
-	for i := range c.prices {
-		c.prices[i] = p.eval.Output(i)[lane]
+	for i := range c.probabilities {
+		c.probabilities[i] = p.eval.Output(i)[lane]
 	}
 	for _, k := range m.exits[c.state] {
-		if c.prices[k], err = probability(c.prices[k]); err != nil {
+		if c.probabilities[k], err = probability(c.probabilities[k]); err != nil {
 			return fmt.Errorf("the probability of transition %d, from %s to %s, %w", k, m.states[c.state], m.states[m.transitions[k].to], err)
 		}
 	}
-	c.chance, c.hazard = chanceOf(m.exits[c.state], c.prices), hazardOf(m.exits[c.state], c.prices)
+	c.chance, c.hazard = chanceOf(m.exits[c.state], c.probabilities), hazardOf(m.exits[c.state], c.probabilities)
 	return nil
 }
 

@@ -8,13 +8,13 @@ import (
 	"github.com/gamut-sim/gamut/internal/random"
 )
 
-// dice are the random draws behind one path.
+// variates are the random draws behind one path.
 //
 // Both samplers think in hazards. A trial of chance p has the hazard
 // h = −ln(1 − p), and the hazards of independent trials add. So with E drawn
 // from the unit exponential law, a row of such trials fails ⌊E/h⌋ times before
 // its first success, and one draw serves them all.
-type dice struct {
+type variates struct {
 	random.Stream
 	// logs holds logarithms of uniform draws, made in batches on the vector
 	// kernels. Those from next on are unused.
@@ -25,45 +25,45 @@ type dice struct {
 // logsPerBatch weighs the cost of a call against the draws left over.
 const logsPerBatch = 128
 
-func (d *dice) seed(stream random.Stream) { d.Stream, d.logs, d.next = stream, d.logs[:0], 0 }
+func (v *variates) seed(stream random.Stream) { v.Stream, v.logs, v.next = stream, v.logs[:0], 0 }
 
 // exponential returns a draw from the unit exponential law.
-func (d *dice) exponential() float64 {
-	if d.next == len(d.logs) {
-		d.refill(0)
+func (v *variates) exponential() float64 {
+	if v.next == len(v.logs) {
+		v.refill(0)
 	}
-	d.next++
-	return -d.logs[d.next-1]
+	v.next++
+	return -v.logs[v.next-1]
 }
 
 // takeLogs returns the logarithms of n uniform draws.
-func (d *dice) takeLogs(n int) []float64 {
-	if len(d.logs)-d.next < n {
-		d.refill(n)
+func (v *variates) takeLogs(n int) []float64 {
+	if len(v.logs)-v.next < n {
+		v.refill(n)
 	}
-	d.next += n
-	return d.logs[d.next-n : d.next]
+	v.next += n
+	return v.logs[v.next-n : v.next]
 }
 
-func (d *dice) refill(atLeast int) {
+func (v *variates) refill(atLeast int) {
 	n := max(logsPerBatch, atLeast)
-	if cap(d.logs) < n {
-		d.logs = make([]float64, n)
+	if cap(v.logs) < n {
+		v.logs = make([]float64, n)
 	}
-	logs, stream := d.logs[:n], d.Stream
+	logs, stream := v.logs[:n], v.Stream
 	for i := range logs {
 		logs[i] = stream.Float64()
 	}
 	simd.Log(logs, logs)
-	d.Stream, d.logs, d.next = stream, logs, 0
+	v.Stream, v.logs, v.next = stream, logs, 0
 }
 
 // pick returns the first of the exits to succeed, given that one does.
-func (d *dice) pick(exits []int32, chances []float64) int32 {
+func (v *variates) pick(exits []int32, chances []float64) int32 {
 	if len(exits) == 1 {
 		return exits[0]
 	}
-	return exitAt(d.Float64()*chanceOf(exits, chances), exits, chances)
+	return exitAt(v.Float64()*chanceOf(exits, chances), exits, chances)
 }
 
 // chanceOf returns the chance of leaving by any of the exits.
