@@ -25,6 +25,10 @@ type Store interface {
 // zeros in those two that gob leaves out.
 const CheckpointVersion = 2
 
+// Upgrader is a [Task] whose state needs work when it comes from an older
+// version of checkpoint. The driver calls Upgrade as soon as it has loaded one.
+type Upgrader interface{ Upgrade(version int) }
+
 // Checkpoints are at least this far apart, and further when they are slow to
 // write, so that they take a small share of the job's time.
 const (
@@ -91,6 +95,9 @@ func (d *Driver) resume(ctx context.Context, t Task) error {
 		}
 	}
 	restoreZeros(zeros, &d.ledger, t.State())
+	if old, ok := t.(Upgrader); ok && version < CheckpointVersion {
+		old.Upgrade(version)
+	}
 	return nil
 }
 

@@ -20,20 +20,20 @@ type Output struct {
 	// Log measures the output by its logarithm.
 	Log bool
 	// Min and Max, where set, end the range of interest. All that lies beyond
-	// one is drawn into a sliver of the axis.
+	// one is compressed into a small share of the axis.
 	Min, Max *float64
 	// Below and Above, where set, begin a heavy tail. All that lies beyond one
-	// is drawn in to the length of the ordinary range. See [HeavyTails].
+	// is compressed to the length of the ordinary range. See [HeavyTails].
 	Below, Above *float64
 }
 
 // Frame maps raw outputs to points among which distances mean something. It
 //
-//   - takes logarithms and draws in tails, as each [Output] says;
+//   - takes logarithms and compresses tails, as each [Output] says, and outliers;
 //   - reduces a series, or very many numbers, to a few principal components;
 //   - sets aside what is constant, and what the other outputs determine;
 //   - brings each axis that is left to the range 0 to 1;
-//   - spreads tied values over a cell, so that no distance is zero;
+//   - dequantises tied values, so that no distance is zero;
 //   - finds the dimension of the surface that the points lie on.
 //
 // Single numbers are dropped and never rotated, so that entropy can be given in
@@ -60,8 +60,8 @@ type Axis struct {
 	// Origin and Span take the sum to the range 0 to 1.
 	Origin, Span float64
 	ties
-	// walls are the least and the greatest that a mapped point is taken to reach.
-	walls [2]float64
+	// bounds are those of the support, in the frame's coordinates.
+	bounds [2]float64
 }
 
 // NewFrame fits a frame to runs, a row each, all finite.
@@ -156,15 +156,15 @@ func (f *Frame) keepIndependent(axes []Axis, runs rows.Matrix) {
 		basis = append(basis, normalise(residual))
 		f.Axes, kept = append(f.Axes, a), append(kept, sums)
 	}
-	parallel.Each(len(kept), 1, func(_, i, _ int) { f.Axes[i].survey(kept[i]) })
+	parallel.Each(len(kept), 1, func(_, i, _ int) { f.Axes[i].findSupport(kept[i]) })
 }
 
 // Place maps runs to the frame's coordinates, leaving ties as they are.
 func (f *Frame) Place(runs rows.Matrix) rows.Matrix { return f.place(runs, nil) }
 
-// Spread maps runs to the frame's coordinates, with each tied value at a random
-// place in its cell. A row's place depends on the seed and its number alone.
-func (f *Frame) Spread(runs rows.Matrix, seed int64) rows.Matrix { return f.place(runs, &seed) }
+// Dequantise maps runs to the frame's coordinates, with each tied value at a
+// random place in its cell. That depends on the seed and the row's number alone.
+func (f *Frame) Dequantise(runs rows.Matrix, seed int64) rows.Matrix { return f.place(runs, &seed) }
 
 func (f *Frame) place(runs rows.Matrix, seed *int64) rows.Matrix {
 	points := rows.New(runs.Rows, len(f.Axes))
@@ -188,9 +188,9 @@ func (f *Frame) place(runs rows.Matrix, seed *int64) rows.Matrix {
 	return points
 }
 
-// Pull applies the chain rule: given a gradient with respect to a run's mapped
+// Pullback applies the chain rule: given a gradient with respect to a run's mapped
 // point, it sets dst to the gradient with respect to the run's outputs.
-func (f *Frame) Pull(dst, run, gradient []float64) {
+func (f *Frame) Pullback(dst, run, gradient []float64) {
 	clear(dst)
 	for i := range f.Axes {
 		a := &f.Axes[i]

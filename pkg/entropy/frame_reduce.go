@@ -72,7 +72,7 @@ func (f *Frame) reduce(ctx context.Context, g group, runs rows.Matrix, limit int
 			span = floats.Max(sums) - a.Origin
 		}
 		a.Span = span
-		a.survey(sums)
+		a.findSupport(sums)
 		f.Axes = append(f.Axes, a)
 		reduction.Components++
 		reduction.Variance = min(reduction.Variance+squares[c]/total, 1)
@@ -85,13 +85,12 @@ func (f *Frame) reduce(ctx context.Context, g group, runs rows.Matrix, limit int
 // runs from all through the list.
 func (f *Frame) centred(g group, runs rows.Matrix) linalg.Matrix {
 	picked := lists.Sample(runs.Rows, componentRuns)
-	// The one run that differs must not be skipped.
+	// A rare run may be the only one that differs, so the first that does is added.
 	for i := range runs.Rows {
-		if !slices.ContainsFunc(g.columns, func(j int) bool { return runs.At(i, j) != runs.At(0, j) }) {
-			continue
+		if slices.ContainsFunc(g.columns, func(j int) bool { return runs.At(i, j) != runs.At(0, j) }) {
+			picked = append(picked, i)
+			break
 		}
-		picked = append(picked, i)
-		break
 	}
 	x := linalg.New(len(picked), len(g.columns))
 	for i, run := range picked {

@@ -39,7 +39,7 @@ func (f *Frame) findDimension(ctx context.Context, runs rows.Matrix) error {
 	if len(untied) < 2*k {
 		return nil
 	}
-	points := f.Spread(runs.Pick(untied), 0)
+	points := f.Dequantise(runs.Pick(untied), 0)
 	index, err := NewIndex(ctx, points)
 	if err != nil {
 		return err

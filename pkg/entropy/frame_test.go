@@ -8,7 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/internal/random"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -30,12 +32,7 @@ func numbers(names ...string) []Output {
 }
 
 func fitFrame(t *testing.T, outputs []Output, runs rows.Matrix) *Frame {
-	t.Helper()
-	f, err := NewFrame(t.Context(), outputs, runs)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return f
+	return testkit.Must(NewFrame(t.Context(), outputs, runs))
 }
 
 func TestFramedEntropyMatchesClosedForms(t *testing.T) {
@@ -60,6 +57,19 @@ func TestFramedEntropyMatchesClosedForms(t *testing.T) {
 		{"a lattice with no neighbouring values", numbers("n"), func(r *rand.Rand) []float64 {
 			return []float64{[]float64{0, 2, 5}[r.IntN(3)]}
 		}, 1, math.Log(3), nil, nil},
+		{"a lattice with rounding errors", numbers("y"), func(r *rand.Rand) []float64 {
+			return []float64{float64(r.IntN(2))*0.1 + float64(r.IntN(2))*0.2 + float64(r.IntN(2))*0.3}
+		}, 1, 2.75*math.Ln2 + math.Log(0.1), nil, nil},
+		{"a sum printed to six digits", numbers("a", "b", "sum"), func(r *rand.Rand) []float64 {
+			a, b := 1+r.Float64(), 1+r.Float64()
+			return []float64{a, b, numeric.Round(a+b, 6)}
+		}, 2, 0, nil, []string{"sum"}},
+		{"a cube, whose faces cut many balls", numbers("a", "b", "c", "d"), func(r *rand.Rand) []float64 {
+			return []float64{r.Float64(), r.Float64(), r.Float64(), r.Float64()}
+		}, 4, 0, nil, nil},
+		{"a normal, whose ends are open", numbers("a", "b"), func(r *rand.Rand) []float64 {
+			return []float64{r.NormFloat64(), r.NormFloat64()}
+		}, 2, math.Log(2 * math.Pi * math.E), nil, nil},
 		{"a point mass of one half", numbers("y"), func(r *rand.Rand) []float64 {
 			return []float64{float64(r.IntN(2)) * (0.5 + r.Float64()/2)}
 		}, 1, (math.Log(2*atomCell) + math.Log(2*0.5)) / 2, nil, nil},
@@ -67,6 +77,10 @@ func TestFramedEntropyMatchesClosedForms(t *testing.T) {
 			y, x := math.Sincos(2 * math.Pi * r.Float64())
 			return []float64{3 * x, 3 * y}
 		}, 1, math.Log(6 * math.Pi), nil, nil},
+		{"a curve along the ends of the axes", numbers("x", "y"), func(r *rand.Rand) []float64 {
+			u := r.Float64()
+			return [][]float64{{u, u / 1e6}, {u / 1e6, u}}[r.IntN(2)]
+		}, 1, math.Ln2, nil, nil},
 		{"a sphere", numbers("x", "y", "z"), func(r *rand.Rand) []float64 {
 			return normalise([]float64{r.NormFloat64(), r.NormFloat64(), r.NormFloat64()})
 		}, 2, math.Log(4 * math.Pi), nil, nil},
@@ -104,6 +118,48 @@ func TestOneRareRunKeepsAnOutput(t *testing.T) {
 	runs.Row(777)[1] -= 1.0 / 200
 	if f := fitFrame(t, numbers("S", "R"), runs); len(f.Axes) != 2 {
 		t.Errorf("%v was dropped", f.Determined)
+	}
+}
+
+func TestOneRareRunKeepsASeries(t *testing.T) {
+	runs := rows.New(3*componentRuns, 5)
+	runs.Row(778)[2] = 1
+	if f := fitFrame(t, []Output{{Name: "c", Width: 5}}, runs); len(f.Axes) != 1 {
+		t.Errorf("%v is constant", f.Constant)
+	}
+}
+
+func TestThreeRunsDetermineNothing(t *testing.T) {
+	f := fitFrame(t, numbers("a", "b", "c"), rows.Of([]float64{0, 1, 5}, []float64{1, 0, 2}, []float64{900, 7, 3}))
+	if len(f.Axes) != 3 {
+		t.Errorf("%v are determined", f.Determined)
+	}
+}
+
+func TestTheDimensionIsThatOfTheSurfaceAndNotOfWhereRunsCrowd(t *testing.T) {
+	for name, c := range map[string]struct {
+		run func(r *rand.Rand) []float64
+		dim int
+	}{
+		"a square, with most runs on one edge": {func(r *rand.Rand) []float64 {
+			x := r.Float64()
+			return []float64{x, x + r.Float64()*float64(r.IntN(12)/11)}
+		}, 2},
+		"a wedge, most of it too thin to tell from a line": {func(r *rand.Rand) []float64 {
+			x := r.Float64()
+			return []float64{x, x + r.Float64()*math.Pow(x, 30)/10}
+		}, 2},
+		"a curve, with most runs on point masses": {func(r *rand.Rand) []float64 {
+			x := r.Float64()
+			if r.IntN(3) > 0 {
+				x = 2 + math.Floor(40*x)*math.Pi/40
+			}
+			return []float64{x, math.Sin(x)}
+		}, 1},
+	} {
+		if f := fitFrame(t, numbers("a", "b"), drawRuns(4000, c.run)); f.Dim != c.dim {
+			t.Errorf("%s has dimension %d", name, f.Dim)
+		}
 	}
 }
 
@@ -147,7 +203,7 @@ func TestTheRangeOfInterestTakesUpTheAxis(t *testing.T) {
 	runs := drawRuns(1000, func(r *rand.Rand) []float64 { return []float64{100 * r.NormFloat64()} })
 	f := fitFrame(t, []Output{{Name: "y", Width: 1, Min: new(0.0), Max: new(1.0)}}, runs)
 	ends := f.Place(rows.Of([]float64{-50}, []float64{0}, []float64{1}, []float64{50})).Data
-	if !slices.IsSorted(ends) || math.Abs(ends[2]-ends[1]-1/(1+2*sliver)) > 1e-6 {
+	if !slices.IsSorted(ends) || math.Abs(ends[2]-ends[1]-1/(1+2*outsideShare)) > 1e-6 {
 		t.Errorf("-50, 0, 1 and 50 went to %v", ends)
 	}
 }
@@ -164,7 +220,14 @@ func TestOnlyAnEndlessTailIsHeavy(t *testing.T) {
 	}
 }
 
-func TestPullAgreesWithFiniteDifferences(t *testing.T) {
+func TestOrdinaryRunsThatHardlyVarySetNoScaleForATail(t *testing.T) {
+	bump := func(r *rand.Rand) []float64 { return []float64{math.Exp(-300 * r.Float64())} }
+	if _, above := HeavyTails(numbers("y")[0], 0, drawRuns(100, bump), drawRuns(300, bump)); above != nil {
+		t.Errorf("a tail begins at %g", *above)
+	}
+}
+
+func TestPullbackAgreesWithFiniteDifferences(t *testing.T) {
 	outputs := []Output{{Name: "a", Width: 1, Log: true, Max: new(1.5)}, {Name: "c", Width: 3, Below: new(0.4)}}
 	runs := drawRuns(50, func(r *rand.Rand) []float64 {
 		return []float64{math.Exp(r.NormFloat64()), r.Float64(), r.Float64(), 1 - 1/r.Float64()}
@@ -174,7 +237,7 @@ func TestPullAgreesWithFiniteDifferences(t *testing.T) {
 	f := fitFrame(t, outputs, wider)
 	gradient, pulled := []float64{1, -2, 3, 0.5}[:len(f.Axes)], make([]float64, runs.Cols)
 	for i := range runs.Rows {
-		f.Pull(pulled, runs.Row(i), gradient)
+		f.Pullback(pulled, runs.Row(i), gradient)
 		for j, got := range pulled {
 			const h = 1e-6
 			moved := rows.Of(runs.Row(i), runs.Row(i))

@@ -16,13 +16,13 @@ const cellPoints = 512
 
 // cells integrates a proposal over the cell that a point's discrete values own.
 // A flow may put a cell's mass in a sliver of it, so the points of the
-// integral follow the flow's own margins.
+// integral follow the flow's own marginals.
 type cells struct {
 	space *space.Space
 	// offsets place the points in a cell, with a column for each discrete parameter.
 	offsets rows.Matrix
-	// margins has an entry for each of those, unless the proposal is uniform.
-	margins []margin
+	// marginals has an entry for each of those, unless the proposal is uniform.
+	marginals []marginal
 }
 
 func (p Proposal) newCells() cells {
@@ -33,32 +33,32 @@ func (p Proposal) newCells() cells {
 	draws := p.Flow.Push(p.Flow.Draw(fittedRows, random.Rand(0, "margins")))
 	for j, parameter := range p.Space.Free() {
 		if p.Space.Discrete(parameter) {
-			c.margins = append(c.margins, newMargin(draws.Column(j)))
+			c.marginals = append(c.marginals, newMarginal(draws.Column(j)))
 		}
 	}
-	c.offsets = space.Sobol(cellPoints, len(c.margins))
+	c.offsets = space.Sobol(cellPoints, len(c.marginals))
 	return c
 }
 
-// spread adds the scores of one point's integral, and returns the logarithms of
+// integrate adds the probits of one point's integral, and returns the logarithms of
 // their weights. Those take a density on the unit cube to the user's units.
-func (c cells) spread(scores *rows.Matrix, point []float64) (logWeights []float64) {
+func (c cells) integrate(probits *rows.Matrix, point []float64) (logWeights []float64) {
 	s, n := c.space, c.offsets.Rows
 	centre, added := s.Unit(rows.Of(point)).Row(0), rows.New(n, s.Dim())
 	logWeights, shared := make([]float64, n), -math.Log(float64(n))
 	column := 0
 	for j, parameter := range s.Free() {
-		score := scoreOf(centre[j])
+		probit := probitOf(centre[j])
 		for k := range n {
-			added.Row(k)[j] = score
+			added.Row(k)[j] = probit
 		}
 		if !s.Discrete(parameter) {
 			shared += s.LogPrior(parameter, point[parameter])
 			continue
 		}
 		lo, hi := s.Cell(parameter, point[parameter])
-		if c.margins != nil {
-			m := c.margins[column]
+		if c.marginals != nil {
+			m := c.marginals[column]
 			lo, hi = m.below(lo), m.below(hi)
 			for k := range n {
 				x, logDensity := m.quantile(lo + (hi-lo)*(c.offsets.At(k, column)+0.5/cellPoints))
@@ -69,47 +69,47 @@ func (c cells) spread(scores *rows.Matrix, point []float64) (logWeights []float6
 		}
 		shared += math.Log(hi - lo)
 	}
-	scores.Extend(added)
+	probits.Extend(added)
 	for k := range logWeights {
 		logWeights[k] += shared
 	}
 	return logWeights
 }
 
-// margin is a distribution close to that of one score, but with longer tails:
-// a standard normal z, taken through a broken line from zs to xs.
-type margin struct{ zs, xs []float64 }
+// marginal is a distribution close to that of one probit, but with longer tails:
+// a standard normal z, taken through a piecewise linear map from zs to xs.
+type marginal struct{ zs, xs []float64 }
 
-func newMargin(scores []float64) margin {
+func newMarginal(probits []float64) marginal {
 	const lastZ, beyond = 6, 4
-	slices.Sort(scores)
-	m := margin{[]float64{-lastZ}, []float64{min(scores[0], -farthest) - beyond}}
+	slices.Sort(probits)
+	m := marginal{[]float64{-lastZ}, []float64{min(probits[0], -farthest) - beyond}}
 	for z := -2.5; z <= 2.5; z += 1.0 / 16 {
-		if x := scores[int(distuv.UnitNormal.CDF(z)*float64(len(scores)))]; x > m.xs[len(m.xs)-1] {
+		if x := probits[int(distuv.UnitNormal.CDF(z)*float64(len(probits)))]; x > m.xs[len(m.xs)-1] {
 			m.zs, m.xs = append(m.zs, z), append(m.xs, x)
 		}
 	}
-	return margin{append(m.zs, lastZ), append(m.xs, max(scores[len(scores)-1], farthest)+beyond)}
+	return marginal{append(m.zs, lastZ), append(m.xs, max(probits[len(probits)-1], farthest)+beyond)}
 }
 
-// below returns the share of the margin below a unit coordinate.
-func (m margin) below(unit float64) float64 {
+// below returns the share of the marginal below a unit coordinate.
+func (m marginal) below(unit float64) float64 {
 	if unit <= 0 || unit >= 1 {
 		return unit
 	}
-	z, _ := brokenLine(m.xs, m.zs, scoreOf(unit))
+	z, _ := interpolate(m.xs, m.zs, probitOf(unit))
 	return distuv.UnitNormal.CDF(z)
 }
 
-// quantile returns the score with a given share below it, and the density there.
-func (m margin) quantile(share float64) (score, logDensity float64) {
-	z := scoreOf(share)
-	score, slope := brokenLine(m.zs, m.xs, z)
-	return score, distuv.UnitNormal.LogProb(z) - math.Log(slope)
+// quantile returns the probit with a given share below it, and the density there.
+func (m marginal) quantile(share float64) (probit, logDensity float64) {
+	z := probitOf(share)
+	probit, slope := interpolate(m.zs, m.xs, z)
+	return probit, distuv.UnitNormal.LogProb(z) - math.Log(slope)
 }
 
-// brokenLine interpolates between knots, and goes straight on past the last.
-func brokenLine(xs, ys []float64, x float64) (y, slope float64) {
+// interpolate interpolates between knots, and goes straight on past the last.
+func interpolate(xs, ys []float64, x float64) (y, slope float64) {
 	i, _ := slices.BinarySearch(xs[1:len(xs)-1], x)
 	slope = (ys[i+1] - ys[i]) / (xs[i+1] - xs[i])
 	return ys[i] + slope*(x-xs[i]), slope

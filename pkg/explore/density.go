@@ -32,18 +32,18 @@ func (p Proposal) LogDensity(ctx context.Context, points rows.Matrix) ([]float64
 	for lo := 0; lo < points.Rows && ctx.Err() == nil; lo += chunk {
 		var (
 			drawn      []int
-			scores     rows.Matrix
+			probits    rows.Matrix
 			logWeights []float64
 		)
 		for i := lo; i < min(lo+chunk, points.Rows); i++ {
 			if feasible[i] && s.Inside(points.Row(i)) {
-				drawn, logWeights = append(drawn, i), append(logWeights, cells.spread(&scores, points.Row(i))...)
+				drawn, logWeights = append(drawn, i), append(logWeights, cells.integrate(&probits, points.Row(i))...)
 			}
 		}
 		if drawn == nil {
 			continue
 		}
-		floats.Add(logWeights, logUnitDensity(p.Flow, scores))
+		floats.Add(logWeights, logUnitDensity(p.Flow, probits))
 		for k, i := range drawn {
 			logs[i] = floats.LogSumExp(logWeights[k*cells.offsets.Rows:][:cells.offsets.Rows]) - logFeasible
 		}
@@ -53,13 +53,13 @@ func (p Proposal) LogDensity(ctx context.Context, points rows.Matrix) ([]float64
 
 // logUnitDensity returns ln q(x) − ln φ(x): the density of a flow, or of the
 // uniform proposal if that is nil, on the unit cube.
-func logUnitDensity(f *flow.Flow, scores rows.Matrix) []float64 {
+func logUnitDensity(f *flow.Flow, probits rows.Matrix) []float64 {
 	if f == nil {
-		return make([]float64, scores.Rows)
+		return make([]float64, probits.Rows)
 	}
-	logs := f.LogDensity(scores)
+	logs := f.LogDensity(probits)
 	for i := range logs {
-		for _, x := range scores.Row(i) {
+		for _, x := range probits.Row(i) {
 			logs[i] -= distuv.UnitNormal.LogProb(x)
 		}
 	}
@@ -77,16 +77,16 @@ func (p Proposal) logFeasible(ctx context.Context) (float64, error) {
 	if guide == nil {
 		feasible, err := p.draw(ctx, fittedRows, r)
 		if err == nil {
-			guide, err = mixtureFlow(ctx, feasible.Scores, nil, fittedRows)
+			guide, err = mixtureFlow(ctx, feasible.Probits, nil, fittedRows)
 		}
 		if err != nil {
 			return 0, err
 		}
 	}
-	scores := guide.Push(guide.Draw(normalisingDraws, r))
-	logs := logUnitDensity(p.Flow, scores)
-	floats.Sub(logs, logUnitDensity(guide, scores))
-	for i, feasible := range p.Space.Feasible(p.Space.Points(mapped(scores, unitOf))) {
+	probits := guide.Push(guide.Draw(normalisingDraws, r))
+	logs := logUnitDensity(p.Flow, probits)
+	floats.Sub(logs, logUnitDensity(guide, probits))
+	for i, feasible := range p.Space.Feasible(p.Space.Points(mapped(probits, unitOf))) {
 		if !feasible {
 			logs[i] = math.Inf(-1)
 		}
@@ -102,8 +102,8 @@ func (p Proposal) Even(points rows.Matrix) rows.Matrix {
 	if p.Flow == nil {
 		return even
 	}
-	latent, base := p.Flow.Latent(mapped(even, scoreOf)), p.Flow.Base()
-	logShares, white := make([]float64, len(base)), rows.New(len(base), latent.Cols)
+	latent, base := p.Flow.Latent(mapped(even, probitOf)), p.Flow.Base()
+	logShares, whitened := make([]float64, len(base)), rows.New(len(base), latent.Cols)
 	for i := range latent.Rows {
 		for k, c := range base {
 			logShares[k] = math.Log(c.Weight)
@@ -111,8 +111,8 @@ func (p Proposal) Even(points rows.Matrix) rows.Matrix {
 		for j, z := range latent.Row(i) {
 			total, below := floats.LogSumExp(logShares), 0.0
 			for k, c := range base {
-				w := (z - c.Mean[j] - floats.Dot(c.Factor[j][:j], white.Row(k)[:j])) / c.Factor[j][j]
-				white.Row(k)[j] = w
+				w := (z - c.Mean[j] - floats.Dot(c.Factor[j][:j], whitened.Row(k)[:j])) / c.Factor[j][j]
+				whitened.Row(k)[j] = w
 				below += math.Exp(logShares[k]-total) * distuv.UnitNormal.CDF(w)
 				logShares[k] -= w*w/2 + math.Log(c.Factor[j][j])
 			}

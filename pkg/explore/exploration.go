@@ -106,15 +106,23 @@ func New(p Problem) (*Exploration, error) {
 	st := &e.state
 	st.Outputs = make([]tails, len(p.Aggregates.Of(p.Outputs)))
 	st.Chases = make([][2]int, len(st.Outputs))
-	st.Pool.Extend(e.scored(p.Earlier.Rows))
+	st.Pool.Extend(e.withProbits(p.Earlier.Rows))
 	st.UniformRows.Lo = st.Pool.Len()
-	st.Pool.Extend(e.scored(p.Earlier.Uniform))
+	st.Pool.Extend(e.withProbits(p.Earlier.Uniform))
 	st.UniformRows.Hi, st.Drawn = st.Pool.Len(), st.Pool.Len()
 	return e, nil
 }
 
 // State implements [driver.Task].
 func (e *Exploration) State() any { return &e.state }
+
+// Upgrade implements [driver.Upgrader]. Version 1 had another name for the probits.
+func (e *Exploration) Upgrade(int) {
+	st := &e.state
+	for _, r := range []*Rows{&st.Asked, &st.Pool, &st.Samples, &st.Repeats, &st.Uniform} {
+		*r = e.withProbits(*r)
+	}
+}
 
 // Progress implements [driver.Task].
 func (e *Exploration) Progress() driver.Progress {
@@ -289,7 +297,7 @@ func (e *Exploration) endStage(ctx context.Context, left driver.Left) error {
 	if left.TimeUp && st.Stage < trying && st.Stop == "" {
 		st.Stop = driver.OutOfTime
 	}
-	// A program whose first runs all fail is most likely broken, and its runs are dear.
+	// A program whose first runs all fail is most likely broken, and its runs are expensive.
 	lastChance := st.Stage == reweighting || st.Stage == startingWide && e.problem.Traits.External
 	if lastChance && st.Pool.successes() == 0 {
 		return e.nothingRan()

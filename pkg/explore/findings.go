@@ -48,7 +48,7 @@ type Measured struct {
 	Constant   []string            `json:"constant,omitempty" doc:"The outputs set aside as they never changed."`
 	Determined []string            `json:"determined,omitempty" doc:"Those set aside as linear functions of the others."`
 	Reductions []entropy.Reduction `json:"reductions,omitempty" doc:"The wide outputs that were reduced to components."`
-	Tails      []Tail              `json:"tails,omitempty" doc:"The heavy tails that were drawn in."`
+	Tails      []Tail              `json:"tails,omitempty" doc:"The heavy tails that were compressed."`
 }
 
 // Tail is where an output seems to have no bound.
@@ -106,7 +106,7 @@ func (e *Exploration) Report(ctx context.Context) (*Report, error) {
 	if first := st.Pool.Slice(st.UniformRows.Lo, st.UniformRows.Hi); st.Uniform.Len() == 0 || st.Stage < finished && st.Uniform.Len() < first.Len() {
 		r.Uniform.Rows = first
 	}
-	learned, uniform := r.Samples.sound(), r.Uniform.sound()
+	learned, uniform := r.Samples.valid(), r.Uniform.valid()
 	if learned.Len() == 0 {
 		if st.Pool.successes() == 0 {
 			return nil, e.nothingRan()
@@ -118,7 +118,7 @@ func (e *Exploration) Report(ctx context.Context) (*Report, error) {
 	}
 
 	var all rows.Matrix
-	for _, part := range []rows.Matrix{learned.Outputs, uniform.Outputs, st.Pool.soundOutputs()} {
+	for _, part := range []rows.Matrix{learned.Outputs, uniform.Outputs, st.Pool.validOutputs()} {
 		all.Extend(part)
 	}
 	frame, err := e.newFrame(ctx, all)
@@ -145,7 +145,7 @@ func (e *Exploration) Report(ctx context.Context) (*Report, error) {
 // one lost, the uniform proposal and its batch take that one's place. Someone
 // who names the pathwise method gets what it learned in any case.
 func (e *Exploration) compareFresh(ctx context.Context, r *Report, frame *entropy.Frame) (*Comparison, error) {
-	c, err := compare(ctx, frame, r.Samples.soundOutputs(), r.Uniform.soundOutputs(), e.problem.Seed)
+	c, err := compare(ctx, frame, r.Samples.validOutputs(), r.Uniform.validOutputs(), e.problem.Seed)
 	if c == nil || r.Proposal.Flow == nil || e.problem.Method == Pathwise {
 		return c, err
 	}
@@ -202,8 +202,8 @@ func (e *Exploration) failures(r *Report) *Failures {
 
 func (e *Exploration) catalogue(r *Report, frame *entropy.Frame) {
 	runs := func(r Rows) behaviour.Runs {
-		sound, failed := r.sound(), r.where(func(row int) bool { return !r.succeeded(row) })
-		return behaviour.Runs{Points: sound.Points, Outputs: sound.Outputs, Seeds: sound.Seeds, Failed: r.Points.Pick(failed)}
+		valid, failed := r.valid(), r.where(func(row int) bool { return !r.succeeded(row) })
+		return behaviour.Runs{Points: valid.Points, Outputs: valid.Outputs, Seeds: valid.Seeds, Failed: r.Points.Pick(failed)}
 	}
 	c := behaviour.Study{
 		Space: e.problem.Space, Outputs: r.Outputs, Frame: frame, Learned: runs(r.Samples.Rows), Uniform: runs(r.Uniform.Rows),
@@ -214,7 +214,7 @@ func (e *Exploration) catalogue(r *Report, frame *entropy.Frame) {
 	r.Uniform.label(c.Uniform)
 }
 
-// label gives the sound rows their behaviours, in order.
+// label gives the valid rows their behaviours, in order.
 func (l *Labelled) label(ids []int) {
 	l.Behaviours = make([]int, l.Len())
 	for i, row := range l.where(l.succeeded) {

@@ -11,29 +11,30 @@ import (
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/entropy"
+	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
 func TestThePathwiseGradientAgreesWithFiniteDifferences(t *testing.T) {
 	p := Problem{Space: spaceOf(`[{"name": "a", "min": 0, "max": 2}, {"name": "K", "value": 3}, {"name": "b", "min": 1, "max": 9, "scale": "log"}]`)}
-	run := func(scores rows.Matrix) (batch Rows, jacobians rows.Matrix) {
-		batch = Rows{Scores: scores, Points: p.Space.Points(mapped(scores, unitOf))}
-		for i := range scores.Rows {
+	run := func(probits rows.Matrix) (batch Rows, jacobians rows.Matrix) {
+		batch = Rows{Probits: probits, Points: p.Space.Points(mapped(probits, unitOf))}
+		for i := range probits.Rows {
 			a, b := batch.Points.At(i, 0), batch.Points.At(i, 2)
 			batch.Outputs.Append([]float64{a * b, 50 * math.Sin(a+b)})
 			jacobians.Append([]float64{b, math.NaN(), a, 50 * math.Cos(a+b), math.NaN(), 50 * math.Cos(a+b)})
 		}
 		return batch, jacobians
 	}
-	r, scores := random.Rand(1, "scores"), rows.New(40, 2)
-	for i := range scores.Data {
-		scores.Data[i] = r.NormFloat64()
+	r, probits := random.Rand(1, "probits"), rows.New(40, 2)
+	for i := range probits.Data {
+		probits.Data[i] = r.NormFloat64()
 	}
-	batch, _ := run(scores)
+	batch, _ := run(probits)
 	frame := testkit.Must(entropy.NewFrame(t.Context(), []entropy.Output{{Name: "u", Width: 1, Log: true}, {Name: "v", Width: 1, Max: new(20.0)}}, batch.Outputs))
 	// The frame's logarithm has a kink at the least value that it was fitted to.
-	floats.Scale(0.8, scores.Data)
-	batch, jacobians := run(scores)
+	floats.Scale(0.8, probits.Data)
+	batch, jacobians := run(probits)
 	_, pushes, err := entropy.Gradient(t.Context(), frame.Place(batch.Outputs), 3, 3)
 	if err != nil {
 		t.Fatal(err)
@@ -41,7 +42,7 @@ func TestThePathwiseGradientAgreesWithFiniteDifferences(t *testing.T) {
 	want := fd.Gradient(nil, func(x []float64) float64 {
 		moved, _ := run(rows.Matrix{Rows: 40, Cols: 2, Data: x})
 		return -testkit.Must(entropy.Estimate(t.Context(), frame.Place(moved.Outputs), 3)).Nats
-	}, scores.Data, &fd.Settings{Formula: fd.Central, Step: 1e-6})
+	}, probits.Data, &fd.Settings{Formula: fd.Central, Step: 1e-6})
 	if got := p.lossGradient(frame, batch, pushes, jacobians).Data; !floats.EqualApprox(got, want, 1e-5) {
 		t.Errorf("the gradient is\n%.4f\nwant\n%.4f", got, want)
 	}
@@ -69,6 +70,26 @@ func TestWeightedRunsAreEvenBeforeAndAfterThinning(t *testing.T) {
 	testkit.Near(t, "the thinned mean", stat.Mean(kept.Column(0), weights), 0.5, 0.03)
 	testkit.Near(t, "the thinned variance", stat.PopVariance(kept.Column(1), weights), 1.0/12, 0.01)
 	testkit.Near(t, "the points kept", float64(kept.Rows), 1500, 500)
+}
+
+func TestAnEnsembleOfMixturesFitsHeldOutPointsBetter(t *testing.T) {
+	ring := func(n, seed int) (points rows.Matrix) {
+		for r := random.Rand(1, "ring", seed); points.Rows < n; {
+			y, x := math.Sincos(2 * math.Pi * r.Float64())
+			points.Append([]float64{x + 0.2*r.NormFloat64(), y + 0.2*r.NormFloat64(), r.NormFloat64()})
+		}
+		return points
+	}
+	f, gain := testkit.Must(flow.New(flow.Architecture{Dim: 3, Masks: flow.Coupling, Hidden: 4}, 0)), 0.0
+	for seed := range 10 {
+		for ensemble, sign := range map[bool]float64{true: 1, false: -1} {
+			testkit.Must(0, f.SetBase(testkit.Must(fitMixture(t.Context(), ring(100, seed), nil, 100, ensemble, 1))))
+			gain += sign * stat.Mean(f.LogDensity(ring(1000, 99)), nil) / 10
+		}
+	}
+	if gain < 0.1 {
+		t.Errorf("the ensemble gains %.3f nats a point", gain)
+	}
 }
 
 func TestStatistics(t *testing.T) {

@@ -11,23 +11,23 @@ import (
 	"github.com/gamut-sim/gamut/pkg/space"
 )
 
-// The flow lives on scores x, and a unit coordinate is u = Φ(x). So a standard
+// The flow lives on probits x, and a unit coordinate is u = Φ(x). So a standard
 // normal flow is exactly the uniform proposal, and a rate of 1e-9 is only six
 // deviations out.
 
 // edge is the nearest that a unit coordinate comes to 0 or to 1.
 const edge = 0x1p-53
 
-// farthest is the score of 1 − edge.
+// farthest is the probit of 1 − edge.
 var farthest = distuv.UnitNormal.Quantile(1 - edge)
 
 // unitOf is Φ. It resolves both ends of the range equally finely, so that an
 // output that diverges at an end looks the same at either.
-func unitOf(score float64) float64 {
-	return min(max(math.Round(distuv.UnitNormal.CDF(score)/edge)*edge, edge), 1-edge)
+func unitOf(probit float64) float64 {
+	return min(max(math.Round(distuv.UnitNormal.CDF(probit)/edge)*edge, edge), 1-edge)
 }
 
-func scoreOf(unit float64) float64 {
+func probitOf(unit float64) float64 {
 	return distuv.UnitNormal.Quantile(min(max(unit, edge), 1-edge))
 }
 
@@ -41,9 +41,9 @@ func mapped(m rows.Matrix, f func(float64) float64) rows.Matrix {
 	return out
 }
 
-// scoresOf returns the scores of points. A discrete value stands for a whole
+// probitsOf returns the probits of points. A discrete value stands for a whole
 // cell of its unit coordinate, and gets a random place in it.
-func scoresOf(s *space.Space, points rows.Matrix, stream random.Stream) rows.Matrix {
+func probitsOf(s *space.Space, points rows.Matrix, stream random.Stream) rows.Matrix {
 	unit := s.Unit(points)
 	for j, parameter := range s.Free() {
 		if s.Discrete(parameter) {
@@ -53,5 +53,5 @@ func scoresOf(s *space.Space, points rows.Matrix, stream random.Stream) rows.Mat
 			}
 		}
 	}
-	return mapped(unit, scoreOf)
+	return mapped(unit, probitOf)
 }

@@ -14,7 +14,7 @@ const neighbour = 4
 // frameOf returns the frame of the pool's first n rows.
 func (e *Exploration) frameOf(ctx context.Context, n int) (*entropy.Frame, error) {
 	if e.frame == nil || e.frameRows != n {
-		frame, err := e.newFrame(ctx, e.soundOutputs(span{0, n}))
+		frame, err := e.newFrame(ctx, e.validOutputs(span{0, n}))
 		if err != nil {
 			return nil, err
 		}
@@ -31,15 +31,15 @@ func (e *Exploration) newFrame(ctx context.Context, outputs rows.Matrix) (*entro
 	return frame, err
 }
 
-func (e *Exploration) soundOutputs(s span) rows.Matrix {
+func (e *Exploration) validOutputs(s span) rows.Matrix {
 	part := e.state.Pool.Slice(s.Lo, s.Hi)
-	return part.soundOutputs()
+	return part.validOutputs()
 }
 
 // entropyOf returns the entropy of some rows of the pool. It has no terms if
-// too few of them are sound.
+// too few of them are valid.
 func (e *Exploration) entropyOf(ctx context.Context, frame *entropy.Frame, s span) (entropy.Entropy, error) {
-	return estimate(ctx, frame, e.soundOutputs(s), e.problem.Seed)
+	return estimate(ctx, frame, e.validOutputs(s), e.problem.Seed)
 }
 
 func estimate(ctx context.Context, frame *entropy.Frame, outputs rows.Matrix, seed int64) (entropy.Entropy, error) {
@@ -68,9 +68,9 @@ func compare(ctx context.Context, frame *entropy.Frame, learned, uniform rows.Ma
 }
 
 // edgeBias is the gain that n points in m dimensions can show by crowding an
-// edge that the frame's walls do not follow. It goes with the share of them
+// edge that the frame's support bounds do not follow. It goes with the share of them
 // whose balls reach one. The factor is what cubes of 3 to 8 dimensions showed
-// with no walls at all.
+// with no bounds at all.
 func edgeBias(m, n int) float64 {
 	return 0.4 * float64(m-1) * math.Pow(neighbour/float64(n), 1/float64(m))
 }
@@ -89,7 +89,7 @@ func (e *Exploration) gainOverUniform(ctx context.Context, s span) (nats, standa
 	if err != nil {
 		return 0, 0, err
 	}
-	c, err := compare(ctx, frame, e.soundOutputs(s), e.soundOutputs(e.state.UniformRows), e.problem.Seed)
+	c, err := compare(ctx, frame, e.validOutputs(s), e.validOutputs(e.state.UniformRows), e.problem.Seed)
 	if c == nil {
 		return math.NaN(), math.NaN(), err
 	}
@@ -99,7 +99,7 @@ func (e *Exploration) gainOverUniform(ctx context.Context, s span) (nats, standa
 // noBetterThanUniform reports whether the latest batch shows that the flow has
 // gained nothing worth having. A fit is never quite even, so it then only loses.
 func (e *Exploration) noBetterThanUniform(ctx context.Context) (bool, error) {
-	const worthHaving = 0.1 // nats
+	const leastGain = 0.1 // nats
 	st := &e.state
 	if st.Flow == nil {
 		return false, nil
@@ -109,18 +109,18 @@ func (e *Exploration) noBetterThanUniform(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	gain, standardError, err := e.gainOverUniform(ctx, st.LatestRows)
-	return gain+2*standardError < worthHaving || gain < -standardError, err
+	return gain+2*standardError < leastGain || gain < -standardError, err
 }
 
-// chasesToGiveUp is how many rounds in a row a tail must recede before it is
+// tailPatience is how many rounds in a row a tail must recede before it is
 // taken to have no end. Until then the search follows it, since a far but
 // bounded range is just what it is there to find.
-const chasesToGiveUp = 4
+const tailPatience = 4
 
 func (e *Exploration) watchTails(outputs rows.Matrix) {
 	st := &e.state
-	ordinary, first := e.soundOutputs(st.UniformRows), 0
-	patience := chasesToGiveUp
+	ordinary, first := e.validOutputs(st.UniformRows), 0
+	patience := tailPatience
 	if st.Stage == reweighting { // a small budget has few rounds
 		patience = min(patience, e.schedule.rounds-1)
 	}

@@ -14,9 +14,9 @@ import (
 
 // fitMixture fits Gaussians to points that are worth size equal ones. It starts
 // afresh, as a fit that went on from the last round's would keep that round's
-// mistakes. To hedge is to average with a fit of half as many components, which
+// mistakes. An ensemble averages it with a fit of half as many components, which
 // steadies it when points are few.
-func fitMixture(ctx context.Context, points rows.Matrix, weights []float64, size float64, hedge bool, seed int64) (flow.Mixture, error) {
+func fitMixture(ctx context.Context, points rows.Matrix, weights []float64, size float64, ensemble bool, seed int64) (flow.Mixture, error) {
 	scaled, scales := points.Clone(), blurScales(points, weights, size)
 	for i := range scaled.Rows {
 		floats.Div(scaled.Row(i), scales)
@@ -24,7 +24,7 @@ func fitMixture(ctx context.Context, points rows.Matrix, weights []float64, size
 	components := min(max(int(2*math.Sqrt(size/float64(points.Cols+2))), 1), 24)
 	options := flow.MixtureOptions{Components: components, Seed: seed, Iterations: 20, AddedVariance: 0.3 / size}
 	mixture, err := flow.FitMixture(ctx, scaled, weights, options)
-	if err == nil && hedge && components > 1 {
+	if err == nil && ensemble && components > 1 {
 		var coarse flow.Mixture
 		options.Components, options.Seed = components/2, seed+1
 		coarse, err = flow.FitMixture(ctx, scaled, weights, options)
@@ -58,13 +58,13 @@ func blurScales(points rows.Matrix, weights []float64, size float64) []float64 {
 	return scales
 }
 
-// mixtureFlow returns a flow with no layers, fitted to scores.
-func mixtureFlow(ctx context.Context, scores rows.Matrix, weights []float64, size float64) (*flow.Flow, error) {
-	f, err := flow.New(flow.Architecture{Dim: scores.Cols, Masks: flow.Coupling, Hidden: 4}, 0)
+// mixtureFlow returns a flow with no layers, fitted to probits.
+func mixtureFlow(ctx context.Context, probits rows.Matrix, weights []float64, size float64) (*flow.Flow, error) {
+	f, err := flow.New(flow.Architecture{Dim: probits.Cols, Masks: flow.Coupling, Hidden: 4}, 0)
 	if err != nil {
 		return nil, err
 	}
-	base, err := fitMixture(ctx, scores, weights, size, true, 0)
+	base, err := fitMixture(ctx, probits, weights, size, true, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -59,14 +59,14 @@ func (e *Exploration) pathwiseStart(ctx context.Context) (*flow.Flow, error) {
 	if err != nil {
 		return nil, err
 	}
-	scores := st.Pool.Scores.Slice(st.UniformRows.Lo, st.UniformRows.Hi)
+	probits := st.Pool.Probits.Slice(st.UniformRows.Lo, st.UniformRows.Hi)
 	gain, standardError, err := e.gainOverUniform(ctx, span{st.UniformRows.Hi, st.Pool.Len()})
 	if err != nil {
 		return nil, err
 	}
-	shift, scale := make([]float64, scores.Cols), slices.Repeat([]float64{1}, scores.Cols)
+	shift, scale := make([]float64, probits.Cols), slices.Repeat([]float64{1}, probits.Cols)
 	if p.Space.Constrained() {
-		return f, standardise(f, scores, nil)
+		return f, standardise(f, probits, nil)
 	} else if gain > 2*standardError {
 		floats.Scale(wideSpread, scale)
 	}
@@ -80,8 +80,8 @@ const refiningRate = 0.15
 // through the frame, the simulator, the link and the flow.
 func (e *Exploration) stepPathwise(ctx context.Context, batch Rows, answers *sim.Answers) error {
 	p, st, pw := &e.problem, &e.state, &e.state.Pathwise
-	soundRows := batch.where(batch.succeeded)
-	if len(soundRows) < leastBatch {
+	validRows := batch.where(batch.succeeded)
+	if len(validRows) < leastBatch {
 		return nil
 	}
 	if answers.Jacobians.Rows == 0 {
@@ -90,19 +90,19 @@ func (e *Exploration) stepPathwise(ctx context.Context, batch Rows, answers *sim
 	// Refitting the frame each time the pool has grown by a share keeps its cost linear.
 	if st.Pool.Len() > pw.FrameRows*5/4 {
 		pw.FrameRows = st.Pool.Len()
-		e.watchTails(st.Pool.soundOutputs())
+		e.watchTails(st.Pool.validOutputs())
 	}
 	frame, err := e.frameOf(ctx, pw.FrameRows)
 	if err != nil || frame.Dim == 0 {
 		return err
 	}
-	sound := batch.pick(soundRows)
-	nearest, farthest := e.pushingNeighbours(sound.Len())
-	_, pushes, err := entropy.Gradient(ctx, frame.Spread(sound.Outputs, e.rand("spread").Int64()), nearest, farthest)
+	valid := batch.pick(validRows)
+	nearest, farthest := e.pushingNeighbours(valid.Len())
+	_, pushes, err := entropy.Gradient(ctx, frame.Dequantise(valid.Outputs, e.rand("spread").Int64()), nearest, farthest)
 	if err != nil {
 		return err
 	}
-	gradient := p.lossGradient(frame, sound, pushes, answers.Jacobians.Pick(soundRows))
+	gradient := p.lossGradient(frame, valid, pushes, answers.Jacobians.Pick(validRows))
 	clipRows(gradient, p.Pathwise.Surrogate != "")
 
 	if pw.Trainer.Rate = p.Optimiser.Rate; pw.Rival != nil {
@@ -111,7 +111,7 @@ func (e *Exploration) stepPathwise(ctx context.Context, batch Rows, answers *sim
 	if *p.Optimiser.Anneal {
 		pw.Trainer.Rate *= (1 + math.Cos(math.Pi*float64(st.Step-1)/float64(e.schedule.epochs))) / 2
 	}
-	pw.Trainer.Push(pw.Trainer.Flow().Latent(sound.Scores))
+	pw.Trainer.Push(pw.Trainer.Flow().Latent(valid.Probits))
 	pw.Trainer.PathStep(gradient, 0)
 	st.Flow = pw.Trainer.Flow().Clone()
 	return e.watchPatience(ctx, frame)
@@ -150,14 +150,14 @@ func (e *Exploration) watchPatience(ctx context.Context, frame *entropy.Frame) e
 }
 
 // lossGradient returns the derivative of minus the entropy by each row's
-// scores, given the entropy's by its place in the frame.
+// probits, given the entropy's by its place in the frame.
 func (p *Problem) lossGradient(frame *entropy.Frame, batch Rows, pushes, jacobians rows.Matrix) rows.Matrix {
 	gradient, pulled := rows.New(batch.Len(), p.Space.Dim()), make([]float64, batch.Outputs.Cols)
 	for i := range batch.Len() {
-		frame.Pull(pulled, batch.Outputs.Row(i), pushes.Row(i))
+		frame.Pullback(pulled, batch.Outputs.Row(i), pushes.Row(i))
 		for j, parameter := range p.Space.Free() {
-			score := batch.Scores.At(i, j)
-			slope := p.Space.Slope(parameter, unitOf(score)) * distuv.UnitNormal.Prob(score)
+			probit := batch.Probits.At(i, j)
+			slope := p.Space.Slope(parameter, unitOf(probit)) * distuv.UnitNormal.Prob(probit)
 			for o, push := range pulled {
 				if push != 0 && slope != 0 { // an unknown derivative that nothing needs is harmless
 					gradient.Row(i)[j] -= push * jacobians.At(i, o*p.Space.Len()+parameter) * slope
@@ -221,7 +221,7 @@ func (e *Exploration) judgeTrial(ctx context.Context, trial Rows) error {
 	var worth [2]float64
 	for i := range worth {
 		half := trial.Slice(i*trial.Len()/2, (i+1)*trial.Len()/2)
-		outputs := half.soundOutputs()
+		outputs := half.validOutputs()
 		nats, err := estimate(ctx, frame, outputs, e.problem.Seed)
 		if err != nil {
 			return err

@@ -14,7 +14,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/space"
 )
 
-// Proposal is a distribution over a space: a flow on scores, restricted to the
+// Proposal is a distribution over a space: a flow on probits, restricted to the
 // points that meet the constraints.
 type Proposal struct {
 	Space *space.Space
@@ -68,11 +68,11 @@ func (p Proposal) Sample(ctx context.Context, n int, seed int64) (rows.Matrix, e
 	return drawn.Points, err
 }
 
-// draw returns n rows with their points and scores.
+// draw returns n rows with their points and probits.
 func (p Proposal) draw(ctx context.Context, n int, r *rand.Rand) (Rows, error) {
 	if p.Flow == nil {
 		unit, err := p.Space.Uniform(ctx, n, r.Int64())
-		return Rows{Scores: mapped(unit, scoreOf), Points: p.Space.Points(unit)}, err
+		return Rows{Probits: mapped(unit, probitOf), Points: p.Space.Points(unit)}, err
 	}
 	return drawWhere(ctx, p.Space, n, func(n int) rows.Matrix { return p.Flow.Push(p.Flow.Draw(n, r)) }, nil)
 }
@@ -80,11 +80,11 @@ func (p Proposal) draw(ctx context.Context, n int, r *rand.Rand) (Rows, error) {
 // errTooThin means that almost none of a distribution's draws could be used.
 var errTooThin = errors.New("fewer than one draw in a thousand is allowed")
 
-// drawWhere draws scores until n give points that are feasible and, if accept is
+// drawWhere draws probits until n give points that are feasible and, if accept is
 // not nil, accepted. A flow fitted to feasible points wastes few.
-func drawWhere(ctx context.Context, s *space.Space, n int, scores func(n int) rows.Matrix, accept func(scores rows.Matrix) []bool) (Rows, error) {
+func drawWhere(ctx context.Context, s *space.Space, n int, probits func(n int) rows.Matrix, accept func(probits rows.Matrix) []bool) (Rows, error) {
 	const largestTry, triesPerDraw = 1 << 16, 1000
-	kept := Rows{Scores: rows.WithRoom(n, s.Dim()), Points: rows.WithRoom(n, s.Len())}
+	kept := Rows{Probits: rows.WithRoom(n, s.Dim()), Points: rows.WithRoom(n, s.Len())}
 	for tried := 0; kept.Len() < n; {
 		if tried > triesPerDraw*(kept.Len()+20) {
 			return kept, errTooThin
@@ -92,7 +92,7 @@ func drawWhere(ctx context.Context, s *space.Space, n int, scores func(n int) ro
 		if err := ctx.Err(); err != nil {
 			return kept, err
 		}
-		x := scores(min((n-kept.Len())*(tried+1)/(kept.Len()+1), largestTry))
+		x := probits(min((n-kept.Len())*(tried+1)/(kept.Len()+1), largestTry))
 		tried += x.Rows
 		for i, v := range x.Data {
 			x.Data[i] = min(max(v, -farthest), farthest)
@@ -104,7 +104,7 @@ func drawWhere(ctx context.Context, s *space.Space, n int, scores func(n int) ro
 		}
 		for i := 0; i < x.Rows && kept.Len() < n; i++ {
 			if allowed[i] && (accept == nil || accepted[i]) && allFinite(x.Row(i)) {
-				kept.Scores.Append(x.Row(i))
+				kept.Probits.Append(x.Row(i))
 				kept.Points.Append(points.Row(i))
 			}
 		}

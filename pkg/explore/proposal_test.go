@@ -28,18 +28,18 @@ func spaceOf(parameters string, constraints ...string) *space.Space {
 
 const square = `[{"name": "a", "min": 0, "max": 1}, {"name": "b", "min": 0, "max": 1}]`
 
-// banana returns a flow, layers and all, fitted to a bent cloud of scores.
+// banana returns a flow, layers and all, fitted to a bent cloud of probits.
 func banana(t *testing.T) *flow.Flow {
-	r, scores := random.Rand(1, "banana"), rows.New(2000, 2)
-	for i := range scores.Rows {
+	r, probits := random.Rand(1, "banana"), rows.New(2000, 2)
+	for i := range probits.Rows {
 		x := 0.6 * r.NormFloat64()
-		copy(scores.Row(i), []float64{x, x*x - 0.5 + 0.3*r.NormFloat64()})
+		copy(probits.Row(i), []float64{x, x*x - 0.5 + 0.3*r.NormFloat64()})
 	}
 	f := testkit.Must(flow.New(flow.Architecture{Dim: 2, Masks: flow.Coupling, Layers: 2, Hidden: 8, Blocks: 1, Bins: 4}, 1))
-	if err := f.SetBase(testkit.Must(fitMixture(t.Context(), scores, nil, 20, false, 1))); err != nil {
+	if err := f.SetBase(testkit.Must(fitMixture(t.Context(), probits, nil, 20, false, 1))); err != nil {
 		t.Fatal(err)
 	}
-	testkit.Must(flow.NewTrainer(f, flow.Optimiser{Rate: 3e-3}).Fit(t.Context(), scores, nil, flow.FitOptions{Steps: 100, Batch: 128}))
+	testkit.Must(flow.NewTrainer(f, flow.Optimiser{Rate: 3e-3}).Fit(t.Context(), probits, nil, flow.FitOptions{Steps: 100, Batch: 128}))
 	return f
 }
 
@@ -118,7 +118,7 @@ func TestDrawsAreUniformInTheEvenCoordinates(t *testing.T) {
 }
 
 func TestTheLinkResolvesARateOfOneInABillion(t *testing.T) {
-	testkit.Near(t, "1e-9 through a float32 score", unitOf(float64(float32(scoreOf(1e-9)))), 1e-9, 1e-14)
+	testkit.Near(t, "1e-9 through a float32 probit", unitOf(float64(float32(probitOf(1e-9)))), 1e-9, 1e-14)
 }
 
 func TestAStoredProposalOpensWithItsDensity(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 
 // Rows holds points and what the model put out at them.
 type Rows struct {
-	// Scores are the points in the flow's coordinates.
-	Scores  rows.Matrix
+	// Probits are the points in the flow's coordinates: Φ⁻¹ of the unit ones.
+	Probits rows.Matrix
 	Points  rows.Matrix
 	Outputs rows.Matrix
 	Seeds   []int32
@@ -39,7 +39,7 @@ func (r *Rows) Len() int { return r.Points.Rows }
 
 // Extend adds copies of more's rows.
 func (r *Rows) Extend(more Rows) {
-	r.Scores.Extend(more.Scores)
+	r.Probits.Extend(more.Probits)
 	r.Points.Extend(more.Points)
 	r.Outputs.Extend(more.Outputs)
 	r.Seeds, r.Failures = append(r.Seeds, more.Seeds...), append(r.Failures, more.Failures...)
@@ -47,7 +47,7 @@ func (r *Rows) Extend(more Rows) {
 
 // Slice returns a view of the rows from lo up to hi.
 func (r *Rows) Slice(lo, hi int) Rows {
-	return Rows{r.Scores.Slice(lo, hi), r.Points.Slice(lo, hi), r.Outputs.Slice(lo, hi), r.Seeds[lo:hi:hi], r.Failures[lo:hi:hi]}
+	return Rows{r.Probits.Slice(lo, hi), r.Points.Slice(lo, hi), r.Outputs.Slice(lo, hi), r.Seeds[lo:hi:hi], r.Failures[lo:hi:hi]}
 }
 
 // where lists the rows that meet a condition.
@@ -66,7 +66,7 @@ func (r *Rows) pick(indices []int) Rows {
 	if len(indices) == r.Len() {
 		return r.Slice(0, r.Len())
 	}
-	return Rows{r.Scores.Pick(indices), r.Points.Pick(indices), r.Outputs.Pick(indices), lists.Pick(r.Seeds, indices), lists.Pick(r.Failures, indices)}
+	return Rows{r.Probits.Pick(indices), r.Points.Pick(indices), r.Outputs.Pick(indices), lists.Pick(r.Seeds, indices), lists.Pick(r.Failures, indices)}
 }
 
 func (r *Rows) succeeded(row int) bool { return r.Failures[row] == "" }
@@ -84,12 +84,12 @@ func (r *Rows) successes() (n int) {
 // Filter returns the rows that meet a condition.
 func (r *Rows) Filter(condition func(row int) bool) Rows { return r.pick(r.where(condition)) }
 
-// sound returns the rows that did not fail.
-func (r *Rows) sound() Rows { return r.Filter(r.succeeded) }
+// valid returns the rows that did not fail.
+func (r *Rows) valid() Rows { return r.Filter(r.succeeded) }
 
-func (r *Rows) soundOutputs() rows.Matrix {
-	if sound := r.where(r.succeeded); len(sound) < r.Len() {
-		return r.Outputs.Pick(sound)
+func (r *Rows) validOutputs() rows.Matrix {
+	if valid := r.where(r.succeeded); len(valid) < r.Len() {
+		return r.Outputs.Pick(valid)
 	}
 	return r.Outputs
 }

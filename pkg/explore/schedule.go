@@ -83,7 +83,7 @@ func (s *schedule) planEpochs(spec PathwiseSpec, rows int) {
 }
 
 // refinable reports whether the runs' gradients see all that moves the outputs.
-// They are blind to discrete parameters and to the walls that constraints make.
+// They are blind to discrete parameters and to the boundaries that constraints make.
 func (p *Problem) refinable() bool {
 	return p.Traits.Smooth && p.Replicates == 1 && !p.hasDiscrete() && !p.Space.Constrained()
 }

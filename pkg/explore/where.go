@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/job"
@@ -64,12 +65,12 @@ func (p Proposal) SampleWhere(ctx context.Context, known, fresh Outcomes, allowe
 		return rows.Matrix{}, nil, ErrNoHit
 	}
 	stream := random.New(0, "outcomes")
-	g, err := findRegion(ctx, scoresOf(p.Space, known.Points, stream), known.Hit)
+	g, err := findRegion(ctx, probitsOf(p.Space, known.Points, stream), known.Hit)
 	if err != nil {
 		return rows.Matrix{}, nil, err
 	}
 	if allowed != nil {
-		g.allowed = func(scores rows.Matrix) []bool { return allowed(p.Space.Points(mapped(scores, unitOf))) }
+		g.allowed = func(probits rows.Matrix) []bool { return allowed(p.Space.Points(mapped(probits, unitOf))) }
 	}
 	r := random.Rand(seed, "sample")
 	drawn, err := drawWhere(ctx, p.Space, n, func(n int) rows.Matrix { return g.hits.Push(g.hits.Draw(n, r)) }, g.holds)
@@ -78,7 +79,7 @@ func (p Proposal) SampleWhere(ctx context.Context, known, fresh Outcomes, allowe
 	} else if err != nil || !spare {
 		return drawn.Points, nil, err
 	}
-	return drawn.Points, g.measure(p.Flow, scoresOf(p.Space, heldOut.Points, stream), heldOut.Hit), nil
+	return drawn.Points, g.measure(p.Flow, probitsOf(p.Space, heldOut.Points, stream), heldOut.Hit), nil
 }
 
 func count(flags []bool) (n int) {
@@ -90,14 +91,14 @@ func count(flags []bool) (n int) {
 	return n
 }
 
-// region is the scores at which ln(hits/misses) is at least a threshold.
+// region is the probits at which ln(hits/misses) is at least a threshold.
 type region struct {
 	hits, misses *flow.Flow // misses is nil if there were none
 	threshold    float64
-	allowed      func(scores rows.Matrix) []bool // nil allows all
+	allowed      func(probits rows.Matrix) []bool // nil allows all
 }
 
-func findRegion(ctx context.Context, scores rows.Matrix, hit []bool) (g region, err error) {
+func findRegion(ctx context.Context, probits rows.Matrix, hit []bool) (g region, err error) {
 	fit := func(kind bool, n int) (*flow.Flow, error) {
 		shares := make([]float64, len(hit))
 		for i := range hit {
@@ -105,7 +106,7 @@ func findRegion(ctx context.Context, scores rows.Matrix, hit []bool) (g region, 
 				shares[i] = 1 / float64(n)
 			}
 		}
-		points, shares := thin(scores, shares, fittedRows)
+		points, shares := thin(probits, shares, fittedRows)
 		return mixtureFlow(ctx, points, shares, float64(n))
 	}
 	hits := count(hit)
@@ -115,10 +116,7 @@ func findRegion(ctx context.Context, scores rows.Matrix, hit []bool) (g region, 
 	if g.misses, err = fit(false, len(hit)-hits); err != nil {
 		return g, err
 	}
-	odds, order := g.logOdds(scores), make([]int, len(hit))
-	for i := range order {
-		order[i] = i
-	}
+	odds, order := g.logOdds(probits), lists.UpTo(len(hit))
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(odds[b], odds[a]) })
 	held, best := 0.0, 0.0
 	for rank, i := range order {
@@ -134,19 +132,19 @@ func findRegion(ctx context.Context, scores rows.Matrix, hit []bool) (g region, 
 	return g, nil
 }
 
-func (g region) logOdds(scores rows.Matrix) []float64 {
-	odds := g.hits.LogDensity(scores)
-	floats.Sub(odds, g.misses.LogDensity(scores))
+func (g region) logOdds(probits rows.Matrix) []float64 {
+	odds := g.hits.LogDensity(probits)
+	floats.Sub(odds, g.misses.LogDensity(probits))
 	return odds
 }
 
-func (g region) holds(scores rows.Matrix) []bool {
-	inside := slices.Repeat([]bool{true}, scores.Rows)
+func (g region) holds(probits rows.Matrix) []bool {
+	inside := slices.Repeat([]bool{true}, probits.Rows)
 	if g.allowed != nil {
-		inside = g.allowed(scores)
+		inside = g.allowed(probits)
 	}
 	if g.misses != nil {
-		for i, odds := range g.logOdds(scores) {
+		for i, odds := range g.logOdds(probits) {
 			inside[i] = inside[i] && odds >= g.threshold
 		}
 	}
@@ -155,11 +153,11 @@ func (g region) holds(scores rows.Matrix) []bool {
 
 // measure returns the hit rate of the region's draws, from runs that the
 // proposal drew, each weighted by how much likelier the region is to draw it.
-func (g region) measure(proposal *flow.Flow, scores rows.Matrix, hit []bool) *HitRate {
-	logs := logUnitDensity(g.hits, scores)
-	floats.Sub(logs, logUnitDensity(proposal, scores))
+func (g region) measure(proposal *flow.Flow, probits rows.Matrix, hit []bool) *HitRate {
+	logs := logUnitDensity(g.hits, probits)
+	floats.Sub(logs, logUnitDensity(proposal, probits))
 	var weights, hits []float64
-	for i, inside := range g.holds(scores) {
+	for i, inside := range g.holds(probits) {
 		if inside {
 			weights, hits = append(weights, logs[i]), append(hits, float64(count(hit[i:i+1])))
 		}

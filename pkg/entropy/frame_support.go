@@ -11,19 +11,19 @@ import (
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
-// wallRuns is how many of the last runs at an end of an axis show how firm it is.
-const wallRuns = 8
+// edgeRuns is how many of the outermost runs show whether an axis ends there.
+const edgeRuns = 8
 
-// survey finds the ties and the walls of an axis from its sums, which it
-// overwrites. A wall stands as far past the last run as the last few lie apart:
-// close to an end that runs crowd, and well clear of one that is still open.
-func (a *Axis) survey(sums []float64) {
+// findSupport finds the ties and the support bounds of an axis from its sums,
+// which it overwrites. A bound is as far past the last run as the last few lie
+// apart: close to an end that runs crowd, and well clear of one that is open.
+func (a *Axis) findSupport(sums []float64) {
 	slices.Sort(sums)
-	few, top := min(wallRuns, len(sums))-1, len(sums)-1
+	few, top := min(edgeRuns, len(sums))-1, len(sums)-1
 	first, last := sums[0], sums[top]
 	low, high := first-(sums[few]-first), last+(last-sums[top-few])
 	a.ties = findTies(sums, a.Span)
-	a.walls = [2]float64{(low-a.Origin)/a.Span - a.cellAt(first)/2, (high-a.Origin)/a.Span + a.cellAt(last)/2}
+	a.bounds = [2]float64{(low-a.Origin)/a.Span - a.cellAt(first)/2, (high-a.Origin)/a.Span + a.cellAt(last)/2}
 }
 
 // Estimate returns the entropy of runs in the user's units, from each one's
@@ -31,33 +31,33 @@ func (a *Axis) survey(sums []float64) {
 // runs. The seed places tied values in their cells. The terms stay in the
 // frame's units, so that those of an output change them by not even a rounding.
 //
-// A ball counts only as far as the walls. Whole balls would overstate the room
+// A ball counts only as far as the support bounds. Whole balls would overstate the room
 // at an edge, and with several outputs so much that crowding it would pass for
 // a gain.
 func (f *Frame) Estimate(ctx context.Context, runs rows.Matrix, k int, seed int64) (Entropy, error) {
-	points := f.Spread(runs, seed)
+	points := f.Dequantise(runs, seed)
 	radii, err := radiiOf(ctx, points, k)
 	if err != nil {
 		return Entropy{}, err
 	}
 	if f.Dim == len(f.Axes) { // on a surface, a ball follows the surface
-		f.trimToWalls(points, radii)
+		f.trimToSupport(points, radii)
 	}
 	e := FromRadii(radii, k, float64(f.Dim))
 	e.Nats += f.logVolume()
 	return e, nil
 }
 
-// trimToWalls shrinks each ball to the volume of its part within the walls,
+// trimToSupport shrinks each ball to the volume of its part within the support bounds,
 // taking the cuts along different axes to be independent.
-func (f *Frame) trimToWalls(points rows.Matrix, radii []float64) {
+func (f *Frame) trimToSupport(points rows.Matrix, radii []float64) {
 	beyond := capShare(f.Dim)
 	parallel.Each(points.Rows, 4096, func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			within := 1.0
 			for j, x := range points.Row(i) {
-				walls := f.Axes[j].walls
-				within *= 1 - beyond((x-walls[0])/radii[i]) - beyond((walls[1]-x)/radii[i])
+				bounds := f.Axes[j].bounds
+				within *= 1 - beyond((x-bounds[0])/radii[i]) - beyond((bounds[1]-x)/radii[i])
 			}
 			if within < 1 {
 				radii[i] *= math.Pow(within, 1/float64(f.Dim))
