@@ -94,10 +94,10 @@ func (p Proposal) logFeasible(ctx context.Context) (float64, error) {
 	return floats.LogSumExp(logs) - math.Log(normalisingDraws), nil
 }
 
-// Even maps points to unit coordinates in which the proposal, constraints aside,
+// Rosenblatt maps points to unit coordinates in which the proposal, constraints aside,
 // is uniform: back through the flow, and then each coordinate through its
 // distribution function given those before it (Rosenblatt 1952).
-func (p Proposal) Even(points rows.Matrix) rows.Matrix {
+func (p Proposal) Rosenblatt(points rows.Matrix) rows.Matrix {
 	even := p.Space.Unit(points)
 	if p.Flow == nil {
 		return even

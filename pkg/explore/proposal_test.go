@@ -84,7 +84,7 @@ func TestTheDensityIsThatOfTheDraws(t *testing.T) {
 	}
 }
 
-func TestACellsProbabilityIsRightWhereItsMassLiesInASliver(t *testing.T) {
+func TestACellsProbabilityIsRightWhereItsMassFillsLittleOfIt(t *testing.T) {
 	const n = 100_000
 	p := Proposal{Space: spaceOf(`[{"name": "a", "min": 1, "max": 20, "type": "integer"}, {"name": "b", "min": 1, "max": 20, "type": "integer"}]`)}
 	p.Flow = testkit.Must(flow.New(flow.Architecture{Dim: 2, Masks: flow.Coupling, Hidden: 4}, 0))
@@ -104,10 +104,10 @@ func TestACellsProbabilityIsRightWhereItsMassLiesInASliver(t *testing.T) {
 	testkit.Near(t, "the corner's probability", math.Exp(testkit.Must(p.LogDensity(t.Context(), rows.Of(corner)))[0]), share, 0.01)
 }
 
-func TestDrawsAreUniformInTheEvenCoordinates(t *testing.T) {
+func TestDrawsAreUniformAfterTheRosenblattTransform(t *testing.T) {
 	const n, side = 16_000, 4
 	p := Proposal{spaceOf(square), banana(t)}
-	even := p.Even(testkit.Must(p.Sample(t.Context(), n, 1)))
+	even := p.Rosenblatt(testkit.Must(p.Sample(t.Context(), n, 1)))
 	var counts [side * side]float64
 	for i := range n {
 		counts[int(even.At(i, 0)*side)*side+int(even.At(i, 1)*side)]++

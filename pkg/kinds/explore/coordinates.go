@@ -23,10 +23,10 @@ func OpenChart(data []byte) (gp.Chart, error) {
 func ChartOf(proposal explore.Proposal) gp.Chart {
 	const usual, farthest, growth = 3, 7, 0.1
 	if proposal.Flow == nil {
-		return proposal.Even
+		return proposal.Rosenblatt
 	}
 	return func(points rows.Matrix) rows.Matrix {
-		even := proposal.Even(points)
+		even := proposal.Rosenblatt(points)
 		for i, u := range even.Data {
 			if math.IsNaN(u) { // the flow overflowed
 				u = 0
