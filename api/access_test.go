@@ -6,6 +6,7 @@ import (
 
 	"github.com/gamut-sim/gamut/api"
 	"github.com/gamut-sim/gamut/api/apitest"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/internal/worker"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/job"
@@ -32,7 +33,7 @@ func TestAnOpenServiceAnswersOnlyThisMachine(t *testing.T) {
 	eventually(t, "a token is needed", func() bool { return ask(t, s, "GET /v1/jobs", "").status == 401 })
 	ask(t, s, "GET /v1/jobs", "", "Authorization", bearer, "Host", "behind.a.proxy.example").want(t, 200, "queued")
 	ask(t, s, "GET /metrics", "").want(t, 404, "--metrics-listen")
-	if err := s.Store.RevokeToken(t.Context(), must(s.Store.Tokens(t.Context()))(t)[0].ID); err != nil {
+	if err := s.Store.RevokeToken(t.Context(), testkit.Must(s.Store.Tokens(t.Context()))[0].ID); err != nil {
 		t.Fatal(err)
 	}
 	eventually(t, "the token ends", func() bool { return ask(t, s, "GET /v1/jobs", "", "Authorization", bearer).status == 401 })
@@ -45,10 +46,10 @@ func TestOwnersSeeOnlyTheirOwn(t *testing.T) {
 	ask(t, s, "GET /v1/jobs", "").want(t, 401, "gamut token create")
 	ask(t, s, "GET /readyz", "").want(t, 200, "ok")
 	ann, bob := client.New(s.URL, s.Token(t, "ann")), "Bearer "+s.Token(t, "bob")
-	dataset := must(ann.Upload(t.Context(), []byte("a\n0\n1\n2\n")))(t).ID
+	dataset := testkit.Must(ann.Upload(t.Context(), []byte("a\n0\n1\n2\n"))).ID
 	fromDataset := designOn("table: {dataset: '" + dataset + "'}, columns: [a]")
 	id := submit(t, ann, fromDataset)
-	if status := must(ann.Wait(t.Context(), id))(t); status.State != job.Succeeded {
+	if status := testkit.Must(ann.Wait(t.Context(), id)); status.State != job.Succeeded {
 		t.Fatal(status.Error)
 	}
 
@@ -67,5 +68,5 @@ func TestOwnersSeeOnlyTheirOwn(t *testing.T) {
 	ask(t, s, "GET /v1/datasets", "", "Authorization", bob).want(t, 200, `{"datasets":[]}`)
 	ask(t, s, "POST /v1/jobs", fromDataset, "Authorization", bob).want(t, 422, "you have no dataset")
 	ask(t, s, "POST /v1/jobs", designOn("job: "+id), "Authorization", bob).want(t, 422, "you have no job")
-	must(ann.File(t.Context(), id, "design.csv"))(t)
+	testkit.Must(ann.File(t.Context(), id, "design.csv"))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/gamut-sim/gamut/api/apitest"
 	"github.com/gamut-sim/gamut/internal/postgres/pgtest"
 	"github.com/gamut-sim/gamut/internal/report"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/engine"
@@ -32,19 +33,9 @@ const (
 	endlessDesign = "{kind: design, size: 20, method: exchange, budget: {seconds: 600}, candidates: {sobol: 300}, " + unitSquare + "}"
 )
 
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
-
 func submit(t *testing.T, c *client.Client, spec string) string {
 	t.Helper()
-	return must(c.Submit(t.Context(), []byte(spec), client.SubmitOptions{}))(t).ID
+	return testkit.Must(c.Submit(t.Context(), []byte(spec), client.SubmitOptions{})).ID
 }
 
 // answer is what a plain HTTP request got.
@@ -58,7 +49,7 @@ type answer struct {
 func ask(t *testing.T, s *apitest.Service, request, body string, headers ...string) answer {
 	t.Helper()
 	method, path, _ := strings.Cut(request, " ")
-	req := must(http.NewRequestWithContext(t.Context(), method, s.URL+path, strings.NewReader(body)))(t)
+	req := testkit.Must(http.NewRequestWithContext(t.Context(), method, s.URL+path, strings.NewReader(body)))
 	for pair := range slices.Chunk(headers, 2) {
 		req.Header.Set(pair[0], pair[1])
 	}
@@ -68,7 +59,7 @@ func ask(t *testing.T, s *apitest.Service, request, body string, headers ...stri
 		t.Fatal(err)
 	}
 	defer resp.Body.Close()
-	return answer{resp.StatusCode, resp.Header, string(must(io.ReadAll(resp.Body))(t))}
+	return answer{resp.StatusCode, resp.Header, string(testkit.Must(io.ReadAll(resp.Body)))}
 }
 
 func (a answer) want(t *testing.T, status int, text string) {
@@ -87,22 +78,22 @@ func TestFilesAreThoseOfTheEngine(t *testing.T) {
 	const spec = `{kind: simulate, points: {lhs: 8}, model: {outputs: [{name: y, value: β}]},
 parameters: [{name: β, min: 0, max: 1}, {name: c, choices: ["\\u0000", "<😀>", "'; --"]}]}`
 	id := s.Run(t, spec)
-	want := must(engine.Run(t.Context(), []byte(spec), engine.Inputs{}, engine.Env{}))(t)
-	listed := must(s.Client.FileList(t.Context(), id))(t)
+	want := testkit.Must(engine.Run(t.Context(), []byte(spec), engine.Inputs{}, engine.Env{}))
+	listed := testkit.Must(s.Client.FileList(t.Context(), id))
 	for name, data := range want.Files {
-		got := must(s.Client.File(t.Context(), id, name))(t)
+		got := testkit.Must(s.Client.File(t.Context(), id, name))
 		if !bytes.Equal(got, data) || !slices.Contains(listed, job.File{Name: name, Bytes: int64(len(data))}) {
 			t.Errorf("%s differs, or is not among %v:\n%s", name, listed, got)
 		}
 	}
 	ask(t, s, "GET /v1/jobs/"+id+"/result", "").want(t, 200, string(want.Files[job.ResultFile]))
-	for _, name := range must(engine.Report(want.File))(t).Names() {
+	for _, name := range testkit.Must(engine.Report(want.File)).Names() {
 		if !slices.Contains(listed, job.File{Name: name}) {
 			t.Errorf("%s is not among %v", name, listed)
 		}
 	}
 	page := ask(t, s, "GET /v1/jobs/"+id+"/files/"+report.PageFile, "")
-	page.want(t, 200, string(must(must(engine.Report(want.File))(t).Draw(report.PageFile))(t)))
+	page.want(t, 200, string(testkit.Must(testkit.Must(engine.Report(want.File)).Draw(report.PageFile))))
 	if !strings.HasPrefix(page.header.Get("Content-Type"), "text/html") || page.header.Get("Content-Security-Policy") == "" {
 		t.Errorf("the report comes with %v", page.header)
 	}
@@ -149,14 +140,14 @@ func TestBadRequestsAreExplained(t *testing.T) {
 	} {
 		t.Run(c.request, func(t *testing.T) { ask(t, s, c.request, c.body).want(t, c.status, c.text) })
 	}
-	if page := must(s.Client.Jobs(t.Context(), job.Filter{}))(t); len(page.Jobs) != 1 {
+	if page := testkit.Must(s.Client.Jobs(t.Context(), job.Filter{})); len(page.Jobs) != 1 {
 		t.Errorf("refusals left %d jobs", len(page.Jobs))
 	}
 }
 
 func TestARepeatedKeyGivesTheSameJob(t *testing.T) {
 	s := apitest.StartAPI(t, asIs)
-	first := must(s.Client.Submit(t.Context(), []byte(smallDesign), client.SubmitOptions{Key: "once"}))(t)
+	first := testkit.Must(s.Client.Submit(t.Context(), []byte(smallDesign), client.SubmitOptions{Key: "once"}))
 	ask(t, s, "POST /v1/jobs", smallDesign, "Idempotency-Key", "once").want(t, 202, first.ID)
 	ask(t, s, "POST /v1/jobs", endlessDesign, "Idempotency-Key", "once").want(t, 422, "Idempotency-Key")
 }
@@ -166,14 +157,14 @@ func TestCancelKeepsTheBestSoFar(t *testing.T) {
 	id := submit(t, s.Client, endlessDesign)
 	series := fmt.Sprintf(`gamut_job_logdet{job_id=%q,kind="design"}`, id)
 	var seen *float64
-	last := must(s.Client.Follow(t.Context(), id, func(status job.Status) {
+	last := testkit.Must(s.Client.Follow(t.Context(), id, func(status job.Status) {
 		if seen == nil && status.Progress.LogDet != nil {
 			seen = status.Progress.LogDet
 			ask(t, s, "GET /metrics", "").want(t, 200, series)
-			must(s.Client.Cancel(t.Context(), id))(t)
+			testkit.Must(s.Client.Cancel(t.Context(), id))
 		}
-	}))(t)
-	result := must(kinds.All.Result(s.Client.Files(t.Context(), id)))(t).(*job.DesignResult)
+	}))
+	result := testkit.Must(kinds.All.Result(s.Client.Files(t.Context(), id))).(*job.DesignResult)
 	if last.State != job.Cancelled || result.Stopped != driver.Cancelled || len(result.Indices) != 20 {
 		t.Errorf("the job is %s, with the result %+v", last.State, result)
 	}
@@ -186,7 +177,7 @@ func TestCancelKeepsTheBestSoFar(t *testing.T) {
 func TestTheServiceRecoversFromAnOutage(t *testing.T) {
 	s := apitest.Start(t)
 	id := s.Run(t, smallDesign)
-	dataset := must(s.Client.Upload(t.Context(), []byte("a\n0\n1\n")))(t)
+	dataset := testkit.Must(s.Client.Upload(t.Context(), []byte("a\n0\n1\n")))
 	ask(t, s, "GET /readyz", "").want(t, 200, "ok")
 	up := s.Database.Down(t)
 	for _, request := range []string{"GET /readyz", "GET /v1/jobs", "GET /v1/jobs/" + id + "/result", "POST /v1/jobs", "POST /v1/datasets"} {

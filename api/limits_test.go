@@ -13,17 +13,18 @@ import (
 
 	"github.com/gamut-sim/gamut/api"
 	"github.com/gamut-sim/gamut/api/apitest"
+	"github.com/gamut-sim/gamut/internal/testkit"
 )
 
 func simulation(value, points string) string {
 	return "{kind: simulate, model: {outputs: [{name: y, value: '" + value + "'}]}, points: {lhs: " + points + "}, " + unitSquare + "}"
 }
 
-func gzipped(t *testing.T, text string) string {
+func gzipped(text string) string {
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
 	_, err := io.WriteString(w, text)
-	return must(&packed, errors.Join(err, w.Close()))(t).String()
+	return testkit.Must(&packed, errors.Join(err, w.Close())).String()
 }
 
 func TestARefusalNamesItsLimit(t *testing.T) {
@@ -32,8 +33,8 @@ func TestARefusalNamesItsLimit(t *testing.T) {
 	})
 	ask(t, s, "POST /v1/jobs", smallDesign+strings.Repeat(" ", 1000)).want(t, 413, "max-body")
 	ask(t, s, "POST /v1/datasets", strings.Repeat("1\n", 1001)).want(t, 413, "max-table")
-	ask(t, s, "POST /v1/datasets", gzipped(t, strings.Repeat("1\n", 1001))).want(t, 413, "max-table")
-	ask(t, s, "POST /v1/datasets", gzipped(t, strings.Repeat("1\n", 1000))).want(t, 201, "")
+	ask(t, s, "POST /v1/datasets", gzipped(strings.Repeat("1\n", 1001))).want(t, 413, "max-table")
+	ask(t, s, "POST /v1/datasets", gzipped(strings.Repeat("1\n", 1000))).want(t, 201, "")
 	ask(t, s, "POST /v1/jobs", simulation("((((a))))", "2")).want(t, 422, "max-nesting")
 	ask(t, s, "POST /v1/jobs", simulation("a", "101")).want(t, 422, "max-runs")
 	ask(t, s, "POST /v1/jobs", simulation("a", "9000000")).want(t, 422, "max-job-memory")
@@ -46,7 +47,7 @@ func TestARefusalNamesItsLimit(t *testing.T) {
 
 	// A body of unknown length is cut off at the limit.
 	chunked := io.MultiReader(strings.NewReader(strings.Repeat("#", 1001)))
-	req := must(http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/v1/check", chunked))(t)
+	req := testkit.Must(http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/v1/check", chunked))
 	req.Header.Set("Authorization", "Bearer "+s.Token(t, "local"))
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {

@@ -12,12 +12,13 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gamut-sim/gamut/api"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/sim/models"
 )
 
 func TestOpenAPIIsCurrent(t *testing.T) {
-	text := must(api.OpenAPI())(t)
-	if !bytes.Equal(text, must(os.ReadFile("../openapi.yaml"))(t)) {
+	text := testkit.Must(api.OpenAPI())
+	if !bytes.Equal(text, testkit.Must(os.ReadFile("../openapi.yaml"))) {
 		t.Error("openapi.yaml is out of date: run go generate ./api")
 	}
 	var doc struct {
@@ -35,10 +36,10 @@ func TestOpenAPIIsCurrent(t *testing.T) {
 
 func TestTheSchemaFitsSpecs(t *testing.T) {
 	compiler := jsonschema.NewCompiler()
-	if err := compiler.AddResource("urn:spec", must(jsonschema.UnmarshalJSON(bytes.NewReader(must(api.SpecSchema())(t))))(t)); err != nil {
+	if err := compiler.AddResource("urn:spec", testkit.Must(jsonschema.UnmarshalJSON(bytes.NewReader(testkit.Must(api.SpecSchema()))))); err != nil {
 		t.Fatal(err)
 	}
-	schema := must(compiler.Compile("urn:spec"))(t)
+	schema := testkit.Must(compiler.Compile("urn:spec"))
 	fits := map[string]bool{
 		"{kind: design, derivatives: true, kernel: {theta: 1, trend_covariance: [[1]]}}": true,
 		"{kind: design, derivatives: [a], kernel: {theta: [1, 2], trend_covariance: 2}}": true,
@@ -49,8 +50,8 @@ func TestTheSchemaFitsSpecs(t *testing.T) {
 		"{kind: design, sise: 3}":                                                        false,
 		"{kind: desing}":                                                                 false,
 	}
-	for _, file := range must(filepath.Glob("../examples/*.yaml"))(t) {
-		fits[string(must(os.ReadFile(file))(t))] = true
+	for _, file := range testkit.Must(filepath.Glob("../examples/*.yaml")) {
+		fits[string(testkit.Must(os.ReadFile(file)))] = true
 	}
 	for _, model := range models.List() {
 		fits["kind: explore\n"+model.Text] = true
@@ -61,7 +62,7 @@ func TestTheSchemaFitsSpecs(t *testing.T) {
 			t.Fatal(err)
 		}
 		delete(spec, "summary")
-		value := must(jsonschema.UnmarshalJSON(bytes.NewReader(must(json.Marshal(spec))(t))))(t)
+		value := testkit.Must(jsonschema.UnmarshalJSON(bytes.NewReader(testkit.Must(json.Marshal(spec)))))
 		if err := schema.Validate(value); (err == nil) != want {
 			t.Errorf("%s\ngave %v", text, err)
 		}

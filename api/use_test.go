@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/gamut-sim/gamut/api/apitest"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/internal/worker"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/job"
@@ -18,8 +19,8 @@ func TestWhatAJobNeedsCannotBeDeletedBeforeItEnds(t *testing.T) {
 	stop := s.StartWorker(t, worker.Defaults())
 	earlier := s.Run(t, smallDesign)
 	stop()
-	dataset := must(s.Client.Upload(t.Context(), []byte("a;b\r\n0,5;0,5\r\n")))(t).ID
-	if again := must(s.Client.Upload(t.Context(), []byte("a;b\r\n0,5;0,5\r\n")))(t).ID; again != dataset {
+	dataset := testkit.Must(s.Client.Upload(t.Context(), []byte("a;b\r\n0,5;0,5\r\n"))).ID
+	if again := testkit.Must(s.Client.Upload(t.Context(), []byte("a;b\r\n0,5;0,5\r\n"))).ID; again != dataset {
 		t.Errorf("one table has the ids %s and %s", dataset, again)
 	}
 	const model = "{kind: simulate, model: {outputs: [{name: y, value: a + b}]}, " + unitSquare
@@ -45,19 +46,19 @@ func TestFinishedJobsAnswerAsTheEngineDoes(t *testing.T) {
 	points := []byte("a,b\n0.25,0.5\n")
 
 	request := job.SampleRequest{N: 5, Seed: 3, Where: "y > 0.3"}
-	want := must(explore.Sample(ctx, s.Client.Files(ctx, explored), request))(t)
+	want := testkit.Must(explore.Sample(ctx, s.Client.Files(ctx, explored), request))
 	drawn, rate, err := s.Client.Sample(ctx, explored, request, client.CSV)
 	if err != nil || string(drawn) != string(want.Points.CSV()) || rate == nil || !reflect.DeepEqual(rate, want.HitRate) {
 		t.Errorf("got the sample %s with the hit rate %v, %v", drawn, rate, err)
 	}
 	ask(t, s, "POST /v1/jobs/"+explored+"/sample", `{"n": 5, "seed": 3, "where": "y > 0.3"}`, "Accept", "text/csv;q=0.5, application/json").
-		want(t, 200, string(must(json.Marshal(want))(t)))
-	density := must(explore.Density(ctx, s.Client.Files(ctx, explored), points))(t)
-	if got := must(s.Client.Density(ctx, explored, points, client.CSV))(t); string(got) != string(density.CSV()) {
+		want(t, 200, string(testkit.Must(json.Marshal(want))))
+	density := testkit.Must(explore.Density(ctx, s.Client.Files(ctx, explored), points))
+	if got := testkit.Must(s.Client.Density(ctx, explored, points, client.CSV)); string(got) != string(density.CSV()) {
 		t.Errorf("got the density %s", got)
 	}
-	predicted := must(emulate.Predict(ctx, s.Client.Files(ctx, emulated), points, true))(t)
-	if got := must(s.Client.Predict(ctx, emulated, points, true, client.JSON))(t); string(got) != string(must(json.Marshal(predicted))(t)) {
+	predicted := testkit.Must(emulate.Predict(ctx, s.Client.Files(ctx, emulated), points, true))
+	if got := testkit.Must(s.Client.Predict(ctx, emulated, points, true, client.JSON)); string(got) != string(testkit.Must(json.Marshal(predicted))) {
 		t.Errorf("got the prediction %s", got)
 	}
 	ask(t, s, "POST /v1/jobs/"+emulated+"/predict?gradient", string(points)).want(t, 200, string(predicted.CSV()))

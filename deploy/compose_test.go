@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/gamut-sim/gamut/internal/testkit"
 )
 
 const composeFile = "../docker-compose.yml"
@@ -82,7 +84,7 @@ func newStack(t *testing.T) *stack {
 	s := &stack{t: t, folder: t.TempDir(), env: []string{"PATH=" + os.Getenv("PATH")}}
 	s.services = decode[struct{ Services map[string]composeService }](t, readFile(t, composeFile)).Services
 	for _, volume := range []string{"database", "grafana"} {
-		must(t, os.Mkdir(filepath.Join(s.folder, volume), 0o755))
+		testkit.Check(t, os.Mkdir(filepath.Join(s.folder, volume), 0o755))
 	}
 	output(t, s.command("secrets"))
 	return s
@@ -105,7 +107,7 @@ func (s *stack) command(name string, image ...string) *exec.Cmd {
 
 func (s *stack) secrets() (secrets []string) {
 	files, err := filepath.Glob(filepath.Join(s.folder, "*", "*"))
-	must(s.t, err)
+	testkit.Check(s.t, err)
 	for _, file := range files {
 		secrets = append(secrets, string(readFile(s.t, file)))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gamut-sim/gamut/api/apitest"
 	"github.com/gamut-sim/gamut/internal/postgres/pgtest"
+	"github.com/gamut-sim/gamut/internal/testkit"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Run(m)) }
@@ -40,20 +41,13 @@ func output(t *testing.T, cmd *exec.Cmd) []byte {
 func readFile(t *testing.T, path string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	must(t, err)
+	testkit.Check(t, err)
 	return data
 }
 
 // decode reads YAML or JSON.
 func decode[T any](t *testing.T, data []byte) (value T) {
 	t.Helper()
-	must(t, yaml.Unmarshal(data, &value))
+	testkit.Check(t, yaml.Unmarshal(data, &value))
 	return value
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

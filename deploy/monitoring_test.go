@@ -20,6 +20,7 @@ import (
 	"github.com/gamut-sim/gamut/api/apitest"
 	"github.com/gamut-sim/gamut/bench/service"
 	"github.com/gamut-sim/gamut/internal/postgres/pgtest"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/client"
 )
 
@@ -41,7 +42,7 @@ func TestPrometheusAnswersEveryQuery(t *testing.T) {
 	prometheus := startPrometheus(t, targets)
 	submit := func(spec string) string {
 		status, err := service.Submit(t.Context(), []byte(spec), client.SubmitOptions{})
-		must(t, err)
+		testkit.Check(t, err)
 		return status.ID
 	}
 	// Prometheus takes some seconds to find its targets, and the jobs would only burn those.
@@ -75,7 +76,7 @@ func TestPrometheusAnswersEveryQuery(t *testing.T) {
 func startService(t *testing.T) (*client.Client, map[string]string) {
 	bin := t.TempDir()
 	gamut, err := service.Build(t.Context(), bin)
-	must(t, err)
+	testkit.Check(t, err)
 	s := newStack(t)
 	s.env = []string{
 		"PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH"), "DATABASE_URL=" + pgtest.New(t).URL,
@@ -99,8 +100,8 @@ func startService(t *testing.T) (*client.Client, map[string]string) {
 func start(t *testing.T, cmd *exec.Cmd, patterns ...string) (found []string) {
 	t.Helper()
 	log, err := cmd.StderrPipe()
-	must(t, err)
-	must(t, cmd.Start())
+	testkit.Check(t, err)
+	testkit.Check(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() }) // the test's context has killed it
 	var seen []string
 	for lines := bufio.NewScanner(log); len(found) < len(patterns); {
@@ -125,7 +126,7 @@ type prometheus struct {
 // loopback addresses in place of the names that only compose's network knows.
 func startPrometheus(t *testing.T, targets map[string]string) prometheus {
 	folder := t.TempDir()
-	must(t, os.CopyFS(folder, os.DirFS("prometheus")))
+	testkit.Check(t, os.CopyFS(folder, os.DirFS("prometheus")))
 	file := filepath.Join(folder, "prometheus.yml")
 	config := decode[map[string]any](t, readFile(t, file))
 	config["global"] = map[string]string{"scrape_interval": "500ms", "evaluation_interval": "500ms"}
@@ -136,8 +137,8 @@ func startPrometheus(t *testing.T, targets map[string]string) prometheus {
 		delete(scrape, "dns_sd_configs")
 	}
 	text, err := yaml.Marshal(config)
-	must(t, err)
-	must(t, os.WriteFile(file, text, 0o600))
+	testkit.Check(t, err)
+	testkit.Check(t, os.WriteFile(file, text, 0o600))
 	cmd := command(t, "prometheus", "--config.file="+file, "--storage.tsdb.path="+filepath.Join(folder, "data"), "--web.listen-address=127.0.0.1:0")
 	return prometheus{t, "http://" + start(t, cmd, `Listening on.*address=([\d.:]+)`)[0]}
 }
@@ -176,13 +177,13 @@ func (p prometheus) hasNumber(query string) bool {
 // get returns nothing while Prometheus is starting.
 func (p prometheus) get(path string) []byte {
 	response, err := http.Get(p.url + "/api/v1/" + path)
-	must(p.t, err)
+	testkit.Check(p.t, err)
 	defer response.Body.Close()
 	if response.StatusCode == http.StatusServiceUnavailable {
 		return nil
 	}
 	body, err := io.ReadAll(response.Body)
-	must(p.t, err)
+	testkit.Check(p.t, err)
 	return body
 }
 

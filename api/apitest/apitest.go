@@ -43,7 +43,13 @@ func Start(t testing.TB) *Service {
 // adjust changes that. Its jobs stay queued until a worker is started.
 func StartAPI(t testing.TB, adjust func(*api.Config)) *Service {
 	t.Helper()
-	s := &Service{Database: pgtest.New(t)}
+	return StartOn(t, pgtest.New(t), adjust)
+}
+
+// StartOn is [StartAPI] on a database that may already hold something.
+func StartOn(t testing.TB, database *pgtest.Database, adjust func(*api.Config)) *Service {
+	t.Helper()
+	s := &Service{Database: database}
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
 	var err error
 	if s.Store, err = store.Open(t.Context(), s.Database.URL, "", log); err != nil {

@@ -8,17 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func mustRefuse(t *testing.T, err error, reason string) {
 	t.Helper()
@@ -33,10 +27,10 @@ func withRuns(runs int) *Job { return &Job{Kind: "explore", Budget: driver.Budge
 func claim(t *testing.T, dir string, j *Job, want Standing) *Folder {
 	t.Helper()
 	f, err := Open(dir)
-	must(t, err)
+	testkit.Check(t, err)
 	t.Cleanup(func() { f.Close() })
 	got, err := f.Claim(j)
-	must(t, err)
+	testkit.Check(t, err)
 	if got != want {
 		t.Fatalf("the standing is %d, want %d", got, want)
 	}
@@ -54,18 +48,18 @@ func result(text string, names ...string) map[string][]byte {
 
 func finish(t *testing.T, f *Folder, files map[string][]byte) {
 	t.Helper()
-	must(t, errors.Join(f.Finish(files), f.Close()))
+	testkit.Check(t, errors.Join(f.Finish(files), f.Close()))
 }
 
 // holds checks every file that the user sees, given as "name=text ...".
 func holds(t *testing.T, dir, want string) {
 	t.Helper()
 	paths, err := filepath.Glob(filepath.Join(dir, "[a-z]*"))
-	must(t, err)
+	testkit.Check(t, err)
 	var got []string
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
-		must(t, err)
+		testkit.Check(t, err)
 		got = append(got, filepath.Base(path)+"="+string(text))
 	}
 	if strings.Join(got, " ") != want {
@@ -103,17 +97,17 @@ func TestWhatCountsAsTheSameJob(t *testing.T) {
 func TestALargerBudgetReplacesTheResultOnlyWhenDone(t *testing.T) {
 	dir := t.TempDir()
 	f := claim(t, dir, withRuns(10), Fresh)
-	must(t, f.Save(t.Context(), []byte("of the first")))
-	must(t, f.Finish(result("old", "a")))
-	must(t, errors.Join(f.add(map[string][]byte{"picture": []byte("old")}), f.Close()))
+	testkit.Check(t, f.Save(t.Context(), []byte("of the first")))
+	testkit.Check(t, f.Finish(result("old", "a")))
+	testkit.Check(t, errors.Join(f.add(map[string][]byte{"picture": []byte("old")}), f.Close()))
 
 	f = claim(t, dir, withRuns(20), Extended)
 	if f.HasWork() {
 		t.Fatal("the finished job's checkpoint is still there")
 	}
-	must(t, errors.Join(f.Save(t.Context(), []byte("of the second")), f.Release(), f.Close()))
+	testkit.Check(t, errors.Join(f.Save(t.Context(), []byte("of the second")), f.Release(), f.Close()))
 	holds(t, dir, "a=old picture=old result.json=old")
-	must(t, claim(t, dir, withRuns(10), Finished).Close())
+	testkit.Check(t, claim(t, dir, withRuns(10), Finished).Close())
 
 	f = claim(t, dir, withRuns(20), Extended)
 	if checkpoint, err := f.Load(t.Context()); string(checkpoint) != "of the second" {
@@ -128,13 +122,13 @@ func blocked(t *testing.T) (dir string) {
 	dir = t.TempDir()
 	finish(t, claim(t, dir, withRuns(10), Fresh), result("old", "a", "z"))
 	f := claim(t, dir, withRuns(20), Extended)
-	must(t, os.WriteFile(filepath.Join(dir, "b"), []byte("mine"), 0o666))
+	testkit.Check(t, os.WriteFile(filepath.Join(dir, "b"), []byte("mine"), 0o666))
 	mustRefuse(t, f.Finish(result("new", "a", "b")), "the result is kept")
-	must(t, f.Close())
+	testkit.Check(t, f.Close())
 	_, err := Open(dir)
 	mustRefuse(t, err, "would overwrite")
 	holds(t, dir, "a=old b=mine result.json=old z=old")
-	must(t, os.Remove(filepath.Join(dir, "b")))
+	testkit.Check(t, os.Remove(filepath.Join(dir, "b")))
 	return dir
 }
 
@@ -144,9 +138,9 @@ func TestPublishingGoesOnFromAKillAtAnyStep(t *testing.T) {
 		dir := blocked(t)
 		for _, step := range steps[:done] {
 			if name := step[1:]; step[0] == '-' {
-				must(t, os.Remove(filepath.Join(dir, name)))
+				testkit.Check(t, os.Remove(filepath.Join(dir, name)))
 			} else {
-				must(t, os.Rename(filepath.Join(dir, privateDir, readyDir, "files", name), filepath.Join(dir, name)))
+				testkit.Check(t, os.Rename(filepath.Join(dir, privateDir, readyDir, "files", name), filepath.Join(dir, name)))
 			}
 		}
 		claim(t, dir, withRuns(20), Finished)
@@ -158,11 +152,11 @@ func TestAClearedFolderTakesAnyJob(t *testing.T) {
 	dir := t.TempDir()
 	finish(t, claim(t, dir, withRuns(10), Fresh), result("old", job.RunsFile))
 	mustRefuse(t, Vacant(dir), "holds a finished job")
-	must(t, os.Remove(filepath.Join(dir, job.ResultFile)))
+	testkit.Check(t, os.Remove(filepath.Join(dir, job.ResultFile)))
 	f, err := Open(dir)
-	must(t, err)
+	testkit.Check(t, err)
 	mustRefuse(t, f.Admits(withRuns(5)), "would overwrite")
-	must(t, errors.Join(f.Close(), os.Remove(filepath.Join(dir, job.RunsFile))))
+	testkit.Check(t, errors.Join(f.Close(), os.Remove(filepath.Join(dir, job.RunsFile))))
 	claim(t, dir, withRuns(5), Fresh)
 }
 
@@ -175,8 +169,8 @@ func TestNamesStayInsideTheFolder(t *testing.T) {
 
 func TestALaterFormatIsLeftAlone(t *testing.T) {
 	dir := t.TempDir()
-	must(t, claim(t, dir, withRuns(1), Fresh).Close())
-	must(t, os.WriteFile(filepath.Join(dir, privateDir, recordFile), []byte(`{"version": 2}`), 0o666))
+	testkit.Check(t, claim(t, dir, withRuns(1), Fresh).Close())
+	testkit.Check(t, os.WriteFile(filepath.Join(dir, privateDir, recordFile), []byte(`{"version": 2}`), 0o666))
 	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "format 2") {
 		t.Fatalf("got %v", err)
 	}

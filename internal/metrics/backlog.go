@@ -9,10 +9,10 @@ import (
 	"github.com/gamut-sim/gamut/pkg/job"
 )
 
-// Backlog counts the unfinished jobs in one state and lane.
+// Backlog counts the unfinished jobs in one state and queue.
 type Backlog struct {
 	State job.State
-	Lane  string
+	Queue string
 	Jobs  int
 	// Oldest is the longest time since any of them was last queued.
 	Oldest time.Duration
@@ -47,9 +47,9 @@ func (read BacklogFunc) Collect(out chan<- prometheus.Metric) {
 	}
 	out <- gauge(databaseUp, 1)
 	for _, b := range backlog {
-		out <- gauge(unfinished, float64(b.Jobs), string(b.State), b.Lane)
+		out <- gauge(unfinished, float64(b.Jobs), string(b.State), b.Queue)
 		if b.State == job.Queued {
-			out <- gauge(queueAge, b.Oldest.Seconds(), b.Lane)
+			out <- gauge(queueAge, b.Oldest.Seconds(), b.Queue)
 		}
 	}
 }

@@ -33,7 +33,7 @@ type Metrics struct {
 	Lapses prometheus.Counter
 	// Checkpoints times the saving of checkpoints, in seconds.
 	Checkpoints prometheus.Histogram
-	// Slots and BusySlots count a worker's places for jobs, by lane.
+	// Slots and BusySlots count a worker's places for jobs, by queue.
 	Slots, BusySlots *prometheus.GaugeVec
 	// MemoryBudget and MemoryReserved are a worker's, in bytes.
 	MemoryBudget, MemoryReserved prometheus.Gauge
@@ -103,8 +103,8 @@ func (m *Metrics) Latency(method, route string, took time.Duration) {
 func (m *Metrics) Submitted(kind job.Kind) { m.submitted.WithLabelValues(string(kind)).Inc() }
 
 // Dequeued times a job's wait for a worker.
-func (m *Metrics) Dequeued(lane string, waited time.Duration) {
-	m.queueSeconds.WithLabelValues(lane).Observe(waited.Seconds())
+func (m *Metrics) Dequeued(queue string, waited time.Duration) {
+	m.queueSeconds.WithLabelValues(queue).Observe(waited.Seconds())
 }
 
 // Finished counts the end of a job that spent the given seconds on workers.

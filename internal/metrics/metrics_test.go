@@ -16,7 +16,7 @@ import (
 
 func TestAJobsSeriesComeAndGo(t *testing.T) {
 	m := New(func(context.Context) ([]Backlog, error) {
-		return []Backlog{{State: job.Queued, Lane: "long", Jobs: 3, Oldest: time.Minute}}, nil
+		return []Backlog{{State: job.Queued, Queue: "long", Jobs: 3, Oldest: time.Minute}}, nil
 	})
 	scrape := func() string {
 		answer := httptest.NewRecorder()

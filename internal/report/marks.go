@@ -19,15 +19,17 @@ func Trace(x, y []float64, colour chart.Colour) []chart.Layer {
 	return layers
 }
 
-// Reference is a line to judge others against, and dashedKey is its key.
+// Reference is a line to judge others against.
 func Reference(x, y []float64) chart.Line {
 	return chart.Line{X: x, Y: y, Colour: chart.Ink, Width: 0.9, Shape: chart.Dashed}
 }
 
+// DashedKey is the key of a [Reference].
 func DashedKey(label string) chart.Key {
 	return chart.Key{Label: label, Colour: chart.Ink, Shape: chart.Dashed}
 }
 
+// Level is a horizontal [Reference].
 func Level(from, to, y float64) chart.Line { return Reference([]float64{from, to}, []float64{y, y}) }
 
 // Stairs returns the line that holds each height from one edge to the next.
@@ -38,6 +40,7 @@ func Stairs(edges, heights []float64) (x, y []float64) {
 	return x, y
 }
 
+// BinEdges cuts an axis into even bins.
 func BinEdges(a chart.Axis, bins int) []float64 {
 	edges := make([]float64, bins+1)
 	for i := range edges {
@@ -88,6 +91,7 @@ func Intervals(x Variable, mean, low, high []float64) []chart.Layer {
 	return []chart.Layer{chart.Whiskers(band), chart.Marks{X: x.Values, Y: mean, Key: chart.Key{Colour: chart.Blue}, Radius: 2.2}}
 }
 
+// BandColour is that of an interval.
 var BandColour = chart.Faded(chart.Blue, 0.22)
 
 // Arrange sets the panels of a figure in up to so many columns, with as few

@@ -39,6 +39,7 @@ type picture struct {
 	plot func(*Source) *Figure
 }
 
+// Figure is a chart with its caption.
 type Figure struct {
 	chart.Figure
 	Caption Prose
@@ -58,6 +59,7 @@ func (o Outline) pictures() (pictures []picture) {
 	return pictures
 }
 
+// Show adds a picture, under the name of its files.
 func (s *Section) Show(name string, plot func(*Source) *Figure) {
 	s.pictures = append(s.pictures, picture{name, plot})
 }
@@ -79,6 +81,7 @@ func Nth(name string, i int) string {
 // First returns up to n items.
 func First[T any](items []T, n int) []T { return items[:min(len(items), n)] }
 
+// RunsSection lists the start of runs.csv.
 func RunsSection() Section {
 	const listed = 10
 	return Section{Title: "The runs", Tables: []func(*Source) Table{
@@ -86,6 +89,7 @@ func RunsSection() Section {
 	}}
 }
 
+// FailuresSection lists why runs failed.
 func FailuresSection(reasons []sim.Failure) Section {
 	s, l := Section{Title: "Runs that failed"}, Table{Head: []string{"Reason", "Runs"}}
 	for _, f := range reasons {

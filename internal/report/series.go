@@ -8,6 +8,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/runs"
 )
 
+// SeriesAxis runs along the points of a series.
 func SeriesAxis(length int) chart.Axis { return RangeAxis("index", 0, float64(length-1), false, true) }
 
 // mostCurvePoints is as many points of a curve as print can tell apart.
@@ -21,6 +22,7 @@ func Spaced(curve []float64) []float64 {
 // CurvesFor returns how many curves of a given length one panel can show.
 func CurvesFor(length int) int { return min(8000/min(length, mostCurvePoints), 60) }
 
+// ThinCurve is one curve among many.
 func ThinCurve(curve []float64, colour chart.Colour) chart.Line {
 	return chart.Line{X: Spaced(Counting(len(curve))), Y: Spaced(curve), Colour: chart.Faded(colour, 0.75), Width: 0.55}
 }

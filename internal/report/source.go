@@ -83,6 +83,7 @@ type Sheet struct {
 	series map[string][][]float64
 }
 
+// Sheet returns a data file.
 func (s *Source) Sheet(file string) *Sheet {
 	if known := s.sheets[file]; known != nil {
 		return known
@@ -130,6 +131,7 @@ func (s *Sheet) Unsampled() *Sheet {
 	return &Sheet{source: s.source, file: s.file, all: s.all, shown: s.all}
 }
 
+// Len counts the rows that are shown.
 func (s *Sheet) Len() int {
 	if s.shown == nil {
 		return 0
@@ -137,6 +139,7 @@ func (s *Sheet) Len() int {
 	return s.shown.Len()
 }
 
+// Names lists the columns.
 func (s *Sheet) Names() []string {
 	if s.shown == nil {
 		return nil
@@ -144,6 +147,7 @@ func (s *Sheet) Names() []string {
 	return s.shown.Names()
 }
 
+// IsText reports whether a column holds text.
 func (s *Sheet) IsText(column int) bool { return s.shown.Column(column).Text != nil }
 
 // Last returns the name of the last column.
@@ -163,6 +167,7 @@ func (s *Sheet) find(column string) (at int, ok bool) {
 	return at, err == nil
 }
 
+// Text returns a column's cells.
 func (s *Sheet) Text(column string) []string {
 	if at, ok := s.find(column); ok {
 		return s.shown.Text(at)
@@ -170,6 +175,7 @@ func (s *Sheet) Text(column string) []string {
 	return make([]string, s.Len())
 }
 
+// Numbers returns a column's numbers.
 func (s *Sheet) Numbers(column string) []float64 {
 	if at, ok := s.find(column); ok {
 		numbers, err := s.shown.Numbers(at)

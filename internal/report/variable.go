@@ -59,6 +59,7 @@ func ParameterAxes(parameters []space.Parameter) (axes []chart.Axis) {
 	return axes
 }
 
+// RangeAxis runs from lo to hi.
 func RangeAxis(label string, lo, hi float64, log, whole bool) chart.Axis {
 	axis := chart.Axis{Label: label, Whole: whole}
 	if log {
@@ -102,11 +103,13 @@ func (v Variable) Jittered(unit func() float64) []float64 {
 	return moved
 }
 
+// Varies reports whether two values differ.
 func (v Variable) Varies() bool {
 	known := WithoutNaN(v.Values)
 	return len(known) > 0 && slices.Min(known) < slices.Max(known)
 }
 
+// WithoutNaN returns a copy with the known values alone.
 func WithoutNaN(values []float64) []float64 {
 	return slices.DeleteFunc(slices.Clone(values), math.IsNaN)
 }
@@ -139,6 +142,7 @@ func (v Variable) Shares(bins int, picked func(row int) bool) []float64 {
 	return shares
 }
 
+// EveryRow picks all rows.
 func EveryRow(int) bool { return true }
 
 // Dependence scores how well a variable tells groups of rows apart: the share
@@ -212,6 +216,7 @@ func FittedAxis(label string, values ...[]float64) chart.Axis {
 	return chart.Axis{Label: label}.Over(values...).Fitted(slices.Concat(values...))
 }
 
+// OrNaN returns a figure that may be absent.
 func OrNaN(x *float64) float64 {
 	if x == nil {
 		return math.NaN()

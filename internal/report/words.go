@@ -80,6 +80,7 @@ func printable(text string) string {
 // Prose gathers sentences.
 type Prose []string
 
+// Say adds a sentence.
 func (p *Prose) Say(format string, args ...any) {
 	*p = append(*p, printable(fmt.Sprintf(format, args...)))
 }

@@ -67,16 +67,16 @@ func (l *Lease) Renew(ctx context.Context, p driver.Progress) (cancelling bool, 
 	return cancelling, lost(err)
 }
 
-// Pardon takes back the lapse of a lease that was lost. Its worker was only slow
+// UndoLapse takes back the lapse of a lease that was lost. Its worker was only slow
 // or cut off, so the job did not kill it.
-func (l *Lease) Pardon(ctx context.Context) error {
+func (l *Lease) UndoLapse(ctx context.Context) error {
 	ctx, cancel := brief(ctx)
 	defer cancel()
 	_, err := l.store.pool.Exec(ctx, `UPDATE jobs SET lapses = lapses - 1 WHERE id = $1 AND lapses > 0 AND finished_at IS NULL`, l.Job)
 	return err
 }
 
-// Rivals reports whether jobs in the long lane have been left waiting for a
+// Rivals reports whether jobs in the long queue have been left waiting for a
 // worker: ones of a higher priority than this job, and ones of the same.
 func (l *Lease) Rivals(ctx context.Context) (higher, equal bool, err error) {
 	// An idle worker would have taken a job within the second.
@@ -87,13 +87,13 @@ func (l *Lease) Rivals(ctx context.Context) (higher, equal bool, err error) {
 	return found.Higher, found.Equal, lost(err)
 }
 
-// Release hands the job back, to be resumed by any worker in the given lane.
-func (l *Lease) Release(ctx context.Context, lane Lane, p driver.Progress) error {
-	return l.store.transact(ctx, func(ctx context.Context, tx pgx.Tx) error { return l.release(ctx, tx, lane, p) })
+// Release hands the job back, to be resumed by any worker in the given queue.
+func (l *Lease) Release(ctx context.Context, queue Queue, p driver.Progress) error {
+	return l.store.transact(ctx, func(ctx context.Context, tx pgx.Tx) error { return l.release(ctx, tx, queue, p) })
 }
 
-func (l *Lease) release(ctx context.Context, tx pgx.Tx, lane Lane, p driver.Progress) error {
-	tickets, err := l.store.requeue(ctx, tx, `lane = $3, progress = $4 WHERE `+held, l.Job, l.epoch, lane, p)
+func (l *Lease) release(ctx context.Context, tx pgx.Tx, queue Queue, p driver.Progress) error {
+	tickets, err := l.store.requeue(ctx, tx, `lane = $3, progress = $4 WHERE `+held, l.Job, l.epoch, queue, p)
 	if err == nil && len(tickets) == 0 {
 		return ErrLeaseLost
 	}

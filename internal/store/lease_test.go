@@ -151,7 +151,7 @@ func TestCancelLeavesAResultToAWorkerOnlyIfThereIsProgress(t *testing.T) {
 	cancel(begun)
 	cancel(begun)
 	if f.count("river_job WHERE state = 'available' AND queue = 'short' AND priority = 1") != 1 || !f.claim(begun).Cancelling {
-		t.Error("the job did not go to the head of the short lane as cancelled")
+		t.Error("the job did not go to the head of the short queue as cancelled")
 	}
 }
 

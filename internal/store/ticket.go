@@ -9,21 +9,21 @@ import (
 	"github.com/gamut-sim/gamut/pkg/engine"
 )
 
-// Lane is a River queue. Workers keep slots for each, so that short jobs do not
-// wait behind long ones.
-type Lane string
+// Queue is a River queue. Workers keep slots for each, so that short jobs do not
+// wait behind long ones. Its column in jobs, and its label in metrics, is lane.
+type Queue string
 
-// The lanes. A job that turns out to be long moves there at a checkpoint.
+// The queues. A job that turns out to be long moves there at a checkpoint.
 const (
 	// Short is for jobs that are plainly small.
-	Short Lane = "short"
+	Short Queue = "short"
 	// Trial is for jobs whose length shows only when they run. Thirty thousand
 	// runs take a millisecond of one model and an hour of another.
-	Trial Lane = "trial"
-	Long  Lane = "long"
+	Trial Queue = "trial"
+	Long  Queue = "long"
 )
 
-// The most that a job may plan and still start in each lane.
+// The most that a job may plan and still start in each queue.
 const (
 	shortRuns    = 2000
 	shortSeconds = 1
@@ -32,7 +32,7 @@ const (
 	trialMemory  = 256 << 20
 )
 
-func laneOf(plan *engine.Plan) Lane {
+func queueOf(plan *engine.Plan) Queue {
 	runs := plan.Runs
 	if plan.Traits.External {
 		runs = 0 // they are made elsewhere
@@ -56,7 +56,7 @@ type Ticket struct {
 	// Lapses counts the workers that the job has lost since its last checkpoint.
 	Lapses int `json:"lapses,omitempty"`
 
-	lane     Lane
+	queue    Queue
 	priority int
 }
 
@@ -64,7 +64,7 @@ type Ticket struct {
 func (Ticket) Kind() string { return "ticket" }
 
 func (s *Store) issue(ctx context.Context, tx pgx.Tx, t Ticket) error {
-	_, err := s.tickets.InsertTx(ctx, tx, t, &river.InsertOpts{Queue: string(t.lane), Priority: t.priority})
+	_, err := s.tickets.InsertTx(ctx, tx, t, &river.InsertOpts{Queue: string(t.queue), Priority: t.priority})
 	return err
 }
 
@@ -80,7 +80,7 @@ func (s *Store) requeue(ctx context.Context, tx pgx.Tx, rest string, args ...any
 		return nil, err
 	}
 	tickets, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (t Ticket, err error) {
-		err = row.Scan(&t.Job, &t.Memory, &t.Lapses, &t.lane, &t.priority)
+		err = row.Scan(&t.Job, &t.Memory, &t.Lapses, &t.queue, &t.priority)
 		return t, err
 	})
 	for i := 0; err == nil && i < len(tickets); i++ {

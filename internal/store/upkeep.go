@@ -93,7 +93,7 @@ func (s *Store) Expire(ctx context.Context, age time.Duration) (int64, error) {
 }
 
 // Backlog counts the unfinished jobs of all owners, with a row for every state
-// and lane.
+// and queue.
 func (s *Store) Backlog(ctx context.Context) ([]metrics.Backlog, error) {
 	rows, err := s.pool.Query(ctx, `
 		SELECT s, l, n, coalesce(now() - since, '0')

@@ -38,3 +38,11 @@ func Data(t testing.TB, name string) []byte {
 	}
 	return data
 }
+
+// Check ends the test on an error.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

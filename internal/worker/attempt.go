@@ -20,8 +20,8 @@ import (
 // progressInterval is the longest between renewals, which carry progress.
 const progressInterval = 500 * time.Millisecond
 
-// firstTurns say how long a job may run before it leaves for the long lane.
-var firstTurns = map[store.Lane]time.Duration{store.Short: 1500 * time.Millisecond, store.Trial: 3 * time.Second}
+// firstTurns say how long a job may run before it leaves for the long queue.
+var firstTurns = map[store.Queue]time.Duration{store.Short: 1500 * time.Millisecond, store.Trial: 3 * time.Second}
 
 // errMakeWay stops a job that has just saved a checkpoint.
 var errMakeWay = errors.New("the job makes way for others")
@@ -30,7 +30,7 @@ var errMakeWay = errors.New("the job makes way for others")
 type attempt struct {
 	*Worker
 	lease *store.Lease
-	lane  store.Lane
+	queue store.Queue
 	place *place
 	began time.Time
 	// writing is the context of what must be stored even as the job is stopped.
@@ -40,7 +40,7 @@ type attempt struct {
 
 // run does the job until it ends, waits or is interrupted by the end of ctx.
 func (a *attempt) run(ctx context.Context) {
-	a.log.Debug("job started", "job", a.lease.Job, "kind", a.lease.Kind, "lane", a.lane)
+	a.log.Debug("job started", "job", a.lease.Job, "kind", a.lease.Kind, "queue", a.queue)
 	a.tracked = a.metrics.Track(a.lease.Job, a.lease.Kind, a.lease.Progress)
 	defer a.tracked.Close()
 
@@ -59,7 +59,7 @@ func (a *attempt) run(ctx context.Context) {
 	out, err := a.execute(ctx, running)
 	if err := a.settle(out, err, context.Cause(running)); errors.Is(err, store.ErrLeaseLost) {
 		a.log.Warn("job dropped: it was deleted, or has gone to another worker", "job", a.lease.Job)
-		_ = persist(a.writing, func() error { return a.lease.Pardon(a.writing) }) // at worst the lapse stands
+		_ = persist(a.writing, func() error { return a.lease.UndoLapse(a.writing) }) // at worst the lapse stands
 	} else if err != nil {
 		a.log.Error("could not store a job's outcome; it resumes when its lease runs out", "job", a.lease.Job, "error", err)
 	}
@@ -150,7 +150,7 @@ func (a *attempt) Save(ctx context.Context, checkpoint []byte) error {
 
 func (a *attempt) turnIsOver(ctx context.Context) bool {
 	ran := time.Since(a.began)
-	if turn, ok := firstTurns[a.lane]; ok {
+	if turn, ok := firstTurns[a.queue]; ok {
 		return ran > turn
 	}
 	higher, equal, err := a.lease.Rivals(ctx)
@@ -160,9 +160,9 @@ func (a *attempt) turnIsOver(ctx context.Context) bool {
 // settle stores what came of the attempt. cause is why it was stopped, if it was.
 func (a *attempt) settle(out *engine.Output, err, cause error) error {
 	progress := a.tracked.Progress()
-	release := func(lane store.Lane) error {
-		a.log.Info("job handed back", "job", a.lease.Job, "lane", lane)
-		return persist(a.writing, func() error { return a.lease.Release(a.writing, lane, progress) })
+	release := func(queue store.Queue) error {
+		a.log.Info("job handed back", "job", a.lease.Job, "queue", queue)
+		return persist(a.writing, func() error { return a.lease.Release(a.writing, queue, progress) })
 	}
 	crash, crashed := errors.AsType[*engine.Panic](err)
 	switch {
@@ -182,7 +182,7 @@ func (a *attempt) settle(out *engine.Output, err, cause error) error {
 	case errors.Is(err, errMakeWay):
 		return release(store.Long)
 	case cause != nil, store.Unavailable(err):
-		return release(a.lane)
+		return release(a.queue)
 	}
 	return a.finish(store.Ending{State: job.Failed, Progress: progress, Error: failure(err)})
 }

@@ -28,8 +28,8 @@ func Defaults() Config {
 	return Config{Jobs: max(2, parallel.Workers()/2), Memory: 4 << 30, Lease: 10 * time.Second, Turn: 30 * time.Second}
 }
 
-func (c Config) slots() map[store.Lane]int {
-	return map[store.Lane]int{store.Long: c.Jobs, store.Trial: c.Jobs, store.Short: 2 * c.Jobs}
+func (c Config) slots() map[store.Queue]int {
+	return map[store.Queue]int{store.Long: c.Jobs, store.Trial: c.Jobs, store.Short: 2 * c.Jobs}
 }
 
 // ShareCores keeps the process's jobs from crowding out its requests and its

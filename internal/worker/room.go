@@ -15,10 +15,10 @@ import (
 // at a time, so the job that kills workers soon fails without its neighbours.
 const suspectLapses = 2
 
-// room shares out a worker's memory. Each lane has a part of its own, so that
+// room shares out a worker's memory. Each queue has a part of its own, so that
 // long jobs cannot keep short ones out.
 type room struct {
-	budgets map[store.Lane]budget
+	budgets map[store.Queue]budget
 	suspect *semaphore.Weighted
 	metrics *metrics.Metrics
 }
@@ -33,7 +33,7 @@ func newRoom(memory int64, m *metrics.Metrics) *room {
 	part := func(bytes int64) budget { return budget{bytes, semaphore.NewWeighted(bytes)} }
 	eighth := memory / 8
 	return &room{
-		budgets: map[store.Lane]budget{store.Short: part(eighth), store.Trial: part(eighth), store.Long: part(memory - 2*eighth)},
+		budgets: map[store.Queue]budget{store.Short: part(eighth), store.Trial: part(eighth), store.Long: part(memory - 2*eighth)},
 		suspect: semaphore.NewWeighted(1),
 		metrics: m,
 	}
@@ -46,8 +46,8 @@ type place struct {
 }
 
 // enter waits at most patience for a place. A job that plans more than its
-// lane's whole budget has that lane to itself.
-func (r *room) enter(ctx context.Context, lane store.Lane, t store.Ticket, patience time.Duration) (*place, error) {
+// queue's whole budget has that queue to itself.
+func (r *room) enter(ctx context.Context, queue store.Queue, t store.Ticket, patience time.Duration) (*place, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	acquit := func() {}
@@ -57,13 +57,13 @@ func (r *room) enter(ctx context.Context, lane store.Lane, t store.Ticket, patie
 		}
 		acquit = sync.OnceFunc(func() { r.suspect.Release(1) })
 	}
-	budget := r.budgets[lane]
+	budget := r.budgets[queue]
 	bytes := min(max(t.Memory, 0), budget.bytes)
 	if err := budget.Acquire(ctx, bytes); err != nil {
 		acquit()
 		return nil, err
 	}
-	busy := r.metrics.BusySlots.WithLabelValues(string(lane))
+	busy := r.metrics.BusySlots.WithLabelValues(string(queue))
 	busy.Inc()
 	r.metrics.MemoryReserved.Add(float64(bytes))
 	return &place{acquit: acquit, leave: func() {

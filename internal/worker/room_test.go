@@ -12,9 +12,9 @@ import (
 func TestRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRoom(1000, metrics.New(nil))
-		try := func(what string, lane store.Lane, ticket store.Ticket, fits bool) *place {
+		try := func(what string, queue store.Queue, ticket store.Ticket, fits bool) *place {
 			t.Helper()
-			p, err := r.enter(t.Context(), lane, ticket, time.Second)
+			p, err := r.enter(t.Context(), queue, ticket, time.Second)
 			if fits != (err == nil) {
 				t.Fatalf("%s: got %v", what, err)
 			}

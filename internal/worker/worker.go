@@ -2,7 +2,7 @@
 // the job's lease, renews that while the engine runs, and stores the outcome.
 //
 // A job gives up its worker only just after a checkpoint, so no work is lost
-// when it moves to the long lane or makes way for another.
+// when it moves to the long queue or makes way for another.
 package worker
 
 import (
@@ -84,15 +84,15 @@ func (w *Worker) shift(ctx context.Context) error {
 	return nil
 }
 
-// queue returns a River client that hands the tickets of every lane to work.
+// queue returns a River client that hands the tickets of every queue to work.
 func (w *Worker) queue(work func(context.Context, *river.Job[store.Ticket]) error) (*river.Client[pgx.Tx], error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(work))
 	queues := map[string]river.QueueConfig{}
-	for lane, slots := range w.config.slots() {
-		queues[string(lane)] = river.QueueConfig{MaxWorkers: slots}
-		w.metrics.Slots.WithLabelValues(string(lane)).Set(float64(slots))
-		w.metrics.BusySlots.WithLabelValues(string(lane))
+	for queue, slots := range w.config.slots() {
+		queues[string(queue)] = river.QueueConfig{MaxWorkers: slots}
+		w.metrics.Slots.WithLabelValues(string(queue)).Set(float64(slots))
+		w.metrics.BusySlots.WithLabelValues(string(queue))
 	}
 	return w.store.Queue(&river.Config{
 		Queues: queues, Workers: workers,
@@ -107,8 +107,8 @@ func (w *Worker) queue(work func(context.Context, *river.Job[store.Ticket]) erro
 // work serves one ticket. It never fails one: a ticket is spent once a claim
 // has been tried, and is otherwise put back.
 func (w *Worker) work(ctx, writing context.Context, ticket *river.Job[store.Ticket]) error {
-	lane := store.Lane(ticket.Queue)
-	place, err := w.room.enter(ctx, lane, ticket.Args, w.config.Lease/3)
+	queue := store.Queue(ticket.Queue)
+	place, err := w.room.enter(ctx, queue, ticket.Args, w.config.Lease/3)
 	if err != nil {
 		return river.JobSnooze(putBackFor)
 	}
@@ -121,7 +121,7 @@ func (w *Worker) work(ctx, writing context.Context, ticket *river.Job[store.Tick
 		return river.JobSnooze(putBackFor)
 	}
 	w.metrics.Dequeued(ticket.Queue, lease.Queued)
-	a := &attempt{Worker: w, lease: lease, lane: lane, place: place, writing: writing, began: time.Now()}
+	a := &attempt{Worker: w, lease: lease, queue: queue, place: place, writing: writing, began: time.Now()}
 	a.run(ctx)
 	return nil
 }

@@ -89,10 +89,10 @@ func (r *rig) work(turn time.Duration) (stop func()) {
 }
 
 // submit queues a job that is known by its seed.
-func (r *rig) submit(seed int64, lane store.Lane, priority job.Priority) string {
+func (r *rig) submit(seed int64, queue store.Queue, priority job.Priority) string {
 	r.t.Helper()
 	spec := fmt.Appendf(nil, `{kind: simulate, seed: %d, points: {lhs: 2}, replicates: %d, parameters: [{name: a, min: 0, max: 1}], model: {outputs: [{name: y, value: a}]}}`,
-		seed, map[store.Lane]int{store.Short: 1, store.Trial: 5000, store.Long: 5_000_000}[lane])
+		seed, map[store.Queue]int{store.Short: 1, store.Trial: 5000, store.Long: 5_000_000}[queue])
 	status, _, err := r.store.Submit(r.t.Context(), store.Submission{Owner: store.LocalOwner, Spec: spec, Priority: priority, MaxQueued: 100})
 	r.check(err)
 	return status.ID
@@ -210,7 +210,7 @@ func TestLongJobsTakeTurns(t *testing.T) {
 	r.submit(1, store.Long, job.Normal)
 	long := r.next(1)
 	r.submit(2, store.Short, job.Normal)
-	r.saveUntilStopped(r.next(2)) // it turns out to be long, and leaves the short lane
+	r.saveUntilStopped(r.next(2)) // it turns out to be long, and leaves the short queue
 	r.saveUntilStopped(long)
 	r.resumed(2).end <- nil
 	r.resumed(1)

@@ -83,4 +83,6 @@ func walk(v reflect.Value, path []byte, visit func(v reflect.Value, path []byte)
 	}
 }
 
-func isScalar(t reflect.Type) bool { return t.Kind() <= reflect.Complex128 || t.Kind() == reflect.String }
+func isScalar(t reflect.Type) bool {
+	return t.Kind() <= reflect.Complex128 || t.Kind() == reflect.String
+}

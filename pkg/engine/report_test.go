@@ -38,7 +38,7 @@ func run(t testing.TB, spec string) *engine.Output {
 
 func reportOf(out *engine.Output) *report.Report { return testkit.Must(engine.Report(out.File)) }
 
-func specOf(t testing.TB, name string) string {
+func specOf(name string) string {
 	return string(testkit.Must(os.ReadFile(filepath.Join("testdata/reports", name+".yaml"))))
 }
 
@@ -48,7 +48,7 @@ var ran sync.Map
 func jobOf(t testing.TB, name string) *engine.Output {
 	out, ok := ran.Load(name)
 	if !ok {
-		out = run(t, specOf(t, name))
+		out = run(t, specOf(name))
 		ran.Store(name, out)
 	}
 	return out.(*engine.Output)
@@ -146,7 +146,7 @@ func TestEveryKindOfJobHasAWholeReport(t *testing.T) {
 		name := strings.TrimSuffix(filepath.Base(path), ".yaml")
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			line, _, _ := strings.Cut(specOf(t, name), "\n")
+			line, _, _ := strings.Cut(specOf(name), "\n")
 			if got, want := checkReport(t, jobOf(t, name)), strings.Fields(line)[2:]; !slices.Equal(got, want) {
 				t.Errorf("got the pictures %v, want %v", got, want)
 			}
@@ -219,7 +219,7 @@ func TestTheCatalogueReplaysItsTypicalRuns(t *testing.T) {
 	if len(tables) != len(behaviours) {
 		t.Fatalf("%d tables for %d behaviours", len(tables), len(behaviours))
 	}
-	_, model, _ := strings.Cut(specOf(t, "explore-mixed"), "\nparameters:")
+	_, model, _ := strings.Cut(specOf("explore-mixed"), "\nparameters:")
 	for i, points := range tables {
 		replayed := run(t, "kind: simulate\npoints: {csv: "+strconv.Quote(points)+"}\nparameters:"+model)
 		if want := table.FormatNumber(behaviours[i].Typical.Outputs["root"].(float64)); !bytes.Contains(replayed.Files[job.RunsFile], []byte(","+want+",")) {
@@ -238,7 +238,7 @@ func TestACancelledJobHasAReportThatSaysSo(t *testing.T) {
 				fuse := &fuse{Context: ctx, blow: func() { cancel(driver.ErrCancelled) }}
 				fuse.left.Store(int64(patience))
 				env := engine.Env{Report: func(driver.Progress) { fuse.burn() }}
-				out, err := engine.Run(fuse, []byte(specOf(t, name)), engine.Inputs{}, env)
+				out, err := engine.Run(fuse, []byte(specOf(name)), engine.Inputs{}, env)
 				if cancel(nil); fuse.left.Load() > 0 {
 					break
 				} else if err != nil || out.Result.Head().Stopped != driver.Cancelled {
@@ -286,7 +286,7 @@ func TestASimulationStatesItsRangeOverEveryPoint(t *testing.T) {
 func BenchmarkDrawAll(b *testing.B) {
 	for _, c := range []struct{ name, spec string }{
 		{"sir", "{kind: explore, model: {builtin: sir}}"},
-		{"design", specOf(b, "design-grid")},
+		{"design", specOf("design-grid")},
 		{"series", `{kind: explore, model: {builtin: brock-hommes, outputs: [{name: price, value: "series(x, 100)"}]}}`},
 		{"million", "{kind: explore, model: {builtin: sir}, budget: {runs: 20000}, samples: 490000}"},
 	} {

@@ -46,7 +46,7 @@ var serviceBoard = board{
 		queries: []query{{"{{kind}}", `sum by (kind) (rate(gamut_runs_total[$__rate_interval]))`}},
 	}}, {{
 		title: "Workers' room in use", unit: "percentunit",
-		description: "Jobs queue when a lane's slots or the memory budget run out.",
+		description: "Jobs wait when a queue's slots or the memory budget run out.",
 		queries: []query{
 			{"{{lane}} slots", `sum by (lane) (gamut_worker_busy_slots) / sum by (lane) (gamut_worker_slots)`},
 			{"memory budget", `sum(gamut_worker_memory_reserved_bytes) / sum(gamut_worker_memory_budget_bytes)`},

@@ -3,6 +3,8 @@ package linalg
 import (
 	"fmt"
 	"testing"
+
+	"github.com/gamut-sim/gamut/internal/testkit"
 )
 
 // Benchmark times each routine on n×n matrices. Those that work in place include a copy.
@@ -14,7 +16,7 @@ func Benchmark(b *testing.B) {
 		Copy(a, identity(n))
 		Syrk(NoTrans, 1, x, 1, a)
 		Copy(l, a)
-		must(b, Cholesky(ctx, l))
+		testkit.Check(b, Cholesky(ctx, l))
 		cube := float64(n) * float64(n) * float64(n)
 		for _, routine := range []struct {
 			name  string
@@ -25,12 +27,12 @@ func Benchmark(b *testing.B) {
 			{"GemmTransposed", 2 * cube, func() { Gemm(Trans, Trans, 1, x, a, 0, dst) }},
 			{"Syrk", cube, func() { Syrk(NoTrans, 1, x, 0, dst) }},
 			{"SyrkTransposed", cube, func() { Syrk(Trans, 1, x, 0, dst) }},
-			{"Cholesky", cube / 3, func() { copy(dst.Data, a.Data); must(b, Cholesky(ctx, dst)) }},
+			{"Cholesky", cube / 3, func() { copy(dst.Data, a.Data); testkit.Check(b, Cholesky(ctx, dst)) }},
 			{"Solve", cube, func() { copy(dst.Data, x.Data); Solve(NoTrans, l, dst) }},
-			{"InvertLower", cube / 3, func() { must(b, InvertLower(ctx, dst, l)) }},
-			{"CholeskyInverse", 2 * cube / 3, func() { must(b, CholeskyInverse(ctx, dst, l)) }},
-			{"Eigenvalues", 0, func() { must(b, Eigenvalues(ctx, values, a)) }},
-			{"Eigen", 0, func() { must(b, Eigen(ctx, values, dst, a)) }},
+			{"InvertLower", cube / 3, func() { testkit.Check(b, InvertLower(ctx, dst, l)) }},
+			{"CholeskyInverse", 2 * cube / 3, func() { testkit.Check(b, CholeskyInverse(ctx, dst, l)) }},
+			{"Eigenvalues", 0, func() { testkit.Check(b, Eigenvalues(ctx, values, a)) }},
+			{"Eigen", 0, func() { testkit.Check(b, Eigen(ctx, values, dst, a)) }},
 			{"Gemv", 2 * cube / float64(n), func() { Gemv(NoTrans, 1, a, x.Row(0), 0, values) }},
 			{"GemvTransposed", 2 * cube / float64(n), func() { Gemv(Trans, 1, a, x.Row(0), 0, values) }},
 		} {

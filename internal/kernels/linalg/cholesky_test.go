@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gamut-sim/gamut/internal/kernels/isa/isatest"
+	"github.com/gamut-sim/gamut/internal/testkit"
 )
 
 // positive returns the matrix 2^−|i−j|, whose determinant is (3/4)ⁿ⁻¹, with a
@@ -33,13 +34,6 @@ func identity(n int) Matrix {
 	return m
 }
 
-func must(t testing.TB, err error) {
-	if err != nil {
-		t.Helper()
-		t.Error(err)
-	}
-}
-
 func TestFactorsSolvesAndInverses(t *testing.T) {
 	ctx := t.Context()
 	for _, n := range []int{0, 1, 2, 3, 5, 8, 9, 12, 23, 24, 31, 50, 125, 169, 345} {
@@ -48,16 +42,16 @@ func TestFactorsSolvesAndInverses(t *testing.T) {
 			t.Helper()
 			checkClose(t, fmt.Sprint(what, n), naive(opA, opB, 1, left, right, 0, want), want, 1e-13)
 		}
-		l := everywhere(t, spoilUpper(a), func(a Matrix) { must(t, Cholesky(ctx, a)) })
+		l := everywhere(t, spoilUpper(a), func(a Matrix) { testkit.Check(t, Cholesky(ctx, a)) })
 		check("Cholesky", NoTrans, Trans, l, l, a)
 		if got := LogDet(l); n%2 == 0 && math.Abs(got-float64(max(n-1, 0))*math.Log(0.75)) > 1e-12 {
 			t.Errorf("LogDet of %d rows is %v", n, got)
 		}
 		spoilt := spoilUpper(l)
 		check("InvertLower", NoTrans, NoTrans, l,
-			everywhere(t, spoilt, func(l Matrix) { must(t, InvertLower(ctx, l, l)) }), unit)
+			everywhere(t, spoilt, func(l Matrix) { testkit.Check(t, InvertLower(ctx, l, l)) }), unit)
 		check("CholeskyInverse", NoTrans, NoTrans, a,
-			everywhere(t, spoilUpper(a), func(dst Matrix) { must(t, CholeskyInverse(ctx, dst, spoilt)) }), unit)
+			everywhere(t, spoilUpper(a), func(dst Matrix) { testkit.Check(t, CholeskyInverse(ctx, dst, spoilt)) }), unit)
 
 		sides := 1 + n*5%53
 		if n == 125 {

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamut-sim/gamut/internal/testkit"
 )
 
 // spectra give the lower triangles of matrices that trouble eigenvalue solvers.
@@ -49,8 +51,8 @@ func TestEigen(t *testing.T) {
 			}
 			Mirror(a)
 			values, alone := make([]float64, n), make([]float64, n)
-			vectors := everywhere(t, spoilUpper(a), func(a Matrix) { must(t, Eigen(t.Context(), values, a, a)) })
-			must(t, Eigenvalues(t.Context(), alone, a))
+			vectors := everywhere(t, spoilUpper(a), func(a Matrix) { testkit.Check(t, Eigen(t.Context(), values, a, a)) })
+			testkit.Check(t, Eigenvalues(t.Context(), alone, a))
 
 			// Orthonormal vectors with small residuals prove the values too.
 			roundings := 4e-16 * float64(n+4)
@@ -71,7 +73,7 @@ func TestEigen(t *testing.T) {
 func TestLargeEigenproblem(t *testing.T) {
 	const n = 760 // enough to be shared among cores
 	a, values, vectors := positive(n), make([]float64, n), New(n, n)
-	must(t, Eigen(t.Context(), values, vectors, a))
+	testkit.Check(t, Eigen(t.Context(), values, vectors, a))
 	logDet := 0.0
 	for i, value := range values {
 		logDet += math.Log(value)
