@@ -14,7 +14,7 @@ func optimism(p float64, n int) float64 {
 	return (float64(n) + p) / max(float64(n)-p, 1)
 }
 
-// allowance brings the mean coverage on the tests' workshop functions to 95%.
+// allowance brings the mean coverage on the tests' training functions to 95%.
 const allowance = 1.25
 
 // calibrate scales predictions by how they fared on the runs left out. With z

@@ -121,7 +121,7 @@ type Prior struct {
 // slopes, and of the process's own.
 func (p *Process) Prior(coordinates rows.Matrix, slopes, widths []int) (*Prior, error) {
 	plan, post := p.plan(coordinates, slopes, false), new(posterior)
-	if err := post.lay(&plan.Runs, plan.Covariance, widths); err != nil {
+	if err := post.place(&plan.Runs, plan.Covariance, widths); err != nil {
 		return nil, err
 	}
 	noise := rows.New(plan.Observed.Rows, plan.Observed.Cols)

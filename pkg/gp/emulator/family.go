@@ -21,14 +21,14 @@ const (
 	noiseRole                // ln of noise/σ², for one kind of observation
 )
 
-// knob is one hyperparameter.
-type knob struct {
+// hyperparameter is one hyperparameter.
+type hyperparameter struct {
 	role   role
 	index  int // the input, coordinate or kind
 	lo, hi float64
-	// reach is the furthest that a step should move it when the likelihood
+	// maxStep is the furthest that a step should move it when the likelihood
 	// gives no curvature to go by.
-	reach float64
+	maxStep float64
 	// centre and spread are those of the prior of a length or a warp.
 	centre, spread float64
 }
@@ -38,7 +38,7 @@ type knob struct {
 // freedom: it steadies a fit on few runs, and gives way to clear evidence. For
 // the noise on values it falls off past a seventh of σ², just fast enough to
 // cancel what the prior of σ² would gain by calling the whole output noise.
-func (k knob) prior(x float64) (value, slope, curvature float64) {
+func (k hyperparameter) prior(x float64) (value, slope, curvature float64) {
 	if k.role == noiseRole && k.index == 0 {
 		odds := math.Exp(x + 2)
 		slope = priorDegrees * odds / (1 + odds)
@@ -56,11 +56,11 @@ func (k knob) prior(x float64) (value, slope, curvature float64) {
 // family is the covariances of one type of kernel, indexed by a vector of
 // hyperparameters. What the user's kernel gives is held fixed.
 type family struct {
-	given  gp.KernelSpec // in standardised units
-	widths []int
-	kinds  int
-	knobs  []knob
-	// scaleFree is set when σ², the first knob, multiplies the whole covariance.
+	given           gp.KernelSpec // in standardised units
+	widths          []int
+	kinds           int
+	hyperparameters []hyperparameter
+	// scaleFree is set when σ², the first hyperparameter, multiplies the whole covariance.
 	scaleFree bool
 }
 
@@ -68,7 +68,7 @@ func newFamily(given gp.KernelSpec, warps bool, inputs *Inputs, r *Runs) *family
 	f := &family{given: given, widths: inputs.Scaling.Widths(), kinds: 1 + len(r.Slopes)}
 	squareScale := r.Scale * r.Scale
 	if given.Variance == nil {
-		f.knobs = append(f.knobs, knob{role: varianceRole, lo: -60, hi: 60, reach: 4})
+		f.hyperparameters = append(f.hyperparameters, hyperparameter{role: varianceRole, lo: -60, hi: 60, maxStep: 4})
 		f.scaleFree = !slices.ContainsFunc(r.Errors.Data, func(e float64) bool { return e > 0 }) &&
 			(given.Nugget == nil || *given.Nugget == 0)
 	} else {
@@ -81,7 +81,7 @@ func newFamily(given gp.KernelSpec, warps bool, inputs *Inputs, r *Runs) *family
 		f.given.Nugget = new(*given.Nugget / squareScale)
 	} else if given.Theta == nil || given.Variance == nil {
 		for kind := range f.kinds {
-			f.knobs = append(f.knobs, knob{role: noiseRole, index: kind, lo: math.Log(jitter / 100), hi: 9, reach: 6})
+			f.hyperparameters = append(f.hyperparameters, hyperparameter{role: noiseRole, index: kind, lo: math.Log(jitter / 100), hi: 9, maxStep: 6})
 		}
 	}
 	if given.Trend == "" {
@@ -95,7 +95,7 @@ func newFamily(given gp.KernelSpec, warps bool, inputs *Inputs, r *Runs) *family
 // vagueTrend is the prior variance of a slope's coefficient, in units of σ².
 const vagueTrend = 100
 
-// addShape adds the knobs for lengths and warps.
+// addShape adds the hyperparameters for lengths and warps.
 func (f *family) addShape(warps bool, inputs *Inputs, r *Runs) {
 	input := 0
 	for axis, a := range inputs.Scaling.Axes {
@@ -104,11 +104,11 @@ func (f *family) addShape(warps bool, inputs *Inputs, r *Runs) {
 			continue
 		}
 		centre := -math.Log(float64(len(f.widths)))/2 - math.Log(r.extent(first, next))
-		f.knobs = append(f.knobs, knob{
-			role: rateRole, index: input, lo: centre - 9, hi: centre + 8, reach: 1.5, centre: centre, spread: 2,
+		f.hyperparameters = append(f.hyperparameters, hyperparameter{
+			role: rateRole, index: input, lo: centre - 9, hi: centre + 8, maxStep: 1.5, centre: centre, spread: 2,
 		})
 		if warps && a.Span > 0 {
-			f.knobs = append(f.knobs, knob{role: warpRole, index: first, lo: -10, hi: 10, reach: 1.5, spread: 0.7})
+			f.hyperparameters = append(f.hyperparameters, hyperparameter{role: warpRole, index: first, lo: -10, hi: 10, maxStep: 1.5, spread: 0.7})
 		}
 		input++
 	}
@@ -124,7 +124,7 @@ func (f *family) covariance(at []float64) Covariance {
 	if f.given.Nugget != nil {
 		c.Noise = slices.Repeat([]float64{*f.given.Nugget}, f.kinds)
 	}
-	for i, k := range f.knobs {
+	for i, k := range f.hyperparameters {
 		switch k.role {
 		case varianceRole:
 			c.Kernel.Variance = new(math.Exp(at[i]))

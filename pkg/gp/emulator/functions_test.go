@@ -33,8 +33,8 @@ var borehole = function{"borehole", 8, func(u []float64) float64 {
 	return 2 * math.Pi * tu * (hu - hl) / (ratio * (1 + 2*length*tu/(ratio*rw*rw*kw) + tu/tl))
 }}
 
-// workshop holds the functions on which the priors and the calibration were chosen.
-var workshop = []function{
+// training holds the functions on which the priors and the calibration were chosen.
+var training = []function{
 	{"forrester", 1, func(u []float64) float64 { return square(6*u[0]-2) * math.Sin(12*u[0]-4) }},
 	{"franke", 2, func(u []float64) float64 {
 		x, y := 9*u[0], 9*u[1]
@@ -76,8 +76,8 @@ var workshop = []function{
 	}},
 }
 
-// untouched holds functions that were used only to measure.
-var untouched = []function{
+// validation holds functions that were used only to measure.
+var validation = []function{
 	{"branin", 2, func(u []float64) float64 {
 		x, y := within(u[0], -5, 10), 15*u[1]
 		return square(y-5.1*x*x/(4*math.Pi*math.Pi)+5*x/math.Pi-6) + 10*(1-1/(8*math.Pi))*math.Cos(x) + 10

@@ -65,11 +65,11 @@ func (l *likelihood) deviance(ctx context.Context, at []float64) float64 {
 		}
 		squares, count = squares+simd.Dot(b.y, b.weights), count+float64(len(b.y))
 	}
-	if l.knobs[0].role == varianceRole {
+	if l.hyperparameters[0].role == varianceRole {
 		deviance += priorDegrees * at[0]
 		squares, count = squares + priorSquares / *c.Kernel.Variance, count+priorDegrees
 	}
-	for i, k := range l.knobs {
+	for i, k := range l.hyperparameters {
 		value, _, _ := k.prior(at[i])
 		deviance += value
 	}
@@ -100,7 +100,7 @@ func (l *likelihood) slope(ctx context.Context, at []float64) (slope, error) {
 	n := len(at)
 	shares := make([]slope, len(l.blocks))
 	err := l.eachBlock(ctx, func(i int, b *block) (err error) {
-		if err = b.lay(b.runs, l.covariance(at), l.widths); err != nil { // σ² may have moved
+		if err = b.place(b.runs, l.covariance(at), l.widths); err != nil { // σ² may have moved
 			return err
 		}
 		if shares[i].information, err = l.information(ctx, b, at); err == nil {
@@ -112,7 +112,7 @@ func (l *likelihood) slope(ctx context.Context, at []float64) (slope, error) {
 		return slope{}, err
 	}
 	total := slope{make([]float64, n), linalg.New(n, n)}
-	for i, k := range l.knobs {
+	for i, k := range l.hyperparameters {
 		_, total.gradient[i], _ = k.prior(at[i])
 		if k.role == varianceRole {
 			total.gradient[i] = priorDegrees - priorSquares*math.Exp(-at[i])
@@ -126,7 +126,7 @@ func (l *likelihood) slope(ctx context.Context, at []float64) (slope, error) {
 	return total, nil
 }
 
-// gradient returns Σ W∘∂K for each knob, where W = K⁻¹ − α·αᵀ.
+// gradient returns Σ W∘∂K for each hyperparameter, where W = K⁻¹ − α·αᵀ.
 func (l *likelihood) gradient(ctx context.Context, b *block, at []float64) ([]float64, error) {
 	w, o := b.factor, b.observations
 	if err := linalg.CholeskyInverse(ctx, w, w); err != nil {
@@ -146,7 +146,7 @@ func (l *likelihood) gradient(ctx context.Context, b *block, at []float64) ([]fl
 	}
 	byPoint, byLogTheta := b.kernel.Gradients(w, o)
 	gradient := make([]float64, len(at))
-	for j, k := range l.knobs {
+	for j, k := range l.hyperparameters {
 		switch k.role {
 		case varianceRole:
 			gradient[j] = byVariance
@@ -184,7 +184,7 @@ func (l *likelihood) information(ctx context.Context, b *block, at []float64) (l
 	if err := b.fitted(base, b.Covariance, l.widths); err != nil {
 		return v, err
 	}
-	for j, k := range l.knobs {
+	for j, k := range l.hyperparameters {
 		switch row := v.Row(j); k.role {
 		case varianceRole:
 			simd.Mul(row, b.stated, b.weights)
@@ -219,7 +219,7 @@ func (l *likelihood) information(ctx context.Context, b *block, at []float64) (l
 // warped coordinates.
 func (b *block) fitted(dst []float64, c Covariance, widths []int) error {
 	m := &b.moved
-	if err := m.lay(b.runs, c, widths); err != nil {
+	if err := m.place(b.runs, c, widths); err != nil {
 		return err
 	}
 	o := m.observations

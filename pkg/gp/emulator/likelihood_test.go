@@ -40,7 +40,7 @@ func TestDevianceGradientMatchesFiniteDifferences(t *testing.T) {
 		for i, got := range testkit.Must(l.slope(t.Context(), at)).gradient {
 			want := difference(func(at []float64) float64 { return l.deviance(t.Context(), at) }, at, i, 1e-4)
 			if !(math.Abs(got-want) < 1e-5*(1+math.Abs(want))) {
-				t.Errorf("%s: knob %d has slope %g, want %g", name, i, got, want)
+				t.Errorf("%s: hyperparameter %d has slope %g, want %g", name, i, got, want)
 			}
 		}
 	}

@@ -24,10 +24,10 @@ type descent struct {
 	deviance float64
 	// information is the curvature at the start of the last step.
 	information linalg.Matrix
-	// caution is the logarithm of a factor on the damping. It falls while the
+	// logDamping is the logarithm of a factor on the damping. It falls while the
 	// steps keep their promise.
-	caution float64
-	settled bool
+	logDamping float64
+	converged  bool
 }
 
 // fit returns the descent that ended lowest.
@@ -35,7 +35,7 @@ func (f *family) fit(ctx context.Context, r *Runs) (*descent, error) {
 	blocks := r.blocks()
 	// Two blocks are enough to tell the starts apart.
 	trial := newLikelihood(f, slices.Compact([]*Runs{blocks[0], blocks[len(blocks)/2]}))
-	best := &descent{at: f.at(usualStarts[0]), deviance: math.Inf(1), settled: true}
+	best := &descent{at: f.at(usualStarts[0]), deviance: math.Inf(1), converged: true}
 	for _, at := range trial.starts(ctx) {
 		d := &descent{at: at}
 		if err := d.run(ctx, trial, trialSteps); err != nil {
@@ -46,17 +46,17 @@ func (f *family) fit(ctx context.Context, r *Runs) (*descent, error) {
 		}
 	}
 	if len(blocks) > len(trial.blocks) {
-		trial, best.settled = newLikelihood(f, blocks), false
+		trial, best.converged = newLikelihood(f, blocks), false
 	}
 	return best, best.run(ctx, trial, maxSteps)
 }
 
 func (d *descent) run(ctx context.Context, l *likelihood, steps int) error {
-	if d.settled {
+	if d.converged {
 		return nil
 	}
 	d.deviance = l.deviance(ctx, d.at)
-	for ; steps > 0 && !d.settled && !math.IsInf(d.deviance, 1); steps-- {
+	for ; steps > 0 && !d.converged && !math.IsInf(d.deviance, 1); steps-- {
 		s, err := l.slope(ctx, d.at)
 		if err != nil {
 			return err
@@ -69,21 +69,21 @@ func (d *descent) run(ctx context.Context, l *likelihood, steps int) error {
 
 // step moves along Newton's direction, as far as lowers the deviance.
 func (d *descent) step(ctx context.Context, l *likelihood, s slope) {
-	direction := l.direction(d.at, s, math.Exp(d.caution))
+	direction := l.direction(d.at, s, math.Exp(d.logDamping))
 	promised := -simd.Dot(direction, s.gradient)
-	d.settled = true
+	d.converged = true
 	next := make([]float64, len(d.at))
 	for length := 1.0; length*promised > tolerance && length > 1e-3; {
-		for i, k := range l.knobs {
+		for i, k := range l.hyperparameters {
 			next[i] = min(max(d.at[i]+length*direction[i], k.lo), k.hi)
 		}
 		deviance := l.deviance(ctx, next)
 		if gain := d.deviance - deviance; gain > 0 {
-			d.at, d.deviance, d.settled = next, deviance, gain < tolerance
+			d.at, d.deviance, d.converged = next, deviance, gain < tolerance
 			if gain > 0.6*promised {
-				d.caution = max(d.caution-1, -3)
+				d.logDamping = max(d.logDamping-1, -3)
 			} else if gain < 0.25*promised {
-				d.caution = min(d.caution+1, 2)
+				d.logDamping = min(d.logDamping+1, 2)
 			}
 			return
 		}
@@ -98,22 +98,22 @@ func (f *family) curvature(at []float64, information linalg.Matrix) linalg.Matri
 	const least = 1e-6
 	h := linalg.New(len(at), len(at))
 	linalg.Copy(h, information)
-	for i, k := range f.knobs {
+	for i, k := range f.hyperparameters {
 		_, _, prior := k.prior(at[i])
 		h.Set(i, i, h.At(i, i)*(1+1e-9)+prior+least)
 	}
 	return h
 }
 
-// direction returns Newton's step, with each knob damped so that it moves
-// little further than its reach, and held if it presses against a bound.
+// direction returns Newton's step, with each hyperparameter damped so that it moves
+// little further than its maxStep, and held if it presses against a bound.
 func (f *family) direction(at []float64, s slope, damping float64) []float64 {
 	const held = 1e30
 	h, direction := f.curvature(at, s.information), make([]float64, len(at))
-	for i, k := range f.knobs {
+	for i, k := range f.hyperparameters {
 		g := s.gradient[i]
 		direction[i] = -g
-		h.Row(i)[i] += damping * math.Abs(g) / k.reach
+		h.Row(i)[i] += damping * math.Abs(g) / k.maxStep
 		if at[i] <= k.lo && g > 0 || at[i] >= k.hi && g < 0 {
 			h.Set(i, i, held)
 		}
@@ -124,8 +124,8 @@ func (f *family) direction(at []float64, s slope, damping float64) []float64 {
 	linalg.SolveVec(linalg.NoTrans, h, direction)
 	linalg.SolveVec(linalg.Trans, h, direction)
 	furthest := 1.0
-	for i, k := range f.knobs {
-		furthest = max(furthest, math.Abs(direction[i])/(2*k.reach))
+	for i, k := range f.hyperparameters {
+		furthest = max(furthest, math.Abs(direction[i])/(2*k.maxStep))
 	}
 	simd.Scale(direction, 1/furthest, direction)
 	return direction
@@ -138,12 +138,12 @@ func (f *family) effective(d *descent) float64 {
 		return 0
 	}
 	h := f.curvature(d.at, d.information)
-	for i, k := range f.knobs {
-		h.Row(i)[i] += 1 / (k.reach * k.reach) // a knob that hardly matters does not count
+	for i, k := range f.hyperparameters {
+		h.Row(i)[i] += 1 / (k.maxStep * k.maxStep) // a hyperparameter that hardly matters does not count
 	}
 	ctx := context.Background()
 	if linalg.Cholesky(ctx, h) != nil || linalg.CholeskyInverse(ctx, h, h) != nil {
-		return float64(len(f.knobs))
+		return float64(len(f.hyperparameters))
 	}
 	return simd.Dot(h.Data, d.information.Data)
 }

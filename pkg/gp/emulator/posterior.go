@@ -50,8 +50,8 @@ type posterior struct {
 	weights   []float64     // α = K⁻¹·y
 }
 
-// lay places the runs under a covariance, in time linear in their number.
-func (p *posterior) lay(r *Runs, c Covariance, widths []int) (err error) {
+// place puts the runs under a covariance, in time linear in their number.
+func (p *posterior) place(r *Runs, c Covariance, widths []int) (err error) {
 	if p.kernel, err = gp.NewKernel(c.Kernel, widths); err != nil {
 		return err
 	}
@@ -74,9 +74,9 @@ func (p *posterior) lay(r *Runs, c Covariance, widths []int) (err error) {
 	return nil
 }
 
-// condition lays the runs, factorises their covariance and solves for α.
+// condition places the runs, factorises their covariance and solves for α.
 func (p *posterior) condition(ctx context.Context, r *Runs, c Covariance, widths []int) error {
-	if err := p.lay(r, c, widths); err != nil {
+	if err := p.place(r, c, widths); err != nil {
 		return err
 	}
 	n := len(p.y)

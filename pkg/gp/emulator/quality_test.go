@@ -31,11 +31,11 @@ func BenchmarkBorehole(b *testing.B) {
 // over ten Latin hypercubes: of 10 runs an input and 10 more, or with
 // derivatives of 3 an input and 10 more. Run it with -benchtime 1x.
 func BenchmarkCoverage(b *testing.B) {
-	for group, functions := range [][]function{untouched, workshop} {
+	for group, functions := range [][]function{validation, training} {
 		for _, f := range functions {
 			fresh := f.observe(uniform(1000, f.dim, 0), false)
 			for runs, kind := range map[int]string{10*f.dim + 10: "values", 3*f.dim + 10: "derivatives"} {
-				b.Run(fmt.Sprint([]string{"untouched", "workshop"}[group], "/", f.name, "/", kind), func(b *testing.B) {
+				b.Run(fmt.Sprint([]string{"validation", "training"}[group], "/", f.name, "/", kind), func(b *testing.B) {
 					coverages := make([]float64, 10)
 					for b.Loop() {
 						for seed := range coverages {

@@ -167,7 +167,7 @@ func (s *Search) try(ctx context.Context, t trial, buffer *linalg.Matrix) (Fit, 
 	r := s.outputs[t.output].runs(t.derivatives)
 	f := newFamily(s.kernel(t), s.options.Warp, s.inputs, r)
 	d := &descent{at: f.at(usualStarts[0])}
-	if len(f.knobs) > 0 && !r.constant() {
+	if len(f.hyperparameters) > 0 && !r.constant() {
 		var err error
 		if d, err = f.fit(ctx, r); err != nil {
 			return Fit{}, err

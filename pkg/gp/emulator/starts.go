@@ -18,8 +18,8 @@ type start struct{ rate, noise float64 }
 var usualStarts = []start{{0.7, 1e-8}, {1.5, 1e-2}, {5, 1e-4}}
 
 func (f *family) at(s start) []float64 {
-	at := make([]float64, len(f.knobs))
-	for i, k := range f.knobs {
+	at := make([]float64, len(f.hyperparameters))
+	for i, k := range f.hyperparameters {
 		switch k.role {
 		case rateRole:
 			at[i] = k.centre + math.Log(s.rate)
@@ -45,7 +45,7 @@ func (l *likelihood) starts(ctx context.Context) [][]float64 {
 	var guesses []descent
 	for _, shifts := range unequalRates(len(l.widths)) {
 		at := l.at(start{1, 1e-3})
-		for i, k := range l.knobs {
+		for i, k := range l.hyperparameters {
 			if k.role == rateRole {
 				at[i] += shifts[k.index]
 			}
