@@ -109,14 +109,14 @@ func NewScaling(axes []Axis, method string) (*Scaling, error) {
 	widest := 0.0
 	for _, a := range s.Axes {
 		if a.plain() {
-			widest = max(widest, a.extent())
+			widest = max(widest, a.Extent())
 		}
 	}
 	for i, a := range s.Axes {
 		if !a.plain() {
 			continue
 		}
-		span := a.extent()
+		span := a.Extent()
 		if method == Common {
 			span = widest
 		}
@@ -166,7 +166,8 @@ func (a Axis) offset(x float64) float64 {
 	return x - a.Min
 }
 
-func (a Axis) extent() float64 { return a.offset(a.Max) }
+// Extent returns the length of the range, on the axis's scale.
+func (a Axis) Extent() float64 { return a.offset(a.Max) }
 
 // width returns the number of the axis's coordinates. Those of a place on the
 // earth are the latitude's.

@@ -2,9 +2,9 @@ package emulator
 
 import (
 	"math"
-	"slices"
 
-	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 )
 
 // optimism is the ratio of the squared error on fresh runs to that on the n
@@ -14,30 +14,75 @@ func optimism(p float64, n int) float64 {
 	return (float64(n) + p) / max(float64(n)-p, 1)
 }
 
-// allowance brings the mean coverage on the tests' training functions to 95%.
-const allowance = 1.25
+// Rival is another kernel's fit to the same runs. Where its mean differs from
+// the chosen one's, the runs have not settled the prediction, whatever one
+// kernel's variance says. So the variance gains Share times the squared difference.
+type Rival struct {
+	Covariance
+	// Weights holds K⁻¹·y, so that the mean needs no factorisation.
+	Weights []float64 `json:"weights"`
+	Share   float64   `json:"share"`
+}
 
-// calibrate scales predictions by how they fared on the runs left out. With z
-// those runs' standardised residuals, the scale is the larger of their root mean
-// square and what brings 95% of them inside, times the optimism and an allowance
-// for its own sampling error. As that scale rests on the places left out, so do
-// the degrees of freedom.
-func calibrate(fit Fit, r *Runs) Spread {
-	spread := Spread{Degrees: priorDegrees + float64(len(r.sites)-1), Calibration: 1}
-	if r.constant() {
-		spread.Calibration = 0
+// Up to mostRivals kernels are compared with the best, and their root mean square
+// difference from it counts rivalFactor times. A greater factor brings more
+// designs near 95%, and makes the intervals wider on average.
+const mostRivals, rivalFactor = 2, 3
+
+// uncalibrated holds the variances of predictions, with what their rivals add:
+// that of each run left out, and the mean over the region.
+type uncalibrated struct {
+	leftOut []float64
+	region  float64
+}
+
+// calibrate gives the process of the first of some fits its rivals, the other
+// fits, and scales its predictions by how they fared on the runs left out.
+//
+// With z the standardised residuals, the scale is their root mean square times
+// the optimism. Its degrees of freedom are Satterthwaite's, so it is trusted
+// less when a few large z decide it.
+func (p *Process) calibrate(fits []Fit) uncalibrated {
+	best := fits[0]
+	p.Spread = Spread{Degrees: priorDegrees + float64(len(p.folds)-1), Calibration: 1}
+	if p.constant() {
+		p.Calibration = 0
 	}
-	if r.constant() || len(fit.HeldOut) == 0 {
-		return spread
+	variances, region := best.HeldOut.variances(), best.RegionVariance
+	if p.constant() || len(best.HeldOut) == 0 {
+		return uncalibrated{variances, region}
 	}
-	z := make([]float64, len(fit.HeldOut))
-	for i, h := range fit.HeldOut {
-		z[i] = math.Abs(h.Residual) / math.Sqrt(h.Variance)
+	weights := best.HeldOut.weights()
+	folds := floats.Sum(weights)
+	meanSquare := func() (mean, variance float64) {
+		squares := make([]float64, len(variances))
+		for i, h := range best.HeldOut {
+			squares[i] = h.Residual * h.Residual / variances[i]
+		}
+		return stat.PopMeanVariance(squares, weights)
 	}
-	slices.Sort(z)
-	n := float64(len(z))
-	typical := math.Sqrt((priorDegrees + simd.Dot(z, z)) / (priorDegrees + n))
-	tail := z[int(math.Ceil(Level*n))-1] / spread.halfWidth()
-	spread.Calibration = max(typical, tail) * optimism(fit.Effective, r.count()) * (1 + allowance/math.Sqrt(n))
-	return spread
+	alone, _ := meanSquare()
+	for _, fit := range fits[1:] {
+		// A poorer kernel differs more, and says less.
+		share := rivalFactor * rivalFactor * math.Pow(best.Error/fit.Error, 2) / float64(len(fits)-1) / alone
+		if !(share < math.Inf(1)) { // every residual is zero
+			continue
+		}
+		p.Rivals = append(p.Rivals, Rival{fit.Covariance, fit.Weights, share})
+		for i, h := range fit.HeldOut {
+			variances[i] += share * math.Pow(h.Residual-best.HeldOut[i].Residual, 2)
+		}
+		region += share * square(floats.Distance(fit.RegionMeans, best.RegionMeans, 2)) / float64(len(best.RegionMeans))
+	}
+	mean, variance := meanSquare()
+	if variance > 0 {
+		p.Degrees = priorDegrees + folds*min(2*mean*mean/variance, 1)
+	}
+	// The kernel's own scale counts as priorDegrees more folds.
+	prior := min(mean/alone, 1)
+	if alone == 0 {
+		prior = 1
+	}
+	p.Calibration = math.Sqrt((priorDegrees*prior+folds*mean)/(priorDegrees+folds)) * optimism(best.Effective, p.count())
+	return uncalibrated{variances, region}
 }

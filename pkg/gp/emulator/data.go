@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -40,9 +42,19 @@ func (o Output) Varied(points rows.Matrix) bool {
 	return false
 }
 
+// hasSlopesAlone reports whether any run has a derivative but no value.
+func (o Output) hasSlopesAlone() bool {
+	for i, y := range o.Values {
+		if math.IsNaN(y) && len(known(o.Gradients.Row(i))) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // runs maps an output's observations to the coordinates of the points.
-func (o Output) runs(in *Inputs, points, coordinates rows.Matrix) *Runs {
-	r := &Runs{Coordinates: cells(coordinates), source: lists.UpTo(points.Rows)}
+func (o Output) runs(in *Inputs, points, coordinates rows.Matrix, transform Transform) *Runs {
+	r := &Runs{Transform: transform, Coordinates: cells(coordinates), source: lists.UpTo(points.Rows)}
 	if o.Gradients.Rows > 0 {
 		_, r.Slopes = in.continuous()
 	}
@@ -59,6 +71,10 @@ func (o Output) runs(in *Inputs, points, coordinates rows.Matrix) *Runs {
 			}
 			in.alongCoordinates(observed.Row(i)[1:], errors.Row(i)[1:], points.Row(i), o.Gradients.Row(i), gradientErrors)
 		}
+		z, slope := transform.apply(value)
+		floats.Scale(slope, observed.Row(i))
+		floats.Scale(slope, errors.Row(i))
+		observed.Row(i)[0] = z
 	}
 	for _, part := range [][]float64{observed.Data, errors.Data} {
 		for i, x := range part {

@@ -8,15 +8,10 @@
 package emulator
 
 import (
-	"context"
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/gamut-sim/gamut/internal/kernels/linalg"
-	"github.com/gamut-sim/gamut/internal/kernels/simd"
-	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -29,6 +24,8 @@ type Emulator struct {
 	Version int `json:"version"`
 	*Inputs
 	Outputs []*Process `json:"outputs"`
+
+	region *Region // of the search that made it
 }
 
 // Process is the Student-t process of one output.
@@ -37,7 +34,10 @@ type Process struct {
 	Covariance
 	Spread
 	Runs
+	Rivals []Rival `json:"rivals,omitempty"`
+	Gaps   []Gap   `json:"gaps,omitempty"`
 
+	accuracy accuracy
 	// valuesOnly is set if the runs had derivatives, and these were set aside.
 	valuesOnly bool
 }
@@ -54,20 +54,26 @@ type Spread struct {
 	Calibration float64 `json:"calibration"`
 }
 
-// halfWidth returns the half-width of the interval, for a variance of 1.
-func (s Spread) halfWidth() float64 {
+// quantile returns the half-width of the interval, for a spread of 1.
+func (s Spread) quantile() float64 {
 	if s.Degrees == 0 {
-		return s.Calibration * distuv.UnitNormal.Quantile((1+Level)/2)
+		return distuv.UnitNormal.Quantile((1 + Level) / 2)
 	}
-	return s.Calibration * distuv.StudentsT{Sigma: 1, Nu: s.Degrees}.Quantile((1+Level)/2)
+	return distuv.StudentsT{Sigma: 1, Nu: s.Degrees}.Quantile((1 + Level) / 2)
 }
 
-// sd returns the standard deviation, for a variance of 1.
+// sd returns the standard deviation, for a spread of 1.
 func (s Spread) sd() float64 {
 	if s.Degrees == 0 {
-		return s.Calibration
+		return 1
 	}
-	return s.Calibration * math.Sqrt(s.Degrees/(s.Degrees-2))
+	return math.Sqrt(s.Degrees / (s.Degrees - 2))
+}
+
+// spread returns the scale of a prediction, from the variance that
+// cross-validation has tested and the one that it cannot.
+func (s Spread) spread(tested, untested float64) float64 {
+	return math.Sqrt(s.Calibration*s.Calibration*tested + untested)
 }
 
 // Prediction describes one output at some points, in the user's units.
@@ -78,86 +84,17 @@ type Prediction struct {
 	Gradient rows.Matrix
 }
 
-// describe turns standardised means and variances into a prediction.
-func (p *Process) describe(means, variances []float64) Prediction {
+// describe turns standardised means and spreads into a prediction. Under a
+// transform the standard deviation is right to first order.
+func (p *Process) describe(means, spreads []float64) Prediction {
 	var d Prediction
-	sd, halfWidth := p.sd(), p.halfWidth()
-	for i, variance := range variances {
-		mean, scale := p.Centre+p.Scale*means[i], p.Scale*math.Sqrt(variance)
-		d.Mean, d.SD = append(d.Mean, mean), append(d.SD, sd*scale)
-		d.Lower, d.Upper = append(d.Lower, mean-halfWidth*scale), append(d.Upper, mean+halfWidth*scale)
+	sd, quantile := p.sd(), p.quantile()
+	for i, spread := range spreads {
+		mean, slope := p.expected(means[i], p.Noise[0])
+		lower, _ := p.value(means[i] - quantile*spread)
+		upper, _ := p.value(means[i] + quantile*spread)
+		d.Mean, d.SD = append(d.Mean, mean), append(d.SD, sd*spread*slope)
+		d.Lower, d.Upper = append(d.Lower, lower), append(d.Upper, upper)
 	}
 	return d
-}
-
-// each conditions one output after another, in the same memory.
-func (e *Emulator) each(ctx context.Context, use func(*Process, *posterior) error) error {
-	var buffer linalg.Matrix
-	for _, p := range e.Outputs {
-		post := &posterior{factor: buffer}
-		if err := post.condition(ctx, &p.Runs, p.Covariance, e.Scaling.Widths()); err != nil {
-			return fmt.Errorf("emulating %s: %w", p.Name, err)
-		}
-		if err := use(p, post); err != nil {
-			return err
-		}
-		buffer = post.factor
-	}
-	return nil
-}
-
-// Predict returns the distribution of a fresh run at each point, for each
-// output. That includes the noise that fitting found, but not the standard
-// errors that came with the data.
-func (e *Emulator) Predict(ctx context.Context, points rows.Matrix, gradient bool) ([]Prediction, error) {
-	coordinates := e.Scaling.Coordinates(points)
-	var predictions []Prediction
-	err := e.each(ctx, func(p *Process, post *posterior) error {
-		means, variances, err := post.predict(ctx, p.Warp(coordinates))
-		if err != nil {
-			return err
-		}
-		prediction := p.describe(means, variances)
-		if gradient {
-			prediction.Gradient, err = e.gradients(ctx, p, post, points, coordinates)
-		}
-		predictions = append(predictions, prediction)
-		return err
-	})
-	return predictions, err
-}
-
-// pointsPerTask keeps a task short even at the largest size.
-const pointsPerTask = 96
-
-func (p *posterior) predict(ctx context.Context, warped rows.Matrix) (means, variances []float64, err error) {
-	means, variances = make([]float64, warped.Rows), make([]float64, warped.Rows)
-	crosses := make([]linalg.Matrix, parallel.Workers())
-	err = parallel.For(ctx, warped.Rows, pointsPerTask, func(worker, lo, hi int) {
-		cross := &crosses[worker]
-		cross.Resize(hi-lo, len(p.y))
-		for i := lo; i < hi; i++ {
-			p.kernel.Cross(cross.Row(i-lo), warped.Row(i), p.observations)
-			p.kernel.Own(linalg.View(1, 1, variances[i:i+1]), warped.Row(i), nil)
-			means[i] = simd.Dot(cross.Row(i-lo), p.weights)
-		}
-		p.reduce(variances[lo:hi], *cross)
-	})
-	simd.AddConst(variances, p.Noise[0], variances)
-	return means, variances, err
-}
-
-func (e *Emulator) gradients(ctx context.Context, p *Process, post *posterior, points, coordinates rows.Matrix) (rows.Matrix, error) {
-	gradients, warped := rows.New(points.Rows, points.Cols), p.Warp(coordinates)
-	err := parallel.For(ctx, points.Rows, pointsPerTask, func(_, lo, hi int) {
-		for i := lo; i < hi; i++ {
-			byCoordinate := post.kernel.CrossGradient(warped.Row(i), post.weights, post.observations)
-			for c, u := range coordinates.Row(i) {
-				_, slope := warp(p.Warps[c]).at(u)
-				byCoordinate[c] *= p.Scale * slope
-			}
-			copy(gradients.Row(i), e.byParameters(points.Row(i), byCoordinate))
-		}
-	})
-	return gradients, err
 }

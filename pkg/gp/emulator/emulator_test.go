@@ -203,20 +203,6 @@ func TestManyRunsAreFittedInBlocks(t *testing.T) {
 	}
 }
 
-func TestExplainFindsKnownIndicesAndEffects(t *testing.T) {
-	f := function{dim: 3, at: ishigami}
-	e, summaries := fitted(t, cube(3), f.latin(70, true, 1), Options{Kernel: gp.KernelSpec{Type: gp.Gaussian}})
-	effects := testkit.Must(e.Explain(t.Context(), e.Box(), summaries))
-	for i, want := range [][2]float64{{0.3139, 0.5576}, {0.4424, 0.4424}, {0, 0.2437}} {
-		testkit.Near(t, "main effect", *summaries[0].Inputs[i].MainEffect, want[0], 0.03)
-		testkit.Near(t, "importance", *summaries[0].Inputs[i].Importance, want[1], 0.03)
-	}
-	second := effects[1]
-	for i, u := range second.Values {
-		testkit.Near(t, "effect", second.Mean[i]-second.Mean[0], 7*square(math.Sin(2*math.Pi*u)), second.Upper[i]-second.Lower[i]+second.Upper[0]-second.Lower[0])
-	}
-}
-
 func TestStudentEntropy(t *testing.T) {
 	testkit.Near(t, "Cauchy", StudentEntropy(0, 1, 1), math.Log(4*math.Pi), 1e-9)
 	testkit.Near(t, "Gaussian limit", StudentEntropy(0.7, 3, 1e7), StudentEntropy(0.7, 3, 0), 1e-5)
@@ -230,7 +216,7 @@ func TestStudentEntropy(t *testing.T) {
 }
 
 func TestEntropyOfOneRunIsThatOfItsPrediction(t *testing.T) {
-	e, _ := fitted(t, cube(2), wave.latin(8, false, 1), auto)
+	e, _ := fitted(t, cube(2), wave.latin(8, false, 1), Options{Kernel: gp.KernelSpec{Type: gp.Gaussian}})
 	p, nu := predictAt(t, e, 1, 1)[0], e.Outputs[0].Degrees
 	density := distuv.StudentsT{Sigma: p.SD[0] * math.Sqrt((nu-2)/nu), Nu: nu}
 	want := -2 * quad.Fixed(func(y float64) float64 { return density.Prob(y) * density.LogProb(y) }, 0, math.Inf(1), 2000, nil, 0)
@@ -283,7 +269,7 @@ func TestTheFilePredictsAlone(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	for _, damage := range [][2]string{
-		{`"version":1`, `"version":2`}, {`"warps":[`, `"warps":[1,`}, {`"slopes":[0`, `"slopes":[5`},
+		{`"version":2`, `"version":3`}, {`"weights":[`, `"weights":[1,`}, {`"transform":"none"`, `"transform":"x"`}, {`"warps":[`, `"warps":[1,`}, {`"slopes":[0`, `"slopes":[5`},
 		{`"observed":[[`, `"observed":[[1,`}, {`"outputs":[`, `"outputs":[null,`}, {`"scaling"`, `"other"`}, {`"type":"real"`, `"type":"x"`},
 	} {
 		if _, err := Read([]byte(strings.Replace(text, damage[0], damage[1], 1)), open); err == nil {

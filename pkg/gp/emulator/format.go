@@ -12,7 +12,8 @@ import (
 )
 
 // Version is the format of emulator.json, which docs/emulating.md specifies.
-const Version = 1
+// Version 1 lacks transforms, rivals and gaps, and reads as one that has none.
+const Version = 2
 
 // The limits on the data. Memory is quadratic in the observations of one
 // output, and time cubic.
@@ -26,9 +27,9 @@ const (
 // Bytes estimates the most memory that fitting uses, for so many observations
 // of each output.
 func Bytes(observations, outputs, dim, cores int) int64 {
-	const perCell = 100 // a number, its copies and its text
+	const perCell, sampled = 100, 2048 // a number, its copies and its text; points of the region
 	n, block := int64(observations), int64(min(observations, blockSize))
-	return 8*(n*n+int64(maxBlocks+cores)*block*block) + perCell*(n*int64(outputs)+Background)*int64(dim+8)
+	return 8*(n*n+int64(maxBlocks+cores)*block*block) + perCell*(n*int64(outputs)+sampled)*int64(dim+8)
 }
 
 // Read parses emulator.json. openChart is called only if it holds a proposal.
@@ -37,8 +38,8 @@ func Read(data []byte, openChart func(proposal []byte) (gp.Chart, error)) (*Emul
 	if err := json.Unmarshal(data, &head); err != nil {
 		return nil, fmt.Errorf("the emulator is damaged: %w", err)
 	}
-	if head.Version != Version {
-		return nil, fmt.Errorf("the emulator has format %d, and this release reads format %d", head.Version, Version)
+	if head.Version < 1 || head.Version > Version {
+		return nil, fmt.Errorf("the emulator has format %d, and this release reads formats 1 to %d", head.Version, Version)
 	}
 	e := &Emulator{Inputs: new(Inputs)}
 	err := json.Unmarshal(data, e)
@@ -87,8 +88,7 @@ func (p *Process) check(in *Inputs) error {
 	runs, kinds, dim := p.Observed.Rows, 1+len(p.Slopes), in.Scaling.Dim()
 	shaped := func(c cells, cols int) bool { return c.Rows == runs && c.Cols == cols }
 	switch {
-	case !shaped(p.Coordinates, dim) || !shaped(p.Observed, kinds) || p.Errors.Rows > 0 && !shaped(p.Errors, kinds),
-		len(p.Warps) != dim || len(p.Noise) != kinds:
+	case !shaped(p.Coordinates, dim) || !shaped(p.Observed, kinds) || p.Errors.Rows > 0 && !shaped(p.Errors, kinds):
 		return errors.New("its lists differ in length")
 	case p.count() == 0 || p.count() > MaxObservations:
 		return fmt.Errorf("it has %d observations", p.count())
@@ -96,10 +96,27 @@ func (p *Process) check(in *Inputs) error {
 		return errors.New("it has a derivative along a coordinate that has none")
 	case p.Degrees != 0 && p.Degrees <= 2 || p.Calibration < 0 || p.Scale <= 0:
 		return errors.New("its degrees, calibration or scale are out of range")
+	case !slices.Contains([]Transform{"", Identity, Log}, p.Transform):
+		return fmt.Errorf("it has the unknown transform %q", p.Transform)
+	case slices.ContainsFunc(p.Gaps, func(g Gap) bool { return g.Coordinate < 0 || g.Coordinate >= dim }):
+		return errors.New("it has a gap in a coordinate that does not exist")
+	case len(p.Rivals) > mostRivals || slices.ContainsFunc(p.Rivals, func(r Rival) bool { return len(r.Weights) != p.count() || r.Share < 0 }):
+		return errors.New("its rivals do not match its runs")
 	}
-	_, err := gp.NewKernel(p.Kernel, in.Scaling.Widths())
-	if len(p.Slopes) > 0 {
-		err = cmp.Or(err, p.Kernel.CheckDifferentiable())
+	err := p.checkCovariance(p.Covariance, in)
+	for _, rival := range p.Rivals {
+		err = cmp.Or(err, p.checkCovariance(rival.Covariance, in))
+	}
+	return err
+}
+
+func (r *Runs) checkCovariance(c Covariance, in *Inputs) error {
+	if len(c.Warps) != in.Scaling.Dim() || len(c.Noise) != 1+len(r.Slopes) {
+		return errors.New("its lists differ in length")
+	}
+	_, err := gp.NewKernel(c.Kernel, in.Scaling.Widths())
+	if len(r.Slopes) > 0 {
+		err = cmp.Or(err, c.Kernel.CheckDifferentiable())
 	}
 	return err
 }

@@ -24,7 +24,6 @@ type function struct {
 }
 
 func within(u, lo, hi float64) float64 { return lo + u*(hi-lo) }
-func square(x float64) float64         { return x * x }
 
 var borehole = function{"borehole", 8, func(u []float64) float64 {
 	rw, r, tu, hu := within(u[0], 0.05, 0.15), within(u[1], 100, 50000), within(u[2], 63070, 115600), within(u[3], 990, 1110)

@@ -30,7 +30,7 @@ func TestDevianceGradientMatchesFiniteDifferences(t *testing.T) {
 		if c.errors != nil {
 			y.GradientErrors, y.Gradients.Row(3)[0] = uniform(9, 2, 2), math.NaN()
 		}
-		r := NewSearch(cube(2), data, Options{}).outputs[0].both
+		r := NewSearch(cube(2), data, Options{}).outputs[0].runs[Form{Identity, true}]
 		l := newLikelihood(newFamily(c.kernel, true, cube(2), r), []*Runs{r, r})
 		at := l.at(usualStarts[1])
 		for i := range at[1:] {

@@ -27,9 +27,10 @@ type Covariance struct {
 // Warp returns a warped copy of coordinates.
 func (c Covariance) Warp(coordinates rows.Matrix) rows.Matrix {
 	warped := coordinates.Clone()
-	for i := range warped.Rows {
-		for j, u := range warped.Row(i) {
-			warped.Row(i)[j], _ = warp(c.Warps[j]).at(u)
+	for j, kappa := range c.Warps {
+		k, growth := warp(kappa), math.Expm1(kappa)
+		for i := j; i < len(warped.Data); i += warped.Cols {
+			warped.Data[i], _ = k.given(growth, warped.Data[i])
 		}
 	}
 	return warped

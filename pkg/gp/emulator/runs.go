@@ -14,10 +14,11 @@ import (
 )
 
 // Runs holds the observations of one output in the kernel's coordinates. A
-// value y stands as (y − Centre)/Scale.
+// value y stands as (Transform(y) − Centre)/Scale.
 type Runs struct {
-	Centre float64 `json:"centre"`
-	Scale  float64 `json:"scale"`
+	Transform Transform `json:"transform,omitempty"`
+	Centre    float64   `json:"centre"`
+	Scale     float64   `json:"scale"`
 	// Coordinates has a row a run.
 	Coordinates cells `json:"coordinates"`
 	// Slopes holds the coordinates along which derivatives were observed.
@@ -28,9 +29,11 @@ type Runs struct {
 	Errors cells `json:"errors,omitzero"`
 
 	source []int // the row of each run in the data
-	// sites holds the first run at each place, and the end. Runs at one place
-	// follow each other.
-	sites []int
+	// folds holds the first run of each group that is left out together, and
+	// the end. A group is the runs at one place, or in one cluster.
+	folds []int
+	// leaders holds the runs that are left once each cluster is cut to its first place.
+	leaders []int
 }
 
 func (r *Runs) seen(run, kind int) bool { return !math.IsNaN(r.Observed.at(run, kind)) }
@@ -51,7 +54,7 @@ func known(x []float64) []float64 { return slices.DeleteFunc(slices.Clone(x), ma
 
 // pick returns some of the runs with some of their kinds of observation.
 func (r *Runs) pick(runs, kinds []int) *Runs {
-	picked := &Runs{Centre: r.Centre, Scale: r.Scale, Coordinates: cells(rows.Matrix(r.Coordinates).Pick(runs))}
+	picked := &Runs{Transform: r.Transform, Centre: r.Centre, Scale: r.Scale, Coordinates: cells(rows.Matrix(r.Coordinates).Pick(runs))}
 	picked.Observed = r.Observed.pick(runs, kinds)
 	if r.Errors.Rows > 0 {
 		picked.Errors = r.Errors.pick(runs, kinds)
@@ -65,29 +68,49 @@ func (r *Runs) pick(runs, kinds []int) *Runs {
 	return picked
 }
 
-// tidy returns the runs without blank rows and columns, and with those at one
-// place side by side. Where such runs all agree, one stands for the rest:
-// repeating a deterministic run is no evidence.
-func (r *Runs) tidy(derivatives bool) *Runs {
+// tidy returns the runs without blank rows and columns, and with those of one
+// fold side by side. Where the runs at a place all agree, one stands for the
+// rest: repeating a deterministic run is no evidence. spacing gives that of so
+// many random places.
+func (r *Runs) tidy(derivatives bool, spacing func(places int) float64) *Runs {
 	kinds := []int{0}
 	for kind := 1; derivatives && kind <= len(r.Slopes); kind++ {
 		if len(known(rows.Matrix(r.Observed).Column(kind))) > 0 {
 			kinds = append(kinds, kind)
 		}
 	}
-	var order []int
-	sites := []int{0}
-	for _, site := range r.places(kinds) {
-		if !slices.ContainsFunc(site, func(run int) bool { return !r.agree(site[0], run, kinds) }) {
-			site = site[:1]
+	places := r.places(kinds)
+	var firsts, order, leaders []int
+	for i, place := range places {
+		if !slices.ContainsFunc(place, func(run int) bool { return !r.agree(place[0], run, kinds) }) {
+			places[i] = place[:1]
 		}
-		order = append(order, site...)
-		sites = append(sites, len(order))
+		firsts = append(firsts, place[0])
+	}
+	starts := []int{0}
+	for _, fold := range folds(rows.Matrix(r.Coordinates).Pick(firsts), spacing(len(places))) {
+		kept := fold
+		if len(fold) >= smallestCluster {
+			kept = fold[:1]
+		}
+		for i := range slices.Concat(lists.Pick(places, kept)...) {
+			leaders = append(leaders, len(order)+i)
+		}
+		order = append(order, slices.Concat(lists.Pick(places, fold)...)...)
+		starts = append(starts, len(order))
 	}
 	tidied := r.pick(order, kinds)
-	tidied.sites = sites
+	tidied.folds, tidied.leaders = starts, leaders
 	return tidied
 }
+
+// Fewer places than smallestCluster often fall together by chance.
+const smallestCluster = 4
+
+func (r *Runs) clustered() bool { return len(r.leaders) < r.Observed.Rows }
+
+// thinned returns the runs with one place for each cluster.
+func (r *Runs) thinned() *Runs { return r.pick(r.leaders, lists.UpTo(1+len(r.Slopes))) }
 
 // places groups the runs that have any of some kinds of observation, by their
 // coordinates to six decimals.

@@ -8,10 +8,13 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/gp"
+	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
 // Options says what a search may choose.
@@ -21,98 +24,175 @@ type Options struct {
 	Kernel gp.KernelSpec
 	// Warp lets each input be bent towards a log scale, unless θ is given.
 	Warp bool
+	// Transforms names the scale of any of the outputs. One whose values do
+	// not allow it is fitted as it is, with a note.
+	Transforms map[string]Transform
+	// Region is where predictions are wanted. The default is the box, or where
+	// the runs lie if their inputs are strongly correlated.
+	Region *Region
 }
 
-// Search fits rival models to each output. It is a [driver.Search], whose
+// Search fits several models to each output. It is a [driver.Search], whose
 // emulator can be read after any step.
 type Search struct {
 	inputs  *Inputs
 	options Options
+	points  rows.Matrix
+	probes  rows.Matrix // coordinates of points of the region
 	outputs []*subject
-	trials  []trial
 	buffers [smallPerStep]linalg.Matrix // for each trial of a step
-	state   struct{ Fits []Fit }        // one for each trial made
+	state   struct{ Fits []Fit }
 }
 
 const smallPerStep = 8
 
-// subject is one output's runs, with and without their derivatives.
+// subject is one output, with its runs in each form that a trial may take.
 type subject struct {
-	name         string
-	values, both *Runs
+	name       string
+	transforms []Transform
+	runs       map[Form]*Runs
 }
 
-func (s *subject) runs(derivatives bool) *Runs {
-	if derivatives {
-		return s.both
-	}
-	return s.values
+// Form is a way to present an output's runs to a kernel.
+type Form struct {
+	Transform   Transform
+	Derivatives bool
 }
 
-// trial is one model of one output.
-type trial struct {
-	output      int
-	kernel      string
-	derivatives bool
+// Trial is one model of one output.
+type Trial struct {
+	Output int
+	Form
+	KernelType string
+	// Thinned is set if the hyperparameters are fitted to one place from each
+	// cluster. A cluster would otherwise pull them to suit its own small part.
+	Thinned bool
 }
 
-// Fit is the outcome of one trial.
+// Fit is the outcome of one trial, in standardised units.
 type Fit struct {
+	Trial Trial
 	Covariance
-	// HeldOut is in standardised units.
-	HeldOut []HeldOut
+	Weights []float64 // K⁻¹·y
+	HeldOut heldOut
 	// Effective is the number of hyperparameters that the runs decided.
 	Effective float64
+	// Error is the relative error on the runs left out, raised by how much
+	// fitting to the same runs flatters it. The least wins.
+	Error float64
+	// RegionMeans holds the predictions at some points of the region, and
+	// RegionVariance their mean variance.
+	RegionMeans    []float64
+	RegionVariance float64
 	// Singular is set if the trial failed.
 	Singular bool
 }
 
 // NewSearch prepares to fit data, in which every output has an observation.
 func NewSearch(inputs *Inputs, data Data, options Options) *Search {
-	s := &Search{inputs: inputs, options: options}
-	coordinates := inputs.Scaling.Coordinates(data.Points)
+	const probes = 128
+	if options.Region == nil {
+		options.Region = inputs.regionOf(data.Points)
+	}
+	s := &Search{inputs: inputs, options: options, points: data.Points, probes: inputs.Scaling.Coordinates(options.Region.points(probes))}
+	coordinates, spacings := inputs.Scaling.Coordinates(data.Points), map[int]float64{}
+	spacing := func(places int) float64 {
+		if _, ok := spacings[places]; !ok {
+			spacings[places] = inputs.spacing(options.Region, places)
+		}
+		return spacings[places]
+	}
 	for _, o := range data.Outputs {
-		r := o.runs(inputs, data.Points, coordinates)
-		// A stated prior of the trend is about zero, as is a process with none.
-		r.standardise(options.Kernel.Trend != gp.NoTrend && options.Kernel.TrendCovariance == nil)
-		s.outputs = append(s.outputs, &subject{o.Name, r.tidy(false), r.tidy(true)})
-	}
-	// Every output gets its first model before any gets a second, so that a
-	// search cut short still has an emulator.
-	kernels := []string{gp.Matern52, gp.Gaussian, gp.Matern32, gp.Exponential}
-	if options.Kernel.Type != "" {
-		kernels = []string{options.Kernel.Type}
-	}
-	for _, kernel := range kernels {
-		for _, derivatives := range []bool{false, true} {
-			for output := range s.outputs {
-				if t := (trial{output, kernel, derivatives}); s.worthwhile(t, kernel == kernels[0]) {
-					s.trials = append(s.trials, t)
-				}
+		output := &subject{o.Name, options.transforms(o), map[Form]*Runs{}}
+		for _, transform := range output.transforms {
+			r := o.runs(inputs, data.Points, coordinates, transform)
+			// A stated prior of the trend is about zero, as is a process with none.
+			r.standardise(options.Kernel.Trend != gp.NoTrend && options.Kernel.TrendCovariance == nil)
+			values := r.tidy(false, spacing)
+			output.runs[Form{transform, false}], output.runs[Form{transform, true}] = values, values
+			if len(r.Slopes) > 0 {
+				output.runs[Form{transform, true}] = r.tidy(true, spacing)
 			}
 		}
+		s.outputs = append(s.outputs, output)
 	}
 	return s
 }
 
-func (s *Search) kernel(t trial) gp.KernelSpec {
+func (s *Search) runs(t Trial) *Runs { return s.outputs[t.Output].runs[t.Form] }
+
+func (s *Search) kernel(t Trial) gp.KernelSpec {
 	kernel := s.options.Kernel
-	kernel.Type = t.kernel
+	kernel.Type = t.KernelType
 	return kernel
 }
 
-// fewestToCompare is the fewest places at which leaving one out can judge a model.
+// pending returns the trials that are left, of which the first so many can be
+// made now. Every output gets its first model before any gets a second, so that
+// a search cut short still has an emulator. The first kernel tries each
+// transform on the values, and all other trials wait for the winner.
+func (s *Search) pending() (trials []Trial, ready int) {
+	kernels := []string{gp.Matern52, gp.Gaussian, gp.Matern32, gp.Exponential}
+	if s.options.Kernel.Type != "" {
+		kernels = []string{s.options.Kernel.Type}
+	}
+	listed := map[Trial]bool{}
+	for _, fit := range s.state.Fits {
+		listed[fit.Trial] = true
+	}
+	add := func(t Trial) {
+		if !listed[t] && s.worthwhile(t, t.KernelType == kernels[0]) {
+			trials, listed[t] = append(trials, t), true
+		}
+	}
+	pilot := func(output int, transform Transform) Trial {
+		form := Form{Transform: transform}
+		return Trial{output, form, kernels[0], s.outputs[output].runs[form].clustered()}
+	}
+	undecided, winners := false, make([]Transform, len(s.outputs))
+	for output, o := range s.outputs {
+		before := len(trials)
+		for _, transform := range o.transforms {
+			add(pilot(output, transform))
+		}
+		undecided, winners[output] = undecided || len(trials) > before && len(o.transforms) > 1, o.transforms[0]
+		if fits := s.ranked(output, func(t Trial) bool { return t == pilot(output, t.Transform) }); len(fits) == 1 ||
+			len(fits) > 1 && fits[0].Error < clearlyBetter*fits[1].Error {
+			winners[output] = fits[0].Trial.Transform
+		}
+	}
+	ready = len(trials)
+	for _, kernel := range kernels {
+		for _, derivatives := range []bool{false, true} {
+			for output, transform := range winners {
+				add(Trial{output, Form{transform, derivatives}, kernel, false})
+				add(Trial{output, Form{transform, derivatives}, kernel, true})
+			}
+		}
+	}
+	if !undecided {
+		ready = len(trials)
+	}
+	return trials, ready
+}
+
+// A transform must cut the error to clearlyBetter times, since one kernel on the
+// values alone is a noisy guide to the other trials.
+const clearlyBetter = 0.8
+
+// fewestToCompare is the fewest folds from which cross-validation can judge a model.
 const fewestToCompare = 4
 
 // worthwhile reports whether to make a trial. Where there is nothing to choose
 // or no way to judge, only the first kernel is tried, with all that it can take.
-func (s *Search) worthwhile(t trial, first bool) bool {
-	o, given := s.outputs[t.output], s.options.Kernel
-	differentiable := len(o.both.Slopes) > 0 && s.kernel(t).Differentiable()
-	if len(o.values.sites) <= fewestToCompare || o.both.constant() || given.Theta != nil && given.Variance != nil {
-		return first && t.derivatives == differentiable
+func (s *Search) worthwhile(t Trial, first bool) bool {
+	o, given := s.outputs[t.Output], s.options.Kernel
+	values, both := o.runs[Form{t.Transform, false}], o.runs[Form{t.Transform, true}]
+	differentiable := len(both.Slopes) > 0 && s.kernel(t).Differentiable()
+	if len(values.folds) <= fewestToCompare || both.constant() || given.Theta != nil && given.Variance != nil {
+		return first && t.Derivatives == differentiable && !t.Thinned && t.Transform == o.transforms[0]
 	}
-	return differentiable || !t.derivatives
+	return (differentiable || !t.Derivatives) && (!t.Thinned || s.runs(t).clustered())
 }
 
 // State implements [driver.Task].
@@ -121,25 +201,28 @@ func (s *Search) State() any { return &s.state }
 // Progress implements [driver.Task]. A trial weighs as the square of its
 // observations, which is between the cost of its blocks and of its validation.
 func (s *Search) Progress() driver.Progress {
-	var done, all float64
-	for i, t := range s.trials {
-		size := float64(len(s.outputs[t.output].runs(t.derivatives).Observed.Data))
-		if all += size * size; i < len(s.state.Fits) {
-			done = all
+	var done, left float64
+	for _, fit := range s.state.Fits {
+		if r := s.runs(fit.Trial); r != nil {
+			done += square(float64(len(r.Observed.Data)))
 		}
 	}
-	return driver.Progress{Phase: "fitting", Fraction: done / max(all, 1)}
+	trials, _ := s.pending()
+	for _, t := range trials {
+		left += square(float64(len(s.runs(t).Observed.Data)))
+	}
+	return driver.Progress{Phase: "fitting", Fraction: done / max(done+left, 1)}
 }
 
 // Step makes the next trials: several small ones side by side, or one large
 // one, which uses all cores by itself.
 func (s *Search) Step(ctx context.Context) (done bool, err error) {
-	if len(s.state.Fits) == len(s.trials) {
+	trials, ready := s.pending()
+	if ready == 0 {
 		return true, nil
 	}
-	trials := s.trials[len(s.state.Fits):]
-	trials = trials[:min(len(trials), smallPerStep)]
-	large := func(t trial) bool { return s.outputs[t.output].runs(t.derivatives).count() > blockSize }
+	trials = trials[:min(ready, smallPerStep)]
+	large := func(t Trial) bool { return s.runs(t).count() > blockSize }
 	if at := slices.IndexFunc(trials, large); at >= 0 {
 		trials = trials[:max(at, 1)]
 	}
@@ -149,7 +232,8 @@ func (s *Search) Step(ctx context.Context) (done bool, err error) {
 		return false, err
 	}
 	s.state.Fits = append(s.state.Fits, fits...)
-	if done = len(s.state.Fits) == len(s.trials); done {
+	_, ready = s.pending()
+	if done = ready == 0; done {
 		clear(s.buffers[:])
 	}
 	return done, nil
@@ -163,70 +247,84 @@ func (s *Search) Finish(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *Search) try(ctx context.Context, t trial, buffer *linalg.Matrix) (Fit, error) {
-	r := s.outputs[t.output].runs(t.derivatives)
-	f := newFamily(s.kernel(t), s.options.Warp, s.inputs, r)
+func (s *Search) try(ctx context.Context, t Trial, buffer *linalg.Matrix) (Fit, error) {
+	r := s.runs(t)
+	f, training := newFamily(s.kernel(t), s.options.Warp, s.inputs, r), r
+	if t.Thinned {
+		training = r.thinned()
+	}
 	d := &descent{at: f.at(usualStarts[0])}
 	if len(f.hyperparameters) > 0 && !r.constant() {
 		var err error
-		if d, err = f.fit(ctx, r); err != nil {
+		if d, err = f.fit(ctx, training); err != nil {
 			return Fit{}, err
 		}
 	}
-	fit := Fit{Covariance: f.covariance(d.at), Effective: f.effective(d)}
+	fit := Fit{Trial: t, Covariance: f.covariance(d.at), Effective: f.effective(d)}
 	// All runs together may need more jitter than a block of them did.
 	for post := (&posterior{factor: *buffer}); fit.Jitter < 1e-4; fit.Jitter *= 100 {
 		err := post.condition(ctx, r, fit.Covariance, f.widths)
 		if *buffer = post.factor; err == nil {
-			fit.HeldOut, err = post.leaveOut(ctx, r)
+			err = s.validate(ctx, &fit, post)
 		}
 		if _, singular := errors.AsType[*linalg.NotPositiveError](err); !singular {
 			return fit, err
 		}
 	}
-	return Fit{Singular: true}, nil
+	return Fit{Trial: t, Singular: true}, nil
 }
 
-// expectedError is the leave-out error of trial i, raised by how much fitting
-// to the same runs flatters it.
-func (s *Search) expectedError(i int) float64 {
-	t, fit := s.trials[i], s.state.Fits[i]
-	r := s.outputs[t.output].runs(t.derivatives)
-	return r.weightedError(fit.HeldOut) * math.Sqrt(optimism(fit.Effective, r.count()))
+// validate measures a fit from its posterior, whose factor it uses up.
+func (s *Search) validate(ctx context.Context, fit *Fit, post *posterior) error {
+	r := s.runs(fit.Trial)
+	means, variances, err := post.predict(ctx, fit.Warp(s.probes))
+	if err != nil {
+		return err
+	}
+	fit.Weights, fit.RegionMeans, fit.RegionVariance = post.weights, means, stat.Mean(variances, nil)
+	if fit.HeldOut, err = post.leaveOut(ctx, r); len(fit.HeldOut) > 0 {
+		fit.Error = r.weightedError(*fit) * math.Sqrt(optimism(fit.Effective, r.count()))
+	}
+	return err
 }
 
-// best returns the best trial so far of an output among those that pass a
-// test, or -1.
-func (s *Search) best(output int, among func(trial) bool) int {
-	best := -1
-	for i, fit := range s.state.Fits {
-		if s.trials[i].output == output && !fit.Singular && among(s.trials[i]) &&
-			(best < 0 || s.expectedError(i) < s.expectedError(best)) {
-			best = i
+// ranked returns an output's fits whose trials pass a test, the best first.
+func (s *Search) ranked(output int, among func(Trial) bool) (fits []Fit) {
+	for _, fit := range s.state.Fits {
+		// A fit in a version 1 checkpoint names no trial, and is made again.
+		if t := fit.Trial; t.Output == output && s.runs(t) != nil && !fit.Singular && among(t) {
+			fits = append(fits, fit)
 		}
 	}
-	return best
+	slices.SortStableFunc(fits, func(a, b Fit) int { return cmp.Compare(a.Error, b.Error) })
+	return fits
 }
 
 // Result returns the best emulator so far, and how well each of its outputs
 // predicts. An output that the search has not reached is left out.
 func (s *Search) Result() (*Emulator, []Summary, error) {
-	e := &Emulator{Version: Version, Inputs: s.inputs}
+	e := &Emulator{Version: Version, Inputs: s.inputs, region: s.options.Region}
 	var summaries []Summary
+	_, ready := s.pending()
 	for output, o := range s.outputs {
-		best := s.best(output, func(trial) bool { return true })
-		if best < 0 && len(s.state.Fits) == len(s.trials) {
+		fits := s.ranked(output, func(Trial) bool { return true })
+		if len(fits) == 0 && ready == 0 {
 			return nil, nil, fmt.Errorf("no kernel fits %s: the covariance of its runs is singular", o.name)
-		} else if best < 0 {
+		} else if len(fits) == 0 {
 			continue
 		}
-		fit, r := s.state.Fits[best], o.runs(s.trials[best].derivatives)
-		p := &Process{Name: o.name, Covariance: fit.Covariance, Runs: *r, Spread: Spread{Calibration: 1}}
-		p.valuesOnly = len(r.Slopes) < len(o.both.Slopes)
+		best, r := fits[0], s.runs(fits[0].Trial)
+		p := &Process{Name: o.name, Covariance: best.Covariance, Runs: *r, Spread: Spread{Calibration: 1}}
+		p.valuesOnly = len(r.Slopes) < len(o.runs[Form{r.Transform, true}].Slopes)
+		variances := uncalibrated{best.HeldOut.variances(), best.RegionVariance}
 		if s.options.Kernel.Variance == nil {
-			p.Spread = calibrate(fit, r)
+			fits = s.ranked(output, func(t Trial) bool { return t.Form == best.Trial.Form && t.Thinned == best.Trial.Thinned })
+			if variances = p.calibrate(fits[:min(len(fits), 1+mostRivals)]); !p.Constant() {
+				p.Gaps = r.findGaps(s.inputs.Scaling, s.points)
+			}
 		}
-		e.Outputs, summaries = append(e.Outputs, p), append(summaries, s.summarise(best, p))
+		p.accuracy = p.assess(best, variances, s.probes)
+		e.Outputs, summaries = append(e.Outputs, p), append(summaries, s.summarise(best, p, variances.leftOut))
 	}
 	return e, summaries, nil
 }

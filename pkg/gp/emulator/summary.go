@@ -5,8 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -18,18 +17,21 @@ type Summary struct {
 	Runs        int           `json:"runs" doc:"The runs used, without repeats that agree."`
 	Derivatives int           `json:"derivatives" doc:"The derivative observations used."`
 	Kernel      gp.KernelSpec `json:"kernel" doc:"The kernel chosen, on the scaled and warped inputs."`
+	Transform   Transform     `json:"transform,omitempty" enum:"none,log" doc:"The scale on which the output was fitted, and to which kernel and noise refer."`
 	Noise       float64       `json:"noise" doc:"The standard deviation of the noise on a value, beyond any standard error given."`
 
-	RMSE                    *float64 `json:"rmse,omitempty" doc:"The root mean square error when each run is left out, with its derivatives."`
+	RMSE                    *float64 `json:"rmse,omitempty" doc:"The root mean square error to expect at a new point: that of runs left out, raised where they cannot test the whole region."`
 	Error                   *float64 `json:"error,omitempty" doc:"rmse over the standard deviation of the values."`
-	ErrorWithDerivatives    *float64 `json:"error_with_derivatives,omitempty" doc:"The error of the best model that uses the derivatives."`
-	ErrorWithoutDerivatives *float64 `json:"error_without_derivatives,omitempty" doc:"The error of the best model that ignores them."`
+	LeftOutError            *float64 `json:"left_out_error,omitempty" doc:"The error of the runs left out alone. Each leaves with its derivatives, replicates and cluster."`
+	ErrorWithDerivatives    *float64 `json:"error_with_derivatives,omitempty" doc:"The left-out error of the best model that uses the derivatives."`
+	ErrorWithoutDerivatives *float64 `json:"error_without_derivatives,omitempty" doc:"The left-out error of the best model that ignores them."`
 	Coverage                *float64 `json:"coverage,omitempty" doc:"The share of the runs left out that their 95% intervals hold."`
 	RawCoverage             *float64 `json:"raw_coverage,omitempty" doc:"That share before calibration."`
 	Calibration             float64  `json:"calibration" doc:"The factor by which calibration widened the intervals."`
 
-	Inputs []InputSummary `json:"inputs"`
-	Trials []TrialSummary `json:"trials" doc:"The models that were tried."`
+	DependentInputs bool           `json:"dependent_inputs,omitempty" doc:"The inputs vary together in the region, and their effects and indices take that into account."`
+	Inputs          []InputSummary `json:"inputs"`
+	Trials          []TrialSummary `json:"trials" doc:"The models that were tried."`
 
 	// Rows, Observed and LeftOut give the row in the data of each value used,
 	// the value, and its prediction from the other runs.
@@ -43,74 +45,91 @@ type Summary struct {
 // InputSummary describes one input's part in one output.
 type InputSummary struct {
 	Name string `json:"name"`
-	// Importance and MainEffect are set by [Emulator.Explain].
-	Importance      *float64 `json:"importance,omitempty" doc:"The share of the output's variance that involves this input: its total Sobol index."`
-	MainEffect      *float64 `json:"main_effect,omitempty" doc:"The share that it explains alone: its first-order Sobol index."`
-	Warp            float64  `json:"warp,omitempty" doc:"How far its scale was bent: above 0 the low end is stretched, below 0 the high end."`
-	DerivativeNoise *float64 `json:"derivative_noise,omitempty" doc:"The standard deviation of the noise on its derivatives, over their root mean square."`
+	// The indices and their intervals are set by [Emulator.Explain].
+	Importance         *float64  `json:"importance,omitempty" doc:"The share of the output's variance that involves this input: its total Sobol index."`
+	ImportanceInterval *Interval `json:"importance_interval,omitempty" doc:"Its 95% interval, for the errors of the emulator and of Monte Carlo."`
+	MainEffect         *float64  `json:"main_effect,omitempty" doc:"The share that it explains alone: its first-order Sobol index."`
+	MainEffectInterval *Interval `json:"main_effect_interval,omitempty" doc:"Its 95% interval."`
+	Warp               float64   `json:"warp,omitempty" doc:"How far its scale was bent: above 0 the low end is stretched, below 0 the high end."`
+	DerivativeNoise    *float64  `json:"derivative_noise,omitempty" doc:"The standard deviation of the noise on its derivatives, over their root mean square."`
 }
 
 // TrialSummary describes one model that was tried.
 type TrialSummary struct {
-	Kernel      string   `json:"kernel"`
-	Derivatives bool     `json:"derivatives"`
-	Error       *float64 `json:"error,omitempty"`
+	Kernel      string    `json:"kernel"`
+	Derivatives bool      `json:"derivatives"`
+	Transform   Transform `json:"transform,omitempty" enum:"none,log"`
+	Thinned     bool      `json:"thinned,omitempty" doc:"The kernel was fitted to one run from each cluster."`
+	Error       *float64  `json:"error,omitempty"`
 }
 
-// summarise describes the process that trial best gave.
-func (s *Search) summarise(best int, p *Process) Summary {
-	t, held := s.trials[best], s.state.Fits[best].HeldOut
+// summarise describes the process of the best fit, whose runs left out have some variances.
+func (s *Search) summarise(best Fit, p *Process, variances []float64) Summary {
+	output := best.Trial.Output
 	summary := Summary{
-		Name: p.Name, Runs: p.Observed.Rows, Derivatives: p.count() - len(p.values()), Kernel: p.Kernel,
-		Noise: p.Scale * math.Sqrt(p.Noise[0]), Error: s.relativeError(best), Calibration: p.Calibration,
+		Name: p.Name, Runs: p.Observed.Rows, Derivatives: p.count() - len(p.values()), Kernel: p.Kernel, Transform: p.Transform,
+		Noise: p.Scale * math.Sqrt(p.Noise[0]), Calibration: p.Calibration, DependentInputs: s.options.Region.Dependent(),
 	}
 	summary.Kernel.Variance = new(min(*p.Kernel.Variance*p.Scale*p.Scale, math.MaxFloat64))
 	if p.Constant() {
 		summary.Kernel.Variance, summary.Noise = nil, 0
-		summary.Notes = append(summary.Notes, fmt.Sprintf("%s is %g in every run, and is predicted to be so everywhere.", p.Name, p.Centre))
 	}
 	for axis, a := range s.inputs.Scaling.Axes {
 		summary.Inputs = append(summary.Inputs, p.summariseInput(a, s.inputs.Scaling.First(axis)))
 	}
-	for i, other := range s.trials[:len(s.state.Fits)] {
-		if other.output == t.output {
-			summary.Trials = append(summary.Trials, TrialSummary{other.kernel, other.derivatives, s.relativeError(i)})
+	for _, fit := range s.state.Fits {
+		if t := fit.Trial; t.Output == output && s.runs(t) != nil {
+			summary.Trials = append(summary.Trials, TrialSummary{t.KernelType, t.Derivatives, t.Transform, t.Thinned, s.relativeError(fit)})
 		}
 	}
-	if len(held) > 0 {
-		summary.addLeftOut(p, held)
+	if a := p.accuracy; len(best.HeldOut) > 0 {
+		summary.RMSE, summary.Error, summary.LeftOutError = new(a.sd*a.stated), &a.stated, &a.leftOut
+		summary.addLeftOut(p, best.HeldOut, variances)
 	}
-	with := s.best(t.output, func(t trial) bool { return t.derivatives })
-	without := s.best(t.output, func(t trial) bool { return !t.derivatives })
-	if with >= 0 && without >= 0 {
-		summary.ErrorWithDerivatives, summary.ErrorWithoutDerivatives = s.relativeError(with), s.relativeError(without)
+	with := s.ranked(output, func(t Trial) bool { return t.Derivatives })
+	without := s.ranked(output, func(t Trial) bool { return !t.Derivatives })
+	if len(with) > 0 && len(without) > 0 {
+		summary.ErrorWithDerivatives, summary.ErrorWithoutDerivatives = s.relativeError(with[0]), s.relativeError(without[0])
 	}
-	if with >= 0 && !t.derivatives {
-		summary.Notes = append(summary.Notes, fmt.Sprintf(
-			"The derivatives of %s were set aside: runs left out are predicted with an error of %.2g using them, and %.2g without.",
-			p.Name, *summary.ErrorWithDerivatives, *summary.Error))
-	}
-	if summary.Error != nil && *summary.Error > poorError {
-		summary.Notes = append(summary.Notes, fmt.Sprintf(
-			"%s is predicted poorly: the error is %.0f%% of its standard deviation. It needs more runs, or is mostly noise.",
-			p.Name, 100**summary.Error))
-	}
+	s.addNotes(&summary, p)
 	return summary
 }
 
-// poorError is the relative error past which half of the variance is unexplained.
-const poorError = 0.7
+func (s *Search) addNotes(summary *Summary, p *Process) {
+	// Past poor, half of the variance is unexplained. Past raised, a reader will
+	// wonder why the error is not that of the runs left out.
+	const poor, raised = 0.7, 2
+	note := func(format string, args ...any) { summary.Notes = append(summary.Notes, fmt.Sprintf(format, args...)) }
+	if p.Constant() {
+		value, _ := p.value(0)
+		note("%s is %g in every run, and is predicted to be so everywhere.", p.Name, value)
+	}
+	if s.options.Transforms[p.Name] == Log && p.Transform != Log {
+		note("%s is not positive in every run, so it was not fitted on a log scale.", p.Name)
+	}
+	if p.valuesOnly && summary.ErrorWithDerivatives != nil {
+		note("The derivatives of %s were set aside: runs left out are predicted with an error of %.2g using them, and %.2g without.",
+			p.Name, *summary.ErrorWithDerivatives, *summary.ErrorWithoutDerivatives)
+	}
+	if gaps := p.describeGaps(s.probes); gaps != "" {
+		note("No run of %s has %s. The runs cannot tell what it does there, so its error and intervals include a guess. "+
+			"Add runs there, or list an input's choices if it takes no other values.", p.Name, gaps)
+	} else if p.accuracy.stated > raised*p.accuracy.leftOut {
+		note("Much of the inputs' ranges is further from the runs of %s than these are from each other. "+
+			"Its error is raised to match, and no run has tested it.", p.Name)
+	}
+	if p.accuracy.leftOut > poor {
+		note("%s is predicted poorly: the error is %.0f%% of its standard deviation. It needs more runs, or is mostly noise.", p.Name, 100*p.accuracy.stated)
+	}
+}
 
-// relativeError returns the leave-out error of a trial over the spread of the values.
-func (s *Search) relativeError(i int) *float64 {
-	t, held := s.trials[i], s.state.Fits[i].HeldOut
-	if len(held) == 0 {
+// relativeError returns the error of a fit's runs left out, over the spread of the values.
+func (s *Search) relativeError(fit Fit) *float64 {
+	if len(fit.HeldOut) == 0 {
 		return nil
 	}
-	if sd := stat.PopStdDev(s.outputs[t.output].values.values(), nil); sd > 0 {
-		return new(heldOutError(held) / sd)
-	}
-	return new(heldOutError(held))
+	_, relative := s.runs(fit.Trial).leftOutError(fit)
+	return new(min(relative, math.MaxFloat64))
 }
 
 func (p *Process) summariseInput(a gp.Axis, coordinate int) InputSummary {
@@ -132,24 +151,23 @@ func (p *Process) summariseInput(a gp.Axis, coordinate int) InputSummary {
 	return input
 }
 
-func (s *Summary) addLeftOut(p *Process, held []HeldOut) {
-	var means, variances []float64
-	var covered, rawCovered float64
-	width, rawWidth := p.halfWidth(), Spread{p.Degrees, 1}.halfWidth()
-	held = slices.SortedFunc(slices.Values(held), func(a, b HeldOut) int { return p.source[a.Run] - p.source[b.Run] })
-	for _, h := range held {
-		observed := p.Observed.at(h.Run, 0)
-		s.Rows, s.Observed = append(s.Rows, p.source[h.Run]), append(s.Observed, p.Centre+p.Scale*observed)
-		means, variances = append(means, observed-h.Residual), append(variances, h.Variance)
-		z := math.Abs(h.Residual) / math.Sqrt(h.Variance)
-		if z <= width {
-			covered++
+func (s *Summary) addLeftOut(p *Process, held heldOut, variances []float64) {
+	var means, spreads []float64
+	var covered, rawCovered, all float64
+	order, quantile := lists.UpTo(len(held)), p.quantile()
+	slices.SortFunc(order, func(a, b int) int { return p.source[held[a].Run] - p.source[held[b].Run] })
+	for _, i := range order {
+		h, spread := held[i], p.spread(variances[i], 0)
+		z := p.Observed.at(h.Run, 0)
+		observed, _ := p.value(z)
+		s.Rows, s.Observed = append(s.Rows, p.source[h.Run]), append(s.Observed, observed)
+		means, spreads = append(means, z-h.Residual), append(spreads, spread)
+		if all += h.Weight; math.Abs(h.Residual) <= quantile*spread {
+			covered += h.Weight
 		}
-		if z <= rawWidth {
-			rawCovered++
+		if math.Abs(h.Residual) <= quantile*math.Sqrt(h.Variance) {
+			rawCovered += h.Weight
 		}
 	}
-	n := float64(len(held))
-	s.LeftOut = p.describe(means, variances)
-	s.RMSE, s.Coverage, s.RawCoverage = new(p.Scale*heldOutError(held)), new(covered/n), new(rawCovered/n)
+	s.LeftOut, s.Coverage, s.RawCoverage = p.describe(means, spreads), new(covered/all), new(rawCovered/all)
 }

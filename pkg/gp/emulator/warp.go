@@ -12,11 +12,14 @@ import "math"
 type warp float64
 
 // at returns w(u) and its slope in u.
-func (k warp) at(u float64) (w, slope float64) {
+func (k warp) at(u float64) (w, slope float64) { return k.given(math.Expm1(float64(k)), u) }
+
+// given is [warp.at] for a caller that has growth = e^κ − 1 at hand.
+func (k warp) given(growth, u float64) (w, slope float64) {
 	if k == 0 {
 		return u, 1
 	}
-	inside, growth := min(max(u, 0), 1), math.Expm1(float64(k))
+	inside := min(max(u, 0), 1)
 	slope = growth / (float64(k) * (1 + growth*inside))
 	return math.Log1p(growth*inside)/float64(k) + slope*(u-inside), slope
 }
