@@ -515,9 +515,17 @@ components:
             type: integer
           type: array
         target_error:
-          description: Stops the design early, once every output's cross-validated error over its standard deviation is no greater.
+          description: Stops the design early, once every output's error over its standard deviation is no greater.
           format: double
           type: number
+        transforms:
+          additionalProperties:
+            type:
+              - string
+              - number
+              - boolean
+          description: "log or none, for any of the outputs: the scale on which to fit it. The default is log for a model's output with scale: log, and otherwise cross-validation chooses."
+          type: object
         warp:
           description: Lets the fit bend each input towards a log scale. The default is true.
           type: boolean
@@ -673,6 +681,14 @@ components:
           description: All the job's randomness derives from it. The default is 1.
           format: int64
           type: integer
+        transforms:
+          additionalProperties:
+            type:
+              - string
+              - number
+              - boolean
+          description: "log or none, for any of the outputs: the scale on which to fit it. The default is log for a model's output with scale: log, and otherwise cross-validation chooses."
+          type: object
         warp:
           description: Lets the fit bend each input towards a log scale. The default is true.
           type: boolean
@@ -689,10 +705,16 @@ components:
           description: "The share of the output's variance that involves this input: its total Sobol index."
           format: double
           type: number
+        importance_interval:
+          $ref: "#/components/schemas/EmulatorInterval"
+          description: Its 95% interval, for the errors of the emulator and of Monte Carlo.
         main_effect:
           description: "The share that it explains alone: its first-order Sobol index."
           format: double
           type: number
+        main_effect_interval:
+          $ref: "#/components/schemas/EmulatorInterval"
+          description: Its 95% interval.
         name:
           type: string
         warp:
@@ -701,6 +723,18 @@ components:
           type: number
       required:
         - name
+      type: object
+    EmulatorInterval:
+      properties:
+        lower:
+          format: double
+          type: number
+        upper:
+          format: double
+          type: number
+      required:
+        - lower
+        - upper
       type: object
     EmulatorSummary:
       properties:
@@ -712,6 +746,9 @@ components:
           description: The share of the runs left out that their 95% intervals hold.
           format: double
           type: number
+        dependent_inputs:
+          description: The inputs vary together in the region, and their effects and indices take that into account.
+          type: boolean
         derivatives:
           description: The derivative observations used.
           format: int64
@@ -721,11 +758,11 @@ components:
           format: double
           type: number
         error_with_derivatives:
-          description: The error of the best model that uses the derivatives.
+          description: The left-out error of the best model that uses the derivatives.
           format: double
           type: number
         error_without_derivatives:
-          description: The error of the best model that ignores them.
+          description: The left-out error of the best model that ignores them.
           format: double
           type: number
         inputs:
@@ -737,6 +774,10 @@ components:
         kernel:
           $ref: "#/components/schemas/GpKernelSpec"
           description: The kernel chosen, on the scaled and warped inputs.
+        left_out_error:
+          description: The error of the runs left out alone. Each leaves with its derivatives, replicates and cluster.
+          format: double
+          type: number
         name:
           type: string
         noise:
@@ -748,13 +789,19 @@ components:
           format: double
           type: number
         rmse:
-          description: The root mean square error when each run is left out, with its derivatives.
+          description: "The root mean square error to expect at a new point: that of runs left out, raised where they cannot test the whole region."
           format: double
           type: number
         runs:
           description: The runs used, without repeats that agree.
           format: int64
           type: integer
+        transform:
+          description: The scale on which the output was fitted, and to which kernel and noise refer.
+          enum:
+            - none
+            - log
+          type: string
         trials:
           description: The models that were tried.
           items:
@@ -780,6 +827,14 @@ components:
           format: double
           type: number
         kernel:
+          type: string
+        thinned:
+          description: The kernel was fitted to one run from each cluster.
+          type: boolean
+        transform:
+          enum:
+            - none
+            - log
           type: string
       required:
         - kernel

@@ -42,6 +42,12 @@ type Summary struct {
 	Notes []string `json:"-"`
 }
 
+// Extrapolated reports whether the error is large enough to matter, and over
+// twice that of the runs left out.
+func (s Summary) Extrapolated() bool {
+	return s.LeftOutError != nil && *s.Error > max(2**s.LeftOutError, 1e-3)
+}
+
 // InputSummary describes one input's part in one output.
 type InputSummary struct {
 	Name string `json:"name"`
@@ -96,9 +102,7 @@ func (s *Search) summarise(best Fit, p *Process, variances []float64) Summary {
 }
 
 func (s *Search) addNotes(summary *Summary, p *Process) {
-	// Past poor, half of the variance is unexplained. Past raised, a reader will
-	// wonder why the error is not that of the runs left out.
-	const poor, raised = 0.7, 2
+	const poor = 0.7 // half of the variance is unexplained
 	note := func(format string, args ...any) { summary.Notes = append(summary.Notes, fmt.Sprintf(format, args...)) }
 	if p.Constant() {
 		value, _ := p.value(0)
@@ -114,9 +118,8 @@ func (s *Search) addNotes(summary *Summary, p *Process) {
 	if gaps := p.describeGaps(s.probes); gaps != "" {
 		note("No run of %s has %s. The runs cannot tell what it does there, so its error and intervals include a guess. "+
 			"Add runs there, or list an input's choices if it takes no other values.", p.Name, gaps)
-	} else if p.accuracy.stated > raised*p.accuracy.leftOut {
-		note("Much of the inputs' ranges is further from the runs of %s than these are from each other. "+
-			"Its error is raised to match, and no run has tested it.", p.Name)
+	} else if summary.Extrapolated() {
+		note("The error of %s comes mostly from parts of the inputs' ranges that are far from any run. Add runs there to test it.", p.Name)
 	}
 	if p.accuracy.leftOut > poor {
 		note("%s is predicted poorly: the error is %.0f%% of its standard deviation. It needs more runs, or is mostly noise.", p.Name, 100*p.accuracy.stated)

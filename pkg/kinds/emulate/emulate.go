@@ -45,9 +45,10 @@ type Process struct {
 
 // Fitting holds the fields that say what to fit an emulator to, and how.
 type Fitting struct {
-	Data    *table.Source `json:"data,omitempty" doc:"A table of runs made earlier."`
-	Outputs []string      `json:"outputs,omitempty" doc:"The outputs to emulate. The default is the model's, or else every other column of numbers."`
-	Warp    *bool         `json:"warp,omitempty" doc:"Lets the fit bend each input towards a log scale. The default is true."`
+	Data       *table.Source                 `json:"data,omitempty" doc:"A table of runs made earlier."`
+	Outputs    []string                      `json:"outputs,omitempty" doc:"The outputs to emulate. The default is the model's, or else every other column of numbers."`
+	Warp       *bool                         `json:"warp,omitempty" doc:"Lets the fit bend each input towards a log scale. The default is true."`
+	Transforms map[string]emulator.Transform `json:"transforms,omitempty" doc:"log or none, for any of the outputs: the scale on which to fit it. The default is log for a model's output with scale: log, and otherwise cross-validation chooses."`
 }
 
 // Result is the result of an emulate job.

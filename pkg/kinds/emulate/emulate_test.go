@@ -103,20 +103,23 @@ func TestEmulateRefusesWhatItCannotFit(t *testing.T) {
 	b, good := kindtest.New(t), "data: "+kindtest.Inline("x,y;0,1;1,3;2,2")
 	large := "x,y,dy/dx" + strings.Repeat(";1,2,3", 5001)
 	for fields, want := range map[string]string{
-		"inputs: [x]":                                   "data: is required",
-		good:                                            "inputs: are required",
-		good + ", inputs: [z]":                          "inputs[0]",
-		good + ", inputs: [x], outputs: [x]":            "also an input",
-		good + ", inputs: [x], outputs: [yy]":           "outputs[0]",
-		good + ", inputs: [x], derivatives: true":       "named like dy/dx",
-		good + ", inputs: [x], kernel: {theta: 1}":      "kernel.type: is required with theta",
-		good + ", inputs: [x], kernel: {type: gausian}": "did you mean",
-		good + ", inputs: [x], parameters: [{name: xx, min: 0, max: 1}]": "not one of the inputs",
-		"inputs: [x], data: " + kindtest.Inline("x,y;0,1;1.2.3,1;2,2"):   "row 3",
-		"inputs: [x], data: " + kindtest.Inline("x,y,y_se;0,1,1;1,2,-1"): "cannot be negative",
-		"inputs: [x], data: " + kindtest.Inline("x,y;0,1;1,"):            "one point only",
-		"inputs: [x], data: " + kindtest.Inline("x,y;1,1;1,2"):           "none of them varies",
-		"inputs: [x], data: " + kindtest.Inline(large+";2,2,2"):          "at most 10000 values and derivatives",
+		"inputs: [x]": "data: is required",
+		good:          "inputs: are required",
+		good + ", inputs: [x], transforms: {yy: log}":                                "transforms.yy",
+		good + ", inputs: [x], transforms: {y: ln}":                                  "transforms.y",
+		"inputs: [x], transforms: {y: log}, data: " + kindtest.Inline("x,y;0,0;1,2"): "log needs values above 0",
+		good + ", inputs: [z]":                                                       "inputs[0]",
+		good + ", inputs: [x], outputs: [x]":                                         "also an input",
+		good + ", inputs: [x], outputs: [yy]":                                        "outputs[0]",
+		good + ", inputs: [x], derivatives: true":                                    "named like dy/dx",
+		good + ", inputs: [x], kernel: {theta: 1}":                                   "kernel.type: is required with theta",
+		good + ", inputs: [x], kernel: {type: gausian}":                              "did you mean",
+		good + ", inputs: [x], parameters: [{name: xx, min: 0, max: 1}]":             "not one of the inputs",
+		"inputs: [x], data: " + kindtest.Inline("x,y;0,1;1.2.3,1;2,2"):               "row 3",
+		"inputs: [x], data: " + kindtest.Inline("x,y,y_se;0,1,1;1,2,-1"):             "cannot be negative",
+		"inputs: [x], data: " + kindtest.Inline("x,y;0,1;1,"):                        "one point only",
+		"inputs: [x], data: " + kindtest.Inline("x,y;1,1;1,2"):                       "none of them varies",
+		"inputs: [x], data: " + kindtest.Inline(large+";2,2,2"):                      "at most 10000 values and derivatives",
 	} {
 		b.Refuses("{kind: emulate, "+fields+"}", want)
 	}

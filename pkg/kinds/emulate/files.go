@@ -13,9 +13,8 @@ import (
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
-// Store adds an emulator's files and notes to o. lines numbers the rows of its
-// data, and its inputs vary as they do in the background.
-func Store(ctx context.Context, o *kind.Output, e *emulator.Emulator, summaries []emulator.Summary, background rows.Matrix, lines []int) (err error) {
+// Store adds an emulator's files and notes to o. lines numbers the rows of its data.
+func Store(ctx context.Context, o *kind.Output, e *emulator.Emulator, summaries []emulator.Summary, lines []int) (err error) {
 	if len(summaries) == 0 {
 		return errors.New("the job stopped before its first fit ended")
 	}
@@ -25,14 +24,15 @@ func Store(ctx context.Context, o *kind.Output, e *emulator.Emulator, summaries 
 	if sheet := validationSheet(summaries, lines); sheet.Len() > 0 {
 		o.Files[ValidationFile] = sheet.CSV()
 	}
-	if effects, err := e.Explain(ctx, background, summaries); err == nil {
+	if effects, err := e.Explain(ctx, summaries); err == nil {
 		o.Files[EffectsFile] = effectsSheet(e, effects).CSV()
 	} else if !errors.Is(context.Cause(ctx), driver.ErrCancelled) {
 		return err
 	} else {
 		for _, s := range summaries { // a result has importances only with its effects
 			for i := range s.Inputs {
-				s.Inputs[i].Importance, s.Inputs[i].MainEffect = nil, nil
+				input := &s.Inputs[i]
+				input.Importance, input.ImportanceInterval, input.MainEffect, input.MainEffectInterval = nil, nil, nil, nil
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package emulate
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/gamut-sim/gamut/internal/parallel"
@@ -23,7 +24,8 @@ type Planner struct {
 // Options checks the kernel, as far as a scaling that may be nil allows.
 func (p Planner) Options(scaling *gp.Scaling) emulator.Options {
 	p.Warp = cmp.Or(p.Warp, new(true))
-	options := emulator.Options{Kernel: *cmp.Or(p.Kernel, new(gp.KernelSpec)), Warp: *p.Warp}
+	options := emulator.Options{Kernel: *cmp.Or(p.Kernel, new(gp.KernelSpec)), Warp: *p.Warp, Transforms: map[string]emulator.Transform{}}
+	maps.Copy(options.Transforms, p.Transforms)
 	kernel := options.Kernel
 	if kernel.Type == "" && kernel.Theta != nil {
 		p.Faults.Add("kernel.type", "is required with theta, whose meaning depends on it")
@@ -66,6 +68,18 @@ func (p Planner) CheckEnoughRuns(data emulator.Data, kernel gp.KernelSpec) {
 			p.Faults.Add("data", "the output %s has no value", o.Name)
 		} else if kernel.Variance == nil && !o.Varied(data.Points) {
 			p.Faults.Add("data", "the output %s has values at one point only; it needs two, or a kernel with a variance", o.Name)
+		}
+	}
+}
+
+// CheckTransforms refuses a transform that is unknown, or suits no output of the data.
+func (p Planner) CheckTransforms(data emulator.Data) {
+	for _, name := range slices.Sorted(maps.Keys(p.Transforms)) {
+		field, transform := "transforms."+name, p.Transforms[name]
+		if output := slices.Index(p.Outputs, name); output < 0 {
+			p.Faults.Add(field, "%q is not one of the outputs%s", name, fault.Suggest(name, p.Outputs))
+		} else if fault.OneOf(&p.Faults, field, string(transform), string(emulator.Identity), string(emulator.Log)) && !transform.Allows(data.Outputs[output]) {
+			p.Faults.Add(field, "log needs values above 0, and the data has others")
 		}
 	}
 }

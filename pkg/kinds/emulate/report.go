@@ -1,6 +1,7 @@
 package emulate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -57,18 +58,24 @@ func Sections(outputs []emulator.Summary) (sections []report.Section) {
 		return nil
 	}
 	accuracy := report.Section{Title: "How well it predicts"}
-	accuracy.Text.Say("Runs are left out and predicted from the others. The error is their root mean square miss, over the output's standard deviation: at 100%% an emulator does no better than the mean.")
+	accuracy.Text.Say("Runs are left out and predicted from the others. The error is their root mean square miss, over the output's standard deviation: at 100%% an emulator does no better than the mean. It is raised where the runs leave part of the inputs' ranges untested.")
 	if checked := validated(outputs); len(checked) > 0 {
 		accuracy.Show("validation", func(data *report.Source) *report.Figure { return validationFigure(data, checked) })
 	}
 	accuracy.List(accuracyListing(outputs))
 
-	explained := report.Pick(outputs, func(i int) bool { return len(leadingInputs(outputs[i])) > 0 })
+	explained := report.Pick(outputs, func(i int) bool {
+		return slices.ContainsFunc(sharesOf(outputs[i]), func(s share) bool { return s.value > 0 })
+	})
 	if len(explained) == 0 {
 		return []report.Section{accuracy}
 	}
 	effects := report.Section{Title: "What each input does"}
-	effects.Text.Say("Each panel moves one input, and averages the output over the others. Its title gives the share of the output's variance that involves the input. Where inputs act together, the shares add to more than 100%%.")
+	if explained[0].DependentInputs {
+		effects.Text.Say("Each panel moves one input, and averages the output over the others as they vary with it in the runs. Its title gives the share of the output's variance that the input predicts alone, with a 95%% interval.")
+	} else {
+		effects.Text.Say("Each panel moves one input, and averages the output over the others. Its title gives the share of the output's variance that involves the input, with a 95%% interval. Where inputs act together, the shares add to more than 100%%.")
+	}
 	if len(explained) > mostExplained {
 		effects.Text.Say("These are the first %d outputs; %s has them all.", mostExplained, EffectsFile)
 	}
@@ -79,10 +86,10 @@ func Sections(outputs []emulator.Summary) (sections []report.Section) {
 }
 
 func accuracyListing(outputs []emulator.Summary) report.Table {
-	l := report.Table{Head: []string{"Output", "Runs", "Derivatives", "Kernel", "Typical miss", "Error", "Within 95% interval", "Noise"}}
+	l := report.Table{Head: []string{"Output", "Runs", "Derivatives", "Kernel", "Transform", "Typical miss", "Error", "Within 95% interval", "Noise"}}
 	for _, o := range report.First(outputs, mostTabled) {
 		l.Rows = append(l.Rows, []string{
-			o.Name, report.Whole(o.Runs), report.Whole(o.Derivatives), o.Kernel.Type,
+			o.Name, report.Whole(o.Runs), report.Whole(o.Derivatives), o.Kernel.Type, string(cmp.Or(o.Transform, emulator.Identity)),
 			report.Optional(o.RMSE, report.Number), report.Optional(o.Error, report.Percent), report.Optional(o.Coverage, report.Percent), report.Rounded(o.Noise, 2),
 		})
 	}
@@ -97,6 +104,9 @@ func validationFigure(data *report.Source, outputs []emulator.Summary) *report.F
 	inside := chart.Key{Label: "run, with its 95% interval", Colour: chart.Blue}
 	outside := chart.Key{Label: "outside its interval", Colour: chart.Vermilion, Shape: chart.Square}
 	f := &report.Figure{Figure: chart.Figure{Title: "Predicted against observed outputs", Legend: []chart.Key{inside, outside, report.DashedKey("exact")}}}
+	if len(outputs) > mostValidated {
+		outputs = worstFirst(outputs)
+	}
 	for _, o := range report.First(outputs, mostValidated) {
 		runs := data.Sheet(ValidationFile).Where("output", o.Name)
 		observed, predicted, low, high := runs.Numbers("observed"), runs.Numbers("predicted"), runs.Numbers("lower"), runs.Numbers("upper")
@@ -123,7 +133,7 @@ func validationFigure(data *report.Source, outputs []emulator.Summary) *report.F
 	f.Aspect = 1
 	f.Caption.Say("Each run's prediction by an emulator that has not seen it. About one run in twenty should lie outside its interval.")
 	if len(outputs) > mostValidated {
-		f.Caption.Say("These are the first %d of the %d outputs.", mostValidated, len(outputs))
+		f.Caption.Say("These are the worst %d of the %d outputs.", mostValidated, len(outputs))
 	}
 	return f
 }
@@ -135,11 +145,11 @@ func effectsFigure(data *report.Source, o emulator.Summary) *report.Figure {
 		Legend: []chart.Key{{Label: "average over the other inputs", Colour: chart.Blue, Shape: chart.Solid}, {Label: "95% interval", Colour: report.BandColour, Shape: chart.Patch}},
 	}}
 	effects := data.Sheet(EffectsFile).Where("output", o.Name)
-	for _, input := range report.First(byImportance(o), most) {
-		rows := effects.Where("input", input.Name)
-		x := effectVariable(rows, input.Name, data.Spec().Parameters)
+	for _, input := range report.First(sharesOf(o), most) {
+		rows := effects.Where("input", input.name)
+		x := effectVariable(rows, input.name, data.Spec().Parameters)
 		f.Panels = append(f.Panels, chart.Panel{
-			Title: input.Name + ": " + report.Percent(Importance(input)), X: x.Axis,
+			Title: input.name + ": " + input.String(), X: x.Axis,
 			Layers: report.Intervals(x, rows.Numbers("mean"), rows.Numbers("lower"), rows.Numbers("upper")),
 		})
 	}
@@ -148,7 +158,7 @@ func effectsFigure(data *report.Source, o emulator.Summary) *report.Figure {
 		f.Panels[i].Y = y
 	}
 	f.Arrange(4)
-	f.Caption.Say("The effect of each input on %s, the greatest first. The band is the emulator's own uncertainty.", o.Name)
+	f.Caption.Say("The effect of each input on %s. The band holds the errors of the emulator and of averaging. Where two shares overlap, the order of their panels means nothing.", o.Name)
 	if len(o.Inputs) > most {
 		f.Caption.Say("These are %d of the %d inputs.", most, len(o.Inputs))
 	}

@@ -3,6 +3,7 @@ package emulate
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/gamut-sim/gamut/internal/report"
@@ -11,32 +12,108 @@ import (
 
 // Summarise says how well some outputs are predicted, and what they depend on.
 func Summarise(p *report.Prose, outputs []emulator.Summary) {
+	if len(outputs) > report.MostListed {
+		outputs = worstFirst(outputs)
+		p.Say("Of the %s, these %d are predicted worst. The report lists the rest.", report.Count(len(outputs), "output"), report.MostListed)
+	}
 	for _, o := range report.First(outputs, report.MostListed) {
 		var about report.Prose
-		switch {
-		case o.Error == nil || o.RMSE == nil || o.Coverage == nil:
-			about.Say("%s could not be checked on runs left out of the fit.", o.Name)
-		case *o.RMSE == 0:
-			about.Say("On runs left out of the fit, %s is predicted exactly.", o.Name)
-		default:
-			about.Say("On runs left out of the fit, %s is off by about %s, which is %s of its standard deviation, and the 95%% intervals hold %s of them.",
-				o.Name, report.Rounded(*o.RMSE, 2), report.Percent(*o.Error), report.Percent(*o.Coverage))
-		}
-		if inputs := leadingInputs(o); len(inputs) > 0 && len(o.Inputs) > 1 {
-			about.Say("It depends most on %s.", report.List(inputs))
+		describeError(&about, o)
+		if len(o.Inputs) > 1 && o.Inputs[0].ImportanceInterval != nil && o.Calibration > 0 {
+			describeInputs(&about, o)
 		}
 		p.Say("%s", about)
 	}
-	if more := len(outputs) - report.MostListed; more > 0 {
-		p.Say("The report lists %s.", report.Count(more, "more output"))
+	if slices.ContainsFunc(outputs, func(o emulator.Summary) bool { return o.DependentInputs }) {
+		p.Say("The inputs vary together, so effects are averaged where the runs lie, and an input's share includes what the others do as they follow it.")
 	}
 }
 
-// byImportance returns an output's inputs, those that matter most first.
-func byImportance(o emulator.Summary) []emulator.InputSummary {
-	return slices.SortedStableFunc(slices.Values(o.Inputs), func(a, b emulator.InputSummary) int {
-		return cmp.Compare(Importance(b), Importance(a))
+// worstFirst orders outputs by their errors. One that could not be checked comes first.
+func worstFirst(outputs []emulator.Summary) []emulator.Summary {
+	unchecked := new(math.Inf(1))
+	return slices.SortedStableFunc(slices.Values(outputs), func(a, b emulator.Summary) int {
+		return cmp.Compare(*cmp.Or(b.Error, unchecked), *cmp.Or(a.Error, unchecked))
 	})
+}
+
+func describeError(p *report.Prose, o emulator.Summary) {
+	switch {
+	case o.Error == nil || o.RMSE == nil || o.Coverage == nil:
+		p.Say("%s could not be checked on runs left out of the fit.", o.Name)
+	case *o.RMSE == 0:
+		p.Say("On runs left out of the fit, %s is predicted exactly.", o.Name)
+	case o.Extrapolated():
+		p.Say("%s may be off by about %s, which is %s of its standard deviation. Runs left out of the fit are off by %s, but they cannot test the whole of the inputs' ranges.",
+			o.Name, report.Rounded(*o.RMSE, 2), report.Percent(*o.Error), report.Percent(*o.LeftOutError))
+	default:
+		p.Say("Judged by runs left out of the fit, %s is off by about %s, which is %s of its standard deviation, and the 95%% intervals hold %s of them.",
+			o.Name, report.Rounded(*o.RMSE, 2), report.Percent(*o.Error), report.Percent(*o.Coverage))
+	}
+	if o.Transform == emulator.Log {
+		p.Say("It is fitted on a log scale.")
+	}
+}
+
+// describeInputs names the inputs that surely matter, and ranks them only as far
+// as their intervals are apart.
+func describeInputs(p *report.Prose, o emulator.Summary) {
+	const mostNamed, worthNaming = 5, 0.02
+	shares := sharesOf(o)
+	var named []string
+	for _, s := range shares {
+		if s.Lower >= worthNaming {
+			named = append(named, fmt.Sprintf("%s (%s)", s.name, s))
+		}
+	}
+	if len(named) == 0 {
+		p.Say("The runs cannot tell which inputs it depends on.")
+		return
+	} else if len(named) > mostNamed+1 {
+		named = append(named[:mostNamed], report.Count(len(named)-mostNamed, "more input"))
+	}
+	p.Say("It depends on %s.", report.List(named))
+	var leaders []string
+	for least := 1.0; len(leaders) < min(len(shares)-1, mostNamed); {
+		next := shares[len(leaders)]
+		leaders, least = append(leaders, next.name), min(least, next.Lower)
+		if !slices.ContainsFunc(shares[len(leaders):], func(s share) bool { return s.Upper >= least }) {
+			p.Say("It depends more on %s than on any other input.", report.List(leaders))
+			return
+		}
+	}
+	p.Say("The runs cannot tell which input matters most.")
+}
+
+// share is the part of an output's variance that is put down to an input. A
+// result from the first release has no interval for it.
+type share struct {
+	name  string
+	value float64
+	*emulator.Interval
+}
+
+func (s share) String() string {
+	if s.Interval == nil {
+		return report.Percent(s.value)
+	}
+	lower, upper := math.Floor(100*s.Lower), math.Ceil(100*s.Upper)
+	return fmt.Sprintf("%.0f%% to %.0f%%", lower, upper)
+}
+
+// sharesOf returns the inputs' total indices, the greatest first. Inputs that
+// vary together can stand in for each other, which leaves those near zero, so
+// their first-order indices serve instead.
+func sharesOf(o emulator.Summary) (shares []share) {
+	for _, input := range o.Inputs {
+		if o.DependentInputs && input.MainEffect != nil {
+			shares = append(shares, share{input.Name, *input.MainEffect, input.MainEffectInterval})
+		} else if input.Importance != nil {
+			shares = append(shares, share{input.Name, Importance(input), input.ImportanceInterval})
+		}
+	}
+	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(b.value, a.value) })
+	return shares
 }
 
 // Importance is the share of an output's variance that involves an input, or 0 if
@@ -46,14 +123,4 @@ func Importance(input emulator.InputSummary) float64 {
 		return 0
 	}
 	return min(*input.Importance, 1)
-}
-
-func leadingInputs(o emulator.Summary) (names []string) {
-	const most, worthNaming = 3, 0.05
-	for _, input := range byImportance(o) {
-		if len(names) < most && Importance(input) >= worthNaming {
-			names = append(names, fmt.Sprintf("%s (%s)", input.Name, report.Percent(Importance(input))))
-		}
-	}
-	return names
 }

@@ -53,6 +53,7 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 	if !p.readEarlierRuns(ctx, s) || !sized {
 		return nil
 	}
+	p.fit.CheckTransforms(s.Earlier.Data)
 	width := 1 + len(s.Slopes)
 	if len(spec.Stages) == 0 && spec.Model != nil {
 		spec.Stages = sequential.DefaultStages(spec.Size, len(s.Inputs.Scaling.Axes), width, s.Earlier.Points.Rows)
@@ -176,6 +177,8 @@ func (p planner) readModelOutputs(s *sequentialPlan) bool {
 		column := slices.Index(names, name)
 		if s.Columns = append(s.Columns, column); column < 0 {
 			p.Faults.Add(fault.Index("outputs", i), "%q is not an output of the model%s", name, fault.Suggest(name, names))
+		} else if of := p.Traits.Outputs[column].Output; of < len(spec.Model.Outputs) && spec.Model.Outputs[of].Scale == "log" {
+			s.Options.Transforms[name] = cmp.Or(s.Options.Transforms[name], emulator.Log)
 		}
 	}
 	return len(p.Faults) == before && p.fit.CheckOutputNames(p.Space)

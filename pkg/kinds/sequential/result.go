@@ -11,12 +11,10 @@ import (
 	"github.com/gamut-sim/gamut/pkg/design/sequential"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/gp"
-	"github.com/gamut-sim/gamut/pkg/gp/emulator"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kind"
 	plain "github.com/gamut-sim/gamut/pkg/kinds/design"
 	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
-	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
 	"github.com/gamut-sim/gamut/pkg/table"
@@ -65,6 +63,10 @@ func (s *sequentialPlan) pose(ctx context.Context) (problem sequential.Problem, 
 	if err != nil {
 		return problem, err
 	}
+	// The emulator is for the whole box, unless the design is confined to a part of it.
+	if problem.Options.Region = s.Inputs.Box(); !s.set.Free || s.Inputs.Space().Constrained() {
+		problem.Options.Region = s.Inputs.Among(problem.Candidates)
+	}
 	opening, sample := s.opening, problem.Candidates.Pick(design.Sample(problem.Candidates.Rows, plain.Sampled))
 	// A trend or a variance in the outputs' units means nothing before any is seen.
 	opening.Variance, opening.Nugget = nil, new(1e-9)
@@ -109,7 +111,7 @@ func (p planner) sequenced(ctx context.Context, s *sequentialPlan, chosen *seque
 		r.Note("The target error of %g was not reached.", s.Target)
 	}
 	r.Outputs = fit.Summaries
-	return out, emulate.Store(ctx, out, fit.Emulator, fit.Summaries, s.background(chosen), design.Range(runs.Points.Rows + 2)[2:])
+	return out, emulate.Store(ctx, out, fit.Emulator, fit.Summaries, design.Range(runs.Points.Rows + 2)[2:])
 }
 
 // describeStages adds the stages to a report, and returns their points.
@@ -131,15 +133,6 @@ func (s *sequentialPlan) describeStages(r *Result, chosen *sequential.Design, in
 		r.Candidates, r.Indices = chosen.Candidates.Rows, s.set.Indices(candidates)
 	}
 	return plain.WithColumn(s.set.WithOtherColumns(inputs.Sheet(chosen.Candidates.Pick(candidates)), candidates), "stage", stages)
-}
-
-// background returns the points over which the inputs' effects are taken: the
-// box, unless a proposal or constraints confine the design to a part of it.
-func (s *sequentialPlan) background(chosen *sequential.Design) rows.Matrix {
-	if s.set.Proposal == nil && !s.Inputs.Space().Constrained() {
-		return s.Inputs.Box()
-	}
-	return emulator.Among(chosen.Candidates)
 }
 
 // runsSheet lays out runs as a simulate job does, with the stage of each.

@@ -22,7 +22,7 @@ var Kind = &kind.Kind{
 type Spec struct {
 	plain.Spec
 	emulate.Fitting
-	TargetError float64 `json:"target_error,omitempty" doc:"Stops the design early, once every output's cross-validated error over its standard deviation is no greater."`
+	TargetError float64 `json:"target_error,omitempty" doc:"Stops the design early, once every output's error over its standard deviation is no greater."`
 }
 
 // Result is the result of a sequential design.

@@ -4,13 +4,16 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"testing"
 
 	"github.com/gamut-sim/gamut/internal/kindtest"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/engine"
+	"github.com/gamut-sim/gamut/pkg/gp/emulator"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
 	"github.com/gamut-sim/gamut/pkg/kinds/sequential"
@@ -40,16 +43,16 @@ func TestSequentialDesignStopsAtItsTarget(t *testing.T) {
 // With values known only left of 0.5, the greatest entropy lies at the far end.
 func TestDataAloneGivesTheNextRuns(t *testing.T) {
 	b := kindtest.New(t)
-	const spec = "{kind: design, size: 1, candidates: {grid: 11}, parameters: [{name: x, min: 0, max: 1}], data: %s %s}"
+	const spec = "{kind: design, size: 1, kernel: {type: matern52}, candidates: {grid: 11}, parameters: [{name: x, min: 0, max: 1}], data: %s %s}"
 	data := kindtest.Inline("x,y;0,0;0.1,0.56;0.2,0.93;0.3,0.97;0.4,0.68;0.5,0.14")
 	out := b.Run("design", spec, data, "")
 	r := out.Result.(*sequential.Result)
 	if !slices.Equal(r.Indices, []int{10}) || r.Kept != 6 {
 		t.Errorf("it chose %v beside %d runs", r.Indices, r.Kept)
 	}
-	// The entropy of Student's t with 8 degrees of freedom and unit variance.
-	const unitEntropy = 1.40364
-	if want := unitEntropy + math.Log(b.Column(b.Predict(out, []byte("x\n1\n")), "y_sd")[0]); math.Abs(r.Entropy-want) > 1e-3 {
+	nu := testkit.Must(emulator.Read(out.Files[emulate.EmulatorFile], nil)).Outputs[0].Degrees
+	sd := b.Column(b.Predict(out, []byte("x\n1\n")), "y_sd")[0]
+	if want := emulator.StudentEntropy(math.Log(sd*sd*(nu-2)/nu), 1, nu); math.Abs(r.Entropy-want) > 1e-3 {
 		t.Errorf("the entropy is %g, want %g", r.Entropy, want)
 	}
 	if r := b.Run("design", spec, data, ", keep: "+kindtest.Inline("x;1")).Result.(*sequential.Result); r.Indices[0] > 8 || r.Indices[0] < 6 {
@@ -166,4 +169,31 @@ func TestSequentialDesignRefusesWhatItCannotDo(t *testing.T) {
 		b.Refuses("kind: design\n"+model+fields, want)
 	}
 	b.Refuses("{kind: design, size: 3, target_error: 0.1, "+twoInputs+"}", "needs a model or data")
+}
+
+func TestRunsAtTheCornersAloneMeetNoTarget(t *testing.T) {
+	b, model := kindtest.New(t), kindtest.Formula(4, "x1 + x2 + x3 + x4 + 8*x1*(1 - x1)")
+	corners := "x1,x2,x3,x4"
+	for i := range 16 {
+		corners += fmt.Sprintf(";%d,%d,%d,%d", i&1, i>>1&1, i>>2&1, i>>3)
+	}
+	b.Run("corners", "kind: simulate\npoints: %s\n%s", kindtest.Inline(corners), model)
+	b.Run("fresh", "kind: simulate\npoints: {lhs: 200}\n%s", model)
+	out := b.Run("design", "kind: design\nsize: 20\ntarget_error: 0.01\ndata: {dataset: corners}\n%s", model)
+	if r, got := out.Result.(*sequential.Result), b.RelativeError(out, b.Tables["fresh"], "y"); r.Runs == 0 || got > 0.02 {
+		t.Errorf("it stopped as %q after %d runs, with an error of %g", r.Stopped, r.Runs, got)
+	}
+}
+
+func TestAnOutputOnALogScaleIsFittedOnIt(t *testing.T) {
+	const spec = `{kind: design, size: 12, %s, model: {outputs: [{name: y, value: "exp(12*x1 - 9*x2)", scale: log}, {name: z, value: "9 + x1", scale: log}]} %s}`
+	b := kindtest.New(t)
+	out := b.Run("design", spec, twoInputs, "")
+	b.Between("the smallest value", b.Column(b.Predict(out, []byte("x1,x2\n0,1\n")), "y")[0]/math.Exp(-9), 0.95, 1.05)
+	if got := out.Result.(*sequential.Result).Outputs[1].Transform; got != emulator.Log {
+		t.Errorf("a narrow output has the transform %q", got)
+	}
+	if got := b.Run("design", spec, twoInputs, ", transforms: {y: none}").Result.(*sequential.Result).Outputs[0].Transform; got != emulator.Identity {
+		t.Errorf("the transform is %q, where none was named", got)
+	}
 }
