@@ -2,6 +2,7 @@ package runs
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,13 +15,14 @@ import (
 // These ignore case, as finding a column does.
 var (
 	derivativePattern = regexp.MustCompile(`(?i)^d(.+?)/d(.+)$`)
+	indexPattern      = regexp.MustCompile(`(?i)^((run|row|eval|sample|case)[ _]?(id|index|number)|id|index|run|row|level_0|unnamed: \d+(\.\d+)*)$`)
 	errorPattern      = regexp.MustCompile(`(?i)^(.+)` + table.ErrorSuffix + `$`)
 )
 
 // OtherColumns returns the columns of numbers that are no input, parameter,
 // derivative, standard error or piece of bookkeeping, Gamut's or NetLogo's.
 func (r *Reader) OtherColumns(inputs []string, parameters []space.Parameter) (outputs []string) {
-	taken := slices.Concat(inputs, []string{table.SeedColumn, FailureColumn, "stage", "[run number]", "[step]"})
+	taken := slices.Concat(inputs, []string{table.SeedColumn, FailureColumn, "stage", "behaviour", "[run number]", "[step]"})
 	for _, given := range parameters {
 		taken = append(taken, given.Name)
 	}
@@ -32,11 +34,29 @@ func (r *Reader) OtherColumns(inputs []string, parameters []space.Parameter) (ou
 	}
 	for column, name := range r.Table.Names() {
 		_, isDerivative := r.derivativeBy(name)
-		if !slices.Contains(skipped, column) && !isDerivative && !r.isError(name) && !IsText(r.Table, column) {
+		if !slices.Contains(skipped, column) && !isDerivative && !r.isError(name) && !IsText(r.Table, column) && !r.numbersRows(column, inputs) {
 			outputs = append(outputs, name)
 		}
 	}
 	return outputs
+}
+
+// numbersRows reports whether a column only numbers the runs. It does if it
+// counts 1, 2, 3… before an input, or has a name such as id and holds distinct
+// whole numbers.
+func (r *Reader) numbersRows(column int, inputs []string) bool {
+	if slices.ContainsFunc(inputs, func(input string) bool {
+		found, err := r.Table.Find(input)
+		return err == nil && found > column
+	}) && r.Table.CountsRows(column) {
+		return true
+	}
+	if !indexPattern.MatchString(r.Table.Names()[column]) {
+		return false
+	}
+	ids, err := r.Table.Numbers(column)
+	slices.Sort(ids)
+	return err == nil && len(slices.Compact(ids)) == r.Table.Len() && !slices.ContainsFunc(ids, func(x float64) bool { return x != math.Trunc(x) })
 }
 
 // derivativeBy returns x, if name is dy/dx for some column y.
