@@ -163,6 +163,9 @@ components:
           type:
             - array
             - "null"
+        network:
+          $ref: "#/components/schemas/NetworkSize"
+          description: What was read from the model's table of edges, if it has one.
         runs:
           description: The most runs of the model that the job would make.
           format: int64
@@ -348,6 +351,9 @@ components:
           description: That between the design and the other candidates, if it is the criterion.
           format: double
           type: number
+        network:
+          $ref: "#/components/schemas/NetworkSize"
+          description: What was read from the model's table of edges, if it has one.
         notes:
           description: What a reader should know about this result, in plain words.
           items:
@@ -567,6 +573,9 @@ components:
           enum:
             - emulate
           type: string
+        network:
+          $ref: "#/components/schemas/NetworkSize"
+          description: What was read from the model's table of edges, if it has one.
         notes:
           description: What a reader should know about this result, in plain words.
           items:
@@ -1026,7 +1035,7 @@ components:
             - array
             - "null"
         tails:
-          description: The heavy tails that were drawn in.
+          description: The heavy tails that were compressed.
           items:
             $ref: "#/components/schemas/ExploreTail"
           type:
@@ -1151,6 +1160,9 @@ components:
             - pathwise
             - uniform
           type: string
+        network:
+          $ref: "#/components/schemas/NetworkSize"
+          description: What was read from the model's table of edges, if it has one.
         noise:
           $ref: "#/components/schemas/ExploreNoise"
           description: Present for a model that is, or may be, stochastic.
@@ -1529,6 +1541,20 @@ components:
             - "null"
       required:
         - models
+      type: object
+    NetworkSize:
+      properties:
+        agents:
+          description: The number of distinct ids.
+          format: int64
+          type: integer
+        edges:
+          description: The number of distinct pairs of neighbours.
+          format: int64
+          type: integer
+      required:
+        - agents
+        - edges
       type: object
     Offer:
       properties:
@@ -2103,6 +2129,9 @@ components:
           enum:
             - simulate
           type: string
+        network:
+          $ref: "#/components/schemas/NetworkSize"
+          description: What was read from the model's table of edges, if it has one.
         notes:
           description: What a reader should know about this result, in plain words.
           items:

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/gamut-sim/gamut/internal/report"
 	"github.com/gamut-sim/gamut/internal/terminal"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/engine"
@@ -21,11 +22,12 @@ import (
 
 // verdict is what check --json prints.
 type verdict struct {
-	Valid  bool       `json:"valid"`
-	Errors fault.List `json:"errors,omitempty"`
-	Runs   *int       `json:"runs,omitempty"`
-	Bytes  int64      `json:"bytes,omitempty"`
-	Spec   kind.Spec  `json:"spec,omitempty"`
+	Valid   bool             `json:"valid"`
+	Errors  fault.List       `json:"errors,omitempty"`
+	Runs    *int             `json:"runs,omitempty"`
+	Bytes   int64            `json:"bytes,omitempty"`
+	Network *job.NetworkSize `json:"network,omitempty"`
+	Spec    kind.Spec        `json:"spec,omitempty"`
 }
 
 func checkCommand() *cobra.Command {
@@ -53,12 +55,11 @@ func checkCommand() *cobra.Command {
 		case err != nil:
 			return spec.blame(err)
 		case *asJSON:
-			return printJSON(cmd, verdict{Valid: true, Runs: &plan.Runs, Bytes: plan.Bytes, Spec: plan.Spec})
+			return printJSON(cmd, verdict{Valid: true, Runs: &plan.Runs, Bytes: plan.Bytes, Network: plan.Network(), Spec: plan.Spec})
 		}
-		return printLines(cmd,
-			fmt.Sprintf("%s is a valid %s job.", spec.name(), plan.Kind),
-			describeRuns(plan),
-			fmt.Sprintf("It plans on %s of memory.", humanize.Bytes(uint64(max(plan.Bytes, 1e6)))))
+		lines := append([]string{fmt.Sprintf("%s is a valid %s job.", spec.name(), plan.Kind)}, report.DescribeNetwork(plan.Network())...)
+		return printLines(cmd, append(lines, describeRuns(plan),
+			fmt.Sprintf("It plans on %s of memory.", humanize.Bytes(uint64(max(plan.Bytes, 1e6)))))...)
 	})
 }
 

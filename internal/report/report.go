@@ -41,7 +41,7 @@ func New(head *job.Outcome, outline Outline, files job.Files) *Report {
 // Summary says what the job found, in a few short paragraphs of plain text. It
 // leaves out the Notes, which are meant to be shown after it.
 func (r *Report) Summary() []string {
-	p := slices.Clone(r.outline.Summary)
+	p := append(slices.Clone(r.outline.Summary), DescribeNetwork(r.Network)...)
 	switch r.Stopped {
 	case job.ByUser:
 		p.Say("The job was cancelled, so this is its best result up to then.")
@@ -49,6 +49,14 @@ func (r *Report) Summary() []string {
 		p.Say("The job ran until its time was up; a larger budget.seconds lets it go on.")
 	}
 	return p
+}
+
+// DescribeNetwork returns a sentence on the network that was read, if there was one.
+func DescribeNetwork(n *job.NetworkSize) []string {
+	if n == nil {
+		return nil
+	}
+	return []string{"The network that was read has " + Count(n.Agents, "agent") + " and " + Count(n.Edges, "edge") + "."}
 }
 
 // Names lists the files that can be drawn: the page, and each picture as SVG

@@ -32,10 +32,17 @@ type Result interface {
 
 // Outcome opens every result.
 type Outcome struct {
-	Version int      `json:"version" doc:"The format of this file."`
-	Kind    Kind     `json:"kind"`
-	Stopped Stop     `json:"stopped" enum:"completed,converged,runs,seconds,cancelled" doc:"Why the job ended."`
-	Notes   []string `json:"notes,omitempty" doc:"What a reader should know about this result, in plain words."`
+	Version int          `json:"version" doc:"The format of this file."`
+	Kind    Kind         `json:"kind"`
+	Stopped Stop         `json:"stopped" enum:"completed,converged,runs,seconds,cancelled" doc:"Why the job ended."`
+	Network *NetworkSize `json:"network,omitempty" doc:"What was read from the model's table of edges, if it has one."`
+	Notes   []string     `json:"notes,omitempty" doc:"What a reader should know about this result, in plain words."`
+}
+
+// NetworkSize is the size of a network that was read from a table.
+type NetworkSize struct {
+	Agents int `json:"agents" doc:"The number of distinct ids."`
+	Edges  int `json:"edges" doc:"The number of distinct pairs of neighbours."`
 }
 
 // Head returns o, so that a struct that embeds an Outcome is a [Result].

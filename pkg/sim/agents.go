@@ -30,10 +30,7 @@ type Network struct {
 }
 
 // NetworkSize is what was read from a table of edges.
-type NetworkSize struct {
-	Agents int `json:"agents" doc:"The number of distinct ids."`
-	Edges  int `json:"edges" doc:"The number of distinct pairs of neighbours."`
-}
+type NetworkSize struct{ Agents, Edges int }
 
 // SmallWorld is a Watts-Strogatz network.
 type SmallWorld struct {
