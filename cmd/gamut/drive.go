@@ -69,7 +69,7 @@ func (o *driveOptions) drive(cmd *cobra.Command, c *client.Client, id string) er
 	if interrupted(cmd.Context(), err) {
 		return interruption("stopped; job %s keeps the runs that it was told, and waits for another gamut drive", id)
 	} else if err != nil {
-		return adviseOnBroken(err)
+		return adviseOnModel(err)
 	}
 	return o.collect(cmd, c, status)
 }

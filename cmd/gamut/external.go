@@ -34,10 +34,13 @@ type simulator struct {
 	config     string
 	options    external.Options
 	showOutput bool
+	ignored    []string
 
 	// protocol and pool are set once it is connected.
 	protocol *external.Protocol
 	pool     *external.Pool
+	// watch is set for a command.
+	watch *external.Watch
 }
 
 // register adds the flags, and takes what follows -- as the command.
@@ -47,6 +50,7 @@ func (s *simulator) register(cmd *cobra.Command) {
 	flags.DurationVar(&s.options.Timeout, "timeout", time.Hour, "the longest that one of its runs may take; 0 for no limit")
 	flags.IntVar(&s.options.GiveUpAfter, "give-up-after", 10, "stop if this many of its first `runs` all fail; 0 never stops")
 	flags.BoolVar(&s.showOutput, "show-output", false, "show what COMMAND prints as it runs")
+	flags.StringArrayVar(&s.ignored, "ignore-changes", nil, "go on although this `file`, which COMMAND names, has changed")
 	flags.StringVar(&s.bridge.URL, "umbridge", "", "the `URL` of a UM-Bridge server, in place of COMMAND")
 	flags.StringVar(&s.bridge.Model, "umbridge-model", "", "the model's `name`, if that server has several")
 	flags.StringVar(&s.config, "umbridge-config", "", "the model's config, as a `JSON` object")
@@ -115,7 +119,10 @@ func (s *simulator) connect(cmd *cobra.Command, out *output, spec *kind.Common) 
 		s.options.Slow = func() {
 			out.say(cmd, "The first run has no answer yet. If that is unexpected, see that the program flushes each answer, or try --show-output.")
 		}
-		newProgram, err = external.Command(s.protocol, s.command, log)
+		if newProgram, err = external.Command(s.protocol, s.command, log); err == nil {
+			s.watch = external.NewWatch(s.protocol, s.command, s.ignored)
+			newProgram = s.watch.Guard(newProgram)
+		}
 	}
 	if err != nil {
 		return exitError{exitRefused, err}
@@ -127,7 +134,22 @@ func (s *simulator) connect(cmd *cobra.Command, out *output, spec *kind.Common) 
 func (s *simulator) close() {
 	if s.pool != nil {
 		s.pool.Close()
+		s.pool = nil
 	}
+}
+
+// during calls work, unless the folder holds runs that the command made with
+// other files. It then closes the simulator.
+func (s *simulator) during(f *folder.Folder, j *folder.Job, work func() error) error {
+	if s.watch == nil {
+		return work()
+	}
+	if err := f.Watch(j, s.watch); err != nil {
+		return adviseOnModel(err)
+	}
+	err := work()
+	s.close()
+	return errors.Join(err, s.watch.End())
 }
 
 // run is [engine.Plan.Run], with the simulator answering the plan's runs if it has any.
@@ -147,10 +169,10 @@ func (s *simulator) run(ctx context.Context, plan *engine.Plan, env engine.Env, 
 	env.Report, local.Progress = runByRun(env.Report, plan.Runs)
 	out, err := plan.Run(ctx, env)
 	if err != nil && ctx.Err() == nil && !local.Begun() {
-		// With nothing to lose, the mending may change the command or the spec.
+		// With nothing to lose, the fix may change the command or the spec.
 		err = errors.Join(err, f.Abandon())
 	}
-	return out, errors.Join(adviseOnBroken(err), local.Close())
+	return out, errors.Join(adviseOnModel(err), local.Close())
 }
 
 // runByRun moves progress on within a batch, of which the driver reports only the ends.
@@ -169,10 +191,15 @@ func runByRun(report func(driver.Progress), planned int) (batch func(driver.Prog
 	}
 }
 
-func adviseOnBroken(err error) error {
+func adviseOnModel(err error) error {
+	if changed, ok := errors.AsType[*external.ChangedError](err); ok {
+		return exitf(exitRefused, "%w, and a job cannot mix the runs of two models. Its runs are kept.\n"+
+			"For the changed model, start a new job, with another --out. To go on with this one, undo the change or,\n"+
+			"if it does not affect the outputs, add --ignore-changes %q", err, changed.Paths[0])
+	}
 	if _, broken := errors.AsType[*external.BrokenError](err); !broken {
 		return err
 	}
-	return fmt.Errorf("%w\nThese runs were not kept or counted: mend the model and run this again.\n"+
+	return fmt.Errorf("%w\nThese runs were not kept or counted: fix the model and run this again.\n"+
 		"If they ought to fail, --give-up-after 0 goes on past them", err)
 }

@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -188,5 +190,46 @@ func TestAKilledServerLosesNoToldRun(t *testing.T) {
 	serve()
 	if counted := j.finish(cmd, 20); counted != 20 {
 		t.Errorf("counted %d calls", counted)
+	}
+}
+
+func TestAnEditedModelNeverGivesTheOldResult(t *testing.T) {
+	j := newGatedJob(t)
+	run := func(script string, flags ...string) string {
+		t.Helper()
+		if err := os.WriteFile(filepath.Join(j.dir, "model.sh"), []byte(script), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		cmd := j.start(append([]string{"run", "spec.yaml"}, flags...)...)
+		return fmt.Sprint(cmd.Wait(), " ", cmd.Stderr)
+	}
+	const model, refusal = "echo $1 >> calls; echo $1", "model.sh changed after the job's first run"
+	const editing = model + "; [ $(wc -l < calls) = 5 ] && echo >> model.sh; true"
+	for i, c := range []struct {
+		script, want string
+		flags        []string
+		calls        int
+	}{
+		{"exit 1", "failed on all", nil, 0},
+		{editing, refusal, nil, 5},
+		{model, refusal, nil, 5},
+		{model, "<nil>", []string{"--ignore-changes", "model.sh"}, 21},
+		{model, "already finished", nil, 21},
+		{model + "0", refusal, nil, 21},
+		{model, "already finished", nil, 21},
+	} {
+		if got := run(c.script, c.flags...); !strings.Contains(got, c.want) || j.calls() != c.calls {
+			t.Fatalf("step %d: got %s after %d calls, want %s after %d", i, got, j.calls(), c.want, c.calls)
+		}
+	}
+}
+
+func TestAMistypedFolderCallsNoService(t *testing.T) {
+	service := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the service was called") }))
+	defer service.Close()
+	cmd := exec.CommandContext(t.Context(), "gamut", "predict", "emulatr", "points.csv")
+	cmd.Dir, cmd.Env = t.TempDir(), append(os.Environ(), "GAMUT_URL="+service.URL)
+	if said, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(said), "no folder emulatr") {
+		t.Errorf("got %v: %s", err, said)
 	}
 }

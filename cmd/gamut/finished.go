@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
+	"regexp"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +17,11 @@ import (
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
-const finishedHelp = "DIR is a result folder. If there is no such folder, the name is that of a JOB in the service."
+const finishedHelp = "DIR is a result folder, and JOB the id of a job in the service."
+
+// jobID matches the ids that the service gives, so that a mistyped folder is
+// sent nowhere.
+var jobID = regexp.MustCompile(`^[a-z2-7]{16}$`)
 
 // findFinished opens the DIR|JOB argument of a command that needs one file.
 // That file may also stand alone, or be named itself.
@@ -35,7 +39,7 @@ func findFinished(ctx context.Context, c *client.Client, name, needed string) (j
 // findJob opens the result folder dir or, if there is none, the service's job.
 func findJob(ctx context.Context, c *client.Client, id, dir string) (job.Files, error) {
 	files, refusal := folder.Result(dir)
-	if _, err := os.Stat(dir); err == nil || strings.ContainsAny(id, `/\.`) {
+	if _, err := os.Stat(dir); err == nil || !jobID.MatchString(id) {
 		return files, refusal
 	}
 	_, err := c.FileList(ctx, id)

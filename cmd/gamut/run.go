@@ -62,12 +62,14 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	defer f.Close()
-	if earlier := f.MustFinishFirst(identity); earlier != nil {
-		if err := o.advance(cmd, spec, nil, earlier, f); err != nil {
-			return err
+	if err := o.model.during(f, identity, func() error {
+		if earlier := f.MustFinishFirst(identity); earlier != nil {
+			if err := o.advance(cmd, spec, nil, earlier, f); err != nil {
+				return err
+			}
 		}
-	}
-	if err := o.advance(cmd, spec, plan, identity, f); err != nil {
+		return o.advance(cmd, spec, plan, identity, f)
+	}); err != nil {
 		return err
 	}
 	return o.present(cmd, f)

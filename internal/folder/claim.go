@@ -56,7 +56,7 @@ const (
 // only the budget has grown.
 func (f *Folder) Claim(j *Job) (Standing, error) {
 	r := f.record
-	if r.Finished != nil && j.differs(r.Finished) == "" && j.Budget == r.Finished.Budget {
+	if f.hasResultOf(j) {
 		f.claimed = j
 		return Finished, nil
 	}
@@ -79,6 +79,11 @@ func (f *Folder) Claim(j *Job) (Standing, error) {
 	}
 	f.claimed, f.record.Unfinished = j, j
 	return standing, f.writeRecord(f.private(recordFile), f.record)
+}
+
+func (f *Folder) hasResultOf(j *Job) bool {
+	held := f.record.Finished
+	return held != nil && j.differs(held) == "" && j.Budget == held.Budget
 }
 
 // MustFinishFirst returns the folder's unfinished job if j cannot take over its

@@ -6,6 +6,7 @@
 //	lock           held by the process that uses the folder
 //	job.json       whose folder it is, and which of the files in it Gamut wrote
 //	journal.jsonl  an external model's calls and answers
+//	command.json   the files that its command names
 //	work/          the unfinished job's checkpoint, and whatever else it keeps
 //	staging/       files that are being written
 //	ready/         a whole result, on its way into the folder

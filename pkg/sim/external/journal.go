@@ -118,3 +118,16 @@ func (j *journal) write(e entry) error {
 }
 
 func (j *journal) close() error { return errors.Join(j.file.Sync(), j.file.Close()) }
+
+// HasAnswers reports whether the journal at path holds any answer. One that
+// cannot be read might.
+func HasAnswers(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return !errors.Is(err, os.ErrNotExist)
+	}
+	defer file.Close()
+	j := &journal{file: file, past: map[string]entry{}}
+	_, err = j.read()
+	return j.answered || err != nil
+}
