@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -99,9 +100,10 @@ type Step struct {
 // New returns an exploration of a problem. It needs Space, Outputs and Runs,
 // and gives the other fields their defaults.
 func New(p Problem) (*Exploration, error) {
-	if err := p.normalise(); err != nil {
+	if err := p.Normalise(); err != nil {
 		return nil, err
 	}
+	p.Samples = cmp.Or(p.Samples, p.DefaultSamples())
 	e := &Exploration{problem: p, schedule: p.schedule()}
 	st := &e.state
 	st.Outputs = make([]tails, len(p.Aggregates.Of(p.Outputs)))

@@ -58,13 +58,13 @@ type Problem struct {
 	Earlier  Earlier
 }
 
-func (p *Problem) normalise() error {
+// Normalise gives the method and its settings their defaults, and checks them.
+func (p *Problem) Normalise() error {
 	p.Method, p.Replicates = cmp.Or(p.Method, Auto), max(p.Replicates, 1)
-	p.Samples = cmp.Or(p.Samples, p.DefaultSamples())
 	var faults fault.List
-	faults.Nest("flow", p.Flow.Normalise(p.Space.Dim()))
-	faults.Nest("optimiser", p.Optimiser.Normalise(p.Method))
-	faults.Nest("pathwise", p.Pathwise.Normalise(p.Traits))
+	faults.Nest("flow", p.Flow.normalise(p.Space.Dim()))
+	faults.Nest("optimiser", p.Optimiser.normalise(p.Method))
+	faults.Nest("pathwise", p.Pathwise.normalise(p.Traits))
 	return faults.Err()
 }
 
@@ -88,8 +88,8 @@ type FlowSpec struct {
 	Bins   *int       `json:"bins,omitempty" doc:"The bins of each layer's spline; 0 makes the layers affine."`
 }
 
-// Normalise fills in the defaults for a space of dim dimensions, and checks the result.
-func (s *FlowSpec) Normalise(dim int) error {
+// normalise fills in the defaults for a space of dim dimensions, and checks the result.
+func (s *FlowSpec) normalise(dim int) error {
 	s.Masks = cmp.Or(s.Masks, flow.Coupling)
 	s.Layers, s.Blocks, s.Bins = cmp.Or(s.Layers, new(4)), cmp.Or(s.Blocks, new(1)), cmp.Or(s.Bins, new(8))
 	s.Hidden = cmp.Or(s.Hidden, min(16+dim/4*4, 64))
@@ -107,8 +107,8 @@ type OptimiserSpec struct {
 	Anneal      *bool    `json:"anneal,omitempty" doc:"Whether the rate falls to zero as training goes on. The default is true."`
 }
 
-// Normalise fills in the defaults for a method, and checks the result.
-func (s *OptimiserSpec) Normalise(method Method) error {
+// normalise fills in the defaults for a method, and checks the result.
+func (s *OptimiserSpec) normalise(method Method) error {
 	if method == Pathwise { // whose gradients are far noisier
 		s.Rate = cmp.Or(s.Rate, 1.5e-3)
 	}
@@ -134,8 +134,8 @@ type PathwiseSpec struct {
 	Patience    int             `json:"patience,omitempty" doc:"Stop after this many epochs in a row with no new highest entropy. By default it never does."`
 }
 
-// Normalise fills in the defaults for a model, and checks the result.
-func (s *PathwiseSpec) Normalise(traits sim.Traits) error {
+// normalise fills in the defaults for a model, and checks the result.
+func (s *PathwiseSpec) normalise(traits sim.Traits) error {
 	var faults fault.List
 	if traits.Offers(sim.StraightThrough) {
 		s.Surrogate = cmp.Or(s.Surrogate, sim.StraightThrough)

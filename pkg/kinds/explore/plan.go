@@ -40,19 +40,20 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 		return nil
 	}
 	if p.Space.Dim() == 0 {
-		p.Faults.Add("parameters", "there is nothing to explore: give at least one a range or choices")
+		p.Faults.Add("parameters", "there is nothing to explore: give at least one a range, a prior or choices")
 		return nil
 	}
 	problem := explore.Problem{
 		Space: p.Space, Outputs: p.modelOutputs(), Traits: p.Traits, Method: spec.Method, Seed: *spec.Seed,
 		Replicates: spec.Replicates, Aggregates: spec.Aggregate, Clusters: spec.Clusters,
+		Flow: spec.Flow, Optimiser: spec.Optimiser, Pathwise: spec.Pathwise,
 	}
-	p.OK("flow", spec.Flow.Normalise(p.Space.Dim()))
-	p.OK("optimiser", spec.Optimiser.Normalise(problem.Method))
+	p.OK("", problem.Normalise())
+	spec.Method, spec.Flow, spec.Optimiser = problem.Method, problem.Flow, problem.Optimiser
 	if problem.Method == explore.Pathwise || spec.Pathwise != (explore.PathwiseSpec{}) {
-		p.readPathwise(problem.Method)
+		spec.Pathwise = problem.Pathwise
+		p.checkPathwise(problem.Method)
 	}
-	problem.Flow, problem.Optimiser, problem.Pathwise = spec.Flow, spec.Optimiser, spec.Pathwise
 	outputs := describeOutputs(spec.Aggregate.Of(problem.Outputs))
 	p.checkColumnNames(outputs)
 	left := p.readEarlier(ctx, &problem.Earlier, previous, outputs)
@@ -94,8 +95,9 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 // readExploreSettings checks the fields that do not depend on the model.
 func (p planner) readExploreSettings() {
 	spec := p.spec
-	spec.Method = cmp.Or(spec.Method, explore.Auto)
-	fault.OneOf(&p.Faults, "method", spec.Method, explore.Auto, explore.Reweight, explore.Pathwise)
+	if spec.Method != "" {
+		fault.OneOf(&p.Faults, "method", spec.Method, explore.Auto, explore.Reweight, explore.Pathwise)
+	}
 	spec.Replicates = p.Replicates(spec.Replicates)
 	p.OK("aggregate", spec.Aggregate.Validate())
 	if spec.Replicates > 1 && len(spec.Aggregate) == 0 {
@@ -111,8 +113,7 @@ func (p planner) readExploreSettings() {
 	}
 }
 
-func (p planner) readPathwise(method explore.Method) {
-	p.OK("pathwise", p.spec.Pathwise.Normalise(p.Traits))
+func (p planner) checkPathwise(method explore.Method) {
 	switch {
 	case method == explore.Reweight || method == explore.Auto && !p.Traits.Smooth:
 		p.Faults.Add("pathwise", "would not be used; set method: pathwise")
