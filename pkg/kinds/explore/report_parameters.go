@@ -8,6 +8,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/chart"
 	"github.com/gamut-sim/gamut/internal/report"
 	"github.com/gamut-sim/gamut/pkg/runs"
+	"github.com/gamut-sim/gamut/pkg/space"
 )
 
 func (e exploration) parametersSection() report.Section {
@@ -19,11 +20,16 @@ func (e exploration) parametersSection() report.Section {
 
 // parameterVariables returns each free parameter, on an axis that suits the
 // values of one of the batches. If exact, evenly spaced values stand in for the
-// uniform runs, whose histogram would be ragged.
+// uniform runs of a parameter with no prior, whose histogram would be ragged.
 func parameterVariables(data *report.Source, suited int, exact bool) (variables []sides[report.Variable]) {
-	for _, axis := range report.ParameterAxes(data.Spec().Parameters) {
+	parameters := data.Spec().Parameters
+	for _, axis := range report.ParameterAxes(parameters) {
 		v := each(batches(data), func(s *report.Sheet) report.Variable { return s.Variable(axis) })
-		if exact && (!axis.Whole || axis.Scale == nil) {
+		hasPrior := slices.ContainsFunc(parameters, func(p space.Parameter) bool { return p.Name == axis.Label && p.Prior != nil })
+		if hasPrior && axis.Names == nil { // whose tails pass the ends of its range
+			axis = axis.Over(v[uniform].Values, v[learned].Values)
+		}
+		if exact && !hasPrior && (!axis.Whole || axis.Scale == nil) {
 			v[uniform].Values = evenValues(report.Roomy(axis))
 		}
 		if axis = report.Roomy(axis); report.Levels(axis) == 0 {

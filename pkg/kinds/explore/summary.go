@@ -16,7 +16,7 @@ func summarise(p *report.Prose, r *Result) {
 	case len(missed) == 0:
 		p.Say("Found %s in %s.", found, runs)
 	default:
-		p.Say("Found %s in %s. Uniform sampling, which draws parameters evenly from their ranges, all but misses %d of them.", found, runs, len(missed))
+		p.Say("Found %s in %s. Uniform sampling, which draws parameters from their priors or evenly from their ranges, all but misses %d of them.", found, runs, len(missed))
 	}
 	switch e := r.Entropy; {
 	case e != nil && e.Improved:
