@@ -9,9 +9,13 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/engine"
+	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -35,6 +39,8 @@ var resumedJobs = map[string]string{
 	"pathwise":   zeroExploration + zeroModel + "flow: {layers: 1, hidden: 4, blocks: 0, bins: 0}\nmethod: pathwise\npathwise: {patience: 3}\nbudget: {runs: 150}",
 	"auto":       zeroExploration + zeroModel + zeroFlow + "budget: {runs: 25000}",
 	"replicates": zeroExploration + `model: {outputs: [{name: y, value: "a + b*normal()", min: 0}]}` + "\nreplicates: 3\naggregate: [mean, q0]\nbudget: {runs: 150}",
+	"external":   zeroExploration + zeroFlow + "model: {external: true, outputs: [{name: y, min: 0}]}\nbudget: {runs: 150}",
+	"agents":     "{kind: explore, seed: 0, method: pathwise, model: {builtin: sir, steps: 10}, flow: {layers: 1, hidden: 4}, budget: {runs: 70}, samples: 10}",
 	"simulate":   "kind: simulate\npoints: {sobol: 6}\nreplicates: 3\nderivatives: true" + zeroBounds + `model: {outputs: [{name: y, value: "a*b*normal()"}, {name: z, value: "a*c"}]}`,
 	"greedy":     zeroDesign + "method: greedy\nstages: [2, 2]\ncandidates: {grid: 4}",
 	"exchange":   zeroDesign + "method: exchange\nsize: 4\ncandidates: {grid: 5}",
@@ -42,6 +48,17 @@ var resumedJobs = map[string]string{
 	"free":       "kind: design\nsize: 5" + zeroBounds,
 	"sequential": "kind: design\nstages: [6, 2, 2]\nwarp: false" + zeroBounds + zeroModel,
 	"emulate":    `{kind: emulate, seed: 0, warp: false, kernel: {nugget: 0}, inputs: [x], data: {csv: "x,y,z,v,w\n0,0,0,1,2\n0.2,0.1,0,2,0\n0.4,0.3,1,0,1\n0.6,0.4,3,1,3\n0.8,0.3,2,2,4\n1,0,0,4,4"}}`,
+}
+
+// program answers an external model: its output is the sum of the parameters.
+type program struct{}
+
+func (program) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, error) {
+	outputs := rows.New(batch.Points.Rows, 1)
+	for i := range outputs.Data {
+		outputs.Data[i] = floats.Sum(batch.Points.Row(i))
+	}
+	return &sim.Answers{Outputs: outputs}, ctx.Err()
 }
 
 // lastCheckpoint is a store that counts its saves.
@@ -72,7 +89,7 @@ func TestAJobInterruptedAtEveryStepWritesTheSameFiles(t *testing.T) {
 			} else if plan.Runs > 0 {
 				reports = 2
 			}
-			want := testkit.Must(plan.Run(t.Context(), engine.Env{}))
+			want := testkit.Must(plan.Run(t.Context(), engine.Env{External: program{}}))
 			got, resumes := runInterrupted(t, spec, reports)
 			if resumes == 0 || len(got.Files) != len(want.Files) {
 				t.Errorf("after %d resumes, the files are %v", resumes, slices.Sorted(maps.Keys(got.Files)))
@@ -93,7 +110,7 @@ func runInterrupted(t *testing.T, spec string, reports int) (out *engine.Output,
 	for allowed := reports; ; allowed++ {
 		ctx, stop := context.WithCancel(t.Context())
 		left, saves := allowed, store.saves
-		out, err := engine.Run(ctx, []byte(spec), engine.Inputs{}, engine.Env{Checkpoints: store, Report: func(driver.Progress) {
+		out, err := engine.Run(ctx, []byte(spec), engine.Inputs{}, engine.Env{External: program{}, Checkpoints: store, Report: func(driver.Progress) {
 			if left--; left == 0 {
 				stop()
 			}
