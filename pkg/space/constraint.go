@@ -50,9 +50,9 @@ func (s *Space) Check(ctx context.Context) error {
 	return faults.Err()
 }
 
-// constrain parses the constraints and, if the parameters are sound, compiles
+// constrain parses the constraints and, if the parameters are valid, compiles
 // them. The paths of its faults are indices.
-func (s *Space) constrain(constraints []string, sound bool) error {
+func (s *Space) constrain(constraints []string, valid bool) error {
 	if len(constraints) == 0 {
 		return nil
 	}
@@ -65,9 +65,9 @@ func (s *Space) constrain(constraints []string, sound bool) error {
 	var continuous []autodiff.Node
 	for i, name := range s.names {
 		inputs[i] = scope.Declare(name, s.Labels(i)...)
-		if sound && s.axes[i].fixed() {
+		if valid && s.axes[i].fixed() {
 			fixed[inputs[i]] = g.Const(s.Value(i, 0))
-		} else if sound && !s.Discrete(i) {
+		} else if valid && !s.Discrete(i) {
 			continuous = append(continuous, inputs[i])
 		}
 	}
@@ -93,7 +93,7 @@ func (s *Space) constrain(constraints []string, sound bool) error {
 			}
 		}
 	}
-	if sound && len(faults) == 0 {
+	if valid && len(faults) == 0 {
 		s.feasible, s.regions = g.Compile(inputs, []autodiff.Node{all}), s.group(g, inputs, clauses)
 	}
 	return faults.Err()
