@@ -1,6 +1,7 @@
 package entropy
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -127,34 +128,45 @@ func (f *Frame) sums(a *Axis, runs rows.Matrix) []float64 {
 	return sums
 }
 
-// determinedWithin is how closely, as a share of its range, other outputs must
-// give one for it to be dropped. It allows for programs that print six digits.
+// determinedWithin is how closely, as a share of the size of a run, other outputs
+// must give one for it to be dropped. It allows for programs that print six digits.
 const determinedWithin = 1e-4
 
 // keepIndependent adds those of the axes that are no linear function of the
-// ones before them, by Gram-Schmidt over the runs.
+// ones before them, by Gram-Schmidt over the runs. Each run is divided by its
+// size, so that a relation among huge runs alone does not count.
 func (f *Frame) keepIndependent(axes []Axis, runs rows.Matrix) {
-	var basis, kept [][]float64
-	for _, a := range axes {
-		sums := f.sums(&a, runs)
-		a.Origin = floats.Min(sums)
-		if a.Span = floats.Max(sums) - a.Origin; a.Span == 0 {
+	all, sizes := make([][]float64, len(axes)), make([]float64, runs.Rows)
+	for j := range axes {
+		a := &axes[j]
+		all[j] = f.sums(a, runs)
+		a.Origin = floats.Min(all[j])
+		a.Span = floats.Max(all[j]) - a.Origin
+		for i := 0; i < len(sizes) && a.Span > 0; i++ {
+			sizes[i] = max(sizes[i], min(math.Abs(all[j][i])/a.Span, 1))
+		}
+	}
+	weights := make([]float64, runs.Rows)
+	for i, size := range sizes {
+		weights[i] = 1 / max(cmp.Or(size, 1), 1e-150) // which cannot overflow
+	}
+	var kept [][]float64
+	basis := [][]float64{normalise(slices.Clone(weights))} // of the constant term
+	for j, a := range axes {
+		if a.Span == 0 {
 			f.Constant = append(f.Constant, a.Name)
 			continue
 		}
-		residual := make([]float64, len(sums))
-		for i, sum := range sums {
-			residual[i] = (sum - a.Origin) / a.Span
-		}
-		floats.AddConst(-floats.Sum(residual)/float64(len(residual)), residual)
+		residual := floats.MulTo(make([]float64, runs.Rows), all[j], weights)
+		floats.Scale(1/a.Span, residual)
 		orthogonalise(residual, basis)
 		// With as few runs as axes, every output would look determined.
-		if runs.Rows > len(basis)+2 && floats.Norm(residual, math.Inf(1)) < determinedWithin {
+		if runs.Rows > len(basis)+1 && floats.Norm(residual, math.Inf(1)) < determinedWithin {
 			f.Determined = append(f.Determined, a.Name)
 			continue
 		}
 		basis = append(basis, normalise(residual))
-		f.Axes, kept = append(f.Axes, a), append(kept, sums)
+		f.Axes, kept = append(f.Axes, a), append(kept, all[j])
 	}
 	parallel.Each(len(kept), 1, func(_, i, _ int) { f.Axes[i].findSupport(kept[i]) })
 }

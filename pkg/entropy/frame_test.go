@@ -185,6 +185,17 @@ func TestAFewHugeRunsLeaveTheOthersTheirRoom(t *testing.T) {
 	}
 }
 
+func TestARelationAmongHugeRunsAloneDeterminesNothing(t *testing.T) {
+	f := fitFrame(t, numbers("a", "b", "sum"), drawRuns(1000, func(r *rand.Rand) []float64 {
+		huge := float64(r.IntN(2)) * math.Exp(300*r.Float64())
+		a, b := r.Float64()+huge, r.Float64()+2*huge
+		return []float64{a, b, a + b}
+	}))
+	if !slices.Equal(f.Determined, []string{"sum"}) {
+		t.Errorf("%v are determined", f.Determined)
+	}
+}
+
 func TestManyNumbersAreReducedTogether(t *testing.T) {
 	outputs := slices.Repeat(numbers("y"), 30)
 	f := fitFrame(t, outputs, drawRuns(500, func(r *rand.Rand) []float64 {
