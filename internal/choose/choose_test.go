@@ -1,7 +1,6 @@
 package choose
 
 import (
-	"math"
 	"slices"
 	"testing"
 
@@ -41,7 +40,7 @@ func TestKMeansPlusPlusPicksEachDistinctPointOnce(t *testing.T) {
 	KMeansPlusPlus(nearest, 5, &stream, func(centre int) {
 		centres = append(centres, centre)
 		for i, x := range points {
-			nearest[i] = min(nearest[i], math.Pow(x-points[centre], 2))
+			nearest[i] = min(nearest[i], (x-points[centre])*(x-points[centre]))
 		}
 	})
 	if len(centres) != 3 || points[centres[0]]+points[centres[1]]+points[centres[2]] != 14 {

@@ -69,7 +69,7 @@ type Weibull struct {
 	Scale *float64 `json:"scale"`
 }
 
-// Gumbel, of a maximum, has the distribution function exp(−exp(−(x − location)/scale)).
+// Gumbel is that of a maximum, with the distribution function exp(−exp(−(x − location)/scale)).
 type Gumbel struct {
 	Location *float64 `json:"location"`
 	Scale    *float64 `json:"scale"`

@@ -30,7 +30,7 @@ func TestPriorsHaveTheirClosedForms(t *testing.T) {
 		"prior: {normal: {mean: 0, sd: 1}}, min: 4":              func(x float64) float64 { return 1 - normalTail(x)/normalTail(4) },
 		"prior: {lognormal: {mu: -1, sigma: 2}}, max: 1":         func(x float64) float64 { return normalTail((-1-math.Log(x))/2) / normalTail(-0.5) },
 		"prior: {beta: {alpha: 2, beta: 3}}":                     func(x float64) float64 { return x * x * (6 - 8*x + 3*x*x) },
-		"prior: {beta: {alpha: 3, beta: 1, lower: 1, upper: 5}}": func(x float64) float64 { return math.Pow((x-1)/4, 3) },
+		"prior: {beta: {alpha: 4, beta: 1, lower: 1, upper: 5}}": func(x float64) float64 { return math.Pow((x-1)/4, 4) },
 		"prior: {gamma: {shape: 2, rate: 3}}":                    func(x float64) float64 { return 1 - (1+3*x)*math.Exp(-3*x) },
 		"prior: {gamma: {shape: 0.5, scale: 4}}":                 func(x float64) float64 { return math.Erf(math.Sqrt(x / 4)) },
 		"prior: {exponential: {rate: 2}}, min: 1":                func(x float64) float64 { return 1 - math.Exp(2-2*x) },
