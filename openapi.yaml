@@ -260,6 +260,8 @@ components:
           enum:
             - entropy
             - mutual_information
+            - variance
+            - projection
           type: string
         derivatives:
           description: The inputs whose derivatives are observed.
@@ -327,6 +329,9 @@ components:
           type: integer
         kernel:
           $ref: "#/components/schemas/GpKernelSpec"
+        kernel_unknown:
+          description: No kernel was named, and the points were not chosen under this one. It serves only to give logdet, the entropies and variance.
+          type: boolean
         kind:
           const: design
           enum:
@@ -441,10 +446,12 @@ components:
           $ref: "#/components/schemas/TableSource"
           description: The candidates' covariance matrix, in place of parameters, candidates and kernel.
         criterion:
-          description: What to maximise. Mutual information with the other candidates suits sensors.
+          description: What makes a design good. Use variance for emulators and for sensors. It is the default, but that is entropy with a kernel, a covariance, method exact or a single input, and projection for a large design.
           enum:
             - entropy
             - mutual_information
+            - variance
+            - projection
           type: string
         data:
           $ref: "#/components/schemas/TableSource"
@@ -499,6 +506,9 @@ components:
             - $ref: "#/components/schemas/TableSource"
               description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
           description: The inputs and their ranges.
+        region:
+          $ref: "#/components/schemas/TableSource"
+          description: The points at which variance is to be least, laid out as for keep. The default is the candidates, or the whole of the ranges.
         scaling:
           description: bounds takes each input to [0,1]; common keeps the proportions of a map; earth takes latitude and longitude, with theta per kilometre.
           enum:
@@ -1690,7 +1700,7 @@ components:
           format: double
           type: number
         points:
-          description: "How many points it was taken at: every candidate, or an even sample."
+          description: "How many points it was taken at: every point of the region or every candidate, or an even sample."
           format: int64
           type: integer
         prior_mean:

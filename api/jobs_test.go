@@ -30,7 +30,7 @@ const (
 	unitSquare  = "parameters: [{name: a, min: 0, max: 1}, {name: b, min: 0, max: 1}]"
 	smallDesign = "{kind: design, size: 3, candidates: {grid: 4}, " + unitSquare + "}"
 	// endlessDesign improves until it is stopped.
-	endlessDesign = "{kind: design, size: 20, method: exchange, budget: {seconds: 600}, candidates: {sobol: 300}, " + unitSquare + "}"
+	endlessDesign = "{kind: design, size: 20, criterion: entropy, method: exchange, budget: {seconds: 600}, candidates: {sobol: 300}, " + unitSquare + "}"
 )
 
 func submit(t *testing.T, c *client.Client, spec string) string {

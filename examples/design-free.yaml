@@ -1,4 +1,5 @@
 # Forty runs of a reactor model, placed freely among mixed and constrained parameters.
+# With no kernel named, they are placed to make a good emulator.
 kind: design
 size: 40
 parameters:

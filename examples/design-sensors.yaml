@@ -1,7 +1,7 @@
 # Five rain gauges to add to two, among made-up sites on both sides of longitude 180.
 kind: design
 size: 5
-criterion: mutual_information
+criterion: variance
 scaling: earth
 kernel: {type: matern32, theta: 0.008, nugget: 0.05}   # theta per kilometre
 candidates:

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) { os.Exit(pgtest.Run(m)) }
 const (
 	markup = `<b id=injected>'bold'</b>`
 	// endless improves a design until it is cancelled.
-	endless = `{kind: design, size: 30, method: exchange, candidates: {sobol: 500}, budget: {seconds: 600},
+	endless = `{kind: design, size: 30, criterion: entropy, method: exchange, candidates: {sobol: 500}, budget: {seconds: 600},
 		parameters: [{name: a, min: 0, max: 1}, {name: b, min: 0, max: 1}]}`
 	tiny = `{kind: simulate, points: {sobol: 2}, parameters: [{name: x, min: 0, max: 1}], model: {outputs: [{name: y, value: x}]}}`
 )

@@ -46,7 +46,7 @@ var specs = []string{
 	smallSpec,
 	designSpec,
 	`{kind: simulate, seed: %d, model: {builtin: sir}, points: {lhs: 20}, replicates: 50, derivatives: true}`,
-	`{kind: design, seed: %d, size: 12, method: exchange, candidates: {sobol: 400}, ` + square + `}`,
+	`{kind: design, seed: %d, size: 12, criterion: entropy, method: exchange, candidates: {sobol: 400}, ` + square + `}`,
 	`{kind: emulate, seed: %d, data: {csv: "x,y\n0,0\n0.2,0.7\n0.4,1\n0.6,0.6\n0.8,-0.1\n1,-0.8"}, inputs: [x], outputs: [y]}`,
 	`{kind: explore, seed: %d, model: {builtin: sir}, budget: {runs: 500}, samples: 200}`,
 	`{kind: design, seed: %d, stages: [4, 2], candidates: {grid: 9}, model: {outputs: [{name: y, value: "sin(6*a) + b"}]}, ` + square + `}`,
@@ -61,7 +61,7 @@ const targetSpec = `{kind: simulate, seed: %d, model: {builtin: sir}, points: {l
 var lengthySpecs = []string{
 	`{kind: simulate, seed: %d, model: {builtin: sir}, points: {lhs: 100}, replicates: 2000}`,
 	`{kind: design, seed: %d, size: 6, method: exact, candidates: {grid: 11}, kernel: {type: exponential, theta: 1}, ` + square + `}`,
-	`{kind: design, seed: %d, size: 150, method: exchange, candidates: {sobol: 10000}, ` + square + `}`,
+	`{kind: design, seed: %d, size: 150, criterion: entropy, method: exchange, candidates: {sobol: 10000}, ` + square + `}`,
 	`{kind: explore, seed: %d, model: {builtin: sir}, budget: {runs: 20000}, samples: 2000}`,
 	`{kind: design, seed: %d, size: 50, model: {builtin: borehole}, derivatives: true}`,
 	`{kind: emulate, seed: %d, inputs: [x], outputs: [u, v, w], data: {csv: "` + waves(500) + `"}}`,

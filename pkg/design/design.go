@@ -1,12 +1,11 @@
-// Package design chooses where to observe a Gaussian process: the sites whose
-// observations have the greatest entropy, which is to say the greatest
-// log-determinant of their covariance.
+// Package design chooses where to run a simulator or place sensors, by a
+// [Criterion] on a Gaussian process or on the points themselves.
 //
 // A [Problem] holds a [Covariance] over some sites. [Placement] makes one from
 // points and a kernel, and [NewMatrix] from a matrix. [Choose] solves it in one
-// call, and a [Search] does so in steps, for a driver that saves and reports
-// its progress. The search starts greedily, improves by exchange and ends with
-// a proof, as far as its [Method] goes.
+// call, and [Solve] under a driver that saves and reports its progress. A search
+// starts greedily, improves by exchange and, for entropy and mutual information,
+// ends with a proof, as far as its [Method] goes.
 package design
 
 import (
@@ -32,7 +31,7 @@ const (
 	Exact Method = "exact"
 )
 
-// Criterion says what to maximise.
+// Criterion says what makes a design good.
 type Criterion string
 
 // The criteria.
@@ -40,9 +39,17 @@ const (
 	// Entropy is that of the observations, measured as their log-determinant.
 	Entropy Criterion = "entropy"
 	// MutualInformation is that between the sites observed and the other
-	// candidates, in nats. It keeps sensors away from the border.
+	// candidates, in nats.
 	MutualInformation Criterion = "mutual_information"
+	// Variance is the least mean predictive variance over a region.
+	Variance Criterion = "variance"
+	// Projection spreads the points in every subset of the inputs, with no
+	// regard to a kernel. Free points form a Latin hypercube.
+	Projection Criterion = "projection"
 )
+
+// Bounded reports whether a search by c has a value, a bound and so proofs.
+func (c Criterion) Bounded() bool { return c != Variance && c != Projection }
 
 // Problem asks for a design. An empty Method is [Auto], and an empty Criterion
 // is [Entropy].
@@ -51,6 +58,12 @@ type Problem struct {
 	// Kept lists the sites that are observed already, and Candidates, in
 	// ascending order, those to choose from.
 	Kept, Candidates []int
+	// Region lists the sites over which [Variance] is averaged. Without it they
+	// are the candidates, or the box if points move freely.
+	Region []int
+	// UnknownKernel has [Variance] average over the kernels that a simulator may
+	// have, in place of the covariance's own.
+	UnknownKernel bool
 	// Stages holds the number of sites to add in each batch. Each is chosen
 	// given those before it.
 	Stages    []int
@@ -71,7 +84,8 @@ type Design struct {
 	Kept []int
 	// Method is the one used, which is never [Auto].
 	Method Method
-	// Value is that of the criterion, kept sites included.
+	// Value is that of the criterion, kept sites included, if it is
+	// [Criterion.Bounded].
 	Value float64
 	// UpperBound is above the value of any design, or +∞ if nothing is known.
 	UpperBound float64
@@ -115,17 +129,41 @@ func Choose(ctx context.Context, p Problem) (*Design, error) {
 // Solve solves p under a driver. If time runs out, what is left to choose is
 // chosen greedily. If the job is cancelled, the design is the best so far.
 func Solve(ctx context.Context, d *driver.Driver, p Problem) (*Design, driver.Stop, error) {
-	s, err := NewSearch(ctx, p)
+	s, err := newSolver(ctx, p)
 	if err != nil {
 		return nil, "", err
 	}
 	stop, err := d.Search(ctx, s)
 	if stop == driver.OutOfTime {
-		err = s.hurry(ctx)
+		err = hurry(ctx, s)
 	}
 	if err != nil {
 		return nil, "", err
 	}
 	design, err := s.Design(context.WithoutCancel(ctx))
 	return design, stop, err
+}
+
+// solver is a search for a design.
+type solver interface {
+	driver.Search
+	Design(ctx context.Context) (*Design, error)
+	// rush leaves out all further work that a whole design can do without.
+	rush()
+}
+
+func newSolver(ctx context.Context, p Problem) (solver, error) {
+	if p.Criterion.Bounded() {
+		return NewSearch(ctx, p)
+	}
+	return newLocalSearch(ctx, p)
+}
+
+// hurry ends a search by the shortest way to a whole design.
+func hurry(ctx context.Context, s solver) (err error) {
+	s.rush()
+	for done := false; !done && err == nil; {
+		done, err = s.Step(ctx)
+	}
+	return err
 }

@@ -4,6 +4,7 @@ import "github.com/gamut-sim/gamut/pkg/design/exact"
 
 // The default effort of a stage.
 const (
+	stageWork         = 4000 * exact.Millisecond
 	leastExchangeWork = 100 * exact.Millisecond
 	exchangeWork      = 4000 * exact.Millisecond
 	incumbentWork     = 100 * exact.Millisecond // of the restarts before a proof

@@ -102,14 +102,21 @@ func (l landscape) evaluate(ctx context.Context, unit rows.Matrix, bar float64) 
 	if value <= bar || linalg.CholeskyInverse(ctx, matrix, matrix) != nil {
 		return value, nil
 	}
-	byCoordinate, gradient := l.Kernel.PointGradient(matrix, observed), rows.New(unit.Rows, unit.Cols)
+	fixed := l.fixed.Rows
+	return value, l.byUnit(l.Kernel.PointGradient(matrix, observed).Slice(fixed, points.Rows), points.Slice(fixed, points.Rows), unit)
+}
+
+// byUnit turns a gradient by the coordinates of some points into that by the
+// unit points, which stand for the first of them.
+func (s *Sites) byUnit(byCoordinate, points, unit rows.Matrix) []float64 {
+	gradient := rows.New(unit.Rows, unit.Cols)
 	for i := range unit.Rows {
-		byValue := l.Scaling.Chain(points.Row(l.fixed.Rows+i), byCoordinate.Row(l.fixed.Rows+i))
-		for k, parameter := range l.Box.Free() {
-			gradient.Row(i)[k] = byValue[parameter] * l.Box.Slope(parameter, unit.At(i, k))
+		byValue := s.Scaling.Chain(points.Row(i), byCoordinate.Row(i))
+		for k, parameter := range s.Box.Free() {
+			gradient.Row(i)[k] = byValue[parameter] * s.Box.Slope(parameter, unit.At(i, k))
 		}
 	}
-	return value, gradient.Data
+	return gradient.Data
 }
 
 // confine brings unit points into the box. One that breaks a constraint is

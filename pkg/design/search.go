@@ -13,7 +13,8 @@ import (
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
-// Search solves a [Problem] in steps. It is a [driver.Search].
+// Search solves a [Problem] of entropy or mutual information in steps.
+// It is a [driver.Search].
 type Search struct {
 	problem Problem
 	// free is the problem's covariance if its points may move, and else nil.
@@ -91,14 +92,7 @@ func (s *Search) Step(ctx context.Context) (done bool, err error) {
 	return len(state.Stages) == len(s.problem.Stages), nil
 }
 
-// hurry ends the search by the shortest way to a whole design.
-func (s *Search) hurry(ctx context.Context) (err error) {
-	s.hurried = true
-	for done := false; !done && err == nil; {
-		done, err = s.Step(ctx)
-	}
-	return err
-}
+func (s *Search) rush() { s.hurried = true }
 
 // open sets up the current stage.
 func (s *Search) open() {

@@ -161,7 +161,7 @@ func TestTheDefaultKernelSuitsAnySizeAndDimension(t *testing.T) {
 			p := free(cube(c.dim), gp.KernelSpec{Type: name}, nil, c.size)
 			p.Method = Greedy
 			s := testkit.Must(NewSearch(t.Context(), p))
-			if err := s.hurry(t.Context()); err != nil {
+			if err := hurry(t.Context(), s); err != nil {
 				t.Fatalf("%v under %q: %v", c, name, err)
 			}
 			// Neighbours matter to each other, and none determines another.

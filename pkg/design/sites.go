@@ -40,7 +40,8 @@ func (p Process) At(points rows.Matrix) *Sites {
 // Placement is a choice among points in the user's units.
 type Placement struct {
 	Process
-	Candidates, Kept rows.Matrix
+	// Region may be empty.
+	Candidates, Kept, Region rows.Matrix
 	// Box, if not nil, lets the chosen points move freely in it. [Starts] makes
 	// candidates for that.
 	Box *space.Space
@@ -48,10 +49,11 @@ type Placement struct {
 
 // Problem returns the problem of adding points in stages of the given sizes,
 // and its covariance. The sites are the candidates in order, then the kept
-// points. A candidate that repeats a kept point or an earlier one is left out.
+// points and the region. A candidate that repeats a kept point or an earlier one is left out.
 func (p Placement) Problem(stages ...int) (Problem, *Sites) {
 	points := p.Candidates.Clone()
 	points.Extend(p.Kept)
+	points.Extend(p.Region)
 	sites := p.At(points)
 	sites.Box = p.Box
 	problem := Problem{Covariance: sites, Stages: stages}
@@ -73,8 +75,12 @@ func (p Placement) Problem(stages ...int) (Problem, *Sites) {
 		return len(seen) > count
 	}
 	for site := p.Candidates.Rows; site < points.Rows; site++ {
-		isNew(site)
-		problem.Kept = append(problem.Kept, site)
+		if site < points.Rows-p.Region.Rows {
+			isNew(site)
+			problem.Kept = append(problem.Kept, site)
+		} else {
+			problem.Region = append(problem.Region, site)
+		}
 	}
 	for site := range p.Candidates.Rows {
 		if isNew(site) {

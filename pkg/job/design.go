@@ -13,7 +13,7 @@ const DesignFile = "design.csv"
 type DesignResult struct {
 	Outcome
 	Method     string `json:"method" enum:"greedy,exchange,exact" doc:"The method used."`
-	Criterion  string `json:"criterion" enum:"entropy,mutual_information"`
+	Criterion  string `json:"criterion" enum:"entropy,mutual_information,variance,projection"`
 	Size       int    `json:"size" doc:"The points added."`
 	Kept       int    `json:"kept,omitempty" doc:"The kept points that count."`
 	Candidates int    `json:"candidates,omitempty" doc:"The distinct candidates. It is absent if points moved freely."`
@@ -34,11 +34,12 @@ type DesignResult struct {
 	LeastDistance *float64           `json:"least_distance,omitempty" doc:"The least distance between two points, in the kernel's coordinates."`
 	Variance      *RemainingVariance `json:"variance,omitempty" doc:"The predictive variance that the design leaves."`
 
-	Inputs      []string        `json:"inputs,omitempty" doc:"The columns of design.csv that the kernel reads."`
-	Derivatives []string        `json:"derivatives,omitempty" doc:"The inputs whose derivatives are observed."`
-	Kernel      json.RawMessage `json:"kernel,omitempty" schema:"GpKernelSpec"`
-	Scaling     json.RawMessage `json:"scaling,omitempty" schema:"GpScaling" doc:"The coordinates in which the kernel, the derivatives and logdet are taken."`
-	History     []DesignMark    `json:"history,omitempty" doc:"How a search of one stage closed its gap."`
+	Inputs        []string        `json:"inputs,omitempty" doc:"The columns of design.csv that the kernel reads."`
+	Derivatives   []string        `json:"derivatives,omitempty" doc:"The inputs whose derivatives are observed."`
+	Kernel        json.RawMessage `json:"kernel,omitempty" schema:"GpKernelSpec"`
+	KernelUnknown bool            `json:"kernel_unknown,omitempty" doc:"No kernel was named, and the points were not chosen under this one. It serves only to give logdet, the entropies and variance."`
+	Scaling       json.RawMessage `json:"scaling,omitempty" schema:"GpScaling" doc:"The coordinates in which the kernel, the derivatives and logdet are taken."`
+	History       []DesignMark    `json:"history,omitempty" doc:"How a search of one stage closed its gap."`
 }
 
 // DesignStage is a batch of a design.
@@ -51,7 +52,7 @@ type DesignStage struct {
 
 // RemainingVariance sums up variance.csv.
 type RemainingVariance struct {
-	Points    int     `json:"points" doc:"How many points it was taken at: every candidate, or an even sample."`
+	Points    int     `json:"points" doc:"How many points it was taken at: every point of the region or every candidate, or an even sample."`
 	Mean      float64 `json:"mean"`
 	Max       float64 `json:"max"`
 	PriorMean float64 `json:"prior_mean" doc:"The mean before any observation."`

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/fault"
@@ -17,9 +18,9 @@ import (
 
 // covarianceTable is a choice among the rows of a user's covariance matrix.
 type covarianceTable struct {
-	matrix *design.Matrix
-	names  []string // nil if the table names neither rows nor columns
-	kept   []int
+	matrix       *design.Matrix
+	names        []string // nil if the table names neither rows nor columns
+	kept, region []int
 }
 
 func (p Planner) readCovariance(ctx context.Context) designSource {
@@ -47,15 +48,32 @@ func (p Planner) readCovariance(ctx context.Context) designSource {
 	if source.matrix, err = design.NewMatrix(ctx, entries); !p.OK("covariance", err) {
 		return nil
 	}
-	if spec.Keep != nil {
-		if t = p.Table(ctx, "keep", *spec.Keep, table.Options{Want: []string{"index", "name"}}); t == nil {
-			return nil
-		}
-		if source.kept, err = source.find(t); !p.OK("keep", err) {
-			return nil
-		}
+	before := len(p.Faults)
+	source.kept, source.region = p.readSites(ctx, source, "keep", spec.Keep), p.readSites(ctx, source, "region", spec.Region)
+	if spec.Region != nil && source.region == nil && len(p.Faults) == before {
+		p.Faults.Add("region", "has no rows")
+	}
+	if spec.Criterion = cmp.Or(spec.Criterion, design.Entropy); spec.Criterion == design.Projection {
+		p.Faults.Add("criterion", "projection needs points, and a covariance has none; use variance or entropy")
+	}
+	if len(p.Faults) > before {
+		return nil
 	}
 	return source
+}
+
+// readSites returns the sites that the table under a field lists, if there is one.
+func (p Planner) readSites(ctx context.Context, s *covarianceTable, field string, source *table.Source) []int {
+	if source == nil {
+		return nil
+	}
+	t := p.Table(ctx, field, *source, table.Options{Want: []string{"index", "name"}})
+	if t == nil {
+		return nil
+	}
+	sites, err := s.find(t)
+	p.OK(field, err)
+	return sites
 }
 
 // readMatrix returns a table's numbers, and the names of its rows if it has any.
@@ -130,7 +148,7 @@ func (s *covarianceTable) bytes() int64 { return 8 * int64(s.matrix.Len()) * int
 
 func (s *covarianceTable) problem(context.Context) (design.Problem, error) {
 	candidates := design.Without(design.Range(s.matrix.Len()), s.kept)
-	return design.Problem{Covariance: s.matrix, Kept: s.kept, Candidates: candidates}, nil
+	return design.Problem{Covariance: s.matrix, Kept: s.kept, Candidates: candidates, Region: s.region}, nil
 }
 
 func (s *covarianceTable) rankAdvice() string {
@@ -141,6 +159,9 @@ func (s *covarianceTable) describe(ctx context.Context, r *designReport) error {
 	r.Indices = r.chosen.Sites
 	r.added, r.kept = s.sheet(r.chosen.Sites), s.sheet(s.kept)
 	probes := design.Sample(s.matrix.Len(), r.probes())
+	if s.region != nil {
+		probes = lists.Pick(s.region, lists.Sample(len(s.region), r.probes()))
+	}
 	before, after, err := r.posterior.Variances(ctx, probes)
 	r.setVariance(s.sheet(probes), before, after)
 	return err

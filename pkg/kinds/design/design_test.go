@@ -152,7 +152,7 @@ kernel: {type: brownian, variance: 2, trend: linear, trend_covariance: [1, 2, 3]
 }
 
 func TestTwoHundredFreePointsSpreadOut(t *testing.T) {
-	out, err := engine.Run(t.Context(), []byte("kind: design\nsize: 200\n"+unitSquare), engine.Inputs{}, engine.Env{})
+	out, err := engine.Run(t.Context(), []byte("kind: design\nsize: 200\ncriterion: entropy\n"+unitSquare), engine.Inputs{}, engine.Env{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -160,6 +160,37 @@ func TestTwoHundredFreePointsSpreadOut(t *testing.T) {
 	if r := out.Result.(*job.DesignResult); *r.LeastDistance < 0.05 || r.Proved || r.Indices != nil || r.UpperBound != nil {
 		t.Errorf("got %s", out.Files[job.ResultFile])
 	}
+}
+
+func TestTheDefaultCriterionFollowsWhatTheSpecKnows(t *testing.T) {
+	for spec, want := range map[string]string{
+		unitSquare + "size: 3":                                       "variance",
+		unitSquare + "size: 3\ncandidates: {grid: 4}":                "variance",
+		unitSquare + "size: 301":                                     "projection",
+		unitSquare + "size: 3\nkernel: {type: matern52}":             "entropy",
+		unitSquare + "size: 3\ncandidates: {grid: 4}\nmethod: exact": "entropy",
+		"size: 3\nparameters: [{name: x, min: 0, max: 1}]":           "entropy",
+	} {
+		if r := runDesign(t, spec); r.Criterion != want || r.KernelUnknown != (want != "entropy") || r.Proved && r.KernelUnknown {
+			t.Errorf("%s\ngave %s", spec, r.out.Files[job.ResultFile])
+		}
+	}
+}
+
+func TestVarianceIsLeastOverTheRegion(t *testing.T) {
+	corner := "region: " + kindtest.Inline("x1,x2;0.9,0.9;0.92,0.99;0.99,0.93;0.95,0.95;0.98,0.98")
+	for _, more := range []string{"", "kernel: {theta: 30}\n", "candidates: {grid: 21}\n"} {
+		r := runDesign(t, unitSquare+"size: 2\n"+more+corner)
+		if values := kindtest.New(t).Column(r.out.Files[job.DesignFile], "x1"); slices.Min(values) < 0.85 || r.Variance.Points != 5 {
+			t.Errorf("%q gave\n%s", more, r.out.Files[job.DesignFile])
+		}
+	}
+	// Site a has most to tell about all three, but c about itself.
+	matrix := "size: 1\ncriterion: variance\ncovariance: " + kindtest.Inline("a,b,c;1.2,0.7,0.6;0.7,1,0;0.6,0,1")
+	r := runDesign(t, matrix)
+	r.has("name", "a")
+	testkit.Near(t, "the mean variance", r.Variance.Mean, (2-(0.49+0.36)/1.2)/3, 1e-9)
+	runDesign(t, matrix+"\nregion: "+kindtest.Inline("name;c")).has("name", "c")
 }
 
 func TestDesignPointsAreFeasibleAndDistinct(t *testing.T) {
@@ -194,7 +225,7 @@ method: greedy
 
 func TestSitesAcrossLongitude180AreNeighbours(t *testing.T) {
 	sites := inlineTable("site,lat,lon\neast,0,179.9\nwest,0,-179.9\nfar,0,178\n")
-	r := runDesign(t, "size: 2\nscaling: earth\ncandidates: {columns: [lat, lon], table: "+sites+"}")
+	r := runDesign(t, "size: 2\ncriterion: entropy\nscaling: earth\ncandidates: {columns: [lat, lon], table: "+sites+"}")
 	r.has("site", "west", "far")
 	r.close("the chord in km", *r.LeastDistance, 2*6371.0088*math.Sin(2.1/2*math.Pi/180))
 }
@@ -220,7 +251,7 @@ func TestTableCandidatesKeepTheirNumbersAndColumns(t *testing.T) {
 		t.Errorf("got %s", r.out.Files[job.ResultFile])
 	}
 	for _, plain := range []string{"0,0\n0.1,0.1\n5,7\n", "a,b\n0,0\n0.1,0.1\n5,7\n"} {
-		if r := runDesign(t, "size: 2\ncandidates: {table: "+inlineTable(plain)+"}"); !slices.Equal(r.Indices, []int{0, 2}) {
+		if r := runDesign(t, "size: 2\ncriterion: entropy\ncandidates: {table: "+inlineTable(plain)+"}"); !slices.Equal(r.Indices, []int{0, 2}) {
 			t.Errorf("%q gave %v", plain, r.Indices)
 		}
 	}
@@ -264,12 +295,15 @@ func TestACovarianceReadsAsProgramsWriteIt(t *testing.T) {
 func TestAirportsAreChosenByName(t *testing.T) {
 	text := testkit.Data(t, "airports_colorado.csv")
 	spec := "size: 6\nscaling: earth\ncandidates: {columns: [latitude, longitude], table: " + inlineTable(string(text)) + "}\n"
-	entropy, sensors := runDesign(t, spec), runDesign(t, spec+"criterion: mutual_information")
+	entropy, sensors := runDesign(t, spec+"criterion: entropy"), runDesign(t, spec+"criterion: mutual_information")
 	lines := strings.Split(string(text), "\n")[1:]
 	for i, name := range entropy.column(job.DesignFile, "name") {
 		if !strings.Contains(lines[entropy.Indices[i]], name) {
 			t.Errorf("%q is not in row %d", name, entropy.Indices[i])
 		}
+	}
+	if least := runDesign(t, spec); least.Variance.Mean >= entropy.Variance.Mean {
+		t.Errorf("entropy leaves %+v, and the default %+v", entropy.Variance, least.Variance)
 	}
 	if !entropy.Proved || !sensors.Proved || sensors.Variance.Mean >= entropy.Variance.Mean {
 		t.Errorf("entropy leaves %+v, and mutual information %+v", entropy.Variance, sensors.Variance)
@@ -291,6 +325,12 @@ func TestDesignFaultsAreNamed(t *testing.T) {
 		{grid + "size: 2\nkeep: " + inlineTable("x1\n0\n"), `keep: the table has no column "x2"`},
 		{grid + "size: 2\nconstraints: [\"x1 > 0.3 && x1 < 0.4\"]", "candidates: none of them meets"},
 		{unitSquare + "size: 200\nkernel: {type: gaussian, theta: 1}", "raise kernel.theta"},
+		{unitSquare + "size: 200\nkernel: {type: gaussian, theta: 1}\ncriterion: variance\nmethod: greedy", "raise kernel.theta"},
+		{unitSquare + "size: 301\ncriterion: variance", "use projection"},
+		{grid + "size: 2\ncriterion: variance\nmethod: exact", "use exchange"},
+		{grid + "size: 2\ncriterion: entropy\nregion: " + inlineTable("x1,x2\n0,0\n"), "region: needs criterion variance"},
+		{grid + "size: 2\nregion: " + inlineTable("x1,x2\n"), "region: "},
+		{"size: 1\ncriterion: projection\ncovariance: " + inlineTable("1,0\n0,1\n"), "projection needs points"},
 		{unitSquare + "size: 2\nmethod: exact", "exact needs a list of candidates"},
 		{unitSquare + "size: 2\ncriterion: mutual_information", "criterion: "},
 		{unitSquare + "size: 9\nmethod: exact\ncandidates: {sobol: 100000}", "use exchange"},
@@ -314,9 +354,13 @@ func TestDesignFaultsAreNamed(t *testing.T) {
 }
 
 func TestACancelledDesignKeepsWhatItHas(t *testing.T) {
-	for _, phase := range []string{"greedy", "exchange", "polish"} {
+	for _, phase := range []string{"greedy", "exchange", "polish", "variance"} {
+		spec := "kind: design\nsize: 60\n" + unitSquare
+		if phase != "variance" {
+			spec += "criterion: entropy"
+		}
 		ctx, cancel := context.WithCancelCause(t.Context())
-		out, err := engine.Run(ctx, []byte("kind: design\nsize: 60\n"+unitSquare), engine.Inputs{}, engine.Env{Report: func(p driver.Progress) {
+		out, err := engine.Run(ctx, []byte(spec), engine.Inputs{}, engine.Env{Report: func(p driver.Progress) {
 			if p.Phase == phase && p.Fraction > 0 {
 				cancel(driver.ErrCancelled)
 			}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"reflect"
 
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
@@ -15,8 +17,10 @@ import (
 // placement is a choice among points, under a kernel.
 type placement struct {
 	*CandidateSet
-	process design.Process
-	kept    rows.Matrix
+	process      design.Process
+	kept, region rows.Matrix
+	// unknown is set if the kernel only describes the design, and does not choose it.
+	unknown bool
 	// derivatives names the inputs of process.Slopes.
 	derivatives []string
 }
@@ -24,14 +28,17 @@ type placement struct {
 // readPlacement reads a design's candidates, kept points, kernel and derivatives.
 func (p Planner) readPlacement(ctx context.Context) designSource {
 	spec, before := p.Design, len(p.Faults)
-	spec.Kernel = cmp.Or(spec.Kernel, new(gp.KernelSpec))
+	kernel := cmp.Or(spec.Kernel, new(gp.KernelSpec))
 	set := p.ReadCandidates(ctx)
 	if set == nil {
 		// The kernel may have faults of its own.
-		p.OK("kernel", spec.Kernel.Check(len(spec.Kernel.Theta)))
+		p.OK("kernel", kernel.Check(len(kernel.Theta)))
 		return nil
 	}
-	place := &placement{CandidateSet: set, kept: p.ReadKept(ctx, set)}
+	place := &placement{CandidateSet: set, kept: p.ReadKept(ctx, set), region: p.readPoints(ctx, set, "region", spec.Region)}
+	if spec.Region != nil && place.region.Rows == 0 && len(p.Faults) == before {
+		p.Faults.Add("region", "has no rows")
+	}
 	if set.Free && spec.Criterion == design.MutualInformation {
 		p.Faults.Add("criterion", "mutual information is with the candidates left over, so it needs candidates, such as {grid: 20}")
 	}
@@ -43,28 +50,47 @@ func (p Planner) readPlacement(ctx context.Context) designSource {
 	if set.Chart != nil {
 		scaling.UseChart(set.Chart)
 	}
-	p.OK("kernel", spec.Kernel.Check(len(scaling.Widths())))
+	p.OK("kernel", kernel.Check(len(scaling.Widths())))
 	place.derivatives, place.process.Slopes = p.ReadSlopes(scaling)
 	if len(p.Faults) > before {
 		return nil
 	}
-	if spec.Kernel.Type == "" && spec.Criterion == design.MutualInformation {
-		// Without noise, close candidates would tell all about each other.
-		spec.Kernel.Nugget = cmp.Or(spec.Kernel.Nugget, new(0.01**cmp.Or(spec.Kernel.Variance, new(1.0))))
+	named := !reflect.ValueOf(*kernel).IsZero()
+	spec.Criterion = cmp.Or(spec.Criterion, place.defaultCriterion(spec, named))
+	// On a map all directions count alike, so there variance has the default kernel.
+	onMap := scaling.Method == gp.Common || scaling.Method == gp.Earth
+	place.unknown = !named && (spec.Criterion == design.Projection || spec.Criterion == design.Variance && !onMap)
+	if place.unknown {
+		kernel = &gp.KernelSpec{Nugget: new(1e-8)} // so that it can describe any points
+	} else {
+		spec.Kernel = kernel
 	}
-	if len(spec.Kernel.Theta) == 0 || spec.Kernel.Type == "" {
+	if kernel.Type == "" && spec.Criterion == design.MutualInformation {
+		// Without noise, close candidates would tell all about each other.
+		kernel.Nugget = cmp.Or(kernel.Nugget, new(0.01**cmp.Or(kernel.Variance, new(1.0))))
+	}
+	if len(kernel.Theta) == 0 || kernel.Type == "" {
 		sample, err := set.sample(ctx)
 		if !p.OK("candidates", err) {
 			return nil
 		}
 		sample.Extend(place.kept)
-		design.Suit(spec.Kernel, scaling, sample, spec.Size+place.kept.Rows)
+		design.Suit(kernel, scaling, sample, spec.Size+place.kept.Rows)
 	}
-	spec.Kernel.Normalise()
-	if place.process.Kernel, err = gp.NewKernel(*spec.Kernel, scaling.Widths()); !p.OK("kernel", err) {
+	kernel.Normalise()
+	if place.process.Kernel, err = gp.NewKernel(*kernel, scaling.Widths()); !p.OK("kernel", err) {
 		return nil
 	}
 	return place
+}
+
+// defaultCriterion is entropy under a named kernel, and where a proof is asked
+// for. With one input it is entropy too, which spaces the points evenly.
+func (s *placement) defaultCriterion(spec *Spec, named bool) design.Criterion {
+	if named || spec.Method == design.Exact || len(s.axes) == 1 {
+		return design.Entropy
+	}
+	return design.Shape{Kept: s.kept.Rows, Size: spec.Size, Stages: len(spec.Stages)}.DefaultCriterion()
 }
 
 // ReadSlopes returns the inputs to differentiate by, and their coordinates.
@@ -89,27 +115,32 @@ func (p Planner) ReadSlopes(scaling *gp.Scaling) (names []string, slopes []int) 
 
 // ReadKept returns the points of the spec's keep table, if it has one.
 func (p Planner) ReadKept(ctx context.Context, set *CandidateSet) rows.Matrix {
-	if p.Design.Keep == nil {
+	return p.readPoints(ctx, set, "keep", p.Design.Keep)
+}
+
+// readPoints returns the points of the table under a field, if there is one.
+func (p Planner) readPoints(ctx context.Context, set *CandidateSet, field string, source *table.Source) rows.Matrix {
+	if source == nil {
 		return rows.Matrix{}
 	}
 	headerless := set.Table != nil && !set.Table.HasHeader()
-	t := p.Table(ctx, "keep", *p.Design.Keep, table.Options{Want: set.Names, Headerless: headerless, Prefix: unnamedPrefix})
+	t := p.Table(ctx, field, *source, table.Options{Want: set.Names, Headerless: headerless, Prefix: unnamedPrefix})
 	if t == nil {
 		return rows.Matrix{}
 	}
 	points, err := set.read(t)
-	if p.OK("keep", err) {
-		p.OK("keep", emulate.CheckPlaces(t, points, set.axes))
+	if p.OK(field, err) {
+		p.OK(field, emulate.CheckPlaces(t, points, set.axes))
 	}
 	return points
 }
 
 func (s *placement) shape() design.Shape {
-	return design.Shape{Candidates: s.Count, Kept: s.kept.Rows, Width: 1 + len(s.process.Slopes), Free: s.Free}
+	return design.Shape{Candidates: s.Count, Kept: s.kept.Rows, Width: 1 + len(s.process.Slopes), Free: s.Free, UnknownKernel: s.unknown}
 }
 
 func (s *placement) bytes() int64 {
-	return int64(s.Count) * int64(8*(3*len(s.Names)+2*s.process.Scaling.Dim()+6))
+	return int64(s.Count+s.region.Rows) * int64(8*(3*len(s.Names)+2*s.process.Scaling.Dim()+6))
 }
 
 func (s *placement) problem(ctx context.Context) (design.Problem, error) {
@@ -117,11 +148,15 @@ func (s *placement) problem(ctx context.Context) (design.Problem, error) {
 	if err != nil {
 		return design.Problem{}, err
 	}
-	place := design.Placement{Process: s.process, Candidates: points, Kept: s.kept}
+	place := design.Placement{Process: s.process, Candidates: points, Kept: s.kept, Region: s.region}
 	if s.Free {
 		place.Box, err = s.Space.Box()
+		// A small region may hold none of the starting points.
+		near := s.region.Pick(lists.Sample(s.region.Rows, s.Count))
+		place.Candidates.Extend(near.Pick(s.allowed(near)))
 	}
 	problem, _ := place.Problem()
+	problem.UnknownKernel = s.unknown
 	return problem, err
 }
 
@@ -138,7 +173,7 @@ func (s *placement) describe(ctx context.Context, r *designReport) error {
 		return err
 	}
 	r.added, r.kept = s.WithOtherColumns(s.sheet(sites.Points.Pick(added)), added), s.sheet(s.kept)
-	r.LeastDistance = ifFinite(sites.LeastDistance(r.observed))
+	r.KernelUnknown, r.LeastDistance = s.unknown, ifFinite(sites.LeastDistance(r.observed))
 	if s.Free {
 		r.Candidates = 0
 	} else {
@@ -164,10 +199,14 @@ func (s *placement) describe(ctx context.Context, r *designReport) error {
 	return err
 }
 
-// probes returns up to n points that stand for all those that could be chosen.
+// probes returns up to n points that stand for the region, or else for all
+// those that could be chosen.
 // In one or two free dimensions they are a grid, which is easiest to draw.
 func (s *placement) probes(ctx context.Context, sites *design.Sites, n int) (rows.Matrix, error) {
 	const finestGrid = 200
+	if s.region.Rows > 0 {
+		return s.region.Pick(lists.Sample(s.region.Rows, n)), nil
+	}
 	if !s.Free {
 		return sites.Points.Pick(design.Sample(sites.Len()-s.kept.Rows, n)), nil
 	}

@@ -36,6 +36,11 @@ type Planner struct {
 func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 	p := Planner{shared, spec}
 	sized := p.ReadSettings()
+	if spec.Region != nil {
+		if spec.Criterion = cmp.Or(spec.Criterion, design.Variance); spec.Criterion != design.Variance {
+			p.Faults.Add("region", "needs criterion variance")
+		}
+	}
 	var source designSource
 	if spec.Covariance != nil {
 		source = p.readCovariance(ctx)
@@ -85,10 +90,10 @@ func (p Planner) ReadSettings() bool {
 	case len(spec.Stages) > 0 && total != spec.Size:
 		p.Faults.Add("stages", "add up to %d, but size is %d", total, spec.Size)
 	}
-	spec.Method, spec.Criterion = cmp.Or(spec.Method, design.Auto), cmp.Or(spec.Criterion, design.Entropy)
+	spec.Method = cmp.Or(spec.Method, design.Auto)
 	p.Lengthy = spec.Method == design.Exact
 	fault.OneOf(&p.Faults, "method", spec.Method, design.Auto, design.Greedy, design.Exchange, design.Exact)
-	fault.OneOf(&p.Faults, "criterion", spec.Criterion, design.Entropy, design.MutualInformation)
+	fault.OneOf(&p.Faults, "criterion", cmp.Or(spec.Criterion, design.Entropy), design.Entropy, design.MutualInformation, design.Variance, design.Projection)
 	return len(p.Faults) == before
 }
 

@@ -52,13 +52,13 @@ func (d View) Outline() report.Outline {
 
 func scoreHeadlines(d *job.DesignResult) []report.Fact {
 	measure, value := scoreOf(d)
-	facts := []report.Fact{report.Fact{Label: measure, Value: report.Rounded(value, 5)}}
-	if d.Proved {
-		facts = append(facts, report.Fact{Label: "to be the best", Value: "Proved"})
-	} else {
-		facts = append(facts, report.Fact{Label: "below the best, at most", Value: report.Optional(d.Gap, report.Number)})
+	facts := []report.Fact{{Label: measure, Value: report.Rounded(value, 5)}, {Label: "below the best, at most", Value: report.Optional(d.Gap, report.Number)}}
+	if !design.Criterion(d.Criterion).Bounded() {
+		facts = nil
+	} else if d.Proved {
+		facts[1] = report.Fact{Label: "to be the best", Value: "Proved"}
 	}
-	if v := d.Variance; v != nil && v.PriorMean > 0 {
+	if v := d.Variance; v != nil && v.PriorMean > 0 && !d.KernelUnknown {
 		facts = append(facts, report.Fact{Label: "of the variance remains", Value: report.Percent(v.Mean / v.PriorMean)})
 	}
 	return facts
@@ -72,7 +72,11 @@ func (d View) settings() []report.Fact {
 		for _, x := range k.Theta {
 			theta = append(theta, report.Number(x))
 		}
-		facts = append(facts, report.Fact{Label: "Kernel", Value: k.Type}, report.Fact{Label: "Theta", Value: report.List(theta)}, report.Fact{Label: "Nugget", Value: report.Optional(k.Nugget, report.Number)}, report.Fact{Label: "Trend", Value: k.Trend})
+		label := "Kernel"
+		if d.KernelUnknown {
+			label = "Reference kernel"
+		}
+		facts = append(facts, report.Fact{Label: label, Value: k.Type}, report.Fact{Label: "Theta", Value: report.List(theta)}, report.Fact{Label: "Nugget", Value: report.Optional(k.Nugget, report.Number)}, report.Fact{Label: "Trend", Value: k.Trend})
 	}
 	if d.scaling != nil {
 		facts = append(facts, report.Fact{Label: "Scaling of the inputs", Value: d.scaling.Method})
@@ -92,6 +96,9 @@ func (d View) pointsSection() report.Section {
 	if d.Variance != nil {
 		s.Text.Say("Observing a point makes the output more certain there and at points like it. The variance that remains is %s on average and %s at worst, down from an average of %s.",
 			report.Number(d.Variance.Mean), report.Number(d.Variance.Max), report.Number(d.Variance.PriorMean))
+	}
+	if d.KernelUnknown {
+		s.Text.Say("The variances and entropies in this report are those of a reference kernel, as the spec names none. They show where points are sparse, and do not forecast an emulator's error.")
 	}
 	s.Show("design", d.pointsFigure)
 	s.Tables = append(s.Tables, func(data *report.Source) report.Table { return data.Sheet(job.DesignFile).Opening(listed) })

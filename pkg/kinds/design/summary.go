@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/internal/report"
+	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/job"
 )
 
@@ -28,6 +29,12 @@ func summariseChoice(p *report.Prose, r *job.DesignResult) {
 func summariseScore(p *report.Prose, r *job.DesignResult) {
 	measure, value := scoreOf(r)
 	switch score := measure + " " + report.Rounded(value, 5); {
+	case r.Criterion == string(design.Projection):
+		p.Say("They are spread out along each input and in every subset of the inputs, so they serve whichever inputs turn out to matter.")
+	case r.KernelUnknown:
+		p.Say("They were placed to leave an emulator least uncertain, on average over smooth outputs that depend on the inputs in different ways.")
+	case r.Criterion == string(design.Variance):
+		p.Say("They leave the least mean variance that was found, which is not proved the least of all.")
 	case r.Proved:
 		p.Say("No other choice is better: this one is proved the best (%s).", score)
 	case len(r.Stages) > 1 && !slices.ContainsFunc(r.Stages, func(s job.DesignStage) bool { return !s.Proved }):
@@ -37,7 +44,7 @@ func summariseScore(p *report.Prose, r *job.DesignResult) {
 	default:
 		p.Say("It is the best choice that was found (%s), and is not proved the best of all.", score)
 	}
-	if v := r.Variance; v != nil && v.PriorMean > 0 {
+	if v := r.Variance; v != nil && v.PriorMean > 0 && !r.KernelUnknown {
 		p.Say("Once they are observed, %s of the uncertainty about the output remains, as mean variance.", report.Percent(v.Mean/v.PriorMean))
 	}
 }

@@ -88,7 +88,10 @@ func (p planner) checkSequentialSettings() {
 	if spec.Covariance != nil {
 		p.Faults.Add("covariance", "cannot be refitted; a design with a model or data needs parameters")
 	}
-	if spec.Criterion == design.MutualInformation {
+	if spec.Region != nil {
+		p.Faults.Add("region", "is for a design with no model or data")
+	}
+	if spec.Criterion = cmp.Or(spec.Criterion, design.Entropy); spec.Criterion != design.Entropy {
 		p.Faults.Add("criterion", "a design with a model or data chooses by entropy")
 	}
 	if !(spec.TargetError >= 0 && spec.TargetError < 1) {

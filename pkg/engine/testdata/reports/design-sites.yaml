@@ -1,6 +1,7 @@
 # pictures: design
 kind: design
 size: 4
+criterion: entropy
 method: greedy
 scaling: earth
 candidates:
