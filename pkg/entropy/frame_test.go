@@ -110,6 +110,18 @@ func TestFramedEntropyMatchesClosedForms(t *testing.T) {
 	}
 }
 
+// Bounds at the outermost runs themselves would cut off volume that is there.
+func TestSupportBoundsLeaveAnOpenEndItsVolume(t *testing.T) {
+	const samples, size = 200, 40
+	runs := drawRuns(samples*size, func(r *rand.Rand) []float64 { return []float64{r.NormFloat64()} })
+	mean := 0.0
+	for i := range samples {
+		sample := runs.Slice(i*size, (i+1)*size)
+		mean += testkit.Must(fitFrame(t, numbers("y"), sample).Estimate(t.Context(), sample, 4, 1)).Nats / samples
+	}
+	testkit.Near(t, "the mean entropy", mean, math.Log(2*math.Pi*math.E)/2, 0.04)
+}
+
 func TestOneRareRunKeepsAnOutput(t *testing.T) {
 	runs := drawRuns(5000, func(r *rand.Rand) []float64 {
 		s := float64(r.IntN(200)) / 200
