@@ -87,12 +87,12 @@ func hashFile(path string) string {
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-// Resume goes on from a job that has runs, or returns a [*ChangedError]. If the
-// job kept no record of its files, those modified after its last run have changed.
+// Resume goes on from a job that has runs, or returns a [*ChangedError]. earlier
+// is nil if the job kept no record of its files.
 func (w *Watch) Resume(earlier Files, lastRun time.Time) error {
 	var changed []string
 	for path, hash := range w.files {
-		if _, known := earlier[path]; earlier == nil && !lastRun.IsZero() && w.seen[path].ModTime().After(lastRun) || earlier != nil && !known && hash != "" {
+		if _, known := earlier[path]; earlier == nil && w.editedSince(path, lastRun) || earlier != nil && !known && hash != "" {
 			changed = append(changed, path)
 		}
 	}
@@ -105,6 +105,21 @@ func (w *Watch) Resume(earlier Files, lastRun time.Time) error {
 	}
 	return w.blame(changed)
 }
+
+// editedSince reports whether a file was modified after a call began, and too
+// late for that call to have written it.
+func (w *Watch) editedSince(path string, call time.Time) bool {
+	if call.IsZero() {
+		return false
+	}
+	if w.mayWrite(path) {
+		call = call.Add(time.Minute)
+	}
+	return w.seen[path].ModTime().After(call)
+}
+
+// mayWrite reports whether a file that was there at the start could be the command's output.
+func (w *Watch) mayWrite(path string) bool { return path != w.program && !sourceFile.MatchString(path) }
 
 func (w *Watch) disregard(path string) {
 	w.files[path] = Written
@@ -187,7 +202,7 @@ func (w *Watch) check() error {
 		case slices.Contains(w.suspects, path):
 			w.disregard(path)
 			w.listed = time.Time{} // so that it is saved at once
-		case w.checked.IsZero() && path != w.program && !sourceFile.MatchString(path):
+		case w.checked.IsZero() && w.mayWrite(path):
 			w.suspects = append(w.suspects, path)
 			w.files[path], w.seen[path] = hashFile(path), now
 		case hashFile(path) == w.files[path]:

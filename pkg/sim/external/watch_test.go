@@ -93,6 +93,7 @@ func TestAWatchTellsEditsFromWhatTheCommandWrites(t *testing.T) {
 
 	later := time.Now().Add(time.Hour)
 	expect("no record", NewWatch(p, args, nil).Resume(nil, later), "<nil>")
-	_ = os.Chtimes("y.txt", later, later.Add(time.Second))
+	_ = os.Chtimes("old.log", later, later.Add(time.Second)) // by the call that was interrupted
+	_ = os.Chtimes("y.txt", later, later.Add(time.Hour))
 	expect("no record, and a newer file", NewWatch(p, args, nil).Resume(nil, later), changed)
 }
