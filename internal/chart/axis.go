@@ -23,10 +23,10 @@ type Axis struct {
 	Names []string
 }
 
-// A Scale bends an axis, to give room to values that would crowd together.
+// A Scale transforms an axis, to give room to values that would crowd together.
 type Scale interface {
-	bend(x float64) float64
-	straighten(y float64) float64
+	transform(x float64) float64
+	invert(y float64) float64
 	// ticks returns every stride-th of its natural ticks, which may lie
 	// beyond lo and hi.
 	ticks(lo, hi float64, stride int) []tick
@@ -36,23 +36,23 @@ type Scale interface {
 // Log gives each order of magnitude the same room.
 type Log struct{}
 
-func (Log) bend(x float64) float64       { return math.Log(max(x, 0)) }
-func (Log) straighten(y float64) float64 { return math.Exp(y) }
-func (Log) String() string               { return "log scale" }
+func (Log) transform(x float64) float64 { return math.Log(max(x, 0)) }
+func (Log) invert(y float64) float64    { return math.Exp(y) }
+func (Log) String() string              { return "log scale" }
 
 // logit is a log scale towards both ends of a range.
 type logit struct{ lo, hi float64 }
 
-func (s logit) bend(x float64) float64       { return math.Log(max(x-s.lo, 0) / max(s.hi-x, 0)) }
-func (s logit) straighten(y float64) float64 { return s.lo + (s.hi-s.lo)/(1+math.Exp(-y)) }
-func (logit) String() string                 { return "logit scale" }
+func (s logit) transform(x float64) float64 { return math.Log(max(x-s.lo, 0) / max(s.hi-x, 0)) }
+func (s logit) invert(y float64) float64    { return s.lo + (s.hi-s.lo)/(1+math.Exp(-y)) }
+func (logit) String() string                { return "logit scale" }
 
 // signedLog is linear within 10^power of zero, and a log scale on either side.
 type signedLog struct{ power int }
 
-func (s signedLog) bend(x float64) float64       { return math.Asinh(2 * x / math.Pow10(s.power)) }
-func (s signedLog) straighten(y float64) float64 { return math.Sinh(y) / 2 * math.Pow10(s.power) }
-func (signedLog) String() string                 { return "signed log scale" }
+func (s signedLog) transform(x float64) float64 { return math.Asinh(2 * x / math.Pow10(s.power)) }
+func (s signedLog) invert(y float64) float64    { return math.Sinh(y) / 2 * math.Pow10(s.power) }
+func (signedLog) String() string                { return "signed log scale" }
 
 // Over returns a, with its range set to hold every finite value that its scale
 // can show.
@@ -101,13 +101,13 @@ func Named(label string, names []string) Axis {
 // Placer returns the function that says how far along the axis a value lies:
 // 0 at Min and 1 at Max.
 func (a Axis) Placer() func(x float64) float64 {
-	bend := func(x float64) float64 { return x / 2 } // so that no difference overflows
+	transform := func(x float64) float64 { return x / 2 } // so that no difference overflows
 	if a.Scale != nil {
-		bend = a.Scale.bend
+		transform = a.Scale.transform
 	}
-	lo := bend(a.Min)
-	span := bend(a.Max) - lo
-	return func(x float64) float64 { return (bend(x) - lo) / span }
+	lo := transform(a.Min)
+	span := transform(a.Max) - lo
+	return func(x float64) float64 { return (transform(x) - lo) / span }
 }
 
 // At is the inverse of the function that [Axis.Placer] returns.
@@ -115,7 +115,7 @@ func (a Axis) At(place float64) float64 {
 	if a.Scale == nil {
 		return a.Min*(1-place) + a.Max*place
 	}
-	return a.Scale.straighten(a.Scale.bend(a.Min)*(1-place) + a.Scale.bend(a.Max)*place)
+	return a.Scale.invert(a.Scale.transform(a.Min)*(1-place) + a.Scale.transform(a.Max)*place)
 }
 
 func (a Axis) title() string {
@@ -146,14 +146,14 @@ func sortedSample(values []float64) []float64 {
 // Fitted returns a with round ends, or its range on a log or signed log scale if
 // that spreads the values far more evenly, as it does those with a heavy tail.
 func (a Axis) Fitted(values []float64) Axis {
-	const worthBending = 2.5
+	const leastGain = 2.5
 	sample := sortedSample(values)
 	if a.Scale != nil || a.Names != nil || len(sample) == 0 {
 		return a
 	}
-	bent := a
+	scaled := a
 	if a.Min > 0 {
-		bent.Scale = Log{}
+		scaled.Scale = Log{}
 	} else {
 		var sizes []float64
 		for _, x := range sample {
@@ -165,10 +165,10 @@ func (a Axis) Fitted(values []float64) Axis {
 			return a
 		}
 		slices.Sort(sizes)
-		bent.Scale = signedLog{max(int(math.Floor(math.Log10(sizes[len(sizes)/4]))), -300)}
+		scaled.Scale = signedLog{max(int(math.Floor(math.Log10(sizes[len(sizes)/4]))), -300)}
 	}
-	if bent.evenness(sample) > worthBending*a.evenness(sample) {
-		return bent
+	if scaled.perplexity(sample) > leastGain*a.perplexity(sample) {
+		return scaled
 	}
 	return a.withRoundEnds()
 }
@@ -191,10 +191,10 @@ func (a Axis) withRoundEnds() Axis {
 }
 
 // FittedWithin is [Axis.Fitted] for values that a's ends bound, and that may
-// crowd against either. A bent axis stops short of an end that it cannot reach,
+// crowd against either. A transformed axis stops short of an end that it cannot reach,
 // and leaves the last few values beyond it.
 func (a Axis) FittedWithin(values []float64) Axis {
-	const worthBending, worthLogit = 1.5, 1.2
+	const leastGain, leastLogitGain = 1.5, 1.2
 	sample := sortedSample(values)
 	if a.Scale != nil || len(sample) == 0 {
 		return a
@@ -206,24 +206,24 @@ func (a Axis) FittedWithin(values []float64) Axis {
 	logged.Scale, logged.Min = Log{}, max(a.Min, math.Pow10(int(math.Floor(math.Log10(low)))))
 	both.Scale, both.Min, both.Max = logit{a.Min, a.Max}, low, high
 
-	best, bar := a, worthBending*a.evenness(sample)
-	if a.Min >= 0 && logged.evenness(sample) > bar {
-		best, bar = logged, worthLogit*logged.evenness(sample)
+	best, bar := a, leastGain*a.perplexity(sample)
+	if a.Min >= 0 && logged.perplexity(sample) > bar {
+		best, bar = logged, leastLogitGain*logged.perplexity(sample)
 	}
-	if low > a.Min && high < a.Max && both.evenness(sample) > bar {
+	if low > a.Min && high < a.Max && both.perplexity(sample) > bar {
 		best = both
 	}
 	if a.Min < 0 && a.Max > 0 && best.Scale == nil {
-		if bent := a.Fitted(values); bent.Scale != nil {
-			return bent
+		if scaled := a.Fitted(values); scaled.Scale != nil {
+			return scaled
 		}
 	}
 	return best
 }
 
-// evenness returns how many of the axis' cells the values fill evenly: the
+// perplexity returns how many of the axis' cells the values fill evenly: the
 // exponential of their histogram's entropy.
-func (a Axis) evenness(values []float64) float64 {
+func (a Axis) perplexity(values []float64) float64 {
 	var shares [32]float64
 	place := a.Placer()
 	for _, x := range values {

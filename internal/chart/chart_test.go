@@ -65,7 +65,7 @@ func TestTicksSayWhereTheyAreAndKeepApart(t *testing.T) {
 	}
 }
 
-func TestAnAxisBendsOnlyWhereValuesCrowd(t *testing.T) {
+func TestAnAxisIsTransformedOnlyWhereValuesCrowd(t *testing.T) {
 	for _, c := range []struct {
 		want   Scale
 		lo, hi float64

@@ -2,6 +2,10 @@
 // canvases. A figure is a grid of panels that line up, with one legend. Ticks
 // and labels are fitted to the room that they have, and values that are not
 // finite are left out.
+//
+// It does not use plot.Plot and the plotters. Their tick labels overlap on small
+// panels, their scatter plots, heat maps and PNG files take several times as
+// long, and they link megabytes of fonts.
 package chart
 
 import (
@@ -63,8 +67,8 @@ type layout struct {
 	width, height vg.Length
 	panel         vg.Point    // the size of each
 	lefts, tops   []vg.Length // of each column and row
-	gutters       []vg.Length // each column's room for its upright axes
-	shared        bool        // whether each row has one upright axis
+	gutters       []vg.Length // each column's room for its vertical axes
+	shared        bool        // whether each row has one vertical axis
 	yTicks        [][]tick    // by panel; nil if it shares its neighbour's axis
 	footer        vg.Length   // where the ramp and the legend start
 }

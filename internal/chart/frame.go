@@ -105,7 +105,7 @@ func (f *frame) drawX(ticks []tick) {
 	labelPen.write(f, title, vg.Point{X: f.Center().X, Y: f.Min.Y - xAxisRoom - stagger + 2}, alignCentre)
 }
 
-// drawY draws the upright axis, with its labels in the gutter if it has its own.
+// drawY draws the vertical axis, with its labels in the gutter if it has its own.
 func (f *frame) drawY(ticks []tick, labelled bool, gutter vg.Length) {
 	x := f.Min.X - standOff
 	lines := [][]vg.Point{segment(x, f.Min.Y, x, f.Max.Y)}

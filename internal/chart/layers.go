@@ -66,11 +66,11 @@ func (b Band) draw(f *frame) {
 	f.FillPolygon(b.Colour, append(low, high...))
 }
 
-// perPath is the most upright shapes in one path, as the rasteriser's time is
+// perPath is the most vertical shapes in one path, as the rasteriser's time is
 // quadratic in those that cross a row of pixels.
 const perPath = 32
 
-// Whiskers draws an upright interval at each X.
+// Whiskers draws a vertical interval at each X.
 type Whiskers Band
 
 func (w Whiskers) draw(f *frame) {

@@ -9,8 +9,8 @@ import (
 	"slices"
 )
 
-// A swatch stands for the colours that share the top five bits of each channel.
-type swatch struct {
+// A colourBin stands for the colours that share the top five bits of each channel.
+type colourBin struct {
 	// colour is that of its longest run of pixels, so a flat area keeps its own.
 	colour  color.RGBA
 	longest int
@@ -18,7 +18,7 @@ type swatch struct {
 	index   uint8 // in the palette
 }
 
-func swatchOf(pixel uint32) uint32 { return pixel>>3&0x1f | pixel>>6&0x3e0 | pixel>>9&0x7c00 }
+func binOf(pixel uint32) uint32 { return pixel>>3&0x1f | pixel>>6&0x3e0 | pixel>>9&0x7c00 }
 
 // runs visits each run of equal pixels.
 func runs(picture *image.RGBA, visit func(start, end int, pixel uint32)) {
@@ -35,10 +35,10 @@ func runs(picture *image.RGBA, visit func(start, end int, pixel uint32)) {
 // paletted reduces an opaque picture to 256 colours, which only its soft edges
 // exceed. A PNG of those takes a third of the time and of the bytes.
 func paletted(picture *image.RGBA) *image.Paletted {
-	swatches := make([]swatch, 1<<15)
-	var used []*swatch
+	bins := make([]colourBin, 1<<15)
+	var used []*colourBin
 	runs(picture, func(start, end int, pixel uint32) {
-		s := &swatches[swatchOf(pixel)]
+		s := &bins[binOf(pixel)]
 		if s.pixels == 0 {
 			used = append(used, s)
 		}
@@ -46,10 +46,10 @@ func paletted(picture *image.RGBA) *image.Paletted {
 			s.longest, s.colour = end-start, color.RGBA{R: uint8(pixel), G: uint8(pixel >> 8), B: uint8(pixel >> 16), A: 0xff}
 		}
 	})
-	slices.SortStableFunc(used, func(a, b *swatch) int { return cmp.Compare(b.pixels, a.pixels) })
+	slices.SortStableFunc(used, func(a, b *colourBin) int { return cmp.Compare(b.pixels, a.pixels) })
 	reduced := image.NewPaletted(picture.Rect, choosePalette(used))
 	runs(picture, func(start, end int, pixel uint32) {
-		if index := swatches[swatchOf(pixel)].index; index != 0 { // the background is 0 already
+		if index := bins[binOf(pixel)].index; index != 0 { // the background is 0 already
 			for i := start; i < end; i++ {
 				reduced.Pix[i] = index
 			}
@@ -58,9 +58,9 @@ func paletted(picture *image.RGBA) *image.Paletted {
 	return reduced
 }
 
-// choosePalette takes the commonest swatches, and then always the one furthest
+// choosePalette takes the commonest bins, and then always the one furthest
 // from those taken, so that a lone dot keeps its hue. It sets every index.
-func choosePalette(commonestFirst []*swatch) (palette color.Palette) {
+func choosePalette(commonestFirst []*colourBin) (palette color.Palette) {
 	const common, most = 64, 256
 	distances := slices.Repeat([]int{math.MaxInt}, len(commonestFirst))
 	for next := 0; len(palette) < min(len(commonestFirst), most); {

@@ -142,11 +142,11 @@ func (s signedLog) ticks(lo, hi float64, stride int) []tick {
 
 // ticks returns the finest set of ticks whose labels keep clear of each other,
 // on an axis of the given length.
-func (a Axis) ticks(length vg.Length, upright bool) []tick {
+func (a Axis) ticks(length vg.Length, vertical bool) []tick {
 	if a.Names != nil {
-		return a.namedTicks(length, upright)
+		return a.namedTicks(length, vertical)
 	}
-	r := ruler{a.Placer(), length, upright}
+	r := ruler{a.Placer(), length, vertical}
 	if narrow := a.Scale == (Log{}) && a.Max < 8*a.Min; a.Scale != nil && !narrow {
 		for _, stride := range [...]int{0, 1, 2, 3, 4, 5, 10, 20, 50, 100, 200} {
 			if ticks := r.within(a.Scale.ticks(a.Min, a.Max, stride)); len(ticks) > 1 && r.holds(ticks) {
@@ -178,7 +178,7 @@ func (a Axis) ticks(length vg.Length, upright bool) []tick {
 }
 
 // stagger returns how far every other label drops, if names would not fit side
-// by side along a level axis.
+// by side along a horizontal axis.
 func (a Axis) stagger(length vg.Length) vg.Length {
 	if slices.ContainsFunc(a.Names, func(name string) bool { return tickPen.width(name)+3 > length/vg.Length(len(a.Names)) }) {
 		return tickPen.size + 1
@@ -186,20 +186,20 @@ func (a Axis) stagger(length vg.Length) vg.Length {
 	return 0
 }
 
-func (a Axis) namedTicks(length vg.Length, upright bool) (ticks []tick) {
+func (a Axis) namedTicks(length vg.Length, vertical bool) (ticks []tick) {
 	slot, least := length/vg.Length(len(a.Names)), vg.Length(11)
-	if !upright {
+	if !vertical {
 		least = 0
 		for _, name := range a.Names {
 			least = max(least, min(tickPen.width(name)+4, 24))
 		}
 	}
-	if !upright && a.stagger(length) > 0 {
+	if !vertical && a.stagger(length) > 0 {
 		slot *= 1.9
 	}
 	stride := max(int(math.Ceil(float64(least/slot))), 1)
 	room := slot*vg.Length(stride) - 3
-	if upright {
+	if vertical {
 		room = 60
 	}
 	for i := 0; i < len(a.Names); i += stride {
@@ -210,9 +210,9 @@ func (a Axis) namedTicks(length vg.Length, upright bool) (ticks []tick) {
 
 // A ruler measures ticks against an axis as it will be drawn.
 type ruler struct {
-	place   func(float64) float64
-	length  vg.Length
-	upright bool
+	place    func(float64) float64
+	length   vg.Length
+	vertical bool
 }
 
 // within returns the ticks that lie on the axis, in order.
@@ -235,7 +235,7 @@ func (r ruler) holds(ticks []tick) bool {
 // clear reports whether two labels have some share of the usual gap between them.
 func (r ruler) clear(a, b tick, share vg.Length) bool {
 	apart := r.length * vg.Length(r.place(b.value)-r.place(a.value))
-	if r.upright {
+	if r.vertical {
 		return apart >= tickPen.size+9*share
 	}
 	return apart >= (a.width()+b.width())/2+9*share
