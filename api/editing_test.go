@@ -33,6 +33,10 @@ func TestCheckAnswersAsSubmitWouldAndStoresNothing(t *testing.T) {
 		}
 		return check
 	}
+	const onEdges = `{kind: simulate, points: {sobol: 2}, model: {builtin: sir, agents: {network: {edges: {csv: "1,2\n2,3\n"}}}}}`
+	if got := check(mine, onEdges); got.Network == nil || *got.Network != (job.NetworkSize{Agents: 3, Edges: 2}) {
+		t.Errorf("a network gave %+v", got)
+	}
 	if got := check(mine, spec); !got.Valid || got.Runs != 2 {
 		t.Errorf("a good spec gave %+v", got)
 	}
