@@ -60,8 +60,8 @@ func chosenEnds(t *table.Table, columns []string) (ends [2][]string, err error) 
 	return ends, faults.Err()
 }
 
-// onlyIDs reports whether the first two columns are evidently the ends: no other
-// could hold ids, or they have a name in common and the others hold numbers.
+// onlyIDs reports whether the first two columns are evidently the ends: every
+// other is marked as an attribute, or they share an id and no other could hold ids.
 func onlyIDs(t *table.Table, ends [2][]string) bool {
 	seen := map[string]bool{}
 	for _, id := range ends[0] {
@@ -74,10 +74,10 @@ func onlyIDs(t *table.Table, ends [2][]string) bool {
 	named := shared && holdsText(ends[0]) && holdsText(ends[1])
 	for j := 2; j < len(t.Names()); j++ {
 		cells := t.Text(j)
-		numbers, err := t.Numbers(j)
+		_, err := t.Numbers(j)
 		switch {
 		case strings.EqualFold(t.Names()[j], "weight"), named && err == nil:
-		case slices.ContainsFunc(numbers, func(x float64) bool { return math.Mod(math.Abs(x), 1) > 0 }):
+		case shared && holdsFractions(t, j) && !holdsFractions(t, 0) && !holdsFractions(t, 1):
 		case !slices.ContainsFunc(cells, func(cell string) bool { return !strings.HasPrefix(cell, "{") }): // NetworkX's attributes
 		case shared && len(slices.Compact(cells)) == 1:
 		default:
@@ -89,9 +89,8 @@ func onlyIDs(t *table.Table, ends [2][]string) bool {
 
 func askForColumns(t *table.Table) error {
 	const shown = 6
-	names := t.Names()[:min(len(t.Names()), shown)]
 	var example []string
-	for j := range min(len(names), t.Len()*shown) {
+	for j := 0; j < min(len(t.Names()), shown) && t.Len() > 0; j++ {
 		example = append(example, fault.Clip(t.Text(j)[0]))
 	}
 	answer := "give their positions, such as [1, 2]"
@@ -117,6 +116,11 @@ func withFirstRow(t *table.Table, ends [2][]string) ([2][]string, error) {
 			"write [%q, %q] for a header, or [1, 2] for an edge", first[0], first[1])
 	}
 	return ends, nil
+}
+
+func holdsFractions(t *table.Table, column int) bool {
+	numbers, _ := t.Numbers(column) // text holds none
+	return slices.ContainsFunc(numbers, func(x float64) bool { return math.Mod(math.Abs(x), 1) > 0 })
 }
 
 func holdsText(ids []string) bool {

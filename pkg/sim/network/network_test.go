@@ -167,6 +167,8 @@ func TestFaults(t *testing.T) {
 		`edges: {csv: "20 1 2 A A\n20 1 3 A B\n40 2 3 A B\n"}`:            "columns: is needed",
 		`edges: {csv: "1 1 2\n2 1 3\n2 2 3\n3 3 4\n"}`:                    "columns: is needed",
 		`edges: {csv: "Ann Lee Bo Ray\nAnn Lee Cy Fox\nBo Ray Cy Fox\n"}`: "holds a space",
+		`edges: {csv: "10 1 0.5\n20 2 0.7\n20 3 0.1\n30 1 0.3\n"}`:        "columns: is needed",
+		`edges: {csv: "0,0.5,0.2\n0.3,0,0\n0.1,0.2,0\n"}`:                 "must be symmetric",
 		`edges: {csv: "0,1,1\n0,0,1\n1,0,0\n"}`:                           "must be symmetric",
 		`edges: {csv: "from,to,source,target\n1,2,3,4\n2,3,4,5\n"}`:       "columns: is needed",
 		`edges: {csv: "from to\nann bob\n#cy ann\n"}`:                     "row 3, column 1: \"#cy\" could be a cell",
