@@ -1837,6 +1837,44 @@ components:
       required:
         - nodes
       type: object
+    SimEvent:
+      additionalProperties: false
+      properties:
+        at:
+          description: The time at which it happens, or first happens. It may read parameters.
+          type:
+            - string
+            - number
+            - boolean
+        every:
+          description: The time between repeats.
+          type:
+            - string
+            - number
+            - boolean
+        set:
+          additionalProperties:
+            type:
+              - string
+              - number
+              - boolean
+          description: The new value of each state that it changes, from the values just before.
+          type: object
+        until:
+          description: The last time at which it may repeat (the end of the run by default).
+          type:
+            - string
+            - number
+            - boolean
+        when:
+          description: In place of a time, a condition. The event happens each time that it turns from false to true.
+          type:
+            - string
+            - number
+            - boolean
+      required:
+        - set
+      type: object
     SimFailure:
       properties:
         reason:
@@ -1894,6 +1932,11 @@ components:
           description: How long an ODE or SDE runs.
           format: double
           type: number
+        events:
+          description: Changes to the states of an ODE, an SDE or a map that take no time, such as doses.
+          items:
+            $ref: "#/components/schemas/SimEvent"
+          type: array
         external:
           description: The runs are answered by the user's own program.
           type: boolean
@@ -1912,7 +1955,7 @@ components:
             $ref: "#/components/schemas/SimState"
           type: array
         steps:
-          description: How many steps a map or an agent model takes. For an SDE, how many the duration is cut into (1000 by default).
+          description: How many steps a map or an agent model takes. For an SDE, how many the duration is cut into (by default 1000, or more if its accuracy needs them).
           format: int64
           type: integer
         tolerance:

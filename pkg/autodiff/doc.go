@@ -4,7 +4,8 @@
 // A [Scope] gives names their meaning and parses text into the nodes of a
 // [Graph]. The graph stores equal expressions once and folds constants. It can
 // be inspected ([Graph.Op], [Graph.Args], [Graph.Inputs]), rewritten
-// ([Graph.Substitute]) and differentiated ([Graph.Derive], [Graph.Tangents]).
+// ([Graph.Substitute]), differentiated ([Graph.Derive], [Graph.Tangents])
+// and bounded by interval arithmetic ([Graph.Enclose]).
 // [Graph.Compile] turns nodes into a [Program], which evaluates a whole matrix
 // of points, or [Lanes] points at a time on a [Machine].
 //

@@ -7,10 +7,11 @@ type Model struct {
 	External  bool              `json:"external,omitempty" doc:"The runs are answered by the user's own program."`
 	Define    map[string]string `json:"define,omitempty" doc:"Named sub-expressions, in any order."`
 	Duration  *float64          `json:"duration,omitempty" doc:"How long an ODE or SDE runs."`
-	Steps     *int              `json:"steps,omitempty" doc:"How many steps a map or an agent model takes. For an SDE, how many the duration is cut into (1000 by default)."`
+	Steps     *int              `json:"steps,omitempty" doc:"How many steps a map or an agent model takes. For an SDE, how many the duration is cut into (by default 1000, or more if its accuracy needs them)."`
 	Tolerance *float64          `json:"tolerance,omitempty" doc:"The relative error allowed in each step of an ODE (1e-8 by default)."`
 	MaxSteps  *int              `json:"max_steps,omitempty" doc:"How many steps a run of an ODE may try before it fails (100000 by default)."`
 	States    []State           `json:"states,omitempty" doc:"The variables of an ODE, an SDE or a map."`
+	Events    []Event           `json:"events,omitempty" doc:"Changes to the states of an ODE, an SDE or a map that take no time, such as doses."`
 	Agents    *Agents           `json:"agents,omitempty" doc:"The population of an agent model."`
 	Outputs   []Output          `json:"outputs,omitempty" doc:"What a run puts out."`
 }

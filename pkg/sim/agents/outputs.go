@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
@@ -76,24 +75,25 @@ func (c *compiler) isOfPopulation(input autodiff.Node) bool {
 	return isInput && i < c.model.inputs.neighbours(0) && i != c.model.inputs.degree()
 }
 
+func (c *compiler) timeline() sim.Timeline {
+	return sim.Timeline{Graph: c.graph, Duration: float64(c.model.steps), Steps: c.model.steps}
+}
+
 func (c *compiler) resolveAt(call autodiff.Call, args []autodiff.Node) (autodiff.Node, error) {
-	in, steps := c.model.inputs, c.model.steps
-	if c.graph.DependsOn(args[1], c.inputs[in.time():in.summary(0)]...) {
-		return autodiff.Zero, call.Errorf("the time of at may use only numbers and parameters")
-	}
-	if t, isConstant := c.graph.Value(args[1]); isConstant && !(t >= 0 && t <= float64(steps)) {
-		return autodiff.Zero, call.Errorf("the time %v is outside the run, which goes from 0 to %d", t, steps)
+	in := c.model.inputs
+	if err := c.timeline().CheckAt(call, args[1], c.inputs[in.time():in.summary(0)]...); err != nil {
+		return autodiff.Zero, err
 	}
 	return c.summarise("at", args[0], args[1]), nil
 }
 
 func (c *compiler) resolveSeries(call autodiff.Call, args []autodiff.Node) (autodiff.Node, error) {
-	points, _ := c.graph.Value(args[1])
-	if longest := min(c.model.steps, sim.MaxColumns); points != math.Floor(points) || points < 1 || points > float64(longest) {
-		return autodiff.Zero, call.Errorf("the length of a series must be a whole number from 1 to %d", longest)
+	points, err := c.timeline().SeriesLength(call, args[1])
+	if err != nil {
+		return autodiff.Zero, err
 	}
 	whole := c.graph.Input("series")
-	c.series[whole] = series{args[0], int(points)}
+	c.series[whole] = series{args[0], points}
 	return whole, nil
 }
 
@@ -123,8 +123,7 @@ func (c *compiler) parseOutputs(outputs []sim.Output) (nodes []autodiff.Node) {
 		for k := range max(points, 1) {
 			replacements := map[autodiff.Node]autodiff.Node{}
 			for _, whole := range wholes {
-				time := float64(k+1) / float64(points) * float64(c.model.steps)
-				replacements[whole] = c.summarise("at", c.series[whole].subject, c.graph.Const(time))
+				replacements[whole] = c.summarise("at", c.series[whole].subject, c.timeline().SeriesTime(k, points))
 			}
 			if nodes = append(nodes, c.graph.Substitute(replacements, n)...); c.graph.Len() > maxNodes {
 				c.faults.Add(field, "is too large to compute")

@@ -36,6 +36,15 @@ func newInfluence(s *system) *influence {
 			noise = append(noise, st.x, s.t)
 		}
 	}
+	for _, e := range s.events {
+		trigger := e.when
+		if e.timed {
+			trigger = s.g.Less(s.g.Add(e.at, e.every), s.t)
+		}
+		for x, value := range e.set {
+			feed(x, value, trigger)
+		}
+	}
 	for _, su := range s.summaries {
 		feed(su.result, su.of)
 	}
@@ -112,9 +121,9 @@ func (in *influence) of(parameter int) (e effect) {
 			hidden = append(hidden, p.result)
 		}
 	}
-	spoilt := in.spread(hidden, func(node) bool { return true })
+	affected := in.spread(hidden, func(node) bool { return true })
 	for o, output := range in.outputs {
-		if spoilt[output] {
+		if affected[output] {
 			e.biased = append(e.biased, o)
 		}
 	}

@@ -1,7 +1,7 @@
 package equations
 
 import (
-	"math"
+	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
 	"github.com/gamut-sim/gamut/pkg/sim"
@@ -87,24 +87,28 @@ func (p *parser) read(r reading) node {
 	return n
 }
 
+// timeline leaves out the length of the run if that may be at fault itself.
+func (p *parser) timeline() sim.Timeline {
+	line := sim.Timeline{Graph: p.g}
+	if p.validSettings {
+		if line.Duration = p.duration; p.form != ode {
+			line.Steps = p.steps
+		}
+	}
+	return line
+}
+
 func (p *parser) at(c autodiff.Call, args []node) (node, error) {
-	time, constant := p.g.Value(args[1])
-	switch {
-	case p.g.DependsOn(args[1], append(p.xs(), p.t)...) || len(p.sourcesOf(args[1])) > 0:
-		return zero, c.Errorf("the time of at may use only numbers and parameters")
-	case constant && !(0 <= time && time <= p.duration) && len(p.faults) == 0:
-		return zero, c.Errorf("the time %v is outside the run, which goes from 0 to %v", time, p.duration)
+	if err := p.timeline().CheckAt(c, args[1], slices.Concat(p.xs(), []node{p.t}, p.sourcesOf(args[1]))...); err != nil {
+		return zero, err
 	}
 	return p.read(reading{of: args[0], time: args[1]}), nil
 }
 
 func (p *parser) series(c autodiff.Call, args []node) (node, error) {
-	points, _ := p.g.Value(args[1])
-	switch {
-	case points != math.Floor(points) || points < 1 || points > sim.MaxColumns:
-		return zero, c.Errorf("the length of a series must be a whole number from 1 to %d", sim.MaxColumns)
-	case p.form != ode && int(points) > p.steps && len(p.faults) == 0:
-		return zero, c.Errorf("a series of %v points needs as many steps, and the model takes %d", points, p.steps)
+	points, err := p.timeline().SeriesLength(c, args[1])
+	if err != nil {
+		return zero, err
 	}
-	return p.read(reading{of: args[0], points: int(points)}), nil
+	return p.read(reading{of: args[0], points: points}), nil
 }

@@ -16,7 +16,7 @@ func (s *switches) wait() node {
 		speed := s.speed(s.slopes(), th.level)[0]
 		wait := g.Div(g.Sub(th.edge(g, g.Less(zero, speed)), th.level), speed)
 		// Rounding can leave the level a hair short of a side that it has entered.
-		ahead := g.And(g.Less(zero, wait), g.Not(th.sliding))
+		ahead := g.And(g.Less(zero, wait), g.Not(g.Or(th.sliding, th.inNoise(g, 1))))
 		if !th.isFloor {
 			ahead = g.And(ahead, g.Less(g.Mul(th.mode, speed), zero))
 		}
@@ -31,45 +31,74 @@ type crossing struct {
 	// modes maps the modes and sliding flags to their new values.
 	modes   map[node]node
 	updates []update
+	// crossed holds if a threshold was crossed, and jumps if a rate or a state jumped.
+	crossed, jumps node
 	// late is how long ago the threshold was crossed. It is tiny, but its
 	// derivative is not: that is how the time of the crossing moves.
 	late node
-	// conflict is set if blending each threshold alone holds one of them badly.
-	conflict node
+	// conflict holds if no blend keeps still all the levels that slide, and
+	// accumulates if an event repeats without time passing.
+	conflict, accumulates node
 }
+
+func (c crossing) modeUpdates() (updates []update) {
+	for _, variable := range slices.Sorted(maps.Keys(c.modes)) {
+		updates = append(updates, update{variable, c.modes[variable]})
+	}
+	return updates
+}
+
+// displacement returns time·rate. Where the rate is zero, a time whose derivative
+// is unknown leaves no trace.
+func displacement(g *autodiff.Graph, time, rate node) node {
+	return g.Apply(autodiff.Chain, time, rate)
+}
+
+// move holds conditions on what a level did in a step: whether its mode changes,
+// whether it went up, and whether it came to rest on the edge.
+type move struct{ flips, rises, rests node }
 
 // cross asks for a shorter step if this one overshot a threshold, and otherwise
 // changes the modes.
 func (s *switches) cross(end moment, h node) crossing {
 	g, c := s.g, crossing{modes: map[node]node{}}
 	before := s.on(end, s.rates()...)
-	done := zero
-	var flips, rises []node
+	var moves []move
 	for _, th := range s.all {
-		level := s.on(end, th.level)[0]
+		ends := s.on(end, th.level, th.speed, th.inNoise(g, 1), th.inNoise(g, noiseSlack))
+		level, speed := ends[0], ends[1]
 		rise := g.Less(th.level, level)
-		crossed := g.And(g.Less(zero, g.Mul(g.Sub(th.modeAt(g, level), th.mode), g.Sub(level, th.level))), g.Not(th.sliding))
 		past := g.Sub(level, th.edge(g, rise))
+		// A tank that has emptied rests exactly on the edge, which is no noise.
+		rests := zero
+		if s.isRoot(th.level) {
+			rests = g.And(g.Equal(past, zero), g.Equal(speed, zero))
+		}
+		ignored := g.Or(th.sliding, g.And(ends[2], g.Not(rests)))
+		crossed := g.And(g.Less(zero, g.Mul(g.Sub(th.modeAt(g, level), th.mode), g.Sign(g.Sub(level, th.level)))), g.Not(ignored))
 		share := g.Min(g.Div(past, g.Sub(level, th.level)), one) // of the step that lies past the edge
-		placed := g.Or(g.LessEqual(g.Mul(share, h), s.tiny), g.LessEqual(g.Abs(past), g.Scale(1e-14, th.size)))
+		placed := g.Or(g.Or(g.LessEqual(g.Mul(share, h), s.tiny), g.LessEqual(g.Abs(past), g.Scale(1e-14, th.size))), ends[3])
 		s.askRetry(g.And(crossed, g.Not(placed)), g.Mul(h, g.Max(g.Scale(0.9, g.Sub(one, share)), g.Const(0.1))))
 
 		// Of thresholds that coincide, the others wait for the next step.
-		flip := g.And(crossed, g.Not(done))
-		done = g.Or(done, flip)
-		late := g.Div(past, s.on(end, s.speed(s.rates(), th.level)...)[0])
-		c.late = g.If(g.And(flip, g.LessEqual(g.Abs(late), g.AddProduct(h, g.Const(4), s.tiny))), late, c.late)
-		flips, rises = append(flips, flip), append(rises, rise)
+		flip := g.And(crossed, g.Not(c.crossed))
+		// A level that only grazes its edge does not tell how the crossing's time moves.
+		late, grazing := g.Div(past, speed), zero
+		if c.crossed = g.Or(c.crossed, flip); !th.isCorner {
+			c.jumps, grazing = g.Or(c.jumps, flip), s.unknown()
+		}
+		c.late = g.If(flip, g.If(g.LessEqual(g.Abs(late), g.AddProduct(s.h, g.Const(4), s.tiny)), late, grazing), c.late)
+		moves = append(moves, move{flip, rise, rests})
 	}
 	for i, th := range s.all {
-		s.settle(th, end, flips[i], rises[i], &c)
+		s.settle(th, end, moves[i], &c)
 	}
 	// The states have followed the old rates for too long. The derivative of this
 	// correction is the jump that a discontinuity causes in their derivatives.
 	c.x, c.rates = slices.Clone(end.x), s.inModes(c, end, s.rates()...)
 	if len(s.all) > 0 {
 		for i := range c.x {
-			c.x[i] = g.Add(c.x[i], g.If(done, g.Apply(autodiff.Chain, c.late, g.Sub(c.rates[i], before[i])), zero))
+			c.x[i] = g.Add(c.x[i], g.If(c.crossed, displacement(g, c.late, difference(g, c.rates[i], before[i])), zero))
 		}
 		c.rates = s.inModes(c, moment{end.t, c.x}, s.rates()...)
 	}
@@ -85,14 +114,14 @@ func (s *switches) inModes(c crossing, m moment, expressions ...node) []node {
 }
 
 // settle chooses a threshold's mode after a step, given those within it.
-func (s *switches) settle(th *threshold, end moment, flip, rise node, c *crossing) {
-	g := s.g
+func (s *switches) settle(th *threshold, end moment, m move, c *crossing) {
+	g, flip, rise := s.g, m.flips, m.rises
 	lower := g.Const(-1)
 	if th.isFloor {
 		lower = g.If(th.sliding, th.mode, g.Sub(th.edge(g, rise), one))
 	}
 	upper := th.upper(g, lower)
-	mode := g.If(flip, g.If(rise, upper, lower), th.mode)
+	mode := g.If(flip, g.If(m.rests, zero, g.If(rise, upper, lower)), th.mode)
 	// A threshold within this one may have made its level jump.
 	jumped := zero
 	if old, level := s.on(end, th.level)[0], s.inModes(*c, end, th.level)[0]; level != old {
@@ -105,11 +134,27 @@ func (s *switches) settle(th *threshold, end moment, flip, rise node, c *crossin
 		pushedUp, pushedDown := g.Less(zero, speeds[0]), g.Less(speeds[1], zero)
 		sliding := g.And(g.And(g.Or(flip, th.sliding), g.Not(jumped)), g.And(pushedUp, pushedDown))
 		mode = g.If(sliding, lower, g.If(g.And(th.sliding, g.Not(jumped)), g.If(pushedUp, upper, lower), mode))
-		c.modes[th.sliding], c.updates = sliding, append(c.updates, update{th.sliding, sliding})
+		c.modes[th.sliding] = sliding
 
 		drift := g.Abs(s.speed(s.slopes(), th.level)[0])
 		held := g.And(th.sliding, g.And(g.Less(zero, th.below), g.Less(th.above, zero)))
 		c.conflict = g.Or(c.conflict, g.And(held, g.Less(g.Scale(1e-6, g.Sub(th.below, th.above)), drift)))
 	}
-	c.modes[th.mode], c.updates = mode, append(c.updates, update{th.mode, mode})
+	c.modes[th.mode] = mode
+}
+
+// reset chooses the modes anew, if the condition holds, for the levels that an
+// event has moved.
+func (s *switches) reset(condition node, before, after moment, c *crossing) {
+	g := s.g
+	for _, th := range s.all {
+		old, level := s.on(before, th.level)[0], s.inModes(*c, after, th.level)[0]
+		if level == old {
+			continue
+		}
+		moved := g.And(condition, g.Not(g.Equal(level, old)))
+		if c.modes[th.mode] = g.If(moved, th.modeAt(g, level), c.modes[th.mode]); th.sliding != zero {
+			c.modes[th.sliding] = g.And(c.modes[th.sliding], g.Not(moved))
+		}
+	}
 }

@@ -7,12 +7,21 @@
 // its derivatives, and the loop compiles to three programs (start, step and
 // finish) that keep a run in each lane.
 //
-//	system.go, calls.go, observe.go   the spec, parsed into a system
-//	draws.go, bias.go                 random draws, and which derivatives they spoil
+//	form.go, system.go, calls.go,
+//	observe.go, events.go             the spec, parsed into a system
+//	draws.go, bias.go                 random draws, and which derivatives they bias
 //	loop.go, plan.go, lanes.go        a loop, its programs, and running them
-//	fixedstep.go                      maps and SDEs
-//	ode.go, dopri.go, rodas.go        ODEs: step control and the two methods
-//	switches.go, crossing.go          ODEs: rates that jump
-//	peaks.go                          ODEs: turning points between steps
-//	simulator.go, work.go             batches, and falling back from method to method
+//	fixedstep.go, events_fixed.go     maps and SDEs
+//	sde.go, brownian.go, refine.go    SDEs: the scheme, its noise, and how many steps it takes
+//	ode.go, tolerance.go              ODEs: step control, and the scale of each state's error
+//	dopri.go, rodas.go, matrix.go     ODEs: the two schemes
+//	switches.go, crossing.go,
+//	sliding.go, roots.go              ODEs: rates that jump, bend or end
+//	dense.go, subdivide.go            ODEs: proving that a step hides nothing
+//	events_ode.go, peaks.go           ODEs: events, and turning points between steps
+//	simulator.go, work.go             batches, and falling back from attempt to attempt
+//	failure.go, kinks.go, explain.go  why a run failed, and which derivatives are blank
+//
+// A new scheme for ODEs supplies a trial: the states after a step, their errors,
+// and an interpolant. Switches, events and peaks work from that alone.
 package equations

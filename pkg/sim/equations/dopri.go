@@ -13,21 +13,32 @@ var (
 		{35. / 384, 0, 500. / 1113, 125. / 192, -2187. / 6784, 11. / 84},
 	}
 	dopriError = []float64{71. / 57600, 0, -71. / 16695, 71. / 1920, -17253. / 339200, 22. / 525, -1. / 40}
+	// dopriBulge raises the cubic between the ends to an interpolant of order 4.
+	dopriBulge = []float64{
+		-12715105075. / 11282082432, 0, 87487479700. / 32700410799, -10690763975. / 1880347072,
+		701980252875. / 199316789632, -1453857185. / 822651844, 69997945. / 29380423,
+	}
 )
 
 // dormandPrince is the explicit scheme.
-func dormandPrince(o *solver, h node) (x []node, e estimate, err error) {
+func dormandPrince(o *solver, h node) (trial, error) {
 	g := o.g
-	k := [][]node{o.slopes()}
-	var before []node
+	k, rates := [][]node{o.slopes()}, o.stageRates()
+	var before, x []node
 	for stage, row := range dopriRows {
 		before, x = x, combine(g, o.xs(), scaled(g, h, row[:1]), [][]node{o.overFirstWeight(row, k)})
-		k = append(k, o.at(o.timeAt(dopriTimes[stage], h), x, o.rates()...))
+		k = append(k, o.at(o.timeAt(dopriTimes[stage], h), x, rates...))
 	}
 	// The last two stages share their time, so the ratio of their differences in
 	// rate and in state estimates the fastest mode (Hairer and Wanner, IV.2).
-	o.strained = g.Less(o.squaredDistance(x, before), g.Mul(g.Mul(h, h), o.squaredDistance(k[6], k[5])))
-	return x, estimate{o.overFirstWeight(dopriError, k), g.Scale(dopriError[0], h)}, nil
+	o.stiffStep = g.Less(o.squaredDistance(x, before), g.Mul(g.Mul(h, h), o.squaredDistance(k[6], k[5])))
+	times := func(factor node, terms []node) []node {
+		return each(terms, func(n node) node { return g.Mul(factor, n) })
+	}
+	return trial{
+		x: x, errors: o.overFirstWeight(dopriError, k), errorUnit: g.Scale(dopriError[0], h),
+		interpolant: interpolant{times(h, k[0]), times(h, k[6]), times(g.Scale(dopriBulge[0], h), o.overFirstWeight(dopriBulge, k))},
+	}, nil
 }
 
 // overFirstWeight returns Σ weights[j]·k[j] over weights[0]. The factor left out
@@ -43,15 +54,4 @@ func (o *solver) squaredDistance(a, b []node) (sum node) {
 		sum = o.g.AddProduct(sum, difference, difference)
 	}
 	return sum
-}
-
-// timeAt returns the time a fraction of the way through a step. Its end falls
-// exactly on the stop if it reaches that.
-func (o *solver) timeAt(fraction float64, h node) node {
-	g := o.g
-	t := g.AddProduct(o.t, g.Const(fraction), h)
-	if fraction < 1 {
-		return t
-	}
-	return g.If(g.Less(h, g.Sub(o.stop, o.t)), g.Min(t, o.stop), o.stop)
 }

@@ -21,6 +21,7 @@ const (
 	uniform
 	binomial
 	poisson
+	brownian // a standard normal increment of an SDE's noise
 )
 
 // maxCount keeps counts whole, and their samplers accurate.
@@ -167,19 +168,19 @@ func poissonScore(k, _, mean float64) float64 {
 	return k/mean - 1
 }
 
-// dice fill sources from whichever stream they are handed.
-type dice struct {
+// sampler fills sources from whichever stream it is handed.
+type sampler struct {
 	stream random.Stream
 	rand   *rand.Rand
 }
 
-func newDice() *dice {
-	d := new(dice)
+func newSampler() *sampler {
+	d := new(sampler)
 	d.rand = rand.New(&d.stream)
 	return d
 }
 
-func (d *dice) roll(of distribution) float64 {
+func (d *sampler) draw(of distribution) float64 {
 	if of == normal {
 		return d.rand.NormFloat64()
 	}

@@ -11,20 +11,24 @@ func fixedSteps(l *loop) error {
 	g := l.g
 	k := l.control("step", zero)
 	l.next[k] = g.Add(k, one)
-	l.next[l.steer(l.t, zero)] = g.Scale(l.stride(), l.next[k])
+	l.next[l.steer(l.t, zero)] = g.Scale(l.stepSize(), l.next[k])
 	l.report(g.Equal(k, l.stop), arrived)
 
 	next := each(l.states, func(st state) node { return st.next })
 	if l.form == sde {
 		next = l.heun()
 	}
+	starts, next := l.addStepEvents(l.next[l.t], next)
 	// x − x is 0 if x is finite, and otherwise NaN.
-	spoilt := zero
+	invalid := zero
 	for i, st := range l.states {
-		l.next[l.carry(st.x, st.initial)] = next[i]
-		spoilt = g.Add(spoilt, g.Sub(next[i], next[i]))
+		l.next[l.carry(st.x, starts[i])] = next[i]
+		invalid = g.Add(invalid, g.Sub(next[i], next[i]))
 	}
-	l.report(g.And(g.Not(g.Equal(spoilt, zero)), g.Less(k, g.Const(l.lastStop()))), notFinite)
+	blownUp := g.And(g.Not(g.Equal(invalid, zero)), g.Less(k, g.Const(l.lastStop())))
+	if l.report(blownUp, notFinite); l.form == sde {
+		l.checkSteps(k, blownUp)
+	}
 
 	for _, s := range l.summaries {
 		l.gather(s, l.next[k])
@@ -62,45 +66,4 @@ func (l *loop) gather(s summary, count node) {
 	case total:
 		l.next[l.carry(s.result, zero)] = g.Add(s.result, s.of)
 	}
-}
-
-// heun returns the states of an SDE one step on:
-//
-//	guess = x + f(x)·h + σ(x)·ΔW
-//	next  = guess + (f(guess) − f(x))·h/2
-//
-// The noise is taken at the start, as Itô's integral has it. The drift is of
-// second order, so that weak noise does not leave the error of Euler's method.
-func (l *loop) heun() []node {
-	g, h := l.g, l.stride()
-	guess := each(l.states, func(st state) node {
-		drifted := g.AddProduct(st.x, g.Const(h), st.rate)
-		if st.noise == zero {
-			return drifted
-		}
-		l.perStep = append(l.perStep, l.newSource(normal))
-		return g.AddProduct(drifted, g.Scale(math.Sqrt(h), st.noise), l.perStep[len(l.perStep)-1])
-	})
-	next := l.at(l.next[l.t], guess, l.rates()...)
-	tooFast := zero
-	for i, st := range l.states {
-		next[i] = g.AddProduct(guess[i], g.Const(h/2), g.Sub(next[i], st.rate))
-		tooFast = g.Or(tooFast, g.Less(g.Derive(st.x, st.rate)[0], g.Const(-l.mostRelaxation(st)/h)))
-	}
-	// A state that relaxes within one step is not resolved. A singular drift
-	// may do so now and then without harm.
-	unresolved := l.control("unresolved", zero)
-	l.next[unresolved] = g.Add(unresolved, tooFast)
-	l.report(g.Less(g.Const(float64(l.steps)/20), l.next[unresolved]), unstable)
-	return next
-}
-
-// mostRelaxation returns the largest h·λ at which a state that relaxes at the
-// rate λ counts as resolved. A noisy state's variance is 2% low at 1/4 and a
-// third low at 1, which only steps of the user's own choosing may cause.
-func (l *loop) mostRelaxation(st state) float64 {
-	if st.noise == zero || l.ownSteps {
-		return 1
-	}
-	return 0.25
 }

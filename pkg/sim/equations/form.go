@@ -39,10 +39,12 @@ type settings struct {
 	tolerance float64
 	// ownSteps is set if the user chose the number of steps.
 	ownSteps bool
+	// halvings is how often the default steps of an SDE were halved.
+	halvings int
 }
 
-// stride is the time that one step of a map or an SDE takes.
-func (s settings) stride() float64 { return s.duration / float64(s.steps) }
+// stepSize is the time that one step of a map or an SDE takes.
+func (s settings) stepSize() float64 { return s.duration / float64(s.steps) }
 
 func formOf(m *sim.Model) form {
 	has := func(field func(sim.State) string) bool {

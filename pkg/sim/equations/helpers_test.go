@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gamut-sim/gamut/internal/strict"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/equations"
@@ -20,10 +21,14 @@ type model struct {
 	names []string
 }
 
-// tryCompile compiles YAML whose parameters all range over [0, 1].
+// tryCompile compiles YAML whose parameters all range over [0, 1]. A model in
+// braces may have its outputs after it.
 func tryCompile(t testing.TB, text string, names ...string) (m model, err error) {
 	t.Helper()
 	var spec sim.Model
+	if head, tail, _ := strings.Cut(text, "\noutputs:"); strings.HasPrefix(head, "{") {
+		text = head[:len(head)-1] + ", outputs: [" + strings.Join(strings.Split(tail, "\n  - ")[1:], ", ") + "]}"
+	}
 	if err := strict.Decode([]byte(text), &spec); err != nil {
 		t.Fatal(err)
 	}
@@ -31,12 +36,8 @@ func tryCompile(t testing.TB, text string, names ...string) (m model, err error)
 	for _, name := range names {
 		parameters = append(parameters, space.Parameter{Name: name, Min: new(0.0), Max: new(1.0)})
 	}
-	s, err := space.New(parameters, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
 	m.names = names
-	m.Simulator, m.Traits, err = equations.Compile(&spec, s)
+	m.Simulator, m.Traits, err = equations.Compile(&spec, testkit.Must(space.New(parameters, nil)))
 	return m, err
 }
 
@@ -95,9 +96,7 @@ func (m model) values(t testing.TB, point ...float64) []float64 {
 // near compares within tolerance·max(1, |want|).
 func near(t testing.TB, what string, got, want, tolerance float64) {
 	t.Helper()
-	if !(math.Abs(got-want) <= tolerance*max(1, math.Abs(want))) {
-		t.Errorf("%s = %.10g, want %.10g", what, got, want)
-	}
+	testkit.Near(t, what, got, want, tolerance*max(1, math.Abs(want)))
 }
 
 // agrees checks the outputs at a point against a function, and the Jacobian

@@ -16,22 +16,29 @@ type outcome struct {
 	status status
 	// state is the first that is not finite, if that is the status.
 	state int
+	// t, x and slopes are where a run that failed had got to.
+	t         float64
+	x, slopes []float64
+	caveat    caveat
+	// floors is set if the run should be made again with these.
+	floors []float64
 }
 
 // lane is a run in progress.
 type lane struct {
 	run    int
 	stream random.Stream
+	motion brownianMotion
 	// route lists the stops that are still ahead, in order.
 	route []int
 }
 
-// track steps a queue of runs. When one ends, the next takes over its lane.
-type track struct {
+// stepper steps a queue of runs. When one ends, the next takes over its lane.
+type stepper struct {
 	*plan
 	machine  *autodiff.Machine
 	lanes    []lane
-	dice     *dice
+	sampler  *sampler
 	seeds    []int32
 	starts   rows.Matrix
 	route    []int // that of the last run to start; most often all runs share it
@@ -42,8 +49,8 @@ type track struct {
 // follow takes runs from their given rows to their ends. It returns the rows
 // with the records added, ready for finish.
 func (p *plan) follow(ctx context.Context, given rows.Matrix, seeds []int32) (rows.Matrix, []outcome, error) {
-	k := &track{
-		plan: p, machine: p.step.NewMachine(), dice: newDice(), seeds: seeds, starts: p.start.Eval(given),
+	k := &stepper{
+		plan: p, machine: p.step.NewMachine(), sampler: newSampler(), seeds: seeds, starts: p.start.Eval(given),
 		records: rows.New(given.Rows, given.Cols+p.records), outcomes: make([]outcome, given.Rows),
 	}
 	for stop := range p.stops {
@@ -57,7 +64,7 @@ func (p *plan) follow(ctx context.Context, given rows.Matrix, seeds []int32) (ro
 		if len(k.lanes) == 0 || ctx.Err() != nil {
 			return k.records, k.outcomes, ctx.Err()
 		}
-		k.roll()
+		k.draw()
 		k.machine.Run(len(k.lanes))
 		statuses := k.machine.Input(k.status)
 		for i := range slices.Backward(k.lanes) {
@@ -69,7 +76,7 @@ func (p *plan) follow(ctx context.Context, given rows.Matrix, seeds []int32) (ro
 }
 
 // enter puts a run in the first free lane, unless it cannot start.
-func (k *track) enter(run int) {
+func (k *stepper) enter(run int) {
 	i, start := len(k.lanes), k.starts.Row(run)
 	for input, value := range start[:k.kept] {
 		k.machine.Input(input)[i] = value
@@ -80,18 +87,25 @@ func (k *track) enter(run int) {
 		return
 	}
 	if state := k.firstNotFinite(i); state >= 0 {
-		k.outcomes[run] = outcome{notFinite, state}
+		k.outcomes[run] = outcome{status: notFinite, state: state}
 		return
 	}
 	if earlier := func(a, b int) int { return cmp.Compare(stops[a], stops[b]) }; !slices.IsSortedFunc(k.route, earlier) {
 		k.route = slices.SortedFunc(slices.Values(k.route), earlier)
 	}
 	k.machine.Input(k.stop)[i] = stops[k.route[0]]
-	k.lanes = append(k.lanes, lane{run, random.New(int64(k.seeds[run]), "steps"), k.route})
+	entered := lane{run: run, route: k.route}
+	if len(k.stepDraws) > 0 {
+		entered.stream, entered.motion = random.New(int64(k.seeds[run]), "steps"), newBrownianMotion(k.seeds[run], k.halvings, len(k.stepDraws))
+		if slices.Contains(k.stepDraws, brownian) {
+			entered.stream = random.New(int64(k.seeds[run]), "draws")
+		}
+	}
+	k.lanes = append(k.lanes, entered)
 }
 
 // leave frees lane i, and keeps the lanes in use together.
-func (k *track) leave(i int) {
+func (k *stepper) leave(i int) {
 	last := len(k.lanes) - 1
 	for input := 0; input < k.kept && i < last; input++ {
 		register := k.machine.Input(input)
@@ -100,23 +114,27 @@ func (k *track) leave(i int) {
 	k.lanes[i], k.lanes = k.lanes[last], k.lanes[:last]
 }
 
-// roll makes the draws of one step.
-func (k *track) roll() {
+// draw makes the draws of one step.
+func (k *stepper) draw() {
 	for j, d := range k.stepDraws {
 		register := k.machine.Input(k.kept + j)
 		for i := range k.lanes {
-			k.dice.stream = k.lanes[i].stream
-			register[i] = k.dice.roll(d)
-			k.lanes[i].stream = k.dice.stream
+			if d == brownian {
+				register[i] = k.lanes[i].motion.increment(k.sampler, j, k.halvings)
+				continue
+			}
+			k.sampler.stream = k.lanes[i].stream
+			register[i] = k.sampler.draw(d)
+			k.lanes[i].stream = k.sampler.stream
 		}
 	}
 }
 
 // attend acts on the status of lane i, and reports whether its run has ended.
-func (k *track) attend(i int, s status) (ended bool) {
+func (k *stepper) attend(i int, s status) (ended bool) {
 	l := &k.lanes[i]
 	if s != arrived {
-		k.outcomes[l.run] = outcome{s, k.firstNotFinite(i)}
+		k.outcomes[l.run] = k.failure(i, s)
 		return true
 	}
 	stops, stop := k.starts.Row(l.run)[k.kept:], &k.machine.Input(k.stop)[i]
@@ -128,10 +146,26 @@ func (k *track) attend(i int, s status) (ended bool) {
 	}
 	if len(l.route) > 0 {
 		*stop = stops[l.route[0]]
+		return false
 	}
-	return len(l.route) == 0
+	if k.outcomes[l.run].floors = k.lowerFloors(i); k.caveat >= 0 {
+		k.outcomes[l.run].caveat = caveat(k.machine.Input(k.caveat)[i])
+	}
+	return true
 }
 
-func (k *track) firstNotFinite(i int) int {
+// failure returns the outcome of a run that failed in lane i.
+func (k *stepper) failure(i int, s status) outcome {
+	o := outcome{status: s, state: k.firstNotFinite(i), t: k.machine.Input(k.time)[i]}
+	for j := range k.states {
+		o.x, o.slopes = append(o.x, k.machine.Input(k.states[j])[i]), append(o.slopes, k.machine.Input(k.slopes[j])[i])
+	}
+	if k.culprit >= 0 && (s == unstable || s == unresolvedForcing) {
+		o.state = int(k.machine.Input(k.culprit)[i])
+	}
+	return o
+}
+
+func (k *stepper) firstNotFinite(i int) int {
 	return slices.IndexFunc(k.states, func(input int) bool { return !numeric.Finite(k.machine.Input(input)[i]) })
 }

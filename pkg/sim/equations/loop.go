@@ -1,6 +1,7 @@
 package equations
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
@@ -19,6 +20,10 @@ const (
 	outOfSteps
 	stiff
 	twoSlides
+	badSchedule
+	endlessEvents
+	crowdedEvents // in one fixed step
+	unresolvedForcing
 )
 
 // loop is a numerical method in the making: variables, each with a start and a
@@ -34,6 +39,18 @@ type loop struct {
 	held map[node]node
 	// stop is set from outside; status tells when the run is there, or has failed.
 	stop, status node
+	// scales has an entry for each state of an ODE. If rescaled is set, their
+	// floors are given with each run.
+	scales      []scale
+	rescaled    bool
+	givenFloors []node
+	// caveat is a variable that tells at the end how far to trust the derivatives.
+	caveat node
+	// culprit is a variable that tells which state, or which summary after them,
+	// the steps of an SDE do not resolve.
+	culprit node
+	// undifferentiable is zero, with NaN for its derivatives.
+	undifferentiable node
 }
 
 type variable struct {
@@ -62,6 +79,17 @@ func (l *loop) steer(input, start node) node {
 
 func (l *loop) variable(name string, start node) node { return l.carry(l.g.Input(name), start) }
 func (l *loop) control(name string, start node) node  { return l.steer(l.g.Input(name), start) }
+
+// unknown returns a zero whose derivatives are NaN.
+func (l *loop) unknown() node {
+	if l.undifferentiable == zero && len(l.directions) > 0 {
+		l.undifferentiable = l.control("unknown", zero)
+		for _, d := range l.directions {
+			d[l.undifferentiable] = l.g.Const(math.NaN())
+		}
+	}
+	return l.undifferentiable
+}
 
 // report sets the status where a condition holds. A later report overrules.
 func (l *loop) report(condition node, s status) {

@@ -83,7 +83,7 @@ func (o *observer) column(value node, k int) node {
 	for _, n := range o.g.Inputs(value) {
 		if r, ok := o.readings[n]; ok {
 			if r.points > 0 {
-				r.time = o.g.Const(float64(k+1) / float64(r.points) * o.duration)
+				r.time = o.timeline().SeriesTime(k, r.points)
 			}
 			readings[n] = o.observe(r.of, r.time, map[node]node{})
 		}
@@ -96,8 +96,8 @@ func (o *observer) column(value node, k int) node {
 func (o *observer) observe(expression, time node, replacements map[node]node) node {
 	g, stop := o.g, time
 	if o.form != ode {
-		stop = g.Round(g.Div(time, g.Const(o.stride())))
-		time = g.Scale(o.stride(), stop)
+		stop = g.Round(g.Div(time, g.Const(o.stepSize())))
+		time = g.Scale(o.stepSize(), stop)
 	}
 	replacements[o.t] = time
 	for _, n := range g.Reach(expression) {

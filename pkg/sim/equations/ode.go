@@ -11,14 +11,17 @@ import (
 type scheme struct {
 	// order is the power of the step that the error estimate follows.
 	order float64
-	// step returns the states after a step of h, and an estimate of their error.
-	step func(o *solver, h node) (x []node, e estimate, err error)
+	// step takes a step of h.
+	step func(o *solver, h node) (trial, error)
 }
 
-// estimate holds the error of each state, as a multiple of one unit.
-type estimate struct {
-	errors []node
-	unit   node
+// trial is a step that may yet be rejected.
+type trial struct {
+	x []node
+	// errors estimates the error of each state, as a multiple of errorUnit.
+	errors    []node
+	errorUnit node
+	interpolant
 }
 
 // odeMethods starts every run with the explicit scheme, which hands on those
@@ -30,15 +33,22 @@ var odeMethods = []method{scheme{5, dormandPrince}.adapt, scheme{4, rodas}.adapt
 type solver struct {
 	*loop
 	switches *switches
+	// horizon is the next stop or timed event, which no step passes.
+	horizon node
 	// h is the step that the error allows, and limit a shorter one that a switch
 	// or a peak asked for. tiny is the precision to which those are placed.
 	h, limit, tiny node
 	// retry is the limit that this trial asks for, and infinite if none.
 	retry node
-	// largest is the size of the largest state so far, and reached that after this trial.
-	largest, reached node
-	// strained holds where h·|λ| > 1 for the fastest mode, if the scheme minds that.
-	strained node
+	// split holds if this trial may hide something between its ends, and provable
+	// is the longest step that is thought to be free of that.
+	split, provable node
+	// largest is the size of the largest state so far.
+	largest node
+	// noise holds for each state how far its errors may move it.
+	noise map[node]node
+	// stiffStep holds where h·|λ| > 1 for the fastest mode, if the scheme minds that.
+	stiffStep node
 }
 
 // moment is the solution at one time.
@@ -63,39 +73,57 @@ func (o *solver) askRetry(condition, h node) {
 	o.retry = o.g.If(condition, o.g.Min(h, o.retry), o.retry)
 }
 
+// timeAt returns the time a fraction of the way through a step. Its end falls
+// exactly on the horizon if it reaches that.
+func (o *solver) timeAt(fraction float64, h node) node {
+	g := o.g
+	t := g.AddProduct(o.t, g.Const(fraction), h)
+	if fraction < 1 {
+		return t
+	}
+	return g.If(g.Less(h, g.Sub(o.horizon, o.t)), g.Min(t, o.horizon), o.horizon)
+}
+
+// adapt is the method that takes adaptive steps with a scheme.
 func (s scheme) adapt(l *loop) error {
 	g, never := l.g, l.g.Const(math.Inf(1))
 	o := &solver{loop: l, retry: never}
 	averages := o.addIntegrals()
-	o.switches = o.freezeSwitches()
-	if g.Len() > o.switches.mostNodes {
-		return errTooManySwitches
+	o.declareScales()
+	if err := o.freezeSwitches(); err != nil {
+		return err
 	}
 	o.declare()
-
-	h := g.Min(g.Min(o.h, o.limit), g.Min(g.Sub(o.stop, o.t), o.switches.wait()))
-	for _, d := range o.directions {
-		d[h] = zero // derivatives are taken at fixed times
-	}
-	x, e, err := s.step(o, h)
+	events := o.newAgenda()
+	h := o.chooseStep(events)
+	t, err := s.step(o, h)
 	if err != nil {
 		return err
 	}
-	end := moment{o.timeAt(1, h), x}
-	crossing := o.switches.cross(end, h)
-	peaks := o.trackPeaks(end, h, crossing)
-	squaredError := o.errorNorm(x, e)
+	end := moment{o.timeAt(1, h), t.x}
+	squaredError := g.Add(o.errorNorm(h, t), o.switches.nanAt(end))
 	accurate := g.LessEqual(squaredError, one)
+
+	dense := o.newDenseOutput(end, h, t.interpolant)
+	end.x = o.switches.settleRoots(end)
+	o.switches.checkThresholds(dense, end, h)
+	o.checkBumps(dense, o.switches.smooth...)
+	crossing := o.switches.cross(end, h)
+	eventWaits := events.apply(end, &crossing)
+	peaks := o.trackPeaks(end, h, dense, crossing)
+	if o.provable != zero {
+		o.next[o.provable] = o.subdivide(h, accurate)
+	}
 	keep := g.And(accurate, g.Equal(o.retry, never))
+	atStop := g.And(g.Equal(end.t, o.stop), g.Not(eventWaits))
 
 	commit := func(variable, value node) { o.next[variable] = g.If(keep, value, variable) }
 	commit(o.t, end.t)
-	commit(o.largest, o.reached)
 	for i, st := range o.states {
 		commit(st.x, crossing.x[i])
 		commit(st.slope, crossing.rates[i])
 	}
-	for _, u := range slices.Concat(crossing.updates, peaks) {
+	for _, u := range slices.Concat(crossing.modeUpdates(), crossing.updates, peaks, o.watchTies(end, crossing, atStop)) {
 		commit(u.variable, u.value)
 	}
 	for _, u := range averages {
@@ -103,10 +131,31 @@ func (s scheme) adapt(l *loop) error {
 	}
 	o.next[o.limit] = g.If(accurate, o.retry, never)
 	o.next[o.h] = g.If(g.And(accurate, g.Less(h, o.h)), o.h, o.resize(h, squaredError, s.order))
-	o.report(g.And(keep, g.Equal(end.t, o.stop)), arrived)
+	o.report(g.And(keep, atStop), arrived)
 	o.report(g.And(keep, crossing.conflict), twoSlides)
+	o.report(g.And(keep, crossing.accumulates), endlessEvents)
 	o.watch(keep)
 	return nil
+}
+
+// chooseStep returns the length of the next trial.
+func (o *solver) chooseStep(events *agenda) node {
+	g := o.g
+	if o.horizon = o.stop; len(o.events) > 0 {
+		o.horizon = g.If(events.waiting, o.t, g.Min(o.stop, events.earliest))
+	}
+	h := g.Min(g.Min(o.h, o.limit), g.Sub(o.horizon, o.t))
+	if len(o.switches.all) > 0 {
+		h = g.Min(h, o.switches.wait())
+	}
+	if o.switches.mayHide() {
+		o.provable = o.control("provable", g.Const(o.duration))
+		h = g.Min(h, o.provable)
+	}
+	for _, d := range o.directions {
+		d[h], d[o.horizon] = zero, zero // derivatives are taken at fixed times
+	}
+	return h
 }
 
 // update is a new value for a variable.
@@ -138,67 +187,12 @@ func (o *solver) addIntegrals() (averages []update) {
 func (o *solver) declare() {
 	g := o.g
 	o.steer(o.t, zero)
-	o.largest = o.control("largest", zero)
 	o.h, o.limit = o.control("h", g.Const(o.duration*1e-3)), o.control("limit", o.retry)
 	o.tiny = g.AddProduct(g.Const(o.duration*1e-16), g.Const(1e-10), o.t)
 	for i, rate := range o.switches.atStart(o.rates()...) {
 		o.carry(o.states[i].x, o.states[i].initial)
 		o.carry(o.states[i].slope, rate)
 	}
-}
-
-// derivativeSlack is how many times the tolerance a derivative may err by.
-const derivativeSlack = 10.0
-
-// errorNorm returns the sum of the squared errors of the states and of their
-// derivatives, each over what the tolerance allows it.
-func (o *solver) errorNorm(x []node, e estimate) node {
-	g := o.g
-	sizes, largest := make([]node, len(x)), o.largest
-	for i, st := range o.states {
-		sizes[i] = g.Max(g.Abs(st.x), g.Abs(x[i]))
-		largest = g.Max(largest, sizes[i])
-	}
-	o.reached = largest
-	// Below this size a state's error is absolute, or one that starts at zero
-	// could never meet the tolerance. It follows the units if they are small.
-	floor := g.Scale(1e-6, g.If(g.Equal(largest, zero), one, g.Max(g.Min(largest, one), g.Const(1e-30))))
-	sumOfSquares := func(sum node, errors []node, size func(i int) node) node {
-		for i, term := range errors {
-			if term != zero {
-				ratio := g.Div(term, size(i))
-				sum = g.AddProduct(sum, ratio, ratio)
-			}
-		}
-		return sum
-	}
-	size := func(i int) node { return g.Add(floor, sizes[i]) }
-	// An infinite state would allow any error.
-	norm := sumOfSquares(g.Sub(largest, largest), e.errors, size)
-	for _, d := range o.directions {
-		moved, perUnit := g.Tangents(d, slices.Concat(x, e.errors)...), g.Div(one, o.span(d))
-		sum := sumOfSquares(zero, moved[len(x):], func(i int) node {
-			return g.AddProduct(g.Abs(moved[i]), size(i), perUnit)
-		})
-		// A derivative that is lost does not hold up the run.
-		norm = g.AddProduct(norm, g.Const(1/(derivativeSlack*derivativeSlack)), g.If(g.IsFinite(sum), sum, zero))
-	}
-	unit := g.Scale(1/o.tolerance, e.unit)
-	return g.Mul(g.Mul(norm, unit), unit)
-}
-
-// span returns the size of a large move of the parameter that a direction
-// stands for. A derivative times that compares with its state.
-func (o *solver) span(direction map[node]node) node {
-	g, sum := o.g, zero
-	for i, p := range o.space.Parameters() {
-		size := g.Abs(o.parameters[i])
-		if p.Choices == nil && !o.space.Log(i) {
-			size = g.Add(size, g.Const(o.space.Value(i, 1)-o.space.Value(i, 0)))
-		}
-		sum = g.AddProduct(sum, size, direction[o.parameters[i]])
-	}
-	return g.If(g.Equal(sum, zero), one, sum)
 }
 
 // resize returns the step that should just meet the tolerance, after one of h.
@@ -214,8 +208,8 @@ func (o *solver) resize(h, squaredError node, order float64) node {
 	least := g.Const(0.2)
 	factor = g.If(g.Less(least, factor), g.Min(factor, g.Const(5)), least) // NaN is the worst error
 	longest := o.duration
-	if o.switches.forced {
-		// A system at rest gives no warning of a pulse ahead.
+	if o.switches.curvedPeaks {
+		// The error control resolves the states, and not what is computed from them.
 		longest /= 100
 	}
 	return g.Min(g.Mul(h, factor), g.Const(longest))
@@ -229,15 +223,20 @@ func (o *solver) watch(keep node) {
 	o.next[tried] = g.Add(tried, one)
 	o.report(g.And(underway, g.LessEqual(g.Const(float64(o.steps)), o.next[tried])), outOfSteps)
 	o.report(g.Less(o.next[o.h], g.AddProduct(g.Const(o.duration*1e-40), g.Const(1e-15), o.t)), stalled)
-	if o.strained == zero {
+	for _, e := range o.events {
+		if e.timed {
+			o.checkSchedule(e)
+		}
+	}
+	if o.stiffStep == zero {
 		return
 	}
 	// Stability, and not accuracy, holds these steps back. Starting again with
-	// the dearer scheme pays once many more of them are ahead.
+	// the implicit scheme pays once many more of them are ahead.
 	const evidence = 50
 	worthIt := min(max(500, len(o.states)*len(o.states)), o.steps/2)
 	held := o.control("held back", zero)
-	o.next[held] = g.If(keep, g.If(o.strained, g.Add(held, one), g.Scale(0.9, held)), held)
+	o.next[held] = g.If(keep, g.If(o.stiffStep, g.Add(held, one), g.Scale(0.9, held)), held)
 	farToGo := g.Less(g.Scale(float64(worthIt), o.h), g.Sub(g.Const(o.duration), o.t))
 	o.report(g.And(g.Less(g.Const(evidence), held), farToGo), stiff)
 }

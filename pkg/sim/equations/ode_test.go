@@ -4,19 +4,30 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
 
-// closedForms are ODEs in a and b whose outputs are known exactly.
-var closedForms = []struct {
+// closedForm is a model in a and b whose outputs are known exactly.
+type closedForm struct {
 	name, model string
 	a, b        float64
 	want        func(a, b float64) []float64
-}{
+}
+
+func checkClosedForms(t *testing.T, forms []closedForm) {
+	t.Helper()
+	for _, c := range forms {
+		t.Run(c.name, func(t *testing.T) {
+			want := func(p []float64) []float64 { return c.want(p[0], p[1]) }
+			compile(t, c.model, "a", "b").agrees(t, want, []float64{c.a, c.b}, 1e-6, 1e-6, 2e-4)
+		})
+	}
+}
+
+var closedForms = []closedForm{
 	{
 		"decay", `{duration: 3, states: [{name: x, initial: b, rate: "-a*x"}]}` + outputs("x", "mean(x)", "sd(x)", "at(x^2, 2*b)", "at(x*t, 1)", "at(x, 0)", "peak(x)", "trough(x)", "peak_time(-x)", "series(x, 3)/peak(x)"),
 		0.7, 0.9, func(a, b float64) []float64 {
@@ -114,20 +125,7 @@ var closedForms = []struct {
 	},
 }
 
-// block turns a model in braces, with outputs after it, into one YAML mapping.
-func block(text string) string {
-	head, tail, _ := strings.Cut(text, "\n")
-	return strings.Replace(head[1:len(head)-1], ", states", "\nstates", 1) + "\n" + tail
-}
-
-func TestODEsMatchClosedForms(t *testing.T) {
-	for _, c := range closedForms {
-		t.Run(c.name, func(t *testing.T) {
-			want := func(p []float64) []float64 { return c.want(p[0], p[1]) }
-			compile(t, block(c.model), "a", "b").agrees(t, want, []float64{c.a, c.b}, 1e-6, 1e-6, 2e-4)
-		})
-	}
-}
+func TestODEsMatchClosedForms(t *testing.T) { checkClosedForms(t, closedForms) }
 
 func TestPeakTimeAtEveryStiffness(t *testing.T) {
 	for speed := 1e1; speed <= 1e7; speed *= 10 {

@@ -1,7 +1,5 @@
 package equations
 
-import "math"
-
 // highest is the greatest value of a path so far, and when it was reached.
 type highest struct {
 	value, time node
@@ -10,8 +8,14 @@ type highest struct {
 }
 
 // trackPeaks returns the updates of an ODE's peak and peak_time summaries.
-func (o *solver) trackPeaks(end moment, h node, c crossing) (updates []update) {
-	g := o.g
+func (o *solver) trackPeaks(end moment, h node, d *denseOutput, c crossing) (updates []update) {
+	g, checked := o.g, map[node]bool{}
+	checkTurns := func(path, best node) {
+		if !checked[path] {
+			o.checkTurns(d, path, best)
+		}
+		checked[path] = true
+	}
 	for _, s := range o.summaries {
 		if s.kind != peak && s.kind != peakTime {
 			continue
@@ -19,6 +23,7 @@ func (o *solver) trackPeaks(end moment, h node, c crossing) (updates []update) {
 		path := o.switches.peaked[s.of]
 		first := o.switches.atStart(path)[0]
 		if s.kind == peak {
+			checkTurns(path, s.result)
 			best := o.climb(highest{value: o.carry(s.result, first)}, zero, path, end, h, c)
 			updates = append(updates, update{s.result, best.value})
 			continue
@@ -27,6 +32,7 @@ func (o *solver) trackPeaks(end moment, h node, c crossing) (updates []update) {
 		// errors happen to raise.
 		old := highest{o.control("peak", first), o.carry(s.result, zero), o.control("climbing", one)}
 		size := o.control("size", zero)
+		checkTurns(path, old.value)
 		best := o.climb(old, g.Scale(100*o.tolerance, size), path, end, h, c)
 		best.time = g.If(g.Equal(best.time, old.time), best.time, o.blankIfFast(best.time, path))
 		updates = append(updates,
@@ -34,6 +40,20 @@ func (o *solver) trackPeaks(end moment, h node, c crossing) (updates []update) {
 			update{old.time, g.If(g.IsFinite(best.value), best.time, best.value)})
 	}
 	return updates
+}
+
+// checkTurns splits a step in which a path that is near its best may turn twice.
+// It judges by the cubic with the path's values and slopes at the ends.
+func (o *solver) checkTurns(d *denseOutput, path, best node) {
+	g := o.g
+	// The cubic's slope is a Bézier curve with these control points.
+	first, last := d.tangents(path)
+	middle := g.AddProduct(g.Neg(g.Add(first, last)), g.Const(3), g.Sub(d.at(4, path), path))
+	both := g.Mul(first, last)
+	// It changes sign twice if the middle one opposes both, and outweighs them.
+	turnsTwice := g.And(g.Less(g.Mul(middle, g.Add(first, last)), zero), g.And(g.LessEqual(zero, both), g.Less(both, g.Mul(middle, middle))))
+	reach := g.Abs(g.Sub(first, middle))
+	o.splitIf(g.And(turnsTwice, g.Less(g.AddProduct(best, g.Const(10*o.tolerance), g.Abs(best)), g.Add(path, reach))))
 }
 
 // blankIfFast returns time, but with NaN for its derivatives if the path reads a
@@ -46,11 +66,7 @@ func (o *solver) blankIfFast(time, path node) node {
 			fast = g.Or(fast, g.Less(g.Mul(o.h, g.Derive(st.x, st.rate)[0]), g.Const(-4)))
 		}
 	}
-	unknown := o.control("unknown", zero)
-	for _, d := range o.directions {
-		d[unknown] = g.Const(math.NaN())
-	}
-	return g.If(fast, g.Add(time, unknown), time)
+	return g.If(fast, g.Add(time, o.unknown()), time)
 }
 
 // climb returns the highest point after a step. A separate rise must beat the
@@ -68,7 +84,7 @@ func (o *solver) climb(best highest, margin, path node, end moment, h node, c cr
 	ascent := g.Mul(h, g.Div(rise, g.Sub(rise, fall)))
 	reach := g.Mul(h, g.Max(rise, g.Neg(fall)))
 	matters := g.And(g.Less(g.Scale(10*o.tolerance, g.Abs(from)), reach), g.LessEqual(best.value, g.Add(from, g.Scale(2, reach))))
-	fine := g.Max(g.Scale(2e-4, o.h), o.tiny)
+	fine := g.Max(g.Scale(2e-4, g.Min(o.h, o.provable)), o.tiny)
 	// A stiff state's slope magnifies its error, which closing in by stages lets die away.
 	o.askRetry(g.And(g.And(turns, matters), g.Less(fine, h)), g.Max(g.Scale(0.8, ascent), fine))
 
@@ -82,10 +98,10 @@ func (o *solver) climb(best highest, margin, path node, end moment, h node, c cr
 	consider(turns, g.AddProduct(from, g.Scale(0.5, rise), ascent), g.Add(o.t, ascent), zero)
 	// A step that ends on a threshold is taken back to it, on either side.
 	crossed := g.Sub(end.t, c.late)
-	consider(one, g.AddProduct(to, g.Neg(fall), c.late), crossed, fall)
-	if len(c.modes) > 0 {
+	consider(one, g.Sub(to, displacement(g, c.late, fall)), crossed, fall)
+	if len(c.modes)+len(o.events) > 0 {
 		after := o.switches.inModes(c, moment{end.t, c.x}, path, o.speed(o.rates(), path)[0])
-		value := g.AddProduct(after[0], g.Neg(after[1]), c.late)
+		value := g.Sub(after[0], displacement(g, c.late, after[1]))
 		consider(g.Not(g.And(g.Equal(after[0], to), g.Equal(after[1], fall))), value, crossed, after[1])
 	}
 	return best

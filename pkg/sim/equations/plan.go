@@ -14,8 +14,8 @@ type plan struct {
 	// seeded is set if the directions are inputs, to differ from pass to pass.
 	seeded bool
 
-	// start reads a run's given row: its parameters, its draws and, if seeded,
-	// each direction's weight on every parameter. It puts out the step's first
+	// start reads a run's given row: its parameters, its draws, if seeded each
+	// direction's weight on every parameter, and if rescaled its floors. It puts out the step's first
 	// inputs, and then the position of each of the stops.
 	start *autodiff.Program
 	// step has kept inputs that last from step to step, and then its draws.
@@ -26,12 +26,17 @@ type plan struct {
 	finish *autodiff.Program
 
 	runDraws, stepDraws []distribution
+	// halvings is how often the steps of an SDE were halved.
+	halvings int
 	// stops lists for each stop which of the step's inputs to record there.
 	stops   [][]record
 	records int
 	// These are positions among the step's inputs.
-	stop, status int
-	states       []int
+	stop, status, time int
+	states, slopes     []int
+	// These are −1 if the method has no such variable.
+	caveat, culprit int
+	scales          []struct{ floor, greatest int }
 }
 
 // record copies an input of the step to a column of the records.
@@ -43,9 +48,10 @@ const planBudget = 40_000
 
 // newPlan compiles a method to differentiate by the given parameters. size is
 // that of the plan without derivatives.
-func newPlan(s *system, m method, by []int, size int) (*plan, error) {
+func newPlan(s *system, m method, rescaled bool, by []int, size int) (*plan, error) {
 	l := newLoop(s)
-	p := &plan{directions: min(len(by), max(1, planBudget/(2*size+1)))}
+	l.rescaled = rescaled
+	p := &plan{halvings: s.halvings, directions: min(len(by), max(1, planBudget/(2*size+1)))}
 	p.seeded = p.directions < len(by)
 	var seeds []node
 	for j := range p.directions {
@@ -73,6 +79,7 @@ func newPlan(s *system, m method, by []int, size int) (*plan, error) {
 		if err := m(l); err != nil {
 			return nil, err
 		}
+		given = append(given, l.givenFloors...)
 		records = p.compileSteps(l, given)
 	}
 	p.finish = l.g.Compile(append(given, records...), l.withDerivatives(outputs...))
@@ -117,10 +124,7 @@ func (p *plan) compileSteps(l *loop, given []node) (records []node) {
 	for i, n := range carried {
 		position[n] = i
 	}
-	p.stop, p.status = position[l.stop], position[l.status]
-	for _, x := range l.xs() {
-		p.states = append(p.states, position[x])
-	}
+	p.locate(l, position)
 
 	stops, index := []node{l.g.Const(l.lastStop())}, map[node]int{l.g.Const(l.lastStop()): 0}
 	p.stops = make([][]record, 1)
@@ -148,6 +152,24 @@ func (p *plan) compileSteps(l *loop, given []node) (records []node) {
 	p.start = l.g.Compile(given, slices.Concat(starts, fixed, stops))
 	p.step = l.g.CompileLoop(slices.Concat(carried, fixed, l.perStep), nexts)
 	return records
+}
+
+// locate notes where the step keeps the variables that are read from outside.
+func (p *plan) locate(l *loop, position map[node]int) {
+	find := func(variable node) int {
+		if variable == zero {
+			return -1
+		}
+		return position[variable]
+	}
+	p.stop, p.status, p.time, p.caveat = find(l.stop), find(l.status), find(l.t), find(l.caveat)
+	p.culprit = find(l.culprit)
+	for _, st := range l.states {
+		p.states, p.slopes = append(p.states, position[st.x]), append(p.slopes, position[st.slope])
+	}
+	for _, s := range l.scales {
+		p.scales = append(p.scales, struct{ floor, greatest int }{find(s.floor), find(s.greatest)})
+	}
 }
 
 // size returns the number of instructions in the plan's longest program.

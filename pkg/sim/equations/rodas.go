@@ -1,11 +1,6 @@
 package equations
 
-import (
-	"errors"
-	"slices"
-
-	"github.com/gamut-sim/gamut/pkg/autodiff"
-)
+import "slices"
 
 // The coefficients of RODAS, an L-stable Rosenbrock method of orders 4 and 3
 // (Hairer and Wanner, Solving Ordinary Differential Equations II, VI.4).
@@ -30,6 +25,12 @@ var (
 		{7.496443313967647, -10.24680431464352, -33.99990352819905, 11.7089089320616},
 		{8.083246795921522, -7.981132988064893, -31.52159432874371, 16.31930543123136, -6.058818238834054},
 	}
+	// With a and b the sums of the stages by these weights, the interpolant is the
+	// chord plus θ(1−θ)(a + θb).
+	rodasDense = [2][]float64{
+		{10.12623508344586, -7.487995877610167, -34.80091861555747, -7.992771707568823, 1.025137723295662},
+		{-0.6762803392801253, 6.087714651680015, 16.43084320892478, 24.76722511418386, -6.594389125716872},
+	}
 )
 
 // rodas is the scheme for stiff runs. With J = ∂f/∂x, stage i solves
@@ -38,7 +39,7 @@ var (
 //
 // It needs no iteration, so every lane does the same work. The last u is both
 // the final correction and the estimate of the error.
-func rodas(o *solver, h node) (x []node, e estimate, err error) {
+func rodas(o *solver, h node) (trial, error) {
 	g := o.g
 	// An infinite slope, as of sqrt at 0, is left to the control of the error.
 	partials := func(by node) []node {
@@ -52,68 +53,23 @@ func rodas(o *solver, h node) (x []node, e estimate, err error) {
 		w[j][j] = g.Add(w[j][j], g.Const(1/rodasGamma))
 	}
 	if err := w.factorise(g); err != nil {
-		return nil, e, err
+		return trial{}, err
 	}
+	var x []node
 	var u [][]node
-	forcing, f := partials(o.t), o.slopes()
+	forcing, f, rates := partials(o.t), o.slopes(), o.stageRates()
 	for stage := range rodasA {
 		if x = combine(g, o.xs(), scaled(g, one, rodasA[stage]), u); stage > 0 {
-			f = o.at(o.timeAt(rodasTimes[stage], h), x, o.rates()...)
+			f = o.at(o.timeAt(rodasTimes[stage], h), x, rates...)
 		}
 		weights := slices.Concat([]node{h}, scaled(g, g.Mul(h, h), rodasForcing[stage:stage+1]), scaled(g, one, rodasC[stage]))
 		u = append(u, w.solve(g, combine(g, make([]node, len(x)), weights, append([][]node{f, forcing}, u...))))
 	}
 	errors := u[len(u)-1]
-	return combine(g, x, []node{one}, [][]node{errors}), estimate{errors, one}, nil
-}
-
-// matrix holds expressions, row by row. Its zeros cost nothing, so a banded
-// system is solved in linear time.
-type matrix [][]node
-
-// maxFactorNodes allows a dense system of about 120 states.
-const maxFactorNodes = 600_000
-
-var errTooDense = errors.New("the run is stiff, and its states are too many and too densely coupled to solve implicitly")
-
-// factorise overwrites w with its LU factors: their negated entries, and on the
-// diagonal the reciprocal pivots. It does not pivot. A poor pivot shows as a
-// large error, and a shorter step makes the diagonal dominate.
-func (w matrix) factorise(g *autodiff.Graph) error {
-	limit := g.Len() + maxFactorNodes
-	for k, pivotRow := range w {
-		pivotRow[k] = g.Div(one, pivotRow[k])
-		for j := k + 1; j < len(w); j++ {
-			pivotRow[j] = g.Neg(pivotRow[j])
-		}
-		for _, row := range w[k+1:] {
-			if row[k] == zero {
-				continue
-			}
-			multiplier := g.Mul(row[k], pivotRow[k])
-			for j := k + 1; j < len(w); j++ {
-				row[j] = g.AddProduct(row[j], multiplier, pivotRow[j])
-			}
-			if row[k] = g.Neg(multiplier); g.Len() > limit {
-				return errTooDense
-			}
-		}
-	}
-	return nil
-}
-
-// solve overwrites b with the solution of the factorised system, and returns it.
-func (w matrix) solve(g *autodiff.Graph, b []node) []node {
-	for i, row := range w {
-		for j := range i {
-			b[i] = g.AddProduct(b[i], row[j], b[j])
-		}
-	}
-	for i, row := range slices.Backward(w) {
-		for j := i + 1; j < len(b); j++ {
-			b[i] = g.AddProduct(b[i], row[j], b[j])
-		}
-		b[i] = g.AddProduct(zero, row[i], b[i])
-	}
-	return b
+	x = combine(g, x, []node{one}, [][]node{errors})
+	// The rates at the ends would magnify a stiff state's error, so the stages give the tangents.
+	minusOne := g.Const(-1)
+	chord := combine(g, x, []node{minusOne}, [][]node{o.xs()})
+	arriving := combine(g, combine(g, chord, scaled(g, minusOne, rodasDense[0]), u), scaled(g, minusOne, rodasDense[1]), u)
+	return trial{x, errors, one, interpolant{combine(g, chord, scaled(g, one, rodasDense[0]), u), arriving, make([]node, len(x))}}, nil
 }

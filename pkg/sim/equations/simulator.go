@@ -21,9 +21,25 @@ type simulator struct {
 	free      []int
 	influence *influence
 
+	// model is kept to parse an SDE again with more steps.
+	model sim.Model
+	// kinked is set if an output may have a kink or a jump in the parameters.
+	kinked bool
+	pilot  pilot
+	// ratesProgram serves to explain failures.
+	ratesProgram func() *autodiff.Program
+
 	mu      sync.Mutex
 	plans   map[string]func() (*plan, error)
 	effects map[int]effect
+}
+
+// attempt says how a run is made. One that fails may go on to another.
+type attempt struct {
+	method int
+	// rescalings counts how often an ODE's floors were lowered, and halvings how
+	// often an SDE's steps were halved.
+	rescalings, halvings int
 }
 
 // Compile checks a model of formulas or states. The paths of its faults are
@@ -34,6 +50,7 @@ func Compile(m *sim.Model, parameters *space.Space) (sim.Simulator, sim.Traits, 
 		return nil, sim.Traits{}, err
 	}
 	s := &simulator{
+		model: *m, kinked: system.hasKinks(), ratesProgram: sync.OnceValue(system.compileRates),
 		system: system, methods: []method{fixedSteps}, influence: newInfluence(system),
 		free:  slices.DeleteFunc(slices.Clone(parameters.Free()), parameters.Discrete),
 		plans: map[string]func() (*plan, error){}, effects: map[int]effect{},
@@ -67,20 +84,26 @@ func (s *simulator) effect(parameter int) effect {
 	return s.effects[parameter]
 }
 
-// plan returns the plan of a method that differentiates by some parameters.
-func (s *simulator) plan(method int, by []int) (*plan, error) {
-	key := fmt.Sprint(method, by)
+// plan returns the plan of an attempt that differentiates by some parameters.
+func (s *simulator) plan(a attempt, by []int) (*plan, error) {
+	a.rescalings = min(a.rescalings, 1)
+	key := fmt.Sprint(a, by)
 	s.mu.Lock()
 	if s.plans[key] == nil {
 		s.plans[key] = sync.OnceValues(func() (*plan, error) {
-			if len(by) == 0 {
-				return newPlan(s.system, s.methods[method], nil, 0)
-			}
-			plain, err := s.plan(method, nil)
+			system, err := s.halved(a.halvings)
 			if err != nil {
 				return nil, err
 			}
-			return newPlan(s.system, s.methods[method], by, plain.size())
+			size := 0
+			if len(by) > 0 {
+				plain, err := s.plan(a, nil)
+				if err != nil {
+					return nil, err
+				}
+				size = plain.size()
+			}
+			return newPlan(system, s.methods[a.method], a.rescalings > 0, by, size)
 		})
 	}
 	compiled := s.plans[key]
@@ -90,26 +113,39 @@ func (s *simulator) plan(method int, by []int) (*plan, error) {
 
 // Run implements [sim.Simulator]. Every kind of derivative is the exact one.
 func (s *simulator) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, error) {
-	w := s.newWork(batch)
+	halvings, notes, err := s.chooseSteps(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w := s.newWork(batch, attempt{halvings: halvings})
 	// Long queues keep the lanes full, and short ones the memory small.
 	const longestQueue, valuesPerQueue = 4096, 1 << 18
 	width := (len(s.parameters) + len(s.states) + len(s.outputs) + len(s.probes)) * (1 + min(len(w.by), 16))
 	n, longest := batch.Points.Rows, max(min(longestQueue, valuesPerQueue/max(width, 1)), 1)
 	// Each core gets as many queues of one length, so that all end together.
 	queues := parallel.Workers() * (1 + n/(parallel.Workers()*longest))
-	err := parallel.For(ctx, n, max((n+queues-1)/queues, autodiff.Lanes), func(_, lo, hi int) {
-		runs := make([]int, hi-lo)
-		for i := range runs {
-			runs[i] = lo + i
-		}
-		w.solve(ctx, runs, w.by)
+	err = parallel.For(ctx, n, max((n+queues-1)/queues, autodiff.Lanes), func(_, lo, hi int) {
+		runs := count(lo, hi)
+		w.solve(ctx, w.first, runs, w.by)
+		w.checkKinks(ctx, runs)
 		if s.form == ode && len(w.by) > 0 {
 			// Derivatives steer the steps too, and must not cost a run its outputs.
-			w.solve(ctx, slices.DeleteFunc(runs, func(run int) bool { return w.failures[run] == "" }), nil)
+			w.solve(ctx, w.first, slices.DeleteFunc(runs, func(run int) bool { return w.failures[run] == "" }), nil)
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	return w.answers(), nil
+	answers := w.answers()
+	answers.Notes = sim.MergeNotes(answers.Notes, notes)
+	return answers, nil
+}
+
+// count returns the whole numbers from lo up to hi.
+func count(lo, hi int) []int {
+	numbers := make([]int, hi-lo)
+	for i := range numbers {
+		numbers[i] = lo + i
+	}
+	return numbers
 }

@@ -62,19 +62,23 @@ func TestAnswersDependOnNeitherTheBatchNorTheKernels(t *testing.T) {
 
 func TestARunFailsAloneWithItsReason(t *testing.T) {
 	for model, reason := range map[string]string{
-		`{duration: 2, states: [{name: x, initial: 1, rate: "a*x^2"}]}`:                                                                                   "blows up",
-		`{duration: 2, states: [{name: x, initial: 1, rate: "-a + 0*sqrt(x)"}]}`:                                                                          "not a number",
-		`{duration: 2, states: [{name: x, initial: "1/(1 - a)", rate: 0}]}`:                                                                               "the state x is not a finite",
-		`{duration: 2, states: [{name: x, initial: 1, rate: "cos(1e7*a*t)"}]}`:                                                                            "more than 100000 steps",
-		`{duration: 2, states: [{name: x, initial: 1, rate: "-700*a*x"}, {name: y, initial: 0, rate: 0, noise: 1}]}`:                                      "raise steps",
-		`{duration: 2, states: [{name: x, initial: 1, rate: "-200*a*x", noise: 0.1}]}`:                                                                    "raise steps",
-		`{steps: 2000, states: [{name: y, initial: 1, next: y}, {name: x, initial: 1, next: "x*(1 + a)"}]}`:                                               "the state x is not a finite",
-		`{steps: 2, states: [{name: x, initial: 1, next: "bernoulli(2*a)"}]}`:                                                                             "the state x is not a finite",
-		`{steps: 2, states: [{name: x, initial: "-a", next: x}]}`:                                                                                         "the output y0 is not a finite",
-		`{duration: 0.5, states: [{name: x, initial: 1, rate: 0}]}`:                                                                                       "outside the run",
-		`{duration: 9, states: [{name: x, initial: 1, rate: "a*(-sign(x) - sign(y)/2 + 0.2)"}, {name: y, initial: 2, rate: "a*(-sign(y) + sign(x)/2)"}]}`: "two thresholds",
+		`{duration: 2, states: [{name: y, initial: 1, rate: 1}, {name: x, initial: 1, rate: "a*x^2"}]}`:                                             "the state x blows up",
+		`{duration: 2, states: [{name: x, initial: 1, rate: "-a"}, {name: y, initial: 1, rate: "sqrt(x + 0.1)"}]}`:                                  "the rate of the state y is not a number",
+		`{duration: 2, states: [{name: x, initial: 1, rate: "-a + 0*sqrt(x)"}]}`:                                                                    "the rate of the state x is not a number",
+		`{duration: 2, states: [{name: x, initial: 1, rate: "max(5, asin(a*t))"}]}`:                                                                 "the rate of the state x is not a number",
+		`{duration: 2, states: [{name: x, initial: "1/(1 - a)", rate: 0}]}`:                                                                         "the state x is not a finite",
+		`{duration: 2, states: [{name: y, initial: 1, rate: 0}, {name: x, initial: 1, rate: "cos(1e7*a*t)"}]}`:                                      "more than 100000 steps, and the state x",
+		`{duration: 2, steps: 1000, states: [{name: y, initial: 0, rate: 0, noise: 1}, {name: x, initial: 1, rate: "-700*a*x"}]}`:                   "the state x relaxes too fast",
+		`{duration: 2, steps: 1000, states: [{name: x, initial: 0, rate: "1e6*a*(1.0001 < t < 1.0002)", noise: 0.01}]}`:                             "the state x follows a switch or a pulse",
+		`{steps: 2000, states: [{name: y, initial: 1, next: y}, {name: x, initial: 1, next: "x*(1 + a)"}]}`:                                         "the state x is not a finite",
+		`{steps: 2, states: [{name: x, initial: 1, next: "bernoulli(2*a)"}]}`:                                                                       "the state x is not a finite",
+		`{steps: 2, states: [{name: x, initial: "-a", next: x}]}`:                                                                                   "the output y0 is not a finite",
+		`{duration: 0.5, states: [{name: x, initial: 1, rate: 0}]}`:                                                                                 "outside the run",
+		`{duration: 2, states: [{name: x, initial: 1, rate: 0}], events: [{at: "0.5 - a", set: {x: 2}}]}`:                                           "at is below 0",
+		`{steps: 9, states: [{name: x, initial: 1, next: x}], events: [{at: 1, every: "1 - a/2", set: {x: 2}}]}`:                                    "repeats more often",
+		`{duration: 9, states: [{name: x, initial: 1, rate: v}, {name: v, initial: 0, rate: "-9*a"}], events: [{when: "x < 0", set: {v: "-v/2"}}]}`: "keeps becoming true",
 	} {
-		m := compile(t, block(model+outputs("log(x + 1) + at(x, a)")), "a")
+		m := compile(t, model+outputs("log(x + 1) + at(x, a)"), "a")
 		a := m.batch(t, &sim.Batch{Points: rows.Of([]float64{0}, []float64{1}, []float64{0}), Seeds: numbered(3), Derivatives: sim.Exact})
 		if len(a.Failures) != 1 || !strings.Contains(a.Failures[1], reason) || !math.IsNaN(a.Outputs.At(1, 0)) || math.IsNaN(a.Outputs.At(2, 0)) {
 			t.Errorf("%s\nfailures %v, outputs %v, want %q", model, a.Failures, a.Outputs.Data, reason)

@@ -7,14 +7,16 @@ import (
 	"github.com/gamut-sim/gamut/pkg/autodiff"
 )
 
-// A threshold is a place where an ODE's rates jump: a comparison, or a floor,
-// of something that moves. During a step it is frozen in one mode, so that the
+// A threshold is a place where an ODE's rates jump or bend: a comparison, floor,
+// min, max or abs of something that moves. During a step it is frozen in one mode, so that the
 // scheme sees smooth rates, and a step that crosses it is cut to end there.
 type threshold struct {
 	// level is a − b for a comparison of a and b, whose mode is its sign. For
 	// a floor it is the argument, and the mode is the floor.
 	level, mode node
 	isFloor     bool
+	// isCorner is set if nothing jumps there, but only bends.
+	isCorner bool
 	// size is that of the numbers whose rounding blurs the level.
 	size node
 	// sliding is set while the rates on both sides push the states back. The
@@ -22,14 +24,25 @@ type threshold struct {
 	sliding node
 	// below and above are the speeds of the level in the lower and upper mode.
 	below, above node
+	// speed is that of the level. The errors of the states can move the two by
+	// noise and speedNoise, which are fixed for the length of a step.
+	speed, noise, speedNoise node
 }
 
 // switches are an ODE's thresholds, those within others first.
 type switches struct {
 	*solver
 	all []*threshold
-	// forced is set if the frozen rates still depend on time.
-	forced bool
+	// dependence tells how an expression depends on the states and the time.
+	dependence func(node) autodiff.Dependence
+	roots      []root
+	// conditions holds that of each event, and smooth all that is integrated or
+	// summarised, in terms of modes.
+	conditions, smooth []node
+	// unfrozen holds those of the latter that have thresholds, as they were written.
+	unfrozen []node
+	// curvedPeaks is set if the peak of a nonlinear expression is wanted.
+	curvedPeaks bool
 	// peaked maps the expressions whose peak is wanted to their frozen forms.
 	peaked map[node]node
 	// mostNodes bounds the graph, as each threshold may copy all the rates.
@@ -62,64 +75,115 @@ func (th *threshold) upper(g *autodiff.Graph, lower node) node {
 	return one
 }
 
-// freezeSwitches rewrites the rates in terms of modes.
-func (o *solver) freezeSwitches() *switches {
-	g, s := o.g, &switches{solver: o, peaked: map[node]node{}, mostNodes: o.g.Len() + 4*maxNodes}
-	actual := o.rates()
-	frozen := g.Rewrite(s.freeze, actual...)
-	s.forced = slices.Contains(g.Inputs(frozen...), o.t)
+// inNoise returns whether the level rests on an edge, to within a multiple of
+// the states' errors. Its sign then means nothing, and it keeps its mode.
+func (th *threshold) inNoise(g *autodiff.Graph, multiple float64) node {
+	if th.noise == zero {
+		return zero
+	}
+	distance := th.level
+	if th.isFloor {
+		distance = g.Sub(th.level, g.Round(th.level))
+	}
+	return g.And(g.LessEqual(g.Abs(distance), g.Scale(multiple, th.noise)), g.LessEqual(g.Abs(th.speed), g.Scale(multiple, th.speedNoise)))
+}
+
+// freezeSwitches rewrites the rates, the peaks and the events' conditions in
+// terms of modes.
+func (o *solver) freezeSwitches() error {
+	g := o.g
+	s := &switches{solver: o, peaked: map[node]node{}, mostNodes: g.Len() + 4*maxNodes, dependence: g.Dependence(append(o.xs(), o.t)...)}
+	o.switches = s
+	frozen := g.Rewrite(s.freeze, o.rates()...)
+	actual := g.Rewrite(s.tolerateRoot, o.rates()...)
+	s.smooth = slices.Clone(frozen)
+	inRates := len(s.all)
 	for i := range frozen {
-		// Just past its threshold a branch may have no value, as sqrt(x) below 0.
+		// Just past its threshold a branch may have no value, as log(x) below 0.
 		if frozen[i] != actual[i] {
+			s.unfrozen = append(s.unfrozen, actual[i])
 			frozen[i] = g.If(g.Equal(frozen[i], frozen[i]), frozen[i], actual[i])
 		}
 	}
-	inRates := len(s.all)
 	for _, su := range o.summaries {
 		if su.kind == peak || su.kind == peakTime {
-			s.peaked[su.of] = g.Rewrite(s.freeze, g.Rewrite(s.exposeKink, su.of)...)[0]
-			s.forced = s.forced || g.DependsOn(s.peaked[su.of], o.t)
+			path := g.Rewrite(s.freeze, su.of)[0]
+			s.peaked[su.of], s.smooth = path, append(s.smooth, path)
+			if unfrozen := g.Rewrite(s.tolerateRoot, su.of)[0]; unfrozen != path {
+				s.unfrozen = append(s.unfrozen, unfrozen)
+			}
+			s.curvedPeaks = s.curvedPeaks || s.dependence(path) == autodiff.Nonlinear
 		}
 	}
-	for _, th := range s.all {
-		s.forced = s.forced || !isLinear(g, th.level, o.t)
+	s.conditions = g.Rewrite(s.freeze, each(o.events, func(e *event) node { return e.when })...)
+	blended, err := s.blend(frozen, s.all[:inRates])
+	if err != nil {
+		return err
 	}
-	for i, rate := range s.blend(frozen, s.all[:inRates]) {
+	for i, rate := range blended {
 		o.states[i].rate = rate
 	}
-	return s
+	s.measureNoise()
+	return nil
 }
 
-func isLinear(g *autodiff.Graph, n, in node) bool { return !g.DependsOn(g.Derive(in, n)[0], in) }
-
-// exposeKink writes a kink as a conditional, as a peak may sit on it.
-func (s *switches) exposeKink(n node) node {
-	switch g, args := s.g, s.g.Args(n); g.Op(n) {
-	case autodiff.Abs:
-		return g.If(g.Less(args[0], zero), g.Neg(args[0]), args[0])
-	case autodiff.Min:
-		return g.If(g.Less(args[0], args[1]), args[0], args[1])
-	case autodiff.Max:
-		return g.If(g.Less(args[1], args[0]), args[0], args[1])
+// measureNoise finds how well each level and its speed are known.
+func (s *switches) measureNoise() {
+	levels := each(s.all, func(th *threshold) node { return th.level })
+	speeds := s.speed(s.rates(), levels...)
+	for i, th := range s.all {
+		th.speed = speeds[i]
+		if noise := s.noiseOf(th.level); noise != zero {
+			th.noise, th.speedNoise = s.control("noise", zero), s.control("noise", zero)
+			s.next[th.noise], s.next[th.speedNoise] = noise, s.noiseOf(th.speed)
+		}
 	}
-	return n
 }
 
-// freeze returns a jump in terms of its threshold's mode, and any other node
-// as it is.
+// nanAt returns NaN if a rate or a peak has no value at a moment, and otherwise
+// 0. A frozen min or max would hide that of the argument that it has not chosen.
+func (s *switches) nanAt(m moment) (sum node) {
+	if g := s.g; slices.ContainsFunc(s.all, func(th *threshold) bool { return th.isCorner }) {
+		for _, value := range s.on(m, s.unfrozen...) {
+			sum = g.If(g.Equal(value, value), sum, value)
+		}
+	}
+	return sum
+}
+
+// mayHide reports whether anything may lie unseen between the ends of a step.
+func (s *switches) mayHide() bool {
+	return len(s.all)+len(s.peaked) > 0 || slices.ContainsFunc(s.g.Reach(s.smooth...), func(n node) bool {
+		op := s.g.Op(n)
+		return s.dependence(n) == autodiff.Nonlinear && (op == autodiff.Div || op == autodiff.Sqrt || op >= autodiff.Pow)
+	})
+}
+
+// freeze returns a jump or a corner in terms of its threshold's mode.
 func (s *switches) freeze(n node) node {
-	g, op, args := s.g, s.g.Op(n), s.g.Args(n)
-	compares := slices.Contains([]autodiff.Op{autodiff.Less, autodiff.LessEqual, autodiff.Equal, autodiff.NotEqual}, op)
-	switch {
-	case !compares && op != autodiff.Floor, !g.DependsOn(n, append(s.xs(), s.t)...):
+	if s.dependence(n) == autodiff.Independent {
 		return n
-	case op == autodiff.Floor:
-		return s.modeOf(&threshold{level: args[0], size: g.Abs(args[0]), isFloor: true})
 	}
+	switch g, op, args := s.g, s.g.Op(n), s.g.Args(n); op {
+	case autodiff.Less, autodiff.LessEqual, autodiff.Equal, autodiff.NotEqual:
+		return s.compare(op, args[0], args[1], false)
+	case autodiff.Floor:
+		return s.modeOf(&threshold{level: args[0], size: g.Abs(args[0]), isFloor: true})
+	case autodiff.Abs:
+		return g.If(s.compare(autodiff.Less, args[0], zero, true), g.Neg(args[0]), args[0])
+	case autodiff.Min:
+		return g.If(s.compare(autodiff.Less, args[0], args[1], true), args[0], args[1])
+	case autodiff.Max:
+		return g.If(s.compare(autodiff.Less, args[1], args[0], true), args[0], args[1])
+	}
+	return s.tolerateRoot(n)
+}
+
+func (s *switches) compare(op autodiff.Op, left, right node, isCorner bool) node {
 	// a < b and b ≤ a are one threshold.
-	a, b := max(args[0], args[1]), min(args[0], args[1])
-	mode := s.modeOf(&threshold{level: g.Sub(a, b), size: g.Abs(b)})
-	if a == args[0] {
+	g, a, b := s.g, max(left, right), min(left, right)
+	mode := s.modeOf(&threshold{level: g.Sub(a, b), size: g.Abs(b), isCorner: isCorner})
+	if a == left {
 		return g.Apply(op, mode, zero)
 	}
 	return g.Apply(op, zero, mode)
@@ -128,6 +192,7 @@ func (s *switches) freeze(n node) node {
 func (s *switches) modeOf(th *threshold) node {
 	for _, known := range s.all {
 		if known.level == th.level && known.isFloor == th.isFloor {
+			known.isCorner = known.isCorner && th.isCorner
 			return known.mode
 		}
 	}
@@ -143,27 +208,4 @@ func (s *switches) atStart(expressions ...node) []node {
 		starts[v.node] = v.start
 	}
 	return s.loop.atStart(s.g.Substitute(starts, expressions...)...)
-}
-
-// blend adds sliding to the rates, in Filippov's sense: the mixture of the two
-// sides that keeps the level still.
-func (s *switches) blend(rates []node, thresholds []*threshold) []node {
-	g, blended := s.g, slices.Clone(rates)
-	for _, th := range thresholds {
-		if !g.DependsOn(th.level, s.xs()...) || g.Len() > s.mostNodes {
-			continue
-		}
-		upper := g.Substitute(map[node]node{th.mode: th.upper(g, th.mode)}, rates...)
-		if th.below, th.above = s.speed(rates, th.level)[0], s.speed(upper, th.level)[0]; th.below == th.above {
-			continue
-		}
-		th.sliding = s.control("sliding", zero)
-		share := g.If(g.Less(zero, th.below), g.If(g.Less(th.above, zero), g.Div(th.below, g.Sub(th.below, th.above)), one), zero)
-		for i := range rates {
-			if upper[i] != rates[i] {
-				blended[i] = g.If(th.sliding, g.AddProduct(blended[i], share, g.Sub(upper[i], rates[i])), blended[i])
-			}
-		}
-	}
-	return blended
 }

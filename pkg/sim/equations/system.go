@@ -25,6 +25,7 @@ type system struct {
 	parameters []node
 	t          node
 	states     []state
+	events     []*event
 	summaries  []summary
 
 	// Each draw rests on a source: an input that is filled with random numbers,
@@ -72,8 +73,9 @@ func pairs(from, to []node) map[node]node {
 // parser builds a system, and gathers its faults.
 type parser struct {
 	*system
-	scope  *autodiff.Scope
-	faults fault.List
+	scope         *autodiff.Scope
+	faults        fault.List
+	validSettings bool
 	// readings holds the calls of at and series, by the input that stands for each.
 	readings map[node]reading
 	// onPath holds the inputs that stand for summaries and readings.
@@ -90,6 +92,7 @@ func parse(m *sim.Model, parameters *space.Space) (*system, error) {
 	if p.settings = readSettings(m, &p.faults); len(m.States) > maxStates {
 		return nil, p.faults
 	}
+	p.validSettings = len(p.faults) == 0
 	p.declare(m.States)
 	p.addDraws()
 	p.addSummaries()
@@ -97,6 +100,7 @@ func parse(m *sim.Model, parameters *space.Space) (*system, error) {
 	for i, spec := range m.States {
 		p.parseState(fault.Index("states", i), spec, &p.states[i])
 	}
+	p.parseEvents(m.Events)
 	values := make([]node, len(m.Outputs))
 	for i, output := range m.Outputs {
 		values[i] = p.expression(valueField(i), output.Value)
@@ -154,13 +158,22 @@ func (p *parser) expression(field, text string) node {
 	return n
 }
 
+// equation parses an expression that moves the states.
+func (p *parser) equation(field, text string) node {
+	n := p.expression(field, text)
+	if p.g.DependsOn(n, p.onPath...) {
+		p.faults.Add(field, "uses a summary of the path, which only outputs can")
+	}
+	return n
+}
+
 func (p *parser) parseState(field string, spec sim.State, st *state) {
 	equation := func(name, text string) node {
-		n := p.expression(field+"."+name, text)
-		if p.g.DependsOn(n, p.onPath...) {
-			p.faults.Add(field+"."+name, "uses a summary of the path, which only outputs can")
+		n := p.equation(field+"."+name, text)
+		if name != "rate" && name != "noise" {
+			return n
 		}
-		if (name == "rate" || name == "noise") && len(p.sourcesOf(n)) > 0 {
+		if p.refuseInstants(field+"."+name, n); len(p.sourcesOf(n)) > 0 {
 			p.faults.Add(field+"."+name, "cannot draw: give the state a noise for random forcing, "+
 				"or draw a coefficient once as the initial value of a state whose rate is 0")
 		}

@@ -20,17 +20,27 @@ type work struct {
 	by                        []int
 	values, jacobians, scores rows.Matrix
 	failures                  []string
+	first                     attempt
+	// isPilot is set for the runs that choose an SDE's steps, which keep to them.
+	isPilot bool
+	// These are by run. floors is for those of an ODE that are being made again.
+	caveats []caveat
+	floors  [][]float64
 }
 
-func (s *simulator) newWork(batch *sim.Batch) *work {
+func (s *simulator) newWork(batch *sim.Batch, first attempt) *work {
 	n := batch.Points.Rows
-	w := &work{simulator: s, batch: batch, values: rows.New(n, len(s.outputs)), failures: make([]string, n)}
+	w := &work{simulator: s, batch: batch, values: rows.New(n, len(s.outputs)), failures: make([]string, n), first: first}
+	if s.form == ode {
+		w.floors = make([][]float64, n)
+	}
 	if batch.Derivatives == sim.NoDerivatives {
 		return w
 	}
 	if w.by = batch.By; w.by == nil {
 		w.by = s.free
 	}
+	w.caveats = make([]caveat, n)
 	w.jacobians = rows.New(n, len(s.outputs)*len(s.parameters))
 	blank(w.jacobians.Data)
 	if slices.ContainsFunc(w.by, func(i int) bool { return s.effect(i).scored }) {
@@ -45,56 +55,91 @@ func blank(values []float64) {
 	}
 }
 
-// solve answers runs. Those that one method cannot follow start again with the
-// next, so that the lanes of a machine all take the same kind of step.
-func (w *work) solve(ctx context.Context, runs, by []int) {
-	for method := 0; method < len(w.methods) && len(runs) > 0; method++ {
-		p, err := w.plan(method, by)
-		for _, run := range runs {
-			if w.failures[run] = ""; err != nil {
-				w.fail(run, err.Error())
-			}
+// solve answers runs. Those that an attempt cannot follow start again with
+// another, so that the lanes of a machine all take the same kind of step.
+func (w *work) solve(ctx context.Context, a attempt, runs, by []int) {
+	if len(runs) == 0 {
+		return
+	}
+	p, err := w.plan(a, by)
+	for _, run := range runs {
+		if w.failures[run] = ""; err != nil {
+			w.fail(run, err.Error())
 		}
-		if err != nil {
-			return
-		}
-		var handOn []int
-		for first := 0; first == 0 || first < len(by); first += max(p.directions, 1) {
-			runs = slices.DeleteFunc(slices.Clone(runs), func(run int) bool { return w.failures[run] != "" })
-			handOn = append(handOn, w.pass(ctx, p, runs, by, first)...)
-		}
-		runs = handOn
+	}
+	if err != nil {
+		return
+	}
+	retries := map[attempt][]int{}
+	for first := 0; first == 0 || first < len(by); first += max(p.directions, 1) {
+		runs = slices.DeleteFunc(slices.Clone(runs), func(run int) bool { return w.failures[run] != "" })
+		w.pass(ctx, a, p, runs, by, first, retries)
+	}
+	for next, runs := range retries {
+		w.solve(ctx, next, runs, by)
 	}
 }
 
 // pass makes runs with the derivatives by by[first:], as many as the plan
-// takes. It returns the runs that another method might do better on.
-func (w *work) pass(ctx context.Context, p *plan, runs, by []int, first int) (handOn []int) {
-	table, seeds := w.given(p, runs, len(by), first)
-	outcomes := make([]outcome, len(runs))
-	if p.step != nil {
-		var err error
-		if table, outcomes, err = p.follow(ctx, table, seeds); err != nil {
-			return nil // Run returns the context's error.
+// takes. It adds to retries the runs that another attempt might do better on.
+func (w *work) pass(ctx context.Context, a attempt, p *plan, runs, by []int, first int, retries map[attempt][]int) {
+	table, seeds := w.given(a, p, runs, len(by), first)
+	if p.step == nil {
+		results := p.finish.Eval(table)
+		for i, run := range runs {
+			w.store(run, results.Row(i), by[first:min(first+p.directions, len(by))])
 		}
+		return
+	}
+	table, outcomes, err := p.follow(ctx, table, seeds)
+	if err != nil {
+		return // Run returns the context's error.
 	}
 	results := p.finish.Eval(table)
 	for i, run := range runs {
-		switch o := outcomes[i]; o.status {
-		case running:
-			w.store(run, results.Row(i), by[first:min(first+p.directions, len(by))])
-		case stiff, stalled:
-			handOn = append(handOn, run)
-			fallthrough
-		default:
-			w.fail(run, w.reason(o))
+		o := &outcomes[i]
+		if next, again := w.after(a, o); again {
+			if o.floors != nil {
+				w.floors[run] = o.floors
+			}
+			w.fail(run, sim.NotRun)
+			retries[next] = append(retries[next], run)
+		} else if o.status != running {
+			w.fail(run, w.reason(a, o, w.batch.Points.Row(run)))
+		} else if w.store(run, results.Row(i), by[first:min(first+p.directions, len(by))]); len(by) > 0 {
+			w.caveats[run] |= o.caveat
 		}
 	}
-	return handOn
+}
+
+// maxRescalings is enough for each to find states that the one before left in noise.
+const maxRescalings = 4
+
+// after returns the attempt that should follow one with this outcome, if any.
+func (w *work) after(a attempt, o *outcome) (next attempt, again bool) {
+	switch next = a; {
+	case o.floors != nil:
+		next.rescalings++
+		return next, next.rescalings <= maxRescalings
+	case o.status == stiff, o.status == stalled:
+		next.method++
+		return next, next.method < len(w.methods)
+	case w.form != sde || w.ownSteps || w.isPilot:
+	case o.status == unstable, o.status == unresolvedForcing, o.status == crowdedEvents:
+		next.halvings = min(a.halvings+2, maxHalvings)
+	case o.status == notFinite && a == w.first:
+		// It may have overshot. If it fails again, it is taken to blow up.
+		next.halvings = min(a.halvings+4, maxHalvings)
+	}
+	return next, next != a
 }
 
 // given returns the rows that a plan starts from, and the seeds of their runs.
-func (w *work) given(p *plan, runs []int, by, first int) (rows.Matrix, []int32) {
+func (w *work) given(a attempt, p *plan, runs []int, by, first int) (rows.Matrix, []int32) {
+	floors := 0
+	if a.rescalings > 0 {
+		floors = len(p.scales)
+	}
 	var weights []float64
 	if p.seeded {
 		weights = make([]float64, p.directions*by)
@@ -102,8 +147,8 @@ func (w *work) given(p *plan, runs []int, by, first int) (rows.Matrix, []int32) 
 			weights[j*by+first+j] = 1
 		}
 	}
-	table, seeds := rows.New(len(runs), len(w.parameters)+len(p.runDraws)+len(weights)), make([]int32, len(runs))
-	d := newDice()
+	table, seeds := rows.New(len(runs), len(w.parameters)+len(p.runDraws)+len(weights)+floors), make([]int32, len(runs))
+	d := newSampler()
 	for i, run := range runs {
 		row := table.Row(i)
 		row = row[copy(row, w.batch.Points.Row(run)):]
@@ -112,9 +157,11 @@ func (w *work) given(p *plan, runs []int, by, first int) (rows.Matrix, []int32) 
 			d.stream = random.New(int64(seeds[i]), "run")
 		}
 		for j, of := range p.runDraws {
-			row[j] = d.roll(of)
+			row[j] = d.draw(of)
 		}
-		copy(row[len(p.runDraws):], weights)
+		if copy(row[len(p.runDraws):], weights); floors > 0 {
+			copy(row[len(row)-floors:], w.floors[run])
+		}
 	}
 	return table, seeds
 }
@@ -154,23 +201,6 @@ func (w *work) fail(run int, reason string) {
 	}
 }
 
-// reason quotes no number of the run's own, so that like failures count as one.
-func (s *system) reason(o outcome) string {
-	switch o.status {
-	case notFinite:
-		return fmt.Sprintf("the state %s is not a finite number: it blew up, or a function was given an argument out of its range", s.states[o.state].name)
-	case badStop:
-		return fmt.Sprintf("a time given to at is outside the run, which goes from 0 to %v", s.duration)
-	case unstable:
-		return fmt.Sprintf("the drift is too fast for %d steps; raise steps", s.steps)
-	case outOfSteps:
-		return fmt.Sprintf("the run needs more than %d steps; raise max_steps", s.steps)
-	case twoSlides:
-		return "the solution slides along two thresholds that act on each other; smooth one of them"
-	}
-	return "the steps shrank to nothing: the solution blows up, or a rate is not a number"
-}
-
 // answers gathers the failures, and blanks and explains unknown derivatives.
 func (w *work) answers() *sim.Answers {
 	a := &sim.Answers{Outputs: w.values, Jacobians: w.jacobians, Scores: w.scores}
@@ -186,34 +216,4 @@ func (w *work) answers() *sim.Answers {
 		a.Notes = sim.MergeNotes(a.Notes, w.explain(parameter))
 	}
 	return a
-}
-
-func (w *work) explain(parameter int) (notes []string) {
-	name, biased := w.space.Names()[parameter], make([]bool, len(w.outputs))
-	for _, o := range w.effect(parameter).biased {
-		biased[o] = true
-		notes = append(notes, fmt.Sprintf("d%s/d%s is blank: %s acts through a hard threshold on noise (a comparison, floor, peak_time) "+
-			"or a number of trials, which no single run can differentiate; bernoulli, logistic, min, max and abs have derivatives",
-			w.outputName(o), name, name))
-	}
-	var noScore, noSlope bool
-	for run, reason := range w.failures {
-		jacobian := w.jacobians.Row(run)
-		for o := range biased {
-			if d := &jacobian[o*len(w.parameters)+parameter]; biased[o] {
-				*d = math.NaN()
-			} else if !numeric.Finite(*d) && reason == "" {
-				*d = math.NaN()
-				edge := w.scores.Rows > 0 && !numeric.Finite(w.scores.At(run, parameter))
-				noScore, noSlope = noScore || edge, noSlope || !edge
-			}
-		}
-	}
-	if noScore {
-		notes = append(notes, fmt.Sprintf("derivatives by %s are blank where it moves a probability that is exactly 0 or 1, or a Poisson mean that is 0", name))
-	}
-	if noSlope {
-		notes = append(notes, fmt.Sprintf("derivatives by %s are blank where they are infinite, overflow, or are beyond the solver (as for the peak_time of a stiff state)", name))
-	}
-	return notes
 }

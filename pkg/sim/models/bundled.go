@@ -105,6 +105,9 @@ func merge(m, base sim.Model) *sim.Model {
 		maps.Copy(base.Define, m.Define)
 		m.Define = base.Define
 	}
+	if m.Events == nil {
+		m.Events = base.Events
+	}
 	if m.Outputs == nil {
 		m.Outputs = base.Outputs
 	}

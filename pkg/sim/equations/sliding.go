@@ -1,0 +1,81 @@
+package equations
+
+import (
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/autodiff"
+)
+
+// blend adds sliding to the rates, in Filippov's sense. With f the rates in the
+// lower modes, and Δⱼ what the upper mode of threshold j adds, they are
+//
+//	f + Σ αⱼΔⱼ,
+//
+// where the shares αⱼ keep still the levels of all the thresholds that slide.
+func (s *switches) blend(rates []node, thresholds []*threshold) ([]node, error) {
+	g := s.g
+	var sliders []*threshold
+	var uppers [][]node
+	for _, th := range thresholds {
+		if th.isCorner || !g.DependsOn(th.level, s.xs()...) {
+			continue
+		}
+		upper := g.Substitute(map[node]node{th.mode: th.upper(g, th.mode)}, rates...)
+		if s.speed(rates, th.level)[0] != s.speed(upper, th.level)[0] {
+			th.sliding = s.control("sliding", zero)
+			sliders, uppers = append(sliders, th), append(uppers, upper)
+		}
+		if g.Len() > s.mostNodes {
+			return nil, errTooManySwitches
+		}
+	}
+	levels := each(sliders, func(th *threshold) node { return th.level })
+	speeds, effects := s.speed(rates, levels...), make(matrix, len(sliders))
+	for _, upper := range uppers {
+		for i, speed := range s.speed(upper, levels...) {
+			effects[i] = append(effects[i], difference(g, speed, speeds[i]))
+		}
+	}
+	shares, err := s.solveShares(sliders, effects, speeds)
+	if err != nil {
+		return nil, err
+	}
+	blended := slices.Clone(rates)
+	for i, th := range sliders {
+		th.below = speeds[i]
+		for j, other := range sliders {
+			if j != i {
+				th.below = g.If(other.sliding, g.AddProduct(th.below, shares[j], effects[i][j]), th.below)
+			}
+		}
+		th.above = g.Add(th.below, effects[i][i])
+		for k := range rates {
+			blended[k] = g.If(th.sliding, g.AddProduct(blended[k], shares[i], difference(g, uppers[i][k], rates[k])), blended[k])
+		}
+	}
+	return blended, nil
+}
+
+// solveShares solves speeds + effects·α = 0 for the thresholds that slide, and
+// keeps each share between 0 and 1.
+func (s *switches) solveShares(sliders []*threshold, effects matrix, speeds []node) ([]node, error) {
+	g, system, right := s.g, make(matrix, len(sliders)), make([]node, len(sliders))
+	for i, th := range sliders {
+		for j, effect := range effects[i] {
+			system[i] = append(system[i], g.If(g.And(th.sliding, sliders[j].sliding), effect, zero))
+		}
+		system[i][i], right[i] = g.If(th.sliding, effects[i][i], one), g.If(th.sliding, g.Neg(speeds[i]), zero)
+	}
+	if system.factorise(g) != nil {
+		return nil, errTooManySwitches
+	}
+	return each(system.solve(g, right), func(share node) node { return g.If(g.Less(zero, share), g.Min(share, one), zero) }), nil
+}
+
+// difference returns a − b, as a plain zero if they are the same expression.
+func difference(g *autodiff.Graph, a, b node) node {
+	if a == b {
+		return zero
+	}
+	return g.Sub(a, b)
+}

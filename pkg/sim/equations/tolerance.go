@@ -1,0 +1,215 @@
+package equations
+
+import (
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/autodiff"
+)
+
+// A state's error is relative to its size plus a floor, without which one that
+// starts at zero could never meet the tolerance. The floor should be a small
+// share of the state's own greatest size, which is known only afterwards. So a
+// run first takes its floors from the largest state, and is made again with lower
+// ones if some state stayed beneath its own.
+const (
+	floorShare = 1e-6
+	// derivativeSlack is how many times the tolerance a derivative may err by.
+	derivativeSlack = 10.0
+	// noiseSlack is how many times the tolerance a state may jitter by.
+	noiseSlack = 4.0
+	// A proportional state has no floor. Beneath where that would be, its error
+	// stays relative, at deepSlack times the tolerance, down to deepest.
+	deepSlack, deepest = 1e3, 1e-100
+)
+
+// scale holds the variables from which a run's floors are judged afterwards.
+type scale struct{ floor, greatest node }
+
+// declareScales gives each state its floor, and its noise.
+func (o *solver) declareScales() {
+	g, largest, shared := o.g, zero, zero
+	if !o.rescaled {
+		shared = o.control("floor", zero)
+	}
+	o.noise = map[node]node{}
+	for _, st := range o.states {
+		var s scale
+		if !o.isProportional(st) {
+			s = scale{shared, o.control("greatest", zero)}
+			o.next[s.greatest] = g.Max(s.greatest, g.Abs(st.x))
+			largest = g.Max(largest, o.next[s.greatest])
+		} else {
+			largest = g.Max(largest, g.Abs(st.initial))
+		}
+		if o.rescaled {
+			o.givenFloors = append(o.givenFloors, g.Input("given floor"))
+			s.floor = o.control("floor", o.givenFloors[len(o.givenFloors)-1])
+			o.next[s.floor] = s.floor
+		}
+		o.scales = append(o.scales, s)
+	}
+	if !slices.ContainsFunc(o.scales, func(s scale) bool { return s.greatest != zero }) {
+		largest = zero
+	}
+	if o.largest = largest; !o.rescaled {
+		o.next[shared] = o.floorFor(largest)
+	}
+	for i, st := range o.states {
+		o.noise[st.x] = g.Scale(noiseSlack*o.tolerance, o.withFloor(i, g.Abs(st.x)))
+	}
+}
+
+// floorFor returns the floor of states up to a size.
+func (o *solver) floorFor(size node) node {
+	g := o.g
+	return g.Scale(floorShare, g.If(g.Equal(size, zero), one, g.Max(g.Min(size, one), g.Const(deepest))))
+}
+
+// withFloor returns what the error of state i is relative to, at a size.
+func (o *solver) withFloor(i int, size node) node {
+	g := o.g
+	if s := o.scales[i]; s.greatest != zero {
+		return g.Add(size, o.next[s.floor])
+	}
+	floor := o.floorFor(g.Abs(o.states[i].initial))
+	return g.Min(g.Add(size, floor), g.AddProduct(g.Scale(deepest, floor), g.Const(deepSlack), size))
+}
+
+// isProportional reports whether a state's rate is a multiple of the state, and
+// its smallest values matter: an output reads it, or it may grow back. Such a
+// state never reaches zero and has no rounding noise, so it needs no floor.
+func (o *solver) isProportional(st state) bool {
+	g, known := o.g, map[node]bool{zero: true, st.x: true}
+	for _, n := range g.Reach(st.rate) {
+		switch args := g.Args(n); g.Op(n) {
+		case autodiff.Mul:
+			known[n] = known[args[0]] || known[args[1]]
+		case autodiff.Add, autodiff.Sub:
+			known[n] = known[args[0]] && known[args[1]]
+		case autodiff.Neg:
+			known[n] = known[args[0]]
+		case autodiff.Div:
+			known[n] = known[args[0]] && !g.DependsOn(args[1], st.x)
+		case autodiff.Select:
+			known[n] = known[args[1]] && known[args[2]]
+		}
+	}
+	if st.rate == zero || !known[st.rate] {
+		return false
+	}
+	changesSign := func(n node) bool {
+		return n == o.t || g.Op(n) == autodiff.Add || g.Op(n) == autodiff.Sub || g.Op(n) == autodiff.Select
+	}
+	return slices.ContainsFunc(o.probes, func(p probe) bool { return p.of == st.x }) || slices.ContainsFunc(g.Reach(st.rate), changesSign)
+}
+
+// noiseOf returns how far the errors that the states are allowed can move an
+// expression, at the start of the step.
+func (o *solver) noiseOf(expression node) node {
+	g := o.g
+	return g.Width(g.Enclose(func(n node) (interval, bool) {
+		noise, isState := o.noise[n]
+		if !isState {
+			return interval{}, false
+		}
+		return interval{Lo: g.Sub(n, noise), Hi: g.Add(n, noise)}, true
+	}, expression)[0])
+}
+
+// errorNorm returns the sum of the squared errors of the states and of their
+// derivatives, each over what the tolerance allows it.
+func (o *solver) errorNorm(h node, t trial) node {
+	g := o.g
+	sizes := make([]node, len(t.x))
+	for i, st := range o.states {
+		sizes[i] = o.withFloor(i, g.Max(g.Abs(st.x), g.Abs(t.x[i])))
+		if o.rescaled {
+			// A state may be small because it is the rounding noise of its rate.
+			rounding := g.Mul(g.Scale(1e-15/o.tolerance, h), termSize(g, st.rate))
+			sizes[i] = g.Add(sizes[i], g.If(g.IsFinite(rounding), rounding, zero))
+		}
+	}
+	sumOfSquares := func(sum node, errors []node, size func(i int) node) node {
+		for i, term := range errors {
+			if term != zero {
+				ratio := g.Div(term, size(i))
+				sum = g.AddProduct(sum, ratio, ratio)
+			}
+		}
+		return sum
+	}
+	// An infinite state would allow any error.
+	norm := sumOfSquares(g.Sub(o.largest, o.largest), t.errors, func(i int) node { return sizes[i] })
+	for _, d := range o.directions {
+		moved, perUnit := g.Tangents(d, slices.Concat(t.x, t.errors)...), g.Div(one, o.span(d))
+		sum := sumOfSquares(zero, moved[len(t.x):], func(i int) node {
+			return g.AddProduct(g.Abs(moved[i]), sizes[i], perUnit)
+		})
+		// A derivative that is lost does not hold up the run.
+		norm = g.AddProduct(norm, g.Const(1/(derivativeSlack*derivativeSlack)), g.If(g.IsFinite(sum), sum, zero))
+	}
+	unit := g.Scale(1/o.tolerance, t.errorUnit)
+	return g.Mul(g.Mul(norm, unit), unit)
+}
+
+// termSize returns the size that an expression would have if none of its terms
+// cancelled. Its rounding error is in proportion to that.
+func termSize(g *autodiff.Graph, expression node) node {
+	sizes := map[node]node{}
+	for _, n := range g.Reach(expression) {
+		switch args := g.Args(n); g.Op(n) {
+		case autodiff.Add, autodiff.Sub:
+			sizes[n] = g.Add(sizes[args[0]], sizes[args[1]])
+		case autodiff.Mul:
+			sizes[n] = g.AddProduct(g.Mul(sizes[args[0]], g.Abs(args[1])), g.Abs(args[0]), sizes[args[1]])
+		case autodiff.Div:
+			sizes[n] = g.Div(sizes[args[0]], g.Abs(args[1]))
+		case autodiff.Neg, autodiff.Abs:
+			sizes[n] = sizes[args[0]]
+		case autodiff.Select:
+			sizes[n] = g.If(args[0], sizes[args[1]], sizes[args[2]])
+		default:
+			sizes[n] = g.Abs(n)
+		}
+	}
+	return sizes[expression]
+}
+
+// span returns the size of a large move of the parameter that a direction
+// stands for. A derivative times that compares with its state.
+func (o *solver) span(direction map[node]node) node {
+	g, sum := o.g, zero
+	for i, p := range o.parameters {
+		sum = g.AddProduct(sum, g.Add(g.Abs(p), g.Const(o.linearRange(i))), direction[p])
+	}
+	return g.If(g.Equal(sum, zero), one, sum)
+}
+
+// linearRange returns the width of a parameter's range, unless its scale is logarithmic.
+func (s *system) linearRange(parameter int) float64 {
+	if s.space.Parameters()[parameter].Choices == nil && !s.space.Log(parameter) {
+		return s.space.Value(parameter, 1) - s.space.Value(parameter, 0)
+	}
+	return 0
+}
+
+// lowerFloors returns the floors for making again the run that has ended in a
+// lane, or nil if every state rose well above its own.
+func (k *stepper) lowerFloors(lane int) (floors []float64) {
+	value := func(input int) float64 { return k.machine.Input(input)[lane] }
+	for i, s := range k.scales {
+		if s.greatest < 0 {
+			continue
+		}
+		x := value(k.states[i])
+		if greatest := max(value(s.greatest), x, -x); deepest < greatest && greatest < value(s.floor)/10 {
+			if floors == nil {
+				for _, other := range k.scales {
+					floors = append(floors, value(max(other.floor, 0)))
+				}
+			}
+			floors[i] = floorShare * greatest
+		}
+	}
+	return floors
+}
