@@ -2,14 +2,14 @@ package design
 
 import "github.com/gamut-sim/gamut/pkg/design/exact"
 
-// The default effort of a stage.
+// The default effort. Any phase of a stage that could go on improving stops
+// after stageWork, but for these two cases.
 const (
-	stageWork         = 4000 * exact.Millisecond
-	leastExchangeWork = 100 * exact.Millisecond
-	exchangeWork      = 4000 * exact.Millisecond
-	incumbentWork     = 100 * exact.Millisecond // of the restarts before a proof
-	autoProofWork     = 2000 * exact.Millisecond
-	proofWork         = 3_600_000 * exact.Millisecond
+	stageWork = 4000 * exact.Millisecond
+	// startWork limits restarts whose design only starts a proof or a polish.
+	startWork = stageWork / 40
+	// proofWork limits a proof that was asked for.
+	proofWork = 3_600_000 * exact.Millisecond
 )
 
 // pending reports whether a phase has work left.
@@ -33,18 +33,16 @@ func (s *Search) pending(p phase) bool {
 		return method == Exact || shape.cheapBound()
 	case method == Greedy || s.timeIsUp():
 		return false
-	case p == climbing:
-		return !stage.Exchange.Settled && (s.problem.Seconds > 0 || stage.Exchange.Work < 10*exchangeWork)
-	case p == restarting:
-		return s.restartsLeft(shape, method) > 0 || !stage.Exchange.Settled && stage.Exchange.Work < 2*exchangeWork
+	case p == proving:
+		return method == Exact && (s.problem.Seconds > 0 || stage.Proof.Work < s.proofEffort())
 	}
-	return method == Exact && (s.problem.Seconds > 0 || stage.Proof.Work < s.proofEffort())
+	return !stage.Exchange.Settled || p == restarting && s.restartsSpent() < 1
 }
 
 // proofEffort returns the work after which a proof with no time budget gives up.
 func (s *Search) proofEffort() exact.Work {
 	if s.problem.Method == Auto {
-		return autoProofWork
+		return stageWork
 	}
 	return proofWork
 }
@@ -57,7 +55,7 @@ func (s *Search) shape() Shape {
 func (s Shape) cheapBound() bool { return !s.Free && s.Candidates*s.width() <= cheapProof }
 
 // timeIsUp reports whether the stage has had its share of a time budget. The
-// driver ends the last one, unless some time must be left for polishing.
+// driver ends the last one, unless a quarter must be left for polishing.
 func (s *Search) timeIsUp() bool {
 	share, stages := float64(len(s.state.Stages)+1), float64(len(s.problem.Stages))
 	if s.free != nil {
@@ -66,45 +64,31 @@ func (s *Search) timeIsUp() bool {
 	return s.problem.Seconds > 0 && share < stages && s.state.Seconds >= s.problem.Seconds*share/stages
 }
 
-// restartsLeft returns the share of the exchange's effort that is unspent. The
-// effort grows with the number of designs.
-func (s *Search) restartsLeft(shape Shape, method Method) float64 {
-	if s.problem.Seconds > 0 && method == Exchange {
-		return 1
+// restartsSpent returns the share of the restarts' effort that is spent. Their
+// number grows with that of the possible designs, so a small problem ends soon.
+func (s *Search) restartsSpent() float64 {
+	e, logDesigns, limit := &s.state.Stage.Exchange, s.shape().logDesigns(), stageWork
+	if s.problem.Seconds > 0 && s.state.Stage.Method == Exchange {
+		return 0
+	} else if s.problem.Method == Exact || s.free != nil {
+		limit = startWork
 	}
-	e, logDesigns := &s.state.Stage.Exchange, shape.logDesigns()
-	restarts, work := float64(e.Restarts)/(16+logDesigns*logDesigns/8), float64(e.Work)
-	switch {
-	case s.problem.Method == Exact:
-		return 1 - max(restarts, work/float64(incumbentWork))
-	case shape.Free: // the polish moves every point anyway
-		return 1 - max(8*restarts, 4*work/float64(exchangeWork))
-	}
-	return 1 - max(min(restarts, work/float64(leastExchangeWork)), work/float64(exchangeWork))
+	return max(float64(e.Restarts)/(16+logDesigns*logDesigns/8), float64(e.Work)/float64(limit))
 }
 
-// fraction guesses how much of the stage is done. A search with a time budget
-// may well use all of it, so there the driver's clock is the only guide.
+// fraction guesses how much of the stage is done, counting every phase alike. A
+// search with a time budget may use all of it, so there only the clock tells.
 func (s *Search) fraction() float64 {
-	stage, method := &s.state.Stage, s.state.Stage.Method
-	if s.selection == nil || s.problem.Seconds > 0 && method != Greedy {
-		return 0
-	}
-	picked, searched := 1.0, 0.0
+	stage, within := &s.state.Stage, 0.0
 	switch {
-	case stage.Phase <= picking:
-		picked = float64(len(stage.Greedy.Picks)) / float64(s.selection.size)
-		picked *= picked // a pick costs more the more there are before it
-	case stage.Phase > proving:
-		searched = 1
-	case stage.Phase == proving: // the last of a gap is the hardest to close
-		closed := 1 - (s.upperBound()-stage.Best.LogDet)/stage.FirstGap
-		searched = min(max(closed*closed, float64(stage.Proof.Work)/float64(s.proofEffort())), 1)
-	case method == Exchange:
-		searched = 1 - max(s.restartsLeft(s.shape(), method), 0)
+	case s.selection == nil || s.problem.Seconds > 0 && stage.Method != Greedy:
+		return 0
+	case stage.Method == Greedy:
+		return float64(len(stage.Greedy.Picks)+len(stage.Best.Sites)) / float64(s.selection.size)
+	case stage.Phase == restarting:
+		within = s.restartsSpent()
+	case stage.Phase == proving:
+		within = 1 - (s.upperBound()-stage.Best.LogDet)/stage.FirstGap
 	}
-	if method == Greedy {
-		return 0.9 * picked
-	}
-	return 0.02*picked + 0.93*searched
+	return (float64(stage.Phase) + min(within, 1)) / float64(over)
 }

@@ -31,7 +31,6 @@ type polish struct {
 
 const (
 	mostMoves    = 300
-	polishWork   = 4000 * exact.Millisecond
 	workPerBurst = 50 * exact.Millisecond
 )
 
@@ -50,7 +49,7 @@ func (p *polish) burst(ctx context.Context, sites *Sites, given []int, best *sco
 	}
 	value, gradient := l.evaluate(ctx, unit, math.Inf(-1))
 	for limit := p.Work + workPerBurst; ctx.Err() == nil; {
-		if p.Done = gradient == nil || p.Moves >= mostMoves || p.Work >= polishWork; p.Done {
+		if p.Done = gradient == nil || p.Moves >= mostMoves || p.Work >= stageWork; p.Done {
 			break
 		}
 		if p.Step == 0 {
