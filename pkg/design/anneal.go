@@ -10,20 +10,20 @@ import (
 	"github.com/gamut-sim/gamut/pkg/design/exact"
 )
 
-// workPerShake keeps an annealing or a climb brief on a large design.
-const workPerShake = 150 * exact.Millisecond
+// workPerRestart keeps an annealing or a climb brief on a large design.
+const workPerRestart = 150 * exact.Millisecond
 
-// anneal heats a cluster of the members, or all, to a random temperature and
-// cools it. Temperatures are multiples of the stiffness, near which a design melts.
-func (t *swaps) anneal(ctx context.Context, stiffness float64, stream *random.Stream) {
-	const coolest, hottest, frozen, mostSweeps = 0.6, 2.5, 0.4, 8
+// anneal runs simulated annealing on a cluster of the members, or on all, from a
+// random temperature. Temperatures are multiples of the typical loss of a swap.
+func (t *swaps) anneal(ctx context.Context, typicalLoss float64, stream *random.Stream) {
+	const coolest, hottest, final, mostSweeps = 0.6, 2.5, 0.4, 8
 	between := func(lo, hi float64) float64 { return lo * math.Pow(hi/lo, stream.Float64()) }
 	size := len(t.members)
-	affordable := int(workPerShake / (2 * t.swapWork()))
+	affordable := int(workPerRestart / (2 * t.swapWork()))
 	members := t.cluster(stream.IntN(size), min(2+min(int(between(0.2, 3)*float64(size)), affordable), size))
 	heat, sweeps := between(coolest, hottest), min(mostSweeps, 1+size/2)
 	for sweep := range sweeps {
-		t.sweep(ctx, members, stiffness*heat*math.Pow(frozen/heat, float64(sweep)/float64(sweeps)), stream)
+		t.sweep(ctx, members, typicalLoss*heat*math.Pow(final/heat, float64(sweep)/float64(sweeps)), stream)
 	}
 }
 
@@ -34,7 +34,7 @@ func (t *swaps) sweep(ctx context.Context, members []int, temperature float64, s
 		if ctx.Err() != nil {
 			return
 		}
-		ratios := t.price(i)
+		ratios := t.ratiosFor(i)
 		level := math.Exp(temperature * math.Log(stream.Float64()))
 		if simd.Greatest(ratios) < level {
 			continue
@@ -54,11 +54,11 @@ func (t *swaps) sweep(ctx context.Context, members []int, temperature float64, s
 	}
 }
 
-// stiffness returns the median loss from a member's best swap.
-func (t *swaps) stiffness() float64 {
+// typicalLoss returns the median loss from a member's best swap.
+func (t *swaps) typicalLoss() float64 {
 	losses := make([]float64, len(t.members))
 	for i := range losses {
-		losses[i] = -math.Log(max(simd.Greatest(t.price(i)), 1e-300))
+		losses[i] = -math.Log(max(simd.Greatest(t.ratiosFor(i)), 1e-300))
 	}
 	slices.Sort(losses)
 	return losses[len(losses)/2]

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -54,7 +55,7 @@ func (p Posterior) VariancesAt(ctx context.Context, points rows.Matrix) (before,
 	sites := p.basis.covariance.(*Sites)
 	all := sites.Points.Pick(p.basis.sites)
 	all.Extend(points)
-	order, observed := Range(all.Rows), len(p.basis.sites)
+	order, observed := lists.UpTo(all.Rows), len(p.basis.sites)
 	joined := Posterior{&basis{covariance: sites.At(all), sites: order[:observed], lower: p.basis.lower}}
 	before, after, err = joined.Variances(ctx, order[observed:])
 	for _, variances := range [][]float64{before, after} {

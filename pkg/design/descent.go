@@ -24,8 +24,8 @@ type descent struct {
 	Moves  int
 }
 
-// course is what a descent needs besides its state.
-type course struct {
+// descentProblem is what a descent needs besides its state.
+type descentProblem struct {
 	*Sites
 	given, region rows.Matrix
 	kernel        func(*rand.Rand) *gp.Kernel
@@ -42,7 +42,7 @@ func (s *Sites) moveWork(points int) exact.Work {
 
 // move makes one of so many moves. They shrink to nothing, from a share of the
 // spacing of the points.
-func (d *descent) move(ctx context.Context, c course, moves int, rng *rand.Rand) {
+func (d *descent) move(ctx context.Context, c descentProblem, moves int, rng *rand.Rand) {
 	const firstMove, momentum, memory = 0.08, 0.8, 0.95
 	targets, total := c.region, c.given.Rows+d.Unit.Rows
 	if targets.Rows > batch(total) {
@@ -76,7 +76,7 @@ func (d *descent) move(ctx context.Context, c course, moves int, rng *rand.Rand)
 // the targets and W = K⁻¹C,
 //
 //	∂ Σ var = Σ (WWᵀ)∘∂K − 2·Σ W∘∂C.
-func (c course) gradient(ctx context.Context, kernel *gp.Kernel, unit, targets rows.Matrix) []float64 {
+func (c descentProblem) gradient(ctx context.Context, kernel *gp.Kernel, unit, targets rows.Matrix) []float64 {
 	points := c.Box.Points(unit)
 	points.Extend(c.given)
 	design, n := points.Rows, points.Rows*c.Width()

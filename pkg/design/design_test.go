@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/rows"
@@ -90,17 +91,17 @@ func TestGreedyTakesTheGreatestGainEachTime(t *testing.T) {
 	}
 }
 
-func TestSwapsPriceEveryExchange(t *testing.T) {
+func TestSwapsScoreEveryExchange(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for width := 1; width <= 3; width++ {
-		c, given, list := randomMatrix(rng, 12, width, 50), []int{10, 11}, Range(10)
+		c, given, list := randomMatrix(rng, 12, width, 50), []int{10, 11}, lists.UpTo(10)
 		var table swaps
 		if err := table.load(t.Context(), testkit.Must(newBasis(t.Context(), c, []int{10, 11, 7, 2, 4})), 2, list); err != nil {
 			t.Fatal(err)
 		}
 		for range 20 {
 			i, j := rng.IntN(3), Without(list, table.design())[rng.IntN(7)]
-			before, ratio := logDetOf(c, given, table.design()), table.price(i)[j]
+			before, ratio := logDetOf(c, given, table.design()), table.ratiosFor(i)[j]
 			table.swap(i, j)
 			testkit.Near(t, "the gain of a swap", math.Log(ratio), logDetOf(c, given, table.design())-before, 1e-9)
 		}
@@ -126,9 +127,9 @@ func TestExactEqualsEnumeration(t *testing.T) {
 		size := 1 + rng.IntN(n-kept)
 		var c Covariance = randomMatrix(rng, n, width, (kept+size)*width+rng.IntN(n))
 		if seed%3 == 0 {
-			c = process(cube(2), kernel(gp.Matern52, 3), Range(width-1)...).At(randomPoints(rng, n, 2))
+			c = process(cube(2), kernel(gp.Matern52, 3), lists.UpTo(width-1)...).At(randomPoints(rng, n, 2))
 		}
-		p := Problem{Covariance: c, Kept: Range(kept), Candidates: Range(n)[kept:], Stages: []int{size}, Method: Exact}
+		p := Problem{Covariance: c, Kept: lists.UpTo(kept), Candidates: lists.UpTo(n)[kept:], Stages: []int{size}, Method: Exact}
 		d := testkit.Must(Choose(t.Context(), p))
 		want := enumerate(p.Candidates, size, func(sites []int) float64 { return logDetOf(c, p.Kept, sites) })
 		testkit.Near(t, fmt.Sprint("seed ", seed), d.Value, want, 1e-6)
@@ -139,7 +140,7 @@ func TestExactEqualsEnumeration(t *testing.T) {
 func TestMutualInformationFollowsItsDefinition(t *testing.T) {
 	rng := rand.New(rand.NewPCG(6, 7))
 	for width := 1; width <= 2; width++ {
-		c, all := randomMatrix(rng, 10, width, 30), Range(10)
+		c, all := randomMatrix(rng, 10, width, 30), lists.UpTo(10)
 		information := func(sites []int) float64 {
 			sites = append(slices.Clone(sites), 0)
 			return (logDetOf(c, sites) + logDetOf(c, Without(all, sites)) - logDetOf(c, all)) / 2

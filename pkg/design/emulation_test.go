@@ -107,7 +107,7 @@ func (c setting) design(s *space.Space, runs int, seed int64) rows.Matrix {
 	case c.keep:
 		stages, place.Kept = []int{runs - third}, s.Points(testkit.Must(s.Uniform(ctx, third, seed)))
 	}
-	Suit(&spec, process(s, kernel(gp.Gaussian, 1)).Scaling, place.Candidates.Slice(0, min(place.Candidates.Rows, 2500)), runs)
+	DefaultKernel(&spec, process(s, kernel(gp.Gaussian, 1)).Scaling, place.Candidates.Slice(0, min(place.Candidates.Rows, 2500)), runs)
 	if place.Process = process(s, spec); c.derivatives {
 		place.Slopes = lists.UpTo(s.Dim())
 	}

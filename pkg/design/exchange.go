@@ -35,7 +35,7 @@ func (s *selection) score(ctx context.Context, sites []int) (scored, error) {
 }
 
 // exchange improves a design by swapping members for other candidates: first to
-// a local optimum, then by restarts that shake it loose and climb again.
+// a local optimum, then by restarts that perturb it and exchange again.
 //
 // Swaps are made within a working list of the most promising candidates, which
 // is quicker. A design is settled once a scan of all finds no better swap.
@@ -95,19 +95,19 @@ func (e *exchange) settle(ctx context.Context, s *selection, t *swaps) error {
 	if e.Settled = len(e.Working) == len(s.candidates) || e.Promised && !improved; e.Settled {
 		return ctx.Err()
 	}
-	promise, err := s.promise(ctx, e.Current.Sites)
+	ratios, err := s.bestRatios(ctx, e.Current.Sites)
 	if err != nil {
 		return err
 	}
-	e.Work += scanWork(b.lower.Rows, len(promise)*s.covariance.Width())
-	e.shortlist(s, promise)
-	e.Promised = simd.Greatest(promise) > 1+leastGain
+	e.Work += scanWork(b.lower.Rows, len(ratios)*s.covariance.Width())
+	e.shortlist(s, ratios)
+	e.Promised = simd.Greatest(ratios) > 1+leastGain
 	e.Settled = !e.Promised
 	return nil
 }
 
-// promise returns the best ratio of each candidate in any member's place.
-func (s *selection) promise(ctx context.Context, design []int) ([]float64, error) {
+// bestRatios returns the best ratio of each candidate in any member's place.
+func (s *selection) bestRatios(ctx context.Context, design []int) ([]float64, error) {
 	b, err := s.basis(ctx, design)
 	if err != nil {
 		return nil, err
@@ -130,14 +130,14 @@ func (s *selection) promise(ctx context.Context, design []int) ([]float64, error
 // trial is the outcome of a restart.
 type trial struct {
 	scored
-	stiffness float64
-	work      exact.Work
-	err       error
+	typicalLoss float64
+	work        exact.Work
+	err         error
 }
 
-// restart heats and cools several copies of the design, and goes on from the
+// restart anneals several copies of the design, and goes on from the
 // best that differs from it. The longer the search has gone without a record,
-// the worse that may be, so that it leaves a basin once it has seen the bottom.
+// the worse that may be, so that it leaves a local optimum that it keeps finding.
 func (e *exchange) restart(ctx context.Context, s *selection, tables []swaps, seed int64) error {
 	b, err := s.basis(ctx, e.Current.Sites)
 	if err != nil {
@@ -149,14 +149,14 @@ func (e *exchange) restart(ctx context.Context, s *selection, tables []swaps, se
 		if trial.err = t.load(ctx, b, len(s.given), e.Working); trial.err != nil {
 			return
 		}
-		// Among dense candidates the best swap is a tiny move, and too little heat would follow.
-		trial.stiffness = min(max(t.stiffness(), 0.05), 1)
-		t.anneal(ctx, trial.stiffness, new(random.New(seed, "restart", len(s.given), e.Restarts+i)))
+		// Among dense candidates the best swap is a tiny move, and the temperature would be too low.
+		trial.typicalLoss = min(max(t.typicalLoss(), 0.05), 1)
+		t.anneal(ctx, trial.typicalLoss, new(random.New(seed, "restart", len(s.given), e.Restarts+i)))
 		t.climb(ctx)
 		trial.scored, trial.err = s.score(ctx, t.design())
 		trial.work = t.work
 	})
-	next := scored{LogDet: e.Current.LogDet - float64(e.Stale)*trials[0].stiffness}
+	next := scored{LogDet: e.Current.LogDet - float64(e.Stale)*trials[0].typicalLoss}
 	for _, trial := range trials {
 		err = cmp.Or(err, trial.err)
 		e.Work += trial.work

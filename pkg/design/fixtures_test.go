@@ -101,5 +101,5 @@ func testMatrix(t testing.TB, name string) *Matrix {
 }
 
 func fromMatrix(m *Matrix, method Method, size int) Problem {
-	return Problem{Covariance: m, Candidates: Range(m.Len()), Stages: []int{size}, Method: method, Seed: 1}
+	return Problem{Covariance: m, Candidates: lists.UpTo(m.Len()), Stages: []int{size}, Method: method, Seed: 1}
 }

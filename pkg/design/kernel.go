@@ -6,15 +6,16 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
-// Suit fills in the type and θ of a kernel that lacks them, for a design of so
-// many points from some candidates. The type is Matérn 5/2. θ makes neighbours
-// in an even design correlate at about 0.3, whatever the size and dimension:
-// enough for every point to count, and far from singular.
-func Suit(spec *gp.KernelSpec, scaling *gp.Scaling, candidates rows.Matrix, size int) {
+// DefaultKernel fills in the type and θ of a kernel that lacks them, for a design
+// of so many points from some candidates. The type is Matérn 5/2. θ makes
+// neighbours in an even design correlate at about 0.3, whatever the size and
+// dimension: enough for every point to count, and far from singular.
+func DefaultKernel(spec *gp.KernelSpec, scaling *gp.Scaling, candidates rows.Matrix, size int) {
 	if spec.Type == "" {
 		spec.Type = gp.Matern52
 	}
@@ -49,7 +50,7 @@ func Suit(spec *gp.KernelSpec, scaling *gp.Scaling, candidates rows.Matrix, size
 		gap = math.Pow(gap, power-1) * math.Pow(spacing(coordinates, size, simd.AddAbsDiff), 2-power)
 	}
 	for _, extent := range extents {
-		spec.Theta = append(spec.Theta, threeDigits(1.25/(gap*math.Pow(extent, power))))
+		spec.Theta = append(spec.Theta, numeric.Round(1.25/(gap*math.Pow(extent, power)), 3))
 	}
 }
 
@@ -64,17 +65,10 @@ func diameter(p gp.Points, first, count int) (length float64) {
 	return length
 }
 
-func threeDigits(x float64) float64 {
-	if scale := 2 - math.Floor(math.Log10(x)); scale > 0 {
-		return math.Round(x*math.Pow(10, scale)) / math.Pow(10, scale)
-	}
-	return math.Round(x)
-}
-
 // spacing estimates the distance between neighbours when size of the points are
-// spread evenly, as a sum of what add gives for each coordinate. It takes the farthest point from those taken, again and again,
-// which follows the points' true shape and dimension. Beyond a few hundred it
-// extrapolates, by the rate at which that distance has been falling.
+// spread evenly, as a sum of what add gives for each coordinate. It does so by
+// farthest-point sampling, which follows the points' true shape and dimension.
+// Beyond a few hundred it extrapolates, at the rate that the distance was falling.
 func spacing(p gp.Points, size int, add func(dst []float64, w float64, x []float64, c float64)) float64 {
 	const mostTaken = 256
 	nearest, distances := slices.Repeat([]float64{math.Inf(1)}, p.Len()), make([]float64, p.Len())

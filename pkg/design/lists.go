@@ -4,15 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/random"
 )
-
-// Range returns the sites from 0 up to n.
-func Range(n int) []int { return lists.UpTo(n) }
-
-// Sample is [lists.Sample].
-func Sample(n, limit int) []int { return lists.Sample(n, limit) }
 
 // Without returns the sites that are not in others, in their order.
 func Without(sites, others []int) []int {

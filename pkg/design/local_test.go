@@ -64,7 +64,7 @@ func TestLeastVarianceEqualsEnumeration(t *testing.T) {
 
 func TestTheGradientOfVarianceAgreesWithDifferences(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 5))
-	c := course{Sites: process(cube(2), kernel(gp.Matern52, 3), 1).At(rows.Matrix{}), given: randomPoints(rng, 2, 2)}
+	c := descentProblem{Sites: process(cube(2), kernel(gp.Matern52, 3), 1).At(rows.Matrix{}), given: randomPoints(rng, 2, 2)}
 	c.Box = cube(2)
 	unit, targets := randomPoints(rng, 3, 2), randomPoints(rng, 9, 2)
 	want := fd.Gradient(nil, func(x []float64) float64 {

@@ -34,8 +34,8 @@ const (
 	workPerBurst = 50 * exact.Millisecond
 )
 
-// landscape is the log-determinant of some points beside others that stay.
-type landscape struct {
+// logDetFunction is the log-determinant of some points beside others that stay.
+type logDetFunction struct {
 	*Sites
 	fixed rows.Matrix
 	work  *exact.Work
@@ -43,7 +43,7 @@ type landscape struct {
 
 // burst makes some moves, and records the log-determinant reached in best.
 func (p *polish) burst(ctx context.Context, sites *Sites, given []int, best *scored) error {
-	l, unit := landscape{sites, sites.Points.Pick(given), &p.Work}, p.Unit
+	l, unit := logDetFunction{sites, sites.Points.Pick(given), &p.Work}, p.Unit
 	if unit.Rows == 0 {
 		unit = sites.Box.Unit(sites.Points.Pick(best.Sites))
 	}
@@ -87,7 +87,7 @@ func (p *polish) burst(ctx context.Context, sites *Sites, given []int, best *sco
 
 // evaluate returns the log-determinant at some unit points and its gradient by
 // them. The gradient is nil unless the value is above the bar.
-func (l landscape) evaluate(ctx context.Context, unit rows.Matrix, bar float64) (float64, []float64) {
+func (l logDetFunction) evaluate(ctx context.Context, unit rows.Matrix, bar float64) (float64, []float64) {
 	points := l.fixed.Clone()
 	points.Extend(l.Box.Points(unit))
 	observed := gp.Observe(gp.ByColumn(l.Scaling.Coordinates(points)), l.Slopes, nil)

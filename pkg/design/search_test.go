@@ -12,6 +12,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/gp"
@@ -22,7 +23,7 @@ import (
 // free returns the problem of placing points anywhere in a space.
 func free(s *space.Space, spec gp.KernelSpec, slopes []int, stages ...int) Problem {
 	starts := testkit.Must(Starts(context.Background(), s, sum(stages)))
-	Suit(&spec, testkit.Must(gp.NewScaling(gp.SpaceAxes(s), "")), starts, sum(stages))
+	DefaultKernel(&spec, testkit.Must(gp.NewScaling(gp.SpaceAxes(s), "")), starts, sum(stages))
 	p, _ := Placement{Process: process(s, spec, slopes...), Candidates: starts, Box: s}.Problem(stages...)
 	return p
 }
@@ -133,7 +134,7 @@ func TestFreePointsSlideAlongAConstraint(t *testing.T) {
 		sin, cos := math.Sincos(2 * math.Pi * float64(i) / 5)
 		pentagon.Append([]float64{0.5 + 0.4*cos, 0.5 + 0.4*sin})
 	}
-	testkit.Near(t, "logdet", d.Value, logDetOf(p.Covariance.(*Sites).At(pentagon), Range(5)), 1e-6)
+	testkit.Near(t, "logdet", d.Value, logDetOf(p.Covariance.(*Sites).At(pentagon), lists.UpTo(5)), 1e-6)
 	if slices.Contains(disc.Feasible(pointsOf(p, d)), false) {
 		t.Errorf("%v breaks the constraint", pointsOf(p, d))
 	}
@@ -149,13 +150,13 @@ func TestPolishEndsWhereNoNudgeHelps(t *testing.T) {
 		for i, x := range nudged.Data {
 			nudged.Data[i] = min(max(x+1e-3*rng.NormFloat64(), 0), 1)
 		}
-		if got := logDetOf(p.Covariance.(*Sites).At(nudged), Range(7)); got > d.Value {
+		if got := logDetOf(p.Covariance.(*Sites).At(nudged), lists.UpTo(7)); got > d.Value {
 			t.Fatalf("a nudge raised %v to %v", d.Value, got)
 		}
 	}
 }
 
-func TestTheDefaultKernelSuitsAnySizeAndDimension(t *testing.T) {
+func TestTheDefaultKernelFitsAnySizeAndDimension(t *testing.T) {
 	for _, c := range []struct{ size, dim int }{{2, 1}, {300, 1}, {600, 2}, {30, 5}, {100, 30}} {
 		for _, name := range []string{"", gp.Gaussian, gp.Exponential} {
 			p := free(cube(c.dim), gp.KernelSpec{Type: name}, nil, c.size)

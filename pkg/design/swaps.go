@@ -14,7 +14,7 @@ import (
 // leastGain is the rise in the log-determinant that counts as an improvement.
 const leastGain = 1e-9
 
-// swaps prices and makes exchanges between a design and a list of candidates.
+// swaps scores and makes exchanges between a design and a list of candidates.
 // With A the inverse covariance of the design, W the kriging weights of the
 // candidates and v their conditional variances, replacing member i by candidate
 // j multiplies the determinant by
@@ -108,8 +108,8 @@ func (c *conditional) swapRatios(dst []float64, inverse linalg.Matrix, i int, pi
 	}
 }
 
-// price returns the ratios for replacing member i. Those of members are zero.
-func (t *swaps) price(i int) []float64 {
+// ratiosFor returns the ratios for replacing member i. Those of members are zero.
+func (t *swaps) ratiosFor(i int) []float64 {
 	for a := range t.width {
 		at := (len(t.given)+i)*t.width + a
 		for r, down := range t.down {
@@ -179,9 +179,9 @@ func (t *swaps) swapWork() exact.Work {
 // because rounding can make swaps go round in a circle.
 func (t *swaps) climb(ctx context.Context) bool {
 	const mostSweeps = 50
-	size, quiet, limit := len(t.members), 0, max(2*t.work, t.work+workPerShake)
+	size, quiet, limit := len(t.members), 0, max(2*t.work, t.work+workPerRestart)
 	for visit := 0; quiet < size && visit < mostSweeps*size && t.work < limit && ctx.Err() == nil; visit++ {
-		ratios := t.price(visit % size)
+		ratios := t.ratiosFor(visit % size)
 		if j := simd.ArgMax(ratios); j >= 0 && ratios[j] > 1+leastGain {
 			t.swap(visit%size, j)
 			quiet = 0

@@ -3,7 +3,7 @@ package sequential
 import (
 	"context"
 
-	"github.com/gamut-sim/gamut/pkg/design"
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
@@ -28,5 +28,5 @@ func Candidates(ctx context.Context, s *space.Space, count, opening int, seed in
 		return points, nil, err
 	}
 	unit.Extend(first)
-	return s.Points(unit), design.Range(count + opening)[count:], nil
+	return s.Points(unit), lists.UpTo(count + opening)[count:], nil
 }

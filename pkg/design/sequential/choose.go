@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/gp/emulator"
@@ -90,7 +91,7 @@ func (d *Design) steer(outputs []*emulator.Process) (design.Covariance, []int, e
 		}
 		j = append(j, prior)
 	}
-	return j, design.Range(j.Len())[d.Candidates.Rows:], nil
+	return j, lists.UpTo(j.Len())[d.Candidates.Rows:], nil
 }
 
 // safest leaves out the candidates at which a run would probably fail, but for

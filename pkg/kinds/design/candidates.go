@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/gp"
@@ -119,12 +120,12 @@ func (s *CandidateSet) sample(ctx context.Context) (rows.Matrix, error) {
 	if err == nil && points.Rows == 0 {
 		err = fault.New("", "none of them meets the constraints")
 	}
-	return points.Pick(design.Sample(points.Rows, Sampled)), err
+	return points.Pick(lists.Sample(points.Rows, Sampled)), err
 }
 
 // allowed returns the points that are within the parameters' ranges and constraints.
 func (s *CandidateSet) allowed(points rows.Matrix) []int {
-	all := design.Range(points.Rows)
+	all := lists.UpTo(points.Rows)
 	if s.Space == nil {
 		return all
 	}

@@ -147,7 +147,7 @@ func (s *covarianceTable) shape() design.Shape {
 func (s *covarianceTable) bytes() int64 { return 8 * int64(s.matrix.Len()) * int64(s.matrix.Len()) }
 
 func (s *covarianceTable) problem(context.Context) (design.Problem, error) {
-	candidates := design.Without(design.Range(s.matrix.Len()), s.kept)
+	candidates := design.Without(lists.UpTo(s.matrix.Len()), s.kept)
 	return design.Problem{Covariance: s.matrix, Kept: s.kept, Candidates: candidates, Region: s.region}, nil
 }
 
@@ -158,7 +158,7 @@ func (s *covarianceTable) rankAdvice() string {
 func (s *covarianceTable) describe(ctx context.Context, r *designReport) error {
 	r.Indices = r.chosen.Sites
 	r.added, r.kept = s.sheet(r.chosen.Sites), s.sheet(s.kept)
-	probes := design.Sample(s.matrix.Len(), r.probes())
+	probes := lists.Sample(s.matrix.Len(), r.probes())
 	if s.region != nil {
 		probes = lists.Pick(s.region, lists.Sample(len(s.region), r.probes()))
 	}

@@ -70,13 +70,6 @@ func (r designRun) has(name string, want ...string) {
 	}
 }
 
-func (r designRun) close(what string, got, want float64) {
-	r.t.Helper()
-	if !(math.Abs(got-want) < 1e-6) {
-		r.t.Errorf("%s is %v, want %v", what, got, want)
-	}
-}
-
 func inlineTable(text string) string {
 	quoted, _ := json.Marshal(text)
 	return fmt.Sprintf("{csv: %s}", quoted)
@@ -95,7 +88,7 @@ func TestDesignExamples(t *testing.T) {
 		}
 		r, name := runDesign(t, string(spec)), strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), "design-"), ".yaml")
 		if want, ok := optima[name]; ok && r.Proved {
-			r.close(name, r.LogDet, want)
+			testkit.Near(t, name, r.LogDet, want, 1e-6)
 			delete(optima, name)
 		}
 		if r.Variance.Mean >= r.Variance.PriorMean || len(r.column(job.DesignFile, r.Inputs[0])) != r.Size {
@@ -118,11 +111,11 @@ kernel: {type: exponential, theta: 1}
 keep: `+inlineTable("depth,y\n10,3\n30,4\n10,3\n"))
 	r.has("depth", "20")
 	r.has("g", "9.8")
-	r.close("logdet", r.LogDet, -0.917350)
-	r.close("entropy", r.Entropy, 1.5*math.Log(2*math.Pi*math.E)-0.917350/2)
-	r.close("the least distance", *r.LeastDistance, 0.5)
-	r.close("the greatest variance", r.Variance.Max, math.Tanh(0.25))
-	r.close("the mean variance", r.Variance.Mean, 2*math.Tanh(0.25)/5)
+	testkit.Near(t, "logdet", r.LogDet, -0.917350, 1e-6)
+	testkit.Near(t, "entropy", r.Entropy, 1.5*math.Log(2*math.Pi*math.E)-0.917350/2, 1e-6)
+	testkit.Near(t, "the least distance", *r.LeastDistance, 0.5, 1e-6)
+	testkit.Near(t, "the greatest variance", r.Variance.Max, math.Tanh(0.25), 1e-6)
+	testkit.Near(t, "the mean variance", r.Variance.Mean, 2*math.Tanh(0.25)/5, 1e-6)
 	if !slices.Equal(r.Indices, []int{2}) || !r.Proved || r.Kept != 2 || len(r.Notes) != 1 || len(r.column(design.KeptFile, "depth")) != 3 {
 		t.Errorf("got %s", r.out.Files[job.ResultFile])
 	}
@@ -131,15 +124,15 @@ keep: `+inlineTable("depth,y\n10,3\n30,4\n10,3\n"))
 func TestDesignEntropySplitsByTheChainRule(t *testing.T) {
 	const one = unitSquare + "size: 1\ncandidates: {grid: 2}\nkernel: {type: gaussian, theta: [3, 5]}\n"
 	r := runDesign(t, one+"derivatives: [x2]")
-	r.close("the values' entropy", *r.ValuesEntropy, math.Log(2*math.Pi*math.E)/2)
-	r.close("the derivative's entropy", *r.DerivativesEntropy, math.Log(2*math.Pi*math.E*2*5)/2)
+	testkit.Near(t, "the values' entropy", *r.ValuesEntropy, math.Log(2*math.Pi*math.E)/2, 1e-6)
+	testkit.Near(t, "the derivative's entropy", *r.DerivativesEntropy, math.Log(2*math.Pi*math.E*2*5)/2, 1e-6)
 
 	r = runDesign(t, unitSquare+"stages: [2, 1, 2]\nderivatives: true\nkeep: "+inlineTable("x1,x2\n0.5,0.5\n"))
 	total := *r.KeptEntropy
 	for _, stage := range r.Stages {
 		total += stage.Entropy
 	}
-	r.close("the sum of the stages", total, r.Entropy)
+	testkit.Near(t, "the sum of the stages", total, r.Entropy, 1e-6)
 	r.has("stage", "1", "1", "2", "3", "3")
 }
 
@@ -148,7 +141,7 @@ func TestDesignTrendAddsItsPriorCovariance(t *testing.T) {
 	r := runDesign(t, unitSquare+`size: 1
 candidates: {grid: 3}
 kernel: {type: brownian, variance: 2, trend: linear, trend_covariance: [1, 2, 3], nugget: 0.5}`)
-	r.close("logdet", r.LogDet, math.Log(2*(1+6)+0.5))
+	testkit.Near(t, "logdet", r.LogDet, math.Log(2*(1+6)+0.5), 1e-6)
 }
 
 func TestTwoHundredFreePointsSpreadOut(t *testing.T) {
@@ -220,14 +213,14 @@ method: greedy
 	}
 	r := runDesign(t, "size: 3\nparameters: [{name: metal, choices: [tin, zinc, lead]}]\nkernel: {type: gaussian, theta: 1}")
 	rho := math.Exp(-1)
-	r.close("the logdet of three choices equally far apart", r.LogDet, math.Log((1-rho)*(1-rho)*(1+2*rho)))
+	testkit.Near(t, "the logdet of three choices equally far apart", r.LogDet, math.Log((1-rho)*(1-rho)*(1+2*rho)), 1e-6)
 }
 
 func TestSitesAcrossLongitude180AreNeighbours(t *testing.T) {
 	sites := inlineTable("site,lat,lon\neast,0,179.9\nwest,0,-179.9\nfar,0,178\n")
 	r := runDesign(t, "size: 2\ncriterion: entropy\nscaling: earth\ncandidates: {columns: [lat, lon], table: "+sites+"}")
 	r.has("site", "west", "far")
-	r.close("the chord in km", *r.LeastDistance, 2*6371.0088*math.Sin(2.1/2*math.Pi/180))
+	testkit.Near(t, "the chord in km", *r.LeastDistance, 2*6371.0088*math.Sin(2.1/2*math.Pi/180), 1e-6)
 }
 
 func TestOnePlaceOnEarthIsOneCandidate(t *testing.T) {
@@ -282,13 +275,13 @@ func TestACovarianceReadsAsProgramsWriteIt(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := runDesign(t, "size: 2\ncovariance: "+inlineTable(text))
 			r.has("index", "1", "2")
-			r.close("logdet", r.LogDet, 0)
+			testkit.Near(t, "logdet", r.LogDet, 0, 1e-6)
 		})
 	}
 	for _, keep := range []string{"index\n0\n", "name\na\n"} {
 		r := runDesign(t, "size: 1\ncovariance: "+inlineTable("a,b,c\n1.2,0.7,0.6\n0.7,1,0\n0.6,0,1\n")+"\nkeep: "+inlineTable(keep))
 		r.has("name", "c")
-		r.close("logdet", r.LogDet, math.Log(1.2-0.36))
+		testkit.Near(t, "logdet", r.LogDet, math.Log(1.2-0.36), 1e-6)
 	}
 }
 

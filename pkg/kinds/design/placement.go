@@ -75,7 +75,7 @@ func (p Planner) readPlacement(ctx context.Context) designSource {
 			return nil
 		}
 		sample.Extend(place.kept)
-		design.Suit(kernel, scaling, sample, spec.Size+place.kept.Rows)
+		design.DefaultKernel(kernel, scaling, sample, spec.Size+place.kept.Rows)
 	}
 	kernel.Normalise()
 	if place.process.Kernel, err = gp.NewKernel(*kernel, scaling.Widths()); !p.OK("kernel", err) {
@@ -208,7 +208,7 @@ func (s *placement) probes(ctx context.Context, sites *design.Sites, n int) (row
 		return s.region.Pick(lists.Sample(s.region.Rows, n)), nil
 	}
 	if !s.Free {
-		return sites.Points.Pick(design.Sample(sites.Len()-s.kept.Rows, n)), nil
+		return sites.Points.Pick(lists.Sample(sites.Len()-s.kept.Rows, n)), nil
 	}
 	levels := min(int(math.Pow(float64(n), 1/float64(s.Space.Dim()))), finestGrid)
 	if s.Space.Dim() <= 2 && design.GridSize(s.Space, levels) <= float64(n) {

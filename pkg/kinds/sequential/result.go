@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/design/sequential"
 	"github.com/gamut-sim/gamut/pkg/driver"
@@ -67,10 +68,10 @@ func (s *sequentialPlan) pose(ctx context.Context) (problem sequential.Problem, 
 	if problem.Options.Region = s.Inputs.Box(); !s.set.Free || s.Inputs.Space().Constrained() {
 		problem.Options.Region = s.Inputs.Among(problem.Candidates)
 	}
-	opening, sample := s.opening, problem.Candidates.Pick(design.Sample(problem.Candidates.Rows, plain.Sampled))
+	opening, sample := s.opening, problem.Candidates.Pick(lists.Sample(problem.Candidates.Rows, plain.Sampled))
 	// A trend or a variance in the outputs' units means nothing before any is seen.
 	opening.Variance, opening.Nugget = nil, new(1e-9)
-	design.Suit(&opening, s.Inputs.Scaling, sample, s.Stages[0]+s.Earlier.Points.Rows+s.Pending.Rows)
+	design.DefaultKernel(&opening, s.Inputs.Scaling, sample, s.Stages[0]+s.Earlier.Points.Rows+s.Pending.Rows)
 	problem.Opening, err = gp.NewKernel(opening, s.Inputs.Scaling.Widths())
 	return problem, err
 }
@@ -111,7 +112,7 @@ func (p planner) sequenced(ctx context.Context, s *sequentialPlan, chosen *seque
 		r.Note("The target error of %g was not reached.", s.Target)
 	}
 	r.Outputs = fit.Summaries
-	return out, emulate.Store(ctx, out, fit.Emulator, fit.Summaries, design.Range(runs.Points.Rows + 2)[2:])
+	return out, emulate.Store(ctx, out, fit.Emulator, fit.Summaries, lists.UpTo(runs.Points.Rows + 2)[2:])
 }
 
 // describeStages adds the stages to a report, and returns their points.
