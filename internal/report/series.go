@@ -8,8 +8,14 @@ import (
 	"github.com/gamut-sim/gamut/pkg/runs"
 )
 
-// SeriesAxis runs along the points of a series.
-func SeriesAxis(length int) chart.Axis { return RangeAxis("index", 0, float64(length-1), false, true) }
+// SeriesAxis returns the axis that a series runs along, and the place of each
+// point on it: the model's time if that is known, and otherwise its index.
+func SeriesAxis(data *Source, length int) Variable {
+	if times := data.Spec().Model.Times(length); times != nil {
+		return Variable{RangeAxis("time", 0, slices.Max(times), false, false), times}
+	}
+	return Variable{RangeAxis("index", 0, float64(length-1), false, true), Counting(length)}
+}
 
 // mostCurvePoints is as many points of a curve as print can tell apart.
 const mostCurvePoints = 500
@@ -23,12 +29,15 @@ func Spaced(curve []float64) []float64 {
 func CurvesFor(length int) int { return min(8000/min(length, mostCurvePoints), 60) }
 
 // ThinCurve is one curve among many.
-func ThinCurve(curve []float64, colour chart.Colour) chart.Line {
-	return chart.Line{X: Spaced(Counting(len(curve))), Y: Spaced(curve), Colour: chart.Faded(colour, 0.75), Width: 0.55}
+func ThinCurve(along Variable, curve []float64, colour chart.Colour) chart.Line {
+	return chart.Line{X: Spaced(along.Values), Y: Spaced(curve), Colour: chart.Faded(colour, 0.75), Width: 0.55}
 }
 
 // OutputAxis holds an output's values, as far as its range of interest goes.
 func OutputAxis(data *Source, o runs.OutputColumns, label string, values ...[]float64) chart.Axis {
+	if choices := data.Choices(o.Name); choices != nil {
+		return chart.Named(label, choices)
+	}
 	axis := chart.Axis{Label: label}
 	if o.Log {
 		axis.Scale = chart.Log{}
@@ -42,6 +51,23 @@ func OutputAxis(data *Source, o runs.OutputColumns, label string, values ...[]fl
 		}
 	}
 	return axis.Over(all)
+}
+
+// Choices returns the labels of an output, or nil if it is a number.
+func (s *Source) Choices(output string) []string {
+	if model := s.Spec().Model; model != nil {
+		for _, declared := range model.Outputs {
+			if declared.Name == output {
+				return declared.Choices
+			}
+		}
+	}
+	return nil
+}
+
+// Output returns the values of an output that is no series. A label's is its index.
+func (s *Sheet) Output(name string) []float64 {
+	return s.Variable(chart.Axis{Label: name, Names: s.source.Choices(name)}).Values
 }
 
 // Clamp brings values into a range, unless none of them lies in it.

@@ -10,8 +10,8 @@ import (
 	"github.com/gamut-sim/gamut/internal/chart"
 	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/pkg/runs"
 	"github.com/gamut-sim/gamut/pkg/space"
-	"github.com/gamut-sim/gamut/pkg/table"
 )
 
 // A Variable is a quantity's values in some runs, and the axis that shows them.
@@ -26,18 +26,9 @@ func (s *Sheet) Variable(axis chart.Axis) Variable {
 	if axis.Names == nil {
 		return Variable{axis, s.Numbers(axis.Label)}
 	}
-	places := map[string]float64{}
-	for i, name := range axis.Names {
-		if x, ok := table.ParseNumber(name); ok && !slices.Contains(axis.Names, table.FormatNumber(x)) {
-			places[table.FormatNumber(x)] = float64(i) // the choice 1.0 is written 1
-		}
-		places[name] = float64(i)
-	}
 	v := Variable{axis, slices.Repeat([]float64{math.NaN()}, s.Len())}
-	for i, cell := range s.Text(axis.Label) {
-		if place, ok := places[cell]; ok {
-			v.Values[i] = place
-		}
+	if at, ok := s.find(axis.Label); ok {
+		v.Values, _ = runs.LabelIndices(s.shown, at, axis.Names) // any other cell is not drawn
 	}
 	return v
 }

@@ -18,6 +18,8 @@ type Output struct {
 	Name string
 	// Width is 1 for a number, and more for a series.
 	Width int
+	// Labels, if set, make it the index of one of them.
+	Labels []string
 	// Log measures the output by its logarithm.
 	Log bool
 	// Min and Max, where set, end the range of interest. All that lies beyond

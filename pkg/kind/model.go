@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/sim/models"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
@@ -79,4 +80,13 @@ func (p *Planner) NeedModel() bool {
 		p.Faults.Add("model", "is required, such as {builtin: sir}")
 	}
 	return p.Space != nil && len(p.Traits.Outputs) > 0
+}
+
+// RefuseLabels adds a fault for each output that is a label, for work that needs numbers.
+func (p *Planner) RefuseLabels(work string) {
+	for i := 0; p.Model != nil && i < len(p.Model.Outputs); i++ {
+		if p.Model.Outputs[i].Choices != nil {
+			p.Faults.Add(fault.Index("model.outputs", i)+".choices", "make the output a label, and %s needs numbers", work)
+		}
+	}
 }

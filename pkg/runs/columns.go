@@ -22,7 +22,7 @@ var (
 // OtherColumns returns the columns of numbers that are no input, parameter,
 // derivative, standard error or piece of bookkeeping, Gamut's or NetLogo's.
 func (r *Reader) OtherColumns(inputs []string, parameters []space.Parameter) (outputs []string) {
-	taken := slices.Concat(inputs, []string{table.SeedColumn, FailureColumn, "stage", "behaviour", "[run number]", "[step]"})
+	taken := slices.Concat(inputs, []string{table.SeedColumn, FailureColumn, "stage", "behaviour", WeightColumn, "[run number]", "[step]"})
 	for _, given := range parameters {
 		taken = append(taken, given.Name)
 	}

@@ -69,6 +69,8 @@ func (r *Reader) Note(format string, args ...any) {
 // Wanted says which columns to read, besides the parameters.
 type Wanted struct {
 	Outputs []string
+	// Choices holds the labels of those outputs that have them, by name.
+	Choices map[string][]string
 	// Errors asks for standard errors, and By for the derivatives by the
 	// parameters at those positions. Both are read where the table has them.
 	Errors bool
@@ -116,6 +118,10 @@ func (r *Reader) readOutput(name string, inputs []string, want Wanted) (Output, 
 	if err != nil {
 		return Output{}, err
 	}
+	if choices := want.Choices[name]; choices != nil {
+		indices, err := LabelIndices(r.Table, column, choices)
+		return Output{Name: name, Estimates: Estimates{Values: indices}, Choices: choices}, err
+	}
 	var faults fault.List
 	read := func(name string) (e Estimates) {
 		e.Values, err = r.numbers(name, math.Inf(-1))
@@ -133,6 +139,28 @@ func (r *Reader) readOutput(name string, inputs []string, want Wanted) (Output, 
 		}
 	}
 	return output, faults.Err()
+}
+
+// LabelIndices returns the place of each of a column's cells among some labels,
+// or NaN where it is missing.
+func LabelIndices(t *table.Table, column int, labels []string) ([]float64, error) {
+	places := map[string]float64{}
+	for i, label := range labels {
+		if x, ok := table.ParseNumber(label); ok && !slices.Contains(labels, table.FormatNumber(x)) {
+			places[table.FormatNumber(x)] = float64(i) // the choice 1.0 is written 1
+		}
+		places[label] = float64(i)
+	}
+	indices := slices.Repeat([]float64{math.NaN()}, t.Len())
+	var err error
+	for row, cell := range t.Text(column) {
+		if place, ok := places[cell]; ok {
+			indices[row] = place
+		} else if err == nil && !t.Missing(row, column) {
+			err = t.Fault(row, column, "is not among the choices: %s", strings.Join(labels, ", "))
+		}
+	}
+	return indices, err
 }
 
 // AnyKnown reports whether some value is not NaN.

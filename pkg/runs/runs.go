@@ -14,6 +14,9 @@ import (
 // FailureColumn holds why a run failed.
 const FailureColumn = "error"
 
+// WeightColumn holds the probability under the prior that a run stands for.
+const WeightColumn = "prior_weight"
+
 // Table holds runs. NaN marks a number that is not known.
 type Table struct {
 	// Points has a column for each parameter, in the user's units.
@@ -32,6 +35,18 @@ type Output struct {
 	Name string
 	Estimates
 	Derivatives []Derivative
+	// Choices, if set, make each value the index of a label.
+	Choices []string
+}
+
+func (o Output) labels() []string {
+	labels := make([]string, len(o.Values))
+	for i, index := range o.Values {
+		if index >= 0 { // and so not NaN
+			labels[i] = o.Choices[int(index)]
+		}
+	}
+	return labels
 }
 
 // Derivative is that of an output by the parameter at a position.
@@ -45,6 +60,7 @@ type OutputColumns struct {
 	Name    string   `json:"name"`
 	Columns []string `json:"columns" doc:"Its own name, or one for each point of a series."`
 	Log     bool     `json:"log,omitempty" doc:"Whether it was explored on a log scale."`
+	Choices []string `json:"choices,omitempty" doc:"Its labels, if it is one."`
 }
 
 // Sheet lays the runs out. A kind's own columns go before the seeds.
@@ -57,7 +73,11 @@ func (t *Table) Sheet(s *space.Space, own ...table.Column) table.Sheet {
 		}
 	}
 	for _, o := range t.Outputs {
-		add(o.Name, o.Estimates)
+		if o.Choices != nil {
+			sheet = append(sheet, table.Column{Name: o.Name, Text: o.labels()})
+		} else {
+			add(o.Name, o.Estimates)
+		}
 	}
 	for _, o := range t.Outputs {
 		for _, d := range o.Derivatives {

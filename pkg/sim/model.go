@@ -1,5 +1,7 @@
 package sim
 
+import "github.com/gamut-sim/gamut/pkg/autodiff"
+
 // Model is the model of a spec. Its form follows from the fields that are set:
 // agents, states, external, or outputs alone for formulas.
 type Model struct {
@@ -18,10 +20,40 @@ type Model struct {
 
 // Output is one result of a run: a number or a series.
 type Output struct {
-	Name   string   `json:"name" doc:"The name of its column in tables."`
-	Value  string   `json:"value,omitempty" doc:"Its expression. An external model's outputs have none."`
-	Length int      `json:"length,omitempty" doc:"For a series from an external model, how many numbers it has."`
-	Scale  string   `json:"scale,omitempty" enum:"linear,log" doc:"log explores the output's orders of magnitude."`
-	Min    *float64 `json:"min,omitempty" doc:"The lower end of the range of interest."`
-	Max    *float64 `json:"max,omitempty" doc:"The upper end of the range of interest."`
+	Name    string   `json:"name" doc:"The name of its column in tables."`
+	Value   string   `json:"value,omitempty" doc:"Its expression. An external model's outputs have none."`
+	Length  int      `json:"length,omitempty" doc:"For a series from an external model, how many numbers it has."`
+	Choices []string `json:"choices,omitempty" doc:"Makes it a label: one of these texts."`
+	Scale   string   `json:"scale,omitempty" enum:"linear,log" doc:"log explores the output's orders of magnitude."`
+	Min     *float64 `json:"min,omitempty" doc:"The lower end of the range of interest."`
+	Max     *float64 `json:"max,omitempty" doc:"The upper end of the range of interest."`
+}
+
+// End returns the time at which a run ends, or 0 if the model has no known time.
+func (m *Model) End() float64 {
+	switch {
+	case m == nil:
+	case m.Duration != nil:
+		return *m.Duration
+	case m.Steps != nil:
+		return float64(*m.Steps)
+	}
+	return 0
+}
+
+// Times returns when each point of a series is read, or nil if the model has no
+// known time.
+func (m *Model) Times(points int) (times []float64) {
+	for k := 0; k < points && m.End() > 0; k++ {
+		times = append(times, float64(k+1)/float64(points)*m.End())
+	}
+	return times
+}
+
+// Parse returns the node of an output's expression.
+func (o Output) Parse(scope *autodiff.Scope) (autodiff.Node, error) {
+	if o.Choices != nil {
+		return scope.ParseChoice(o.Value, o.Choices)
+	}
+	return scope.Parse(o.Value)
 }

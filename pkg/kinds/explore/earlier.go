@@ -58,18 +58,19 @@ func subject(s *Spec) []byte {
 
 // readEarlier gathers the runs made before, and returns notes on any left out.
 func (p planner) readEarlier(ctx context.Context, earlier *explore.Earlier, previous job.Files, outputs exploredOutputs) (notes []string) {
-	columns := outputs.columns()
+	columns := outputs.wanted()
 	if previous != nil {
 		p.OK("from.job", p.readPrevious(earlier, previous, columns))
 	}
 	if p.spec.Data == nil || p.Inputs.Previous != nil { // whose runs include the data
 		return nil
 	}
-	reader := p.Data(ctx, *p.spec.Data, p.Space.Names(), columns)
+	reader := p.Data(ctx, *p.spec.Data, p.Space.Names(), columns.Outputs)
 	if reader == nil {
 		return nil
 	}
-	given, err := readRows(reader, p.Space, columns, *p.spec.Seed+1)
+	columns.Seed = *p.spec.Seed + 1
+	given, err := readRows(reader, p.Space, columns)
 	if !p.OK("data", err) {
 		return nil
 	}
@@ -84,7 +85,7 @@ func (p planner) readEarlier(ctx context.Context, earlier *explore.Earlier, prev
 	return reader.Notes
 }
 
-func (p planner) readPrevious(earlier *explore.Earlier, files job.Files, columns []string) error {
+func (p planner) readPrevious(earlier *explore.Earlier, files job.Files, columns runs.Wanted) error {
 	result, err := explorationResult(files)
 	if err != nil {
 		return err
@@ -122,7 +123,7 @@ func explorationResult(files job.Files) (*Result, error) {
 	return result, files.Decode(job.ResultFile, result)
 }
 
-func readRunsFile(files job.Files, name string, s *space.Space, columns []string) (explore.Rows, *table.Table, error) {
+func readRunsFile(files job.Files, name string, s *space.Space, columns runs.Wanted) (explore.Rows, *table.Table, error) {
 	data, err := files(name)
 	if err != nil {
 		return explore.Rows{}, nil, err
@@ -131,17 +132,17 @@ func readRunsFile(files job.Files, name string, s *space.Space, columns []string
 	if err != nil {
 		return explore.Rows{}, nil, fmt.Errorf("%s: %w", name, err)
 	}
-	read, err := readRows(&runs.Reader{Table: t}, s, columns, 0)
+	read, err := readRows(&runs.Reader{Table: t}, s, columns)
 	return read, t, err
 }
 
 // readRows reads a table of runs. One that lacks an output is a run that failed.
-func readRows(reader *runs.Reader, s *space.Space, columns []string, seed int64) (explore.Rows, error) {
-	t, err := reader.Read(s, runs.Wanted{Outputs: columns, Seed: seed})
+func readRows(reader *runs.Reader, s *space.Space, columns runs.Wanted) (explore.Rows, error) {
+	t, err := reader.Read(s, columns)
 	if err != nil {
 		return explore.Rows{}, err
 	}
-	outputs := rows.New(t.Points.Rows, len(columns))
+	outputs := rows.New(t.Points.Rows, len(t.Outputs))
 	for j, o := range t.Outputs {
 		for i, y := range o.Values {
 			outputs.Row(i)[j] = y

@@ -99,6 +99,9 @@ func (p planner) readExploreSettings() {
 		fault.OneOf(&p.Faults, "method", spec.Method, explore.Auto, explore.Reweight, explore.Pathwise)
 	}
 	spec.Replicates = p.Replicates(spec.Replicates)
+	if spec.Replicates > 1 {
+		p.RefuseLabels("a statistic of replicates")
+	}
 	p.OK("aggregate", spec.Aggregate.Validate())
 	if spec.Replicates > 1 && len(spec.Aggregate) == 0 {
 		spec.Aggregate = explore.Aggregates{"mean"}
@@ -159,7 +162,7 @@ func (p planner) readExploreBudget(problem *explore.Problem) bool {
 func (p planner) modelOutputs() []entropy.Output {
 	outputs := make([]entropy.Output, len(p.spec.Model.Outputs))
 	for i, o := range p.spec.Model.Outputs {
-		outputs[i] = entropy.Output{Name: o.Name, Log: o.Scale == "log", Min: o.Min, Max: o.Max}
+		outputs[i] = entropy.Output{Name: o.Name, Log: o.Scale == "log", Min: o.Min, Max: o.Max, Labels: o.Choices}
 	}
 	for _, column := range p.Traits.Outputs {
 		outputs[column.Output].Width++
@@ -173,7 +176,7 @@ type exploredOutputs []runs.OutputColumns
 func describeOutputs(outputs []entropy.Output) exploredOutputs {
 	described := make(exploredOutputs, len(outputs))
 	for i, o := range outputs {
-		described[i] = runs.OutputColumns{Name: o.Name, Columns: []string{o.Name}, Log: o.Log}
+		described[i] = runs.OutputColumns{Name: o.Name, Columns: []string{o.Name}, Log: o.Log, Choices: o.Labels}
 		if o.Width > 1 {
 			described[i].Columns = make([]string, o.Width)
 			for j := range o.Width {
@@ -189,6 +192,20 @@ func (outputs exploredOutputs) columns() (names []string) {
 		names = append(names, o.Columns...)
 	}
 	return names
+}
+
+// choices returns the labels of the outputs that have them.
+func (outputs exploredOutputs) choices() map[string][]string {
+	choices := map[string][]string{}
+	for _, o := range outputs {
+		choices[o.Name] = o.Choices
+	}
+	return choices
+}
+
+// wanted asks for every output's columns.
+func (outputs exploredOutputs) wanted() runs.Wanted {
+	return runs.Wanted{Outputs: outputs.columns(), Choices: outputs.choices()}
 }
 
 // checkColumnNames refuses names that would head two columns of samples.csv.
@@ -209,11 +226,11 @@ func (p planner) checkColumnNames(outputs exploredOutputs) {
 }
 
 func (p planner) explored(report *explore.Report, result *Result) (*kind.Output, error) {
-	columns := exploredOutputs(result.Outputs).columns()
+	columns, choices := exploredOutputs(result.Outputs).columns(), exploredOutputs(result.Outputs).choices()
 	csv := func(r explore.Labelled) []byte {
 		made := runs.Table{Points: r.Points, Seeds: r.Seeds, Failures: r.Failures}
 		for j, name := range columns {
-			made.Outputs = append(made.Outputs, runs.Output{Name: name, Estimates: runs.Estimates{Values: r.Outputs.Column(j)}})
+			made.Outputs = append(made.Outputs, runs.Output{Name: name, Estimates: runs.Estimates{Values: r.Outputs.Column(j)}, Choices: choices[name]})
 		}
 		var own []table.Column
 		if r.Behaviours != nil {

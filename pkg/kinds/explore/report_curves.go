@@ -41,10 +41,11 @@ func (e exploration) curvesFigure(data *report.Source) *report.Figure {
 			return report.First(s.Curves(o.Columns), report.CurvesFor(len(o.Columns)))
 		})
 		y := e.seriesValueAxis(data, o, o.Name, slices.Concat(curves[:]...)...).Fitted(slices.Concat(curves[learned]...))
+		along := report.SeriesAxis(data, len(o.Columns))
 		for side := range curves {
-			panel := chart.Panel{X: report.SeriesAxis(len(o.Columns)), Y: y}
+			panel := chart.Panel{X: along.Axis, Y: y}
 			for i, curve := range curves[side] {
-				panel.Layers = append(panel.Layers, report.ThinCurve(curve, chart.GroupColour(groups[side][i])))
+				panel.Layers = append(panel.Layers, report.ThinCurve(along, curve, chart.GroupColour(groups[side][i])))
 			}
 			if row == 0 {
 				panel.Title = sideTitles[side]
@@ -74,12 +75,13 @@ func (e exploration) typicalFigure(data *report.Source, o runs.OutputColumns) *r
 	f := &report.Figure{Figure: chart.Figure{Title: "The typical curve of " + o.Name + " in each behaviour"}}
 	batch := batches(data)[learned]
 	groups, curves := behavioursOf(batch), batch.Curves(o.Columns)
+	along := report.SeriesAxis(data, len(o.Columns))
 	var drawn [][]float64
 	for _, b := range report.First(e.Behaviours, most) {
 		low, high := envelope(report.Pick(curves, func(row int) bool { return groups[row] == b.ID }), len(o.Columns))
 		typical, colour := typicalCurve(b, o), chart.GroupColour(b.ID)
-		x := report.Spaced(report.Counting(len(o.Columns)))
-		f.Panels = append(f.Panels, chart.Panel{Title: fmt.Sprintf("Behaviour %d", b.ID), X: report.SeriesAxis(len(o.Columns)), Layers: []chart.Layer{
+		x := report.Spaced(along.Values)
+		f.Panels = append(f.Panels, chart.Panel{Title: fmt.Sprintf("Behaviour %d", b.ID), X: along.Axis, Layers: []chart.Layer{
 			chart.Band{X: x, Low: report.Spaced(low), High: report.Spaced(high), Colour: chart.Faded(colour, 0.25)},
 			chart.Line{X: x, Y: report.Spaced(typical), Colour: colour, Width: 1.1},
 		}})

@@ -120,15 +120,17 @@ func (e exploration) outputVariables(data *report.Source) (variables []sides[rep
 	}
 	for _, o := range e.Outputs {
 		if len(o.Columns) == 1 {
-			values := each(batches(data), func(s *report.Sheet) []float64 { return s.Numbers(o.Columns[0]) })
+			values := each(batches(data), func(s *report.Sheet) []float64 { return s.Output(o.Columns[0]) })
 			add(report.OutputAxis(data, o, o.Name, values[:]...), values, !slices.Contains(e.Measured.Determined, o.Name))
 			continue
 		}
 		curves := each(batches(data), func(s *report.Sheet) [][]float64 { return s.Curves(o.Columns) })
 		peak := reduceCurves(curves, floats.Max)
 		final := reduceCurves(curves, func(y []float64) float64 { return y[len(y)-1] })
-		when := reduceCurves(curves, func(y []float64) float64 { return float64(floats.MaxIdx(y)) })
-		add(report.Roomy(report.RangeAxis(o.Name+" peak index", 0, float64(len(o.Columns)-1), false, true)), when, true)
+		along := report.SeriesAxis(data, len(o.Columns))
+		when := reduceCurves(curves, func(y []float64) float64 { return along.Values[floats.MaxIdx(y)] })
+		along.Axis.Label = o.Name + " peak " + along.Axis.Label
+		add(report.Roomy(along.Axis), when, true)
 		add(e.seriesValueAxis(data, o, o.Name+" peak", peak[:]...), peak, true)
 		add(e.seriesValueAxis(data, o, o.Name+" final", final[:]...), final, true)
 	}

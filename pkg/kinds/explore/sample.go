@@ -12,6 +12,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/runs"
 	"github.com/gamut-sim/gamut/pkg/space"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
@@ -107,7 +108,7 @@ func sampleWhere(ctx context.Context, files job.Files, proposal explore.Proposal
 // outcome is a condition on a run's parameters, outputs and behaviour.
 type outcome struct {
 	space   *space.Space
-	outputs []string // the columns that it reads
+	outputs runs.Wanted // the columns that it reads
 	program *autodiff.Program
 	// required is its parts that read only parameters.
 	required       *autodiff.Program
@@ -121,20 +122,20 @@ func parseOutcome(text string, s *space.Space, outputs exploredOutputs) (*outcom
 	for i, name := range s.Names() {
 		parameters = append(parameters, scope.Declare(name, s.Labels(i)...))
 	}
-	columns := outputs.columns()
+	columns, choices := outputs.columns(), outputs.choices()
 	for _, name := range columns {
-		results = append(results, scope.Declare(name))
+		results = append(results, scope.Declare(name, choices[name]...))
 	}
 	id := scope.Declare(BehaviourColumn)
 	condition, err := scope.Condition(text)
 	if err != nil {
 		return nil, err
 	}
-	c, read := &outcome{space: s, readsBehaviour: g.DependsOn(condition, id)}, g.Inputs(condition)
+	c, read := &outcome{space: s, outputs: runs.Wanted{Choices: choices}, readsBehaviour: g.DependsOn(condition, id)}, g.Inputs(condition)
 	inputs := slices.Clone(parameters)
 	for j, name := range columns {
 		if j == 0 || slices.Contains(read, results[j]) { // one is needed to tell which runs failed
-			c.outputs, inputs = append(c.outputs, name), append(inputs, results[j])
+			c.outputs.Outputs, inputs = append(c.outputs.Outputs, name), append(inputs, results[j])
 		}
 	}
 	c.program = g.Compile(append(inputs, id), []autodiff.Node{condition})

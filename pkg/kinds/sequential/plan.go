@@ -42,6 +42,7 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 	p := planner{plain.Planner{Planner: shared, Design: &spec.Spec}, emulate.Planner{Planner: shared, Process: &spec.Process, Fitting: &spec.Fitting}, spec}
 	sized := p.ReadSettings()
 	p.checkSequentialSettings()
+	p.RefuseLabels("an emulator")
 	if spec.Model != nil && !p.NeedModel() {
 		return nil
 	}

@@ -28,6 +28,9 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 	if !p.NeedModel() || spec.Points == nil {
 		return nil
 	}
+	if spec.Replicates > 1 {
+		p.RefuseLabels("the mean of replicates")
+	}
 	by, err := spec.Derivatives.Of(p.Space)
 	p.OK("derivatives", err)
 	count, makePoints := p.points(ctx)
@@ -79,8 +82,11 @@ func (p planner) simulated(problem simulate.Problem, e *simulate.Estimates, stop
 	}
 	made := runs.Table{Points: problem.Points.Slice(0, n), Seeds: problem.Seeds[:n], Failures: e.Reasons}
 	for o, column := range p.Traits.Outputs {
-		output := runs.Output{Name: column.Name, Estimates: runs.Estimates(e.Means[o])}
+		output := runs.Output{Name: column.Name, Estimates: runs.Estimates(e.Means[o]), Choices: p.Model.Outputs[column.Output].Choices}
 		for j, parameter := range problem.By {
+			if output.Choices != nil {
+				break
+			}
 			output.Derivatives = append(output.Derivatives, runs.Derivative{By: parameter, Estimates: runs.Estimates(e.Slopes[o*len(problem.By)+j])})
 		}
 		result.Outputs, made.Outputs = append(result.Outputs, column.Name), append(made.Outputs, output)

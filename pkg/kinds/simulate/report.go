@@ -64,7 +64,7 @@ func spreadListing(data *report.Source, outputs []runs.OutputColumns) report.Tab
 	const most, digits = 30, 4
 	l, runs := report.Table{Head: []string{"Output", "Least", "Median", "Greatest"}}, data.Sheet(job.RunsFile).Unsampled()
 	for _, o := range report.First(outputs, most) {
-		if values := report.WithoutNaN(runs.Numbers(o.Columns[0])); len(values) > 0 {
+		if values := report.WithoutNaN(runs.Output(o.Columns[0])); len(values) > 0 && data.Choices(o.Name) == nil {
 			l.Rows = append(l.Rows, []string{o.Name, report.Rounded(slices.Min(values), digits), report.Rounded(report.Median(values), digits), report.Rounded(slices.Max(values), digits)})
 		}
 	}
@@ -77,7 +77,7 @@ func spreadListing(data *report.Source, outputs []runs.OutputColumns) report.Tab
 // interval returns the 95% bounds of a mean, which without replicates are itself.
 func (s simulation) interval(runs *report.Sheet, column string) (mean, low, high []float64) {
 	const deviations = 1.96
-	mean = runs.Numbers(column)
+	mean = runs.Output(column)
 	low, high = slices.Clone(mean), slices.Clone(mean)
 	if s.Replicates > 1 {
 		se := runs.Numbers(column + table.ErrorSuffix)
@@ -113,7 +113,7 @@ func (s simulation) outputsFigure(data *report.Source, outputs []runs.OutputColu
 	shown := report.First(outputs, max(12/len(all), 4))
 	var quartiles [][]int
 	for _, o := range shown {
-		quartiles = append(quartiles, quartilesOf(runs.Numbers(o.Columns[0])))
+		quartiles = append(quartiles, quartilesOf(runs.Output(o.Columns[0])))
 	}
 	parameters := report.Leading(all, mostParameters, func(v report.Variable) (score float64) {
 		for _, groups := range quartiles {
@@ -167,9 +167,10 @@ func (s simulation) curvesFigure(data *report.Source, series []runs.OutputColumn
 	fewest := math.MaxInt
 	for _, o := range report.First(series, most) {
 		curves := report.First(runs.Curves(o.Columns), report.CurvesFor(len(o.Columns)))
-		panel := chart.Panel{X: report.SeriesAxis(len(o.Columns)), Y: report.OutputAxis(data, o, o.Name, curves...)}
+		along := report.SeriesAxis(data, len(o.Columns))
+		panel := chart.Panel{X: along.Axis, Y: report.OutputAxis(data, o, o.Name, curves...)}
 		for i, curve := range curves {
-			line := report.ThinCurve(curve, chart.Blue)
+			line := report.ThinCurve(along, curve, chart.Blue)
 			if runs.Len() <= mostColoured {
 				line.Colour, line.Width = chart.GroupColour(i+1), 0
 			}

@@ -112,7 +112,7 @@ func (c *compiler) parseOutputs(outputs []sim.Output) (nodes []autodiff.Node) {
 	r := &c.model.report
 	for o, output := range outputs {
 		field := fault.Index("outputs", o) + ".value"
-		n, err := c.scope.Parse(output.Value)
+		n, err := output.Parse(c.scope)
 		c.faults.Nest(field, err)
 		wholes, points := c.checkOutput(field, n)
 		r.columns = append(r.columns, sim.Columns(output.Name, o, points)...)

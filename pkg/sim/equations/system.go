@@ -103,7 +103,7 @@ func parse(m *sim.Model, parameters *space.Space) (*system, error) {
 	p.parseEvents(m.Events)
 	values := make([]node, len(m.Outputs))
 	for i, output := range m.Outputs {
-		values[i] = p.expression(valueField(i), output.Value)
+		values[i] = p.output(valueField(i), output)
 		p.outputNames = append(p.outputNames, output.Name)
 	}
 	if g.Len() > maxNodes {
@@ -154,6 +154,16 @@ func (p *parser) expression(field, text string) node {
 		return zero
 	}
 	n, err := p.scope.Parse(text)
+	p.faults.Nest(field, err)
+	return n
+}
+
+// output parses an output's value, which may be a label.
+func (p *parser) output(field string, o sim.Output) node {
+	if strings.TrimSpace(o.Value) == "" {
+		return p.expression(field, o.Value)
+	}
+	n, err := o.Parse(p.scope)
 	p.faults.Nest(field, err)
 	return n
 }

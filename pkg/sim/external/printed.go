@@ -25,7 +25,7 @@ func (p *Protocol) readPrinted(printed []byte) (object, error) {
 	if reply := p.lastReply(nullify(printed)); reply != nil {
 		return reply, nil
 	}
-	numbers := lastNumbers(printed, len(p.columns))
+	numbers := p.lastNumbers(printed, len(p.columns))
 	if len(numbers) == 0 {
 		return nil, noAnswer(printed)
 	}
@@ -65,10 +65,10 @@ func (p *Protocol) lastReply(text []byte) object {
 
 // lastNumbers returns the last line if it holds as many numbers as are wanted,
 // and otherwise all the lines of numbers that end the text.
-func lastNumbers(text []byte, want int) (numbers []any) {
+func (p *Protocol) lastNumbers(text []byte, want int) (numbers []any) {
 	for lines := 0; len(text) > 0 && (lines != 1 || len(numbers) != want) && len(numbers) <= want; lines++ {
 		line := lastLine(text)
-		more := numbersOf(string(line))
+		more := p.numbersOf(string(line))
 		if more == nil {
 			break
 		}
@@ -87,10 +87,17 @@ func lastLine(text []byte) []byte {
 // rIndex is what R prints at the start of a line of numbers.
 var rIndex = regexp.MustCompile(`^\s*\[\d+\]\s+`)
 
-// numbersOf returns a line's numbers, or nil if it holds anything else.
-func numbersOf(line string) (numbers []any) {
+// numbersOf returns a line's numbers and labels, or nil if it holds anything else.
+func (p *Protocol) numbersOf(line string) (numbers []any) {
+	if whole := strings.Trim(rIndex.ReplaceAllString(line, ""), `" `); p.isLabel(whole) { // which may have spaces
+		return []any{whole}
+	}
 	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;[]()", r) }
 	for word := range strings.FieldsFuncSeq(rIndex.ReplaceAllString(line, ""), separates) {
+		if label := strings.Trim(word, `"'`); p.isLabel(label) {
+			numbers = append(numbers, label)
+			continue
+		}
 		x, ok := table.ParseNumber(word)
 		if !ok {
 			if !strings.EqualFold(strings.TrimLeft(word, "+-"), "nan") && word != "NA" {

@@ -24,6 +24,8 @@ type Protocol struct {
 	outputs    []output
 	// columns names every number that a run puts out.
 	columns []string
+	// labels holds each column's choices, if it has any.
+	labels [][]string
 }
 
 // output is the place of a number or a series among the columns.
@@ -46,7 +48,7 @@ func NewProtocol(parameters []space.Parameter, model *sim.Model) (*Protocol, err
 	for i, o := range model.Outputs {
 		lo := len(p.columns)
 		for _, column := range sim.Columns(o.Name, i, o.Length) {
-			p.columns = append(p.columns, column.Name)
+			p.columns, p.labels = append(p.columns, column.Name), append(p.labels, o.Choices)
 		}
 		p.outputs = append(p.outputs, output{o.Name, lo, len(p.columns), o.Length > 0})
 	}

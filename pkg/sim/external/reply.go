@@ -30,6 +30,9 @@ func (p *Protocol) Reply(a Answer) Reply {
 	reply.Outputs, reply.Derivatives = map[string]any{}, map[string]map[string]any{}
 	for _, o := range p.outputs {
 		reply.Outputs[o.name] = o.value(a.Outputs, 1)
+		if labels := p.labels[o.lo]; labels != nil {
+			reply.Outputs[o.name] = labels[int(a.Outputs[o.lo])]
+		}
 		if a.Jacobian == nil {
 			continue
 		}
@@ -169,14 +172,14 @@ func (p *Protocol) read(id int, reply object) (Answer, error) {
 func (p *Protocol) readOutputs(dst []float64, outputs any) error {
 	named, ok := outputs.(object)
 	if !ok {
-		return about("outputs", readNumbers(dst, outputs))
+		return about("outputs", p.readColumns(dst, 0, outputs))
 	}
 	for _, o := range p.outputs {
 		value, has := named[o.name]
 		if !has {
 			return fmt.Errorf("the answer has no output %q; it has %.200q", o.name, slices.Sorted(maps.Keys(named)))
 		}
-		if err := readNumbers(dst[o.lo:o.hi], value); err != nil {
+		if err := p.readColumns(dst[o.lo:o.hi], o.lo, value); err != nil {
 			return about(o.name, err)
 		}
 	}

@@ -124,7 +124,7 @@ func (p *Protocol) readCells(t *table.Table, answers []*Answer) error {
 	outputs := rows.New(len(answers), len(p.columns))
 	var faults fault.List
 	for c := 0; c < len(p.columns) && len(faults) < mostFaults; c++ {
-		values, column, err := numbersIn(t, p.columns[c])
+		values, column, err := p.columnIn(t, c)
 		if err == nil {
 			err = noBlank(t, column, values)
 		}

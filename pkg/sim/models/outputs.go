@@ -3,7 +3,9 @@ package models
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -52,7 +54,24 @@ func checkOutput(output sim.Output, external bool) error {
 	if output.Min != nil && output.Max != nil && *output.Min >= *output.Max {
 		faults.Add("max", "is %v, but must be above min, %v", *output.Max, *output.Min)
 	}
+	faults.Nest("choices", checkChoices(output))
 	return faults.Err()
+}
+
+func checkChoices(output sim.Output) error {
+	const most = 50
+	switch choices := output.Choices; {
+	case choices == nil:
+	case len(choices) < 2 || len(choices) > most:
+		return fault.New("", "must list from 2 to %d labels", most)
+	case slices.ContainsFunc(choices, func(label string) bool { return label == "" || label != strings.TrimSpace(label) }):
+		return fault.New("", "has a label that is blank, or begins or ends with a space")
+	case len(lists.Distinct(choices)) < len(choices):
+		return fault.New("", "lists a label twice")
+	case output.Scale == "log" || cmp.Or(output.Min, output.Max) != nil:
+		return fault.New("", "make the output a label, which has no scale, min or max")
+	}
+	return nil
 }
 
 // checkColumns finds the points of a series that are named like something else.
@@ -65,6 +84,9 @@ func checkColumns(m *sim.Model, columns []sim.Column, parameters []string) (faul
 		owners[output.Name] = fault.Index("outputs", i)
 	}
 	for _, c := range columns {
+		if o := m.Outputs[c.Output]; o.Choices != nil && c.Name != o.Name {
+			return append(faults, fault.Fault{Field: fault.Index("outputs", c.Output) + ".choices", Message: "belong to a single label, and this output is a series"})
+		}
 		if owner, taken := owners[c.Name]; taken && c.Name != m.Outputs[c.Output].Name {
 			faults.Add(fault.Index("outputs", c.Output)+".name", "has the column %q, which is also the name of %s", c.Name, owner)
 		}

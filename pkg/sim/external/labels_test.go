@@ -1,0 +1,37 @@
+package external
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/gamut-sim/gamut/pkg/sim"
+	"github.com/gamut-sim/gamut/pkg/space"
+)
+
+func TestALabelIsAnsweredAsText(t *testing.T) {
+	p := protocolOf(t, []space.Parameter{within("a")}, sim.Output{Name: "y"}, sim.Output{Name: "regime", Choices: []string{"none", "cycle"}})
+	for text, want := range map[string]string{
+		`{"id": 7, "y": 2, "regime": "cycle"}`: "map[regime:cycle y:2]",
+		`{"id": 7, "outputs": [2, "none"]}`:    "map[regime:none y:2]",
+		`{"id": 7, "outputs": [2, 1]}`:         "map[regime:cycle y:2]",
+		`{"id": 7, "outputs": [2, null]}`:      "regime is not a finite number",
+		`{"id": 7, "outputs": [2, 2]}`:         "not among its choices: none, cycle",
+		"id,y,regime\n7,2,none\n":              "map[regime:none y:2]",
+		"id,y,regime\n7,2,chaos\n":             "not among the choices",
+	} {
+		answers, err := p.ReadAnswers([]byte(text))
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint(p.Reply(answers[0]))
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s gives %s, want %s", text, got, want)
+		}
+	}
+	for _, printed := range []string{"starting\n2 cycle", "[1] 2\n[1] \"cycle\""} {
+		if reply, err := p.readPrinted([]byte(printed)); err != nil || fmt.Sprint(reply) != "map[outputs:[2 cycle]]" {
+			t.Errorf("%q gives %v, %v", printed, reply, err)
+		}
+	}
+}
