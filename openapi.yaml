@@ -1767,6 +1767,13 @@ components:
       type: object
     RunsOutputColumns:
       properties:
+        choices:
+          description: Its labels, if it is one.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
         columns:
           description: Its own name, or one for each point of a series.
           items:
@@ -1997,6 +2004,14 @@ components:
     SimOutput:
       additionalProperties: false
       properties:
+        choices:
+          description: "Makes it a label: one of these texts."
+          items:
+            type:
+              - string
+              - number
+              - boolean
+          type: array
         length:
           description: For a series from an external model, how many numbers it has.
           format: int64
