@@ -8,6 +8,7 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sampler"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
 
@@ -48,7 +49,7 @@ func (c cells) integrate(probits *rows.Matrix, point []float64) (logWeights []fl
 	logWeights, shared := make([]float64, n), -math.Log(float64(n))
 	column := 0
 	for j, parameter := range s.Free() {
-		probit := probitOf(centre[j])
+		probit := sampler.Probit(centre[j])
 		for k := range n {
 			added.Row(k)[j] = probit
 		}
@@ -83,13 +84,13 @@ type marginal struct{ zs, xs []float64 }
 func newMarginal(probits []float64) marginal {
 	const lastZ, beyond = 6, 4
 	slices.Sort(probits)
-	m := marginal{[]float64{-lastZ}, []float64{min(probits[0], -farthest) - beyond}}
+	m := marginal{[]float64{-lastZ}, []float64{min(probits[0], -sampler.Farthest) - beyond}}
 	for z := -2.5; z <= 2.5; z += 1.0 / 16 {
 		if x := probits[int(distuv.UnitNormal.CDF(z)*float64(len(probits)))]; x > m.xs[len(m.xs)-1] {
 			m.zs, m.xs = append(m.zs, z), append(m.xs, x)
 		}
 	}
-	return marginal{append(m.zs, lastZ), append(m.xs, max(probits[len(probits)-1], farthest)+beyond)}
+	return marginal{append(m.zs, lastZ), append(m.xs, max(probits[len(probits)-1], sampler.Farthest)+beyond)}
 }
 
 // below returns the share of the marginal below a unit coordinate.
@@ -97,13 +98,13 @@ func (m marginal) below(unit float64) float64 {
 	if unit <= 0 || unit >= 1 {
 		return unit
 	}
-	z, _ := interpolate(m.xs, m.zs, probitOf(unit))
+	z, _ := interpolate(m.xs, m.zs, sampler.Probit(unit))
 	return distuv.UnitNormal.CDF(z)
 }
 
 // quantile returns the probit with a given share below it, and the density there.
 func (m marginal) quantile(share float64) (probit, logDensity float64) {
-	z := probitOf(share)
+	z := sampler.Probit(share)
 	probit, slope := interpolate(m.zs, m.xs, z)
 	return probit, distuv.UnitNormal.LogProb(z) - math.Log(slope)
 }

@@ -8,9 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/gamut-sim/gamut/internal/random"
-	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sampler"
 )
 
 // normalisingDraws is how many draws measure the share that is feasible.
@@ -22,7 +21,7 @@ const normalisingDraws = 100_000
 // constraints it rests on an integral that is estimated, mostly to 1%.
 func (p Proposal) LogDensity(ctx context.Context, points rows.Matrix) ([]float64, error) {
 	s := p.Space
-	logFeasible, err := p.logFeasible(ctx)
+	logFeasible, err := sampler.LogFeasible(ctx, s, p.Flow, normalisingDraws)
 	if err != nil {
 		return nil, err
 	}
@@ -43,55 +42,12 @@ func (p Proposal) LogDensity(ctx context.Context, points rows.Matrix) ([]float64
 		if drawn == nil {
 			continue
 		}
-		floats.Add(logWeights, logUnitDensity(p.Flow, probits))
+		floats.Add(logWeights, sampler.LogRatio(p.Flow, probits))
 		for k, i := range drawn {
 			logs[i] = floats.LogSumExp(logWeights[k*cells.offsets.Rows:][:cells.offsets.Rows]) - logFeasible
 		}
 	}
 	return logs, ctx.Err()
-}
-
-// logUnitDensity returns ln q(x) − ln φ(x): the density of a flow, or of the
-// uniform proposal if that is nil, on the unit cube.
-func logUnitDensity(f *flow.Flow, probits rows.Matrix) []float64 {
-	if f == nil {
-		return make([]float64, probits.Rows)
-	}
-	logs := f.LogDensity(probits)
-	for i := range logs {
-		for _, x := range probits.Row(i) {
-			logs[i] -= distuv.UnitNormal.LogProb(x)
-		}
-	}
-	return logs
-}
-
-// logFeasible returns the logarithm of the share of the proposal's unrestricted
-// draws that meet the constraints. For uniform draws that can be too small to
-// count, so it is found by importance sampling from a fit to feasible ones.
-func (p Proposal) logFeasible(ctx context.Context) (float64, error) {
-	if !p.Space.Constrained() {
-		return 0, nil
-	}
-	r, guide := random.Rand(0, "feasible"), p.Flow
-	if guide == nil {
-		feasible, err := p.draw(ctx, fittedRows, r)
-		if err == nil {
-			guide, err = mixtureFlow(ctx, feasible.Probits, nil, fittedRows)
-		}
-		if err != nil {
-			return 0, err
-		}
-	}
-	probits := guide.Push(guide.Draw(normalisingDraws, r))
-	logs := logUnitDensity(p.Flow, probits)
-	floats.Sub(logs, logUnitDensity(guide, probits))
-	for i, feasible := range p.Space.Feasible(p.Space.Points(mapped(probits, unitOf))) {
-		if !feasible {
-			logs[i] = math.Inf(-1)
-		}
-	}
-	return floats.LogSumExp(logs) - math.Log(normalisingDraws), nil
 }
 
 // Rosenblatt maps points to unit coordinates in which the proposal, constraints aside,
@@ -102,7 +58,10 @@ func (p Proposal) Rosenblatt(points rows.Matrix) rows.Matrix {
 	if p.Flow == nil {
 		return even
 	}
-	latent, base := p.Flow.Latent(mapped(even, probitOf)), p.Flow.Base()
+	latent, base := p.Flow.Latent(sampler.ProbitsOfUnit(even)), p.Flow.Base()
+	for k, c := range base {
+		base[k] = c.Dense()
+	}
 	logShares, whitened := make([]float64, len(base)), rows.New(len(base), latent.Cols)
 	for i := range latent.Rows {
 		for k, c := range base {

@@ -11,6 +11,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/entropy"
 	"github.com/gamut-sim/gamut/pkg/flow"
+	"github.com/gamut-sim/gamut/pkg/sampler"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
 
@@ -243,7 +244,7 @@ func (e *Exploration) draw(ctx context.Context, n int) (Rows, error) {
 // proposal if the constraints leave it too little room.
 func (e *Exploration) drawLearned(ctx context.Context, n int, r *rand.Rand) (Rows, error) {
 	drawn, err := e.proposal().draw(ctx, n, r)
-	if errors.Is(err, errTooThin) {
+	if errors.Is(err, sampler.ErrTooThin) {
 		e.state.Flow = nil
 		e.note("The constraints leave a region too thin for the flow to follow, so some draws were uniform. Eliminating a parameter would help.")
 		return e.proposal().draw(ctx, n, r)

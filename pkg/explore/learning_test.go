@@ -13,12 +13,13 @@ import (
 	"github.com/gamut-sim/gamut/pkg/entropy"
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sampler"
 )
 
 func TestThePathwiseGradientAgreesWithFiniteDifferences(t *testing.T) {
 	p := Problem{Space: spaceOf(`[{"name": "a", "min": 0, "max": 2}, {"name": "K", "value": 3}, {"name": "b", "min": 1, "max": 9, "scale": "log"}]`)}
 	run := func(probits rows.Matrix) (batch Rows, jacobians rows.Matrix) {
-		batch = Rows{Probits: probits, Points: p.Space.Points(mapped(probits, unitOf))}
+		batch = Rows{Probits: probits, Points: sampler.Points(p.Space, probits)}
 		for i := range probits.Rows {
 			a, b := batch.Points.At(i, 0), batch.Points.At(i, 2)
 			batch.Outputs.Append([]float64{a * b, 50 * math.Sin(a+b)})
@@ -65,7 +66,7 @@ func TestWeightedRunsAreEvenBeforeAndAfterThinning(t *testing.T) {
 	}
 	frame := testkit.Must(entropy.NewFrame(t.Context(), []entropy.Output{{Name: "u", Width: 1}, {Name: "v", Width: 1}}, points))
 	shares := testkit.Must(volumes(t.Context(), frame, points, 1))
-	kept, weights := thin(points, shares, 2000)
+	kept, weights := sampler.Thin(points, shares, 2000)
 	testkit.Near(t, "the weighted mean", stat.Mean(points.Column(0), shares), 0.5, 0.02)
 	testkit.Near(t, "the thinned mean", stat.Mean(kept.Column(0), weights), 0.5, 0.03)
 	testkit.Near(t, "the thinned variance", stat.PopVariance(kept.Column(1), weights), 1.0/12, 0.01)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sampler"
 )
 
 // fitMixture fits Gaussians to points that are worth size equal ones. It starts
@@ -46,7 +47,7 @@ func blurScales(points rows.Matrix, weights []float64, size float64) []float64 {
 	if weights == nil {
 		weights = slices.Repeat([]float64{1 / float64(points.Rows)}, points.Rows)
 	}
-	points, weights = thin(points, weights, enoughRows)
+	points, weights = sampler.Thin(points, weights, enoughRows)
 	scales := make([]float64, points.Cols)
 	for j := range scales {
 		// Quantiles, as a few light strays would make a deviation wide.

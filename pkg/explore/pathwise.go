@@ -15,6 +15,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/entropy"
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sampler"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
 
@@ -68,7 +69,7 @@ func (e *Exploration) pathwiseStart(ctx context.Context) (*flow.Flow, error) {
 	if p.Space.Constrained() {
 		return f, standardise(f, probits, nil)
 	} else if gain > 2*standardError {
-		floats.Scale(wideSpread, scale)
+		floats.Scale(sampler.WideSpread, scale)
 	}
 	return f, f.SetOuter(shift, scale)
 }
@@ -157,7 +158,7 @@ func (p *Problem) lossGradient(frame *entropy.Frame, batch Rows, pushes, jacobia
 		frame.Pullback(pulled, batch.Outputs.Row(i), pushes.Row(i))
 		for j, parameter := range p.Space.Free() {
 			probit := batch.Probits.At(i, j)
-			slope := p.Space.Slope(parameter, unitOf(probit)) * distuv.UnitNormal.Prob(probit)
+			slope := p.Space.Slope(parameter, sampler.Unit(probit)) * distuv.UnitNormal.Prob(probit)
 			for o, push := range pulled {
 				if push != 0 && slope != 0 { // an unknown derivative that nothing needs is harmless
 					gradient.Row(i)[j] -= push * jacobians.At(i, o*p.Space.Len()+parameter) * slope

@@ -11,6 +11,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sampler"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
 
@@ -70,44 +71,6 @@ func (p Proposal) Sample(ctx context.Context, n int, seed int64) (rows.Matrix, e
 
 // draw returns n rows with their points and probits.
 func (p Proposal) draw(ctx context.Context, n int, r *rand.Rand) (Rows, error) {
-	if p.Flow == nil {
-		unit, err := p.Space.Uniform(ctx, n, r.Int64())
-		return Rows{Probits: mapped(unit, probitOf), Points: p.Space.Points(unit)}, err
-	}
-	return drawWhere(ctx, p.Space, n, func(n int) rows.Matrix { return p.Flow.Push(p.Flow.Draw(n, r)) }, nil)
-}
-
-// errTooThin means that almost none of a distribution's draws could be used.
-var errTooThin = errors.New("fewer than one draw in a thousand is allowed")
-
-// drawWhere draws probits until n give points that are feasible and, if accept is
-// not nil, accepted. A flow fitted to feasible points wastes few.
-func drawWhere(ctx context.Context, s *space.Space, n int, probits func(n int) rows.Matrix, accept func(probits rows.Matrix) []bool) (Rows, error) {
-	const largestTry, triesPerDraw = 1 << 16, 1000
-	kept := Rows{Probits: rows.WithRoom(n, s.Dim()), Points: rows.WithRoom(n, s.Len())}
-	for tried := 0; kept.Len() < n; {
-		if tried > triesPerDraw*(kept.Len()+20) {
-			return kept, errTooThin
-		}
-		if err := ctx.Err(); err != nil {
-			return kept, err
-		}
-		x := probits(min((n-kept.Len())*(tried+1)/(kept.Len()+1), largestTry))
-		tried += x.Rows
-		for i, v := range x.Data {
-			x.Data[i] = min(max(v, -farthest), farthest)
-		}
-		points := s.Points(mapped(x, unitOf))
-		allowed, accepted := s.Feasible(points), []bool(nil)
-		if accept != nil {
-			accepted = accept(x)
-		}
-		for i := 0; i < x.Rows && kept.Len() < n; i++ {
-			if allowed[i] && (accept == nil || accepted[i]) && allFinite(x.Row(i)) {
-				kept.Probits.Append(x.Row(i))
-				kept.Points.Append(points.Row(i))
-			}
-		}
-	}
-	return kept, nil
+	b, err := sampler.Draw(ctx, p.Space, p.Flow, n, r)
+	return Rows{Probits: b.Probits, Points: b.Points}, err
 }

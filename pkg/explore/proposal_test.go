@@ -15,6 +15,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sampler"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
 
@@ -118,7 +119,7 @@ func TestDrawsAreUniformAfterTheRosenblattTransform(t *testing.T) {
 }
 
 func TestTheLinkResolvesARateOfOneInABillion(t *testing.T) {
-	testkit.Near(t, "1e-9 through a float32 probit", unitOf(float64(float32(probitOf(1e-9)))), 1e-9, 1e-14)
+	testkit.Near(t, "1e-9 through a float32 probit", sampler.Unit(float64(float32(sampler.Probit(1e-9)))), 1e-9, 1e-14)
 }
 
 func TestAStoredProposalOpensWithItsDensity(t *testing.T) {

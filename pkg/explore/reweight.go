@@ -10,6 +10,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/entropy"
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sampler"
 )
 
 type reweightState struct {
@@ -109,7 +110,7 @@ func (e *Exploration) train(ctx context.Context, base flow.Mixture, probits rows
 // narrow base, and then carry it off the points.
 func fitsWorse(f, other *flow.Flow, probits rows.Matrix, weights []float64) bool {
 	const enoughRows, mostForOne, clearly = 500, 3, 0.1 // the last two in nats
-	probits, weights = thin(probits, floats.ScaleTo(make([]float64, len(weights)), 1/floats.Sum(weights), weights), enoughRows)
+	probits, weights = sampler.Thin(probits, floats.ScaleTo(make([]float64, len(weights)), 1/floats.Sum(weights), weights), enoughRows)
 	gains := f.LogDensity(probits)
 	for i, l := range other.LogDensity(probits) {
 		gains[i] = min(max(gains[i]-l, -mostForOne), mostForOne)
@@ -124,8 +125,8 @@ const fittedRows = 8000
 // number bears: a mixture of Gaussians first, and later layers on top of it.
 func (e *Exploration) fit(ctx context.Context, probits rows.Matrix, weights []float64) error {
 	p, rw := &e.problem, &e.state.Reweight
-	size := effectiveSize(weights)
-	probits, weights = thin(probits, weights, fittedRows)
+	size := sampler.EffectiveSize(weights)
+	probits, weights = sampler.Thin(probits, weights, fittedRows)
 	if rw.Trainer == nil {
 		f, err := flow.New(p.Flow.architecture(probits.Cols), p.Seed)
 		if err != nil {

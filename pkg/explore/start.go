@@ -10,12 +10,8 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sampler"
 )
-
-// wideSpread is the deviation of a wide probit. One in ten then lies within a
-// thousandth of each end of its range, where uniform draws hardly go and where
-// rates have their interesting values.
-const wideSpread = 2.5
 
 // drawWide draws points with some of their probits stretched. Stretching all of
 // many probits would only visit corners, so each point stretches its own share.
@@ -30,7 +26,7 @@ func (e *Exploration) drawWide(ctx context.Context, n int, r *rand.Rand) (Rows, 
 		centre[j] = stat.Mean(uniform.Probits.Column(j), nil)
 	}
 	next := 0
-	wide, err := drawWhere(ctx, s, n, func(n int) rows.Matrix {
+	wide, err := sampler.DrawWhere(ctx, s, n, func(n int) rows.Matrix {
 		probits := rows.New(n, s.Dim())
 		for i := range n {
 			// With few parameters the share is mostly near 1; with many, near 0.
@@ -38,21 +34,21 @@ func (e *Exploration) drawWide(ctx context.Context, n int, r *rand.Rand) (Rows, 
 			for j, x := range uniform.Probits.Row(next % uniform.Len()) {
 				if probits.Row(i)[j] = x; r.Float64() < share && !s.Discrete(s.Free()[j]) {
 					// The jitter keeps a uniform point that is used twice from repeating.
-					probits.Row(i)[j] = centre[j] + wideSpread*(x-centre[j]) + 0.1*r.NormFloat64()
+					probits.Row(i)[j] = centre[j] + sampler.WideSpread*(x-centre[j]) + 0.1*r.NormFloat64()
 				}
 			}
 			next++
 		}
 		return probits
 	}, nil)
-	if errors.Is(err, errTooThin) {
+	if errors.Is(err, sampler.ErrTooThin) {
 		return Rows{Probits: uniform.Probits.Slice(0, n), Points: uniform.Points.Slice(0, n)}, nil
 	}
-	return wide, err
+	return Rows{Probits: wide.Probits, Points: wide.Points}, err
 }
 
 // withProbits finds the probits of rows from their points.
 func (e *Exploration) withProbits(r Rows) Rows {
-	r.Probits = probitsOf(e.problem.Space, r.Points, random.New(e.problem.Seed, "earlier"))
+	r.Probits = sampler.Probits(e.problem.Space, r.Points, random.New(e.problem.Seed, "earlier"))
 	return r
 }

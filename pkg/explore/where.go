@@ -14,6 +14,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sampler"
 )
 
 // Outcomes is a set of points, and whether the run at each was a hit.
@@ -65,21 +66,21 @@ func (p Proposal) SampleWhere(ctx context.Context, known, fresh Outcomes, allowe
 		return rows.Matrix{}, nil, ErrNoHit
 	}
 	stream := random.New(0, "outcomes")
-	g, err := findRegion(ctx, probitsOf(p.Space, known.Points, stream), known.Hit)
+	g, err := findRegion(ctx, sampler.Probits(p.Space, known.Points, stream), known.Hit)
 	if err != nil {
 		return rows.Matrix{}, nil, err
 	}
 	if allowed != nil {
-		g.allowed = func(probits rows.Matrix) []bool { return allowed(p.Space.Points(mapped(probits, unitOf))) }
+		g.allowed = func(probits rows.Matrix) []bool { return allowed(sampler.Points(p.Space, probits)) }
 	}
 	r := random.Rand(seed, "sample")
-	drawn, err := drawWhere(ctx, p.Space, n, func(n int) rows.Matrix { return g.hits.Push(g.hits.Draw(n, r)) }, g.holds)
-	if errors.Is(err, errTooThin) {
+	drawn, err := sampler.DrawWhere(ctx, p.Space, n, func(n int) rows.Matrix { return g.hits.Push(g.hits.Draw(n, r)) }, g.holds)
+	if errors.Is(err, sampler.ErrTooThin) {
 		return rows.Matrix{}, nil, ErrFewHits
 	} else if err != nil || !spare {
 		return drawn.Points, nil, err
 	}
-	return drawn.Points, g.measure(p.Flow, probitsOf(p.Space, heldOut.Points, stream), heldOut.Hit), nil
+	return drawn.Points, g.measure(p.Flow, sampler.Probits(p.Space, heldOut.Points, stream), heldOut.Hit), nil
 }
 
 func count(flags []bool) (n int) {
@@ -106,7 +107,7 @@ func findRegion(ctx context.Context, probits rows.Matrix, hit []bool) (g region,
 				shares[i] = 1 / float64(n)
 			}
 		}
-		points, shares := thin(probits, shares, fittedRows)
+		points, shares := sampler.Thin(probits, shares, fittedRows)
 		return mixtureFlow(ctx, points, shares, float64(n))
 	}
 	hits := count(hit)
@@ -154,8 +155,8 @@ func (g region) holds(probits rows.Matrix) []bool {
 // measure returns the hit rate of the region's draws, from runs that the
 // proposal drew, each weighted by how much likelier the region is to draw it.
 func (g region) measure(proposal *flow.Flow, probits rows.Matrix, hit []bool) *HitRate {
-	logs := logUnitDensity(g.hits, probits)
-	floats.Sub(logs, logUnitDensity(proposal, probits))
+	logs := sampler.LogRatio(g.hits, probits)
+	floats.Sub(logs, sampler.LogRatio(proposal, probits))
 	var weights, hits []float64
 	for i, inside := range g.holds(probits) {
 		if inside {
@@ -165,8 +166,8 @@ func (g region) measure(proposal *flow.Flow, probits rows.Matrix, hit []bool) *H
 	if len(weights) < leastHeldOut {
 		return nil
 	}
-	weights = cappedShares(weights)
-	rate, size := min(floats.Dot(weights, hits), 1), effectiveSize(weights)
+	weights = sampler.CappedShares(weights)
+	rate, size := min(floats.Dot(weights, hits), 1), sampler.EffectiveSize(weights)
 	// One more hit and one more miss keep the error of a perfect record above 0.
 	smoothed := (rate*size + 1) / (size + 2)
 	return &HitRate{Rate: rate, SE: math.Sqrt(smoothed * (1 - smoothed) / size), Runs: len(weights)}

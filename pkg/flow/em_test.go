@@ -46,9 +46,9 @@ func TestOneComponentHasTheWeightedMoments(t *testing.T) {
 
 // separate has a broad mode, a tiny one and a thin slanting one, far from the origin.
 var separate = Mixture{
-	{0.5, []float64{-20, 20}, [][]float64{{1}, {0.3, 1}}},
-	{0.3, []float64{-8, 24}, [][]float64{{0.01}, {0, 0.01}}},
-	{0.2, []float64{-14, 8}, [][]float64{{1}, {1, 0.01}}},
+	{Weight: 0.5, Mean: []float64{-20, 20}, Factor: [][]float64{{1}, {0.3, 1}}},
+	{Weight: 0.3, Mean: []float64{-8, 24}, Factor: [][]float64{{0.01}, {0, 0.01}}},
+	{Weight: 0.2, Mean: []float64{-14, 8}, Factor: [][]float64{{1}, {1, 0.01}}},
 }
 
 func TestFitMixtureResolvesNarrowModes(t *testing.T) {

@@ -5,14 +5,16 @@ import (
 	"encoding/gob"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/gamut-sim/gamut/internal/kernels/simd32"
 	"github.com/gamut-sim/gamut/pkg/fault"
 )
 
 // formatVersion must change with the stored fields, and with anything that
-// gives them meaning: the orders, the masks and the elementwise maps.
-const formatVersion = 1
+// gives them meaning: the orders, the masks and the elementwise maps. Version 2
+// adds components that have a scale and axes in place of a factor.
+const formatVersion = 2
 
 // storedFlow is a flow as JSON and gob hold it. docs/flow.md specifies it.
 type storedFlow struct {
@@ -31,7 +33,10 @@ type storedLinear struct {
 }
 
 func (f *Flow) stored() storedFlow {
-	s := storedFlow{formatVersion, f.arch, f.outer.shift, f.outer.scale, f.base, make([][]storedLinear, len(f.layers))}
+	s := storedFlow{1, f.arch, f.outer.shift, f.outer.scale, f.base, make([][]storedLinear, len(f.layers))}
+	if slices.ContainsFunc(f.base, Component.lowRank) {
+		s.Version = 2
+	}
 	weights := simd32.Flat(f.weights)
 	for i, l := range f.layers {
 		for _, m := range l.network {
@@ -43,8 +48,8 @@ func (f *Flow) stored() storedFlow {
 
 // restore replaces f, unless s has faults.
 func (f *Flow) restore(s storedFlow) error {
-	if s.Version != formatVersion {
-		return fault.New("version", "is %d, and this release reads only %d", s.Version, formatVersion)
+	if s.Version < 1 || s.Version > formatVersion {
+		return fault.New("version", "is %d, and this release reads up to %d", s.Version, formatVersion)
 	}
 	read, err := New(s.Architecture, 0)
 	if err != nil {

@@ -35,15 +35,19 @@ func TestDecodedTrainerGoesOnAlike(t *testing.T) {
 
 func TestDamagedFlowNamesItsFault(t *testing.T) {
 	for field, damage := range map[string]func(*storedFlow){
-		"version":                 func(s *storedFlow) { s.Version++ },
-		"architecture.hidden":     func(s *storedFlow) { s.Architecture.Hidden = 1 << 30 },
-		"shift":                   func(s *storedFlow) { s.Shift = nil },
-		"scale":                   func(s *storedFlow) { s.Scale[1] = 0 },
-		"base":                    func(s *storedFlow) { s.Base = nil },
-		"base[0].weight":          func(s *storedFlow) { s.Base[0].Weight = -1 },
-		"base[1].factor":          func(s *storedFlow) { s.Base[1].Factor = nil },
-		"base[1].factor[0]":       func(s *storedFlow) { s.Base[1].Factor[0] = nil },
-		"base[2].factor[1]":       func(s *storedFlow) { s.Base[2].Factor[1][1] = 0 },
+		"version":             func(s *storedFlow) { s.Version = formatVersion + 1 },
+		"architecture.hidden": func(s *storedFlow) { s.Architecture.Hidden = 1 << 30 },
+		"shift":               func(s *storedFlow) { s.Shift = nil },
+		"scale":               func(s *storedFlow) { s.Scale[1] = 0 },
+		"base":                func(s *storedFlow) { s.Base = nil },
+		"base[0].weight":      func(s *storedFlow) { s.Base[0].Weight = -1 },
+		"base[1].factor":      func(s *storedFlow) { s.Base[1].Factor = nil },
+		"base[1].factor[0]":   func(s *storedFlow) { s.Base[1].Factor[0] = nil },
+		"base[2].factor[1]":   func(s *storedFlow) { s.Base[2].Factor[1][1] = 0 },
+		"base[0]":             func(s *storedFlow) { s.Base[0].Scale = s.Scale },
+		"base[1].axes[0].direction": func(s *storedFlow) {
+			s.Base[1].Factor, s.Base[1].Scale, s.Base[1].Axes = nil, s.Scale, []Axis{{s.Scale, 2}}
+		},
 		"layers":                  func(s *storedFlow) { s.Layers = s.Layers[1:] },
 		"layers[1]":               func(s *storedFlow) { s.Layers[1] = nil },
 		"layers[1][2].bias":       func(s *storedFlow) { s.Layers[1][2].Bias = nil },

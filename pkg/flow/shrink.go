@@ -48,7 +48,7 @@ func (s *sample) maximise(ctx context.Context, old Mixture, sums moments, addedV
 		if err != nil {
 			return nil, err
 		}
-		m[k] = Component{e.mass, e.mean, factor}
+		m[k] = Component{Weight: e.mass, Mean: e.mean, Factor: factor}
 	}
 	return m, nil
 }

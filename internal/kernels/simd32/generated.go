@@ -836,6 +836,31 @@ func centreGo(dst, weighted, src []Row, centre []float32, weight *Row) {
 	}
 }
 
+// Standardise sets dst[i] = (src[i] − centre[i])·factor[i].
+func Standardise(dst, src []Row, centre, factor []float32) {
+	_ = src[len(dst):]
+	_ = centre[len(dst):]
+	_ = factor[len(dst):]
+	switch isa.Best {
+	case isa.AVX512:
+		standardiseAVX512(dst, src, centre, factor)
+	case isa.AVX2:
+		standardiseAVX2(dst, src, centre, factor)
+	default:
+		standardiseGo(dst, src, centre, factor)
+	}
+}
+
+func standardiseGo(dst, src []Row, centre, factor []float32) {
+	for lane := range Lanes {
+		for row := 0; row+1 <= len(dst); row += 1 {
+			v1 := src[row][lane] - centre[row]
+			v2 := v1 * factor[row]
+			dst[row][lane] = v2
+		}
+	}
+}
+
 // Scale multiplies every row of dst by factor.
 func Scale(dst []Row, factor *Row) {
 	switch isa.Best {

@@ -20,6 +20,7 @@ var knotsGradAVX2, knotsGradAVX512 = knotsGradGo, knotsGradGo
 var logGaussianAVX2, logGaussianAVX512 = logGaussianGo, logGaussianGo
 var softmaxAVX2, softmaxAVX512 = softmaxGo, softmaxGo
 var centreAVX2, centreAVX512 = centreGo, centreGo
+var standardiseAVX2, standardiseAVX512 = standardiseGo, standardiseGo
 var scaleAVX2, scaleAVX512 = scaleGo, scaleGo
 var drainAVX2, drainAVX512 = drainGo, drainGo
 var maskAVX2, maskAVX512 = maskGo, maskGo

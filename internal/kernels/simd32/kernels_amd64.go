@@ -51,6 +51,9 @@ func softmaxAVX2(dst []Row, logTotal, total *Row)
 func centreAVX2(dst, weighted, src []Row, centre []float32, weight *Row)
 
 //go:noescape
+func standardiseAVX2(dst, src []Row, centre, factor []float32)
+
+//go:noescape
 func scaleAVX2(dst []Row, factor *Row)
 
 //go:noescape
@@ -109,6 +112,9 @@ func softmaxAVX512(dst []Row, logTotal, total *Row)
 
 //go:noescape
 func centreAVX512(dst, weighted, src []Row, centre []float32, weight *Row)
+
+//go:noescape
+func standardiseAVX512(dst, src []Row, centre, factor []float32)
 
 //go:noescape
 func scaleAVX512(dst []Row, factor *Row)

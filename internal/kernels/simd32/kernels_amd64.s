@@ -2895,48 +2895,52 @@ done102:
 	VZEROUPPER
 	RET
 
-// func scaleAVX2(dst [][64]float32, factor *[64]float32)
+// func standardiseAVX2(dst [][64]float32, src [][64]float32, centre []float32, factor []float32)
 // Requires: AVX
-TEXT ·scaleAVX2(SB), NOSPLIT, $0-32
+TEXT ·standardiseAVX2(SB), NOSPLIT, $0-96
 	MOVQ  dst_base+0(FP), AX
-	MOVQ  factor+24(FP), CX
-	MOVQ  $+8, DX
-	TESTQ DX, DX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  centre_base+48(FP), DX
+	MOVQ  factor_base+72(FP), BX
+	MOVQ  $+8, SI
+	TESTQ SI, SI
 	JLE   done106
 
 repeat105:
-	MOVQ $+0, BX
-	MOVQ $+0, SI
-	MOVQ dst_len+8(FP), DI
-	CMPQ DI, $0x01
+	MOVQ $+0, DI
+	MOVQ $+0, R8
+	MOVQ dst_len+8(FP), R9
+	CMPQ R9, $0x01
 	JL   done108
 
 loop107:
-	VMOVUPD (AX)(SI*1), Y0
-	VMOVUPD (CX), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPD Y0, (AX)(SI*1)
-	ADDQ    $+1, BX
-	ADDQ    $+256, SI
-	SUBQ    $0x01, DI
-	CMPQ    DI, $0x01
-	JGE     loop107
+	VMOVUPD      (CX)(R8*1), Y0
+	VBROADCASTSS (DX)(DI*4), Y1
+	VSUBPS       Y1, Y0, Y0
+	VBROADCASTSS (BX)(DI*4), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPD      Y0, (AX)(R8*1)
+	ADDQ         $+1, DI
+	ADDQ         $+256, R8
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
+	JGE          loop107
 
 done108:
 	ADDQ $+32, AX
 	ADDQ $+32, CX
-	DECQ DX
+	DECQ SI
 	JNZ  repeat105
 
 done106:
 	VZEROUPPER
 	RET
 
-// func drainAVX2(dst [][64]float32, src [][64]float32)
+// func scaleAVX2(dst [][64]float32, factor *[64]float32)
 // Requires: AVX
-TEXT ·drainAVX2(SB), NOSPLIT, $0-48
+TEXT ·scaleAVX2(SB), NOSPLIT, $0-32
 	MOVQ  dst_base+0(FP), AX
-	MOVQ  src_base+24(FP), CX
+	MOVQ  factor+24(FP), CX
 	MOVQ  $+8, DX
 	TESTQ DX, DX
 	JLE   done110
@@ -2949,17 +2953,15 @@ repeat109:
 	JL   done112
 
 loop111:
-	VMOVUPD      (AX)(SI*1), Y0
-	VMOVUPD      (CX)(SI*1), Y1
-	VADDPS       Y1, Y0, Y0
-	VMOVUPD      Y0, (AX)(SI*1)
-	VBROADCASTSS x0<>+0(SB), Y0
-	VMOVUPD      Y0, (CX)(SI*1)
-	ADDQ         $+1, BX
-	ADDQ         $+256, SI
-	SUBQ         $0x01, DI
-	CMPQ         DI, $0x01
-	JGE          loop111
+	VMOVUPD (AX)(SI*1), Y0
+	VMOVUPD (CX), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPD Y0, (AX)(SI*1)
+	ADDQ    $+1, BX
+	ADDQ    $+256, SI
+	SUBQ    $0x01, DI
+	CMPQ    DI, $0x01
+	JGE     loop111
 
 done112:
 	ADDQ $+32, AX
@@ -2971,6 +2973,45 @@ done110:
 	VZEROUPPER
 	RET
 
+// func drainAVX2(dst [][64]float32, src [][64]float32)
+// Requires: AVX
+TEXT ·drainAVX2(SB), NOSPLIT, $0-48
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  $+8, DX
+	TESTQ DX, DX
+	JLE   done114
+
+repeat113:
+	MOVQ $+0, BX
+	MOVQ $+0, SI
+	MOVQ dst_len+8(FP), DI
+	CMPQ DI, $0x01
+	JL   done116
+
+loop115:
+	VMOVUPD      (AX)(SI*1), Y0
+	VMOVUPD      (CX)(SI*1), Y1
+	VADDPS       Y1, Y0, Y0
+	VMOVUPD      Y0, (AX)(SI*1)
+	VBROADCASTSS x0<>+0(SB), Y0
+	VMOVUPD      Y0, (CX)(SI*1)
+	ADDQ         $+1, BX
+	ADDQ         $+256, SI
+	SUBQ         $0x01, DI
+	CMPQ         DI, $0x01
+	JGE          loop115
+
+done116:
+	ADDQ $+32, AX
+	ADDQ $+32, CX
+	DECQ DX
+	JNZ  repeat113
+
+done114:
+	VZEROUPPER
+	RET
+
 // func maskAVX2(dst [][64]float32, src [][64]float32, squares *[64]float32)
 // Requires: AVX, FMA3
 TEXT ·maskAVX2(SB), NOSPLIT, $0-56
@@ -2979,18 +3020,18 @@ TEXT ·maskAVX2(SB), NOSPLIT, $0-56
 	MOVQ  squares+48(FP), DX
 	MOVQ  $+8, BX
 	TESTQ BX, BX
-	JLE   done114
+	JLE   done118
 
-repeat113:
+repeat117:
 	VBROADCASTSS x0<>+0(SB), Y0
 	VMOVAPS      Y0, Y0
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         dst_len+8(FP), R8
 	CMPQ         R8, $0x01
-	JL           done116
+	JL           done120
 
-loop115:
+loop119:
 	VMOVUPD     (AX)(DI*1), Y1
 	VMOVUPD     (CX)(DI*1), Y2
 	VMULPS      Y2, Y1, Y1
@@ -3002,17 +3043,17 @@ loop115:
 	ADDQ        $+256, DI
 	SUBQ        $0x01, R8
 	CMPQ        R8, $0x01
-	JGE         loop115
+	JGE         loop119
 
-done116:
+done120:
 	VMOVUPD Y0, (DX)
 	ADDQ    $+32, AX
 	ADDQ    $+32, CX
 	ADDQ    $+32, DX
 	DECQ    BX
-	JNZ     repeat113
+	JNZ     repeat117
 
-done114:
+done118:
 	VZEROUPPER
 	RET
 
@@ -3025,16 +3066,16 @@ TEXT ·adamWAVX2(SB), NOSPLIT, $0-120
 	MOVQ  grad_base+72(FP), BX
 	MOVQ  $+8, SI
 	TESTQ SI, SI
-	JLE   done118
+	JLE   done122
 
-repeat117:
+repeat121:
 	MOVQ $+0, DI
 	MOVQ $+0, R8
 	MOVQ weights_len+8(FP), R9
 	CMPQ R9, $0x01
-	JL   done120
+	JL   done124
 
-loop119:
+loop123:
 	VMOVUPD      (BX)(R8*1), Y0
 	VBROADCASTSS gradScale+96(FP), Y1
 	VMULPS       Y1, Y0, Y0
@@ -3077,17 +3118,17 @@ loop119:
 	ADDQ         $+256, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop119
+	JGE          loop123
 
-done120:
+done124:
 	ADDQ $+32, AX
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $+32, BX
 	DECQ SI
-	JNZ  repeat117
+	JNZ  repeat121
 
-done118:
+done122:
 	VZEROUPPER
 	RET
 
@@ -3107,15 +3148,15 @@ TEXT ·productAVX512(SB), NOSPLIT, $0-16
 	SHLQ $0x02, DI
 	MOVQ outputs+8(FP), R8
 	CMPQ R8, $0x04
-	JL   done122
+	JL   done126
 
-loop121:
+loop125:
 	MOVQ  64(AX), R9
 	MOVQ  $+1, R10
 	TESTQ R10, R10
-	JLE   done124
+	JLE   done128
 
-repeat123:
+repeat127:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -3134,7 +3175,7 @@ repeat123:
 	VXORPS       Z15, Z15, Z15
 	MOVQ         40(AX), R11
 	TESTQ        R11, R11
-	JZ           noBias125
+	JZ           noBias129
 	VBROADCASTSS (R11)(CX*4), Z0
 	VBROADCASTSS (R11)(CX*4), Z1
 	VBROADCASTSS (R11)(CX*4), Z2
@@ -3152,15 +3193,15 @@ repeat123:
 	VBROADCASTSS 12(R11)(CX*4), Z14
 	VBROADCASTSS 12(R11)(CX*4), Z15
 
-noBias125:
+noBias129:
 	MOVQ R9, R11
 	MOVQ BX, R12
 	LEAQ (BX)(SI*2), R13
 	MOVQ 72(AX), R14
 	CMPQ R14, $0x01
-	JL   done127
+	JL   done131
 
-loop126:
+loop130:
 	VMOVUPD      (R11), Z16
 	VMOVUPD      64(R11), Z17
 	VMOVUPD      128(R11), Z18
@@ -3190,13 +3231,13 @@ loop126:
 	ADDQ         DI, R13
 	SUBQ         $0x01, R14
 	CMPQ         R14, $0x01
-	JGE          loop126
+	JGE          loop130
 
-done127:
+done131:
 	VXORPS  Z16, Z16, Z16
 	MOVQ    88(AX), R11
 	TESTQ   R11, R11
-	JZ      noGate128
+	JZ      noGate132
 	ADDQ    DX, R11
 	VMOVUPD (R11), Z17
 	VCMPPS  $0x11, Z17, Z16, K1
@@ -3279,10 +3320,10 @@ done127:
 	VMOVAPS Z15, K1, Z17
 	VMOVAPD Z17, Z15
 
-noGate128:
+noGate132:
 	MOVQ   112(AX), R11
 	TESTQ  R11, R11
-	JZ     noAdd129
+	JZ     noAdd133
 	ADDQ   DX, R11
 	VADDPS (R11), Z0, Z0
 	VADDPS 64(R11), Z1, Z1
@@ -3301,10 +3342,10 @@ noGate128:
 	VADDPS 896(R11), Z14, Z14
 	VADDPS 960(R11), Z15, Z15
 
-noAdd129:
+noAdd133:
 	MOVQ    136(AX), R11
 	TESTQ   R11, R11
-	JZ      noOut130
+	JZ      noOut134
 	ADDQ    DX, R11
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
@@ -3323,10 +3364,10 @@ noAdd129:
 	VMOVUPS Z14, 896(R11)
 	VMOVUPS Z15, 960(R11)
 
-noOut130:
+noOut134:
 	MOVQ    160(AX), R11
 	TESTQ   R11, R11
-	JZ      noRectified131
+	JZ      noRectified135
 	ADDQ    DX, R11
 	VMAXPS  Z0, Z16, Z0
 	VMOVUPS Z0, (R11)
@@ -3361,31 +3402,31 @@ noOut130:
 	VMAXPS  Z15, Z16, Z15
 	VMOVUPS Z15, 960(R11)
 
-noRectified131:
+noRectified135:
 	ADDQ $+256, R9
 	ADDQ $+256, DX
 	DECQ R10
-	JNZ  repeat123
+	JNZ  repeat127
 
-done124:
+done128:
 	ADDQ $+768, DX
 	ADDQ $+4, CX
 	LEAQ (BX)(SI*4), BX
 	SUBQ $0x04, R8
 	CMPQ R8, $0x04
-	JGE  loop121
+	JGE  loop125
 
-done122:
+done126:
 	CMPQ R8, $0x03
-	JL   done133
+	JL   done137
 
-loop132:
+loop136:
 	MOVQ  64(AX), R9
 	MOVQ  $+1, R10
 	TESTQ R10, R10
-	JLE   done135
+	JLE   done139
 
-repeat134:
+repeat138:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -3400,7 +3441,7 @@ repeat134:
 	VXORPS       Z11, Z11, Z11
 	MOVQ         40(AX), R11
 	TESTQ        R11, R11
-	JZ           noBias136
+	JZ           noBias140
 	VBROADCASTSS (R11)(CX*4), Z0
 	VBROADCASTSS (R11)(CX*4), Z1
 	VBROADCASTSS (R11)(CX*4), Z2
@@ -3414,15 +3455,15 @@ repeat134:
 	VBROADCASTSS 8(R11)(CX*4), Z10
 	VBROADCASTSS 8(R11)(CX*4), Z11
 
-noBias136:
+noBias140:
 	MOVQ R9, R11
 	MOVQ BX, R12
 	LEAQ (BX)(SI*2), R13
 	MOVQ 72(AX), R14
 	CMPQ R14, $0x01
-	JL   done138
+	JL   done142
 
-loop137:
+loop141:
 	VMOVUPD      (R11), Z12
 	VMOVUPD      64(R11), Z13
 	VMOVUPD      128(R11), Z14
@@ -3447,13 +3488,13 @@ loop137:
 	ADDQ         DI, R13
 	SUBQ         $0x01, R14
 	CMPQ         R14, $0x01
-	JGE          loop137
+	JGE          loop141
 
-done138:
+done142:
 	VXORPS  Z12, Z12, Z12
 	MOVQ    88(AX), R11
 	TESTQ   R11, R11
-	JZ      noGate139
+	JZ      noGate143
 	ADDQ    DX, R11
 	VMOVUPD (R11), Z13
 	VCMPPS  $0x11, Z13, Z12, K1
@@ -3516,10 +3557,10 @@ done138:
 	VMOVAPS Z11, K1, Z13
 	VMOVAPD Z13, Z11
 
-noGate139:
+noGate143:
 	MOVQ   112(AX), R11
 	TESTQ  R11, R11
-	JZ     noAdd140
+	JZ     noAdd144
 	ADDQ   DX, R11
 	VADDPS (R11), Z0, Z0
 	VADDPS 64(R11), Z1, Z1
@@ -3534,10 +3575,10 @@ noGate139:
 	VADDPS 640(R11), Z10, Z10
 	VADDPS 704(R11), Z11, Z11
 
-noAdd140:
+noAdd144:
 	MOVQ    136(AX), R11
 	TESTQ   R11, R11
-	JZ      noOut141
+	JZ      noOut145
 	ADDQ    DX, R11
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
@@ -3552,10 +3593,10 @@ noAdd140:
 	VMOVUPS Z10, 640(R11)
 	VMOVUPS Z11, 704(R11)
 
-noOut141:
+noOut145:
 	MOVQ    160(AX), R11
 	TESTQ   R11, R11
-	JZ      noRectified142
+	JZ      noRectified146
 	ADDQ    DX, R11
 	VMAXPS  Z0, Z12, Z0
 	VMOVUPS Z0, (R11)
@@ -3582,31 +3623,31 @@ noOut141:
 	VMAXPS  Z11, Z12, Z11
 	VMOVUPS Z11, 704(R11)
 
-noRectified142:
+noRectified146:
 	ADDQ $+256, R9
 	ADDQ $+256, DX
 	DECQ R10
-	JNZ  repeat134
+	JNZ  repeat138
 
-done135:
+done139:
 	ADDQ $+512, DX
 	ADDQ $+3, CX
 	LEAQ (BX)(SI*4), BX
 	SUBQ $0x03, R8
 	CMPQ R8, $0x03
-	JGE  loop132
+	JGE  loop136
 
-done133:
+done137:
 	CMPQ R8, $0x02
-	JL   done144
+	JL   done148
 
-loop143:
+loop147:
 	MOVQ  64(AX), R9
 	MOVQ  $+1, R10
 	TESTQ R10, R10
-	JLE   done146
+	JLE   done150
 
-repeat145:
+repeat149:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -3617,7 +3658,7 @@ repeat145:
 	VXORPS       Z7, Z7, Z7
 	MOVQ         40(AX), R11
 	TESTQ        R11, R11
-	JZ           noBias147
+	JZ           noBias151
 	VBROADCASTSS (R11)(CX*4), Z0
 	VBROADCASTSS (R11)(CX*4), Z1
 	VBROADCASTSS (R11)(CX*4), Z2
@@ -3627,15 +3668,15 @@ repeat145:
 	VBROADCASTSS 4(R11)(CX*4), Z6
 	VBROADCASTSS 4(R11)(CX*4), Z7
 
-noBias147:
+noBias151:
 	MOVQ R9, R11
 	MOVQ BX, R12
 	LEAQ (BX)(SI*2), R13
 	MOVQ 72(AX), R14
 	CMPQ R14, $0x01
-	JL   done149
+	JL   done153
 
-loop148:
+loop152:
 	VMOVUPD      (R11), Z8
 	VMOVUPD      64(R11), Z9
 	VMOVUPD      128(R11), Z10
@@ -3655,13 +3696,13 @@ loop148:
 	ADDQ         DI, R13
 	SUBQ         $0x01, R14
 	CMPQ         R14, $0x01
-	JGE          loop148
+	JGE          loop152
 
-done149:
+done153:
 	VXORPS  Z8, Z8, Z8
 	MOVQ    88(AX), R11
 	TESTQ   R11, R11
-	JZ      noGate150
+	JZ      noGate154
 	ADDQ    DX, R11
 	VMOVUPD (R11), Z9
 	VCMPPS  $0x11, Z9, Z8, K1
@@ -3704,10 +3745,10 @@ done149:
 	VMOVAPS Z7, K1, Z9
 	VMOVAPD Z9, Z7
 
-noGate150:
+noGate154:
 	MOVQ   112(AX), R11
 	TESTQ  R11, R11
-	JZ     noAdd151
+	JZ     noAdd155
 	ADDQ   DX, R11
 	VADDPS (R11), Z0, Z0
 	VADDPS 64(R11), Z1, Z1
@@ -3718,10 +3759,10 @@ noGate150:
 	VADDPS 384(R11), Z6, Z6
 	VADDPS 448(R11), Z7, Z7
 
-noAdd151:
+noAdd155:
 	MOVQ    136(AX), R11
 	TESTQ   R11, R11
-	JZ      noOut152
+	JZ      noOut156
 	ADDQ    DX, R11
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
@@ -3732,10 +3773,10 @@ noAdd151:
 	VMOVUPS Z6, 384(R11)
 	VMOVUPS Z7, 448(R11)
 
-noOut152:
+noOut156:
 	MOVQ    160(AX), R11
 	TESTQ   R11, R11
-	JZ      noRectified153
+	JZ      noRectified157
 	ADDQ    DX, R11
 	VMAXPS  Z0, Z8, Z0
 	VMOVUPS Z0, (R11)
@@ -3754,52 +3795,52 @@ noOut152:
 	VMAXPS  Z7, Z8, Z7
 	VMOVUPS Z7, 448(R11)
 
-noRectified153:
+noRectified157:
 	ADDQ $+256, R9
 	ADDQ $+256, DX
 	DECQ R10
-	JNZ  repeat145
+	JNZ  repeat149
 
-done146:
+done150:
 	ADDQ $+256, DX
 	ADDQ $+2, CX
 	LEAQ (BX)(SI*4), BX
 	SUBQ $0x02, R8
 	CMPQ R8, $0x02
-	JGE  loop143
+	JGE  loop147
 
-done144:
+done148:
 	CMPQ R8, $0x01
-	JL   done155
+	JL   done159
 
-loop154:
+loop158:
 	MOVQ  64(AX), R9
 	MOVQ  $+1, R10
 	TESTQ R10, R10
-	JLE   done157
+	JLE   done161
 
-repeat156:
+repeat160:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
 	MOVQ         40(AX), R11
 	TESTQ        R11, R11
-	JZ           noBias158
+	JZ           noBias162
 	VBROADCASTSS (R11)(CX*4), Z0
 	VBROADCASTSS (R11)(CX*4), Z1
 	VBROADCASTSS (R11)(CX*4), Z2
 	VBROADCASTSS (R11)(CX*4), Z3
 
-noBias158:
+noBias162:
 	MOVQ R9, R11
 	MOVQ BX, R12
 	LEAQ (BX)(SI*2), R13
 	MOVQ 72(AX), R14
 	CMPQ R14, $0x01
-	JL   done160
+	JL   done164
 
-loop159:
+loop163:
 	VMOVUPD      (R11), Z4
 	VMOVUPD      64(R11), Z5
 	VMOVUPD      128(R11), Z6
@@ -3814,13 +3855,13 @@ loop159:
 	ADDQ         DI, R13
 	SUBQ         $0x01, R14
 	CMPQ         R14, $0x01
-	JGE          loop159
+	JGE          loop163
 
-done160:
+done164:
 	VXORPS  Z4, Z4, Z4
 	MOVQ    88(AX), R11
 	TESTQ   R11, R11
-	JZ      noGate161
+	JZ      noGate165
 	ADDQ    DX, R11
 	VMOVUPD (R11), Z5
 	VCMPPS  $0x11, Z5, Z4, K1
@@ -3843,30 +3884,30 @@ done160:
 	VMOVAPS Z3, K1, Z5
 	VMOVAPD Z5, Z3
 
-noGate161:
+noGate165:
 	MOVQ   112(AX), R11
 	TESTQ  R11, R11
-	JZ     noAdd162
+	JZ     noAdd166
 	ADDQ   DX, R11
 	VADDPS (R11), Z0, Z0
 	VADDPS 64(R11), Z1, Z1
 	VADDPS 128(R11), Z2, Z2
 	VADDPS 192(R11), Z3, Z3
 
-noAdd162:
+noAdd166:
 	MOVQ    136(AX), R11
 	TESTQ   R11, R11
-	JZ      noOut163
+	JZ      noOut167
 	ADDQ    DX, R11
 	VMOVUPS Z0, (R11)
 	VMOVUPS Z1, 64(R11)
 	VMOVUPS Z2, 128(R11)
 	VMOVUPS Z3, 192(R11)
 
-noOut163:
+noOut167:
 	MOVQ    160(AX), R11
 	TESTQ   R11, R11
-	JZ      noRectified164
+	JZ      noRectified168
 	ADDQ    DX, R11
 	VMAXPS  Z0, Z4, Z0
 	VMOVUPS Z0, (R11)
@@ -3877,21 +3918,21 @@ noOut163:
 	VMAXPS  Z3, Z4, Z3
 	VMOVUPS Z3, 192(R11)
 
-noRectified164:
+noRectified168:
 	ADDQ $+256, R9
 	ADDQ $+256, DX
 	DECQ R10
-	JNZ  repeat156
+	JNZ  repeat160
 
-done157:
+done161:
 	ADDQ $+0, DX
 	ADDQ $+1, CX
 	LEAQ (BX)(SI*4), BX
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop154
+	JGE  loop158
 
-done155:
+done159:
 	VZEROUPPER
 	RET
 
@@ -3904,16 +3945,16 @@ TEXT ·addDotsAVX512(SB), NOSPLIT, $0-80
 	MOVQ dst_base+0(FP), DX
 	MOVQ a_len+40(FP), BX
 	CMPQ BX, $0x04
-	JL   done166
+	JL   done170
 
-loop165:
+loop169:
 	MOVQ b_base+56(FP), SI
 	MOVQ DX, DI
 	MOVQ b_len+64(FP), R8
 	CMPQ R8, $0x04
-	JL   done168
+	JL   done172
 
-loop167:
+loop171:
 	VMOVUPD       (AX), Z0
 	VMOVUPD       256(AX), Z1
 	VMOVUPD       512(AX), Z2
@@ -4079,13 +4120,13 @@ loop167:
 	ADDQ          $+16, DI
 	SUBQ          $0x04, R8
 	CMPQ          R8, $0x04
-	JGE           loop167
+	JGE           loop171
 
-done168:
+done172:
 	CMPQ R8, $0x01
-	JL   done170
+	JL   done174
 
-loop169:
+loop173:
 	VMOVUPD       (AX), Z0
 	VMOVUPD       256(AX), Z1
 	VMOVUPD       512(AX), Z2
@@ -4156,27 +4197,27 @@ loop169:
 	ADDQ          $+4, DI
 	SUBQ          $0x01, R8
 	CMPQ          R8, $0x01
-	JGE           loop169
+	JGE           loop173
 
-done170:
+done174:
 	ADDQ $+1024, AX
 	LEAQ (DX)(CX*4), DX
 	SUBQ $0x04, BX
 	CMPQ BX, $0x04
-	JGE  loop165
+	JGE  loop169
 
-done166:
+done170:
 	CMPQ BX, $0x01
-	JL   done172
+	JL   done176
 
-loop171:
+loop175:
 	MOVQ b_base+56(FP), SI
 	MOVQ DX, DI
 	MOVQ b_len+64(FP), R8
 	CMPQ R8, $0x04
-	JL   done174
+	JL   done178
 
-loop173:
+loop177:
 	VMOVUPD       (AX), Z0
 	VMOVUPD       (SI), Z1
 	VMULPS        Z0, Z1, Z1
@@ -4234,13 +4275,13 @@ loop173:
 	ADDQ          $+16, DI
 	SUBQ          $0x04, R8
 	CMPQ          R8, $0x04
-	JGE           loop173
+	JGE           loop177
 
-done174:
+done178:
 	CMPQ R8, $0x01
-	JL   done176
+	JL   done180
 
-loop175:
+loop179:
 	VMOVUPD       (AX), Z0
 	VMOVUPD       (SI), Z1
 	VMULPS        Z0, Z1, Z0
@@ -4275,16 +4316,16 @@ loop175:
 	ADDQ          $+4, DI
 	SUBQ          $0x01, R8
 	CMPQ          R8, $0x01
-	JGE           loop175
+	JGE           loop179
 
-done176:
+done180:
 	ADDQ $+256, AX
 	LEAQ (DX)(CX*1), DX
 	SUBQ $0x01, BX
 	CMPQ BX, $0x01
-	JGE  loop171
+	JGE  loop175
 
-done172:
+done176:
 	VZEROUPPER
 	RET
 
@@ -4297,9 +4338,9 @@ TEXT ·affinePushAVX512(SB), NOSPLIT, $0-32
 	MOVQ  u+24(FP), BX
 	MOVQ  $+4, SI
 	TESTQ SI, SI
-	JLE   done178
+	JLE   done182
 
-repeat177:
+repeat181:
 	VMOVUPD      256(DX), Z0
 	VMOVAPS      Z0, Z0
 	VBROADCASTSS x7fffffff<>+0(SB), Z6
@@ -4381,9 +4422,9 @@ repeat177:
 	ADDQ         $+64, DX
 	ADDQ         $+64, BX
 	DECQ         SI
-	JNZ          repeat177
+	JNZ          repeat181
 
-done178:
+done182:
 	VZEROUPPER
 	RET
 
@@ -4396,9 +4437,9 @@ TEXT ·affinePullAVX512(SB), NOSPLIT, $0-32
 	MOVQ  x+24(FP), BX
 	MOVQ  $+4, SI
 	TESTQ SI, SI
-	JLE   done180
+	JLE   done184
 
-repeat179:
+repeat183:
 	VMOVUPD      256(DX), Z0
 	VMOVAPS      Z0, Z0
 	VBROADCASTSS x7fffffff<>+0(SB), Z6
@@ -4480,9 +4521,9 @@ repeat179:
 	ADDQ         $+64, DX
 	ADDQ         $+64, BX
 	DECQ         SI
-	JNZ          repeat179
+	JNZ          repeat183
 
-done180:
+done184:
 	VZEROUPPER
 	RET
 
@@ -4496,9 +4537,9 @@ TEXT ·affinePushGradAVX512(SB), NOSPLIT, $0-40
 	MOVQ  volumeGrad+32(FP), SI
 	MOVQ  $+4, DI
 	TESTQ DI, DI
-	JLE   done182
+	JLE   done186
 
-repeat181:
+repeat185:
 	VMOVUPD      256(DX), Z0
 	VMOVAPS      Z0, Z0
 	VBROADCASTSS x7fffffff<>+0(SB), Z1
@@ -4545,9 +4586,9 @@ repeat181:
 	ADDQ         $+64, BX
 	ADDQ         $+64, SI
 	DECQ         DI
-	JNZ          repeat181
+	JNZ          repeat185
 
-done182:
+done186:
 	VZEROUPPER
 	RET
 
@@ -4561,9 +4602,9 @@ TEXT ·affinePullGradAVX512(SB), NOSPLIT, $0-40
 	MOVQ  volumeGrad+32(FP), SI
 	MOVQ  $+4, DI
 	TESTQ DI, DI
-	JLE   done184
+	JLE   done188
 
-repeat183:
+repeat187:
 	VMOVUPD      256(DX), Z0
 	VMOVAPS      Z0, Z0
 	VBROADCASTSS x7fffffff<>+0(SB), Z1
@@ -4611,9 +4652,9 @@ repeat183:
 	ADDQ         $+64, BX
 	ADDQ         $+64, SI
 	DECQ         DI
-	JNZ          repeat183
+	JNZ          repeat187
 
-done184:
+done188:
 	VZEROUPPER
 	RET
 
@@ -4626,9 +4667,9 @@ TEXT ·findBinOfUAVX512(SB), NOSPLIT, $0-64
 	MOVQ  u+56(FP), BX
 	MOVQ  $+4, SI
 	TESTQ SI, SI
-	JLE   done186
+	JLE   done190
 
-repeat185:
+repeat189:
 	VBROADCASTSS x0<>+0(SB), Z0
 	VMOVAPS      Z0, Z0
 	VBROADCASTSS x0<>+0(SB), Z1
@@ -4637,9 +4678,9 @@ repeat185:
 	MOVQ         $+0, R8
 	MOVQ         knots_len+16(FP), R9
 	CMPQ         R9, $0x03
-	JL           done188
+	JL           done192
 
-loop187:
+loop191:
 	VMOVUPD      256(CX)(R8*1), Z2
 	VMOVAPS      Z2, Z2
 	VBROADCASTSS x7fffffff<>+0(SB), Z3
@@ -4674,9 +4715,9 @@ loop187:
 	ADDQ         $+768, R8
 	SUBQ         $0x03, R9
 	CMPQ         R9, $0x03
-	JGE          loop187
+	JGE          loop191
 
-done188:
+done192:
 	VBROADCASTSS x41000000<>+0(SB), Z2
 	VDIVPS       Z0, Z2, Z2
 	VMOVUPD      Z2, 1792(AX)
@@ -4713,9 +4754,9 @@ done188:
 	MOVQ         $+0, R8
 	MOVQ         knots_len+16(FP), R9
 	CMPQ         R9, $0x03
-	JL           done190
+	JL           done194
 
-loop189:
+loop193:
 	VBROADCASTSS x3f800000<>+0(SB), Z10
 	VADDPS       Z10, Z9, Z10
 	VCMPPS       $0x11, Z1, Z0, K1
@@ -4760,9 +4801,9 @@ loop189:
 	ADDQ         $+768, R8
 	SUBQ         $0x03, R9
 	CMPQ         R9, $0x03
-	JGE          loop189
+	JGE          loop193
 
-done190:
+done194:
 	VBROADCASTSS x3f800000<>+0(SB), Z0
 	VSUBPS       Z0, Z9, Z0
 	VMOVUPD      Z0, 1536(AX)
@@ -4811,9 +4852,9 @@ done190:
 	ADDQ         $+64, DX
 	ADDQ         $+64, BX
 	DECQ         SI
-	JNZ          repeat185
+	JNZ          repeat189
 
-done186:
+done190:
 	VZEROUPPER
 	RET
 
@@ -4826,9 +4867,9 @@ TEXT ·findBinOfXAVX512(SB), NOSPLIT, $0-64
 	MOVQ  x+56(FP), BX
 	MOVQ  $+4, SI
 	TESTQ SI, SI
-	JLE   done192
+	JLE   done196
 
-repeat191:
+repeat195:
 	VBROADCASTSS x0<>+0(SB), Z0
 	VMOVAPS      Z0, Z0
 	VBROADCASTSS x0<>+0(SB), Z1
@@ -4837,9 +4878,9 @@ repeat191:
 	MOVQ         $+0, R8
 	MOVQ         knots_len+16(FP), R9
 	CMPQ         R9, $0x03
-	JL           done194
+	JL           done198
 
-loop193:
+loop197:
 	VMOVUPD      512(CX)(R8*1), Z2
 	VMOVAPS      Z2, Z2
 	VBROADCASTSS x7fffffff<>+0(SB), Z3
@@ -4874,9 +4915,9 @@ loop193:
 	ADDQ         $+768, R8
 	SUBQ         $0x03, R9
 	CMPQ         R9, $0x03
-	JGE          loop193
+	JGE          loop197
 
-done194:
+done198:
 	VBROADCASTSS x41000000<>+0(SB), Z2
 	VDIVPS       Z0, Z2, Z2
 	VMOVUPD      Z2, 2048(AX)
@@ -4913,9 +4954,9 @@ done194:
 	MOVQ         $+0, R8
 	MOVQ         knots_len+16(FP), R9
 	CMPQ         R9, $0x03
-	JL           done196
+	JL           done200
 
-loop195:
+loop199:
 	VBROADCASTSS x3f800000<>+0(SB), Z10
 	VADDPS       Z10, Z9, Z10
 	VCMPPS       $0x11, Z1, Z0, K1
@@ -4960,9 +5001,9 @@ loop195:
 	ADDQ         $+768, R8
 	SUBQ         $0x03, R9
 	CMPQ         R9, $0x03
-	JGE          loop195
+	JGE          loop199
 
-done196:
+done200:
 	VBROADCASTSS x3f800000<>+0(SB), Z0
 	VSUBPS       Z0, Z9, Z0
 	VMOVUPD      Z0, 1536(AX)
@@ -5011,9 +5052,9 @@ done196:
 	ADDQ         $+64, DX
 	ADDQ         $+64, BX
 	DECQ         SI
-	JNZ          repeat191
+	JNZ          repeat195
 
-done192:
+done196:
 	VZEROUPPER
 	RET
 
@@ -5026,9 +5067,9 @@ TEXT ·splinePushAVX512(SB), NOSPLIT, $0-32
 	MOVQ  u+24(FP), BX
 	MOVQ  $+4, SI
 	TESTQ SI, SI
-	JLE   done198
+	JLE   done202
 
-repeat197:
+repeat201:
 	VMOVUPD      (BX), Z0
 	VMOVUPD      (DX), Z1
 	VSUBPS       Z1, Z0, Z0
@@ -5141,9 +5182,9 @@ repeat197:
 	ADDQ         $+64, DX
 	ADDQ         $+64, BX
 	DECQ         SI
-	JNZ          repeat197
+	JNZ          repeat201
 
-done198:
+done202:
 	VZEROUPPER
 	RET
 
@@ -5156,9 +5197,9 @@ TEXT ·splinePullAVX512(SB), NOSPLIT, $0-32
 	MOVQ  x+24(FP), BX
 	MOVQ  $+4, SI
 	TESTQ SI, SI
-	JLE   done200
+	JLE   done204
 
-repeat199:
+repeat203:
 	VMOVUPD      (BX), Z0
 	VMOVUPD      256(DX), Z1
 	VSUBPS       Z1, Z0, Z0
@@ -5301,9 +5342,9 @@ repeat199:
 	ADDQ         $+64, DX
 	ADDQ         $+64, BX
 	DECQ         SI
-	JNZ          repeat199
+	JNZ          repeat203
 
-done200:
+done204:
 	VZEROUPPER
 	RET
 
@@ -5317,9 +5358,9 @@ TEXT ·splinePushGradAVX512(SB), NOSPLIT, $0-40
 	MOVQ  volumeGrad+32(FP), SI
 	MOVQ  $+4, DI
 	TESTQ DI, DI
-	JLE   done202
+	JLE   done206
 
-repeat201:
+repeat205:
 	VMOVUPD      (BX), Z0
 	VMOVUPD      (DX), Z1
 	VSUBPS       Z1, Z0, Z0
@@ -5458,9 +5499,9 @@ repeat201:
 	ADDQ         $+64, BX
 	ADDQ         $+64, SI
 	DECQ         DI
-	JNZ          repeat201
+	JNZ          repeat205
 
-done202:
+done206:
 	VZEROUPPER
 	RET
 
@@ -5474,9 +5515,9 @@ TEXT ·splinePullGradAVX512(SB), NOSPLIT, $0-40
 	MOVQ  volumeGrad+32(FP), SI
 	MOVQ  $+4, DI
 	TESTQ DI, DI
-	JLE   done204
+	JLE   done208
 
-repeat203:
+repeat207:
 	VMOVUPD      (BX), Z0
 	VMOVUPD      (DX), Z1
 	VSUBPS       Z1, Z0, Z0
@@ -5618,9 +5659,9 @@ repeat203:
 	ADDQ         $+64, BX
 	ADDQ         $+64, SI
 	DECQ         DI
-	JNZ          repeat203
+	JNZ          repeat207
 
-done204:
+done208:
 	VZEROUPPER
 	RET
 
@@ -5633,9 +5674,9 @@ TEXT ·knotsGradAVX512(SB), NOSPLIT, $0-64
 	MOVQ  bin+56(FP), BX
 	MOVQ  $+4, SI
 	TESTQ SI, SI
-	JLE   done206
+	JLE   done210
 
-repeat205:
+repeat209:
 	VMOVUPD      (BX), Z0
 	VBROADCASTSS x40800000<>+0(SB), Z1
 	VADDPS       Z1, Z0, Z0
@@ -5689,9 +5730,9 @@ repeat205:
 	MOVQ         $+0, R8
 	MOVQ         knotsGrad_len+8(FP), R9
 	CMPQ         R9, $0x03
-	JL           done208
+	JL           done212
 
-loop207:
+loop211:
 	VBROADCASTSS x7fffffff<>+0(SB), Z3
 	VANDPS       Z3, Z2, Z3
 	VBROADCASTSS x0<>+0(SB), Z4
@@ -5793,17 +5834,17 @@ loop207:
 	ADDQ         $+768, R8
 	SUBQ         $0x03, R9
 	CMPQ         R9, $0x03
-	JGE          loop207
+	JGE          loop211
 
-done208:
+done212:
 	ADDQ $+64, AX
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $+64, BX
 	DECQ SI
-	JNZ  repeat205
+	JNZ  repeat209
 
-done206:
+done210:
 	VZEROUPPER
 	RET
 
@@ -5814,18 +5855,18 @@ TEXT ·logGaussianAVX512(SB), NOSPLIT, $0-36
 	MOVQ  src_base+8(FP), CX
 	MOVQ  $+4, DX
 	TESTQ DX, DX
-	JLE   done210
+	JLE   done214
 
-repeat209:
+repeat213:
 	VBROADCASTSS x0<>+0(SB), Z0
 	VMOVAPS      Z0, Z0
 	MOVQ         $+0, BX
 	MOVQ         $+0, SI
 	MOVQ         src_len+16(FP), DI
 	CMPQ         DI, $0x01
-	JL           done212
+	JL           done216
 
-loop211:
+loop215:
 	VMOVUPD     (CX)(SI*1), Z1
 	VMOVUPD     (CX)(SI*1), Z2
 	VMOVAPS     Z0, Z0
@@ -5835,9 +5876,9 @@ loop211:
 	ADDQ        $+256, SI
 	SUBQ        $0x01, DI
 	CMPQ        DI, $0x01
-	JGE         loop211
+	JGE         loop215
 
-done212:
+done216:
 	VBROADCASTSS xbf000000<>+0(SB), Z1
 	VBROADCASTSS peak+32(FP), Z2
 	VMOVAPS      Z2, Z2
@@ -5846,9 +5887,9 @@ done212:
 	ADDQ         $+64, AX
 	ADDQ         $+64, CX
 	DECQ         DX
-	JNZ          repeat209
+	JNZ          repeat213
 
-done210:
+done214:
 	VZEROUPPER
 	RET
 
@@ -5860,9 +5901,9 @@ TEXT ·softmaxAVX512(SB), NOSPLIT, $0-40
 	MOVQ  total+32(FP), DX
 	MOVQ  $+4, BX
 	TESTQ BX, BX
-	JLE   done214
+	JLE   done218
 
-repeat213:
+repeat217:
 	VMOVUPD      (AX), Z0
 	VMOVAPS      Z0, Z0
 	VBROADCASTSS x0<>+0(SB), Z6
@@ -5871,9 +5912,9 @@ repeat213:
 	MOVQ         $+0, DI
 	MOVQ         dst_len+8(FP), R8
 	CMPQ         R8, $0x01
-	JL           done216
+	JL           done220
 
-loop215:
+loop219:
 	VMOVUPD (AX)(DI*1), Z7
 	VMAXPS  Z7, Z0, Z0
 	VMOVAPD Z0, Z0
@@ -5881,16 +5922,16 @@ loop215:
 	ADDQ    $+256, DI
 	SUBQ    $0x01, R8
 	CMPQ    R8, $0x01
-	JGE     loop215
+	JGE     loop219
 
-done216:
+done220:
 	MOVQ $+0, SI
 	MOVQ $+0, DI
 	MOVQ dst_len+8(FP), R8
 	CMPQ R8, $0x01
-	JL   done218
+	JL   done222
 
-loop217:
+loop221:
 	VMOVUPD      (AX)(DI*1), Z7
 	VSUBPS       Z0, Z7, Z7
 	VBROADCASTSS xc2200000<>+0(SB), Z8
@@ -5937,9 +5978,9 @@ loop217:
 	ADDQ         $+256, DI
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop217
+	JGE          loop221
 
-done218:
+done222:
 	VBROADCASTSS x0<>+0(SB), Z7
 	VBROADCASTSS x800000<>+0(SB), Z8
 	VCMPPS       $0x11, Z8, Z6, K1
@@ -6004,9 +6045,9 @@ done218:
 	MOVQ         $+0, DI
 	MOVQ         dst_len+8(FP), R8
 	CMPQ         R8, $0x01
-	JL           done220
+	JL           done224
 
-loop219:
+loop223:
 	VMOVUPD (AX)(DI*1), Z6
 	VMULPS  Z0, Z6, Z6
 	VMOVUPD Z6, (AX)(DI*1)
@@ -6014,16 +6055,16 @@ loop219:
 	ADDQ    $+256, DI
 	SUBQ    $0x01, R8
 	CMPQ    R8, $0x01
-	JGE     loop219
+	JGE     loop223
 
-done220:
+done224:
 	ADDQ $+64, AX
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	DECQ BX
-	JNZ  repeat213
+	JNZ  repeat217
 
-done214:
+done218:
 	VZEROUPPER
 	RET
 
@@ -6037,16 +6078,16 @@ TEXT ·centreAVX512(SB), NOSPLIT, $0-104
 	MOVQ  weight+96(FP), SI
 	MOVQ  $+4, DI
 	TESTQ DI, DI
-	JLE   done222
+	JLE   done226
 
-repeat221:
+repeat225:
 	MOVQ $+0, R8
 	MOVQ $+0, R9
 	MOVQ dst_len+8(FP), R10
 	CMPQ R10, $0x01
-	JL   done224
+	JL   done228
 
-loop223:
+loop227:
 	VMOVUPD      (DX)(R9*1), Z0
 	VBROADCASTSS (BX)(R8*4), Z1
 	VSUBPS       Z1, Z0, Z0
@@ -6058,17 +6099,58 @@ loop223:
 	ADDQ         $+256, R9
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop223
+	JGE          loop227
 
-done224:
+done228:
 	ADDQ $+64, AX
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $+64, SI
 	DECQ DI
-	JNZ  repeat221
+	JNZ  repeat225
 
-done222:
+done226:
+	VZEROUPPER
+	RET
+
+// func standardiseAVX512(dst [][64]float32, src [][64]float32, centre []float32, factor []float32)
+// Requires: AVX, AVX512F
+TEXT ·standardiseAVX512(SB), NOSPLIT, $0-96
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  centre_base+48(FP), DX
+	MOVQ  factor_base+72(FP), BX
+	MOVQ  $+4, SI
+	TESTQ SI, SI
+	JLE   done230
+
+repeat229:
+	MOVQ $+0, DI
+	MOVQ $+0, R8
+	MOVQ dst_len+8(FP), R9
+	CMPQ R9, $0x01
+	JL   done232
+
+loop231:
+	VMOVUPD      (CX)(R8*1), Z0
+	VBROADCASTSS (DX)(DI*4), Z1
+	VSUBPS       Z1, Z0, Z0
+	VBROADCASTSS (BX)(DI*4), Z1
+	VMULPS       Z1, Z0, Z0
+	VMOVUPD      Z0, (AX)(R8*1)
+	ADDQ         $+1, DI
+	ADDQ         $+256, R8
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
+	JGE          loop231
+
+done232:
+	ADDQ $+64, AX
+	ADDQ $+64, CX
+	DECQ SI
+	JNZ  repeat229
+
+done230:
 	VZEROUPPER
 	RET
 
@@ -6079,16 +6161,16 @@ TEXT ·scaleAVX512(SB), NOSPLIT, $0-32
 	MOVQ  factor+24(FP), CX
 	MOVQ  $+4, DX
 	TESTQ DX, DX
-	JLE   done226
+	JLE   done234
 
-repeat225:
+repeat233:
 	MOVQ $+0, BX
 	MOVQ $+0, SI
 	MOVQ dst_len+8(FP), DI
 	CMPQ DI, $0x01
-	JL   done228
+	JL   done236
 
-loop227:
+loop235:
 	VMOVUPD (AX)(SI*1), Z0
 	VMOVUPD (CX), Z1
 	VMULPS  Z1, Z0, Z0
@@ -6097,15 +6179,15 @@ loop227:
 	ADDQ    $+256, SI
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop227
+	JGE     loop235
 
-done228:
+done236:
 	ADDQ $+64, AX
 	ADDQ $+64, CX
 	DECQ DX
-	JNZ  repeat225
+	JNZ  repeat233
 
-done226:
+done234:
 	VZEROUPPER
 	RET
 
@@ -6116,16 +6198,16 @@ TEXT ·drainAVX512(SB), NOSPLIT, $0-48
 	MOVQ  src_base+24(FP), CX
 	MOVQ  $+4, DX
 	TESTQ DX, DX
-	JLE   done230
+	JLE   done238
 
-repeat229:
+repeat237:
 	MOVQ $+0, BX
 	MOVQ $+0, SI
 	MOVQ dst_len+8(FP), DI
 	CMPQ DI, $0x01
-	JL   done232
+	JL   done240
 
-loop231:
+loop239:
 	VMOVUPD      (AX)(SI*1), Z0
 	VMOVUPD      (CX)(SI*1), Z1
 	VADDPS       Z1, Z0, Z0
@@ -6136,15 +6218,15 @@ loop231:
 	ADDQ         $+256, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          loop231
+	JGE          loop239
 
-done232:
+done240:
 	ADDQ $+64, AX
 	ADDQ $+64, CX
 	DECQ DX
-	JNZ  repeat229
+	JNZ  repeat237
 
-done230:
+done238:
 	VZEROUPPER
 	RET
 
@@ -6156,18 +6238,18 @@ TEXT ·maskAVX512(SB), NOSPLIT, $0-56
 	MOVQ  squares+48(FP), DX
 	MOVQ  $+4, BX
 	TESTQ BX, BX
-	JLE   done234
+	JLE   done242
 
-repeat233:
+repeat241:
 	VBROADCASTSS x0<>+0(SB), Z0
 	VMOVAPS      Z0, Z0
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         dst_len+8(FP), R8
 	CMPQ         R8, $0x01
-	JL           done236
+	JL           done244
 
-loop235:
+loop243:
 	VMOVUPD     (AX)(DI*1), Z1
 	VMOVUPD     (CX)(DI*1), Z2
 	VMULPS      Z2, Z1, Z1
@@ -6179,17 +6261,17 @@ loop235:
 	ADDQ        $+256, DI
 	SUBQ        $0x01, R8
 	CMPQ        R8, $0x01
-	JGE         loop235
+	JGE         loop243
 
-done236:
+done244:
 	VMOVUPD Z0, (DX)
 	ADDQ    $+64, AX
 	ADDQ    $+64, CX
 	ADDQ    $+64, DX
 	DECQ    BX
-	JNZ     repeat233
+	JNZ     repeat241
 
-done234:
+done242:
 	VZEROUPPER
 	RET
 
@@ -6202,16 +6284,16 @@ TEXT ·adamWAVX512(SB), NOSPLIT, $0-120
 	MOVQ  grad_base+72(FP), BX
 	MOVQ  $+4, SI
 	TESTQ SI, SI
-	JLE   done238
+	JLE   done246
 
-repeat237:
+repeat245:
 	MOVQ $+0, DI
 	MOVQ $+0, R8
 	MOVQ weights_len+8(FP), R9
 	CMPQ R9, $0x01
-	JL   done240
+	JL   done248
 
-loop239:
+loop247:
 	VMOVUPD      (BX)(R8*1), Z0
 	VBROADCASTSS gradScale+96(FP), Z1
 	VMULPS       Z1, Z0, Z0
@@ -6255,16 +6337,16 @@ loop239:
 	ADDQ         $+256, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop239
+	JGE          loop247
 
-done240:
+done248:
 	ADDQ $+64, AX
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $+64, BX
 	DECQ SI
-	JNZ  repeat237
+	JNZ  repeat245
 
-done238:
+done246:
 	VZEROUPPER
 	RET

@@ -38,6 +38,12 @@ var mixtureFormulas = []formula{{
 		})
 	},
 }, {
+	"Standardise", "dst, src []Row, centre, factor []float32",
+	"sets dst[i] = (src[i] − centre[i])·factor[i].",
+	func() {
+		forRows(1, func() { store(eachDst, mul(sub(eachSrc, arg("centre").next(0)), arg("factor").next(0))) })
+	},
+}, {
 	"Scale", "dst []Row, factor *Row",
 	"multiplies every row of dst by factor.",
 	func() { forRows(1, func() { store(eachDst, mul(eachDst, arg("factor"))) }) },

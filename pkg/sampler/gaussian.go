@@ -1,0 +1,206 @@
+package sampler
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/gamut-sim/gamut/internal/choose"
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/internal/random"
+	"github.com/gamut-sim/gamut/pkg/flow"
+	"github.com/gamut-sim/gamut/pkg/rows"
+)
+
+// cluster is the weighted points of one component.
+type cluster struct {
+	// residuals holds each point less the mean, times the root of its share.
+	residuals       linalg.Matrix
+	mean, variances []float64
+	mass, size      float64
+}
+
+// newCluster gathers the listed points. It keeps their weights.
+func newCluster(points rows.Matrix, members []int, weights []float64) *cluster {
+	dim := points.Cols
+	c := &cluster{residuals: linalg.New(len(members), dim), mean: make([]float64, dim), variances: make([]float64, dim), mass: simd.Sum(weights)}
+	simd.Scale(weights, 1/c.mass, weights)
+	c.size = EffectiveSize(weights)
+	for i, member := range members {
+		for j, v := range points.Row(member) {
+			c.mean[j] += weights[i] * v
+		}
+	}
+	for i, member := range members {
+		residual, root := c.residuals.Row(i), math.Sqrt(weights[i])
+		for j, v := range points.Row(member) {
+			residual[j] = root * (v - c.mean[j])
+			c.variances[j] += residual[j] * residual[j]
+		}
+	}
+	return c
+}
+
+// gaussian returns the Gaussian that the cluster calls for: the prior, changed as
+// far as the points show. blur is added to each variance. It uses up the cluster.
+func (c *cluster) gaussian(ctx context.Context, blur []float64, withAxes bool) (flow.Component, error) {
+	g := flow.Component{Weight: c.mass, Mean: c.mean, Scale: c.scales(blur)}
+	if withAxes && c.size > 3 {
+		if err := c.findAxes(ctx, &g, blur); err != nil {
+			return g, err
+		}
+	}
+	// The mean's errors are independent once whitened. Shrunk there, it stays on a narrow ridge.
+	simd.Div(g.Mean, g.Mean, g.Scale)
+	stretch(g.Mean, g.Axes, -1)
+	shrink(g.Mean, 1/math.Sqrt(c.size))
+	stretch(g.Mean, g.Axes, 1)
+	simd.Mul(g.Mean, g.Mean, g.Scale)
+	return g, nil
+}
+
+// stretch applies each axis's stretch, raised to a power, to a vector.
+func stretch(vector []float64, axes []flow.Axis, power float64) {
+	for _, a := range axes {
+		simd.Axpy(vector, (math.Pow(a.Stretch, power)-1)*simd.Dot(a.Direction, vector), a.Direction)
+	}
+}
+
+// scales returns each coordinate's deviation. Their logarithms are shrunk towards
+// the prior's 0 or, if it is clearly nearer to most of them, a common value.
+func (c *cluster) scales(blur []float64) []float64 {
+	freedom, dim := max(c.size-1, 0.5), float64(len(blur))
+	logs := make([]float64, len(blur))
+	simd.Scale(logs, (freedom+1)/freedom, c.variances)
+	simd.Add(logs, logs, blur)
+	simd.Log(logs, logs)
+	simd.AddConst(logs, 1/(freedom+1), logs) // the logarithm of a variance reads low
+	standardError := math.Sqrt(2/freedom + 2/(freedom*freedom))
+	common := choose.Ranked(logs, len(logs)/2)
+	if math.Abs(common) < 3*standardError/math.Sqrt(dim) {
+		common = 0
+	}
+	simd.AddConst(logs, -common, logs)
+	shrink(logs, standardError)
+	simd.AddConst(logs, common, logs)
+	simd.Scale(logs, 0.5, logs)
+	simd.Exp(logs, logs)
+	return logs
+}
+
+const (
+	// mostAxes bounds the cost of a component's density.
+	mostAxes = 24
+	// leadingAxes is how many are looked for when only wide ones can be found.
+	leadingAxes = 8
+)
+
+// findAxes gives g the directions in which the points, over its scales, spread
+// clearly more or less than in the others.
+func (c *cluster) findAxes(ctx context.Context, g *flow.Component, blur []float64) error {
+	dim := len(blur)
+	factors, added, trace := make([]float64, dim), make([]float64, dim), 0.0
+	for j, scale := range g.Scale {
+		factors[j], added[j] = math.Sqrt(c.size/(c.size-1))/scale, blur[j]/(scale*scale)
+		trace += c.variances[j]*factors[j]*factors[j] + added[j]
+	}
+	values, vectors, err := c.spectrum(ctx, factors, added)
+	if err != nil {
+		return err
+	}
+	ratio := float64(dim) / (c.size - 1)
+	bulk, variances := trace/float64(dim), make([]float64, len(values))
+	for range 4 { // the variance in most directions, and those that stand out from it, settle together
+		rest, ordinary := trace, dim
+		for k, value := range values {
+			if variances[k] = spike(value/bulk, ratio); variances[k] != 1 {
+				variances[k] *= bulk
+				rest, ordinary = rest-variances[k], ordinary-1
+			}
+		}
+		if ordinary == 0 || rest <= 0 {
+			break
+		}
+		bulk = rest / float64(ordinary)
+	}
+	for k, variance := range variances {
+		if variance != 1 {
+			g.Axes = append(g.Axes, flow.Axis{Direction: slices.Clone(vectors.Row(k)), Stretch: math.Sqrt(max(variance/bulk, 1e-12))})
+		}
+	}
+	if g.Axes != nil {
+		simd.Scale(g.Scale, math.Sqrt(bulk), g.Scale)
+	}
+	slices.SortStableFunc(g.Axes, func(a, b flow.Axis) int {
+		return cmp.Compare(math.Abs(math.Log(b.Stretch)), math.Abs(math.Log(a.Stretch)))
+	})
+	g.Axes = g.Axes[:min(len(g.Axes), mostAxes)]
+	return nil
+}
+
+// spectrum returns eigenvalues, and eigenvectors as rows, of the covariance with
+// each coordinate scaled by its factor and a variance added. Where the points
+// are too few to show a narrow direction, it returns only the leading ones.
+func (c *cluster) spectrum(ctx context.Context, factors, added []float64) ([]float64, linalg.Matrix, error) {
+	const smallDim, largestDim = 2 * leadingAxes, 256
+	dim := len(factors)
+	if dim <= smallDim || dim <= largestDim && float64(dim) < mostRatio*c.size {
+		values, covariance := make([]float64, dim), linalg.New(dim, dim)
+		linalg.Syrk(linalg.Trans, 1, c.residuals, 0, covariance)
+		for j, factor := range factors {
+			r := covariance.Row(j)
+			simd.Mul(r, r, factors)
+			simd.Scale(r, factor, r)
+			r[j] += added[j]
+		}
+		return values, covariance, linalg.Eigen(ctx, values, covariance, covariance)
+	}
+	for i := range c.residuals.Rows {
+		simd.Mul(c.residuals.Row(i), c.residuals.Row(i), factors)
+	}
+	return leading(ctx, c.residuals, leadingAxes)
+}
+
+// leading returns about the k greatest eigenvalues of AᵀA, and their vectors as
+// rows, by subspace iteration.
+func leading(ctx context.Context, a linalg.Matrix, k int) ([]float64, linalg.Matrix, error) {
+	const iterations = 4
+	stream := random.New(0, "subspace")
+	normal, basis, images := rand.New(&stream), linalg.New(k, a.Cols), linalg.New(k, a.Rows)
+	for i := range images.Data {
+		images.Data[i] = normal.NormFloat64()
+	}
+	for range iterations {
+		linalg.Gemm(linalg.NoTrans, linalg.NoTrans, 1, images, a, 0, basis)
+		orthonormalise(basis, normal)
+		linalg.Gemm(linalg.NoTrans, linalg.Trans, 1, basis, a, 0, images)
+	}
+	values, small, vectors := make([]float64, k), linalg.New(k, k), linalg.New(k, a.Cols)
+	linalg.Syrk(linalg.NoTrans, 1, images, 0, small)
+	err := linalg.Eigen(ctx, values, small, small)
+	linalg.Gemm(linalg.NoTrans, linalg.NoTrans, 1, small, basis, 0, vectors)
+	return values, vectors, err
+}
+
+// orthonormalise does so to the rows, by Gram-Schmidt. One that depends on those
+// before it is replaced by a random one.
+func orthonormalise(m linalg.Matrix, r *rand.Rand) {
+	for i := 0; i < m.Rows; {
+		v := m.Row(i)
+		before := simd.Dot(v, v)
+		for k := range 2 * i { // twice, for rounding
+			simd.Axpy(v, -simd.Dot(v, m.Row(k%i)), m.Row(k%i))
+		}
+		if after := simd.Dot(v, v); after > 1e-20*before {
+			simd.Scale(v, 1/math.Sqrt(after), v)
+			i++
+			continue
+		}
+		for j := range v {
+			v[j] = r.NormFloat64()
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package sampler
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/pkg/rows"
+)
+
+// Pool holds the probits of every run so far, as draws from the mixture
+//
+//	q̄ = Σ nₜ·qₜ / Σ nₜ
+//
+// of the proposals qₜ that gave nₜ of them (Cornuet, Marin, Mira and Robert 2012).
+// A run's weight p/q̄ stays tame if any one proposal covers it well.
+//
+// The zero value is empty. The fields are exported so that a checkpoint can hold
+// them, and are only to be read. Adding a batch evaluates its proposal on every
+// run, and every proposal on the batch.
+type Pool struct {
+	Probits rows.Matrix
+	// Sources and Counts describe the batches, in order.
+	Sources []Source
+	Counts  []int
+	// LogSums holds each run's ln Σ nₜ·qₜ/p.
+	LogSums []float64
+}
+
+// Len returns the number of runs.
+func (p *Pool) Len() int { return p.Probits.Rows }
+
+// Add adds runs that were drawn from a source. Those that failed belong here too.
+func (p *Pool) Add(probits rows.Matrix, from Source) {
+	if probits.Rows == 0 {
+		return
+	}
+	p.include(p.LogSums, p.Probits, []Source{from}, []int{probits.Rows})
+	p.Sources, p.Counts = append(p.Sources, from), append(p.Counts, probits.Rows)
+	sums := slices.Repeat([]float64{-math.MaxFloat64}, probits.Rows)
+	p.include(sums, probits, p.Sources, p.Counts)
+	p.Probits.Extend(probits)
+	p.LogSums = append(p.LogSums, sums...)
+}
+
+// include adds the terms of some sources to the sums of some runs.
+func (*Pool) include(logSums []float64, probits rows.Matrix, sources []Source, counts []int) {
+	logPrior := LogDensity(nil, probits)
+	for t, source := range sources {
+		terms := LogDensity(source.Proposal, probits)
+		simd.Sub(terms, terms, logPrior)
+		simd.AddConst(terms, math.Log(float64(counts[t])/max(source.Feasible, 1e-300)), terms)
+		for i, term := range terms {
+			logSums[i], terms[i] = max(logSums[i], term), -math.Abs(logSums[i]-term)
+		}
+		simd.Exp(terms, terms)
+		simd.Log1p(terms, terms)
+		simd.Add(logSums, logSums, terms)
+	}
+}
+
+// Adopt adds runs whose proposal is not known, as draws from a fit to them.
+func (p *Pool) Adopt(ctx context.Context, probits rows.Matrix) error {
+	if probits.Rows == 0 {
+		return nil
+	}
+	fitted, err := FitFlow(ctx, probits, nil, FitOptions{})
+	if err == nil {
+		p.Add(probits, Source{fitted, 1})
+	}
+	return err
+}
+
+// LogWeights returns ln p − ln q̄ for each run. The mean of exp(weight)·g
+// estimates the integral of p·g over the feasible points.
+func (p *Pool) LogWeights() []float64 {
+	logs, logCount := make([]float64, p.Len()), math.Log(float64(p.Len()))
+	for i, sum := range p.LogSums {
+		logs[i] = logCount - sum
+	}
+	return logs
+}

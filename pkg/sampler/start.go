@@ -1,0 +1,76 @@
+package sampler
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamut-sim/gamut/pkg/flow"
+	"github.com/gamut-sim/gamut/pkg/space"
+)
+
+// WideSpread is the deviation of a wide probit. One in ten then lies within a
+// thousandth of each end of its range, where the prior hardly goes and where
+// rates have their interesting values.
+const WideSpread = 2.5
+
+// Prior returns the prior as a mixture.
+func Prior(dim int) flow.Mixture {
+	return flow.Mixture{{Weight: 1, Mean: make([]float64, dim), Scale: slices.Repeat([]float64{1}, dim)}}
+}
+
+// Start returns a first proposal, which goes where the prior does not: to the
+// ends of the ranges and, as parameters grow many, to the middle of them all.
+func Start(ctx context.Context, s *space.Space, r *rand.Rand) (flow.Mixture, error) {
+	const wideComponents, narrowComponents, feasibleDraws = 32, 8, 1000
+	dim := float64(s.Dim())
+	around := Prior(s.Dim())
+	if s.Constrained() {
+		unit, err := s.Uniform(ctx, feasibleDraws, r.Int64())
+		if err == nil {
+			around, err = Fit(ctx, ProbitsOfUnit(unit), nil, FitOptions{Components: 1})
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	var wide, narrow flow.Mixture
+	for k := range wideComponents {
+		// Stretching all of many probits would only visit corners. With few
+		// parameters the share is mostly near 1, and with many near 0.
+		c, share := around[0], max(math.Pow((float64(k)+0.5)/wideComponents, (dim-1)/12), 1/dim)
+		c.Scale = slices.Clone(c.Scale)
+		for j, parameter := range s.Free() {
+			if r.Float64() < share && !s.Discrete(parameter) {
+				c.Scale[j] *= WideSpread
+			}
+		}
+		wide = append(wide, c)
+	}
+	for k := range narrowComponents {
+		c := around[0]
+		c.Scale = floats.ScaleTo(make([]float64, s.Dim()), math.Pow(0.25/math.Sqrt(dim), float64(k+1)/narrowComponents), c.Scale)
+		narrow = append(narrow, c)
+	}
+	return Blend(wide, narrow, 0.5*dim*dim/(dim*dim+200)), nil
+}
+
+// Blend returns the mixture that draws from b with the given chance, and
+// otherwise from a. It shares their numbers.
+func Blend(a, b flow.Mixture, chance float64) (blend flow.Mixture) {
+	for i, m := range []flow.Mixture{a, b} {
+		share, total := []float64{1 - chance, chance}[i], 0.0
+		for _, c := range m {
+			total += c.Weight
+		}
+		for _, c := range m {
+			if c.Weight *= share / total; c.Weight > 0 {
+				blend = append(blend, c)
+			}
+		}
+	}
+	return blend
+}
