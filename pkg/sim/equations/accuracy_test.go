@@ -33,6 +33,8 @@ func TestEachStateHasItsOwnScale(t *testing.T) {
 	got := m.values(t, 1)
 	testkit.Near(t, "the logarithm at the lowest", got[0], -100, 1e-3)
 	testkit.Near(t, "the recovery", got[1], 1, 1e-3)
+	unread := compile(t, `{duration: 2, states: [{name: q, initial: 1, rate: "200*a*(t - 1)*q"}]}`+outputs("mean(q*(t > 1))/mean(q)"), "a")
+	testkit.Near(t, "the share after the recovery", unread.values(t, 1)[0], 0.5, 1e-3)
 }
 
 func TestDerivativesAtABoundAreFromInside(t *testing.T) {

@@ -137,8 +137,7 @@ func (s *switches) settle(th *threshold, end moment, m move, c *crossing) {
 		c.modes[th.sliding] = sliding
 
 		drift := g.Abs(s.speed(s.slopes(), th.level)[0])
-		held := g.And(th.sliding, g.And(g.Less(zero, th.below), g.Less(th.above, zero)))
-		c.conflict = g.Or(c.conflict, g.And(held, g.Less(g.Scale(1e-6, g.Sub(th.below, th.above)), drift)))
+		c.conflict = g.Or(c.conflict, g.And(th.holds(g), g.Less(g.Scale(1e-6, g.Sub(th.below, th.above)), drift)))
 	}
 	c.modes[th.mode] = mode
 }

@@ -160,6 +160,9 @@ func (k *stepper) failure(i int, s status) outcome {
 	for j := range k.states {
 		o.x, o.slopes = append(o.x, k.machine.Input(k.states[j])[i]), append(o.slopes, k.machine.Input(k.slopes[j])[i])
 	}
+	if s == regrows {
+		o.floors = k.floors(i)
+	}
 	if k.culprit >= 0 && (s == unstable || s == unresolvedForcing) {
 		o.state = int(k.machine.Input(k.culprit)[i])
 	}

@@ -19,6 +19,7 @@ const (
 	stalled
 	outOfSteps
 	stiff
+	regrows // from beneath its floor
 	twoSlides
 	badSchedule
 	endlessEvents

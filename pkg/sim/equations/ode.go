@@ -45,6 +45,8 @@ type solver struct {
 	split, provable node
 	// largest is the size of the largest state so far.
 	largest node
+	// sunken lists the proportional states that have a floor in this attempt.
+	sunken []state
 	// noise holds for each state how far its errors may move it.
 	noise map[node]node
 	// stiffStep holds where h·|λ| > 1 for the fastest mode, if the scheme minds that.
@@ -134,6 +136,7 @@ func (s scheme) adapt(l *loop) error {
 	o.report(g.And(keep, atStop), arrived)
 	o.report(g.And(keep, crossing.conflict), twoSlides)
 	o.report(g.And(keep, crossing.accumulates), endlessEvents)
+	o.watchRegrowth()
 	o.watch(keep)
 	return nil
 }

@@ -27,7 +27,9 @@ func (s *switches) tolerateRoot(n node) node {
 		r.slack = s.control("slack", zero)
 		s.roots = append(s.roots, r)
 	}
-	return g.Apply(op, append([]node{g.If(r.overshoots(g, r.argument), zero, r.argument)}, args[1:]...)...)
+	tolerant := g.If(r.overshoots(g, r.argument), zero, r.argument)
+	s.bareRoots[tolerant] = r.argument
+	return g.Apply(op, append([]node{tolerant}, args[1:]...)...)
 }
 
 func (r root) overshoots(g *autodiff.Graph, value node) node {

@@ -53,7 +53,19 @@ func (s *switches) blend(rates []node, thresholds []*threshold) ([]node, error) 
 			blended[k] = g.If(th.sliding, g.AddProduct(blended[k], shares[i], difference(g, uppers[i][k], rates[k])), blended[k])
 		}
 	}
+	// A state that is itself a level stands quite still, and gathers no rounding noise.
+	for _, th := range sliders {
+		moving := slices.DeleteFunc(s.g.Inputs(th.level), func(n node) bool { return s.dependence(n) == autodiff.Independent })
+		if k := slices.Index(s.xs(), moving[0]); k >= 0 && len(moving) == 1 {
+			blended[k] = g.If(th.holds(g), zero, blended[k])
+		}
+	}
 	return blended, nil
+}
+
+// holds returns whether a threshold slides, with both sides still pushing back.
+func (th *threshold) holds(g *autodiff.Graph) node {
+	return g.And(th.sliding, g.And(g.Less(zero, th.below), g.Less(th.above, zero)))
 }
 
 // solveShares solves speeds + effects·α = 0 for the thresholds that slide, and

@@ -88,10 +88,17 @@ func (o *solver) checkBumps(d *denseOutput, expressions ...node) {
 	// dips checks an argument of a function that is singular at zero. One that
 	// changes sign has a pole, or a singularity that cancels, and no bump.
 	dips := func(x node) node {
-		if d.dependence(x) != autodiff.Nonlinear {
+		if d.dependence(g.Substitute(o.switches.bareRoots, x)[0]) != autodiff.Nonlinear {
 			return zero
 		}
-		return g.And(g.Less(zero, g.Mul(x, d.at(4, x))), sweeps(d.enclose(x)[0], zero))
+		end := d.at(4, x)
+		if state, ok := o.hillState(x); ok {
+			// It is monotone on each side of zero, which spares the enclosure.
+			least, most := g.Min(x, end), g.Max(x, end)
+			least = g.If(g.Less(g.Mul(state, d.at(4, state)), zero), g.Substitute(map[node]node{state: zero}, x)[0], least)
+			return g.And(g.Less(zero, least), g.Less(g.Scale(1+widestSweep, least), g.Min(most, g.Const(negligible))))
+		}
+		return g.And(g.Less(zero, g.Mul(x, end)), sweeps(d.enclose(x)[0], zero))
 	}
 	for _, n := range g.Reach(expressions...) {
 		if d.dependence(n) != autodiff.Nonlinear {
@@ -115,7 +122,7 @@ func (o *solver) checkBumps(d *denseOutput, expressions ...node) {
 		case autodiff.Atan2:
 			o.splitIf(dips(g.Add(g.Mul(args[0], args[0]), g.Mul(args[1], args[1]))))
 		case autodiff.Pow:
-			if max(d.dependence(args[0]), d.dependence(args[1])) == autodiff.Nonlinear {
+			if bare := g.Substitute(o.switches.bareRoots, args[0])[0]; max(d.dependence(bare), d.dependence(args[1])) == autodiff.Nonlinear {
 				exponent := d.enclose(g.Mul(args[1], g.Apply(autodiff.Log, g.Abs(args[0]))))[0]
 				steep := sweeps(g.Clamp(exponent, -math.Log(negligible), math.Log(negligible)), one)
 				if d.dependence(args[1]) == autodiff.Independent {
@@ -125,4 +132,23 @@ func (o *solver) checkBumps(d *denseOutput, expressions ...node) {
 			}
 		}
 	}
+}
+
+// hillState returns the state x, if an expression is a + b·xⁿ as in a Hill function.
+func (o *solver) hillState(n node) (x node, ok bool) {
+	g, moves := o.g, func(n node) bool { return o.switches.dependence(n) != autodiff.Independent }
+	if g.Op(n) != autodiff.Add || moves(g.Args(n)[0]) == moves(g.Args(n)[1]) {
+		return zero, false
+	}
+	for _, part := range g.Reach(g.Substitute(o.switches.bareRoots, g.Args(n)...)...) {
+		_, isState := o.noise[part]
+		switch op := g.Op(part); {
+		case !moves(part), op == autodiff.Mul, (op == autodiff.Div || op == autodiff.Pow) && !moves(g.Args(part)[1]):
+		case isState && x == zero:
+			x = part
+		default:
+			return zero, false
+		}
+	}
+	return x, x != zero
 }

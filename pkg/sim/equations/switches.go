@@ -36,6 +36,8 @@ type switches struct {
 	// dependence tells how an expression depends on the states and the time.
 	dependence func(node) autodiff.Dependence
 	roots      []root
+	// bareRoots maps the arguments of roots, as they are read, to how they were written.
+	bareRoots map[node]node
 	// conditions holds that of each event, and smooth all that is integrated or
 	// summarised, in terms of modes.
 	conditions, smooth []node
@@ -92,7 +94,7 @@ func (th *threshold) inNoise(g *autodiff.Graph, multiple float64) node {
 // terms of modes.
 func (o *solver) freezeSwitches() error {
 	g := o.g
-	s := &switches{solver: o, peaked: map[node]node{}, mostNodes: g.Len() + 4*maxNodes, dependence: g.Dependence(append(o.xs(), o.t)...)}
+	s := &switches{solver: o, bareRoots: map[node]node{}, peaked: map[node]node{}, mostNodes: g.Len() + 4*maxNodes, dependence: g.Dependence(append(o.xs(), o.t)...)}
 	o.switches = s
 	frozen := g.Rewrite(s.freeze, o.rates()...)
 	actual := g.Rewrite(s.tolerateRoot, o.rates()...)

@@ -42,6 +42,8 @@ func TestNothingIsSteppedOver(t *testing.T) {
 			func(a, b float64) []float64 {
 				return []float64{1 + a*math.Pi/math.Sqrt2, 2 * b, math.Sqrt(math.Pi / math.Ln2)}
 			}},
+		{"a bump where a state passes zero", `{duration: 1000, states: [{name: c, initial: -333, rate: 1}, {name: u, initial: 0, rate: "0.001 + 100/(1 + (100*c/a)^8)"}]}` + outputs("u"), 0.9, 0.5,
+			func(a, _ float64) []float64 { return []float64{1 + a*math.Pi/4/math.Sin(math.Pi/8)} }},
 		{"a train of bumps", integral(20, "a*sin(pi*t)^2000", "u"), 0.9, 0.5, func(a, _ float64) []float64 {
 			top, _ := math.Lgamma(1000.5)
 			bottom, _ := math.Lgamma(1001)
@@ -120,6 +122,21 @@ func TestValidModelsRun(t *testing.T) {
 				return []float64{2e3 * (math.Tan(half) - half)}
 			}},
 	})
+}
+
+// A block under dry friction starts at rest, and sticks and slips as a force swings.
+func TestStickAndSlip(t *testing.T) {
+	const block = `states: [{name: x, initial: 0, rate: v}, {name: v, initial: 0, rate: "sin(t/2) - x - a*sign(v)"}]}`
+	// The first slip starts when the force beats the friction, and then x'' = sin(t/2) − x − a.
+	checkClosedForms(t, []closedForm{{"the first slip", `{duration: 3, ` + block + outputs("x"), 0.6, 0.5, func(a, _ float64) []float64 {
+		start := 2 * math.Asin(a)
+		return []float64{4*math.Sin(1.5)/3 - a - a/3*math.Cos(3-start) - 2*math.Cos(start/2)/3*math.Sin(3-start)}
+	}}})
+	near(t, "before it", compile(t, `{duration: 1, `+block+outputs("x"), "a").values(t, 0.9)[0], 0, 1e-12)
+	m := compile(t, `{duration: 100, `+block+outputs("x", "peak(abs(x))"), "a")
+	for _, a := range []float64{0.25, 0.6, 0.9} {
+		m.agrees(t, m.itself(t), []float64{a}, 1e-4, 1e-6, 1e-3)
+	}
 }
 
 func TestAConditionInRoundingNoiseDoesNotFailTheRun(t *testing.T) {

@@ -17,7 +17,7 @@ const (
 	derivativeSlack = 10.0
 	// noiseSlack is how many times the tolerance a state may jitter by.
 	noiseSlack = 4.0
-	// A proportional state has no floor. Beneath where that would be, its error
+	// A proportional state that is read, or grows back, has no floor. Beneath where that would be, its error
 	// stays relative, at deepSlack times the tolerance, down to deepest.
 	deepSlack, deepest = 1e3, 1e-100
 )
@@ -27,20 +27,24 @@ type scale struct{ floor, greatest node }
 
 // declareScales gives each state its floor, and its noise.
 func (o *solver) declareScales() {
-	g, largest, shared := o.g, zero, zero
+	g, largest, initial, shared := o.g, zero, zero, zero
 	if !o.rescaled {
 		shared = o.control("floor", zero)
 	}
 	o.noise = map[node]node{}
 	for _, st := range o.states {
 		var s scale
-		if !o.isProportional(st) {
+		proportional := o.isProportional(st)
+		isRead := slices.ContainsFunc(o.probes, func(p probe) bool { return p.of == st.x })
+		if proportional && !isRead && !o.rescaled {
+			o.sunken = append(o.sunken, st)
+		}
+		if !proportional || !isRead && !o.rescaled {
 			s = scale{shared, o.control("greatest", zero)}
 			o.next[s.greatest] = g.Max(s.greatest, g.Abs(st.x))
 			largest = g.Max(largest, o.next[s.greatest])
-		} else {
-			largest = g.Max(largest, g.Abs(st.initial))
 		}
+		initial = g.Max(initial, g.Abs(st.initial))
 		if o.rescaled {
 			o.givenFloors = append(o.givenFloors, g.Input("given floor"))
 			s.floor = o.control("floor", o.givenFloors[len(o.givenFloors)-1])
@@ -48,11 +52,9 @@ func (o *solver) declareScales() {
 		}
 		o.scales = append(o.scales, s)
 	}
-	if !slices.ContainsFunc(o.scales, func(s scale) bool { return s.greatest != zero }) {
-		largest = zero
-	}
 	if o.largest = largest; !o.rescaled {
-		o.next[shared] = o.floorFor(largest)
+		// States that all start at zero are tiny at first, whatever their units.
+		o.next[shared] = o.floorFor(g.Max(largest, g.If(g.Equal(initial, zero), one, initial)))
 	}
 	for i, st := range o.states {
 		o.noise[st.x] = g.Scale(noiseSlack*o.tolerance, o.withFloor(i, g.Abs(st.x)))
@@ -75,9 +77,18 @@ func (o *solver) withFloor(i int, size node) node {
 	return g.Min(g.Add(size, floor), g.AddProduct(g.Scale(deepest, floor), g.Const(deepSlack), size))
 }
 
-// isProportional reports whether a state's rate is a multiple of the state, and
-// its smallest values matter: an output reads it, or it may grow back. Such a
-// state never reaches zero and has no rounding noise, so it needs no floor.
+// watchRegrowth ends a run in which a proportional state grows from beneath its
+// floor, where its value was lost. The run is made again without that floor.
+func (o *solver) watchRegrowth() {
+	g := o.g
+	for _, st := range o.sunken {
+		floor := o.scales[slices.IndexFunc(o.states, func(other state) bool { return other.x == st.x })].floor
+		o.report(g.And(g.Less(g.Scale(deepSlack, g.Abs(st.x)), floor), g.Less(zero, g.Mul(st.x, st.slope))), regrows)
+	}
+}
+
+// isProportional reports whether a state's rate is a multiple of the state. It
+// then never reaches zero and has no rounding noise, so it needs no floor.
 func (o *solver) isProportional(st state) bool {
 	g, known := o.g, map[node]bool{zero: true, st.x: true}
 	for _, n := range g.Reach(st.rate) {
@@ -94,13 +105,7 @@ func (o *solver) isProportional(st state) bool {
 			known[n] = known[args[1]] && known[args[2]]
 		}
 	}
-	if st.rate == zero || !known[st.rate] {
-		return false
-	}
-	changesSign := func(n node) bool {
-		return n == o.t || g.Op(n) == autodiff.Add || g.Op(n) == autodiff.Sub || g.Op(n) == autodiff.Select
-	}
-	return slices.ContainsFunc(o.probes, func(p probe) bool { return p.of == st.x }) || slices.ContainsFunc(g.Reach(st.rate), changesSign)
+	return st.rate != zero && known[st.rate]
 }
 
 // noiseOf returns how far the errors that the states are allowed can move an
@@ -162,6 +167,8 @@ func termSize(g *autodiff.Graph, expression node) node {
 			sizes[n] = g.Add(sizes[args[0]], sizes[args[1]])
 		case autodiff.Mul:
 			sizes[n] = g.AddProduct(g.Mul(sizes[args[0]], g.Abs(args[1])), g.Abs(args[0]), sizes[args[1]])
+		case autodiff.MulAdd:
+			sizes[n] = g.AddProduct(sizes[args[2]], sizes[args[0]], sizes[args[1]])
 		case autodiff.Div:
 			sizes[n] = g.Div(sizes[args[0]], g.Abs(args[1]))
 		case autodiff.Neg, autodiff.Abs:
@@ -193,6 +200,14 @@ func (s *system) linearRange(parameter int) float64 {
 	return 0
 }
 
+// floors returns those of the run in a lane. A state without one gets any number.
+func (k *stepper) floors(lane int) (floors []float64) {
+	for _, s := range k.scales {
+		floors = append(floors, k.machine.Input(max(s.floor, 0))[lane])
+	}
+	return floors
+}
+
 // lowerFloors returns the floors for making again the run that has ended in a
 // lane, or nil if every state rose well above its own.
 func (k *stepper) lowerFloors(lane int) (floors []float64) {
@@ -204,9 +219,7 @@ func (k *stepper) lowerFloors(lane int) (floors []float64) {
 		x := value(k.states[i])
 		if greatest := max(value(s.greatest), x, -x); deepest < greatest && greatest < value(s.floor)/10 {
 			if floors == nil {
-				for _, other := range k.scales {
-					floors = append(floors, value(max(other.floor, 0)))
-				}
+				floors = k.floors(lane)
 			}
 			floors[i] = floorShare * greatest
 		}
