@@ -48,7 +48,8 @@ func (l *loop) isDueAtStep(time, now node) node {
 func (l *loop) applyStepEvents(events []stepEvent, t node, x []node) []node {
 	g := l.g
 	for i := range events {
-		e, happens := &events[i], zero
+		var happens node
+		e := &events[i]
 		if e.timed {
 			happens = l.isDueAtStep(e.due(g, e.memory), t)
 			e.memory = g.Add(e.memory, happens)

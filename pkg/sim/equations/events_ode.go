@@ -50,7 +50,7 @@ func (o *solver) newAgenda() *agenda {
 		a.entries, a.waiting = append(a.entries, entry), g.Or(a.waiting, entry.waits)
 	}
 	if slices.ContainsFunc(o.events, func(e *event) bool { return !e.timed }) {
-		a.late = o.variable("late", zero)
+		a.late = o.variable("late")
 	}
 	return a
 }

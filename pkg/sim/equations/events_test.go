@@ -41,6 +41,8 @@ func TestEventsMatchClosedForms(t *testing.T) {
 			func(a, _ float64) []float64 { return []float64{math.Sqrt(a)} }},
 		{"a stiff model", `{duration: 3, states: [{name: x, initial: 1, rate: "-x"}, {name: y, initial: 1, rate: "1e8*(x - y)"}], events: [{when: "y < a", set: {x: "x + b"}}]}` + outputs("y"), 0.2, 0.9,
 			func(a, b float64) []float64 { return []float64{(a + b) * math.Exp(-3) / a} }},
+		{"a reset of a state that slides", `{duration: 3, states: [{name: x, initial: b, rate: "-sign(x)"}], events: [{at: "1 + a", set: {x: 2}}]}` + outputs("x"), 0.5, 0.9,
+			func(a, _ float64) []float64 { return []float64{a} }},
 		{"a map", `{steps: 6, states: [{name: x, initial: 1, next: "a*x"}, {name: n, initial: 0, next: n}],
 		  events: [{at: 0, every: 3, set: {x: "x + b"}}, {when: "x < 0.7", set: {n: "n + 1"}}]}` + outputs("x", "at(x, 3)", "n"), 0.5, 0.9,
 			func(a, b float64) []float64 {
@@ -50,4 +52,9 @@ func TestEventsMatchClosedForms(t *testing.T) {
 		{"an SDE", `{duration: 2, states: [{name: x, initial: 1, rate: "-a*x"}, {name: w, initial: 0, rate: 0, noise: 1}], events: [{at: 0.5, set: {x: "x + b"}}]}` + outputs("x"), 0.5, 0.9,
 			func(a, b float64) []float64 { return []float64{math.Exp(-2*a) + b*math.Exp(-1.5*a)} }},
 	})
+}
+
+func TestADoseAtAFixedTime(t *testing.T) {
+	m := compile(t, `{duration: 3, states: [{name: x, initial: 1, rate: "-x"}], events: [{at: 0.5, set: {x: "x + 100*a"}}]}`+outputs("x"), "a")
+	near(t, "x", m.values(t, 1)[0], 8.2583, 1e-5)
 }

@@ -36,7 +36,7 @@ func fixedSteps(l *loop) error {
 	for _, p := range l.probes {
 		_, held := l.held[p.of]
 		if !held && !slices.ContainsFunc(l.summaries, func(s summary) bool { return s.result == p.of }) {
-			l.held[p.of] = l.variable("seen", zero)
+			l.held[p.of] = l.variable("seen")
 			l.next[l.held[p.of]] = p.of
 		}
 	}
@@ -59,7 +59,7 @@ func (l *loop) gather(s summary, count node) {
 		l.next[l.carry(s.result, zero)] = runningMean(s.result)
 	case variance:
 		// Welford's update.
-		m := l.variable("mean", zero)
+		m := l.variable("mean")
 		l.next[m] = runningMean(m)
 		square := g.Mul(g.Sub(s.of, m), g.Sub(s.of, l.next[m]))
 		l.next[l.carry(s.result, zero)] = g.AddProduct(s.result, g.Sub(square, s.result), g.Div(one, count))

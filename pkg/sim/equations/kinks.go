@@ -52,7 +52,7 @@ func (o *solver) watchTies(end moment, c crossing, atStop node) []update {
 		return g.And(g.LessEqual(g.Abs(gap), closeness), parts)
 	}
 	o.caveat = o.control("caveat", zero)
-	previous, jump := o.variable("last jump", zero), g.Sub(end.t, c.late)
+	previous, jump := o.variable("last jump"), g.Sub(end.t, c.late)
 	latest := g.If(c.jumps, jump, previous)
 	found := g.Or(g.And(c.jumps, ties(jump, previous)), g.And(atStop, ties(end.t, latest)))
 	return []update{{previous, g.If(atStop, end.t, latest)}, {o.caveat, g.If(found, g.Const(float64(tied)), o.caveat)}}

@@ -78,8 +78,8 @@ func (l *loop) steer(input, start node) node {
 	return input
 }
 
-func (l *loop) variable(name string, start node) node { return l.carry(l.g.Input(name), start) }
-func (l *loop) control(name string, start node) node  { return l.steer(l.g.Input(name), start) }
+func (l *loop) variable(name string) node            { return l.carry(l.g.Input(name), zero) }
+func (l *loop) control(name string, start node) node { return l.steer(l.g.Input(name), start) }
 
 // unknown returns a zero whose derivatives are NaN.
 func (l *loop) unknown() node {
