@@ -17,20 +17,17 @@ func UpTo(n int) []int {
 	return indices
 }
 
-// Sample returns at most limit of the indices below n, in order: the first, the
-// last, and between them one from each of equal runs. It is always the same.
-// A fixed stride would fall in step with a grid or a Sobol sequence.
+// Sample returns at most limit of the indices below n, in order: one from each
+// of as many equal runs. A fixed stride would fall in step with a grid. Stored
+// designs' default kernels follow from it, so its picks must never change.
 func Sample(n, limit int) []int {
 	if n <= limit {
 		return UpTo(n)
 	}
 	indices, stream := make([]int, limit), random.New(0, "sample")
-	for i := 1; i < limit; i++ {
+	for i := range indices {
 		lo, hi := i*n/limit, (i+1)*n/limit
 		indices[i] = lo + stream.IntN(hi-lo)
-	}
-	if limit > 1 {
-		indices[limit-1] = n - 1
 	}
 	return indices
 }

@@ -22,7 +22,11 @@ const mostCurvePoints = 500
 
 // Spaced returns a curve, or evenly spaced points of a long one.
 func Spaced(curve []float64) []float64 {
-	return lists.Pick(curve, lists.Sample(len(curve), mostCurvePoints))
+	kept := lists.Pick(curve, lists.Sample(len(curve), mostCurvePoints))
+	if len(kept) > 0 {
+		kept[0], kept[len(kept)-1] = curve[0], curve[len(curve)-1]
+	}
+	return kept
 }
 
 // CurvesFor returns how many curves of a given length one panel can show.

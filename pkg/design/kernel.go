@@ -50,7 +50,8 @@ func DefaultKernel(spec *gp.KernelSpec, scaling *gp.Scaling, candidates rows.Mat
 		gap = math.Pow(gap, power-1) * math.Pow(spacing(coordinates, size, simd.AddAbsDiff), 2-power)
 	}
 	for _, extent := range extents {
-		spec.Theta = append(spec.Theta, numeric.Round(1.25/(gap*math.Pow(extent, power)), 3))
+		theta := 1.25 / (gap * math.Pow(extent, power))
+		spec.Theta = append(spec.Theta, numeric.Round(theta, max(3, 1+int(math.Log10(theta)))))
 	}
 }
 
