@@ -85,6 +85,8 @@ func (s *Search) fraction() float64 {
 		return 0
 	case stage.Method == Greedy:
 		return float64(len(stage.Greedy.Picks)+len(stage.Best.Sites)) / float64(s.selection.size)
+	case stage.Phase <= picking:
+		return float64(len(stage.Greedy.Picks)) / float64(s.selection.size*int(over))
 	case stage.Phase == restarting:
 		within = s.restartsSpent()
 	case stage.Phase == proving:

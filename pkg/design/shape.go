@@ -45,9 +45,10 @@ const (
 	MaxMatrix = 5000
 	// MaxExact limits the candidates of a proof.
 	MaxExact = 2500
-	// MaxVariance limits a design by [Variance], and MaxUnknownKernel its points
-	// if the kernel is unknown.
-	MaxVariance, MaxUnknownKernel = 1000, 300
+	// MaxVariance limits a design by [Variance].
+	MaxVariance = 1000
+	// MaxUnknownKernel limits its points if the kernel is unknown.
+	MaxUnknownKernel = 300
 	// cheapProof is where a bound takes moments, and a proof is worth a try.
 	cheapProof = 200
 )

@@ -51,6 +51,9 @@ func (d *Design) choose(ctx context.Context, sizes ...int) ([]Stage, error) {
 	if d.Method == design.Auto && len(problem.Candidates)*problem.Covariance.Width() > thoroughRows {
 		problem.Method = design.Greedy
 	}
+	if len(varying) == 0 && d.UnknownKernel && d.Openers == nil && d.Method != design.Exact {
+		problem.Criterion, problem.UnknownKernel = problem.Shape().DefaultCriterion(), true
+	}
 	chosen, err := design.Choose(ctx, problem)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err

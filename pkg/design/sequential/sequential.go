@@ -27,6 +27,9 @@ type Problem struct {
 	Options emulator.Options
 	// Opening is the kernel for as long as the runs give no emulator.
 	Opening *gp.Kernel
+	// UnknownKernel says that Opening is only a default. Its entropy would pick
+	// corners, so the candidates are then chosen among as for a plain design.
+	UnknownKernel bool
 	// Candidates are the points to choose from. Openers, if set, lists those
 	// to choose from under the opening kernel.
 	Candidates rows.Matrix

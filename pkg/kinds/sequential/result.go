@@ -69,6 +69,7 @@ func (s *sequentialPlan) pose(ctx context.Context) (problem sequential.Problem, 
 		problem.Options.Region = s.Inputs.Among(problem.Candidates)
 	}
 	opening, sample := s.opening, problem.Candidates.Pick(lists.Sample(problem.Candidates.Rows, plain.Sampled))
+	problem.UnknownKernel = len(opening.Theta) == 0
 	// A trend or a variance in the outputs' units means nothing before any is seen.
 	opening.Variance, opening.Nugget = nil, new(1e-9)
 	design.DefaultKernel(&opening, s.Inputs.Scaling, sample, s.Stages[0]+s.Earlier.Points.Rows+s.Pending.Rows)

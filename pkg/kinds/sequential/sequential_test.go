@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gamut-sim/gamut/internal/kindtest"
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/engine"
@@ -195,5 +196,14 @@ func TestAnOutputOnALogScaleIsFittedOnIt(t *testing.T) {
 	}
 	if got := b.Run("design", spec, twoInputs, ", transforms: {y: none}").Result.(*sequential.Result).Outputs[0].Transform; got != emulator.Identity {
 		t.Errorf("the transform is %q, where none was named", got)
+	}
+}
+
+func TestAFirstStageOnAGridIsNotAllCorners(t *testing.T) {
+	b := kindtest.New(t)
+	out := b.Run("first", "kind: design\nstages: [14]\ncandidates: {grid: 4}\n%s", kindtest.Formula(6, "x1*(1 - x1) + x2"))
+	values := b.Column(out.Files[job.DesignFile], "x1")
+	if levels := lists.Distinct(values); len(levels) < 3 {
+		t.Errorf("x1 takes only %v", levels)
 	}
 }
