@@ -1,6 +1,7 @@
 package emulator
 
 import (
+	"cmp"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -47,6 +48,6 @@ func (p *Process) assess(fit Fit, variances uncalibrated, probes rows.Matrix) ac
 	a.missed = squared*flattery*max(variances.region-fit.Noise[0], 0)*perVariance + inGaps
 	a.informative = -folds*math.Log(squared*flattery) > chance
 	_, residuals, _ := p.residuals(fit)
-	a.residuals = folds * min(3*square(squared)/stat.MomentAbout(4, residuals, 0, weights), 1)
+	a.residuals = max(1, folds*min(3*square(squared)/cmp.Or(stat.MomentAbout(4, residuals, 0, weights), 1), 1))
 	return a
 }

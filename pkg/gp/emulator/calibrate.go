@@ -1,6 +1,7 @@
 package emulator
 
 import (
+	"cmp"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -40,8 +41,7 @@ type uncalibrated struct {
 // fits, and scales its predictions by how they fared on the runs left out.
 //
 // With z the standardised residuals, the scale is their root mean square times
-// the optimism. Its degrees of freedom are Satterthwaite's, so it is trusted
-// less when a few large z decide it.
+// the optimism. As it rests on the folds, so do the degrees of freedom.
 func (p *Process) calibrate(fits []Fit) uncalibrated {
 	best := fits[0]
 	p.Spread = Spread{Degrees: priorDegrees + float64(len(p.folds)-1), Calibration: 1}
@@ -53,15 +53,14 @@ func (p *Process) calibrate(fits []Fit) uncalibrated {
 		return uncalibrated{variances, region}
 	}
 	weights := best.HeldOut.weights()
-	folds := floats.Sum(weights)
-	meanSquare := func() (mean, variance float64) {
+	meanSquare := func() float64 {
 		squares := make([]float64, len(variances))
 		for i, h := range best.HeldOut {
 			squares[i] = h.Residual * h.Residual / variances[i]
 		}
-		return stat.PopMeanVariance(squares, weights)
+		return stat.Mean(squares, weights)
 	}
-	alone, _ := meanSquare()
+	alone := meanSquare()
 	for _, fit := range fits[1:] {
 		// A poorer kernel differs more, and says less.
 		share := rivalFactor * rivalFactor * math.Pow(best.Error/fit.Error, 2) / float64(len(fits)-1) / alone
@@ -74,15 +73,6 @@ func (p *Process) calibrate(fits []Fit) uncalibrated {
 		}
 		region += share * square(floats.Distance(fit.RegionMeans, best.RegionMeans, 2)) / float64(len(best.RegionMeans))
 	}
-	mean, variance := meanSquare()
-	if variance > 0 {
-		p.Degrees = priorDegrees + folds*min(2*mean*mean/variance, 1)
-	}
-	// The kernel's own scale counts as priorDegrees more folds.
-	prior := min(mean/alone, 1)
-	if alone == 0 {
-		prior = 1
-	}
-	p.Calibration = math.Sqrt((priorDegrees*prior+folds*mean)/(priorDegrees+folds)) * optimism(best.Effective, p.count())
+	p.Calibration = math.Sqrt(cmp.Or(meanSquare(), 1)) * optimism(best.Effective, p.count())
 	return uncalibrated{variances, region}
 }

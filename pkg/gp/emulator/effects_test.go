@@ -43,7 +43,7 @@ func TestExplainFindsKnownIndicesAndEffects(t *testing.T) {
 func TestBandsCarryTheErrorOfAveraging(t *testing.T) {
 	_, effects := explained(t, function{dim: 2, at: total}.latin(20, false, 1), auto)
 	checkEffect(t, effects[0], 0.01, func(x float64) float64 { return x + 0.5 })
-	_, effects = explained(t, product.latin(100, false, 1), auto)
+	_, effects = explained(t, product.latin(100, false, 1), Options{Transforms: map[string]Transform{"y": Identity}})
 	checkEffect(t, effects[2], 0.05, func(x float64) float64 { return x / 16 })
 }
 

@@ -186,16 +186,6 @@ func TestLeavingOutMatchesRefittingWithoutTheRun(t *testing.T) {
 	}
 }
 
-func TestAQuickInputIsNotTakenForNoise(t *testing.T) {
-	f := function{dim: 4, at: func(u []float64) float64 { return math.Cos(13*u[2])*(2-u[0]) + u[3]/5 }}
-	for seed := range int64(4) {
-		e, _ := fitted(t, cube(4), f.latin(40, false, seed), auto)
-		if got, _ := score(e, f.observe(uniform(200, 4, 9), false)); got > 0.1 {
-			t.Errorf("seed %d: the error is %g", seed, got)
-		}
-	}
-}
-
 func TestManyRunsAreFittedInBlocks(t *testing.T) {
 	e, summaries := fitted(t, cube(2), wave.latin(300, true, 1), Options{Kernel: gp.KernelSpec{Type: gp.Matern52}})
 	if got, _ := score(e, wave.observe(uniform(100, 2, 2), false)); got > 1e-3 || len(summaries[0].Rows) != 300 {

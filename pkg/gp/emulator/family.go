@@ -21,7 +21,7 @@ const (
 	noiseRole                // ln of noise/σ², for one kind of observation
 )
 
-// hyperparameter is one hyperparameter.
+// hyperparameter is one coordinate of the search for a covariance.
 type hyperparameter struct {
 	role   role
 	index  int // the input, coordinate or kind

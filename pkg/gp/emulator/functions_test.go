@@ -75,7 +75,8 @@ var training = []function{
 	}},
 }
 
-// validation holds functions that were used only to measure.
+// validation holds those on which coverage is reported. They too had a part in
+// choosing rivalFactor.
 var validation = []function{
 	{"branin", 2, func(u []float64) float64 {
 		x, y := within(u[0], -5, 10), 15*u[1]

@@ -1,7 +1,6 @@
 package emulator
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -24,10 +23,7 @@ type descent struct {
 	deviance float64
 	// information is the curvature at the start of the last step.
 	information linalg.Matrix
-	// logDamping is the logarithm of a factor on the damping. It falls while the
-	// steps keep their promise.
-	logDamping float64
-	converged  bool
+	converged   bool
 }
 
 // fit returns the descent that ended lowest.
@@ -69,27 +65,19 @@ func (d *descent) run(ctx context.Context, l *likelihood, steps int) error {
 
 // step moves along Newton's direction, as far as lowers the deviance.
 func (d *descent) step(ctx context.Context, l *likelihood, s slope) {
-	direction := l.direction(d.at, s, math.Exp(d.logDamping))
+	direction := l.direction(d.at, s)
 	promised := -simd.Dot(direction, s.gradient)
 	d.converged = true
 	next := make([]float64, len(d.at))
-	for length := 1.0; length*promised > tolerance && length > 1e-3; {
+	for length := 1.0; length*promised > tolerance && length > 1e-3; length /= 3 {
 		for i, k := range l.hyperparameters {
 			next[i] = min(max(d.at[i]+length*direction[i], k.lo), k.hi)
 		}
 		deviance := l.deviance(ctx, next)
 		if gain := d.deviance - deviance; gain > 0 {
 			d.at, d.deviance, d.converged = next, deviance, gain < tolerance
-			if gain > 0.6*promised {
-				d.logDamping = max(d.logDamping-1, -3)
-			} else if gain < 0.25*promised {
-				d.logDamping = min(d.logDamping+1, 2)
-			}
 			return
 		}
-		// The least of the parabola through what is known, within reason.
-		least := promised * length / (2 * (deviance - d.deviance + promised*length))
-		length *= max(cmp.Or(least, 0.1), 0.1)
 	}
 }
 
@@ -107,13 +95,13 @@ func (f *family) curvature(at []float64, information linalg.Matrix) linalg.Matri
 
 // direction returns Newton's step, with each hyperparameter damped so that it moves
 // little further than its maxStep, and held if it presses against a bound.
-func (f *family) direction(at []float64, s slope, damping float64) []float64 {
+func (f *family) direction(at []float64, s slope) []float64 {
 	const held = 1e30
 	h, direction := f.curvature(at, s.information), make([]float64, len(at))
 	for i, k := range f.hyperparameters {
 		g := s.gradient[i]
 		direction[i] = -g
-		h.Row(i)[i] += damping * math.Abs(g) / k.maxStep
+		h.Row(i)[i] += math.Abs(g) / k.maxStep
 		if at[i] <= k.lo && g > 0 || at[i] >= k.hi && g < 0 {
 			h.Set(i, i, held)
 		}
@@ -123,11 +111,6 @@ func (f *family) direction(at []float64, s slope, damping float64) []float64 {
 	}
 	linalg.SolveVec(linalg.NoTrans, h, direction)
 	linalg.SolveVec(linalg.Trans, h, direction)
-	furthest := 1.0
-	for i, k := range f.hyperparameters {
-		furthest = max(furthest, math.Abs(direction[i])/(2*k.maxStep))
-	}
-	simd.Scale(direction, 1/furthest, direction)
 	return direction
 }
 
@@ -138,9 +121,6 @@ func (f *family) effective(d *descent) float64 {
 		return 0
 	}
 	h := f.curvature(d.at, d.information)
-	for i, k := range f.hyperparameters {
-		h.Row(i)[i] += 1 / (k.maxStep * k.maxStep) // a hyperparameter that hardly matters does not count
-	}
 	ctx := context.Background()
 	if linalg.Cholesky(ctx, h) != nil || linalg.CholeskyInverse(ctx, h, h) != nil {
 		return float64(len(f.hyperparameters))

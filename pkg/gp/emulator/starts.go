@@ -5,17 +5,14 @@ import (
 	"context"
 	"math"
 	"slices"
-
-	"github.com/gamut-sim/gamut/pkg/space"
 )
 
 // start is a place to descend from: a factor on every inverse length, and the
 // share of noise.
 type start struct{ rate, noise float64 }
 
-// usualStarts covers the rival explanations of some runs: smooth and exact,
-// noisy, and quickly varying.
-var usualStarts = []start{{0.7, 1e-8}, {1.5, 1e-2}, {5, 1e-4}}
+// usualStarts covers two explanations of some runs: smooth and exact, or noisy.
+var usualStarts = []start{{0.7, 1e-8}, {1.5, 1e-2}}
 
 func (f *family) at(s start) []float64 {
 	at := make([]float64, len(f.hyperparameters))
@@ -59,18 +56,9 @@ func (l *likelihood) starts(ctx context.Context) [][]float64 {
 	return starts
 }
 
-// unequalRates returns shifts of the logarithms of the inverse lengths: some
-// spread evenly, and for each input two in which it alone is quick.
+// unequalRates returns shifts of the logarithms of the inverse lengths: for each
+// input, two in which it alone is quick.
 func unequalRates(inputs int) (shifts [][]float64) {
-	const spread = 16
-	even := space.Sobol(1+spread, inputs)
-	for i := range spread {
-		shift := even.Row(1 + i)
-		for input, u := range shift {
-			shift[input] = 5 * (u - 0.5)
-		}
-		shifts = append(shifts, shift)
-	}
 	for input := range inputs {
 		for _, quick := range []float64{1.3, 2.5} {
 			shift := slices.Repeat([]float64{-1}, inputs)
