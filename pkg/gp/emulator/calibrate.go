@@ -58,12 +58,12 @@ func (p *Process) calibrate(fits []Fit) uncalibrated {
 		for i, h := range best.HeldOut {
 			squares[i] = h.Residual * h.Residual / variances[i]
 		}
-		return stat.Mean(squares, weights)
+		return max(stat.Mean(squares, weights), best.OffGrid.MeanSquare)
 	}
 	alone := meanSquare()
 	for _, fit := range fits[1:] {
 		// A poorer kernel differs more, and says less.
-		share := rivalFactor * rivalFactor * math.Pow(best.Error/fit.Error, 2) / float64(len(fits)-1) / alone
+		share := rivalFactor * rivalFactor * min(square(best.worstError()/fit.worstError()), 1) / float64(len(fits)-1) / alone
 		if !(share < math.Inf(1)) { // every residual is zero
 			continue
 		}

@@ -92,6 +92,24 @@ func TestRandomRunsHaveNoGapsOrClusters(t *testing.T) {
 	}
 }
 
+func TestAGridIsTestedBetweenItsLevels(t *testing.T) {
+	var grid rows.Matrix
+	for i := range 6 * 6 * 6 {
+		grid.Append([]float64{float64(i%6) / 5, float64(i/6%6) / 5, float64(i/36) / 5})
+	}
+	for _, f := range []function{
+		{"kinked", 3, func(u []float64) float64 { return math.Sin(3*u[0]) + math.Abs(u[1]-0.47)*math.Cos(2*u[2]) }},
+		{"additive", 3, func(u []float64) float64 { return math.Sin(7*u[0]) + math.Exp(2*u[1]) + u[2] }},
+		validation[2],
+	} {
+		e, summaries := fitted(t, cube(3), f.observe(grid, false), auto)
+		actual, coverage := score(e, f.observe(uniform(300, 3, 9), false))
+		if stated := *summaries[0].Error; stated < actual/3 || coverage < 0.8 {
+			t.Errorf("%s: the error is %g and stated as %g, and the coverage is %g", f.name, actual, stated, coverage)
+		}
+	}
+}
+
 func TestTwinsDoNotGiveEachOtherAway(t *testing.T) {
 	f := function{dim: 3, at: ishigami}
 	points := uniform(30, 3, 1)

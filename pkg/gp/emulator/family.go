@@ -95,6 +95,8 @@ func newFamily(given gp.KernelSpec, warps bool, inputs *Inputs, r *Runs) *family
 // vagueTrend is the prior variance of a slope's coefficient, in units of σ².
 const vagueTrend = 100
 
+const fewestLevelsToWarp = 8
+
 // addShape adds the hyperparameters for lengths and warps.
 func (f *family) addShape(warps bool, inputs *Inputs, r *Runs) {
 	input := 0
@@ -107,7 +109,8 @@ func (f *family) addShape(warps bool, inputs *Inputs, r *Runs) {
 		f.hyperparameters = append(f.hyperparameters, hyperparameter{
 			role: rateRole, index: input, lo: centre - 9, hi: centre + 8, maxStep: 1.5, centre: centre, spread: 2,
 		})
-		if warps && a.Span > 0 {
+		// A warp can bend a few levels to fit any smooth kernel, and so pass every test.
+		if levels := r.levels(first); warps && a.Span > 0 && (levels == nil || len(levels) >= fewestLevelsToWarp) {
 			f.hyperparameters = append(f.hyperparameters, hyperparameter{role: warpRole, index: first, lo: -10, hi: 10, maxStep: 1.5, spread: 0.7})
 		}
 		input++

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -52,7 +51,7 @@ func (r *Runs) findGaps(scaling *gp.Scaling, points rows.Matrix) (gaps []Gap) {
 		}
 		c, length := scaling.First(axis), a.Extent()/a.Span
 		widest := third
-		if 2*len(lists.Distinct(rows.Matrix(r.Coordinates).Column(c))) > len(r.folds)-1 { // no grid
+		if r.levels(c) == nil {
 			widest = max(third, 1-math.Pow(chance/n, 1/n))
 		}
 		type level struct{ u, x float64 }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
+	"github.com/gamut-sim/gamut/internal/lists"
 )
 
 // HeldOut is the prediction of one run's value from the runs in other folds.
@@ -52,30 +52,39 @@ func (p *posterior) leaveOut(ctx context.Context, r *Runs) ([]HeldOut, error) {
 	var (
 		held  []HeldOut
 		block linalg.Matrix
+		err   error
 	)
-	for fold := range len(r.folds) - 1 {
+	all := lists.UpTo(len(p.y))
+	for fold := 0; fold < len(r.folds)-1 && err == nil; fold++ {
 		lo, _ := p.observations.Span(r.folds[fold])
 		_, hi := p.observations.Span(r.folds[fold+1] - 1)
 		block.Resize(hi-lo, hi-lo)
 		linalg.Syrk(linalg.Trans, 1, p.factor.Slice(lo, p.factor.Rows, lo, hi), 0, block)
-		if err := linalg.Cholesky(ctx, block); err != nil {
-			return nil, err
+		held, err = p.appendHeldOut(ctx, held, all[lo:hi], block)
+	}
+	return held, err
+}
+
+// appendHeldOut leaves out some observations together, given their block of K⁻¹,
+// which it overwrites.
+func (p *posterior) appendHeldOut(ctx context.Context, held []HeldOut, observations []int, block linalg.Matrix) ([]HeldOut, error) {
+	if err := linalg.Cholesky(ctx, block); err != nil {
+		return nil, err
+	}
+	residuals := lists.Pick(p.weights, observations)
+	linalg.SolveVec(linalg.NoTrans, block, residuals)
+	linalg.SolveVec(linalg.Trans, block, residuals)
+	if err := linalg.CholeskyInverse(ctx, block, block); err != nil {
+		return nil, err
+	}
+	before := len(held)
+	for i, observation := range observations {
+		if p.observations.Kind(observation) == 0 {
+			held = append(held, HeldOut{Run: p.observations.Point(observation), Residual: residuals[i], Variance: block.At(i, i)})
 		}
-		residuals := slices.Clone(p.weights[lo:hi])
-		linalg.SolveVec(linalg.NoTrans, block, residuals)
-		linalg.SolveVec(linalg.Trans, block, residuals)
-		if err := linalg.CholeskyInverse(ctx, block, block); err != nil {
-			return nil, err
-		}
-		before := len(held)
-		for i, residual := range residuals {
-			if p.observations.Kind(lo+i) == 0 {
-				held = append(held, HeldOut{Run: p.observations.Point(lo + i), Residual: residual, Variance: block.At(i, i)})
-			}
-		}
-		for i := before; i < len(held); i++ {
-			held[i].Weight = 1 / float64(len(held)-before)
-		}
+	}
+	for i := before; i < len(held); i++ {
+		held[i].Weight = 1 / float64(len(held)-before)
 	}
 	return held, nil
 }

@@ -75,6 +75,7 @@ type Fit struct {
 	Covariance
 	Weights []float64 // K⁻¹·y
 	HeldOut heldOut
+	OffGrid OffGrid
 	// Effective is the number of hyperparameters that the runs decided.
 	Effective float64
 	// Error is the relative error on the runs left out, raised by how much
@@ -87,6 +88,9 @@ type Fit struct {
 	// Singular is set if the trial failed.
 	Singular bool
 }
+
+// worstError is the greater of the errors on the runs and between a grid's levels.
+func (f Fit) worstError() float64 { return max(f.Error, math.Sqrt(f.OffGrid.SquaredError)) }
 
 // NewSearch prepares to fit data, in which every output has an observation.
 func NewSearch(inputs *Inputs, data Data, options Options) *Search {
@@ -157,7 +161,7 @@ func (s *Search) pending() (trials []Trial, ready int) {
 		}
 		undecided, winners[output] = undecided || len(trials) > before && len(o.transforms) > 1, o.transforms[0]
 		if fits := s.ranked(output, func(t Trial) bool { return t == pilot(output, t.Transform) }); len(fits) == 1 ||
-			len(fits) > 1 && fits[0].Error < clearlyBetter*fits[1].Error {
+			len(fits) > 1 && fits[0].worstError() < clearlyBetter*fits[1].worstError() {
 			winners[output] = fits[0].Trial.Transform
 		}
 	}
@@ -282,9 +286,12 @@ func (s *Search) validate(ctx context.Context, fit *Fit, post *posterior) error 
 		return err
 	}
 	fit.Weights, fit.RegionMeans, fit.RegionVariance = post.weights, means, stat.Mean(variances, nil)
-	if fit.HeldOut, err = post.leaveOut(ctx, r); len(fit.HeldOut) > 0 {
-		fit.Error = r.weightedError(*fit) * math.Sqrt(optimism(fit.Effective, r.count()))
+	if fit.HeldOut, err = post.leaveOut(ctx, r); len(fit.HeldOut) == 0 {
+		return err
 	}
+	_, continuous := s.inputs.continuous()
+	fit.OffGrid, err = post.leaveLevelsOut(ctx, r, *fit, continuous)
+	fit.Error = r.weightedError(*fit) * math.Sqrt(optimism(fit.Effective, r.count()))
 	return err
 }
 
@@ -296,7 +303,14 @@ func (s *Search) ranked(output int, among func(Trial) bool) (fits []Fit) {
 			fits = append(fits, fit)
 		}
 	}
-	slices.SortStableFunc(fits, func(a, b Fit) int { return cmp.Compare(a.Error, b.Error) })
+	// A few levels are a rough test, so they only count against a fit that is far worse on them.
+	const farWorse = 3
+	least := math.Inf(1)
+	for _, fit := range fits {
+		least = min(least, fit.worstError())
+	}
+	excess := func(fit Fit) float64 { return max(fit.worstError(), farWorse*least) }
+	slices.SortStableFunc(fits, func(a, b Fit) int { return cmp.Or(cmp.Compare(excess(a), excess(b)), cmp.Compare(a.Error, b.Error)) })
 	return fits
 }
 
