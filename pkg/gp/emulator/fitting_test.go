@@ -61,8 +61,7 @@ func TestRivalKernelsWidenIntervalsWhereTheErrorsAre(t *testing.T) {
 	}
 }
 
-// From the exact start, noisy runs look like a quickly varying output.
-func TestANoisyStartFindsTheNoise(t *testing.T) {
+func TestNoiseIsFoundAmongManyDerivatives(t *testing.T) {
 	data, noise := wave.latin(60, true, 1), random.Rand(1, "noise")
 	for _, observed := range [][]float64{data.Outputs[0].Values, data.Outputs[0].Gradients.Data} {
 		for i := range observed {

@@ -136,10 +136,7 @@ func (s *Search) kernel(t Trial) gp.KernelSpec {
 // a search cut short still has an emulator. The first kernel tries each
 // transform on the values, and all other trials wait for the winner.
 func (s *Search) pending() (trials []Trial, ready int) {
-	kernels := []string{gp.Matern52, gp.Gaussian, gp.Matern32, gp.Exponential}
-	if s.options.Kernel.Type != "" {
-		kernels = []string{s.options.Kernel.Type}
-	}
+	kernels := s.kernels()
 	listed := map[Trial]bool{}
 	for _, fit := range s.state.Fits {
 		listed[fit.Trial] = true
@@ -149,21 +146,13 @@ func (s *Search) pending() (trials []Trial, ready int) {
 			trials, listed[t] = append(trials, t), true
 		}
 	}
-	pilot := func(output int, transform Transform) Trial {
-		form := Form{Transform: transform}
-		return Trial{output, form, kernels[0], s.outputs[output].runs[form].clustered()}
-	}
 	undecided, winners := false, make([]Transform, len(s.outputs))
 	for output, o := range s.outputs {
 		before := len(trials)
 		for _, transform := range o.transforms {
-			add(pilot(output, transform))
+			add(s.pilot(output, transform))
 		}
-		undecided, winners[output] = undecided || len(trials) > before && len(o.transforms) > 1, o.transforms[0]
-		if fits := s.ranked(output, func(t Trial) bool { return t == pilot(output, t.Transform) }); len(fits) == 1 ||
-			len(fits) > 1 && fits[0].worstError() < clearlyBetter*fits[1].worstError() {
-			winners[output] = fits[0].Trial.Transform
-		}
+		undecided, winners[output] = undecided || len(trials) > before && len(o.transforms) > 1, s.transform(output)
 	}
 	ready = len(trials)
 	for _, kernel := range kernels {
@@ -180,9 +169,30 @@ func (s *Search) pending() (trials []Trial, ready int) {
 	return trials, ready
 }
 
-// A transform must cut the error to clearlyBetter times, since one kernel on the
-// values alone is a noisy guide to the other trials.
-const clearlyBetter = 0.8
+func (s *Search) kernels() []string {
+	if s.options.Kernel.Type != "" {
+		return []string{s.options.Kernel.Type}
+	}
+	return []string{gp.Matern52, gp.Gaussian, gp.Matern32, gp.Exponential}
+}
+
+// pilot returns the trial that tests a transform of an output.
+func (s *Search) pilot(output int, transform Transform) Trial {
+	form := Form{Transform: transform}
+	return Trial{output, form, s.kernels()[0], s.outputs[output].runs[form].clustered()}
+}
+
+// transform returns the one that an output's pilots favour. Any but the first
+// must clearly cut the error, since one kernel on the values alone is a noisy
+// guide to the other trials.
+func (s *Search) transform(output int) Transform {
+	const clearly = 0.8
+	fits := s.ranked(output, func(t Trial) bool { return t == s.pilot(output, t.Transform) })
+	if len(fits) == 1 || len(fits) > 1 && fits[0].worstError() < clearly*fits[1].worstError() {
+		return fits[0].Trial.Transform
+	}
+	return s.outputs[output].transforms[0]
+}
 
 // fewestToCompare is the fewest folds from which cross-validation can judge a model.
 const fewestToCompare = 4
@@ -321,7 +331,8 @@ func (s *Search) Result() (*Emulator, []Summary, error) {
 	var summaries []Summary
 	_, ready := s.pending()
 	for output, o := range s.outputs {
-		fits := s.ranked(output, func(Trial) bool { return true })
+		transform := s.transform(output)
+		fits := s.ranked(output, func(t Trial) bool { return t.Transform == transform })
 		if len(fits) == 0 && ready == 0 {
 			return nil, nil, fmt.Errorf("no kernel fits %s: the covariance of its runs is singular", o.name)
 		} else if len(fits) == 0 {

@@ -12,6 +12,8 @@ import (
 type start struct{ rate, noise float64 }
 
 // usualStarts covers two explanations of some runs: smooth and exact, or noisy.
+// The second lowers the errors on Friedman's function in
+// BenchmarkSequentialAgainstLatinHypercube by a tenth.
 var usualStarts = []start{{0.7, 1e-8}, {1.5, 1e-2}}
 
 func (f *family) at(s start) []float64 {

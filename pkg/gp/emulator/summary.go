@@ -92,8 +92,8 @@ func (s *Search) summarise(best Fit, p *Process, variances []float64) Summary {
 		summary.RMSE, summary.Error, summary.LeftOutError = new(a.sd*a.stated), &a.stated, &a.leftOut
 		summary.addLeftOut(p, best.HeldOut, variances)
 	}
-	with := s.ranked(output, func(t Trial) bool { return t.Derivatives })
-	without := s.ranked(output, func(t Trial) bool { return !t.Derivatives })
+	with := s.ranked(output, func(t Trial) bool { return t.Derivatives && t.Transform == p.Transform })
+	without := s.ranked(output, func(t Trial) bool { return !t.Derivatives && t.Transform == p.Transform })
 	if len(with) > 0 && len(without) > 0 {
 		summary.ErrorWithDerivatives, summary.ErrorWithoutDerivatives = s.relativeError(with[0]), s.relativeError(without[0])
 	}
