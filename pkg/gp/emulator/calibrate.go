@@ -69,7 +69,7 @@ func (p *Process) calibrate(fits []Fit) uncalibrated {
 		}
 		p.Rivals = append(p.Rivals, Rival{fit.Covariance, fit.Weights, share})
 		for i, h := range fit.HeldOut {
-			variances[i] += share * math.Pow(h.Residual-best.HeldOut[i].Residual, 2)
+			variances[i] += share * square(h.Residual-best.HeldOut[i].Residual)
 		}
 		region += share * square(floats.Distance(fit.RegionMeans, best.RegionMeans, 2)) / float64(len(best.RegionMeans))
 	}

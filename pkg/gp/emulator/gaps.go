@@ -68,9 +68,10 @@ func (r *Runs) findGaps(scaling *gp.Scaling, points rows.Matrix) (gaps []Gap) {
 				continue
 			}
 			g := Gap{c, from.u, to.u, 4 / (length * length), fmt.Sprintf("%s between %.4g and %.4g", a.Name, from.x, to.x)}
-			if i == 0 { // no run holds the parabola down at the end of the range
+			switch i { // no run holds the parabola down at an end of the range
+			case 0:
 				g.From -= to.u - from.u
-			} else if i == last {
+			case last:
 				g.To += to.u - from.u
 			}
 			gaps = append(gaps, g)

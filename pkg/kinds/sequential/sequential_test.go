@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gamut-sim/gamut/internal/kindtest"
@@ -174,11 +175,11 @@ func TestSequentialDesignRefusesWhatItCannotDo(t *testing.T) {
 
 func TestRunsAtTheCornersAloneMeetNoTarget(t *testing.T) {
 	b, model := kindtest.New(t), kindtest.Formula(4, "x1 + x2 + x3 + x4 + 8*x1*(1 - x1)")
-	corners := "x1,x2,x3,x4"
+	corners := []string{"x1,x2,x3,x4"}
 	for i := range 16 {
-		corners += fmt.Sprintf(";%d,%d,%d,%d", i&1, i>>1&1, i>>2&1, i>>3)
+		corners = append(corners, fmt.Sprintf("%d,%d,%d,%d", i&1, i>>1&1, i>>2&1, i>>3))
 	}
-	b.Run("corners", "kind: simulate\npoints: %s\n%s", kindtest.Inline(corners), model)
+	b.Run("corners", "kind: simulate\npoints: %s\n%s", kindtest.Inline(strings.Join(corners, ";")), model)
 	b.Run("fresh", "kind: simulate\npoints: {lhs: 200}\n%s", model)
 	out := b.Run("design", "kind: design\nsize: 20\ntarget_error: 0.01\ndata: {dataset: corners}\n%s", model)
 	if r, got := out.Result.(*sequential.Result), b.RelativeError(out, b.Tables["fresh"], "y"); r.Runs == 0 || got > 0.02 {
