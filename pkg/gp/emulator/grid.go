@@ -28,22 +28,22 @@ type OffGrid struct {
 	MeanSquare, SquaredError float64
 }
 
-// leaveLevelsOut tests some inner levels of each of some coordinates, and returns
+// leaveLevelsOut tests the inner levels of each of some coordinates, and returns
 // the worst coordinate's result. It follows [posterior.leaveOut], which inverts the factor.
 func (p *posterior) leaveLevelsOut(ctx context.Context, r *Runs, fit Fit, coordinates []int) (worst OffGrid, err error) {
 	// Putting a level back halves the spacing, which cuts the squared error of a
 	// straight line to leastRatio. A smooth kernel promises far more, untested.
-	const mostLevels, leastRatio = 3, 1.0 / 16
+	const leastRatio = 1.0 / 16
 	for _, c := range coordinates {
 		levels := r.levels(c)
 		if len(levels) < 4 { // fewer leave a Gap
 			continue
 		}
 		var held heldOut
-		for _, level := range lists.Sample(len(levels)-2, mostLevels) {
+		for _, level := range levels[1 : len(levels)-1] {
 			var observations []int
 			for i := range p.y {
-				if r.Coordinates.at(p.observations.Point(i), c) == levels[1+level] {
+				if r.Coordinates.at(p.observations.Point(i), c) == level {
 					observations = append(observations, i)
 				}
 			}

@@ -192,9 +192,9 @@ func (r *Runs) blocks() []*Runs {
 		}
 		parts = halves
 	}
-	var blocks []*Runs
-	for _, part := range lists.Sample(len(parts), maxBlocks) {
-		blocks = append(blocks, r.pick(parts[part], lists.UpTo(1+len(r.Slopes))))
+	blocks := make([]*Runs, min(len(parts), maxBlocks))
+	for i := range blocks {
+		blocks[i] = r.pick(parts[i*len(parts)/len(blocks)], lists.UpTo(1+len(r.Slopes)))
 	}
 	return blocks
 }

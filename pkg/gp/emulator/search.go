@@ -313,7 +313,7 @@ func (s *Search) ranked(output int, among func(Trial) bool) (fits []Fit) {
 			fits = append(fits, fit)
 		}
 	}
-	// A few levels are a rough test, so they only count against a fit that is far worse on them.
+	// Leaving levels out is a rough test, so it only counts against a fit that is far worse on them.
 	const farWorse = 3
 	least := math.Inf(1)
 	for _, fit := range fits {
