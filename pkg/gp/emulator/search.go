@@ -314,7 +314,7 @@ func (s *Search) ranked(output int, among func(Trial) bool) (fits []Fit) {
 		}
 	}
 	// Leaving levels out is a rough test, so it only counts against a fit that is far worse on them.
-	const farWorse = 3
+	const farWorse = 5
 	least := math.Inf(1)
 	for _, fit := range fits {
 		least = min(least, fit.worstError())
