@@ -446,7 +446,7 @@ components:
           $ref: "#/components/schemas/TableSource"
           description: The candidates' covariance matrix, in place of parameters, candidates and kernel.
         criterion:
-          description: What makes a design good. Use variance for emulators and for sensors. It is the default, but that is entropy with a kernel, a covariance, method exact or a single input, and projection for a large design.
+          description: What makes a design good. Use variance for emulators and for sensors. It is the default, but that is entropy with a kernel, a covariance, method exact or a single input, and projection for a large design or two or three inputs off a map.
           enum:
             - entropy
             - mutual_information

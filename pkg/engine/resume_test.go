@@ -46,7 +46,7 @@ var resumedJobs = map[string]string{
 	"exchange":   zeroDesign + "method: exchange\nsize: 4\ncandidates: {grid: 5}",
 	"exact":      zeroDesign + "method: exact\nsize: 5\ncandidates: {grid: 5}",
 	"free":       "kind: design\ncriterion: entropy\nsize: 5" + zeroBounds,
-	"variance":   "kind: design\nstages: [3, 2]" + zeroBounds,
+	"variance":   "kind: design\ncriterion: variance\nstages: [3, 2]" + zeroBounds,
 	"replace":    zeroDesign + "criterion: variance\nsize: 4\ncandidates: {grid: 4}",
 	"sequential": "kind: design\nstages: [6, 2, 2]\nwarp: false" + zeroBounds + zeroModel,
 	"emulate":    `{kind: emulate, seed: 0, warp: false, kernel: {nugget: 0}, inputs: [x], data: {csv: "x,y,z,v,w\n0,0,0,1,2\n0.2,0.1,0,2,0\n0.4,0.3,1,0,1\n0.6,0.4,3,1,3\n0.8,0.3,2,2,4\n1,0,0,4,4"}}`,

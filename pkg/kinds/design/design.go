@@ -32,7 +32,7 @@ type Spec struct {
 	Covariance *table.Source    `json:"covariance,omitempty" doc:"The candidates' covariance matrix, in place of parameters, candidates and kernel."`
 	Keep       *table.Source    `json:"keep,omitempty" doc:"Points that are already run or placed. With a covariance, a column named index or name."`
 	Stages     []int            `json:"stages,omitempty" doc:"The sizes of batches to choose in turn, each given those before."`
-	Criterion  design.Criterion `json:"criterion,omitempty" enum:"entropy,mutual_information,variance,projection" doc:"What makes a design good. Use variance for emulators and for sensors. It is the default, but that is entropy with a kernel, a covariance, method exact or a single input, and projection for a large design."`
+	Criterion  design.Criterion `json:"criterion,omitempty" enum:"entropy,mutual_information,variance,projection" doc:"What makes a design good. Use variance for emulators and for sensors. It is the default, but that is entropy with a kernel, a covariance, method exact or a single input, and projection for a large design or two or three inputs off a map."`
 	Region     *table.Source    `json:"region,omitempty" doc:"The points at which variance is to be least, laid out as for keep. The default is the candidates, or the whole of the ranges."`
 }
 

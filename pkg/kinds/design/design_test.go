@@ -157,12 +157,13 @@ func TestTwoHundredFreePointsSpreadOut(t *testing.T) {
 
 func TestTheDefaultCriterionFollowsWhatTheSpecKnows(t *testing.T) {
 	for spec, want := range map[string]string{
-		unitSquare + "size: 3":                                       "variance",
-		unitSquare + "size: 3\ncandidates: {grid: 4}":                "variance",
-		unitSquare + "size: 301":                                     "projection",
-		unitSquare + "size: 3\nkernel: {type: matern52}":             "entropy",
-		unitSquare + "size: 3\ncandidates: {grid: 4}\nmethod: exact": "entropy",
-		"size: 3\nparameters: [{name: x, min: 0, max: 1}]":           "entropy",
+		unitSquare + "size: 3":                                               "projection",
+		kindtest.UnitParameters(4) + "\nsize: 3":                             "variance",
+		kindtest.UnitParameters(4) + "\n" + "size: 3\ncandidates: {grid: 4}": "variance",
+		kindtest.UnitParameters(4) + "\nsize: 301":                           "projection",
+		unitSquare + "size: 3\nkernel: {type: matern52}":                     "entropy",
+		unitSquare + "size: 3\ncandidates: {grid: 4}\nmethod: exact":         "entropy",
+		"size: 3\nparameters: [{name: x, min: 0, max: 1}]":                   "entropy",
 	} {
 		if r := runDesign(t, spec); r.Criterion != want || r.KernelUnknown != (want != "entropy") || r.Proved && r.KernelUnknown {
 			t.Errorf("%s\ngave %s", spec, r.out.Files[job.ResultFile])
@@ -349,7 +350,9 @@ func TestDesignFaultsAreNamed(t *testing.T) {
 func TestACancelledDesignKeepsWhatItHas(t *testing.T) {
 	for _, phase := range []string{"greedy", "exchange", "polish", "variance"} {
 		spec := "kind: design\nsize: 60\n" + unitSquare
-		if phase != "variance" {
+		if phase == "variance" {
+			spec += "criterion: variance"
+		} else {
 			spec += "criterion: entropy"
 		}
 		ctx, cancel := context.WithCancelCause(t.Context())

@@ -56,9 +56,9 @@ func (p Planner) readPlacement(ctx context.Context) designSource {
 		return nil
 	}
 	named := !reflect.ValueOf(*kernel).IsZero()
-	spec.Criterion = cmp.Or(spec.Criterion, place.defaultCriterion(spec, named))
 	// On a map all directions count alike, so there variance has the default kernel.
 	onMap := scaling.Method == gp.Common || scaling.Method == gp.Earth
+	spec.Criterion = cmp.Or(spec.Criterion, place.defaultCriterion(spec, named, onMap))
 	place.unknown = !named && (spec.Criterion == design.Projection || spec.Criterion == design.Variance && !onMap)
 	if place.unknown {
 		kernel = &gp.KernelSpec{Nugget: new(1e-8)} // so that it can describe any points
@@ -85,10 +85,14 @@ func (p Planner) readPlacement(ctx context.Context) designSource {
 }
 
 // defaultCriterion is entropy under a named kernel, and where a proof is asked
-// for. With one input it is entropy too, which spaces the points evenly.
-func (s *placement) defaultCriterion(spec *Spec, named bool) design.Criterion {
+// for. With one input it is entropy too, which spaces the points evenly. With
+// two or three, variance spends many on the border and can miss a peak inside.
+func (s *placement) defaultCriterion(spec *Spec, named, onMap bool) design.Criterion {
 	if named || spec.Method == design.Exact || len(s.axes) == 1 {
 		return design.Entropy
+	}
+	if len(s.axes) <= 3 && !onMap {
+		return design.Projection
 	}
 	return design.Shape{Kept: s.kept.Rows, Size: spec.Size, Stages: len(spec.Stages)}.DefaultCriterion()
 }
