@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/internal/lists"
@@ -53,14 +55,20 @@ func (p *predictor) effect(ctx context.Context, g *Region, axis int, background 
 	averages, doubts := make([]estimate, n), make([]doubt, n)
 	for i := 0; i < n && ctx.Err() == nil; i++ {
 		points := g.given(background, axis, effect.Values[i:i+1])
-		averages[i] = ratio(p.means(points), nil)
+		means := p.means(points)
+		averages[i] = ratio(means, nil)
+		// A wrong correlation shifts the others, most where the input is two deviations out.
+		floats.AddConst(-averages[i].value, means)
+		averages[i].halfWidth = math.Hypot(averages[i].halfWidth, 2*rootMeanSquare(means)*g.correlationError())
 		variances[i], doubts[i] = p.average(cross.Row(i), points.Slice(0, uncertainPoints))
 	}
 	p.posterior.reduce(variances, cross)
 	for i, average := range averages {
 		own := doubts[i].slope * p.quantile() * p.spread(variances[i]+doubts[i].rivals, doubts[i].gaps)
-		if !p.accuracy.informative && !p.Constant() {
-			own = max(own, p.accuracy.sd*p.accuracy.stated)
+		if a := p.accuracy; a.informative { // the kernel expects errors to cancel more than they may
+			own = max(own, p.quantile()*a.sd*math.Sqrt(a.missed/a.residuals))
+		} else if !p.Constant() {
+			own = max(own, a.sd*a.stated)
 		}
 		halfWidth := math.Hypot(own, average.halfWidth)
 		lower := average.value - halfWidth

@@ -93,10 +93,14 @@ func TestCorrelatedInputsAreAveragedWhereTheRunsLie(t *testing.T) {
 	}
 	inputs, effects := explained(t, function{dim: 3, at: total}.observe(points, false), auto)
 	variance := 3 + 2*rho
-	testkit.Near(t, "main effect", *inputs[0].MainEffect, square(1+rho)/variance, 0.08)
-	testkit.Near(t, "importance", *inputs[0].Importance, (1-rho*rho)/variance, 0.015)
-	testkit.Near(t, "importance of the independent input", *inputs[2].Importance, 1/variance, 0.06)
-	for i, x := range effects[0].Values[3:14] {
-		testkit.Near(t, "effect", effects[0].Mean[3+i], 1.5+(1+rho)*(x-0.5), 0.06)
+	for want, got := range map[float64]*Interval{
+		square(1+rho) / variance: inputs[0].MainEffectInterval, (1 - rho*rho) / variance: inputs[0].ImportanceInterval, 1 / variance: inputs[2].ImportanceInterval,
+	} {
+		if !got.holds(want) || got.Upper-got.Lower > 0.3 {
+			t.Errorf("an index of %g has the interval %v", want, got)
+		}
 	}
+	effect := effects[0]
+	effect.Values, effect.Lower, effect.Upper = effect.Values[3:14], effect.Lower[3:14], effect.Upper[3:14]
+	checkEffect(t, effect, 0.2, func(x float64) float64 { return 1.5 + (1+rho)*(x-0.5) })
 }

@@ -61,6 +61,8 @@ func (p *predictor) addIndices(ctx context.Context, g *Region, summary *Summary)
 			value := min(max(index.value, 0), 1)
 			own := p.accuracy.indexInterval(value, variance)
 			settled = settled && index.halfWidth <= max(narrow, (own.Upper-own.Lower)/2)
+			// An index is like a squared correlation, and has its sampling error.
+			index.halfWidth = math.Hypot(index.halfWidth, 2*math.Sqrt(value)*(1-value)*g.correlationError())
 			return &value, &Interval{
 				max(value-math.Hypot(value-own.Lower, index.halfWidth), 0), min(value+math.Hypot(own.Upper-value, index.halfWidth), 1),
 			}

@@ -57,6 +57,15 @@ func (in *Inputs) regionOf(points rows.Matrix) *Region {
 // Dependent reports whether the inputs vary together.
 func (g *Region) Dependent() bool { return g.correlation != nil }
 
+// correlationError returns the half-width of the interval of a fitted
+// correlation near zero, or 0 if none was fitted.
+func (g *Region) correlationError() float64 {
+	if !g.Dependent() {
+		return 0
+	}
+	return 2 / math.Sqrt(float64(len(g.quantiles[0])))
+}
+
 // copula fits a region to points. It takes the inputs as dependent if the others
 // explain a third of the variance of one, and Bartlett's test rules out chance.
 func (in *Inputs) copula(points rows.Matrix) *Region {
