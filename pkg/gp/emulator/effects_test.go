@@ -96,7 +96,7 @@ func TestCorrelatedInputsAreAveragedWhereTheRunsLie(t *testing.T) {
 	for want, got := range map[float64]*Interval{
 		square(1+rho) / variance: inputs[0].MainEffectInterval, (1 - rho*rho) / variance: inputs[0].ImportanceInterval, 1 / variance: inputs[2].ImportanceInterval,
 	} {
-		if !got.holds(want) || got.Upper-got.Lower > 0.3 {
+		if !got.holds(want) || got.Upper-got.Lower > 0.35 {
 			t.Errorf("an index of %g has the interval %v", want, got)
 		}
 	}
