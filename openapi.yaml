@@ -1853,8 +1853,26 @@ components:
             - string
             - number
             - boolean
+        at_start:
+          description: A condition that holds at time 0 counts as having become true.
+          type: boolean
+        delay:
+          description: How long after its condition becomes true it happens.
+          type:
+            - string
+            - number
+            - boolean
         every:
           description: The time between repeats.
+          type:
+            - string
+            - number
+            - boolean
+        lapses:
+          description: It is called off if its condition turns false before it happens.
+          type: boolean
+        priority:
+          description: Of the events that are due at one time, that with the highest priority happens first.
           type:
             - string
             - number
@@ -1865,7 +1883,7 @@ components:
               - string
               - number
               - boolean
-          description: The new value of each state that it changes, from the values just before.
+          description: The new value of each state that it changes, from the values just before. at_trigger(x) is x as it was when the condition became true.
           type: object
         until:
           description: The last time at which it may repeat (the end of the run by default).
@@ -1956,6 +1974,14 @@ components:
           items:
             $ref: "#/components/schemas/SimOutput"
           type: array
+        reactions:
+          description: Reactions among the states, which add to their rates.
+          items:
+            $ref: "#/components/schemas/SimReaction"
+          type: array
+        sbml:
+          $ref: "#/components/schemas/SimSBML"
+          description: An SBML file, which gives the states, reactions and events.
         states:
           description: The variables of an ODE, an SDE or a map.
           items:
@@ -1965,6 +1991,9 @@ components:
           description: How many steps a map or an agent model takes. For an SDE, how many the duration is cut into (by default 1000, or more if its accuracy needs them).
           format: int64
           type: integer
+        stochastic:
+          description: The states are counts, and reactions happen one at a time, at random.
+          type: boolean
         tolerance:
           description: The relative error allowed in each step of an ODE (1e-8 by default).
           format: double
@@ -2059,6 +2088,51 @@ components:
       required:
         - nodes
         - neighbours
+      type: object
+    SimReaction:
+      additionalProperties: false
+      properties:
+        rate:
+          description: How often it happens in a unit of time. This is the whole rate, not a rate constant.
+          type:
+            - string
+            - number
+            - boolean
+        reaction:
+          description: What it takes and what it makes, as in S + I -> 2 I. Either side may be empty.
+          type:
+            - string
+            - number
+            - boolean
+      required:
+        - reaction
+        - rate
+      type: object
+    SimSBML:
+      additionalProperties: false
+      properties:
+        csv:
+          description: The table's text.
+          type:
+            - string
+            - number
+            - boolean
+        dataset:
+          description: The id of an uploaded table.
+          type:
+            - string
+            - number
+            - boolean
+        file:
+          description: A path relative to the spec. Only the command line reads one; gamut submit uploads it.
+          type:
+            - string
+            - number
+            - boolean
+        molecules:
+          description: In a stochastic run, how many molecules make one unit of the file's amounts (1 by default).
+          format: double
+          type: number
       type: object
     SimSmallWorld:
       additionalProperties: false

@@ -68,16 +68,17 @@ var builtins = map[string]function{
 	"sin": primitive(Sin), "cos": primitive(Cos), "tan": primitive(Tan),
 	"asin": primitive(Asin), "acos": primitive(Acos), "atan": primitive(Atan), "atan2": primitive(Atan2),
 	"sinh": primitive(Sinh), "cosh": primitive(Cosh), "tanh": primitive(Tanh),
-	"if":    primitive(Select),
-	"min":   extreme(Min),
-	"max":   extreme(Max),
-	"mod":   composite(2, (*Graph).mod),
-	"log2":  logarithm(math.Ln2),
-	"log10": logarithm(math.Ln10),
-	"sign":  composite(1, func(g *Graph, x []Node) Node { return g.Sign(x[0]) }),
-	"ceil":  composite(1, func(g *Graph, x []Node) Node { return g.Apply(Neg, g.Apply(Floor, g.Apply(Neg, x[0]))) }),
-	"round": composite(1, func(g *Graph, x []Node) Node { return g.Round(x[0]) }),
-	"clamp": composite(3, func(g *Graph, x []Node) Node { return g.Apply(Min, g.Apply(Max, x[0], x[1]), x[2]) }),
+	"if":        primitive(Select),
+	"min":       extreme(Min),
+	"max":       extreme(Max),
+	"mod":       composite(2, (*Graph).mod),
+	"factorial": composite(1, (*Graph).factorial),
+	"log2":      logarithm(math.Ln2),
+	"log10":     logarithm(math.Ln10),
+	"sign":      composite(1, func(g *Graph, x []Node) Node { return g.Sign(x[0]) }),
+	"ceil":      composite(1, func(g *Graph, x []Node) Node { return g.Apply(Neg, g.Apply(Floor, g.Apply(Neg, x[0]))) }),
+	"round":     composite(1, func(g *Graph, x []Node) Node { return g.Round(x[0]) }),
+	"clamp":     composite(3, func(g *Graph, x []Node) Node { return g.Apply(Min, g.Apply(Max, x[0], x[1]), x[2]) }),
 	"hypot": composite(2, func(g *Graph, x []Node) Node {
 		return g.Apply(Sqrt, g.Add(g.Mul(x[0], x[0]), g.Mul(x[1], x[1])))
 	}),
@@ -117,4 +118,22 @@ func logarithm(lnBase float64) function {
 // mod returns the remainder of x[0]/x[1], which has the sign of x[1].
 func (g *Graph) mod(x []Node) Node {
 	return g.Sub(x[0], g.Mul(x[1], g.Apply(Floor, g.Div(x[0], x[1]))))
+}
+
+// factorial returns Γ(x + 1), by Stirling's series for Γ(x + 1 + shift).
+func (g *Graph) factorial(x []Node) Node {
+	if value, constant := g.Value(x[0]); constant {
+		return g.Const(math.Gamma(value + 1))
+	}
+	const shift = 12
+	z, rising := g.Add(x[0], One), One
+	for range shift {
+		z, rising = g.Add(z, One), g.Mul(rising, z)
+	}
+	series, inverseSquare := Zero, g.Div(One, g.Mul(z, z))
+	for _, c := range []float64{1.0 / 1188, -1.0 / 1680, 1.0 / 1260, -1.0 / 360, 1.0 / 12} {
+		series = g.AddProduct(g.Const(c), series, inverseSquare)
+	}
+	logGamma := g.AddProduct(g.Sub(g.Div(series, z), z), g.Sub(z, g.Const(0.5)), g.Apply(Log, z))
+	return g.Scale(math.Sqrt(2*math.Pi), g.Div(g.Apply(Exp, logGamma), rising))
 }

@@ -42,6 +42,7 @@ func (p *Planner) ReadModel(ctx context.Context) {
 	if spec.Model != nil {
 		p.Simulator, p.Traits, err = models.Compile(ctx, spec.Model, s, p.openTable)
 		p.OK("model", err)
+		p.refuseUnread()
 	}
 }
 

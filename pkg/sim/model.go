@@ -3,19 +3,22 @@ package sim
 import "github.com/gamut-sim/gamut/pkg/autodiff"
 
 // Model is the model of a spec. Its form follows from the fields that are set:
-// agents, states, external, or outputs alone for formulas.
+// agents, sbml, states, external, or outputs alone for formulas.
 type Model struct {
-	Builtin   string            `json:"builtin,omitempty" doc:"A bundled model. Keys given beside it replace its own."`
-	External  bool              `json:"external,omitempty" doc:"The runs are answered by the user's own program."`
-	Define    map[string]string `json:"define,omitempty" doc:"Named sub-expressions, in any order."`
-	Duration  *float64          `json:"duration,omitempty" doc:"How long an ODE or SDE runs."`
-	Steps     *int              `json:"steps,omitempty" doc:"How many steps a map or an agent model takes. For an SDE, how many the duration is cut into (by default 1000, or more if its accuracy needs them)."`
-	Tolerance *float64          `json:"tolerance,omitempty" doc:"The relative error allowed in each step of an ODE (1e-8 by default)."`
-	MaxSteps  *int              `json:"max_steps,omitempty" doc:"How many steps a run of an ODE may try before it fails (100000 by default)."`
-	States    []State           `json:"states,omitempty" doc:"The variables of an ODE, an SDE or a map."`
-	Events    []Event           `json:"events,omitempty" doc:"Changes to the states of an ODE, an SDE or a map that take no time, such as doses."`
-	Agents    *Agents           `json:"agents,omitempty" doc:"The population of an agent model."`
-	Outputs   []Output          `json:"outputs,omitempty" doc:"What a run puts out."`
+	Builtin    string            `json:"builtin,omitempty" doc:"A bundled model. Keys given beside it replace its own."`
+	External   bool              `json:"external,omitempty" doc:"The runs are answered by the user's own program."`
+	Define     map[string]string `json:"define,omitempty" doc:"Named sub-expressions, in any order."`
+	Duration   *float64          `json:"duration,omitempty" doc:"How long an ODE or SDE runs."`
+	Steps      *int              `json:"steps,omitempty" doc:"How many steps a map or an agent model takes. For an SDE, how many the duration is cut into (by default 1000, or more if its accuracy needs them)."`
+	Tolerance  *float64          `json:"tolerance,omitempty" doc:"The relative error allowed in each step of an ODE (1e-8 by default)."`
+	MaxSteps   *int              `json:"max_steps,omitempty" doc:"How many steps a run of an ODE may try before it fails (100000 by default)."`
+	States     []State           `json:"states,omitempty" doc:"The variables of an ODE, an SDE or a map."`
+	Reactions  []Reaction        `json:"reactions,omitempty" doc:"Reactions among the states, which add to their rates."`
+	Stochastic bool              `json:"stochastic,omitempty" doc:"The states are counts, and reactions happen one at a time, at random."`
+	SBML       *SBML             `json:"sbml,omitempty" doc:"An SBML file, which gives the states, reactions and events."`
+	Events     []Event           `json:"events,omitempty" doc:"Changes to the states of an ODE, an SDE or a map that take no time, such as doses."`
+	Agents     *Agents           `json:"agents,omitempty" doc:"The population of an agent model."`
+	Outputs    []Output          `json:"outputs,omitempty" doc:"What a run puts out."`
 }
 
 // Output is one result of a run: a number or a series.

@@ -36,11 +36,16 @@ type Traits struct {
 	Smooth bool
 	// Network is set if the model's network was read from a table.
 	Network *NetworkSize
+	// Unread lists the parameters that were likely meant for the model, and that it does not read.
+	Unread []Unread
 	// Derivatives lists the kinds that a batch may ask for.
 	Derivatives []Derivatives
 	// Bytes estimates the working memory of the model itself.
 	Bytes int64
 }
+
+// Unread is a parameter that a model does not read, and the reason.
+type Unread struct{ Parameter, Reason string }
 
 // Offers reports whether the model gives a kind of derivative.
 func (t Traits) Offers(d Derivatives) bool { return slices.Contains(t.Derivatives, d) }

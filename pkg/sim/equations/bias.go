@@ -41,8 +41,11 @@ func newInfluence(s *system) *influence {
 		if e.timed {
 			trigger = s.g.Less(s.g.Add(e.at, e.every), s.t)
 		}
+		for i, capture := range e.captures {
+			feed(capture, e.captured[i])
+		}
 		for x, value := range e.set {
-			feed(x, value, trigger)
+			feed(x, value, trigger, s.g.Less(e.delay, s.t), s.g.Less(e.priority, zero))
 		}
 	}
 	for _, su := range s.summaries {

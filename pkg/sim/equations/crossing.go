@@ -36,9 +36,10 @@ type crossing struct {
 	// late is how long ago the threshold was crossed. It is tiny, but its
 	// derivative is not: that is how the time of the crossing moves.
 	late node
-	// conflict holds if no blend keeps still all the levels that slide, and
-	// accumulates if an event repeats without time passing.
-	conflict, accumulates node
+	// conflict holds if no blend keeps still all the levels that slide.
+	conflict node
+	// troubles are those of the events.
+	troubles []trouble
 }
 
 func (c crossing) modeUpdates() (updates []update) {

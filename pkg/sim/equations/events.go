@@ -21,6 +21,13 @@ type event struct {
 	when node
 	// set maps states to their new values.
 	set map[node]node
+	// Those read captures, which are inputs that hold the captured expressions as
+	// they were when the condition became true.
+	captures, captured []node
+	delay, priority    node
+	lapses, atStart    bool
+	// contends is set if a tie in priority with another event would matter.
+	contends bool
 }
 
 // due returns the time of a timed event that has happened count times, which is
@@ -65,6 +72,7 @@ func (p *parser) parseEvents(specs []sim.Event) {
 		for i, spec := range specs {
 			p.events = append(p.events, p.parseEvent(fault.Index("events", i), spec))
 		}
+		p.findContenders()
 	}
 }
 
@@ -80,6 +88,9 @@ func (p *parser) parseEvent(field string, spec sim.Event) *event {
 	default:
 		p.parseSchedule(field, spec, e)
 	}
+	p.parseOrder(field, spec, e)
+	p.allowCaptures(e)
+	defer p.allowCaptures(nil)
 	if len(spec.Set) == 0 {
 		p.faults.Add(field+".set", "is required, as in {x: \"x + 1\"}")
 	}

@@ -28,7 +28,12 @@ func (s *simulator) reason(a attempt, o *outcome, point []float64) string {
 	case twoSlides:
 		return fmt.Sprintf("%s slides along two thresholds whose effects multiply; smooth one of them", s.describe(s.fastest(o)))
 	case badSchedule:
-		return "an event's at is below 0, or its every is not above 0"
+		return "an event's delay or at is below 0, or its every is not above 0"
+	case tiedEvents:
+		return "two events of equal priority are due together, and their order matters; " +
+			"the random order that SBML asks for is not supported, so give them different priorities"
+	case fullQueue:
+		return fmt.Sprintf("an event is set off more than %d times within its delay", 1<<(2*maxWidenings))
 	case endlessEvents:
 		return fmt.Sprintf("an event's condition keeps becoming true with no time passing, and %s was changing fastest; "+
 			"add a condition that ends it", s.describe(s.fastest(o)))

@@ -16,6 +16,7 @@ const (
 	mapping form = "a map"
 	sde     form = "an SDE"
 	ode     form = "an ODE"
+	jump    form = "a stochastic reaction network"
 )
 
 // Limits and defaults.
@@ -41,6 +42,8 @@ type settings struct {
 	ownSteps bool
 	// halvings is how often the default steps of an SDE were halved.
 	halvings int
+	// widenings is how often the room for each event's firings was widened.
+	widenings int
 }
 
 // stepSize is the time that one step of a map or an SDE takes.
@@ -104,6 +107,9 @@ func readSettings(m *sim.Model, faults *fault.List) settings {
 		s.duration = float64(s.steps)
 	case s.form != formula && m.Duration == nil:
 		faults.Add("duration", "is required for %s", s.form)
+	}
+	if m.Stochastic {
+		faults.Add("stochastic", "is not supported yet")
 	}
 	if len(m.States) > maxStates {
 		faults.Add("states", "has %d entries, and the limit is %d", len(m.States), maxStates)

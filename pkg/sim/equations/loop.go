@@ -23,6 +23,8 @@ const (
 	twoSlides
 	badSchedule
 	endlessEvents
+	tiedEvents
+	fullQueue
 	crowdedEvents // in one fixed step
 	unresolvedForcing
 )

@@ -135,7 +135,9 @@ func (s scheme) adapt(l *loop) error {
 	o.next[o.h] = g.If(g.And(accurate, g.Less(h, o.h)), o.h, o.resize(h, squaredError, s.order))
 	o.report(g.And(keep, atStop), arrived)
 	o.report(g.And(keep, crossing.conflict), twoSlides)
-	o.report(g.And(keep, crossing.accumulates), endlessEvents)
+	for _, t := range crossing.troubles {
+		o.report(g.And(keep, t.condition), t.status)
+	}
 	o.watchRegrowth()
 	o.watch(keep)
 	return nil

@@ -40,6 +40,8 @@ type attempt struct {
 	// rescalings counts how often an ODE's floors were lowered, and halvings how
 	// often an SDE's steps were halved.
 	rescalings, halvings int
+	// widenings counts how often the events needed more room.
+	widenings int
 }
 
 // Compile checks a model of formulas or states. The paths of its faults are
@@ -103,7 +105,9 @@ func (s *simulator) plan(a attempt, by []int) (*plan, error) {
 				}
 				size = plain.size()
 			}
-			return newPlan(system, s.methods[a.method], a.rescalings > 0, by, size)
+			widened := *system
+			widened.widenings = a.widenings
+			return newPlan(&widened, s.methods[a.method], a.rescalings > 0, by, size)
 		})
 	}
 	compiled := s.plans[key]

@@ -1,12 +1,14 @@
 package equations
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/sim"
+	"github.com/gamut-sim/gamut/pkg/sim/reactions"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
 
@@ -25,6 +27,7 @@ type system struct {
 	parameters []node
 	t          node
 	states     []state
+	reactions  []reactions.Reaction
 	events     []*event
 	summaries  []summary
 
@@ -98,8 +101,12 @@ func parse(m *sim.Model, parameters *space.Space) (*system, error) {
 	p.addSummaries()
 	p.faults.Nest("define", p.scope.Define(m.Define))
 	for i, spec := range m.States {
+		if len(m.Reactions) > 0 && p.form != mapping {
+			spec.Rate = cmp.Or(spec.Rate, "0")
+		}
 		p.parseState(fault.Index("states", i), spec, &p.states[i])
 	}
+	p.parseReactions(m.Reactions)
 	p.parseEvents(m.Events)
 	values := make([]node, len(m.Outputs))
 	for i, output := range m.Outputs {

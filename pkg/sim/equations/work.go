@@ -121,6 +121,9 @@ func (w *work) after(a attempt, o *outcome) (next attempt, again bool) {
 	case o.floors != nil:
 		next.rescalings++
 		return next, next.rescalings <= maxRescalings
+	case o.status == fullQueue:
+		next.widenings++
+		return next, next.widenings <= maxWidenings
 	case o.status == stiff, o.status == stalled:
 		next.method++
 		return next, next.method < len(w.methods)

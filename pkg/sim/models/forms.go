@@ -11,6 +11,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/agents"
 	"github.com/gamut-sim/gamut/pkg/sim/equations"
+	"github.com/gamut-sim/gamut/pkg/sim/sbml"
 	"github.com/gamut-sim/gamut/pkg/space"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
@@ -35,6 +36,10 @@ var forms = []form{{
 	name: "an agent model", describes: func(m *sim.Model) bool { return m.Agents != nil },
 	fields: []string{"builtin", "agents", "steps", "define", "outputs"}, derivatives: []sim.Derivatives{sim.Exact, sim.Gumbel, sim.StraightThrough},
 	compile: agents.Compile,
+}, {
+	name: "an SBML model", describes: func(m *sim.Model) bool { return m.SBML != nil },
+	fields:      []string{"sbml", "stochastic", "duration", "tolerance", "max_steps", "define", "events", "outputs"},
+	derivatives: []sim.Derivatives{sim.Exact}, compile: sbml.Compile,
 }, {
 	name: "equations", describes: func(*sim.Model) bool { return true },
 	derivatives: []sim.Derivatives{sim.Exact},
