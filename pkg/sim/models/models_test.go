@@ -144,7 +144,7 @@ func TestExpandSuggestsAName(t *testing.T) {
 
 func TestExternalModel(t *testing.T) {
 	c := compile(t, "parameters: [{name: a, value: 1}]\nmodel: {external: true, outputs: [{name: y}, {name: c, length: 2}]}")
-	want := sim.Traits{External: true, Outputs: []sim.Column{{Name: "y"}, {Name: "c[0]", Output: 1}, {Name: "c[1]", Output: 1}}}
+	want := sim.Traits{External: true, Derivatives: []sim.Derivatives{sim.Exact}, Outputs: []sim.Column{{Name: "y"}, {Name: "c[0]", Output: 1}, {Name: "c[1]", Output: 1}}}
 	if c.Simulator != nil || !reflect.DeepEqual(c.Traits, want) {
 		t.Errorf("got %+v", c)
 	}
