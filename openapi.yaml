@@ -1558,10 +1558,18 @@ components:
           description: The number of distinct ids.
           format: int64
           type: integer
+        directed:
+          type: boolean
         edges:
           description: The number of distinct pairs of neighbours.
           format: int64
           type: integer
+        unused_weight:
+          description: A column that could hold weights, though the spec names none.
+          type: string
+        weight:
+          description: The column that the weights were read from.
+          type: string
       required:
         - agents
         - edges
@@ -1809,13 +1817,23 @@ components:
     SimAgents:
       additionalProperties: false
       properties:
+        attributes:
+          $ref: "#/components/schemas/TableSource"
+          description: A table with an agent's id in its first column. Probabilities may read the others by name.
         initial:
           additionalProperties:
-            type:
-              - string
-              - number
-              - boolean
-          description: The probability that an agent starts in each state. The first state takes the rest.
+            anyOf:
+              - type:
+                  - string
+                  - number
+                  - boolean
+              - $ref: "#/components/schemas/SimCount"
+          description: The probability that an agent starts in each state, or a count. The first state takes the rest.
+          type: object
+        initial_counts:
+          additionalProperties:
+            $ref: "#/components/schemas/SimCount"
+          description: The states that an exact number of agents start in. They may also be given under initial.
           type: object
         network:
           $ref: "#/components/schemas/SimNetwork"
@@ -1843,6 +1861,18 @@ components:
           type: integer
       required:
         - nodes
+      type: object
+    SimCount:
+      additionalProperties: false
+      properties:
+        count:
+          description: A whole number, or an expression of the parameters that gives one.
+          type:
+            - string
+            - number
+            - boolean
+      required:
+        - count
       type: object
     SimEvent:
       additionalProperties: false
@@ -2013,6 +2043,9 @@ components:
         complete:
           $ref: "#/components/schemas/SimComplete"
           description: Everyone is everyone's neighbour.
+        directed:
+          description: An edge makes its first end a neighbour of its second, and not the other way round.
+          type: boolean
         edges:
           $ref: "#/components/schemas/TableSource"
           description: A table with a row for each pair of neighbours, or an adjacency matrix.
@@ -2029,6 +2062,12 @@ components:
         small_world:
           $ref: "#/components/schemas/SimSmallWorld"
           description: A ring with some edges moved at random (Watts-Strogatz).
+        weight:
+          description: The column of edges that holds their weights, or entries for an adjacency matrix. neighbours(X) and degree then add up weights.
+          type:
+            - string
+            - number
+            - boolean
       type: object
     SimOutput:
       additionalProperties: false
@@ -2217,6 +2256,31 @@ components:
         - to
         - probability
       type: object
+    SimulateDifference:
+      properties:
+        lower:
+          description: The lower end of the 95% interval, by Student's t on the pairs.
+          format: double
+          type: number
+        output:
+          type: string
+        point:
+          description: The row of runs.csv, from 1.
+          format: int64
+          type: integer
+        upper:
+          format: double
+          type: number
+        value:
+          format: double
+          type: number
+      required:
+        - point
+        - output
+        - value
+        - lower
+        - upper
+      type: object
     SimulatePoints:
       additionalProperties: false
       properties:
@@ -2255,6 +2319,13 @@ components:
       type: object
     SimulateResult:
       properties:
+        differences:
+          description: The start of differences.csv, with common_seeds.
+          items:
+            $ref: "#/components/schemas/SimulateDifference"
+          type:
+            - array
+            - "null"
         failed_runs:
           description: The runs that failed. Means are over the others.
           format: int64
@@ -2299,6 +2370,14 @@ components:
           description: The rows of runs.csv.
           format: int64
           type: integer
+        quantiles:
+          description: The levels in quantiles.csv.
+          items:
+            format: double
+            type: number
+          type:
+            - array
+            - "null"
         replicates:
           description: The runs made at each point.
           format: int64
@@ -2337,6 +2416,9 @@ components:
         budget:
           $ref: "#/components/schemas/Budget"
           description: Caps on the job's effort.
+        common_seeds:
+          description: Runs every point with the same seeds. With replicates, each is then compared with the first, with a paired error.
+          type: boolean
         constraints:
           description: Conditions that every point must meet, such as a + b <= 1.
           items:
@@ -2352,6 +2434,9 @@ components:
                 type: string
               type: array
           description: true for the derivatives by every continuous input, or a list of inputs.
+        keep_runs:
+          description: With replicates, also writes every single run.
+          type: boolean
         kind:
           const: simulate
           description: The question to answer.
@@ -2376,6 +2461,12 @@ components:
         points:
           $ref: "#/components/schemas/SimulatePoints"
           description: Where to run the model.
+        quantiles:
+          description: With replicates, the quantiles to estimate. The default is 0.05, 0.5 and 0.95.
+          items:
+            format: double
+            type: number
+          type: array
         replicates:
           description: How many runs to make at each point. The default is 1.
           format: int64

@@ -34,7 +34,7 @@ func (s *server) check(c *call) error {
 		plan, err := s.Store.Plan(c.Context(), c.owner, spec, s.weigh(c))
 		if err == nil {
 			err = s.Limits.admit(plan)
-			check = job.Check{Valid: err == nil, Runs: plan.Runs, Bytes: plan.Bytes, Network: plan.Network()}
+			check = job.Check{Valid: err == nil, Runs: plan.Runs, Bytes: plan.Bytes, Network: plan.Traits.Network}
 		}
 		if faults, ok := errors.AsType[fault.List](err); ok {
 			check.Errors, err = engine.Locate(spec, faults), nil

@@ -129,9 +129,12 @@ func (s schemas) correct() {
 			}
 		}
 		for _, field := range reflect.VisibleFields(t) {
-			// A list tagged so also takes a mapping, on behalf of another field.
-			if other := field.Tag.Get("mapping"); other != "" {
-				key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			// A list tagged so, or a map's entry, also takes a mapping on behalf of another field.
+			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if other := field.Tag.Get("mapping"); other != "" && field.Type.Kind() == reflect.Map {
+				entries := func(name string) *huma.Schema { return schema.Properties[name].AdditionalProperties.(*huma.Schema) }
+				schema.Properties[key].AdditionalProperties = &huma.Schema{AnyOf: []*huma.Schema{entries(key), entries(other)}}
+			} else if other != "" {
 				list := *schema.Properties[key]
 				*schema.Properties[key] = huma.Schema{Description: list.Description, AnyOf: []*huma.Schema{&list, schema.Properties[other]}}
 			}

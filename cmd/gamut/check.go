@@ -55,9 +55,9 @@ func checkCommand() *cobra.Command {
 		case err != nil:
 			return spec.blame(err)
 		case *asJSON:
-			return printJSON(cmd, verdict{Valid: true, Runs: &plan.Runs, Bytes: plan.Bytes, Network: plan.Network(), Spec: plan.Spec})
+			return printJSON(cmd, verdict{Valid: true, Runs: &plan.Runs, Bytes: plan.Bytes, Network: plan.Traits.Network, Spec: plan.Spec})
 		}
-		lines := append([]string{fmt.Sprintf("%s is a valid %s job.", spec.name(), plan.Kind)}, report.DescribeNetwork(plan.Network())...)
+		lines := append([]string{fmt.Sprintf("%s is a valid %s job.", spec.name(), plan.Kind)}, report.DescribeNetwork(plan.Traits.Network)...)
 		return printLines(cmd, append(lines, describeRuns(plan),
 			fmt.Sprintf("It plans on %s of memory.", humanize.Bytes(uint64(max(plan.Bytes, 1e6)))))...)
 	})

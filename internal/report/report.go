@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strconv"
 
 	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/job"
@@ -56,7 +57,19 @@ func DescribeNetwork(n *job.NetworkSize) []string {
 	if n == nil {
 		return nil
 	}
-	return []string{"The network that was read has " + Count(n.Agents, "agent") + " and " + Count(n.Edges, "edge") + "."}
+	var p Prose
+	edges := Count(n.Edges, "edge")
+	if n.Directed {
+		edges = Count(n.Edges, "directed edge")
+	}
+	if n.Weight != "" {
+		edges += ", weighted by " + strconv.Quote(n.Weight)
+	}
+	p.Say("The network that was read has %s and %s.", Count(n.Agents, "agent"), edges)
+	if n.UnusedWeight != "" {
+		p.Say("Every edge counts as 1, though the table could hold weights. To use them, give the network weight: %q.", n.UnusedWeight)
+	}
+	return p
 }
 
 // Names lists the files that can be drawn: the page, and each picture as SVG

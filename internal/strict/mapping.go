@@ -28,7 +28,7 @@ func (d *decoder) mapping(n *yaml.Node, v reflect.Value, path string) {
 	var fields map[string]reflect.StructField
 	if v.Kind() == reflect.Struct {
 		fields = Fields(v.Type())
-	} else {
+	} else if v.IsNil() {
 		v.Set(reflect.MakeMap(v.Type()))
 	}
 	seen := map[string]bool{}
@@ -51,14 +51,33 @@ func (d *decoder) mapping(n *yaml.Node, v reflect.Value, path string) {
 		case !known:
 			d.unknown(at, name, slices.Sorted(maps.Keys(fields)))
 		default:
-			// A list tagged mapping:"other" hands a mapping on to that field.
+			// A list tagged mapping:"other" hands a mapping on to that field, and
+			// a map hands on those of its entries that are mappings.
 			if other := field.Tag.Get("mapping"); other != "" && item.Kind == yaml.MappingNode {
-				field = fields[other]
+				if field.Type.Kind() != reflect.Map {
+					field = fields[other]
+				} else if plain, nested := splitEntries(item); len(nested.Content) > 0 {
+					d.value(nested, v.FieldByIndex(fields[other].Index), at)
+					item = plain
+				}
 			}
 			d.value(item, v.FieldByIndex(field.Index), at)
 		}
 		seen[name] = true
 	}
+}
+
+// splitEntries parts the entries of a mapping that are mappings from the others.
+func splitEntries(n *yaml.Node) (plain, nested *yaml.Node) {
+	plain, nested = &yaml.Node{Kind: n.Kind, Style: n.Style}, &yaml.Node{Kind: n.Kind}
+	for entry := range slices.Chunk(n.Content, 2) {
+		if resolve(entry[1]).Kind == yaml.MappingNode {
+			nested.Content = append(nested.Content, entry...)
+		} else {
+			plain.Content = append(plain.Content, entry...)
+		}
+	}
+	return plain, nested
 }
 
 func (d *decoder) unknown(path, name string, known []string) {

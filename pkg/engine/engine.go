@@ -44,9 +44,6 @@ type Panic struct {
 
 func (p *Panic) Error() string { return fmt.Sprintf("internal error: %v", p.Value) }
 
-// Network returns the size of the model's network, if that was read from a table.
-func (p *Plan) Network() *job.NetworkSize { return (*job.NetworkSize)(p.Traits.Network) }
-
 // Run checks a spec and runs it.
 func Run(ctx context.Context, spec []byte, in Inputs, env Env) (*Output, error) {
 	plan, err := Read(ctx, spec, in)
@@ -85,6 +82,6 @@ func (p *Plan) Run(ctx context.Context, env Env) (out *Output, err error) {
 		return nil, err
 	}
 	head := out.Result.Head()
-	head.Version, head.Kind, head.Network = job.ResultVersion, p.Kind, p.Network()
+	head.Version, head.Kind, head.Network = job.ResultVersion, p.Kind, p.Traits.Network
 	return out, errors.Join(out.AddJSON(job.ResultFile, out.Result), out.AddJSON(job.SpecFile, p.Spec))
 }

@@ -41,8 +41,11 @@ type Outcome struct {
 
 // NetworkSize is the size of a network that was read from a table.
 type NetworkSize struct {
-	Agents int `json:"agents" doc:"The number of distinct ids."`
-	Edges  int `json:"edges" doc:"The number of distinct pairs of neighbours."`
+	Agents       int    `json:"agents" doc:"The number of distinct ids."`
+	Edges        int    `json:"edges" doc:"The number of distinct pairs of neighbours."`
+	Directed     bool   `json:"directed,omitempty"`
+	Weight       string `json:"weight,omitempty" doc:"The column that the weights were read from."`
+	UnusedWeight string `json:"unused_weight,omitempty" doc:"A column that could hold weights, though the spec names none."`
 }
 
 // Head returns o, so that a struct that embeds an Outcome is a [Result].

@@ -5,7 +5,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -34,7 +33,7 @@ func (r *Reader) OtherColumns(inputs []string, parameters []space.Parameter) (ou
 	}
 	for column, name := range r.Table.Names() {
 		_, isDerivative := r.derivativeBy(name)
-		if !slices.Contains(skipped, column) && !isDerivative && !r.isError(name) && !IsText(r.Table, column) && !r.numbersRows(column, inputs) {
+		if !slices.Contains(skipped, column) && !isDerivative && !r.isError(name) && !r.Table.IsText(column) && !r.numbersRows(column, inputs) {
 			outputs = append(outputs, name)
 		}
 	}
@@ -82,20 +81,6 @@ func (r *Reader) noteStrayDerivatives() {
 			r.Note("%s was not used, as the data has no column %s.", name, by)
 		}
 	}
-}
-
-// IsText reports whether most of a column's cells that are not missing are no
-// numbers. In any other column such a cell is a slip.
-func IsText(t *table.Table, column int) bool {
-	balance := 0
-	for row, cell := range t.Text(column) {
-		if _, ok := table.ParseNumber(strings.TrimSpace(cell)); ok {
-			balance--
-		} else if !t.Missing(row, column) {
-			balance++
-		}
-	}
-	return balance > 0
 }
 
 // FiniteNumbers returns a column that must have a number in every row.

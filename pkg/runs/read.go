@@ -38,7 +38,7 @@ func NewReader(t *table.Table, inputs []string, parameters []space.Parameter) (*
 			continue
 		}
 		// In a choice, "none" and "NA" are labels like any other.
-		text, labels := IsText(t, column), labelsOf(name, parameters)
+		text, labels := t.IsText(column), labelsOf(name, parameters)
 		for row, cell := range t.Text(column) {
 			lacking[row] = lacking[row] || cell == "" || !text && t.Missing(row, column) && !slices.Contains(labels, cell)
 		}

@@ -1,14 +1,24 @@
 package sim
 
-import "github.com/gamut-sim/gamut/pkg/table"
+import (
+	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/table"
+)
 
 // Agents describes a population on a network. Each step all agents change
 // state together, from the states of the step before.
 type Agents struct {
-	Network     *Network          `json:"network,omitempty" doc:"Who is whose neighbour. One network serves all the runs of a job."`
-	States      []string          `json:"states,omitempty" doc:"The states that an agent can be in."`
-	Initial     map[string]string `json:"initial,omitempty" doc:"The probability that an agent starts in each state. The first state takes the rest."`
-	Transitions []Transition      `json:"transitions,omitempty" doc:"The changes of state. Those out of one state are tried in this order, each with its own draw."`
+	Network       *Network          `json:"network,omitempty" doc:"Who is whose neighbour. One network serves all the runs of a job."`
+	States        []string          `json:"states,omitempty" doc:"The states that an agent can be in."`
+	Initial       map[string]string `json:"initial,omitempty" mapping:"initial_counts" doc:"The probability that an agent starts in each state, or a count. The first state takes the rest."`
+	InitialCounts map[string]Count  `json:"initial_counts,omitempty" doc:"The states that an exact number of agents start in. They may also be given under initial."`
+	Attributes    *table.Source     `json:"attributes,omitempty" doc:"A table with an agent's id in its first column. Probabilities may read the others by name."`
+	Transitions   []Transition      `json:"transitions,omitempty" doc:"The changes of state. Those out of one state are tried in this order, each with its own draw."`
+}
+
+// Count is a number of agents, picked at random in each run.
+type Count struct {
+	Count string `json:"count" doc:"A whole number, or an expression of the parameters that gives one."`
 }
 
 // Transition is one way for an agent to change state.
@@ -18,7 +28,7 @@ type Transition struct {
 	Probability string `json:"probability" doc:"Its chance in one step. It may read neighbours(X), degree, share(X) and t."`
 }
 
-// Network is an undirected graph of agents. Exactly one shape is set.
+// Network is a graph of agents. Exactly one shape is set.
 type Network struct {
 	SmallWorld *SmallWorld   `json:"small_world,omitempty" doc:"A ring with some edges moved at random (Watts-Strogatz)."`
 	Complete   *Complete     `json:"complete,omitempty" doc:"Everyone is everyone's neighbour."`
@@ -26,11 +36,13 @@ type Network struct {
 	Random     *Random       `json:"random,omitempty" doc:"Each pair is joined with the same chance (Erdős-Rényi)."`
 	Edges      *table.Source `json:"edges,omitempty" doc:"A table with a row for each pair of neighbours, or an adjacency matrix."`
 	Columns    []string      `json:"columns,omitempty" doc:"The two columns of edges that name the agents. Needed unless their names or contents make them evident."`
+	Weight     string        `json:"weight,omitempty" doc:"The column of edges that holds their weights, or entries for an adjacency matrix. neighbours(X) and degree then add up weights."`
+	Directed   bool          `json:"directed,omitempty" doc:"An edge makes its first end a neighbour of its second, and not the other way round."`
 	Seed       int64         `json:"seed,omitempty" doc:"Picks the small_world or random network, whatever the seed of the job."`
 }
 
 // NetworkSize is what was read from a table of edges.
-type NetworkSize struct{ Agents, Edges int }
+type NetworkSize = job.NetworkSize
 
 // SmallWorld is a Watts-Strogatz network.
 type SmallWorld struct {
@@ -74,8 +86,8 @@ func (a *Agents) Over(bundled *Agents) *Agents {
 	if merged.States == nil {
 		merged.States = bundled.States
 	}
-	if merged.Initial == nil {
-		merged.Initial = bundled.Initial
+	if merged.Initial == nil && merged.InitialCounts == nil {
+		merged.Initial, merged.InitialCounts = bundled.Initial, bundled.InitialCounts
 	}
 	if merged.Transitions == nil {
 		merged.Transitions = bundled.Transitions

@@ -3,7 +3,6 @@
 package simulate
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"math"
@@ -26,6 +25,13 @@ type Problem struct {
 	Outputs int
 	// By lists the parameters to differentiate by, as columns of Points.
 	By []int
+	// Levels lists the quantiles to estimate, such as 0.05.
+	Levels []float64
+	// Paired asks for each point's differences from the first, replicate by
+	// replicate. It pays if the points share a seed.
+	Paired bool
+	// Keep asks for every run.
+	Keep bool
 }
 
 // Estimates has columns, each with a value for every point that was run. What
@@ -35,6 +41,16 @@ type Estimates struct {
 	// Means has a column for each output. Column o·len(By) + j of Slopes is the
 	// derivative of output o by parameter By[j].
 	Means, Slopes []Column
+	// Quantiles has a column o·len(Levels) + k for level k of output o.
+	Quantiles []Quantiles
+	// Differences has a column for each output, and Pairs counts the replicates
+	// that ran both at a point and at the first.
+	Differences []Column
+	Pairs       []float64
+	// Runs has a row for each run that is kept: all, or those of the first point
+	// if the others are paired with it. RunFailures has the reason for each.
+	Runs        rows.Matrix
+	RunFailures []string
 	// Reasons holds, for each point, why the first of its runs to fail did.
 	Reasons  []string
 	Failures sim.Tally
@@ -49,7 +65,7 @@ type Column struct {
 }
 
 // Simulation is the [driver.Experiment] that makes a problem's runs. Its memory
-// follows the points, not the runs.
+// follows the points, not the runs, unless those are kept.
 type Simulation struct {
 	problem Problem
 	state   state
@@ -66,6 +82,15 @@ func New(problem Problem) *Simulation { return &Simulation{problem: problem} }
 
 // State implements [driver.Task].
 func (s *Simulation) State() any { return &s.state }
+
+// Upgrade implements [driver.Upgrader]. Version 1 kept no draws, so the points
+// that it ran have no quantiles, and the last has them from its remaining runs.
+func (s *Simulation) Upgrade(int) {
+	if current := &s.state.Current; current.Values == nil {
+		current.Values = newPoint(&s.problem).Values
+	}
+	s.state.resize(&s.problem, s.state.Len())
+}
 
 // Progress implements [driver.Task].
 func (s *Simulation) Progress() driver.Progress { return driver.Progress{Phase: "simulating"} }
@@ -111,16 +136,19 @@ func (s *Simulation) Tell(_ context.Context, _ *sim.Batch, answers *sim.Answers)
 	st.Told += answers.Outputs.Rows
 	first, end := before/p.Replicates, (st.Told+p.Replicates-1)/p.Replicates
 	st.resize(p, end)
+	st.keep(p, before, answers)
 	parallel.Each(end-first, runsPerTask/p.Replicates, func(_, lo, hi int) {
-		pt := point{Outputs: make([]Mean, p.Outputs), Slopes: make([]Slope, p.Outputs*len(p.By))}
+		pt, q := newPoint(p), quantiler{levels: p.Levels}
 		for row := first + lo; row < first+hi; row++ {
 			if pt.reset(); row*p.Replicates < before {
 				pt = begun
 			}
 			for run := max(row*p.Replicates, before); run < min((row+1)*p.Replicates, st.Told); run++ {
-				pt.add(p, answers, run-before)
+				if pt.add(p, answers, run-before); p.Paired {
+					pt.pair(answers.Outputs.Row(run-before), st.Runs.Row(run%p.Replicates))
+				}
 			}
-			st.set(row, &pt)
+			st.set(row, &pt, &q)
 		}
 		if first+hi == end {
 			st.Current = pt
@@ -146,8 +174,24 @@ func (e *Estimates) resize(p *Problem, n int) {
 	if e.Means == nil {
 		e.Means, e.Slopes = make([]Column, p.Outputs), make([]Column, p.Outputs*len(p.By))
 	}
+	if e.Quantiles == nil {
+		e.Quantiles = make([]Quantiles, p.Outputs*len(p.Levels))
+	}
+	if p.Paired {
+		e.Differences, e.Pairs = resized(e.Differences, p.Outputs, p.Outputs), resized(e.Pairs, n, p.Points.Rows)
+	}
+	for i := range e.Quantiles {
+		q := &e.Quantiles[i]
+		for _, column := range []*[]float64{&q.Values, &q.Lower, &q.Upper} {
+			known := len(*column)
+			*column = resized(*column, n, p.Points.Rows)
+			for row := known; row < n; row++ {
+				(*column)[row] = math.NaN()
+			}
+		}
+	}
 	e.Reasons = resized(e.Reasons, n, p.Points.Rows)
-	for _, columns := range [][]Column{e.Means, e.Slopes} {
+	for _, columns := range [][]Column{e.Means, e.Slopes, e.Differences} {
 		for i := range columns {
 			c := &columns[i]
 			if c.Values = resized(c.Values, n, p.Points.Rows); p.Replicates > 1 {
@@ -165,7 +209,28 @@ func resized[T any](column []T, n, room int) []T {
 	return column[:n]
 }
 
-func (e *Estimates) set(row int, pt *point) {
+// keep adds those of a batch's runs that are to be kept, after so many others.
+func (e *Estimates) keep(p *Problem, before int, answers *sim.Answers) {
+	n := answers.Outputs.Rows
+	if !p.Keep {
+		if n = min(n, p.Replicates-before); !p.Paired || n <= 0 {
+			return
+		}
+	}
+	e.Runs.Extend(answers.Outputs.Slice(0, n))
+	for run := range n {
+		e.RunFailures = append(e.RunFailures, answers.Failures[run])
+	}
+}
+
+func (e *Estimates) set(row int, pt *point, q *quantiler) {
+	for o, values := range pt.Values {
+		q.set(e.Quantiles[o*len(q.levels):], row, values)
+	}
+	for o := range pt.Differences {
+		e.Differences[o].set(row, &pt.Differences[o])
+		e.Pairs[row] = pt.Differences[o].N
+	}
 	for o := range pt.Outputs {
 		e.Means[o].set(row, &pt.Outputs[o])
 	}
@@ -179,38 +244,5 @@ func (c *Column) set(row int, from interface{ Estimate() (float64, float64) }) {
 	value, standardError := from.Estimate()
 	if c.Values[row] = value; c.Errors != nil {
 		c.Errors[row] = standardError
-	}
-}
-
-// point gathers the runs at one point.
-type point struct {
-	Outputs []Mean
-	Slopes  []Slope
-	Reason  string
-}
-
-func (pt *point) reset() {
-	clear(pt.Outputs)
-	clear(pt.Slopes)
-	pt.Reason = ""
-}
-
-func (pt *point) add(p *Problem, answers *sim.Answers, run int) {
-	if reason, failed := answers.Failures[run]; failed {
-		pt.Reason = cmp.Or(pt.Reason, reason)
-		return
-	}
-	for o, y := range answers.Outputs.Row(run) {
-		pt.Outputs[o].Add(y)
-		for j, parameter := range p.By {
-			derivative, score := math.NaN(), 0.0
-			if answers.Jacobians.Rows > 0 {
-				derivative = answers.Jacobians.At(run, o*p.Points.Cols+parameter)
-			}
-			if answers.Scores.Rows > 0 {
-				score = answers.Scores.At(run, parameter)
-			}
-			pt.Slopes[o*len(p.By)+j].Add(y, derivative, score)
-		}
 	}
 }

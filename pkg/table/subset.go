@@ -1,5 +1,7 @@
 package table
 
+import "strings"
+
 // Missing reports whether a cell is blank, or marks a missing number as NA does.
 func (t *Table) Missing(row, column int) bool { return isMissing(bare(t.raw(row, t.cells[column]))) }
 
@@ -17,4 +19,18 @@ func (t *Table) Keep(keep func(row int) bool) *Table {
 		}
 	}
 	return kept
+}
+
+// IsText reports whether most of a column's cells that are not missing are no
+// numbers. In any other column such a cell is a slip.
+func (t *Table) IsText(column int) bool {
+	balance := 0
+	for row, cell := range t.Text(column) {
+		if _, ok := ParseNumber(strings.TrimSpace(cell)); ok {
+			balance--
+		} else if !t.Missing(row, column) {
+			balance++
+		}
+	}
+	return balance > 0
 }

@@ -87,7 +87,7 @@ func InferParameter(t *table.Table, name string) (space.Parameter, error) {
 	if err != nil {
 		return space.Parameter{}, err
 	}
-	if runs.IsText(t, column) {
+	if t.IsText(column) {
 		labels := slices.Compact(slices.Sorted(slices.Values(t.Text(column))))
 		if len(labels) > emulator.MaxLabels {
 			err = fmt.Errorf("%q holds text, so it is a choice, but it has %d labels and the limit is %d", name, len(labels), emulator.MaxLabels)

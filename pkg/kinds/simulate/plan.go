@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/job"
@@ -31,6 +32,7 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 	if spec.Replicates > 1 {
 		p.RefuseLabels("the mean of replicates")
 	}
+	levels := p.readLevels()
 	by, err := spec.Derivatives.Of(p.Space)
 	p.OK("derivatives", err)
 	count, makePoints := p.points(ctx)
@@ -43,7 +45,11 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 		p.Faults.Add("budget.runs", "is %d, but %d points with %d replicates take %d runs", limit, count, spec.Replicates, p.Runs)
 	}
 	outputs := len(p.Traits.Outputs)
-	p.Bytes = int64(count) * int64(p.Space.Len()+2*outputs*(1+len(by))) * kind.BytesPerCell
+	problem := simulate.Problem{
+		Replicates: spec.Replicates, Outputs: outputs, By: by,
+		Levels: levels, Paired: spec.CommonSeeds && spec.Replicates > 1, Keep: spec.KeepRuns,
+	}
+	p.Bytes = int64(count)*int64(p.Space.Len()+2*outputs*(1+len(by)))*kind.BytesPerCell + p.replicateBytes(&problem, count)
 
 	return func(ctx context.Context, d *driver.Driver, model sim.Simulator) (*kind.Output, error) {
 		making := ctx
@@ -54,7 +60,10 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 		if err != nil {
 			return nil, err
 		}
-		problem := simulate.Problem{Points: points, Seeds: seeds, Replicates: spec.Replicates, Outputs: outputs, By: by}
+		problem := problem
+		if problem.Points, problem.Seeds = points, seeds; spec.CommonSeeds {
+			problem.Seeds = slices.Repeat(seeds[:1], len(seeds))
+		}
 		simulation := simulate.New(problem)
 		stop, err := d.Experiment(ctx, simulation, model)
 		if err != nil {
@@ -91,5 +100,7 @@ func (p planner) simulated(problem simulate.Problem, e *simulate.Estimates, stop
 		}
 		result.Outputs, made.Outputs = append(result.Outputs, column.Name), append(made.Outputs, output)
 	}
-	return &kind.Output{Result: result, Files: map[string][]byte{job.RunsFile: made.Sheet(p.Space).CSV()}}, nil
+	files := map[string][]byte{job.RunsFile: made.Sheet(p.Space).CSV()}
+	p.addReplicates(files, result, problem, e)
+	return &kind.Output{Result: result, Files: files}, nil
 }

@@ -52,7 +52,7 @@ func outline(r *Result) report.Outline {
 	if len(series) > 0 {
 		shown.Show("curves", func(data *report.Source) *report.Figure { return s.curvesFigure(data, series) })
 	}
-	if o.Sections = []report.Section{shown, report.RunsSection()}; s.FailedRuns > 0 {
+	if o.Sections = append([]report.Section{shown, report.RunsSection()}, s.replicateSections()...); s.FailedRuns > 0 {
 		o.Sections = append(o.Sections, report.FailuresSection(s.Failures))
 	}
 	return o
@@ -198,6 +198,10 @@ func (s simulation) summarise(p *report.Prose) {
 		p.Say("Ran the model %s at %s, and took the mean and standard error of %s.", report.Count(s.Replicates, "time"), report.Count(s.Points, "point"), report.List(outputs))
 	} else {
 		p.Say("Ran the model at %s, and recorded %s.", report.Count(s.Points, "point"), report.List(outputs))
+	}
+	for _, d := range report.First(s.Differences, report.MostListed) {
+		p.Say("From point 1 to point %d, the mean of %s changes by %s (95%% interval %s to %s, on paired runs).",
+			d.Point, d.Output, report.Number(d.Value), report.Number(d.Lower), report.Number(d.Upper))
 	}
 	p.FailedRuns(s.FailedRuns, s.Runs, s.Failures)
 }

@@ -3,6 +3,7 @@ package agents
 import (
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/autodiff"
 )
 
@@ -18,6 +19,8 @@ func (c *compiler) findReads(chances []autodiff.Node) {
 				r.neighbours, r.local[from] = append(r.neighbours, input-in.neighbours(0)), true
 			case input >= in.share(0):
 				r.shares, r.global[from] = append(r.shares, input-in.share(0)), true
+			case input >= in.attribute(0):
+				r.attributes, r.local[from] = append(r.attributes, input-in.attribute(0)), true
 			case input == in.degree():
 				r.degree, r.local[from] = true, true
 			case input == in.time():
@@ -25,9 +28,7 @@ func (c *compiler) findReads(chances []autodiff.Node) {
 			}
 		}
 	}
-	slices.Sort(r.neighbours)
-	slices.Sort(r.shares)
-	r.neighbours, r.shares = slices.Compact(r.neighbours), slices.Compact(r.shares)
+	r.neighbours, r.shares, r.attributes = lists.Distinct(r.neighbours), lists.Distinct(r.shares), lists.Distinct(r.attributes)
 	m.reads = r
 }
 

@@ -86,6 +86,10 @@ func (s *arrivals) update(parameters []float64) bool {
 		if err != nil || added < 0 || unaided == certainHazard {
 			return false
 		}
+		// Other weights multiply this hazard, and so its rounding error.
+		if chance := s.chances[m.contagion]; s.graph.Weighted() && min(chance, 1-chance) < 1e-8 {
+			return false
+		}
 		if added > 1/never {
 			s.wait[x] = 1 / added
 		}
@@ -162,10 +166,14 @@ func (s *arrivals) course(agent int32, x state, t int32) {
 		if len(m.exits[x]) > 0 {
 			span = 1 + int64(s.variates.exponential()*s.stay[x])
 		}
-		if wait, steps := s.wait[x], int32(min(span, left)); float64(steps) < faint*wait {
-			s.spreadFaintly(s.graph.Neighbours(agent), t, steps, wait)
-		} else if wait > 0 {
-			s.spread(s.graph.Neighbours(agent), t, steps, wait)
+		switch wait, steps := s.wait[x], int32(min(span, left)); {
+		case wait == 0:
+		case s.graph.Weighted():
+			s.spreadByWeight(s.graph.Out(agent), t, steps, wait)
+		case float64(steps) < faint*wait:
+			s.spreadFaintly(s.graph.Out(agent).Nodes, t, steps, wait)
+		default:
+			s.spread(s.graph.Out(agent).Nodes, t, steps, wait)
 		}
 		if span > left {
 			s.counts[x]++
@@ -198,6 +206,25 @@ func (s *arrivals) spread(neighbours []int32, t, span int32, wait float64) {
 	s.offers = offers[:won]
 }
 
+// spreadByWeight is spread along edges whose hazard is in proportion to their weight.
+func (s *arrivals) spreadByWeight(edges network.Edges, t, span int32, wait float64) {
+	for i, b := range edges.Nodes {
+		if s.arrival[b] <= t+1 {
+			continue
+		}
+		if delay := s.variates.exponential() * wait / s.graph.Real(edges.Weights[i]); delay < float64(span) {
+			s.offer(b, t+1+int32(delay))
+		}
+	}
+}
+
+func (s *arrivals) offer(agent, step int32) {
+	if step < s.arrival[agent] {
+		s.arrival[agent] = step
+		s.offers = append(s.offers, dated{step, move{agent: agent}})
+	}
+}
+
 // faint is the hazard along one edge, over a whole infectious spell, below which
 // it is quicker to jump between the neighbours that are reached.
 const faint = 0.2
@@ -211,10 +238,7 @@ func (s *arrivals) spreadFaintly(neighbours []int32, t, span int32, wait float64
 			return
 		}
 		i, step := failures/int64(span), t+1+int32(failures%int64(span))
-		if b := neighbours[i]; step < s.arrival[b] {
-			s.arrival[b] = step
-			s.offers = append(s.offers, dated{step, move{agent: b}})
-		}
+		s.offer(neighbours[i], step)
 		neighbours = neighbours[i+1:]
 	}
 }

@@ -18,10 +18,23 @@ import (
 // quick: the network is built by the first run. Faults are a [fault.List] with
 // paths relative to the model.
 func Compile(ctx context.Context, m *sim.Model, s *space.Space, open table.Opener) (sim.Simulator, sim.Traits, error) {
-	var faults fault.List
-	plan, err := network.New(ctx, m.Agents.Network, open)
-	faults.Nest("agents.network", err)
-	compileBy := func(moving []int) (*model, error) { return compileModel(m, s, plan, moving) }
+	var (
+		faults fault.List
+		fixed  *attributes
+		ids    []string
+		err    error
+	)
+	if source := m.Agents.Attributes; source != nil {
+		if fixed, err = readAttributes(ctx, *source, open); err != nil {
+			return nil, sim.Traits{}, fault.Under("agents.attributes", err)
+		}
+		ids = fixed.ids
+	}
+	plan, err := network.New(ctx, m.Agents.Network, open, ids...)
+	if faults.Nest("agents.network", err); err == nil && fixed != nil {
+		faults.Nest("agents.attributes", fixed.match(plan))
+	}
+	compileBy := func(moving []int) (*model, error) { return compileModel(m, s, plan, fixed, moving) }
 	compiled, err := compileBy(slices.DeleteFunc(slices.Clone(s.Free()), s.Discrete))
 	if faults.Nest("", err); len(faults) > 0 {
 		return nil, sim.Traits{}, faults
@@ -31,17 +44,19 @@ func Compile(ctx context.Context, m *sim.Model, s *space.Space, open table.Opene
 }
 
 // compileModel compiles a model that is differentiated by the moving parameters.
-func compileModel(m *sim.Model, s *space.Space, plan *network.Plan, moving []int) (*model, error) {
+func compileModel(m *sim.Model, s *space.Space, plan *network.Plan, fixed *attributes, moving []int) (*model, error) {
 	c := &compiler{graph: autodiff.NewGraph(), model: &model{network: plan}, position: map[autodiff.Node]int{}}
 	c.scope = autodiff.NewScope(c.graph)
 	c.checkSteps(m)
 	c.declareParameters(s, moving)
+	c.declareAttributes(fixed)
 	if !c.declareStates(m.Agents.States) {
 		return nil, c.faults
 	}
 	c.declareSummaries()
 	c.faults.Nest("define", c.scope.Define(m.Define))
-	initial := c.parseInitial(m.Agents.Initial)
+	initial := c.parseInitial(m.Agents.Initial, "")
+	counts := c.parseCounts(m.Agents)
 	chances := c.parseTransitions(m.Agents.Transitions)
 	outputs := c.parseOutputs(m.Outputs)
 	if len(c.faults) > 0 {
@@ -53,12 +68,19 @@ func compileModel(m *sim.Model, s *space.Space, plan *network.Plan, moving []int
 	c.model.chances = c.compileFormulas(beforeSummaries, chances)
 	c.compileReport(outputs)
 	c.findReads(chances)
+	c.findProfiles(fixed)
 	c.model.contagion = c.findContagion(chances)
 	if plan != nil { // a faulty network has none
 		c.model.busy = busyMoves(c.model)
 	}
 	c.model.thresholds = c.findThresholds(slices.Concat(initial, chances)...)
-	return c.model, nil
+	if counts != nil {
+		c.model.counts = c.compileFormulas(beforeSummaries, counts)
+		for _, input := range c.graph.Inputs(counts...) { // a count moves in jumps
+			c.model.thresholds = append(c.model.thresholds, c.position[input])
+		}
+	}
+	return c.model, c.faults.Err()
 }
 
 // compiler turns a spec into a model.
@@ -176,7 +198,7 @@ func (c *compiler) parse(field, text string, limit int, hint string) autodiff.No
 
 // parseInitial returns the probability of starting in each state. That of the
 // first is left at zero, as it takes the rest.
-func (c *compiler) parseInitial(initial map[string]string) []autodiff.Node {
+func (c *compiler) parseInitial(initial map[string]string, suffix string) []autodiff.Node {
 	nodes := make([]autodiff.Node, len(c.model.states))
 	for _, name := range slices.Sorted(maps.Keys(initial)) {
 		field := fault.Join("agents.initial", name)
@@ -184,9 +206,27 @@ func (c *compiler) parseInitial(initial map[string]string) []autodiff.Node {
 		if known && s == 0 {
 			c.faults.Add(field, "must be left out: the first state takes the agents that the others leave")
 		}
-		nodes[s] = c.parse(field, initial[name], c.model.inputs.parameters, "a first state depends on parameters alone")
+		nodes[s] = c.parse(field+suffix, initial[name], c.model.inputs.parameters, "a first state depends on parameters alone")
 	}
 	return nodes
+}
+
+// parseCounts returns how many agents are placed in each state, or nil if no
+// state has a count.
+func (c *compiler) parseCounts(a *sim.Agents) []autodiff.Node {
+	if len(a.InitialCounts) == 0 {
+		return nil
+	}
+	counts := map[string]string{}
+	for name, count := range a.InitialCounts {
+		counts[name] = count.Count
+	}
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		if _, both := a.Initial[name]; both {
+			c.faults.Add(fault.Join("agents.initial", name), "has both a probability and a count")
+		}
+	}
+	return c.parseInitial(counts, ".count")
 }
 
 func (c *compiler) parseTransitions(transitions []sim.Transition) []autodiff.Node {

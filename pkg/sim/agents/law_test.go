@@ -81,13 +81,19 @@ func (e example) enumerate(point []float64, lists [][]int32, steps int) []float6
 // differences that stay within the box.
 func checkAgainstEnumeration(t *testing.T, e example, network string, point []float64, runs int) {
 	t.Helper()
-	const steps = 4
-	s := compile(t, e.spec(network, steps, enumerated...))
+	s := compile(t, e.spec(network, enumeratedSteps, enumerated...))
+	checkLaw(t, e, s, neighbourLists(s), point, runs)
+}
+
+const enumeratedSteps = 4
+
+func checkLaw(t *testing.T, e example, s *simulator, lists [][]int32, point []float64, runs int) {
+	t.Helper()
 	answers := run(t, s, replicates(point, runs, sim.Exact))
 	if len(answers.Failures)+len(answers.Notes) > 0 {
 		t.Fatal(answers.Failures[0], answers.Notes)
 	}
-	want := e.enumerate(point, neighbourLists(s), steps)
+	want := e.enumerate(point, lists, enumeratedSteps)
 	for o, name := range enumerated {
 		got, se := meanOf(answers.Outputs, o)
 		agree(t, name, got, se, want[o])
@@ -95,7 +101,7 @@ func checkAgainstEnumeration(t *testing.T, e example, network string, point []fl
 	for j := range point {
 		moved, h := slices.Clone(point), math.Copysign(1e-7, 0.5-point[j])
 		moved[j] += h
-		for o, there := range e.enumerate(moved, neighbourLists(s), steps) {
+		for o, there := range e.enumerate(moved, lists, enumeratedSteps) {
 			got, se := slopeOf(answers, o, j)
 			agree(t, fmt.Sprintf("d %s/d %c", enumerated[o], 'a'+j), got, se, (there-want[o])/h)
 		}

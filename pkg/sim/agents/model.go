@@ -42,8 +42,11 @@ type model struct {
 	columns    []int
 	// initial has a formula for each state, chances for each transition.
 	initial, chances *formulas
-	reads            reads
-	report           report
+	// counts has the exact number that start in each state, if any state has one.
+	counts   *formulas
+	profiles profiles
+	reads    reads
+	report   report
 
 	// contagion is the transition by which the arrivals sampler spreads, or
 	// -1 if the model has none that suits it.
@@ -55,18 +58,20 @@ type model struct {
 }
 
 // layout numbers the inputs of a model's formulas: the parameters, t, degree,
-// each state's share, each state's count among the neighbours, and last the
+// the attributes, each state's share, each state's count among the neighbours, and last the
 // summaries of the path.
 type layout struct {
 	// moving counts the parameters that derivatives are by, which come first.
 	moving     int
 	parameters int
+	attributes int
 	states     int
 }
 
 func (l layout) time() int            { return l.parameters }
 func (l layout) degree() int          { return l.parameters + 1 }
-func (l layout) share(s int) int      { return l.parameters + 2 + s }
+func (l layout) attribute(k int) int  { return l.parameters + 2 + k }
+func (l layout) share(s int) int      { return l.attribute(l.attributes) + s }
 func (l layout) neighbours(s int) int { return l.share(l.states) + s }
 func (l layout) summary(i int) int    { return l.neighbours(l.states) + i }
 
@@ -75,8 +80,9 @@ type reads struct {
 	time, degree bool
 	// shares and neighbours list the states whose share or count is read.
 	shares, neighbours []int
+	attributes         []int
 	// local and global say, by state, whether its exits read the agent's own
-	// neighbourhood, and whether they read t or a share.
+	// neighbourhood or attributes, and whether they read t or a share.
 	local, global []bool
 }
 

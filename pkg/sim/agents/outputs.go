@@ -72,7 +72,7 @@ func (c *compiler) declareOfPath(name string, arity int, resolve func(autodiff.C
 // isOfPopulation reports whether an input is a parameter, t or a share.
 func (c *compiler) isOfPopulation(input autodiff.Node) bool {
 	i, isInput := c.position[input]
-	return isInput && i < c.model.inputs.neighbours(0) && i != c.model.inputs.degree()
+	return isInput && i < c.model.inputs.neighbours(0) && (i < c.model.inputs.degree() || i >= c.model.inputs.share(0))
 }
 
 func (c *compiler) timeline() sim.Timeline {

@@ -11,11 +11,14 @@ import (
 // class is a set of agents that have the same chances: they are in one state,
 // and agree on all that the chances read of their neighbourhood.
 type class struct {
-	hash   uint64
-	state  state
-	degree int32
-	// neighbours counts a member's neighbours in each state.
-	neighbours []int32
+	hash  uint64
+	state state
+	// example is an agent with the attributes of the members.
+	example int32
+	// neighbours has the total weight of a member's neighbours in each state,
+	// and degree their sum.
+	neighbours []int64
+	degree     int64
 	members    []int32
 	// listed says whether the class is in its population's active list.
 	listed bool
@@ -42,8 +45,9 @@ type population struct {
 	active []*class
 
 	// An agent's class is found by a hash that one addition keeps up to date:
-	// its state's term, plus its neighbours' terms, plus a multiple of its
-	// degree. Two classes collide with a chance of about 2⁻⁶⁴.
+	// its state's term, plus its neighbours' terms times their weights, plus a
+	// multiple of its degree, plus the key of its attributes.
+	// Two classes collide with a chance of about 2⁻⁶⁴.
 	classes                  map[uint64]*class
 	stateTerm, neighbourTerm [256]uint64
 	degreeTerm               uint64
@@ -90,7 +94,7 @@ func newPopulation(m *model, d detail) *population {
 	terms := random.New(0, "classes")
 	for s := range m.states {
 		p.stateTerm[s] = terms.Uint64()
-		p.watchful[s] = uint8(bit((m.reads.local[s] || d == allSlopes) && !p.graph.Complete()))
+		p.watchful[s] = uint8(bit((m.reads.local[s] || d == allSlopes) && (!p.graph.Complete() || m.profiles.keys != nil)))
 	}
 	for _, s := range m.reads.neighbours {
 		p.neighbourTerm[s] = terms.Uint64() * uint64(bit(!p.graph.Complete()))
@@ -119,13 +123,17 @@ func (p *population) reset(states []state) {
 	clear(p.counts)
 	for a := range int32(len(states)) {
 		p.counts[states[a]]++
-		if !p.graph.Complete() {
-			hash := p.degreeTerm * uint64(p.graph.Degree(a))
-			for _, b := range p.graph.Neighbours(a) {
-				hash += p.neighbourTerm[states[b]]
-			}
-			p.surroundings[a] = hash
+		var hash uint64
+		if keys := p.model.profiles.keys; keys != nil {
+			hash = keys[a]
 		}
+		if !p.graph.Complete() {
+			edges := p.graph.In(a)
+			for i, b := range edges.Nodes {
+				hash += (p.degreeTerm + p.neighbourTerm[states[b]]) * uint64(edges.Weight(i))
+			}
+		}
+		p.surroundings[a] = hash
 		p.enter(a, p.classOf(a))
 	}
 }
@@ -144,8 +152,9 @@ func (p *population) apply(moves []move) {
 		if change == 0 {
 			continue
 		}
-		for _, b := range p.graph.Neighbours(mv.agent) {
-			surroundings[b] += change
+		edges := p.graph.Out(mv.agent)
+		for i, b := range edges.Nodes {
+			surroundings[b] += change * uint64(edges.Weight(i))
 			watchful := p.watchful[states[b]]
 			stirred[n] = b
 			n += int(watchful &^ marked[b])
@@ -169,7 +178,7 @@ func (p *population) settle(mv move) {
 	p.states[mv.agent] = t.to
 }
 
-// ripple returns what a move adds to the surroundings of each neighbour.
+// ripple returns what a move adds to the surroundings along each unit of weight.
 func (p *population) ripple(mv move) uint64 {
 	t := p.model.transitions[mv.transition]
 	return p.neighbourTerm[t.to] - p.neighbourTerm[t.from]
@@ -201,12 +210,13 @@ func (p *population) findClass(a int32, hash uint64) *class {
 		clear(p.recent[:])
 	}
 	c := &class{
-		hash: hash, state: p.states[a], degree: int32(p.graph.Degree(a)),
-		neighbours: make([]int32, len(p.counts)), probabilities: make([]float64, p.width),
+		hash: hash, state: p.states[a], example: a, degree: p.graph.Degree(a),
+		neighbours: make([]int64, len(p.counts)), probabilities: make([]float64, p.width),
 	}
 	if !p.graph.Complete() {
-		for _, b := range p.graph.Neighbours(a) {
-			c.neighbours[p.states[b]]++
+		edges := p.graph.In(a)
+		for i, b := range edges.Nodes {
+			c.neighbours[p.states[b]] += edges.Weight(i)
 		}
 	}
 	p.classes[hash] = c

@@ -80,16 +80,19 @@ func (p *population) updateStale(t int) error {
 func (p *population) describe(c *class, lane, t int) {
 	in, r := p.model.inputs, &p.model.reads
 	p.eval.Input(in.time())[lane] = float64(t)
-	p.eval.Input(in.degree())[lane] = float64(c.degree)
+	p.eval.Input(in.degree())[lane] = p.graph.Real(c.degree)
+	for k, attribute := range r.attributes {
+		p.eval.Input(in.attribute(attribute))[lane] = p.model.profiles.values.At(int(c.example), k)
+	}
 	for _, s := range r.shares {
 		p.eval.Input(in.share(s))[lane] = float64(p.counts[s]) / float64(len(p.states))
 	}
 	for _, s := range r.neighbours {
 		count := c.neighbours[s]
 		if p.graph.Complete() {
-			count = p.counts[s] - int32(bit(s == int(c.state)))
+			count = int64(p.counts[s]) - int64(bit(s == int(c.state)))
 		}
-		p.eval.Input(in.neighbours(s))[lane] = float64(count)
+		p.eval.Input(in.neighbours(s))[lane] = p.graph.Real(count)
 	}
 }
 

@@ -22,6 +22,7 @@ type runner struct {
 	states     []state
 	variates   variates
 	initial    *initial
+	placement  *placement
 	// arrivals is nil if the model does not suit it. events is made on first use.
 	arrivals *arrivals
 	events   *events
@@ -41,17 +42,17 @@ func newRunner(m *model, derivatives sim.Derivatives, temperature float64) *runn
 	r := &runner{
 		model: m, derivatives: derivatives, temperature: temperature,
 		parameters: make([]float64, len(m.columns)), states: make([]state, m.network.Nodes),
-		initial: newInitial(m, false), reporter: newReporter(m, derivatives != sim.NoDerivatives), shares: stillShares,
+		initial: newInitial(m, false), placement: newPlacement(m), reporter: newReporter(m, derivatives != sim.NoDerivatives), shares: stillShares,
 	}
 	if m.contagion >= 0 && !m.network.Graph().Complete() {
 		r.arrivals = newArrivals(m, &r.variates)
 	}
 	switch derivatives {
 	case sim.Exact:
-		r.scorer = newScorer(m)
+		r.scorer = newScorer(m, r.placement)
 		r.path = append(r.path, r.scorer)
 	case sim.Gumbel, sim.StraightThrough:
-		r.surrogate = newSurrogate(m, derivatives, temperature)
+		r.surrogate = newSurrogate(m, r.placement, derivatives, temperature)
 		r.path, r.shares = append(r.path, r.surrogate), r.surrogate.share
 	}
 	if len(m.report.summaries) > 0 {
@@ -96,6 +97,9 @@ func (r *runner) sample(ctx context.Context, seed int64) (final []int32, err err
 		return nil, err
 	}
 	r.initial.draw(r.states, random.New(seed, "first"))
+	if err := r.placement.draw(r.parameters, r.states, random.New(seed, "counts")); err != nil {
+		return nil, err
+	}
 	r.variates.seed(random.New(seed, "moves"))
 	if r.scorer != nil {
 		r.scorer.load(r.parameters, random.New(seed, "forks"))
@@ -121,7 +125,7 @@ func (r *runner) addLikelihoodTerms(ctx context.Context, j int, seed int64) (sco
 	reason := ""
 	switch {
 	case slices.Contains(m.thresholds, j):
-		reason = "a probability has a hard threshold on it"
+		reason = "a probability has a hard threshold on it, or a count reads it"
 	case !numeric.Finite(score + f.weight):
 		reason = "a probability is infinitely steep in it"
 	case f.weight > 0:

@@ -23,6 +23,7 @@ import (
 type scorer struct {
 	population *population
 	initial    *initial
+	placement  *placement
 	stream     random.Stream
 	time       int
 	// margin is the distance from 0 or 1 within which a chance is near-certain.
@@ -53,10 +54,10 @@ type fork struct {
 // the whole population, for its trial to count as near-certain.
 const rareOutcomes = 0.02
 
-func newScorer(m *model) *scorer {
+func newScorer(m *model, placement *placement) *scorer {
 	moving := m.inputs.moving
 	return &scorer{
-		population: newPopulation(m, ownSlopes), initial: newInitial(m, true),
+		population: newPopulation(m, ownSlopes), initial: newInitial(m, true), placement: placement,
 		margin: rareOutcomes / float64(m.network.Nodes),
 		score:  make([]float64, moving), forks: make([]fork, moving), slope: make([]float64, moving),
 	}
@@ -77,6 +78,7 @@ func (s *scorer) load(parameters []float64, stream random.Stream) {
 func (s *scorer) start(states []state) {
 	p, chances := s.population, s.initial.chances
 	p.reset(states)
+	drew := func(x int) float64 { return float64(p.counts[x] - s.placement.counts[x]) }
 	likeliest := slices.Index(chances, slices.Max(chances))
 	for x, chance := range chances {
 		if x == likeliest {
@@ -84,12 +86,12 @@ func (s *scorer) start(states []state) {
 		}
 		s.initial.slope(s.slope, x)
 		if chance >= s.margin {
-			addScaled(s.score, float64(p.counts[x])/chance-float64(p.counts[likeliest])/chances[likeliest], s.slope)
+			addScaled(s.score, drew(x)/chance-drew(likeliest)/chances[likeliest], s.slope)
 			continue
 		}
 		for j, slope := range s.slope {
-			if f := &s.forks[j]; s.prefers(f, float64(len(states))*slope) {
-				s.place(f, -1, int32(s.stream.IntN(len(states))), slope, int32(x), int32(likeliest))
+			if f := &s.forks[j]; s.prefers(f, float64(len(states)-s.placement.total)*slope) {
+				s.place(f, -1, s.placement.pickOther(&s.stream), slope, int32(x), int32(likeliest))
 			}
 		}
 	}

@@ -100,7 +100,7 @@ func (m *model) blankAnswers(batch *sim.Batch) *sim.Answers {
 
 // bytes estimates the memory of the graph and of every core's runner.
 func (m *model) bytes() int64 {
-	const perEdge, perAgent, perStep = 16, 160, 16
+	const perEdge, perAgent, perStep = 32, 160, 16
 	tangents := 8 * len(m.states) * (1 + m.inputs.moving)
 	runner := m.network.Nodes * (perAgent + 2*tangents)
 	runner += m.steps * (perStep + (tangents+8*m.report.subjectCount*(1+m.inputs.moving))*bit(len(m.report.summaries) > 0))

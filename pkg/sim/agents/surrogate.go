@@ -19,6 +19,7 @@ import (
 type surrogate struct {
 	population *population
 	initial    *initial
+	placement  *placement
 	relaxation relaxation
 	ctx        context.Context
 	draws      random.Stream
@@ -49,10 +50,10 @@ type relaxation interface {
 	step() bool
 }
 
-func newSurrogate(m *model, kind sim.Derivatives, temperature float64) *surrogate {
+func newSurrogate(m *model, placement *placement, kind sim.Derivatives, temperature float64) *surrogate {
 	agents, moving := m.network.Nodes, m.inputs.moving
 	g := &surrogate{
-		initial: newInitial(m, true), taken: slices.Repeat([]int32{stays}, agents),
+		initial: newInitial(m, true), placement: placement, taken: slices.Repeat([]int32{stays}, agents),
 		totals: rows.New(len(m.states), moving), dp: make([]float64, moving),
 		totalsAreRead: len(m.report.summaries)+len(m.reads.shares) > 0 || m.network.Graph().Complete(),
 	}
@@ -91,7 +92,7 @@ func (g *surrogate) start(states []state) {
 		}
 		left -= g.initial.chances[s]
 		for a, gain := range g.relaxation.firstGains(s, chance) {
-			r := float64(bit(states[a] == 0 || states[a] >= s))
+			r := float64(bit(!g.placement.placed[a] && (states[a] == 0 || states[a] >= s)))
 			dr, db := g.tangents[0].Row(a), g.tangents[s].Row(a)
 			for j := range db {
 				db[j] = product(chance*dr[j]+product(dp[j], r), gain)
@@ -172,6 +173,11 @@ func (g *surrogate) addInputTangent(dst []float64, slope float64, input int, age
 	case graph.Complete():
 		for j, own := range g.tangents[s].Row(int(agent)) {
 			dst[j] += product(slope, g.totals.At(s, j)-own)
+		}
+	case graph.Weighted():
+		edges := graph.In(agent)
+		for i, b := range edges.Nodes {
+			addScaled(dst, slope*graph.Real(edges.Weights[i]), g.tangents[s].Row(int(b)))
 		}
 	default:
 		addRows(dst, slope, g.tangents[s].Data, graph.Neighbours(agent))

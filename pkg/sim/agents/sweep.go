@@ -82,8 +82,9 @@ func (p *population) shift(moves []move) {
 	for _, mv := range moves {
 		p.settle(mv)
 		if change := p.ripple(mv); change != 0 {
-			for _, b := range p.graph.Neighbours(mv.agent) {
-				surroundings[b] += change
+			edges := p.graph.Out(mv.agent)
+			for i, b := range edges.Nodes {
+				surroundings[b] += change * uint64(edges.Weight(i))
 			}
 		}
 	}

@@ -15,7 +15,7 @@ var usualColumns = [][]string{{"from", "to"}, {"source", "target"}, {"tail", "he
 
 // findEnds returns the two columns of ids. If what the table took for its
 // header is an edge, that edge comes last.
-func findEnds(t *table.Table, columns []string) ([2][]string, error) {
+func findEnds(t *table.Table, columns []string, weight string) ([2][]string, error) {
 	if len(t.Names()) < 2 {
 		return [2][]string{}, fault.New("edges", "needs two columns, one for each end of an edge")
 	}
@@ -26,8 +26,8 @@ func findEnds(t *table.Table, columns []string) ([2][]string, error) {
 	if len(usual) == 1 && len(t.Names()) > 2 {
 		return chosenEnds(t, usual[0])
 	}
-	ends := [2][]string{readIDs(t, 0), readIDs(t, 1)}
-	if len(t.Names()) > 2 && (len(usual) > 1 || !onlyIDs(t, ends)) {
+	ends := [2][]string{IDs(t, 0), IDs(t, 1)}
+	if len(t.Names()) > 2 && (len(usual) > 1 || !onlyIDs(t, ends, weight)) {
 		return ends, askForColumns(t)
 	}
 	return withFirstRow(t, ends)
@@ -49,7 +49,7 @@ func chosenEnds(t *table.Table, columns []string) (ends [2][]string, err error) 
 		} else if err != nil {
 			faults.Nest(fault.Index("columns", end), err)
 		}
-		ends[end] = readIDs(t, j)
+		ends[end] = IDs(t, j)
 	}
 	switch {
 	case len(faults) == 0 && len(firstRow) == 1:
@@ -62,7 +62,7 @@ func chosenEnds(t *table.Table, columns []string) (ends [2][]string, err error) 
 
 // onlyIDs reports whether the first two columns are evidently the ends: every
 // other is marked as an attribute, or they share an id and no other could hold ids.
-func onlyIDs(t *table.Table, ends [2][]string) bool {
+func onlyIDs(t *table.Table, ends [2][]string, weight string) bool {
 	seen := map[string]bool{}
 	for _, id := range ends[0] {
 		seen[id] = true
@@ -76,7 +76,7 @@ func onlyIDs(t *table.Table, ends [2][]string) bool {
 		cells := t.Text(j)
 		_, err := t.Numbers(j)
 		switch {
-		case strings.EqualFold(t.Names()[j], "weight"), named && err == nil:
+		case strings.EqualFold(t.Names()[j], "weight"), t.Names()[j] == weight, named && err == nil:
 		case shared && holdsFractions(t, j) && !holdsFractions(t, 0) && !holdsFractions(t, 1):
 		case !slices.ContainsFunc(cells, func(cell string) bool { return !strings.HasPrefix(cell, "{") }): // NetworkX's attributes
 		case shared && len(slices.Compact(cells)) == 1:
@@ -98,7 +98,7 @@ func askForColumns(t *table.Table) error {
 		answer += ", or their names"
 	}
 	return fault.New("columns", "is needed, as edges has %d columns, with rows that start like %q, and it is not evident which two are the ends: %s. "+
-		"An id that holds a space needs quotes or commas around it, and an adjacency matrix must be symmetric", len(t.Names()), example, answer)
+		"An id that holds a space needs quotes or commas around it, and an adjacency matrix must be symmetric unless it is directed", len(t.Names()), example, answer)
 }
 
 // withFirstRow settles whether a first row of text is a header or an edge. It is

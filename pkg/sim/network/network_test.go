@@ -39,7 +39,7 @@ func build(t *testing.T, spec string) (lists [][]int32, edges int) {
 				t.Fatalf("%s: node %d has neighbours %v", spec, a, list)
 			}
 		}
-		lists, edges = append(lists, list), edges+g.Degree(a)
+		lists, edges = append(lists, list), edges+int(g.Degree(a))
 	}
 	return lists, edges / 2
 }

@@ -24,12 +24,15 @@ type Plan struct {
 	Edges int
 	// Read is the exact size of a network that was read from a table, and else nil.
 	Read *sim.NetworkSize
+	// IDs has the id of each node of such a network, if it has ids.
+	IDs []string
 	// Graph builds the graph on its first call.
 	Graph func() *Graph
 }
 
-// New checks a network, and reads its table if it has one.
-func New(ctx context.Context, n *sim.Network, open table.Opener) (*Plan, error) {
+// New checks a network, and reads its table if it has one. A list of edges
+// also gets a node for each of the other ids.
+func New(ctx context.Context, n *sim.Network, open table.Opener, others ...string) (*Plan, error) {
 	if n == nil || shapes(n) != 1 {
 		return nil, fault.New("", "needs exactly one of small_world, complete, lattice, random and edges")
 	}
@@ -53,10 +56,12 @@ func New(ctx context.Context, n *sim.Network, open table.Opener) (*Plan, error) 
 		plan, err = planRandom(*n.Random, stream)
 		faults.Nest("random", err)
 	default:
-		return planEdgeList(ctx, n, open)
+		return planEdgeList(ctx, n, open, others)
 	}
-	if n.Columns != nil {
-		faults.Add("columns", "goes with edges only")
+	for i, given := range []bool{n.Columns != nil, n.Weight != "", n.Directed} {
+		if given {
+			faults.Add([]string{"columns", "weight", "directed"}[i], "goes with edges only")
+		}
 	}
 	if len(faults) > 0 {
 		return nil, faults
@@ -96,5 +101,5 @@ func checkCount(faults *fault.List, field string, count int) bool {
 func planComplete(nodes int) (*Plan, error) {
 	var faults fault.List
 	checkCount(&faults, "nodes", nodes)
-	return &Plan{Nodes: nodes, Graph: func() *Graph { return &Graph{nodes: nodes} }}, faults.Err()
+	return &Plan{Nodes: nodes, Graph: func() *Graph { return &Graph{nodes: nodes, scale: 1} }}, faults.Err()
 }
