@@ -1941,6 +1941,40 @@ components:
         - reason
         - runs
       type: object
+    SimInput:
+      additionalProperties: false
+      properties:
+        between:
+          description: linear (the default) joins the rows by straight lines. hold keeps each value until the next.
+          enum:
+            - linear
+            - hold
+          type: string
+        column:
+          description: The column of its values (its own name by default). Rows in which it is blank are skipped.
+          type:
+            - string
+            - number
+            - boolean
+        name:
+          description: The name that expressions use.
+          type:
+            - string
+            - number
+            - boolean
+        table:
+          $ref: "#/components/schemas/TableSource"
+          description: A table with a row for each time.
+        time:
+          description: The column of times (t or time by default).
+          type:
+            - string
+            - number
+            - boolean
+      required:
+        - name
+        - table
+      type: object
     SimLattice:
       additionalProperties: false
       properties:
@@ -1995,10 +2029,23 @@ components:
         external:
           description: The runs are answered by the user's own program.
           type: boolean
+        inputs:
+          description: Quantities that follow a table over time, for an ODE, an SDE or a map.
+          items:
+            $ref: "#/components/schemas/SimInput"
+          type: array
         max_steps:
           description: How many steps a run of an ODE may try before it fails (100000 by default).
           format: int64
           type: integer
+        noises:
+          description: Names for Brownian motions that the states of an SDE share.
+          items:
+            type:
+              - string
+              - number
+              - boolean
+          type: array
         outputs:
           description: What a run puts out.
           items:
@@ -2110,6 +2157,12 @@ components:
             - string
             - number
             - boolean
+        window:
+          description: Two times. Its summaries and series look only at the stretch between them.
+          items:
+            format: double
+            type: number
+          type: array
       required:
         - name
       type: object
@@ -2215,7 +2268,7 @@ components:
             - number
             - boolean
         noise:
-          description: What multiplies its own Brownian motion, in Itô's sense.
+          description: What multiplies its own Brownian motion, in Itô's sense, or a sum of multiples of the model's noises.
           type:
             - string
             - number

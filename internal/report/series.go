@@ -10,8 +10,8 @@ import (
 
 // SeriesAxis returns the axis that a series runs along, and the place of each
 // point on it: the model's time if that is known, and otherwise its index.
-func SeriesAxis(data *Source, length int) Variable {
-	if times := data.Spec().Model.Times(length); times != nil {
+func SeriesAxis(data *Source, output string, length int) Variable {
+	if times := data.Spec().Model.Times(output, length); times != nil {
 		return Variable{RangeAxis("time", 0, slices.Max(times), false, false), times}
 	}
 	return Variable{RangeAxis("index", 0, float64(length-1), false, true), Counting(length)}

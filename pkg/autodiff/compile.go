@@ -14,7 +14,7 @@ type Program struct {
 	inputs    int
 	outputs   []int32
 	constants []constant
-	opaque    []func(a, b, c float64) float64
+	functions []foreign
 }
 
 // instruction sets register to from the registers in args. The operator Input
@@ -113,7 +113,7 @@ const forever = Node(math.MaxInt32)
 
 func (g *Graph) newCompiler(inputs, results []Node) *compiler {
 	c := &compiler{
-		Program:  &Program{registers: len(inputs), inputs: len(inputs), opaque: slices.Clip(g.opaque)},
+		Program:  &Program{registers: len(inputs), inputs: len(inputs), functions: slices.Clip(g.functions)},
 		graph:    g,
 		register: slices.Repeat([]int32{-1}, g.Len()),
 		lastUse:  make([]Node, g.Len()),

@@ -113,6 +113,11 @@ func (g *Graph) slope(y, x Node) Node {
 		return g.Apply(Sinh, x)
 	case Tanh:
 		return g.Sub(One, g.Mul(y, y))
+	case Lookup:
+		if c := g.Curve(y); c.Slopes != nil {
+			return g.Follow(c.Steps(c.Slopes), x)
+		}
+		return Zero
 	case Erf:
 		return g.Mul(g.Const(2/math.SqrtPi), g.Apply(Exp, g.Apply(Neg, g.Mul(x, x))))
 	}

@@ -18,7 +18,7 @@ const (
 
 type node struct {
 	// detail is a constant's bits, or the position of an input's name or of
-	// an opaque function.
+	// a foreign function.
 	detail uint64
 	args   [3]Node
 	op     Op
@@ -27,10 +27,16 @@ type node struct {
 // Graph holds expressions. It only grows, and is not safe for concurrent use;
 // the programs compiled from it are.
 type Graph struct {
-	nodes  []node
-	index  map[node]Node
-	names  []string
-	opaque []func(a, b, c float64) float64
+	nodes     []node
+	index     map[node]Node
+	names     []string
+	functions []foreign
+}
+
+// foreign is a function that Go computes. If it follows a curve, that is set.
+type foreign struct {
+	call  func(a, b, c float64) float64
+	curve *Curve
 }
 
 // NewGraph returns a graph that holds only [Zero] and [One].
@@ -43,7 +49,7 @@ func NewGraph() *Graph {
 
 // Clone returns a graph with the same nodes, which grows on its own.
 func (g *Graph) Clone() *Graph {
-	return &Graph{slices.Clip(g.nodes), maps.Clone(g.index), slices.Clip(g.names), slices.Clip(g.opaque)}
+	return &Graph{slices.Clip(g.nodes), maps.Clone(g.index), slices.Clip(g.names), slices.Clip(g.functions)}
 }
 
 func (g *Graph) intern(n node) Node {
@@ -71,8 +77,8 @@ func (g *Graph) Input(name string) Node {
 // Opaque returns a node that calls f, which must be pure and move only in
 // jumps: its derivative is taken to be zero.
 func (g *Graph) Opaque(f func(a, b, c float64) float64, a, b, c Node) Node {
-	g.opaque = append(g.opaque, f)
-	return g.intern(node{op: Opaque, detail: uint64(len(g.opaque) - 1), args: [3]Node{a, b, c}})
+	g.functions = append(g.functions, foreign{call: f})
+	return g.intern(node{op: Opaque, detail: uint64(len(g.functions) - 1), args: [3]Node{a, b, c}})
 }
 
 // Apply returns the node of an operator on [Op.Arity] arguments, simplified.
@@ -172,6 +178,8 @@ func (g *Graph) rebuild(n Node, args [3]Node) Node {
 	switch old := g.nodes[n]; {
 	case args == old.args:
 		return n
+	case old.op == Lookup:
+		return g.Follow(g.Curve(n), args[0])
 	case old.op == Opaque:
 		return g.intern(node{op: Opaque, detail: old.detail, args: args})
 	default:

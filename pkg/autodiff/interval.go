@@ -116,6 +116,8 @@ func (g *Graph) enclose(n Node, a, b, c Interval) Interval {
 		return g.selection(a, b, c)
 	case Pow:
 		return g.powers(a, b)
+	case Lookup:
+		return g.encloseCurve(g.Curve(n), a)
 	case Sin:
 		return g.wave(op, a, math.Pi/2)
 	case Cos:

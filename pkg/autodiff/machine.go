@@ -75,9 +75,9 @@ func (m *Machine) runEach(code []instruction, n int) {
 			simd.Sub(to, a, b)
 		case op == Pow:
 			m.power(to, a, b)
-		case op == Opaque:
+		case op >= Opaque:
 			for lane := range to {
-				to[lane] = m.program.opaque[in.detail](a[lane], b[lane], c[lane])
+				to[lane] = m.program.functions[in.detail].call(a[lane], b[lane], c[lane])
 			}
 		case sliceForms[op] != nil:
 			sliceForms[op](to, a)

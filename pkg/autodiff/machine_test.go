@@ -40,7 +40,7 @@ func walk(g *Graph, n Node, known map[Node]float64) float64 {
 		if value, constant := g.Value(n); constant {
 			known[n] = value
 		} else if g.Op(n) == Opaque {
-			known[n] = g.opaque[g.nodes[n].detail](x[0], x[1], x[2])
+			known[n] = g.functions[g.nodes[n].detail].call(x[0], x[1], x[2])
 		} else {
 			known[n] = g.Op(n).apply(x[0], x[1], x[2])
 		}

@@ -47,6 +47,7 @@ const (
 	Tanh
 	Erf
 	Opaque // a function from [Graph.Opaque]
+	Lookup // a curve from [Graph.Follow]
 )
 
 // Arity returns how many arguments the operator takes.

@@ -37,6 +37,10 @@ func Tables(s Spec) []*table.Source {
 		switch v.Kind() {
 		case reflect.Pointer:
 			visit(v.Elem())
+		case reflect.Slice:
+			for _, item := range v.Seq2() {
+				visit(item)
+			}
 		case reflect.Struct:
 			if source, ok := reflect.TypeAssert[*table.Source](v.Addr()); ok && *source != (table.Source{}) {
 				found = append(found, source)

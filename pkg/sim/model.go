@@ -1,6 +1,10 @@
 package sim
 
-import "github.com/gamut-sim/gamut/pkg/autodiff"
+import (
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/autodiff"
+)
 
 // Model is the model of a spec. Its form follows from the fields that are set:
 // agents, sbml, states, external, or outputs alone for formulas.
@@ -17,19 +21,22 @@ type Model struct {
 	Stochastic bool              `json:"stochastic,omitempty" doc:"The states are counts, and reactions happen one at a time, at random."`
 	SBML       *SBML             `json:"sbml,omitempty" doc:"An SBML file, which gives the states, reactions and events."`
 	Events     []Event           `json:"events,omitempty" doc:"Changes to the states of an ODE, an SDE or a map that take no time, such as doses."`
+	Inputs     []Input           `json:"inputs,omitempty" doc:"Quantities that follow a table over time, for an ODE, an SDE or a map."`
+	Noises     []string          `json:"noises,omitempty" doc:"Names for Brownian motions that the states of an SDE share."`
 	Agents     *Agents           `json:"agents,omitempty" doc:"The population of an agent model."`
 	Outputs    []Output          `json:"outputs,omitempty" doc:"What a run puts out."`
 }
 
 // Output is one result of a run: a number or a series.
 type Output struct {
-	Name    string   `json:"name" doc:"The name of its column in tables."`
-	Value   string   `json:"value,omitempty" doc:"Its expression. An external model's outputs have none."`
-	Length  int      `json:"length,omitempty" doc:"For a series from an external model, how many numbers it has."`
-	Choices []string `json:"choices,omitempty" doc:"Makes it a label: one of these texts."`
-	Scale   string   `json:"scale,omitempty" enum:"linear,log" doc:"log explores the output's orders of magnitude."`
-	Min     *float64 `json:"min,omitempty" doc:"The lower end of the range of interest."`
-	Max     *float64 `json:"max,omitempty" doc:"The upper end of the range of interest."`
+	Name    string    `json:"name" doc:"The name of its column in tables."`
+	Value   string    `json:"value,omitempty" doc:"Its expression. An external model's outputs have none."`
+	Window  []float64 `json:"window,omitempty" doc:"Two times. Its summaries and series look only at the stretch between them."`
+	Length  int       `json:"length,omitempty" doc:"For a series from an external model, how many numbers it has."`
+	Choices []string  `json:"choices,omitempty" doc:"Makes it a label: one of these texts."`
+	Scale   string    `json:"scale,omitempty" enum:"linear,log" doc:"log explores the output's orders of magnitude."`
+	Min     *float64  `json:"min,omitempty" doc:"The lower end of the range of interest."`
+	Max     *float64  `json:"max,omitempty" doc:"The upper end of the range of interest."`
 }
 
 // End returns the time at which a run ends, or 0 if the model has no known time.
@@ -46,9 +53,15 @@ func (m *Model) End() float64 {
 
 // Times returns when each point of a series is read, or nil if the model has no
 // known time.
-func (m *Model) Times(points int) (times []float64) {
+func (m *Model) Times(output string, points int) (times []float64) {
+	var window []float64
+	if m != nil {
+		if i := slices.IndexFunc(m.Outputs, func(o Output) bool { return o.Name == output }); i >= 0 {
+			window = m.Outputs[i].Window
+		}
+	}
 	for k := 0; k < points && m.End() > 0; k++ {
-		times = append(times, float64(k+1)/float64(points)*m.End())
+		times = append(times, SeriesTime(window, m.End(), k, points))
 	}
 	return times
 }

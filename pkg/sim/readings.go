@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
+	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/sim/summary"
 )
 
 // Timeline checks the calls that read a run's path at given times, at and
@@ -40,8 +42,30 @@ func (l Timeline) SeriesLength(call autodiff.Call, length autodiff.Node) (int, e
 	}
 }
 
-// SeriesTime returns the time of point k of a series, counted from 0. The last
-// is at the end of the run, and none is at its start.
+// Window checks an output's window, and returns nil if it has none.
+func (l Timeline) Window(ends []float64) (*summary.Window, error) {
+	switch {
+	case ends == nil:
+		return nil, nil
+	case len(ends) != 2 || !(ends[0] < ends[1]):
+		return nil, fault.New("", "must be two times, the earlier first, as in [150, 200]")
+	case ends[0] < 0 || l.Duration > 0 && ends[1] > l.Duration:
+		return nil, fault.New("", "reaches outside the run, which goes from 0 to %v", l.Duration)
+	}
+	return &summary.Window{From: ends[0], To: ends[1]}, nil
+}
+
+// SeriesTime returns the time of point k of a series over the whole run.
 func (l Timeline) SeriesTime(k, points int) autodiff.Node {
-	return l.Graph.Const(float64(k+1) / float64(points) * l.Duration)
+	return l.Graph.Const(SeriesTime(nil, l.Duration, k, points))
+}
+
+// SeriesTime returns the time of point k of a series, counted from 0. The last
+// is at the end of the window or else of the run, and none is at its start.
+func SeriesTime(window []float64, duration float64, k, points int) float64 {
+	share := float64(k+1) / float64(points)
+	if len(window) != 2 {
+		return share * duration
+	}
+	return window[1] - (1-share)*(window[1]-window[0])
 }

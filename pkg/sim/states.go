@@ -8,7 +8,7 @@ type State struct {
 	Name    string `json:"name" doc:"The name that expressions use."`
 	Initial string `json:"initial" doc:"Its value at time 0. It may read parameters, draws and other states' initial values."`
 	Rate    string `json:"rate,omitempty" doc:"Its derivative in time, or its drift."`
-	Noise   string `json:"noise,omitempty" doc:"What multiplies its own Brownian motion, in Itô's sense."`
+	Noise   string `json:"noise,omitempty" doc:"What multiplies its own Brownian motion, in Itô's sense, or a sum of multiples of the model's noises."`
 	Next    string `json:"next,omitempty" doc:"Its value one step later, from the states of this step."`
 }
 

@@ -41,7 +41,7 @@ func (e exploration) curvesFigure(data *report.Source) *report.Figure {
 			return report.First(s.Curves(o.Columns), report.CurvesFor(len(o.Columns)))
 		})
 		y := e.seriesValueAxis(data, o, o.Name, slices.Concat(curves[:]...)...).Fitted(slices.Concat(curves[learned]...))
-		along := report.SeriesAxis(data, len(o.Columns))
+		along := report.SeriesAxis(data, o.Name, len(o.Columns))
 		for side := range curves {
 			panel := chart.Panel{X: along.Axis, Y: y}
 			for i, curve := range curves[side] {
@@ -75,7 +75,7 @@ func (e exploration) typicalFigure(data *report.Source, o runs.OutputColumns) *r
 	f := &report.Figure{Figure: chart.Figure{Title: "The typical curve of " + o.Name + " in each behaviour"}}
 	batch := batches(data)[learned]
 	groups, curves := behavioursOf(batch), batch.Curves(o.Columns)
-	along := report.SeriesAxis(data, len(o.Columns))
+	along := report.SeriesAxis(data, o.Name, len(o.Columns))
 	var drawn [][]float64
 	for _, b := range report.First(e.Behaviours, most) {
 		low, high := envelope(report.Pick(curves, func(row int) bool { return groups[row] == b.ID }), len(o.Columns))

@@ -127,7 +127,7 @@ func (e exploration) outputVariables(data *report.Source) (variables []sides[rep
 		curves := each(batches(data), func(s *report.Sheet) [][]float64 { return s.Curves(o.Columns) })
 		peak := reduceCurves(curves, floats.Max)
 		final := reduceCurves(curves, func(y []float64) float64 { return y[len(y)-1] })
-		along := report.SeriesAxis(data, len(o.Columns))
+		along := report.SeriesAxis(data, o.Name, len(o.Columns))
 		when := reduceCurves(curves, func(y []float64) float64 { return along.Values[floats.MaxIdx(y)] })
 		along.Axis.Label = o.Name + " peak " + along.Axis.Label
 		add(report.Roomy(along.Axis), when, true)

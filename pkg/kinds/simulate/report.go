@@ -167,7 +167,7 @@ func (s simulation) curvesFigure(data *report.Source, series []runs.OutputColumn
 	fewest := math.MaxInt
 	for _, o := range report.First(series, most) {
 		curves := report.First(runs.Curves(o.Columns), report.CurvesFor(len(o.Columns)))
-		along := report.SeriesAxis(data, len(o.Columns))
+		along := report.SeriesAxis(data, o.Name, len(o.Columns))
 		panel := chart.Panel{X: along.Axis, Y: report.OutputAxis(data, o, o.Name, curves...)}
 		for i, curve := range curves {
 			line := report.ThinCurve(along, curve, chart.Blue)

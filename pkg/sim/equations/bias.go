@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
+	"github.com/gamut-sim/gamut/pkg/sim/summary"
 )
 
 // influence is the graph of what feeds what in a system, across steps too. It
@@ -29,9 +30,9 @@ func newInfluence(s *system) *influence {
 	}
 	var noise []node
 	for _, st := range s.states {
-		feed(st.x, st.initial, st.rate, st.noise, st.next)
+		feed(st.x, append(st.coefficients(), st.initial, st.rate, st.next)...)
 		feed(st.slope, st.rate)
-		if st.noise != zero {
+		if st.isNoisy() {
 			// An SDE's grid hides a threshold in time as noise hides any other.
 			noise = append(noise, st.x, s.t)
 		}
@@ -115,7 +116,7 @@ func (in *influence) of(parameter int) (e effect) {
 		}
 	}
 	for _, su := range in.summaries {
-		if su.kind == peakTime && moves[su.of] && in.noisy[su.of] {
+		if (su.kind == summary.PeakTime || su.kind == summary.Period) && moves[su.of] && in.noisy[su.of] {
 			hidden = append(hidden, su.result)
 		}
 	}

@@ -5,25 +5,17 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
 	"github.com/gamut-sim/gamut/pkg/sim"
+	"github.com/gamut-sim/gamut/pkg/sim/summary"
 )
 
-// summary is one number that the steps gather about the path of an expression.
-type summary struct {
-	kind summaryKind
-	of   node
+// gathered is one number that the steps gather about the path of an expression.
+type gathered struct {
+	kind   summary.Kind
+	of     node
+	window summary.Window
 	// result is the input that holds it, for the path so far.
 	result node
 }
-
-type summaryKind int
-
-const (
-	peak summaryKind = iota
-	peakTime
-	mean
-	variance
-	total // over the steps of a map or an SDE
-)
 
 // reading is a call of at, which has a time, or of series, which has points.
 type reading struct {
@@ -32,31 +24,47 @@ type reading struct {
 }
 
 // summarise returns the input that holds a summary.
-func (s *system) summarise(kind summaryKind, of node) node {
+func (s *system) summarise(kind summary.Kind, of node, window summary.Window) node {
 	for _, known := range s.summaries {
-		if known.kind == kind && known.of == of {
+		if known.kind == kind && known.of == of && known.window == window {
 			return known.result
 		}
 	}
-	s.summaries = append(s.summaries, summary{kind, of, s.g.Input("summary")})
+	s.summaries = append(s.summaries, gathered{kind, of, window, s.g.Input("summary")})
 	return s.summaries[len(s.summaries)-1].result
 }
 
-func (p *parser) addSummaries() {
-	g := p.g
-	gather := func(kind summaryKind, of node) node {
-		result := p.summarise(kind, of)
-		p.onPath = append(p.onPath, result)
-		return result
+// resolveSummaries returns an output's value with each summary read at the end
+// of its window.
+func (p *parser) resolveSummaries(field string, value node, ends []float64) node {
+	window, err := p.timeline().Window(ends)
+	p.faults.Nest(field, err)
+	resolved := p.calls.Resolve(value, window, p.duration, func(kind summary.Kind, of node, over summary.Window) node {
+		return p.read(reading{of: p.summarise(kind, of, over), time: p.g.Const(over.To)})
+	})
+	isSeries := func(n node) bool { return p.readings[n].points > 0 }
+	if window != nil && len(p.faults) == 0 && resolved == value && !slices.ContainsFunc(p.g.Inputs(value), isSeries) {
+		p.faults.Add(field, "has no effect, as the value has no summary or series; try mean(x), or at(x, %v)", window.To)
 	}
-	for name, build := range map[string]func(x node) node{
-		"peak":      func(x node) node { return gather(peak, x) },
-		"peak_time": func(x node) node { return gather(peakTime, x) },
-		"trough":    func(x node) node { return g.Sub(zero, gather(peak, g.Neg(x))) },
-		"mean":      func(x node) node { return gather(mean, x) },
-		"sd":        func(x node) node { return g.Apply(autodiff.Sqrt, g.Max(gather(variance, x), zero)) },
-	} {
-		p.pathFunc(name, 1, func(_ autodiff.Call, args []node) (node, error) { return build(args[0]), nil })
+	return resolved
+}
+
+// addSummary answers the call of a summary.
+func (p *parser) addSummary(c autodiff.Call, name string, of node) (node, error) {
+	switch {
+	case !summary.TakesCondition(name):
+	case !p.g.IsCondition(of):
+		return zero, c.Errorf("%s takes a condition, such as x > 30", name)
+	case p.holdsForInstants(of):
+		return zero, c.Errorf("%s uses == on a value that changes continuously; use >= or <=", name)
+	}
+	p.onPath = append(p.onPath, p.calls.Add(name, of))
+	return p.onPath[len(p.onPath)-1], nil
+}
+
+func (p *parser) addSummaries() {
+	for _, name := range summary.Names {
+		p.pathFunc(name, 1, func(c autodiff.Call, args []node) (node, error) { return p.addSummary(c, name, args[0]) })
 	}
 	p.pathFunc("at", 2, p.at)
 	p.pathFunc("series", 2, p.series)
@@ -75,6 +83,9 @@ func (p *parser) pathFunc(name string, arity int, build func(autodiff.Call, []no
 		for _, arg := range args {
 			if p.g.DependsOn(arg, p.onPath...) {
 				return zero, c.Errorf("%s cannot take another summary of the path", name)
+			}
+			if p.g.DependsOn(arg, p.motions...) {
+				return zero, c.Errorf("%s cannot take one of noises; give a state that noise and a rate of 0", name)
 			}
 		}
 		return build(c, args)

@@ -28,7 +28,7 @@ func (s *switches) wait() node {
 // crossing is the end of a step, with at most one threshold crossed.
 type crossing struct {
 	x, rates []node
-	// modes maps the modes and sliding flags to their new values.
+	// modes maps the modes, sliding flags and pieces to their new values.
 	modes   map[node]node
 	updates []update
 	// crossed holds if a threshold was crossed, and jumps if a rate or a state jumped.
@@ -63,7 +63,10 @@ type move struct{ flips, rises, rests node }
 // changes the modes.
 func (s *switches) cross(end moment, h node) crossing {
 	g, c := s.g, crossing{modes: map[node]node{}}
-	before := s.on(end, s.rates()...)
+	for _, u := range s.renewals {
+		c.modes[u.variable] = s.on(end, u.value)[0]
+	}
+	before := s.inModes(c, end, s.rates()...)
 	var moves []move
 	for _, th := range s.all {
 		ends := s.on(end, th.level, th.speed, th.inNoise(g, 1), th.inNoise(g, noiseSlack))

@@ -8,7 +8,8 @@
 // finish) that keep a run in each lane.
 //
 //	form.go, system.go, calls.go,
-//	observe.go, events.go             the spec, parsed into a system
+//	observe.go, events.go,
+//	inputs.go, noises.go              the spec, parsed into a system
 //	draws.go, bias.go                 random draws, and which derivatives they bias
 //	loop.go, plan.go, lanes.go        a loop, its programs, and running them
 //	fixedstep.go, events_fixed.go     maps and SDEs
@@ -18,7 +19,9 @@
 //	switches.go, crossing.go,
 //	sliding.go, roots.go              ODEs: rates that jump, bend or end
 //	dense.go, subdivide.go            ODEs: proving that a step hides nothing
-//	events_ode.go, peaks.go           ODEs: events, and turning points between steps
+//	events_ode.go, pieces.go          ODEs: events, and the knots of inputs and windows
+//	peaks.go, averages.go,
+//	conditions.go                     ODEs: summaries
 //	simulator.go, work.go             batches, and falling back from attempt to attempt
 //	failure.go, kinks.go, explain.go  why a run failed, and which derivatives are blank
 //

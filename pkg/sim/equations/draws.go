@@ -66,7 +66,7 @@ func (p *parser) addDraws() {
 // stepped returns the expressions that are computed at every step.
 func (s *system) stepped() []node {
 	nexts := each(s.states, func(st state) node { return st.next })
-	return append(nexts, each(s.summaries, func(su summary) node { return su.of })...)
+	return append(nexts, each(s.summaries, func(su gathered) node { return su.of })...)
 }
 
 // sortDraws decides which draws are made once a run, and which once a step.
@@ -76,7 +76,7 @@ func (p *parser) sortDraws(outputs []node) {
 	once := func(source node) bool { return slices.Contains(p.perRun, source) }
 	p.perStep = slices.DeleteFunc(p.sourcesOf(p.stepped()...), once)
 	if p.form == ode && len(p.perStep) > 0 {
-		p.faults.Add("outputs", "peak, peak_time, trough, mean and sd cannot draw in an ODE, whose time has no steps; at and series can")
+		p.faults.Add("outputs", "peak, mean and the other summaries cannot draw in an ODE, whose time has no steps; at and series can")
 	}
 	if slices.ContainsFunc(p.sourcesOf(p.stepped()[:len(p.states)]...), once) {
 		p.faults.Add("define", "an initial value and a next share a draw, which cannot be made both once and at every step; give each its own")

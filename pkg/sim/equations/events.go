@@ -119,17 +119,11 @@ func (p *parser) eventExpression(field, text string) node {
 func (p *parser) parseCondition(field, text string) node {
 	before := len(p.faults)
 	n := p.eventExpression(field, text)
-	flowing := []node{p.t}
-	for _, st := range p.states {
-		if st.rate != zero || st.noise != zero {
-			flowing = append(flowing, st.x)
-		}
-	}
 	switch {
 	case len(p.faults) > before:
 	case !p.g.IsCondition(n):
 		p.faults.Add(field, "must be a condition, such as x > 30")
-	case p.form != mapping && len(p.instants(n, flowing...)) > 0:
+	case p.holdsForInstants(n):
 		p.faults.Add(field, "uses == on a value that changes continuously; use >= or <=, or at for a time")
 	}
 	return n
@@ -165,6 +159,11 @@ func (p *parser) parseSchedule(field string, spec sim.Event, e *event) {
 	case atKnown && untilKnown && !(at <= until):
 		p.faults.Add(field+".until", "is before at, so the event would never happen")
 	}
+}
+
+// holdsForInstants reports whether a condition tests a continuous value by ==.
+func (p *parser) holdsForInstants(condition node) bool {
+	return p.form != mapping && len(p.instants(condition, p.flowing...)) > 0
 }
 
 // instants returns the equalities in an expression that hold for no length of

@@ -26,7 +26,7 @@ func (w *work) explain(parameter int) (notes []string) {
 	name, biased := w.space.Names()[parameter], make([]bool, len(w.outputs))
 	for _, o := range w.effect(parameter).biased {
 		biased[o] = true
-		notes = append(notes, fmt.Sprintf("d%s/d%s is blank: %s acts through a hard threshold on noise (a comparison, floor, peak_time) "+
+		notes = append(notes, fmt.Sprintf("d%s/d%s is blank: %s acts through a hard threshold on noise (a comparison, floor, peak_time, period) "+
 			"or a number of trials, which no single run can differentiate; bernoulli, logistic, min, max and abs have derivatives",
 			w.outputName(o), name, name))
 	}
@@ -57,5 +57,5 @@ func (w *work) whyBlank(run, parameter int) string {
 		return "the output has a kink or a jump, as when two switches happen at the same time"
 	}
 	return "they are infinite, overflow or do not exist (as by the exponent of a negative number), " +
-		"or are beyond the solver (as for the peak_time of a stiff state, or a threshold that is only touched)"
+		"or are beyond the solver (as for the peak_time or period of a stiff state, or a threshold that is only touched)"
 }

@@ -77,7 +77,7 @@ func (s *system) fastest(o *outcome) (fastest int) {
 // compileRates returns a program of the parameters, the time and the states that
 // puts out the rates, and then the expressions that are summarised.
 func (s *system) compileRates() *autodiff.Program {
-	summarised := each(s.summaries, func(su summary) node { return su.of })
+	summarised := each(s.summaries, func(su gathered) node { return su.of })
 	return s.g.Compile(slices.Concat(s.parameters, []node{s.t}, s.xs(), s.perRun), append(s.rates(), summarised...))
 }
 

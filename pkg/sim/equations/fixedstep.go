@@ -1,8 +1,9 @@
 package equations
 
 import (
-	"math"
 	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/sim/summary"
 )
 
 // fixedSteps is the method of maps and SDEs. Step k looks at the states after k
@@ -31,11 +32,11 @@ func fixedSteps(l *loop) error {
 	}
 
 	for _, s := range l.summaries {
-		l.gather(s, l.next[k])
+		l.gather(s, k)
 	}
 	for _, p := range l.probes {
 		_, held := l.held[p.of]
-		if !held && !slices.ContainsFunc(l.summaries, func(s summary) bool { return s.result == p.of }) {
+		if !held && !slices.ContainsFunc(l.summaries, func(s gathered) bool { return s.result == p.of }) {
 			l.held[p.of] = l.variable("seen")
 			l.next[l.held[p.of]] = p.of
 		}
@@ -43,27 +44,21 @@ func fixedSteps(l *loop) error {
 	return nil
 }
 
-// gather updates a summary with the count-th value of its path.
-func (l *loop) gather(s summary, count node) {
-	g, lowest := l.g, l.g.Const(math.Inf(-1))
-	runningMean := func(m node) node { return g.AddProduct(m, g.Sub(s.of, m), g.Div(one, count)) }
-	switch s.kind {
-	case peak:
-		l.next[l.carry(s.result, lowest)] = g.Max(s.of, s.result)
-	case peakTime:
-		best := l.control("peak", lowest)
-		l.next[best] = g.Max(s.of, best)
-		known := g.Equal(l.next[best], l.next[best])
-		l.next[l.steer(s.result, zero)] = g.If(known, g.If(g.Less(best, s.of), l.t, s.result), g.Const(math.NaN()))
-	case mean:
-		l.next[l.carry(s.result, zero)] = runningMean(s.result)
-	case variance:
-		// Welford's update.
-		m := l.variable("mean")
-		l.next[m] = runningMean(m)
-		square := g.Mul(g.Sub(s.of, m), g.Sub(s.of, l.next[m]))
-		l.next[l.carry(s.result, zero)] = g.AddProduct(s.result, g.Sub(square, s.result), g.Div(one, count))
-	case total:
-		l.next[l.carry(s.result, zero)] = g.Add(s.result, s.of)
+// gather updates a summary with what step k sees of its path.
+func (l *loop) gather(s gathered, k node) {
+	g, h := l.g, l.stepSize()
+	first, last := g.Round(g.Const(s.window.From/h)), g.Round(g.Const(s.window.To/h))
+	sample := summary.Sample{Time: l.t, Share: g.Div(one, l.next[k]), Length: g.Less(first, k)}
+	if first != zero {
+		sample.Fresh, sample.Share = g.LessEqual(k, first), g.Div(one, g.Max(g.Sub(l.next[k], first), one))
+	}
+	if l.form == sde {
+		// The trapezoid rule.
+		sample.Length = g.Scale(h/2, g.Add(sample.Length, g.Less(k, last)))
+	}
+	variables := summary.Gather(g, s.kind, s.of, sample)
+	named := map[node]node{variables[0].Node: s.result}
+	for _, v := range variables {
+		l.next[l.declareVariable(g.Substitute(named, v.Node)[0], v)] = g.Substitute(named, v.Next)[0]
 	}
 }

@@ -30,15 +30,15 @@ const (
 
 // hasKinks reports whether the model has any branch, corner or event.
 func (s *system) hasKinks() bool {
-	roots := slices.Concat(s.outputs, s.stepped(), s.rates(), s.initials(), each(s.states, func(st state) node { return st.noise }))
+	roots := slices.Concat(s.outputs, s.stepped(), s.rates(), s.initials(), each(s.states, func(st state) node { return st.variance(s.g) }))
 	return len(s.events) > 0 || slices.ContainsFunc(s.g.Reach(roots...), func(n node) bool {
 		op := s.g.Op(n)
-		return op.Jumps() && op != autodiff.Opaque || op == autodiff.Min || op == autodiff.Max || op == autodiff.Abs
+		return op.Jumps() && op != autodiff.Opaque || op == autodiff.Min || op == autodiff.Max || op == autodiff.Abs || op == autodiff.Lookup
 	})
 }
 
 // watchTies returns the updates that mark a run as tied if a jump coincides with
-// another, with the start or with a stop, and a parameter would move them apart.
+// another, with the start, a stop or a knot, and a parameter would move them apart.
 func (o *solver) watchTies(end moment, c crossing, atStop node) []update {
 	if len(o.directions) == 0 || c.jumps == zero {
 		return nil

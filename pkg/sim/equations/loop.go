@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
+	"github.com/gamut-sim/gamut/pkg/sim/summary"
 )
 
 // status is what a step says about its run.
@@ -82,6 +83,14 @@ func (l *loop) steer(input, start node) node {
 
 func (l *loop) variable(name string) node            { return l.carry(l.g.Input(name), zero) }
 func (l *loop) control(name string, start node) node { return l.steer(l.g.Input(name), start) }
+
+// declareVariable makes an input a variable of a summary.
+func (l *loop) declareVariable(input node, v *summary.Variable) node {
+	if v.Smooth {
+		return l.carry(input, v.Start)
+	}
+	return l.steer(input, v.Start)
+}
 
 // unknown returns a zero whose derivatives are NaN.
 func (l *loop) unknown() node {

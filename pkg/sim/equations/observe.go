@@ -47,7 +47,7 @@ func (p *parser) observeOutputs(specs []sim.Output, values []node) {
 			return
 		}
 		for k := 0; ok && k < max(points, 1); k++ {
-			if p.outputs = append(p.outputs, o.column(value, k)); p.g.Len() > 10*maxNodes {
+			if p.outputs = append(p.outputs, o.column(value, k, specs[i].Window)); p.g.Len() > 10*maxNodes {
 				p.faults.Add(valueField(i), "is too large to compute for every point of its series")
 				return
 			}
@@ -77,13 +77,13 @@ func (o *observer) length(field string, value node) (points int, ok bool) {
 }
 
 // column returns an output with each series replaced by its point k, which is
-// at the time (k+1)/n of the way through the run.
-func (o *observer) column(value node, k int) node {
+// at the time (k+1)/n of the way through the window, or the run.
+func (o *observer) column(value node, k int, window []float64) node {
 	readings := map[node]node{}
 	for _, n := range o.g.Inputs(value) {
 		if r, ok := o.readings[n]; ok {
 			if r.points > 0 {
-				r.time = o.timeline().SeriesTime(k, r.points)
+				r.time = o.g.Const(sim.SeriesTime(window, o.duration, k, r.points))
 			}
 			readings[n] = o.observe(r.of, r.time, map[node]node{})
 		}

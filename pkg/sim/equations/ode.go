@@ -32,9 +32,10 @@ var odeMethods = []method{scheme{5, dormandPrince}.adapt, scheme{4, rodas}.adapt
 // its error is small enough, and if it passes no switch or peak unseen.
 type solver struct {
 	*loop
+	pieces
 	switches *switches
-	// horizon is the next stop or timed event, which no step passes.
-	horizon node
+	// horizon is the next stop, knot or timed event, which no step passes.
+	horizon, knot node
 	// h is the step that the error allows, and limit a shorter one that a switch
 	// or a peak asked for. tiny is the precision to which those are placed.
 	h, limit, tiny node
@@ -89,8 +90,8 @@ func (o *solver) timeAt(fraction float64, h node) node {
 // adapt is the method that takes adaptive steps with a scheme.
 func (s scheme) adapt(l *loop) error {
 	g, never := l.g, l.g.Const(math.Inf(1))
-	o := &solver{loop: l, retry: never}
-	averages := o.addIntegrals()
+	o := &solver{loop: l, retry: never, pieces: pieces{frozen: map[node]node{}}}
+	averages := o.addAverages()
 	o.declareScales()
 	if err := o.freezeSwitches(); err != nil {
 		return err
@@ -117,7 +118,11 @@ func (s scheme) adapt(l *loop) error {
 		o.next[o.provable] = o.subdivide(h, accurate)
 	}
 	keep := g.And(accurate, g.Equal(o.retry, never))
-	atStop := g.And(g.Equal(end.t, o.stop), g.Not(eventWaits))
+	atStop, atKnot := g.And(g.Equal(end.t, o.stop), g.Not(eventWaits)), zero
+	if len(o.knots) > 0 {
+		atKnot = g.Equal(end.t, o.knot)
+	}
+	ties := o.watchTies(end, crossing, g.Or(atStop, atKnot))
 
 	commit := func(variable, value node) { o.next[variable] = g.If(keep, value, variable) }
 	commit(o.t, end.t)
@@ -125,7 +130,7 @@ func (s scheme) adapt(l *loop) error {
 		commit(st.x, crossing.x[i])
 		commit(st.slope, crossing.rates[i])
 	}
-	for _, u := range slices.Concat(crossing.modeUpdates(), crossing.updates, peaks, o.watchTies(end, crossing, atStop)) {
+	for _, u := range slices.Concat(crossing.modeUpdates(), crossing.updates, peaks, o.trackConditions(end, crossing), ties) {
 		commit(u.variable, u.value)
 	}
 	for _, u := range averages {
@@ -146,8 +151,11 @@ func (s scheme) adapt(l *loop) error {
 // chooseStep returns the length of the next trial.
 func (o *solver) chooseStep(events *agenda) node {
 	g := o.g
-	if o.horizon = o.stop; len(o.events) > 0 {
-		o.horizon = g.If(events.waiting, o.t, g.Min(o.stop, events.earliest))
+	if o.horizon, o.knot = o.stop, o.nextKnot(); len(o.knots) > 0 {
+		o.horizon = g.Min(o.stop, o.knot)
+	}
+	if len(o.events) > 0 {
+		o.horizon = g.If(events.waiting, o.t, g.Min(o.horizon, events.earliest))
 	}
 	h := g.Min(g.Min(o.h, o.limit), g.Sub(o.horizon, o.t))
 	if len(o.switches.all) > 0 {
@@ -165,29 +173,6 @@ func (o *solver) chooseStep(events *agenda) node {
 
 // update is a new value for a variable.
 type update struct{ variable, value node }
-
-// addIntegrals adds states that integrate what mean and sd need, and returns
-// those summaries as expressions of the states.
-func (o *solver) addIntegrals() (averages []update) {
-	g := o.g
-	average := func(of node) node {
-		st := state{x: g.Input("integral"), slope: g.Input("slope"), rate: g.Scale(1/o.duration, of)}
-		o.states = append(o.states, st)
-		return st.x
-	}
-	for _, s := range o.summaries {
-		switch s.kind {
-		case mean:
-			averages = append(averages, update{o.carry(s.result, zero), average(s.of)})
-		case variance:
-			// Measured from the first value, a large level cancels no digits.
-			shifted := g.Sub(s.of, o.atStart(s.of)[0])
-			m := average(shifted)
-			averages = append(averages, update{o.carry(s.result, zero), g.Sub(average(g.Mul(shifted, shifted)), g.Mul(m, m))})
-		}
-	}
-	return averages
-}
 
 func (o *solver) declare() {
 	g := o.g
@@ -226,7 +211,7 @@ func (o *solver) watch(keep node) {
 	underway := g.Less(o.next[o.t], g.Const(o.duration))
 	tried := o.control("tried", zero)
 	o.next[tried] = g.Add(tried, one)
-	o.report(g.And(underway, g.LessEqual(g.Const(float64(o.steps)), o.next[tried])), outOfSteps)
+	o.report(g.And(underway, g.LessEqual(g.Const(float64(o.steps+len(o.knots))), o.next[tried])), outOfSteps)
 	o.report(g.Less(o.next[o.h], g.AddProduct(g.Const(o.duration*1e-40), g.Const(1e-15), o.t)), stalled)
 	for _, e := range o.events {
 		if e.timed {

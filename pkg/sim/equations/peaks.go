@@ -1,5 +1,11 @@
 package equations
 
+import (
+	"math"
+
+	"github.com/gamut-sim/gamut/pkg/sim/summary"
+)
+
 // highest is the greatest value of a path so far, and when it was reached.
 type highest struct {
 	value, time node
@@ -7,39 +13,110 @@ type highest struct {
 	climbing node
 }
 
-// trackPeaks returns the updates of an ODE's peak and peak_time summaries.
+// trackPeaks returns the updates of the summaries of an ODE that rest on turning points.
 func (o *solver) trackPeaks(end moment, h node, d *denseOutput, c crossing) (updates []update) {
-	g, checked := o.g, map[node]bool{}
-	checkTurns := func(path, best node) {
-		if !checked[path] {
-			o.checkTurns(d, path, best)
-		}
-		checked[path] = true
+	type search struct {
+		of     node
+		window summary.Window
 	}
+	checked := map[search]bool{}
 	for _, s := range o.summaries {
-		if s.kind != peak && s.kind != peakTime {
+		if !s.kind.OfTurns() {
 			continue
 		}
-		path := o.switches.peaked[s.of]
-		first := o.switches.atStart(path)[0]
-		if s.kind == peak {
-			checkTurns(path, s.result)
-			best := o.climb(highest{value: o.carry(s.result, first)}, zero, path, end, h, c)
-			updates = append(updates, update{s.result, best.value})
-			continue
+		k := climber{solver: o, gathered: s, path: o.switches.paths[s.of], end: end, h: h, crossing: c}
+		var best node
+		switch s.kind {
+		case summary.Peak:
+			best = k.trackPeak()
+		case summary.PeakTime:
+			best = k.trackPeakTime()
+		default:
+			best = k.trackPeriod()
 		}
-		// Of the equal peaks of a cycle the first counts, not the one that the
-		// errors happen to raise.
-		old := highest{o.control("peak", first), o.carry(s.result, zero), o.control("climbing", one)}
-		size := o.control("size", zero)
-		checkTurns(path, old.value)
-		best := o.climb(old, g.Scale(100*o.tolerance, size), path, end, h, c)
-		best.time = g.If(g.Equal(best.time, old.time), best.time, o.blankIfFast(best.time, path))
-		updates = append(updates,
-			update{size, g.Max(size, g.Abs(path))}, update{old.value, best.value}, update{old.climbing, best.climbing},
-			update{old.time, g.If(g.IsFinite(best.value), best.time, best.value)})
+		if key := (search{k.path, s.window}); !checked[key] {
+			checked[key] = true
+			o.checkTurns(d, k.path, k.inWindow(best))
+		}
+		updates = append(updates, k.updates...)
 	}
 	return updates
+}
+
+// climber follows the path of one summary over a step. Each of its track methods
+// returns the variable that holds the highest value so far.
+type climber struct {
+	*solver
+	gathered
+	path, h  node
+	end      moment
+	crossing crossing
+	updates  []update
+}
+
+// set updates a variable, which has its first value until the window opens.
+func (k *climber) set(variable, first, value node) {
+	k.updates = append(k.updates, update{variable, k.g.If(k.precedes(k.end.t, k.window), first, value)})
+}
+
+// inWindow returns the value to beat, which outside the window nothing can.
+func (k *climber) inWindow(best node) node {
+	return k.g.If(k.within(k.window), best, k.g.Const(math.Inf(1)))
+}
+
+// after returns expressions as the step leaves them.
+func (k *climber) after(expressions ...node) []node {
+	return k.switches.inModes(k.crossing, moment{k.end.t, k.crossing.x}, expressions...)
+}
+
+func (k *climber) trackPeak() node {
+	old := highest{value: k.carry(k.result, k.switches.atStart(k.path)[0])}
+	k.set(k.result, k.after(k.path)[0], k.climb(old, zero).value)
+	return k.result
+}
+
+func (k *climber) trackPeakTime() node {
+	g := k.g
+	old, best := k.climbInTime(k.result)
+	k.set(old.value, k.after(k.path)[0], best.value)
+	k.set(old.time, k.end.t, g.If(g.IsFinite(best.value), best.time, best.value))
+	k.set(old.climbing, one, best.climbing)
+	return old.value
+}
+
+// climbInTime declares a highest point whose time is wanted, and climbs from it.
+func (k *climber) climbInTime(time node) (old, best highest) {
+	g := k.g
+	old = highest{k.control("peak", k.switches.atStart(k.path)[0]), k.carry(time, zero), k.control("climbing", one)}
+	// Of the equal peaks of a cycle the first counts, not the one that the
+	// errors happen to raise.
+	size := k.control("size", zero)
+	k.set(size, zero, g.Max(size, g.Abs(k.path)))
+	best = k.climb(old, g.Scale(100*k.tolerance, size))
+	best.time = g.If(g.Equal(best.time, old.time), best.time, k.blankIfFast(best.time, k.path))
+	return old, best
+}
+
+// cycleSlack is how many times its noise a path must swing by to have a period.
+const cycleSlack = 25
+
+func (k *climber) trackPeriod() node {
+	g, cycles, x := k.g, summary.NewCycles(k.g), k.path
+	for _, v := range cycles.Variables() {
+		k.declareVariable(v.Node, v)
+	}
+	k.path = g.Mul(cycles.Sign(), x)
+	old, best := k.climbInTime(g.Input("turn"))
+	now := k.after(k.path)[0]
+	turns, period := cycles.Advance(best.value, best.time, now, g.Scale(cycleSlack, k.noiseOf(x)))
+	for _, v := range cycles.Variables() {
+		k.set(v.Node, v.Start, v.Next)
+	}
+	k.set(old.value, g.Neg(k.after(x)[0]), g.If(turns, g.Neg(now), best.value))
+	k.set(old.time, k.end.t, g.If(turns, g.Sub(k.end.t, k.crossing.late), best.time))
+	k.set(old.climbing, one, g.Or(turns, best.climbing))
+	k.set(k.carry(k.result, zero), zero, period)
+	return old.value
 }
 
 // checkTurns splits a step in which a path that is near its best may turn twice.
@@ -74,8 +151,8 @@ func (o *solver) blankIfFast(time, path node) node {
 //
 // A step over a turning point that could be the highest is retried until it is
 // very short. The slope is then as good as straight, and its root is the time.
-func (o *solver) climb(best highest, margin, path node, end moment, h node, c crossing) highest {
-	g := o.g
+func (k *climber) climb(best highest, margin node) highest {
+	o, g, path, end, h, c := k.solver, k.g, k.path, k.end, k.h, k.crossing
 	from, rise := path, o.speed(o.slopes(), path)[0]
 	ends := o.on(end, path, o.speed(o.rates(), path)[0])
 	to, fall := ends[0], ends[1]
@@ -83,7 +160,7 @@ func (o *solver) climb(best highest, margin, path node, end moment, h node, c cr
 	turns := g.And(g.Less(zero, rise), g.LessEqual(fall, zero))
 	ascent := g.Mul(h, g.Div(rise, g.Sub(rise, fall)))
 	reach := g.Mul(h, g.Max(rise, g.Neg(fall)))
-	matters := g.And(g.Less(g.Scale(10*o.tolerance, g.Abs(from)), reach), g.LessEqual(best.value, g.Add(from, g.Scale(2, reach))))
+	matters := g.And(g.Less(g.Scale(10*o.tolerance, g.Abs(from)), reach), g.LessEqual(k.inWindow(best.value), g.Add(from, g.Scale(2, reach))))
 	fine := g.Max(g.Scale(2e-4, g.Min(o.h, o.provable)), o.tiny)
 	// A stiff state's slope magnifies its error, which closing in by stages lets die away.
 	o.askRetry(g.And(g.And(turns, matters), g.Less(fine, h)), g.Max(g.Scale(0.8, ascent), fine))
@@ -100,7 +177,7 @@ func (o *solver) climb(best highest, margin, path node, end moment, h node, c cr
 	crossed := g.Sub(end.t, c.late)
 	consider(one, g.Sub(to, displacement(g, c.late, fall)), crossed, fall)
 	if len(c.modes)+len(o.events) > 0 {
-		after := o.switches.inModes(c, moment{end.t, c.x}, path, o.speed(o.rates(), path)[0])
+		after := k.after(path, o.speed(o.rates(), path)[0])
 		value := g.Sub(after[0], displacement(g, c.late, after[1]))
 		consider(g.Not(g.And(g.Equal(after[0], to), g.Equal(after[1], fall))), value, crossed, after[1])
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
+	"github.com/gamut-sim/gamut/pkg/sim/summary"
 )
 
 // plan is a loop, compiled. It differentiates in a fixed number of directions
@@ -102,7 +103,7 @@ func (l *loop) score() node {
 	sum := l.logChance(l.countsIn(append(l.initials(), l.outputs...)...))
 	once := func(count node) bool { return !slices.Contains(l.perStep, sourceOf(l.g, count)) }
 	if counts := slices.DeleteFunc(l.countsIn(l.stepped()...), once); len(counts) > 0 {
-		sum = l.g.Add(sum, l.addProbe(l.summarise(total, l.logChance(counts)), l.g.Const(l.lastStop())))
+		sum = l.g.Add(sum, l.addProbe(l.summarise(summary.Total, l.logChance(counts), summary.Window{To: l.duration}), l.g.Const(l.lastStop())))
 	}
 	return sum
 }

@@ -48,7 +48,7 @@ func (s *simulator) halved(halvings int) (*system, error) {
 	}
 	model := s.model
 	model.Steps = new(s.steps << halvings)
-	finer, err := parse(&model, s.space)
+	finer, err := parse(&model, s.space, s.inputs)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
+	"github.com/gamut-sim/gamut/pkg/sim/summary"
 )
 
 // heun returns the states of an SDE one step on:
@@ -15,13 +16,17 @@ import (
 // second order, so that weak noise does not leave the error of Euler's method.
 func (l *loop) heun() []node {
 	g, h := l.g, l.stepSize()
+	increments := map[node]node{}
 	guess := each(l.states, func(st state) node {
-		drifted := g.AddProduct(st.x, g.Const(h), st.rate)
-		if st.noise == zero {
-			return drifted
+		x := g.AddProduct(st.x, g.Const(h), st.rate)
+		for _, term := range st.noise {
+			if increments[term.motion] == zero {
+				increments[term.motion] = l.newSource(brownian)
+				l.perStep = append(l.perStep, increments[term.motion])
+			}
+			x = g.AddProduct(x, g.Scale(math.Sqrt(h), term.coefficient), increments[term.motion])
 		}
-		l.perStep = append(l.perStep, l.newSource(brownian))
-		return g.AddProduct(drifted, g.Scale(math.Sqrt(h), st.noise), l.perStep[len(l.perStep)-1])
+		return x
 	})
 	next := l.at(l.next[l.t], guess, l.rates()...)
 	for i, st := range l.states {
@@ -59,7 +64,7 @@ func (l *loop) checkRelaxation(k, blownUp node) {
 // rate λ counts as resolved. A noisy state's variance is 2% low at 1/4 and a
 // third low at 1, which only steps of the user's own choosing may cause.
 func (l *loop) mostRelaxation(st state) float64 {
-	if st.noise == zero || l.ownSteps {
+	if !st.isNoisy() || l.ownSteps {
 		return 1
 	}
 	return 0.25
@@ -83,7 +88,7 @@ func (l *loop) checkForcing() {
 	// A state that moves at a constant rate tells the time as well as t does.
 	clocks, moves := map[node]node{l.t: one}, g.Dependence(append(l.xs(), l.t)...)
 	for _, st := range l.states {
-		if st.noise == zero && st.rate != zero && moves(st.rate) == autodiff.Independent {
+		if !st.isNoisy() && st.rate != zero && moves(st.rate) == autodiff.Independent {
 			clocks[st.x] = st.rate
 		}
 	}
@@ -113,10 +118,10 @@ func (l *loop) checkForcing() {
 	for i, st := range l.states {
 		moved := g.Sub(st.x, st.initial)
 		check(i, st.rate, moved)
-		check(i, g.Mul(st.noise, st.noise), g.Mul(moved, moved))
+		check(i, st.variance(g), g.Mul(moved, moved))
 	}
 	for i, su := range l.summaries {
-		if su.kind != total && len(l.sourcesOf(su.of)) == 0 {
+		if su.kind != summary.Total && len(l.sourcesOf(su.of)) == 0 {
 			check(len(l.states)+i, su.of, zero)
 		}
 	}
@@ -142,9 +147,9 @@ func (l *loop) blankSingularNoise() {
 	}
 	for _, st := range l.states {
 		near := zero
-		for _, n := range g.Reach(st.noise) {
+		for _, n := range g.Reach(st.coefficients()...) {
 			if op, args := g.Op(n), g.Args(n); op == autodiff.Sqrt || op == autodiff.Pow {
-				kick := g.AddProduct(zero, g.Derive(st.x, args[0])[0], g.Scale(math.Sqrt(l.stepSize()), st.noise))
+				kick := g.AddProduct(zero, g.Derive(st.x, args[0])[0], g.Apply(autodiff.Sqrt, g.Scale(l.stepSize(), st.variance(g))))
 				if kick == zero {
 					continue
 				}

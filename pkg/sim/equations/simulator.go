@@ -10,6 +10,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/autodiff"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
+	"github.com/gamut-sim/gamut/pkg/table"
 )
 
 // simulator runs a system. It compiles each plan when a run first needs it.
@@ -21,8 +22,9 @@ type simulator struct {
 	free      []int
 	influence *influence
 
-	// model is kept to parse an SDE again with more steps.
-	model sim.Model
+	// model and inputs are kept to parse an SDE again with more steps.
+	model  sim.Model
+	inputs []*autodiff.Curve
 	// kinked is set if an output may have a kink or a jump in the parameters.
 	kinked bool
 	pilot  pilot
@@ -47,12 +49,21 @@ type attempt struct {
 // Compile checks a model of formulas or states. The paths of its faults are
 // relative to the model.
 func Compile(m *sim.Model, parameters *space.Space) (sim.Simulator, sim.Traits, error) {
-	system, err := parse(m, parameters)
-	if err != nil {
-		return nil, sim.Traits{}, err
+	return Open(context.Background(), m, parameters, nil)
+}
+
+// Open is [Compile] for a model whose inputs may name files or datasets.
+func Open(ctx context.Context, m *sim.Model, parameters *space.Space, open table.Opener) (sim.Simulator, sim.Traits, error) {
+	inputs, faults := readInputs(ctx, m, open)
+	if len(inputs) < len(m.Inputs) {
+		return nil, sim.Traits{}, faults
+	}
+	system, err := parse(m, parameters, inputs)
+	if faults.Nest("", err); len(faults) > 0 {
+		return nil, sim.Traits{}, faults
 	}
 	s := &simulator{
-		model: *m, kinked: system.hasKinks(), ratesProgram: sync.OnceValue(system.compileRates),
+		model: *m, inputs: inputs, kinked: system.hasKinks(), ratesProgram: sync.OnceValue(system.compileRates),
 		system: system, methods: []method{fixedSteps}, influence: newInfluence(system),
 		free:  slices.DeleteFunc(slices.Clone(parameters.Free()), parameters.Discrete),
 		plans: map[string]func() (*plan, error){}, effects: map[int]effect{},

@@ -45,8 +45,8 @@ type switches struct {
 	unfrozen []node
 	// curvedPeaks is set if the peak of a nonlinear expression is wanted.
 	curvedPeaks bool
-	// peaked maps the expressions whose peak is wanted to their frozen forms.
-	peaked map[node]node
+	// paths maps the expressions whose turns or flips are summarised to their frozen forms.
+	paths map[node]node
 	// mostNodes bounds the graph, as each threshold may copy all the rates.
 	mostNodes int
 }
@@ -94,10 +94,10 @@ func (th *threshold) inNoise(g *autodiff.Graph, multiple float64) node {
 // terms of modes.
 func (o *solver) freezeSwitches() error {
 	g := o.g
-	s := &switches{solver: o, bareRoots: map[node]node{}, peaked: map[node]node{}, mostNodes: g.Len() + 4*maxNodes, dependence: g.Dependence(append(o.xs(), o.t)...)}
+	s := &switches{solver: o, bareRoots: map[node]node{}, paths: map[node]node{}, mostNodes: g.Len() + 4*maxNodes, dependence: g.Dependence(append(o.xs(), o.t)...)}
 	o.switches = s
 	frozen := g.Rewrite(s.freeze, o.rates()...)
-	actual := g.Rewrite(s.tolerateRoot, o.rates()...)
+	actual := g.Rewrite(s.tame, o.rates()...)
 	s.smooth = slices.Clone(frozen)
 	inRates := len(s.all)
 	for i := range frozen {
@@ -108,10 +108,12 @@ func (o *solver) freezeSwitches() error {
 		}
 	}
 	for _, su := range o.summaries {
-		if su.kind == peak || su.kind == peakTime {
+		if su.kind.OfCondition() {
+			s.paths[su.of] = g.Rewrite(s.freeze, su.of)[0]
+		} else if su.kind.OfTurns() {
 			path := g.Rewrite(s.freeze, su.of)[0]
-			s.peaked[su.of], s.smooth = path, append(s.smooth, path)
-			if unfrozen := g.Rewrite(s.tolerateRoot, su.of)[0]; unfrozen != path {
+			s.paths[su.of], s.smooth = path, append(s.smooth, path)
+			if unfrozen := g.Rewrite(s.tame, su.of)[0]; unfrozen != path {
 				s.unfrozen = append(s.unfrozen, unfrozen)
 			}
 			s.curvedPeaks = s.curvedPeaks || s.dependence(path) == autodiff.Nonlinear
@@ -155,7 +157,7 @@ func (s *switches) nanAt(m moment) (sum node) {
 
 // mayHide reports whether anything may lie unseen between the ends of a step.
 func (s *switches) mayHide() bool {
-	return len(s.all)+len(s.peaked) > 0 || slices.ContainsFunc(s.g.Reach(s.smooth...), func(n node) bool {
+	return len(s.all)+len(s.paths) > 0 || slices.ContainsFunc(s.g.Reach(s.smooth...), func(n node) bool {
 		op := s.g.Op(n)
 		return s.dependence(n) == autodiff.Nonlinear && (op == autodiff.Div || op == autodiff.Sqrt || op >= autodiff.Pow)
 	})
@@ -178,8 +180,11 @@ func (s *switches) freeze(n node) node {
 	case autodiff.Max:
 		return g.If(s.compare(autodiff.Less, args[1], args[0], true), args[0], args[1])
 	}
-	return s.tolerateRoot(n)
+	return s.tame(n)
 }
+
+// tame returns an input or a root as a step reads it.
+func (s *switches) tame(n node) node { return s.holdInput(s.tolerateRoot(n)) }
 
 func (s *switches) compare(op autodiff.Op, left, right node, isCorner bool) node {
 	// a < b and b ≤ a are one threshold.

@@ -9,6 +9,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/reactions"
+	"github.com/gamut-sim/gamut/pkg/sim/summary"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
 
@@ -29,7 +30,7 @@ type system struct {
 	states     []state
 	reactions  []reactions.Reaction
 	events     []*event
-	summaries  []summary
+	summaries  []gathered
 
 	// Each draw rests on a source: an input that is filled with random numbers,
 	// either once a run or once a step.
@@ -44,9 +45,10 @@ type system struct {
 }
 
 type state struct {
-	name                       string
-	x                          node
-	initial, rate, noise, next node
+	name                string
+	x                   node
+	initial, rate, next node
+	noise               []loading
 	// slope is an input that holds an ODE's rate at the current time.
 	slope node
 }
@@ -83,20 +85,28 @@ type parser struct {
 	readings map[node]reading
 	// onPath holds the inputs that stand for summaries and readings.
 	onPath []node
+	calls  *summary.Calls
+	// motions holds the noises that states may share.
+	motions []node
+	// flowing holds the time, and the states that change between events.
+	flowing []node
 }
 
-func parse(m *sim.Model, parameters *space.Space) (*system, error) {
+func parse(m *sim.Model, parameters *space.Space, inputs []*autodiff.Curve) (*system, error) {
 	g := autodiff.NewGraph()
 	p := &parser{
 		system:   &system{g: g, space: parameters, sources: map[node]distribution{}},
 		scope:    autodiff.NewScope(g),
 		readings: map[node]reading{},
+		calls:    summary.NewCalls(g),
 	}
 	if p.settings = readSettings(m, &p.faults); len(m.States) > maxStates {
 		return nil, p.faults
 	}
 	p.validSettings = len(p.faults) == 0
 	p.declare(m.States)
+	p.declareInputs(m.Inputs, inputs)
+	p.declareNoises(m.Noises)
 	p.addDraws()
 	p.addSummaries()
 	p.faults.Nest("define", p.scope.Define(m.Define))
@@ -110,7 +120,8 @@ func parse(m *sim.Model, parameters *space.Space) (*system, error) {
 	p.parseEvents(m.Events)
 	values := make([]node, len(m.Outputs))
 	for i, output := range m.Outputs {
-		values[i] = p.output(valueField(i), output)
+		values[i] = p.resolveSummaries(fault.Index("outputs", i)+".window", p.output(valueField(i), output), output.Window)
+		p.refuseMotions(valueField(i), values[i])
 		p.outputNames = append(p.outputNames, output.Name)
 	}
 	if g.Len() > maxNodes {
@@ -152,7 +163,23 @@ func (p *parser) declare(states []sim.State) {
 			p.faults.Add(field, "%q is also the name of states[%d]", spec.Name, twin)
 		}
 		p.states = append(p.states, state{name: spec.Name, x: p.scope.Declare(spec.Name), slope: p.g.Input("slope")})
+		if strings.TrimSpace(spec.Rate) != "0" || spec.Noise != "" {
+			p.flowing = append(p.flowing, p.states[i].x)
+		}
 	}
+	p.flowing = append(p.flowing, p.t)
+}
+
+// isNewName checks a name that is about to be bound.
+func (p *parser) isNewName(field, name string) bool {
+	if _, taken := p.scope.Lookup(name); taken {
+		p.faults.Add(field, "the name %s is already in use", name)
+	} else if !autodiff.IsName(name) {
+		p.faults.Add(field, "%q is not a name: use letters, digits and _, with no digit first", name)
+	} else {
+		return true
+	}
+	return false
 }
 
 func (p *parser) expression(field, text string) node {
@@ -181,6 +208,9 @@ func (p *parser) equation(field, text string) node {
 	if p.g.DependsOn(n, p.onPath...) {
 		p.faults.Add(field, "uses a summary of the path, which only outputs can")
 	}
+	if !strings.HasSuffix(field, "].noise") {
+		p.refuseMotions(field, n)
+	}
 	return n
 }
 
@@ -200,7 +230,7 @@ func (p *parser) parseState(field string, spec sim.State, st *state) {
 	switch {
 	case p.form != mapping:
 		if st.rate = equation("rate", spec.Rate); spec.Noise != "" {
-			st.noise = equation("noise", spec.Noise)
+			st.noise = p.loadings(field+".noise", equation("noise", spec.Noise))
 		}
 	case spec.Rate != "" || spec.Noise != "":
 		p.faults.Add(field, "has a rate or a noise, but the model is a map, in which every state has only a next")

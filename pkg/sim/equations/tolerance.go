@@ -34,7 +34,7 @@ func (o *solver) declareScales() {
 	o.noise = map[node]node{}
 	for _, st := range o.states {
 		var s scale
-		proportional := o.isProportional(st)
+		proportional := st.rate != zero && isMultiple(g, st.rate, st.x)
 		isRead := slices.ContainsFunc(o.probes, func(p probe) bool { return p.of == st.x })
 		if proportional && !isRead && !o.rescaled {
 			o.sunken = append(o.sunken, st)
@@ -87,11 +87,15 @@ func (o *solver) watchRegrowth() {
 	}
 }
 
-// isProportional reports whether a state's rate is a multiple of the state. It
-// then never reaches zero and has no rounding noise, so it needs no floor.
-func (o *solver) isProportional(st state) bool {
-	g, known := o.g, map[node]bool{zero: true, st.x: true}
-	for _, n := range g.Reach(st.rate) {
+// isMultiple reports whether each term of an expression has one of the factors. A
+// state whose rate is a multiple of itself never reaches zero and has no rounding
+// noise, so it needs no floor.
+func isMultiple(g *autodiff.Graph, expression node, factors ...node) bool {
+	known := map[node]bool{zero: true}
+	for _, factor := range factors {
+		known[factor] = true
+	}
+	for _, n := range g.Reach(expression) {
 		switch args := g.Args(n); g.Op(n) {
 		case autodiff.Mul:
 			known[n] = known[args[0]] || known[args[1]]
@@ -100,12 +104,12 @@ func (o *solver) isProportional(st state) bool {
 		case autodiff.Neg:
 			known[n] = known[args[0]]
 		case autodiff.Div:
-			known[n] = known[args[0]] && !g.DependsOn(args[1], st.x)
+			known[n] = known[args[0]] && !g.DependsOn(args[1], factors...)
 		case autodiff.Select:
 			known[n] = known[args[1]] && known[args[2]]
 		}
 	}
-	return st.rate != zero && known[st.rate]
+	return known[expression]
 }
 
 // noiseOf returns how far the errors that the states are allowed can move an

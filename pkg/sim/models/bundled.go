@@ -101,6 +101,10 @@ func merge(m, base sim.Model) *sim.Model {
 	m.Tolerance, m.MaxSteps = cmp.Or(m.Tolerance, base.Tolerance), cmp.Or(m.MaxSteps, base.MaxSteps)
 	m.Agents = m.Agents.Over(base.Agents)
 	m.States = overlay(base.States, m.States, func(s sim.State) string { return s.Name })
+	m.Inputs = overlay(base.Inputs, m.Inputs, func(in sim.Input) string { return in.Name })
+	if m.Noises == nil {
+		m.Noises = base.Noises
+	}
 	if base.Define != nil {
 		maps.Copy(base.Define, m.Define)
 		m.Define = base.Define

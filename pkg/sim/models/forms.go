@@ -43,9 +43,7 @@ var forms = []form{{
 }, {
 	name: "equations", describes: func(*sim.Model) bool { return true },
 	derivatives: []sim.Derivatives{sim.Exact},
-	compile: func(_ context.Context, m *sim.Model, s *space.Space, _ table.Opener) (sim.Simulator, sim.Traits, error) {
-		return equations.Compile(m, s)
-	},
+	compile:     equations.Open,
 }}
 
 // strays finds the fields of m that the form has no use for.

@@ -30,7 +30,9 @@ func checkOutputs(m *sim.Model, parameters []string) (faults fault.List) {
 		default:
 			earlier[name] = i
 		}
-		faults.Nest(field, checkOutput(output, m.External))
+		if faults.Nest(field, checkOutput(output, m.External)); output.Window != nil && (m.External || m.Agents != nil) {
+			faults.Add(field+".window", "is only for models with states")
+		}
 	}
 	return faults
 }
