@@ -121,6 +121,12 @@ func resultRoutes() []route {
 		takes:       content{jsonType: job.SampleRequest{}, yamlType: job.SampleRequest{}},
 		gives:       content{csvType: "", jsonType: explore.Draws{}},
 	}, {
+		method: http.MethodPost, path: "/v1/jobs/{id}/probability", handle: (*server).probability,
+		name: "probability", summary: "Get the probability of an outcome under the prior, from an exploration's runs",
+		description: "No model is run. The interval is a 95% one.",
+		takes:       content{jsonType: job.ProbabilityRequest{}, yamlType: job.ProbabilityRequest{}},
+		gives:       content{jsonType: job.Probability{}},
+	}, {
 		method: http.MethodPost, path: "/v1/jobs/{id}/density", handle: (*server).density,
 		name: "density", summary: "Get the density of an exploration's proposal at a table of points",
 		description: "The answer has the parameters and the column log_density.",

@@ -14,16 +14,38 @@ import (
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
-func (s *server) sample(c *call) error {
+// decode reads a request's body.
+func (s *server) decode(c *call, into any) error {
 	body, err := c.body(s.Limits.Body, "max-body")
 	if err != nil {
 		return err
 	}
-	var request job.SampleRequest
-	err = s.compute(c, len(body), func() error {
-		return strict.Decode(body, &request)
+	return s.compute(c, len(body), func() error { return strict.Decode(body, into) })
+}
+
+func (s *server) probability(c *call) error {
+	var request job.ProbabilityRequest
+	if err := s.decode(c, &request); err != nil {
+		return err
+	}
+	files, err := s.Store.Files(c.Context(), c.owner, c.id(), s.weigh(c))
+	if err != nil {
+		return err
+	}
+	var p job.Probability
+	err = s.compute(c, 0, func() error {
+		p, err = explore.Probability(c.Context(), files, request)
+		return err
 	})
 	if err != nil {
+		return err
+	}
+	return c.json(http.StatusOK, p)
+}
+
+func (s *server) sample(c *call) error {
+	var request job.SampleRequest
+	if err := s.decode(c, &request); err != nil {
 		return err
 	}
 	if request.N > s.Limits.Samples {

@@ -76,6 +76,7 @@ func rootCommand() *cobra.Command {
 		deleteCommand(),
 	)
 	group("Using a result:",
+		probabilityCommand(),
 		sampleCommand(),
 		densityCommand(),
 		predictCommand(),

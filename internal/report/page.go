@@ -124,7 +124,7 @@ func Template(text string) func(data *Source, value any) template.HTML {
 	parsed := sync.OnceValue(func() *template.Template { return template.Must(parsePage().New("piece").Parse(text)) })
 	return func(data *Source, value any) template.HTML {
 		var out strings.Builder
-		data.note(PageFile, parsed().Execute(&out, value))
+		data.Note(PageFile, parsed().Execute(&out, value))
 		return template.HTML(out.String())
 	}
 }

@@ -31,9 +31,10 @@ func read[T any](s *Source, use func(*Source) T) (T, error) {
 	return made, s.err
 }
 
-// note keeps the cause as text: a data file that is absent must not pass for a
+// Note records a fault in reading a file. It keeps the cause as text:
+// a data file that is absent must not pass for a
 // picture that does not exist.
-func (s *Source) note(file string, err error) {
+func (s *Source) Note(file string, err error) {
 	if err != nil && s.err == nil {
 		s.err = fmt.Errorf("%s: %s", file, err.Error())
 	}
@@ -50,7 +51,7 @@ type Spec struct {
 // Decode reads one of the job's JSON files, and reports whether it could.
 func (s *Source) Decode(file string, into any) bool {
 	err := s.files.Decode(file, into)
-	s.note(file, err)
+	s.Note(file, err)
 	return err == nil
 }
 
@@ -93,7 +94,7 @@ func (s *Source) Sheet(file string) *Sheet {
 	if err == nil {
 		opened.all, err = table.Read(data, table.Options{})
 	}
-	if s.note(file, err); err == nil {
+	if s.Note(file, err); err == nil {
 		opened.shown = sampleOf(opened.all, min(max(mostCells/len(opened.all.Names()), leastRows), mostRows))
 		s.sheets[file] = opened
 	}
@@ -139,6 +140,9 @@ func (s *Sheet) Len() int {
 	return s.shown.Len()
 }
 
+// Table returns the rows that are shown, or nil if the file could not be read.
+func (s *Sheet) Table() *table.Table { return s.shown }
+
 // Names lists the columns.
 func (s *Sheet) Names() []string {
 	if s.shown == nil {
@@ -163,7 +167,7 @@ func (s *Sheet) find(column string) (at int, ok bool) {
 		return 0, false
 	}
 	at, err := s.shown.Find(column)
-	s.source.note(s.file, err)
+	s.source.Note(s.file, err)
 	return at, err == nil
 }
 
@@ -179,7 +183,7 @@ func (s *Sheet) Text(column string) []string {
 func (s *Sheet) Numbers(column string) []float64 {
 	if at, ok := s.find(column); ok {
 		numbers, err := s.shown.Numbers(at)
-		if s.source.note(s.file, err); err == nil {
+		if s.source.Note(s.file, err); err == nil {
 			return numbers
 		}
 	}

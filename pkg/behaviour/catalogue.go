@@ -1,9 +1,16 @@
-// Package behaviour tells a modeller what a model does: it groups runs by their
-// outputs, names each group, and finds a rule on the parameters that leads to it.
+// Package behaviour tells a modeller what a model does, how likely that is, and
+// why. It divides runs into regimes by their outputs, gives each its probability
+// under the prior and a rule on the parameters, and ranks the parameters.
+//
+//	feature.go, course.go             numbers that describe a run, and what a series does
+//	regime.go, marginal.go, cluster.go   labels, point masses, valleys and gaps
+//	describe.go, ending.go, bounds.go    names and ranges; runs that have not settled, or press on a bound
+//	rule.go, search.go, importance.go    why
 package behaviour
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/gamut-sim/gamut/internal/lists"
@@ -11,17 +18,24 @@ import (
 	"github.com/gamut-sim/gamut/pkg/entropy"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
+	"github.com/gamut-sim/gamut/pkg/weighted"
 )
 
-// Behaviour is a group of runs with like outputs.
+// Behaviour is something that a model does.
 type Behaviour struct {
-	ID      int     `json:"id" doc:"Its number in the behaviour column of samples.csv and uniform.csv, from 1."`
-	Name    string  `json:"name" doc:"Its outputs in words."`
-	Share   Share   `json:"share" doc:"The share of fresh runs that show it."`
-	Missed  bool    `json:"missed" doc:"Whether uniform sampling all but misses it."`
-	Ranges  []Range `json:"ranges" doc:"Where its outputs lie."`
-	Rule    *Rule   `json:"rule,omitempty" doc:"Parameters that lead to it, measured on the learned runs. Absent if no short rule does."`
-	Typical Run     `json:"typical" doc:"The run nearest to its centre."`
+	ID          int                `json:"id" doc:"Its number, from 1. Unless it is named, that is in the behaviour column of samples.csv and uniform.csv."`
+	Name        string             `json:"name" doc:"The spec's name for it, or its outputs in words."`
+	Named       bool               `json:"named,omitempty" doc:"Whether the spec names it. Such behaviours may overlap any other."`
+	Where       string             `json:"where,omitempty" doc:"The condition that defines it, if it can be written as one."`
+	Continuum   bool               `json:"continuum,omitempty" doc:"Whether it is only a slice of a continuum, cut to make up the number of clusters. Its borders then mean nothing in the model."`
+	Probability *weighted.Estimate `json:"probability,omitempty" doc:"Its chance under the prior, with a 95% interval. Absent from the first release's results."`
+	Share       Share              `json:"share" doc:"The share of fresh runs that show it."`
+	Missed      bool               `json:"missed" doc:"Whether uniform sampling all but misses it."`
+	Ranges      []Range            `json:"ranges" doc:"Where its outputs lie."`
+	Rule        *Rule              `json:"rule,omitempty" doc:"Parameters that lead to it. Absent if no short rule clearly does."`
+	Unsettled   *Unsettled         `json:"unsettled,omitempty" doc:"How many of its runs were still changing when they ended. Absent if that is not known."`
+	Bounds      []Bound            `json:"bounds,omitempty" doc:"The ends of parameters' ranges against which it presses, under the prior."`
+	Typical     Run                `json:"typical,omitzero" doc:"The run nearest to its medians. Absent if no run shows it."`
 }
 
 // Share sets the learned proposal beside the uniform one.
@@ -30,133 +44,115 @@ type Share struct {
 	Uniform float64 `json:"uniform"`
 }
 
-// Run is one run, with all that replays it.
-type Run struct {
-	Parameters map[string]any `json:"parameters" doc:"A number, or a choice's label, for each parameter."`
-	Outputs    map[string]any `json:"outputs" doc:"A number, or a series' list of numbers, for each output."`
-	Seed       int32          `json:"seed"`
-}
-
 // missedBelow is the ratio of uniform to learned share at which a behaviour
 // counts as missed.
 const missedBelow = 0.02
 
-// Runs is a set of independent runs, a row each.
-type Runs struct {
-	Points, Outputs rows.Matrix
-	Seeds           []int32
-	// Failed holds the points of those that failed, which the fields above leave out.
-	Failed rows.Matrix
+// Named is a behaviour that the user defines.
+type Named struct {
+	Name, Where string
+	// Holds says which runs show it.
+	Holds func(points, outputs rows.Matrix) []bool
 }
 
-func (r Runs) count() int { return r.Outputs.Rows + r.Failed.Rows }
+// Options holds what is known beside the runs. The zero value works.
+type Options struct {
+	Named []Named
+	// Duration is the time that a series spans, if that is known.
+	Duration float64
+	// Replay shows a model's states, if it has any, at PathPoints times each.
+	Replay     Replay
+	PathPoints int
+}
 
 // Study is what a catalogue is made from.
 type Study struct {
 	Space   *space.Space
 	Outputs []entropy.Output
-	// Frame measures how alike two runs are.
-	Frame *entropy.Frame
-	// Learned must not be empty.
-	Learned, Uniform Runs
-	// Clusters is the number of behaviours, or 0 to have it chosen.
+	// Runs must hold a learned run that did not fail.
+	Runs Runs
+	// Clusters is the number of regimes, or 0 for as many as there are.
 	Clusters int
-	Seed     int64
+	Options
+	Seed int64
 }
 
-// Catalogue lists behaviours, from the one that uniform sampling shows least
-// for its share of the learned runs to the one it shows most.
+// Catalogue is what a study finds.
 type Catalogue struct {
+	// Behaviours has the named ones, and then the regimes: from the one that
+	// uniform sampling shows least for its share of the learned runs.
 	Behaviours []Behaviour
-	// Learned and Uniform hold the ID of each run's behaviour.
-	Learned, Uniform []int
+	// Continuum is set if there is one regime, and no grounds to split it.
+	Continuum bool
+	// IDs holds that of each run's regime, or 0 if it failed.
+	IDs        []int
+	Importance []Importance
+	// Unsettled and Bounds describe all the runs, and all the learned ones.
+	Unsettled *Unsettled
+	Bounds    []Bound
+	// Replayed counts the runs that were made again.
+	Replayed int
 }
 
-// Catalogue groups the learned runs by k-means, and describes each group.
-func (s Study) Catalogue() Catalogue {
-	placed := s.Frame.Place(s.Learned.Outputs)
-	centres := cluster(placed, s.Clusters, s.Seed)
-	learned := assign(centres, placed)
-	centres = centres.Pick(lists.Distinct(learned)) // those that some run has
-	c := Catalogue{
-		Learned: assign(centres, placed),
-		Uniform: assign(centres, s.Frame.Place(s.Uniform.Outputs)),
-	}
-	groups := c.rank(centres.Rows, s.Learned.count(), s.Uniform.count())
-
-	features := featuresOf(s.Outputs, s.Learned.Outputs)
-	rules, ids := s.evidence(c)
-	parallel.Each(len(groups), 1, func(_, i, _ int) {
-		b, g := &c.Behaviours[i], groups[i]
-		b.Ranges = rangesOf(features, g.members)
-		b.Rule = rules.ForFirst(s.Learned.count(), func(row int) bool { return ids[row] == b.ID })
-		typical, _ := nearest(placed.Pick(g.members), centres.Row(g.centre))
-		b.Typical = s.run(g.members[typical])
+// Catalogue finds the regimes, and describes them and the named behaviours.
+func (s *Study) Catalogue(ctx context.Context) (Catalogue, error) {
+	features, courses := s.describe()
+	regimes := s.regimes(features)
+	slices.SortStableFunc(regimes, func(a, b *regime) int {
+		x, y := s.Runs.share(a.runs), s.Runs.share(b.runs)
+		return cmp.Or(cmp.Compare(x.Uniform*y.Learned, y.Uniform*x.Learned), cmp.Compare(x.Uniform, y.Uniform), cmp.Compare(y.Learned, x.Learned))
 	})
-	name(c.Behaviours, features)
-	return c
-}
-
-// evidence returns the learned runs and then the uniform ones, with the ID of
-// each one's behaviour, or 0 if it failed.
-func (s Study) evidence(c Catalogue) (Rules, []int) {
-	rules := Rules{Space: s.Space}
-	for _, points := range []rows.Matrix{s.Learned.Points, s.Learned.Failed, s.Uniform.Points, s.Uniform.Failed} {
-		rules.Points.Extend(points)
+	endings, replayed, err := s.endings(ctx, regimes, courses)
+	if err != nil {
+		return Catalogue{}, err
 	}
-	return rules, slices.Concat(c.Learned, make([]int, s.Learned.Failed.Rows), c.Uniform, make([]int, s.Uniform.Failed.Rows))
-}
-
-type group struct {
-	centre  int
-	members []int // rows of the learned runs
-	uniform int
-}
-
-// rank starts a behaviour for each centre, in the catalogue's order, and turns
-// the runs' centres into IDs.
-func (c *Catalogue) rank(centres, learned, uniform int) []group {
-	groups := make([]group, centres)
-	for row, centre := range c.Learned {
-		groups[centre].centre, groups[centre].members = centre, append(groups[centre].members, row)
+	c := Catalogue{IDs: make([]int, s.Runs.Len()), Replayed: replayed, Unsettled: s.unsettled(lists.UpTo(s.Runs.Len()), endings)}
+	c.Continuum = len(regimes) == 1 && regimes[0].grounds == noGrounds
+	var members [][]int
+	for _, named := range s.Named {
+		holds := named.Holds(s.Runs.Points, s.Runs.Outputs)
+		members = append(members, s.Runs.where(func(run int) bool { return holds[run] && !s.Runs.Failed(run) }))
+		c.Behaviours = append(c.Behaviours, Behaviour{ID: len(members), Name: named.Name, Named: true, Where: named.Where})
 	}
-	for _, centre := range c.Uniform {
-		groups[centre].uniform++
+	for _, r := range regimes {
+		members = append(members, r.runs)
+		c.Behaviours = append(c.Behaviours, Behaviour{ID: len(members), Where: r.condition(), Continuum: r.sliced})
+		for _, run := range r.runs {
+			c.IDs[run] = len(members)
+		}
 	}
-	slices.SortStableFunc(groups, func(a, b group) int {
-		return cmp.Or(cmp.Compare(a.uniform*len(b.members), b.uniform*len(a.members)), cmp.Compare(len(b.members), len(a.members)))
+	edges := s.edges(s.Space.Unit(s.Runs.Points))
+	parallel.Each(len(members), 1, func(_, i, _ int) {
+		b, runs := &c.Behaviours[i], members[i]
+		s.measure(b, runs, features)
+		b.Unsettled, b.Bounds = s.unsettled(runs, endings), pressed(edges, runs, s.Runs.Weights)
+		if b.Named {
+			return
+		}
+		b.Name = regimes[i-len(s.Named)].name(features, b.Ranges)
+		if usual := s.usualEnding(runs, endings); usual != "" && replayed > 0 {
+			b.Name = usual + ": " + b.Name
+		}
 	})
-	ids := make([]int, centres)
-	for i, g := range groups {
-		share := Share{float64(len(g.members)) / float64(learned), float64(g.uniform) / float64(max(uniform, 1))}
-		// Seeing none means little unless several were to be expected.
-		expected := share.Learned * float64(uniform)
-		missed := share.Uniform <= missedBelow*share.Learned && expected >= 5
-		c.Behaviours = append(c.Behaviours, Behaviour{ID: i + 1, Share: share, Missed: missed})
-		ids[g.centre] = i + 1
-	}
-	for _, labels := range [][]int{c.Learned, c.Uniform} {
-		for i, centre := range labels {
-			labels[i] = ids[centre]
-		}
-	}
-	return groups
+	c.Bounds = pressed(edges, lists.UpTo(s.Runs.Learned), nil)
+	c.Importance = s.importance(s.targetsOf(features, c.IDs))
+	return c, nil
 }
 
-func (s Study) run(row int) Run {
-	run := Run{map[string]any{}, map[string]any{}, s.Learned.Seeds[row]}
-	for i, name := range s.Space.Names() {
-		value := s.Learned.Points.At(row, i)
-		if run.Parameters[name] = value; s.Space.Labels(i) != nil {
-			run.Parameters[name] = s.Space.Format(i, value)
-		}
+// measure gives a behaviour its probability, its rule and its ranges.
+func (s *Study) measure(b *Behaviour, runs []int, features []*feature) {
+	member := make([]bool, s.Runs.Len())
+	for _, run := range runs {
+		member[run] = true
 	}
-	values := s.Learned.Outputs.Row(row)
-	for _, o := range s.Outputs {
-		if run.Outputs[o.Name] = values[0]; o.Width > 1 {
-			run.Outputs[o.Name] = values[:o.Width]
-		}
-		values = values[o.Width:]
+	shows := func(run int) bool { return member[run] }
+	b.Probability, b.Share, b.Ranges = new(weighted.Probability(s.Runs.Weights, shows)), s.Runs.share(runs), []Range{}
+	if len(runs) == 0 {
+		return
 	}
-	return run
+	// Seeing none means little unless several were to be expected.
+	b.Missed = b.Share.Uniform <= missedBelow*b.Share.Learned && b.Share.Learned*float64(s.Runs.Uniform) >= leastRuns
+	b.Rule = Rules{s.Space, s.Runs.Points, s.Runs.Weights}.For(shows)
+	ranges, typical := s.ranges(features, runs)
+	b.Ranges, b.Typical = append(b.Ranges, ranges...), s.run(typical)
 }

@@ -7,52 +7,121 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamut-sim/gamut/internal/choose"
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
 const (
-	// MaxClusters is the most behaviours that a user may ask for.
-	MaxClusters = 50
-	// maxChosen is the most that are chosen unasked: a list that one can read.
-	maxChosen = 10
-	// unexplained is the share of variance that chosen clusters may leave.
-	unexplained = 0.16
 	// clusterPoints is how many points are enough to place centres by.
 	clusterPoints = 2000
 	restarts      = 4
 )
 
+// placesOf returns a row of places for each run. Beyond the usual range they
+// grow only as a logarithm.
+func placesOf(features []*feature, runs []int) rows.Matrix {
+	points := rows.New(len(runs), len(features))
+	for i, run := range runs {
+		for j, f := range features {
+			usual := min(max(f.places[run], 0), 1)
+			points.Row(i)[j] = usual + math.Copysign(math.Log1p(math.Abs(f.places[run]-usual)), f.places[run]-usual)
+		}
+	}
+	return points
+}
+
+// islands numbers the groups of points that empty space parts, in any direction.
+// Points are joined through the touching cells of a coarse grid. A group counts
+// if it is dense enough for the empty cells round it to mean something, and any
+// other point goes with the nearest that does.
+func islands(points rows.Matrix) []int {
+	const across, leastDensity, mostCells = 16, 2 * leastRuns, 2000
+	var (
+		cells  rows.Matrix
+		counts []int
+	)
+	cellOf, known := make([]int, points.Rows), map[string]int{}
+	cell, key := make([]float64, points.Cols), make([]byte, points.Cols)
+	for i := range points.Rows {
+		for j, x := range points.Row(i) {
+			cell[j] = math.Floor(x * across)
+			key[j] = byte(int(cell[j]))
+		}
+		at, seen := known[string(key)]
+		if !seen {
+			if at = cells.Rows; at == mostCells {
+				return nil
+			}
+			cells.Append(cell)
+			known[string(key)], counts = at, append(counts, 0)
+		}
+		cellOf[i] = at
+		counts[at]++
+	}
+	var shores rows.Matrix // the cells of the groups that count
+	var groups []int
+	for left := lists.UpTo(cells.Rows); len(left) > 0; {
+		group, held := []int{left[0]}, 0
+		left = left[1:]
+		for k := 0; k < len(group); k++ {
+			held += counts[group[k]]
+			left = slices.DeleteFunc(left, func(other int) bool {
+				touches := floats.Distance(cells.Row(group[k]), cells.Row(other), math.Inf(1)) <= 1
+				if touches {
+					group = append(group, other)
+				}
+				return touches
+			})
+		}
+		if held >= leastDensity*len(group) {
+			shores.Extend(cells.Pick(group))
+			groups = append(groups, slices.Repeat(group[:1], len(group))...)
+		}
+	}
+	if groups == nil {
+		return nil
+	}
+	return lists.Pick(lists.Pick(groups, assign(shores, cells)), cellOf)
+}
+
+// slice cuts regimes up by k-means, until there are as many as were asked for.
+func (s *Study) slice(regimes []*regime, features []*feature) (sliced []*regime) {
+	if len(regimes) >= s.Clusters {
+		return regimes
+	}
+	points, costs, shares := make([]rows.Matrix, len(regimes)), make([]float64, len(regimes)), slices.Repeat([]int{1}, len(regimes))
+	sample := func(i int) rows.Matrix { return points[i].Pick(lists.Sample(points[i].Rows, clusterPoints)) }
+	for i, r := range regimes {
+		varying := slices.DeleteFunc(slices.Clone(features), func(f *feature) bool {
+			return f.labels != nil || !f.covers(r.runs) || !f.varies(r.runs)
+		})
+		if points[i] = placesOf(varying, r.runs); len(varying) > 0 {
+			costs[i] = kMeans(sample(i), 1, s.Seed).cost
+		}
+	}
+	for range s.Clusters - len(regimes) {
+		widest := floats.MaxIdx(costs)
+		shares[widest]++
+		costs[widest] *= float64(shares[widest]-1) / float64(shares[widest])
+	}
+	for i, r := range regimes {
+		if shares[i] == 1 || costs[i] == 0 {
+			sliced = append(sliced, r)
+			continue
+		}
+		for _, part := range r.group(assign(kMeans(sample(i), shares[i], s.Seed).centres, points[i])) {
+			part.sliced, sliced = true, append(sliced, part)
+		}
+	}
+	return sliced
+}
+
 // clustering is a set of centres, with the sum of squared distances to them.
 type clustering struct {
 	centres rows.Matrix
 	cost    float64
-}
-
-// cluster returns the centres of k-means on points, with k chosen if it is 0.
-//
-// A good proposal fills its outputs evenly, so there are often no gaps to count
-// clusters by. k is then the least that explains most of the variance. Where
-// there are gaps, the cost falls much faster on reaching their number than
-// that of even points ever does, which is as 1/k², and that k is taken.
-func cluster(points rows.Matrix, k int, seed int64) rows.Matrix {
-	points = points.Slice(0, min(points.Rows, clusterPoints)) // the draws are independent
-	if k > 0 {
-		return kMeans(points, k, seed).centres
-	}
-	fits := make([]clustering, maxChosen+1)
-	parallel.Each(maxChosen, 1, func(_, i, _ int) { fits[maxChosen-i] = kMeans(points, maxChosen-i, seed) })
-	for k = 1; k < maxChosen-2 && fits[k].cost > unexplained*fits[1].cost; {
-		k++
-	}
-	for more := k + 1; more <= maxChosen; more++ {
-		even := math.Pow(float64(more-1)/float64(more), 2)
-		if fits[more].cost < 0.4*even*fits[more-1].cost {
-			k = more
-		}
-	}
-	return fits[k].centres
 }
 
 // kMeans is the best of a few runs of Lloyd's algorithm. It returns fewer than

@@ -8,146 +8,153 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
-	"github.com/gamut-sim/gamut/pkg/entropy"
-	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/internal/choose"
+	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/internal/numeric"
+	"github.com/gamut-sim/gamut/pkg/autodiff"
+	"github.com/gamut-sim/gamut/pkg/table"
+	"github.com/gamut-sim/gamut/pkg/weighted"
 )
 
-// Range holds the middle nine tenths of a behaviour's values.
+// Range says where a behaviour's values lie.
 type Range struct {
-	Output string  `json:"output" doc:"An output, or one of three summaries of a series: its peak, the index of that, and its final value."`
-	Low    float64 `json:"low"`
-	Median float64 `json:"median"`
-	High   float64 `json:"high"`
+	Output   string   `json:"output" doc:"An output, or a summary of a series: its peak, the index and the time of that, its final value, and over its second half its level, amplitude and period."`
+	Low      float64  `json:"low" doc:"The 5th percentile of its learned runs or of its uniform ones or under the prior, whichever is least."`
+	Median   float64  `json:"median" doc:"The median under the prior."`
+	High     float64  `json:"high" doc:"The 95th percentile, likewise."`
+	Least    *float64 `json:"least,omitempty" doc:"The least value in any of its fresh runs."`
+	Greatest *float64 `json:"greatest,omitempty" doc:"The greatest."`
 }
 
-// feature is a number by which runs are described.
-type feature struct {
-	name   string
-	values []float64 // by run
-	// words runs from its lowest fifth to its highest, and noun follows one.
-	words []string
-	noun  string
-	// ordinal features are judged by rank, as their range says little.
-	ordinal bool
+// Run is one run, with all that replays it.
+type Run struct {
+	Parameters map[string]any `json:"parameters" doc:"A number, or a choice's label, for each parameter."`
+	Outputs    map[string]any `json:"outputs" doc:"A number, a label or a series' list of numbers, for each output."`
+	Seed       int32          `json:"seed"`
 }
 
-var (
-	sizes = []string{"very low", "low", "moderate", "high", "very high"}
-	times = []string{"very early", "early", "midway", "late", "very late"}
-)
-
-func featuresOf(outputs []entropy.Output, runs rows.Matrix) []feature {
-	var features []feature
-	first := 0
-	for _, o := range outputs {
-		add := func(name, noun string, words []string, of func([]float64) float64) {
-			f := feature{name, make([]float64, runs.Rows), words, noun, o.Log || cmp.Or(o.Min, o.Max, o.Below, o.Above) != nil}
-			for i := range f.values {
-				f.values[i] = of(runs.Row(i)[first : first+o.Width])
-			}
-			features = append(features, f)
-		}
-		last := func(y []float64) float64 { return y[len(y)-1] }
-		if o.Width == 1 {
-			add(o.Name, o.Name, sizes, last)
-		} else {
-			add(o.Name+" peak", o.Name+" peak", sizes, floats.Max)
-			add(o.Name+" peak index", o.Name+" peak", times, func(y []float64) float64 { return float64(floats.MaxIdx(y)) })
-			add(o.Name+" final", "final "+o.Name, sizes, last)
-		}
-		first += o.Width
-	}
-	return features
-}
-
-// describedRuns is how many runs are enough to take quantiles from.
-const describedRuns = 5000
-
-func rangesOf(features []feature, members []int) []Range {
-	members = members[:min(len(members), describedRuns)]
-	ranges, values := make([]Range, len(features)), make([]float64, len(members))
-	for i, f := range features {
-		for k, row := range members {
-			values[k] = f.values[row]
-		}
-		slices.Sort(values)
-		at := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, values, nil) }
-		ranges[i] = Range{f.name, at(0.05), at(0.5), at(0.95)}
-	}
-	return ranges
-}
-
-// namedFeatures is the most features in a name.
-const namedFeatures = 4
-
-// name words each behaviour by the features that differ most among them, in
-// three levels if that tells them all apart and otherwise in five.
-func name(behaviours []Behaviour, features []feature) {
-	// places[f][b] is how far through feature f's values behaviour b lies.
-	places := make([][]float64, len(features))
-	var telling []int
-	for i, f := range features {
-		sorted := slices.Sorted(slices.Values(f.values[:min(len(f.values), describedRuns)]))
-		low, high := sorted[len(sorted)/100], sorted[len(sorted)-1-len(sorted)/100]
-		for _, b := range behaviours {
-			place := (b.Ranges[i].Median - low) / (high - low)
-			if f.ordinal {
-				below, _ := slices.BinarySearch(sorted, b.Ranges[i].Median) // a point mass stands at its middle
-				place = (float64(below)/float64(len(sorted)) + stat.CDF(b.Ranges[i].Median, stat.Empirical, sorted, nil)) / 2
-			}
-			places[i] = append(places[i], place)
-		}
-		if high-low > 1e-9*math.Abs(high) {
-			telling = append(telling, i)
-		}
-	}
-	slices.SortStableFunc(telling, func(a, b int) int {
-		return cmp.Compare(stat.PopVariance(places[b], nil), stat.PopVariance(places[a], nil))
-	})
-	telling = telling[:min(len(telling), namedFeatures)]
-	slices.Sort(telling)
-
-	for _, levels := range []int{3, 5} {
-		distinct := map[string]bool{}
-		for b := range behaviours {
-			var phrases []string
-			for _, i := range telling {
-				level := min(max(int(places[i][b]*float64(levels)), 0), levels-1)
-				phrases = append(phrases, features[i].words[level+(5-levels)/2]+" "+features[i].noun)
-			}
-			behaviours[b].Name = cmp.Or(strings.Join(phrases, ", "), "the usual outputs")
-			distinct[behaviours[b].Name] = true
-		}
-		if len(distinct) == len(behaviours) {
-			return
-		}
-	}
-	tellApart(behaviours, places)
-}
-
-// tellApart adds a figure to each name that is shared: the median of the
-// feature in which its bearers differ most.
-func tellApart(behaviours []Behaviour, places [][]float64) {
-	bearers := map[string][]int{}
-	for b := range behaviours {
-		bearers[behaviours[b].Name] = append(bearers[behaviours[b].Name], b)
-	}
-	for _, alike := range bearers {
-		feature, widest := 0, 0.0
-		for f, place := range places {
-			byPlace := func(a, b int) int { return cmp.Compare(place[a], place[b]) }
-			if width := place[slices.MaxFunc(alike, byPlace)] - place[slices.MinFunc(alike, byPlace)]; width > widest {
-				feature, widest = f, width
-			}
-		}
-		if widest == 0 {
+// ranges returns those of the numbers that all of some runs have, and the run
+// that is nearest to their medians.
+func (s *Study) ranges(features []*feature, runs []int) (ranges []Range, typical int) {
+	learned, uniform := s.Runs.batches(runs)
+	weights, distances := lists.Pick(s.Runs.Weights, runs), make([]float64, len(runs))
+	for _, f := range features {
+		if f.labels != nil || !f.covers(runs) {
 			continue
 		}
-		for _, b := range alike {
-			r := behaviours[b].Ranges[feature]
-			behaviours[b].Name += fmt.Sprintf(", %s near %.3g", r.Output, r.Median)
+		values := lists.Pick(f.values, runs)
+		q := weighted.Quantiles(values, weights, 0.05, 0.5, 0.95)
+		r := Range{f.name, q[0], q[1], q[2], new(floats.Min(values)), new(floats.Max(values))}
+		for _, batch := range [][]int{learned, uniform} {
+			if own := lists.Pick(f.values, batch); len(own) > 0 {
+				// With few runs, the next is likelier to lie beyond their percentiles.
+				outside := max((len(own)+1)/20-1, 0)
+				r.Low, r.High = min(r.Low, choose.Ranked(own, outside)), max(r.High, choose.Ranked(own, len(own)-1-outside))
+			}
+		}
+		if ranges = append(ranges, r); f.telling {
+			middle := f.places[runs[slices.Index(values, r.Median)]]
+			for i, run := range runs {
+				distances[i] += math.Abs(f.places[run] - middle)
+			}
 		}
 	}
+	return ranges, runs[floats.MinIdx(distances)]
+}
+
+func (s *Study) run(row int) Run {
+	run := Run{map[string]any{}, map[string]any{}, s.Runs.Seeds[row]}
+	for i, name := range s.Space.Names() {
+		value := s.Runs.Points.At(row, i)
+		if run.Parameters[name] = value; s.Space.Labels(i) != nil {
+			run.Parameters[name] = s.Space.Format(i, value)
+		}
+	}
+	values := s.Runs.Outputs.Row(row)
+	for _, o := range s.Outputs {
+		if run.Outputs[o.Name] = values[0]; o.Width > 1 {
+			run.Outputs[o.Name] = values[:o.Width]
+		} else if o.Labels != nil {
+			run.Outputs[o.Name] = o.Labels[int(values[0])]
+		}
+		values = values[o.Width:]
+	}
+	return run
+}
+
+// name says what sets a regime apart: its limits, and its medians if those are not all.
+func (r *regime) name(features []*feature, ranges []Range) string {
+	const mostMedians = 3
+	var phrases []string
+	for _, l := range r.inOrder() {
+		phrases = append(phrases, l.phrase())
+	}
+	for _, span := range ranges {
+		telling := slices.ContainsFunc(features, func(f *feature) bool { return f.telling && f.name == span.Output })
+		if r.around && telling && span.Low < span.High && len(phrases) < len(r.limits)+mostMedians {
+			phrases = append(phrases, span.Output+" around "+table.FormatNumber(roundWithin(span.Median, (span.High-span.Low)/20)))
+		}
+	}
+	if phrases != nil {
+		return strings.Join(phrases, ", ")
+	}
+	for _, f := range features { // what the one regime's runs all share
+		if f.labels != nil && !f.varies(r.runs) {
+			phrases = append(phrases, limit{feature: f, mass: f.values[r.runs[0]]}.phrase())
+		}
+	}
+	return cmp.Or(strings.Join(phrases[:min(len(phrases), mostMedians)], ", "), "all outputs")
+}
+
+func (r *regime) inOrder() []limit {
+	return slices.SortedStableFunc(slices.Values(r.limits), func(a, b limit) int { return cmp.Compare(a.feature.output, b.feature.output) })
+}
+
+func (l limit) phrase() string {
+	name, short := l.feature.name, func(x float64) string { return table.FormatNumber(numeric.Round(x, 12)) }
+	switch {
+	case l.feature.labels != nil && l.feature.own:
+		return name + " is " + l.feature.labels[int(l.mass)]
+	case l.feature.labels != nil:
+		return name + " " + l.feature.labels[int(l.mass)]
+	case l.low == l.high:
+		return name + " at " + short(l.low)
+	case !math.IsNaN(l.mass):
+		return name + " near " + short(l.mass)
+	case math.IsInf(l.low, 0):
+		return name + " below " + short(l.high)
+	case math.IsInf(l.high, 0):
+		return name + " above " + short(l.low)
+	}
+	return name + " between " + short(l.low) + " and " + short(l.high)
+}
+
+// condition returns a regime's definition as an expression, if it has one.
+func (r *regime) condition() string {
+	var parts []string
+	for _, l := range r.inOrder() {
+		name := l.feature.name
+		if r.around || !l.feature.own || !autodiff.IsName(name) {
+			return ""
+		}
+		end := func(operator string, open bool, value float64) {
+			if !open {
+				operator += "="
+			}
+			if !math.IsInf(value, 0) {
+				parts = append(parts, name+" "+operator+" "+table.FormatNumber(value))
+			}
+		}
+		switch {
+		case l.feature.labels != nil:
+			parts = append(parts, fmt.Sprintf("%s == %q", name, l.feature.labels[int(l.mass)]))
+		case l.low == l.high:
+			end("=", false, l.low)
+		default:
+			end(">", l.openLow, l.low)
+			end("<", l.openHigh, l.high)
+		}
+	}
+	return strings.Join(parts, " && ")
 }

@@ -3,139 +3,134 @@ package behaviour
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
+	"github.com/gamut-sim/gamut/pkg/weighted"
 )
 
 // Rule is a short condition on the parameters that picks out some runs.
 type Rule struct {
-	Text      string  `json:"text" doc:"The condition, in the language of constraints."`
-	Precision float64 `json:"precision" doc:"The share of the runs that meet it which are of this kind."`
-	Recall    float64 `json:"recall" doc:"The share of the runs of this kind which meet it."`
+	Text           string  `json:"text" doc:"The condition, in the language of constraints."`
+	Precision      float64 `json:"precision" doc:"The chance that a run is of this kind, if its parameters are drawn from the prior and meet the condition."`
+	PrecisionLower float64 `json:"precision_lower,omitempty" doc:"The lower end of its 95% interval."`
+	PrecisionUpper float64 `json:"precision_upper,omitempty" doc:"The upper end."`
+	Recall         float64 `json:"recall" doc:"The chance under the prior that a run of this kind meets the condition."`
+	Tested         int     `json:"tested,omitempty" doc:"How many runs met it, among those that had no part in choosing it and gave these figures. If absent, the figures describe the runs that it was chosen on."`
 }
 
 const (
 	maxConditions = 4
-	// worthACondition is the rise in F1 that justifies a longer rule, and
+	// worthACondition is the relative rise in F1 that justifies a longer rule, and
 	// worthADigit a longer number.
-	worthACondition = 0.02
+	worthACondition = 0.025
 	worthADigit     = 0.005
-	// searchRuns is how many runs of either kind are enough to search on.
-	searchRuns = 1500
+	// leastOdds is how many times a rule must multiply the odds of its kind, by
+	// the lower end of its interval.
+	leastOdds = 2
+	// coveringRuns is how many of the heaviest runs a region must be worth for its
+	// runs to show what else lies in it.
+	coveringRuns = 30
 )
 
-// Rules finds rules on one set of points.
+// Rules finds rules on one set of independent runs.
 type Rules struct {
 	Space  *space.Space
 	Points rows.Matrix
+	// Weights holds the probability under the prior that each point stands for.
+	// It is nil if the points are draws from the prior.
+	Weights []float64
 }
 
 // For returns the rule that best separates the members from the other points by
-// the F1 score, or nil if none does better than chance could.
-func (r Rules) For(member func(row int) bool) *Rule { return r.measure(r.find(member), member) }
-
-// ForFirst is [Rules.For] on the first n points. It prefers the rule that all
-// the points give, unless that fits the first ones much worse: their own rule
-// leaves out whatever they all share, which may be what brings the members about.
-func (r Rules) ForFirst(n int, member func(row int) bool) *Rule {
-	const worthHolding = 0.1 // in F1
-	first := Rules{r.Space, r.Points.Slice(0, n)}
-	own, general := first.For(member), first.measure(r.find(member), member)
-	if general != nil && (own == nil || general.f1() > own.f1()-worthHolding) {
-		return general
+// the F1 score under the prior. It is chosen on every other point and tested on
+// the rest, and is nil unless it does clearly better there than having no rule.
+//
+// A rule joins its conditions by "and", or else, for members that lie all round
+// the others, by "or".
+func (r Rules) For(member func(row int) bool) *Rule {
+	choosing, testing := r.half(0, member), r.half(1, member)
+	s := choosing.newSearch()
+	conditions, score := s.find()
+	joiner, meets := " and ", func(point []float64) bool { return holdAll(conditions, point) }
+	volume := s.volume(conditions)
+	if s.members > 0.01 && clearlyAbove(1, score) {
+		against, _ := s.opposite().find()
+		if rest := s.total.minus(s.count(against)); against != nil && clearlyAbove(s.f1(rest), score) {
+			joiner, meets = " or ", func(point []float64) bool { return !holdAll(against, point) }
+			conditions, volume = nil, 1-s.volume(against)
+			for _, c := range against {
+				conditions = append(conditions, c.opposite())
+			}
+		}
 	}
-	return own
-}
-
-func (r Rules) measure(conditions []condition, member func(int) bool) *Rule {
 	if conditions == nil {
 		return nil
 	}
-	met, all := r.count(conditions, member)
-	return newRule(r.word(conditions, " and "), met, all)
-}
-
-// ForOrAgainst is like [Rules.For], but also tries the opposite of a rule for
-// the other points, such as "a < 0.1 or b > 0.9". That suits members which lie
-// all round the others.
-func (r Rules) ForOrAgainst(member func(row int) bool) *Rule {
-	rule, conditions := r.For(member), r.find(func(row int) bool { return !member(row) })
-	if conditions == nil {
-		return rule
-	}
-	met, all := r.count(conditions, member)
-	for i, c := range conditions {
-		conditions[i] = c.opposite()
-	}
-	against := newRule(r.word(conditions, " or "), all.minus(met), all)
-	if rule == nil || against != nil && against.f1() > rule.f1()+worthACondition {
-		return against
+	rule := testing.test(meets, volume)
+	if rule != nil {
+		rule.Text = r.word(conditions, joiner)
 	}
 	return rule
 }
 
-func newRule(text string, met, all tally) *Rule {
-	if met.members == 0 {
+// sample is half of the points, with weights that sum to 1.
+type sample struct {
+	space   *space.Space
+	points  rows.Matrix
+	weights []float64
+	member  []bool
+}
+
+func (r Rules) half(parity int, member func(int) bool) sample {
+	s := sample{space: r.Space}
+	var picked []int
+	for row := parity; row < r.Points.Rows; row += 2 {
+		picked, s.member = append(picked, row), append(s.member, member(row))
+	}
+	if s.points, s.weights = r.Points.Pick(picked), slices.Repeat([]float64{1}, len(picked)); r.Weights != nil {
+		s.weights = lists.Pick(r.Weights, picked)
+	}
+	floats.Scale(1/floats.Sum(s.weights), s.weights)
+	return s
+}
+
+// test measures a rule that holds in some share of the prior, constraints aside.
+func (s sample) test(meets func(point []float64) bool, volume float64) *Rule {
+	var base, within, both, recall weighted.Tally
+	for i, weight := range s.weights {
+		met := meets(s.points.Row(i))
+		base.Add(weight, s.member[i])
+		both.Add(weight, met && s.member[i])
+		if met {
+			within.Add(weight, s.member[i])
+		}
+		if s.member[i] {
+			recall.Add(weight, met)
+		}
+	}
+	precision, heaviest := within.Estimate(), base.Hits.Plus(base.Misses).Largest
+	if within.Hits.Total+within.Misses.Total < coveringRuns*heaviest {
+		// The proposal avoids common outputs, so the runs may not show those within a
+		// small region. But the prior itself says how much the region holds.
+		wary := within
+		wary.Misses.Add(heaviest)
+		precision.Lower = wary.Estimate().Lower
+		if e := both.Estimate(); !s.space.Constrained() && e.Lower/volume > precision.Lower && e.Lower < volume {
+			precision.Value, precision.Lower, precision.Upper = min(e.Value/volume, 1), e.Lower/volume, min(e.Upper/volume, 1)
+		}
+	}
+	odds := func(p float64) float64 { return p / (1 - p) }
+	if within.Hits.Runs == 0 || odds(precision.Lower) < leastOdds*odds(base.Estimate().Value) || precision.Lower < precision.Value/3 {
 		return nil
 	}
-	return &Rule{text, met.members / met.all, met.members / all.members}
-}
-
-func (r *Rule) f1() float64 { return 2 / (1/r.Precision + 1/r.Recall) }
-
-// find adds conditions greedily, and returns the longest rule on the way that
-// is beyond chance.
-func (r Rules) find(member func(int) bool) (best []condition) {
-	s := r.newSearch(member)
-	var conditions []condition
-	score := s.score(nil)
-	for len(conditions) < maxConditions {
-		longer := append(slices.Clone(conditions), s.bestBeside(conditions))
-		// The earlier thresholds were set without the new condition.
-		for range 2 {
-			for i := range longer {
-				longer[i] = s.bestBeside(slices.Delete(slices.Clone(longer), i, i+1))
-			}
-		}
-		better := s.score(longer)
-		// Where nearly all are members, little is left to gain.
-		if better <= score+worthACondition*min(1, 5*(1-score)) {
-			break
-		}
-		conditions, score = longer, better
-		if r.beyondChance(conditions, member) {
-			best = conditions
-		}
-	}
-	best = slices.DeleteFunc(best, func(c condition) bool { return c.operator == "" })
-	for i := range best {
-		s.round(best, i)
-	}
-	return best
-}
-
-// beyondChance reports whether a rule's likelihood ratio against having none
-// is more than the number of rules of its length that there were to choose from.
-func (r Rules) beyondChance(conditions []condition, member func(int) bool) bool {
-	met, all := r.count(conditions, member)
-	choices := 2 * float64(r.Space.Dim()) * min(all.members, all.all-all.members)
-	return met.logLikelihood()+all.minus(met).logLikelihood()-all.logLikelihood() > float64(len(conditions))*math.Log(choices)+2
-}
-
-// count tallies the points, and those of them that meet a rule.
-func (r Rules) count(conditions []condition, member func(int) bool) (met, all tally) {
-	for i := range r.Points.Rows {
-		point := tally{1, indicator(member(i))}
-		if all = all.plus(point); holdAll(conditions, r.Points.Row(i)) {
-			met = met.plus(point)
-		}
-	}
-	return met, all
+	return &Rule{"", precision.Value, precision.Lower, precision.Upper, recall.Estimate().Value, within.Hits.Runs + within.Misses.Runs}
 }
 
 func (r Rules) word(conditions []condition, joiner string) string {
@@ -161,44 +156,4 @@ func indicator(b bool) float64 {
 		return 1
 	}
 	return 0
-}
-
-type condition struct {
-	parameter int
-	operator  string
-	value     float64
-}
-
-func (c condition) holds(point []float64) bool {
-	switch x := point[c.parameter]; c.operator {
-	case "<":
-		return x < c.value
-	case "<=":
-		return x <= c.value
-	case ">":
-		return x > c.value
-	case ">=":
-		return x >= c.value
-	case "==":
-		return x == c.value
-	case "!=":
-		return x != c.value
-	}
-	return true
-}
-
-// opposite returns the condition that holds where c does not. For a continuous
-// parameter the threshold itself is too rare to mention.
-func (c condition) opposite() condition {
-	c.operator = map[string]string{"<": ">", ">": "<", "<=": ">", ">=": "<", "==": "!=", "!=": "=="}[c.operator]
-	return c
-}
-
-func holdAll(conditions []condition, point []float64) bool {
-	for _, c := range conditions {
-		if !c.holds(point) {
-			return false
-		}
-	}
-	return true
 }

@@ -1,15 +1,22 @@
 package behaviour
 
 import (
-	"cmp"
+	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
+)
+
+const (
+	// searchRuns is how many runs of either kind are enough to search on.
+	searchRuns = 2000
+	// leastRecall keeps a rule from being about one corner of its kind.
+	leastRecall = 0.25
 )
 
 // tally weighs a set of points: all of them, and the members among them.
@@ -18,65 +25,169 @@ type tally struct{ all, members float64 }
 func (t tally) plus(u tally) tally  { return tally{t.all + u.all, t.members + u.members} }
 func (t tally) minus(u tally) tally { return tally{t.all - u.all, t.members - u.members} }
 
-// logLikelihood is that of the points' kinds, if each is a member by the same chance.
-func (t tally) logLikelihood() float64 {
-	if t.all == 0 {
-		return 0
-	}
-	return -t.all * stat.Entropy([]float64{t.members / t.all, 1 - t.members/t.all})
-}
-
 // search holds a sample of the points, weighted so that rare members are all in it.
 type search struct {
-	space   *space.Space
-	points  rows.Matrix
-	weights []tally
-	members float64
-	order   map[int][]int // the rows by each free parameter's value
+	space        *space.Space
+	points, unit rows.Matrix
+	weights      []tally
+	total        tally
+	members      float64
+	// order lists the rows by each free parameter's value.
+	order [][]int
+	// thin is the share of the prior below which a region's points may not show
+	// all that it holds.
+	thin float64
 }
 
-func (r Rules) newSearch(member func(int) bool) *search {
+func (all sample) newSearch() *search {
 	var kinds [2][]int
-	for i := range r.Points.Rows {
-		kind := int(indicator(member(i)))
+	for i, member := range all.member {
+		kind := int(indicator(member))
 		kinds[kind] = append(kinds[kind], i)
 	}
-	s := &search{space: r.Space, members: float64(len(kinds[1])), order: map[int][]int{}}
-	for kind, all := range kinds {
-		taken := lists.Sample(len(all), searchRuns)
+	s := &search{space: all.space}
+	for kind, found := range kinds {
+		taken := lists.Pick(found, lists.Sample(len(found), searchRuns))
 		for _, i := range taken {
-			weight := float64(len(all)) / float64(len(taken))
-			s.points.Append(r.Points.Row(all[i]))
+			weight := all.weights[i] * float64(len(found)) / float64(len(taken))
+			s.points.Append(all.points.Row(i))
 			s.weights = append(s.weights, tally{weight, weight * float64(kind)})
+			if !s.space.Constrained() {
+				s.thin = max(s.thin, coveringRuns*weight)
+			}
 		}
 	}
-	for _, p := range r.Space.Free() {
-		values, order := s.points.Column(p), make([]int, s.points.Rows)
-		for i := range order {
-			order[i] = i
-		}
-		slices.SortFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
-		s.order[p] = order
+	s.unit, s.total = s.space.Unit(s.points), s.count(nil)
+	s.members = s.total.members
+	for _, p := range s.space.Free() {
+		order := make([]int, s.points.Rows)
+		floats.Argsort(s.points.Column(p), order)
+		s.order = append(s.order, order)
 	}
 	return s
 }
 
+// opposite returns the search for the points that are no members.
+func (s search) opposite() *search {
+	s.weights = slices.Clone(s.weights)
+	for i, w := range s.weights {
+		s.weights[i].members = w.all - w.members
+	}
+	s.total = s.count(nil)
+	s.members = s.total.members
+	return &s
+}
+
+// find returns the best rule of a few conditions, and its F1 score. Conditions
+// are added by their information gain (Quinlan 1990), which keeps most members
+// however rare they are, and then moved to suit the score.
+func (s *search) find() (best []condition, score float64) {
+	var grown []condition
+	for score = s.score(nil); len(grown) < maxConditions && s.members > 0; {
+		now := s.corrected(s.count(grown), s.volume(grown))
+		added := s.bestBeside(grown, func(t tally) float64 { return t.members * math.Log(t.members/t.all*now.all/now.members) })
+		if added.operator == "" {
+			break
+		}
+		grown = append(grown, added)
+		moved := slices.Clone(grown)
+		for turn := range 2*len(moved) - 1 {
+			i := turn % len(moved)
+			moved[i] = s.bestBeside(slices.Delete(slices.Clone(moved), i, i+1), s.f1)
+		}
+		if better := s.score(moved); clearlyAbove(better, score) {
+			best, score = slices.DeleteFunc(moved, func(c condition) bool { return c.operator == "" }), better
+		}
+		if !clearlyAbove(1, score) {
+			break
+		}
+	}
+	for i := range best {
+		s.round(best, i)
+	}
+	return best, score
+}
+
+// clearlyAbove compares two scores. Where nearly all points are members, little is left to gain.
+func clearlyAbove(better, score float64) bool {
+	return better > score*(1+1e-9+worthACondition*min(1, 5*(1-score)))
+}
+
 // f1 is the harmonic mean of the precision and the recall of choosing t.
-func (s *search) f1(t tally) float64 { return 2 * t.members / (t.all + s.members) }
+func (s *search) f1(t tally) float64 {
+	if t.members < leastRecall*s.members {
+		return 0
+	}
+	return 2 * t.members / (t.all + s.members)
+}
 
 func (s *search) score(conditions []condition) float64 {
-	var chosen tally
+	return s.f1(s.corrected(s.count(conditions), s.volume(conditions)))
+}
+
+// corrected gives a thin region at least the weight that the prior does.
+func (s *search) corrected(t tally, volume float64) tally {
+	if volume < s.thin && volume > t.all {
+		t.all = volume
+	}
+	return t
+}
+
+func (s *search) count(conditions []condition) (chosen tally) {
 	for i, weight := range s.weights {
 		if holdAll(conditions, s.points.Row(i)) {
 			chosen = chosen.plus(weight)
 		}
 	}
-	return s.f1(chosen)
+	return chosen
 }
 
-// bestBeside returns the best condition to add to others, by one sweep along
-// each parameter. It is one that always holds if none helps.
-func (s *search) bestBeside(others []condition) condition {
+// volume returns the share of the prior that meets some conditions, constraints aside.
+func (s *search) volume(conditions []condition) float64 {
+	volume := 1.0
+	for i, c := range conditions {
+		if !slices.ContainsFunc(conditions[:i], func(earlier condition) bool { return earlier.parameter == c.parameter }) {
+			from, to := s.allowed(c.parameter, conditions)
+			volume *= max(to-from, 0)
+		}
+	}
+	return volume
+}
+
+// allowed returns the unit coordinates of a parameter that some conditions leave.
+// For a choice, they are only as far apart as its labels that are left.
+func (s *search) allowed(p int, conditions []condition) (from, to float64) {
+	own := slices.DeleteFunc(slices.Clone(conditions), func(c condition) bool { return c.parameter != p || c.operator == "" })
+	if len(own) == 0 {
+		return 0, 1
+	}
+	point := slices.Clone(s.points.Row(0))
+	if labels := s.space.Labels(p); labels != nil {
+		for k := range labels {
+			if point[p] = float64(k); holdAll(own, point) {
+				lo, hi := s.space.Cell(p, point[p])
+				to += hi - lo
+			}
+		}
+		return 0, to
+	}
+	to = 1
+	for _, c := range own {
+		point[p] = c.value
+		lo := s.space.Unit(rows.Of(point)).At(0, slices.Index(s.space.Free(), p))
+		hi := lo
+		if s.space.Discrete(p) {
+			lo, hi = s.space.Cell(p, c.value)
+		}
+		lo, hi = c.span(lo, hi)
+		from, to = max(from, lo), min(to, hi)
+	}
+	return from, to
+}
+
+// bestBeside returns the condition of the most merit to add to others, by one
+// sweep along each parameter. It is one that always holds if none helps.
+func (s *search) bestBeside(others []condition, merit func(tally) float64) condition {
 	var total tally
 	left := make([]bool, s.points.Rows)
 	for i := range left {
@@ -84,34 +195,50 @@ func (s *search) bestBeside(others []condition) condition {
 			total = total.plus(s.weights[i])
 		}
 	}
-	best, bestScore := condition{}, s.f1(total)
-	try := func(t tally, parameter int, operator string, value float64) {
-		if score := s.f1(t); score > bestScore {
-			best, bestScore = condition{parameter, operator, value}, score
+	volume := s.volume(others)
+	best, bestMerit := condition{}, max(merit(s.corrected(total, volume)), 0)
+	order := make([]int, 0, s.points.Rows)
+	for j, p := range s.space.Free() {
+		from, to := s.allowed(p, others)
+		try := func(t tally, width float64, operator string, value float64) {
+			if t.members < leastRecall*s.members || width <= 0 {
+				return
+			}
+			if m := merit(s.corrected(t, volume*width/(to-from))); m > bestMerit {
+				best, bestMerit = condition{p, operator, value}, m
+			}
 		}
-	}
-	for _, p := range s.space.Free() {
-		order := slices.DeleteFunc(slices.Clone(s.order[p]), func(i int) bool { return !left[i] })
+		order = order[:0]
+		for _, i := range s.order[j] {
+			if left[i] {
+				order = append(order, i)
+			}
+		}
 		unordered, discrete := s.space.Labels(p) != nil, s.space.Discrete(p)
 		var below, equal tally
 		for rank, i := range order {
 			equal = equal.plus(s.weights[i])
-			x, next := s.points.At(i, p), s.points.At(order[min(rank+1, len(order)-1)], p)
+			after := order[min(rank+1, len(order)-1)]
+			x, next := s.points.At(i, p), s.points.At(after, p)
 			if x == next && rank+1 < len(order) {
 				continue
 			}
 			below = below.plus(equal)
 			switch {
 			case unordered:
-				try(equal, p, "==", x)
-				try(total.minus(equal), p, "!=", x)
+				lo, hi := s.space.Cell(p, x)
+				try(equal, hi-lo, "==", x)
+				try(total.minus(equal), to-from-(hi-lo), "!=", x)
 			case x == next:
 			case discrete:
-				try(below, p, "<=", x)
-				try(total.minus(below), p, ">=", next)
+				_, hi := s.space.Cell(p, x)
+				lo, _ := s.space.Cell(p, next)
+				try(below, hi-from, "<=", x)
+				try(total.minus(below), to-lo, ">=", next)
 			default:
-				try(below, p, "<", (x+next)/2)
-				try(total.minus(below), p, ">", (x+next)/2)
+				between := (s.unit.At(i, j) + s.unit.At(after, j)) / 2
+				try(below, between-from, "<", (x+next)/2)
+				try(total.minus(below), to-between, ">", (x+next)/2)
 			}
 			equal = tally{}
 		}
@@ -127,7 +254,7 @@ func (s *search) round(conditions []condition, i int) {
 	}
 	for digits := 1; digits <= 17; digits++ {
 		conditions[i].value = numeric.Round(exact, digits)
-		if s.score(conditions) >= score-worthADigit {
+		if s.score(conditions) >= score*(1-worthADigit) {
 			return
 		}
 	}

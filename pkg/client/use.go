@@ -35,6 +35,16 @@ func (c *Client) Sample(ctx context.Context, id string, sample job.SampleRequest
 	return points, rate, err
 }
 
+// Probability returns the chance under the prior that a run meets a condition,
+// from a finished exploration's runs.
+func (c *Client) Probability(ctx context.Context, id, where string) (job.Probability, error) {
+	body, err := json.Marshal(job.ProbabilityRequest{Where: where})
+	if err != nil {
+		return job.Probability{}, err
+	}
+	return decode[job.Probability](ctx, c, request{method: http.MethodPost, path: jobPath(id, "/probability"), body: body})
+}
+
 // Density adds the log density of a finished exploration's proposal to a table
 // of points.
 func (c *Client) Density(ctx context.Context, id string, points []byte, format Format) ([]byte, error) {

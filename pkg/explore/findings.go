@@ -12,18 +12,23 @@ import (
 	"github.com/gamut-sim/gamut/pkg/entropy"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
+	"github.com/gamut-sim/gamut/pkg/weighted"
 )
 
 // Findings is what an exploration says about a model.
 type Findings struct {
-	Method     Method                `json:"method" enum:"reweight,pathwise,uniform" doc:"What gave the proposal: uniform if what was learned did worse, or clearly no better."`
-	Entropy    *Comparison           `json:"entropy,omitempty" doc:"Absent if no output varies."`
-	Measured   Measured              `json:"measured" doc:"What the entropy was taken of."`
-	Noise      *Noise                `json:"noise,omitempty" doc:"Present for a model that is, or may be, stochastic."`
-	FailedRuns int                   `json:"failed_runs" doc:"How many of the runs failed."`
-	Failures   *Failures             `json:"failures,omitempty" doc:"Present if any run failed."`
-	Behaviours []behaviour.Behaviour `json:"behaviours" doc:"The catalogue. Those that uniform sampling shows least come first."`
-	Curve      []Step                `json:"curve,omitempty" doc:"The learning curve. Small batches read a little high."`
+	Method     Method                 `json:"method" enum:"reweight,pathwise,uniform" doc:"What gave the proposal: uniform if what was learned did worse, or clearly no better."`
+	Entropy    *Comparison            `json:"entropy,omitempty" doc:"Absent if no output varies."`
+	Measured   Measured               `json:"measured" doc:"What the entropy was taken of."`
+	Noise      *Noise                 `json:"noise,omitempty" doc:"Present for a model that is, or may be, stochastic."`
+	FailedRuns int                    `json:"failed_runs" doc:"How many of the runs failed."`
+	Failures   *Failures              `json:"failures,omitempty" doc:"Present if any run failed."`
+	Behaviours []behaviour.Behaviour  `json:"behaviours" doc:"The catalogue: the named ones, and then the regimes, from those that uniform sampling shows least."`
+	Continuum  bool                   `json:"continuum,omitempty" doc:"Whether the runs show a single regime, with no point mass or gap in it."`
+	Importance []behaviour.Importance `json:"importance,omitempty" doc:"How much each parameter matters under the prior, the greatest first."`
+	Unsettled  *behaviour.Unsettled   `json:"unsettled,omitempty" doc:"How many fresh runs were still changing when they ended. Absent if that is not known."`
+	Bounds     []behaviour.Bound      `json:"bounds,omitempty" doc:"The ends of parameters' ranges against which the learned runs press."`
+	Curve      []Step                 `json:"curve,omitempty" doc:"The learning curve. Small batches read a little high."`
 }
 
 // Uniform stands in [Findings] for a proposal that no method improved.
@@ -60,9 +65,10 @@ type Tail struct {
 
 // Failures describes the runs that failed.
 type Failures struct {
-	Reasons []sim.Failure   `json:"reasons,omitempty" doc:"The commonest reasons."`
-	Share   behaviour.Share `json:"share" doc:"The share of fresh rows that fail."`
-	Rule    *behaviour.Rule `json:"rule,omitempty" doc:"Where runs fail, measured on the uniform runs if enough of those did and enough did not."`
+	Reasons     []sim.Failure      `json:"reasons,omitempty" doc:"The commonest reasons."`
+	Share       behaviour.Share    `json:"share" doc:"The share of fresh rows that fail."`
+	Rule        *behaviour.Rule    `json:"rule,omitempty" doc:"Where runs fail, if a short rule clearly tells."`
+	Probability *weighted.Estimate `json:"probability,omitempty" doc:"The chance under the prior that a row fails."`
 }
 
 // Report is all that an exploration leaves.
@@ -76,6 +82,8 @@ type Report struct {
 	Samples, Uniform Labelled
 	// ReportRuns counts the runs made outside the budget.
 	ReportRuns int
+	// Replayed counts those made again after the driver stopped, to see how they end.
+	Replayed int
 	// Stop is why learning ended, if it was before its schedule did.
 	Stop  driver.Stop
 	Notes []string
@@ -85,6 +93,9 @@ type Report struct {
 type Labelled struct {
 	Rows
 	Behaviours []int
+	// Weights holds the probability under the prior that each stands for. Those
+	// of both batches sum to 1.
+	Weights []float64
 }
 
 // Report describes the exploration once its driver has stopped. One that was
@@ -130,12 +141,16 @@ func (e *Exploration) Report(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	fresh, err := r.weigh(ctx)
+	if err != nil {
+		return nil, err
+	}
 	r.Findings = Findings{
 		Method: e.method(r.Proposal), Entropy: comparison, Measured: measured(frame), Noise: noiseOf(frame, st.Samples, st.Repeats),
-		FailedRuns: e.problem.Earlier.Failed + st.Failures.Total, Failures: e.failures(r), Behaviours: []behaviour.Behaviour{}, Curve: st.Curve,
+		FailedRuns: e.problem.Earlier.Failed + st.Failures.Total, Failures: e.failures(r, fresh), Behaviours: []behaviour.Behaviour{}, Curve: st.Curve,
 	}
-	if frame.Dim > 0 {
-		e.catalogue(r, frame)
+	if err := e.catalogue(ctx, r, fresh); err != nil {
+		return nil, err
 	}
 	r.explain(all)
 	return r, nil
@@ -181,14 +196,10 @@ func measured(frame *entropy.Frame) Measured {
 	return m
 }
 
-func (e *Exploration) failures(r *Report) *Failures {
+func (e *Exploration) failures(r *Report, fresh behaviour.Runs) *Failures {
 	failed := func(r Rows) float64 { return float64(r.Len() - r.successes()) }
 	if failed(r.Runs)+failed(r.Samples.Rows)+failed(r.Uniform.Rows) == 0 {
 		return nil
-	}
-	evidence := r.Uniform.Slice(0, r.Uniform.Len())
-	if min(failed(evidence), float64(evidence.Len())-failed(evidence)) < 100 {
-		evidence = r.Runs
 	}
 	return &Failures{
 		Reasons: e.state.Failures.Commonest(),
@@ -196,28 +207,27 @@ func (e *Exploration) failures(r *Report) *Failures {
 			Learned: failed(r.Samples.Rows) / float64(r.Samples.Len()),
 			Uniform: failed(r.Uniform.Rows) / float64(max(r.Uniform.Len(), 1)),
 		},
-		Rule: behaviour.Rules{Space: e.problem.Space, Points: evidence.Points}.ForOrAgainst(func(row int) bool { return !evidence.succeeded(row) }),
+		Rule:        behaviour.Rules{Space: e.problem.Space, Points: fresh.Points, Weights: fresh.Weights}.For(fresh.Failed),
+		Probability: new(weighted.Probability(fresh.Weights, fresh.Failed)),
 	}
 }
 
-func (e *Exploration) catalogue(r *Report, frame *entropy.Frame) {
-	runs := func(r Rows) behaviour.Runs {
-		valid, failed := r.valid(), r.where(func(row int) bool { return !r.succeeded(row) })
-		return behaviour.Runs{Points: valid.Points, Outputs: valid.Outputs, Seeds: valid.Seeds, Failed: r.Points.Pick(failed)}
+// catalogue says what the fresh runs do, unless they all do the same and the user asks nothing.
+func (e *Exploration) catalogue(ctx context.Context, r *Report, fresh behaviour.Runs) error {
+	p := &e.problem
+	if r.Measured.Dimensions == 0 && len(p.Catalogue.Named) == 0 {
+		return nil
 	}
-	c := behaviour.Study{
-		Space: e.problem.Space, Outputs: r.Outputs, Frame: frame, Learned: runs(r.Samples.Rows), Uniform: runs(r.Uniform.Rows),
-		Clusters: e.problem.Clusters, Seed: e.problem.Seed,
-	}.Catalogue()
-	r.Behaviours = c.Behaviours
-	r.Samples.label(c.Learned)
-	r.Uniform.label(c.Uniform)
-}
-
-// label gives the valid rows their behaviours, in order.
-func (l *Labelled) label(ids []int) {
-	l.Behaviours = make([]int, l.Len())
-	for i, row := range l.where(l.succeeded) {
-		l.Behaviours[row] = ids[i]
+	study := behaviour.Study{Space: p.Space, Outputs: r.Outputs, Runs: fresh, Clusters: p.Clusters, Options: p.Catalogue, Seed: p.Seed}
+	if e.state.Stage < finished { // whoever cut it short wants no more runs
+		study.Replay = nil
 	}
+	c, err := study.Catalogue(ctx)
+	if err != nil {
+		return err
+	}
+	r.Behaviours, r.Importance, r.Unsettled, r.Bounds = c.Behaviours, c.Importance, c.Unsettled, c.Bounds
+	r.Samples.Behaviours, r.Uniform.Behaviours = c.IDs[:r.Samples.Len()], c.IDs[fresh.Len()-r.Uniform.Len():]
+	r.Continuum, r.Replayed = c.Continuum, c.Replayed
+	return nil
 }

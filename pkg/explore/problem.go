@@ -15,6 +15,7 @@ package explore
 import (
 	"cmp"
 
+	"github.com/gamut-sim/gamut/pkg/behaviour"
 	"github.com/gamut-sim/gamut/pkg/entropy"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/flow"
@@ -54,8 +55,10 @@ type Problem struct {
 	Pathwise   PathwiseSpec
 	// Clusters is the number of behaviours, or 0 to have it chosen.
 	Clusters int
-	Seed     int64
-	Earlier  Earlier
+	// Catalogue is what else the catalogue of behaviours is to go by.
+	Catalogue behaviour.Options
+	Seed      int64
+	Earlier   Earlier
 }
 
 // Normalise gives the method and its settings their defaults, and checks them.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/models"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
@@ -90,4 +91,10 @@ func (p *Planner) RefuseLabels(work string) {
 			p.Faults.Add(fault.Index("model.outputs", i)+".choices", "make the output a label, and %s needs numbers", work)
 		}
 	}
+}
+
+// Compile returns the simulator of another model over the same parameters.
+func (p *Planner) Compile(ctx context.Context, m *sim.Model) (sim.Simulator, error) {
+	simulator, _, err := models.Compile(ctx, m, p.Space, p.openTable)
+	return simulator, err
 }

@@ -159,7 +159,6 @@ func (s *sample) fit(ctx context.Context, features rows.Matrix, components int, 
 	return m, err
 }
 
-
 // maximise fits a Gaussian to each column of responsibilities.
 func (s *sample) maximise(ctx context.Context, responsibilities rows.Matrix) (flow.Mixture, error) {
 	const leastShare = 0.01

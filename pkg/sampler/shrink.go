@@ -12,7 +12,7 @@ import (
 // 2017). So a few large values stay, many small ones that agree stay in part,
 // and noise alone goes to 0.
 func shrink(estimates []float64, standardError float64) {
-	const iterations, nullCounts = 8, 3 // the second favours 0, as if that many more had been seen there
+	const iterations, nullCounts = 8, 3                  // the second favours 0, as if that many more had been seen there
 	variances := [...]float64{0, 1, 4, 16, 64, 512, 1e5} // in squared standard errors
 	n := len(estimates)
 	squares, totals := make([]float64, n), make([]float64, n)

@@ -29,8 +29,13 @@ type Sum struct {
 // Add counts one more run, unless it has no weight.
 func (s *Sum) Add(weight float64) {
 	if weight > 0 {
-		*s = Sum{s.Runs + 1, s.Total + weight, s.Squares + weight*weight, max(s.Largest, weight)}
+		*s = s.Plus(Sum{1, weight, weight * weight, weight})
 	}
+}
+
+// Plus returns the sum of both sets of runs.
+func (s Sum) Plus(t Sum) Sum {
+	return Sum{s.Runs + t.Runs, s.Total + t.Total, s.Squares + t.Squares, max(s.Largest, t.Largest)}
 }
 
 // Effective returns how many runs of equal weight would tell as much (Kish 1965).

@@ -37,6 +37,9 @@ func (p planner) previousExploration(ctx context.Context) job.Files {
 		spec.Replicates, spec.Aggregate = old.Replicates, old.Aggregate
 		p.ReadModel(ctx)
 	}
+	if spec.Behaviours == nil {
+		spec.Behaviours = old.Behaviours
+	}
 	if !bytes.Equal(subject(spec), subject(old)) {
 		p.Faults.Add(field, "explored another model, other parameters or other replicates; leave those out to go on with them, or give its %s as data", job.RunsFile)
 	}

@@ -18,7 +18,7 @@ const kindName job.Kind = "explore"
 // The files of an explore job, beside [job.RunsFile].
 const (
 	// SamplesFile holds fresh runs from the learned proposal: parameters,
-	// outputs, behaviour, seed and, if any failed, error.
+	// outputs, behaviour, prior_weight, seed and, if any failed, error.
 	SamplesFile = "samples.csv"
 	// UniformFile holds the same for uniform parameters.
 	UniformFile = "uniform.csv"
@@ -37,7 +37,8 @@ type Spec struct {
 	Replicates int                   `json:"replicates,omitempty" doc:"How many runs to make at each point. The default is 1."`
 	Samples    int                   `json:"samples,omitempty" doc:"Fresh runs from the proposal, and as many uniform ones, for the report. The default is 10,000, or a tenth to a sixth of the budget for an external model."`
 	Aggregate  explore.Aggregates    `json:"aggregate,omitempty" doc:"What to explore of a point's replicates: mean (the default), sd, median, a quantile such as q90, or a list of those."`
-	Clusters   int                   `json:"clusters,omitempty" doc:"The number of behaviours. By default it is chosen."`
+	Clusters   int                   `json:"clusters,omitempty" doc:"The number of behaviours to find. By default there are as many as the model has regimes; more cut a continuum into slices."`
+	Behaviours []NamedBehaviour      `json:"behaviours,omitempty" doc:"Behaviours to measure beside those that are found. They may overlap."`
 	From       *Reference            `json:"from,omitempty" doc:"A finished exploration to go on from, with a larger budget. Its model is used unless one is given."`
 	Flow       explore.FlowSpec      `json:"flow,omitzero" doc:"The shape of the normalising flow."`
 	Optimiser  explore.OptimiserSpec `json:"optimiser,omitzero" doc:"The settings of AdamW."`

@@ -36,9 +36,9 @@ func TestTheEpidemic(t *testing.T) {
 		t.Errorf("%d runs, measured %+v; want 10,000, with R determined", e.Runs, e.Measured)
 	}
 
-	at := slices.IndexFunc(e.Behaviours, func(b behaviour.Behaviour) bool { return b.Name == "moderate S, moderate I, low R" })
-	if at < 0 || !e.Behaviours[at].Missed || e.Behaviours[at].Rule == nil {
-		t.Fatalf("the slow epidemic is not among the missed behaviours, with a rule: %+v", e.Behaviours)
+	at := slices.IndexFunc(e.Behaviours, func(b behaviour.Behaviour) bool { return b.Missed })
+	if at < 0 || !strings.Contains(e.Behaviours[at].Where, "S > 0") || !strings.Contains(e.Behaviours[at].Where, "I > 0") {
+		t.Fatalf("the slow epidemic is not among the missed behaviours: %+v", e.Behaviours)
 	}
 	typical := e.Behaviours[at].Typical
 	replay := b.Run("", "kind: simulate\nmodel: {builtin: sir}\npoints: %s", kindtest.Inline(fmt.Sprintf("I0,beta,gamma,seed;%v,%v,%v,%d",
@@ -46,6 +46,8 @@ func TestTheEpidemic(t *testing.T) {
 	if got := b.Column(replay.Files[job.RunsFile], "I")[0]; got != typical.Outputs["I"] {
 		t.Errorf("the typical run replays with I = %v, want %v", got, typical.Outputs["I"])
 	}
+
+	b.Between("its probability", e.probability("S > 0.3 && I > 0.3").Value, 0.85*9.6e-8, 1.15*9.6e-8)
 
 	sample, err := explore.Sample(t.Context(), e.out.File, job.SampleRequest{N: 1000, Where: "S > 0.3 && I > 0.3"})
 	if err != nil {

@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"github.com/gamut-sim/gamut/internal/kindtest"
+	"github.com/gamut-sim/gamut/pkg/behaviour"
 	"github.com/gamut-sim/gamut/pkg/engine"
+	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kinds/explore"
 )
 
@@ -43,6 +45,47 @@ func (e exploration) notes(want ...string) {
 		if !strings.Contains(strings.Join(e.Notes, "\n"), w) {
 			e.Errorf("no note says %q: %q", w, e.Notes)
 		}
+	}
+}
+
+func (e exploration) probability(where string) job.Probability {
+	e.Helper()
+	p, err := explore.Probability(e.Context(), e.out.File, job.ProbabilityRequest{Where: where})
+	if err != nil {
+		e.Fatal(err)
+	}
+	return p
+}
+
+// holds fails the test unless an estimate is within one and a half times its
+// interval of the truth, which is three standard errors.
+func (e exploration) holds(p job.Probability, truth float64) {
+	e.Helper()
+	e.Between("the truth", truth, p.Value-1.5*(p.Value-p.Lower), p.Value+1.5*(p.Upper-p.Value))
+}
+
+// behaviour returns the first whose name has some words in it.
+func (e exploration) behaviour(words string) behaviour.Behaviour {
+	e.Helper()
+	var names []string
+	for _, b := range e.Behaviours {
+		if names = append(names, b.Name); strings.Contains(b.Name, words) {
+			return b
+		}
+	}
+	e.Fatalf("none of %q says %q", names, words)
+	return behaviour.Behaviour{}
+}
+
+// says fails the test unless the summary has some words in it.
+func (e exploration) says(words string) {
+	e.Helper()
+	report, err := engine.Report(e.out.File)
+	if err != nil {
+		e.Fatal(err)
+	}
+	if summary := strings.Join(report.Summary(), "\n"); !strings.Contains(summary, words) {
+		e.Errorf("%q is not in:\n%s", words, summary)
 	}
 }
 

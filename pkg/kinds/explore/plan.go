@@ -56,11 +56,15 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 	}
 	outputs := describeOutputs(spec.Aggregate.Of(problem.Outputs))
 	p.checkColumnNames(outputs)
+	problem.Catalogue = p.readCatalogue(outputs)
 	left := p.readEarlier(ctx, &problem.Earlier, previous, outputs)
 	if !p.readExploreBudget(&problem) {
 		return nil
 	}
 	p.Runs, p.Samples = problem.MostRuns(), spec.Samples
+	if problem.Catalogue.Replay != nil {
+		p.Runs += behaviour.MostReplays(spec.Samples)
+	}
 	if spec.From == nil && spec.Budget.Runs < p.Runs {
 		p.LearningRuns = spec.Budget.Runs
 	}
@@ -86,7 +90,7 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 		}
 		return p.explored(report, &Result{
 			Outcome: job.Outcome{Stopped: stop, Notes: append(left, report.Notes...)},
-			Runs:    problem.Earlier.Spent + d.Runs() - report.ReportRuns, ReportRuns: report.ReportRuns,
+			Runs:    problem.Earlier.Spent + d.Runs() - report.ReportRuns, ReportRuns: report.ReportRuns + report.Replayed,
 			Findings: report.Findings, Outputs: outputs,
 		})
 	}
@@ -210,7 +214,7 @@ func (outputs exploredOutputs) wanted() runs.Wanted {
 
 // checkColumnNames refuses names that would head two columns of samples.csv.
 func (p planner) checkColumnNames(outputs exploredOutputs) {
-	taken := map[string]bool{BehaviourColumn: true}
+	taken := map[string]bool{BehaviourColumn: true, runs.WeightColumn: true}
 	claim := func(field, name string) {
 		if taken[name] {
 			p.Faults.Add(field, "%q would name two columns of %s; choose another name", name, SamplesFile)
@@ -241,6 +245,9 @@ func (p planner) explored(report *explore.Report, result *Result) (*kind.Output,
 				}
 			}
 			own = append(own, table.Column{Name: BehaviourColumn, Numbers: ids})
+		}
+		if r.Weights != nil {
+			own = append(own, table.Column{Name: runs.WeightColumn, Numbers: r.Weights})
 		}
 		return made.Sheet(p.Space, own...).CSV()
 	}

@@ -16,12 +16,16 @@ func outline(r *Result) report.Outline {
 	e := exploration{r}
 	o := report.Outline{Title: "What the model can do", Headlines: e.headlines(), Settings: e.settings()}
 	summarise(&o.Summary, r)
-	if len(e.Behaviours) > 0 {
+	if e.Measured.Dimensions > 0 {
 		o.Sections = append(o.Sections, e.outputsSection())
 		if len(e.series()) > 0 {
 			o.Sections = append(o.Sections, e.curvesSection())
 		}
-		o.Sections = append(o.Sections, e.catalogueSection(), e.parametersSection())
+		o.Sections = append(o.Sections, e.catalogueSection())
+		if e.Importance != nil {
+			o.Sections = append(o.Sections, e.whySection())
+		}
+		o.Sections = append(o.Sections, e.parametersSection())
 	} else {
 		o.Sections = append(o.Sections, report.RunsSection())
 	}
@@ -38,7 +42,7 @@ func outline(r *Result) report.Outline {
 }
 
 func (e exploration) headlines() []report.Fact {
-	facts := []report.Fact{{Label: "behaviours", Value: report.Whole(len(e.Behaviours))}, {Label: "missed by uniform sampling", Value: report.Whole(len(e.missed()))}}
+	facts := []report.Fact{{Label: "behaviours", Value: report.Whole(len(e.regimes()))}, {Label: "missed by uniform sampling", Value: report.Whole(len(e.missed()))}}
 	if e.Entropy != nil {
 		facts = append(facts, report.Fact{Label: "nats of entropy gained", Value: gain(e.Result)})
 	}
@@ -63,10 +67,10 @@ func (e exploration) series() []runs.OutputColumns {
 // many are left to the catalogue.
 func (e exploration) behaviourKeys() (keys []chart.Key) {
 	const mostNamed = 16
-	if len(e.Behaviours) > mostNamed {
+	if len(e.regimes()) > mostNamed {
 		return nil
 	}
-	for _, b := range e.Behaviours {
+	for _, b := range e.regimes() {
 		keys = append(keys, chart.Key{Label: b.Name, Colour: chart.GroupColour(b.ID), Number: b.ID})
 	}
 	return keys
@@ -77,7 +81,7 @@ func (e exploration) failuresSection() report.Section {
 	s.Text.Say("%s failed while learning. Of fresh runs, %s of the uniform ones fail and %s of the learned ones.",
 		report.Count(e.FailedRuns, "run"), report.Percent(f.Share.Uniform), report.Percent(f.Share.Learned))
 	if f.Rule != nil {
-		s.Text.Say("Where %s, %s of runs fail, and those are %s of all failures.", f.Rule.Text, report.Percent(f.Rule.Precision), report.Percent(f.Rule.Recall))
+		s.Text.Say("%s Those are %s of the failures.", ruleInWords(f.Rule, "fail"), report.Percent(f.Rule.Recall))
 	}
 	if f.Share.Uniform+f.Share.Learned > 0 {
 		s.Show("failures", failuresFigure)
@@ -87,7 +91,7 @@ func (e exploration) failuresSection() report.Section {
 
 func (e exploration) noiseSection() report.Section {
 	s, l := report.Section{Title: "How much is chance"}, report.Table{Head: []string{"Output", "Share of its variance that is chance", "Standard error", "Do the parameters matter?"}}
-	s.Text.Say("%s were run twice, with different seeds. The two runs of a pair differ by chance alone, which accounts for %s of the outputs' spread.",
+	s.Text.Say("%s were run twice, with different seeds. The two runs of a pair differ by chance alone, which accounts for %s of the learned runs' spread.",
 		report.Count(e.Noise.Pairs, "point"), report.Percent(e.Noise.Share))
 	if e.Noise.Share > 0.5 {
 		s.Text.Say("With replicates, an exploration would follow what the parameters change and not the noise.")

@@ -4,7 +4,9 @@ import (
 	_ "embed"
 	"fmt"
 	"html/template"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gamut-sim/gamut/internal/chart"
 	"github.com/gamut-sim/gamut/internal/report"
@@ -17,21 +19,62 @@ type card struct {
 	behaviour.Behaviour
 	Colours template.CSS
 	Spans   report.Table
+	// Remarks and Reason are sentences on its probability and on its rule.
+	Remarks, Reason string
 	// Run holds the typical run's parameters, and Replay those and its seed as
 	// a table with every digit.
 	Run    []report.Fact
 	Replay string
 }
 
+// regimes returns the behaviours that were found, and named those of the spec.
+func (e exploration) regimes() []behaviour.Behaviour {
+	return report.Pick(e.Behaviours, func(i int) bool { return !e.Behaviours[i].Named })
+}
+
+func (e exploration) named() []behaviour.Behaviour {
+	return report.Pick(e.Behaviours, func(i int) bool { return e.Behaviours[i].Named })
+}
+
 func (e exploration) missed() []behaviour.Behaviour {
-	return report.Pick(e.Behaviours, func(i int) bool { return e.Behaviours[i].Missed })
+	return slices.DeleteFunc(e.regimes(), func(b behaviour.Behaviour) bool { return !b.Missed })
+}
+
+// shownRanges leaves out the index of a series' peak if its time is there too.
+func shownRanges(b behaviour.Behaviour) []behaviour.Range {
+	return report.Pick(b.Ranges, func(i int) bool {
+		series, isIndex := strings.CutSuffix(b.Ranges[i].Output, " peak index")
+		return !isIndex || i+1 == len(b.Ranges) || b.Ranges[i+1].Output != series+" peak time"
+	})
 }
 
 func (e exploration) catalogueSection() report.Section {
 	s := report.Section{Title: "The catalogue of behaviours", Markup: func(data *report.Source) template.HTML { return cardsTemplate(data, e.cards(data)) }}
-	s.Text.Say("A behaviour is a group of runs with like outputs. Those that uniform sampling shows least come first.")
-	s.Text.Say("A rule's precision is the share of the learned runs that meet it which show the behaviour; its recall is the share of the behaviour's runs that meet it.")
+	if e.Importance == nil {
+		s.Text.Say("An earlier release made this result. Its behaviours only divide the learned runs into groups with like outputs, and its rules and ranges describe those runs alone.")
+		return s
+	}
+	s.Text.Say("Behaviours are told apart by labels, by what a series does, by point masses and by gaps in the outputs. Any that you named come first, and then those that uniform sampling shows least.")
+	s.Text.Say("Probabilities and rules hold under the prior, with 95%% intervals. A rule was chosen on half of the fresh runs, and measured on the other half.")
+	s.Text.Say("From low to high lie at least nine in ten of a behaviour's learned runs, and of its uniform ones. The median is that under the prior.")
 	return s
+}
+
+// remarks says how likely a behaviour is, and what to beware of.
+func remarks(b behaviour.Behaviour) (p report.Prose) {
+	if b.Probability != nil {
+		p.Say("%s", report.Likelihood(*b.Probability))
+	}
+	if b.Continuum {
+		p.Say("It is a slice of a continuum.")
+	}
+	if words := unsettledInWords(b.Unsettled); words != "" {
+		p.Say("%s", words)
+	}
+	for _, bound := range b.Bounds {
+		p.Say("Under the prior its runs press on a bound: %s.", boundInWords(bound))
+	}
+	return p
 }
 
 func (e exploration) cards(data *report.Source) (cards []card) {
@@ -40,11 +83,12 @@ func (e exploration) cards(data *report.Source) (cards []card) {
 	for _, b := range e.Behaviours {
 		colour := chart.GroupColour(b.ID)
 		c := card{Behaviour: b, Colours: template.CSS("--own:" + hex(colour) + ";--on:" + hex(chart.TextOn(colour)))}
-		c.Spans.Head = []string{"Output", "5%", "Median", "95%"}
-		for _, r := range report.First(b.Ranges, mostRanges) {
+		c.Remarks, c.Reason = remarks(b).String(), ruleInWords(b.Rule, "show it")
+		c.Spans.Head = []string{"Output", "Low", "Median", "High"}
+		for _, r := range report.First(shownRanges(b), mostRanges) {
 			c.Spans.Rows = append(c.Spans.Rows, []string{r.Output, report.Number(r.Low), report.Number(r.Median), report.Number(r.High)})
 		}
-		if more := len(b.Ranges) - mostRanges; more > 0 {
+		if more := len(shownRanges(b)) - mostRanges; more > 0 {
 			c.Spans.Note = "result.json has " + report.Whole(more) + " more."
 		}
 		var replay table.Sheet

@@ -20,7 +20,7 @@ const mostSeries = 3
 func (e exploration) curvesSection() report.Section {
 	s := report.Section{Title: "The shapes of the curves"}
 	for _, r := range e.Measured.Reductions {
-		s.Text.Say("The %s of %s were compared by %s, which keep %s of their variance.", report.Count(r.Columns, "value"), r.Output, report.Count(r.Components, "component"), report.Percent(r.Variance))
+		s.Text.Say("The %s of %s were explored as %s, which keep %s of their variance.", report.Count(r.Columns, "value"), r.Output, report.Count(r.Components, "component"), report.Percent(r.Variance))
 	}
 	if all := e.series(); len(all) > mostSeries {
 		s.Text.Say("These are the first %d of the %d series.", mostSeries, len(all))
@@ -73,12 +73,16 @@ func (e exploration) seriesValueAxis(data *report.Source, o runs.OutputColumns, 
 func (e exploration) typicalFigure(data *report.Source, o runs.OutputColumns) *report.Figure {
 	const most = 16
 	f := &report.Figure{Figure: chart.Figure{Title: "The typical curve of " + o.Name + " in each behaviour"}}
-	batch := batches(data)[learned]
-	groups, curves := behavioursOf(batch), batch.Curves(o.Columns)
+	groups, curves := each(batches(data), behavioursOf), each(batches(data), func(s *report.Sheet) [][]float64 { return s.Curves(o.Columns) })
 	along := report.SeriesAxis(data, o.Name, len(o.Columns))
 	var drawn [][]float64
-	for _, b := range report.First(e.Behaviours, most) {
-		low, high := envelope(report.Pick(curves, func(row int) bool { return groups[row] == b.ID }), len(o.Columns))
+	for _, b := range report.First(e.regimes(), most) {
+		var own [][]float64
+		for side := range curves {
+			const enough = 500
+			own = append(own, report.First(report.Pick(curves[side], func(row int) bool { return groups[side][row] == b.ID }), enough)...)
+		}
+		low, high := envelope(own, len(o.Columns))
 		typical, colour := typicalCurve(b, o), chart.GroupColour(b.ID)
 		x := report.Spaced(along.Values)
 		f.Panels = append(f.Panels, chart.Panel{Title: fmt.Sprintf("Behaviour %d", b.ID), X: along.Axis, Layers: []chart.Layer{
@@ -92,8 +96,8 @@ func (e exploration) typicalFigure(data *report.Source, o runs.OutputColumns) *r
 		f.Panels[i].Y = y
 	}
 	f.Arrange(4)
-	f.Caption.Say("The typical run of each behaviour. The band holds nine in ten of its learned runs' values of %s.", o.Name)
-	if len(e.Behaviours) > most {
+	f.Caption.Say("The typical run of each behaviour. At each point, the band holds nine in ten of the values of %s in up to 500 of its uniform and 500 of its learned runs.", o.Name)
+	if len(e.regimes()) > most {
 		f.Caption.Say("These are the first %d behaviours.", most)
 	}
 	return f

@@ -74,7 +74,7 @@ func compare(f *report.Figure, variables []sides[report.Variable], groups sides[
 
 func (e exploration) outputsSection() report.Section {
 	s := report.Section{Title: "The outputs, before and after"}
-	s.Text.Say("On the left, parameters are drawn from their priors, or evenly from their ranges. On the right they are drawn as Gamut learned to, so that rare outcomes come up as often as common ones.")
+	s.Text.Say("On the left, parameters are drawn from their priors, or evenly from their ranges. On the right they are drawn as Gamut learned to, so that rare outcomes come up more often.")
 	s.Show("outputs", e.outputsFigure)
 	return s
 }

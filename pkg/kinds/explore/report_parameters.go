@@ -13,7 +13,7 @@ import (
 
 func (e exploration) parametersSection() report.Section {
 	s := report.Section{Title: "Where the parameters went"}
-	s.Text.Say("The learned runs gather where the model's outputs change. A parameter whose bars follow the dashed line was left much as it was.")
+	s.Text.Say("These are the learned runs, which make rare outputs common on purpose, and so say nothing of how likely anything is. A parameter whose bars follow the dashed line was left much as it was.")
 	s.Show("parameters", e.parametersFigure)
 	return s
 }
@@ -57,6 +57,9 @@ func (e exploration) parametersFigure(data *report.Source) *report.Figure {
 		bins := report.BinsFor(v[learned].Axis, 0)
 		moved := floats.Distance(v[uniform].Shares(bins, report.EveryRow), v[learned].Shares(bins, report.EveryRow), 1) / 2
 		return moved + v[learned].Dependence(groups)
+	}
+	if e.Importance != nil {
+		matters = e.importanceOf
 	}
 	shown := report.Leading(all, most, matters)
 	for _, v := range shown {

@@ -4,16 +4,11 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"math"
-	"slices"
 
-	"github.com/gamut-sim/gamut/pkg/autodiff"
 	"github.com/gamut-sim/gamut/pkg/explore"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/rows"
-	"github.com/gamut-sim/gamut/pkg/runs"
-	"github.com/gamut-sim/gamut/pkg/space"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -84,13 +79,9 @@ func ReadProposal(files job.Files) (explore.Proposal, error) {
 }
 
 func sampleWhere(ctx context.Context, files job.Files, proposal explore.Proposal, request job.SampleRequest) (rows.Matrix, *explore.HitRate, error) {
-	result, err := explorationResult(files)
+	c, err := readOutcome(files, request.Where, proposal.Space)
 	if err != nil {
 		return rows.Matrix{}, nil, err
-	}
-	c, err := parseOutcome(request.Where, proposal.Space, result.Outputs)
-	if err != nil {
-		return rows.Matrix{}, nil, fault.Under("where", err)
 	}
 	known, fresh, err := c.outcomes(files)
 	if err != nil {
@@ -103,65 +94,6 @@ func sampleWhere(ctx context.Context, files job.Files, proposal explore.Proposal
 		err = fault.Under("where", err)
 	}
 	return points, rate, err
-}
-
-// outcome is a condition on a run's parameters, outputs and behaviour.
-type outcome struct {
-	space   *space.Space
-	outputs runs.Wanted // the columns that it reads
-	program *autodiff.Program
-	// required is its parts that read only parameters.
-	required       *autodiff.Program
-	readsBehaviour bool
-}
-
-func parseOutcome(text string, s *space.Space, outputs exploredOutputs) (*outcome, error) {
-	g := autodiff.NewGraph()
-	scope := autodiff.NewScope(g)
-	var parameters, results []autodiff.Node
-	for i, name := range s.Names() {
-		parameters = append(parameters, scope.Declare(name, s.Labels(i)...))
-	}
-	columns, choices := outputs.columns(), outputs.choices()
-	for _, name := range columns {
-		results = append(results, scope.Declare(name, choices[name]...))
-	}
-	id := scope.Declare(BehaviourColumn)
-	condition, err := scope.Condition(text)
-	if err != nil {
-		return nil, err
-	}
-	c, read := &outcome{space: s, outputs: runs.Wanted{Choices: choices}, readsBehaviour: g.DependsOn(condition, id)}, g.Inputs(condition)
-	inputs := slices.Clone(parameters)
-	for j, name := range columns {
-		if j == 0 || slices.Contains(read, results[j]) { // one is needed to tell which runs failed
-			c.outputs.Outputs, inputs = append(c.outputs.Outputs, name), append(inputs, results[j])
-		}
-	}
-	c.program = g.Compile(append(inputs, id), []autodiff.Node{condition})
-	c.required = g.Compile(parameters, []autodiff.Node{partsWithout(g, condition, append(results, id))})
-	return c, nil
-}
-
-// partsWithout returns the conjunction of those parts of a condition that read
-// none of some inputs.
-func partsWithout(g *autodiff.Graph, condition autodiff.Node, inputs []autodiff.Node) autodiff.Node {
-	switch {
-	case !g.DependsOn(condition, inputs...):
-		return condition
-	case g.Op(condition) == autodiff.And:
-		parts := slices.Clone(g.Args(condition))
-		return g.And(partsWithout(g, parts[0], inputs), partsWithout(g, parts[1], inputs))
-	}
-	return autodiff.One
-}
-
-func (c *outcome) allowed(points rows.Matrix) []bool {
-	allowed := make([]bool, points.Rows)
-	for i, met := range c.required.Eval(points).Data {
-		allowed[i] = met != 0
-	}
-	return allowed
 }
 
 // outcomes judges the job's stored runs: those that are fresh draws from the
@@ -185,22 +117,13 @@ func (c *outcome) judge(outcomes *explore.Outcomes, files job.Files, name string
 	if err != nil {
 		return runs, err
 	}
-	ids := slices.Repeat([]float64{math.NaN()}, runs.Len())
-	if column, err := t.Find(BehaviourColumn); c.readsBehaviour && err == nil {
-		if ids, err = t.Numbers(column); err != nil {
-			return runs, err
-		}
-	}
-	var inputs rows.Matrix
-	for i, id := range ids {
-		inputs.Append(slices.Concat(runs.Points.Row(i), runs.Outputs.Row(i), []float64{id}))
-	}
+	hits, err := c.hits(runs, t)
 	unseen := absentFrom(seen, runs)
-	for i, met := range c.program.Eval(inputs).Data {
+	for i, hit := range hits {
 		if unseen(i) {
 			outcomes.Points.Append(runs.Points.Row(i))
-			outcomes.Hit = append(outcomes.Hit, met != 0 && runs.Failures[i] == "")
+			outcomes.Hit = append(outcomes.Hit, hit)
 		}
 	}
-	return runs, nil
+	return runs, err
 }

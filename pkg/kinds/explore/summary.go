@@ -1,23 +1,21 @@
 package explore
 
 import (
+	"cmp"
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/internal/report"
+	"github.com/gamut-sim/gamut/pkg/behaviour"
 )
 
 func summarise(p *report.Prose, r *Result) {
-	missed := exploration{r}.missed()
-	found, runs := report.Count(len(r.Behaviours), "behaviour"), report.Count(r.Runs, "run")
-	switch {
-	case len(r.Behaviours) == 0:
-		p.Say("In %s, the model's outputs never changed.", runs)
-	case len(missed) == 0:
-		p.Say("Found %s in %s.", found, runs)
-	default:
-		p.Say("Found %s in %s. Uniform sampling, which draws parameters from their priors or evenly from their ranges, all but misses %d of them.", found, runs, len(missed))
-	}
+	e := exploration{r}
+	e.sayWhatHappens(p)
+	e.sayWhatMatters(p)
+	e.sayWhatToCheck(p)
 	switch e := r.Entropy; {
 	case e != nil && e.Improved:
 		p.Say("The learned parameters give %s the variety of outputs that uniform ones do (entropy is up by %s nats, on fresh runs).",
@@ -29,37 +27,138 @@ func summarise(p *report.Prose, r *Result) {
 	case e != nil:
 		p.Say("The learned parameters do no measurably better than uniform ones (entropy changed by %s nats, on fresh runs).", gain(r))
 	}
-	for _, b := range report.First(missed, report.MostListed) {
-		var where string
-		if b.Rule != nil {
-			where = ", mostly where " + b.Rule.Text
-			if b.Rule.Recall <= 0.5 {
-				where = ", often where " + b.Rule.Text
-			}
-		}
-		p.Say("Behaviour %d (%s): %s of learned runs against %s of uniform ones%s.", b.ID, b.Name, report.Percent(b.Share.Learned), report.Percent(b.Share.Uniform), where)
-	}
 	if r.Noise != nil && r.Noise.Share > 0 {
 		var doubt string
 		if r.Noise.Pairs < 100 {
 			doubt = ", to judge by only " + report.Count(r.Noise.Pairs, "repeated run")
 		}
-		p.Say("Chance, not the parameters, accounts for %s of the outputs' spread%s.", report.Percent(r.Noise.Share), doubt)
+		p.Say("Chance, not the parameters, accounts for %s of the learned runs' spread%s.", report.Percent(r.Noise.Share), doubt)
 	}
 	if f := r.Failures; f != nil {
-		var where string
-		if f.Rule != nil {
-			where = " Failures gather where " + f.Rule.Text + "."
-		}
 		if f.Share.Uniform+f.Share.Learned == 0 {
-			p.Say("Some earlier runs failed, but none of the fresh ones.%s", where)
+			p.Say("Some earlier runs failed, but none of the fresh ones.")
 		} else {
-			p.Say("%s of uniform runs fail, and %s of learned ones.%s", report.Capital(report.Percent(f.Share.Uniform)), report.Percent(f.Share.Learned), where)
+			p.Say("Of the fresh runs, %s of the uniform ones failed and %s of the learned ones.%s", report.Percent(f.Share.Uniform), report.Percent(f.Share.Learned), after(ruleInWords(f.Rule, "fail")))
 		}
 		if r.Entropy != nil && f.Share.Uniform > f.Share.Learned+0.1 {
 			p.Say("The entropies count only runs that did not fail, so avoiding failures is a gain on top.")
 		}
 	}
+}
+
+// mostSummarised is how many behaviours the summary names.
+const mostSummarised = 6
+
+func (e exploration) sayWhatHappens(p *report.Prose) {
+	regimes, runs := e.regimes(), report.Count(e.Runs, "run")
+	switch {
+	case e.Measured.Dimensions == 0:
+		p.Say("In %s, the model's outputs never changed.", runs)
+		regimes = nil
+	case e.Continuum:
+		p.Say("Found 1 behaviour in %s (%s): the runs show one continuum, with no point mass or gap in it.", runs, regimes[0].Name)
+		for _, r := range report.First(shownRanges(regimes[0]), report.MostListed) {
+			p.Say("%s ranged from %s to %s, and its median under the prior is %s.", r.Output, report.Number(*r.Least), report.Number(*r.Greatest), report.Number(r.Median))
+		}
+		regimes = nil
+	case len(e.missed()) == 0:
+		p.Say("Found %s in %s.", report.Count(len(regimes), "behaviour"), runs)
+	default:
+		p.Say("Found %s in %s. Uniform sampling, which draws parameters from their priors or evenly from their ranges, all but misses %d of them.", report.Count(len(regimes), "behaviour"), runs, len(e.missed()))
+	}
+	if slices.ContainsFunc(regimes, func(b behaviour.Behaviour) bool { return b.Continuum }) {
+		p.Say("To make up that number, a continuum was cut into slices, whose borders mean nothing in the model.")
+	}
+	if len(regimes) > mostSummarised { // the rarest, and the commonest
+		commonest := slices.MaxFunc(regimes[mostSummarised-1:], func(a, b behaviour.Behaviour) int { return cmp.Compare(a.Share.Uniform, b.Share.Uniform) })
+		regimes = append(regimes[:mostSummarised-1], commonest)
+	}
+	listed := append(report.First(e.named(), mostSummarised), regimes...)
+	for _, b := range listed {
+		if b.Probability == nil {
+			p.Say("Behaviour %d (%s): %s of learned runs against %s of uniform ones.", b.ID, b.Name, report.Percent(b.Share.Learned), report.Percent(b.Share.Uniform))
+		} else {
+			p.Say("Behaviour %d: %s. %s%s", b.ID, b.Name, report.Likelihood(*b.Probability), after(ruleInWords(b.Rule, "show it")))
+		}
+	}
+	if len(regimes) > 0 && len(listed) < len(e.Behaviours) {
+		p.Say("The catalogue has %s more.", report.Whole(len(e.Behaviours)-len(listed)))
+	}
+	if len(listed) > 0 && listed[0].Probability != nil {
+		p.Say("These probabilities hold for parameters drawn from their priors, which by default are even over their ranges.")
+	}
+}
+
+func (e exploration) sayWhatMatters(p *report.Prose) {
+	var matter, idle []string
+	for _, i := range e.Importance {
+		if i.Lower > 0 {
+			matter = append(matter, fmt.Sprintf("%s (%s)", i.Parameter, report.Rounded(i.Value, 2)))
+		} else {
+			idle = append(idle, i.Parameter)
+		}
+	}
+	var rest string
+	if idle != nil {
+		rest = " No effect of " + report.List(idle) + " alone could be measured."
+	}
+	switch {
+	case len(e.Importance) < 2:
+	case matter == nil:
+		p.Say("No parameter has an effect of its own that these runs can measure.")
+	default:
+		p.Say("By importance under the prior, from 0 to 1, the parameters rank %s.%s", report.List(matter), rest)
+	}
+}
+
+func (e exploration) sayWhatToCheck(p *report.Prose) {
+	if words := unsettledInWords(e.Unsettled); words != "" {
+		p.Say("%s Their outputs depend on how long the run is.", words)
+	}
+	for _, b := range report.First(e.Bounds, report.MostListed) {
+		p.Say("The learned runs press on a bound: %s.", boundInWords(b))
+	}
+}
+
+// ruleInWords says how often the runs that meet a rule do something.
+func ruleInWords(r *behaviour.Rule, do string) string {
+	switch {
+	case r == nil:
+		return ""
+	case r.Tested == 0:
+		return fmt.Sprintf("Where %s, %s of the runs that this rule was chosen on %s.", r.Text, report.Percent(r.Precision), do)
+	}
+	return fmt.Sprintf("Where %s, %s of uniform runs %s (%s to %s).", r.Text, report.Chance(r.Precision), do, report.Chance(r.PrecisionLower), report.Chance(r.PrecisionUpper))
+}
+
+// unsettledInWords is empty unless a twentieth of either batch had not settled.
+func unsettledInWords(u *behaviour.Unsettled) string {
+	const worthSaying = 0.05
+	if u == nil {
+		return ""
+	}
+	var shares []string
+	for side, share := range []float64{uniform: u.Share.Uniform, learned: u.Share.Learned} {
+		if share >= worthSaying {
+			shares = append(shares, report.Percent(share)+sides[string]{" of the uniform runs", " of the learned runs"}[side])
+		}
+	}
+	if shares == nil {
+		return ""
+	}
+	return fmt.Sprintf("To judge by %s, %s had not settled by the end.", report.Count(u.Checked, "run"), report.List(shares))
+}
+
+func boundInWords(b behaviour.Bound) string {
+	return fmt.Sprintf("%s of them have %s in the last 5%% of its prior, next to its %s of %s", report.Percent(b.Share), b.Parameter, b.End, report.Number(b.Value))
+}
+
+// after returns a sentence, if there is one, to follow another.
+func after(sentence string) string {
+	if sentence == "" {
+		return ""
+	}
+	return " " + sentence
 }
 
 func gain(r *Result) string {

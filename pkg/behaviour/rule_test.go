@@ -1,14 +1,12 @@
 package behaviour
 
 import (
-	"fmt"
 	"math"
 	"testing"
 
 	"github.com/gamut-sim/gamut/internal/random"
-	"github.com/gamut-sim/gamut/pkg/entropy"
-	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
+	"github.com/gamut-sim/gamut/pkg/weighted"
 )
 
 func testRules(t testing.TB, n int) Rules {
@@ -26,7 +24,7 @@ func testRules(t testing.TB, n int) Rules {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Rules{s, s.Points(unit)}
+	return Rules{Space: s, Points: s.Points(unit)}
 }
 
 func TestRulesRecoverTheConditionsThatMadeThem(t *testing.T) {
@@ -40,7 +38,7 @@ func TestRulesRecoverTheConditionsThatMadeThem(t *testing.T) {
 		`x < 0.5 and policy != "lockdown"`: func(p []float64) bool { return p[0] < 0.5 && p[3] != 2 },
 	} {
 		got := rules.For(func(i int) bool { return member(rules.Points.Row(i)) })
-		if got == nil || *got != (Rule{want, 1, 1}) {
+		if got == nil || got.Text != want || got.Precision != 1 || got.Recall != 1 {
 			t.Errorf("got %+v, want %s", got, want)
 		}
 	}
@@ -56,7 +54,7 @@ func TestRareMembersThatFallByChanceGetNoRule(t *testing.T) {
 		for i := range member {
 			member[i] = r.Float64() < 0.02
 		}
-		if got := rules.ForOrAgainst(func(i int) bool { return member[i] }); got != nil {
+		if got := rules.For(func(i int) bool { return member[i] }); got != nil {
 			t.Errorf("seed %d gives %+v", seed, got)
 		}
 	}
@@ -64,50 +62,38 @@ func TestRareMembersThatFallByChanceGetNoRule(t *testing.T) {
 
 func TestMembersAllRoundTheOthersGetAlternatives(t *testing.T) {
 	rules := testRules(t, 5000)
-	got := rules.ForOrAgainst(func(i int) bool { p := rules.Points.Row(i); return p[0] < 0.4 || p[0] > 0.5 || p[2] > 2 })
-	if want := (Rule{"x < 0.4 or x > 0.5 or n > 2", 1, 1}); got == nil || *got != want {
+	got := rules.For(func(i int) bool { p := rules.Points.Row(i); return p[0] < 0.4 || p[0] > 0.5 || p[2] > 2 })
+	if want := "x < 0.4 or x > 0.5 or n > 2"; got == nil || got.Text != want || got.Precision != 1 {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 
-func TestSeparateClustersAreCounted(t *testing.T) {
-	for _, want := range []int{2, 4, 7} {
-		r := random.Rand(1, "clusters")
-		points := rows.New(1400, 1)
-		for i := range points.Data {
-			points.Data[i] = float64(i%want) + 0.03*r.NormFloat64()
+// The proposal crowds a corner in which half of the prior's draws are members,
+// and draws nothing but those. So its own runs would claim a precision of 1.
+func TestThePrecisionOfARareKindIsThatUnderThePrior(t *testing.T) {
+	const n, corner = 4000, 1e-6
+	rules, r := testRules(t, 2*n), random.Rand(1, "corner")
+	member := func(i int) bool { x := rules.Points.At(i, 0); return x < corner && int(x/corner*1000)%2 == 0 }
+	logRatios := make([]float64, 2*n)
+	for i := range logRatios {
+		for i < n && !member(i) {
+			rules.Points.Row(i)[0] = corner * r.Float64()
 		}
-		if got := cluster(points, 0, 1).Rows; got != want {
-			t.Errorf("found %d clusters of %d", got, want)
-		}
+		logRatios[i] = math.Log(2 / corner * indicator(member(i)))
+	}
+	rules.Weights = weighted.Balance(logRatios, n)
+	if got := rules.For(member); got == nil || got.Text != "x < 1e-06" || got.PrecisionLower > 0.5 || got.PrecisionUpper < 0.5 || got.Precision > 0.55 {
+		t.Errorf("got %+v, want x < 1e-06 with a precision of a half", got)
 	}
 }
 
-func TestTheCatalogueBeginsWithWhatUniformSamplingMissed(t *testing.T) {
-	rules := testRules(t, 3000)
-	learned := Runs{Points: rules.Points, Seeds: make([]int32, 3000)}
-	var uniform Runs
-	for i := range rules.Points.Rows {
-		x := rules.Points.At(i, 0)
-		learned.Outputs.Append([]float64{math.Floor(3*x) + x/100})
-		learned.Seeds[i] = int32(i)
-		uniform.Points.Append(rules.Points.Row(i))
-		uniform.Outputs.Append([]float64{float64(i%10/9) + x/100})
+func TestARuleLittleBetterThanNoneIsNotShown(t *testing.T) {
+	rules, r := testRules(t, 20_000), random.Rand(1, "members")
+	member := make([]bool, rules.Points.Rows)
+	for i := range member {
+		member[i] = r.Float64() < 0.2+0.15*indicator(rules.Points.At(i, 0) > 0.5)
 	}
-	outputs := []entropy.Output{{Name: "y", Width: 1}}
-	frame, err := entropy.NewFrame(t.Context(), outputs, learned.Outputs)
-	if err != nil {
-		t.Fatal(err)
-	}
-	c := Study{Space: rules.Space, Outputs: outputs, Frame: frame, Learned: learned, Uniform: uniform}.Catalogue()
-	var got []byte
-	for _, b := range c.Behaviours {
-		got = fmt.Appendf(got, "%s %.1f %.1f %v; ", b.Name, b.Share.Learned, b.Share.Uniform, b.Missed)
-		if row := int(b.Typical.Seed); c.Learned[row] != b.ID || b.Typical.Parameters["x"] != rules.Points.At(row, 0) {
-			t.Errorf("%s has the typical run %+v", b.Name, b.Typical)
-		}
-	}
-	if want := "high y 0.3 0.0 true; moderate y 0.3 0.1 false; low y 0.3 0.9 false; "; string(got) != want {
-		t.Errorf("got  %s\nwant %s", got, want)
+	if got := rules.For(func(i int) bool { return member[i] }); got != nil {
+		t.Errorf("got %+v", got)
 	}
 }

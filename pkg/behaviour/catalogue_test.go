@@ -1,0 +1,111 @@
+package behaviour
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gamut-sim/gamut/internal/testkit"
+	"github.com/gamut-sim/gamut/pkg/entropy"
+	"github.com/gamut-sim/gamut/pkg/space"
+)
+
+// studyOf runs a function of four parameters in [0,1] at draws from the prior.
+func studyOf(t *testing.T, seed int64, model func(x []float64) []float64) *Study {
+	t.Helper()
+	const n = 4000
+	var parameters []space.Parameter
+	for i := range 4 {
+		parameters = append(parameters, space.Parameter{Name: fmt.Sprint("x", i), Min: new(0.0), Max: new(1.0)})
+	}
+	s := &Study{Space: testkit.Must(space.New(parameters, nil))}
+	s.Runs = Runs{Points: testkit.Must(s.Space.Uniform(t.Context(), n, seed)), Seeds: make([]int32, n), Weights: slices.Repeat([]float64{1.0 / n}, n), Learned: n, Uniform: n}
+	for i := range n {
+		s.Runs.Outputs.Append(model(s.Runs.Points.Row(i)))
+	}
+	for _, name := range []string{"y", "z"}[:s.Runs.Outputs.Cols] {
+		s.Outputs = append(s.Outputs, entropy.Output{Name: name, Width: 1})
+	}
+	return s
+}
+
+func TestRegimesAreRealAndAContinuumIsOne(t *testing.T) {
+	normal := distuv.UnitNormal.Quantile
+	one := func(f func(x []float64) float64) func([]float64) []float64 {
+		return func(x []float64) []float64 { return []float64{f(x)} }
+	}
+	for name, c := range map[string]struct {
+		model func(x []float64) []float64
+		want  string
+	}{
+		"even":      {one(func(x []float64) float64 { return x[0] }), "all outputs"},
+		"skewed":    {one(func(x []float64) float64 { return math.Pow(x[0], 4) }), "all outputs"},
+		"long tail": {one(func(x []float64) float64 { return math.Exp(2 * normal(x[0])) }), "all outputs"},
+		"wave":      {one(func(x []float64) float64 { return math.Cos(math.Pi * x[0]) }), "all outputs"},
+		"counts":    {one(func(x []float64) float64 { return math.Round(4 * normal(x[0])) }), "all outputs"},
+		"curve":     {func(x []float64) []float64 { return []float64{x[0], x[0] * x[0]} }, "all outputs"},
+		"clipped":   {one(func(x []float64) float64 { return min(max(x[0], 0.3), 0.995) }), "y at 0.3; y at 0.995; y between 0.3 and 0.995"},
+		"decayed":   {one(func(x []float64) float64 { return max(x[0]-0.5, 1e-7*x[1]) }), "y above 0.001; y near 0"},
+		"two modes": {one(func(x []float64) float64 { return normal(x[0]) + 7*indicator(x[1] > 0.8) }), `y above [34]\S*; y below \S+`},
+		"few apart": {one(func(x []float64) float64 { return x[0] + 9*indicator(x[1] < 0.004) }), `y above [2-8]; y below \S+`},
+		"stripes":   {func(x []float64) []float64 { return []float64{x[0], x[0] + x[1]/10 + 0.5*indicator(x[2] > 0.5)} }, `y around [^;]*; y around [^;]*`},
+	} {
+		var names []string
+		for _, b := range testkit.Must(studyOf(t, 1, c.model).Catalogue(t.Context())).Behaviours {
+			names = append(names, b.Name)
+		}
+		slices.Sort(names)
+		if got := strings.Join(names, "; "); !regexp.MustCompile("^" + c.want + "$").MatchString(got) {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestAContinuumThatIsCutUpSaysSo(t *testing.T) {
+	s := studyOf(t, 1, func(x []float64) []float64 { return []float64{max(x[0], 0.4)} })
+	s.Clusters = 4
+	found := testkit.Must(s.Catalogue(t.Context())).Behaviours
+	for _, b := range found {
+		if len(found) != 4 || b.Continuum == (b.Where == "y == 0.4") {
+			t.Errorf("one of %d is %+v", len(found), b)
+		}
+	}
+}
+
+// For y = x0 + x1, P(y ≤ t | x0) is a ramp, and so the index follows from a double sum.
+func TestImportanceHoldsItsTrueValue(t *testing.T) {
+	const seeds, cells = 20, 1000
+	var explained, variance float64
+	for k := 1.0; k < 8; k++ {
+		share := min(k, 8-k) / 8
+		variance += share * (1 - share)
+		for i := range cells {
+			explained += math.Pow(max(math.Sqrt(2*share)-(float64(i)+0.5)/cells, 0)-share, 2) / cells
+		}
+	}
+	want, held := map[string]float64{"x0": explained / variance, "x1": explained / variance}, 0
+	for seed := range int64(seeds) {
+		for _, got := range testkit.Must(studyOf(t, seed, func(x []float64) []float64 { return []float64{x[0] + x[1]} }).Catalogue(t.Context())).Importance {
+			if truth := want[got.Parameter]; got.Lower <= truth && truth <= got.Upper && got.Upper-got.Lower < 0.08 {
+				held++
+			}
+		}
+	}
+	if held < 0.9*4*seeds {
+		t.Errorf("%d of %d intervals are narrow and hold", held, 4*seeds)
+	}
+}
+
+func TestABehaviourAgainstABoundSaysSo(t *testing.T) {
+	s := studyOf(t, 1, func(x []float64) []float64 { return []float64{indicator(x[2] > 0.96)} })
+	for _, b := range testkit.Must(s.Catalogue(t.Context())).Behaviours {
+		if pressing := slices.Equal(b.Bounds, []Bound{{"x2", "max", 1, 1}}); pressing != (b.Name == "y at 1") {
+			t.Errorf("%s presses on %v", b.Name, b.Bounds)
+		}
+	}
+}

@@ -1,0 +1,55 @@
+package explore
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/gamut-sim/gamut/pkg/behaviour"
+	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sim"
+	"github.com/gamut-sim/gamut/pkg/sim/models"
+)
+
+// NamedBehaviour is a behaviour that a spec defines.
+type NamedBehaviour struct {
+	Name  string `json:"name" doc:"What to call it."`
+	Where string `json:"where" doc:"A condition on outputs and parameters."`
+}
+
+// readCatalogue checks the named behaviours, and gathers what the model tells the catalogue.
+func (p planner) readCatalogue(outputs exploredOutputs) behaviour.Options {
+	options, named := behaviour.Options{Duration: p.Model.End()}, p.spec.Behaviours
+	if len(named) > behaviour.MaxClusters {
+		p.Faults.Add("behaviours", "has %d entries, and the limit is %d", len(named), behaviour.MaxClusters)
+		return options
+	}
+	v := newVocabulary(p.Space, outputs)
+	for i, b := range named {
+		field := fault.Index("behaviours", i)
+		if strings.TrimSpace(b.Name) == "" {
+			p.Faults.Add(field+".name", "is required")
+		} else if twin := slices.IndexFunc(named, func(other NamedBehaviour) bool { return other.Name == b.Name }); twin < i {
+			p.Faults.Add(field+".name", "%q is also the name of behaviours[%d]", b.Name, twin)
+		}
+		if defined, err := v.define(b); p.OK(field+".where", err) {
+			options.Named = append(options.Named, defined)
+		}
+	}
+	if watching, points := models.Watching(p.Model); watching != nil && points >= behaviour.LeastPoints {
+		options.PathPoints = points
+		options.Replay = func(ctx context.Context, at rows.Matrix, seeds []int32) (rows.Matrix, error) {
+			model, err := p.Compile(ctx, watching)
+			if err != nil {
+				return rows.Matrix{}, err
+			}
+			answers, err := model.Run(ctx, &sim.Batch{Points: at, Seeds: seeds})
+			if err != nil {
+				return rows.Matrix{}, err
+			}
+			return answers.Outputs, nil
+		}
+	}
+	return options
+}

@@ -1,0 +1,159 @@
+package explore
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gamut-sim/gamut/pkg/autodiff"
+	"github.com/gamut-sim/gamut/pkg/behaviour"
+	"github.com/gamut-sim/gamut/pkg/explore"
+	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/runs"
+	"github.com/gamut-sim/gamut/pkg/space"
+	"github.com/gamut-sim/gamut/pkg/table"
+)
+
+// vocabulary holds the names that a condition on a run may use.
+type vocabulary struct {
+	*autodiff.Scope
+	graph               *autodiff.Graph
+	parameters, outputs []autodiff.Node
+}
+
+func newVocabulary(s *space.Space, outputs exploredOutputs) vocabulary {
+	g := autodiff.NewGraph()
+	v, choices := vocabulary{Scope: autodiff.NewScope(g), graph: g}, outputs.choices()
+	for i, name := range s.Names() {
+		v.parameters = append(v.parameters, v.Declare(name, s.Labels(i)...))
+	}
+	for _, name := range outputs.columns() {
+		v.outputs = append(v.outputs, v.Declare(name, choices[name]...))
+	}
+	return v
+}
+
+// define reads a named behaviour.
+func (v vocabulary) define(b NamedBehaviour) (behaviour.Named, error) {
+	condition, err := v.Condition(b.Where)
+	if err != nil {
+		return behaviour.Named{}, err
+	}
+	program := v.graph.Compile(slices.Concat(v.parameters, v.outputs), []autodiff.Node{condition})
+	return behaviour.Named{Name: b.Name, Where: b.Where, Holds: func(points, outputs rows.Matrix) []bool {
+		return holds(program, points, outputs)
+	}}, nil
+}
+
+// holds evaluates a condition on the columns of some matrices, side by side.
+func holds(program *autodiff.Program, parts ...rows.Matrix) []bool {
+	var inputs rows.Matrix
+	var row []float64
+	for i := range parts[0].Rows {
+		row = row[:0]
+		for _, part := range parts {
+			row = append(row, part.Row(i)...)
+		}
+		inputs.Append(row)
+	}
+	met := make([]bool, inputs.Rows)
+	if inputs.Rows > 0 {
+		for i, value := range program.Eval(inputs).Data {
+			met[i] = value != 0
+		}
+	}
+	return met
+}
+
+// outcome is a condition on a run's parameters, outputs and behaviour.
+type outcome struct {
+	space   *space.Space
+	outputs runs.Wanted // the columns that it reads
+	program *autodiff.Program
+	// required is its parts that read only parameters.
+	required       *autodiff.Program
+	readsBehaviour bool
+}
+
+// readOutcome reads a condition on a finished exploration's runs.
+func readOutcome(files job.Files, where string, s *space.Space) (*outcome, error) {
+	if strings.TrimSpace(where) == "" {
+		return nil, fault.New("where", "is required: a condition such as y > 1")
+	}
+	result, err := explorationResult(files)
+	if err != nil {
+		return nil, err
+	}
+	c, err := parseOutcome(where, s, result)
+	return c, fault.Under("where", err)
+}
+
+func parseOutcome(text string, s *space.Space, result *Result) (*outcome, error) {
+	outputs := exploredOutputs(result.Outputs)
+	v := newVocabulary(s, outputs)
+	named := map[autodiff.Node]autodiff.Node{}
+	g, id := v.graph, v.Declare(BehaviourColumn)
+	for _, b := range result.Behaviours {
+		if !b.Named {
+			break
+		}
+		condition, err := v.Condition(b.Where)
+		if err != nil {
+			return nil, err
+		}
+		// Named behaviours overlap, so the column cannot hold their numbers.
+		number := g.Const(float64(b.ID))
+		named[g.Equal(id, number)], named[g.Equal(number, id)] = condition, condition
+		named[g.Apply(autodiff.NotEqual, id, number)], named[g.Apply(autodiff.NotEqual, number, id)] = g.Not(condition), g.Not(condition)
+		if _, taken := v.Lookup(b.Name); !taken {
+			v.Bind(b.Name, condition)
+		}
+	}
+	condition, err := v.Condition(text)
+	if err != nil {
+		return nil, err
+	}
+	condition = g.Substitute(named, condition)[0]
+	c := &outcome{space: s, outputs: runs.Wanted{Choices: outputs.choices()}, readsBehaviour: g.DependsOn(condition, id)}
+	inputs, read := slices.Clone(v.parameters), g.Inputs(condition)
+	for j, name := range outputs.columns() {
+		if j == 0 || slices.Contains(read, v.outputs[j]) { // one is needed to tell which runs failed
+			c.outputs.Outputs, inputs = append(c.outputs.Outputs, name), append(inputs, v.outputs[j])
+		}
+	}
+	c.program = g.Compile(append(inputs, id), []autodiff.Node{condition})
+	c.required = g.Compile(v.parameters, []autodiff.Node{partsWithout(g, condition, append(v.outputs, id))})
+	return c, nil
+}
+
+// partsWithout returns the conjunction of those parts of a condition that read
+// none of some inputs.
+func partsWithout(g *autodiff.Graph, condition autodiff.Node, inputs []autodiff.Node) autodiff.Node {
+	switch {
+	case !g.DependsOn(condition, inputs...):
+		return condition
+	case g.Op(condition) == autodiff.And:
+		parts := slices.Clone(g.Args(condition))
+		return g.And(partsWithout(g, parts[0], inputs), partsWithout(g, parts[1], inputs))
+	}
+	return autodiff.One
+}
+
+func (c *outcome) allowed(points rows.Matrix) []bool { return holds(c.required, points) }
+
+// hits says which of a table's runs meet the condition. One that failed does not.
+func (c *outcome) hits(made explore.Rows, t *table.Table) ([]bool, error) {
+	ids := slices.Repeat([]float64{math.NaN()}, made.Len())
+	if column, err := t.Find(BehaviourColumn); c.readsBehaviour && err == nil {
+		if ids, err = t.Numbers(column); err != nil {
+			return nil, err
+		}
+	}
+	met := holds(c.program, made.Points, made.Outputs, rows.Matrix{Rows: len(ids), Cols: 1, Data: ids})
+	for i, failure := range made.Failures {
+		met[i] = met[i] && failure == ""
+	}
+	return met, nil
+}

@@ -1,0 +1,147 @@
+package explore_test
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamut-sim/gamut/internal/kindtest"
+	"github.com/gamut-sim/gamut/internal/testkit"
+	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds/explore"
+	"github.com/gamut-sim/gamut/pkg/runs"
+)
+
+// The Brusselator's steady state is stable where b < 1 + a², which is 77.1% of this box.
+func TestTheBrusselatorIsSteadyOrCycles(t *testing.T) {
+	const spec = `
+budget: {runs: 600}
+samples: 1500
+parameters: [{name: a, min: 0.5, max: 3}, {name: b, min: 0.5, max: 4}, {name: idle, min: 0, max: 1}]
+model:
+  duration: 120
+  tolerance: 1e-5
+  states: [{name: u, initial: 1, rate: "a + u*u*v - u - b*u"}, {name: v, initial: 1, rate: "u*(b - u*v)"}]
+  outputs: `
+	for _, outputs := range []string{
+		`[{name: path, value: "series(u, 160)"}]`,
+		`[{name: swing, value: "peak(t > 100 ? u : 0) - trough(t > 100 ? u : 99)"}, {name: usual, value: "mean(v)"}]`,
+	} {
+		e := explored(kindtest.New(t), "", spec+outputs)
+		steady := e.behaviour("steady")
+		e.Between("the probability of a steady state", steady.Probability.Value, 0.73, 0.80)
+		e.Between("that of a cycle", e.behaviour("cycl").Probability.Value, 0.20, 0.27)
+		uniform, agree := e.out.Files[explore.UniformFile], 0.0
+		a, b := e.Column(uniform, "a"), e.Column(uniform, "b")
+		for i, id := range e.Column(uniform, explore.BehaviourColumn) {
+			if (id == float64(steady.ID)) == (b[i] < 1+a[i]*a[i]) {
+				agree++
+			}
+		}
+		e.Between("the share on the right side of the border", agree/float64(len(a)), 0.975, 1)
+		if last := e.Importance[2]; last.Parameter != "idle" || last.Lower > 0 || e.Importance[1].Lower < 0.05 {
+			t.Errorf("the importances are %+v", e.Importance)
+		}
+	}
+}
+
+func TestRunsThatHaveNotSettledAreCounted(t *testing.T) {
+	e := explored(kindtest.New(t), "", `
+budget: {runs: 300}
+parameters: [{name: k, min: 0.01, max: 100, scale: log}]
+model: {duration: 10, states: [{name: x, initial: 1, rate: "-k*x"}], outputs: [{name: left, value: x}]}`)
+	// The last quarter of a run moves by over 1% of it while k is below 0.58.
+	e.Between("the uniform share", e.Unsettled.Share.Uniform, 0.40, 0.48)
+	e.says("had not settled")
+}
+
+func TestProbabilitiesMindPriorsConstraintsAndDiscreteParameters(t *testing.T) {
+	e := explored(kindtest.New(t), "", `
+samples: 1000
+parameters:
+  - {name: a, prior: {exponential: {rate: 1}}}
+  - {name: b, prior: {exponential: {rate: 1}}}
+  - {name: mode, choices: [off, on], prior: {weights: [9, 1]}}
+constraints: ["a < b"]
+model: {outputs: [{name: y, value: 'mode == "on" ? a : 0', max: 8}]}`)
+	// The lesser of two such times has twice the rate.
+	truths := map[string]float64{"y == 0": 0.9, "y > 1": 0.1 * math.Exp(-2), "y > 5": 0.1 * math.Exp(-10)}
+	check := func() {
+		for where, truth := range truths {
+			p := e.probability(where)
+			e.holds(p, truth)
+			e.Between(where+": the width", (p.Upper-p.Lower)/truth, 0, 1.5)
+		}
+	}
+	check()
+	e.Between("the weights' sum", floats.Sum(e.Column(e.out.Files[explore.SamplesFile], runs.WeightColumn))+floats.Sum(e.Column(e.out.Files[explore.UniformFile], runs.WeightColumn)), 1-1e-9, 1+1e-9)
+	// The first release stored no weights.
+	for _, name := range []string{explore.SamplesFile, explore.UniformFile} {
+		e.out.Files[name] = bytes.Replace(e.out.Files[name], []byte(runs.WeightColumn), []byte("other"), 1)
+	}
+	check()
+}
+
+func TestNamedBehavioursComeFirstAndOneThatNoRunShowsHasABound(t *testing.T) {
+	e := explored(kindtest.New(t), "", kindtest.UnitCube(2, "x1^8")+`
+behaviours: [{name: high, where: "y1 > 0.5"}, {name: some, where: "y1 > 0.01 && x2 < 0.5"}, {name: "beyond it", where: "y1 > 2"}]`)
+	high, beyond := e.Behaviours[0], e.Behaviours[2]
+	e.holds(*high.Probability, 1-math.Pow(0.5, 1.0/8))
+	e.holds(*e.Behaviours[1].Probability, (1-math.Pow(0.01, 1.0/8))/2)
+	for _, where := range []string{"high", "behaviour == 1", "y1 > 0.5"} {
+		e.Between("the difference by "+where, e.probability(where).Value-high.Probability.Value, -1e-12, 1e-12)
+	}
+	if p := beyond.Probability; !p.Rough || p.Upper < 1e-3 || p.Upper > 2e-3 {
+		t.Errorf("with no hit in 2,000 uniform runs, got %+v", p)
+	}
+	e.says("beyond it. No run showed it, so the runs cannot tell its probability, only that it is below 0.1")
+	e.says("one continuum")
+}
+
+func TestALabelIsABehaviourAndStaysText(t *testing.T) {
+	b := kindtest.New(t)
+	const model = `
+parameters: [{name: x, min: 0, max: 1}]
+model: {outputs: [{name: state, value: 'x < 0.2 ? "none" : if(x < 0.99, "liquid", "gas")', choices: [gas, liquid, none]}]}`
+	e := explored(b, "first", "budget: {runs: 500}"+model)
+	for label, truth := range map[string]float64{"none": 0.2, "liquid": 0.79, "gas": 0.01} {
+		found := e.behaviour("state is " + label)
+		e.holds(*found.Probability, truth)
+		e.holds(e.probability(found.Where), truth)
+		if found.Typical.Outputs["state"] != label {
+			t.Errorf("the typical run of %s is %v", label, found.Typical)
+		}
+	}
+	if more := explored(b, "", "from: {job: first}\nbudget: {runs: 600}"); more.FailedRuns > 0 || len(more.Behaviours) != 3 {
+		t.Errorf("going on gives %+v", more.Behaviours)
+	}
+	drawn := testkit.Must(explore.Sample(t.Context(), e.out.File, job.SampleRequest{N: 20, Where: `state == "gas"`}))
+	b.Tables["drawn"] = drawn.Points.CSV()
+	made := b.Run("", "kind: simulate\npoints: {dataset: drawn}%s", model).Files[job.RunsFile]
+	b.Between("the runs that give gas", float64(strings.Count(string(made), ",gas,")), 16, 20)
+}
+
+func TestRangesHoldForBothBatches(t *testing.T) {
+	e := explored(kindtest.New(t), "", strings.Replace(kindtest.UnitCube(2, "exp(-12*x1^6)", "x2"), "y1,", "y1, scale: log,", 1))
+	for _, name := range []string{explore.SamplesFile, explore.UniformFile} {
+		ids := e.Column(e.out.Files[name], explore.BehaviourColumn)
+		for _, b := range e.Behaviours {
+			for _, r := range b.Ranges {
+				var inside []bool
+				for i, y := range e.Column(e.out.Files[name], r.Output) {
+					if ids[i] == float64(b.ID) {
+						inside = append(inside, r.Low <= y && y <= r.High)
+					}
+				}
+				all := len(inside)
+				outside := len(slices.DeleteFunc(inside, func(is bool) bool { return is }))
+				e.Between(fmt.Sprint("the runs of ", name, " outside ", r), float64(outside), 0, 0.1*float64(all))
+			}
+		}
+	}
+}

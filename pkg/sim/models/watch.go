@@ -1,0 +1,49 @@
+package models
+
+import (
+	"fmt"
+	"math/big"
+
+	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/pkg/sim"
+)
+
+// Watching returns a model that runs as m does, but puts out the path of each
+// state in turn, at so many even times. It is nil if m has no states.
+func Watching(m *sim.Model) (watching *sim.Model, points int) {
+	const mostStates, enoughPoints = 6, 240
+	var states []string
+	for _, s := range m.States {
+		states = append(states, s.Name)
+	}
+	if m.Agents != nil {
+		for _, s := range m.Agents.States {
+			states = append(states, fmt.Sprintf("share(%q)", s))
+		}
+	}
+	if states == nil {
+		return nil, 0
+	}
+	stride, points := m.End()/enoughPoints, enoughPoints
+	if m.Duration == nil {
+		// A stride that shared a factor with a cycle's period would hide the cycle.
+		steps := int64(1)
+		if *m.Steps > 2*enoughPoints {
+			for steps = max(int64(stride), 7); !big.NewInt(steps).ProbablyPrime(0); {
+				steps++
+			}
+		}
+		stride, points = float64(steps), *m.Steps/int(steps)
+	}
+	watching = new(*m)
+	watching.Outputs = nil
+	for _, state := range lists.Pick(states, lists.Sample(len(states), mostStates)) {
+		for k := range points {
+			watching.Outputs = append(watching.Outputs, sim.Output{
+				Name:  fmt.Sprint("path of ", state, " ", k),
+				Value: fmt.Sprintf("at(%s, %v)", state, m.End()-float64(points-1-k)*stride),
+			})
+		}
+	}
+	return watching, points
+}
