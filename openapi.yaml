@@ -20,16 +20,32 @@ components:
       type: object
     Behaviour:
       properties:
+        bounds:
+          description: The ends of parameters' ranges against which it presses, under the prior.
+          items:
+            $ref: "#/components/schemas/BehaviourBound"
+          type:
+            - array
+            - "null"
+        continuum:
+          description: Whether it is only a slice of a continuum, cut to make up the number of clusters. Its borders then mean nothing in the model.
+          type: boolean
         id:
-          description: Its number in the behaviour column of samples.csv and uniform.csv, from 1.
+          description: Its number, from 1. Unless it is named, that is in the behaviour column of samples.csv and uniform.csv.
           format: int64
           type: integer
         missed:
           description: Whether uniform sampling all but misses it.
           type: boolean
         name:
-          description: Its outputs in words.
+          description: The spec's name for it, or its outputs in words.
           type: string
+        named:
+          description: Whether the spec names it. Such behaviours may overlap any other.
+          type: boolean
+        probability:
+          $ref: "#/components/schemas/Probability"
+          description: Its chance under the prior, with a 95% interval. Absent from the first release's results.
         ranges:
           description: Where its outputs lie.
           items:
@@ -39,34 +55,94 @@ components:
             - "null"
         rule:
           $ref: "#/components/schemas/BehaviourRule"
-          description: Parameters that lead to it, measured on the learned runs. Absent if no short rule does.
+          description: Parameters that lead to it. Absent if no short rule clearly does.
         share:
           $ref: "#/components/schemas/BehaviourShare"
           description: The share of fresh runs that show it.
         typical:
           $ref: "#/components/schemas/BehaviourRun"
-          description: The run nearest to its centre.
+          description: The run nearest to its medians. Absent if no run shows it.
+        unsettled:
+          $ref: "#/components/schemas/BehaviourUnsettled"
+          description: How many of its runs were still changing when they ended. Absent if that is not known.
+        where:
+          description: The condition that defines it, if it can be written as one.
+          type: string
       required:
         - id
         - name
         - share
         - missed
         - ranges
-        - typical
+      type: object
+    BehaviourBound:
+      properties:
+        end:
+          enum:
+            - min
+            - max
+          type: string
+        parameter:
+          type: string
+        share:
+          description: The share of the runs that lie in the last 5% of the prior there.
+          format: double
+          type: number
+        value:
+          description: The parameter's value at that end.
+          format: double
+          type: number
+      required:
+        - parameter
+        - end
+        - value
+        - share
+      type: object
+    BehaviourImportance:
+      properties:
+        lower:
+          description: The lower end of the 95% interval.
+          format: double
+          type: number
+        parameter:
+          type: string
+        upper:
+          format: double
+          type: number
+        value:
+          description: "The share of the uncertainty about the outputs and the behaviour that knowing it alone removes: 0 if they do not depend on it, and near 1 if they depend on nothing else."
+          format: double
+          type: number
+      required:
+        - parameter
+        - value
+        - lower
+        - upper
       type: object
     BehaviourRange:
       properties:
+        greatest:
+          description: The greatest.
+          format: double
+          type: number
         high:
+          description: The 95th percentile, likewise.
+          format: double
+          type: number
+        least:
+          description: The least value in any of its fresh runs.
           format: double
           type: number
         low:
+          description: The 5th percentile of its learned runs or of its uniform ones or under the prior, whichever is least.
           format: double
           type: number
         median:
+          description: The median under the prior.
           format: double
           type: number
         output:
-          description: "An output, or one of three summaries of a series: its peak, the index of that, and its final value."
+          description: "An output, or a summary of a series: its peak, the index and the time of that, its final value, and over its second half its level, amplitude and period."
           type: string
       required:
         - output
@@ -77,13 +153,25 @@ components:
     BehaviourRule:
       properties:
         precision:
-          description: The share of the runs that meet it which are of this kind.
+          description: The chance that a run is of this kind, if its parameters are drawn from the prior and meet the condition.
+          format: double
+          type: number
+        precision_lower:
+          description: The lower end of its 95% interval.
+          format: double
+          type: number
+        precision_upper:
+          description: The upper end.
           format: double
           type: number
         recall:
-          description: The share of the runs of this kind which meet it.
+          description: The chance under the prior that a run of this kind meets the condition.
           format: double
           type: number
+        tested:
+          description: How many runs met it, among those that had no part in choosing it and gave these figures. If absent, the figures describe the runs that it was chosen on.
+          format: int64
+          type: integer
         text:
           description: The condition, in the language of constraints.
           type: string
@@ -96,7 +184,7 @@ components:
       properties:
         outputs:
           additionalProperties: {}
-          description: A number, or a series' list of numbers, for each output.
+          description: A number, a label or a series' list of numbers, for each output.
           type: object
         parameters:
           additionalProperties: {}
@@ -121,6 +209,19 @@ components:
       required:
         - learned
         - uniform
+      type: object
+    BehaviourUnsettled:
+      properties:
+        checked:
+          description: How many runs that is judged from.
+          format: int64
+          type: integer
+        share:
+          $ref: "#/components/schemas/BehaviourShare"
+          description: The share of the learned and of the uniform runs that had reached no steady state, steady cycle or steady fluctuation.
+      required:
+        - share
+        - checked
       type: object
     Budget:
       additionalProperties: false
@@ -968,6 +1069,9 @@ components:
       type: object
     ExploreFailures:
       properties:
+        probability:
+          $ref: "#/components/schemas/Probability"
+          description: The chance under the prior that a row fails.
         reasons:
           description: The commonest reasons.
           items:
@@ -977,7 +1081,7 @@ components:
             - "null"
         rule:
           $ref: "#/components/schemas/BehaviourRule"
-          description: Where runs fail, measured on the uniform runs if enough of those did and enough did not.
+          description: Where runs fail, if a short rule clearly tells.
         share:
           $ref: "#/components/schemas/BehaviourShare"
           description: The share of fresh rows that fail.
@@ -1054,6 +1158,25 @@ components:
       required:
         - axes
         - dimensions
+      type: object
+    ExploreNamedBehaviour:
+      additionalProperties: false
+      properties:
+        name:
+          description: What to call it.
+          type:
+            - string
+            - number
+            - boolean
+        where:
+          description: A condition on outputs and parameters.
+          type:
+            - string
+            - number
+            - boolean
+      required:
+        - name
+        - where
       type: object
     ExploreNoise:
       properties:
@@ -1132,12 +1255,22 @@ components:
     ExploreResult:
       properties:
         behaviours:
-          description: The catalogue. Those that uniform sampling shows least come first.
+          description: "The catalogue: the named ones, and then the regimes, from those that uniform sampling shows least."
           items:
             $ref: "#/components/schemas/Behaviour"
           type:
             - array
             - "null"
+        bounds:
+          description: The ends of parameters' ranges against which the learned runs press.
+          items:
+            $ref: "#/components/schemas/BehaviourBound"
+          type:
+            - array
+            - "null"
+        continuum:
+          description: Whether the runs show a single regime, with no point mass or gap in it.
+          type: boolean
         curve:
           description: The learning curve. Small batches read a little high.
           items:
@@ -1155,6 +1288,13 @@ components:
         failures:
           $ref: "#/components/schemas/ExploreFailures"
           description: Present if any run failed.
+        importance:
+          description: How much each parameter matters under the prior, the greatest first.
+          items:
+            $ref: "#/components/schemas/BehaviourImportance"
+          type:
+            - array
+            - "null"
         kind:
           const: explore
           enum:
@@ -1190,6 +1330,10 @@ components:
           type:
             - array
             - "null"
+        replayed_runs:
+          description: How many of those were then made again, to see whether their states had settled.
+          format: int64
+          type: integer
         report_runs:
           description: The further runs made for the report.
           format: int64
@@ -1207,6 +1351,9 @@ components:
             - seconds
             - cancelled
           type: string
+        unsettled:
+          $ref: "#/components/schemas/BehaviourUnsettled"
+          description: How many fresh runs were still changing when they ended. Absent if that is not known.
         version:
           description: The format of this file.
           format: int64
@@ -1233,11 +1380,16 @@ components:
                 type: string
               type: array
           description: "What to explore of a point's replicates: mean (the default), sd, median, a quantile such as q90, or a list of those."
+        behaviours:
+          description: Behaviours to measure beside those that are found. They may overlap.
+          items:
+            $ref: "#/components/schemas/ExploreNamedBehaviour"
+          type: array
         budget:
           $ref: "#/components/schemas/Budget"
           description: Caps on the job's effort.
         clusters:
-          description: The number of behaviours. By default it is chosen.
+          description: The number of behaviours to find. By default there are as many as the model has regimes; more cut a continuum into slices.
           format: int64
           type: integer
         constraints:
@@ -1610,6 +1762,45 @@ components:
           type: string
       required:
         - jobs
+      type: object
+    Probability:
+      properties:
+        effective_hits:
+          description: How many hits of equal weight would tell as much.
+          format: double
+          type: number
+        hits:
+          description: How many runs met the condition.
+          format: int64
+          type: integer
+        lower:
+          format: double
+          type: number
+        rough:
+          description: Whether the hits are too few to tell the value. The interval still holds.
+          type: boolean
+        upper:
+          format: double
+          type: number
+        value:
+          description: The estimate. It is 0 if no run was a hit, and then only upper says anything.
+          format: double
+          type: number
+      required:
+        - value
+        - lower
+        - upper
+        - hits
+        - effective_hits
+        - rough
+      type: object
+    ProbabilityRequest:
+      properties:
+        where:
+          description: A condition on outputs, parameters and behaviour, such as S > 0.3 && I > 0.3.
+          type: string
+      required:
+        - where
       type: object
     Problem:
       properties:
@@ -3487,6 +3678,40 @@ paths:
         - token: []
         - {}
       summary: Predict at a table of points, with a job's emulator
+  /v1/jobs/{id}/probability:
+    post:
+      description: No model is run. The interval is a 95% one.
+      operationId: probability
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ProbabilityRequest"
+          application/yaml:
+            schema:
+              $ref: "#/components/schemas/ProbabilityRequest"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Probability"
+          description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
+        default:
+          $ref: "#/components/responses/Problem"
+      security:
+        - token: []
+        - {}
+      summary: Get the probability of an outcome under the prior, from an exploration's runs
   /v1/jobs/{id}/release:
     post:
       description: All the client's untold runs, except any that the body lists, are offered again, and their calls no longer count.

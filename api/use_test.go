@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"encoding/json"
+	"math"
 	"reflect"
 	"testing"
 
@@ -51,6 +52,11 @@ func TestFinishedJobsAnswerAsTheEngineDoes(t *testing.T) {
 	if err != nil || string(drawn) != string(want.Points.CSV()) || rate == nil || !reflect.DeepEqual(rate, want.HitRate) {
 		t.Errorf("got the sample %s with the hit rate %v, %v", drawn, rate, err)
 	}
+	// For a and b even on 0 to 1, P(ab > y) = 1 − y + y·ln y.
+	if p, err := s.Client.Probability(ctx, explored, "y > 0.3"); err != nil || math.Abs(p.Value-0.339) > p.Upper-p.Lower || p.Upper-p.Lower > 0.12 {
+		t.Errorf("got the probability %+v, %v", p, err)
+	}
+	ask(t, s, "POST /v1/jobs/"+explored+"/probability", "{}").want(t, 422, "is required")
 	ask(t, s, "POST /v1/jobs/"+explored+"/sample", `{"n": 5, "seed": 3, "where": "y > 0.3"}`, "Accept", "text/csv;q=0.5, application/json").
 		want(t, 200, string(testkit.Must(json.Marshal(want))))
 	density := testkit.Must(explore.Density(ctx, s.Client.Files(ctx, explored), points))

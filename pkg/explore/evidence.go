@@ -2,10 +2,12 @@ package explore
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/behaviour"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sampler"
@@ -28,10 +30,21 @@ func (p Proposal) Weights(ctx context.Context, points rows.Matrix, nUniform int)
 	return weighted.Balance(logs, nUniform), nil
 }
 
-// weightsAt is [Proposal.Weights] for runs whose probits are known, which spares
-// the integral over a discrete parameter's cell.
-func (p Proposal) weightsAt(ctx context.Context, probits rows.Matrix, nUniform int) ([]float64, error) {
-	logs := sampler.LogRatio(p.Flow, probits)
+// weightsOf is [Proposal.Weights] for runs whose probits are known, which spares
+// the integral over a discrete parameter's cell. The mean of q/p over a run's own
+// probits and a few more from its cell is as unbiased as the first alone, and
+// steadier where the flow favours one part of the cell.
+func (p Proposal) weightsOf(ctx context.Context, fresh Rows, nUniform int) ([]float64, error) {
+	const cellDraws = 16
+	logs := sampler.LogRatio(p.Flow, fresh.Probits)
+	if p.Flow != nil && slices.ContainsFunc(p.Space.Free(), p.Space.Discrete) {
+		for draw := 1; draw < cellDraws; draw++ {
+			for i, more := range sampler.LogRatio(p.Flow, sampler.Probits(p.Space, fresh.Points, random.New(0, "cells", draw))) {
+				logs[i] = floats.LogSumExp([]float64{logs[i], more})
+			}
+		}
+		floats.AddConst(-math.Log(cellDraws), logs)
+	}
 	if p.Flow != nil {
 		learned, err := sampler.LogFeasible(ctx, p.Space, p.Flow, normalisingDraws)
 		if err != nil {
@@ -54,7 +67,7 @@ func (r *Report) weigh(ctx context.Context) (behaviour.Runs, error) {
 	}
 	learned := fresh.Len()
 	fresh.Extend(r.Uniform.Rows)
-	weights, err := r.Proposal.weightsAt(ctx, fresh.Probits, r.Uniform.Len())
+	weights, err := r.Proposal.weightsOf(ctx, fresh, r.Uniform.Len())
 	if err != nil {
 		return behaviour.Runs{}, err
 	}

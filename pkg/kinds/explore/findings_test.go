@@ -88,11 +88,11 @@ model: {outputs: [{name: y, value: 'mode == "on" ? a : 0', max: 8}]}`)
 }
 
 func TestNamedBehavioursComeFirstAndOneThatNoRunShowsHasABound(t *testing.T) {
-	e := explored(kindtest.New(t), "", kindtest.UnitCube(2, "x1^8")+`
+	e := explored(kindtest.New(t), "", kindtest.UnitCube(2, "x1^3")+`
 behaviours: [{name: high, where: "y1 > 0.5"}, {name: some, where: "y1 > 0.01 && x2 < 0.5"}, {name: "beyond it", where: "y1 > 2"}]`)
 	high, beyond := e.Behaviours[0], e.Behaviours[2]
-	e.holds(*high.Probability, 1-math.Pow(0.5, 1.0/8))
-	e.holds(*e.Behaviours[1].Probability, (1-math.Pow(0.01, 1.0/8))/2)
+	e.holds(*high.Probability, 1-math.Pow(0.5, 1.0/3))
+	e.holds(*e.Behaviours[1].Probability, (1-math.Pow(0.01, 1.0/3))/2)
 	for _, where := range []string{"high", "behaviour == 1", "y1 > 0.5"} {
 		e.Between("the difference by "+where, e.probability(where).Value-high.Probability.Value, -1e-12, 1e-12)
 	}

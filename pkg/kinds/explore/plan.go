@@ -90,7 +90,7 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 		}
 		return p.explored(report, &Result{
 			Outcome: job.Outcome{Stopped: stop, Notes: append(left, report.Notes...)},
-			Runs:    problem.Earlier.Spent + d.Runs() - report.ReportRuns, ReportRuns: report.ReportRuns + report.Replayed,
+			Runs:    problem.Earlier.Spent + d.Runs() - report.ReportRuns, ReportRuns: report.ReportRuns, ReplayedRuns: report.Replayed,
 			Findings: report.Findings, Outputs: outputs,
 		})
 	}

@@ -1,4 +1,4 @@
-# pictures: outputs parameters failures learning
+# pictures: outputs importance regimes parameters failures learning
 kind: explore
 budget: {runs: 600}
 samples: 400

@@ -1,4 +1,4 @@
-# pictures: outputs parameters learning
+# pictures: outputs importance regimes parameters learning
 kind: explore
 budget: {runs: 600}
 samples: 400

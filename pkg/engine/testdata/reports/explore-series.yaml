@@ -1,4 +1,4 @@
-# pictures: outputs curves typical parameters learning
+# pictures: outputs curves typical importance regimes parameters learning
 kind: explore
 budget: {runs: 600}
 samples: 200
