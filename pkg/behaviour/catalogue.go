@@ -58,8 +58,8 @@ type Named struct {
 // Options holds what is known beside the runs. The zero value works.
 type Options struct {
 	Named []Named
-	// Duration is the time that a series spans, if that is known.
-	Duration float64
+	// Times holds when each point of a series is read, by its name, if that is known.
+	Times map[string][]float64
 	// Replay shows a model's states, if it has any, at PathPoints times each.
 	Replay     Replay
 	PathPoints int

@@ -65,11 +65,12 @@ func (s *Study) describe() (features []*feature, courses [][]course) {
 			add("", feature{own: true, labels: o.Labels, telling: true, scale: o}, last)
 			continue
 		}
-		stride := s.Duration / float64(o.Width)
+		times, stride := s.Times[o.Name], 1.0
 		add(" peak", feature{telling: true, scale: o}, func(run int) float64 { return floats.Max(row(run)) })
 		add(" peak index", feature{}, func(run int) float64 { return float64(floats.MaxIdx(row(run))) })
-		if stride > 0 {
-			add(" peak time", feature{}, func(run int) float64 { return stride * float64(floats.MaxIdx(row(run))+1) })
+		if times != nil {
+			stride = times[1] - times[0]
+			add(" peak time", feature{}, func(run int) float64 { return times[floats.MaxIdx(row(run))] })
 		}
 		add(" final", feature{telling: o.Width < LeastPoints, scale: o}, last)
 		if o.Width < LeastPoints {
@@ -88,7 +89,7 @@ func (s *Study) describe() (features []*feature, courses [][]course) {
 		add("", feature{labels: motionWords, telling: true}, func(run int) float64 { return float64(c[run].motion) })
 		add(" level", feature{telling: true, scale: o}, from(steady, func(c course) float64 { return c.level }))
 		add(" amplitude", feature{telling: true}, from(cycles, func(c course) float64 { return c.amplitude }))
-		add(" period", feature{telling: true, scale: entropy.Output{Log: true}}, from(cycles, func(c course) float64 { return c.period * cmp.Or(stride, 1) }))
+		add(" period", feature{telling: true, scale: entropy.Output{Log: true}}, from(cycles, func(c course) float64 { return c.period * stride }))
 	}
 	var numbers []*feature
 	for _, f := range features {

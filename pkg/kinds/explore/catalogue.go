@@ -20,7 +20,10 @@ type NamedBehaviour struct {
 
 // readCatalogue checks the named behaviours, and gathers what the model tells the catalogue.
 func (p planner) readCatalogue(outputs exploredOutputs) behaviour.Options {
-	options, named := behaviour.Options{Duration: p.Model.End()}, p.spec.Behaviours
+	options, named := behaviour.Options{Times: map[string][]float64{}}, p.spec.Behaviours
+	for i, o := range outputs { // which list the model's once for each aggregate
+		options.Times[o.Name] = p.Model.Times(p.Model.Outputs[i%len(p.Model.Outputs)].Name, len(o.Columns))
+	}
 	if len(named) > behaviour.MaxClusters {
 		p.Faults.Add("behaviours", "has %d entries, and the limit is %d", len(named), behaviour.MaxClusters)
 		return options
