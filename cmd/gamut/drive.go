@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -55,7 +57,7 @@ func (o *driveOptions) drive(cmd *cobra.Command, c *client.Client, id string) er
 	if err != nil {
 		return err
 	}
-	if err := o.model.connect(cmd, &o.output, spec); err != nil {
+	if err := o.model.connect(cmd, &o.output, spec, cmp.Or(o.dir, filepath.Join("out", id))); err != nil {
 		return err
 	} else if o.model.pool == nil {
 		return exitError{exitRefused, external.ErrNotExternal}
@@ -66,6 +68,7 @@ func (o *driveOptions) drive(cmd *cobra.Command, c *client.Client, id string) er
 	c.Patience = drivePatience
 	status, err := drive.Job(cmd.Context(), c, id, o.model.protocol, o.model.pool, o.lease)
 	stopWatching()
+	o.model.close()
 	if interrupted(cmd.Context(), err) {
 		return interruption("stopped; job %s keeps the runs that it was told, and waits for another gamut drive", id)
 	} else if err != nil {

@@ -16,11 +16,16 @@ import (
 
 // output holds the flags that choose what a command prints. Data goes to
 // standard output, and messages to standard error.
-type output struct{ json, quiet bool }
+type output struct {
+	json, quiet bool
+	// interval, if not zero, is the time between lines of progress.
+	interval time.Duration
+}
 
 func (o *output) register(cmd *cobra.Command, jsonUsage string) {
 	cmd.Flags().BoolVar(&o.json, "json", false, jsonUsage)
 	cmd.Flags().BoolVarP(&o.quiet, "quiet", "q", false, "show no progress, and no messages but errors")
+	cmd.Flags().DurationVar(&o.interval, "progress", 0, "print a line of progress this often, in place of the bar")
 }
 
 // say prints a message.
@@ -41,7 +46,7 @@ func (o *output) meter() (report func(driver.Progress), stop func()) {
 	if o.quiet {
 		return func(driver.Progress) {}, func() {}
 	}
-	m := terminal.NewMeter(os.Stderr)
+	m := terminal.NewMeter(os.Stderr, o.interval)
 	return m.Report, m.Stop
 }
 

@@ -41,6 +41,9 @@ func runCommand() *cobra.Command {
 }
 
 func (o *runOptions) run(cmd *cobra.Command, path string) error {
+	if path == stdinName && o.model.stdio != "" {
+		return misuse(cmd, "with --stdio, standard input has the answers, so SPEC must be a file")
+	}
 	spec, err := readSpec(cmd, path)
 	if err != nil {
 		return err
@@ -49,14 +52,14 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return spec.blame(err)
 	}
-	if err := o.model.connect(cmd, &o.output, plan.Common); err != nil {
+	if o.dir == "" {
+		o.dir = filepath.Join("out", spec.stem())
+	}
+	if err := o.model.connect(cmd, &o.output, plan.Common, o.dir); err != nil {
 		return err
 	}
 	defer o.model.close()
 	identity.Command = o.model.identity()
-	if o.dir == "" {
-		o.dir = filepath.Join("out", spec.stem())
-	}
 	f, err := folder.Open(o.dir)
 	if err != nil {
 		return err

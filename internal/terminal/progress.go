@@ -31,13 +31,17 @@ type Meter struct {
 	pace pace
 }
 
-// NewMeter starts a meter, which [Meter.Stop] must end.
-func NewMeter(out *os.File) *Meter {
+// NewMeter starts a meter, which [Meter.Stop] must end. With an interval it
+// prints lines that far apart, even on a terminal.
+func NewMeter(out *os.File, interval time.Duration) *Meter {
 	m := &Meter{out: out, stop: make(chan struct{})}
-	if Is(out) {
+	switch {
+	case interval > 0:
+		m.showing.Go(func() { m.log(interval, interval) })
+	case Is(out):
 		m.showing.Go(m.draw)
-	} else {
-		m.showing.Go(m.log)
+	default:
+		m.showing.Go(func() { m.log(firstLogInterval, lastLogInterval) })
 	}
 	return m
 }
@@ -88,9 +92,9 @@ func (m *Meter) draw() {
 	}
 }
 
-func (m *Meter) log() {
+func (m *Meter) log(shortest, longest time.Duration) {
 	var last string
-	for pause := firstLogInterval; ; pause = min(2*pause, lastLogInterval) {
+	for pause := shortest; ; pause = min(2*pause, longest) {
 		p, running := m.after(pause)
 		if !running {
 			return

@@ -35,7 +35,7 @@ var errEnded = errors.New("the job has ended")
 func Job(ctx context.Context, c *client.Client, id string, protocol *external.Protocol, pool *external.Pool, lease time.Duration) (job.Status, error) {
 	once := *c
 	once.Patience = 0
-	d := &driver{client: c, once: &once, job: id, name: rand.Text(), lease: lease, protocol: protocol, pool: pool, hand: newHand(pool.Parallel())}
+	d := &driver{client: c, once: &once, job: id, name: rand.Text(), lease: lease, protocol: protocol, pool: pool, hand: newHand(pool.Parallel(), pool.Batch())}
 	var err error
 	for err == nil {
 		if err = d.persist(ctx, func() error { return d.trade(ctx, idleWait) }); err == nil {
@@ -134,7 +134,7 @@ func (d *driver) trade(ctx context.Context, wait time.Duration) error {
 		d.unsure = false
 	}
 	if wait > 0 {
-		return d.ask(ctx, max(d.room(), d.pool.Parallel()), wait)
+		return d.ask(ctx, max(d.room(), d.parallel*d.batch), wait)
 	}
 	if room := d.room(); room > 0 && time.Since(d.dry) >= d.beat() {
 		return d.ask(ctx, room, 0)
@@ -170,7 +170,7 @@ func (d *driver) tell(ctx context.Context) error {
 const numbersPerTell = 50_000
 
 func (d *driver) ask(ctx context.Context, count int, wait time.Duration) error {
-	offer, err := d.once.Ask(ctx, d.job, job.Ask{Count: count, Lease: d.lease, Client: d.name}, wait)
+	offer, err := d.once.Ask(ctx, d.job, job.Ask{Count: min(count, job.MaxAsk), Lease: d.lease, Client: d.name}, wait)
 	if err != nil || offer.State.Ended() {
 		d.unsure = true
 		return ended(err)

@@ -21,8 +21,9 @@ const (
 // through the pool and back.
 type hand struct {
 	// changed is signalled when there may be something to tell or to ask for.
-	changed  chan struct{}
-	parallel int
+	changed chan struct{}
+	// The pool makes parallel calls at once, each of up to batch runs.
+	parallel, batch int
 
 	mu      sync.Mutex
 	arrived sync.Cond
@@ -38,8 +39,8 @@ type hand struct {
 	pace time.Duration
 }
 
-func newHand(parallel int) *hand {
-	h := &hand{changed: make(chan struct{}, 1), parallel: parallel, started: map[int]time.Time{}}
+func newHand(parallel, batch int) *hand {
+	h := &hand{changed: make(chan struct{}, 1), parallel: parallel, batch: batch, started: map[int]time.Time{}}
 	h.arrived.L = &h.mu
 	return h
 }
@@ -52,7 +53,7 @@ func (h *hand) signal() {
 }
 
 // Next implements [external.Queue].
-func (h *hand) Next(ctx context.Context) (external.Run, bool, error) {
+func (h *hand) Next(ctx context.Context, most int) ([]external.Run, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if len(h.queued) == 0 {
@@ -65,21 +66,27 @@ func (h *hand) Next(ctx context.Context) (external.Run, bool, error) {
 		h.idle--
 	}
 	if len(h.queued) == 0 || ctx.Err() != nil {
-		return external.Run{}, false, ctx.Err()
+		return nil, ctx.Err()
 	}
-	run := h.queued[0]
-	h.queued, h.started[run.ID] = h.queued[1:], time.Now()
-	return run, true, nil
+	n := min(most, len(h.queued))
+	runs, now := h.queued[:n:n], time.Now()
+	h.queued = h.queued[n:]
+	for _, run := range runs {
+		h.started[run.ID] = now
+	}
+	return runs, nil
 }
 
 // Record implements [external.Queue].
-func (h *hand) Record(answer external.Answer) error {
+func (h *hand) Record(answers []external.Answer) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.made++
-	h.pace += (time.Since(h.started[answer.ID]) - h.pace) / time.Duration(min(h.made, 16))
-	delete(h.started, answer.ID)
-	h.answers = append(h.answers, answer)
+	for _, answer := range answers {
+		h.made++
+		h.pace += (time.Since(h.started[answer.ID]) - h.pace) / time.Duration(min(h.made, 16))
+		delete(h.started, answer.ID)
+	}
+	h.answers = append(h.answers, answers...)
 	h.signal()
 	return nil
 }
@@ -105,7 +112,7 @@ func (h *hand) room() int {
 	if len(h.queued) > ahead/2 {
 		return 0
 	}
-	return h.idle + ahead - len(h.queued)
+	return h.idle*h.batch + ahead - len(h.queued)
 }
 
 // closeIfIdle ends the pool's work if the service is dry and no program is busy.

@@ -23,6 +23,8 @@ type Answer struct {
 	DerivativesError string
 }
 
+func (a Answer) succeeded() bool { return a.Error == "" }
+
 // Unanswered returns the answer of a run that has none yet.
 func Unanswered(id int) Answer { return Answer{ID: id, Error: sim.NotRun} }
 

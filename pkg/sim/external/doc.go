@@ -2,8 +2,9 @@
 //
 // A [Protocol] writes runs and reads answers, as JSON or as a table, for
 // processes and for the service alike. A [Program] makes one call at a time: a
-// [Command] or a [UMBridge] server. A [Pool] keeps several busy with the runs of
-// a [Queue], which is a [Local] journal or a job in the service.
+// [Command], a [UMBridge] server or the [Caller] that started this process. A
+// [Pool] keeps several busy with the runs of a [Queue],
+// which is a [Local] journal or a job in the service.
 //
 // Every run of a batch is entitled to one call. A further one, to retry a crash
 // or to replace a call that was lost, is made only while [Spare] calls are left.

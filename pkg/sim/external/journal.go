@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"hash/fnv"
 	"io"
+	"math"
 	"os"
+	"strconv"
 	"time"
 )
 
@@ -37,20 +39,25 @@ const syncInterval = time.Second
 type journal struct {
 	file *os.File
 	// past sums up each run's entries, as they stood when the file was opened.
-	past     map[string]entry
-	answered bool
+	past      map[string]entry
+	answered  bool
+	unwritten []byte
+	// unsynced is set while an answer may not be on disk.
+	unsynced bool
 	synced   time.Time
 }
 
 func nameOf(run Run) string {
-	asked := binary.LittleEndian.AppendUint32(nil, uint32(run.Seed))
-	asked, _ = binary.Append(asked, binary.LittleEndian, run.Point) // floats have a fixed size
+	asked := binary.LittleEndian.AppendUint32(make([]byte, 0, 256), uint32(run.Seed))
+	for _, x := range run.Point {
+		asked = binary.LittleEndian.AppendUint64(asked, math.Float64bits(x))
+	}
 	for _, parameter := range run.By {
 		asked = binary.AppendUvarint(asked, uint64(parameter))
 	}
 	hash := fnv.New64a()
 	hash.Write(asked)
-	return fmt.Sprintf("%d-%x", run.ID, hash.Sum64())
+	return string(strconv.AppendUint(append(strconv.AppendInt(asked[:0], int64(run.ID), 10), '-'), hash.Sum64(), 16))
 }
 
 func openJournal(path string) (*journal, error) {
@@ -67,7 +74,7 @@ func openJournal(path string) (*journal, error) {
 		_, err = file.Seek(whole, io.SeekStart)
 	}
 	if err == nil && whole == 0 {
-		err = j.write(entry{Version: JournalVersion})
+		err = json.NewEncoder(file).Encode(entry{Version: JournalVersion})
 	}
 	if err != nil {
 		file.Close()
@@ -102,17 +109,28 @@ func (j *journal) read() (whole int64, err error) {
 	}
 }
 
-func (j *journal) write(e entry) error {
-	line, err := json.Marshal(e)
-	if err == nil {
-		_, err = j.file.Write(append(line, '\n'))
-	}
-	if err != nil || e.Answer == nil {
-		return err
-	}
-	j.answered = true
-	if time.Since(j.synced) > syncInterval {
-		err, j.synced = j.file.Sync(), time.Now()
+// addCalls and addAnswer put an entry in the next flush. A run's name needs no escapes.
+func (j *journal) addCalls(run string, calls int) {
+	j.add(run, `","calls":`)
+	j.unwritten = append(strconv.AppendInt(j.unwritten, int64(calls), 10), "}\n"...)
+}
+
+func (j *journal) addAnswer(run string, reply []byte) {
+	j.add(run, `","answer":`)
+	j.unwritten = append(append(j.unwritten, reply...), "}\n"...)
+	j.answered, j.unsynced = true, true
+}
+
+func (j *journal) add(run, key string) {
+	j.unwritten = append(append(append(j.unwritten, `{"run":"`...), run...), key...)
+}
+
+// flush writes the entries that were added, in one piece.
+func (j *journal) flush() error {
+	_, err := j.file.Write(j.unwritten)
+	j.unwritten = j.unwritten[:0]
+	if err == nil && j.unsynced && time.Since(j.synced) > syncInterval {
+		err, j.synced, j.unsynced = j.file.Sync(), time.Now(), false
 	}
 	return err
 }

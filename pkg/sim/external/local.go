@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
 
@@ -39,7 +40,7 @@ func (l *Local) Close() error { return l.journal.close() }
 
 // Run implements [sim.Simulator]. After an error, open the journal anew to go on.
 func (l *Local) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, error) {
-	q := &batchQueue{Local: l, first: batch.First, spare: Spare(batch), runs: l.protocol.Runs(batch), open: map[int]int{}}
+	q := &batchQueue{Local: l, first: batch.First, spare: Spare(batch), runs: l.protocol.Runs(batch)}
 	if err := q.recall(); err != nil {
 		return nil, err
 	}
@@ -64,14 +65,14 @@ type batchQueue struct {
 	answers []Answer
 	// todo lists the rows yet to be handed out, and open counts the calls of
 	// those that are out.
-	todo                   []int
-	open                   map[int]int
+	todo, open             []int
 	calls, spare, answered int
 }
 
 // recall takes up what the journal knows of the batch.
 func (q *batchQueue) recall() error {
 	var cutShort []int
+	q.names, q.answers, q.open = make([]string, len(q.runs)), make([]Answer, len(q.runs)), make([]int, len(q.runs))
 	for row, run := range q.runs {
 		name := nameOf(run)
 		past := q.journal.past[name]
@@ -94,23 +95,26 @@ func (q *batchQueue) recall() error {
 		default:
 			q.todo = append(q.todo, row)
 		}
-		q.names, q.answers = append(q.names, name), append(q.answers, answer)
+		q.names[row], q.answers[row] = name, answer
 	}
 	affordable := max(min(len(cutShort), q.spare), 0)
 	q.todo, q.spare = append(cutShort[:affordable], q.todo...), q.spare-affordable
 	return nil
 }
 
-func (q *batchQueue) Next(context.Context) (Run, bool, error) {
+func (q *batchQueue) Next(_ context.Context, most int) ([]Run, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if len(q.todo) == 0 {
-		return Run{}, false, nil
+	runs := make([]Run, min(most, len(q.todo)))
+	for i, row := range q.todo[:len(runs)] {
+		runs[i] = q.runs[row]
+		q.count(row)
 	}
-	row := q.todo[0]
-	q.todo = q.todo[1:]
-	err := q.count(row)
-	return q.runs[row], err == nil, err
+	q.todo = q.todo[len(runs):]
+	if err := q.journal.flush(); err != nil {
+		return nil, err
+	}
+	return runs, nil
 }
 
 func (q *batchQueue) Retry(_ context.Context, run Run) (bool, error) {
@@ -120,33 +124,43 @@ func (q *batchQueue) Retry(_ context.Context, run Run) (bool, error) {
 		return false, nil
 	}
 	q.spare--
-	return true, q.count(run.ID - q.first)
+	q.count(run.ID - q.first)
+	return true, q.journal.flush()
 }
 
-func (q *batchQueue) count(row int) error {
+func (q *batchQueue) count(row int) {
 	q.calls++
 	q.open[row]++
-	return q.journal.write(entry{Run: q.names[row], Calls: 1})
+	q.journal.addCalls(q.names[row], 1)
 }
 
-func (q *batchQueue) Record(answer Answer) error {
-	reply, err := json.Marshal(q.protocol.Reply(answer))
-	if err != nil {
-		return err
-	}
+func (q *batchQueue) Record(answers []Answer) error {
+	replies := make([][]byte, len(answers))
+	parallel.Each(len(answers), repliesPerTask, func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			replies[i], _ = json.Marshal(q.protocol.Reply(answers[i])) // its numbers are finite
+		}
+	})
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	row := answer.ID - q.first
-	if err := q.journal.write(entry{Run: q.names[row], Answer: reply}); err != nil {
+	for i, answer := range answers {
+		q.journal.addAnswer(q.names[answer.ID-q.first], replies[i])
+	}
+	if err := q.journal.flush(); err != nil {
 		return err
 	}
-	q.answers[row] = answer
-	delete(q.open, row)
-	if q.answered++; q.Progress != nil {
+	for _, answer := range answers {
+		row := answer.ID - q.first
+		q.answers[row], q.open[row] = answer, 0
+	}
+	if q.answered += len(answers); q.Progress != nil {
 		q.Progress(q.answered)
 	}
 	return nil
 }
+
+// repliesPerTask is about how many replies one goroutine encodes at a time.
+const repliesPerTask = 512
 
 func (q *batchQueue) Begun(context.Context) (bool, error) { return q.Local.Begun(), nil }
 
@@ -156,9 +170,9 @@ func (q *batchQueue) takeBack() error {
 		return nil
 	}
 	for row, calls := range q.open {
-		if err := q.journal.write(entry{Run: q.names[row], Calls: -calls}); err != nil {
-			return err
+		if calls > 0 {
+			q.journal.addCalls(q.names[row], -calls)
 		}
 	}
-	return nil
+	return q.journal.flush()
 }

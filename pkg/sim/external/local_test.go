@@ -18,7 +18,11 @@ import (
 
 // run answers a batch as a new process would.
 func (b *bench) run(ctx context.Context, batch *sim.Batch) (*sim.Answers, error) {
-	newProgram, err := Command(b.protocol, append([]string{os.Args[0], "model", b.dir}, b.style...), io.Discard)
+	command := Command
+	if b.options.Batch > 0 {
+		command = BatchCommand
+	}
+	newProgram, err := command(b.protocol, append([]string{os.Args[0], "model", b.dir}, b.style...), io.Discard)
 	if err != nil {
 		return nil, err
 	}

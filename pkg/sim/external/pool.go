@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -16,11 +17,12 @@ import (
 // Queue holds the runs that a pool makes, and keeps count of calls and answers.
 // Its methods are called concurrently.
 type Queue interface {
-	// Next returns a run whose call has been counted, or false if there are no more.
-	Next(ctx context.Context) (Run, bool, error)
+	// Next returns up to most runs whose calls have been counted, or none if
+	// there are no more.
+	Next(ctx context.Context, most int) ([]Run, error)
 	// Retry counts a second call for a run, or reports that none is spare.
 	Retry(ctx context.Context, run Run) (bool, error)
-	Record(answer Answer) error
+	Record(answers []Answer) error
 	// Begun reports whether the job has had answers before.
 	Begun(ctx context.Context) (bool, error)
 }
@@ -29,6 +31,9 @@ type Queue interface {
 type Options struct {
 	// Parallel is how many calls are made at once, and at least 1.
 	Parallel int
+	// Batch, if not zero, is the most runs in one call. It suits only a program
+	// that was made for the batch form.
+	Batch int
 	// Timeout, if not zero, is the longest that one call may take.
 	Timeout time.Duration
 	// GiveUpAfter, if not zero, is how many of the first runs must all fail
@@ -99,6 +104,9 @@ func NewPool(newProgram func() Program, o Options) *Pool {
 // Parallel returns how many calls the pool makes at once.
 func (p *Pool) Parallel() int { return len(p.programs) }
 
+// Batch returns the most runs in one call.
+func (p *Pool) Batch() int { return max(p.options.Batch, 1) }
+
 // Worked reports whether any run has succeeded. If none has and [Pool.Work]
 // fails, its calls are not to be counted.
 func (p *Pool) Worked() bool {
@@ -142,16 +150,16 @@ func (p *Pool) Work(ctx context.Context, q Queue) error {
 
 func (p *Pool) serve(ctx context.Context, q Queue, program Program) error {
 	for p.admit(ctx) {
-		run, ok, err := q.Next(ctx)
-		if !ok {
+		runs, err := q.Next(ctx, p.Batch())
+		if len(runs) == 0 {
 			return err
 		}
 		p.mu.Lock()
 		p.busy++
 		p.mu.Unlock()
-		answer, failure, err := p.attempt(ctx, q, program, run)
+		answers, failure, err := p.attempt(ctx, q, program, runs)
 		if err == nil {
-			err = p.settle(q, answer, failure)
+			err = p.settle(q, answers, failure)
 		}
 		if err != nil {
 			return err
@@ -173,43 +181,56 @@ func (p *Pool) admit(ctx context.Context) bool {
 
 func (p *Pool) seemsBroken() bool { return !p.worked && p.failures >= max(p.options.GiveUpAfter, 1) }
 
-// attempt makes a run, twice if it crashes. The failure is nil if it succeeded.
-func (p *Pool) attempt(ctx context.Context, q Queue, program Program, run Run) (Answer, *Failure, error) {
-	for retried := false; ; retried = true {
-		answer, err := p.call(ctx, program, run)
-		failure, isFailure := errors.AsType[*Failure](err)
-		if !isFailure {
-			if answer.Error != "" {
-				failure = &Failure{Reason: answer.Error}
-			}
-			return answer, failure, err
+// attempt makes a call. If that crashes, or fails for a whole batch, each run
+// has a second call to itself. The failure is nil if any run succeeded.
+func (p *Pool) attempt(ctx context.Context, q Queue, program Program, runs []Run) ([]Answer, *Failure, error) {
+	answers, err := p.call(ctx, program, runs)
+	whole, isFailure := errors.AsType[*Failure](err)
+	if !isFailure {
+		if err != nil || slices.ContainsFunc(answers, Answer.succeeded) {
+			return answers, nil, err
 		}
-		if failure.Crash && !retried {
-			if granted, err := q.Retry(ctx, run); err != nil {
-				return answer, nil, err
-			} else if granted {
-				continue
-			}
-		}
-		return failed(run.ID, failure.Reason), failure, nil
+		return answers, &Failure{Reason: answers[0].Error}, nil
 	}
+	answers = make([]Answer, len(runs))
+	failure, retry := whole, whole.Crash || len(runs) > 1
+	for i, run := range runs {
+		answers[i] = failed(run.ID, whole.Reason)
+		if broken := failure != nil && !p.Worked() && p.options.GiveUpAfter > 0 && i >= p.options.GiveUpAfter; broken || !retry {
+			continue
+		}
+		if retry, err = q.Retry(ctx, run); err != nil {
+			return nil, nil, err
+		} else if !retry {
+			continue
+		}
+		again, err := p.call(ctx, program, runs[i:i+1])
+		if own, isFailure := errors.AsType[*Failure](err); isFailure {
+			answers[i] = failed(run.ID, own.Reason)
+		} else if err != nil {
+			return nil, nil, err
+		} else if answers[i] = again[0]; again[0].succeeded() {
+			failure = nil
+		}
+	}
+	return answers, failure, nil
 }
 
 // call makes one call within the time limit.
-func (p *Pool) call(ctx context.Context, program Program, run Run) (Answer, error) {
+func (p *Pool) call(ctx context.Context, program Program, runs []Run) ([]Answer, error) {
 	defer p.startClock().Stop()
-	answer, err := callWithin(ctx, program, run, cmp.Or(p.options.Timeout, math.MaxInt64))
+	answers, err := callWithin(ctx, program, runs, cmp.Or(p.options.Timeout, math.MaxInt64))
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return answer, ctx.Err()
+		return nil, ctx.Err()
 	case !errors.Is(err, errTimedOut):
-		return answer, err
+		return answers, err
 	}
 	late := &Failure{Reason: fmt.Sprintf("no answer within %v", p.options.Timeout)}
 	if killed, ok := errors.AsType[*Failure](err); ok {
 		late.Log = killed.Log
 	}
-	return answer, late
+	return nil, late
 }
 
 var errTimedOut = errors.New("the run timed out")
@@ -217,34 +238,34 @@ var errTimedOut = errors.New("the run timed out")
 // selfTimed is a program that keeps the time limit itself, as only part of a
 // call is spent on the run.
 type selfTimed interface {
-	callWithin(ctx context.Context, run Run, limit time.Duration) (Answer, error)
+	callWithin(ctx context.Context, runs []Run, limit time.Duration) ([]Answer, error)
 }
 
 // callWithin makes a call, whose error wraps [errTimedOut] if it took too long.
-func callWithin(ctx context.Context, program Program, run Run, limit time.Duration) (Answer, error) {
+func callWithin(ctx context.Context, program Program, runs []Run, limit time.Duration) ([]Answer, error) {
 	if own, ok := program.(selfTimed); ok {
-		return own.callWithin(ctx, run, limit)
+		return own.callWithin(ctx, runs, limit)
 	}
-	limited, cancel := context.WithTimeout(ctx, limit)
+	limited, cancel := context.WithTimeoutCause(ctx, limit, errTimedOut)
 	defer cancel()
-	answer, err := program.Call(limited, run)
+	answers, err := program.Call(limited, runs...)
 	if err != nil && limited.Err() != nil {
 		err = errors.Join(errTimedOut, err)
 	}
-	return answer, err
+	return answers, err
 }
 
-// settle records an answer, or holds it back if no run has succeeded yet.
-func (p *Pool) settle(q Queue, answer Answer, failure *Failure) error {
+// settle records a call's answers, or holds them back if no run has succeeded yet.
+func (p *Pool) settle(q Queue, answers []Answer, failure *Failure) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.busy--
-	p.held = append(p.held, answer)
+	p.held = append(p.held, answers...)
 	if p.worked = p.worked || failure == nil; p.worked || p.options.GiveUpAfter == 0 {
 		p.changed.Broadcast()
 		return p.recordHeld(q)
 	}
-	if p.failures++; p.first == nil {
+	if p.failures += len(answers); p.first == nil {
 		p.first = failure
 	}
 	if p.seemsBroken() && p.busy == 0 {
@@ -254,11 +275,7 @@ func (p *Pool) settle(q Queue, answer Answer, failure *Failure) error {
 }
 
 func (p *Pool) recordHeld(q Queue) error {
-	for _, answer := range p.held {
-		if err := q.Record(answer); err != nil {
-			return err
-		}
-	}
+	err := q.Record(p.held)
 	p.held = p.held[:0]
-	return nil
+	return err
 }

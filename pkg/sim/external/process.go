@@ -31,8 +31,9 @@ type process struct {
 	exit  error
 }
 
-// start runs a program with no shell. Its error output is also copied to log.
-func start(args []string, log io.Writer) (_ *process, err error) {
+// start runs a program with no shell, in dir unless that is empty. Its error
+// output is also copied to log.
+func start(args []string, dir string, log io.Writer) (_ *process, err error) {
 	var ours, theirs [3]*os.File
 	defer func() {
 		for i := range theirs {
@@ -50,9 +51,9 @@ func start(args []string, log io.Writer) (_ *process, err error) {
 		return nil, err
 	}
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs[0], theirs[1], theirs[2]
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, theirs[0], theirs[1], theirs[2]
 	// Python would otherwise keep its answers in a buffer, and on Windows misread names.
-	cmd.Env = append([]string{"PYTHONUNBUFFERED=1", "PYTHONIOENCODING=utf-8"}, os.Environ()...)
+	cmd.Env = append([]string{"PYTHONUNBUFFERED=1", "PYTHONIOENCODING=utf-8"}, cmd.Environ()...)
 	kill, err := startGroup(cmd)
 	if err != nil {
 		return nil, fmt.Errorf("the command cannot be started: %w", err)

@@ -46,6 +46,22 @@ func model(dir string, args []string) {
 	case len(args) == 2:
 		x, _ := strconv.ParseFloat(args[1], 64)
 		act(dir, args[0], x, func(y string) { fmt.Println(y) }, `{"error": "out of range"}`)
+	case len(args) == 3:
+		for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+			var r struct {
+				ID         json.RawMessage
+				Parameters struct {
+					Act []string
+					X   []float64
+				}
+			}
+			_ = json.Unmarshal(lines.Bytes(), &r)
+			var ys []string
+			for i, how := range r.Parameters.Act {
+				act(dir, how, r.Parameters.X[i], func(y string) { ys = append(ys, y) }, "")
+			}
+			fmt.Printf(`{"id": %s, "outputs": {"y": [%s]}}`+"\n", r.ID, strings.Join(ys, ","))
+		}
 	default:
 		for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 			var r job.Run

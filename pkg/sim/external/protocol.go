@@ -100,21 +100,29 @@ func (p *Protocol) AppendRun(dst []byte, run Run) []byte {
 			dst = append(dst, ',')
 		}
 		dst = append(appendJSON(dst, name), ':')
-		if value := p.space.Format(i, run.Point[i]); p.space.Labels(i) != nil {
-			dst = appendJSON(dst, value)
-		} else {
-			dst = append(dst, value...)
-		}
+		dst = p.appendValue(dst, i, run.Point[i])
 	}
-	dst = append(dst, '}')
-	if len(run.By) > 0 {
-		names := make([]string, len(run.By))
-		for j, i := range run.By {
-			names[j] = p.parameters[i]
-		}
-		dst = appendJSON(append(dst, `,"derivatives":`...), names)
+	return append(p.appendDerivatives(append(dst, '}'), run.By), '}')
+}
+
+// appendValue appends a value of parameter i.
+func (p *Protocol) appendValue(dst []byte, i int, value float64) []byte {
+	if p.space.Labels(i) != nil {
+		return appendJSON(dst, p.space.Format(i, value))
 	}
-	return append(dst, '}')
+	return append(dst, p.space.Format(i, value)...)
+}
+
+// appendDerivatives appends the field that asks for derivatives, if any are wanted.
+func (p *Protocol) appendDerivatives(dst []byte, by []int) []byte {
+	if len(by) == 0 {
+		return dst
+	}
+	names := make([]string, len(by))
+	for j, i := range by {
+		names[j] = p.parameters[i]
+	}
+	return appendJSON(append(dst, `,"derivatives":`...), names)
 }
 
 func appendJSON[T string | []string](dst []byte, text T) []byte {

@@ -17,9 +17,9 @@ import (
 // resident is a command that stays running, and answers each line with one. It
 // is started when first needed, and again after anything has gone wrong.
 type resident struct {
-	protocol *Protocol
-	args     []string
-	log      io.Writer
+	form form
+	args []string
+	log  io.Writer
 
 	process *process
 	lines   *bufio.Reader
@@ -33,30 +33,30 @@ type resident struct {
 // farewellTime is how long a program gets to finish once its input has ended.
 const farewellTime = 2 * time.Second
 
-func (r *resident) Call(ctx context.Context, run Run) (Answer, error) {
+func (r *resident) Call(ctx context.Context, runs ...Run) ([]Answer, error) {
 	if err := r.ready(); err != nil {
-		return Answer{}, err
+		return nil, err
 	}
 	p := r.process
 	spare := context.AfterFunc(ctx, p.kill)
-	r.buffer = append(r.protocol.AppendRun(r.buffer[:0], run), '\n')
+	r.buffer = r.form.appendLine(r.buffer[:0], runs)
 	_, _ = p.input.Write(r.buffer) // a program that has ended shows in its output
 
 	began, logged := time.Now(), tail{limit: errorsKept}
 	idle := idleTimer{length: max(shortestIdle, 4*r.slowest), input: p.input}
-	reply, err := r.await(run.ID, io.MultiWriter(&logged, &idle, r.log))
+	reply, err := r.await(runs[0].ID, io.MultiWriter(&logged, &idle, r.log))
 	ended, inputClosed := errors.Is(err, io.EOF), idle.stop()
-	var answer Answer
+	var answers []Answer
 	if err == nil {
 		r.slowest = max(r.slowest, time.Since(began))
-		answer, err = r.protocol.read(run.ID, reply)
+		answers, err = r.form.readAnswers(runs, reply)
 	}
-	// A program that reports a failure in words is still in good order.
-	if spare() && err == nil && (answer.Error == "" || r.protocol.errorOf(reply) != "") {
-		if r.previous = run.ID; inputClosed {
+	// A program that reports a failure in words, or within a batch, is still in good order.
+	if spare() && err == nil && (r.form.batch || answers[0].succeeded() || r.form.errorOf(reply) != "") {
+		if r.previous = runs[0].ID; inputClosed {
 			r.stop(farewellTime)
 		}
-		return answer, nil
+		return answers, nil
 	}
 	printed := logged.take()
 	var failure *Failure
@@ -72,10 +72,10 @@ func (r *resident) Call(ctx context.Context, run Run) (Answer, error) {
 		failure = p.failure(err.Error())
 	default:
 		r.stop(0)
-		return answer, nil
+		return answers, nil
 	}
 	failure.Log = string(printed) + failure.Log
-	return Answer{}, failure
+	return nil, failure
 }
 
 // ready starts the program unless it is running.
@@ -89,7 +89,7 @@ func (r *resident) ready() (err error) {
 			return nil
 		}
 	}
-	if r.process, err = start(r.args, r.log); err == nil {
+	if r.process, err = start(r.args, "", r.log); err == nil {
 		r.lines, r.previous = bufio.NewReaderSize(r.process.output, 64<<10), -1
 	}
 	return err
@@ -114,7 +114,7 @@ func (r *resident) await(id int, log io.Writer) (object, error) {
 func (r *resident) readLine() (line []byte, ended bool) {
 	for r.buffer = r.buffer[:0]; ; {
 		part, err := r.lines.ReadSlice('\n')
-		if len(r.buffer) < longestAnswer {
+		if len(r.buffer) < r.form.longestLine() {
 			r.buffer = append(r.buffer, part...)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
@@ -139,17 +139,17 @@ func (r *resident) replyIn(line []byte, id int) (object, error) {
 		}
 		return nil, nil
 	}
-	given, hasID := idOf(reply)
-	_, hasOutputs := r.protocol.outputsOf(reply)
+	given, hasID := r.form.firstID(reply)
+	_, hasOutputs := r.form.outputsOf(reply)
 	switch {
 	case hasID && given == id && (hasOutputs || reply["error"] != nil):
 		return reply, nil
 	case !alone || hasID && given == r.previous:
 		return nil, nil
-	case reply["outputs"] != nil, len(reply) == 1 && reply["error"] != nil, hasOutputs && len(reply) == len(r.protocol.outputs):
+	case reply["outputs"] != nil, len(reply) == 1 && reply["error"] != nil, hasOutputs && len(reply) == len(r.form.outputs):
 		return nil, errors.New(`the answer must repeat the run's id, as in {"id": 7, "outputs": {"y": 1.5}}`)
 	case hasID && given == id:
-		slips := append([]string{"outputs", "output", "results", "result"}, r.protocol.columns...)
+		slips := append([]string{"outputs", "output", "results", "result"}, r.form.columns...)
 		for _, key := range slices.Sorted(maps.Keys(reply)) {
 			if key != "id" && len(table.Match(key, slips)) > 0 {
 				return nil, fmt.Errorf(`the answer has %q, and must have "outputs" or "error"`, key)

@@ -123,14 +123,19 @@ func (b *bridge) fields(more object) object {
 	return body
 }
 
-func (b *bridge) Call(ctx context.Context, run Run) (Answer, error) {
-	return b.callWithin(ctx, run, math.MaxInt64)
+func (b *bridge) Call(ctx context.Context, runs ...Run) ([]Answer, error) {
+	return b.callWithin(ctx, runs, math.MaxInt64)
+}
+
+func (b *bridge) callWithin(ctx context.Context, runs []Run, limit time.Duration) ([]Answer, error) {
+	answer, err := b.evaluate(ctx, runs[0], limit)
+	return []Answer{answer}, err
 }
 
 // An asker puts one question to the model, and decodes the reply.
 type asker func(path string, fields object, reply any) error
 
-func (b *bridge) callWithin(ctx context.Context, run Run, limit time.Duration) (Answer, error) {
+func (b *bridge) evaluate(ctx context.Context, run Run, limit time.Duration) (Answer, error) {
 	input := b.inputs.split(run.Point)
 	ask := func(path string, fields object, reply any) error {
 		fields["input"] = input

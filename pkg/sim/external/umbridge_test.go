@@ -127,7 +127,8 @@ func TestUMBridgeKeepsTheServersReasons(t *testing.T) {
 			routes.Handle(path, refuse)
 			server, p := httptest.NewServer(routes), bridgeProtocol(t)
 			program := testkit.Must(UMBridge{URL: server.URL}.Connect(t.Context(), p))()
-			answer, err := program.Call(t.Context(), Run{Point: []float64{5, 6, 7}, By: []int{0}})
+			answers, err := program.Call(t.Context(), Run{Point: []float64{5, 6, 7}, By: []int{0}})
+			answer := answers[0]
 			got := fmt.Sprint(err)
 			if path == "/Gradient" {
 				var stored object

@@ -37,8 +37,9 @@ func (e *ChangedError) Error() string {
 // again later, and is neither source code nor the program.
 type Watch struct {
 	paths, ignored []string
-	program        string
-	store          func(Files) error
+	// inputs are never the command's own: its program, and the files that runs are given.
+	inputs []string
+	store  func(Files) error
 
 	mu            sync.Mutex
 	files, stored Files
@@ -52,11 +53,12 @@ type Watch struct {
 // files for each run.
 const checkInterval = time.Millisecond
 
-// NewWatch reads the files that args name. Changes in the ignored ones are let pass.
-func NewWatch(p *Protocol, args, ignored []string) *Watch {
-	w := &Watch{paths: p.namedPaths(args), ignored: ignored, files: Files{}, seen: map[string]os.FileInfo{}}
+// NewWatch reads the files that args name, and any further inputs. Changes in
+// the ignored ones are let pass.
+func NewWatch(p *Protocol, args, ignored []string, inputs ...string) *Watch {
+	w := &Watch{paths: append(p.namedPaths(args), inputs...), ignored: ignored, files: Files{}, seen: map[string]os.FileInfo{}}
 	program, _ := exec.LookPath(args[0]) // [Command] reports one that is missing
-	w.program = filepath.Clean(program)
+	w.inputs = append([]string{filepath.Clean(program)}, inputs...)
 	for _, path := range w.paths {
 		if info := statFile(path); info != nil {
 			w.files[path], w.seen[path] = hashFile(path), info
@@ -119,7 +121,9 @@ func (w *Watch) editedSince(path string, call time.Time) bool {
 }
 
 // mayWrite reports whether a file that was there at the start could be the command's output.
-func (w *Watch) mayWrite(path string) bool { return path != w.program && !sourceFile.MatchString(path) }
+func (w *Watch) mayWrite(path string) bool {
+	return !slices.Contains(w.inputs, path) && !sourceFile.MatchString(path)
+}
 
 func (w *Watch) disregard(path string) {
 	w.files[path] = Written
@@ -231,10 +235,10 @@ type guarded struct {
 	watch *Watch
 }
 
-func (g guarded) Call(ctx context.Context, run Run) (Answer, error) {
-	answer, err := g.Program.Call(ctx, run)
+func (g guarded) Call(ctx context.Context, runs ...Run) ([]Answer, error) {
+	answers, err := g.Program.Call(ctx, runs...)
 	if changed := g.watch.check(); changed != nil {
-		return Answer{}, changed
+		return nil, changed
 	}
-	return answer, err
+	return answers, err
 }
