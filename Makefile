@@ -1,10 +1,14 @@
-.PHONY: build demo test lint portable tools bench baselines
+.PHONY: build demo test lint portable tools bench baselines wheel
 
 export PATH := $(CURDIR)/.tools/env/bin:$(PATH)
 
 # Builds bin/gamut.
 build:
 	go build -o bin/ ./cmd/gamut
+
+# Builds the Python package, with the program inside, into dist/. GOOS and GOARCH choose another system.
+wheel:
+	cd clients/python && python3 -m hatchling build --target wheel --directory ../../dist
 
 # Explores an epidemic on a throwaway service, and writes its report to out/demo.
 demo: build
@@ -19,11 +23,12 @@ test:
 	go test ./...
 	GAMUT_KERNELS=go GAMUT_TEST_DATA= go test -count=1 $(ON_KERNELS)
 
-# Needs golangci-lint and ruff, from your PATH or from `make tools`.
+# Needs golangci-lint, ruff and mypy, from your PATH or from `make tools`.
 lint:
 	go vet ./...
 	golangci-lint run
 	ruff check
+	cd clients/python && mypy
 
 # Checks the code that only other systems compile.
 portable:

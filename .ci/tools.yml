@@ -5,3 +5,17 @@ dependencies:
   - golangci-lint=2.12.2
   - kubernetes-helm=4.2.0
   - ruff=0.16.9
+  # For the Python client: its dependencies, its checks and its wheel.
+  - hatchling=1.32.4
+  - ipykernel=7.4.0
+  - mesa=3.3.1
+  - mypy=1.20.0
+  - nbclient=0.11.0
+  - networkx=3.7
+  - numpy=2.5.4
+  - pandas=3.0.6
+  - pandas-stubs=3.0.0.260204
+  - pip
+  - pytest=9.1.1
+  - python=3.12
+  - tqdm

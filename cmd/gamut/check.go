@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gamut-sim/gamut/internal/report"
+	"github.com/gamut-sim/gamut/internal/strict"
 	"github.com/gamut-sim/gamut/internal/terminal"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/engine"
@@ -42,10 +43,18 @@ func checkCommand() *cobra.Command {
 		ValidArgsFunction: completeSpec,
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print the faults, or the runs and the spec with its defaults, as JSON")
+	asWritten := cmd.Flags().Bool("as-written", false, "only print the file as JSON, for a program that will add to it")
 	return remote(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		spec, err := readSpec(cmd, args[0])
 		if err != nil {
 			return err
+		}
+		if *asWritten {
+			fields, err := strict.Plain(spec.Text)
+			if err != nil {
+				return spec.blame(err)
+			}
+			return printJSON(cmd, fields)
 		}
 		plan, err := engine.Read(cmd.Context(), spec.Text, anywhere(spec, c))
 		faults, refused := errors.AsType[fault.List](err)

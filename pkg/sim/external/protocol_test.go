@@ -120,7 +120,7 @@ func TestWhatAProgramPrints(t *testing.T) {
 }
 
 func TestLogLinesAreToldFromReplies(t *testing.T) {
-	r := resident{form: form{Protocol: protocolOf}(t, []space.Parameter{within("a")}, sim.Output{Name: "y"}), previous: 6}
+	r := resident{form: form{Protocol: protocolOf(t, []space.Parameter{within("a")}, sim.Output{Name: "y"})}, previous: 6}
 	for line, want := range map[string]string{
 		`{"id": 7, "outputs": {"y": 1}}`:         "reply",
 		`....{"id": 7, "y": 1}`:                  "reply",
