@@ -10,6 +10,7 @@
 //     that file for the commands after it.
 //   - Other blocks are only shown. Commands that cannot run here, such as
 //     installing, Docker and gamut serve, go in ```console blocks.
+//   - The Python client's own tests run the ```python blocks that use it.
 package docs_test
 
 import (
@@ -212,6 +213,9 @@ func (p page) run(t *testing.T) {
 		if strings.Contains(p.script, program) {
 			apitest.Program(t, program)
 		}
+	}
+	if strings.Contains(p.commands, "Rscript") {
+		apitest.Library(t, "Rscript", "-e", "library(jsonlite)")
 	}
 	dir := t.TempDir()
 	if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")); err != nil {

@@ -15,10 +15,25 @@ func Program(t testing.TB, names ...string) string {
 			return path
 		}
 	}
-	stop := t.Skipf
-	if os.Getenv("GAMUT_TEST_TOOLS") == "required" {
-		stop = t.Fatalf
-	}
-	stop("%s is not on PATH", names[0])
+	lack(t, names[0]+" is not on PATH")
 	return ""
+}
+
+// Library is [Program] for an interpreter that must have some libraries, which
+// args make it load.
+func Library(t testing.TB, name string, args ...string) string {
+	t.Helper()
+	path := Program(t, name)
+	if output, err := exec.CommandContext(t.Context(), path, args...).CombinedOutput(); err != nil {
+		lack(t, name+" lacks a library: "+string(output))
+	}
+	return path
+}
+
+func lack(t testing.TB, reason string) {
+	t.Helper()
+	if os.Getenv("GAMUT_TEST_TOOLS") == "required" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
 }

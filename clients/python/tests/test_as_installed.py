@@ -6,11 +6,10 @@ import sys
 import venv
 from pathlib import Path
 
+import gamut
 import numpy as np
 import pandas as pd
 import pytest
-
-import gamut
 
 PROJECT = Path(__file__).parents[1]
 
@@ -51,8 +50,13 @@ def test_the_wheel_is_all_that_it_takes(tmp_path):
     assert not wheel.stem.endswith("any")
     venv.create("fresh")
     python = tmp_path / "fresh/bin/python"
-    subprocess.run([sys.executable, "-m", "pip", "--python", python, "install", "--no-index", "--no-deps", wheel], check=True)
-    env = {"PATH": str(python.parent), "PYTHONPATH": os.pathsep.join(str(Path(m.__file__).parents[1]) for m in (np, pd))}
+    subprocess.run(
+        [sys.executable, "-m", "pip", "--python", python, "install", "--no-index", "--no-deps", wheel], check=True
+    )
+    env = {
+        "PATH": str(python.parent),
+        "PYTHONPATH": os.pathsep.join(str(Path(m.__file__).parents[1]) for m in (np, pd)),
+    }
     script = "import gamut; print(gamut.simulate(lambda x: 2 * x, {'x': (0, 1)}, points={'sobol': 2}).runs.y[1])"
     assert subprocess.check_output([python, "-c", script], env=env) == b"1.0\n"
     assert subprocess.check_output(["gamut", "version"], env=env).startswith(b"gamut version")

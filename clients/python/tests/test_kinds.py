@@ -1,14 +1,14 @@
 """Each kind of job, against a closed form."""
 
+import html
 import math
 import os
 from pathlib import Path
 
+import gamut
 import numpy as np
 import pandas as pd
 import pytest
-
-import gamut
 
 SQUARE = {"a": (0, 1), "b": (0, 1)}
 NORMALS = {name: {"prior": {"normal": {"mean": 0, "sd": 1}}} for name in "ab"}
@@ -28,7 +28,7 @@ def test_explore_and_use_the_result():
     assert np.isfinite(result.density(drawn).log_density).all()
     assert len(result.behaviours) > 1
     assert "behaviours" in repr(result)
-    assert "<svg" not in result._repr_html_() and "&lt;svg" in result._repr_html_()
+    assert html.escape(result.report.read_text()) in result._repr_html_()
     assert gamut.Result(result.folder).runs.equals(result.runs)
 
 

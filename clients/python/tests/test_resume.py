@@ -6,9 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import gamut
+import pytest
 from gamut._fingerprint import fingerprint
 
 LINE = {"x": (0, 1)}

@@ -108,7 +108,10 @@ def _object_parts(item: Any) -> list[Any]:
         return [type(item), *(v for v in fields.values() if not library or type(v) in _ATOMS or callable(v))]
     if isinstance(reduced, str):
         return [reduced, *_release(getattr(item, "__module__", None) or "")]
-    return [type(item), *(list(part) if i > 2 and isinstance(part, Iterator) else part for i, part in enumerate(reduced))]
+    return [
+        type(item),
+        *(list(part) if i > 2 and isinstance(part, Iterator) else part for i, part in enumerate(reduced)),
+    ]
 
 
 def _function_parts(f: FunctionType) -> list[Any]:

@@ -28,7 +28,9 @@ class Function:
         self.outputs: list[Spec] = []
         listed = {p["name"]: p for p in parameters if "name" in p} if isinstance(parameters, list) else {}
         self.choices = {name: _by_label(p["choices"]) for name, p in listed.items() if "choices" in p}
-        self.whole = {n for n, p in listed.items() if p.get("type") == "integer" or isinstance(p.get("value"), Integral)}
+        self.whole = {
+            n for n, p in listed.items() if p.get("type") == "integer" or isinstance(p.get("value"), Integral)
+        }
         self.takes: set[str] = set()
         with contextlib.suppress(ValueError):  # a compiled function may not say
             self.takes = set(inspect.signature(f).parameters) - set(listed)
@@ -76,7 +78,7 @@ class Function:
         if "seed" in self.takes:
             arguments["seed"] = np.array(seed) if self.vectorised else seed
         if "rng" in self.takes:
-            arguments["rng"] = np.random.default_rng(np.array(seed, dtype=np.uint32))
+            arguments["rng"] = np.random.default_rng(np.array(seed, dtype=np.uint32, ndmin=1))
         # Without this a run could not be repeated, and forked workers would all draw the same numbers.
         first = seed[0] if self.vectorised else seed
         random.seed(first)

@@ -40,7 +40,7 @@ def design(
     size: int | None = None,
     **options: Any,
 ) -> Result:
-    """Choose `size` points. With a model, run them in stages and fit an emulator; without, give the parameters first."""
+    """Choose `size` points. With a model, run them in stages and fit an emulator. Without, parameters come first."""
     if size is None:
         size = options.pop("runs", None)
     if isinstance(model, list | tuple) or isinstance(model, Mapping) and not _MODEL_MARKS & model.keys():
@@ -81,7 +81,7 @@ def _run(kind: str, model: Model | None, parameters: Parameters | None, **option
 
 
 def _one_row(outputs: Mapping[str, Any]) -> pd.DataFrame:
-    row = {}
+    row: dict[str, Any] = {}
     for name, value in outputs.items():
         row |= {f"{name}[{i}]": item for i, item in enumerate(value)} if np.ndim(value) else {name: value}
     return pd.DataFrame([row])
