@@ -9,6 +9,10 @@ builds:
     flags: [-trimpath]
     ldflags: ["-s -w -X main.version=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
+    hooks:
+      post:
+        - cmd: make wheel
+          env: ["GOOS={{ .Os }}", "GOARCH={{ .Arch }}", "GAMUT_VERSION={{ .Version }}"]
 
 archives:
   - wrap_in_directory: true
@@ -19,6 +23,10 @@ archives:
 
 checksum:
   name_template: checksums.txt
+  extra_files: [glob: dist/*.whl]
+
+release:
+  extra_files: [glob: dist/*.whl]
 
 # CHANGELOG.md is written for users, and commit subjects are not.
 changelog:

@@ -1,6 +1,7 @@
 """The package where its users have it: beside Mesa, in a notebook, and from a wheel."""
 
 import os
+import re
 import subprocess
 import sys
 import venv
@@ -41,6 +42,17 @@ def test_a_notebook_shows_progress_and_the_report(monkeypatch):
     *messages, shown = notebook.cells[0].outputs
     assert "simulating" in "".join(message.text for message in messages)
     assert shown.data["text/html"].startswith("<iframe")
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_manual(page):
+    blocks = re.findall(r"```python\n(.*?)```", (PROJECT.parents[1] / page).read_text(encoding="utf-8"), re.DOTALL)
+    assert blocks
+    names = {"__name__": "__main__"}
+    for block in blocks:
+        if "mesa" in block:
+            pytest.importorskip("mesa.examples")
+        exec(block, names)
 
 
 @pytest.mark.skipif(os.environ.get("GAMUT_TEST_TOOLS") != "required", reason="links the program again")

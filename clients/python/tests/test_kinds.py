@@ -26,8 +26,8 @@ def test_explore_and_use_the_result():
     drawn = result.sample(50, where="amplitude > 3")
     assert np.mean([oscillator(**point)["amplitude"] > 3 for point in drawn.to_dict("records")]) > 0.7
     assert np.isfinite(result.density(drawn).log_density).all()
-    assert len(result.behaviours) > 1
-    assert "behaviours" in repr(result)
+    assert result.behaviours["share.learned"].sum() == pytest.approx(1)
+    assert "600 runs" in repr(result)
     assert html.escape(result.report.read_text()) in result._repr_html_()
     assert gamut.Result(result.folder).runs.equals(result.runs)
 
