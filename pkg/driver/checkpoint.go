@@ -47,6 +47,8 @@ type ledger struct {
 	Pending       *sim.Batch
 	PendingExempt bool
 	Answers       sim.Answers
+	// Approximations holds those of all the answers so far.
+	Approximations []string
 }
 
 // settle books the pending runs that were answered, and hands them over.
@@ -55,6 +57,7 @@ func (l *ledger) settle() (*sim.Batch, *sim.Answers) {
 	batch := l.Pending.Slice(0, answers.Outputs.Rows)
 	calls := cmp.Or(answers.Calls, answers.Outputs.Rows)
 	l.Calls += calls
+	l.Approximations = sim.MergeNotes(l.Approximations, answers.Approximations)
 	if !l.PendingExempt {
 		l.Spent += calls
 	}

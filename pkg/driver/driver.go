@@ -104,6 +104,9 @@ func (d *Driver) Search(ctx context.Context, s Search) (Stop, error) {
 // Runs returns how many runs the job has made, retries included.
 func (d *Driver) Runs() int { return d.ledger.Calls }
 
+// Approximations says how any of the runs departed from the model as it is written.
+func (d *Driver) Approximations() []string { return d.ledger.Approximations }
+
 func (d *Driver) seconds() float64 {
 	return d.ledger.Seconds + time.Since(d.started).Seconds()
 }

@@ -71,11 +71,11 @@ func (p *Plan) Run(ctx context.Context, env Env) (out *Output, err error) {
 			return nil, errors.New("the model is external, and nothing was given to answer its runs")
 		}
 	}
-	out, err = p.Work(ctx, &driver.Driver{
+	d := &driver.Driver{
 		Budget: p.Budget, Seed: *p.Seed, Planned: p.Runs, External: p.Traits.External,
 		Checkpoints: env.Checkpoints, Report: env.Report,
-	}, model)
-	if err != nil {
+	}
+	if out, err = p.Work(ctx, d, model); err != nil {
 		if errors.Is(context.Cause(ctx), driver.ErrCancelled) {
 			err = driver.ErrCancelled
 		}
@@ -83,5 +83,6 @@ func (p *Plan) Run(ctx context.Context, env Env) (out *Output, err error) {
 	}
 	head := out.Result.Head()
 	head.Version, head.Kind, head.Network = job.ResultVersion, p.Kind, p.Traits.Network
+	head.Notes = append(head.Notes, d.Approximations()...)
 	return out, errors.Join(out.AddJSON(job.ResultFile, out.Result), out.AddJSON(job.SpecFile, p.Spec))
 }

@@ -25,6 +25,7 @@ func (a *Answers) Extend(more *Answers) {
 	a.Jacobians.Extend(more.Jacobians)
 	a.Scores.Extend(more.Scores)
 	a.Notes = MergeNotes(a.Notes, more.Notes)
+	a.Approximations = MergeNotes(a.Approximations, more.Approximations)
 	a.Calls += more.Calls
 }
 

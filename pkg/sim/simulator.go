@@ -111,6 +111,8 @@ type Answers struct {
 	Failures map[int]string
 	// Notes explain the derivatives that are unknown, each reason once.
 	Notes []string
+	// Approximations say how runs departed from the model as it is written.
+	Approximations []string
 	// Calls counts the calls to an external model, and is zero for others.
 	Calls int
 }

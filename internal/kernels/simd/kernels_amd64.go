@@ -151,3 +151,15 @@ func greatestAbsAVX2(x []float64) float64
 
 //go:noescape
 func greatestAbsAVX512(x []float64) float64
+
+//go:noescape
+func uniformsAVX2(dst []float64, first []float64, second []float64)
+
+//go:noescape
+func uniformsAVX512(dst []float64, first []float64, second []float64)
+
+//go:noescape
+func exponentialsAVX2(dst []float64, first []float64, second []float64)
+
+//go:noescape
+func exponentialsAVX512(dst []float64, first []float64, second []float64)

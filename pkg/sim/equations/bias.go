@@ -29,6 +29,9 @@ func newInfluence(s *system) *influence {
 		}
 	}
 	var noise []node
+	if s.form == jump {
+		noise = s.feedJumps(feed)
+	}
 	for _, st := range s.states {
 		feed(st.x, append(st.coefficients(), st.initial, st.rate, st.next)...)
 		feed(st.slope, st.rate)
@@ -106,8 +109,8 @@ func (in *influence) of(parameter int) (e effect) {
 	for n := range moves {
 		for _, user := range in.users[n] {
 			switch op, args := in.g.Op(user), in.g.Args(user); {
-			case op == autodiff.Opaque && args[0] == n:
-				hidden = append(hidden, user) // a number of trials has no derivative
+			case op == autodiff.Opaque && args[0] == n, op == autodiff.Floor && in.form == jump:
+				hidden = append(hidden, user) // a number of trials has no derivative, and nor has a count
 			case op == autodiff.Opaque:
 				e.scored = true
 			case op.Jumps() && slices.ContainsFunc(args, func(arg node) bool { return in.noisy[arg] }):
@@ -121,7 +124,7 @@ func (in *influence) of(parameter int) (e effect) {
 		}
 	}
 	for _, p := range in.probes {
-		if in.form == sde && in.g.DependsOn(p.stop, in.parameters[parameter]) {
+		if (in.form == sde || in.form == jump) && in.g.DependsOn(p.stop, in.parameters[parameter]) {
 			hidden = append(hidden, p.result)
 		}
 	}

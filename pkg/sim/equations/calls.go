@@ -102,7 +102,7 @@ func (p *parser) read(r reading) node {
 func (p *parser) timeline() sim.Timeline {
 	line := sim.Timeline{Graph: p.g}
 	if p.validSettings {
-		if line.Duration = p.duration; p.form != ode {
+		if line.Duration = p.duration; !p.isContinuous() {
 			line.Steps = p.steps
 		}
 	}

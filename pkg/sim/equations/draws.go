@@ -75,8 +75,8 @@ func (p *parser) sortDraws(outputs []node) {
 	p.perRun = p.sourcesOf(p.initials()...)
 	once := func(source node) bool { return slices.Contains(p.perRun, source) }
 	p.perStep = slices.DeleteFunc(p.sourcesOf(p.stepped()...), once)
-	if p.form == ode && len(p.perStep) > 0 {
-		p.faults.Add("outputs", "peak, mean and the other summaries cannot draw in an ODE, whose time has no steps; at and series can")
+	if p.isContinuous() && len(p.perStep) > 0 {
+		p.faults.Add("outputs", "peak, mean and the other summaries cannot draw in %s, whose time has no steps; at and series can", p.form)
 	}
 	if slices.ContainsFunc(p.sourcesOf(p.stepped()[:len(p.states)]...), once) {
 		p.faults.Add("define", "an initial value and a next share a draw, which cannot be made both once and at every step; give each its own")

@@ -13,7 +13,7 @@ func (p *parser) parseOrder(field string, spec sim.Event, e *event) {
 	e.priority, e.lapses, e.atStart = p.g.Const(math.Inf(-1)), spec.Lapses, spec.AtStart
 	needsCondition := spec.Delay != "" || spec.Lapses || spec.AtStart
 	switch {
-	case p.hasFixedSteps() && (needsCondition || spec.Priority != ""):
+	case !p.isContinuous() && (needsCondition || spec.Priority != ""):
 		p.faults.Add(field, "has delay, priority, lapses or at_start, which %s cannot have", p.form)
 	case e.timed && needsCondition:
 		p.faults.Add(field, "has delay, lapses or at_start, which need when")
@@ -29,8 +29,6 @@ func (p *parser) parseOrder(field string, spec sim.Event, e *event) {
 	}
 }
 
-func (s settings) hasFixedSteps() bool { return s.form == mapping || s.form == sde }
-
 // allowCaptures gives at_trigger its meaning for the new values of an event, or
 // takes that away if the event is nil.
 func (p *parser) allowCaptures(e *event) {
@@ -41,7 +39,7 @@ func (p *parser) allowCaptures(e *event) {
 			return zero, err
 		case e == nil || p.g.DependsOn(args[0], slices.Concat(e.captures, p.onPath, p.sourcesOf(args[0]))...):
 			return zero, c.Errorf("at_trigger belongs in the set of an event, around an expression of the states")
-		case e.timed || p.hasFixedSteps() || !p.g.DependsOn(args[0], append(p.xs(), p.t)...):
+		case e.timed || !p.isContinuous() || !p.g.DependsOn(args[0], append(p.xs(), p.t)...):
 			return args[0], nil
 		}
 		e.captures, e.captured = append(e.captures, p.g.Input("at trigger")), append(e.captured, args[0])

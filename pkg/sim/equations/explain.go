@@ -27,7 +27,7 @@ func (w *work) explain(parameter int) (notes []string) {
 	for _, o := range w.effect(parameter).biased {
 		biased[o] = true
 		notes = append(notes, fmt.Sprintf("d%s/d%s is blank: %s acts through a hard threshold on noise (a comparison, floor, peak_time, period) "+
-			"or a number of trials, which no single run can differentiate; bernoulli, logistic, min, max and abs have derivatives",
+			"or a number of trials or a count, which no single run can differentiate; bernoulli, logistic, min, max and abs have derivatives",
 			w.outputName(o), name, name))
 	}
 	reasons := map[string]bool{}
@@ -50,7 +50,7 @@ func (w *work) explain(parameter int) (notes []string) {
 func (w *work) whyBlank(run, parameter int) string {
 	switch {
 	case w.scores.Rows > 0 && !numeric.Finite(w.scores.At(run, parameter)):
-		return "it moves a probability that is exactly 0 or 1, or a Poisson mean that is 0"
+		return "it moves a probability that is exactly 0 or 1, or a Poisson mean or a reaction's rate that is 0"
 	case w.caveats[run]&singularNoise != 0:
 		return "a root in a noise, such as sqrt(x), reaches zero: the derivatives of single runs then have no useful mean, so compare runs at two nearby points"
 	case w.caveats[run]&onKink != 0:

@@ -13,6 +13,9 @@ import (
 // reason says why a run failed. It quotes no number of the run's own, so that
 // like failures count as one.
 func (s *simulator) reason(a attempt, o *outcome, point []float64) string {
+	if reason := s.jumpReason(o, point); reason != "" {
+		return reason
+	}
 	steps := s.steps << a.halvings
 	switch o.status {
 	case notFinite:
@@ -75,10 +78,10 @@ func (s *system) fastest(o *outcome) (fastest int) {
 }
 
 // compileRates returns a program of the parameters, the time and the states that
-// puts out the rates, and then the expressions that are summarised.
+// puts out the rates, the expressions that are summarised, and the reactions' rates.
 func (s *system) compileRates() *autodiff.Program {
 	summarised := each(s.summaries, func(su gathered) node { return su.of })
-	return s.g.Compile(slices.Concat(s.parameters, []node{s.t}, s.xs(), s.perRun), append(s.rates(), summarised...))
+	return s.g.Compile(slices.Concat(s.parameters, []node{s.t}, s.xs(), s.perRun), slices.Concat(s.rates(), summarised, s.network().Rates()))
 }
 
 // firstUndefined looks just ahead of where an ODE stalled, and returns the first
@@ -92,7 +95,7 @@ func (s *simulator) firstUndefined(o *outcome, point []float64) int {
 				row[len(row)-1] += ahead * o.slopes[i]
 			}
 		}
-		if i := slices.IndexFunc(s.ratesProgram().Eval(rows.Of(row)).Data, func(v float64) bool { return !numeric.Finite(v) }); i >= 0 {
+		if i := slices.IndexFunc(s.ratesProgram().Eval(rows.Of(row)).Data[:len(s.states)+len(s.summaries)], func(v float64) bool { return !numeric.Finite(v) }); i >= 0 {
 			return i
 		}
 	}

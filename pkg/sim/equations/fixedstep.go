@@ -56,6 +56,11 @@ func (l *loop) gather(s gathered, k node) {
 		// The trapezoid rule.
 		sample.Length = g.Scale(h/2, g.Add(sample.Length, g.Less(k, last)))
 	}
+	l.gatherSample(s, sample)
+}
+
+func (l *loop) gatherSample(s gathered, sample summary.Sample) {
+	g := l.g
 	variables := summary.Gather(g, s.kind, s.of, sample)
 	named := map[node]node{variables[0].Node: s.result}
 	for _, v := range variables {

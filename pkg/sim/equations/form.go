@@ -46,6 +46,9 @@ type settings struct {
 	widenings int
 }
 
+// isContinuous reports whether a run can be read at any time.
+func (s settings) isContinuous() bool { return s.form == ode || s.form == jump }
+
 // stepSize is the time that one step of a map or an SDE takes.
 func (s settings) stepSize() float64 { return s.duration / float64(s.steps) }
 
@@ -66,6 +69,9 @@ func formOf(m *sim.Model) form {
 
 // readSettings checks the fields of a model that are not expressions.
 func readSettings(m *sim.Model, faults *fault.List) settings {
+	if m.Stochastic {
+		return readJumpSettings(m, faults)
+	}
 	s := settings{form: formOf(m), duration: 1, steps: 1}
 	belongs := func(field string, given bool, forms ...form) bool {
 		if given && !slices.Contains(forms, s.form) {
@@ -107,9 +113,6 @@ func readSettings(m *sim.Model, faults *fault.List) settings {
 		s.duration = float64(s.steps)
 	case s.form != formula && m.Duration == nil:
 		faults.Add("duration", "is required for %s", s.form)
-	}
-	if m.Stochastic {
-		faults.Add("stochastic", "is not supported yet")
 	}
 	if len(m.States) > maxStates {
 		faults.Add("states", "has %d entries, and the limit is %d", len(m.States), maxStates)

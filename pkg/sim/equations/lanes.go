@@ -22,6 +22,8 @@ type outcome struct {
 	caveat    caveat
 	// floors is set if the run should be made again with these.
 	floors []float64
+	// leapt is set if a jump process took steps that were not exact.
+	leapt bool
 }
 
 // lane is a run in progress.
@@ -46,9 +48,7 @@ type stepper struct {
 	outcomes []outcome
 }
 
-// follow takes runs from their given rows to their ends. It returns the rows
-// with the records added, ready for finish.
-func (p *plan) follow(ctx context.Context, given rows.Matrix, seeds []int32) (rows.Matrix, []outcome, error) {
+func (p *plan) newStepper(given rows.Matrix, seeds []int32) *stepper {
 	k := &stepper{
 		plan: p, machine: p.step.NewMachine(), sampler: newSampler(), seeds: seeds, starts: p.start.Eval(given),
 		records: rows.New(given.Rows, given.Cols+p.records), outcomes: make([]outcome, given.Rows),
@@ -56,6 +56,13 @@ func (p *plan) follow(ctx context.Context, given rows.Matrix, seeds []int32) (ro
 	for stop := range p.stops {
 		k.route = append(k.route, stop)
 	}
+	return k
+}
+
+// follow takes runs from their given rows to their ends. It returns the rows
+// with the records added, ready for finish.
+func (p *plan) follow(ctx context.Context, given rows.Matrix, seeds []int32) (rows.Matrix, []outcome, error) {
+	k := p.newStepper(given, seeds)
 	for queued := 0; ; {
 		for ; queued < given.Rows && len(k.lanes) < autodiff.Lanes; queued++ {
 			copy(k.records.Row(queued), given.Row(queued))

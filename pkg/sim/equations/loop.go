@@ -28,6 +28,9 @@ const (
 	fullQueue
 	crowdedEvents // in one fixed step
 	unresolvedForcing
+	badPropensity
+	negativeCount
+	fewReactions // for a leap to pay
 )
 
 // loop is a numerical method in the making: variables, each with a start and a
@@ -55,6 +58,9 @@ type loop struct {
 	culprit node
 	// undifferentiable is zero, with NaN for its derivatives.
 	undifferentiable node
+	// A jump process has these variables, and one that adds up its score.
+	jumps     *jumpVariables[node]
+	pathScore node
 }
 
 type variable struct {

@@ -95,7 +95,7 @@ func (o *observer) column(value node, k int, window []float64) node {
 // replacements besides.
 func (o *observer) observe(expression, time node, replacements map[node]node) node {
 	g, stop := o.g, time
-	if o.form != ode {
+	if !o.isContinuous() {
 		stop = g.Round(g.Div(time, g.Const(o.stepSize())))
 		time = g.Scale(o.stepSize(), stop)
 	}
@@ -142,7 +142,7 @@ func (o *observer) freshSource(like, stop node) node {
 
 // lastStop returns the stop at which a run ends.
 func (s *system) lastStop() float64 {
-	if s.form == ode {
+	if s.isContinuous() {
 		return s.duration
 	}
 	return float64(s.steps)

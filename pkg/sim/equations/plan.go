@@ -22,6 +22,8 @@ type plan struct {
 	// step has kept inputs that last from step to step, and then its draws.
 	step *autodiff.Program
 	kept int
+	// carried counts those of them that a step may change.
+	carried int
 	// finish reads the given row and then the records. It puts out the outputs
 	// and the log-chance, and then their derivatives in each direction.
 	finish *autodiff.Program
@@ -38,6 +40,7 @@ type plan struct {
 	// These are −1 if the method has no such variable.
 	caveat, culprit int
 	scales          []struct{ floor, greatest int }
+	jumps           *jumpVariables[int]
 }
 
 // record copies an input of the step to a column of the records.
@@ -101,6 +104,10 @@ func (l *loop) score() node {
 		return zero
 	}
 	sum := l.logChance(l.countsIn(append(l.initials(), l.outputs...)...))
+	if l.form == jump {
+		l.pathScore = l.g.Input("score")
+		return l.g.Add(sum, l.addProbe(l.pathScore, l.g.Const(l.lastStop())))
+	}
 	once := func(count node) bool { return !slices.Contains(l.perStep, sourceOf(l.g, count)) }
 	if counts := slices.DeleteFunc(l.countsIn(l.stepped()...), once); len(counts) > 0 {
 		sum = l.g.Add(sum, l.addProbe(l.summarise(summary.Total, l.logChance(counts), summary.Window{To: l.duration}), l.g.Const(l.lastStop())))
@@ -125,7 +132,9 @@ func (p *plan) compileSteps(l *loop, given []node) (records []node) {
 	for i, n := range carried {
 		position[n] = i
 	}
-	p.locate(l, position)
+	if p.locate(l, position); l.jumps != nil {
+		p.jumps, p.carried = locateJumps(l.jumps, position), len(carried)
+	}
 
 	stops, index := []node{l.g.Const(l.lastStop())}, map[node]int{l.g.Const(l.lastStop()): 0}
 	p.stops = make([][]record, 1)

@@ -33,6 +33,9 @@ func (p *parser) parseReactions(specs []sim.Reaction) {
 	for i, spec := range specs {
 		p.reactions = append(p.reactions, p.parseReaction(fault.Index("reactions", i), spec, names))
 	}
+	if p.form == jump {
+		return
+	}
 	network := p.network()
 	for i, rate := range network.Fire(p.rates(), network.Rates()) {
 		p.states[i].rate = rate

@@ -70,6 +70,8 @@ func Open(ctx context.Context, m *sim.Model, parameters *space.Space, open table
 	}
 	if s.form == ode {
 		s.methods = odeMethods
+	} else if s.form == jump {
+		s.methods, s.kinked = jumpMethods, false
 	}
 	traits := sim.Traits{Outputs: s.columns, Stochastic: s.stochastic(), Bytes: s.bytes()}
 	traits.Smooth = !slices.ContainsFunc(s.free, func(i int) bool {
@@ -79,7 +81,9 @@ func Open(ctx context.Context, m *sim.Model, parameters *space.Space, open table
 	return s, traits, nil
 }
 
-func (s *system) stochastic() bool { return s.form == sde || len(s.perRun)+len(s.perStep) > 0 }
+func (s *system) stochastic() bool {
+	return s.form == sde || s.form == jump || len(s.perRun)+len(s.perStep) > 0
+}
 
 // bytes estimates the memory of building plans, and of running them.
 func (s *system) bytes() int64 {
@@ -110,7 +114,11 @@ func (s *simulator) plan(a attempt, by []int) (*plan, error) {
 			}
 			size := 0
 			if len(by) > 0 {
-				plain, err := s.plan(a, nil)
+				sized := a
+				if s.form == jump {
+					sized.method = exactJumps // a run passes between plans, so both need the same directions
+				}
+				plain, err := s.plan(sized, nil)
 				if err != nil {
 					return nil, err
 				}

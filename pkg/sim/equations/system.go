@@ -117,7 +117,9 @@ func parse(m *sim.Model, parameters *space.Space, inputs []*autodiff.Curve) (*sy
 		p.parseState(fault.Index("states", i), spec, &p.states[i])
 	}
 	p.parseReactions(m.Reactions)
-	p.parseEvents(m.Events)
+	if p.parseEvents(m.Events); p.form == jump {
+		p.checkJumps(m.States)
+	}
 	values := make([]node, len(m.Outputs))
 	for i, output := range m.Outputs {
 		values[i] = p.resolveSummaries(fault.Index("outputs", i)+".window", p.output(valueField(i), output), output.Window)
@@ -163,7 +165,7 @@ func (p *parser) declare(states []sim.State) {
 			p.faults.Add(field, "%q is also the name of states[%d]", spec.Name, twin)
 		}
 		p.states = append(p.states, state{name: spec.Name, x: p.scope.Declare(spec.Name), slope: p.g.Input("slope")})
-		if strings.TrimSpace(spec.Rate) != "0" || spec.Noise != "" {
+		if p.form != jump && (strings.TrimSpace(spec.Rate) != "0" || spec.Noise != "") {
 			p.flowing = append(p.flowing, p.states[i].x)
 		}
 	}

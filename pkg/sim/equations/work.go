@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/internal/random"
@@ -26,6 +27,8 @@ type work struct {
 	// These are by run. floors is for those of an ODE that are being made again.
 	caveats []caveat
 	floors  [][]float64
+	// leapt is set once a run of a jump process was not exact.
+	leapt atomic.Bool
 }
 
 func (s *simulator) newWork(batch *sim.Batch, first attempt) *work {
@@ -91,13 +94,22 @@ func (w *work) pass(ctx context.Context, a attempt, p *plan, runs, by []int, fir
 		}
 		return
 	}
-	table, outcomes, err := p.follow(ctx, table, seeds)
+	follow := p.follow
+	if w.form == jump {
+		follow = func(ctx context.Context, given rows.Matrix, seeds []int32) (rows.Matrix, []outcome, error) {
+			return w.followJumps(ctx, a, p, by, given, seeds)
+		}
+	}
+	table, outcomes, err := follow(ctx, table, seeds)
 	if err != nil {
 		return // Run returns the context's error.
 	}
 	results := p.finish.Eval(table)
 	for i, run := range runs {
 		o := &outcomes[i]
+		if o.leapt {
+			w.leapt.Store(true)
+		}
 		if next, again := w.after(a, o); again {
 			if o.floors != nil {
 				w.floors[run] = o.floors
@@ -207,6 +219,9 @@ func (w *work) fail(run int, reason string) {
 // answers gathers the failures, and blanks and explains unknown derivatives.
 func (w *work) answers() *sim.Answers {
 	a := &sim.Answers{Outputs: w.values, Jacobians: w.jacobians, Scores: w.scores}
+	if w.leapt.Load() {
+		a.Approximations = []string{leapNote}
+	}
 	for run, reason := range w.failures {
 		if reason != "" {
 			if a.Failures == nil {

@@ -38,7 +38,7 @@ var forms = []form{{
 	compile: agents.Compile,
 }, {
 	name: "an SBML model", describes: func(m *sim.Model) bool { return m.SBML != nil },
-	fields:      []string{"sbml", "stochastic", "duration", "tolerance", "max_steps", "define", "events", "outputs"},
+	fields:      []string{"sbml", "stochastic", "duration", "tolerance", "max_steps", "define", "inputs", "events", "outputs"},
 	derivatives: []sim.Derivatives{sim.Exact}, compile: sbml.Compile,
 }, {
 	name: "equations", describes: func(*sim.Model) bool { return true },

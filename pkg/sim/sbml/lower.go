@@ -38,17 +38,17 @@ func Compile(ctx context.Context, m *sim.Model, parameters *space.Space, open ta
 		faults.Nest("sbml", err)
 		return nil, sim.Traits{}, faults
 	}
-	return d.Compile(m, parameters)
+	return d.compile(ctx, m, parameters, open)
 }
 
-// Compile returns the simulator of the document, with what m gives beside it:
+// compile returns the simulator of the document, with what m gives beside it:
 // the duration, the outputs, and any definitions and events of its own.
-func (d *Document) Compile(m *sim.Model, parameters *space.Space) (sim.Simulator, sim.Traits, error) {
+func (d *Document) compile(ctx context.Context, m *sim.Model, parameters *space.Space, open table.Opener) (sim.Simulator, sim.Traits, error) {
 	l := d.lower(m, parameters.Names())
 	if l.specFaults.Nest("sbml", l.fileFaults.Err()); len(l.specFaults) > 0 {
 		return nil, sim.Traits{}, l.specFaults
 	}
-	simulator, traits, err := equations.Compile(&l.lowered, parameters)
+	simulator, traits, err := equations.Open(ctx, &l.lowered, parameters, open)
 	if err != nil {
 		return nil, traits, l.blame(err)
 	}
@@ -73,9 +73,10 @@ type lowering struct {
 	byName        map[string]*symbol
 	taken         map[string]bool
 	// given holds the spec's parameters that replace values, and unread those that nothing uses.
-	given     map[*symbol]string
-	unread    []string
-	setBySpec map[*symbol]bool
+	given  map[*symbol]string
+	unread []string
+	// These hold what the spec's events set, and what its inputs replace.
+	setBySpec, followsInput map[*symbol]bool
 
 	texts, helpers map[quantity]string
 	pieces         map[string]string
@@ -96,7 +97,7 @@ func (d *Document) lower(m *sim.Model, parameters []string) *lowering {
 	l := &lowering{
 		Document: d, spec: m, lowered: *m, molecules: "1", public: d.publicNames(),
 		names: map[*symbol]string{}, byName: map[string]*symbol{}, taken: map[string]bool{}, given: map[*symbol]string{},
-		setBySpec: map[*symbol]bool{}, texts: map[quantity]string{}, helpers: map[quantity]string{},
+		setBySpec: map[*symbol]bool{}, followsInput: map[*symbol]bool{}, texts: map[quantity]string{}, helpers: map[quantity]string{},
 		pieces: map[string]string{}, origins: map[string]*element{},
 	}
 	l.lowered.SBML, l.lowered.Define, l.lowered.Events = nil, map[string]string{}, nil
@@ -132,9 +133,14 @@ func (d *Document) lower(m *sim.Model, parameters []string) *lowering {
 }
 
 func (l *lowering) lowerState(s *symbol) {
-	state := sim.State{Name: l.state(s), Initial: l.initialState(s), Rate: "0"}
-	if s.rate != nil {
+	state := sim.State{Name: l.state(s), Initial: l.initialState(s)}
+	switch {
+	case s.rate != nil:
 		state.Rate = l.formula(s.rate, frame{})
+	case len(s.parts) == 0:
+		state.Rate = "0"
+	case l.molecules != "1":
+		state.Initial = "round(" + state.Initial + ")"
 	}
 	l.origins[fault.Index("states", len(l.lowered.States))] = s.element
 	l.lowered.States = append(l.lowered.States, state)

@@ -52,6 +52,11 @@ func (l *lowering) nameSymbols(parameters []string) {
 			l.specFaults.Add("define."+name, "the name %s is an id of the SBML file; to change its value, give it as a parameter", name)
 		}
 	}
+	for _, input := range l.spec.Inputs {
+		if l.taken[input.Name] = true; l.byName[input.Name] != nil {
+			l.follow(l.byName[input.Name], input.Name)
+		}
+	}
 	for _, name := range parameters {
 		switch s := l.byName[name]; {
 		case s == nil:
@@ -70,6 +75,14 @@ func (l *lowering) nameSymbols(parameters []string) {
 			l.names[s] = l.fresh(l.public[s])
 		}
 	}
+}
+
+// follow makes a parameter or a boundary species follow the spec's input of that name.
+func (l *lowering) follow(s *symbol, input string) {
+	if l.moves(s) || s.name == "reaction" || s.name == "compartment" {
+		l.specFaults.Add("inputs", "%s cannot follow a table: only a parameter or a species that nothing changes can", input)
+	}
+	l.texts[quantity{s, "value"}], l.followsInput[s] = input, true
 }
 
 // fresh returns a name like the given one that nothing has yet.

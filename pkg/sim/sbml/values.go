@@ -91,6 +91,8 @@ func (l *lowering) initialState(s *symbol) string { return times(l.value(s, star
 func (l *lowering) initialValue(s *symbol) string {
 	if parameter, given := l.given[s]; given {
 		return parameter
+	} else if l.followsInput[s] {
+		return l.fail(s.element, "%s follows a table, so no initial value can read it", s.id)
 	}
 	if formula := cmp.Or(s.assignment, s.initial); formula != nil {
 		return l.formula(formula, frame{when: start, locals: s.locals})
@@ -143,6 +145,8 @@ func (l *lowering) rateOf(s *symbol, when moment) string {
 		switch {
 		case s.assignment != nil:
 			return l.fail(s.element, "rateOf cannot take %s, which a rule assigns", s.id)
+		case l.followsInput[s]:
+			return l.fail(s.element, "rateOf cannot take %s, which follows a table", s.id)
 		case l.isCount(s):
 			return l.fail(s.element, "rateOf cannot take %s, which moves in jumps in a stochastic run", s.id)
 		case s.rate != nil:

@@ -1,0 +1,145 @@
+package reactions
+
+import (
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/autodiff"
+)
+
+// Leap holds what an accelerated step needs besides a process.
+type Leap struct {
+	// Tolerance is the share by which a count may move in a step.
+	Tolerance float64
+	// Conditions are those of events, which a step closes in on.
+	Conditions []node
+	// Poisson returns a count with a mean.
+	Poisson func(mean node) node
+}
+
+const (
+	// critical is the number of firings that would empty a count, below which a
+	// reaction happens one at a time (Cao, Gillespie and Petzold, 2006).
+	critical = 100
+	// fewestPerLeap is the number of reactions that cost as much as one leap.
+	fewestPerLeap = 100
+	// Instant is the share of the duration that parts just before from just after.
+	Instant = 1e-12
+)
+
+// Leap returns a step of tau-leaping, and whether that pays; if not, the step
+// has length zero. The reactions of large counts take the weak trapezoidal
+// method of Anderson and Koyama (2012), whose means and variances are of second
+// order. The step ends early at a candidate for any other reaction.
+func (p *Process) Leap(horizon node, l Leap) (s Step, pays node) {
+	g, from := p.Graph, p.Graph.Add(p.Time, p.Graph.Const(Instant*p.Duration))
+	isRead := map[node]bool{}
+	for _, n := range g.Inputs(append(p.Rates(), l.Conditions...)...) {
+		isRead[n] = true
+	}
+	rates, isSlow := p.ratesAt(from, p.States), p.findCritical(isRead)
+	only := func(slow bool, rates []node) []node {
+		kept := make([]node, len(rates))
+		for j, rate := range rates {
+			if kept[j] = g.If(isSlow[j], zero, rate); slow {
+				kept[j] = g.If(isSlow[j], rate, zero)
+			}
+		}
+		return kept
+	}
+	fast := only(false, rates)
+	drift := p.Fire(make([]node, len(p.States)), fast)
+	nominal := g.Div(one, p.pace(l.Tolerance, fast, drift, isRead))
+	limit, highest := p.lookAhead(l, rates, drift, from, g.Min(horizon, g.Add(p.Time, nominal)))
+	bound := g.Scale(headroom, p.sum(only(true, highest)))
+	pays = g.Less(g.Const(fewestPerLeap), g.Mul(p.sum(fast), g.Min(nominal, g.Div(one, g.Abs(bound)))))
+	candidate := p.race(&s, bound, g.If(pays, limit, p.Time))
+
+	half := g.Scale(0.5, g.Sub(s.End, p.Time))
+	stage := func(x, rates []node) []node {
+		counts := make([]node, len(rates))
+		for j, rate := range rates {
+			mean := g.Mul(half, g.Max(rate, zero))
+			counts[j] = l.Poisson(mean)
+			s.weigh(g, g.Sub(g.Div(counts[j], mean), one), mean)
+		}
+		return p.Fire(x, counts)
+	}
+	s.Held = stage(p.States, fast)
+	corrected := only(false, p.ratesAt(g.Add(from, half), s.Held))
+	for j := range corrected {
+		corrected[j] = g.Sub(g.Scale(2, corrected[j]), fast[j])
+	}
+	s.States = stage(s.Held, corrected)
+	p.accept(&s, candidate, bound, only(true, p.ratesAt(s.End, s.States)))
+	p.weighFired(&s)
+	s.Weights = append(s.Weights, half)
+	s.Total, s.Arrives, s.Reach = p.sum(rates), g.Equal(s.End, horizon), p.Reach
+	s.BadRate = p.badRate(rates, s.Total)
+	return s, pays
+}
+
+func (p *Process) sum(terms []node) node { return p.runningSums(terms)[len(terms)-1] }
+
+// findCritical returns for each reaction whether it changes a small count that matters.
+func (p *Process) findCritical(isRead map[node]bool) []node {
+	g, isSlow := p.Graph, make([]node, len(p.Reactions))
+	for j, r := range p.Reactions {
+		for _, c := range r.Changes {
+			if by, _ := g.Value(c.By); isRead[p.States[c.State]] || by <= 0 {
+				isSlow[j] = g.Or(isSlow[j], g.Less(p.States[c.State], g.Scale(critical, g.Abs(c.By))))
+			}
+		}
+	}
+	return isSlow
+}
+
+// pace returns the inverse of the longest step that the counts allow.
+//
+// A count x may drift by tolerance × min(x, 10·x^¾). The bias, which goes with the
+// square of that share, is then a fixed small part of the count's noise however
+// large x is. At an equilibrium nothing drifts, and the step must instead be
+// short beside the time in which a count relaxes.
+func (p *Process) pace(tolerance float64, fast, drift []node, isRead map[node]bool) node {
+	g, relaxation := p.Graph, make([]node, len(p.States))
+	for j, r := range p.Reactions {
+		for _, c := range r.Changes {
+			x := p.States[c.State]
+			outflow := g.Div(g.Mul(g.Max(g.Neg(c.By), zero), fast[j]), g.Max(x, one))
+			relaxation[c.State] = g.Add(relaxation[c.State], g.Max(outflow, g.Abs(g.Mul(c.By, g.Derive(x, fast[j])[0]))))
+		}
+	}
+	pace := g.Const(1 / p.Duration)
+	if p.timed {
+		pace = g.Const(4 / (tolerance * p.Duration))
+	}
+	for i, x := range p.States {
+		if root := g.Apply(autodiff.Sqrt, x); isRead[x] && slices.Contains(p.counts, x) {
+			size := g.Min(x, g.Scale(10, g.Mul(root, g.Apply(autodiff.Sqrt, root))))
+			pace = g.Max(pace, g.Div(g.Abs(drift[i]), g.Scale(tolerance, g.Max(size, one))))
+		}
+		pace = g.Max(pace, g.Scale(1/(5*tolerance), relaxation[i]))
+	}
+	return pace
+}
+
+// lookAhead shortens a step by whose end a steep rate would have changed much,
+// or a condition would have. It returns the new end, and the highest rates.
+func (p *Process) lookAhead(l Leap, rates, drift []node, from, end node) (sooner node, highest []node) {
+	g, length := p.Graph, p.Graph.Sub(end, p.Time)
+	ahead, moved := make([]node, len(drift)), map[node]node{}
+	for i, x := range p.States {
+		ahead[i] = g.AddProduct(x, length, drift[i])
+		moved[x] = ahead[i]
+	}
+	change := zero
+	for i, condition := range g.Substitute(moved, l.Conditions...) {
+		change = g.Max(change, g.Abs(g.Sub(condition, l.Conditions[i])))
+	}
+	later := p.ratesAt(from, ahead)
+	for j, over := range p.enclose(from, g.Max(from, g.Sub(end, g.Const(Instant*p.Duration)))) {
+		most, least := g.Max(g.Max(rates[j], later[j]), over.Hi), g.Min(g.Min(rates[j], later[j]), over.Lo)
+		highest, change = append(highest, most), g.Max(change, g.If(g.Less(zero, most), g.Min(g.Div(g.Sub(most, least), most), one), zero))
+	}
+	allowed := g.Const(3 * l.Tolerance)
+	return g.If(g.Less(allowed, change), g.AddProduct(p.Time, length, g.Div(allowed, change)), end), highest
+}
