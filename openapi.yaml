@@ -1052,21 +1052,6 @@ components:
         - improved
         - runs
       type: object
-    ExploreDraws:
-      properties:
-        hit_rate:
-          $ref: "#/components/schemas/HitRate"
-          description: How often a run at these points meets the condition. Absent if too few stored runs can tell.
-        points:
-          items:
-            additionalProperties: {}
-            type: object
-          type:
-            - array
-            - "null"
-      required:
-        - points
-      type: object
     ExploreFailures:
       properties:
         probability:
@@ -1678,6 +1663,21 @@ components:
       required:
         - state
         - runs
+      type: object
+    KindDraws:
+      properties:
+        hit_rate:
+          $ref: "#/components/schemas/HitRate"
+          description: How often a run at these points meets the condition. Absent if too few stored runs can tell.
+        points:
+          items:
+            additionalProperties: {}
+            type: object
+          type:
+            - array
+            - "null"
+      required:
+        - points
       type: object
     LocatedFault:
       properties:
@@ -3873,7 +3873,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: "#/components/schemas/ExploreDraws"
+                $ref: "#/components/schemas/KindDraws"
             text/csv:
               schema:
                 type: string
@@ -3885,7 +3885,7 @@ paths:
       security:
         - token: []
         - {}
-      summary: Draw parameters from an exploration's proposal
+      summary: Draw parameters from what a job learned
   /v1/jobs/{id}/spec:
     get:
       operationId: getSpec

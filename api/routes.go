@@ -7,8 +7,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/kinds"
-	"github.com/gamut-sim/gamut/pkg/kinds/explore"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -116,10 +116,10 @@ func resultRoutes() []route {
 		gives: content{"*/*": ""},
 	}, {
 		method: http.MethodPost, path: "/v1/jobs/{id}/sample", handle: (*server).sample,
-		name: "sample", summary: "Draw parameters from an exploration's proposal",
+		name: "sample", summary: "Draw parameters from what a job learned",
 		description: "No model is run. With a condition, the header Gamut-Hit-Rate holds the hit_rate of the JSON answer.",
 		takes:       content{jsonType: job.SampleRequest{}, yamlType: job.SampleRequest{}},
-		gives:       content{csvType: "", jsonType: explore.Draws{}},
+		gives:       content{csvType: "", jsonType: kind.Draws{}},
 	}, {
 		method: http.MethodPost, path: "/v1/jobs/{id}/probability", handle: (*server).probability,
 		name: "probability", summary: "Get the probability of an outcome under the prior, from an exploration's runs",

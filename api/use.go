@@ -9,6 +9,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/strict"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
 	"github.com/gamut-sim/gamut/pkg/kinds/explore"
 	"github.com/gamut-sim/gamut/pkg/table"
@@ -53,7 +54,7 @@ func (s *server) sample(c *call) error {
 	}
 	const bytesPerDraw = 25
 	return s.use(c, request.N*bytesPerDraw, func(files job.Files) (table.Sheet, any, error) {
-		sample, err := explore.Sample(c.Context(), files, request)
+		sample, err := kinds.All.Sample(c.Context(), files, request)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/terminal"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds"
 	"github.com/gamut-sim/gamut/pkg/kinds/explore"
 )
 
@@ -18,8 +19,8 @@ func sampleCommand() *cobra.Command {
 	var o sampleOptions
 	cmd := &cobra.Command{
 		Use:   "sample DIR|JOB [-n N] [--seed S] [--where CONDITION]",
-		Short: "Draw parameters from what an exploration learned",
-		Long: "Print CSV of parameters drawn from an exploration's proposal. No model is run.\n" +
+		Short: "Draw parameters from what a job learned",
+		Long: "Print CSV of parameters drawn from what a job learned, such as an exploration's proposal. No model is run.\n" +
 			"With --where they are likely to give that outcome, and a message says how likely.\n" + finishedHelp,
 		Example: "  gamut sample out/sir -n 1000 > points.csv\n" +
 			"  gamut sample out/sir -n 20 --where 'S > 0.3 && I > 0.3'",
@@ -37,7 +38,7 @@ func (o *sampleOptions) run(cmd *cobra.Command, c *client.Client, args []string)
 	if err != nil {
 		return err
 	}
-	sample, err := explore.Sample(cmd.Context(), files, o.request)
+	sample, err := kinds.All.Sample(cmd.Context(), files, o.request)
 	if err != nil {
 		return err
 	}

@@ -30,6 +30,8 @@ type Kind struct {
 	MainFile string
 	// PointsFile lists the points that another job may take, if there are any.
 	PointsFile string
+	// Sample, if set, serves gamut sample and its REST route.
+	Sample Sampler
 	// DividesBudget is set if a job shares out its budget at the start. With a
 	// larger one it cannot take over a checkpoint, only build on a result.
 	DividesBudget bool

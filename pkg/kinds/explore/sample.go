@@ -8,32 +8,24 @@ import (
 	"github.com/gamut-sim/gamut/pkg/explore"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
-// maxSampledCells bounds the memory of one sample.
-const maxSampledCells = 20_000_000
-
-// Draws is the answer to a [job.SampleRequest].
-type Draws struct {
-	Points  table.Sheet  `json:"points"`
-	HitRate *job.HitRate `json:"hit_rate,omitempty" doc:"How often a run at these points meets the condition. Absent if too few stored runs can tell."`
-}
-
 // Sample draws parameters from a finished exploration's proposal, and runs no
 // model. Without a condition it reads only proposal.json. A [fault.List] is the
 // caller's fault.
-func Sample(ctx context.Context, files job.Files, request job.SampleRequest) (*Draws, error) {
+func Sample(ctx context.Context, files job.Files, request job.SampleRequest) (*kind.Draws, error) {
 	proposal, err := ReadProposal(files)
 	if err != nil {
 		return nil, err
 	}
-	if limit := maxSampledCells / proposal.Space.Len(); request.N < 1 || request.N > limit {
-		return nil, fault.New("n", "must be from 1 to %d", limit)
+	if err := kind.CheckSampleSize(request, proposal.Space.Len()); err != nil {
+		return nil, err
 	}
 	var (
-		sample Draws
+		sample kind.Draws
 		points rows.Matrix
 	)
 	if request.Where == "" {
