@@ -7,33 +7,38 @@ import (
 	"github.com/gamut-sim/gamut/pkg/job"
 )
 
-// Chance words a probability: as a percentage, or below 0.1% as a number.
-func Chance(p float64) string {
+// Chance words a probability and its interval: as percentages, unless they are very small.
+func Chance(p job.Probability) (value, interval string) {
+	word := func(x float64) string { return Rounded(x, 2) }
+	if p.Upper >= 1e-3 && p.Lower >= 1e-5 {
+		word = percentage
+	}
+	return word(p.Value), word(p.Lower) + " to " + word(p.Upper)
+}
+
+// percentage never rounds to 100%, and has a digit more than [Percent].
+func percentage(p float64) string {
 	switch {
-	case p < 1e-3:
-		return Rounded(p, 2)
-	case p < 0.1:
+	case p < 0.01:
 		return Rounded(100*p, 2) + "%"
-	case p > 0.99 && p < 1: // keeps a digit or two of what is left
+	case p > 0.99 && p < 1:
 		return Rounded(100*p, 2-int(math.Log10(1-p))) + "%"
 	}
 	return Rounded(100*p, 3) + "%"
 }
 
-// Interval words the ends of a probability's interval.
-func Interval(p job.Probability) string { return Chance(p.Lower) + " to " + Chance(p.Upper) }
-
 // Likelihood says in a sentence or two how likely something is, or that the runs cannot tell.
 func Likelihood(p job.Probability) string {
+	value, interval := Chance(p)
 	switch {
 	case p.Hits == 0:
-		return fmt.Sprintf("No run showed it, so the runs cannot tell its probability, only that it is below %s.", Chance(p.Upper))
+		return fmt.Sprintf("No run showed it, so the runs cannot tell its probability, only that it is below %s.", percentage(p.Upper))
 	case p.Rough && p.Hits > 2*int(p.EffectiveHits+1):
-		return fmt.Sprintf("The runs cannot tell its probability well, as a few of the %s that show it outweigh the rest. It lies from %s (95%% interval).", Whole(p.Hits), Interval(p))
+		return fmt.Sprintf("The runs cannot tell its probability well, as a few of the %s that show it outweigh the rest. Its 95%% interval is %s.", Whole(p.Hits), interval)
 	case p.Rough:
-		return fmt.Sprintf("The runs cannot tell its probability well, as only %s showed it. It lies from %s (95%% interval).", Whole(p.Hits), Interval(p))
-	case p.Upper == 1 && p.Value == 1:
-		return fmt.Sprintf("Every run showed it, so its probability is above %s.", Chance(p.Lower))
+		return fmt.Sprintf("The runs cannot tell its probability well, as only %s showed it. Its 95%% interval is %s.", Whole(p.Hits), interval)
+	case p.Value == 1:
+		return fmt.Sprintf("Its probability is above %s.", percentage(p.Lower))
 	}
-	return fmt.Sprintf("Its probability is %s (95%% interval %s).", Chance(p.Value), Interval(p))
+	return fmt.Sprintf("Its probability is %s (95%% interval %s).", value, interval)
 }

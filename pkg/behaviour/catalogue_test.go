@@ -35,6 +35,7 @@ func studyOf(t *testing.T, seed int64, model func(x []float64) []float64) *Study
 }
 
 func TestRegimesAreRealAndAContinuumIsOne(t *testing.T) {
+	const continuum = "a continuum of outputs"
 	normal := distuv.UnitNormal.Quantile
 	one := func(f func(x []float64) float64) func([]float64) []float64 {
 		return func(x []float64) []float64 { return []float64{f(x)} }
@@ -43,12 +44,14 @@ func TestRegimesAreRealAndAContinuumIsOne(t *testing.T) {
 		model func(x []float64) []float64
 		want  string
 	}{
-		"even":      {one(func(x []float64) float64 { return x[0] }), "all outputs"},
-		"skewed":    {one(func(x []float64) float64 { return math.Pow(x[0], 4) }), "all outputs"},
-		"long tail": {one(func(x []float64) float64 { return math.Exp(2 * normal(x[0])) }), "all outputs"},
-		"wave":      {one(func(x []float64) float64 { return math.Cos(math.Pi * x[0]) }), "all outputs"},
-		"counts":    {one(func(x []float64) float64 { return math.Round(4 * normal(x[0])) }), "all outputs"},
-		"curve":     {func(x []float64) []float64 { return []float64{x[0], x[0] * x[0]} }, "all outputs"},
+		"even":      {one(func(x []float64) float64 { return x[0] }), continuum},
+		"skewed":    {one(func(x []float64) float64 { return math.Pow(x[0], 4) }), continuum},
+		"long tail": {one(func(x []float64) float64 { return math.Exp(2 * normal(x[0])) }), continuum},
+		"wave":      {one(func(x []float64) float64 { return math.Cos(math.Pi * x[0]) }), continuum},
+		"counts":    {one(func(x []float64) float64 { return math.Round(4 * normal(x[0])) }), continuum},
+		"curve":     {func(x []float64) []float64 { return []float64{x[0], x[0] * x[0]} }, continuum},
+		"fractions": {one(func(x []float64) float64 { n := math.Floor(5 + 60*x[1]); return math.Floor(x[0]*(n-1)+1) / n }), continuum},
+		"dead zone": {one(func(x []float64) float64 { return max(x[0]-0.51, 0) + min(x[0]-0.5, 0) }), "y above 0; y at 0; y below 0"},
 		"clipped":   {one(func(x []float64) float64 { return min(max(x[0], 0.3), 0.995) }), "y at 0.3; y at 0.995; y between 0.3 and 0.995"},
 		"decayed":   {one(func(x []float64) float64 { return max(x[0]-0.5, 1e-7*x[1]) }), "y above 0.001; y near 0"},
 		"two modes": {one(func(x []float64) float64 { return normal(x[0]) + 7*indicator(x[1] > 0.8) }), `y above [34]\S*; y below \S+`},

@@ -104,7 +104,7 @@ func (r *regime) name(features []*feature, ranges []Range) string {
 			phrases = append(phrases, limit{feature: f, mass: f.values[r.runs[0]]}.phrase())
 		}
 	}
-	return cmp.Or(strings.Join(phrases[:min(len(phrases), mostMedians)], ", "), "all outputs")
+	return cmp.Or(strings.Join(phrases[:min(len(phrases), mostMedians)], ", "), "a continuum of outputs")
 }
 
 func (r *regime) inOrder() []limit {

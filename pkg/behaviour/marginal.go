@@ -2,6 +2,7 @@ package behaviour
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/numeric"
@@ -23,6 +24,9 @@ const (
 	fineCells = 500
 	// leastRuns is the fewest that make a regime of a point mass or a cluster.
 	leastRuns = 5
+	// leastChance is the least probability of one. Draws so far out in a prior are
+	// rounded, which makes ties and gaps of its own.
+	leastChance = 1e-14
 	// fewValues is the most that a feature can take for each to be a point mass.
 	fewValues = 6
 )
@@ -62,9 +66,18 @@ func (m marginal) pointMass() (limit, bool) {
 		}
 		ties[len(ties)-1].Add(m.weights[run])
 	}
+	// Among fractions, a half is tied more often than its neighbours, and means
+	// nothing. So a value between other ties must also far outweigh all that is near it.
+	outweighs := func(k int) bool {
+		near := (values[len(values)-1] - values[0]) / 50
+		from, _ := slices.BinarySearch(values, values[k]-near)
+		to, _ := slices.BinarySearch(values, values[k]+near)
+		around := window(ties, from, k).Plus(window(ties, k+1, to))
+		return k == 0 || k == len(values)-1 || around.Runs <= to-from || ties[k].Total > 3*around.Total
+	}
 	best := -1
 	for k, tie := range ties {
-		if tie.Runs >= leastRuns && (best < 0 || tie.Runs > ties[best].Runs) && (m.distinct <= fewValues || standsOut(ties, k)) {
+		if tie.Runs >= leastRuns && tie.Total > leastChance && (best < 0 || tie.Runs > ties[best].Runs) && (m.distinct <= fewValues || standsOut(ties, k) && outweighs(k)) {
 			best = k
 		}
 	}
@@ -100,7 +113,7 @@ func (m marginal) nearMass() (limit, bool) {
 	cells, best, found := m.histogram(0, 1, n), 0, limit{}
 	for i := range n - 1 {
 		inside, outside := window(cells, i, i+2), window(cells, i-around, i).Plus(window(cells, i+2, i+2+around))
-		if inside.Runs <= best || inside.Effective() < leastRuns || inside.Total < contrast*outside.Total || outside.Runs == 0 && inside.Runs == len(m.runs) {
+		if inside.Runs <= best || inside.Effective() < leastRuns || inside.Total < leastChance || inside.Total < contrast*outside.Total || outside.Runs == 0 && inside.Runs == len(m.runs) {
 			continue
 		}
 		low, high := m.valueAt(float64(i)/float64(n)), m.valueAt(float64(i+2)/float64(n))
@@ -181,7 +194,7 @@ func (m marginal) valley() (cut float64, ok bool) {
 			if least(after[i+width]) < least(lesser) {
 				lesser = after[i+width]
 			}
-			if lesser.Runs < leastRuns {
+			if lesser.Runs < leastRuns || lesser.Total < leastChance {
 				continue
 			}
 			// A valley with no run could still hold a few like the lesser peak's.

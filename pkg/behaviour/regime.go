@@ -3,6 +3,10 @@ package behaviour
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamut-sim/gamut/internal/lists"
 )
 
 const (
@@ -135,7 +139,10 @@ func (s *Study) findSplit(r *regime, features []*feature) {
 		}
 	}
 	if r.grounds == noGrounds && len(numbers) > 1 {
-		try(byGap, r.group(islands(placesOf(numbers, r.runs))))
+		parts := r.group(islands(placesOf(numbers, r.runs)))
+		if !slices.ContainsFunc(parts, func(part *regime) bool { return floats.Sum(lists.Pick(s.Runs.Weights, part.runs)) < leastChance }) {
+			try(byGap, parts)
+		}
 	}
 }
 

@@ -100,7 +100,7 @@ behaviours: [{name: high, where: "y1 > 0.5"}, {name: some, where: "y1 > 0.01 && 
 		t.Errorf("with no hit in 2,000 uniform runs, got %+v", p)
 	}
 	e.says("beyond it. No run showed it, so the runs cannot tell its probability, only that it is below 0.1")
-	e.says("one continuum")
+	e.says("a continuum of outputs")
 }
 
 func TestALabelIsABehaviourAndStaysText(t *testing.T) {

@@ -71,8 +71,8 @@ func remarks(b behaviour.Behaviour) (p report.Prose) {
 	if words := unsettledInWords(b.Unsettled); words != "" {
 		p.Say("%s", words)
 	}
-	for _, bound := range b.Bounds {
-		p.Say("Under the prior its runs press on a bound: %s.", boundInWords(bound))
+	if b.Bounds != nil {
+		p.Say("Under the prior its runs %s.", boundsInWords(b.Bounds))
 	}
 	return p
 }

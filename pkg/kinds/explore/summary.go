@@ -9,6 +9,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/internal/report"
 	"github.com/gamut-sim/gamut/pkg/behaviour"
+	"github.com/gamut-sim/gamut/pkg/job"
 )
 
 func summarise(p *report.Prose, r *Result) {
@@ -56,7 +57,7 @@ func (e exploration) sayWhatHappens(p *report.Prose) {
 		p.Say("In %s, the model's outputs never changed.", runs)
 		regimes = nil
 	case e.Continuum:
-		p.Say("Found 1 behaviour in %s (%s): the runs show one continuum, with no point mass or gap in it.", runs, regimes[0].Name)
+		p.Say("Found 1 behaviour in %s: %s. The runs show no point mass or gap that would divide it.", runs, regimes[0].Name)
 		for _, r := range report.First(shownRanges(regimes[0]), report.MostListed) {
 			p.Say("%s ranged from %s to %s, and its median under the prior is %s.", r.Output, report.Number(*r.Least), report.Number(*r.Greatest), report.Number(r.Median))
 		}
@@ -93,7 +94,7 @@ func (e exploration) sayWhatMatters(p *report.Prose) {
 	var matter, idle []string
 	for _, i := range e.Importance {
 		if i.Lower > 0 {
-			matter = append(matter, fmt.Sprintf("%s (%s)", i.Parameter, report.Rounded(i.Value, 2)))
+			matter = append(matter, fmt.Sprintf("%s (%s to %s)", i.Parameter, report.Rounded(i.Lower, 2), report.Rounded(i.Upper, 2)))
 		} else {
 			idle = append(idle, i.Parameter)
 		}
@@ -107,7 +108,7 @@ func (e exploration) sayWhatMatters(p *report.Prose) {
 	case matter == nil:
 		p.Say("No parameter has an effect of its own that these runs can measure.")
 	default:
-		p.Say("By importance under the prior, from 0 to 1, the parameters rank %s.%s", report.List(matter), rest)
+		p.Say("The parameters that matter, by their importance under the prior on a scale of 0 to 1, are %s.%s", report.List(matter), rest)
 	}
 }
 
@@ -115,8 +116,8 @@ func (e exploration) sayWhatToCheck(p *report.Prose) {
 	if words := unsettledInWords(e.Unsettled); words != "" {
 		p.Say("%s Their outputs depend on how long the run is.", words)
 	}
-	for _, b := range report.First(e.Bounds, report.MostListed) {
-		p.Say("The learned runs press on a bound: %s.", boundInWords(b))
+	if e.Bounds != nil {
+		p.Say("The learned runs %s.", boundsInWords(e.Bounds))
 	}
 }
 
@@ -128,7 +129,8 @@ func ruleInWords(r *behaviour.Rule, do string) string {
 	case r.Tested == 0:
 		return fmt.Sprintf("Where %s, %s of the runs that this rule was chosen on %s.", r.Text, report.Percent(r.Precision), do)
 	}
-	return fmt.Sprintf("Where %s, %s of uniform runs %s (%s to %s).", r.Text, report.Chance(r.Precision), do, report.Chance(r.PrecisionLower), report.Chance(r.PrecisionUpper))
+	value, interval := report.Chance(job.Probability{Value: r.Precision, Lower: r.PrecisionLower, Upper: r.PrecisionUpper})
+	return fmt.Sprintf("Where %s, %s of uniform runs %s (%s).", r.Text, value, do, interval)
 }
 
 // unsettledInWords is empty unless a twentieth of either batch had not settled.
@@ -149,8 +151,12 @@ func unsettledInWords(u *behaviour.Unsettled) string {
 	return fmt.Sprintf("To judge by %s, %s had not settled by the end.", report.Count(u.Checked, "run"), report.List(shares))
 }
 
-func boundInWords(b behaviour.Bound) string {
-	return fmt.Sprintf("%s of them have %s in the last 5%% of its prior, next to its %s of %s", report.Percent(b.Share), b.Parameter, b.End, report.Number(b.Value))
+func boundsInWords(bounds []behaviour.Bound) string {
+	var ends []string
+	for _, b := range bounds {
+		ends = append(ends, fmt.Sprintf("%s = %s (%s)", b.Parameter, report.Number(b.Value), report.Percent(b.Share)))
+	}
+	return "press on a bound, with many in the last 5% of the prior next to " + report.List(ends)
 }
 
 // after returns a sentence, if there is one, to follow another.
