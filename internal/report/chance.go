@@ -34,9 +34,9 @@ func Likelihood(p job.Probability) string {
 	case p.Hits == 0:
 		return fmt.Sprintf("No run showed it, so the runs cannot tell its probability, only that it is below %s.", percentage(p.Upper))
 	case p.Rough && p.Hits > 2*int(p.EffectiveHits+1):
-		return fmt.Sprintf("The runs cannot tell its probability well, as a few of the %s that show it outweigh the rest. Its 95%% interval is %s.", Whole(p.Hits), interval)
+		return fmt.Sprintf("The runs cannot tell its probability well, as a few of the %s that show it outweigh the rest. They suggest %s (95%% interval %s).", Whole(p.Hits), value, interval)
 	case p.Rough:
-		return fmt.Sprintf("The runs cannot tell its probability well, as only %s showed it. Its 95%% interval is %s.", Whole(p.Hits), interval)
+		return fmt.Sprintf("The runs cannot tell its probability well, as only %s showed it. They suggest %s (95%% interval %s).", Whole(p.Hits), value, interval)
 	case p.Value == 1:
 		return fmt.Sprintf("Its probability is above %s.", percentage(p.Lower))
 	}

@@ -63,6 +63,9 @@ func courseOf(y []float64, floor float64) course {
 		if c.period = periodOf(window, likeness); math.IsNaN(c.period) {
 			c.period = periodOf(ranks(window), likeness) // points catch sharp spikes at any height
 		}
+		if c.period < 2.5 {
+			c.period = doubledPeriod(last, c.amplitude/100)
+		}
 		if c.period > 0 {
 			changing := func(before, after float64) bool { return after < 0.85*before || before < 0.85*after }
 			c.motion, c.unsettled = cycles, turns >= many && changing(s3, s4) && changing(extent(third), extent(last))
@@ -83,6 +86,17 @@ func courseOf(y []float64, floor float64) course {
 }
 
 func extent(y []float64) float64 { return floats.Max(y) - floats.Min(y) }
+
+// doubledPeriod returns the period of a series that goes up and down in turn, as
+// a map does: the first of 2, 4, 8… at which it repeats, or else 2.
+func doubledPeriod(y []float64, within float64) float64 {
+	for lag := 2; 2*lag <= len(y); lag *= 2 {
+		if floats.Distance(y[lag:], y[:len(y)-lag], math.Inf(1)) <= within {
+			return float64(lag)
+		}
+	}
+	return 2
+}
 
 func ranks(y []float64) []float64 {
 	sorted, ranks := slices.Sorted(slices.Values(y)), make([]float64, len(y))

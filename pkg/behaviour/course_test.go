@@ -29,6 +29,7 @@ func TestASeriesIsToldByWhatItDoesWhateverItsPhase(t *testing.T) {
 		"swelling":     {at: func(t, p float64) float64 { return math.Exp(t/100) * math.Sin(t/2+p) }, motion: cycles, unsettled: true, period: 4 * math.Pi},
 		"spikes":       {at: func(t, p float64) float64 { return 1 / (1.001 + math.Sin(t/3+p)) }, motion: cycles, period: 6 * math.Pi},
 		"flip":         {at: logistic(3.2), motion: cycles, period: 2},
+		"doubled":      {at: logistic(3.5), motion: cycles, period: 4},
 		"chaos":        {at: logistic(3.99), motion: wanders},
 		"steady noise": {at: func(float64, float64) float64 { return r.NormFloat64() }, motion: wanders},
 	} {

@@ -10,7 +10,8 @@ import (
 )
 
 // Replay makes some runs again, and returns a row for each: the path of every
-// state in turn, at even times. A failed run's row is NaN.
+// state in turn, at even times. A failed run's row is NaN. There are no rows
+// if the states cannot be seen.
 type Replay func(ctx context.Context, points rows.Matrix, seeds []int32) (rows.Matrix, error)
 
 // MostReplays returns the most runs that a catalogue makes again, given the size of each batch.
@@ -44,7 +45,7 @@ func (s *Study) endings(ctx context.Context, regimes []*regime, courses [][]cour
 		if err != nil {
 			return nil, 0, err
 		}
-		replayed = len(checked)
+		replayed = paths.Rows
 		for first := 0; first < paths.Cols; first += s.PathPoints {
 			courses = append(courses, coursesOf(paths.Rows, func(i int) []float64 { return paths.Row(i)[first:][:s.PathPoints] }, 0))
 		}

@@ -26,6 +26,8 @@ type feature struct {
 	labels []string
 	// telling features may tell regimes apart. Those that depend on phase do not.
 	telling bool
+	// mute, if set, marks the runs that it is not to tell apart.
+	mute func(run int) bool
 	// scale has the output's log scale, range of interest and resolution.
 	scale entropy.Output
 
@@ -66,17 +68,21 @@ func (s *Study) describe() (features []*feature, courses [][]course) {
 			continue
 		}
 		times, stride := s.Times[o.Name], 1.0
-		add(" peak", feature{telling: true, scale: o}, func(run int) float64 { return floats.Max(row(run)) })
+		var c []course
+		if o.Width >= LeastPoints {
+			c = coursesOf(s.Runs.Len(), row, statedResolution(o))
+		}
+		// Of a series that dies out there is only the peak to tell, and a cycle has its size and period.
+		add(" peak", feature{telling: true, scale: o, mute: func(run int) bool { return c != nil && c[run].motion != diesOut }}, func(run int) float64 { return floats.Max(row(run)) })
 		add(" peak index", feature{}, func(run int) float64 { return float64(floats.MaxIdx(row(run))) })
 		if times != nil {
 			stride = times[1] - times[0]
 			add(" peak time", feature{}, func(run int) float64 { return times[floats.MaxIdx(row(run))] })
 		}
 		add(" final", feature{telling: o.Width < LeastPoints, scale: o}, last)
-		if o.Width < LeastPoints {
+		if c == nil {
 			continue
 		}
-		c := coursesOf(s.Runs.Len(), row, statedResolution(o))
 		courses = append(courses, c)
 		from := func(least motion, of func(course) float64) func(int) float64 {
 			return func(run int) float64 {
@@ -87,7 +93,7 @@ func (s *Study) describe() (features []*feature, courses [][]course) {
 			}
 		}
 		add("", feature{labels: motionWords, telling: true}, func(run int) float64 { return float64(c[run].motion) })
-		add(" level", feature{telling: true, scale: o}, from(steady, func(c course) float64 { return c.level }))
+		add(" level", feature{telling: true, scale: o, mute: func(run int) bool { return c[run].motion != steady && c[run].motion != wanders }}, from(steady, func(c course) float64 { return c.level }))
 		add(" amplitude", feature{telling: true}, from(cycles, func(c course) float64 { return c.amplitude }))
 		add(" period", feature{telling: true, scale: entropy.Output{Log: true}}, from(cycles, func(c course) float64 { return c.period * stride }))
 	}

@@ -116,7 +116,7 @@ func (s *Study) findSplit(r *regime, features []*feature) {
 	var numbers []*feature
 	for _, f := range features {
 		switch {
-		case !f.covers(r.runs):
+		case !f.covers(r.runs) || f.mute != nil && f.mute(r.runs[0]):
 		case f.labels == nil:
 			numbers = append(numbers, f)
 		case f.own:

@@ -60,9 +60,9 @@ func (r Rules) For(member func(row int) bool) *Rule {
 	conditions, score := s.find()
 	joiner, meets := " and ", func(point []float64) bool { return holdAll(conditions, point) }
 	volume := s.volume(conditions)
-	if s.members > 0.01 && clearlyAbove(1, score) {
+	if s.members > 0.01 && s.worth(1, score, 1) {
 		against, _ := s.opposite().find()
-		if rest := s.total.minus(s.count(against)); against != nil && clearlyAbove(s.f1(rest), score) {
+		if rest := s.total.minus(s.count(against)); against != nil && s.worth(s.f1(rest), score, 1) {
 			joiner, meets = " or ", func(point []float64) bool { return !holdAll(against, point) }
 			conditions, volume = nil, 1-s.volume(against)
 			for _, c := range against {
@@ -123,7 +123,9 @@ func (s sample) test(meets func(point []float64) bool, volume float64) *Rule {
 		wary.Misses.Add(heaviest)
 		precision.Lower = wary.Estimate().Lower
 		if e := both.Estimate(); !s.space.Constrained() && e.Lower/volume > precision.Lower && e.Lower < volume {
-			precision.Value, precision.Lower, precision.Upper = min(e.Value/volume, 1), e.Lower/volume, min(e.Upper/volume, 1)
+			if precision.Lower = e.Lower / volume; volume < leastRuns*heaviest || precision.Value > e.Upper/volume || precision.Value < precision.Lower {
+				precision.Value, precision.Upper = min(e.Value/volume, 1), min(e.Upper/volume, 1)
+			}
 		}
 	}
 	odds := func(p float64) float64 { return p / (1 - p) }

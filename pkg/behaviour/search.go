@@ -10,6 +10,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
+	"github.com/gamut-sim/gamut/pkg/weighted"
 )
 
 const (
@@ -32,7 +33,9 @@ type search struct {
 	weights      []tally
 	total        tally
 	members      float64
-	// order lists the rows by each free parameter's value.
+	// effective is the effective number of the rarer kind of point.
+	effective float64
+	// order lists the rows by each free parameter's value, if that is worth trying.
 	order [][]int
 	// thin is the share of the prior below which a region's points may not show
 	// all that it holds.
@@ -45,10 +48,12 @@ func (all sample) newSearch() *search {
 		kind := int(indicator(member))
 		kinds[kind] = append(kinds[kind], i)
 	}
-	s := &search{space: all.space}
+	s := &search{space: all.space, effective: math.Inf(1)}
 	for kind, found := range kinds {
 		taken := lists.Pick(found, lists.Sample(len(found), searchRuns))
+		var sum weighted.Sum
 		for _, i := range taken {
+			sum.Add(all.weights[i])
 			weight := all.weights[i] * float64(len(found)) / float64(len(taken))
 			s.points.Append(all.points.Row(i))
 			s.weights = append(s.weights, tally{weight, weight * float64(kind)})
@@ -56,15 +61,34 @@ func (all sample) newSearch() *search {
 				s.thin = max(s.thin, coveringRuns*weight)
 			}
 		}
+		s.effective = min(s.effective, sum.Effective())
 	}
 	s.unit, s.total = s.space.Unit(s.points), s.count(nil)
 	s.members = s.total.members
-	for _, p := range s.space.Free() {
-		order := make([]int, s.points.Rows)
-		floats.Argsort(s.points.Column(p), order)
-		s.order = append(s.order, order)
+	s.order = make([][]int, s.space.Dim())
+	for _, j := range s.promising() {
+		s.order[j] = make([]int, s.points.Rows)
+		floats.Argsort(s.points.Column(s.space.Free()[j]), s.order[j])
 	}
 	return s
+}
+
+// promising lists the few free parameters along which the members lie least evenly.
+func (s *search) promising() []int {
+	const most, bins = 16, 8
+	scores, ranked := make([]float64, s.space.Dim()), make([]int, s.space.Dim())
+	for j := range scores {
+		var binned [bins]tally
+		for i, weight := range s.weights {
+			bin := min(max(int(s.unit.At(i, j)*bins), 0), bins-1)
+			binned[bin] = binned[bin].plus(weight)
+		}
+		for _, t := range binned {
+			scores[j] -= math.Abs(t.members - t.all*s.members/s.total.all)
+		}
+	}
+	floats.ArgsortStable(scores, ranked)
+	return ranked[:min(len(ranked), most)]
 }
 
 // opposite returns the search for the points that are no members.
@@ -95,10 +119,10 @@ func (s *search) find() (best []condition, score float64) {
 			i := turn % len(moved)
 			moved[i] = s.bestBeside(slices.Delete(slices.Clone(moved), i, i+1), s.f1)
 		}
-		if better := s.score(moved); clearlyAbove(better, score) {
+		if better := s.score(moved); s.worth(better, score, len(moved)-len(best)) {
 			best, score = slices.DeleteFunc(moved, func(c condition) bool { return c.operator == "" }), better
 		}
-		if !clearlyAbove(1, score) {
+		if !s.worth(1, score, 1) {
 			break
 		}
 	}
@@ -108,9 +132,10 @@ func (s *search) find() (best []condition, score float64) {
 	return best, score
 }
 
-// clearlyAbove compares two scores. Where nearly all points are members, little is left to gain.
-func clearlyAbove(better, score float64) bool {
-	return better > score*(1+1e-9+worthACondition*min(1, 5*(1-score)))
+// worth reports whether a better score pays for some more conditions. By chance
+// each can set a point or two right. Where the score is near 1, little is left to gain.
+func (s *search) worth(better, score float64, conditions int) bool {
+	return better > score*(1+1e-9+float64(conditions)*(worthACondition+2/max(s.effective, 1))*min(1, 5*(1-score)))
 }
 
 // f1 is the harmonic mean of the precision and the recall of choosing t.
@@ -199,6 +224,9 @@ func (s *search) bestBeside(others []condition, merit func(tally) float64) condi
 	best, bestMerit := condition{}, max(merit(s.corrected(total, volume)), 0)
 	order := make([]int, 0, s.points.Rows)
 	for j, p := range s.space.Free() {
+		if s.order[j] == nil {
+			continue
+		}
 		from, to := s.allowed(p, others)
 		try := func(t tally, width float64, operator string, value float64) {
 			if t.members < leastRecall*s.members || width <= 0 {

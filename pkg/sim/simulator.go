@@ -27,6 +27,8 @@ var ErrWaiting = errors.New("waiting for runs to be told")
 // Traits is what a job needs to know about a model before it runs it.
 type Traits struct {
 	Outputs []Column
+	// States holds an expression for each quantity that the model moves through time.
+	States []string
 	// External models are the user's own programs, whose every call counts.
 	External bool
 	// Stochastic is set when outputs depend on the seed. It is unknown, and

@@ -40,12 +40,12 @@ func (p planner) readCatalogue(outputs exploredOutputs) behaviour.Options {
 			options.Named = append(options.Named, defined)
 		}
 	}
-	if watching, points := models.Watching(p.Model); watching != nil && points >= behaviour.LeastPoints {
+	if watching, points := models.Watching(p.Model, p.Traits.States); watching != nil && points >= behaviour.LeastPoints {
 		options.PathPoints = points
 		options.Replay = func(ctx context.Context, at rows.Matrix, seeds []int32) (rows.Matrix, error) {
 			model, err := p.Compile(ctx, watching)
-			if err != nil {
-				return rows.Matrix{}, err
+			if err != nil { // as for a model at the limit of size, whose result must not be lost for this
+				return rows.Matrix{}, ctx.Err()
 			}
 			answers, err := model.Run(ctx, &sim.Batch{Points: at, Seeds: seeds})
 			if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
@@ -40,6 +41,9 @@ func Compile(ctx context.Context, m *sim.Model, s *space.Space, open table.Opene
 		return nil, sim.Traits{}, faults
 	}
 	traits := sim.Traits{Outputs: compiled.report.columns, Stochastic: true, Network: plan.Read, Bytes: compiled.bytes()}
+	for _, state := range m.Agents.States {
+		traits.States = append(traits.States, "share("+strconv.Quote(state)+")")
+	}
 	return &simulator{model: compiled, compileBy: compileBy}, traits, nil
 }
 

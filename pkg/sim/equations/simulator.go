@@ -74,6 +74,9 @@ func Open(ctx context.Context, m *sim.Model, parameters *space.Space, open table
 		s.methods, s.kinked = jumpMethods, false
 	}
 	traits := sim.Traits{Outputs: s.columns, Stochastic: s.stochastic(), Bytes: s.bytes()}
+	for _, st := range s.states {
+		traits.States = append(traits.States, st.name)
+	}
 	traits.Smooth = !slices.ContainsFunc(s.free, func(i int) bool {
 		e := s.effect(i)
 		return e.scored || len(e.biased) > 0

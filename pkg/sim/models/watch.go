@@ -9,18 +9,9 @@ import (
 )
 
 // Watching returns a model that runs as m does, but puts out the path of each
-// state in turn, at so many even times. It is nil if m has no states.
-func Watching(m *sim.Model) (watching *sim.Model, points int) {
+// state in turn, at so many even times. It is nil if there are no states.
+func Watching(m *sim.Model, states []string) (watching *sim.Model, points int) {
 	const mostStates, enoughPoints = 6, 240
-	var states []string
-	for _, s := range m.States {
-		states = append(states, s.Name)
-	}
-	if m.Agents != nil {
-		for _, s := range m.Agents.States {
-			states = append(states, fmt.Sprintf("share(%q)", s))
-		}
-	}
 	if states == nil {
 		return nil, 0
 	}
