@@ -1,6 +1,7 @@
 package behaviour
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"regexp"
@@ -10,21 +11,23 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/entropy"
+	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
+	"github.com/gamut-sim/gamut/pkg/weighted"
 )
 
 // studyOf runs a function of four parameters in [0,1] at draws from the prior.
-func studyOf(t *testing.T, seed int64, model func(x []float64) []float64) *Study {
+func studyOf(t *testing.T, seed int64, n int, model func(x []float64) []float64) *Study {
 	t.Helper()
-	const n = 4000
 	var parameters []space.Parameter
 	for i := range 4 {
 		parameters = append(parameters, space.Parameter{Name: fmt.Sprint("x", i), Min: new(0.0), Max: new(1.0)})
 	}
 	s := &Study{Space: testkit.Must(space.New(parameters, nil))}
-	s.Runs = Runs{Points: testkit.Must(s.Space.Uniform(t.Context(), n, seed)), Seeds: make([]int32, n), Weights: slices.Repeat([]float64{1.0 / n}, n), Learned: n, Uniform: n}
+	s.Runs = Runs{Points: testkit.Must(s.Space.Uniform(t.Context(), n, seed)), Seeds: make([]int32, n), Weights: slices.Repeat([]float64{1 / float64(n)}, n), Learned: n, Uniform: n}
 	for i := range n {
 		s.Runs.Outputs.Append(model(s.Runs.Points.Row(i)))
 	}
@@ -59,7 +62,7 @@ func TestRegimesAreRealAndAContinuumIsOne(t *testing.T) {
 		"stripes":   {func(x []float64) []float64 { return []float64{x[0], x[0] + x[1]/10 + 0.5*indicator(x[2] > 0.5)} }, `y around [^;]*; y around [^;]*`},
 	} {
 		var names []string
-		for _, b := range testkit.Must(studyOf(t, 1, c.model).Catalogue(t.Context())).Behaviours {
+		for _, b := range testkit.Must(studyOf(t, 1, 4000, c.model).Catalogue(t.Context())).Behaviours {
 			names = append(names, b.Name)
 		}
 		slices.Sort(names)
@@ -70,7 +73,7 @@ func TestRegimesAreRealAndAContinuumIsOne(t *testing.T) {
 }
 
 func TestAContinuumThatIsCutUpSaysSo(t *testing.T) {
-	s := studyOf(t, 1, func(x []float64) []float64 { return []float64{max(x[0], 0.4)} })
+	s := studyOf(t, 1, 4000, func(x []float64) []float64 { return []float64{max(x[0], 0.4)} })
 	s.Clusters = 4
 	found := testkit.Must(s.Catalogue(t.Context())).Behaviours
 	for _, b := range found {
@@ -93,7 +96,7 @@ func TestImportanceHoldsItsTrueValue(t *testing.T) {
 	}
 	want, held := map[string]float64{"x0": explained / variance, "x1": explained / variance}, 0
 	for seed := range int64(seeds) {
-		for _, got := range testkit.Must(studyOf(t, seed, func(x []float64) []float64 { return []float64{x[0] + x[1]} }).Catalogue(t.Context())).Importance {
+		for _, got := range testkit.Must(studyOf(t, seed, 4000, func(x []float64) []float64 { return []float64{x[0] + x[1]} }).Catalogue(t.Context())).Importance {
 			if truth := want[got.Parameter]; got.Lower <= truth && truth <= got.Upper && got.Upper-got.Lower < 0.08 {
 				held++
 			}
@@ -105,10 +108,51 @@ func TestImportanceHoldsItsTrueValue(t *testing.T) {
 }
 
 func TestABehaviourAgainstABoundSaysSo(t *testing.T) {
-	s := studyOf(t, 1, func(x []float64) []float64 { return []float64{indicator(x[2] > 0.96)} })
+	s := studyOf(t, 1, 4000, func(x []float64) []float64 { return []float64{indicator(x[2] > 0.96)} })
 	for _, b := range testkit.Must(s.Catalogue(t.Context())).Behaviours {
 		if pressing := slices.Equal(b.Bounds, []Bound{{"x2", "max", 1, 1}}); pressing != (b.Name == "y at 1") {
 			t.Errorf("%s presses on %v", b.Name, b.Bounds)
+		}
+	}
+}
+
+// A catalogue comes at the end of a job, so no outputs may be too odd for it.
+func TestAnyRunsGiveACatalogueThatAddsUp(t *testing.T) {
+	shapes := []func(x, z float64) float64{
+		func(x, _ float64) float64 { return x }, func(float64, float64) float64 { return 0 },
+		func(x, _ float64) float64 { return math.Floor(3 * x) }, func(x, _ float64) float64 { return max(x-0.7, 0) },
+		func(_, z float64) float64 { return z }, func(x, z float64) float64 { return math.Exp(60*z) * (x - 0.2) },
+		func(x, _ float64) float64 { return 1e-300 * x }, func(x, _ float64) float64 { return 1e140 * indicator(x > 0.9) },
+		func(x, _ float64) float64 { return 1 + 1e-11*x }, func(x, _ float64) float64 { return -math.Floor(1 / x) },
+	}
+	for seed := range int64(400) {
+		r, s := random.Rand(seed, "odd"), studyOf(t, seed, 1+int(seed*seed%150), func([]float64) []float64 { return []float64{0} })
+		n := s.Runs.Len()
+		s.Outputs, s.Clusters, s.Runs.Learned = nil, r.IntN(3)*r.IntN(8), 1+r.IntN(n)
+		s.Runs.Uniform = n - s.Runs.Learned
+		var columns []func(x, z float64) float64
+		for i := range 1 + r.IntN(3) {
+			o := entropy.Output{Name: fmt.Sprint("y", i), Width: []int{1, 1, 1, 2, 13, 40}[r.IntN(6)], Log: r.IntN(4) == 0}
+			o.Min, o.Max = []*float64{nil, nil, new(0.5)}[r.IntN(3)], []*float64{nil, nil, new(0.6)}[r.IntN(3)]
+			s.Outputs, columns = append(s.Outputs, o), append(columns, slices.Repeat(shapes[r.IntN(len(shapes)):][:1], o.Width)...)
+		}
+		s.Runs.Outputs = rows.New(n, len(columns))
+		failing, spread, logRatios, ran := r.Float64()*float64(r.IntN(2)), 30*float64(r.IntN(2)), make([]float64, n), 0.0
+		for run := range n {
+			logRatios[run] = spread * r.NormFloat64()
+			for j, shape := range columns {
+				if s.Runs.Outputs.Row(run)[j] = shape(s.Runs.Points.At(run, 0), max(min(r.NormFloat64(), 5), -5)); run > 0 && s.Runs.Points.At(run, 1) < failing {
+					s.Runs.Outputs.Row(run)[j] = math.NaN()
+				}
+			}
+		}
+		s.Runs.Weights = weighted.Balance(logRatios, s.Runs.Uniform)
+		c := testkit.Must(s.Catalogue(t.Context()))
+		for _, b := range c.Behaviours {
+			ran += b.Probability.Value
+		}
+		if _, err := json.Marshal(c); err != nil || math.Abs(ran+weighted.Probability(s.Runs.Weights, s.Runs.Failed).Value-1) > 1e-9 {
+			t.Errorf("seed %d: the behaviours have %g of the probability; %v", seed, ran, err)
 		}
 	}
 }

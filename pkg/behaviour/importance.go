@@ -135,7 +135,7 @@ func (t target) explain(sums, squares []float64) (explained, variance float64) {
 		for bin := 0; bin < len(sums); bin += t.count {
 			share += yes(sums, bin) / total
 		}
-		if share < 1e-12 || share > 1-1e-12 {
+		if total < 1e-9 || share < 1e-9 || share > 1-1e-9 { // all that is left is rounding
 			continue
 		}
 		variance += share * (1 - share)

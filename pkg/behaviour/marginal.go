@@ -44,8 +44,8 @@ func (m marginal) histogram(from, to float64, cells int) []weighted.Sum {
 
 // window adds up the cells from lo up to hi, as far as there are any.
 func window(cells []weighted.Sum, lo, hi int) (sum weighted.Sum) {
-	for _, c := range cells[min(max(lo, 0), len(cells)):min(max(hi, 0), len(cells))] {
-		sum = sum.Plus(c)
+	for i := max(lo, 0); i < min(hi, len(cells)); i++ {
+		sum = sum.Plus(cells[i])
 	}
 	return sum
 }
