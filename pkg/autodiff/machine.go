@@ -10,6 +10,9 @@ import (
 // Lanes is the number of points that a [Machine] evaluates at once.
 const Lanes = 32
 
+// FewLanes is the number up to which a run is cheaper.
+const FewLanes = 8
+
 // Register holds one value for each lane.
 type Register = [Lanes]float64
 

@@ -95,7 +95,8 @@ func operators(t asmgen.Target) []operator {
 
 func main() {
 	for _, t := range asmgen.Float64 {
-		interpret(t)
+		interpret(t, "interpret", autodiff.Lanes)
+		interpret(t, "interpretFew", autodiff.FewLanes)
 	}
 	asmgen.Generate()
 }
@@ -156,15 +157,15 @@ func (o operator) variants() (all []variant) {
 	return all
 }
 
-// interpret emits a function that runs instructions on all lanes, up to the
+// interpret emits a function that runs instructions on so many lanes, up to the
 // first that it does not know.
 //
 // Branches limit its speed, so each variant ends by looking for those likeliest
 // to come next. A program repeats, and the processor soon predicts the way.
-func interpret(t asmgen.Target) {
-	t.Function("interpret", "func(code *byte, registers *float64)")
+func interpret(t asmgen.Target, name string, lanes int) {
+	t.Function(name, "func(code *byte, registers *float64)")
 	code, registers := asmgen.Integer("code"), asmgen.Integer("registers")
-	held := make([]value, autodiff.Lanes/t.Lanes())
+	held := make([]value, lanes/t.Lanes())
 	for i := range held {
 		held[i] = t.Zero()
 	}

@@ -32,6 +32,7 @@ func dormandPrince(o *solver, h node) (trial, error) {
 	// The last two stages share their time, so the ratio of their differences in
 	// rate and in state estimates the fastest mode (Hairer and Wanner, IV.2).
 	o.stiffStep = g.Less(o.squaredDistance(x, before), g.Mul(g.Mul(h, h), o.squaredDistance(k[6], k[5])))
+	o.stiffStep = g.Or(o.stiffStep, g.Less(one, g.Mul(h, o.fastestDecay(moment{o.timeAt(1, h), x}))))
 	times := func(factor node, terms []node) []node {
 		return each(terms, func(n node) node { return g.Mul(factor, n) })
 	}

@@ -21,7 +21,7 @@ const (
 
 // Limits and defaults.
 const (
-	maxStates = 1000
+	maxStates = 2000
 	maxSteps  = 10_000_000
 	// maxNodes bounds a parsed model, of which a step makes several copies.
 	maxNodes = 100_000

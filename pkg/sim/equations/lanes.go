@@ -63,12 +63,12 @@ func (p *plan) newStepper(given rows.Matrix, seeds []int32) *stepper {
 // with the records added, ready for finish.
 func (p *plan) follow(ctx context.Context, given rows.Matrix, seeds []int32) (rows.Matrix, []outcome, error) {
 	k := p.newStepper(given, seeds)
-	for queued := 0; ; {
+	for queued, steps := 0, 1; ; steps++ {
 		for ; queued < given.Rows && len(k.lanes) < autodiff.Lanes; queued++ {
 			copy(k.records.Row(queued), given.Row(queued))
 			k.enter(queued)
 		}
-		if len(k.lanes) == 0 || ctx.Err() != nil {
+		if len(k.lanes) == 0 || steps == p.patience || ctx.Err() != nil {
 			return k.records, k.outcomes, ctx.Err()
 		}
 		k.draw()

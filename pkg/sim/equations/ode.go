@@ -22,11 +22,9 @@ type trial struct {
 	errors    []node
 	errorUnit node
 	interpolant
+	// leaps is set if the scheme follows states that move in near jumps.
+	leaps bool
 }
-
-// odeMethods starts every run with the explicit scheme, which hands on those
-// that it finds stiff.
-var odeMethods = []method{scheme{5, dormandPrince}.adapt, scheme{4, rodas}.adapt}
 
 // solver is the loop of an ODE, in which each step is a trial: it is kept if
 // its error is small enough, and if it passes no switch or peak unseen.
@@ -87,13 +85,20 @@ func (o *solver) timeAt(fraction float64, h node) node {
 	return g.If(g.Less(h, g.Sub(o.horizon, o.t)), g.Min(t, o.horizon), o.horizon)
 }
 
+// newSolver returns a loop's solver with its rates frozen, and the summaries that
+// it integrates.
+func newSolver(l *loop) (o *solver, averages []update, err error) {
+	o = &solver{loop: l, retry: l.g.Const(math.Inf(1)), pieces: pieces{frozen: map[node]node{}}}
+	averages = o.addAverages()
+	o.declareScales()
+	return o, averages, o.freezeSwitches()
+}
+
 // adapt is the method that takes adaptive steps with a scheme.
 func (s scheme) adapt(l *loop) error {
 	g, never := l.g, l.g.Const(math.Inf(1))
-	o := &solver{loop: l, retry: never, pieces: pieces{frozen: map[node]node{}}}
-	averages := o.addAverages()
-	o.declareScales()
-	if err := o.freezeSwitches(); err != nil {
+	o, averages, err := newSolver(l)
+	if err != nil {
 		return err
 	}
 	o.declare()
@@ -218,17 +223,9 @@ func (o *solver) watch(keep node) {
 			o.checkSchedule(e)
 		}
 	}
-	if o.stiffStep == zero {
-		return
+	if o.stiffStep != zero {
+		o.watchStiffness(keep)
 	}
-	// Stability, and not accuracy, holds these steps back. Starting again with
-	// the implicit scheme pays once many more of them are ahead.
-	const evidence = 50
-	worthIt := min(max(500, len(o.states)*len(o.states)), o.steps/2)
-	held := o.control("held back", zero)
-	o.next[held] = g.If(keep, g.If(o.stiffStep, g.Add(held, one), g.Scale(0.9, held)), held)
-	farToGo := g.Less(g.Scale(float64(worthIt), o.h), g.Sub(g.Const(o.duration), o.t))
-	o.report(g.And(g.Less(g.Const(evidence), held), farToGo), stiff)
 }
 
 // combine returns base + Σ weights[j]·terms[j], element by element.

@@ -160,8 +160,13 @@ func (k *climber) climb(best highest, margin node) highest {
 	turns := g.And(g.Less(zero, rise), g.LessEqual(fall, zero))
 	ascent := g.Mul(h, g.Div(rise, g.Sub(rise, fall)))
 	reach := g.Mul(h, g.Max(rise, g.Neg(fall)))
-	matters := g.And(g.Less(g.Scale(10*o.tolerance, g.Abs(from)), reach), g.LessEqual(k.inWindow(best.value), g.Add(from, g.Scale(2, reach))))
-	fine := g.Max(g.Scale(2e-4, g.Min(o.h, o.provable)), o.tiny)
+	whole, height := g.Min(o.h, o.provable), reach
+	if best.time != zero {
+		// A flat top has its value long before it has its time.
+		height = g.Mul(reach, g.Mul(g.Div(whole, h), g.Div(whole, h)))
+	}
+	matters := g.And(g.Less(g.Scale(10*o.tolerance, g.Abs(from)), height), g.LessEqual(k.inWindow(best.value), g.Add(from, g.Scale(2, reach))))
+	fine := g.Max(g.Scale(2e-4, whole), o.tiny)
 	// A stiff state's slope magnifies its error, which closing in by stages lets die away.
 	o.askRetry(g.And(g.And(turns, matters), g.Less(fine, h)), g.Max(g.Scale(0.8, ascent), fine))
 

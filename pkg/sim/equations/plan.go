@@ -31,6 +31,8 @@ type plan struct {
 	runDraws, stepDraws []distribution
 	// halvings is how often the steps of an SDE were halved.
 	halvings int
+	// patience, unless it is 0, is how many steps all the runs get together.
+	patience int
 	// stops lists for each stop which of the step's inputs to record there.
 	stops   [][]record
 	records int
@@ -46,16 +48,29 @@ type plan struct {
 // record copies an input of the step to a column of the records.
 type record struct{ from, to int }
 
-// planBudget is the most instructions that a plan spends on derivatives. Beyond
-// it registers spill from the cache, and several passes are quicker than one.
-const planBudget = 40_000
+// A plan spends at most planBudget instructions on derivatives. Beyond it registers
+// spill from the cache, and several passes are quicker than one. But each pass of
+// an implicit plan repeats its factorisations, so only memory limits that.
+const planBudget, implicitBudget = 40_000, 2_500_000
 
-// newPlan compiles a method to differentiate by the given parameters. size is
-// that of the plan without derivatives.
-func newPlan(s *system, m method, rescaled bool, by []int, size int) (*plan, error) {
+// affords returns how many directions a plan like p, which has none, may have.
+func (p *plan) affords(factorises bool) int {
+	if factorises {
+		return max(1, implicitBudget/p.size()-1)
+	}
+	return max(1, planBudget/(2*p.size()+1))
+}
+
+// newPlan compiles a method to differentiate by the given parameters, in the
+// fewest passes that each take no more than so many directions.
+func newPlan(s *system, m method, rescaled bool, by []int, most int) (*plan, error) {
 	l := newLoop(s)
 	l.rescaled = rescaled
-	p := &plan{halvings: s.halvings, directions: min(len(by), max(1, planBudget/(2*size+1)))}
+	p := &plan{halvings: s.halvings}
+	if len(by) > 0 {
+		passes := (len(by) + most - 1) / most
+		p.directions = (len(by) + passes - 1) / passes
+	}
 	p.seeded = p.directions < len(by)
 	var seeds []node
 	for j := range p.directions {

@@ -5,25 +5,21 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/rows"
-	"github.com/gamut-sim/gamut/pkg/sim"
-	"github.com/gamut-sim/gamut/pkg/space"
 )
 
 // An SDE without steps of its own has them halved until that no longer changes
-// its outputs. Pilot runs decide that once, at points and seeds that follow from
-// the model alone, so a run's answer does not depend on the job that asks for it.
+// its outputs. Pilot runs decide that.
 // A run that finds its own steps too long halves them further.
 const (
-	pilotPoints, pilotRuns = 8, 32
-	maxPilotHalvings       = 6
-	maxHalvings            = 10
+	pilotRuns        = 32
+	maxPilotHalvings = 6
+	maxHalvings      = 10
 	// weakTolerance is how far a halving may move an output's mean or its standard
 	// deviation, in standard deviations. The error is about twice that.
 	weakTolerance = 0.01
@@ -32,14 +28,6 @@ const (
 	// significance is how many standard errors a change must exceed that by.
 	significance = 3
 )
-
-// pilot remembers what the pilot runs showed.
-type pilot struct {
-	sync.Mutex
-	done     bool
-	halvings int
-	notes    []string
-}
 
 // halved returns the system with its steps halved so many times.
 func (s *simulator) halved(halvings int) (*system, error) {
@@ -58,21 +46,7 @@ func (s *simulator) halved(halvings int) (*system, error) {
 
 // chooseSteps returns how often the steps of every run are halved.
 func (s *simulator) chooseSteps(ctx context.Context) (halvings int, notes []string, err error) {
-	if s.form != sde || s.ownSteps {
-		return 0, nil, nil
-	}
-	p := &s.pilot
-	p.Lock()
-	defer p.Unlock()
-	if !p.done {
-		p.halvings, p.notes, err = s.runPilot(ctx)
-		p.done = err == nil
-	}
-	return p.halvings, p.notes, err
-}
-
-func (s *simulator) runPilot(ctx context.Context) (halvings int, notes []string, err error) {
-	batch := s.pilotBatch()
+	batch := s.pilotBatch(pilotRuns)
 	// Points whose outputs have settled take no part in finer trials.
 	unsettled := count(0, batch.Points.Rows/pilotRuns)
 	run := func(halvings int) (rows.Matrix, error) {
@@ -111,23 +85,6 @@ func (s *simulator) runPilot(ctx context.Context) (halvings int, notes []string,
 		coarse = fine
 	}
 	return 0, nil, err
-}
-
-// pilotBatch returns runs at points spread over the parameters' ranges, among
-// them the lowest and the highest of all.
-func (s *simulator) pilotBatch() *sim.Batch {
-	unit := rows.New(1, 0)
-	if dim := s.space.Dim(); dim > 0 {
-		unit = space.Sobol(pilotPoints, dim)
-		unit.Extend(rows.Of(make([]float64, dim), slices.Repeat([]float64{1}, dim)))
-	}
-	points := s.space.Points(unit)
-	batch := &sim.Batch{Points: rows.New(points.Rows*pilotRuns, points.Cols)}
-	for run := range batch.Points.Rows {
-		copy(batch.Points.Row(run), points.Row(run/pilotRuns))
-		batch.Seeds = append(batch.Seeds, int32(run))
-	}
-	return batch
 }
 
 // typicalSizes returns the median size of each output, which stands in for its

@@ -70,6 +70,10 @@ func Open(ctx context.Context, m *sim.Model, parameters *space.Space, open table
 	}
 	if s.form == ode {
 		s.methods = odeMethods
+		s.ordering = sync.OnceValue(func() ordering { return newOrdering(s.g.Sparsity(s.rates(), s.xs())) })
+		if err := s.refuseHopeless(ctx); err != nil {
+			return nil, sim.Traits{}, err
+		}
 	} else if s.form == jump {
 		s.methods, s.kinked = jumpMethods, false
 	}
@@ -115,7 +119,7 @@ func (s *simulator) plan(a attempt, by []int) (*plan, error) {
 			if err != nil {
 				return nil, err
 			}
-			size := 0
+			directions := 0
 			if len(by) > 0 {
 				sized := a
 				if s.form == jump {
@@ -125,11 +129,11 @@ func (s *simulator) plan(a attempt, by []int) (*plan, error) {
 				if err != nil {
 					return nil, err
 				}
-				size = plain.size()
+				directions = plain.affords(s.form == ode && a.method == implicit)
 			}
 			widened := *system
 			widened.widenings = a.widenings
-			return newPlan(&widened, s.methods[a.method], a.rescalings > 0, by, size)
+			return newPlan(&widened, s.methods[a.method], a.rescalings > 0, by, directions)
 		})
 	}
 	compiled := s.plans[key]
@@ -139,11 +143,11 @@ func (s *simulator) plan(a attempt, by []int) (*plan, error) {
 
 // Run implements [sim.Simulator]. Every kind of derivative is the exact one.
 func (s *simulator) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, error) {
-	halvings, notes, err := s.chooseSteps(ctx)
+	first, notes, err := s.firstAttempt(ctx)
 	if err != nil {
 		return nil, err
 	}
-	w := s.newWork(batch, attempt{halvings: halvings})
+	w := s.newWork(batch, first)
 	// Long queues keep the lanes full, and short ones the memory small.
 	const longestQueue, valuesPerQueue = 4096, 1 << 18
 	width := (len(s.parameters) + len(s.states) + len(s.outputs) + len(s.probes)) * (1 + min(len(w.by), 16))

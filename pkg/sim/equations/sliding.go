@@ -30,7 +30,7 @@ func (s *switches) blend(rates []node, thresholds []*threshold) ([]node, error) 
 		}
 	}
 	levels := each(sliders, func(th *threshold) node { return th.level })
-	speeds, effects := s.speed(rates, levels...), make(matrix, len(sliders))
+	speeds, effects := s.speed(rates, levels...), make([][]node, len(sliders))
 	for _, upper := range uppers {
 		for i, speed := range s.speed(upper, levels...) {
 			effects[i] = append(effects[i], difference(g, speed, speeds[i]))
@@ -70,18 +70,23 @@ func (th *threshold) holds(g *autodiff.Graph) node {
 
 // solveShares solves speeds + effects·α = 0 for the thresholds that slide, and
 // keeps each share between 0 and 1.
-func (s *switches) solveShares(sliders []*threshold, effects matrix, speeds []node) ([]node, error) {
-	g, system, right := s.g, make(matrix, len(sliders)), make([]node, len(sliders))
+func (s *switches) solveShares(sliders []*threshold, effects [][]node, speeds []node) ([]node, error) {
+	g, system := s.g, make(matrix, len(sliders))
 	for i, th := range sliders {
 		for j, effect := range effects[i] {
-			system[i] = append(system[i], g.If(g.And(th.sliding, sliders[j].sliding), effect, zero))
+			if j == i {
+				system[i] = append(system[i], entry{Column: j, Value: g.If(th.sliding, effect, one)})
+			} else if effect != zero {
+				system[i] = append(system[i], entry{Column: j, Value: g.If(g.And(th.sliding, sliders[j].sliding), effect, zero)})
+			}
 		}
-		system[i][i], right[i] = g.If(th.sliding, effects[i][i], one), g.If(th.sliding, g.Neg(speeds[i]), zero)
 	}
-	if system.factorise(g) != nil {
+	lu, err := system.factorise(g, count(0, len(sliders)))
+	if err != nil || g.Len() > s.mostNodes+maxFactorWork/4 {
 		return nil, errTooManySwitches
 	}
-	return each(system.solve(g, right), func(share node) node { return g.If(g.Less(zero, share), g.Min(share, one), zero) }), nil
+	shares := lu.solve(g, func(i int) node { return g.If(sliders[i].sliding, speeds[i], zero) })
+	return each(shares, func(share node) node { return g.If(g.Less(zero, share), g.Min(share, one), zero) }), nil
 }
 
 // difference returns a − b, as a plain zero if they are the same expression.

@@ -42,6 +42,9 @@ type system struct {
 	outputs     []node
 	columns     []sim.Column
 	outputNames []string
+
+	// ordering analyses the Jacobian of an ODE.
+	ordering func() ordering
 }
 
 type state struct {

@@ -15,6 +15,9 @@ const (
 	floorShare = 1e-6
 	// derivativeSlack is how many times the tolerance a derivative may err by.
 	derivativeSlack = 10.0
+	// In the leap of a stiff state a derivative is huge for a moment, and its error
+	// outlasts that. So beyond steepest times the state's size, only steepShare of it counts.
+	steepest, steepShare = 100, 1e-3
 	// noiseSlack is how many times the tolerance a state may jitter by.
 	noiseSlack = 4.0
 	// A proportional state that is read, or grows back, has no floor. Beneath where that would be, its error
@@ -152,7 +155,12 @@ func (o *solver) errorNorm(h node, t trial) node {
 	for _, d := range o.directions {
 		moved, perUnit := g.Tangents(d, slices.Concat(t.x, t.errors)...), g.Div(one, o.span(d))
 		sum := sumOfSquares(zero, moved[len(t.x):], func(i int) node {
-			return g.AddProduct(g.Abs(moved[i]), sizes[i], perUnit)
+			own := g.Abs(moved[i])
+			if t.leaps {
+				usual := g.Mul(g.Max(sizes[i], o.scales[i].greatest), g.Scale(steepest, perUnit))
+				own = g.Min(own, g.AddProduct(usual, g.Const(min(max(steepShare, 1e-13/o.tolerance), 1)), own))
+			}
+			return g.AddProduct(own, sizes[i], perUnit)
 		})
 		// A derivative that is lost does not hold up the run.
 		norm = g.AddProduct(norm, g.Const(1/(derivativeSlack*derivativeSlack)), g.If(g.IsFinite(sum), sum, zero))

@@ -1,0 +1,103 @@
+package equations
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/autodiff"
+	"github.com/gamut-sim/gamut/pkg/fault"
+)
+
+// The methods of an ODE. The explicit one hands on the runs that it finds stiff.
+const (
+	explicit = iota
+	implicit
+)
+
+var odeMethods = []method{explicit: scheme{5, dormandPrince}.adapt, implicit: scheme{5, rodas}.adapt}
+
+// fastestDecay returns the greatest −∂fᵢ/∂xᵢ at a moment, among those that cost no
+// further function call. It shows a fast mode however small its state is, and
+// even if only the derivatives stir it.
+func (o *solver) fastestDecay(m moment) node {
+	g, computed := o.g, map[node]bool{}
+	for _, n := range g.Reach(o.rates()...) {
+		computed[n] = true
+	}
+	// The constant ones go together, to be compared once a run.
+	var constant, varying node
+	for _, st := range o.states {
+		switch slope := g.Derive(st.x, st.rate)[0]; {
+		case slope == zero:
+		case o.switches.dependence(slope) == autodiff.Independent:
+			constant = g.Min(slope, constant)
+		case !slices.ContainsFunc(g.Reach(slope), func(n node) bool { return g.Op(n) >= autodiff.Pow && !computed[n] }):
+			varying = g.Min(slope, varying)
+		}
+	}
+	return g.Neg(g.Min(o.on(m, varying)[0], constant))
+}
+
+// watchStiffness ends a run whose steps are held back by stability, and not by
+// accuracy, once so many are ahead that starting again implicitly pays.
+func (o *solver) watchStiffness(keep node) {
+	const evidence = 20
+	g, held := o.g, o.control("held back", zero)
+	o.next[held] = g.If(keep, g.If(o.stiffStep, g.Add(held, one), g.Scale(0.9, held)), held)
+	farToGo := g.Less(g.Scale(float64(o.explicitWorth()), o.h), g.Sub(g.Const(o.duration), o.t))
+	o.report(g.And(g.Less(g.Const(evidence), held), farToGo), stiff)
+}
+
+// explicitWorth returns how many explicit steps cost as much as an implicit run.
+func (s *system) explicitWorth() int {
+	const implicitSteps = 250
+	order := s.ordering()
+	if order.pivots == nil {
+		return 2 * s.steps // so only a run that has no hope is given up
+	}
+	rates := len(s.g.Reach(s.rates()...)) + 5*len(s.states)
+	implicitStep := order.work + len(rodasC)*(rates+order.entries)
+	return min(implicitSteps*implicitStep/(len(dopriRows)*rates), s.steps/2)
+}
+
+// stiffShare returns the share of the pilot's points at which the explicit scheme
+// soon finds an ODE stiff.
+func (s *simulator) stiffShare(ctx context.Context) (float64, error) {
+	const patience = 1000
+	p, err := s.plan(attempt{}, nil)
+	if err != nil {
+		return 0, err
+	}
+	brief, w := *p, s.newWork(s.pilotBatch(1), attempt{})
+	brief.patience = patience
+	given, seeds := w.given(w.first, p, count(0, w.batch.Points.Rows), 0, 0)
+	_, outcomes, err := brief.follow(ctx, given, seeds)
+	return float64(len(slices.DeleteFunc(outcomes, func(o outcome) bool { return o.status != stiff }))) / float64(given.Rows), err
+}
+
+// chooseMethod spares the runs of a model that is mostly stiff their explicit start.
+func (s *simulator) chooseMethod(ctx context.Context) (attempt, error) {
+	const mostly = 0.7
+	if share, _ := s.stiffShare(ctx); share >= mostly && s.ordering().pivots != nil {
+		return attempt{method: implicit}, ctx.Err()
+	}
+	return attempt{}, ctx.Err()
+}
+
+// refuseHopeless returns a fault if no run of an ODE could finish.
+func (s *simulator) refuseHopeless(ctx context.Context) error {
+	if s.kinked {
+		if _, _, err := newSolver(newLoop(s.system)); err != nil {
+			return fault.New("states", "%v", err)
+		}
+	}
+	if s.ordering().pivots != nil {
+		return nil
+	}
+	share, err := s.stiffShare(ctx)
+	if share > 0.5 && err == nil {
+		return fault.New("states", "are stiff, and too many and too densely coupled to solve implicitly; "+
+			"put the fastest ones at their equilibrium, or raise max_steps")
+	}
+	return err
+}
