@@ -6,4 +6,10 @@ package autodiff
 func interpretAVX2(code *byte, registers *float64)
 
 //go:noescape
+func interpretFewAVX2(code *byte, registers *float64)
+
+//go:noescape
 func interpretAVX512(code *byte, registers *float64)
+
+//go:noescape
+func interpretFewAVX512(code *byte, registers *float64)

@@ -5991,17 +5991,15 @@ GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
 DATA x7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
 GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 
-// func interpretAVX512(code *byte, registers *float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·interpretAVX512(SB), NOSPLIT, $0-16
+// func interpretFewAVX2(code *byte, registers *float64)
+// Requires: AVX, FMA3
+TEXT ·interpretFewAVX2(SB), NOSPLIT, $0-16
 	MOVQ         code+0(FP), AX
 	MOVQ         registers+8(FP), CX
-	VBROADCASTSD x0<>+0(SB), Z0
-	VBROADCASTSD x0<>+0(SB), Z1
-	VBROADCASTSD x0<>+0(SB), Z2
-	VBROADCASTSD x0<>+0(SB), Z3
-	VBROADCASTSD x0<>+0(SB), Z4
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z5
+	VBROADCASTSD x0<>+0(SB), Y0
+	VBROADCASTSD x0<>+0(SB), Y1
+	VBROADCASTSD x0<>+0(SB), Y2
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y3
 	MOVL         (AX), DX
 
 search219:
@@ -6079,22 +6077,14 @@ variant121:
 	SHLQ        $0x08, SI
 	MOVL        16(AX), DI
 	SHLQ        $0x08, DI
-	VMOVUPD     (CX)(DI*1), Z0
-	VMOVUPD     (CX)(SI*1), Z1
-	VFMADD231PD (CX)(BX*1), Z1, Z0
-	VMOVUPD     Z0, (CX)(DX*1)
-	VMOVUPD     64(CX)(DI*1), Z1
-	VMOVUPD     64(CX)(SI*1), Z2
-	VFMADD231PD 64(CX)(BX*1), Z2, Z1
-	VMOVUPD     Z1, 64(CX)(DX*1)
-	VMOVUPD     128(CX)(DI*1), Z2
-	VMOVUPD     128(CX)(SI*1), Z3
-	VFMADD231PD 128(CX)(BX*1), Z3, Z2
-	VMOVUPD     Z2, 128(CX)(DX*1)
-	VMOVUPD     192(CX)(DI*1), Z3
-	VMOVUPD     192(CX)(SI*1), Z6
-	VFMADD231PD 192(CX)(BX*1), Z6, Z3
-	VMOVUPD     Z3, 192(CX)(DX*1)
+	VMOVUPD     (CX)(DI*1), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (CX)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (CX)(DX*1)
+	VMOVUPD     32(CX)(DI*1), Y1
+	VMOVUPD     32(CX)(SI*1), Y4
+	VFMADD231PD 32(CX)(BX*1), Y4, Y1
+	VMOVUPD     Y1, 32(CX)(DX*1)
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
@@ -6130,19 +6120,13 @@ variant122:
 	SHLQ         $0x08, BX
 	MOVL         16(AX), SI
 	SHLQ         $0x08, SI
-	VBROADCASTSD 24(AX), Z6
-	VMOVUPD      (CX)(SI*1), Z0
-	VFMADD231PD  (CX)(BX*1), Z6, Z0
-	VMOVUPD      Z0, (CX)(DX*1)
-	VMOVUPD      64(CX)(SI*1), Z1
-	VFMADD231PD  64(CX)(BX*1), Z6, Z1
-	VMOVUPD      Z1, 64(CX)(DX*1)
-	VMOVUPD      128(CX)(SI*1), Z2
-	VFMADD231PD  128(CX)(BX*1), Z6, Z2
-	VMOVUPD      Z2, 128(CX)(DX*1)
-	VMOVUPD      192(CX)(SI*1), Z3
-	VFMADD231PD  192(CX)(BX*1), Z6, Z3
-	VMOVUPD      Z3, 192(CX)(DX*1)
+	VBROADCASTSD 24(AX), Y4
+	VMOVUPD      (CX)(SI*1), Y0
+	VFMADD231PD  (CX)(BX*1), Y4, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VMOVUPD      32(CX)(SI*1), Y1
+	VFMADD231PD  32(CX)(BX*1), Y4, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
@@ -6178,18 +6162,12 @@ variant123:
 	SHLQ        $0x08, BX
 	MOVL        16(AX), SI
 	SHLQ        $0x08, SI
-	VMOVUPD     (CX)(SI*1), Z0
-	VMOVUPD     (CX)(BX*1), Z1
-	VFMADD231PD (CX)(DX*1), Z1, Z0
-	VMOVUPD     64(CX)(SI*1), Z1
-	VMOVUPD     64(CX)(BX*1), Z2
-	VFMADD231PD 64(CX)(DX*1), Z2, Z1
-	VMOVUPD     128(CX)(SI*1), Z2
-	VMOVUPD     128(CX)(BX*1), Z3
-	VFMADD231PD 128(CX)(DX*1), Z3, Z2
-	VMOVUPD     192(CX)(SI*1), Z3
-	VMOVUPD     192(CX)(BX*1), Z6
-	VFMADD231PD 192(CX)(DX*1), Z6, Z3
+	VMOVUPD     (CX)(SI*1), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (CX)(DX*1), Y1, Y0
+	VMOVUPD     32(CX)(SI*1), Y1
+	VMOVUPD     32(CX)(BX*1), Y4
+	VFMADD231PD 32(CX)(DX*1), Y4, Y1
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
@@ -6223,15 +6201,11 @@ variant124:
 	SHLQ         $0x08, DX
 	MOVL         16(AX), BX
 	SHLQ         $0x08, BX
-	VBROADCASTSD 24(AX), Z6
-	VMOVUPD      (CX)(BX*1), Z0
-	VFMADD231PD  (CX)(DX*1), Z6, Z0
-	VMOVUPD      64(CX)(BX*1), Z1
-	VFMADD231PD  64(CX)(DX*1), Z6, Z1
-	VMOVUPD      128(CX)(BX*1), Z2
-	VFMADD231PD  128(CX)(DX*1), Z6, Z2
-	VMOVUPD      192(CX)(BX*1), Z3
-	VFMADD231PD  192(CX)(DX*1), Z6, Z3
+	VBROADCASTSD 24(AX), Y4
+	VMOVUPD      (CX)(BX*1), Y0
+	VFMADD231PD  (CX)(DX*1), Y4, Y0
+	VMOVUPD      32(CX)(BX*1), Y1
+	VFMADD231PD  32(CX)(DX*1), Y4, Y1
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
@@ -6267,18 +6241,12 @@ variant125:
 	SHLQ        $0x08, BX
 	MOVL        12(AX), SI
 	SHLQ        $0x08, SI
-	VMOVUPD     (CX)(SI*1), Z6
-	VFMADD231PD (CX)(BX*1), Z6, Z0
-	VMOVUPD     Z0, (CX)(DX*1)
-	VMOVUPD     64(CX)(SI*1), Z6
-	VFMADD231PD 64(CX)(BX*1), Z6, Z1
-	VMOVUPD     Z1, 64(CX)(DX*1)
-	VMOVUPD     128(CX)(SI*1), Z6
-	VFMADD231PD 128(CX)(BX*1), Z6, Z2
-	VMOVUPD     Z2, 128(CX)(DX*1)
-	VMOVUPD     192(CX)(SI*1), Z6
-	VFMADD231PD 192(CX)(BX*1), Z6, Z3
-	VMOVUPD     Z3, 192(CX)(DX*1)
+	VMOVUPD     (CX)(SI*1), Y4
+	VFMADD231PD (CX)(BX*1), Y4, Y0
+	VMOVUPD     Y0, (CX)(DX*1)
+	VMOVUPD     32(CX)(SI*1), Y4
+	VFMADD231PD 32(CX)(BX*1), Y4, Y1
+	VMOVUPD     Y1, 32(CX)(DX*1)
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
@@ -6312,15 +6280,11 @@ variant126:
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
 	SHLQ         $0x08, BX
-	VBROADCASTSD 24(AX), Z6
-	VFMADD231PD  (CX)(BX*1), Z6, Z0
-	VMOVUPD      Z0, (CX)(DX*1)
-	VFMADD231PD  64(CX)(BX*1), Z6, Z1
-	VMOVUPD      Z1, 64(CX)(DX*1)
-	VFMADD231PD  128(CX)(BX*1), Z6, Z2
-	VMOVUPD      Z2, 128(CX)(DX*1)
-	VFMADD231PD  192(CX)(BX*1), Z6, Z3
-	VMOVUPD      Z3, 192(CX)(DX*1)
+	VBROADCASTSD 24(AX), Y4
+	VFMADD231PD  (CX)(BX*1), Y4, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VFMADD231PD  32(CX)(BX*1), Y4, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
@@ -6356,18 +6320,12 @@ variant127:
 	SHLQ        $0x08, BX
 	MOVL        16(AX), SI
 	SHLQ        $0x08, SI
-	VMOVUPD     (CX)(BX*1), Z6
-	VFMADD213PD (CX)(SI*1), Z6, Z0
-	VMOVUPD     Z0, (CX)(DX*1)
-	VMOVUPD     64(CX)(BX*1), Z6
-	VFMADD213PD 64(CX)(SI*1), Z6, Z1
-	VMOVUPD     Z1, 64(CX)(DX*1)
-	VMOVUPD     128(CX)(BX*1), Z6
-	VFMADD213PD 128(CX)(SI*1), Z6, Z2
-	VMOVUPD     Z2, 128(CX)(DX*1)
-	VMOVUPD     192(CX)(BX*1), Z6
-	VFMADD213PD 192(CX)(SI*1), Z6, Z3
-	VMOVUPD     Z3, 192(CX)(DX*1)
+	VMOVUPD     (CX)(BX*1), Y4
+	VFMADD213PD (CX)(SI*1), Y4, Y0
+	VMOVUPD     Y0, (CX)(DX*1)
+	VMOVUPD     32(CX)(BX*1), Y4
+	VFMADD213PD 32(CX)(SI*1), Y4, Y1
+	VMOVUPD     Y1, 32(CX)(DX*1)
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
@@ -6401,14 +6359,10 @@ variant128:
 	SHLQ        $0x08, DX
 	MOVL        12(AX), BX
 	SHLQ        $0x08, BX
-	VMOVUPD     (CX)(BX*1), Z6
-	VFMADD231PD (CX)(DX*1), Z6, Z0
-	VMOVUPD     64(CX)(BX*1), Z6
-	VFMADD231PD 64(CX)(DX*1), Z6, Z1
-	VMOVUPD     128(CX)(BX*1), Z6
-	VFMADD231PD 128(CX)(DX*1), Z6, Z2
-	VMOVUPD     192(CX)(BX*1), Z6
-	VFMADD231PD 192(CX)(DX*1), Z6, Z3
+	VMOVUPD     (CX)(BX*1), Y4
+	VFMADD231PD (CX)(DX*1), Y4, Y0
+	VMOVUPD     32(CX)(BX*1), Y4
+	VFMADD231PD 32(CX)(DX*1), Y4, Y1
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
@@ -6440,11 +6394,9 @@ variant128:
 variant129:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
-	VBROADCASTSD 24(AX), Z6
-	VFMADD231PD  (CX)(DX*1), Z6, Z0
-	VFMADD231PD  64(CX)(DX*1), Z6, Z1
-	VFMADD231PD  128(CX)(DX*1), Z6, Z2
-	VFMADD231PD  192(CX)(DX*1), Z6, Z3
+	VBROADCASTSD 24(AX), Y4
+	VFMADD231PD  (CX)(DX*1), Y4, Y0
+	VFMADD231PD  32(CX)(DX*1), Y4, Y1
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
@@ -6478,14 +6430,10 @@ variant130:
 	SHLQ        $0x08, DX
 	MOVL        16(AX), BX
 	SHLQ        $0x08, BX
-	VMOVUPD     (CX)(DX*1), Z6
-	VFMADD213PD (CX)(BX*1), Z6, Z0
-	VMOVUPD     64(CX)(DX*1), Z6
-	VFMADD213PD 64(CX)(BX*1), Z6, Z1
-	VMOVUPD     128(CX)(DX*1), Z6
-	VFMADD213PD 128(CX)(BX*1), Z6, Z2
-	VMOVUPD     192(CX)(DX*1), Z6
-	VFMADD213PD 192(CX)(BX*1), Z6, Z3
+	VMOVUPD     (CX)(DX*1), Y4
+	VFMADD213PD (CX)(BX*1), Y4, Y0
+	VMOVUPD     32(CX)(DX*1), Y4
+	VFMADD213PD 32(CX)(BX*1), Y4, Y1
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
@@ -6537,18 +6485,12 @@ variant131:
 	SHLQ    $0x08, BX
 	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
-	VMOVUPD (CX)(BX*1), Z0
-	VMULPD  (CX)(SI*1), Z0, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMOVUPD 64(CX)(BX*1), Z1
-	VMULPD  64(CX)(SI*1), Z1, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMOVUPD 128(CX)(BX*1), Z2
-	VMULPD  128(CX)(SI*1), Z2, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMOVUPD 192(CX)(BX*1), Z3
-	VMULPD  192(CX)(SI*1), Z3, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
+	VMOVUPD (CX)(BX*1), Y0
+	VMULPD  (CX)(SI*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y1
+	VMULPD  32(CX)(SI*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
@@ -6582,19 +6524,13 @@ variant132:
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
 	SHLQ         $0x08, BX
-	VBROADCASTSD 24(AX), Z6
-	VMOVUPD      (CX)(BX*1), Z0
-	VMULPD       Z6, Z0, Z0
-	VMOVUPD      Z0, (CX)(DX*1)
-	VMOVUPD      64(CX)(BX*1), Z1
-	VMULPD       Z6, Z1, Z1
-	VMOVUPD      Z1, 64(CX)(DX*1)
-	VMOVUPD      128(CX)(BX*1), Z2
-	VMULPD       Z6, Z2, Z2
-	VMOVUPD      Z2, 128(CX)(DX*1)
-	VMOVUPD      192(CX)(BX*1), Z3
-	VMULPD       Z6, Z3, Z3
-	VMOVUPD      Z3, 192(CX)(DX*1)
+	VBROADCASTSD 24(AX), Y4
+	VMOVUPD      (CX)(BX*1), Y0
+	VMULPD       Y4, Y0, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VMOVUPD      32(CX)(BX*1), Y1
+	VMULPD       Y4, Y1, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
@@ -6628,14 +6564,10 @@ variant133:
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
-	VMOVUPD (CX)(DX*1), Z0
-	VMULPD  (CX)(BX*1), Z0, Z0
-	VMOVUPD 64(CX)(DX*1), Z1
-	VMULPD  64(CX)(BX*1), Z1, Z1
-	VMOVUPD 128(CX)(DX*1), Z2
-	VMULPD  128(CX)(BX*1), Z2, Z2
-	VMOVUPD 192(CX)(DX*1), Z3
-	VMULPD  192(CX)(BX*1), Z3, Z3
+	VMOVUPD (CX)(DX*1), Y0
+	VMULPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD 32(CX)(DX*1), Y1
+	VMULPD  32(CX)(BX*1), Y1, Y1
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
@@ -6667,15 +6599,11 @@ variant133:
 variant134:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
-	VBROADCASTSD 24(AX), Z6
-	VMOVUPD      (CX)(DX*1), Z0
-	VMULPD       Z6, Z0, Z0
-	VMOVUPD      64(CX)(DX*1), Z1
-	VMULPD       Z6, Z1, Z1
-	VMOVUPD      128(CX)(DX*1), Z2
-	VMULPD       Z6, Z2, Z2
-	VMOVUPD      192(CX)(DX*1), Z3
-	VMULPD       Z6, Z3, Z3
+	VBROADCASTSD 24(AX), Y4
+	VMOVUPD      (CX)(DX*1), Y0
+	VMULPD       Y4, Y0, Y0
+	VMOVUPD      32(CX)(DX*1), Y1
+	VMULPD       Y4, Y1, Y1
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
@@ -6709,14 +6637,10 @@ variant135:
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
-	VMULPD  (CX)(BX*1), Z0, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMULPD  64(CX)(BX*1), Z1, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMULPD  128(CX)(BX*1), Z2, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMULPD  192(CX)(BX*1), Z3, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
+	VMULPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMULPD  32(CX)(BX*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
@@ -6748,15 +6672,11 @@ variant135:
 variant136:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
-	VBROADCASTSD 24(AX), Z6
-	VMULPD       Z6, Z0, Z0
-	VMOVUPD      Z0, (CX)(DX*1)
-	VMULPD       Z6, Z1, Z1
-	VMOVUPD      Z1, 64(CX)(DX*1)
-	VMULPD       Z6, Z2, Z2
-	VMOVUPD      Z2, 128(CX)(DX*1)
-	VMULPD       Z6, Z3, Z3
-	VMOVUPD      Z3, 192(CX)(DX*1)
+	VBROADCASTSD 24(AX), Y4
+	VMULPD       Y4, Y0, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VMULPD       Y4, Y1, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
@@ -6788,10 +6708,8 @@ variant136:
 variant137:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
-	VMULPD (CX)(DX*1), Z0, Z0
-	VMULPD 64(CX)(DX*1), Z1, Z1
-	VMULPD 128(CX)(DX*1), Z2, Z2
-	VMULPD 192(CX)(DX*1), Z3, Z3
+	VMULPD (CX)(DX*1), Y0, Y0
+	VMULPD 32(CX)(DX*1), Y1, Y1
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
@@ -6821,11 +6739,9 @@ variant137:
 	JMP    search219
 
 variant138:
-	VBROADCASTSD 24(AX), Z6
-	VMULPD       Z6, Z0, Z0
-	VMULPD       Z6, Z1, Z1
-	VMULPD       Z6, Z2, Z2
-	VMULPD       Z6, Z3, Z3
+	VBROADCASTSD 24(AX), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
@@ -6873,18 +6789,12 @@ variant139:
 	SHLQ    $0x08, BX
 	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
-	VMOVUPD (CX)(BX*1), Z0
-	VSUBPD  (CX)(SI*1), Z0, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMOVUPD 64(CX)(BX*1), Z1
-	VSUBPD  64(CX)(SI*1), Z1, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMOVUPD 128(CX)(BX*1), Z2
-	VSUBPD  128(CX)(SI*1), Z2, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMOVUPD 192(CX)(BX*1), Z3
-	VSUBPD  192(CX)(SI*1), Z3, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
+	VMOVUPD (CX)(BX*1), Y0
+	VSUBPD  (CX)(SI*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y1
+	VSUBPD  32(CX)(SI*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
@@ -6918,14 +6828,10 @@ variant140:
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
-	VMOVUPD (CX)(DX*1), Z0
-	VSUBPD  (CX)(BX*1), Z0, Z0
-	VMOVUPD 64(CX)(DX*1), Z1
-	VSUBPD  64(CX)(BX*1), Z1, Z1
-	VMOVUPD 128(CX)(DX*1), Z2
-	VSUBPD  128(CX)(BX*1), Z2, Z2
-	VMOVUPD 192(CX)(DX*1), Z3
-	VSUBPD  192(CX)(BX*1), Z3, Z3
+	VMOVUPD (CX)(DX*1), Y0
+	VSUBPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD 32(CX)(DX*1), Y1
+	VSUBPD  32(CX)(BX*1), Y1, Y1
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
@@ -6959,14 +6865,10 @@ variant141:
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
-	VSUBPD  (CX)(BX*1), Z0, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VSUBPD  64(CX)(BX*1), Z1, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VSUBPD  128(CX)(BX*1), Z2, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VSUBPD  192(CX)(BX*1), Z3, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
+	VSUBPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VSUBPD  32(CX)(BX*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
@@ -7000,18 +6902,12 @@ variant142:
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	VMOVUPD (CX)(BX*1), Z6
-	VSUBPD  Z0, Z6, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMOVUPD 64(CX)(BX*1), Z6
-	VSUBPD  Z1, Z6, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMOVUPD 128(CX)(BX*1), Z6
-	VSUBPD  Z2, Z6, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMOVUPD 192(CX)(BX*1), Z6
-	VSUBPD  Z3, Z6, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
+	VMOVUPD (CX)(BX*1), Y4
+	VSUBPD  Y0, Y4, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y4
+	VSUBPD  Y1, Y4, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
@@ -7043,10 +6939,8 @@ variant142:
 variant143:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
-	VSUBPD (CX)(DX*1), Z0, Z0
-	VSUBPD 64(CX)(DX*1), Z1, Z1
-	VSUBPD 128(CX)(DX*1), Z2, Z2
-	VSUBPD 192(CX)(DX*1), Z3, Z3
+	VSUBPD (CX)(DX*1), Y0, Y0
+	VSUBPD 32(CX)(DX*1), Y1, Y1
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
@@ -7078,14 +6972,10 @@ variant143:
 variant144:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	VMOVUPD (CX)(DX*1), Z6
-	VSUBPD  Z0, Z6, Z0
-	VMOVUPD 64(CX)(DX*1), Z6
-	VSUBPD  Z1, Z6, Z1
-	VMOVUPD 128(CX)(DX*1), Z6
-	VSUBPD  Z2, Z6, Z2
-	VMOVUPD 192(CX)(DX*1), Z6
-	VSUBPD  Z3, Z6, Z3
+	VMOVUPD (CX)(DX*1), Y4
+	VSUBPD  Y0, Y4, Y0
+	VMOVUPD 32(CX)(DX*1), Y4
+	VSUBPD  Y1, Y4, Y1
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
@@ -7127,18 +7017,12 @@ operator223:
 	SHLQ    $0x08, BX
 	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
-	VMOVUPD (CX)(BX*1), Z0
-	VADDPD  (CX)(SI*1), Z0, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMOVUPD 64(CX)(BX*1), Z1
-	VADDPD  64(CX)(SI*1), Z1, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMOVUPD 128(CX)(BX*1), Z2
-	VADDPD  128(CX)(SI*1), Z2, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMOVUPD 192(CX)(BX*1), Z3
-	VADDPD  192(CX)(SI*1), Z3, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
+	VMOVUPD (CX)(BX*1), Y0
+	VADDPD  (CX)(SI*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y1
+	VADDPD  32(CX)(SI*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
@@ -7172,14 +7056,10 @@ variant146:
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
-	VMOVUPD (CX)(DX*1), Z0
-	VADDPD  (CX)(BX*1), Z0, Z0
-	VMOVUPD 64(CX)(DX*1), Z1
-	VADDPD  64(CX)(BX*1), Z1, Z1
-	VMOVUPD 128(CX)(DX*1), Z2
-	VADDPD  128(CX)(BX*1), Z2, Z2
-	VMOVUPD 192(CX)(DX*1), Z3
-	VADDPD  192(CX)(BX*1), Z3, Z3
+	VMOVUPD (CX)(DX*1), Y0
+	VADDPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD 32(CX)(DX*1), Y1
+	VADDPD  32(CX)(BX*1), Y1, Y1
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
@@ -7213,14 +7093,10 @@ variant147:
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
-	VADDPD  (CX)(BX*1), Z0, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VADDPD  64(CX)(BX*1), Z1, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VADDPD  128(CX)(BX*1), Z2, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VADDPD  192(CX)(BX*1), Z3, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
+	VADDPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VADDPD  32(CX)(BX*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
@@ -7252,10 +7128,8 @@ variant147:
 variant148:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
-	VADDPD (CX)(DX*1), Z0, Z0
-	VADDPD 64(CX)(DX*1), Z1, Z1
-	VADDPD 128(CX)(DX*1), Z2, Z2
-	VADDPD 192(CX)(DX*1), Z3, Z3
+	VADDPD (CX)(DX*1), Y0, Y0
+	VADDPD 32(CX)(DX*1), Y1, Y1
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
@@ -7293,240 +7167,184 @@ operator224:
 	JE   variant152
 
 variant149:
-	MOVL    4(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	MOVL    16(AX), DI
-	SHLQ    $0x08, DI
-	VMOVUPD (CX)(SI*1), Z0
-	VCMPPD  $0x04, (CX)(BX*1), Z4, K1
-	VMOVUPD (CX)(DI*1), Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMOVUPD 64(CX)(SI*1), Z1
-	VCMPPD  $0x04, 64(CX)(BX*1), Z4, K1
-	VMOVUPD 64(CX)(DI*1), Z2
-	VMOVAPD Z2, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMOVUPD 128(CX)(SI*1), Z2
-	VCMPPD  $0x04, 128(CX)(BX*1), Z4, K1
-	VMOVUPD 128(CX)(DI*1), Z3
-	VMOVAPD Z3, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMOVUPD 192(CX)(SI*1), Z3
-	VCMPPD  $0x04, 192(CX)(BX*1), Z4, K1
-	VMOVUPD 192(CX)(DI*1), Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010007
-	JE      variant124
-	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
-	JE      variant131
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00010003
-	JE      variant140
-	CMPL    DX, $0x02010107
-	JE      variant130
-	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      12(AX), SI
+	SHLQ      $0x08, SI
+	MOVL      16(AX), DI
+	SHLQ      $0x08, DI
+	VMOVUPD   (CX)(SI*1), Y0
+	VCMPPD    $0x04, (CX)(BX*1), Y2, Y1
+	VMOVUPD   (CX)(DI*1), Y4
+	VBLENDVPD Y1, Y0, Y4, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(SI*1), Y1
+	VCMPPD    $0x04, 32(CX)(BX*1), Y2, Y4
+	VMOVUPD   32(CX)(DI*1), Y5
+	VBLENDVPD Y4, Y1, Y5, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
 
 variant150:
-	MOVL    8(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (CX)(BX*1), Z0
-	VCMPPD  $0x04, (CX)(DX*1), Z4, K1
-	VMOVUPD (CX)(SI*1), Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD 64(CX)(BX*1), Z1
-	VCMPPD  $0x04, 64(CX)(DX*1), Z4, K1
-	VMOVUPD 64(CX)(SI*1), Z2
-	VMOVAPD Z2, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD 128(CX)(BX*1), Z2
-	VCMPPD  $0x04, 128(CX)(DX*1), Z4, K1
-	VMOVUPD 128(CX)(SI*1), Z3
-	VMOVAPD Z3, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD 192(CX)(BX*1), Z3
-	VCMPPD  $0x04, 192(CX)(DX*1), Z4, K1
-	VMOVUPD 192(CX)(SI*1), Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010107
-	JE      variant129
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000107
-	JE      variant125
-	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
-	JE      variant147
-	CMPL    DX, $0x00010102
-	JE      variant148
-	CMPL    DX, $0x01000107
-	JE      variant126
-	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x04, (CX)(DX*1), Y2, Y1
+	VMOVUPD   (CX)(SI*1), Y4
+	VBLENDVPD Y1, Y0, Y4, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x04, 32(CX)(DX*1), Y2, Y4
+	VMOVUPD   32(CX)(SI*1), Y5
+	VBLENDVPD Y4, Y1, Y5, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
 
 variant151:
-	MOVL    4(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    16(AX), SI
-	SHLQ    $0x08, SI
-	VCMPPD  $0x04, (CX)(BX*1), Z4, K1
-	VMOVUPD (CX)(SI*1), Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z0, K1, Z6
-	VMOVAPD Z6, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VCMPPD  $0x04, 64(CX)(BX*1), Z4, K1
-	VMOVUPD 64(CX)(SI*1), Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z1, K1, Z6
-	VMOVAPD Z6, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VCMPPD  $0x04, 128(CX)(BX*1), Z4, K1
-	VMOVUPD 128(CX)(SI*1), Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z2, K1, Z6
-	VMOVAPD Z6, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VCMPPD  $0x04, 192(CX)(BX*1), Z4, K1
-	VMOVUPD 192(CX)(SI*1), Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010007
-	JE      variant124
-	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
-	JE      variant131
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00010003
-	JE      variant140
-	CMPL    DX, $0x02010107
-	JE      variant130
-	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      16(AX), SI
+	SHLQ      $0x08, SI
+	VCMPPD    $0x04, (CX)(BX*1), Y2, Y4
+	VMOVUPD   (CX)(SI*1), Y5
+	VBLENDVPD Y4, Y0, Y5, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x04, 32(CX)(BX*1), Y2, Y4
+	VMOVUPD   32(CX)(SI*1), Y5
+	VBLENDVPD Y4, Y1, Y5, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
 
 variant152:
-	MOVL    8(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    16(AX), BX
-	SHLQ    $0x08, BX
-	VCMPPD  $0x04, (CX)(DX*1), Z4, K1
-	VMOVUPD (CX)(BX*1), Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z0, K1, Z6
-	VMOVAPD Z6, Z0
-	VCMPPD  $0x04, 64(CX)(DX*1), Z4, K1
-	VMOVUPD 64(CX)(BX*1), Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z1, K1, Z6
-	VMOVAPD Z6, Z1
-	VCMPPD  $0x04, 128(CX)(DX*1), Z4, K1
-	VMOVUPD 128(CX)(BX*1), Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z2, K1, Z6
-	VMOVAPD Z6, Z2
-	VCMPPD  $0x04, 192(CX)(DX*1), Z4, K1
-	VMOVUPD 192(CX)(BX*1), Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010107
-	JE      variant129
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000107
-	JE      variant125
-	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
-	JE      variant147
-	CMPL    DX, $0x00010102
-	JE      variant148
-	CMPL    DX, $0x01000107
-	JE      variant126
-	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      16(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, (CX)(DX*1), Y2, Y4
+	VMOVUPD   (CX)(BX*1), Y5
+	VBLENDVPD Y4, Y0, Y5, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, 32(CX)(DX*1), Y2, Y4
+	VMOVUPD   32(CX)(BX*1), Y5
+	VBLENDVPD Y4, Y1, Y5, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
 
 operator225:
 	CMPL    DX, $0x00010005
@@ -7545,18 +7363,12 @@ operator225:
 	SHLQ    $0x08, BX
 	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
-	VMOVUPD (CX)(BX*1), Z0
-	VDIVPD  (CX)(SI*1), Z0, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMOVUPD 64(CX)(BX*1), Z1
-	VDIVPD  64(CX)(SI*1), Z1, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMOVUPD 128(CX)(BX*1), Z2
-	VDIVPD  128(CX)(SI*1), Z2, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMOVUPD 192(CX)(BX*1), Z3
-	VDIVPD  192(CX)(SI*1), Z3, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
+	VMOVUPD (CX)(BX*1), Y0
+	VDIVPD  (CX)(SI*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y1
+	VDIVPD  32(CX)(SI*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
@@ -7590,14 +7402,10 @@ variant154:
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
-	VMOVUPD (CX)(DX*1), Z0
-	VDIVPD  (CX)(BX*1), Z0, Z0
-	VMOVUPD 64(CX)(DX*1), Z1
-	VDIVPD  64(CX)(BX*1), Z1, Z1
-	VMOVUPD 128(CX)(DX*1), Z2
-	VDIVPD  128(CX)(BX*1), Z2, Z2
-	VMOVUPD 192(CX)(DX*1), Z3
-	VDIVPD  192(CX)(BX*1), Z3, Z3
+	VMOVUPD (CX)(DX*1), Y0
+	VDIVPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD 32(CX)(DX*1), Y1
+	VDIVPD  32(CX)(BX*1), Y1, Y1
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
@@ -7631,14 +7439,10 @@ variant155:
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
-	VDIVPD  (CX)(BX*1), Z0, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VDIVPD  64(CX)(BX*1), Z1, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VDIVPD  128(CX)(BX*1), Z2, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VDIVPD  192(CX)(BX*1), Z3, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
+	VDIVPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VDIVPD  32(CX)(BX*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
@@ -7672,18 +7476,12 @@ variant156:
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	VMOVUPD (CX)(BX*1), Z6
-	VDIVPD  Z0, Z6, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMOVUPD 64(CX)(BX*1), Z6
-	VDIVPD  Z1, Z6, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMOVUPD 128(CX)(BX*1), Z6
-	VDIVPD  Z2, Z6, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMOVUPD 192(CX)(BX*1), Z6
-	VDIVPD  Z3, Z6, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
+	VMOVUPD (CX)(BX*1), Y4
+	VDIVPD  Y0, Y4, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y4
+	VDIVPD  Y1, Y4, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
@@ -7715,10 +7513,8 @@ variant156:
 variant157:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
-	VDIVPD (CX)(DX*1), Z0, Z0
-	VDIVPD 64(CX)(DX*1), Z1, Z1
-	VDIVPD 128(CX)(DX*1), Z2, Z2
-	VDIVPD 192(CX)(DX*1), Z3, Z3
+	VDIVPD (CX)(DX*1), Y0, Y0
+	VDIVPD 32(CX)(DX*1), Y1, Y1
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
@@ -7750,14 +7546,10 @@ variant157:
 variant158:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	VMOVUPD (CX)(DX*1), Z6
-	VDIVPD  Z0, Z6, Z0
-	VMOVUPD 64(CX)(DX*1), Z6
-	VDIVPD  Z1, Z6, Z1
-	VMOVUPD 128(CX)(DX*1), Z6
-	VDIVPD  Z2, Z6, Z2
-	VMOVUPD 192(CX)(DX*1), Z6
-	VDIVPD  Z3, Z6, Z3
+	VMOVUPD (CX)(DX*1), Y4
+	VDIVPD  Y0, Y4, Y0
+	VMOVUPD 32(CX)(DX*1), Y4
+	VDIVPD  Y1, Y4, Y1
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
@@ -7797,26 +7589,16 @@ operator226:
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
 	SHLQ         $0x08, BX
-	VMOVUPD      (CX)(BX*1), Z0
-	VBROADCASTSD x8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      Z0, (CX)(DX*1)
-	VMOVUPD      64(CX)(BX*1), Z1
-	VBROADCASTSD x8000000000000000<>+0(SB), Z2
-	VXORPD       Z2, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      Z1, 64(CX)(DX*1)
-	VMOVUPD      128(CX)(BX*1), Z2
-	VBROADCASTSD x8000000000000000<>+0(SB), Z3
-	VXORPD       Z3, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      Z2, 128(CX)(DX*1)
-	VMOVUPD      192(CX)(BX*1), Z3
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	VMOVUPD      Z3, 192(CX)(DX*1)
+	VMOVUPD      (CX)(BX*1), Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y1
+	VXORPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VMOVUPD      32(CX)(BX*1), Y1
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
@@ -7848,22 +7630,14 @@ operator226:
 variant160:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
-	VMOVUPD      (CX)(DX*1), Z0
-	VBROADCASTSD x8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      64(CX)(DX*1), Z1
-	VBROADCASTSD x8000000000000000<>+0(SB), Z2
-	VXORPD       Z2, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      128(CX)(DX*1), Z2
-	VBROADCASTSD x8000000000000000<>+0(SB), Z3
-	VXORPD       Z3, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      192(CX)(DX*1), Z3
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
+	VMOVUPD      (CX)(DX*1), Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y1
+	VXORPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      32(CX)(DX*1), Y1
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y1, Y1
+	VMOVAPD      Y1, Y1
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
@@ -7895,22 +7669,14 @@ variant160:
 variant161:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      Z0, (CX)(DX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      Z1, 64(CX)(DX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      Z2, 128(CX)(DX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	VMOVUPD      Z3, 192(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
@@ -7940,18 +7706,12 @@ variant161:
 	JMP          search219
 
 variant162:
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VBROADCASTSD x8000000000000000<>+0(SB), Z6
-	VXORPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y1, Y1
+	VMOVAPD      Y1, Y1
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
@@ -7991,26 +7751,16 @@ operator227:
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
 	SHLQ         $0x08, BX
-	VMOVUPD      (CX)(BX*1), Z0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
-	VANDPD       Z1, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      Z0, (CX)(DX*1)
-	VMOVUPD      64(CX)(BX*1), Z1
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z2
-	VANDPD       Z2, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      Z1, 64(CX)(DX*1)
-	VMOVUPD      128(CX)(BX*1), Z2
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
-	VANDPD       Z3, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      Z2, 128(CX)(DX*1)
-	VMOVUPD      192(CX)(BX*1), Z3
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	VMOVUPD      Z3, 192(CX)(DX*1)
+	VMOVUPD      (CX)(BX*1), Y0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VMOVUPD      32(CX)(BX*1), Y1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
@@ -8042,22 +7792,14 @@ operator227:
 variant164:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
-	VMOVUPD      (CX)(DX*1), Z0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
-	VANDPD       Z1, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      64(CX)(DX*1), Z1
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z2
-	VANDPD       Z2, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      128(CX)(DX*1), Z2
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
-	VANDPD       Z3, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      192(CX)(DX*1), Z3
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
+	VMOVUPD      (CX)(DX*1), Y0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      32(CX)(DX*1), Y1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VMOVAPD      Y1, Y1
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
@@ -8089,22 +7831,14 @@ variant164:
 variant165:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      Z0, (CX)(DX*1)
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      Z1, 64(CX)(DX*1)
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      Z2, 128(CX)(DX*1)
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
-	VMOVUPD      Z3, 192(CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
@@ -8134,18 +7868,12 @@ variant165:
 	JMP          search219
 
 variant166:
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
-	VANDPD       Z6, Z3, Z3
-	VMOVAPD      Z3, Z3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
+	VANDPD       Y4, Y1, Y1
+	VMOVAPD      Y1, Y1
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
@@ -8175,1360 +7903,1048 @@ variant166:
 	JMP          search219
 
 operator228:
-	CMPL    DX, $0x00010008
-	JE      variant168
-	CMPL    DX, $0x00000108
-	JE      variant169
-	CMPL    DX, $0x00010108
-	JE      variant170
-	MOVL    4(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (CX)(BX*1), Z0
-	VCMPPD  $0x04, (CX)(SI*1), Z4, K1
-	VMULPD  (CX)(SI*1), Z0, Z0
-	VMOVAPD Z4, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMOVUPD 64(CX)(BX*1), Z1
-	VCMPPD  $0x04, 64(CX)(SI*1), Z4, K1
-	VMULPD  64(CX)(SI*1), Z1, Z1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMOVUPD 128(CX)(BX*1), Z2
-	VCMPPD  $0x04, 128(CX)(SI*1), Z4, K1
-	VMULPD  128(CX)(SI*1), Z2, Z2
-	VMOVAPD Z4, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMOVUPD 192(CX)(BX*1), Z3
-	VCMPPD  $0x04, 192(CX)(SI*1), Z4, K1
-	VMULPD  192(CX)(SI*1), Z3, Z3
-	VMOVAPD Z4, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010007
-	JE      variant124
-	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
-	JE      variant131
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00010003
-	JE      variant140
-	CMPL    DX, $0x02010107
-	JE      variant130
-	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	CMPL      DX, $0x00010008
+	JE        variant168
+	CMPL      DX, $0x00000108
+	JE        variant169
+	CMPL      DX, $0x00010108
+	JE        variant170
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      12(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x04, (CX)(SI*1), Y2, Y1
+	VMULPD    (CX)(SI*1), Y0, Y0
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x04, 32(CX)(SI*1), Y2, Y4
+	VMULPD    32(CX)(SI*1), Y1, Y1
+	VBLENDVPD Y4, Y1, Y2, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
 
 variant168:
-	MOVL    8(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	VMOVUPD (CX)(DX*1), Z0
-	VCMPPD  $0x04, (CX)(BX*1), Z4, K1
-	VMULPD  (CX)(BX*1), Z0, Z0
-	VMOVAPD Z4, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD 64(CX)(DX*1), Z1
-	VCMPPD  $0x04, 64(CX)(BX*1), Z4, K1
-	VMULPD  64(CX)(BX*1), Z1, Z1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD 128(CX)(DX*1), Z2
-	VCMPPD  $0x04, 128(CX)(BX*1), Z4, K1
-	VMULPD  128(CX)(BX*1), Z2, Z2
-	VMOVAPD Z4, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD 192(CX)(DX*1), Z3
-	VCMPPD  $0x04, 192(CX)(BX*1), Z4, K1
-	VMULPD  192(CX)(BX*1), Z3, Z3
-	VMOVAPD Z4, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010107
-	JE      variant129
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000107
-	JE      variant125
-	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
-	JE      variant147
-	CMPL    DX, $0x00010102
-	JE      variant148
-	CMPL    DX, $0x01000107
-	JE      variant126
-	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x04, (CX)(BX*1), Y2, Y1
+	VMULPD    (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x04, 32(CX)(BX*1), Y2, Y4
+	VMULPD    32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y4, Y1, Y2, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
 
 variant169:
-	MOVL    4(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	VCMPPD  $0x04, (CX)(BX*1), Z4, K1
-	VMULPD  (CX)(BX*1), Z0, Z0
-	VMOVAPD Z4, Z6
-	VMOVAPD Z0, K1, Z6
-	VMOVAPD Z6, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VCMPPD  $0x04, 64(CX)(BX*1), Z4, K1
-	VMULPD  64(CX)(BX*1), Z1, Z1
-	VMOVAPD Z4, Z6
-	VMOVAPD Z1, K1, Z6
-	VMOVAPD Z6, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VCMPPD  $0x04, 128(CX)(BX*1), Z4, K1
-	VMULPD  128(CX)(BX*1), Z2, Z2
-	VMOVAPD Z4, Z6
-	VMOVAPD Z2, K1, Z6
-	VMOVAPD Z6, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VCMPPD  $0x04, 192(CX)(BX*1), Z4, K1
-	VMULPD  192(CX)(BX*1), Z3, Z3
-	VMOVAPD Z4, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010007
-	JE      variant124
-	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
-	JE      variant131
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00010003
-	JE      variant140
-	CMPL    DX, $0x02010107
-	JE      variant130
-	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, (CX)(BX*1), Y2, Y4
+	VMULPD    (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y4, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x04, 32(CX)(BX*1), Y2, Y4
+	VMULPD    32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y4, Y1, Y2, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
 
 variant170:
-	MOVL    12(AX), DX
-	SHLQ    $0x08, DX
-	VCMPPD  $0x04, (CX)(DX*1), Z4, K1
-	VMULPD  (CX)(DX*1), Z0, Z0
-	VMOVAPD Z4, Z6
-	VMOVAPD Z0, K1, Z6
-	VMOVAPD Z6, Z0
-	VCMPPD  $0x04, 64(CX)(DX*1), Z4, K1
-	VMULPD  64(CX)(DX*1), Z1, Z1
-	VMOVAPD Z4, Z6
-	VMOVAPD Z1, K1, Z6
-	VMOVAPD Z6, Z1
-	VCMPPD  $0x04, 128(CX)(DX*1), Z4, K1
-	VMULPD  128(CX)(DX*1), Z2, Z2
-	VMOVAPD Z4, Z6
-	VMOVAPD Z2, K1, Z6
-	VMOVAPD Z6, Z2
-	VCMPPD  $0x04, 192(CX)(DX*1), Z4, K1
-	VMULPD  192(CX)(DX*1), Z3, Z3
-	VMOVAPD Z4, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010107
-	JE      variant129
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000107
-	JE      variant125
-	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
-	JE      variant147
-	CMPL    DX, $0x00010102
-	JE      variant148
-	CMPL    DX, $0x01000107
-	JE      variant126
-	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x04, (CX)(DX*1), Y2, Y4
+	VMULPD    (CX)(DX*1), Y0, Y0
+	VBLENDVPD Y4, Y0, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, 32(CX)(DX*1), Y2, Y4
+	VMULPD    32(CX)(DX*1), Y1, Y1
+	VBLENDVPD Y4, Y1, Y2, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
 
 operator229:
-	CMPL    DX, $0x0001000e
-	JE      variant172
-	CMPL    DX, $0x0000010e
-	JE      variant173
-	CMPL    DX, $0x0001010e
-	JE      variant174
-	MOVL    4(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (CX)(BX*1), Z0
-	VCMPPD  $0x11, (CX)(SI*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMOVUPD 64(CX)(BX*1), Z1
-	VCMPPD  $0x11, 64(CX)(SI*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMOVUPD 128(CX)(BX*1), Z2
-	VCMPPD  $0x11, 128(CX)(SI*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMOVUPD 192(CX)(BX*1), Z3
-	VCMPPD  $0x11, 192(CX)(SI*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010007
-	JE      variant124
-	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
-	JE      variant131
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00010003
-	JE      variant140
-	CMPL    DX, $0x02010107
-	JE      variant130
-	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	CMPL      DX, $0x0001000e
+	JE        variant172
+	CMPL      DX, $0x0000010e
+	JE        variant173
+	CMPL      DX, $0x0001010e
+	JE        variant174
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      12(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x11, (CX)(SI*1), Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x11, 32(CX)(SI*1), Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
 
 variant172:
-	MOVL    8(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	VMOVUPD (CX)(DX*1), Z0
-	VCMPPD  $0x11, (CX)(BX*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD 64(CX)(DX*1), Z1
-	VCMPPD  $0x11, 64(CX)(BX*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD 128(CX)(DX*1), Z2
-	VCMPPD  $0x11, 128(CX)(BX*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD 192(CX)(DX*1), Z3
-	VCMPPD  $0x11, 192(CX)(BX*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010107
-	JE      variant129
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000107
-	JE      variant125
-	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
-	JE      variant147
-	CMPL    DX, $0x00010102
-	JE      variant148
-	CMPL    DX, $0x01000107
-	JE      variant126
-	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x11, (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x11, 32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
 
 variant173:
-	MOVL    4(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	VCMPPD  $0x11, (CX)(BX*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VCMPPD  $0x11, 64(CX)(BX*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VCMPPD  $0x11, 128(CX)(BX*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VCMPPD  $0x11, 192(CX)(BX*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010007
-	JE      variant124
-	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
-	JE      variant131
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00010003
-	JE      variant140
-	CMPL    DX, $0x02010107
-	JE      variant130
-	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x11, (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x11, 32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
 
 variant174:
-	MOVL    12(AX), DX
-	SHLQ    $0x08, DX
-	VCMPPD  $0x11, (CX)(DX*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VCMPPD  $0x11, 64(CX)(DX*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VCMPPD  $0x11, 128(CX)(DX*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VCMPPD  $0x11, 192(CX)(DX*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010107
-	JE      variant129
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000107
-	JE      variant125
-	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
-	JE      variant147
-	CMPL    DX, $0x00010102
-	JE      variant148
-	CMPL    DX, $0x01000107
-	JE      variant126
-	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x11, (CX)(DX*1), Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x11, 32(CX)(DX*1), Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
 
 operator230:
-	CMPL    DX, $0x0001000a
-	JE      variant176
-	CMPL    DX, $0x0000010a
-	JE      variant177
-	CMPL    DX, $0x0001010a
-	JE      variant178
-	MOVL    4(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (CX)(BX*1), Z0
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  (CX)(SI*1), Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMOVUPD 64(CX)(BX*1), Z1
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMAXPD  64(CX)(SI*1), Z1, Z2
-	VMOVAPD Z2, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMOVUPD 128(CX)(BX*1), Z2
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMAXPD  128(CX)(SI*1), Z2, Z3
-	VMOVAPD Z3, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMOVUPD 192(CX)(BX*1), Z3
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMAXPD  192(CX)(SI*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010007
-	JE      variant124
-	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
-	JE      variant131
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00010003
-	JE      variant140
-	CMPL    DX, $0x02010107
-	JE      variant130
-	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	CMPL      DX, $0x0001000a
+	JE        variant176
+	CMPL      DX, $0x0000010a
+	JE        variant177
+	CMPL      DX, $0x0001010a
+	JE        variant178
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      12(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMAXPD    (CX)(SI*1), Y0, Y4
+	VBLENDVPD Y1, Y0, Y4, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y4
+	VMAXPD    32(CX)(SI*1), Y1, Y5
+	VBLENDVPD Y4, Y1, Y5, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
 
 variant176:
-	MOVL    8(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	VMOVUPD (CX)(DX*1), Z0
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  (CX)(BX*1), Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD 64(CX)(DX*1), Z1
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMAXPD  64(CX)(BX*1), Z1, Z2
-	VMOVAPD Z2, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD 128(CX)(DX*1), Z2
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMAXPD  128(CX)(BX*1), Z2, Z3
-	VMOVAPD Z3, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD 192(CX)(DX*1), Z3
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMAXPD  192(CX)(BX*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010107
-	JE      variant129
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000107
-	JE      variant125
-	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
-	JE      variant147
-	CMPL    DX, $0x00010102
-	JE      variant148
-	CMPL    DX, $0x01000107
-	JE      variant126
-	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMAXPD    (CX)(BX*1), Y0, Y4
+	VBLENDVPD Y1, Y0, Y4, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y4
+	VMAXPD    32(CX)(BX*1), Y1, Y5
+	VBLENDVPD Y4, Y1, Y5, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
 
 variant177:
-	MOVL    4(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  (CX)(BX*1), Z0, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z0, K1, Z6
-	VMOVAPD Z6, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMAXPD  64(CX)(BX*1), Z1, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z1, K1, Z6
-	VMOVAPD Z6, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMAXPD  128(CX)(BX*1), Z2, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z2, K1, Z6
-	VMOVAPD Z6, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMAXPD  192(CX)(BX*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010007
-	JE      variant124
-	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
-	JE      variant131
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00010003
-	JE      variant140
-	CMPL    DX, $0x02010107
-	JE      variant130
-	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, Y0, Y0, Y4
+	VMAXPD    (CX)(BX*1), Y0, Y5
+	VBLENDVPD Y4, Y0, Y5, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x04, Y1, Y1, Y4
+	VMAXPD    32(CX)(BX*1), Y1, Y5
+	VBLENDVPD Y4, Y1, Y5, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
 
 variant178:
-	MOVL    12(AX), DX
-	SHLQ    $0x08, DX
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMAXPD  (CX)(DX*1), Z0, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z0, K1, Z6
-	VMOVAPD Z6, Z0
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMAXPD  64(CX)(DX*1), Z1, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z1, K1, Z6
-	VMOVAPD Z6, Z1
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMAXPD  128(CX)(DX*1), Z2, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z2, K1, Z6
-	VMOVAPD Z6, Z2
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMAXPD  192(CX)(DX*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010107
-	JE      variant129
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000107
-	JE      variant125
-	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
-	JE      variant147
-	CMPL    DX, $0x00010102
-	JE      variant148
-	CMPL    DX, $0x01000107
-	JE      variant126
-	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x04, Y0, Y0, Y4
+	VMAXPD    (CX)(DX*1), Y0, Y5
+	VBLENDVPD Y4, Y0, Y5, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, Y1, Y1, Y4
+	VMAXPD    32(CX)(DX*1), Y1, Y5
+	VBLENDVPD Y4, Y1, Y5, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
 
 operator231:
-	CMPL    DX, $0x00010009
-	JE      variant180
-	CMPL    DX, $0x00000109
-	JE      variant181
-	CMPL    DX, $0x00010109
-	JE      variant182
-	MOVL    4(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (CX)(BX*1), Z0
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMINPD  (CX)(SI*1), Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMOVUPD 64(CX)(BX*1), Z1
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMINPD  64(CX)(SI*1), Z1, Z2
-	VMOVAPD Z2, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMOVUPD 128(CX)(BX*1), Z2
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMINPD  128(CX)(SI*1), Z2, Z3
-	VMOVAPD Z3, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMOVUPD 192(CX)(BX*1), Z3
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMINPD  192(CX)(SI*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010007
-	JE      variant124
-	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
-	JE      variant131
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00010003
-	JE      variant140
-	CMPL    DX, $0x02010107
-	JE      variant130
-	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	CMPL      DX, $0x00010009
+	JE        variant180
+	CMPL      DX, $0x00000109
+	JE        variant181
+	CMPL      DX, $0x00010109
+	JE        variant182
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      12(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMINPD    (CX)(SI*1), Y0, Y4
+	VBLENDVPD Y1, Y0, Y4, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y4
+	VMINPD    32(CX)(SI*1), Y1, Y5
+	VBLENDVPD Y4, Y1, Y5, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
 
 variant180:
-	MOVL    8(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	VMOVUPD (CX)(DX*1), Z0
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMINPD  (CX)(BX*1), Z0, Z1
-	VMOVAPD Z1, Z1
-	VMOVAPD Z0, K1, Z1
-	VMOVAPD Z1, Z0
-	VMOVUPD 64(CX)(DX*1), Z1
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMINPD  64(CX)(BX*1), Z1, Z2
-	VMOVAPD Z2, Z2
-	VMOVAPD Z1, K1, Z2
-	VMOVAPD Z2, Z1
-	VMOVUPD 128(CX)(DX*1), Z2
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMINPD  128(CX)(BX*1), Z2, Z3
-	VMOVAPD Z3, Z3
-	VMOVAPD Z2, K1, Z3
-	VMOVAPD Z3, Z2
-	VMOVUPD 192(CX)(DX*1), Z3
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMINPD  192(CX)(BX*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010107
-	JE      variant129
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000107
-	JE      variant125
-	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
-	JE      variant147
-	CMPL    DX, $0x00010102
-	JE      variant148
-	CMPL    DX, $0x01000107
-	JE      variant126
-	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMINPD    (CX)(BX*1), Y0, Y4
+	VBLENDVPD Y1, Y0, Y4, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y4
+	VMINPD    32(CX)(BX*1), Y1, Y5
+	VBLENDVPD Y4, Y1, Y5, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
 
 variant181:
-	MOVL    4(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMINPD  (CX)(BX*1), Z0, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z0, K1, Z6
-	VMOVAPD Z6, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMINPD  64(CX)(BX*1), Z1, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z1, K1, Z6
-	VMOVAPD Z6, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMINPD  128(CX)(BX*1), Z2, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z2, K1, Z6
-	VMOVAPD Z6, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMINPD  192(CX)(BX*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010007
-	JE      variant124
-	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
-	JE      variant131
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00010003
-	JE      variant140
-	CMPL    DX, $0x02010107
-	JE      variant130
-	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, Y0, Y0, Y4
+	VMINPD    (CX)(BX*1), Y0, Y5
+	VBLENDVPD Y4, Y0, Y5, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x04, Y1, Y1, Y4
+	VMINPD    32(CX)(BX*1), Y1, Y5
+	VBLENDVPD Y4, Y1, Y5, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
 
 variant182:
-	MOVL    12(AX), DX
-	SHLQ    $0x08, DX
-	VCMPPD  $0x04, Z0, Z0, K1
-	VMINPD  (CX)(DX*1), Z0, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z0, K1, Z6
-	VMOVAPD Z6, Z0
-	VCMPPD  $0x04, Z1, Z1, K1
-	VMINPD  64(CX)(DX*1), Z1, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z1, K1, Z6
-	VMOVAPD Z6, Z1
-	VCMPPD  $0x04, Z2, Z2, K1
-	VMINPD  128(CX)(DX*1), Z2, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z2, K1, Z6
-	VMOVAPD Z6, Z2
-	VCMPPD  $0x04, Z3, Z3, K1
-	VMINPD  192(CX)(DX*1), Z3, Z6
-	VMOVAPD Z6, Z6
-	VMOVAPD Z3, K1, Z6
-	VMOVAPD Z6, Z3
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010107
-	JE      variant129
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000107
-	JE      variant125
-	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
-	JE      variant147
-	CMPL    DX, $0x00010102
-	JE      variant148
-	CMPL    DX, $0x01000107
-	JE      variant126
-	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x04, Y0, Y0, Y4
+	VMINPD    (CX)(DX*1), Y0, Y5
+	VBLENDVPD Y4, Y0, Y5, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, Y1, Y1, Y4
+	VMINPD    32(CX)(DX*1), Y1, Y5
+	VBLENDVPD Y4, Y1, Y5, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
 
 operator232:
-	CMPL    DX, $0x00010010
-	JE      variant184
-	CMPL    DX, $0x00000110
-	JE      variant185
-	CMPL    DX, $0x00010110
-	JE      variant186
-	MOVL    4(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (CX)(BX*1), Z0
-	VCMPPD  $0x00, (CX)(SI*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMOVUPD 64(CX)(BX*1), Z1
-	VCMPPD  $0x00, 64(CX)(SI*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMOVUPD 128(CX)(BX*1), Z2
-	VCMPPD  $0x00, 128(CX)(SI*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMOVUPD 192(CX)(BX*1), Z3
-	VCMPPD  $0x00, 192(CX)(SI*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010007
-	JE      variant124
-	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
-	JE      variant131
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00010003
-	JE      variant140
-	CMPL    DX, $0x02010107
-	JE      variant130
-	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	CMPL      DX, $0x00010010
+	JE        variant184
+	CMPL      DX, $0x00000110
+	JE        variant185
+	CMPL      DX, $0x00010110
+	JE        variant186
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      12(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x00, (CX)(SI*1), Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x00, 32(CX)(SI*1), Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
 
 variant184:
-	MOVL    8(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	VMOVUPD (CX)(DX*1), Z0
-	VCMPPD  $0x00, (CX)(BX*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD 64(CX)(DX*1), Z1
-	VCMPPD  $0x00, 64(CX)(BX*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD 128(CX)(DX*1), Z2
-	VCMPPD  $0x00, 128(CX)(BX*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD 192(CX)(DX*1), Z3
-	VCMPPD  $0x00, 192(CX)(BX*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010107
-	JE      variant129
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000107
-	JE      variant125
-	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
-	JE      variant147
-	CMPL    DX, $0x00010102
-	JE      variant148
-	CMPL    DX, $0x01000107
-	JE      variant126
-	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x00, (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x00, 32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
 
 variant185:
-	MOVL    4(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	VCMPPD  $0x00, (CX)(BX*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VCMPPD  $0x00, 64(CX)(BX*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VCMPPD  $0x00, 128(CX)(BX*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VCMPPD  $0x00, 192(CX)(BX*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010007
-	JE      variant124
-	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
-	JE      variant131
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00010003
-	JE      variant140
-	CMPL    DX, $0x02010107
-	JE      variant130
-	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x00, (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x00, 32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
 
 variant186:
-	MOVL    12(AX), DX
-	SHLQ    $0x08, DX
-	VCMPPD  $0x00, (CX)(DX*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VCMPPD  $0x00, 64(CX)(DX*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VCMPPD  $0x00, 128(CX)(DX*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VCMPPD  $0x00, 192(CX)(DX*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010107
-	JE      variant129
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000107
-	JE      variant125
-	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
-	JE      variant147
-	CMPL    DX, $0x00010102
-	JE      variant148
-	CMPL    DX, $0x01000107
-	JE      variant126
-	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x00, (CX)(DX*1), Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x00, 32(CX)(DX*1), Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
 
 operator233:
-	CMPL    DX, $0x0001000f
-	JE      variant188
-	CMPL    DX, $0x0000010f
-	JE      variant189
-	CMPL    DX, $0x0001010f
-	JE      variant190
-	MOVL    4(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    8(AX), BX
-	SHLQ    $0x08, BX
-	MOVL    12(AX), SI
-	SHLQ    $0x08, SI
-	VMOVUPD (CX)(BX*1), Z0
-	VCMPPD  $0x12, (CX)(SI*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMOVUPD 64(CX)(BX*1), Z1
-	VCMPPD  $0x12, 64(CX)(SI*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMOVUPD 128(CX)(BX*1), Z2
-	VCMPPD  $0x12, 128(CX)(SI*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMOVUPD 192(CX)(BX*1), Z3
-	VCMPPD  $0x12, 192(CX)(SI*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010007
-	JE      variant124
-	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
-	JE      variant131
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00010003
-	JE      variant140
-	CMPL    DX, $0x02010107
-	JE      variant130
-	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	CMPL      DX, $0x0001000f
+	JE        variant188
+	CMPL      DX, $0x0000010f
+	JE        variant189
+	CMPL      DX, $0x0001010f
+	JE        variant190
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      12(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x12, (CX)(SI*1), Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x12, 32(CX)(SI*1), Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
 
 variant188:
-	MOVL    8(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	VMOVUPD (CX)(DX*1), Z0
-	VCMPPD  $0x12, (CX)(BX*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD 64(CX)(DX*1), Z1
-	VCMPPD  $0x12, 64(CX)(BX*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD 128(CX)(DX*1), Z2
-	VCMPPD  $0x12, 128(CX)(BX*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD 192(CX)(DX*1), Z3
-	VCMPPD  $0x12, 192(CX)(BX*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010107
-	JE      variant129
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000107
-	JE      variant125
-	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
-	JE      variant147
-	CMPL    DX, $0x00010102
-	JE      variant148
-	CMPL    DX, $0x01000107
-	JE      variant126
-	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x12, (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x12, 32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
 
 variant189:
-	MOVL    4(AX), DX
-	SHLQ    $0x08, DX
-	MOVL    12(AX), BX
-	SHLQ    $0x08, BX
-	VCMPPD  $0x12, (CX)(BX*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VCMPPD  $0x12, 64(CX)(BX*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VCMPPD  $0x12, 128(CX)(BX*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VCMPPD  $0x12, 192(CX)(BX*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010007
-	JE      variant124
-	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
-	JE      variant131
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00010003
-	JE      variant140
-	CMPL    DX, $0x02010107
-	JE      variant130
-	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x12, (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x12, 32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
 
 variant190:
-	MOVL    12(AX), DX
-	SHLQ    $0x08, DX
-	VCMPPD  $0x12, (CX)(DX*1), Z0, K1
-	VMOVAPD Z4, Z0
-	VMOVAPD Z5, K1, Z0
-	VMOVAPD Z0, Z0
-	VCMPPD  $0x12, 64(CX)(DX*1), Z1, K1
-	VMOVAPD Z4, Z1
-	VMOVAPD Z5, K1, Z1
-	VMOVAPD Z1, Z1
-	VCMPPD  $0x12, 128(CX)(DX*1), Z2, K1
-	VMOVAPD Z4, Z2
-	VMOVAPD Z5, K1, Z2
-	VMOVAPD Z2, Z2
-	VCMPPD  $0x12, 192(CX)(DX*1), Z3, K1
-	VMOVAPD Z4, Z3
-	VMOVAPD Z5, K1, Z3
-	VMOVAPD Z3, Z3
-	ADDQ    $+32, AX
-	MOVL    (AX), DX
-	CMPL    DX, $0x01010107
-	JE      variant129
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
-	JE      variant137
-	CMPL    DX, $0x00000107
-	JE      variant125
-	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
-	JE      variant147
-	CMPL    DX, $0x00010102
-	JE      variant148
-	CMPL    DX, $0x01000107
-	JE      variant126
-	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x12, (CX)(DX*1), Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x12, 32(CX)(DX*1), Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
 
 operator234:
 	CMPL    DX, $0x00010012
@@ -9543,18 +8959,12 @@ operator234:
 	SHLQ    $0x08, BX
 	MOVL    12(AX), SI
 	SHLQ    $0x08, SI
-	VMOVUPD (CX)(BX*1), Z0
-	VMULPD  (CX)(SI*1), Z0, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMOVUPD 64(CX)(BX*1), Z1
-	VMULPD  64(CX)(SI*1), Z1, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMOVUPD 128(CX)(BX*1), Z2
-	VMULPD  128(CX)(SI*1), Z2, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMOVUPD 192(CX)(BX*1), Z3
-	VMULPD  192(CX)(SI*1), Z3, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
+	VMOVUPD (CX)(BX*1), Y0
+	VMULPD  (CX)(SI*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y1
+	VMULPD  32(CX)(SI*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
@@ -9588,14 +8998,10 @@ variant192:
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
-	VMOVUPD (CX)(DX*1), Z0
-	VMULPD  (CX)(BX*1), Z0, Z0
-	VMOVUPD 64(CX)(DX*1), Z1
-	VMULPD  64(CX)(BX*1), Z1, Z1
-	VMOVUPD 128(CX)(DX*1), Z2
-	VMULPD  128(CX)(BX*1), Z2, Z2
-	VMOVUPD 192(CX)(DX*1), Z3
-	VMULPD  192(CX)(BX*1), Z3, Z3
+	VMOVUPD (CX)(DX*1), Y0
+	VMULPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD 32(CX)(DX*1), Y1
+	VMULPD  32(CX)(BX*1), Y1, Y1
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
@@ -9629,14 +9035,10 @@ variant193:
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
 	SHLQ    $0x08, BX
-	VMULPD  (CX)(BX*1), Z0, Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMULPD  64(CX)(BX*1), Z1, Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMULPD  128(CX)(BX*1), Z2, Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMULPD  192(CX)(BX*1), Z3, Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
+	VMULPD  (CX)(BX*1), Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMULPD  32(CX)(BX*1), Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
@@ -9668,10 +9070,8 @@ variant193:
 variant194:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
-	VMULPD (CX)(DX*1), Z0, Z0
-	VMULPD 64(CX)(DX*1), Z1, Z1
-	VMULPD 128(CX)(DX*1), Z2, Z2
-	VMULPD 192(CX)(DX*1), Z3, Z3
+	VMULPD (CX)(DX*1), Y0, Y0
+	VMULPD 32(CX)(DX*1), Y1, Y1
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
@@ -9711,14 +9111,10 @@ operator235:
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
 	SHLQ    $0x08, BX
-	VMOVUPD (CX)(BX*1), Z0
-	VMOVUPD Z0, (CX)(DX*1)
-	VMOVUPD 64(CX)(BX*1), Z1
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMOVUPD 128(CX)(BX*1), Z2
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMOVUPD 192(CX)(BX*1), Z3
-	VMOVUPD Z3, 192(CX)(DX*1)
+	VMOVUPD (CX)(BX*1), Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
@@ -9750,10 +9146,8 @@ operator235:
 variant196:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
-	VMOVUPD (CX)(DX*1), Z0
-	VMOVUPD 64(CX)(DX*1), Z1
-	VMOVUPD 128(CX)(DX*1), Z2
-	VMOVUPD 192(CX)(DX*1), Z3
+	VMOVUPD (CX)(DX*1), Y0
+	VMOVUPD 32(CX)(DX*1), Y1
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
@@ -9785,10 +9179,8 @@ variant196:
 variant197:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
-	VMOVUPD Z0, (CX)(DX*1)
-	VMOVUPD Z1, 64(CX)(DX*1)
-	VMOVUPD Z2, 128(CX)(DX*1)
-	VMOVUPD Z3, 192(CX)(DX*1)
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD Y1, 32(CX)(DX*1)
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
@@ -9847,12 +9239,3457 @@ variant198:
 	JMP  search219
 
 operator236:
-	CMPL    DX, $0x00010013
-	JE      variant200
-	CMPL    DX, $0x00000113
-	JE      variant201
-	CMPL    DX, $0x00010113
-	JE      variant202
+	CMPL      DX, $0x00010013
+	JE        variant200
+	CMPL      DX, $0x00000113
+	JE        variant201
+	CMPL      DX, $0x00010113
+	JE        variant202
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      12(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMAXPD    (CX)(SI*1), Y0, Y4
+	VBLENDVPD Y1, Y0, Y4, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y4
+	VMAXPD    32(CX)(SI*1), Y1, Y5
+	VBLENDVPD Y4, Y1, Y5, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
+
+variant200:
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VMAXPD    (CX)(BX*1), Y0, Y4
+	VBLENDVPD Y1, Y0, Y4, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x04, Y1, Y1, Y4
+	VMAXPD    32(CX)(BX*1), Y1, Y5
+	VBLENDVPD Y4, Y1, Y5, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
+
+variant201:
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, Y0, Y0, Y4
+	VMAXPD    (CX)(BX*1), Y0, Y5
+	VBLENDVPD Y4, Y0, Y5, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x04, Y1, Y1, Y4
+	VMAXPD    32(CX)(BX*1), Y1, Y5
+	VBLENDVPD Y4, Y1, Y5, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
+
+variant202:
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x04, Y0, Y0, Y4
+	VMAXPD    (CX)(DX*1), Y0, Y5
+	VBLENDVPD Y4, Y0, Y5, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, Y1, Y1, Y4
+	VMAXPD    32(CX)(DX*1), Y1, Y5
+	VBLENDVPD Y4, Y1, Y5, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
+
+operator237:
+	CMPL      DX, $0x00010014
+	JE        variant204
+	CMPL      DX, $0x00000114
+	JE        variant205
+	CMPL      DX, $0x00010114
+	JE        variant206
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x00, Y2, Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x00, Y2, Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
+
+variant204:
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x00, Y2, Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x00, Y2, Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
+
+variant205:
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x00, Y2, Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x00, Y2, Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
+
+variant206:
+	VCMPPD    $0x00, Y2, Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x00, Y2, Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
+
+operator238:
+	CMPL      DX, $0x00010011
+	JE        variant208
+	CMPL      DX, $0x00000111
+	JE        variant209
+	CMPL      DX, $0x00010111
+	JE        variant210
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      8(AX), BX
+	SHLQ      $0x08, BX
+	MOVL      12(AX), SI
+	SHLQ      $0x08, SI
+	VMOVUPD   (CX)(BX*1), Y0
+	VCMPPD    $0x04, (CX)(SI*1), Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VMOVUPD   32(CX)(BX*1), Y1
+	VCMPPD    $0x04, 32(CX)(SI*1), Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
+
+variant208:
+	MOVL      8(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VMOVUPD   (CX)(DX*1), Y0
+	VCMPPD    $0x04, (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   32(CX)(DX*1), Y1
+	VCMPPD    $0x04, 32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
+
+variant209:
+	MOVL      4(AX), DX
+	SHLQ      $0x08, DX
+	MOVL      12(AX), BX
+	SHLQ      $0x08, BX
+	VCMPPD    $0x04, (CX)(BX*1), Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VMOVUPD   Y0, (CX)(DX*1)
+	VCMPPD    $0x04, 32(CX)(BX*1), Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	VMOVUPD   Y1, 32(CX)(DX*1)
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010007
+	JE        variant124
+	CMPL      DX, $0x00010004
+	JE        variant133
+	CMPL      DX, $0x00000015
+	JE        variant149
+	CMPL      DX, $0x00000003
+	JE        variant139
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000007
+	JE        variant121
+	CMPL      DX, $0x00000004
+	JE        variant131
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00010003
+	JE        variant140
+	CMPL      DX, $0x02010107
+	JE        variant130
+	CMPL      DX, $0x00010007
+	JE        variant123
+	JMP       search219
+
+variant210:
+	MOVL      12(AX), DX
+	SHLQ      $0x08, DX
+	VCMPPD    $0x04, (CX)(DX*1), Y0, Y0
+	VBLENDVPD Y0, Y3, Y2, Y0
+	VMOVAPD   Y0, Y0
+	VCMPPD    $0x04, 32(CX)(DX*1), Y1, Y1
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VMOVAPD   Y1, Y1
+	ADDQ      $+32, AX
+	MOVL      (AX), DX
+	CMPL      DX, $0x01010107
+	JE        variant129
+	CMPL      DX, $0x02000107
+	JE        variant127
+	CMPL      DX, $0x00010104
+	JE        variant137
+	CMPL      DX, $0x00000107
+	JE        variant125
+	CMPL      DX, $0x00010103
+	JE        variant143
+	CMPL      DX, $0x02010103
+	JE        variant144
+	CMPL      DX, $0x02000103
+	JE        variant142
+	CMPL      DX, $0x00000104
+	JE        variant135
+	CMPL      DX, $0x00000102
+	JE        variant147
+	CMPL      DX, $0x00010102
+	JE        variant148
+	CMPL      DX, $0x01000107
+	JE        variant126
+	CMPL      DX, $0x00010107
+	JE        variant128
+	JMP       search219
+
+operator239:
+	CMPL    DX, $0x0001000c
+	JE      variant212
+	CMPL    DX, $0x0000010c
+	JE      variant213
+	CMPL    DX, $0x0001010c
+	JE      variant214
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Y0
+	VSQRTPD Y0, Y0
+	VMOVAPD Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VMOVUPD 32(CX)(BX*1), Y1
+	VSQRTPD Y1, Y1
+	VMOVAPD Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant124
+	CMPL    DX, $0x00010004
+	JE      variant133
+	CMPL    DX, $0x00000015
+	JE      variant149
+	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
+	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
+	CMPL    DX, $0x00010007
+	JE      variant123
+	JMP     search219
+
+variant212:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD (CX)(DX*1), Y0
+	VSQRTPD Y0, Y0
+	VMOVAPD Y0, Y0
+	VMOVUPD 32(CX)(DX*1), Y1
+	VSQRTPD Y1, Y1
+	VMOVAPD Y1, Y1
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant129
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000107
+	JE      variant125
+	CMPL    DX, $0x00010103
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
+
+variant213:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	VSQRTPD Y0, Y0
+	VMOVAPD Y0, Y0
+	VMOVUPD Y0, (CX)(DX*1)
+	VSQRTPD Y1, Y1
+	VMOVAPD Y1, Y1
+	VMOVUPD Y1, 32(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant124
+	CMPL    DX, $0x00010004
+	JE      variant133
+	CMPL    DX, $0x00000015
+	JE      variant149
+	CMPL    DX, $0x00000003
+	JE      variant139
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000007
+	JE      variant121
+	CMPL    DX, $0x00000004
+	JE      variant131
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00010003
+	JE      variant140
+	CMPL    DX, $0x02010107
+	JE      variant130
+	CMPL    DX, $0x00010007
+	JE      variant123
+	JMP     search219
+
+variant214:
+	VSQRTPD Y0, Y0
+	VMOVAPD Y0, Y0
+	VSQRTPD Y1, Y1
+	VMOVAPD Y1, Y1
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant129
+	CMPL    DX, $0x02000107
+	JE      variant127
+	CMPL    DX, $0x00010104
+	JE      variant137
+	CMPL    DX, $0x00000107
+	JE      variant125
+	CMPL    DX, $0x00010103
+	JE      variant143
+	CMPL    DX, $0x02010103
+	JE      variant144
+	CMPL    DX, $0x02000103
+	JE      variant142
+	CMPL    DX, $0x00000104
+	JE      variant135
+	CMPL    DX, $0x00000102
+	JE      variant147
+	CMPL    DX, $0x00010102
+	JE      variant148
+	CMPL    DX, $0x01000107
+	JE      variant126
+	CMPL    DX, $0x00010107
+	JE      variant128
+	JMP     search219
+
+operator240:
+	CMPL     DX, $0x0001000d
+	JE       variant216
+	CMPL     DX, $0x0000010d
+	JE       variant217
+	CMPL     DX, $0x0001010d
+	JE       variant218
+	MOVL     4(AX), DX
+	SHLQ     $0x08, DX
+	MOVL     8(AX), BX
+	SHLQ     $0x08, BX
+	VMOVUPD  (CX)(BX*1), Y0
+	VROUNDPD $0x09, Y0, Y0
+	VMOVUPD  Y0, (CX)(DX*1)
+	VMOVUPD  32(CX)(BX*1), Y1
+	VROUNDPD $0x09, Y1, Y1
+	VMOVUPD  Y1, 32(CX)(DX*1)
+	ADDQ     $+32, AX
+	MOVL     (AX), DX
+	CMPL     DX, $0x01010007
+	JE       variant124
+	CMPL     DX, $0x00010004
+	JE       variant133
+	CMPL     DX, $0x00000015
+	JE       variant149
+	CMPL     DX, $0x00000003
+	JE       variant139
+	CMPL     DX, $0x02000107
+	JE       variant127
+	CMPL     DX, $0x00010104
+	JE       variant137
+	CMPL     DX, $0x00000007
+	JE       variant121
+	CMPL     DX, $0x00000004
+	JE       variant131
+	CMPL     DX, $0x00000104
+	JE       variant135
+	CMPL     DX, $0x00010003
+	JE       variant140
+	CMPL     DX, $0x02010107
+	JE       variant130
+	CMPL     DX, $0x00010007
+	JE       variant123
+	JMP      search219
+
+variant216:
+	MOVL     8(AX), DX
+	SHLQ     $0x08, DX
+	VMOVUPD  (CX)(DX*1), Y0
+	VROUNDPD $0x09, Y0, Y0
+	VMOVUPD  32(CX)(DX*1), Y1
+	VROUNDPD $0x09, Y1, Y1
+	ADDQ     $+32, AX
+	MOVL     (AX), DX
+	CMPL     DX, $0x01010107
+	JE       variant129
+	CMPL     DX, $0x02000107
+	JE       variant127
+	CMPL     DX, $0x00010104
+	JE       variant137
+	CMPL     DX, $0x00000107
+	JE       variant125
+	CMPL     DX, $0x00010103
+	JE       variant143
+	CMPL     DX, $0x02010103
+	JE       variant144
+	CMPL     DX, $0x02000103
+	JE       variant142
+	CMPL     DX, $0x00000104
+	JE       variant135
+	CMPL     DX, $0x00000102
+	JE       variant147
+	CMPL     DX, $0x00010102
+	JE       variant148
+	CMPL     DX, $0x01000107
+	JE       variant126
+	CMPL     DX, $0x00010107
+	JE       variant128
+	JMP      search219
+
+variant217:
+	MOVL     4(AX), DX
+	SHLQ     $0x08, DX
+	VROUNDPD $0x09, Y0, Y0
+	VMOVUPD  Y0, (CX)(DX*1)
+	VROUNDPD $0x09, Y1, Y1
+	VMOVUPD  Y1, 32(CX)(DX*1)
+	ADDQ     $+32, AX
+	MOVL     (AX), DX
+	CMPL     DX, $0x01010007
+	JE       variant124
+	CMPL     DX, $0x00010004
+	JE       variant133
+	CMPL     DX, $0x00000015
+	JE       variant149
+	CMPL     DX, $0x00000003
+	JE       variant139
+	CMPL     DX, $0x02000107
+	JE       variant127
+	CMPL     DX, $0x00010104
+	JE       variant137
+	CMPL     DX, $0x00000007
+	JE       variant121
+	CMPL     DX, $0x00000004
+	JE       variant131
+	CMPL     DX, $0x00000104
+	JE       variant135
+	CMPL     DX, $0x00010003
+	JE       variant140
+	CMPL     DX, $0x02010107
+	JE       variant130
+	CMPL     DX, $0x00010007
+	JE       variant123
+	JMP      search219
+
+variant218:
+	VROUNDPD $0x09, Y0, Y0
+	VROUNDPD $0x09, Y1, Y1
+	ADDQ     $+32, AX
+	MOVL     (AX), DX
+	CMPL     DX, $0x01010107
+	JE       variant129
+	CMPL     DX, $0x02000107
+	JE       variant127
+	CMPL     DX, $0x00010104
+	JE       variant137
+	CMPL     DX, $0x00000107
+	JE       variant125
+	CMPL     DX, $0x00010103
+	JE       variant143
+	CMPL     DX, $0x02010103
+	JE       variant144
+	CMPL     DX, $0x02000103
+	JE       variant142
+	CMPL     DX, $0x00000104
+	JE       variant135
+	CMPL     DX, $0x00000102
+	JE       variant147
+	CMPL     DX, $0x00010102
+	JE       variant148
+	CMPL     DX, $0x01000107
+	JE       variant126
+	CMPL     DX, $0x00010107
+	JE       variant128
+	JMP      search219
+
+// func interpretAVX512(code *byte, registers *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·interpretAVX512(SB), NOSPLIT, $0-16
+	MOVQ         code+0(FP), AX
+	MOVQ         registers+8(FP), CX
+	VBROADCASTSD x0<>+0(SB), Z0
+	VBROADCASTSD x0<>+0(SB), Z1
+	VBROADCASTSD x0<>+0(SB), Z2
+	VBROADCASTSD x0<>+0(SB), Z3
+	VBROADCASTSD x0<>+0(SB), Z4
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z5
+	MOVL         (AX), DX
+
+search339:
+	CMPB DL, $0x07
+	JE   operator340
+	CMPB DL, $0x04
+	JE   operator341
+	CMPB DL, $0x03
+	JE   operator342
+	CMPB DL, $0x02
+	JE   operator343
+	CMPB DL, $0x15
+	JE   operator344
+	CMPB DL, $0x05
+	JE   operator345
+	CMPB DL, $0x06
+	JE   operator346
+	CMPB DL, $0x0b
+	JE   operator347
+	CMPB DL, $0x08
+	JE   operator348
+	CMPB DL, $0x0e
+	JE   operator349
+	CMPB DL, $0x0a
+	JE   operator350
+	CMPB DL, $0x09
+	JE   operator351
+	CMPB DL, $0x10
+	JE   operator352
+	CMPB DL, $0x0f
+	JE   operator353
+	CMPB DL, $0x12
+	JE   operator354
+	CMPB DL, $0x01
+	JE   operator355
+	CMPB DL, $0x13
+	JE   operator356
+	CMPB DL, $0x14
+	JE   operator357
+	CMPB DL, $0x11
+	JE   operator358
+	CMPB DL, $0x0c
+	JE   operator359
+	CMPB DL, $0x0d
+	JE   operator360
+	VZEROUPPER
+	RET
+
+operator340:
+	CMPL DX, $0x01000007
+	JE   variant242
+	CMPL DX, $0x00010007
+	JE   variant243
+	CMPL DX, $0x01010007
+	JE   variant244
+	CMPL DX, $0x00000107
+	JE   variant245
+	CMPL DX, $0x01000107
+	JE   variant246
+	CMPL DX, $0x02000107
+	JE   variant247
+	CMPL DX, $0x00010107
+	JE   variant248
+	CMPL DX, $0x01010107
+	JE   variant249
+	CMPL DX, $0x02010107
+	JE   variant250
+
+variant241:
+	MOVL        4(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        8(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        12(AX), SI
+	SHLQ        $0x08, SI
+	MOVL        16(AX), DI
+	SHLQ        $0x08, DI
+	VMOVUPD     (CX)(DI*1), Z0
+	VMOVUPD     (CX)(SI*1), Z1
+	VFMADD231PD (CX)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (CX)(DX*1)
+	VMOVUPD     64(CX)(DI*1), Z1
+	VMOVUPD     64(CX)(SI*1), Z2
+	VFMADD231PD 64(CX)(BX*1), Z2, Z1
+	VMOVUPD     Z1, 64(CX)(DX*1)
+	VMOVUPD     128(CX)(DI*1), Z2
+	VMOVUPD     128(CX)(SI*1), Z3
+	VFMADD231PD 128(CX)(BX*1), Z3, Z2
+	VMOVUPD     Z2, 128(CX)(DX*1)
+	VMOVUPD     192(CX)(DI*1), Z3
+	VMOVUPD     192(CX)(SI*1), Z6
+	VFMADD231PD 192(CX)(BX*1), Z6, Z3
+	VMOVUPD     Z3, 192(CX)(DX*1)
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010007
+	JE          variant244
+	CMPL        DX, $0x00010004
+	JE          variant253
+	CMPL        DX, $0x00000015
+	JE          variant269
+	CMPL        DX, $0x00000003
+	JE          variant259
+	CMPL        DX, $0x02000107
+	JE          variant247
+	CMPL        DX, $0x00010104
+	JE          variant257
+	CMPL        DX, $0x00000007
+	JE          variant241
+	CMPL        DX, $0x00000004
+	JE          variant251
+	CMPL        DX, $0x00000104
+	JE          variant255
+	CMPL        DX, $0x00010003
+	JE          variant260
+	CMPL        DX, $0x02010107
+	JE          variant250
+	CMPL        DX, $0x00010007
+	JE          variant243
+	JMP         search339
+
+variant242:
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	MOVL         16(AX), SI
+	SHLQ         $0x08, SI
+	VBROADCASTSD 24(AX), Z6
+	VMOVUPD      (CX)(SI*1), Z0
+	VFMADD231PD  (CX)(BX*1), Z6, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VMOVUPD      64(CX)(SI*1), Z1
+	VFMADD231PD  64(CX)(BX*1), Z6, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VMOVUPD      128(CX)(SI*1), Z2
+	VFMADD231PD  128(CX)(BX*1), Z6, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VMOVUPD      192(CX)(SI*1), Z3
+	VFMADD231PD  192(CX)(BX*1), Z6, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant244
+	CMPL         DX, $0x00010004
+	JE           variant253
+	CMPL         DX, $0x00000015
+	JE           variant269
+	CMPL         DX, $0x00000003
+	JE           variant259
+	CMPL         DX, $0x02000107
+	JE           variant247
+	CMPL         DX, $0x00010104
+	JE           variant257
+	CMPL         DX, $0x00000007
+	JE           variant241
+	CMPL         DX, $0x00000004
+	JE           variant251
+	CMPL         DX, $0x00000104
+	JE           variant255
+	CMPL         DX, $0x00010003
+	JE           variant260
+	CMPL         DX, $0x02010107
+	JE           variant250
+	CMPL         DX, $0x00010007
+	JE           variant243
+	JMP          search339
+
+variant243:
+	MOVL        8(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        16(AX), SI
+	SHLQ        $0x08, SI
+	VMOVUPD     (CX)(SI*1), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (CX)(DX*1), Z1, Z0
+	VMOVUPD     64(CX)(SI*1), Z1
+	VMOVUPD     64(CX)(BX*1), Z2
+	VFMADD231PD 64(CX)(DX*1), Z2, Z1
+	VMOVUPD     128(CX)(SI*1), Z2
+	VMOVUPD     128(CX)(BX*1), Z3
+	VFMADD231PD 128(CX)(DX*1), Z3, Z2
+	VMOVUPD     192(CX)(SI*1), Z3
+	VMOVUPD     192(CX)(BX*1), Z6
+	VFMADD231PD 192(CX)(DX*1), Z6, Z3
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010107
+	JE          variant249
+	CMPL        DX, $0x02000107
+	JE          variant247
+	CMPL        DX, $0x00010104
+	JE          variant257
+	CMPL        DX, $0x00000107
+	JE          variant245
+	CMPL        DX, $0x00010103
+	JE          variant263
+	CMPL        DX, $0x02010103
+	JE          variant264
+	CMPL        DX, $0x02000103
+	JE          variant262
+	CMPL        DX, $0x00000104
+	JE          variant255
+	CMPL        DX, $0x00000102
+	JE          variant267
+	CMPL        DX, $0x00010102
+	JE          variant268
+	CMPL        DX, $0x01000107
+	JE          variant246
+	CMPL        DX, $0x00010107
+	JE          variant248
+	JMP         search339
+
+variant244:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         16(AX), BX
+	SHLQ         $0x08, BX
+	VBROADCASTSD 24(AX), Z6
+	VMOVUPD      (CX)(BX*1), Z0
+	VFMADD231PD  (CX)(DX*1), Z6, Z0
+	VMOVUPD      64(CX)(BX*1), Z1
+	VFMADD231PD  64(CX)(DX*1), Z6, Z1
+	VMOVUPD      128(CX)(BX*1), Z2
+	VFMADD231PD  128(CX)(DX*1), Z6, Z2
+	VMOVUPD      192(CX)(BX*1), Z3
+	VFMADD231PD  192(CX)(DX*1), Z6, Z3
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant249
+	CMPL         DX, $0x02000107
+	JE           variant247
+	CMPL         DX, $0x00010104
+	JE           variant257
+	CMPL         DX, $0x00000107
+	JE           variant245
+	CMPL         DX, $0x00010103
+	JE           variant263
+	CMPL         DX, $0x02010103
+	JE           variant264
+	CMPL         DX, $0x02000103
+	JE           variant262
+	CMPL         DX, $0x00000104
+	JE           variant255
+	CMPL         DX, $0x00000102
+	JE           variant267
+	CMPL         DX, $0x00010102
+	JE           variant268
+	CMPL         DX, $0x01000107
+	JE           variant246
+	CMPL         DX, $0x00010107
+	JE           variant248
+	JMP          search339
+
+variant245:
+	MOVL        4(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        8(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        12(AX), SI
+	SHLQ        $0x08, SI
+	VMOVUPD     (CX)(SI*1), Z6
+	VFMADD231PD (CX)(BX*1), Z6, Z0
+	VMOVUPD     Z0, (CX)(DX*1)
+	VMOVUPD     64(CX)(SI*1), Z6
+	VFMADD231PD 64(CX)(BX*1), Z6, Z1
+	VMOVUPD     Z1, 64(CX)(DX*1)
+	VMOVUPD     128(CX)(SI*1), Z6
+	VFMADD231PD 128(CX)(BX*1), Z6, Z2
+	VMOVUPD     Z2, 128(CX)(DX*1)
+	VMOVUPD     192(CX)(SI*1), Z6
+	VFMADD231PD 192(CX)(BX*1), Z6, Z3
+	VMOVUPD     Z3, 192(CX)(DX*1)
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010007
+	JE          variant244
+	CMPL        DX, $0x00010004
+	JE          variant253
+	CMPL        DX, $0x00000015
+	JE          variant269
+	CMPL        DX, $0x00000003
+	JE          variant259
+	CMPL        DX, $0x02000107
+	JE          variant247
+	CMPL        DX, $0x00010104
+	JE          variant257
+	CMPL        DX, $0x00000007
+	JE          variant241
+	CMPL        DX, $0x00000004
+	JE          variant251
+	CMPL        DX, $0x00000104
+	JE          variant255
+	CMPL        DX, $0x00010003
+	JE          variant260
+	CMPL        DX, $0x02010107
+	JE          variant250
+	CMPL        DX, $0x00010007
+	JE          variant243
+	JMP         search339
+
+variant246:
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VBROADCASTSD 24(AX), Z6
+	VFMADD231PD  (CX)(BX*1), Z6, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VFMADD231PD  64(CX)(BX*1), Z6, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VFMADD231PD  128(CX)(BX*1), Z6, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VFMADD231PD  192(CX)(BX*1), Z6, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant244
+	CMPL         DX, $0x00010004
+	JE           variant253
+	CMPL         DX, $0x00000015
+	JE           variant269
+	CMPL         DX, $0x00000003
+	JE           variant259
+	CMPL         DX, $0x02000107
+	JE           variant247
+	CMPL         DX, $0x00010104
+	JE           variant257
+	CMPL         DX, $0x00000007
+	JE           variant241
+	CMPL         DX, $0x00000004
+	JE           variant251
+	CMPL         DX, $0x00000104
+	JE           variant255
+	CMPL         DX, $0x00010003
+	JE           variant260
+	CMPL         DX, $0x02010107
+	JE           variant250
+	CMPL         DX, $0x00010007
+	JE           variant243
+	JMP          search339
+
+variant247:
+	MOVL        4(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        16(AX), SI
+	SHLQ        $0x08, SI
+	VMOVUPD     (CX)(BX*1), Z6
+	VFMADD213PD (CX)(SI*1), Z6, Z0
+	VMOVUPD     Z0, (CX)(DX*1)
+	VMOVUPD     64(CX)(BX*1), Z6
+	VFMADD213PD 64(CX)(SI*1), Z6, Z1
+	VMOVUPD     Z1, 64(CX)(DX*1)
+	VMOVUPD     128(CX)(BX*1), Z6
+	VFMADD213PD 128(CX)(SI*1), Z6, Z2
+	VMOVUPD     Z2, 128(CX)(DX*1)
+	VMOVUPD     192(CX)(BX*1), Z6
+	VFMADD213PD 192(CX)(SI*1), Z6, Z3
+	VMOVUPD     Z3, 192(CX)(DX*1)
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010007
+	JE          variant244
+	CMPL        DX, $0x00010004
+	JE          variant253
+	CMPL        DX, $0x00000015
+	JE          variant269
+	CMPL        DX, $0x00000003
+	JE          variant259
+	CMPL        DX, $0x02000107
+	JE          variant247
+	CMPL        DX, $0x00010104
+	JE          variant257
+	CMPL        DX, $0x00000007
+	JE          variant241
+	CMPL        DX, $0x00000004
+	JE          variant251
+	CMPL        DX, $0x00000104
+	JE          variant255
+	CMPL        DX, $0x00010003
+	JE          variant260
+	CMPL        DX, $0x02010107
+	JE          variant250
+	CMPL        DX, $0x00010007
+	JE          variant243
+	JMP         search339
+
+variant248:
+	MOVL        8(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	VMOVUPD     (CX)(BX*1), Z6
+	VFMADD231PD (CX)(DX*1), Z6, Z0
+	VMOVUPD     64(CX)(BX*1), Z6
+	VFMADD231PD 64(CX)(DX*1), Z6, Z1
+	VMOVUPD     128(CX)(BX*1), Z6
+	VFMADD231PD 128(CX)(DX*1), Z6, Z2
+	VMOVUPD     192(CX)(BX*1), Z6
+	VFMADD231PD 192(CX)(DX*1), Z6, Z3
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010107
+	JE          variant249
+	CMPL        DX, $0x02000107
+	JE          variant247
+	CMPL        DX, $0x00010104
+	JE          variant257
+	CMPL        DX, $0x00000107
+	JE          variant245
+	CMPL        DX, $0x00010103
+	JE          variant263
+	CMPL        DX, $0x02010103
+	JE          variant264
+	CMPL        DX, $0x02000103
+	JE          variant262
+	CMPL        DX, $0x00000104
+	JE          variant255
+	CMPL        DX, $0x00000102
+	JE          variant267
+	CMPL        DX, $0x00010102
+	JE          variant268
+	CMPL        DX, $0x01000107
+	JE          variant246
+	CMPL        DX, $0x00010107
+	JE          variant248
+	JMP         search339
+
+variant249:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD 24(AX), Z6
+	VFMADD231PD  (CX)(DX*1), Z6, Z0
+	VFMADD231PD  64(CX)(DX*1), Z6, Z1
+	VFMADD231PD  128(CX)(DX*1), Z6, Z2
+	VFMADD231PD  192(CX)(DX*1), Z6, Z3
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant249
+	CMPL         DX, $0x02000107
+	JE           variant247
+	CMPL         DX, $0x00010104
+	JE           variant257
+	CMPL         DX, $0x00000107
+	JE           variant245
+	CMPL         DX, $0x00010103
+	JE           variant263
+	CMPL         DX, $0x02010103
+	JE           variant264
+	CMPL         DX, $0x02000103
+	JE           variant262
+	CMPL         DX, $0x00000104
+	JE           variant255
+	CMPL         DX, $0x00000102
+	JE           variant267
+	CMPL         DX, $0x00010102
+	JE           variant268
+	CMPL         DX, $0x01000107
+	JE           variant246
+	CMPL         DX, $0x00010107
+	JE           variant248
+	JMP          search339
+
+variant250:
+	MOVL        12(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        16(AX), BX
+	SHLQ        $0x08, BX
+	VMOVUPD     (CX)(DX*1), Z6
+	VFMADD213PD (CX)(BX*1), Z6, Z0
+	VMOVUPD     64(CX)(DX*1), Z6
+	VFMADD213PD 64(CX)(BX*1), Z6, Z1
+	VMOVUPD     128(CX)(DX*1), Z6
+	VFMADD213PD 128(CX)(BX*1), Z6, Z2
+	VMOVUPD     192(CX)(DX*1), Z6
+	VFMADD213PD 192(CX)(BX*1), Z6, Z3
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010107
+	JE          variant249
+	CMPL        DX, $0x02000107
+	JE          variant247
+	CMPL        DX, $0x00010104
+	JE          variant257
+	CMPL        DX, $0x00000107
+	JE          variant245
+	CMPL        DX, $0x00010103
+	JE          variant263
+	CMPL        DX, $0x02010103
+	JE          variant264
+	CMPL        DX, $0x02000103
+	JE          variant262
+	CMPL        DX, $0x00000104
+	JE          variant255
+	CMPL        DX, $0x00000102
+	JE          variant267
+	CMPL        DX, $0x00010102
+	JE          variant268
+	CMPL        DX, $0x01000107
+	JE          variant246
+	CMPL        DX, $0x00010107
+	JE          variant248
+	JMP         search339
+
+operator341:
+	CMPL DX, $0x01000004
+	JE   variant252
+	CMPL DX, $0x00010004
+	JE   variant253
+	CMPL DX, $0x01010004
+	JE   variant254
+	CMPL DX, $0x00000104
+	JE   variant255
+	CMPL DX, $0x01000104
+	JE   variant256
+	CMPL DX, $0x00010104
+	JE   variant257
+	CMPL DX, $0x01010104
+	JE   variant258
+
+variant251:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VMULPD  (CX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VMULPD  64(CX)(SI*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VMULPD  128(CX)(SI*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VMULPD  192(CX)(SI*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant252:
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VBROADCASTSD 24(AX), Z6
+	VMOVUPD      (CX)(BX*1), Z0
+	VMULPD       Z6, Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VMOVUPD      64(CX)(BX*1), Z1
+	VMULPD       Z6, Z1, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VMOVUPD      128(CX)(BX*1), Z2
+	VMULPD       Z6, Z2, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VMOVUPD      192(CX)(BX*1), Z3
+	VMULPD       Z6, Z3, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant244
+	CMPL         DX, $0x00010004
+	JE           variant253
+	CMPL         DX, $0x00000015
+	JE           variant269
+	CMPL         DX, $0x00000003
+	JE           variant259
+	CMPL         DX, $0x02000107
+	JE           variant247
+	CMPL         DX, $0x00010104
+	JE           variant257
+	CMPL         DX, $0x00000007
+	JE           variant241
+	CMPL         DX, $0x00000004
+	JE           variant251
+	CMPL         DX, $0x00000104
+	JE           variant255
+	CMPL         DX, $0x00010003
+	JE           variant260
+	CMPL         DX, $0x02010107
+	JE           variant250
+	CMPL         DX, $0x00010007
+	JE           variant243
+	JMP          search339
+
+variant253:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VMULPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VMULPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VMULPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VMULPD  192(CX)(BX*1), Z3, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+variant254:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD 24(AX), Z6
+	VMOVUPD      (CX)(DX*1), Z0
+	VMULPD       Z6, Z0, Z0
+	VMOVUPD      64(CX)(DX*1), Z1
+	VMULPD       Z6, Z1, Z1
+	VMOVUPD      128(CX)(DX*1), Z2
+	VMULPD       Z6, Z2, Z2
+	VMOVUPD      192(CX)(DX*1), Z3
+	VMULPD       Z6, Z3, Z3
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant249
+	CMPL         DX, $0x02000107
+	JE           variant247
+	CMPL         DX, $0x00010104
+	JE           variant257
+	CMPL         DX, $0x00000107
+	JE           variant245
+	CMPL         DX, $0x00010103
+	JE           variant263
+	CMPL         DX, $0x02010103
+	JE           variant264
+	CMPL         DX, $0x02000103
+	JE           variant262
+	CMPL         DX, $0x00000104
+	JE           variant255
+	CMPL         DX, $0x00000102
+	JE           variant267
+	CMPL         DX, $0x00010102
+	JE           variant268
+	CMPL         DX, $0x01000107
+	JE           variant246
+	CMPL         DX, $0x00010107
+	JE           variant248
+	JMP          search339
+
+variant255:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMULPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMULPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMULPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMULPD  192(CX)(BX*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant256:
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD 24(AX), Z6
+	VMULPD       Z6, Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VMULPD       Z6, Z1, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VMULPD       Z6, Z2, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VMULPD       Z6, Z3, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant244
+	CMPL         DX, $0x00010004
+	JE           variant253
+	CMPL         DX, $0x00000015
+	JE           variant269
+	CMPL         DX, $0x00000003
+	JE           variant259
+	CMPL         DX, $0x02000107
+	JE           variant247
+	CMPL         DX, $0x00010104
+	JE           variant257
+	CMPL         DX, $0x00000007
+	JE           variant241
+	CMPL         DX, $0x00000004
+	JE           variant251
+	CMPL         DX, $0x00000104
+	JE           variant255
+	CMPL         DX, $0x00010003
+	JE           variant260
+	CMPL         DX, $0x02010107
+	JE           variant250
+	CMPL         DX, $0x00010007
+	JE           variant243
+	JMP          search339
+
+variant257:
+	MOVL   12(AX), DX
+	SHLQ   $0x08, DX
+	VMULPD (CX)(DX*1), Z0, Z0
+	VMULPD 64(CX)(DX*1), Z1, Z1
+	VMULPD 128(CX)(DX*1), Z2, Z2
+	VMULPD 192(CX)(DX*1), Z3, Z3
+	ADDQ   $+32, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant249
+	CMPL   DX, $0x02000107
+	JE     variant247
+	CMPL   DX, $0x00010104
+	JE     variant257
+	CMPL   DX, $0x00000107
+	JE     variant245
+	CMPL   DX, $0x00010103
+	JE     variant263
+	CMPL   DX, $0x02010103
+	JE     variant264
+	CMPL   DX, $0x02000103
+	JE     variant262
+	CMPL   DX, $0x00000104
+	JE     variant255
+	CMPL   DX, $0x00000102
+	JE     variant267
+	CMPL   DX, $0x00010102
+	JE     variant268
+	CMPL   DX, $0x01000107
+	JE     variant246
+	CMPL   DX, $0x00010107
+	JE     variant248
+	JMP    search339
+
+variant258:
+	VBROADCASTSD 24(AX), Z6
+	VMULPD       Z6, Z0, Z0
+	VMULPD       Z6, Z1, Z1
+	VMULPD       Z6, Z2, Z2
+	VMULPD       Z6, Z3, Z3
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant249
+	CMPL         DX, $0x02000107
+	JE           variant247
+	CMPL         DX, $0x00010104
+	JE           variant257
+	CMPL         DX, $0x00000107
+	JE           variant245
+	CMPL         DX, $0x00010103
+	JE           variant263
+	CMPL         DX, $0x02010103
+	JE           variant264
+	CMPL         DX, $0x02000103
+	JE           variant262
+	CMPL         DX, $0x00000104
+	JE           variant255
+	CMPL         DX, $0x00000102
+	JE           variant267
+	CMPL         DX, $0x00010102
+	JE           variant268
+	CMPL         DX, $0x01000107
+	JE           variant246
+	CMPL         DX, $0x00010107
+	JE           variant248
+	JMP          search339
+
+operator342:
+	CMPL DX, $0x00010003
+	JE   variant260
+	CMPL DX, $0x00000103
+	JE   variant261
+	CMPL DX, $0x02000103
+	JE   variant262
+	CMPL DX, $0x00010103
+	JE   variant263
+	CMPL DX, $0x02010103
+	JE   variant264
+
+variant259:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VSUBPD  (CX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VSUBPD  64(CX)(SI*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VSUBPD  128(CX)(SI*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VSUBPD  192(CX)(SI*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant260:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VSUBPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VSUBPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VSUBPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VSUBPD  192(CX)(BX*1), Z3, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+variant261:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VSUBPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VSUBPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VSUBPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VSUBPD  192(CX)(BX*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant262:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Z6
+	VSUBPD  Z0, Z6, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z6
+	VSUBPD  Z1, Z6, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z6
+	VSUBPD  Z2, Z6, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z6
+	VSUBPD  Z3, Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant263:
+	MOVL   12(AX), DX
+	SHLQ   $0x08, DX
+	VSUBPD (CX)(DX*1), Z0, Z0
+	VSUBPD 64(CX)(DX*1), Z1, Z1
+	VSUBPD 128(CX)(DX*1), Z2, Z2
+	VSUBPD 192(CX)(DX*1), Z3, Z3
+	ADDQ   $+32, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant249
+	CMPL   DX, $0x02000107
+	JE     variant247
+	CMPL   DX, $0x00010104
+	JE     variant257
+	CMPL   DX, $0x00000107
+	JE     variant245
+	CMPL   DX, $0x00010103
+	JE     variant263
+	CMPL   DX, $0x02010103
+	JE     variant264
+	CMPL   DX, $0x02000103
+	JE     variant262
+	CMPL   DX, $0x00000104
+	JE     variant255
+	CMPL   DX, $0x00000102
+	JE     variant267
+	CMPL   DX, $0x00010102
+	JE     variant268
+	CMPL   DX, $0x01000107
+	JE     variant246
+	CMPL   DX, $0x00010107
+	JE     variant248
+	JMP    search339
+
+variant264:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD (CX)(DX*1), Z6
+	VSUBPD  Z0, Z6, Z0
+	VMOVUPD 64(CX)(DX*1), Z6
+	VSUBPD  Z1, Z6, Z1
+	VMOVUPD 128(CX)(DX*1), Z6
+	VSUBPD  Z2, Z6, Z2
+	VMOVUPD 192(CX)(DX*1), Z6
+	VSUBPD  Z3, Z6, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+operator343:
+	CMPL    DX, $0x00010002
+	JE      variant266
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VADDPD  (CX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VADDPD  64(CX)(SI*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VADDPD  128(CX)(SI*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VADDPD  192(CX)(SI*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant266:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VADDPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VADDPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VADDPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VADDPD  192(CX)(BX*1), Z3, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+variant267:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VADDPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VADDPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VADDPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VADDPD  192(CX)(BX*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant268:
+	MOVL   12(AX), DX
+	SHLQ   $0x08, DX
+	VADDPD (CX)(DX*1), Z0, Z0
+	VADDPD 64(CX)(DX*1), Z1, Z1
+	VADDPD 128(CX)(DX*1), Z2, Z2
+	VADDPD 192(CX)(DX*1), Z3, Z3
+	ADDQ   $+32, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant249
+	CMPL   DX, $0x02000107
+	JE     variant247
+	CMPL   DX, $0x00010104
+	JE     variant257
+	CMPL   DX, $0x00000107
+	JE     variant245
+	CMPL   DX, $0x00010103
+	JE     variant263
+	CMPL   DX, $0x02010103
+	JE     variant264
+	CMPL   DX, $0x02000103
+	JE     variant262
+	CMPL   DX, $0x00000104
+	JE     variant255
+	CMPL   DX, $0x00000102
+	JE     variant267
+	CMPL   DX, $0x00010102
+	JE     variant268
+	CMPL   DX, $0x01000107
+	JE     variant246
+	CMPL   DX, $0x00010107
+	JE     variant248
+	JMP    search339
+
+operator344:
+	CMPL DX, $0x00010015
+	JE   variant270
+	CMPL DX, $0x00000115
+	JE   variant271
+	CMPL DX, $0x00010115
+	JE   variant272
+
+variant269:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	MOVL    16(AX), DI
+	SHLQ    $0x08, DI
+	VMOVUPD (CX)(SI*1), Z0
+	VCMPPD  $0x04, (CX)(BX*1), Z4, K1
+	VMOVUPD (CX)(DI*1), Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(SI*1), Z1
+	VCMPPD  $0x04, 64(CX)(BX*1), Z4, K1
+	VMOVUPD 64(CX)(DI*1), Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(SI*1), Z2
+	VCMPPD  $0x04, 128(CX)(BX*1), Z4, K1
+	VMOVUPD 128(CX)(DI*1), Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(SI*1), Z3
+	VCMPPD  $0x04, 192(CX)(BX*1), Z4, K1
+	VMOVUPD 192(CX)(DI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant270:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x04, (CX)(DX*1), Z4, K1
+	VMOVUPD (CX)(SI*1), Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(CX)(BX*1), Z1
+	VCMPPD  $0x04, 64(CX)(DX*1), Z4, K1
+	VMOVUPD 64(CX)(SI*1), Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(CX)(BX*1), Z2
+	VCMPPD  $0x04, 128(CX)(DX*1), Z4, K1
+	VMOVUPD 128(CX)(SI*1), Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(CX)(BX*1), Z3
+	VCMPPD  $0x04, 192(CX)(DX*1), Z4, K1
+	VMOVUPD 192(CX)(SI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+variant271:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VCMPPD  $0x04, (CX)(BX*1), Z4, K1
+	VMOVUPD (CX)(SI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x04, 64(CX)(BX*1), Z4, K1
+	VMOVUPD 64(CX)(SI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x04, 128(CX)(BX*1), Z4, K1
+	VMOVUPD 128(CX)(SI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x04, 192(CX)(BX*1), Z4, K1
+	VMOVUPD 192(CX)(SI*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant272:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, (CX)(DX*1), Z4, K1
+	VMOVUPD (CX)(BX*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, 64(CX)(DX*1), Z4, K1
+	VMOVUPD 64(CX)(BX*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, 128(CX)(DX*1), Z4, K1
+	VMOVUPD 128(CX)(BX*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, 192(CX)(DX*1), Z4, K1
+	VMOVUPD 192(CX)(BX*1), Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+operator345:
+	CMPL    DX, $0x00010005
+	JE      variant274
+	CMPL    DX, $0x00000105
+	JE      variant275
+	CMPL    DX, $0x02000105
+	JE      variant276
+	CMPL    DX, $0x00010105
+	JE      variant277
+	CMPL    DX, $0x02010105
+	JE      variant278
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VDIVPD  (CX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VDIVPD  64(CX)(SI*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VDIVPD  128(CX)(SI*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VDIVPD  192(CX)(SI*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant274:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VDIVPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VDIVPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VDIVPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VDIVPD  192(CX)(BX*1), Z3, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+variant275:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VDIVPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VDIVPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VDIVPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VDIVPD  192(CX)(BX*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant276:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Z6
+	VDIVPD  Z0, Z6, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z6
+	VDIVPD  Z1, Z6, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z6
+	VDIVPD  Z2, Z6, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z6
+	VDIVPD  Z3, Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant277:
+	MOVL   12(AX), DX
+	SHLQ   $0x08, DX
+	VDIVPD (CX)(DX*1), Z0, Z0
+	VDIVPD 64(CX)(DX*1), Z1, Z1
+	VDIVPD 128(CX)(DX*1), Z2, Z2
+	VDIVPD 192(CX)(DX*1), Z3, Z3
+	ADDQ   $+32, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant249
+	CMPL   DX, $0x02000107
+	JE     variant247
+	CMPL   DX, $0x00010104
+	JE     variant257
+	CMPL   DX, $0x00000107
+	JE     variant245
+	CMPL   DX, $0x00010103
+	JE     variant263
+	CMPL   DX, $0x02010103
+	JE     variant264
+	CMPL   DX, $0x02000103
+	JE     variant262
+	CMPL   DX, $0x00000104
+	JE     variant255
+	CMPL   DX, $0x00000102
+	JE     variant267
+	CMPL   DX, $0x00010102
+	JE     variant268
+	CMPL   DX, $0x01000107
+	JE     variant246
+	CMPL   DX, $0x00010107
+	JE     variant248
+	JMP    search339
+
+variant278:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD (CX)(DX*1), Z6
+	VDIVPD  Z0, Z6, Z0
+	VMOVUPD 64(CX)(DX*1), Z6
+	VDIVPD  Z1, Z6, Z1
+	VMOVUPD 128(CX)(DX*1), Z6
+	VDIVPD  Z2, Z6, Z2
+	VMOVUPD 192(CX)(DX*1), Z6
+	VDIVPD  Z3, Z6, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+operator346:
+	CMPL         DX, $0x00010006
+	JE           variant280
+	CMPL         DX, $0x00000106
+	JE           variant281
+	CMPL         DX, $0x00010106
+	JE           variant282
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (CX)(BX*1), Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VMOVUPD      64(CX)(BX*1), Z1
+	VBROADCASTSD x8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VMOVUPD      128(CX)(BX*1), Z2
+	VBROADCASTSD x8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VMOVUPD      192(CX)(BX*1), Z3
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant244
+	CMPL         DX, $0x00010004
+	JE           variant253
+	CMPL         DX, $0x00000015
+	JE           variant269
+	CMPL         DX, $0x00000003
+	JE           variant259
+	CMPL         DX, $0x02000107
+	JE           variant247
+	CMPL         DX, $0x00010104
+	JE           variant257
+	CMPL         DX, $0x00000007
+	JE           variant241
+	CMPL         DX, $0x00000004
+	JE           variant251
+	CMPL         DX, $0x00000104
+	JE           variant255
+	CMPL         DX, $0x00010003
+	JE           variant260
+	CMPL         DX, $0x02010107
+	JE           variant250
+	CMPL         DX, $0x00010007
+	JE           variant243
+	JMP          search339
+
+variant280:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	VMOVUPD      (CX)(DX*1), Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      64(CX)(DX*1), Z1
+	VBROADCASTSD x8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      128(CX)(DX*1), Z2
+	VBROADCASTSD x8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      192(CX)(DX*1), Z3
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant249
+	CMPL         DX, $0x02000107
+	JE           variant247
+	CMPL         DX, $0x00010104
+	JE           variant257
+	CMPL         DX, $0x00000107
+	JE           variant245
+	CMPL         DX, $0x00010103
+	JE           variant263
+	CMPL         DX, $0x02010103
+	JE           variant264
+	CMPL         DX, $0x02000103
+	JE           variant262
+	CMPL         DX, $0x00000104
+	JE           variant255
+	CMPL         DX, $0x00000102
+	JE           variant267
+	CMPL         DX, $0x00010102
+	JE           variant268
+	CMPL         DX, $0x01000107
+	JE           variant246
+	CMPL         DX, $0x00010107
+	JE           variant248
+	JMP          search339
+
+variant281:
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant244
+	CMPL         DX, $0x00010004
+	JE           variant253
+	CMPL         DX, $0x00000015
+	JE           variant269
+	CMPL         DX, $0x00000003
+	JE           variant259
+	CMPL         DX, $0x02000107
+	JE           variant247
+	CMPL         DX, $0x00010104
+	JE           variant257
+	CMPL         DX, $0x00000007
+	JE           variant241
+	CMPL         DX, $0x00000004
+	JE           variant251
+	CMPL         DX, $0x00000104
+	JE           variant255
+	CMPL         DX, $0x00010003
+	JE           variant260
+	CMPL         DX, $0x02010107
+	JE           variant250
+	CMPL         DX, $0x00010007
+	JE           variant243
+	JMP          search339
+
+variant282:
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VBROADCASTSD x8000000000000000<>+0(SB), Z6
+	VXORPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant249
+	CMPL         DX, $0x02000107
+	JE           variant247
+	CMPL         DX, $0x00010104
+	JE           variant257
+	CMPL         DX, $0x00000107
+	JE           variant245
+	CMPL         DX, $0x00010103
+	JE           variant263
+	CMPL         DX, $0x02010103
+	JE           variant264
+	CMPL         DX, $0x02000103
+	JE           variant262
+	CMPL         DX, $0x00000104
+	JE           variant255
+	CMPL         DX, $0x00000102
+	JE           variant267
+	CMPL         DX, $0x00010102
+	JE           variant268
+	CMPL         DX, $0x01000107
+	JE           variant246
+	CMPL         DX, $0x00010107
+	JE           variant248
+	JMP          search339
+
+operator347:
+	CMPL         DX, $0x0001000b
+	JE           variant284
+	CMPL         DX, $0x0000010b
+	JE           variant285
+	CMPL         DX, $0x0001010b
+	JE           variant286
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (CX)(BX*1), Z0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
+	VANDPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VMOVUPD      64(CX)(BX*1), Z1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VMOVUPD      128(CX)(BX*1), Z2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VMOVUPD      192(CX)(BX*1), Z3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant244
+	CMPL         DX, $0x00010004
+	JE           variant253
+	CMPL         DX, $0x00000015
+	JE           variant269
+	CMPL         DX, $0x00000003
+	JE           variant259
+	CMPL         DX, $0x02000107
+	JE           variant247
+	CMPL         DX, $0x00010104
+	JE           variant257
+	CMPL         DX, $0x00000007
+	JE           variant241
+	CMPL         DX, $0x00000004
+	JE           variant251
+	CMPL         DX, $0x00000104
+	JE           variant255
+	CMPL         DX, $0x00010003
+	JE           variant260
+	CMPL         DX, $0x02010107
+	JE           variant250
+	CMPL         DX, $0x00010007
+	JE           variant243
+	JMP          search339
+
+variant284:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	VMOVUPD      (CX)(DX*1), Z0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z1
+	VANDPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      64(CX)(DX*1), Z1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      128(CX)(DX*1), Z2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      192(CX)(DX*1), Z3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant249
+	CMPL         DX, $0x02000107
+	JE           variant247
+	CMPL         DX, $0x00010104
+	JE           variant257
+	CMPL         DX, $0x00000107
+	JE           variant245
+	CMPL         DX, $0x00010103
+	JE           variant263
+	CMPL         DX, $0x02010103
+	JE           variant264
+	CMPL         DX, $0x02000103
+	JE           variant262
+	CMPL         DX, $0x00000104
+	JE           variant255
+	CMPL         DX, $0x00000102
+	JE           variant267
+	CMPL         DX, $0x00010102
+	JE           variant268
+	CMPL         DX, $0x01000107
+	JE           variant246
+	CMPL         DX, $0x00010107
+	JE           variant248
+	JMP          search339
+
+variant285:
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      Z1, 64(CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      Z2, 128(CX)(DX*1)
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	VMOVUPD      Z3, 192(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant244
+	CMPL         DX, $0x00010004
+	JE           variant253
+	CMPL         DX, $0x00000015
+	JE           variant269
+	CMPL         DX, $0x00000003
+	JE           variant259
+	CMPL         DX, $0x02000107
+	JE           variant247
+	CMPL         DX, $0x00010104
+	JE           variant257
+	CMPL         DX, $0x00000007
+	JE           variant241
+	CMPL         DX, $0x00000004
+	JE           variant251
+	CMPL         DX, $0x00000104
+	JE           variant255
+	CMPL         DX, $0x00010003
+	JE           variant260
+	CMPL         DX, $0x02010107
+	JE           variant250
+	CMPL         DX, $0x00010007
+	JE           variant243
+	JMP          search339
+
+variant286:
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMOVAPD      Z3, Z3
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant249
+	CMPL         DX, $0x02000107
+	JE           variant247
+	CMPL         DX, $0x00010104
+	JE           variant257
+	CMPL         DX, $0x00000107
+	JE           variant245
+	CMPL         DX, $0x00010103
+	JE           variant263
+	CMPL         DX, $0x02010103
+	JE           variant264
+	CMPL         DX, $0x02000103
+	JE           variant262
+	CMPL         DX, $0x00000104
+	JE           variant255
+	CMPL         DX, $0x00000102
+	JE           variant267
+	CMPL         DX, $0x00010102
+	JE           variant268
+	CMPL         DX, $0x01000107
+	JE           variant246
+	CMPL         DX, $0x00010107
+	JE           variant248
+	JMP          search339
+
+operator348:
+	CMPL    DX, $0x00010008
+	JE      variant288
+	CMPL    DX, $0x00000108
+	JE      variant289
+	CMPL    DX, $0x00010108
+	JE      variant290
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x04, (CX)(SI*1), Z4, K1
+	VMULPD  (CX)(SI*1), Z0, Z0
+	VMOVAPD Z4, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VCMPPD  $0x04, 64(CX)(SI*1), Z4, K1
+	VMULPD  64(CX)(SI*1), Z1, Z1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VCMPPD  $0x04, 128(CX)(SI*1), Z4, K1
+	VMULPD  128(CX)(SI*1), Z2, Z2
+	VMOVAPD Z4, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VCMPPD  $0x04, 192(CX)(SI*1), Z4, K1
+	VMULPD  192(CX)(SI*1), Z3, Z3
+	VMOVAPD Z4, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant288:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x04, (CX)(BX*1), Z4, K1
+	VMULPD  (CX)(BX*1), Z0, Z0
+	VMOVAPD Z4, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VCMPPD  $0x04, 64(CX)(BX*1), Z4, K1
+	VMULPD  64(CX)(BX*1), Z1, Z1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VCMPPD  $0x04, 128(CX)(BX*1), Z4, K1
+	VMULPD  128(CX)(BX*1), Z2, Z2
+	VMOVAPD Z4, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VCMPPD  $0x04, 192(CX)(BX*1), Z4, K1
+	VMULPD  192(CX)(BX*1), Z3, Z3
+	VMOVAPD Z4, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+variant289:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, (CX)(BX*1), Z4, K1
+	VMULPD  (CX)(BX*1), Z0, Z0
+	VMOVAPD Z4, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x04, 64(CX)(BX*1), Z4, K1
+	VMULPD  64(CX)(BX*1), Z1, Z1
+	VMOVAPD Z4, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x04, 128(CX)(BX*1), Z4, K1
+	VMULPD  128(CX)(BX*1), Z2, Z2
+	VMOVAPD Z4, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x04, 192(CX)(BX*1), Z4, K1
+	VMULPD  192(CX)(BX*1), Z3, Z3
+	VMOVAPD Z4, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant290:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x04, (CX)(DX*1), Z4, K1
+	VMULPD  (CX)(DX*1), Z0, Z0
+	VMOVAPD Z4, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, 64(CX)(DX*1), Z4, K1
+	VMULPD  64(CX)(DX*1), Z1, Z1
+	VMOVAPD Z4, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, 128(CX)(DX*1), Z4, K1
+	VMULPD  128(CX)(DX*1), Z2, Z2
+	VMOVAPD Z4, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, 192(CX)(DX*1), Z4, K1
+	VMULPD  192(CX)(DX*1), Z3, Z3
+	VMOVAPD Z4, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+operator349:
+	CMPL    DX, $0x0001000e
+	JE      variant292
+	CMPL    DX, $0x0000010e
+	JE      variant293
+	CMPL    DX, $0x0001010e
+	JE      variant294
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x11, (CX)(SI*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VCMPPD  $0x11, 64(CX)(SI*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VCMPPD  $0x11, 128(CX)(SI*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VCMPPD  $0x11, 192(CX)(SI*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant292:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x11, (CX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VCMPPD  $0x11, 64(CX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VCMPPD  $0x11, 128(CX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VCMPPD  $0x11, 192(CX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+variant293:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x11, (CX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x11, 64(CX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x11, 128(CX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x11, 192(CX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant294:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x11, (CX)(DX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x11, 64(CX)(DX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x11, 128(CX)(DX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x11, 192(CX)(DX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+operator350:
+	CMPL    DX, $0x0001000a
+	JE      variant296
+	CMPL    DX, $0x0000010a
+	JE      variant297
+	CMPL    DX, $0x0001010a
+	JE      variant298
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -9890,32 +12727,32 @@ operator236:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant244
 	CMPL    DX, $0x00010004
-	JE      variant133
+	JE      variant253
 	CMPL    DX, $0x00000015
-	JE      variant149
+	JE      variant269
 	CMPL    DX, $0x00000003
-	JE      variant139
+	JE      variant259
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant247
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant257
 	CMPL    DX, $0x00000007
-	JE      variant121
+	JE      variant241
 	CMPL    DX, $0x00000004
-	JE      variant131
+	JE      variant251
 	CMPL    DX, $0x00000104
-	JE      variant135
+	JE      variant255
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant260
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant250
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant243
+	JMP     search339
 
-variant200:
+variant296:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -9947,32 +12784,32 @@ variant200:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant249
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant247
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant257
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant245
 	CMPL    DX, $0x00010103
-	JE      variant143
+	JE      variant263
 	CMPL    DX, $0x02010103
-	JE      variant144
+	JE      variant264
 	CMPL    DX, $0x02000103
-	JE      variant142
+	JE      variant262
 	CMPL    DX, $0x00000104
-	JE      variant135
+	JE      variant255
 	CMPL    DX, $0x00000102
-	JE      variant147
+	JE      variant267
 	CMPL    DX, $0x00010102
-	JE      variant148
+	JE      variant268
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant246
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant248
+	JMP     search339
 
-variant201:
+variant297:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -10004,32 +12841,32 @@ variant201:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant244
 	CMPL    DX, $0x00010004
-	JE      variant133
+	JE      variant253
 	CMPL    DX, $0x00000015
-	JE      variant149
+	JE      variant269
 	CMPL    DX, $0x00000003
-	JE      variant139
+	JE      variant259
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant247
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant257
 	CMPL    DX, $0x00000007
-	JE      variant121
+	JE      variant241
 	CMPL    DX, $0x00000004
-	JE      variant131
+	JE      variant251
 	CMPL    DX, $0x00000104
-	JE      variant135
+	JE      variant255
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant260
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant250
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant243
+	JMP     search339
 
-variant202:
+variant298:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, Z0, Z0, K1
@@ -10055,38 +12892,1258 @@ variant202:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant249
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant247
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant257
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant245
 	CMPL    DX, $0x00010103
-	JE      variant143
+	JE      variant263
 	CMPL    DX, $0x02010103
-	JE      variant144
+	JE      variant264
 	CMPL    DX, $0x02000103
-	JE      variant142
+	JE      variant262
 	CMPL    DX, $0x00000104
-	JE      variant135
+	JE      variant255
 	CMPL    DX, $0x00000102
-	JE      variant147
+	JE      variant267
 	CMPL    DX, $0x00010102
-	JE      variant148
+	JE      variant268
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant246
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant248
+	JMP     search339
 
-operator237:
+operator351:
+	CMPL    DX, $0x00010009
+	JE      variant300
+	CMPL    DX, $0x00000109
+	JE      variant301
+	CMPL    DX, $0x00010109
+	JE      variant302
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMINPD  (CX)(SI*1), Z0, Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMINPD  64(CX)(SI*1), Z1, Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMINPD  128(CX)(SI*1), Z2, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMINPD  192(CX)(SI*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant300:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMINPD  (CX)(BX*1), Z0, Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMINPD  64(CX)(BX*1), Z1, Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMINPD  128(CX)(BX*1), Z2, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMINPD  192(CX)(BX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+variant301:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMINPD  (CX)(BX*1), Z0, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMINPD  64(CX)(BX*1), Z1, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMINPD  128(CX)(BX*1), Z2, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMINPD  192(CX)(BX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant302:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMINPD  (CX)(DX*1), Z0, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMINPD  64(CX)(DX*1), Z1, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMINPD  128(CX)(DX*1), Z2, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMINPD  192(CX)(DX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+operator352:
+	CMPL    DX, $0x00010010
+	JE      variant304
+	CMPL    DX, $0x00000110
+	JE      variant305
+	CMPL    DX, $0x00010110
+	JE      variant306
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x00, (CX)(SI*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VCMPPD  $0x00, 64(CX)(SI*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VCMPPD  $0x00, 128(CX)(SI*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VCMPPD  $0x00, 192(CX)(SI*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant304:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x00, (CX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VCMPPD  $0x00, 64(CX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VCMPPD  $0x00, 128(CX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VCMPPD  $0x00, 192(CX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+variant305:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x00, (CX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x00, 64(CX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x00, 128(CX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x00, 192(CX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant306:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x00, (CX)(DX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x00, 64(CX)(DX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x00, 128(CX)(DX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x00, 192(CX)(DX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+operator353:
+	CMPL    DX, $0x0001000f
+	JE      variant308
+	CMPL    DX, $0x0000010f
+	JE      variant309
+	CMPL    DX, $0x0001010f
+	JE      variant310
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x12, (CX)(SI*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VCMPPD  $0x12, 64(CX)(SI*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VCMPPD  $0x12, 128(CX)(SI*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VCMPPD  $0x12, 192(CX)(SI*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant308:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x12, (CX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VCMPPD  $0x12, 64(CX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VCMPPD  $0x12, 128(CX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VCMPPD  $0x12, 192(CX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+variant309:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x12, (CX)(BX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x12, 64(CX)(BX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x12, 128(CX)(BX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x12, 192(CX)(BX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant310:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x12, (CX)(DX*1), Z0, K1
+	VMOVAPD Z4, Z0
+	VMOVAPD Z5, K1, Z0
+	VMOVAPD Z0, Z0
+	VCMPPD  $0x12, 64(CX)(DX*1), Z1, K1
+	VMOVAPD Z4, Z1
+	VMOVAPD Z5, K1, Z1
+	VMOVAPD Z1, Z1
+	VCMPPD  $0x12, 128(CX)(DX*1), Z2, K1
+	VMOVAPD Z4, Z2
+	VMOVAPD Z5, K1, Z2
+	VMOVAPD Z2, Z2
+	VCMPPD  $0x12, 192(CX)(DX*1), Z3, K1
+	VMOVAPD Z4, Z3
+	VMOVAPD Z5, K1, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+operator354:
+	CMPL    DX, $0x00010012
+	JE      variant312
+	CMPL    DX, $0x00000112
+	JE      variant313
+	CMPL    DX, $0x00010112
+	JE      variant314
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VMULPD  (CX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VMULPD  64(CX)(SI*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VMULPD  128(CX)(SI*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VMULPD  192(CX)(SI*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant312:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VMULPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VMULPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VMULPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VMULPD  192(CX)(BX*1), Z3, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+variant313:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMULPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMULPD  64(CX)(BX*1), Z1, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMULPD  128(CX)(BX*1), Z2, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMULPD  192(CX)(BX*1), Z3, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant314:
+	MOVL   12(AX), DX
+	SHLQ   $0x08, DX
+	VMULPD (CX)(DX*1), Z0, Z0
+	VMULPD 64(CX)(DX*1), Z1, Z1
+	VMULPD 128(CX)(DX*1), Z2, Z2
+	VMULPD 192(CX)(DX*1), Z3, Z3
+	ADDQ   $+32, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant249
+	CMPL   DX, $0x02000107
+	JE     variant247
+	CMPL   DX, $0x00010104
+	JE     variant257
+	CMPL   DX, $0x00000107
+	JE     variant245
+	CMPL   DX, $0x00010103
+	JE     variant263
+	CMPL   DX, $0x02010103
+	JE     variant264
+	CMPL   DX, $0x02000103
+	JE     variant262
+	CMPL   DX, $0x00000104
+	JE     variant255
+	CMPL   DX, $0x00000102
+	JE     variant267
+	CMPL   DX, $0x00010102
+	JE     variant268
+	CMPL   DX, $0x01000107
+	JE     variant246
+	CMPL   DX, $0x00010107
+	JE     variant248
+	JMP    search339
+
+operator355:
+	CMPL    DX, $0x00010001
+	JE      variant316
+	CMPL    DX, $0x00000101
+	JE      variant317
+	CMPL    DX, $0x00010101
+	JE      variant318
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant316:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD (CX)(DX*1), Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+variant317:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant318:
+	ADDQ $+32, AX
+	MOVL (AX), DX
+	CMPL DX, $0x01010107
+	JE   variant249
+	CMPL DX, $0x02000107
+	JE   variant247
+	CMPL DX, $0x00010104
+	JE   variant257
+	CMPL DX, $0x00000107
+	JE   variant245
+	CMPL DX, $0x00010103
+	JE   variant263
+	CMPL DX, $0x02010103
+	JE   variant264
+	CMPL DX, $0x02000103
+	JE   variant262
+	CMPL DX, $0x00000104
+	JE   variant255
+	CMPL DX, $0x00000102
+	JE   variant267
+	CMPL DX, $0x00010102
+	JE   variant268
+	CMPL DX, $0x01000107
+	JE   variant246
+	CMPL DX, $0x00010107
+	JE   variant248
+	JMP  search339
+
+operator356:
+	CMPL    DX, $0x00010013
+	JE      variant320
+	CMPL    DX, $0x00000113
+	JE      variant321
+	CMPL    DX, $0x00010113
+	JE      variant322
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(SI*1), Z0, Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VMOVUPD 64(CX)(BX*1), Z1
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(CX)(SI*1), Z1, Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VMOVUPD 128(CX)(BX*1), Z2
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(CX)(SI*1), Z2, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VMOVUPD 192(CX)(BX*1), Z3
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(CX)(SI*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant320:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(BX*1), Z0, Z1
+	VMOVAPD Z1, Z1
+	VMOVAPD Z0, K1, Z1
+	VMOVAPD Z1, Z0
+	VMOVUPD 64(CX)(DX*1), Z1
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(CX)(BX*1), Z1, Z2
+	VMOVAPD Z2, Z2
+	VMOVAPD Z1, K1, Z2
+	VMOVAPD Z2, Z1
+	VMOVUPD 128(CX)(DX*1), Z2
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(CX)(BX*1), Z2, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z2, K1, Z3
+	VMOVAPD Z3, Z2
+	VMOVUPD 192(CX)(DX*1), Z3
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(CX)(BX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+variant321:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(BX*1), Z0, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(CX)(BX*1), Z1, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VMOVUPD Z1, 64(CX)(DX*1)
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(CX)(BX*1), Z2, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VMOVUPD Z2, 128(CX)(DX*1)
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(CX)(BX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	VMOVUPD Z3, 192(CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant244
+	CMPL    DX, $0x00010004
+	JE      variant253
+	CMPL    DX, $0x00000015
+	JE      variant269
+	CMPL    DX, $0x00000003
+	JE      variant259
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000007
+	JE      variant241
+	CMPL    DX, $0x00000004
+	JE      variant251
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00010003
+	JE      variant260
+	CMPL    DX, $0x02010107
+	JE      variant250
+	CMPL    DX, $0x00010007
+	JE      variant243
+	JMP     search339
+
+variant322:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(DX*1), Z0, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z0, K1, Z6
+	VMOVAPD Z6, Z0
+	VCMPPD  $0x04, Z1, Z1, K1
+	VMAXPD  64(CX)(DX*1), Z1, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z1, K1, Z6
+	VMOVAPD Z6, Z1
+	VCMPPD  $0x04, Z2, Z2, K1
+	VMAXPD  128(CX)(DX*1), Z2, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z2, K1, Z6
+	VMOVAPD Z6, Z2
+	VCMPPD  $0x04, Z3, Z3, K1
+	VMAXPD  192(CX)(DX*1), Z3, Z6
+	VMOVAPD Z6, Z6
+	VMOVAPD Z3, K1, Z6
+	VMOVAPD Z6, Z3
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant249
+	CMPL    DX, $0x02000107
+	JE      variant247
+	CMPL    DX, $0x00010104
+	JE      variant257
+	CMPL    DX, $0x00000107
+	JE      variant245
+	CMPL    DX, $0x00010103
+	JE      variant263
+	CMPL    DX, $0x02010103
+	JE      variant264
+	CMPL    DX, $0x02000103
+	JE      variant262
+	CMPL    DX, $0x00000104
+	JE      variant255
+	CMPL    DX, $0x00000102
+	JE      variant267
+	CMPL    DX, $0x00010102
+	JE      variant268
+	CMPL    DX, $0x01000107
+	JE      variant246
+	CMPL    DX, $0x00010107
+	JE      variant248
+	JMP     search339
+
+operator357:
 	CMPL    DX, $0x00010014
-	JE      variant204
+	JE      variant324
 	CMPL    DX, $0x00000114
-	JE      variant205
+	JE      variant325
 	CMPL    DX, $0x00010114
-	JE      variant206
+	JE      variant326
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -10118,32 +14175,32 @@ operator237:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant244
 	CMPL    DX, $0x00010004
-	JE      variant133
+	JE      variant253
 	CMPL    DX, $0x00000015
-	JE      variant149
+	JE      variant269
 	CMPL    DX, $0x00000003
-	JE      variant139
+	JE      variant259
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant247
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant257
 	CMPL    DX, $0x00000007
-	JE      variant121
+	JE      variant241
 	CMPL    DX, $0x00000004
-	JE      variant131
+	JE      variant251
 	CMPL    DX, $0x00000104
-	JE      variant135
+	JE      variant255
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant260
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant250
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant243
+	JMP     search339
 
-variant204:
+variant324:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Z0
@@ -10169,32 +14226,32 @@ variant204:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant249
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant247
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant257
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant245
 	CMPL    DX, $0x00010103
-	JE      variant143
+	JE      variant263
 	CMPL    DX, $0x02010103
-	JE      variant144
+	JE      variant264
 	CMPL    DX, $0x02000103
-	JE      variant142
+	JE      variant262
 	CMPL    DX, $0x00000104
-	JE      variant135
+	JE      variant255
 	CMPL    DX, $0x00000102
-	JE      variant147
+	JE      variant267
 	CMPL    DX, $0x00010102
-	JE      variant148
+	JE      variant268
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant246
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant248
+	JMP     search339
 
-variant205:
+variant325:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x00, Z4, Z0, K1
@@ -10220,32 +14277,32 @@ variant205:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant244
 	CMPL    DX, $0x00010004
-	JE      variant133
+	JE      variant253
 	CMPL    DX, $0x00000015
-	JE      variant149
+	JE      variant269
 	CMPL    DX, $0x00000003
-	JE      variant139
+	JE      variant259
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant247
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant257
 	CMPL    DX, $0x00000007
-	JE      variant121
+	JE      variant241
 	CMPL    DX, $0x00000004
-	JE      variant131
+	JE      variant251
 	CMPL    DX, $0x00000104
-	JE      variant135
+	JE      variant255
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant260
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant250
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant243
+	JMP     search339
 
-variant206:
+variant326:
 	VCMPPD  $0x00, Z4, Z0, K1
 	VMOVAPD Z4, Z0
 	VMOVAPD Z5, K1, Z0
@@ -10265,38 +14322,38 @@ variant206:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant249
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant247
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant257
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant245
 	CMPL    DX, $0x00010103
-	JE      variant143
+	JE      variant263
 	CMPL    DX, $0x02010103
-	JE      variant144
+	JE      variant264
 	CMPL    DX, $0x02000103
-	JE      variant142
+	JE      variant262
 	CMPL    DX, $0x00000104
-	JE      variant135
+	JE      variant255
 	CMPL    DX, $0x00000102
-	JE      variant147
+	JE      variant267
 	CMPL    DX, $0x00010102
-	JE      variant148
+	JE      variant268
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant246
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant248
+	JMP     search339
 
-operator238:
+operator358:
 	CMPL    DX, $0x00010011
-	JE      variant208
+	JE      variant328
 	CMPL    DX, $0x00000111
-	JE      variant209
+	JE      variant329
 	CMPL    DX, $0x00010111
-	JE      variant210
+	JE      variant330
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -10330,32 +14387,32 @@ operator238:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant244
 	CMPL    DX, $0x00010004
-	JE      variant133
+	JE      variant253
 	CMPL    DX, $0x00000015
-	JE      variant149
+	JE      variant269
 	CMPL    DX, $0x00000003
-	JE      variant139
+	JE      variant259
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant247
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant257
 	CMPL    DX, $0x00000007
-	JE      variant121
+	JE      variant241
 	CMPL    DX, $0x00000004
-	JE      variant131
+	JE      variant251
 	CMPL    DX, $0x00000104
-	JE      variant135
+	JE      variant255
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant260
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant250
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant243
+	JMP     search339
 
-variant208:
+variant328:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -10383,32 +14440,32 @@ variant208:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant249
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant247
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant257
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant245
 	CMPL    DX, $0x00010103
-	JE      variant143
+	JE      variant263
 	CMPL    DX, $0x02010103
-	JE      variant144
+	JE      variant264
 	CMPL    DX, $0x02000103
-	JE      variant142
+	JE      variant262
 	CMPL    DX, $0x00000104
-	JE      variant135
+	JE      variant255
 	CMPL    DX, $0x00000102
-	JE      variant147
+	JE      variant267
 	CMPL    DX, $0x00010102
-	JE      variant148
+	JE      variant268
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant246
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant248
+	JMP     search339
 
-variant209:
+variant329:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -10436,32 +14493,32 @@ variant209:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant244
 	CMPL    DX, $0x00010004
-	JE      variant133
+	JE      variant253
 	CMPL    DX, $0x00000015
-	JE      variant149
+	JE      variant269
 	CMPL    DX, $0x00000003
-	JE      variant139
+	JE      variant259
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant247
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant257
 	CMPL    DX, $0x00000007
-	JE      variant121
+	JE      variant241
 	CMPL    DX, $0x00000004
-	JE      variant131
+	JE      variant251
 	CMPL    DX, $0x00000104
-	JE      variant135
+	JE      variant255
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant260
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant250
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant243
+	JMP     search339
 
-variant210:
+variant330:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, (CX)(DX*1), Z0, K1
@@ -10483,38 +14540,38 @@ variant210:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant249
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant247
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant257
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant245
 	CMPL    DX, $0x00010103
-	JE      variant143
+	JE      variant263
 	CMPL    DX, $0x02010103
-	JE      variant144
+	JE      variant264
 	CMPL    DX, $0x02000103
-	JE      variant142
+	JE      variant262
 	CMPL    DX, $0x00000104
-	JE      variant135
+	JE      variant255
 	CMPL    DX, $0x00000102
-	JE      variant147
+	JE      variant267
 	CMPL    DX, $0x00010102
-	JE      variant148
+	JE      variant268
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant246
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant248
+	JMP     search339
 
-operator239:
+operator359:
 	CMPL    DX, $0x0001000c
-	JE      variant212
+	JE      variant332
 	CMPL    DX, $0x0000010c
-	JE      variant213
+	JE      variant333
 	CMPL    DX, $0x0001010c
-	JE      variant214
+	JE      variant334
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -10538,32 +14595,32 @@ operator239:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant244
 	CMPL    DX, $0x00010004
-	JE      variant133
+	JE      variant253
 	CMPL    DX, $0x00000015
-	JE      variant149
+	JE      variant269
 	CMPL    DX, $0x00000003
-	JE      variant139
+	JE      variant259
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant247
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant257
 	CMPL    DX, $0x00000007
-	JE      variant121
+	JE      variant241
 	CMPL    DX, $0x00000004
-	JE      variant131
+	JE      variant251
 	CMPL    DX, $0x00000104
-	JE      variant135
+	JE      variant255
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant260
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant250
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant243
+	JMP     search339
 
-variant212:
+variant332:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Z0
@@ -10581,32 +14638,32 @@ variant212:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant249
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant247
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant257
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant245
 	CMPL    DX, $0x00010103
-	JE      variant143
+	JE      variant263
 	CMPL    DX, $0x02010103
-	JE      variant144
+	JE      variant264
 	CMPL    DX, $0x02000103
-	JE      variant142
+	JE      variant262
 	CMPL    DX, $0x00000104
-	JE      variant135
+	JE      variant255
 	CMPL    DX, $0x00000102
-	JE      variant147
+	JE      variant267
 	CMPL    DX, $0x00010102
-	JE      variant148
+	JE      variant268
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant246
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant248
+	JMP     search339
 
-variant213:
+variant333:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	VSQRTPD Z0, Z0
@@ -10624,32 +14681,32 @@ variant213:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant244
 	CMPL    DX, $0x00010004
-	JE      variant133
+	JE      variant253
 	CMPL    DX, $0x00000015
-	JE      variant149
+	JE      variant269
 	CMPL    DX, $0x00000003
-	JE      variant139
+	JE      variant259
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant247
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant257
 	CMPL    DX, $0x00000007
-	JE      variant121
+	JE      variant241
 	CMPL    DX, $0x00000004
-	JE      variant131
+	JE      variant251
 	CMPL    DX, $0x00000104
-	JE      variant135
+	JE      variant255
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant260
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant250
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant243
+	JMP     search339
 
-variant214:
+variant334:
 	VSQRTPD Z0, Z0
 	VMOVAPD Z0, Z0
 	VSQRTPD Z1, Z1
@@ -10661,38 +14718,38 @@ variant214:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant249
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant247
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant257
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant245
 	CMPL    DX, $0x00010103
-	JE      variant143
+	JE      variant263
 	CMPL    DX, $0x02010103
-	JE      variant144
+	JE      variant264
 	CMPL    DX, $0x02000103
-	JE      variant142
+	JE      variant262
 	CMPL    DX, $0x00000104
-	JE      variant135
+	JE      variant255
 	CMPL    DX, $0x00000102
-	JE      variant147
+	JE      variant267
 	CMPL    DX, $0x00010102
-	JE      variant148
+	JE      variant268
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant246
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant248
+	JMP     search339
 
-operator240:
+operator360:
 	CMPL        DX, $0x0001000d
-	JE          variant216
+	JE          variant336
 	CMPL        DX, $0x0000010d
-	JE          variant217
+	JE          variant337
 	CMPL        DX, $0x0001010d
-	JE          variant218
+	JE          variant338
 	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        8(AX), BX
@@ -10712,32 +14769,32 @@ operator240:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant124
+	JE          variant244
 	CMPL        DX, $0x00010004
-	JE          variant133
+	JE          variant253
 	CMPL        DX, $0x00000015
-	JE          variant149
+	JE          variant269
 	CMPL        DX, $0x00000003
-	JE          variant139
+	JE          variant259
 	CMPL        DX, $0x02000107
-	JE          variant127
+	JE          variant247
 	CMPL        DX, $0x00010104
-	JE          variant137
+	JE          variant257
 	CMPL        DX, $0x00000007
-	JE          variant121
+	JE          variant241
 	CMPL        DX, $0x00000004
-	JE          variant131
+	JE          variant251
 	CMPL        DX, $0x00000104
-	JE          variant135
+	JE          variant255
 	CMPL        DX, $0x00010003
-	JE          variant140
+	JE          variant260
 	CMPL        DX, $0x02010107
-	JE          variant130
+	JE          variant250
 	CMPL        DX, $0x00010007
-	JE          variant123
-	JMP         search219
+	JE          variant243
+	JMP         search339
 
-variant216:
+variant336:
 	MOVL        8(AX), DX
 	SHLQ        $0x08, DX
 	VMOVUPD     (CX)(DX*1), Z0
@@ -10751,32 +14808,32 @@ variant216:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant129
+	JE          variant249
 	CMPL        DX, $0x02000107
-	JE          variant127
+	JE          variant247
 	CMPL        DX, $0x00010104
-	JE          variant137
+	JE          variant257
 	CMPL        DX, $0x00000107
-	JE          variant125
+	JE          variant245
 	CMPL        DX, $0x00010103
-	JE          variant143
+	JE          variant263
 	CMPL        DX, $0x02010103
-	JE          variant144
+	JE          variant264
 	CMPL        DX, $0x02000103
-	JE          variant142
+	JE          variant262
 	CMPL        DX, $0x00000104
-	JE          variant135
+	JE          variant255
 	CMPL        DX, $0x00000102
-	JE          variant147
+	JE          variant267
 	CMPL        DX, $0x00010102
-	JE          variant148
+	JE          variant268
 	CMPL        DX, $0x01000107
-	JE          variant126
+	JE          variant246
 	CMPL        DX, $0x00010107
-	JE          variant128
-	JMP         search219
+	JE          variant248
+	JMP         search339
 
-variant217:
+variant337:
 	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
 	VRNDSCALEPD $0x09, Z0, Z0
@@ -10790,32 +14847,32 @@ variant217:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant124
+	JE          variant244
 	CMPL        DX, $0x00010004
-	JE          variant133
+	JE          variant253
 	CMPL        DX, $0x00000015
-	JE          variant149
+	JE          variant269
 	CMPL        DX, $0x00000003
-	JE          variant139
+	JE          variant259
 	CMPL        DX, $0x02000107
-	JE          variant127
+	JE          variant247
 	CMPL        DX, $0x00010104
-	JE          variant137
+	JE          variant257
 	CMPL        DX, $0x00000007
-	JE          variant121
+	JE          variant241
 	CMPL        DX, $0x00000004
-	JE          variant131
+	JE          variant251
 	CMPL        DX, $0x00000104
-	JE          variant135
+	JE          variant255
 	CMPL        DX, $0x00010003
-	JE          variant140
+	JE          variant260
 	CMPL        DX, $0x02010107
-	JE          variant130
+	JE          variant250
 	CMPL        DX, $0x00010007
-	JE          variant123
-	JMP         search219
+	JE          variant243
+	JMP         search339
 
-variant218:
+variant338:
 	VRNDSCALEPD $0x09, Z0, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
@@ -10823,27 +14880,3804 @@ variant218:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant129
+	JE          variant249
 	CMPL        DX, $0x02000107
-	JE          variant127
+	JE          variant247
 	CMPL        DX, $0x00010104
-	JE          variant137
+	JE          variant257
 	CMPL        DX, $0x00000107
-	JE          variant125
+	JE          variant245
 	CMPL        DX, $0x00010103
-	JE          variant143
+	JE          variant263
 	CMPL        DX, $0x02010103
-	JE          variant144
+	JE          variant264
 	CMPL        DX, $0x02000103
-	JE          variant142
+	JE          variant262
 	CMPL        DX, $0x00000104
-	JE          variant135
+	JE          variant255
 	CMPL        DX, $0x00000102
-	JE          variant147
+	JE          variant267
 	CMPL        DX, $0x00010102
-	JE          variant148
+	JE          variant268
 	CMPL        DX, $0x01000107
-	JE          variant126
+	JE          variant246
 	CMPL        DX, $0x00010107
-	JE          variant128
-	JMP         search219
+	JE          variant248
+	JMP         search339
+
+// func interpretFewAVX512(code *byte, registers *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·interpretFewAVX512(SB), NOSPLIT, $0-16
+	MOVQ         code+0(FP), AX
+	MOVQ         registers+8(FP), CX
+	VBROADCASTSD x0<>+0(SB), Z0
+	VBROADCASTSD x0<>+0(SB), Z1
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Z2
+	MOVL         (AX), DX
+
+search459:
+	CMPB DL, $0x07
+	JE   operator460
+	CMPB DL, $0x04
+	JE   operator461
+	CMPB DL, $0x03
+	JE   operator462
+	CMPB DL, $0x02
+	JE   operator463
+	CMPB DL, $0x15
+	JE   operator464
+	CMPB DL, $0x05
+	JE   operator465
+	CMPB DL, $0x06
+	JE   operator466
+	CMPB DL, $0x0b
+	JE   operator467
+	CMPB DL, $0x08
+	JE   operator468
+	CMPB DL, $0x0e
+	JE   operator469
+	CMPB DL, $0x0a
+	JE   operator470
+	CMPB DL, $0x09
+	JE   operator471
+	CMPB DL, $0x10
+	JE   operator472
+	CMPB DL, $0x0f
+	JE   operator473
+	CMPB DL, $0x12
+	JE   operator474
+	CMPB DL, $0x01
+	JE   operator475
+	CMPB DL, $0x13
+	JE   operator476
+	CMPB DL, $0x14
+	JE   operator477
+	CMPB DL, $0x11
+	JE   operator478
+	CMPB DL, $0x0c
+	JE   operator479
+	CMPB DL, $0x0d
+	JE   operator480
+	VZEROUPPER
+	RET
+
+operator460:
+	CMPL DX, $0x01000007
+	JE   variant362
+	CMPL DX, $0x00010007
+	JE   variant363
+	CMPL DX, $0x01010007
+	JE   variant364
+	CMPL DX, $0x00000107
+	JE   variant365
+	CMPL DX, $0x01000107
+	JE   variant366
+	CMPL DX, $0x02000107
+	JE   variant367
+	CMPL DX, $0x00010107
+	JE   variant368
+	CMPL DX, $0x01010107
+	JE   variant369
+	CMPL DX, $0x02010107
+	JE   variant370
+
+variant361:
+	MOVL        4(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        8(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        12(AX), SI
+	SHLQ        $0x08, SI
+	MOVL        16(AX), DI
+	SHLQ        $0x08, DI
+	VMOVUPD     (CX)(DI*1), Z0
+	VMOVUPD     (CX)(SI*1), Z3
+	VFMADD231PD (CX)(BX*1), Z3, Z0
+	VMOVUPD     Z0, (CX)(DX*1)
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010007
+	JE          variant364
+	CMPL        DX, $0x00010004
+	JE          variant373
+	CMPL        DX, $0x00000015
+	JE          variant389
+	CMPL        DX, $0x00000003
+	JE          variant379
+	CMPL        DX, $0x02000107
+	JE          variant367
+	CMPL        DX, $0x00010104
+	JE          variant377
+	CMPL        DX, $0x00000007
+	JE          variant361
+	CMPL        DX, $0x00000004
+	JE          variant371
+	CMPL        DX, $0x00000104
+	JE          variant375
+	CMPL        DX, $0x00010003
+	JE          variant380
+	CMPL        DX, $0x02010107
+	JE          variant370
+	CMPL        DX, $0x00010007
+	JE          variant363
+	JMP         search459
+
+variant362:
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	MOVL         16(AX), SI
+	SHLQ         $0x08, SI
+	VBROADCASTSD 24(AX), Z3
+	VMOVUPD      (CX)(SI*1), Z0
+	VFMADD231PD  (CX)(BX*1), Z3, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant364
+	CMPL         DX, $0x00010004
+	JE           variant373
+	CMPL         DX, $0x00000015
+	JE           variant389
+	CMPL         DX, $0x00000003
+	JE           variant379
+	CMPL         DX, $0x02000107
+	JE           variant367
+	CMPL         DX, $0x00010104
+	JE           variant377
+	CMPL         DX, $0x00000007
+	JE           variant361
+	CMPL         DX, $0x00000004
+	JE           variant371
+	CMPL         DX, $0x00000104
+	JE           variant375
+	CMPL         DX, $0x00010003
+	JE           variant380
+	CMPL         DX, $0x02010107
+	JE           variant370
+	CMPL         DX, $0x00010007
+	JE           variant363
+	JMP          search459
+
+variant363:
+	MOVL        8(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        16(AX), SI
+	SHLQ        $0x08, SI
+	VMOVUPD     (CX)(SI*1), Z0
+	VMOVUPD     (CX)(BX*1), Z3
+	VFMADD231PD (CX)(DX*1), Z3, Z0
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010107
+	JE          variant369
+	CMPL        DX, $0x02000107
+	JE          variant367
+	CMPL        DX, $0x00010104
+	JE          variant377
+	CMPL        DX, $0x00000107
+	JE          variant365
+	CMPL        DX, $0x00010103
+	JE          variant383
+	CMPL        DX, $0x02010103
+	JE          variant384
+	CMPL        DX, $0x02000103
+	JE          variant382
+	CMPL        DX, $0x00000104
+	JE          variant375
+	CMPL        DX, $0x00000102
+	JE          variant387
+	CMPL        DX, $0x00010102
+	JE          variant388
+	CMPL        DX, $0x01000107
+	JE          variant366
+	CMPL        DX, $0x00010107
+	JE          variant368
+	JMP         search459
+
+variant364:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         16(AX), BX
+	SHLQ         $0x08, BX
+	VBROADCASTSD 24(AX), Z3
+	VMOVUPD      (CX)(BX*1), Z0
+	VFMADD231PD  (CX)(DX*1), Z3, Z0
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant369
+	CMPL         DX, $0x02000107
+	JE           variant367
+	CMPL         DX, $0x00010104
+	JE           variant377
+	CMPL         DX, $0x00000107
+	JE           variant365
+	CMPL         DX, $0x00010103
+	JE           variant383
+	CMPL         DX, $0x02010103
+	JE           variant384
+	CMPL         DX, $0x02000103
+	JE           variant382
+	CMPL         DX, $0x00000104
+	JE           variant375
+	CMPL         DX, $0x00000102
+	JE           variant387
+	CMPL         DX, $0x00010102
+	JE           variant388
+	CMPL         DX, $0x01000107
+	JE           variant366
+	CMPL         DX, $0x00010107
+	JE           variant368
+	JMP          search459
+
+variant365:
+	MOVL        4(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        8(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        12(AX), SI
+	SHLQ        $0x08, SI
+	VMOVUPD     (CX)(SI*1), Z3
+	VFMADD231PD (CX)(BX*1), Z3, Z0
+	VMOVUPD     Z0, (CX)(DX*1)
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010007
+	JE          variant364
+	CMPL        DX, $0x00010004
+	JE          variant373
+	CMPL        DX, $0x00000015
+	JE          variant389
+	CMPL        DX, $0x00000003
+	JE          variant379
+	CMPL        DX, $0x02000107
+	JE          variant367
+	CMPL        DX, $0x00010104
+	JE          variant377
+	CMPL        DX, $0x00000007
+	JE          variant361
+	CMPL        DX, $0x00000004
+	JE          variant371
+	CMPL        DX, $0x00000104
+	JE          variant375
+	CMPL        DX, $0x00010003
+	JE          variant380
+	CMPL        DX, $0x02010107
+	JE          variant370
+	CMPL        DX, $0x00010007
+	JE          variant363
+	JMP         search459
+
+variant366:
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VBROADCASTSD 24(AX), Z3
+	VFMADD231PD  (CX)(BX*1), Z3, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant364
+	CMPL         DX, $0x00010004
+	JE           variant373
+	CMPL         DX, $0x00000015
+	JE           variant389
+	CMPL         DX, $0x00000003
+	JE           variant379
+	CMPL         DX, $0x02000107
+	JE           variant367
+	CMPL         DX, $0x00010104
+	JE           variant377
+	CMPL         DX, $0x00000007
+	JE           variant361
+	CMPL         DX, $0x00000004
+	JE           variant371
+	CMPL         DX, $0x00000104
+	JE           variant375
+	CMPL         DX, $0x00010003
+	JE           variant380
+	CMPL         DX, $0x02010107
+	JE           variant370
+	CMPL         DX, $0x00010007
+	JE           variant363
+	JMP          search459
+
+variant367:
+	MOVL        4(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	MOVL        16(AX), SI
+	SHLQ        $0x08, SI
+	VMOVUPD     (CX)(BX*1), Z3
+	VFMADD213PD (CX)(SI*1), Z3, Z0
+	VMOVUPD     Z0, (CX)(DX*1)
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010007
+	JE          variant364
+	CMPL        DX, $0x00010004
+	JE          variant373
+	CMPL        DX, $0x00000015
+	JE          variant389
+	CMPL        DX, $0x00000003
+	JE          variant379
+	CMPL        DX, $0x02000107
+	JE          variant367
+	CMPL        DX, $0x00010104
+	JE          variant377
+	CMPL        DX, $0x00000007
+	JE          variant361
+	CMPL        DX, $0x00000004
+	JE          variant371
+	CMPL        DX, $0x00000104
+	JE          variant375
+	CMPL        DX, $0x00010003
+	JE          variant380
+	CMPL        DX, $0x02010107
+	JE          variant370
+	CMPL        DX, $0x00010007
+	JE          variant363
+	JMP         search459
+
+variant368:
+	MOVL        8(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        12(AX), BX
+	SHLQ        $0x08, BX
+	VMOVUPD     (CX)(BX*1), Z3
+	VFMADD231PD (CX)(DX*1), Z3, Z0
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010107
+	JE          variant369
+	CMPL        DX, $0x02000107
+	JE          variant367
+	CMPL        DX, $0x00010104
+	JE          variant377
+	CMPL        DX, $0x00000107
+	JE          variant365
+	CMPL        DX, $0x00010103
+	JE          variant383
+	CMPL        DX, $0x02010103
+	JE          variant384
+	CMPL        DX, $0x02000103
+	JE          variant382
+	CMPL        DX, $0x00000104
+	JE          variant375
+	CMPL        DX, $0x00000102
+	JE          variant387
+	CMPL        DX, $0x00010102
+	JE          variant388
+	CMPL        DX, $0x01000107
+	JE          variant366
+	CMPL        DX, $0x00010107
+	JE          variant368
+	JMP         search459
+
+variant369:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD 24(AX), Z3
+	VFMADD231PD  (CX)(DX*1), Z3, Z0
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant369
+	CMPL         DX, $0x02000107
+	JE           variant367
+	CMPL         DX, $0x00010104
+	JE           variant377
+	CMPL         DX, $0x00000107
+	JE           variant365
+	CMPL         DX, $0x00010103
+	JE           variant383
+	CMPL         DX, $0x02010103
+	JE           variant384
+	CMPL         DX, $0x02000103
+	JE           variant382
+	CMPL         DX, $0x00000104
+	JE           variant375
+	CMPL         DX, $0x00000102
+	JE           variant387
+	CMPL         DX, $0x00010102
+	JE           variant388
+	CMPL         DX, $0x01000107
+	JE           variant366
+	CMPL         DX, $0x00010107
+	JE           variant368
+	JMP          search459
+
+variant370:
+	MOVL        12(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        16(AX), BX
+	SHLQ        $0x08, BX
+	VMOVUPD     (CX)(DX*1), Z3
+	VFMADD213PD (CX)(BX*1), Z3, Z0
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010107
+	JE          variant369
+	CMPL        DX, $0x02000107
+	JE          variant367
+	CMPL        DX, $0x00010104
+	JE          variant377
+	CMPL        DX, $0x00000107
+	JE          variant365
+	CMPL        DX, $0x00010103
+	JE          variant383
+	CMPL        DX, $0x02010103
+	JE          variant384
+	CMPL        DX, $0x02000103
+	JE          variant382
+	CMPL        DX, $0x00000104
+	JE          variant375
+	CMPL        DX, $0x00000102
+	JE          variant387
+	CMPL        DX, $0x00010102
+	JE          variant388
+	CMPL        DX, $0x01000107
+	JE          variant366
+	CMPL        DX, $0x00010107
+	JE          variant368
+	JMP         search459
+
+operator461:
+	CMPL DX, $0x01000004
+	JE   variant372
+	CMPL DX, $0x00010004
+	JE   variant373
+	CMPL DX, $0x01010004
+	JE   variant374
+	CMPL DX, $0x00000104
+	JE   variant375
+	CMPL DX, $0x01000104
+	JE   variant376
+	CMPL DX, $0x00010104
+	JE   variant377
+	CMPL DX, $0x01010104
+	JE   variant378
+
+variant371:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VMULPD  (CX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant372:
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VBROADCASTSD 24(AX), Z3
+	VMOVUPD      (CX)(BX*1), Z0
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant364
+	CMPL         DX, $0x00010004
+	JE           variant373
+	CMPL         DX, $0x00000015
+	JE           variant389
+	CMPL         DX, $0x00000003
+	JE           variant379
+	CMPL         DX, $0x02000107
+	JE           variant367
+	CMPL         DX, $0x00010104
+	JE           variant377
+	CMPL         DX, $0x00000007
+	JE           variant361
+	CMPL         DX, $0x00000004
+	JE           variant371
+	CMPL         DX, $0x00000104
+	JE           variant375
+	CMPL         DX, $0x00010003
+	JE           variant380
+	CMPL         DX, $0x02010107
+	JE           variant370
+	CMPL         DX, $0x00010007
+	JE           variant363
+	JMP          search459
+
+variant373:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VMULPD  (CX)(BX*1), Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant374:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD 24(AX), Z3
+	VMOVUPD      (CX)(DX*1), Z0
+	VMULPD       Z3, Z0, Z0
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant369
+	CMPL         DX, $0x02000107
+	JE           variant367
+	CMPL         DX, $0x00010104
+	JE           variant377
+	CMPL         DX, $0x00000107
+	JE           variant365
+	CMPL         DX, $0x00010103
+	JE           variant383
+	CMPL         DX, $0x02010103
+	JE           variant384
+	CMPL         DX, $0x02000103
+	JE           variant382
+	CMPL         DX, $0x00000104
+	JE           variant375
+	CMPL         DX, $0x00000102
+	JE           variant387
+	CMPL         DX, $0x00010102
+	JE           variant388
+	CMPL         DX, $0x01000107
+	JE           variant366
+	CMPL         DX, $0x00010107
+	JE           variant368
+	JMP          search459
+
+variant375:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMULPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant376:
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD 24(AX), Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant364
+	CMPL         DX, $0x00010004
+	JE           variant373
+	CMPL         DX, $0x00000015
+	JE           variant389
+	CMPL         DX, $0x00000003
+	JE           variant379
+	CMPL         DX, $0x02000107
+	JE           variant367
+	CMPL         DX, $0x00010104
+	JE           variant377
+	CMPL         DX, $0x00000007
+	JE           variant361
+	CMPL         DX, $0x00000004
+	JE           variant371
+	CMPL         DX, $0x00000104
+	JE           variant375
+	CMPL         DX, $0x00010003
+	JE           variant380
+	CMPL         DX, $0x02010107
+	JE           variant370
+	CMPL         DX, $0x00010007
+	JE           variant363
+	JMP          search459
+
+variant377:
+	MOVL   12(AX), DX
+	SHLQ   $0x08, DX
+	VMULPD (CX)(DX*1), Z0, Z0
+	ADDQ   $+32, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant369
+	CMPL   DX, $0x02000107
+	JE     variant367
+	CMPL   DX, $0x00010104
+	JE     variant377
+	CMPL   DX, $0x00000107
+	JE     variant365
+	CMPL   DX, $0x00010103
+	JE     variant383
+	CMPL   DX, $0x02010103
+	JE     variant384
+	CMPL   DX, $0x02000103
+	JE     variant382
+	CMPL   DX, $0x00000104
+	JE     variant375
+	CMPL   DX, $0x00000102
+	JE     variant387
+	CMPL   DX, $0x00010102
+	JE     variant388
+	CMPL   DX, $0x01000107
+	JE     variant366
+	CMPL   DX, $0x00010107
+	JE     variant368
+	JMP    search459
+
+variant378:
+	VBROADCASTSD 24(AX), Z3
+	VMULPD       Z3, Z0, Z0
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant369
+	CMPL         DX, $0x02000107
+	JE           variant367
+	CMPL         DX, $0x00010104
+	JE           variant377
+	CMPL         DX, $0x00000107
+	JE           variant365
+	CMPL         DX, $0x00010103
+	JE           variant383
+	CMPL         DX, $0x02010103
+	JE           variant384
+	CMPL         DX, $0x02000103
+	JE           variant382
+	CMPL         DX, $0x00000104
+	JE           variant375
+	CMPL         DX, $0x00000102
+	JE           variant387
+	CMPL         DX, $0x00010102
+	JE           variant388
+	CMPL         DX, $0x01000107
+	JE           variant366
+	CMPL         DX, $0x00010107
+	JE           variant368
+	JMP          search459
+
+operator462:
+	CMPL DX, $0x00010003
+	JE   variant380
+	CMPL DX, $0x00000103
+	JE   variant381
+	CMPL DX, $0x02000103
+	JE   variant382
+	CMPL DX, $0x00010103
+	JE   variant383
+	CMPL DX, $0x02010103
+	JE   variant384
+
+variant379:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VSUBPD  (CX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant380:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VSUBPD  (CX)(BX*1), Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant381:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VSUBPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant382:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Z3
+	VSUBPD  Z0, Z3, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant383:
+	MOVL   12(AX), DX
+	SHLQ   $0x08, DX
+	VSUBPD (CX)(DX*1), Z0, Z0
+	ADDQ   $+32, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant369
+	CMPL   DX, $0x02000107
+	JE     variant367
+	CMPL   DX, $0x00010104
+	JE     variant377
+	CMPL   DX, $0x00000107
+	JE     variant365
+	CMPL   DX, $0x00010103
+	JE     variant383
+	CMPL   DX, $0x02010103
+	JE     variant384
+	CMPL   DX, $0x02000103
+	JE     variant382
+	CMPL   DX, $0x00000104
+	JE     variant375
+	CMPL   DX, $0x00000102
+	JE     variant387
+	CMPL   DX, $0x00010102
+	JE     variant388
+	CMPL   DX, $0x01000107
+	JE     variant366
+	CMPL   DX, $0x00010107
+	JE     variant368
+	JMP    search459
+
+variant384:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD (CX)(DX*1), Z3
+	VSUBPD  Z0, Z3, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+operator463:
+	CMPL    DX, $0x00010002
+	JE      variant386
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VADDPD  (CX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant386:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VADDPD  (CX)(BX*1), Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant387:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VADDPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant388:
+	MOVL   12(AX), DX
+	SHLQ   $0x08, DX
+	VADDPD (CX)(DX*1), Z0, Z0
+	ADDQ   $+32, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant369
+	CMPL   DX, $0x02000107
+	JE     variant367
+	CMPL   DX, $0x00010104
+	JE     variant377
+	CMPL   DX, $0x00000107
+	JE     variant365
+	CMPL   DX, $0x00010103
+	JE     variant383
+	CMPL   DX, $0x02010103
+	JE     variant384
+	CMPL   DX, $0x02000103
+	JE     variant382
+	CMPL   DX, $0x00000104
+	JE     variant375
+	CMPL   DX, $0x00000102
+	JE     variant387
+	CMPL   DX, $0x00010102
+	JE     variant388
+	CMPL   DX, $0x01000107
+	JE     variant366
+	CMPL   DX, $0x00010107
+	JE     variant368
+	JMP    search459
+
+operator464:
+	CMPL DX, $0x00010015
+	JE   variant390
+	CMPL DX, $0x00000115
+	JE   variant391
+	CMPL DX, $0x00010115
+	JE   variant392
+
+variant389:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	MOVL    16(AX), DI
+	SHLQ    $0x08, DI
+	VMOVUPD (CX)(SI*1), Z0
+	VCMPPD  $0x04, (CX)(BX*1), Z1, K1
+	VMOVUPD (CX)(DI*1), Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant390:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x04, (CX)(DX*1), Z1, K1
+	VMOVUPD (CX)(SI*1), Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant391:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    16(AX), SI
+	SHLQ    $0x08, SI
+	VCMPPD  $0x04, (CX)(BX*1), Z1, K1
+	VMOVUPD (CX)(SI*1), Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant392:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    16(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, (CX)(DX*1), Z1, K1
+	VMOVUPD (CX)(BX*1), Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+operator465:
+	CMPL    DX, $0x00010005
+	JE      variant394
+	CMPL    DX, $0x00000105
+	JE      variant395
+	CMPL    DX, $0x02000105
+	JE      variant396
+	CMPL    DX, $0x00010105
+	JE      variant397
+	CMPL    DX, $0x02010105
+	JE      variant398
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VDIVPD  (CX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant394:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VDIVPD  (CX)(BX*1), Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant395:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VDIVPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant396:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Z3
+	VDIVPD  Z0, Z3, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant397:
+	MOVL   12(AX), DX
+	SHLQ   $0x08, DX
+	VDIVPD (CX)(DX*1), Z0, Z0
+	ADDQ   $+32, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant369
+	CMPL   DX, $0x02000107
+	JE     variant367
+	CMPL   DX, $0x00010104
+	JE     variant377
+	CMPL   DX, $0x00000107
+	JE     variant365
+	CMPL   DX, $0x00010103
+	JE     variant383
+	CMPL   DX, $0x02010103
+	JE     variant384
+	CMPL   DX, $0x02000103
+	JE     variant382
+	CMPL   DX, $0x00000104
+	JE     variant375
+	CMPL   DX, $0x00000102
+	JE     variant387
+	CMPL   DX, $0x00010102
+	JE     variant388
+	CMPL   DX, $0x01000107
+	JE     variant366
+	CMPL   DX, $0x00010107
+	JE     variant368
+	JMP    search459
+
+variant398:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD (CX)(DX*1), Z3
+	VDIVPD  Z0, Z3, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+operator466:
+	CMPL         DX, $0x00010006
+	JE           variant400
+	CMPL         DX, $0x00000106
+	JE           variant401
+	CMPL         DX, $0x00010106
+	JE           variant402
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (CX)(BX*1), Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant364
+	CMPL         DX, $0x00010004
+	JE           variant373
+	CMPL         DX, $0x00000015
+	JE           variant389
+	CMPL         DX, $0x00000003
+	JE           variant379
+	CMPL         DX, $0x02000107
+	JE           variant367
+	CMPL         DX, $0x00010104
+	JE           variant377
+	CMPL         DX, $0x00000007
+	JE           variant361
+	CMPL         DX, $0x00000004
+	JE           variant371
+	CMPL         DX, $0x00000104
+	JE           variant375
+	CMPL         DX, $0x00010003
+	JE           variant380
+	CMPL         DX, $0x02010107
+	JE           variant370
+	CMPL         DX, $0x00010007
+	JE           variant363
+	JMP          search459
+
+variant400:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	VMOVUPD      (CX)(DX*1), Z0
+	VBROADCASTSD x8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z0, Z0
+	VMOVAPD      Z0, Z0
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant369
+	CMPL         DX, $0x02000107
+	JE           variant367
+	CMPL         DX, $0x00010104
+	JE           variant377
+	CMPL         DX, $0x00000107
+	JE           variant365
+	CMPL         DX, $0x00010103
+	JE           variant383
+	CMPL         DX, $0x02010103
+	JE           variant384
+	CMPL         DX, $0x02000103
+	JE           variant382
+	CMPL         DX, $0x00000104
+	JE           variant375
+	CMPL         DX, $0x00000102
+	JE           variant387
+	CMPL         DX, $0x00010102
+	JE           variant388
+	CMPL         DX, $0x01000107
+	JE           variant366
+	CMPL         DX, $0x00010107
+	JE           variant368
+	JMP          search459
+
+variant401:
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD x8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant364
+	CMPL         DX, $0x00010004
+	JE           variant373
+	CMPL         DX, $0x00000015
+	JE           variant389
+	CMPL         DX, $0x00000003
+	JE           variant379
+	CMPL         DX, $0x02000107
+	JE           variant367
+	CMPL         DX, $0x00010104
+	JE           variant377
+	CMPL         DX, $0x00000007
+	JE           variant361
+	CMPL         DX, $0x00000004
+	JE           variant371
+	CMPL         DX, $0x00000104
+	JE           variant375
+	CMPL         DX, $0x00010003
+	JE           variant380
+	CMPL         DX, $0x02010107
+	JE           variant370
+	CMPL         DX, $0x00010007
+	JE           variant363
+	JMP          search459
+
+variant402:
+	VBROADCASTSD x8000000000000000<>+0(SB), Z3
+	VXORPD       Z3, Z0, Z0
+	VMOVAPD      Z0, Z0
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant369
+	CMPL         DX, $0x02000107
+	JE           variant367
+	CMPL         DX, $0x00010104
+	JE           variant377
+	CMPL         DX, $0x00000107
+	JE           variant365
+	CMPL         DX, $0x00010103
+	JE           variant383
+	CMPL         DX, $0x02010103
+	JE           variant384
+	CMPL         DX, $0x02000103
+	JE           variant382
+	CMPL         DX, $0x00000104
+	JE           variant375
+	CMPL         DX, $0x00000102
+	JE           variant387
+	CMPL         DX, $0x00010102
+	JE           variant388
+	CMPL         DX, $0x01000107
+	JE           variant366
+	CMPL         DX, $0x00010107
+	JE           variant368
+	JMP          search459
+
+operator467:
+	CMPL         DX, $0x0001000b
+	JE           variant404
+	CMPL         DX, $0x0000010b
+	JE           variant405
+	CMPL         DX, $0x0001010b
+	JE           variant406
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (CX)(BX*1), Z0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant364
+	CMPL         DX, $0x00010004
+	JE           variant373
+	CMPL         DX, $0x00000015
+	JE           variant389
+	CMPL         DX, $0x00000003
+	JE           variant379
+	CMPL         DX, $0x02000107
+	JE           variant367
+	CMPL         DX, $0x00010104
+	JE           variant377
+	CMPL         DX, $0x00000007
+	JE           variant361
+	CMPL         DX, $0x00000004
+	JE           variant371
+	CMPL         DX, $0x00000104
+	JE           variant375
+	CMPL         DX, $0x00010003
+	JE           variant380
+	CMPL         DX, $0x02010107
+	JE           variant370
+	CMPL         DX, $0x00010007
+	JE           variant363
+	JMP          search459
+
+variant404:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	VMOVUPD      (CX)(DX*1), Z0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VMOVAPD      Z0, Z0
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant369
+	CMPL         DX, $0x02000107
+	JE           variant367
+	CMPL         DX, $0x00010104
+	JE           variant377
+	CMPL         DX, $0x00000107
+	JE           variant365
+	CMPL         DX, $0x00010103
+	JE           variant383
+	CMPL         DX, $0x02010103
+	JE           variant384
+	CMPL         DX, $0x02000103
+	JE           variant382
+	CMPL         DX, $0x00000104
+	JE           variant375
+	CMPL         DX, $0x00000102
+	JE           variant387
+	CMPL         DX, $0x00010102
+	JE           variant388
+	CMPL         DX, $0x01000107
+	JE           variant366
+	CMPL         DX, $0x00010107
+	JE           variant368
+	JMP          search459
+
+variant405:
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      Z0, (CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant364
+	CMPL         DX, $0x00010004
+	JE           variant373
+	CMPL         DX, $0x00000015
+	JE           variant389
+	CMPL         DX, $0x00000003
+	JE           variant379
+	CMPL         DX, $0x02000107
+	JE           variant367
+	CMPL         DX, $0x00010104
+	JE           variant377
+	CMPL         DX, $0x00000007
+	JE           variant361
+	CMPL         DX, $0x00000004
+	JE           variant371
+	CMPL         DX, $0x00000104
+	JE           variant375
+	CMPL         DX, $0x00010003
+	JE           variant380
+	CMPL         DX, $0x02010107
+	JE           variant370
+	CMPL         DX, $0x00010007
+	JE           variant363
+	JMP          search459
+
+variant406:
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z0, Z0
+	VMOVAPD      Z0, Z0
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant369
+	CMPL         DX, $0x02000107
+	JE           variant367
+	CMPL         DX, $0x00010104
+	JE           variant377
+	CMPL         DX, $0x00000107
+	JE           variant365
+	CMPL         DX, $0x00010103
+	JE           variant383
+	CMPL         DX, $0x02010103
+	JE           variant384
+	CMPL         DX, $0x02000103
+	JE           variant382
+	CMPL         DX, $0x00000104
+	JE           variant375
+	CMPL         DX, $0x00000102
+	JE           variant387
+	CMPL         DX, $0x00010102
+	JE           variant388
+	CMPL         DX, $0x01000107
+	JE           variant366
+	CMPL         DX, $0x00010107
+	JE           variant368
+	JMP          search459
+
+operator468:
+	CMPL    DX, $0x00010008
+	JE      variant408
+	CMPL    DX, $0x00000108
+	JE      variant409
+	CMPL    DX, $0x00010108
+	JE      variant410
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x04, (CX)(SI*1), Z1, K1
+	VMULPD  (CX)(SI*1), Z0, Z0
+	VMOVAPD Z1, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant408:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x04, (CX)(BX*1), Z1, K1
+	VMULPD  (CX)(BX*1), Z0, Z0
+	VMOVAPD Z1, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant409:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, (CX)(BX*1), Z1, K1
+	VMULPD  (CX)(BX*1), Z0, Z0
+	VMOVAPD Z1, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant410:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x04, (CX)(DX*1), Z1, K1
+	VMULPD  (CX)(DX*1), Z0, Z0
+	VMOVAPD Z1, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+operator469:
+	CMPL    DX, $0x0001000e
+	JE      variant412
+	CMPL    DX, $0x0000010e
+	JE      variant413
+	CMPL    DX, $0x0001010e
+	JE      variant414
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x11, (CX)(SI*1), Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant412:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x11, (CX)(BX*1), Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant413:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x11, (CX)(BX*1), Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant414:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x11, (CX)(DX*1), Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+operator470:
+	CMPL    DX, $0x0001000a
+	JE      variant416
+	CMPL    DX, $0x0000010a
+	JE      variant417
+	CMPL    DX, $0x0001010a
+	JE      variant418
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(SI*1), Z0, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant416:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(BX*1), Z0, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant417:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(BX*1), Z0, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant418:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(DX*1), Z0, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+operator471:
+	CMPL    DX, $0x00010009
+	JE      variant420
+	CMPL    DX, $0x00000109
+	JE      variant421
+	CMPL    DX, $0x00010109
+	JE      variant422
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMINPD  (CX)(SI*1), Z0, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant420:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMINPD  (CX)(BX*1), Z0, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant421:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMINPD  (CX)(BX*1), Z0, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant422:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMINPD  (CX)(DX*1), Z0, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+operator472:
+	CMPL    DX, $0x00010010
+	JE      variant424
+	CMPL    DX, $0x00000110
+	JE      variant425
+	CMPL    DX, $0x00010110
+	JE      variant426
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x00, (CX)(SI*1), Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant424:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x00, (CX)(BX*1), Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant425:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x00, (CX)(BX*1), Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant426:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x00, (CX)(DX*1), Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+operator473:
+	CMPL    DX, $0x0001000f
+	JE      variant428
+	CMPL    DX, $0x0000010f
+	JE      variant429
+	CMPL    DX, $0x0001010f
+	JE      variant430
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x12, (CX)(SI*1), Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant428:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x12, (CX)(BX*1), Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant429:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x12, (CX)(BX*1), Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant430:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x12, (CX)(DX*1), Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+operator474:
+	CMPL    DX, $0x00010012
+	JE      variant432
+	CMPL    DX, $0x00000112
+	JE      variant433
+	CMPL    DX, $0x00010112
+	JE      variant434
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VMULPD  (CX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant432:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VMULPD  (CX)(BX*1), Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant433:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMULPD  (CX)(BX*1), Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant434:
+	MOVL   12(AX), DX
+	SHLQ   $0x08, DX
+	VMULPD (CX)(DX*1), Z0, Z0
+	ADDQ   $+32, AX
+	MOVL   (AX), DX
+	CMPL   DX, $0x01010107
+	JE     variant369
+	CMPL   DX, $0x02000107
+	JE     variant367
+	CMPL   DX, $0x00010104
+	JE     variant377
+	CMPL   DX, $0x00000107
+	JE     variant365
+	CMPL   DX, $0x00010103
+	JE     variant383
+	CMPL   DX, $0x02010103
+	JE     variant384
+	CMPL   DX, $0x02000103
+	JE     variant382
+	CMPL   DX, $0x00000104
+	JE     variant375
+	CMPL   DX, $0x00000102
+	JE     variant387
+	CMPL   DX, $0x00010102
+	JE     variant388
+	CMPL   DX, $0x01000107
+	JE     variant366
+	CMPL   DX, $0x00010107
+	JE     variant368
+	JMP    search459
+
+operator475:
+	CMPL    DX, $0x00010001
+	JE      variant436
+	CMPL    DX, $0x00000101
+	JE      variant437
+	CMPL    DX, $0x00010101
+	JE      variant438
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant436:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD (CX)(DX*1), Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant437:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant438:
+	ADDQ $+32, AX
+	MOVL (AX), DX
+	CMPL DX, $0x01010107
+	JE   variant369
+	CMPL DX, $0x02000107
+	JE   variant367
+	CMPL DX, $0x00010104
+	JE   variant377
+	CMPL DX, $0x00000107
+	JE   variant365
+	CMPL DX, $0x00010103
+	JE   variant383
+	CMPL DX, $0x02010103
+	JE   variant384
+	CMPL DX, $0x02000103
+	JE   variant382
+	CMPL DX, $0x00000104
+	JE   variant375
+	CMPL DX, $0x00000102
+	JE   variant387
+	CMPL DX, $0x00010102
+	JE   variant388
+	CMPL DX, $0x01000107
+	JE   variant366
+	CMPL DX, $0x00010107
+	JE   variant368
+	JMP  search459
+
+operator476:
+	CMPL    DX, $0x00010013
+	JE      variant440
+	CMPL    DX, $0x00000113
+	JE      variant441
+	CMPL    DX, $0x00010113
+	JE      variant442
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(SI*1), Z0, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant440:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(BX*1), Z0, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant441:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(BX*1), Z0, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant442:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x04, Z0, Z0, K1
+	VMAXPD  (CX)(DX*1), Z0, Z3
+	VMOVAPD Z3, Z3
+	VMOVAPD Z0, K1, Z3
+	VMOVAPD Z3, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+operator477:
+	CMPL    DX, $0x00010014
+	JE      variant444
+	CMPL    DX, $0x00000114
+	JE      variant445
+	CMPL    DX, $0x00010114
+	JE      variant446
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x00, Z1, Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant444:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x00, Z1, Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant445:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x00, Z1, Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant446:
+	VCMPPD  $0x00, Z1, Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+operator478:
+	CMPL    DX, $0x00010011
+	JE      variant448
+	CMPL    DX, $0x00000111
+	JE      variant449
+	CMPL    DX, $0x00010111
+	JE      variant450
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	MOVL    12(AX), SI
+	SHLQ    $0x08, SI
+	VMOVUPD (CX)(BX*1), Z0
+	VCMPPD  $0x04, (CX)(SI*1), Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant448:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(DX*1), Z0
+	VCMPPD  $0x04, (CX)(BX*1), Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant449:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    12(AX), BX
+	SHLQ    $0x08, BX
+	VCMPPD  $0x04, (CX)(BX*1), Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant450:
+	MOVL    12(AX), DX
+	SHLQ    $0x08, DX
+	VCMPPD  $0x04, (CX)(DX*1), Z0, K1
+	VMOVAPD Z1, Z0
+	VMOVAPD Z2, K1, Z0
+	VMOVAPD Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+operator479:
+	CMPL    DX, $0x0001000c
+	JE      variant452
+	CMPL    DX, $0x0000010c
+	JE      variant453
+	CMPL    DX, $0x0001010c
+	JE      variant454
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	MOVL    8(AX), BX
+	SHLQ    $0x08, BX
+	VMOVUPD (CX)(BX*1), Z0
+	VSQRTPD Z0, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant452:
+	MOVL    8(AX), DX
+	SHLQ    $0x08, DX
+	VMOVUPD (CX)(DX*1), Z0
+	VSQRTPD Z0, Z0
+	VMOVAPD Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+variant453:
+	MOVL    4(AX), DX
+	SHLQ    $0x08, DX
+	VSQRTPD Z0, Z0
+	VMOVAPD Z0, Z0
+	VMOVUPD Z0, (CX)(DX*1)
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010007
+	JE      variant364
+	CMPL    DX, $0x00010004
+	JE      variant373
+	CMPL    DX, $0x00000015
+	JE      variant389
+	CMPL    DX, $0x00000003
+	JE      variant379
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000007
+	JE      variant361
+	CMPL    DX, $0x00000004
+	JE      variant371
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00010003
+	JE      variant380
+	CMPL    DX, $0x02010107
+	JE      variant370
+	CMPL    DX, $0x00010007
+	JE      variant363
+	JMP     search459
+
+variant454:
+	VSQRTPD Z0, Z0
+	VMOVAPD Z0, Z0
+	ADDQ    $+32, AX
+	MOVL    (AX), DX
+	CMPL    DX, $0x01010107
+	JE      variant369
+	CMPL    DX, $0x02000107
+	JE      variant367
+	CMPL    DX, $0x00010104
+	JE      variant377
+	CMPL    DX, $0x00000107
+	JE      variant365
+	CMPL    DX, $0x00010103
+	JE      variant383
+	CMPL    DX, $0x02010103
+	JE      variant384
+	CMPL    DX, $0x02000103
+	JE      variant382
+	CMPL    DX, $0x00000104
+	JE      variant375
+	CMPL    DX, $0x00000102
+	JE      variant387
+	CMPL    DX, $0x00010102
+	JE      variant388
+	CMPL    DX, $0x01000107
+	JE      variant366
+	CMPL    DX, $0x00010107
+	JE      variant368
+	JMP     search459
+
+operator480:
+	CMPL        DX, $0x0001000d
+	JE          variant456
+	CMPL        DX, $0x0000010d
+	JE          variant457
+	CMPL        DX, $0x0001010d
+	JE          variant458
+	MOVL        4(AX), DX
+	SHLQ        $0x08, DX
+	MOVL        8(AX), BX
+	SHLQ        $0x08, BX
+	VMOVUPD     (CX)(BX*1), Z0
+	VRNDSCALEPD $0x09, Z0, Z0
+	VMOVUPD     Z0, (CX)(DX*1)
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010007
+	JE          variant364
+	CMPL        DX, $0x00010004
+	JE          variant373
+	CMPL        DX, $0x00000015
+	JE          variant389
+	CMPL        DX, $0x00000003
+	JE          variant379
+	CMPL        DX, $0x02000107
+	JE          variant367
+	CMPL        DX, $0x00010104
+	JE          variant377
+	CMPL        DX, $0x00000007
+	JE          variant361
+	CMPL        DX, $0x00000004
+	JE          variant371
+	CMPL        DX, $0x00000104
+	JE          variant375
+	CMPL        DX, $0x00010003
+	JE          variant380
+	CMPL        DX, $0x02010107
+	JE          variant370
+	CMPL        DX, $0x00010007
+	JE          variant363
+	JMP         search459
+
+variant456:
+	MOVL        8(AX), DX
+	SHLQ        $0x08, DX
+	VMOVUPD     (CX)(DX*1), Z0
+	VRNDSCALEPD $0x09, Z0, Z0
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010107
+	JE          variant369
+	CMPL        DX, $0x02000107
+	JE          variant367
+	CMPL        DX, $0x00010104
+	JE          variant377
+	CMPL        DX, $0x00000107
+	JE          variant365
+	CMPL        DX, $0x00010103
+	JE          variant383
+	CMPL        DX, $0x02010103
+	JE          variant384
+	CMPL        DX, $0x02000103
+	JE          variant382
+	CMPL        DX, $0x00000104
+	JE          variant375
+	CMPL        DX, $0x00000102
+	JE          variant387
+	CMPL        DX, $0x00010102
+	JE          variant388
+	CMPL        DX, $0x01000107
+	JE          variant366
+	CMPL        DX, $0x00010107
+	JE          variant368
+	JMP         search459
+
+variant457:
+	MOVL        4(AX), DX
+	SHLQ        $0x08, DX
+	VRNDSCALEPD $0x09, Z0, Z0
+	VMOVUPD     Z0, (CX)(DX*1)
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010007
+	JE          variant364
+	CMPL        DX, $0x00010004
+	JE          variant373
+	CMPL        DX, $0x00000015
+	JE          variant389
+	CMPL        DX, $0x00000003
+	JE          variant379
+	CMPL        DX, $0x02000107
+	JE          variant367
+	CMPL        DX, $0x00010104
+	JE          variant377
+	CMPL        DX, $0x00000007
+	JE          variant361
+	CMPL        DX, $0x00000004
+	JE          variant371
+	CMPL        DX, $0x00000104
+	JE          variant375
+	CMPL        DX, $0x00010003
+	JE          variant380
+	CMPL        DX, $0x02010107
+	JE          variant370
+	CMPL        DX, $0x00010007
+	JE          variant363
+	JMP         search459
+
+variant458:
+	VRNDSCALEPD $0x09, Z0, Z0
+	ADDQ        $+32, AX
+	MOVL        (AX), DX
+	CMPL        DX, $0x01010107
+	JE          variant369
+	CMPL        DX, $0x02000107
+	JE          variant367
+	CMPL        DX, $0x00010104
+	JE          variant377
+	CMPL        DX, $0x00000107
+	JE          variant365
+	CMPL        DX, $0x00010103
+	JE          variant383
+	CMPL        DX, $0x02010103
+	JE          variant384
+	CMPL        DX, $0x02000103
+	JE          variant382
+	CMPL        DX, $0x00000104
+	JE          variant375
+	CMPL        DX, $0x00000102
+	JE          variant387
+	CMPL        DX, $0x00010102
+	JE          variant388
+	CMPL        DX, $0x01000107
+	JE          variant366
+	CMPL        DX, $0x00010107
+	JE          variant368
+	JMP         search459

@@ -17,7 +17,9 @@ type pilot struct {
 	sync.Mutex
 	done  bool
 	first attempt
-	notes []string
+	// floors are those of an ODE's first attempt, if that is rescaled.
+	floors []float64
+	notes  []string
 }
 
 // firstAttempt returns the attempt that every run starts with.
@@ -28,7 +30,8 @@ func (s *simulator) firstAttempt(ctx context.Context) (first attempt, notes []st
 	switch {
 	case p.done:
 	case s.form == ode:
-		p.first, err = s.chooseMethod(ctx)
+		p.first, p.floors = s.chooseMethod(ctx)
+		err = ctx.Err()
 	case s.form == sde && !s.ownSteps:
 		p.first.halvings, p.notes, err = s.chooseSteps(ctx)
 	}
@@ -36,13 +39,12 @@ func (s *simulator) firstAttempt(ctx context.Context) (first attempt, notes []st
 	return p.first, p.notes, err
 }
 
-// pilotBatch returns so many runs at each of some points that are spread over the
+// pilotBatch returns so many runs at each of n points that are spread over the
 // parameters' ranges, among them the lowest and the highest of all.
-func (s *simulator) pilotBatch(repeats int) *sim.Batch {
-	const spread = 8
+func (s *simulator) pilotBatch(n, repeats int) *sim.Batch {
 	unit := rows.New(1, 0)
 	if dim := s.space.Dim(); dim > 0 {
-		unit = space.Sobol(spread, dim)
+		unit = space.Sobol(n-2, dim)
 		unit.Extend(rows.Of(make([]float64, dim), slices.Repeat([]float64{1}, dim)))
 	}
 	points := s.space.Points(unit)

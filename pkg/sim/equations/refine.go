@@ -17,9 +17,9 @@ import (
 // its outputs. Pilot runs decide that.
 // A run that finds its own steps too long halves them further.
 const (
-	pilotRuns        = 32
-	maxPilotHalvings = 6
-	maxHalvings      = 10
+	pilotPoints, pilotRuns = 10, 32
+	maxPilotHalvings       = 6
+	maxHalvings            = 10
 	// weakTolerance is how far a halving may move an output's mean or its standard
 	// deviation, in standard deviations. The error is about twice that.
 	weakTolerance = 0.01
@@ -46,7 +46,7 @@ func (s *simulator) halved(halvings int) (*system, error) {
 
 // chooseSteps returns how often the steps of every run are halved.
 func (s *simulator) chooseSteps(ctx context.Context) (halvings int, notes []string, err error) {
-	batch := s.pilotBatch(pilotRuns)
+	batch := s.pilotBatch(pilotPoints, pilotRuns)
 	// Points whose outputs have settled take no part in finer trials.
 	unsettled := count(0, batch.Points.Rows/pilotRuns)
 	run := func(halvings int) (rows.Matrix, error) {

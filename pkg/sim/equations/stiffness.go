@@ -1,6 +1,7 @@
 package equations
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -60,28 +61,46 @@ func (s *system) explicitWorth() int {
 	return min(implicitSteps*implicitStep/(len(dopriRows)*rates), s.steps/2)
 }
 
-// stiffShare returns the share of the pilot's points at which the explicit scheme
-// soon finds an ODE stiff.
-func (s *simulator) stiffShare(ctx context.Context) (float64, error) {
-	const patience = 1000
-	p, err := s.plan(attempt{}, nil)
+// tryPilot makes an attempt at the pilot's points. patience is as for a plan.
+func (s *simulator) tryPilot(ctx context.Context, a attempt, patience int) ([]outcome, error) {
+	p, err := s.plan(a, nil)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	brief, w := *p, s.newWork(s.pilotBatch(1), attempt{})
+	brief, w := *p, s.newWork(s.pilotBatch(autodiff.FewLanes, 1), a)
 	brief.patience = patience
-	given, seeds := w.given(w.first, p, count(0, w.batch.Points.Rows), 0, 0)
+	given, seeds := w.given(a, p, count(0, w.batch.Points.Rows), 0, 0)
 	_, outcomes, err := brief.follow(ctx, given, seeds)
-	return float64(len(slices.DeleteFunc(outcomes, func(o outcome) bool { return o.status != stiff }))) / float64(given.Rows), err
+	return outcomes, err
 }
 
-// chooseMethod spares the runs of a model that is mostly stiff their explicit start.
-func (s *simulator) chooseMethod(ctx context.Context) (attempt, error) {
-	const mostly = 0.7
-	if share, _ := s.stiffShare(ctx); share >= mostly && s.ordering().pivots != nil {
-		return attempt{method: implicit}, ctx.Err()
+// isMostlyStiff reports whether the explicit scheme soon hands on most pilot runs.
+func (s *simulator) isMostlyStiff(ctx context.Context) bool {
+	const patience, mostly = 1000, 0.7
+	outcomes, _ := s.tryPilot(ctx, attempt{}, patience)
+	all := len(outcomes)
+	return float64(len(slices.DeleteFunc(outcomes, func(o outcome) bool { return o.status != stiff }))) > mostly*float64(all)
+}
+
+// chooseMethod spares the runs of a stiff model the attempts that most would waste:
+// the explicit one, and one that only shows which states need lower floors.
+func (s *simulator) chooseMethod(ctx context.Context) (first attempt, floors []float64) {
+	const patience = 5000
+	if !s.isMostlyStiff(ctx) || s.ordering().pivots == nil {
+		return first, nil
 	}
-	return attempt{}, ctx.Err()
+	first.method = implicit
+	outcomes, _ := s.tryPilot(ctx, first, patience)
+	all := len(outcomes)
+	if outcomes = slices.DeleteFunc(outcomes, func(o outcome) bool { return o.floors == nil }); 2*len(outcomes) <= all {
+		return first, nil
+	}
+	for i := range outcomes[0].floors {
+		slices.SortFunc(outcomes, func(a, b outcome) int { return cmp.Compare(a.floors[i], b.floors[i]) })
+		floors = append(floors, outcomes[len(outcomes)/2].floors[i])
+	}
+	first.rescalings = 1
+	return first, floors
 }
 
 // refuseHopeless returns a fault if no run of an ODE could finish.
@@ -91,13 +110,9 @@ func (s *simulator) refuseHopeless(ctx context.Context) error {
 			return fault.New("states", "%v", err)
 		}
 	}
-	if s.ordering().pivots != nil {
-		return nil
-	}
-	share, err := s.stiffShare(ctx)
-	if share > 0.5 && err == nil {
+	if s.ordering().pivots == nil && s.isMostlyStiff(ctx) {
 		return fault.New("states", "are stiff, and too many and too densely coupled to solve implicitly; "+
 			"put the fastest ones at their equilibrium, or raise max_steps")
 	}
-	return err
+	return ctx.Err()
 }

@@ -35,7 +35,7 @@ func (s *simulator) newWork(batch *sim.Batch, first attempt) *work {
 	n := batch.Points.Rows
 	w := &work{simulator: s, batch: batch, values: rows.New(n, len(s.outputs)), failures: make([]string, n), first: first}
 	if s.form == ode {
-		w.floors = make([][]float64, n)
+		w.floors = slices.Repeat([][]float64{s.pilot.floors}, n)
 	}
 	if batch.Derivatives == sim.NoDerivatives {
 		return w
