@@ -1,6 +1,7 @@
 package equations
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
@@ -224,15 +225,22 @@ func (k *stepper) floors(lane int) (floors []float64) {
 // lane, or nil if every state rose well above its own.
 func (k *stepper) lowerFloors(lane int) (floors []float64) {
 	value := func(input int) float64 { return k.machine.Input(input)[lane] }
-	for i, s := range k.scales {
-		if s.greatest < 0 {
-			continue
+	// beneath returns the greatest size of a state, if that is below a multiple of its floor.
+	beneath := func(i int, multiple float64) (greatest float64, ok bool) {
+		if s := k.scales[i]; s.greatest >= 0 {
+			greatest = max(value(s.greatest), math.Abs(value(k.states[i])))
+			ok = deepest < greatest && greatest < multiple*value(s.floor)
 		}
-		x := value(k.states[i])
-		if greatest := max(value(s.greatest), x, -x); deepest < greatest && greatest < value(s.floor)/10 {
-			if floors == nil {
-				floors = k.floors(lane)
-			}
+		return greatest, ok
+	}
+	for i := 0; i < len(k.scales) && floors == nil; i++ {
+		if _, lost := beneath(i, 0.1); lost {
+			floors = k.floors(lane)
+		}
+	}
+	for i := range floors {
+		// One that only just passed might not next time.
+		if greatest, near := beneath(i, 100); near {
 			floors[i] = floorShare * greatest
 		}
 	}
