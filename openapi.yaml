@@ -353,6 +353,9 @@ components:
       type: object
     DesignResult:
       properties:
+        best:
+          $ref: "#/components/schemas/SequentialBest"
+          description: With a goal, the run that serves it best.
         candidates:
           description: The distinct candidates. It is absent if points moved freely.
           format: int64
@@ -371,6 +374,9 @@ components:
           type:
             - array
             - "null"
+        emulator:
+          $ref: "#/components/schemas/EmulatorUse"
+          description: Set if the model was an emulator.
         entropy:
           description: The entropy of all observations.
           format: double
@@ -402,6 +408,8 @@ components:
           description: How far the design is below the upper bound.
           format: double
           type: number
+        goal:
+          $ref: "#/components/schemas/SequentialGoal"
         history:
           description: How a search of one stage closed its gap.
           items:
@@ -484,6 +492,9 @@ components:
         scaling:
           $ref: "#/components/schemas/GpScaling"
           description: The coordinates in which the kernel, the derivatives and logdet are taken.
+        share:
+          $ref: "#/components/schemas/SequentialEstimate"
+          description: With a boundary, the share of the prior or of the candidates in which its condition holds, by the emulator.
         size:
           description: The points added.
           format: int64
@@ -529,6 +540,10 @@ components:
     DesignSpec:
       additionalProperties: false
       properties:
+        batch:
+          description: With a goal, how many runs to make side by side in each stage after the first. It sets the default stages.
+          format: int64
+          type: integer
         budget:
           $ref: "#/components/schemas/Budget"
           description: Caps on the job's effort.
@@ -564,6 +579,12 @@ components:
                 type: string
               type: array
           description: true for the derivatives by every continuous input, or a list of inputs.
+        forbid:
+          $ref: "#/components/schemas/TableSource"
+          description: Candidates that may not be chosen, laid out as for keep. Their variance still counts.
+        goal:
+          $ref: "#/components/schemas/SequentialGoal"
+          description: Steers the runs to an optimum or a boundary, in place of learning the outputs everywhere.
         keep:
           $ref: "#/components/schemas/TableSource"
           description: Points that are already run or placed. With a covariance, a column named index or name.
@@ -607,6 +628,9 @@ components:
             - $ref: "#/components/schemas/TableSource"
               description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
           description: The inputs and their ranges.
+        readings:
+          $ref: "#/components/schemas/TableSource"
+          description: "In place of a covariance, a table to estimate it from: a column a site and a row a time. It may have gaps."
         region:
           $ref: "#/components/schemas/TableSource"
           description: The points at which variance is to be least, laid out as for keep. The default is the candidates, or the whole of the ranges.
@@ -621,6 +645,14 @@ components:
           description: All the job's randomness derives from it. The default is 1.
           format: int64
           type: integer
+        sites:
+          description: The columns of readings that are sites. The default is every column of numbers but the time.
+          items:
+            type:
+              - string
+              - number
+              - boolean
+          type: array
         size:
           description: How many points to add. The default is the sum of the stages.
           format: int64
@@ -672,6 +704,9 @@ components:
       type: object
     EmulateResult:
       properties:
+        emulator:
+          $ref: "#/components/schemas/EmulatorUse"
+          description: Set if the model was an emulator.
         inputs:
           description: The inputs that vary.
           items:
@@ -814,6 +849,21 @@ components:
           type: boolean
       required:
         - kind
+      type: object
+    EmulatedOutput:
+      properties:
+        error:
+          description: Its error over its standard deviation, in the region that it was fitted for. Absent if that is not known.
+          format: double
+          type: number
+        name:
+          type: string
+        noise:
+          description: The standard deviation of the noise that the emulator leaves out.
+          format: double
+          type: number
+      required:
+        - name
       type: object
     EmulatorInputSummary:
       properties:
@@ -959,6 +1009,21 @@ components:
       required:
         - kernel
         - derivatives
+      type: object
+    EmulatorUse:
+      properties:
+        job:
+          description: The job that fitted it.
+          type: string
+        outputs:
+          items:
+            $ref: "#/components/schemas/EmulatedOutput"
+          type:
+            - array
+            - "null"
+      required:
+        - job
+        - outputs
       type: object
     EntropyReduction:
       properties:
@@ -1263,6 +1328,9 @@ components:
           type:
             - array
             - "null"
+        emulator:
+          $ref: "#/components/schemas/EmulatorUse"
+          description: Set if the model was an emulator.
         entropy:
           $ref: "#/components/schemas/ExploreComparison"
           description: Absent if no output varies.
@@ -2005,6 +2073,62 @@ components:
       required:
         - "n"
       type: object
+    SequentialBest:
+      properties:
+        mean:
+          $ref: "#/components/schemas/SequentialEstimate"
+          description: For a noisy output, its mean there by the emulator, which picked the run.
+        outputs:
+          additionalProperties:
+            format: double
+            type: number
+          description: What that run gave.
+          type: object
+        parameters:
+          additionalProperties: {}
+          type: object
+      required:
+        - parameters
+        - outputs
+      type: object
+    SequentialEstimate:
+      properties:
+        lower:
+          format: double
+          type: number
+        upper:
+          format: double
+          type: number
+        value:
+          format: double
+          type: number
+      required:
+        - value
+        - lower
+        - upper
+      type: object
+    SequentialGoal:
+      additionalProperties: false
+      properties:
+        boundary:
+          description: A condition on one output, such as y > 3, whose edge is wanted.
+          type:
+            - string
+            - number
+            - boolean
+        maximise:
+          description: The output whose greatest value is wanted.
+          type:
+            - string
+            - number
+            - boolean
+        minimise:
+          description: The output whose least value is wanted.
+          type:
+            - string
+            - number
+            - boolean
+      type: object
     SimAgents:
       additionalProperties: false
       properties:
@@ -2225,6 +2349,12 @@ components:
           items:
             $ref: "#/components/schemas/SimInput"
           type: array
+        job:
+          description: A finished job whose emulator stands in for the model. Its parameters and outputs are the defaults.
+          type:
+            - string
+            - number
+            - boolean
         max_steps:
           description: How many steps a run of an ODE may try before it fails (100000 by default).
           format: int64
@@ -2570,6 +2700,9 @@ components:
           type:
             - array
             - "null"
+        emulator:
+          $ref: "#/components/schemas/EmulatorUse"
+          description: Set if the model was an emulator.
         failed_runs:
           description: The runs that failed. Means are over the others.
           format: int64

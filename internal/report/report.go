@@ -9,9 +9,11 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"slices"
 	"strconv"
 
@@ -43,6 +45,7 @@ func New(head *job.Outcome, outline Outline, files job.Files) *Report {
 // leaves out the Notes, which are meant to be shown after it.
 func (r *Report) Summary() []string {
 	p := append(slices.Clone(r.outline.Summary), DescribeNetwork(r.Network)...)
+	p.emulator(r.Emulator)
 	switch r.Stopped {
 	case job.ByUser:
 		p.Say("The job was cancelled, so this is its best result up to then.")
@@ -50,6 +53,23 @@ func (r *Report) Summary() []string {
 		p.Say("The job ran until its time was up; a larger budget.seconds lets it go on.")
 	}
 	return p
+}
+
+func (p *Prose) emulator(use *job.EmulatorUse) {
+	if use == nil || len(use.Outputs) == 0 {
+		return
+	}
+	worst := slices.MaxFunc(use.Outputs, func(a, b job.EmulatedOutput) int {
+		return cmp.Compare(*cmp.Or(a.Error, new(math.Inf(1))), *cmp.Or(b.Error, new(math.Inf(1))))
+	})
+	quality := "could not be checked on " + worst.Name
+	if worst.Error != nil {
+		quality = "is off by " + Percent(*worst.Error) + " of the standard deviation of " + worst.Name
+	}
+	if len(use.Outputs) > 1 {
+		quality += ", its worst output"
+	}
+	p.Say("All this rests on the emulator of job %s, not on the model itself. It %s. No interval here counts that error, or any noise of the model.", use.Job, quality)
 }
 
 // DescribeNetwork returns a sentence on the network that was read, if there was one.

@@ -84,5 +84,6 @@ func (p *Plan) Run(ctx context.Context, env Env) (out *Output, err error) {
 	head := out.Result.Head()
 	head.Version, head.Kind, head.Network = job.ResultVersion, p.Kind, p.Traits.Network
 	head.Notes = append(head.Notes, d.Approximations()...)
+	head.Emulator = p.Emulator
 	return out, errors.Join(out.AddJSON(job.ResultFile, out.Result), out.AddJSON(job.SpecFile, p.Spec))
 }

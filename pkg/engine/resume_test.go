@@ -41,6 +41,7 @@ var resumedJobs = map[string]string{
 	"replicates": zeroExploration + `model: {outputs: [{name: y, value: "a + b*normal()", min: 0}]}` + "\nreplicates: 3\naggregate: [mean, q0]\nbudget: {runs: 150}",
 	"external":   zeroExploration + zeroFlow + "model: {external: true, outputs: [{name: y, min: 0}]}\nbudget: {runs: 150}",
 	"agents":     "{kind: explore, seed: 0, method: pathwise, model: {builtin: sir, steps: 10}, flow: {layers: 1, hidden: 4}, budget: {runs: 70}, samples: 10}",
+	"goal":       "kind: design\nsize: 9\ngoal: {boundary: 'y > 0'}" + zeroBounds + `model: {outputs: [{name: y, value: "a - b*b"}]}`,
 	"simulate":   "kind: simulate\npoints: {sobol: 6}\nreplicates: 3\nkeep_runs: true\ncommon_seeds: true\nderivatives: true" + zeroBounds + `model: {outputs: [{name: y, value: "a*b*normal()"}, {name: z, value: "a*c"}]}`,
 	"greedy":     zeroDesign + "method: greedy\nstages: [2, 2]\ncandidates: {grid: 4}",
 	"exchange":   zeroDesign + "method: exchange\nsize: 4\ncandidates: {grid: 5}",

@@ -32,11 +32,25 @@ type Result interface {
 
 // Outcome opens every result.
 type Outcome struct {
-	Version int          `json:"version" doc:"The format of this file."`
-	Kind    Kind         `json:"kind"`
-	Stopped Stop         `json:"stopped" enum:"completed,converged,runs,seconds,cancelled" doc:"Why the job ended."`
-	Network *NetworkSize `json:"network,omitempty" doc:"What was read from the model's table of edges, if it has one."`
-	Notes   []string     `json:"notes,omitempty" doc:"What a reader should know about this result, in plain words."`
+	Version  int          `json:"version" doc:"The format of this file."`
+	Kind     Kind         `json:"kind"`
+	Stopped  Stop         `json:"stopped" enum:"completed,converged,runs,seconds,cancelled" doc:"Why the job ended."`
+	Emulator *EmulatorUse `json:"emulator,omitempty" doc:"Set if the model was an emulator."`
+	Network  *NetworkSize `json:"network,omitempty" doc:"What was read from the model's table of edges, if it has one."`
+	Notes    []string     `json:"notes,omitempty" doc:"What a reader should know about this result, in plain words."`
+}
+
+// EmulatorUse says that a result rests on an emulator, and how good that is.
+type EmulatorUse struct {
+	Job     string           `json:"job" doc:"The job that fitted it."`
+	Outputs []EmulatedOutput `json:"outputs"`
+}
+
+// EmulatedOutput is how well an emulator predicts one output.
+type EmulatedOutput struct {
+	Name  string   `json:"name"`
+	Error *float64 `json:"error,omitempty" doc:"Its error over its standard deviation, in the region that it was fitted for. Absent if that is not known."`
+	Noise float64  `json:"noise,omitempty" doc:"The standard deviation of the noise that the emulator leaves out."`
 }
 
 // NetworkSize is the size of a network that was read from a table.

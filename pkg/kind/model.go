@@ -24,6 +24,10 @@ func (p *Planner) ReadModel(ctx context.Context) {
 	if spec.ParameterFile != nil && !p.OK("parameters", p.readParameterFile(ctx)) {
 		return
 	}
+	if spec.Model != nil && spec.Model.Job != "" {
+		p.readEmulator(ctx)
+		return
+	}
 	if spec.Model != nil {
 		model, parameters, constraints, err := models.Expand(spec.Model, spec.Parameters, spec.Constraints)
 		if !p.OK("model", err) {

@@ -8,6 +8,7 @@ import (
 	deepcopy "github.com/tiendc/go-deepcopy"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
@@ -31,6 +32,8 @@ type Plan struct {
 	Space *space.Space
 	// Simulator is the model, unless there is none or it is external.
 	Simulator sim.Simulator
+	// Emulator is set if the model is one.
+	Emulator *job.EmulatorUse
 	// Traits describes the model, if there is one.
 	Traits sim.Traits
 

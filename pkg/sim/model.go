@@ -11,6 +11,7 @@ import (
 type Model struct {
 	Builtin    string            `json:"builtin,omitempty" doc:"A bundled model. Keys given beside it replace its own."`
 	External   bool              `json:"external,omitempty" doc:"The runs are answered by the user's own program."`
+	Job        string            `json:"job,omitempty" doc:"A finished job whose emulator stands in for the model. Its parameters and outputs are the defaults."`
 	Define     map[string]string `json:"define,omitempty" doc:"Named sub-expressions, in any order."`
 	Duration   *float64          `json:"duration,omitempty" doc:"How long an ODE or SDE runs."`
 	Steps      *int              `json:"steps,omitempty" doc:"How many steps a map or an agent model takes. For an SDE, how many the duration is cut into (by default 1000, or more if its accuracy needs them)."`

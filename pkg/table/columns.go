@@ -1,6 +1,9 @@
 package table
 
-import "fmt"
+import (
+	"fmt"
+	"regexp"
+)
 
 // These names are shared by every table of runs, whoever writes or reads it.
 const (
@@ -15,3 +18,8 @@ func DerivativeColumn(output, input string) string { return "d" + output + "/d" 
 
 // SeriesColumn names point i of a series, counted from 0, as in y[3].
 func SeriesColumn(series string, i int) string { return fmt.Sprintf("%s[%d]", series, i) }
+
+var seriesColumn = regexp.MustCompile(`^(.*)\[\d+\]$`)
+
+// SeriesOf undoes [SeriesColumn]. Any other name stays as it is.
+func SeriesOf(column string) string { return seriesColumn.ReplaceAllString(column, "$1") }

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/design"
-	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/gp/emulator"
 )
 
@@ -21,6 +19,9 @@ const thoroughRows = 500
 
 // choose returns stages of the given sizes, or smaller if candidates run out.
 func (d *Design) choose(ctx context.Context, sizes ...int) ([]Stage, error) {
+	if d.subject() != nil {
+		return d.pursue(ctx, sizes)
+	}
 	known := d.state.Runs.Points.Clone()
 	known.Extend(d.Pending)
 	process := design.Process{Kernel: d.Opening, Scaling: d.Inputs.Scaling, Slopes: d.Slopes}
@@ -95,42 +96,4 @@ func (d *Design) steer(outputs []*emulator.Process) (design.Covariance, []int, e
 		j = append(j, prior)
 	}
 	return j, lists.UpTo(j.Len())[d.Candidates.Rows:], nil
-}
-
-// safest leaves out the candidates at which a run would probably fail, but for
-// as many as are needed. An emulator of failure itself says which those are.
-func (d *Design) safest(ctx context.Context, candidates []int, needed int) ([]int, error) {
-	const acceptable = 0.25
-	runs := d.state.Runs
-	failed := emulator.Output{Name: "failure", Values: make([]float64, runs.Points.Rows)}
-	for run, reason := range runs.Failures {
-		if reason != "" {
-			failed.Values[run] = 1
-		}
-	}
-	if !slices.Contains(failed.Values, 1) || !slices.Contains(failed.Values, 0) {
-		return candidates, nil
-	}
-	options := emulator.Options{Kernel: gp.KernelSpec{Type: gp.Matern32}}
-	search := emulator.NewSearch(d.Inputs, emulator.Data{Points: runs.Points, Outputs: []emulator.Output{failed}}, options)
-	if err := search.Finish(ctx); err != nil {
-		return nil, err
-	}
-	e, _, err := search.Result()
-	if err != nil {
-		return nil, err
-	}
-	predictions, err := e.Predict(ctx, d.Candidates.Pick(candidates), false)
-	if err != nil {
-		return nil, err
-	}
-	risks := predictions[0].Mean
-	limit := max(acceptable, slices.Sorted(slices.Values(risks))[min(max(4*needed, len(risks)/10), len(risks))-1])
-	var safe []int
-	for i, risk := range risks {
-		if risk <= limit {
-			safe = append(safe, candidates[i])
-		}
-	}
-	return safe, nil
 }

@@ -67,7 +67,7 @@ func (d *Design) measure(ctx context.Context, stages []Stage, alone bool) error 
 	for _, stage := range stages {
 		candidates, sizes = append(candidates, stage.Candidates...), append(sizes, len(stage.Candidates))
 	}
-	entropies, logDets, err := d.fit.Entropies(ctx, d.Candidates.Pick(candidates), sizes, d.Slopes, alone)
+	entropies, logDets, err := d.fit.Entropies(ctx, d.Points(candidates), sizes, d.Slopes, alone)
 	for i, entropy := range entropies {
 		stages[i].Entropy, stages[i].LogDet, stages[i].Measured = entropy, logDets[i], true
 	}

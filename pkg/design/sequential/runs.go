@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/gp/emulator"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
@@ -76,13 +78,14 @@ func unknownIfInfinite(x float64) float64 {
 	return x
 }
 
-// unanswered returns the points at which no output has a value.
+// answered lists the runs at which some output has a value.
+func (r Runs) answered() []int {
+	return slices.DeleteFunc(lists.UpTo(r.Points.Rows), func(run int) bool {
+		return !slices.ContainsFunc(r.Outputs, func(o emulator.Output) bool { return !math.IsNaN(o.Values[run]) })
+	})
+}
+
+// unanswered returns the points of the other runs.
 func (r Runs) unanswered() rows.Matrix {
-	var points rows.Matrix
-	for run := range r.Points.Rows {
-		if !slices.ContainsFunc(r.Outputs, func(o emulator.Output) bool { return !math.IsNaN(o.Values[run]) }) {
-			points.Append(r.Points.Row(run))
-		}
-	}
-	return points
+	return r.Points.Pick(design.Without(lists.UpTo(r.Points.Rows), r.answered()))
 }

@@ -4,7 +4,8 @@
 // A stage is the set of candidates whose outputs have the greatest Student-t
 // entropy, given the runs so far. For a fixed kernel the outputs would only
 // scale that entropy, so they steer the design through the kernel that is
-// fitted to them between stages.
+// fitted to them between stages. A design with a [Goal] picks its points by
+// expected improvement instead.
 package sequential
 
 import (
@@ -19,6 +20,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/gp/emulator"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
+	"github.com/gamut-sim/gamut/pkg/space"
 )
 
 // Problem asks for a sequential design. Points are in the user's units.
@@ -47,13 +49,19 @@ type Problem struct {
 	// Target, if not 0, ends the design once every output's cross-validated
 	// error, over its standard deviation, is no greater.
 	Target float64
-	Method design.Method
-	Seed   int64
+	// Goal, if not nil, steers the stages. They then move freely within Box, if
+	// that is not nil.
+	Goal *Goal
+	Box  *space.Space
+	// Deterministic is set if the outputs are known to have no noise.
+	Deterministic bool
+	Method        design.Method
+	Seed          int64
 }
 
 // Stage is a batch of the design.
 type Stage struct {
-	// Candidates lists its points.
+	// Candidates lists its points, for [Design.Points].
 	Candidates []int
 	// Entropy is that of its observations before they were made, and LogDet
 	// that of their scale matrix. Both are 0 until Measured.
@@ -73,6 +81,8 @@ type Design struct {
 	state struct {
 		Runs   Runs
 		Stages []Stage
+		// Found holds the points that were chosen freely.
+		Found  rows.Matrix
 		Notes  []string
 		Method design.Method
 	}
@@ -92,6 +102,20 @@ func (d *Design) Runs() Runs { return d.state.Runs }
 
 // Chosen returns the stages chosen so far.
 func (d *Design) Chosen() []Stage { return d.state.Stages }
+
+// Points returns some candidates. Those that were found freely are numbered
+// after the problem's own.
+func (d *Design) Points(candidates []int) rows.Matrix {
+	points := rows.New(len(candidates), d.Candidates.Cols)
+	for i, candidate := range candidates {
+		if found := candidate - d.Candidates.Rows; found >= 0 {
+			copy(points.Row(i), d.state.Found.Row(found))
+		} else {
+			copy(points.Row(i), d.Candidates.Row(candidate))
+		}
+	}
+	return points
+}
 
 // Reached returns the furthest method that chose the last stage.
 func (d *Design) Reached() design.Method { return cmp.Or(d.state.Method, design.Greedy) }
@@ -131,7 +155,7 @@ func (d *Design) Ask(ctx context.Context, left driver.Left) (*driver.Request, er
 		return nil, err
 	}
 	d.state.Stages = append(d.state.Stages, stages...)
-	request := &driver.Request{Points: d.Candidates.Pick(stages[0].Candidates)}
+	request := &driver.Request{Points: d.Points(stages[0].Candidates)}
 	if len(d.By) > 0 {
 		request.Derivatives, request.By = sim.Exact, d.By
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
@@ -12,15 +13,22 @@ import (
 	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/gp"
+	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/runs"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
 // covarianceTable is a choice among the rows of a user's covariance matrix.
 type covarianceTable struct {
-	matrix       *design.Matrix
-	names        []string // nil if the table names neither rows nor columns
-	kept, region []int
+	size int
+	// matrix is estimated from readings, if there are any, when the job runs.
+	matrix                  *design.Matrix
+	readings                rows.Matrix
+	nugget                  float64
+	notes                   []string
+	names                   []string // nil if the table names neither rows nor columns
+	kept, region, forbidden []int
 }
 
 func (p Planner) readCovariance(ctx context.Context) designSource {
@@ -29,27 +37,28 @@ func (p Planner) readCovariance(ctx context.Context) designSource {
 		field string
 		given bool
 	}{
-		{"parameters", len(spec.Parameters) > 0}, {"candidates", spec.Candidates != nil}, {"kernel", spec.Kernel != nil},
+		{"parameters", len(spec.Parameters) > 0}, {"candidates", spec.Candidates != nil},
+		{"covariance", spec.Covariance != nil && spec.Readings != nil},
+		{"kernel", spec.Kernel != nil && !reflect.DeepEqual(*spec.Kernel, gp.KernelSpec{Nugget: spec.Kernel.Nugget})},
 		{"scaling", spec.Scaling != ""}, {"derivatives", spec.Derivatives.Any()},
 	} {
 		if other.given {
-			p.Faults.Add(other.field, "cannot go with a covariance, which stands for the points and their kernel")
+			p.Faults.Add(other.field, "cannot go with a covariance or readings, which stand for the points and all of their kernel but its nugget")
 		}
 	}
-	t := p.Table(ctx, "covariance", *spec.Covariance, table.Options{Headerless: true})
-	if t == nil {
-		return nil
+	source := new(covarianceTable)
+	if spec.Kernel != nil && spec.Kernel.Nugget != nil && p.OK("kernel", spec.Kernel.Check(0)) {
+		source.nugget = *spec.Kernel.Nugget
 	}
-	entries, names, err := readMatrix(t)
-	if !p.OK("covariance", err) {
-		return nil
-	}
-	source := &covarianceTable{names: names}
-	if source.matrix, err = design.NewMatrix(ctx, entries); !p.OK("covariance", err) {
+	if spec.Readings != nil && !p.readReadings(ctx, source) || spec.Readings == nil && !p.readMatrix(ctx, source) {
 		return nil
 	}
 	before := len(p.Faults)
 	source.kept, source.region = p.readSites(ctx, source, "keep", spec.Keep), p.readSites(ctx, source, "region", spec.Region)
+	source.forbidden = p.readSites(ctx, source, "forbid", spec.Forbid)
+	if spec.Readings != nil {
+		spec.Criterion = cmp.Or(spec.Criterion, design.Variance)
+	}
 	if spec.Region != nil && source.region == nil && len(p.Faults) == before {
 		p.Faults.Add("region", "has no rows")
 	}
@@ -60,6 +69,26 @@ func (p Planner) readCovariance(ctx context.Context) designSource {
 		return nil
 	}
 	return source
+}
+
+func (p Planner) readMatrix(ctx context.Context, s *covarianceTable) bool {
+	t := p.Table(ctx, "covariance", *p.Design.Covariance, table.Options{Headerless: true})
+	if t == nil {
+		return false
+	}
+	entries, names, err := readMatrix(t)
+	if s.size, s.names = entries.Rows, names; err == nil {
+		err = s.setMatrix(ctx, entries)
+	}
+	return p.OK("covariance", err)
+}
+
+func (s *covarianceTable) setMatrix(ctx context.Context, entries linalg.Matrix) (err error) {
+	for i := range s.size {
+		entries.Set(i, i, entries.At(i, i)+s.nugget)
+	}
+	s.matrix, err = design.NewMatrix(ctx, entries)
+	return err
 }
 
 // readSites returns the sites that the table under a field lists, if there is one.
@@ -120,8 +149,8 @@ func (s *covarianceTable) find(t *table.Table) ([]int, error) {
 			return nil, err
 		}
 		for row, index := range indices {
-			if index < 0 || index >= float64(s.matrix.Len()) || index != math.Trunc(index) {
-				return nil, fmt.Errorf("row %d: %v is not an index from 0 to %d", t.Line(row), index, s.matrix.Len()-1)
+			if index < 0 || index >= float64(s.size) || index != math.Trunc(index) {
+				return nil, fmt.Errorf("row %d: %v is not an index from 0 to %d", t.Line(row), index, s.size-1)
 			}
 			sites = append(sites, int(index))
 		}
@@ -141,24 +170,46 @@ func (s *covarianceTable) find(t *table.Table) ([]int, error) {
 }
 
 func (s *covarianceTable) shape() design.Shape {
-	return design.Shape{Candidates: s.matrix.Len() - len(s.kept), Kept: len(s.kept), Width: 1}
+	return design.Shape{Candidates: len(s.candidates()), Kept: len(s.kept), Width: 1}
 }
 
-func (s *covarianceTable) bytes() int64 { return 8 * int64(s.matrix.Len()) * int64(s.matrix.Len()) }
+func (s *covarianceTable) bytes() int64 {
+	copies := 1
+	if s.readings.Rows > 0 {
+		copies = 6
+	}
+	return 8 * int64(s.size) * int64(copies*s.size+4*s.readings.Rows)
+}
 
-func (s *covarianceTable) problem(context.Context) (design.Problem, error) {
-	candidates := design.Without(lists.UpTo(s.matrix.Len()), s.kept)
-	return design.Problem{Covariance: s.matrix, Kept: s.kept, Candidates: candidates, Region: s.region}, nil
+func (s *covarianceTable) candidates() []int {
+	return design.Without(lists.UpTo(s.size), slices.Concat(s.kept, s.forbidden))
+}
+
+func (s *covarianceTable) problem(ctx context.Context) (design.Problem, error) {
+	if s.matrix == nil {
+		entries, err := design.EstimateCovariance(ctx, s.readings)
+		if err == nil {
+			err = s.setMatrix(ctx, entries)
+		}
+		if err != nil {
+			return design.Problem{}, err
+		}
+	}
+	problem := design.Problem{Covariance: s.matrix, Kept: s.kept, Candidates: s.candidates(), Region: s.region}
+	if s.region == nil && s.forbidden != nil {
+		problem.Region = design.Without(lists.UpTo(s.size), s.kept)
+	}
+	return problem, nil
 }
 
 func (s *covarianceTable) rankAdvice() string {
-	return "ask for fewer points, or add a little noise to the diagonal"
+	return "ask for fewer points, or give a kernel.nugget"
 }
 
 func (s *covarianceTable) describe(ctx context.Context, r *designReport) error {
-	r.Indices = r.chosen.Sites
+	r.Indices, r.Notes = r.chosen.Sites, append(r.Notes, s.notes...)
 	r.added, r.kept = s.sheet(r.chosen.Sites), s.sheet(s.kept)
-	probes := lists.Sample(s.matrix.Len(), r.probes())
+	probes := lists.Sample(s.size, r.probes())
 	if s.region != nil {
 		probes = lists.Pick(s.region, lists.Sample(len(s.region), r.probes()))
 	}
@@ -168,7 +219,7 @@ func (s *covarianceTable) describe(ctx context.Context, r *designReport) error {
 }
 
 func (s *covarianceTable) sheet(sites []int) table.Sheet {
-	indices := make([]float64, s.matrix.Len())
+	indices := make([]float64, s.size)
 	for i := range indices {
 		indices[i] = float64(i)
 	}

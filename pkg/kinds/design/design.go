@@ -30,6 +30,9 @@ type Spec struct {
 	Size       int              `json:"size,omitempty" doc:"How many points to add. The default is the sum of the stages."`
 	Candidates *Candidates      `json:"candidates,omitempty" doc:"The points to choose from. Without it, points move freely within the parameters."`
 	Covariance *table.Source    `json:"covariance,omitempty" doc:"The candidates' covariance matrix, in place of parameters, candidates and kernel."`
+	Readings   *table.Source    `json:"readings,omitempty" doc:"In place of a covariance, a table to estimate it from: a column a site and a row a time. It may have gaps."`
+	Sites      []string         `json:"sites,omitempty" doc:"The columns of readings that are sites. The default is every column of numbers but the time."`
+	Forbid     *table.Source    `json:"forbid,omitempty" doc:"Candidates that may not be chosen, laid out as for keep. Their variance still counts."`
 	Keep       *table.Source    `json:"keep,omitempty" doc:"Points that are already run or placed. With a covariance, a column named index or name."`
 	Stages     []int            `json:"stages,omitempty" doc:"The sizes of batches to choose in turn, each given those before."`
 	Criterion  design.Criterion `json:"criterion,omitempty" enum:"entropy,mutual_information,variance,projection" doc:"What makes a design good. Use variance for emulators and for sensors. It is the default, but that is entropy with a kernel, a covariance, method exact or a single input, and projection for a large design or two or three inputs off a map."`

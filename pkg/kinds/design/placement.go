@@ -3,11 +3,13 @@ package design
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"reflect"
 
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/design"
+	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
 	"github.com/gamut-sim/gamut/pkg/rows"
@@ -17,8 +19,8 @@ import (
 // placement is a choice among points, under a kernel.
 type placement struct {
 	*CandidateSet
-	process      design.Process
-	kept, region rows.Matrix
+	process                 design.Process
+	kept, region, forbidden rows.Matrix
 	// unknown is set if the kernel only describes the design, and does not choose it.
 	unknown bool
 	// derivatives names the inputs of process.Slopes.
@@ -38,6 +40,9 @@ func (p Planner) readPlacement(ctx context.Context) designSource {
 	place := &placement{CandidateSet: set, kept: p.ReadKept(ctx, set), region: p.readPoints(ctx, set, "region", spec.Region)}
 	if spec.Region != nil && place.region.Rows == 0 && len(p.Faults) == before {
 		p.Faults.Add("region", "has no rows")
+	}
+	if place.forbidden = p.readPoints(ctx, set, "forbid", spec.Forbid); set.Free && spec.Forbid != nil {
+		p.Faults.Add("forbid", "needs candidates; keep free points out of a region with constraints")
 	}
 	if set.Free && spec.Criterion == design.MutualInformation {
 		p.Faults.Add("criterion", "mutual information is with the candidates left over, so it needs candidates, such as {grid: 20}")
@@ -160,8 +165,37 @@ func (s *placement) problem(ctx context.Context) (design.Problem, error) {
 		place.Candidates.Extend(near.Pick(s.allowed(near)))
 	}
 	problem, _ := place.Problem()
-	problem.UnknownKernel = s.unknown
+	if problem.UnknownKernel = s.unknown; s.forbidden.Rows > 0 {
+		err = s.forbid(&problem, points)
+	}
 	return problem, err
+}
+
+// forbid takes the forbidden points from the candidates, but not from the region.
+// They are matched to nine digits, which a spreadsheet keeps.
+func (s *placement) forbid(problem *design.Problem, points rows.Matrix) error {
+	key := func(point []float64) string { return fmt.Sprintf("%.9g", point) }
+	matched := map[string]bool{}
+	for i := range s.forbidden.Rows {
+		matched[key(s.forbidden.Row(i))] = false
+	}
+	var barred []int
+	for site := range points.Rows {
+		k := key(points.Row(site))
+		if _, forbidden := matched[k]; forbidden {
+			matched[k], barred = true, append(barred, site)
+		}
+	}
+	for i := range s.forbidden.Rows {
+		if k := key(s.forbidden.Row(i)); !matched[k] {
+			return fault.New("forbid", "the point %s is none of the candidates", k)
+		}
+	}
+	if problem.Region == nil {
+		problem.Region = problem.Candidates
+	}
+	problem.Candidates = design.Without(problem.Candidates, barred)
+	return nil
 }
 
 func (s *placement) rankAdvice() string {

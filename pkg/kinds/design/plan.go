@@ -42,7 +42,10 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 		}
 	}
 	var source designSource
-	if spec.Covariance != nil {
+	if spec.Sites != nil && spec.Readings == nil {
+		p.Faults.Add("sites", "needs readings")
+	}
+	if spec.Covariance != nil || spec.Readings != nil {
 		source = p.readCovariance(ctx)
 	} else {
 		source = p.readPlacement(ctx)
@@ -119,7 +122,7 @@ func explainDesign(err error, source designSource) error {
 		return fault.New("size", "%v; %s", err, source.rankAdvice())
 	}
 	if errors.Is(err, design.ErrDetermined) {
-		return fault.New("criterion", "%v; add a nugget to the variances, such as 1%% of them", err)
+		return fault.New("criterion", "%v; give a kernel.nugget, such as 1%% of the variances", err)
 	}
 	return err
 }

@@ -41,7 +41,7 @@ func (p Planner) readProposalCandidates(ctx context.Context) *CandidateSet {
 	}
 	set := &CandidateSet{
 		Space: p.Space, Names: p.Space.Names(), axes: gp.SpaceAxes(p.Space),
-		Count: sequential.CandidateCount(spec.Size), Proposal: data, Chart: explore.ChartOf(proposal),
+		Count: sequential.CandidateCount(spec.Size), Proposal: data, Chart: proposal.Chart(),
 	}
 	if len(spec.Derivatives.Inputs) > 0 {
 		p.Faults.Add("derivatives", "the proposal's coordinates mix the inputs, so write true for all derivatives, or leave them out")

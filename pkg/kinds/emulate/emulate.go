@@ -16,7 +16,7 @@ var Kind = &kind.Kind{Name: "emulate", NoModel: true, MainFile: EmulatorFile, Be
 // The data files of a job that fits an emulator.
 const (
 	// EmulatorFile holds all that a prediction needs.
-	EmulatorFile = "emulator.json"
+	EmulatorFile = kind.EmulatorFile
 	// ValidationFile has a row for each value that was left out and predicted:
 	// output, row (the run's, as the user's table numbers it), observed,
 	// predicted, sd, lower and upper. It is absent if none could be.

@@ -2,15 +2,13 @@ package emulate
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/gp/emulator"
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/kinds/explore"
+	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 	"github.com/gamut-sim/gamut/pkg/table"
@@ -25,13 +23,7 @@ const maxPredictedCells = 20_000_000
 // emulator.json. A [fault.List] is the caller's fault, under "points" if it
 // lies in the table.
 func Predict(ctx context.Context, files job.Files, points []byte, gradient bool) (table.Sheet, error) {
-	data, err := files(EmulatorFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.New("", "the job has no emulator; an emulate job makes one, as does a design with a model or data")
-	} else if err != nil {
-		return nil, err
-	}
-	e, err := emulator.Read(data, explore.OpenChart)
+	e, err := kind.ReadEmulator(files)
 	if err != nil {
 		return nil, err
 	}

@@ -56,10 +56,15 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 	}
 	p.fit.CheckTransforms(s.Earlier.Data)
 	width := 1 + len(s.Slopes)
-	if len(spec.Stages) == 0 && spec.Model != nil {
-		spec.Stages = sequential.DefaultStages(spec.Size, len(s.Inputs.Scaling.Axes), width, s.Earlier.Points.Rows)
-	} else if len(spec.Stages) == 0 {
+	p.readGoal(s)
+	switch inputs, earlier := len(s.Inputs.Scaling.Axes), s.Earlier.Points.Rows; {
+	case len(spec.Stages) > 0:
+	case spec.Model == nil:
 		spec.Stages = []int{spec.Size}
+	case s.Goal != nil:
+		spec.Stages = sequential.GoalStages(spec.Size, inputs, earlier, spec.Batch)
+	default:
+		spec.Stages = sequential.DefaultStages(spec.Size, inputs, width, earlier)
 	}
 	s.Stages, s.Target, s.Method, s.Seed = spec.Stages, spec.TargetError, spec.Method, *spec.Seed
 	if s.set.Free || s.set.Proposal != nil {
@@ -89,8 +94,10 @@ func (p planner) checkSequentialSettings() {
 	if spec.Covariance != nil {
 		p.Faults.Add("covariance", "cannot be refitted; a design with a model or data needs parameters")
 	}
-	if spec.Region != nil {
-		p.Faults.Add("region", "is for a design with no model or data")
+	for i, given := range []bool{spec.Region != nil, spec.Readings != nil, spec.Sites != nil, spec.Forbid != nil} {
+		if given {
+			p.Faults.Add([]string{"region", "readings", "sites", "forbid"}[i], "is for a design with no model or data")
+		}
 	}
 	if spec.Criterion = cmp.Or(spec.Criterion, design.Entropy); spec.Criterion != design.Entropy {
 		p.Faults.Add("criterion", "a design with a model or data chooses by entropy")

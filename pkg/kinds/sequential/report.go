@@ -1,6 +1,8 @@
 package sequential
 
 import (
+	"slices"
+
 	"github.com/gamut-sim/gamut/internal/report"
 	"github.com/gamut-sim/gamut/pkg/job"
 	plain "github.com/gamut-sim/gamut/pkg/kinds/design"
@@ -9,7 +11,12 @@ import (
 
 func outline(r *Result) report.Outline {
 	o := plain.View{DesignResult: &r.DesignResult, Sequential: true, Importance: r.importance}.Outline()
-	o.Summary.Say("They lie where the runs before them left the outputs least certain.")
+	if r.Goal == nil {
+		o.Summary.Say("They lie where the runs before them left the outputs least certain.")
+	} else if o.Summary.Say("They lie where the runs before them promised most for the goal."); r.Best != nil {
+		summariseGoal(&o.Summary, r)
+		o.Sections = slices.Insert(o.Sections, 0, goalSection(r))
+	}
 	if r.Stopped == job.Converged {
 		o.Summary.Say("The design stopped early, as its emulator met the target error.")
 	}

@@ -61,6 +61,9 @@ func (s *sequentialPlan) pose(ctx context.Context) (problem sequential.Problem, 
 	} else {
 		problem.Candidates, err = s.set.Points(ctx)
 	}
+	if err == nil && s.set.Free && s.Goal != nil {
+		problem.Box, err = s.set.Space.Box()
+	}
 	if err != nil {
 		return problem, err
 	}
@@ -102,6 +105,15 @@ func (p planner) sequenced(ctx context.Context, s *sequentialPlan, chosen *seque
 		job.DesignFile: s.describeStages(r, chosen, p.Space).CSV(),
 		job.RunsFile:   runsSheet(p.Space, runs).CSV(),
 	}}
+	if s.Goal != nil {
+		describing := ctx
+		if stop == driver.Cancelled {
+			describing = context.WithoutCancel(ctx)
+		}
+		if err := p.describeGoal(describing, r, s, chosen); err != nil {
+			return nil, err
+		}
+	}
 	if fit == nil {
 		r.Note("There is no emulator, as the job stopped before it could fit one to the runs.")
 		return out, nil
@@ -134,7 +146,7 @@ func (s *sequentialPlan) describeStages(r *Result, chosen *sequential.Design, in
 	if r.Size = len(candidates); !s.set.Free {
 		r.Candidates, r.Indices = chosen.Candidates.Rows, s.set.Indices(candidates)
 	}
-	return plain.WithColumn(s.set.WithOtherColumns(inputs.Sheet(chosen.Candidates.Pick(candidates)), candidates), "stage", stages)
+	return plain.WithColumn(s.set.WithOtherColumns(inputs.Sheet(chosen.Points(candidates)), candidates), "stage", stages)
 }
 
 // runsSheet lays out runs as a simulate job does, with the stage of each.

@@ -14,7 +14,7 @@ import (
 
 // Kind registers the designs that give a model or data.
 var Kind = &kind.Kind{
-	Name: plain.Kind.Name, SpecHas: []string{"model", "data"}, ResultHas: []string{"runs", "outputs"},
+	Name: plain.Kind.Name, SpecHas: []string{"model", "data"}, ResultHas: []string{"runs", "outputs", "goal"},
 	MainFile: job.DesignFile, PointsFile: job.DesignFile, FillsTime: true, Behaviour: kind.Of(plan, outline),
 }
 
@@ -23,6 +23,8 @@ type Spec struct {
 	plain.Spec
 	emulate.Fitting
 	TargetError float64 `json:"target_error,omitempty" doc:"Stops the design early, once every output's error over its standard deviation is no greater."`
+	Goal        *Goal   `json:"goal,omitempty" doc:"Steers the runs to an optimum or a boundary, in place of learning the outputs everywhere."`
+	Batch       int     `json:"batch,omitempty" doc:"With a goal, how many runs to make side by side in each stage after the first. It sets the default stages."`
 }
 
 // Result is the result of a sequential design.
@@ -35,4 +37,7 @@ type Result struct {
 	FailedRuns int                `json:"failed_runs,omitempty" doc:"The runs that failed."`
 	Failures   []sim.Failure      `json:"failures,omitempty" doc:"The commonest reasons for failing."`
 	Outputs    []emulator.Summary `json:"outputs,omitempty" doc:"How well the emulator predicts each output."`
+	Goal       *Goal              `json:"goal,omitempty"`
+	Best       *Best              `json:"best,omitempty" doc:"With a goal, the run that serves it best."`
+	Share      *Estimate          `json:"share,omitempty" doc:"With a boundary, the share of the prior or of the candidates in which its condition holds, by the emulator."`
 }

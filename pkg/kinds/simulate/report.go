@@ -2,7 +2,6 @@ package simulate
 
 import (
 	"math"
-	"regexp"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -17,13 +16,10 @@ import (
 // A simulation is the result of a simulate job, to be reported.
 type simulation struct{ *Result }
 
-// seriesColumn matches a column such as y[3].
-var seriesColumn = regexp.MustCompile(`^(.*)\[\d+\]$`)
-
 // outputs gathers the columns of each series under its name.
 func (s simulation) outputs() (outputs []runs.OutputColumns) {
 	for _, column := range s.Outputs {
-		name := seriesColumn.ReplaceAllString(column, "$1")
+		name := table.SeriesOf(column)
 		if len(outputs) == 0 || outputs[len(outputs)-1].Name != name {
 			outputs = append(outputs, runs.OutputColumns{Name: name})
 		}

@@ -74,13 +74,13 @@ func Expand(m *sim.Model, parameters []space.Parameter, constraints []string) (*
 	if constraints == nil {
 		constraints = base.Constraints
 	}
-	parameters = overlay(base.Parameters, parameters, func(p space.Parameter) string { return p.Name })
+	parameters = Overlay(base.Parameters, parameters, func(p space.Parameter) string { return p.Name })
 	return merge(*m, base.Model), parameters, constraints, nil
 }
 
-// overlay returns base with items of the same name replaced, and the other
+// Overlay returns base with items of the same name replaced, and the other
 // items after it. An item that is given twice stays twice, to be refused later.
-func overlay[T any](base, given []T, name func(T) string) []T {
+func Overlay[T any](base, given []T, name func(T) string) []T {
 	position := map[string]int{}
 	for i, item := range base {
 		position[name(item)] = i
@@ -100,8 +100,8 @@ func merge(m, base sim.Model) *sim.Model {
 	m.Duration, m.Steps = cmp.Or(m.Duration, base.Duration), cmp.Or(m.Steps, base.Steps)
 	m.Tolerance, m.MaxSteps = cmp.Or(m.Tolerance, base.Tolerance), cmp.Or(m.MaxSteps, base.MaxSteps)
 	m.Agents = m.Agents.Over(base.Agents)
-	m.States = overlay(base.States, m.States, func(s sim.State) string { return s.Name })
-	m.Inputs = overlay(base.Inputs, m.Inputs, func(in sim.Input) string { return in.Name })
+	m.States = Overlay(base.States, m.States, func(s sim.State) string { return s.Name })
+	m.Inputs = Overlay(base.Inputs, m.Inputs, func(in sim.Input) string { return in.Name })
 	if m.Noises == nil {
 		m.Noises = base.Noises
 	}

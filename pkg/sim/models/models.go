@@ -20,7 +20,7 @@ func Compile(ctx context.Context, m *sim.Model, s *space.Space, open table.Opene
 		return nil, sim.Traits{}, fault.New("outputs", "has %d entries, and the limit is %d", len(m.Outputs), sim.MaxColumns)
 	}
 	f := forms[slices.IndexFunc(forms, func(f form) bool { return f.describes(m) })]
-	faults := append(checkOutputs(m, s.Names()), f.strays(m)...)
+	faults := append(CheckOutputs(m, s.Names()), f.strays(m)...)
 	simulator, traits, err := f.compile(ctx, m, s, open)
 	traits.Derivatives = f.derivatives
 	faults = append(faults, checkColumns(m, traits.Outputs, s.Names())...)

@@ -11,8 +11,8 @@ import (
 	"github.com/gamut-sim/gamut/pkg/space"
 )
 
-// checkOutputs makes the checks that hold for the outputs of every form.
-func checkOutputs(m *sim.Model, parameters []string) (faults fault.List) {
+// CheckOutputs makes the checks that hold for the outputs of every form.
+func CheckOutputs(m *sim.Model, parameters []string) (faults fault.List) {
 	if len(m.Outputs) == 0 {
 		faults.Add("outputs", "is required: a model needs at least one output")
 	}

@@ -5,28 +5,27 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/gamut-sim/gamut/pkg/explore"
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
-// OpenChart is [ChartOf] for the text of proposal.json.
+// OpenChart is [Proposal.Chart] for the text of proposal.json.
 func OpenChart(data []byte) (gp.Chart, error) {
-	proposal, err := explore.ReadProposal(data)
-	return ChartOf(proposal), err
+	proposal, err := ReadProposal(data)
+	return proposal.Chart(), err
 }
 
-// ChartOf returns the coordinates in which a proposal is even. Those alone
+// Chart returns the coordinates in which the proposal is even. Those alone
 // would squeeze all that it never draws on to the faces of the cube, where an
 // emulator would be sure of it. So beyond three standard deviations a
 // coordinate goes on growing, and intervals widen as for any extrapolation.
-func ChartOf(proposal explore.Proposal) gp.Chart {
+func (p Proposal) Chart() gp.Chart {
 	const usual, farthest, growth = 3, 7, 0.1
-	if proposal.Flow == nil {
-		return proposal.Rosenblatt
+	if p.Flow == nil {
+		return p.Rosenblatt
 	}
 	return func(points rows.Matrix) rows.Matrix {
-		even := proposal.Rosenblatt(points)
+		even := p.Rosenblatt(points)
 		for i, u := range even.Data {
 			if math.IsNaN(u) { // the flow overflowed
 				u = 0
