@@ -61,7 +61,7 @@ components:
           description: The share of fresh runs that show it.
         typical:
           $ref: "#/components/schemas/BehaviourRun"
-          description: The run nearest to its medians. Absent if no run shows it.
+          description: A run near its medians. Absent if no run shows it.
         unsettled:
           $ref: "#/components/schemas/BehaviourUnsettled"
           description: How many of its runs were still changing when they ended. Absent if that is not known.

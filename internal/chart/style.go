@@ -26,6 +26,7 @@ func rgb(hex uint32) Colour {
 var (
 	Ink       = rgb(0x1f2430)
 	Grey      = rgb(0x6b7280)
+	Pale      = rgb(0xd5d9df)
 	Vermilion = rgb(0xd55e00)
 	Blue      = rgb(0x0072b2)
 	White     = rgb(0xffffff)

@@ -35,7 +35,7 @@ type Behaviour struct {
 	Rule        *Rule              `json:"rule,omitempty" doc:"Parameters that lead to it. Absent if no short rule clearly does."`
 	Unsettled   *Unsettled         `json:"unsettled,omitempty" doc:"How many of its runs were still changing when they ended. Absent if that is not known."`
 	Bounds      []Bound            `json:"bounds,omitempty" doc:"The ends of parameters' ranges against which it presses, under the prior."`
-	Typical     Run                `json:"typical,omitzero" doc:"The run nearest to its medians. Absent if no run shows it."`
+	Typical     Run                `json:"typical,omitzero" doc:"A run near its medians. Absent if no run shows it."`
 }
 
 // Share sets the learned proposal beside the uniform one.

@@ -88,10 +88,12 @@ func TestImportanceHoldsItsTrueValue(t *testing.T) {
 	const seeds, cells = 20, 1000
 	var explained, variance float64
 	for k := 1.0; k < 8; k++ {
-		share := min(k, 8-k) / 8
+		lowest := math.Sqrt(2 * 0.01)
+		cut := lowest + min(k, 8-k)/4*(1-lowest)
+		share := cut * cut / 2
 		variance += share * (1 - share)
 		for i := range cells {
-			explained += math.Pow(max(math.Sqrt(2*share)-(float64(i)+0.5)/cells, 0)-share, 2) / cells
+			explained += math.Pow(max(cut-(float64(i)+0.5)/cells, 0)-share, 2) / cells
 		}
 	}
 	want, held := map[string]float64{"x0": explained / variance, "x1": explained / variance}, 0

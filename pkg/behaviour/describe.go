@@ -34,8 +34,8 @@ type Run struct {
 	Seed       int32          `json:"seed"`
 }
 
-// ranges returns those of the numbers that all of some runs have, and the run
-// that is nearest to their medians.
+// ranges returns those of the numbers that all of some runs have, and a run
+// that is near their medians.
 func (s *Study) ranges(features []*feature, runs []int) (ranges []Range, typical int) {
 	learned, uniform := s.Runs.batches(runs)
 	weights, distances := lists.Pick(s.Runs.Weights, runs), make([]float64, len(runs))
@@ -60,7 +60,14 @@ func (s *Study) ranges(features []*feature, runs []int) (ranges []Range, typical
 			}
 		}
 	}
-	return ranges, runs[floats.MinIdx(distances)]
+	// Of the nearest few, the heaviest has the parameters that are most like the prior's.
+	near, best := choose.Ranked(distances, len(runs)/100), floats.MinIdx(distances)
+	for i, distance := range distances {
+		if distance <= near && weights[i] > weights[best] {
+			best = i
+		}
+	}
+	return ranges, runs[best]
 }
 
 func (s *Study) run(row int) Run {

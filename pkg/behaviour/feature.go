@@ -37,8 +37,8 @@ type feature struct {
 	order []int
 	// places takes the usual range of values to 0 to 1, with counts dequantised.
 	places []float64
-	// origin and span do that to a value, or to its logarithm.
-	origin, span float64
+	// origin and span do that to a value, or to its logarithm if it is above least.
+	origin, span, least float64
 	// distinct counts the different values.
 	distinct int
 }
@@ -133,27 +133,30 @@ func (f *feature) place() {
 	} else if f.scale.Log {
 		low = max(sorted[positive]-step/2, sorted[positive]/2)
 	}
-	least := low
+	f.least = low
 	if end := cmp.Or(f.scale.Min, f.scale.Below); end != nil && *end > low && *end < high {
 		low = *end
 	}
 	if end := cmp.Or(f.scale.Max, f.scale.Above); end != nil && *end > low && *end < high {
 		high = *end
 	}
-	warp := func(v float64) float64 {
-		if f.scale.Log {
-			return math.Log(max(v, least))
-		}
-		return v
-	}
-	f.origin, f.span, f.places = warp(low), warp(high)-warp(low), slices.Clone(f.values)
+	f.span = 1 // so that placeOf only warps, for now
+	f.origin, f.span = f.placeOf(low), f.placeOf(high)-f.placeOf(low)
+	f.places = slices.Clone(f.values)
 	stream := random.New(0, "places")
 	for _, run := range f.order {
-		f.places[run] = (warp(f.values[run]+step*(stream.Float64()-0.5)) - f.origin) / f.span
+		f.places[run] = f.placeOf(f.values[run] + step*(stream.Float64()-0.5))
 	}
 }
 
-// valueAt is the inverse of placing.
+func (f *feature) placeOf(value float64) float64 {
+	if f.scale.Log {
+		value = math.Log(max(value, f.least))
+	}
+	return (value - f.origin) / f.span
+}
+
+// valueAt is the inverse of placeOf.
 func (f *feature) valueAt(place float64) float64 {
 	if f.scale.Log {
 		return math.Exp(f.origin + place*f.span)
@@ -171,14 +174,6 @@ func sortTogether(values []float64, runs []int) {
 // covers reports whether a feature has a value for all of some runs.
 func (f *feature) covers(runs []int) bool {
 	return !slices.ContainsFunc(runs, func(run int) bool { return math.IsNaN(f.values[run]) })
-}
-
-// blur is the difference between two values below which they are taken to be the same.
-func (f *feature) blur() float64 {
-	if f.scale.Log {
-		return 0
-	}
-	return max(statedResolution(f.scale), 1e-6*f.span)
 }
 
 // varies reports whether some runs differ in a feature.

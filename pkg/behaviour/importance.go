@@ -38,37 +38,39 @@ type target struct {
 	ordered bool
 }
 
-// targetsOf returns the regimes, and each label or the eighths of each number.
+// targetsOf returns the regimes, each label, and each number in even steps over
+// the middle 98% of the prior. Steps of equal probability would tell apart the
+// digits of a point mass, which mean nothing.
 func (s *Study) targetsOf(features []*feature, ids []int) (targets []target) {
+	const steps = 8
 	targets = append(targets, target{ids, slices.Max(ids) + 1, false})
 	ran := s.Runs.where(func(run int) bool { return !s.Runs.Failed(run) })
 	features = slices.DeleteFunc(slices.Clone(features), func(f *feature) bool { return !f.telling || !f.covers(ran) })
 	for _, f := range lists.Pick(features, lists.Sample(len(features), mostTargets)) {
 		t := target{make([]int, len(ids)), len(f.labels) + 1, f.labels == nil}
-		var ends []float64
+		classOf := func(value float64) int { return int(value) }
 		if t.ordered {
-			ends = slices.Compact(weighted.Quantiles(lists.Pick(f.values, ran), lists.Pick(s.Runs.Weights, ran), 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875))
-			t.count = len(ends) + 2
+			ends := weighted.Quantiles(lists.Pick(f.values, ran), lists.Pick(s.Runs.Weights, ran), 0.01, 0.99)
+			from := f.placeOf(ends[0])
+			width := max(f.placeOf(ends[1])-from, 1e-6)
+			t.count, classOf = steps+1, func(value float64) int { return int(min(max((f.placeOf(value)-from)/width*steps, 0), steps-1)) }
 		}
 		for _, run := range ran {
-			class := int(f.values[run])
-			if t.ordered { // the digits of a point mass mean nothing
-				class, _ = slices.BinarySearch(ends, f.values[run]-f.blur())
-			}
-			t.classes[run] = class + 1
+			t.classes[run] = classOf(f.values[run]) + 1
 		}
 		targets = append(targets, t)
 	}
 	return targets
 }
 
-// importance returns each parameter's first-order Cramér-von Mises index
-// (Gamboa, Klein and Lagnoux 2018), the greatest first. With A the answer to one
-// of the targets' questions, and X the parameter to within a bin, it is
+// importance returns each parameter's first-order index, the greatest first. With
+// A the answer to one of a target's questions, and X the parameter to within a
+// bin, it is the mean over the targets of
 //
-//	Σ Var E[A | X] / Σ Var A.
+//	Σ Var E[A | X] / Σ Var A,
 //
-// Unlike a share of variance, it does not hang on an output's scale or tails.
+// as in Gamboa, Klein and Lagnoux (2018). Unlike a share of variance, it sees a
+// change of spread, and does not hang on a few runs in a tail.
 func (s *Study) importance(targets []target) []Importance {
 	unit, free := s.Space.Unit(s.Runs.Points), s.Space.Free()
 	all := make([]Importance, len(free))
@@ -92,7 +94,9 @@ func (s *Study) importance(targets []target) []Importance {
 			leaveOut(squares)
 			for g := range explained {
 				e, v := t.explain(sums.Row(g), squares.Row(g))
-				explained[g], variance[g] = explained[g]+e, variance[g]+v
+				// A target that hardly varies under the prior counts for less.
+				const usual = 0.05
+				explained[g], variance[g] = explained[g]+e/max(v, usual), variance[g]+v/max(v, usual)
 			}
 		}
 		for g, v := range variance {
@@ -117,14 +121,11 @@ func leaveOut(m rows.Matrix) {
 	}
 }
 
-// explain returns the mean over a target's questions of Var E[A | X] and of
+// explain returns the sum over a target's questions of Var E[A | X] and of
 // Var A, from the weights and their squares in each bin and class. What chance
 // alone adds to the first is taken off.
 func (t target) explain(sums, squares []float64) (explained, variance float64) {
-	total, questions := floats.Sum(sums), 1.0
-	if t.ordered {
-		questions = 7.0 / 2 // a label's two questions then weigh as much as a number's seven
-	}
+	total := floats.Sum(sums)
 	for class := range t.count {
 		from := class
 		if t.ordered {
@@ -147,5 +148,5 @@ func (t target) explain(sums, squares []float64) (explained, variance float64) {
 			}
 		}
 	}
-	return explained / questions, variance / questions
+	return explained, variance
 }

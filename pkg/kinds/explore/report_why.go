@@ -100,6 +100,13 @@ func (e exploration) namedFigure(data *report.Source) *report.Figure {
 			}
 		}
 		panel := mapOf(e.foremost(data, side), groups)
+		if cloud, isCloud := panel.Layers[0].(chart.Cloud); isCloud { // whose grey dots would hide the others
+			shows := func(row int) bool { return groups[row] > 0 }
+			panel.Layers = []chart.Layer{
+				chart.Cloud{X: cloud.X, Y: cloud.Y, Colour: chart.Pale},
+				chart.Cloud{X: report.Pick(cloud.X, shows), Y: report.Pick(cloud.Y, shows), Colour: chart.GroupColour(b.ID)},
+			}
+		}
 		panel.Title = b.Name + sides[string]{", uniform runs", ", learned runs"}[side]
 		f.Panels = append(f.Panels, panel)
 	}

@@ -52,6 +52,9 @@ const mostSummarised = 6
 
 func (e exploration) sayWhatHappens(p *report.Prose) {
 	regimes, runs := e.regimes(), report.Count(e.Runs, "run")
+	if named := len(e.named()); named > 0 && e.Measured.Dimensions > 0 {
+		runs += ", beside the " + report.Whole(named) + " that you named"
+	}
 	switch {
 	case e.Measured.Dimensions == 0:
 		p.Say("In %s, the model's outputs never changed.", runs)
@@ -114,7 +117,7 @@ func (e exploration) sayWhatMatters(p *report.Prose) {
 
 func (e exploration) sayWhatToCheck(p *report.Prose) {
 	if words := unsettledInWords(e.Unsettled); words != "" {
-		p.Say("%s Their outputs depend on how long the run is.", words)
+		p.Say("%s Their outputs may depend on how long the run is.", words)
 	}
 	if e.Bounds != nil {
 		p.Say("The learned runs %s.", boundsInWords(e.Bounds))

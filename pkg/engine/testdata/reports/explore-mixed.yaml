@@ -1,7 +1,8 @@
-# pictures: outputs importance regimes parameters failures learning
+# pictures: outputs importance regimes named parameters failures learning
 kind: explore
 budget: {runs: 600}
 samples: 400
+behaviours: [{name: "<i>large</i>", where: "size > 50 && dose == 4"}]
 parameters:
   - {name: a, min: -1, max: 1}
   - {name: rate, min: 1e-6, max: 1, scale: log}
