@@ -35,7 +35,13 @@ model:
 		e := explored(kindtest.New(t), "", spec+outputs)
 		steady := e.behaviour("steady")
 		e.Between("the probability of a steady state", steady.Probability.Value, 0.73, 0.80)
-		e.Between("that of a cycle", e.behaviour("cycl").Probability.Value, 0.20, 0.27)
+		var cycling float64 // the slowest cycles may be a cluster of their own
+		for _, b := range e.Behaviours {
+			if strings.Contains(b.Name, "cycl") {
+				cycling += b.Probability.Value
+			}
+		}
+		e.Between("that of a cycle", cycling, 0.20, 0.27)
 		uniform, agree := e.out.Files[explore.UniformFile], 0.0
 		a, b := e.Column(uniform, "a"), e.Column(uniform, "b")
 		for i, id := range e.Column(uniform, explore.BehaviourColumn) {
@@ -57,7 +63,7 @@ parameters: [{name: k, min: 0.01, max: 100, scale: log}]
 model: {duration: 10, states: [{name: x, initial: 1, rate: "-k*x"}], outputs: [{name: left, value: x}]}`)
 	// The last quarter of a run moves by over 1% of it while k is below 0.58.
 	e.Between("the uniform share", e.Unsettled.Share.Uniform, 0.40, 0.48)
-	e.says("had not settled")
+	e.says("were not seen to settle")
 }
 
 func TestProbabilitiesMindPriorsConstraintsAndDiscreteParameters(t *testing.T) {

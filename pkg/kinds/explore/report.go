@@ -79,7 +79,10 @@ func (e exploration) behaviourKeys() (keys []chart.Key) {
 func (e exploration) failuresSection() report.Section {
 	f, s := e.Failures, report.FailuresSection(e.Failures.Reasons)
 	s.Text.Say("%s failed while learning. Of fresh runs, %s of the uniform ones fail and %s of the learned ones.",
-		report.Count(e.FailedRuns, "run"), report.Percent(f.Share.Uniform), report.Percent(f.Share.Learned))
+		report.Count(e.FailedRuns, "run"), portion(f.Share.Uniform), portion(f.Share.Learned))
+	if f.Probability != nil {
+		s.Text.Say("Failing is a behaviour too. %s", report.Likelihood(*f.Probability))
+	}
 	if f.Rule != nil {
 		s.Text.Say("%s Those are %s of the failures.", ruleInWords(f.Rule, "fail"), report.Percent(f.Rule.Recall))
 	}

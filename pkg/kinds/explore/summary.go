@@ -39,7 +39,7 @@ func summarise(p *report.Prose, r *Result) {
 		if f.Share.Uniform+f.Share.Learned == 0 {
 			p.Say("Some earlier runs failed, but none of the fresh ones.")
 		} else {
-			p.Say("Of the fresh runs, %s of the uniform ones failed and %s of the learned ones.%s", report.Percent(f.Share.Uniform), report.Percent(f.Share.Learned), after(ruleInWords(f.Rule, "fail")))
+			p.Say("Of the fresh runs, %s of the uniform ones failed and %s of the learned ones.%s", portion(f.Share.Uniform), portion(f.Share.Learned), after(ruleInWords(f.Rule, "fail")))
 		}
 		if r.Entropy != nil && f.Share.Uniform > f.Share.Learned+0.1 {
 			p.Say("The entropies count only runs that did not fail, so avoiding failures is a gain on top.")
@@ -80,7 +80,7 @@ func (e exploration) sayWhatHappens(p *report.Prose) {
 	listed := append(report.First(e.named(), mostSummarised), regimes...)
 	for _, b := range listed {
 		if b.Probability == nil {
-			p.Say("Behaviour %d (%s): %s of learned runs against %s of uniform ones.", b.ID, b.Name, report.Percent(b.Share.Learned), report.Percent(b.Share.Uniform))
+			p.Say("Behaviour %d (%s): %s of learned runs against %s of uniform ones.", b.ID, b.Name, portion(b.Share.Learned), portion(b.Share.Uniform))
 		} else {
 			p.Say("Behaviour %d: %s. %s%s", b.ID, b.Name, report.Likelihood(*b.Probability), after(ruleInWords(b.Rule, "show it")))
 		}
@@ -151,7 +151,7 @@ func unsettledInWords(u *behaviour.Unsettled) string {
 	if shares == nil {
 		return ""
 	}
-	return fmt.Sprintf("To judge by %s, %s had not settled by the end.", report.Count(u.Checked, "run"), report.List(shares))
+	return fmt.Sprintf("To judge by %s, %s were not seen to settle by the end.", report.Count(u.Checked, "run"), report.List(shares))
 }
 
 func boundsInWords(bounds []behaviour.Bound) string {
@@ -160,6 +160,14 @@ func boundsInWords(bounds []behaviour.Bound) string {
 		ends = append(ends, fmt.Sprintf("%s = %s (%s)", b.Parameter, report.Number(b.Value), report.Percent(b.Share)))
 	}
 	return "press on a bound, with many in the last 5% of the prior next to " + report.List(ends)
+}
+
+// portion words a share of some runs. "0%" would be read as a chance.
+func portion(share float64) string {
+	if share == 0 {
+		return "none"
+	}
+	return report.Percent(share)
 }
 
 // after returns a sentence, if there is one, to follow another.
