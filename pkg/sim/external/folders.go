@@ -47,17 +47,24 @@ func (f *Folders) Command(p *Protocol, args []string, log io.Writer) (func() Pro
 			}
 		}
 	}
-	return func() Program { return &inFolder{oneShot{p, args, log}, f} }, nil
+	return func() Program { return &inFolder{oneShot: oneShot{p, args, log}, folders: f} }, nil
 }
 
 // inFolder is a command that is started in a folder of its own for each run.
 type inFolder struct {
 	oneShot
 	folders *Folders
+	// kept is the folder of the last call, if that failed, and keptRun its run.
+	kept    string
+	keptRun int
 }
 
 func (c *inFolder) Call(ctx context.Context, runs ...Run) ([]Answer, error) {
 	run, layout := runs[0], c.folders.Layout
+	if c.kept != "" && c.keptRun == run.ID && os.RemoveAll(c.kept) == nil {
+		c.folders.failed.Add(-1) // this second try takes its place
+	}
+	c.kept = ""
 	if err := os.MkdirAll(c.folders.Dir, 0o777); err != nil {
 		return nil, err
 	}
@@ -88,6 +95,7 @@ func (c *inFolder) Call(ctx context.Context, runs ...Run) ([]Answer, error) {
 		_ = os.RemoveAll(dir) // a folder that stays is no reason to lose the run
 		return answers, nil
 	}
+	c.kept, c.keptRun = dir, run.ID
 	c.folders.failed.Add(1)
 	note := fmt.Appendf(nil, "%s\n\nThe run:\n%s\n\nStandard output:\n%s\nThe end of standard error:\n%s",
 		failure.Reason, c.protocol.AppendRun(nil, run), printed, failure.Log)

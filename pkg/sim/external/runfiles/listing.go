@@ -12,7 +12,7 @@ var (
 	// rule matches a line that is drawn under a header.
 	rule = regexp.MustCompile(`^[\s=_+|*-]*$`)
 	// gluedSign is a negative number that fills its field, after another number.
-	gluedSign = regexp.MustCompile(`(\.\d*(?:[EeDd][+-]?\d+|[+-]\d{3})?)(-\d*\.\d)`)
+	gluedSign = regexp.MustCompile(`([\d.])(-\d*\.\d)`)
 	// runTogether matches fields that nothing tells apart but their widths.
 	runTogether = regexp.MustCompile(`\.\d+(?:[EeDd][+-]\d+)?\.\d+(?:[EeDd][+-]\d+)?(?:\s|$|\.)|\*\*`)
 )

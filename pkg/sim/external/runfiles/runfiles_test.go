@@ -104,6 +104,7 @@ func TestReading(t *testing.T) {
 		{"column: y, row: last", "t;y\n0;1,5\n1;2,5\n", 0, "2.5"},
 		{"column: y", "name,y\nbeam,2\n", 0, "2"},
 		{"column: 1", "42\n", 0, "42"},
+		{"column: 3", "   1-0.1E+01-0.5-101\n", 0, "-5e-102"},
 		{"column: 1", "no convergence\n", 0, "error: no row"},
 		{"column: 2, row: last", "1.0 2.0\nNaN NaN\n", 0, "NaN"},
 		{"column: 2, row: last", "1.0 2.0 3.0\n1.0 2.", 0, "error: row 2"},
