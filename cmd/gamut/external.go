@@ -141,7 +141,7 @@ func (s *simulator) connect(cmd *cobra.Command, out *output, spec *kind.Common, 
 	switch {
 	case s.stdio != "":
 		caller := external.NewCaller(s.protocol, s.options.Batch > 0, os.Stdout, cmd.InOrStdin())
-		newProgram = func() external.Program { return caller }
+		newProgram, s.options.Refund = func() external.Program { return caller }, true
 	case s.bridge.URL != "":
 		if s.config != "" {
 			s.bridge.Config = json.RawMessage(s.config)

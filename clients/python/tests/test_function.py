@@ -4,6 +4,8 @@ import collections
 import dataclasses
 import enum
 import math
+import multiprocessing
+import os
 import random
 import traceback
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -98,12 +100,13 @@ def noisy(x, seed, rng):
     return {"python": random.random(), "numpy": np.random.rand(), "rng": rng.random(), "own": seed}
 
 
+@pytest.mark.filterwarnings("ignore:.*fork")
 def test_random_numbers_follow_the_seed_on_any_executor():
     state = random.getstate()
     runs = gamut.simulate(noisy, LINE, runs=12).runs
     assert random.getstate() == state
     assert runs.own.equals(runs.seed) and (runs.nunique() == 12).all()
-    with ProcessPoolExecutor(2) as processes:
+    with ProcessPoolExecutor(2, multiprocessing.get_context("fork" if os.name == "posix" else None)) as processes:
         assert gamut.simulate(noisy, LINE, runs=12, executor=processes, parallel=3).runs.equals(runs)
 
 

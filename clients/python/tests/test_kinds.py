@@ -32,6 +32,17 @@ def test_explore_and_use_the_result():
     assert gamut.Result(result.folder).runs.equals(result.runs)
 
 
+def test_labels_series_and_priors_give_a_probability():
+    def f(a, b):
+        return {"regime": np.where(a + b > 2, "high", "low"), "path": np.outer(a, [1, 2])}
+
+    outputs = {"regime": ["low", "high"], "path": {"length": 2}}
+    result = gamut.explore(f, NORMALS, runs=2000, outputs=outputs, vectorised=True)
+    assert result.runs.eval("(regime == 'high') == (a + b > 2) and `path[1]` == 2*a").all()
+    chance = result.probability('regime == "high"')
+    assert chance.lower < chance.value == pytest.approx(math.erfc(1) / 2, rel=0.5)
+
+
 def test_design_simulate_emulate_with_derivatives():
     def f(a, b):
         return {"y": np.sin(3 * a) + b, "dy/da": 3 * np.cos(3 * a), "dy/db": np.ones_like(b)}

@@ -57,7 +57,7 @@ def test_a_fingerprint_sees_all_that_a_function_reaches(edit):
 
 def test_a_fingerprint_outlasts_comments_and_the_process():
     assert fingerprint(define(CELL)) == fingerprint(define("# moved down\n" + CELL))
-    script = CELL + "from gamut._fingerprint import fingerprint; print(fingerprint(f))"
+    script = CELL + "from gamut._fingerprint import fingerprint; print(fingerprint(f).objects)"
     env = {**os.environ, "PYTHONPATH": str(Path(gamut.__file__).parents[1])}
     first, second = (subprocess.check_output([sys.executable, "-c", script], env=env) for _ in range(2))
     assert first == second
@@ -66,13 +66,13 @@ def test_a_fingerprint_outlasts_comments_and_the_process():
 @pytest.mark.parametrize("text", ["import physics\ndef f(): physics.g()", "def f(): import physics"])
 def test_a_fingerprint_sees_the_users_modules(text, monkeypatch):
     monkeypatch.syspath_prepend(Path.cwd())
-    seen = set()
+    seen = []
     for value in ("1", "22"):
         Path("physics.py").write_text(f"def g(): return {value}")
         importlib.invalidate_caches()
-        seen.add(fingerprint(define(text)))
+        seen.append(fingerprint(define(text)))
         sys.modules.pop("physics", None)
-    assert len(seen) == 2
+    assert seen[0] != seen[1]
 
 
 class Interrupted:
@@ -102,6 +102,21 @@ def test_the_same_call_goes_on(interrupted):
     assert result.runs.eval("y == 2*x").all()
     assert interrupted.calls == 20 + 1 + 1  # the one that was cut short, and the one that checks f
     assert gamut.simulate(interrupted, LINE, runs=20, outputs=["y"]).folder != result.folder
+
+
+def test_a_killed_script_goes_on_and_ends_as_an_unbroken_one():
+    script = (
+        "import gamut, os\n"
+        "def f(x):\n"
+        "    with open('log', 'a') as log: print(len(x), file=log)\n"
+        "    if len(open('log').readlines()) == 4: os._exit(9)\n"
+        "    return x**8\n"
+        "print(gamut.explore(f, {'x': (0, 1)}, runs=300, vectorised=True).folder.name)"
+    )
+    env = {**os.environ, "PYTHONPATH": str(Path(gamut.__file__).parents[1])}
+    names = [subprocess.run([sys.executable, "-c", script], env=env, capture_output=True).stdout for _ in range(3)]
+    assert names == [b"", b"f-1\n", b"f-2\n"]
+    assert gamut.Result("out/f-1").runs.equals(gamut.Result("out/f-2").runs)
 
 
 def test_a_change_outside_python_starts_afresh(interrupted, monkeypatch):

@@ -50,8 +50,8 @@ func Job(ctx context.Context, c *client.Client, id string, protocol *external.Pr
 	}
 	parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), partingTime)
 	defer cancel()
-	broken := ctx.Err() == nil && !pool.Worked()
-	if left := d.persist(parting, func() error { return d.leave(parting, broken) }); left != nil && !errors.Is(left, errEnded) {
+	refund := pool.Refunds(ctx)
+	if left := d.persist(parting, func() error { return d.leave(parting, refund) }); left != nil && !errors.Is(left, errEnded) {
 		err = errors.Join(err, errors.New("the runs in hand could not be returned; they are offered again when their lease ends"))
 	}
 	return job.Status{}, err
@@ -189,13 +189,13 @@ func (d *driver) ask(ctx context.Context, count int, wait time.Duration) error {
 }
 
 // leave tells what is finished and hands back the rest. A call that was cut
-// short still counts, unless the program is broken.
-func (d *driver) leave(ctx context.Context, broken bool) error {
+// short still counts, unless it is refunded.
+func (d *driver) leave(ctx context.Context, refund bool) error {
 	if err := d.tell(ctx); err != nil {
 		return err
 	}
 	var cutShort []int
-	if !broken {
+	if !refund {
 		cutShort = d.begun()
 	}
 	_, err := d.once.Release(ctx, d.job, d.name, cutShort)

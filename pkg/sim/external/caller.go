@@ -12,11 +12,11 @@ import (
 	"time"
 )
 
-var errHungUp = errors.New("standard input was closed before the job ended")
+var errHungUp = errors.New("the answers on standard input ended before the job did")
 
 // Caller is a model in the process that started this one, such as a notebook's
 // function. It reads the lines that a resident command would, and answers them
-// in any order. A blank line tells it that there are no more.
+// in any order. A blank line, either way, says that no more will come.
 //
 // It is safe for concurrent use, so one serves as all of a pool's programs. It
 // cannot be stopped or started again, and so has no time limit.
@@ -53,7 +53,7 @@ func (c *Caller) listen(answers io.Reader) error {
 	for lines.Scan() {
 		line := bytes.TrimSpace(lines.Bytes())
 		if len(line) == 0 {
-			continue
+			break
 		}
 		var reply object
 		if newDecoder(nullify(line)).Decode(&reply) != nil {

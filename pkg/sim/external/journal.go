@@ -18,7 +18,7 @@ import (
 //
 //	{"version":1}
 //	{"run":"7-9f3c…","calls":1}            a call is about to be made
-//	{"run":"7-9f3c…","calls":-1}           a call to a broken program is taken back
+//	{"run":"7-9f3c…","calls":-1}           a call is taken back
 //	{"run":"7-9f3c…","answer":{"id":7,…}}  a Reply
 //
 // A run is named by its id and a hash of what it asks, so that an answer can

@@ -45,10 +45,10 @@ func (l *Local) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, error)
 		return nil, err
 	}
 	err := l.pool.Work(ctx, q)
-	if err != nil && ctx.Err() == nil {
+	if err != nil && l.pool.Refunds(ctx) {
 		return nil, errors.Join(err, q.takeBack())
 	}
-	if err != nil && q.answered == 0 {
+	if err != nil && (ctx.Err() == nil || q.answered == 0) {
 		return nil, err
 	}
 	return l.protocol.Collect(batch, q.answers, q.calls), err
@@ -164,11 +164,8 @@ const repliesPerTask = 512
 
 func (q *batchQueue) Begun(context.Context) (bool, error) { return q.Local.Begun(), nil }
 
-// takeBack uncounts the calls that went to a broken program.
+// takeBack uncounts the calls that have no answer.
 func (q *batchQueue) takeBack() error {
-	if q.pool.Worked() {
-		return nil
-	}
 	for row, calls := range q.open {
 		if calls > 0 {
 			q.journal.addCalls(q.names[row], -calls)

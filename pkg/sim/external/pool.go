@@ -39,6 +39,9 @@ type Options struct {
 	// GiveUpAfter, if not zero, is how many of the first runs must all fail
 	// for the program to count as broken.
 	GiveUpAfter int
+	// Refund takes back the calls that are cut short. It suits a [Caller], who
+	// chooses when to stop, and could otherwise lose a whole batch from its budget.
+	Refund bool
 	// Slow, if set, is called if the first answer is long in coming.
 	Slow func()
 }
@@ -107,9 +110,14 @@ func (p *Pool) Parallel() int { return len(p.programs) }
 // Batch returns the most runs in one call.
 func (p *Pool) Batch() int { return max(p.options.Batch, 1) }
 
-// Worked reports whether any run has succeeded. If none has and [Pool.Work]
-// fails, its calls are not to be counted.
-func (p *Pool) Worked() bool {
+// Refunds reports whether the calls that have no answer are to be taken back,
+// once [Pool.Work] has failed under ctx. Those to a broken program are.
+func (p *Pool) Refunds(ctx context.Context) bool {
+	return p.options.Refund || ctx.Err() == nil && !p.hasWorked()
+}
+
+// hasWorked reports whether any run has succeeded.
+func (p *Pool) hasWorked() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.worked
@@ -196,7 +204,7 @@ func (p *Pool) attempt(ctx context.Context, q Queue, program Program, runs []Run
 	failure, retry := whole, whole.Crash || len(runs) > 1
 	for i, run := range runs {
 		answers[i] = failed(run.ID, whole.Reason)
-		if broken := failure != nil && !p.Worked() && p.options.GiveUpAfter > 0 && i >= p.options.GiveUpAfter; broken || !retry {
+		if broken := failure != nil && !p.hasWorked() && p.options.GiveUpAfter > 0 && i >= p.options.GiveUpAfter; broken || !retry {
 			continue
 		}
 		if retry, err = q.Retry(ctx, run); err != nil {

@@ -16,7 +16,7 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,9 +33,15 @@ _INCIDENTAL = frozenset(
 _LARGEST_READ = 1 << 26
 
 
-def fingerprint(root: object) -> str:
-    """Return a digest of root: its code, the values and the user's code that it refers to, and the files they name."""
-    digest = hashlib.sha256()
+class Fingerprint(NamedTuple):
+    objects: str
+    """A digest of the code, and of the values and the user's code that it refers to."""
+    files: dict[str, str]
+    """The state of each file whose path is among those values."""
+
+
+def fingerprint(root: object) -> Fingerprint:
+    digest, texts = hashlib.sha256(), set()
     seen: dict[int, tuple[int, object]] = {}  # holding each object keeps its id from being used again
     stack: list[Any] = [root]
     while stack:
@@ -43,7 +49,9 @@ def fingerprint(root: object) -> str:
         if type(item) is bytes:
             digest.update(hashlib.sha256(item).digest())
         elif type(item) in _ATOMS:
-            digest.update(f"{item!a},{_file_state(item) if type(item) is str else ''}".encode())
+            digest.update(f"{item!a},".encode())
+            if type(item) is str:
+                texts.add(item)
         elif id(item) in seen:
             digest.update(b"@%d," % seen[id(item)][0])
         else:
@@ -52,17 +60,15 @@ def fingerprint(root: object) -> str:
             parts = _parts(item)
             digest.update(f"{type(item).__qualname__}({len(parts)})".encode())
             stack += parts
-    return digest.hexdigest()
+    return Fingerprint(digest.hexdigest(), {text: _file_state(text) for text in texts if os.path.isfile(text)})
 
 
 def _file_state(path: str) -> str:
-    if os.path.isfile(path):
-        with contextlib.suppress(OSError), open(path, "rb") as file:
-            info = os.fstat(file.fileno())
-            if info.st_size > _LARGEST_READ:
-                return f"{info.st_size} {info.st_mtime_ns}"
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    return ""
+    info = os.stat(path)
+    if info.st_size > _LARGEST_READ or not os.access(path, os.R_OK):
+        return f"{info.st_size} {info.st_mtime_ns}"
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _parts(item: Any) -> list[Any]:

@@ -8,8 +8,9 @@ import re
 import secrets
 import shutil
 from pathlib import Path
+from typing import Any
 
-from ._fingerprint import fingerprint
+from ._fingerprint import Fingerprint, fingerprint
 from ._function import Function, Line
 from ._program import RefusedError
 from ._spec import Spec, label
@@ -17,18 +18,21 @@ from ._spec import Spec, label
 VERSION = 1
 """The format of function.json."""
 _DEFAULT_PARENT = Path("out")
+_WRITTEN = "written"
 
 
 @dataclasses.dataclass
 class Record:
     """The content of function.json."""
 
-    request: str
+    request: list[Any]
     """The fingerprint of the spec as it was given."""
     name: str = dataclasses.field(default_factory=lambda: secrets.token_hex(8))
     """What the program knows the function by, and a service the job."""
     fingerprints: list[str] = dataclasses.field(default_factory=list)
-    """Those of the function before and after each sitting. It may change its own counters, caches and logs."""
+    """The function's objects before and after each sitting. It may change its own counters and caches."""
+    files: dict[str, str] = dataclasses.field(default_factory=dict)
+    """The files that it names, each with its state or, if the function writes it, "written"."""
     outputs: list[Spec] = dataclasses.field(default_factory=list)
     witness: tuple[Line, str] | None = None
     """The first run that succeeded, and the digest of its answer."""
@@ -41,7 +45,7 @@ class Folder:
     def __init__(self, out: Path | None, spec: Spec, function: Function | None, version: str | None) -> None:
         self.function, self.version = function, version
         self.state = self._fingerprint()
-        request = fingerprint({k: v for k, v in spec.items() if k != "model" or function is None})
+        request = list(fingerprint({k: v for k, v in spec.items() if k != "model" or function is None}))
         stem = re.sub(r"\W", "", function.name) if function else spec["kind"]
         if out is None:
             for path in sorted(_DEFAULT_PARENT.glob(f"{stem}-*")):
@@ -62,20 +66,20 @@ class Folder:
                 "Choose another `out`, or delete that folder to start afresh."
             )
         else:
-            self.record = Record(request)
+            self.record = Record(request, fingerprints=[self.state.objects], files=dict(self.state.files))
 
     @property
     def inputs(self) -> Path:
         return _inputs(self.path)
 
-    def _fingerprint(self) -> str:
+    def _fingerprint(self) -> Fingerprint:
         if self.function is None or self.version is not None:
-            return f"version {self.version}"
+            return Fingerprint(f"version {self.version}", {})
         return fingerprint((self.function.f, self.function.choices))
 
     def _made(self, record: Record) -> bool:
         """Report whether the function is the one in the record."""
-        if self.state not in record.fingerprints:
+        if self.state.objects not in record.fingerprints or _changed(record.files, self.state.files):
             return False
         if self.function is None or record.witness is None or self.version is not None:
             return True
@@ -91,23 +95,30 @@ class Folder:
     def note_answer(self, run: Line, answer: Line) -> None:
         if self.record.witness is None and any(value is not None for value in answer["outputs"].values()):
             self.record.witness = run, _digest(answer)
-            self.save()
+            self.note_function(first_call=True)
+
+    def note_function(self, first_call: bool = False) -> None:
+        """Save the function as its runs have left it. It wrote the files that are new, or changed in its first call."""
+        record, now = self.record, self._fingerprint()
+        if now.objects not in record.fingerprints:
+            record.fingerprints.append(now.objects)
+        for path in _changed(record.files, now.files):
+            if first_call or path not in record.files:
+                record.files[path] = _WRITTEN
+        self.save()
 
     def save(self) -> None:
-        if self.state not in self.record.fingerprints:
-            self.record.fingerprints.append(self.state)
         self.inputs.mkdir(parents=True, exist_ok=True)
         draft = self.inputs / "function.json.tmp"
         draft.write_text(json.dumps(vars(self.record), default=label), encoding="utf-8")
         draft.replace(self.inputs / "function.json")
 
-    def leave(self) -> None:
-        """Note the function as its runs have left it."""
-        self.state = self._fingerprint()
-        self.save()
-
     def discard(self) -> None:
         shutil.rmtree(self.path)
+
+
+def _changed(before: dict[str, str], now: dict[str, str]) -> list[str]:
+    return [path for path in before.keys() | now.keys() if before.get(path) not in (_WRITTEN, now.get(path))]
 
 
 def _inputs(folder: Path) -> Path:

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
+from types import TracebackType
 from typing import IO, Any, Literal
 
 from . import _spec
@@ -90,7 +91,19 @@ def run(
     with keeping_random_state():
         folder = Folder(None if out is None else Path(out), spec, function, version)
         server = Server(function, executor, on_error == "raise", folder.note_answer) if function else None
-        return _Job(spec, folder, server, service, flags, progress).run()
+        try:
+            return _Job(spec, folder, server, service, flags, progress).run()
+        except Exception as error:
+            error.__traceback__ = _users_part(error.__traceback__)
+            raise
+
+
+def _users_part(whole: TracebackType | None) -> TracebackType | None:
+    """Return a traceback from where it leaves this package."""
+    part = whole
+    while part and part.tb_frame.f_globals.get("__package__") == __package__:
+        part = part.tb_next
+    return part or whole
 
 
 class _Job:
@@ -111,7 +124,7 @@ class _Job:
             if isinstance(error, GamutError) and self.server and self.server.first_error:
                 raise error from self.server.first_error
             raise
-        self.folder.leave()
+        self.folder.note_function()
         return Result(self.folder.path, summary=summary, job=self.id)
 
     def _command(self) -> list[str]:
@@ -143,7 +156,6 @@ class _Job:
                         raise
                     server.first_error = server.first_error or error
                 if found:
-                    answers.close()
                     return
                 answers.write(json.dumps({"id": run["id"], "error": "no outputs"}).encode() + b"\n")
                 answers.flush()
@@ -169,7 +181,7 @@ class _Job:
         """Keep what is worth going on from, and leave nothing else behind."""
         has_work = self.folder.record.witness is not None if self.server else isinstance(error, KeyboardInterrupt)
         if has_work or not self.folder.is_new or self.id and not self.server:
-            self.folder.leave()
+            self.folder.note_function()
             if has_work and not isinstance(error, GamutError):
                 error.add_note(f"The work so far is kept in {self.folder.path}, and the same call goes on from it.")
                 if isinstance(error, Exception):

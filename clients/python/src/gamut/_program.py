@@ -54,19 +54,25 @@ def follow(args: Sequence[str], serve: Serve | None, progress: bool) -> str:
         try:
             if serve:
                 serve(process.stdout, process.stdin)
+                hang_up(process.stdin)
             summary = process.stdout.read()
         except BaseException as error:
-            # A program that awaits an answer stops when its input ends. One that is computing needs a signal.
+            # A program that awaits an answer stops when we hang up. One that is computing needs a signal.
             if not isinstance(error, Exception):
                 process.terminate()
             raise
         finally:
-            with contextlib.suppress(OSError):
-                process.stdin.close()
+            hang_up(process.stdin)
             process.stdout.read()
             messages.join()
     _check(process.returncode, messages.complaint)
     return summary.decode().strip()
+
+
+def hang_up(answers: IO[bytes]) -> None:
+    """Say that no more answers will come. Closing is not enough, as a forked worker holds the pipe open."""
+    with contextlib.suppress(OSError, ValueError), answers:
+        answers.write(b"\n")
 
 
 def _check(code: int, complaint: str) -> None:

@@ -10,6 +10,7 @@ from functools import partial
 from typing import IO
 
 from ._function import Function, Line
+from ._program import hang_up
 
 
 def read_runs(lines: IO[bytes]) -> Iterator[Line]:
@@ -49,8 +50,7 @@ class Server:
                         self._send(answers, run, future.result)
                 except BaseException as error:
                     errors.append(error)
-                    with contextlib.suppress(OSError):
-                        answers.close()  # which ends the program, and so the loop below
+                    hang_up(answers)  # which ends the program, and so the loop below
 
         try:
             for run in read_runs(runs):

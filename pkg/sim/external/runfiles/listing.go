@@ -10,7 +10,7 @@ var (
 	// overflowed its field or is not finite.
 	startsWithNumber = regexp.MustCompile(`(?i)^[\s|"]*(?:[+−-]?(?:\.?\d[\d.ed+-]*|nan|inf|infinity)(?:[\s,;|"*]|$)|\*{2,}[\s*]*[+-]?\.?\d)`)
 	// rule matches a line that is drawn under a header.
-	rule = regexp.MustCompile(`^[\s=_+|*-]*$`)
+	rule = regexp.MustCompile(`^[\s,;=_+|*-]*$`)
 	// gluedSign is a negative number that fills its field, after another number.
 	gluedSign = regexp.MustCompile(`([\d.])(-\d*\.\d)`)
 	// runTogether matches fields that nothing tells apart but their widths.
