@@ -14,7 +14,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/sim/external/runfiles"
 )
 
-// FailureFile, in the folder of a run that failed, says why, and what the program printed.
+// FailureFile is left in the folder of a failed run, with the reason and what the program printed.
 const FailureFile = "gamut-failure.txt"
 
 // Folders gives each run of a command a new folder to work in.
