@@ -3,10 +3,12 @@ package external
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -35,26 +37,33 @@ func (f form) appendLine(dst []byte, runs []Run) []byte {
 	if !f.batch {
 		return append(f.AppendRun(dst, runs[0]), '\n')
 	}
-	list := func(appendItem func(Run) []byte) {
-		dst = append(dst, '[')
-		for _, run := range runs {
-			dst = append(appendItem(run), ',')
+	// Writing numbers is most of the cost of a cheap run.
+	lists := make([][]byte, len(f.parameters))
+	parallel.Each(len(lists), runsPerTask/len(runs), func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			lists[i] = appendList(nil, runs, func(dst []byte, run Run) []byte { return f.appendValue(dst, i, run.Point[i]) })
 		}
-		dst[len(dst)-1] = ']'
-	}
-	dst = append(dst, `{"id":`...)
-	list(func(run Run) []byte { return strconv.AppendInt(dst, int64(run.ID), 10) })
-	dst = append(dst, `,"seed":`...)
-	list(func(run Run) []byte { return strconv.AppendInt(dst, int64(run.Seed), 10) })
+	})
+	dst = appendList(append(dst, `{"id":`...), runs, func(dst []byte, run Run) []byte { return strconv.AppendInt(dst, int64(run.ID), 10) })
+	dst = appendList(append(dst, `,"seed":`...), runs, func(dst []byte, run Run) []byte { return strconv.AppendInt(dst, int64(run.Seed), 10) })
 	dst = append(dst, `,"parameters":{`...)
 	for i, name := range f.parameters {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		dst = append(appendJSON(dst, name), ':')
-		list(func(run Run) []byte { return f.appendValue(dst, i, run.Point[i]) })
+		dst = append(append(appendJSON(dst, name), ':'), lists[i]...)
 	}
 	return append(f.appendDerivatives(append(dst, '}'), runs[0].By), "}\n"...)
+}
+
+// appendList appends a list with an item for each run.
+func appendList(dst []byte, runs []Run, appendItem func([]byte, Run) []byte) []byte {
+	dst = append(slices.Grow(dst, len(runs)*len("-0.12345678901234567,")), '[')
+	for _, run := range runs {
+		dst = append(appendItem(dst, run), ',')
+	}
+	dst[len(dst)-1] = ']'
+	return dst
 }
 
 // firstID returns the id of the first run that a reply answers.

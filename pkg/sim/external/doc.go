@@ -6,6 +6,9 @@
 // [Pool] keeps several busy with the runs of a [Queue],
 // which is a [Local] journal or a job in the service.
 //
+// Runs side by side must not mix their files: [Folders] gives each a folder, and
+// [Turns] finds out those that share one.
+//
 // Every run of a batch is entitled to one call. A further one, to retry a crash
 // or to replace a call that was lost, is made only while [Spare] calls are left.
 // So the budget holds, and one run's trouble never costs another its turn.

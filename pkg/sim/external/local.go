@@ -136,7 +136,7 @@ func (q *batchQueue) count(row int) {
 
 func (q *batchQueue) Record(answers []Answer) error {
 	replies := make([][]byte, len(answers))
-	parallel.Each(len(answers), repliesPerTask, func(_, lo, hi int) {
+	parallel.Each(len(answers), runsPerTask, func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			replies[i], _ = json.Marshal(q.protocol.Reply(answers[i])) // its numbers are finite
 		}
@@ -159,8 +159,8 @@ func (q *batchQueue) Record(answers []Answer) error {
 	return nil
 }
 
-// repliesPerTask is about how many replies one goroutine encodes at a time.
-const repliesPerTask = 512
+// runsPerTask is about how many runs or replies one goroutine encodes at a time.
+const runsPerTask = 512
 
 func (q *batchQueue) Begun(context.Context) (bool, error) { return q.Local.Begun(), nil }
 
