@@ -74,12 +74,17 @@ func sum(first, last int, term func(int) string) string {
 }
 
 func formula(name string, ceiling float64, inputs int, least, most float64, y1, y2 string) problem {
+	model := fmt.Sprintf("model: {outputs: [{name: y1, value: %q}, {name: y2, value: %q}]}\n", y1, y2)
+	return problem{name: name, spec: model + parameters(inputs, least, most), ceiling: ceiling}
+}
+
+func parameters(inputs int, least, most float64) string {
 	var spec strings.Builder
-	fmt.Fprintf(&spec, "model: {outputs: [{name: y1, value: %q}, {name: y2, value: %q}]}\nparameters:\n", y1, y2)
+	spec.WriteString("parameters:\n")
 	for i := range inputs {
 		fmt.Fprintf(&spec, "  - {name: %s, min: %v, max: %v}\n", input(i+1), least, most)
 	}
-	return problem{name: name, spec: spec.String(), ceiling: ceiling}
+	return spec.String()
 }
 
 // row measures reach, exp(H − H_max), on the raw outputs of fresh runs: the

@@ -43,7 +43,7 @@ func run(ctx context.Context, filter string, seeds int) error {
 		return err
 	}
 	fmt.Println("| problem | measure | median | least | most |\n|---|---|--:|--:|--:|")
-	for _, r := range slices.Concat(reachRows(), shapeRows(), untuned) {
+	for _, r := range slices.Concat(reachRows(), hardRows(), priorRows(), shapeRows(), untuned) {
 		if !wanted.MatchString(r.name) {
 			continue
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"syscall"
 
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/explore"
@@ -22,6 +23,10 @@ type study struct {
 	proposal explore.Proposal
 	model    sim.Simulator
 	seed     int64
+	// made holds the outputs of the runs that a black box was asked for.
+	made rows.Matrix
+	// seconds is the CPU time of the job, its model's included.
+	seconds float64
 }
 
 // explored runs a spec. As a black box, its model is hidden from the job, which
@@ -44,13 +49,34 @@ func explored(ctx context.Context, spec string, seed int64, blackBox bool) (*stu
 			return nil, err
 		}
 	}
-	out, err := plan.Run(ctx, engine.Env{External: s.model})
-	if err != nil {
-		return nil, err
+	return s, s.run(ctx, plan)
+}
+
+// Run is the model, as a black box whose answers are kept.
+func (s *study) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, error) {
+	answers, err := s.model.Run(ctx, batch)
+	if err == nil {
+		s.made.Extend(answers.Outputs)
 	}
+	return answers, err
+}
+
+func cpuSeconds() float64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for a wrong argument
+	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e9
+}
+
+func (s *study) run(ctx context.Context, plan *engine.Plan) error {
+	before := cpuSeconds()
+	out, err := plan.Run(ctx, engine.Env{External: s})
+	if err != nil {
+		return err
+	}
+	s.seconds = cpuSeconds() - before
 	s.result = out.Result.(*explorejob.Result)
 	s.proposal, err = explore.ReadProposal(out.Files[explorejob.ProposalFile])
-	return s, err
+	return err
 }
 
 // outputs makes n runs at points from a proposal, under seeds of its own.

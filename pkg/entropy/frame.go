@@ -28,6 +28,9 @@ type Output struct {
 	// Below and Above, where set, begin a heavy tail. All that lies beyond one
 	// is compressed to the length of the ordinary range. See [HeavyTails].
 	Below, Above *float64
+	// Resolution is the difference below which values count as the same. With
+	// Log, it is the value below which they all do. Zero means [DefaultResolution].
+	Resolution float64
 }
 
 // Frame maps raw outputs to points among which distances mean something. It
@@ -63,6 +66,8 @@ type Axis struct {
 	// Origin and Span take the sum to the range 0 to 1.
 	Origin, Span float64
 	ties
+	// Resolution is the share of the span below which differences do not count.
+	Resolution float64
 	// bounds are those of the support, in the frame's coordinates.
 	bounds [2]float64
 }
@@ -98,6 +103,7 @@ func NewFrame(ctx context.Context, outputs []Output, runs rows.Matrix) (*Frame, 
 			return nil, err
 		}
 	}
+	f.setResolutions()
 	return f, f.findDimension(ctx, runs)
 }
 

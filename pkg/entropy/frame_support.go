@@ -1,7 +1,6 @@
 package entropy
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -26,41 +25,19 @@ func (a *Axis) findSupport(sums []float64) {
 	a.bounds = [2]float64{(low-a.Origin)/a.Span - a.cellAt(first)/2, (high-a.Origin)/a.Span + a.cellAt(last)/2}
 }
 
-// Estimate returns the entropy of runs in the user's units, from each one's
-// k-th neighbour. The frame must have an axis, and there must be more than k
-// runs. The seed places tied values in their cells. The terms stay in the
-// frame's units, so that those of an output change them by not even a rounding.
-//
-// A ball counts only as far as the support bounds. Whole balls would overstate the room
-// at an edge, and with several outputs so much that crowding it would pass for
-// a gain.
-func (f *Frame) Estimate(ctx context.Context, runs rows.Matrix, k int, seed int64) (Entropy, error) {
-	points := f.Dequantise(runs, seed)
-	radii, err := radiiOf(ctx, points, k)
-	if err != nil {
-		return Entropy{}, err
-	}
-	if f.Dim == len(f.Axes) { // on a surface, a ball follows the surface
-		f.trimToSupport(points, radii)
-	}
-	e := FromRadii(radii, k, float64(f.Dim))
-	e.Nats += f.logVolume()
-	return e, nil
-}
-
 // trimToSupport shrinks each ball to the volume of its part within the support bounds,
 // taking the cuts along different axes to be independent.
-func (f *Frame) trimToSupport(points rows.Matrix, radii []float64) {
-	beyond := capShare(f.Dim)
+func trimToSupport(points rows.Matrix, radii []float64, support [][2]float64) {
+	beyond := capShare(points.Cols)
 	parallel.Each(points.Rows, 4096, func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			within := 1.0
 			for j, x := range points.Row(i) {
-				bounds := f.Axes[j].bounds
+				bounds := support[j]
 				within *= 1 - beyond((x-bounds[0])/radii[i]) - beyond((bounds[1]-x)/radii[i])
 			}
 			if within < 1 {
-				radii[i] *= math.Pow(within, 1/float64(f.Dim))
+				radii[i] *= math.Pow(within, 1/float64(points.Cols))
 			}
 		}
 	})

@@ -14,6 +14,8 @@ type warp struct {
 	// floor is the least positive value if the logarithm is taken, and else 0.
 	floor     float64
 	low, high tail
+	// resolution is that of the warped value, or 0 for the default.
+	resolution float64
 }
 
 // tail takes what lies a distance d beyond its start to knee·ln(1 + d/knee).
@@ -30,7 +32,9 @@ func newWarp(o *Output, runs rows.Matrix, first int) *warp {
 	w := &warp{low: tail{start: math.Inf(-1)}, high: tail{start: math.Inf(1)}}
 	lows, highs := extremes(runs, first, o.Width)
 	if o.Log {
-		w.floor = leastPositive(runs, first, o.Width)
+		w.floor = max(leastPositive(runs, first, o.Width), o.Resolution)
+	} else {
+		w.resolution = o.Resolution
 	}
 	least, most := w.scaled(floats.Min(lows)), w.scaled(floats.Max(highs))
 	w.findOutliers(o, lows, highs)

@@ -21,7 +21,7 @@ type stage int
 
 const (
 	startingUniform stage = iota
-	startingWide
+	startingWide          // and then the climb
 	reweighting
 	followingGradient
 	trying // the pathwise flow against the reweighted one
@@ -64,7 +64,8 @@ type state struct {
 	// Outputs has the heavy tails found so far in each output of a row.
 	Outputs  []tails
 	Chases   [][2]int // rounds in a row that each output's two tails looked heavy
-	Reweight reweightState
+	Search   searchState
+	Climb    climbState
 	Pathwise pathwiseState
 
 	Samples, Repeats, Uniform Rows
@@ -161,11 +162,14 @@ func (e *Exploration) Ask(ctx context.Context, left driver.Left) (*driver.Reques
 
 	request := &driver.Request{Exempt: e.exempt()}
 	request.Points, request.Seeds = p.replicate(asked)
-	if st.Stage == followingGradient {
+	if st.Stage == followingGradient || e.climbing() && st.Climb.Probing && p.refinable() {
 		request.Derivatives, request.Temperature = p.derivatives(), p.Pathwise.Temperature
 	}
 	return request, nil
 }
+
+// climbing reports whether the batch at hand is the climb's.
+func (e *Exploration) climbing() bool { return e.state.Stage == startingWide && e.state.Step > 0 }
 
 // exempt reports whether the stage's runs lie outside the budget.
 func (e *Exploration) exempt() bool {
@@ -180,9 +184,11 @@ func (e *Exploration) batchSize(left driver.Left) int {
 	case startingUniform:
 		size = s.uniform
 	case startingWide:
-		size = s.wide
+		if size = s.wide; e.climbing() {
+			batches, size = st.Step+1, e.climbSize()
+		}
 	case reweighting:
-		batches, size = s.rounds, s.roundSize(st.Step)
+		batches, size = s.rounds, s.roundSize(st.Step, st.Climb.Runs.Len())
 	case followingGradient:
 		batches, size = s.epochs, s.batch
 	case trying:
@@ -215,21 +221,27 @@ func (e *Exploration) batchSize(left driver.Left) int {
 	return min(size, affordable)
 }
 
-func (e *Exploration) draw(ctx context.Context, n int) (Rows, error) {
+func (e *Exploration) draw(ctx context.Context, n int) (batch Rows, err error) {
 	st := &e.state
 	r := e.rand("draw")
-	switch st.Stage {
-	case startingUniform, samplingUniform:
-		return Proposal{Space: e.problem.Space}.draw(ctx, n, r)
-	case startingWide:
-		return e.drawWide(ctx, n, r)
-	case reweighting:
-		if err := e.reweight(ctx); err != nil {
+	if st.Search.Asked = nil; st.Stage <= reweighting {
+		if err := e.adoptRows(ctx); err != nil {
 			return Rows{}, err
 		}
-		if st.Flow == nil && st.Step%2 == 1 { // nothing has varied yet, so both ways of looking take turns
-			return e.drawWide(ctx, n, r)
+	}
+	switch st.Stage {
+	case startingUniform:
+		err = e.drawPart(ctx, &batch, nil, looking, n, r)
+		return batch, err
+	case samplingUniform:
+		return Proposal{Space: e.problem.Space}.draw(ctx, n, r)
+	case startingWide:
+		if e.climbing() {
+			return e.drawClimb(), nil
 		}
+		return e.drawStart(ctx, n, r)
+	case reweighting:
+		return e.drawRound(ctx, n, r)
 	case followingGradient:
 		return e.drawEpoch(ctx, n, r)
 	case trying:
@@ -245,11 +257,15 @@ func (e *Exploration) draw(ctx context.Context, n int) (Rows, error) {
 func (e *Exploration) drawLearned(ctx context.Context, n int, r *rand.Rand) (Rows, error) {
 	drawn, err := e.proposal().draw(ctx, n, r)
 	if errors.Is(err, sampler.ErrTooThin) {
-		e.state.Flow = nil
-		e.note("The constraints leave a region too thin for the flow to follow, so some draws were uniform. Eliminating a parameter would help.")
+		e.giveUpFlow()
 		return e.proposal().draw(ctx, n, r)
 	}
 	return drawn, err
+}
+
+func (e *Exploration) giveUpFlow() {
+	e.state.Flow = nil
+	e.note("The constraints leave a region too thin for the flow to follow, so some draws were uniform. Eliminating a parameter would help.")
 }
 
 // Tell implements [driver.Experiment].
@@ -263,24 +279,24 @@ func (e *Exploration) Tell(ctx context.Context, _ *sim.Batch, answers *sim.Answe
 	answered := asked.Slice(0, asked.Outputs.Rows)
 	whole := answered.Len() == asked.Len()
 	told := answered.Filter(answered.made)
+	climbing := e.climbing()
 	st.Asked = Rows{}
 	st.Step++
 
-	switch st.Stage {
-	case samplingLearned:
+	switch {
+	case st.Stage == samplingLearned:
 		st.Samples = told
-	case repeating:
+	case st.Stage == repeating:
 		st.Repeats = answered
-	case samplingUniform:
+	case st.Stage == samplingUniform:
 		st.Uniform = told
-	default:
-		added := span{st.Pool.Len(), st.Pool.Len() + told.Len()}
-		st.Pool.Extend(told)
-		if st.Stage == startingUniform {
-			st.UniformRows.Hi = added.Hi
-		} else if learned := st.Stage == reweighting || st.Stage == followingGradient; learned && st.Flow != nil && (whole || st.LatestFlow == nil) {
-			st.LatestRows, st.LatestFlow = added, st.Flow
+	case climbing:
+		st.Climb.Runs.Extend(told)
+		if st.Climb.Over = told.Len() < asked.Len(); !st.Climb.Over && ctx.Err() == nil {
+			return e.tellClimb(ctx, told, answers)
 		}
+	default:
+		e.addToPool(answered, whole)
 	}
 	if !whole || ctx.Err() != nil {
 		return ctx.Err()
@@ -292,6 +308,23 @@ func (e *Exploration) Tell(ctx context.Context, _ *sim.Batch, answers *sim.Answe
 		return e.judgeTrial(ctx, answered)
 	}
 	return nil
+}
+
+// addToPool keeps the rows of a batch that learning made.
+func (e *Exploration) addToPool(answered Rows, whole bool) {
+	st := &e.state
+	proposed := span{Lo: st.Pool.Len()}
+	if st.Search.Asked != nil {
+		proposed = e.tellParts(answered)
+	} else {
+		st.Pool.Extend(answered.Filter(answered.made))
+		proposed.Hi = st.Pool.Len()
+	}
+	if st.Stage == startingUniform {
+		st.UniformRows.Hi = st.Pool.Len()
+	} else if learned := st.Stage == reweighting || st.Stage == followingGradient; learned && st.Flow != nil && (whole || st.LatestFlow == nil) {
+		st.LatestRows, st.LatestFlow = proposed, st.Flow
+	}
 }
 
 // endStage does what lies between a stage and the next.
@@ -332,8 +365,14 @@ func (e *Exploration) note(format string, args ...any) {
 // record adds a batch's entropy to the learning curve, if it has one.
 func (e *Exploration) record(method Method, batch entropy.Entropy) {
 	p, st := &e.problem, &e.state
-	made := st.Pool.Len() - p.Earlier.count()
+	made := st.Pool.Len() + st.Climb.Runs.Len() - p.Earlier.count()
 	if batch.Terms != nil {
 		st.Curve = append(st.Curve, Step{p.Earlier.Spent + made*p.Replicates, batch.Nats, method})
 	}
+}
+
+// withProbits finds the probits of rows from their points.
+func (e *Exploration) withProbits(r Rows) Rows {
+	r.Probits = sampler.Probits(e.problem.Space, r.Points, random.New(e.problem.Seed, "earlier"))
+	return r
 }

@@ -107,6 +107,7 @@ func (e *Exploration) Report(ctx context.Context) (*Report, error) {
 		Samples: Labelled{Rows: st.Samples}, Uniform: Labelled{Rows: st.Uniform},
 		ReportRuns: st.ReportRuns, Stop: st.Stop, Notes: slices.Clone(st.Notes),
 	}
+	r.Runs.Extend(st.Climb.Runs)
 	if e.problem.Traits.External {
 		r.Runs.Extend(st.Samples)
 		r.Runs.Extend(st.Repeats.Filter(st.Repeats.made))

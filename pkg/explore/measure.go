@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/entropy"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -53,7 +54,7 @@ func estimate(ctx context.Context, frame *entropy.Frame, outputs rows.Matrix, se
 // are too few, or nothing varies.
 func compare(ctx context.Context, frame *entropy.Frame, learned, uniform rows.Matrix, seed int64) (*Comparison, error) {
 	n := min(learned.Rows, uniform.Rows) // the estimate's bias depends on it
-	a, err := estimate(ctx, frame, learned.Slice(0, n), seed)
+	a, err := estimate(ctx, frame, learned.Pick(lists.Sample(learned.Rows, n)), seed)
 	if err != nil || a.Terms == nil {
 		return nil, err
 	}

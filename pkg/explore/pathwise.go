@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gamut-sim/gamut/pkg/driver"
@@ -53,12 +54,9 @@ func (e *Exploration) drawEpoch(ctx context.Context, n int, r *rand.Rand) (Rows,
 // the gradient from a narrow start leads to the nearest edge and stays there.
 func (e *Exploration) pathwiseStart(ctx context.Context) (*flow.Flow, error) {
 	p, st := &e.problem, &e.state
-	if st.Flow != nil {
-		return st.Flow.Clone(), nil
-	}
-	f, err := flow.New(p.Flow.architecture(p.Space.Dim()), p.Seed)
-	if err != nil {
-		return nil, err
+	f, err := e.layeredFlow()
+	if err != nil || st.Flow != nil {
+		return f, err
 	}
 	probits := st.Pool.Probits.Slice(st.UniformRows.Lo, st.UniformRows.Hi)
 	gain, standardError, err := e.gainOverUniform(ctx, span{st.UniformRows.Hi, st.Pool.Len()})
@@ -67,7 +65,10 @@ func (e *Exploration) pathwiseStart(ctx context.Context) (*flow.Flow, error) {
 	}
 	shift, scale := make([]float64, probits.Cols), slices.Repeat([]float64{1}, probits.Cols)
 	if p.Space.Constrained() {
-		return f, standardise(f, probits, nil)
+		for j := range shift {
+			shift[j], scale[j] = stat.PopMeanStdDev(probits.Column(j), nil)
+			scale[j] = max(scale[j], 1e-6)
+		}
 	} else if gain > 2*standardError {
 		floats.Scale(sampler.WideSpread, scale)
 	}

@@ -95,6 +95,10 @@ type FlowSpec struct {
 func (s *FlowSpec) normalise(dim int) error {
 	s.Masks = cmp.Or(s.Masks, flow.Coupling)
 	s.Layers, s.Blocks, s.Bins = cmp.Or(s.Layers, new(4)), cmp.Or(s.Blocks, new(1)), cmp.Or(s.Bins, new(8))
+	const manyParameters = 500 // beyond which the widest network would pass the limit on weights
+	if dim > manyParameters {
+		s.Hidden = cmp.Or(s.Hidden, 32)
+	}
 	s.Hidden = cmp.Or(s.Hidden, min(16+dim/4*4, 64))
 	return s.architecture(dim).Validate()
 }

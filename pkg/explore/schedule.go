@@ -3,6 +3,8 @@ package explore
 import (
 	"math"
 	"slices"
+
+	"github.com/gamut-sim/gamut/pkg/sampler"
 )
 
 const (
@@ -18,6 +20,8 @@ type schedule struct {
 	uniform, wide int
 	// reweighted is what the rounds of reweighting get, and rounds their number.
 	reweighted, rounds int
+	// climb is the most that the climb may take from the rounds.
+	climb int
 	// epochs of batch rows are pathwise. With Auto, trial rows from each of the
 	// two proposals then decide between them.
 	epochs, batch, trial int
@@ -62,7 +66,18 @@ func (p *Problem) schedule() schedule {
 	}
 	s.reweighted = left
 	s.rounds = min(max(int(0.45*math.Pow(float64(max(left, 0)), 0.42)), 2), 30, max(left/leastBatch, 1))
+	if p.climbs(left) {
+		s.climb = left * 2 / 5
+	}
 	return s
+}
+
+// climbs reports whether a climb is worth trying, out of the given rows. It needs
+// outputs that a small step changes smoothly. With few parameters, a fit finds the way.
+func (p *Problem) climbs(rows int) bool {
+	const fewestParameters, fewestSteps = 10, 20
+	return p.Space.Dim() >= fewestParameters && rows >= fewestSteps*(p.gradientRows()+sampler.Trials) &&
+		!p.Traits.Stochastic && p.Replicates == 1 && !p.Space.Constrained()
 }
 
 // planEpochs splits rows into batches. Large ones give a finer view of the
@@ -88,12 +103,13 @@ func (p *Problem) refinable() bool {
 	return p.Traits.Smooth && p.Replicates == 1 && !p.hasDiscrete() && !p.Space.Constrained()
 }
 
-// roundSize returns the rows of one round. Each is larger than the last by the
-// same factor: early rounds find the way, and late ones need detail.
-func (s schedule) roundSize(round int) int {
+// roundSize returns the rows of one round, once the climb has taken some. Each is
+// larger than the last by the same factor:
+// early rounds find the way, and late ones need detail.
+func (s schedule) roundSize(round, climbed int) int {
 	const growth = 3 // from the first round to the last
 	upTo := func(round int) int {
-		return int(math.Round(float64(s.reweighted) * (math.Pow(growth, float64(round)/float64(s.rounds)) - 1) / (growth - 1)))
+		return int(math.Round(float64(s.reweighted-climbed) * (math.Pow(growth, float64(round)/float64(s.rounds)) - 1) / (growth - 1)))
 	}
 	return upTo(round+1) - upTo(round)
 }

@@ -2,27 +2,163 @@ package explore
 
 import (
 	"context"
+	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/entropy"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sampler"
 )
 
-// volumeNeighbour is small because a ball at the edge of the outputs reaches
-// outside them, and is too large by more the more neighbours it must hold. The
-// noise of a small ball does no harm: it cancels the chance gaps in the runs.
-const volumeNeighbour = 2
+// weighted is runs that stand for the proposal which has even outputs and is
+// closest to the prior p:
+//
+//	q(θ) ∝ p(θ) / p_Y(y(θ)),   with p_Y the density of outputs under the prior.
+type weighted struct {
+	// places are the runs' outputs in the frame.
+	probits, places rows.Matrix
+	// volumes is the share of all outputs reached that each run stands for. So
+	// weighted, the outputs are even.
+	volumes []float64
+	// measuring moves that weight, among runs with like outputs, to those that the
+	// prior would give. That leaves few with any, so covering moves only a part.
+	measuring, covering []float64
+	// logWeights holds ln p − ln q̄, raised for a run that stands for others too light to keep.
+	logWeights []float64
+	// near lists the runs with the nearest outputs, and boxes divides them all.
+	// Both are empty if the runs are too few.
+	near  entropy.Neighbours
+	boxes *partition
+	// allVolumes is volumes for every row that the sampler holds.
+	allVolumes []float64
+}
 
-// volumes returns the share of all outputs reached that each run stands for,
-// by the ball out to a near neighbour. So weighted, the runs are even.
-func volumes(ctx context.Context, frame *entropy.Frame, outputs rows.Matrix, seed int64) ([]float64, error) {
-	if outputs.Rows < leastBatch/2 || frame.Dim == 0 { // too few to have neighbours
-		return slices.Repeat([]float64{1 / float64(outputs.Rows)}, outputs.Rows), nil
+const (
+	// volumeNeighbour is small because a ball at the edge of the outputs reaches
+	// outside them, and is too large by more the more neighbours it must hold. The
+	// noise of a small ball does no harm: it cancels the chance gaps in the runs.
+	volumeNeighbour = 2
+	// likeRuns is how many neighbours count as having like outputs.
+	likeRuns = 12
+	// weightedRows is how many weighted runs are enough.
+	weightedRows = 16_000
+)
+
+// weigh weights the valid runs that the sampler holds.
+func (e *Exploration) weigh(ctx context.Context, frame *entropy.Frame) (*weighted, error) {
+	st, seed, held := &e.state, e.problem.Seed, e.sampledRows()
+	sampled := st.Pool.Slice(held.Lo, held.Hi)
+	valid := sampled.where(sampled.succeeded)
+	w := &weighted{allVolumes: make([]float64, sampled.Len())}
+	if len(valid) < leastBatch/2 || frame.Dim == 0 { // too few to have neighbours
+		even := sampler.Shares(make([]float64, len(valid)))
+		w.probits, w.volumes, w.measuring, w.covering = sampled.Probits.Pick(valid), even, even, even
+		return w, nil
 	}
-	estimate, err := frame.Estimate(ctx, outputs, volumeNeighbour, seed)
+	estimate, err := frame.Estimate(ctx, sampled.validOutputs(), volumeNeighbour, seed)
 	if err != nil {
 		return nil, err
 	}
-	return sampler.CappedShares(estimate.Terms), nil
+	for i, volume := range sampler.CappedShares(estimate.Terms) {
+		w.allVolumes[valid[i]] = volume
+	}
+	var kept []int
+	kept, w.volumes = sampler.Thinned(w.allVolumes, min(weightedRows, 4*len(valid)))
+	w.probits, w.places = sampled.Probits.Pick(kept), frame.Dequantise(sampled.Outputs.Pick(kept), seed)
+	index, err := entropy.NewIndex(ctx, w.places)
+	if err != nil {
+		return nil, err
+	}
+	if w.near, err = index.Neighbours(ctx, min(likeRuns, len(kept)-1)); err != nil {
+		return nil, err
+	}
+
+	// A box at this depth holds enough runs for its weight and mean to be kept.
+	const runsPerNumber, deepest, finerLevels = 10, 7, 2
+	depth := min(max(int(math.Log2(sampler.EffectiveSize(w.volumes)/runsPerNumber/float64(w.places.Cols+1))), 0), deepest)
+	w.boxes = newPartition(w.places, w.volumes, depth+finerLevels)
+	w.logWeights = lists.Pick(st.Search.Pool.LogWeights(), kept)
+	w.measuring, w.covering = w.tilted(overMean(w.logWeights, w.near), depth), w.tilted(overMedian(w.logWeights, w.near), depth)
+	for k, row := range kept {
+		w.logWeights[k] += math.Log(w.volumes[k] / w.allVolumes[row])
+	}
+	return w, nil
+}
+
+// overMean returns the logarithm of each weight over the sum of it and its neighbours'.
+func overMean(logWeights []float64, near entropy.Neighbours) []float64 {
+	others, excess := make([]float64, len(near.Indices)), make([]float64, len(logWeights))
+	for k, other := range near.Indices {
+		others[k] = min(logWeights[other]-logWeights[k/near.K], 50)
+	}
+	simd.Exp(others, others)
+	for i := range excess {
+		excess[i] = -math.Log1p(simd.Sum(others[i*near.K:][:near.K]))
+	}
+	return excess
+}
+
+// overMedian returns the logarithm of each weight over the median of its
+// neighbours', within bounds that leave at least half of the runs counting.
+func overMedian(logWeights []float64, near entropy.Neighbours) []float64 {
+	const least, most = -2, 0.5
+	excess, others := make([]float64, len(logWeights)), make([]float64, near.K)
+	for i, own := range logWeights {
+		neighbours, _ := near.Of(i)
+		for k, other := range neighbours {
+			others[k] = logWeights[other]
+		}
+		slices.Sort(others)
+		excess[i] = min(max(own-(others[near.K/2]+others[(near.K-1)/2])/2, least), most)
+	}
+	return excess
+}
+
+// tilted returns the volumes times the exponentials of some logarithms. Each box
+// at the given depth keeps its weight and its mean outputs.
+func (w *weighted) tilted(logs []float64, depth int) []float64 {
+	shares := slices.Clone(w.volumes)
+	parallel.Each(1<<depth, 1, func(_, box, _ int) {
+		members := w.boxes.members[1<<depth+box]
+		if len(members) < leastBatch {
+			return
+		}
+		volumes, own := lists.Pick(w.volumes, members), lists.Pick(logs, members)
+		for k, volume := range volumes {
+			own[k] += math.Log(volume)
+		}
+		for k, share := range rake(own, w.places.Pick(members), volumes) {
+			shares[members[k]] = share * w.boxes.weights[1<<depth+box]
+		}
+	})
+	return shares
+}
+
+// rake returns shares in proportion to exp(log + λ·place), with λ such that their
+// mean place is about that under the wanted weights. Without it, weight would
+// slide to the side of a box that the prior favours. It overwrites logs.
+func rake(logs []float64, places rows.Matrix, wanted []float64) []float64 {
+	const sweeps, longestStep = 4, 0.5 // the second for each deviation of the places
+	columns, shares := make([][]float64, places.Cols), sampler.Shares(slices.Clone(logs))
+	for j := range columns {
+		columns[j] = places.Column(j)
+		mean, deviation := stat.PopMeanStdDev(columns[j], wanted)
+		floats.AddConst(-mean, columns[j])
+		floats.Scale(1/max(deviation, 1e-9), columns[j])
+	}
+	for range sweeps {
+		for _, column := range columns {
+			mean, variance := stat.PopMeanVariance(column, shares)
+			simd.Axpy(logs, -min(max(mean/(variance+0.1), -longestStep), longestStep), column)
+			copy(shares, logs)
+			sampler.Shares(shares)
+		}
+	}
+	return shares
 }

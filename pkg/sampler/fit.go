@@ -12,7 +12,6 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
-	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/flow"
@@ -26,6 +25,9 @@ type FitOptions struct {
 	// Hints, if set, has a row for each point: a few coordinates, such as its
 	// outputs, in which points that belong together lie near each other.
 	Hints rows.Matrix
+	// Fits is how many fits to average, each from a start of its own and with
+	// fewer components than the last. Zero means 2, or 1 if Components is set.
+	Fits int
 	// Seed picks where the components start.
 	Seed int64
 }
@@ -43,7 +45,7 @@ const (
 // coordinates, and a few directions. So it needs far fewer points than there
 // are dimensions, and a parameter that does not matter keeps its prior.
 func Fit(ctx context.Context, probits rows.Matrix, weights []float64, o FitOptions) (flow.Mixture, error) {
-	s, err := newSample(probits, weights, o.Hints)
+	s, err := newSample(ctx, probits, weights, o.Hints)
 	if err != nil {
 		return nil, err
 	}
@@ -51,14 +53,33 @@ func Fit(ctx context.Context, probits rows.Matrix, weights []float64, o FitOptio
 	if err != nil {
 		return nil, err
 	}
-	components := cmp.Or(o.Components, min(max(int(2*math.Sqrt(s.size/float64(min(probits.Cols, plainDim)+2))), 1), 24))
-	m, err := s.fit(ctx, features, components, o.Seed)
-	if err != nil || components == 1 || o.Components > 0 {
-		return m, err
+	components := cmp.Or(o.Components, Components(s.size, probits.Cols))
+	fits := cmp.Or(o.Fits, 2-min(o.Components, 1))
+	var mean flow.Mixture
+	for k := range min(fits, components) {
+		m, err := s.fit(ctx, features, components-components/2*k/max(fits-1, 1), o.Seed+int64(k))
+		if err != nil {
+			return nil, err
+		}
+		mean = Blend(mean, m, 1/float64(k+1))
 	}
-	// The mean of a fine and a coarse fit is steadier than either.
-	coarse, err := s.fit(ctx, features, components/2, o.Seed+1)
-	return Blend(m, coarse, 0.5), err
+	return mean, nil
+}
+
+// Refit moves each component of m to the weighted probits that it holds: one step
+// of expectation-maximisation, shrunk as in [Fit]. hints may be empty.
+func Refit(ctx context.Context, m flow.Mixture, probits rows.Matrix, weights []float64, hints rows.Matrix) (flow.Mixture, error) {
+	s, err := newSample(ctx, probits, weights, hints)
+	if err != nil {
+		return nil, err
+	}
+	return s.maximise(ctx, m.Responsibilities(s.points))
+}
+
+// Components returns how many [Fit] gives to points that are worth size equal ones.
+func Components(size float64, dim int) int {
+	const most = 40
+	return min(max(int(2*math.Sqrt(size/float64(min(dim, plainDim)+2))), 1), most)
 }
 
 // FitFlow is [Fit], as a flow with no layers.
@@ -77,9 +98,11 @@ type sample struct {
 	size          float64
 	// spreads is the unit of blur in each coordinate: 1, or less if the points are narrow.
 	spreads []float64
+	// shared holds the trends, which all clusters look along.
+	shared rows.Matrix
 }
 
-func newSample(probits rows.Matrix, weights []float64, hints rows.Matrix) (*sample, error) {
+func newSample(ctx context.Context, probits rows.Matrix, weights []float64, hints rows.Matrix) (*sample, error) {
 	shares := slices.Clone(weights)
 	if weights == nil {
 		shares = slices.Repeat([]float64{1}, probits.Rows)
@@ -90,13 +113,17 @@ func newSample(probits rows.Matrix, weights []float64, hints rows.Matrix) (*samp
 	}
 	floats.Scale(1/total, shares)
 	s := &sample{size: EffectiveSize(shares)}
-	kept, shares := thinned(shares, min(int(4*s.size)+50, fittedRows))
+	kept, shares := Thinned(shares, min(int(4*s.size)+50, fittedRows))
 	floats.Scale(1/floats.Sum(shares), shares)
 	if s.points, s.shares, s.size = probits.Pick(kept), shares, min(s.size, EffectiveSize(shares)); hints.Cols > 0 {
 		s.hints = hints.Pick(kept)
 	}
 	s.spreads = spreads(s.points, shares, s.size)
-	return s, nil
+	var err error
+	if probits.Cols > plainDim {
+		s.shared, err = s.trends(ctx)
+	}
+	return s, err
 }
 
 // spreads returns 1 for each coordinate, unless enough points show it narrower.
@@ -125,7 +152,7 @@ func (s *sample) features(ctx context.Context) (rows.Matrix, error) {
 		}
 		return features, nil
 	}
-	whole := newCluster(s.points, lists.UpTo(n), slices.Clone(s.shares))
+	whole := s.whole(s.points)
 	_, directions, err := leading(ctx, whole.residuals, plainDim/2)
 	features, centred := rows.New(n, directions.Rows+1+s.hints.Cols), make([]float64, dim)
 	for i := range n {
@@ -173,7 +200,7 @@ func (s *sample) maximise(ctx context.Context, responsibilities rows.Matrix) (fl
 		}
 		if members != nil {
 			c := newCluster(s.points, members, weights)
-			m[k], errs[k] = c.gaussian(ctx, s.blur(c.size), true)
+			m[k], errs[k] = c.gaussian(ctx, s.blur(c.size), s.shared)
 		}
 	})
 	return slices.DeleteFunc(m, func(c flow.Component) bool { return c.Weight == 0 }), errors.Join(errs...)

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
@@ -46,20 +48,41 @@ func newCluster(points rows.Matrix, members []int, weights []float64) *cluster {
 
 // gaussian returns the Gaussian that the cluster calls for: the prior, changed as
 // far as the points show. blur is added to each variance. It uses up the cluster.
-func (c *cluster) gaussian(ctx context.Context, blur []float64, withAxes bool) (flow.Component, error) {
+func (c *cluster) gaussian(ctx context.Context, blur []float64, trends rows.Matrix) (flow.Component, error) {
 	g := flow.Component{Weight: c.mass, Mean: c.mean, Scale: c.scales(blur)}
-	if withAxes && c.size > 3 {
-		if err := c.findAxes(ctx, &g, blur); err != nil {
+	if c.size > 3 {
+		if err := c.findAxes(ctx, &g, blur, trends); err != nil {
 			return g, err
 		}
 	}
-	// The mean's errors are independent once whitened. Shrunk there, it stays on a narrow ridge.
-	simd.Div(g.Mean, g.Mean, g.Scale)
-	stretch(g.Mean, g.Axes, -1)
-	shrink(g.Mean, 1/math.Sqrt(c.size))
-	stretch(g.Mean, g.Axes, 1)
-	simd.Mul(g.Mean, g.Mean, g.Scale)
+	c.shrinkMean(&g, trends)
 	return g, nil
+}
+
+// shrinkMean works where the mean's errors are independent, which keeps it on a
+// narrow ridge. Its part along the trends is shrunk apart from the rest, as that
+// may be clear though it is small in every coordinate.
+func (c *cluster) shrinkMean(g *flow.Component, trends rows.Matrix) {
+	whiten := func(v []float64) []float64 {
+		floats.Div(v, g.Scale)
+		stretch(v, g.Axes, -1)
+		return v
+	}
+	var shared []flow.Axis
+	var along []float64
+	whiten(g.Mean)
+	for k := range trends.Rows {
+		if direction, _ := beyond(whiten(slices.Clone(trends.Row(k))), shared); direction != nil {
+			shared, along = append(shared, flow.Axis{Direction: direction}), append(along, simd.Dot(direction, g.Mean))
+			simd.Axpy(g.Mean, -along[len(along)-1], direction)
+		}
+	}
+	shrink(g.Mean, 1/math.Sqrt(c.size))
+	for k, a := range shared {
+		simd.Axpy(g.Mean, along[k]-simd.Dot(a.Direction, g.Mean), a.Direction)
+	}
+	stretch(g.Mean, g.Axes, 1)
+	floats.Mul(g.Mean, g.Scale)
 }
 
 // stretch applies each axis's stretch, raised to a power, to a vector.
@@ -100,7 +123,7 @@ const (
 
 // findAxes gives g the directions in which the points, over its scales, spread
 // clearly more or less than in the others.
-func (c *cluster) findAxes(ctx context.Context, g *flow.Component, blur []float64) error {
+func (c *cluster) findAxes(ctx context.Context, g *flow.Component, blur []float64, trends rows.Matrix) error {
 	dim := len(blur)
 	factors, added, trace := make([]float64, dim), make([]float64, dim), 0.0
 	for j, scale := range g.Scale {
@@ -131,6 +154,16 @@ func (c *cluster) findAxes(ctx context.Context, g *flow.Component, blur []float6
 			g.Axes = append(g.Axes, flow.Axis{Direction: slices.Clone(vectors.Row(k)), Stretch: math.Sqrt(max(variance/bulk, 1e-12))})
 		}
 	}
+	for k := range trends.Rows {
+		// Far less spread stands out in a direction that is known beforehand.
+		if direction, _ := beyond(floats.DivTo(make([]float64, dim), trends.Row(k), g.Scale), g.Axes); direction != nil {
+			along := make([]float64, c.residuals.Rows)
+			linalg.Gemv(linalg.NoTrans, 1, c.residuals, floats.MulTo(make([]float64, dim), direction, factors), 0, along)
+			if variance := (simd.Dot(along, along) + floats.Min(added)) / bulk; math.Abs(math.Log(variance)) > 2*math.Sqrt(2/c.size) {
+				g.Axes = append(g.Axes, flow.Axis{Direction: direction, Stretch: math.Sqrt(variance)})
+			}
+		}
+	}
 	if g.Axes != nil {
 		simd.Scale(g.Scale, math.Sqrt(bulk), g.Scale)
 	}
@@ -146,7 +179,7 @@ func (c *cluster) findAxes(ctx context.Context, g *flow.Component, blur []float6
 // are too few to show a narrow direction, it returns only the leading ones.
 func (c *cluster) spectrum(ctx context.Context, factors, added []float64) ([]float64, linalg.Matrix, error) {
 	const smallDim, largestDim = 2 * leadingAxes, 256
-	dim := len(factors)
+	dim := len(added)
 	if dim <= smallDim || dim <= largestDim && float64(dim) < mostRatio*c.size {
 		values, covariance := make([]float64, dim), linalg.New(dim, dim)
 		linalg.Syrk(linalg.Trans, 1, c.residuals, 0, covariance)
@@ -158,10 +191,11 @@ func (c *cluster) spectrum(ctx context.Context, factors, added []float64) ([]flo
 		}
 		return values, covariance, linalg.Eigen(ctx, values, covariance, covariance)
 	}
-	for i := range c.residuals.Rows {
-		simd.Mul(c.residuals.Row(i), c.residuals.Row(i), factors)
+	standardised := linalg.New(c.residuals.Rows, dim)
+	for i := range standardised.Rows {
+		simd.Mul(standardised.Row(i), c.residuals.Row(i), factors)
 	}
-	return leading(ctx, c.residuals, leadingAxes)
+	return leading(ctx, standardised, leadingAxes)
 }
 
 // leading returns about the k greatest eigenvalues of AᵀA, and their vectors as

@@ -81,3 +81,21 @@ func (p *Pool) LogWeights() []float64 {
 	}
 	return logs
 }
+
+// Forget drops the oldest batches once the pool holds over twice the given number
+// of runs, and keeps at least that many. It returns how many runs went.
+func (p *Pool) Forget(keep int) (dropped int) {
+	if p.Len() <= 2*keep {
+		return 0
+	}
+	first := 0
+	for ; p.Len()-dropped-p.Counts[first] >= keep; first++ {
+		dropped += p.Counts[first]
+	}
+	if dropped > 0 {
+		p.Probits, p.Sources, p.Counts = p.Probits.Slice(dropped, p.Len()).Clone(), slices.Clone(p.Sources[first:]), p.Counts[first:]
+		p.LogSums = slices.Repeat([]float64{-math.MaxFloat64}, p.Len())
+		p.include(p.LogSums, p.Probits, p.Sources, p.Counts)
+	}
+	return dropped
+}

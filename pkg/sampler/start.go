@@ -6,8 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
@@ -25,7 +23,7 @@ func Prior(dim int) flow.Mixture {
 // Start returns a first proposal, which goes where the prior does not: to the
 // ends of the ranges and, as parameters grow many, to the middle of them all.
 func Start(ctx context.Context, s *space.Space, r *rand.Rand) (flow.Mixture, error) {
-	const wideComponents, narrowComponents, feasibleDraws = 32, 8, 1000
+	const wideComponents, feasibleDraws = 32, 1000
 	dim := float64(s.Dim())
 	around := Prior(s.Dim())
 	if s.Constrained() {
@@ -37,7 +35,7 @@ func Start(ctx context.Context, s *space.Space, r *rand.Rand) (flow.Mixture, err
 			return nil, err
 		}
 	}
-	var wide, narrow flow.Mixture
+	var wide flow.Mixture
 	for k := range wideComponents {
 		// Stretching all of many probits would only visit corners. With few
 		// parameters the share is mostly near 1, and with many near 0.
@@ -50,12 +48,7 @@ func Start(ctx context.Context, s *space.Space, r *rand.Rand) (flow.Mixture, err
 		}
 		wide = append(wide, c)
 	}
-	for k := range narrowComponents {
-		c := around[0]
-		c.Scale = floats.ScaleTo(make([]float64, s.Dim()), math.Pow(0.25/math.Sqrt(dim), float64(k+1)/narrowComponents), c.Scale)
-		narrow = append(narrow, c)
-	}
-	return Blend(wide, narrow, 0.5*dim*dim/(dim*dim+200)), nil
+	return Blend(wide, Around(around[0].Mean), 0.6*dim*dim/(dim*dim+200)), nil
 }
 
 // Blend returns the mixture that draws from b with the given chance, and

@@ -59,12 +59,12 @@ func EffectiveSize(shares []float64) float64 { return 1 / floats.Dot(shares, sha
 // Thin keeps about n of the weighted points without changing what they stand
 // for: each light one is kept, at weight 1/n, with probability n times its share.
 func Thin(points rows.Matrix, shares []float64, n int) (rows.Matrix, []float64) {
-	kept, weights := thinned(shares, n)
+	kept, weights := Thinned(shares, n)
 	return points.Pick(kept), weights
 }
 
-// thinned lists the points that [Thin] keeps, and their weights.
-func thinned(shares []float64, n int) (kept []int, weights []float64) {
+// Thinned lists the points that [Thin] keeps, and their weights.
+func Thinned(shares []float64, n int) (kept []int, weights []float64) {
 	least, carried := 1/float64(n), 0.5/float64(n)
 	for i, share := range shares {
 		if share >= least {

@@ -1,0 +1,57 @@
+package explore
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamut-sim/gamut/pkg/flow"
+	"github.com/gamut-sim/gamut/pkg/sampler"
+)
+
+// balance takes the covering mixture q towards q/q_Y, a step that rests only where
+// the outputs are even. A fit to the target spills over its edges, into outputs
+// that are easy to come by. The runs show that, weighted by q/q̄, but only if they
+// cover q well, as they do with few parameters.
+func (f *fit) balance(ctx context.Context) error {
+	const passes, leastKept = 4, 0.75 // the second of the effective size
+	w := f.runs
+	for pass := 0; pass < passes && w.boxes != nil; pass++ {
+		whole, err := w.logMasses(f.smooth())
+		if err != nil {
+			return err
+		}
+		weights, err := w.logMasses(f.covering)
+		if err != nil {
+			return err
+		}
+		masses := sampler.Shares(whole)
+		for i := range weights {
+			mass, volume := masses[i], w.volumes[i]
+			neighbours, _ := w.near.Of(i)
+			for _, other := range neighbours {
+				mass, volume = mass+masses[other], volume+w.volumes[other]
+			}
+			weights[i] += math.Log(volume / max(mass, 1e-300))
+		}
+		if !(sampler.EffectiveSize(sampler.CappedShares(weights)) > leastKept*sampler.EffectiveSize(w.volumes)) {
+			return nil
+		}
+		if f.covering, err = sampler.Refit(ctx, f.covering, w.probits, weights, w.places); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// logMasses returns the logarithm of how much of a mixture each run stands for, up to a constant.
+func (w *weighted) logMasses(m flow.Mixture) ([]float64, error) {
+	q, err := m.Flow()
+	if err != nil {
+		return nil, err
+	}
+	logs := sampler.LogRatio(q, w.probits)
+	floats.Add(logs, w.logWeights)
+	return logs, nil
+}
