@@ -2466,6 +2466,10 @@ components:
             - string
             - number
             - boolean
+        resolution:
+          description: Differences below this do not matter. The default is 1/256 of the range that runs show. On a log scale, values below it count as the same.
+          format: double
+          type: number
         scale:
           description: log explores the output's orders of magnitude.
           enum:

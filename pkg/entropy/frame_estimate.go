@@ -20,7 +20,7 @@ import (
 // at an edge, and with several outputs so much that crowding it would pass for
 // a gain.
 func (f *Frame) Estimate(ctx context.Context, runs rows.Matrix, k int, seed int64) (Entropy, error) {
-	c := f.newCloud(runs, seed)
+	c := f.newPlaced(runs, seed)
 	radii, err := radiiOf(ctx, c.points, k)
 	if err != nil {
 		return Entropy{}, err
@@ -28,8 +28,8 @@ func (f *Frame) Estimate(ctx context.Context, runs rows.Matrix, k int, seed int6
 	return f.entropyOf(c, radii, k), nil
 }
 
-// cloud is runs in the coordinates that their neighbours are found in.
-type cloud struct {
+// placed is runs in the coordinates that their neighbours are found in.
+type placed struct {
 	points rows.Matrix
 	// support holds the bounds of each coordinate, or is nil on a surface, which a ball follows.
 	support [][2]float64
@@ -41,8 +41,8 @@ type cloud struct {
 // along an edge, so that each axis is first evened out on its own.
 const rankedDim = 3
 
-func (f *Frame) newCloud(runs rows.Matrix, seed int64) cloud {
-	c := cloud{logVolumes: make([]float64, runs.Rows)}
+func (f *Frame) newPlaced(runs rows.Matrix, seed int64) placed {
+	c := placed{logVolumes: make([]float64, runs.Rows)}
 	if f.Dim < len(f.Axes) {
 		c.points = f.Dequantise(runs, seed)
 		return c
@@ -60,7 +60,7 @@ func (f *Frame) newCloud(runs rows.Matrix, seed int64) cloud {
 
 // rank takes one coordinate through a piecewise linear estimate of its own
 // distribution function.
-func (c *cloud) rank(j int) {
+func (c *placed) rank(j int) {
 	n := c.points.Rows
 	pieces, sorted := int(math.Sqrt(float64(n))/2), c.points.Column(j)
 	slices.Sort(sorted)
@@ -78,7 +78,7 @@ func (c *cloud) rank(j int) {
 	c.support[j] = [2]float64{0, 1}
 }
 
-func (f *Frame) entropyOf(c cloud, radii []float64, k int) Entropy {
+func (f *Frame) entropyOf(c placed, radii []float64, k int) Entropy {
 	if c.support != nil {
 		trimToSupport(c.points, radii, c.support)
 	}

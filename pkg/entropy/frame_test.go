@@ -72,7 +72,7 @@ func TestFramedEntropyMatchesClosedForms(t *testing.T) {
 		}, 2, math.Log(2 * math.Pi * math.E), nil, nil},
 		{"a point mass of one half", numbers("y"), func(r *rand.Rand) []float64 {
 			return []float64{float64(r.IntN(2)) * (0.5 + r.Float64()/2)}
-		}, 1, (math.Log(2*atomCell) + math.Log(2*0.5)) / 2, nil, nil},
+		}, 1, (math.Log(2*DefaultResolution) + math.Log(2*0.5)) / 2, nil, nil},
 		{"a circle", numbers("x", "y"), func(r *rand.Rand) []float64 {
 			y, x := math.Sincos(2 * math.Pi * r.Float64())
 			return []float64{3 * x, 3 * y}

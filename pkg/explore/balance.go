@@ -46,7 +46,7 @@ func (f *fit) balance(ctx context.Context) error {
 }
 
 // logMasses returns the logarithm of how much of a mixture each run stands for, up to a constant.
-func (w *weighted) logMasses(m flow.Mixture) ([]float64, error) {
+func (w *target) logMasses(m flow.Mixture) ([]float64, error) {
 	q, err := m.Flow()
 	if err != nil {
 		return nil, err

@@ -31,7 +31,8 @@ func (p Proposal) newCells() cells {
 	if p.Flow == nil || !slices.ContainsFunc(p.Space.Free(), p.Space.Discrete) {
 		return c
 	}
-	draws := p.Flow.Push(p.Flow.Draw(fittedRows, random.Rand(0, "margins")))
+	const enoughDraws = 8000
+	draws := p.Flow.Push(p.Flow.Draw(enoughDraws, random.Rand(0, "margins")))
 	for j, parameter := range p.Space.Free() {
 		if p.Space.Discrete(parameter) {
 			c.marginals = append(c.marginals, newMarginal(draws.Column(j)))

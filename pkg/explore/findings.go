@@ -165,10 +165,10 @@ func (e *Exploration) compareFresh(ctx context.Context, r *Report, frame *entrop
 	if c == nil || r.Proposal.Flow == nil || e.problem.Method == Pathwise {
 		return c, err
 	}
-	if loss := -c.Gain - failuresAvoided(r.Samples.Rows, r.Uniform.Rows); loss <= 1.5*c.GainSE {
+	if c.Gain+failuresAvoided(r.Samples.Rows, r.Uniform.Rows) > 0 {
 		return c, nil
 	}
-	r.note("What was learned gave less varied outputs than uniform sampling, so the proposal is uniform, and its samples are the uniform runs.")
+	r.note("What was learned gave no more varied outputs than uniform sampling, so the proposal is uniform, and its samples are the uniform runs.")
 	r.Proposal.Flow, r.Samples = nil, r.Uniform
 	c.Learned, c.Gain = c.Uniform, 0
 	return c, nil

@@ -11,7 +11,7 @@ import (
 
 // addLayers trains layers on top of the proposal, which sharpen the edges that
 // Gaussians blur. It keeps them only if runs held out from the training bear them out.
-func (e *Exploration) addLayers(ctx context.Context, w *weighted) error {
+func (e *Exploration) addLayers(ctx context.Context, w *target) error {
 	const batch, heldOutEvery, runsPerWeight, workPerRun = 256, 5, 0.5, 1000 // the last in steps × weights
 	p, st := &e.problem, &e.state
 	training, heldOut := make([]float64, len(w.covering)), make([]float64, len(w.covering))

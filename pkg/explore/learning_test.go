@@ -6,12 +6,10 @@ import (
 
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/entropy"
-	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sampler"
 )
@@ -59,40 +57,6 @@ func TestOneRunCannotTakeOverAGradient(t *testing.T) {
 	}
 }
 
-func TestWeightedRunsAreEvenBeforeAndAfterThinning(t *testing.T) {
-	r, points := random.Rand(1, "points"), rows.New(20_000, 2)
-	for i := range points.Data {
-		points.Data[i] = math.Pow(r.Float64(), 3)
-	}
-	frame := testkit.Must(entropy.NewFrame(t.Context(), []entropy.Output{{Name: "u", Width: 1}, {Name: "v", Width: 1}}, points))
-	shares := testkit.Must(volumes(t.Context(), frame, points, 1))
-	kept, weights := sampler.Thin(points, shares, 2000)
-	testkit.Near(t, "the weighted mean", stat.Mean(points.Column(0), shares), 0.5, 0.02)
-	testkit.Near(t, "the thinned mean", stat.Mean(kept.Column(0), weights), 0.5, 0.03)
-	testkit.Near(t, "the thinned variance", stat.PopVariance(kept.Column(1), weights), 1.0/12, 0.01)
-	testkit.Near(t, "the points kept", float64(kept.Rows), 1500, 500)
-}
-
-func TestAnEnsembleOfMixturesFitsHeldOutPointsBetter(t *testing.T) {
-	ring := func(n, seed int) (points rows.Matrix) {
-		for r := random.Rand(1, "ring", seed); points.Rows < n; {
-			y, x := math.Sincos(2 * math.Pi * r.Float64())
-			points.Append([]float64{x + 0.2*r.NormFloat64(), y + 0.2*r.NormFloat64(), r.NormFloat64()})
-		}
-		return points
-	}
-	f, gain := testkit.Must(flow.New(flow.Architecture{Dim: 3, Masks: flow.Coupling, Hidden: 4}, 0)), 0.0
-	for seed := range 10 {
-		for ensemble, sign := range map[bool]float64{true: 1, false: -1} {
-			testkit.Must(0, f.SetBase(testkit.Must(fitMixture(t.Context(), ring(100, seed), nil, 100, ensemble, 1))))
-			gain += sign * stat.Mean(f.LogDensity(ring(1000, 99)), nil) / 10
-		}
-	}
-	if gain < 0.1 {
-		t.Errorf("the ensemble gains %.3f nats a point", gain)
-	}
-}
-
 func TestStatistics(t *testing.T) {
 	for name, want := range map[string]float64{"mean": 4, "sd": math.Sqrt(50.0 / 4), "median": 3, "q0": 1, "q90": 7.6, "q100": 10} {
 		testkit.Near(t, name, statistic(name)([]float64{10, 1, 3, 2, 4}), want, 1e-12)
@@ -109,7 +73,7 @@ func TestAScheduleSpendsNearlyAllOfItsBudgetAndNoMore(t *testing.T) {
 		s := p.schedule()
 		spent := s.uniform + s.wide + s.epochs*s.batch + 2*s.trial
 		for round := range s.rounds {
-			spent += s.roundSize(round)
+			spent += s.roundSize(round, 0)
 		}
 		if p.Traits.External {
 			spent += s.samples + s.repeats

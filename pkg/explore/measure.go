@@ -110,7 +110,7 @@ func (e *Exploration) noBetterThanUniform(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	gain, standardError, err := e.gainOverUniform(ctx, st.LatestRows)
-	return gain+2*standardError < leastGain || gain < -standardError, err
+	return gain+standardError < leastGain || gain < -standardError, err
 }
 
 // tailPatience is how many rounds in a row a tail must recede before it is

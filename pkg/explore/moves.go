@@ -16,7 +16,7 @@ const mostMoves = 64
 
 // frontier picks n runs, most often those furthest from the middle of their
 // neighbours: the ones at the edge of the outputs reached, or alone.
-func (w *weighted) frontier(ctx context.Context, n int, r *rand.Rand) (f sampler.Frontier, err error) {
+func (w *target) frontier(ctx context.Context, n int, r *rand.Rand) (f sampler.Frontier, err error) {
 	if w.boxes == nil {
 		return sampler.Frontier{Probits: w.probits.Pick(sampler.Resample(w.covering, n, r))}, nil
 	}
@@ -42,7 +42,7 @@ func (w *weighted) frontier(ctx context.Context, n int, r *rand.Rand) (f sampler
 
 // movingShare returns the share of a round to spend on local moves. It grows if
 // the last round's found more new outputs than its other runs, and else shrinks.
-func (e *Exploration) movingShare(w *weighted) float64 {
+func (e *Exploration) movingShare(w *target) float64 {
 	const least, first, most = 0.05, 0.25, 0.5
 	st := &e.state
 	yield := func(s span) float64 {

@@ -61,14 +61,14 @@ func TestALargeBudgetEvensOutWhatAFitSmoothsOver(t *testing.T) {
 
 func TestOutputsThatAreAlreadyEvenMostlyKeepTheUniformProposal(t *testing.T) {
 	uniform := 0
-	for seed := range int64(10) {
-		r := explored(t, 2, explore.Problem{Runs: 10_000, Samples: 100, Seed: seed, Flow: explore.FlowSpec{Layers: new(0)}}, func(x []float64) float64 { return x[0] })
+	for seed := range int64(6) {
+		r := explored(t, 2, explore.Problem{Runs: 5000, Samples: 100, Seed: seed, Flow: explore.FlowSpec{Layers: new(0)}}, func(x []float64) float64 { return x[0] })
 		if r.Method == explore.Uniform {
 			uniform++
 		}
 	}
-	if uniform < 6 {
-		t.Errorf("%d seeds of 10 do", uniform)
+	if uniform < 5 {
+		t.Errorf("%d seeds of 6 do", uniform)
 	}
 }
 

@@ -37,7 +37,7 @@ func banana(t *testing.T) *flow.Flow {
 		copy(probits.Row(i), []float64{x, x*x - 0.5 + 0.3*r.NormFloat64()})
 	}
 	f := testkit.Must(flow.New(flow.Architecture{Dim: 2, Masks: flow.Coupling, Layers: 2, Hidden: 8, Blocks: 1, Bins: 4}, 1))
-	if err := f.SetBase(testkit.Must(fitMixture(t.Context(), probits, nil, 20, false, 1))); err != nil {
+	if err := f.SetBase(testkit.Must(flow.FitMixture(t.Context(), probits, nil, flow.MixtureOptions{Components: 4, Seed: 1, AddedVariance: 0.015}))); err != nil {
 		t.Fatal(err)
 	}
 	testkit.Must(flow.NewTrainer(f, flow.Optimiser{Rate: 3e-3}).Fit(t.Context(), probits, nil, flow.FitOptions{Steps: 100, Batch: 128}))

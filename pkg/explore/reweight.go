@@ -10,7 +10,7 @@ import (
 
 // fit is a proposal in its parts.
 type fit struct {
-	runs *weighted
+	runs *target
 	// covering is fitted to make the outputs even. measuring is fitted to draw each
 	// output's parameters as the prior would, so that importance weights stay tame.
 	covering, measuring flow.Mixture
@@ -48,7 +48,7 @@ func (e *Exploration) reweight(ctx context.Context) (*fit, error) {
 		return nil, err
 	}
 	r := e.rand("fit")
-	f, err := newFit(ctx, runs, st.Step >= e.schedule.rounds, r)
+	f, err := newFit(ctx, runs, e.schedule.rounds-st.Step, r)
 	if err != nil {
 		return nil, err
 	}
@@ -58,19 +58,22 @@ func (e *Exploration) reweight(ctx context.Context) (*fit, error) {
 }
 
 // newFit fits the smooth mixture. The last is the mean of several fits, whose chance errors then cancel.
-func newFit(ctx context.Context, w *weighted, last bool, r *rand.Rand) (f *fit, err error) {
+func newFit(ctx context.Context, w *target, roundsLeft int, r *rand.Rand) (f *fit, err error) {
 	f = &fit{runs: w}
 	options := sampler.FitOptions{Hints: w.places, Fits: 1, Seed: r.Int64()}
-	if last {
+	if roundsLeft <= 0 {
 		options.Fits = 3
 	}
 	if f.covering, err = sampler.Fit(ctx, w.probits, w.covering, options); err != nil {
 		return nil, err
 	}
 	// Fewer and wider components leave fewer gaps, in which a weight would be huge.
-	options.Fits, options.Components = 1, (sampler.Components(sampler.EffectiveSize(w.measuring), w.probits.Cols)+1)/2
+	options.Components = (sampler.Components(sampler.EffectiveSize(w.measuring), w.probits.Cols) + 1) / 2
 	if f.measuring, err = sampler.Fit(ctx, w.probits, w.measuring, options); err != nil {
 		return nil, err
+	}
+	if roundsLeft > latestFits { // the earlier ones only search
+		return f, nil
 	}
 	return f, f.balance(ctx)
 }

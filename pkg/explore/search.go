@@ -125,9 +125,11 @@ func (e *Exploration) drawRound(ctx context.Context, n int, r *rand.Rand) (batch
 	return batch, err
 }
 
+// latestFits is how many rounds show what the next fit will give.
+const latestFits = 3
+
 // fittedOutputs returns the valid outputs of draws from the latest few fits.
 func (e *Exploration) fittedOutputs() (outputs rows.Matrix) {
-	const latestFits = 3
 	fitted := e.state.Search.Fitted
 	for _, s := range fitted[max(len(fitted)-latestFits, 0):] {
 		outputs.Extend(e.validOutputs(s))

@@ -16,11 +16,11 @@ import (
 	"github.com/gamut-sim/gamut/pkg/sampler"
 )
 
-// weighted is runs that stand for the proposal which has even outputs and is
+// target is weighted runs that stand for the proposal which has even outputs and is
 // closest to the prior p:
 //
 //	q(θ) ∝ p(θ) / p_Y(y(θ)),   with p_Y the density of outputs under the prior.
-type weighted struct {
+type target struct {
 	// places are the runs' outputs in the frame.
 	probits, places rows.Matrix
 	// volumes is the share of all outputs reached that each run stands for. So
@@ -51,11 +51,11 @@ const (
 )
 
 // weigh weights the valid runs that the sampler holds.
-func (e *Exploration) weigh(ctx context.Context, frame *entropy.Frame) (*weighted, error) {
+func (e *Exploration) weigh(ctx context.Context, frame *entropy.Frame) (*target, error) {
 	st, seed, held := &e.state, e.problem.Seed, e.sampledRows()
 	sampled := st.Pool.Slice(held.Lo, held.Hi)
 	valid := sampled.where(sampled.succeeded)
-	w := &weighted{allVolumes: make([]float64, sampled.Len())}
+	w := &target{allVolumes: make([]float64, sampled.Len())}
 	if len(valid) < leastBatch/2 || frame.Dim == 0 { // too few to have neighbours
 		even := sampler.Shares(make([]float64, len(valid)))
 		w.probits, w.volumes, w.measuring, w.covering = sampled.Probits.Pick(valid), even, even, even
@@ -122,7 +122,7 @@ func overMedian(logWeights []float64, near entropy.Neighbours) []float64 {
 
 // tilted returns the volumes times the exponentials of some logarithms. Each box
 // at the given depth keeps its weight and its mean outputs.
-func (w *weighted) tilted(logs []float64, depth int) []float64 {
+func (w *target) tilted(logs []float64, depth int) []float64 {
 	shares := slices.Clone(w.volumes)
 	parallel.Each(1<<depth, 1, func(_, box, _ int) {
 		members := w.boxes.members[1<<depth+box]

@@ -107,8 +107,7 @@ func findRegion(ctx context.Context, probits rows.Matrix, hit []bool) (g region,
 				shares[i] = 1 / float64(n)
 			}
 		}
-		points, shares := sampler.Thin(probits, shares, fittedRows)
-		return mixtureFlow(ctx, points, shares, float64(n))
+		return sampler.FitFlow(ctx, probits, shares, sampler.FitOptions{})
 	}
 	hits := count(hit)
 	if g.hits, err = fit(true, hits); err != nil || hits == len(hit) {

@@ -113,7 +113,7 @@ func newSample(ctx context.Context, probits rows.Matrix, weights []float64, hint
 	}
 	floats.Scale(1/total, shares)
 	s := &sample{size: EffectiveSize(shares)}
-	kept, shares := Thinned(shares, min(int(4*s.size)+50, fittedRows))
+	kept, shares := Thinned(shares, min(int(2*s.size)+50, fittedRows))
 	floats.Scale(1/floats.Sum(shares), shares)
 	if s.points, s.shares, s.size = probits.Pick(kept), shares, min(s.size, EffectiveSize(shares)); hints.Cols > 0 {
 		s.hints = hints.Pick(kept)
@@ -190,16 +190,28 @@ func (s *sample) fit(ctx context.Context, features rows.Matrix, components int, 
 func (s *sample) maximise(ctx context.Context, responsibilities rows.Matrix) (flow.Mixture, error) {
 	const leastShare = 0.01
 	m, errs := make(flow.Mixture, responsibilities.Cols), make([]error, responsibilities.Cols)
-	parallel.Each(len(m), 1, func(_, k, _ int) {
-		var members []int
-		var weights []float64
-		for i, share := range s.shares {
-			if r := responsibilities.Data[i*len(m)+k]; r > leastShare {
-				members, weights = append(members, i), append(weights, r*share)
+	members, weights := make([][]int, len(m)), make([][]float64, len(m))
+	counts := make([]int, len(m))
+	for i := range s.shares {
+		for k, r := range responsibilities.Row(i) {
+			if r > leastShare {
+				counts[k]++
 			}
 		}
-		if members != nil {
-			c := newCluster(s.points, members, weights)
+	}
+	for k, count := range counts {
+		members[k], weights[k] = make([]int, 0, count), make([]float64, 0, count)
+	}
+	for i, share := range s.shares {
+		for k, r := range responsibilities.Row(i) {
+			if r > leastShare {
+				members[k], weights[k] = append(members[k], i), append(weights[k], r*share)
+			}
+		}
+	}
+	parallel.Each(len(m), 1, func(_, k, _ int) {
+		if counts[k] > 0 {
+			c := newCluster(s.points, members[k], weights[k])
 			m[k], errs[k] = c.gaussian(ctx, s.blur(c.size), s.shared)
 		}
 	})

@@ -30,14 +30,15 @@ type Model struct {
 
 // Output is one result of a run: a number or a series.
 type Output struct {
-	Name    string    `json:"name" doc:"The name of its column in tables."`
-	Value   string    `json:"value,omitempty" doc:"Its expression. An external model's outputs have none."`
-	Window  []float64 `json:"window,omitempty" doc:"Two times. Its summaries and series look only at the stretch between them."`
-	Length  int       `json:"length,omitempty" doc:"For a series from an external model, how many numbers it has."`
-	Choices []string  `json:"choices,omitempty" doc:"Makes it a label: one of these texts."`
-	Scale   string    `json:"scale,omitempty" enum:"linear,log" doc:"log explores the output's orders of magnitude."`
-	Min     *float64  `json:"min,omitempty" doc:"The lower end of the range of interest."`
-	Max     *float64  `json:"max,omitempty" doc:"The upper end of the range of interest."`
+	Name       string    `json:"name" doc:"The name of its column in tables."`
+	Value      string    `json:"value,omitempty" doc:"Its expression. An external model's outputs have none."`
+	Window     []float64 `json:"window,omitempty" doc:"Two times. Its summaries and series look only at the stretch between them."`
+	Length     int       `json:"length,omitempty" doc:"For a series from an external model, how many numbers it has."`
+	Choices    []string  `json:"choices,omitempty" doc:"Makes it a label: one of these texts."`
+	Scale      string    `json:"scale,omitempty" enum:"linear,log" doc:"log explores the output's orders of magnitude."`
+	Min        *float64  `json:"min,omitempty" doc:"The lower end of the range of interest."`
+	Max        *float64  `json:"max,omitempty" doc:"The upper end of the range of interest."`
+	Resolution float64   `json:"resolution,omitempty" doc:"Differences below this do not matter. The default is 1/256 of the range that runs show. On a log scale, values below it count as the same."`
 }
 
 // End returns the time at which a run ends, or 0 if the model has no known time.

@@ -55,8 +55,9 @@ func TestNoGainIsClaimedOnPureNoise(t *testing.T) {
 		}
 		scores = append(scores, e.Entropy.Gain/e.Entropy.GainSE)
 	}
-	// The true gain is zero, so a right standard error makes these standard normal.
-	b.Between("the deviation of gain over its error", stat.StdDev(scores, nil), 0.55, 1.45)
+	// The true gain is zero, so a right standard error makes these standard normal,
+	// but for the half that lose, and give way to the uniform proposal.
+	b.Between("the deviation of gain over its error", math.Sqrt(2*stat.MomentAbout(2, scores, 0, nil)), 0.55, 1.45)
 }
 
 func TestASpreadThatIsOnlyNoiseIsCalledSo(t *testing.T) {

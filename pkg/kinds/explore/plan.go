@@ -166,7 +166,7 @@ func (p planner) readExploreBudget(problem *explore.Problem) bool {
 func (p planner) modelOutputs() []entropy.Output {
 	outputs := make([]entropy.Output, len(p.spec.Model.Outputs))
 	for i, o := range p.spec.Model.Outputs {
-		outputs[i] = entropy.Output{Name: o.Name, Log: o.Scale == "log", Min: o.Min, Max: o.Max, Labels: o.Choices}
+		outputs[i] = entropy.Output{Name: o.Name, Log: o.Scale == "log", Min: o.Min, Max: o.Max, Resolution: o.Resolution, Labels: o.Choices}
 	}
 	for _, column := range p.Traits.Outputs {
 		outputs[column.Output].Width++

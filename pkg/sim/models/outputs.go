@@ -45,6 +45,9 @@ func checkOutput(output sim.Output, external bool) error {
 	if !external && output.Length != 0 {
 		faults.Add("length", "is only for external models; write series(x, %d) as the value", output.Length)
 	}
+	if output.Resolution < 0 {
+		faults.Add("resolution", "must be positive")
+	}
 	fault.OneOf(&faults, "scale", cmp.Or(output.Scale, "linear"), "linear", "log")
 	positive := func(field string, end *float64) {
 		if output.Scale == "log" && end != nil && *end <= 0 {
@@ -70,8 +73,8 @@ func checkChoices(output sim.Output) error {
 		return fault.New("", "has a label that is blank, or begins or ends with a space")
 	case len(lists.Distinct(choices)) < len(choices):
 		return fault.New("", "lists a label twice")
-	case output.Scale == "log" || cmp.Or(output.Min, output.Max) != nil:
-		return fault.New("", "make the output a label, which has no scale, min or max")
+	case output.Scale == "log" || output.Resolution != 0 || cmp.Or(output.Min, output.Max) != nil:
+		return fault.New("", "make the output a label, which has no scale, resolution, min or max")
 	}
 	return nil
 }
