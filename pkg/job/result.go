@@ -85,3 +85,10 @@ func (f Files) Decode(name string, into any) error {
 	}
 	return nil
 }
+
+// Estimate is a number with its 95% interval.
+type Estimate struct {
+	Value float64 `json:"value"`
+	Lower float64 `json:"lower"`
+	Upper float64 `json:"upper"`
+}

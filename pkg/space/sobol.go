@@ -23,6 +23,28 @@ func Sobol(n, dim int) rows.Matrix {
 	return points
 }
 
+// ScrambledSobol is [Sobol] under Owen's scrambling, which makes each point
+// uniform and keeps the points evenly spread. Each digit is flipped by a hash of
+// those before it (Laine and Karras 2011; Burley 2020).
+func ScrambledSobol(n, dim int, seed int64) rows.Matrix {
+	points, keys, stream := Sobol(n, dim), make([]uint64, dim), random.New(seed, "scramble")
+	for j := range keys {
+		keys[j] = stream.Uint64()
+	}
+	for i := range n {
+		for j, u := range points.Row(i) {
+			// Reversed, a digit's predecessors are the lower bits, which is all that a product carries up.
+			x := bits.Reverse32(uint32(u * (1 << sobolBits)))
+			x ^= x * 0x3d20adea
+			x = (x + uint32(keys[j])) * (uint32(keys[j]>>32) | 1)
+			x ^= x * 0x05526c56
+			x ^= x * 0x53a22864
+			points.Row(i)[j] = (float64(bits.Reverse32(x)) + 0.5) / (1 << sobolBits)
+		}
+	}
+	return points
+}
+
 // newSobol gives each dimension after the first the next primitive polynomial
 // x^s + a₁x^(s−1) + … + 1 over GF(2), and extends its s initial numbers by
 //

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -77,4 +78,25 @@ func (l *Latent) Interval(mean, margin float64) (value, lower, upper float64) {
 	lower, _ = p.expected(mean-margin, p.Noise[0])
 	upper, _ = p.expected(mean+margin, p.Noise[0])
 	return value, lower, upper
+}
+
+// Recondition returns the mean of an output's process given other values, which
+// keep its hyperparameters. That is what cross-fitting needs for each fold.
+func (e *Emulator) Recondition(ctx context.Context, p *Process, points rows.Matrix, values []float64) (func(points rows.Matrix) []float64, error) {
+	observed := rows.New(len(values), 1)
+	for i, y := range values {
+		z, _ := p.Transform.apply(y)
+		observed.Data[i] = (z - p.Centre) / p.Scale
+	}
+	runs, covariance, post := &Runs{Coordinates: cells(e.Scaling.Coordinates(points)), Observed: cells(observed)}, p.Covariance, new(posterior)
+	covariance.Jitter = max(covariance.Jitter, planJitter)
+	err := post.condition(ctx, runs, covariance, e.Scaling.Widths())
+	post.factor = linalg.Matrix{}
+	return func(points rows.Matrix) []float64 {
+		means := post.means(p.Warp(e.Scaling.Coordinates(points)))
+		for i, mean := range means {
+			means[i], _ = p.value(mean)
+		}
+		return means
+	}, err
 }

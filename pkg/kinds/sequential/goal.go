@@ -26,14 +26,7 @@ type Goal struct {
 type Best struct {
 	Parameters map[string]any     `json:"parameters"`
 	Outputs    map[string]float64 `json:"outputs" doc:"What that run gave."`
-	Mean       *Estimate          `json:"mean,omitempty" doc:"For a noisy output, its mean there by the emulator, which picked the run."`
-}
-
-// Estimate is a number with its 95% interval.
-type Estimate struct {
-	Value float64 `json:"value"`
-	Lower float64 `json:"lower"`
-	Upper float64 `json:"upper"`
+	Mean       *job.Estimate      `json:"mean,omitempty" doc:"For a noisy output, its mean there by the emulator, which picked the run."`
 }
 
 var comparison = regexp.MustCompile(`^\s*(.+?)\s*([<>])=?\s*(\S+)\s*$`)
@@ -104,7 +97,7 @@ func (p planner) describeGoal(ctx context.Context, r *Result, s *sequentialPlan,
 		}
 	}
 	if best.Noisy {
-		r.Best.Mean = &Estimate{best.Mean, best.Lower, best.Upper}
+		r.Best.Mean = &job.Estimate{Value: best.Mean, Lower: best.Lower, Upper: best.Upper}
 	}
 	if s.Goal.Aim != sequential.Boundary || r.Stopped == job.ByUser {
 		return err
@@ -126,6 +119,6 @@ func (p planner) describeGoal(ctx context.Context, r *Result, s *sequentialPlan,
 	}
 	// Counting on points adds an error, which is no more than that of random ones.
 	margin := rounding * math.Sqrt((share*(1-share)+2.0/boundaryProbes)/boundaryProbes)
-	r.Share = &Estimate{share, max(least-margin, 0), min(most+margin, 1)}
+	r.Share = &job.Estimate{Value: share, Lower: max(least-margin, 0), Upper: min(most+margin, 1)}
 	return err
 }

@@ -109,7 +109,7 @@ func TestANoisyOptimumIsPickedByItsMean(t *testing.T) {
 }
 
 // disc returns the share outside a circle of radius 0.3, which is 1 − 0.09π.
-func disc(b *kindtest.Bench, seed int) (share *sequential.Estimate, truth float64) {
+func disc(b *kindtest.Bench, seed int) (share *job.Estimate, truth float64) {
 	spec := kindtest.Formula(2, "exp(-8*((x1 - 0.45)^2 + (x2 - 0.6)^2))")
 	out := b.Run("", "kind: design\ngoal: {boundary: 'y < %v'}\nsize: 24\nseed: %d\n%s", math.Exp(-8*0.09), seed, spec)
 	return out.Result.(*sequential.Result).Share, 1 - 0.09*math.Pi

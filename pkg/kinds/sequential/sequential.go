@@ -39,5 +39,5 @@ type Result struct {
 	Outputs    []emulator.Summary `json:"outputs,omitempty" doc:"How well the emulator predicts each output."`
 	Goal       *Goal              `json:"goal,omitempty"`
 	Best       *Best              `json:"best,omitempty" doc:"With a goal, the run that serves it best."`
-	Share      *Estimate          `json:"share,omitempty" doc:"With a boundary, the share of the prior or of the candidates in which its condition holds, by the emulator."`
+	Share      *job.Estimate      `json:"share,omitempty" doc:"With a boundary, the share of the prior or of the candidates in which its condition holds, by the emulator."`
 }
