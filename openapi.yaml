@@ -493,7 +493,7 @@ components:
           $ref: "#/components/schemas/GpScaling"
           description: The coordinates in which the kernel, the derivatives and logdet are taken.
         share:
-          $ref: "#/components/schemas/SequentialEstimate"
+          $ref: "#/components/schemas/Estimate"
           description: With a boundary, the share of the prior or of the candidates in which its condition holds, by the emulator.
         size:
           description: The points added.
@@ -1047,6 +1047,22 @@ components:
         - columns
         - components
         - variance_kept
+      type: object
+    Estimate:
+      properties:
+        lower:
+          format: double
+          type: number
+        upper:
+          format: double
+          type: number
+        value:
+          format: double
+          type: number
+      required:
+        - value
+        - lower
+        - upper
       type: object
     ExamplesExample:
       properties:
@@ -1986,6 +2002,7 @@ components:
           design: "#/components/schemas/DesignResult"
           emulate: "#/components/schemas/EmulateResult"
           explore: "#/components/schemas/ExploreResult"
+          sensitivity: "#/components/schemas/SensitivityResult"
           simulate: "#/components/schemas/SimulateResult"
         propertyName: kind
       oneOf:
@@ -1993,6 +2010,7 @@ components:
         - $ref: "#/components/schemas/DesignResult"
         - $ref: "#/components/schemas/EmulateResult"
         - $ref: "#/components/schemas/SimulateResult"
+        - $ref: "#/components/schemas/SensitivityResult"
     Run:
       properties:
         derivatives:
@@ -2073,10 +2091,211 @@ components:
       required:
         - "n"
       type: object
+    SensitivityInput:
+      properties:
+        first:
+          $ref: "#/components/schemas/Estimate"
+          description: The share of the variance that it explains alone.
+        name:
+          type: string
+        total:
+          $ref: "#/components/schemas/Estimate"
+          description: The share that involves it, alone or with others.
+      required:
+        - name
+        - first
+        - total
+      type: object
+    SensitivityOutput:
+      properties:
+        chance:
+          $ref: "#/components/schemas/Estimate"
+          description: For a random model, the share of the variance that remains with every parameter fixed.
+        inputs:
+          description: The free parameters, in the spec's order. Empty if the output never varied.
+          items:
+            $ref: "#/components/schemas/SensitivityInput"
+          type:
+            - array
+            - "null"
+        length:
+          description: The points of a series. Its indices are then those of all points, weighted by their variances, and its mean, sd and quantiles those of the last.
+          format: int64
+          type: integer
+        mean:
+          format: double
+          type: number
+        mean_interval:
+          description: Its 95% interval.
+          items:
+            format: double
+            type: number
+          maxItems: 2
+          minItems: 2
+          type:
+            - array
+            - "null"
+        name:
+          type: string
+        quantiles:
+          items:
+            $ref: "#/components/schemas/SensitivityQuantile"
+          type:
+            - array
+            - "null"
+        sd:
+          format: double
+          type: number
+        unexplained:
+          description: The share of the variance that the surrogate left, chance included. The intervals allow for it.
+          format: double
+          type: number
+        where:
+          description: The condition, if this is a behaviour or a label. Its mean is then its probability.
+          type: string
+      required:
+        - name
+        - mean
+        - mean_interval
+        - sd
+        - unexplained
+        - inputs
+      type: object
+    SensitivityQuantile:
+      properties:
+        level:
+          format: double
+          type: number
+        lower:
+          description: The lower end of its 95% interval, unless the runs are too few to bound it.
+          format: double
+          type: number
+        upper:
+          format: double
+          type: number
+        value:
+          format: double
+          type: number
+      required:
+        - level
+        - value
+      type: object
+    SensitivityResult:
+      properties:
+        emulator:
+          $ref: "#/components/schemas/EmulatorUse"
+          description: Set if the model was an emulator.
+        failed_runs:
+          format: int64
+          type: integer
+        failures:
+          description: The commonest reasons for failing.
+          items:
+            $ref: "#/components/schemas/SimFailure"
+          type:
+            - array
+            - "null"
+        kind:
+          const: sensitivity
+          enum:
+            - sensitivity
+          type: string
+        network:
+          $ref: "#/components/schemas/NetworkSize"
+          description: What was read from the model's table of edges, if it has one.
+        notes:
+          description: What a reader should know about this result, in plain words.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        outputs:
+          description: The model's outputs, then each label of a label output, then the named behaviours.
+          items:
+            $ref: "#/components/schemas/SensitivityOutput"
+          type:
+            - array
+            - "null"
+        radial:
+          description: Whether runs were spent on moving one parameter at a time, as the surrogates alone were not good enough.
+          type: boolean
+        runs:
+          description: The runs made.
+          format: int64
+          type: integer
+        stopped:
+          description: Why the job ended.
+          enum:
+            - completed
+            - converged
+            - runs
+            - seconds
+            - cancelled
+          type: string
+        version:
+          description: The format of this file.
+          format: int64
+          type: integer
+      required:
+        - runs
+        - radial
+        - outputs
+        - version
+        - kind
+        - stopped
+      type: object
+    SensitivitySpec:
+      additionalProperties: false
+      properties:
+        behaviours:
+          description: Conditions whose truth is analysed as if it were an output.
+          items:
+            $ref: "#/components/schemas/ExploreNamedBehaviour"
+          type: array
+        budget:
+          $ref: "#/components/schemas/Budget"
+          description: Caps on the job's effort.
+        constraints:
+          description: Conditions that every point must meet, such as a + b <= 1.
+          items:
+            type:
+              - string
+              - number
+              - boolean
+          type: array
+        kind:
+          const: sensitivity
+          description: The question to answer.
+          enum:
+            - sensitivity
+          type: string
+        model:
+          $ref: "#/components/schemas/SimModel"
+          description: The simulator.
+        parameter_file:
+          $ref: "#/components/schemas/TableSource"
+          description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
+        parameters:
+          anyOf:
+            - description: The inputs and their ranges.
+              items:
+                $ref: "#/components/schemas/SpaceParameter"
+              type: array
+            - $ref: "#/components/schemas/TableSource"
+              description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
+          description: The inputs and their ranges.
+        seed:
+          description: All the job's randomness derives from it. The default is 1.
+          format: int64
+          type: integer
+      required:
+        - kind
+      type: object
     SequentialBest:
       properties:
         mean:
-          $ref: "#/components/schemas/SequentialEstimate"
+          $ref: "#/components/schemas/Estimate"
           description: For a noisy output, its mean there by the emulator, which picked the run.
         outputs:
           additionalProperties:
@@ -2090,22 +2309,6 @@ components:
       required:
         - parameters
         - outputs
-      type: object
-    SequentialEstimate:
-      properties:
-        lower:
-          format: double
-          type: number
-        upper:
-          format: double
-          type: number
-        value:
-          format: double
-          type: number
-      required:
-        - value
-        - lower
-        - upper
       type: object
     SequentialGoal:
       additionalProperties: false
@@ -3058,6 +3261,7 @@ components:
           design: "#/components/schemas/DesignSpec"
           emulate: "#/components/schemas/EmulateSpec"
           explore: "#/components/schemas/ExploreSpec"
+          sensitivity: "#/components/schemas/SensitivitySpec"
           simulate: "#/components/schemas/SimulateSpec"
         propertyName: kind
       oneOf:
@@ -3065,6 +3269,7 @@ components:
         - $ref: "#/components/schemas/DesignSpec"
         - $ref: "#/components/schemas/EmulateSpec"
         - $ref: "#/components/schemas/SimulateSpec"
+        - $ref: "#/components/schemas/SensitivitySpec"
     Status:
       properties:
         cancelling:
@@ -3087,6 +3292,7 @@ components:
             - design
             - emulate
             - simulate
+            - sensitivity
           type: string
         priority:
           enum:
@@ -3420,6 +3626,7 @@ paths:
                 - design
                 - emulate
                 - simulate
+                - sensitivity
               type: string
             type: array
         - description: Only jobs submitted at or after this time.

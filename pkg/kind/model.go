@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/runs"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/models"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -101,4 +102,14 @@ func (p *Planner) RefuseLabels(work string) {
 func (p *Planner) Compile(ctx context.Context, m *sim.Model) (sim.Simulator, error) {
 	simulator, _, err := models.Compile(ctx, m, p.Space, p.openTable)
 	return simulator, err
+}
+
+// OutputColumns says which columns hold each of a valid model's outputs.
+func (p *Plan) OutputColumns() []runs.OutputColumns {
+	outputs := make([]runs.OutputColumns, len(p.Model.Outputs))
+	for _, column := range p.Traits.Outputs {
+		o, given := &outputs[column.Output], p.Model.Outputs[column.Output]
+		o.Name, o.Columns, o.Log, o.Choices = given.Name, append(o.Columns, column.Name), given.Scale == "log", given.Choices
+	}
+	return outputs
 }

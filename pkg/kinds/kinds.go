@@ -7,6 +7,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/kinds/design"
 	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
 	"github.com/gamut-sim/gamut/pkg/kinds/explore"
+	"github.com/gamut-sim/gamut/pkg/kinds/sensitivity"
 	"github.com/gamut-sim/gamut/pkg/kinds/sequential"
 	"github.com/gamut-sim/gamut/pkg/kinds/simulate"
 )
@@ -19,4 +20,5 @@ var All = kind.Registry{
 	sequential.Kind,
 	emulate.Kind,
 	simulate.Kind,
+	sensitivity.Kind,
 }

@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
@@ -36,6 +37,13 @@ type Problem struct {
 	Stochastic, MayBeStochastic bool
 }
 
+// Bytes estimates the memory of the analysis, beyond the runs themselves.
+func (p *Problem) Bytes() int64 {
+	const fitting = 12 << 20 // for each core
+	components := min(slices.Max(append([]int{1}, p.Widths...)), mostComponents)
+	return int64(parallel.Workers())*fitting + 8*int64(p.Runs)*int64(p.Space.Dim())*int64(2*components+9)
+}
+
 // FewestRuns is the least budget that leaves each fold a few runs.
 const FewestRuns = 40
 
@@ -49,13 +57,13 @@ type Study struct {
 }
 
 type state struct {
-	// Asked counts the runs asked for. Values has a row for each that was told,
-	// which is NaN if it failed.
-	Asked    int
-	Values   rows.Matrix
-	Reasons  []string
-	Failures sim.Tally
-	Layout   Layout
+	// Asked counts the runs asked for. Those that were told have their Outputs,
+	// and the Values that are analysed, which are NaN if the run failed.
+	Asked           int
+	Outputs, Values rows.Matrix
+	Reasons         []string
+	Failures        sim.Tally
+	Layout          Layout
 }
 
 // Layout says which runs a block has besides its base point.
@@ -135,6 +143,7 @@ func (s *Study) Tell(_ context.Context, batch *sim.Batch, answers *sim.Answers) 
 		if reason == sim.NotRun {
 			break
 		}
+		st.Outputs.Append(answers.Outputs.Row(run))
 		st.Values.Append(values.Row(run))
 		if st.Reasons = append(st.Reasons, reason); reason != "" {
 			st.Failures.Add(reason)
@@ -226,10 +235,13 @@ func columns(m rows.Matrix, first, width int) rows.Matrix {
 	return part
 }
 
-// Runs returns every run: its point, its columns and why it failed, if it did.
-func (s *Study) Runs() (points, values rows.Matrix, reasons []string) {
-	return s.problem.Space.Points(s.units(0, s.state.Values.Rows)), s.state.Values, s.state.Reasons
+// Runs returns every run: its point, its outputs and why it failed, if it did.
+func (s *Study) Runs() (points, outputs rows.Matrix, reasons []string) {
+	return s.problem.Space.Points(s.units(0, s.state.Values.Rows)), s.state.Outputs, s.state.Reasons
 }
+
+// Values returns the columns that are analysed, a row a run.
+func (s *Study) Values() rows.Matrix { return s.state.Values }
 
 // Failures tallies the runs that failed.
 func (s *Study) Failures() *sim.Tally { return &s.state.Failures }

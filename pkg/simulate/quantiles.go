@@ -38,6 +38,16 @@ func ranksOf(level float64, n int) ranks {
 	}
 }
 
+// QuantilesOf sorts some independent draws, and returns their quantile at each level.
+func QuantilesOf(values, levels []float64) []Quantiles {
+	columns := make([]Quantiles, len(levels))
+	for k := range columns {
+		columns[k] = Quantiles{[]float64{math.NaN()}, []float64{math.NaN()}, []float64{math.NaN()}}
+	}
+	(&quantiler{levels: levels}).set(columns, 0, values)
+	return columns
+}
+
 // quantiler estimates quantiles, and keeps the ranks of the last sample size.
 type quantiler struct {
 	levels []float64

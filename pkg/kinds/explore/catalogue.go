@@ -7,7 +7,9 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/behaviour"
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/runs"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/models"
 )
@@ -18,15 +20,11 @@ type NamedBehaviour struct {
 	Where string `json:"where" doc:"A condition on outputs and parameters."`
 }
 
-// readCatalogue checks the named behaviours, and gathers what the model tells the catalogue.
-func (p planner) readCatalogue(outputs exploredOutputs) behaviour.Options {
-	options, named := behaviour.Options{Times: map[string][]float64{}}, p.spec.Behaviours
-	for i, o := range outputs { // which list the model's once for each aggregate
-		options.Times[o.Name] = p.Model.Times(p.Model.Outputs[i%len(p.Model.Outputs)].Name, len(o.Columns))
-	}
+// DefineBehaviours checks a spec's named behaviours, and returns those that are valid.
+func DefineBehaviours(p *kind.Planner, named []NamedBehaviour, outputs []runs.OutputColumns) (valid []behaviour.Named) {
 	if len(named) > behaviour.MaxClusters {
 		p.Faults.Add("behaviours", "has %d entries, and the limit is %d", len(named), behaviour.MaxClusters)
-		return options
+		return nil
 	}
 	v := newVocabulary(p.Space, outputs)
 	for i, b := range named {
@@ -37,9 +35,19 @@ func (p planner) readCatalogue(outputs exploredOutputs) behaviour.Options {
 			p.Faults.Add(field+".name", "%q is also the name of behaviours[%d]", b.Name, twin)
 		}
 		if defined, err := v.define(b); p.OK(field+".where", err) {
-			options.Named = append(options.Named, defined)
+			valid = append(valid, defined)
 		}
 	}
+	return valid
+}
+
+// readCatalogue checks the named behaviours, and gathers what the model tells the catalogue.
+func (p planner) readCatalogue(outputs exploredOutputs) behaviour.Options {
+	options := behaviour.Options{Times: map[string][]float64{}}
+	for i, o := range outputs { // which list the model's once for each aggregate
+		options.Times[o.Name] = p.Model.Times(p.Model.Outputs[i%len(p.Model.Outputs)].Name, len(o.Columns))
+	}
+	options.Named = DefineBehaviours(p.Planner, p.spec.Behaviours, outputs)
 	if watching, points := models.Watching(p.Model, p.Traits.States); watching != nil && points >= behaviour.LeastPoints {
 		options.PathPoints = points
 		options.Replay = func(ctx context.Context, at rows.Matrix, seeds []int32) (rows.Matrix, error) {

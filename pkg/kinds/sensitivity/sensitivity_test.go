@@ -1,0 +1,58 @@
+package sensitivity_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/gamut-sim/gamut/internal/kindtest"
+	"github.com/gamut-sim/gamut/internal/testkit"
+	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kinds/sensitivity"
+)
+
+func holds(t *testing.T, what string, e job.Estimate, truth, widest float64) {
+	t.Helper()
+	if truth < e.Lower-1e-6 || truth > e.Upper+1e-6 || e.Upper-e.Lower > widest {
+		t.Errorf("%s is %+v, want %v in an interval of at most %v", what, e, truth, widest)
+	}
+}
+
+// x(t) = a + b·t, with a ~ N(0, 1) and b ~ N(0, 0.5²), so b's index is t²/(4 + t²).
+func TestPriorsSeriesLabelsAndBehaviours(t *testing.T) {
+	b := kindtest.New(t)
+	out := b.Run("", `kind: sensitivity
+budget: {runs: 400}
+parameters: [{name: a, prior: {normal: {mean: 0, sd: 1}}}, {name: b, prior: {normal: {mean: 0, sd: 0.5}}}, {name: c, choices: [u, v]}, {name: k, value: 1}]
+model:
+  duration: 4
+  states: [{name: x, initial: a, rate: "k*b"}]
+  outputs: [{name: path, value: "series(x, 4)"}, {name: side, value: "c == 'u' ? 'u' : 'v'", choices: [v, u]}, {name: fixed, value: k}]
+behaviours: [{name: rising, where: "b > 0.3372"}]`)
+	r := out.Result.(*sensitivity.Result)
+	path, fixed, label, rising := r.Outputs[0], r.Outputs[1], r.Outputs[3], r.Outputs[4]
+	holds(t, "b over the series", path.Inputs[1].Total, 7.5/11.5, 0.03)
+	testkit.Near(t, "the last sd", path.SD, math.Sqrt(5), 0.02)
+	b.Between("the true 95% quantile", 1.6449*math.Sqrt(5), *path.Quantiles[4].Lower, *path.Quantiles[4].Upper)
+	for point, got := range b.Column(out.Files[sensitivity.IndicesFile], "first")[:12] {
+		share := math.Pow(float64(1+point/3), 2) / (4 + math.Pow(float64(1+point/3), 2))
+		testkit.Near(t, fmt.Sprint("row ", point), got, []float64{1 - share, share, 0}[point%3], 0.01)
+	}
+	if fixed.SD != 0 || fixed.Mean != 1 || len(fixed.Inputs) != 0 || r.Runs > 400 {
+		t.Errorf("after %d runs, the constant is %+v", r.Runs, fixed)
+	}
+	holds(t, "c in the label", label.Inputs[2].First, 1, 0.03)
+	holds(t, "b in the behaviour", rising.Inputs[1].Total, 1, 0.15)
+	holds(t, "a in the behaviour", rising.Inputs[0].Total, 0, 0.15)
+	b.Between("its true chance", 0.25, rising.MeanInterval[0], rising.MeanInterval[1])
+}
+
+func TestManyFailuresLeaveNoIndices(t *testing.T) {
+	b := kindtest.New(t)
+	o := b.Run("", "kind: sensitivity\nbudget: {runs: 200}\n%s", kindtest.Formula(2, "x2 + x1 + 0*sqrt(x1 - 0.5)")).Result.(*sensitivity.Result).Outputs[0]
+	if b.Between("the true mean of the others", 1.25, o.MeanInterval[0], o.MeanInterval[1]); len(o.Inputs) > 0 {
+		t.Errorf("got %+v", o.Inputs)
+	}
+	b.Refuses("kind: sensitivity\nconstraints: [x1 < x2]\n"+kindtest.Formula(2, "x1"), "need independent ones")
+	b.Refuses("kind: sensitivity\nbudget: {runs: 10}\n"+kindtest.Formula(2, "x1"), "budget.runs: must be from 40")
+}
