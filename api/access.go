@@ -1,11 +1,13 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -30,6 +32,7 @@ var (
 	errNoToken     = problem(http.StatusUnauthorized, "send a token as Authorization: Bearer TOKEN; gamut token create makes one")
 	errBadToken    = problem(http.StatusUnauthorized, "the token is unknown or has been revoked")
 	errForeignHost = problem(http.StatusForbidden, "without tokens the service answers only under the name localhost or a loopback address")
+	errProxied     = problem(http.StatusForbidden, "the request came through a proxy, and the service has no tokens; gamut token create makes one")
 	errCrossSite   = problem(http.StatusForbidden, "a page of another site may not change anything here")
 )
 
@@ -41,12 +44,11 @@ func (s *server) admit(need access, c *call) (err error) {
 	if s.crossOrigin.Check(c.Request) != nil {
 		return errCrossSite
 	}
-	// A web page can reach a loopback port under its own name, by rebinding that.
-	if s.Loopback && !isLoopback(c.Host) {
+	if refusal := fromElsewhere(c.Request); refusal != nil {
 		if open, err := s.isOpen(c.Context()); err != nil {
 			return err
 		} else if open {
-			return errForeignHost
+			return refusal
 		}
 	}
 	if need == owner {
@@ -80,6 +82,32 @@ func (s *server) isOpen(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// proxyHeaders start the names of the headers that proxies and tunnels add.
+var proxyHeaders = []string{"Forwarded", "X-Forwarded-", "X-Original-", "X-Real-Ip", "Via", "True-Client-Ip", "X-Client-Ip", "Cf-Connecting-Ip", "X-Envoy-"}
+
+// fromElsewhere refuses a request that shows it did not begin on this machine.
+func fromElsewhere(r *http.Request) error {
+	// A web page can reach a loopback port under its own name, by rebinding that.
+	if !isLoopback(r.Host) {
+		return errForeignHost
+	}
+	for name := range r.Header {
+		if slices.ContainsFunc(proxyHeaders, func(start string) bool { return strings.HasPrefix(name, start) }) {
+			return errProxied
+		}
+	}
+	// Unless told otherwise nginx adds no header, but speaks HTTP/1.0.
+	if !r.ProtoAtLeast(1, 1) {
+		return errProxied
+	}
+	// A browser that takes us for a page of another name has come by that name.
+	page, err := url.Parse(cmp.Or(r.Header.Get("Origin"), r.Referer()))
+	if err == nil && page.Host != "" && !isLoopback(page.Host) && r.Header.Get("Sec-Fetch-Site") == "same-origin" {
+		return errProxied
+	}
+	return nil
 }
 
 func isLoopback(hostAndPort string) bool {

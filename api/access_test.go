@@ -24,6 +24,12 @@ func TestAnOpenServiceAnswersOnlyThisMachine(t *testing.T) {
 		ask(t, s, "GET /metrics", "", "Host", host).want(t, status, "")
 		ask(t, s, "GET /healthz", "", "Host", host).want(t, 200, "")
 	}
+	for _, header := range []string{"Forwarded", "X-Forwarded-For", "x-forwarded-proto", "X-Real-IP", "Via"} {
+		ask(t, s, "GET /v1/jobs", "", header, "192.0.2.1").want(t, 403, "through a proxy")
+		ask(t, s, "GET /readyz", "", header, "192.0.2.1").want(t, 200, "")
+	}
+	ask(t, s, "GET /v1/jobs", "", "Referer", "https://lab.example/", "Sec-Fetch-Site", "same-origin").want(t, 403, "through a proxy")
+	ask(t, s, "GET /v1/jobs", "", "Referer", "https://lab.example/", "Sec-Fetch-Site", "cross-site").want(t, 200, "")
 	ask(t, s, "POST /v1/jobs", smallDesign, "Sec-Fetch-Site", "cross-site").want(t, 403, "another site")
 	ask(t, s, "POST /v1/jobs", smallDesign, "Origin", "http://other.example").want(t, 403, "another site")
 	ask(t, s, "POST /v1/jobs", smallDesign, "Origin", s.URL).want(t, 202, "")
@@ -31,7 +37,7 @@ func TestAnOpenServiceAnswersOnlyThisMachine(t *testing.T) {
 	// The first token closes it, and revoking that does not open it again.
 	bearer := "Bearer " + s.Token(t, "local")
 	eventually(t, "a token is needed", func() bool { return ask(t, s, "GET /v1/jobs", "").status == 401 })
-	ask(t, s, "GET /v1/jobs", "", "Authorization", bearer, "Host", "behind.a.proxy.example").want(t, 200, "queued")
+	ask(t, s, "GET /v1/jobs", "", "Authorization", bearer, "Host", "behind.a.proxy.example", "Via", "1.1 proxy").want(t, 200, "queued")
 	ask(t, s, "GET /metrics", "").want(t, 404, "--metrics-listen")
 	if err := s.Store.RevokeToken(t.Context(), testkit.Must(s.Store.Tokens(t.Context()))[0].ID); err != nil {
 		t.Fatal(err)

@@ -18,7 +18,10 @@ import (
 // the metrics, where it must not count as a fault of ours.
 const statusClientGone = 499
 
-var errNoDatabase = problem(http.StatusServiceUnavailable, "the database is not available; try again shortly")
+var (
+	errNoDatabase = problem(http.StatusServiceUnavailable, "the database is not available; try again shortly")
+	errDiskFull   = problem(http.StatusServiceUnavailable, "the database's disk is full; jobs wait, and nothing is lost, until its operator makes room")
+)
 
 func problem(status int, format string, args ...any) *job.Problem {
 	return &job.Problem{Title: http.StatusText(status), Status: status, Detail: fmt.Sprintf(format, args...)}
@@ -58,6 +61,8 @@ func (s *server) explain(c *call, err error) *job.Problem {
 		return problem(http.StatusNotFound, "you have no job %.64q", c.id())
 	case c.Context().Err() != nil:
 		return problem(statusClientGone, "the client has gone")
+	case store.Unavailable(err) && s.Store.DiskFull():
+		return errDiskFull
 	case store.Unavailable(err):
 		return errNoDatabase
 	}

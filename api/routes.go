@@ -190,7 +190,7 @@ func probes() []route {
 		gives: content{textType: ""},
 	}, {
 		method: http.MethodGet, path: "/readyz", handle: (*server).ready, access: probe,
-		name: "getReadiness", summary: "Check that the database answers",
+		name: "getReadiness", summary: "Check that the database answers, and has room on its disk",
 		gives: content{textType: ""},
 	}}
 }

@@ -14,7 +14,7 @@ func (s *server) healthy(c *call) error { return c.send(http.StatusOK, textType,
 func (s *server) ready(c *call) error {
 	ctx, cancel := context.WithTimeout(c.Context(), 2*time.Second)
 	defer cancel()
-	if err := s.Store.Ping(ctx); err != nil {
+	if err := s.Store.Ready(ctx); err != nil {
 		return err
 	}
 	return s.healthy(c)

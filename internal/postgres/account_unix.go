@@ -60,10 +60,12 @@ func (a *account) give(path string) error {
 	return os.Chown(path, int(a.credential.Uid), int(a.credential.Gid))
 }
 
-// socketFolder makes a private folder with a short path, as that of a socket
-// is limited to about 100 bytes.
+// socketParent is short, as a socket's path is limited to about 100 bytes.
+var socketParent = "/tmp"
+
+// socketFolder makes a private folder.
 func (a *account) socketFolder() (string, error) {
-	folder, err := os.MkdirTemp("/tmp", "gamut-")
+	folder, err := os.MkdirTemp(socketParent, "gamut-")
 	if err != nil {
 		return "", err
 	}

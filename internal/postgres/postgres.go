@@ -21,20 +21,11 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
-const (
-	superuser = "gamut"
-	// A server that dies is started again after this pause.
-	restartPause = 250 * time.Millisecond
-	// A server that was killed leaves processes that bar a new one until they
-	// notice, so a failed start is final only after this long.
-	startPatience = 5 * time.Second
-)
+const superuser = "gamut"
 
 // ErrInUse means that another process runs the folder's server.
 var ErrInUse = errors.New("another Gamut is using this data folder")
@@ -52,8 +43,9 @@ type Server struct {
 }
 
 // Start runs the server of dir, making both if need be, and returns once it
-// takes connections.
+// takes connections. Like [URL], it clears the process's PG* variables.
 func Start(ctx context.Context, dir string) (*Server, error) {
+	clearEnvironment()
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -75,8 +67,19 @@ func Start(ctx context.Context, dir string) (*Server, error) {
 
 // URL returns the connection string of the server that runs in dir.
 func URL(dir string) (string, error) {
+	clearEnvironment()
 	text, err := os.ReadFile(filepath.Join(dir, "url"))
 	return string(text), err
+}
+
+// clearEnvironment removes libpq's variables, which are meant for some other
+// server. pgx reads them at every connection, and no URL can override them all.
+func clearEnvironment() {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(strings.ToUpper(name), "PG") {
+			_ = os.Unsetenv(name) // the name is valid, as it came from there
+		}
+	}
 }
 
 // Stop shuts the server down cleanly and frees its folder.
@@ -113,7 +116,8 @@ func (s *Server) start(ctx context.Context) error {
 	if s.socket, err = s.account.socketFolder(); err != nil {
 		return err
 	}
-	s.URL = "postgres://" + superuser + "@/postgres?" + url.Values{"host": {s.socket}, "port": {"5432"}, "sslmode": {"disable"}}.Encode()
+	// PostgreSQL's URLs take a + as it stands, and not for a space.
+	s.URL = "postgres://" + superuser + "@/postgres?host=" + strings.ReplaceAll(url.QueryEscape(s.socket), "+", "%20") + "&port=5432&sslmode=disable"
 	if err := os.WriteFile(s.path("url"), []byte(s.URL), 0o600); err != nil {
 		return err
 	}
@@ -145,7 +149,7 @@ func (s *Server) initialise(ctx context.Context) error {
 // stopLeftover stops a server that outlived the process that started it. Only
 // an answer on its socket shows that its pid file is not stale.
 func (s *Server) stopLeftover(ctx context.Context) error {
-	if previous, err := URL(s.dir); err != nil || !answers(ctx, previous) {
+	if previous, err := URL(s.dir); err != nil || knock(ctx, previous) != nil {
 		return nil
 	}
 	return s.shutDown(ctx)
@@ -153,54 +157,6 @@ func (s *Server) stopLeftover(ctx context.Context) error {
 
 func (s *Server) shutDown(ctx context.Context) error {
 	return s.run(ctx, "pg_ctl", "stop", "-D", s.account.path("data"), "--mode=fast")
-}
-
-// supervise keeps the server running until ctx ends.
-func (s *Server) supervise(ctx context.Context, log *os.File, exits chan<- error) {
-	// The server is told to stop when the thread that started it ends.
-	runtime.LockOSThread()
-	defer close(s.stopped)
-	defer log.Close()
-	for ctx.Err() == nil {
-		cmd := s.command(ctx, "postgres", "-D", s.account.path("data"), "-k", s.socket, "-p", "5432",
-			"-c", "listen_addresses=", "-c", "log_checkpoints=off", "-c", "log_min_error_statement=panic")
-		cmd.Stdout, cmd.Stderr = log, log
-		cmd.Cancel = func() error {
-			if cmd.Process.Signal(os.Interrupt) == nil {
-				return nil
-			}
-			return s.shutDown(context.WithoutCancel(ctx)) // Windows has no such signal
-		}
-		select {
-		case exits <- cmd.Run():
-		default:
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(restartPause):
-		}
-	}
-}
-
-func (s *Server) awaitReady(ctx context.Context, exits <-chan error) error {
-	for began := time.Now(); !answers(ctx, s.URL); {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case err := <-exits:
-			if time.Since(began) > startPatience {
-				log, _ := os.ReadFile(s.path("postgres.log")) // the exit status must do without it
-				return errors.Join(err, errors.New(string(log[max(len(log)-1000, 0):])))
-			}
-		case <-time.After(20 * time.Millisecond):
-		}
-	}
-	return nil
-}
-
-func answers(ctx context.Context, url string) bool {
-	conn, err := pgconn.Connect(ctx, url)
-	return err == nil && conn.Close(ctx) == nil
 }
 
 func (s *Server) command(ctx context.Context, program string, args ...string) *exec.Cmd {

@@ -7,6 +7,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -22,13 +23,13 @@ import (
 
 const defaultConnections = 12
 
-// sessionDefaults apply unless the connection string sets them.
-var sessionDefaults = map[string]string{
-	"application_name": "gamut",
-	// A frozen process must not keep a job's row locked.
-	"idle_in_transaction_session_timeout": "5s",
-	"jit":                                 "off",
-}
+// sessionDefaults apply unless the connection string sets them. They follow the
+// connection, as a pooler refuses them within it. The timeout keeps a frozen
+// process from holding a job's row locked.
+const sessionDefaults = `
+	SELECT set_config(name, value, false) FROM pg_settings
+	JOIN (VALUES ('idle_in_transaction_session_timeout', '5s'), ('jit', 'off')) AS ours (name, value) USING (name)
+	WHERE source <> 'client'`
 
 // Store is a connection to Gamut's database. It is safe for concurrent use.
 type Store struct {
@@ -37,6 +38,7 @@ type Store struct {
 	log     *slog.Logger
 	watches watches
 	polls   polls
+	disk    disk
 
 	stopListening context.CancelFunc
 	listened      chan struct{}
@@ -50,6 +52,7 @@ func Open(ctx context.Context, url, password string, log *slog.Logger) (*Store, 
 		return nil, err
 	}
 	s := &Store{log: log, listened: make(chan struct{})}
+	config.ConnConfig.OnPgError = s.watchingDisk(config.ConnConfig.OnPgError)
 	if s.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config); err != nil {
 		return nil, err
 	}
@@ -84,10 +87,10 @@ func poolConfig(url, password string) (*pgxpool.Config, error) {
 	if connection.ConnectTimeout == 0 {
 		connection.ConnectTimeout = briefTimeout / 2
 	}
-	for name, value := range sessionDefaults {
-		if _, set := connection.RuntimeParams[name]; !set {
-			connection.RuntimeParams[name] = value
-		}
+	connection.RuntimeParams["application_name"] = cmp.Or(connection.RuntimeParams["application_name"], "gamut")
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, sessionDefaults)
+		return err
 	}
 	return config, nil
 }
@@ -105,9 +108,6 @@ func (s *Store) Close() {
 	<-s.listened
 	s.pool.Close()
 }
-
-// Ping checks that the database answers.
-func (s *Store) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
 
 // Unbroken calls do, and gives an error too if the database went away meanwhile.
 func (s *Store) Unbroken(ctx context.Context, do func() error) error {

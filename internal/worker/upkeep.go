@@ -12,6 +12,8 @@ import (
 func (w *Worker) upkeep(ctx context.Context) {
 	var chores sync.WaitGroup
 	chores.Go(func() { every(ctx, w.config.Lease/10, w.rescue) })
+	// Even an idle worker then logs that the disk has filled, or has room again.
+	chores.Go(func() { every(ctx, time.Minute, func(ctx context.Context) { _ = w.store.Ready(ctx) }) })
 	if w.config.Retention > 0 {
 		chores.Go(func() { every(ctx, min(w.config.Retention, time.Minute), w.expire) })
 	}
