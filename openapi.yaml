@@ -2332,6 +2332,78 @@ components:
             - number
             - boolean
       type: object
+    Share:
+      properties:
+        held:
+          description: How many of the runs under way are still wanted.
+          format: int64
+          type: integer
+        runs:
+          description: The runs that are now leased to you, in order.
+          items:
+            $ref: "#/components/schemas/SharedRun"
+          type:
+            - array
+            - "null"
+        state:
+          enum:
+            - queued
+            - running
+            - waiting
+            - succeeded
+            - failed
+            - cancelled
+          type: string
+        terms:
+          $ref: "#/components/schemas/Terms"
+          description: Absent unless the job is sharing its runs.
+      required:
+        - state
+        - held
+      type: object
+    SharedAnswer:
+      properties:
+        failure:
+          type: string
+        id:
+          format: int64
+          type: integer
+        jacobian:
+          contentEncoding: base64
+          type: string
+        notes:
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        outputs:
+          contentEncoding: base64
+          type: string
+        scores:
+          contentEncoding: base64
+          type: string
+      required:
+        - id
+        - outputs
+      type: object
+    SharedRun:
+      properties:
+        id:
+          format: int64
+          type: integer
+        point:
+          contentEncoding: base64
+          description: Like all lists of numbers here, little-endian float64, which keeps every bit.
+          type: string
+        seed:
+          format: int32
+          type: integer
+      required:
+        - id
+        - seed
+        - point
+      type: object
     SimAgents:
       additionalProperties: false
       properties:
@@ -3349,6 +3421,60 @@ components:
             - number
             - boolean
       type: object
+    Terms:
+      properties:
+        build:
+          type: string
+        by:
+          items:
+            format: int64
+            type: integer
+          type:
+            - array
+            - "null"
+        derivatives:
+          type: string
+        temperature:
+          format: double
+          type: number
+      required:
+        - build
+      type: object
+    Trade:
+      properties:
+        answers:
+          items:
+            $ref: "#/components/schemas/SharedAnswer"
+          type:
+            - array
+            - "null"
+        build:
+          description: The helper's build of Gamut, which must be that of the job's worker.
+          type: string
+        holding:
+          description: The runs that are under way, whose leases are renewed.
+          items:
+            format: int64
+            type: integer
+          type:
+            - array
+            - "null"
+        lease:
+          description: How long the runs are offered to nobody else, in nanoseconds.
+          format: int64
+          type: integer
+        least:
+          description: How many are wanted even when few are left.
+          format: int64
+          type: integer
+        most:
+          description: The most runs that are wanted.
+          format: int64
+          type: integer
+      required:
+        - build
+        - lease
+      type: object
   securitySchemes:
     token:
       description: Made by gamut token create. A service on loopback needs none until the first is made.
@@ -3431,7 +3557,7 @@ paths:
           $ref: "#/components/responses/Problem"
       security:
         - {}
-      summary: Check that the database answers
+      summary: Check that the database answers, and has room on its disk
   /schema.json:
     get:
       operationId: getSchema
@@ -4316,6 +4442,37 @@ paths:
         - token: []
         - {}
       summary: Return the answers to runs
+  /v1/jobs/{id}/trade:
+    post:
+      description: This is how gamut drive works without a command. The answer is 409 for a build of Gamut other than that of the job's worker.
+      operationId: tradeRuns
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Trade"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Share"
+          description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
+        default:
+          $ref: "#/components/responses/Problem"
+      security:
+        - token: []
+        - {}
+      summary: Help with the runs of the model in a job's spec
   /v1/models:
     get:
       operationId: listModels

@@ -28,9 +28,9 @@ type call struct {
 	owner string
 	// held marks a request that was kept open on purpose, and is not timed.
 	held bool
-	// place is the gate that the request computes in, and intake the one in
-	// which it holds a large table. Either may be nil.
-	place, intake gate
+	// place is where the request computes, and intake where it holds or passes a
+	// large table. A request takes intake first.
+	place, intake place
 }
 
 // serve wraps a route's handler in all that requests have in common.
@@ -77,26 +77,47 @@ func (c *call) id() string { return chi.URLParam(c.Request, "id") }
 
 // body reads the request's body, which the named limit bounds.
 func (c *call) body(limit Size, name string) ([]byte, error) {
-	tooLarge := problem(http.StatusRequestEntityTooLarge, "the body is over the limit %s of %v", name, limit)
-	if c.ContentLength > int64(limit) {
-		return nil, tooLarge
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(c.w.Unwrap(), io.NopCloser(c), int64(limit)))
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, tooLarge
-	} else if err != nil {
-		return nil, problem(http.StatusBadRequest, "the body could not be read: %v", err)
-	}
-	// A deadline left behind would cancel a request that is held open.
-	return body, http.NewResponseController(c.w).SetReadDeadline(time.Time{})
+	return io.ReadAll(c.bodyWithin(limit, name))
 }
 
-// Read reads the body, and gives up on a client that has stalled.
-func (c *call) Read(p []byte) (int, error) {
-	if err := http.NewResponseController(c.w).SetReadDeadline(time.Now().Add(stallTimeout)); err != nil {
-		return 0, err
+// bodyReader gives up on a client that has stalled. Its errors are problems, and last.
+type bodyReader struct {
+	source     io.Reader
+	controller *http.ResponseController
+	tooLarge   error
+	size       int64
+	err        error
+}
+
+func (c *call) bodyWithin(limit Size, name string) *bodyReader {
+	b := &bodyReader{
+		source: http.MaxBytesReader(c.w.Unwrap(), c.Body, int64(limit)), controller: http.NewResponseController(c.w),
+		tooLarge: problem(http.StatusRequestEntityTooLarge, "the body is over the limit %s of %v", name, limit),
 	}
-	return c.Body.Read(p)
+	if c.ContentLength > int64(limit) {
+		b.err = b.tooLarge
+	}
+	return b
+}
+
+func (b *bodyReader) Read(p []byte) (n int, err error) {
+	if b.err != nil {
+		return 0, b.err
+	}
+	if err = b.controller.SetReadDeadline(time.Now().Add(stallTimeout)); err == nil {
+		n, err = b.source.Read(p)
+	}
+	b.size += int64(n)
+	switch _, over := errors.AsType[*http.MaxBytesError](err); {
+	case over:
+		b.err = b.tooLarge
+	case errors.Is(err, io.EOF):
+		// A deadline left behind would cancel a request that is held open.
+		b.err = cmp.Or(b.controller.SetReadDeadline(time.Time{}), io.EOF)
+	case err != nil:
+		b.err = problem(http.StatusBadRequest, "the body could not be read: %v", err)
+	}
+	return n, b.err
 }
 
 // Write writes the answer, and gives up on a client that has stalled.

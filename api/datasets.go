@@ -1,6 +1,8 @@
 package api
 
 import (
+	"bytes"
+	"io"
 	"net/http"
 	"strings"
 
@@ -11,11 +13,13 @@ import (
 // upload stores the bytes as they are. How to read them depends on their use
 // (a matrix has no header), so faults in a table are found when a spec names it.
 func (s *server) upload(c *call) error {
-	data, size, err := s.table(c)
+	upload := s.Store.NewUpload(c.Context(), c.owner)
+	defer upload.Close()
+	size, err := s.copyTable(c, upload, s.gates.streams)
 	if err != nil {
 		return err
 	}
-	dataset, err := s.Store.AddDataset(c.Context(), c.owner, data, size)
+	dataset, err := upload.Finish(size)
 	if err != nil {
 		return err
 	}
@@ -23,27 +27,34 @@ func (s *server) upload(c *call) error {
 	return c.json(http.StatusCreated, dataset)
 }
 
-// table reads a body that is a table, and returns its size once unzipped.
+// table reads the whole of a body that is a table, and returns its size once unzipped.
 func (s *server) table(c *call) (data []byte, size int64, err error) {
+	var whole bytes.Buffer
+	size, err = s.copyTable(c, &whole, s.gates.tables)
+	return whole.Bytes(), size, err
+}
+
+// copyTable writes a body that is a table to w, within g if it is large, and returns
+// its size once unzipped.
+func (s *server) copyTable(c *call, w io.Writer, g *gate) (size int64, err error) {
 	if strings.HasPrefix(c.Header.Get("Content-Type"), "multipart/") {
-		return nil, 0, problem(http.StatusUnsupportedMediaType, "send the table itself as the body, as curl --data-binary @FILE does, and not a form")
+		return 0, problem(http.StatusUnsupportedMediaType, "send the table itself as the body, as curl --data-binary @FILE does, and not a form")
 	}
 	limit := int64(s.Limits.Table)
-	if c.ContentLength < 0 || c.ContentLength >= largeInput && c.ContentLength <= limit {
-		if err := c.intake.enter(c.Context(), s.gates.tables); err != nil {
-			return nil, 0, err
-		}
+	body := c.bodyWithin(s.Limits.Table, "max-table")
+	if body.err != nil {
+		return 0, body.err
 	}
-	if data, err = c.body(s.Limits.Table, "max-table"); err != nil {
-		return nil, 0, err
+	if err := c.intake.enterIfLarge(c, g, c.ContentLength); err != nil {
+		return 0, err
 	}
-	switch size = table.UnzippedSize(data, limit); {
-	case size == 0:
+	if size = table.UnzippedSize(io.TeeReader(body, w), limit); size > limit {
+		return 0, problem(http.StatusRequestEntityTooLarge, "unzipped, the table is over the limit max-table of %v", s.Limits.Table)
+	}
+	if _, err = io.Copy(w, body); err == nil && body.size == 0 {
 		err = fault.New("", "the body is empty; send a table, as curl --data-binary @FILE does")
-	case size > limit:
-		err = problem(http.StatusRequestEntityTooLarge, "unzipped, the table is over the limit max-table of %v", s.Limits.Table)
 	}
-	return data, size, err
+	return max(size, body.size), err
 }
 
 func (s *server) listDatasets(c *call) error {
@@ -60,16 +71,11 @@ func (s *server) listDatasets(c *call) error {
 }
 
 func (s *server) getDataset(c *call) error {
-	data, err := s.Store.ReadDataset(c.Context(), c.owner, c.id(), func(size int64) error {
-		if size < largeInput {
-			return nil
-		}
-		return c.intake.enter(c.Context(), s.gates.tables)
-	})
+	file, _, err := s.Store.OpenDataset(c.Context(), c.owner, c.id())
 	if err != nil {
 		return err
 	}
-	return c.send(http.StatusOK, bytesType, data)
+	return s.sendStored(c, file, bytesType)
 }
 
 func (s *server) deleteDataset(c *call) error {

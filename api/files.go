@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"errors"
+	"io"
 	"io/fs"
 	"net/http"
 	"path"
@@ -12,6 +13,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/gamut-sim/gamut/internal/report"
+	"github.com/gamut-sim/gamut/internal/store"
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
 )
@@ -61,7 +63,14 @@ func (s *server) sendFile(c *call, name string) error {
 	} else if err != nil {
 		return err
 	}
-	c.begin(http.StatusOK, fileType(name), file.Size)
+	return s.sendStored(c, file, fileType(name))
+}
+
+func (s *server) sendStored(c *call, file *store.File, contentType string) error {
+	if err := c.intake.enterIfLarge(c, s.gates.streams, file.Size); err != nil {
+		return err
+	}
+	c.begin(http.StatusOK, contentType, file.Size)
 	return file.Copy(c.Context(), c)
 }
 
@@ -89,9 +98,17 @@ func (s *server) sendDrawn(c *call, name string) error {
 	var drawn []byte
 	err = s.compute(c, largeInput, func() error {
 		found, err := engine.Report(stored)
-		if err == nil {
-			drawn, err = found.Draw(name)
+		if err != nil {
+			return err
 		}
+		found.Stream = func(name string, begin func(size int64) io.Writer) error {
+			file, err := s.Store.OpenFile(c.Context(), c.owner, c.id(), name)
+			if err != nil {
+				return err
+			}
+			return file.Copy(c.Context(), begin(file.Size))
+		}
+		drawn, err = found.Draw(name)
 		return err
 	})
 	if err != nil {

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"net/http/httptest"
+	"slices"
 	"testing"
+	"testing/synctest"
 )
 
 func TestAShortRequestForALargeTableQueuesAsLarge(t *testing.T) {
-	s := &server{gates: gates{small: make(gate, 1), large: make(gate, 1)}}
+	s := &server{gates: gates{small: newGate(1), large: newGate(1)}}
 	ctx, hangUp := context.WithCancel(t.Context())
 	defer hangUp()
 	request := func() *call { return &call{Request: httptest.NewRequestWithContext(ctx, "POST", "/", nil)} }
@@ -23,7 +25,34 @@ func TestAShortRequestForALargeTableQueuesAsLarge(t *testing.T) {
 			return s.weigh(second)(largeInput)
 		})
 	})
-	if held := len(s.gates.small) + len(s.gates.large); !errors.Is(err, context.Canceled) || held > 0 {
+	if held := len(s.gates.small.held) + len(s.gates.large.held); !errors.Is(err, context.Canceled) || held > 0 {
 		t.Errorf("got %v, with %d places still held", err, held)
 	}
+}
+
+func TestOwnersShareAGate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, admitted := newGate(3), make(chan string, 10)
+		var order []string
+		settle := func() {
+			for synctest.Wait(); len(admitted) > 0; {
+				order = append(order, <-admitted)
+			}
+		}
+		for _, owner := range []string{"ann", "ann", "ann", "ann", "bob", "bob", "cat"} {
+			go func() {
+				if g.enter(t.Context(), owner) == nil {
+					admitted <- owner
+				}
+			}()
+			settle()
+		}
+		for _, owner := range []string{"ann", "bob", "ann"} {
+			g.leave(owner)
+			settle()
+		}
+		if want := []string{"ann", "ann", "bob", "cat", "bob", "ann"}; !slices.Equal(order, want) {
+			t.Errorf("admitted %v, want %v", order, want)
+		}
+	})
 }

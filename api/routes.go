@@ -32,7 +32,7 @@ type route struct {
 type content map[string]any
 
 func routes() []route {
-	return slices.Concat(jobRoutes(), resultRoutes(), externalRoutes(), datasetRoutes(), editingRoutes(), serviceRoutes(), probes())
+	return slices.Concat(jobRoutes(), resultRoutes(), externalRoutes(), sharingRoutes(), datasetRoutes(), editingRoutes(), serviceRoutes(), probes())
 }
 
 var (

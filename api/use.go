@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/json"
+	"io"
 	"net/http"
 
 	"github.com/munnerz/goautoneg"
@@ -9,6 +10,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/strict"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/kinds"
 	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
 	"github.com/gamut-sim/gamut/pkg/kinds/explore"
@@ -29,12 +31,8 @@ func (s *server) probability(c *call) error {
 	if err := s.decode(c, &request); err != nil {
 		return err
 	}
-	files, err := s.Store.Files(c.Context(), c.owner, c.id(), s.weigh(c))
-	if err != nil {
-		return err
-	}
 	var p job.Probability
-	err = s.compute(c, 0, func() error {
+	err := s.use(c, 0, func(files job.Files) (err error) {
 		p, err = explore.Probability(c.Context(), files, request)
 		return err
 	})
@@ -52,19 +50,29 @@ func (s *server) sample(c *call) error {
 	if request.N > s.Limits.Samples {
 		return fault.New("n", "is over the limit max-samples of %d", s.Limits.Samples)
 	}
-	const bytesPerDraw = 25
-	return s.use(c, request.N*bytesPerDraw, func(files job.Files) (table.Sheet, any, error) {
-		sample, err := kinds.All.Sample(c.Context(), files, request)
-		if err != nil {
-			return nil, nil, err
-		}
-		if sample.HitRate != nil {
-			var rate []byte
-			rate, err = json.Marshal(sample.HitRate)
-			c.w.Header().Set(job.HitRateHeader, string(rate))
-		}
-		return sample.Points, sample, err
+	// A draw may have a thousand parameters, and is held while a slow client reads it.
+	const bytesPerDraw = 256
+	if err := c.intake.enterIfLarge(c, s.gates.tables, int64(max(request.N, 0))*bytesPerDraw); err != nil {
+		return err
+	}
+	var sample *kind.Draws
+	err := s.use(c, request.N*bytesPerDraw, func(files job.Files) (err error) {
+		sample, err = kinds.All.Sample(c.Context(), files, request)
+		return err
 	})
+	if err != nil {
+		return err
+	}
+	after := "}"
+	if sample.HitRate != nil {
+		rate, err := json.Marshal(sample.HitRate)
+		if err != nil {
+			return err
+		}
+		c.w.Header().Set(job.HitRateHeader, string(rate))
+		after = `,"hit_rate":` + string(rate) + after
+	}
+	return c.sheet(sample.Points, `{"points":`, after)
 }
 
 func (s *server) density(c *call) error {
@@ -90,34 +98,39 @@ func (s *server) atPoints(c *call, evaluate func(job.Files, []byte) (table.Sheet
 	if err != nil {
 		return err
 	}
-	return s.use(c, int(size), func(files job.Files) (table.Sheet, any, error) {
-		sheet, err := evaluate(files, points)
-		return sheet, sheet, err
+	var sheet table.Sheet
+	err = s.use(c, int(size), func(files job.Files) (err error) {
+		sheet, err = evaluate(files, points)
+		return err
 	})
+	if err != nil {
+		return err
+	}
+	return c.sheet(sheet, "", "")
 }
 
-// use answers with what derive makes of a finished job's files: its table as
-// CSV, or its value if the client prefers JSON.
-func (s *server) use(c *call, size int, derive func(job.Files) (table.Sheet, any, error)) error {
+// use computes something from a finished job's files.
+func (s *server) use(c *call, size int, derive func(job.Files) error) error {
 	files, err := s.Store.Files(c.Context(), c.owner, c.id(), s.weigh(c))
 	if err != nil {
 		return err
 	}
-	contentType := goautoneg.Negotiate(c.Header.Get("Accept"), []string{csvType, jsonType})
-	var body []byte
-	err = s.compute(c, size, func() error {
-		sheet, value, err := derive(files)
-		switch {
-		case err != nil:
-		case contentType == jsonType:
-			body, err = json.Marshal(value)
-		default:
-			contentType, body = csvType+utf8, sheet.CSV()
-		}
-		return err
-	})
-	if err != nil {
-		return err
+	return s.compute(c, size, func() error { return derive(files) })
+}
+
+// sheet streams a table as CSV or, if the client prefers, as JSON between two texts.
+func (c *call) sheet(sheet table.Sheet, before, after string) error {
+	if goautoneg.Negotiate(c.Header.Get("Accept"), []string{csvType, jsonType}) != jsonType {
+		c.w.Header().Set("Content-Type", csvType+utf8)
+		return sheet.WriteCSV(c)
 	}
-	return c.send(http.StatusOK, contentType, body)
+	c.w.Header().Set("Content-Type", jsonType)
+	_, err := io.WriteString(c, before)
+	if err == nil {
+		err = sheet.WriteJSON(c)
+	}
+	if err == nil {
+		_, err = io.WriteString(c, after)
+	}
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"path/filepath"
 	"sync"
 	"time"
@@ -14,7 +15,6 @@ import (
 	"github.com/gamut-sim/gamut/pkg/client/drive"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kind"
-	"github.com/gamut-sim/gamut/pkg/sim/external"
 )
 
 // drivePatience is long because a driver that gives up may hold hours of work.
@@ -30,9 +30,10 @@ func driveCommand() *cobra.Command {
 	var o driveOptions
 	cmd := &cobra.Command{
 		Use:   "drive JOB [--umbridge URL] [-- COMMAND]",
-		Short: "Answer a job's runs with your own simulator",
+		Short: "Make a job's runs on this machine",
 		Long: "Ask the service for a job's runs, make them here, and tell it the answers, until the job ends.\n" +
-			"Any number of drivers may work on one job, and each may be stopped or killed at any time.",
+			"Any number of drivers may work on one job, and each may be stopped or killed at any time.\n" +
+			"A model in the spec needs no COMMAND: its runs are shared with the workers, if they are slow enough.",
 		Example: "  gamut drive $(gamut submit model.yaml) --parallel 4 -- python3 model.py\n" +
 			"  gamut drive JOB --umbridge http://localhost:4242",
 		Args:              arguments("JOB"),
@@ -59,13 +60,13 @@ func (o *driveOptions) drive(cmd *cobra.Command, c *client.Client, id string) er
 	}
 	if err := o.model.connect(cmd, &o.output, spec, cmp.Or(o.dir, filepath.Join("out", id))); err != nil {
 		return err
-	} else if o.model.pool == nil {
-		return exitError{exitRefused, external.ErrNotExternal}
 	}
-	defer o.model.close()
 
 	stopWatching := o.watch(cmd, *c, id)
 	c.Patience = drivePatience
+	if o.model.pool == nil {
+		return o.help(cmd, c, id, stopWatching)
+	}
 	status, err := drive.Job(cmd.Context(), c, id, o.model.protocol, o.model.pool, o.lease)
 	stopWatching()
 	o.model.close()
@@ -74,6 +75,22 @@ func (o *driveOptions) drive(cmd *cobra.Command, c *client.Client, id string) er
 	} else if err != nil {
 		return adviseOnModel(err)
 	}
+	return o.collect(cmd, c, status)
+}
+
+// help makes runs of the model in the job's spec.
+func (o *driveOptions) help(cmd *cobra.Command, c *client.Client, id string, stopWatching func()) error {
+	status, runs, err := drive.Help(cmd.Context(), c, id, o.lease)
+	stopWatching()
+	switch {
+	case interrupted(cmd.Context(), err):
+		return interruption("stopped; job %s goes on without this machine", id)
+	case errors.Is(err, drive.ErrNoModel):
+		return exitError{exitRefused, err}
+	case err != nil:
+		return err
+	}
+	o.say(cmd, "This machine made %d of the job's runs.", runs)
 	return o.collect(cmd, c, status)
 }
 

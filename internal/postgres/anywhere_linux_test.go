@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -50,7 +51,9 @@ func seedCache(t *testing.T, script string) {
 
 // One start meets all that a strange machine may have, as each takes a while.
 func TestAStartOnAStrangeMachine(t *testing.T) {
-	seedCache(t, `exec "`+testkit.Must(findBinaries(t.Context(), ""))+`/${0##*/}" "$@"`)
+	installed := testkit.Must(findBinaries(t.Context(), ""))
+	major := testkit.Must(majorVersion(t.Context(), installed))
+	seedCache(t, `exec "`+installed+`/${0##*/}" "$@"`)
 	for name, value := range map[string]string{
 		"PGSERVICE": "absent", "PGREQUIREAUTH": "scram-sha-256", "PGCHANNELBINDING": "require",
 		"PGOPTIONS": "-c search_path=absent", "PGTARGETSESSIONATTRS": "standby", "PGDATA": "/absent",
@@ -59,6 +62,7 @@ func TestAStartOnAStrangeMachine(t *testing.T) {
 	}
 	replace(t, &socketParent, publicFolder(t, "Ada Byron+"))
 	dir := t.TempDir()
+	replace(t, &downloads, map[string]embedded.PostgresVersion{"": downloads[""], strconv.Itoa(major): downloads[""]})
 	for _, asOnWindows := range []bool{false, true} {
 		replace(t, &throughControl, asOnWindows)
 		server, err := Start(t.Context(), dir)

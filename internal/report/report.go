@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"slices"
@@ -34,11 +35,19 @@ type Report struct {
 	*job.Outcome
 	outline Outline
 	files   job.Files
+	// Stream reads the data files. Unless it is replaced, each is held whole.
+	Stream Stream
 }
 
 // New returns the report that an outline describes.
 func New(head *job.Outcome, outline Outline, files job.Files) *Report {
-	return &Report{head, outline, files}
+	return &Report{head, outline, files, func(name string, begin func(int64) io.Writer) error {
+		data, err := files(name)
+		if err == nil {
+			_, err = begin(int64(len(data))).Write(data)
+		}
+		return err
+	}}
 }
 
 // Summary says what the job found, in a few short paragraphs of plain text. It
@@ -126,7 +135,7 @@ type rendering struct {
 
 func (r *Report) draw(wanted func(file string) bool) (map[string][]byte, error) {
 	var (
-		data       = newSource(r.files)
+		data       = r.source()
 		figures    = map[string]*Figure{}
 		renderings []rendering
 		faults     []error

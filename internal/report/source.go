@@ -17,12 +17,15 @@ import (
 // gives empty data and is noted, so that a picture is checked once, by [read].
 type Source struct {
 	files  job.Files
+	stream Stream
 	sheets map[string]*Sheet
 	parsed *Spec
 	err    error
 }
 
-func newSource(files job.Files) *Source { return &Source{files: files, sheets: map[string]*Sheet{}} }
+func (r *Report) source() *Source {
+	return &Source{files: r.files, stream: r.Stream, sheets: map[string]*Sheet{}}
+}
 
 // read returns what use makes of the files, or the first fault in reading them.
 func read[T any](s *Source, use func(*Source) T) (T, error) {
@@ -80,6 +83,8 @@ type Sheet struct {
 	source     *Source
 	file       string
 	all, shown *table.Table // nil if the file could not be read
+	// total counts the rows of the file. Of a very large one, all is a sample too.
+	total int
 	// series keeps the curves that were read, by their first column.
 	series map[string][][]float64
 }
@@ -90,11 +95,15 @@ func (s *Source) Sheet(file string) *Sheet {
 		return known
 	}
 	opened := &Sheet{source: s, file: file, series: map[string][][]float64{}}
-	data, err := s.files(file)
+	var thin thinner
+	err := s.stream(file, thin.begin)
 	if err == nil {
-		opened.all, err = table.Read(data, table.Options{})
+		opened.all, err = table.Read(thin.kept, table.Options{})
 	}
 	if s.Note(file, err); err == nil {
+		if opened.total = opened.all.Len(); thin.share < 1 {
+			opened.total = thin.rows
+		}
 		opened.shown = sampleOf(opened.all, min(max(mostCells/len(opened.all.Names()), leastRows), mostRows))
 		s.sheets[file] = opened
 	}
@@ -122,14 +131,15 @@ func (s *Sheet) Where(column, text string) *Sheet {
 	if at, ok := s.find(column); ok {
 		cells := s.all.Text(at)
 		part.all = s.all.Keep(func(row int) bool { return cells[row] == text })
-		part.shown = sampleOf(part.all, mostRows)
+		part.shown, part.total = sampleOf(part.all, mostRows), part.all.Len()*s.total/max(s.all.Len(), 1)
 	}
 	return &part
 }
 
-// Unsampled returns every row, for figures that a sample would get wrong.
+// Unsampled returns every row that was read, for figures that a sample would get
+// wrong. [Sheet.Sampled] says if those are not all.
 func (s *Sheet) Unsampled() *Sheet {
-	return &Sheet{source: s.source, file: s.file, all: s.all, shown: s.all}
+	return &Sheet{source: s.source, file: s.file, all: s.all, shown: s.all, total: s.total}
 }
 
 // Len counts the rows that are shown.
@@ -209,8 +219,8 @@ func (s *Sheet) Curves(columns []string) [][]float64 {
 
 // Sampled says so, if the rows shown are not all.
 func (s *Sheet) Sampled(p *Prose, noun string) {
-	if s.all != nil && s.Len() < s.all.Len() {
-		p.Say("It shows a random %s of the %s.", Whole(s.Len()), Count(s.all.Len(), noun))
+	if s.Len() < s.total {
+		p.Say("It shows a random %s of the %s.", Whole(s.Len()), Count(s.total, noun))
 	}
 }
 
@@ -233,7 +243,7 @@ func (s *Sheet) Opening(rows int) (l Table) {
 	}
 	l.Note = s.file + " has these with every digit."
 	if top.Len() < s.all.Len() || len(l.Head) < len(top.Names()) {
-		l.Note = fmt.Sprintf("This is the start of %s, which has %s and %s.", s.file, Count(s.all.Len(), "row"), Count(len(top.Names()), "column"))
+		l.Note = fmt.Sprintf("This is the start of %s, which has %s and %s.", s.file, Count(s.total, "row"), Count(len(top.Names()), "column"))
 	}
 	return l
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func sheetOf(csv string) *Sheet {
-	return newSource(func(string) ([]byte, error) { return []byte(csv), nil }).Sheet("runs.csv")
+	return New(nil, Outline{}, func(string) ([]byte, error) { return []byte(csv), nil }).source().Sheet("runs.csv")
 }
 
 func TestALongTableIsSampledFairly(t *testing.T) {
@@ -60,5 +60,21 @@ func TestTheVariablesThatTellGroupsApartLead(t *testing.T) {
 	got := Leading([]int{0, 1, 2, 3}, 2, func(i int) float64 { return variables[i].Dependence(groups) })
 	if !slices.Equal(got, []int{1, 3}) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestAHugeTableIsThinnedAsItIsRead(t *testing.T) {
+	const rows = 60_000
+	var csv strings.Builder
+	csv.WriteString("i,text\n")
+	for i := range rows {
+		fmt.Fprintf(&csv, "%d,\"two\nlines%01000d\"\n", i, 0)
+	}
+	all := sheetOf(csv.String()).Unsampled()
+	if kept := all.Len() * 1020; all.total != rows || kept > mostBytes*11/10 || kept < mostBytes*9/10 {
+		t.Fatalf("kept %d rows, and counted %d", all.Len(), all.total)
+	}
+	if mean := stat.Mean(all.Numbers("i"), nil); math.Abs(mean/rows-0.5) > 0.01 {
+		t.Errorf("the mean of the rows kept is %g", mean)
 	}
 }

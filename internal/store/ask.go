@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/external"
@@ -46,9 +47,7 @@ func (s *Store) exchange(ctx context.Context, owner, id string, body func(contex
 				}
 				return nil
 			})
-		// The table swells and empties faster than its statistics follow.
-		reads.Queue(`SET LOCAL enable_seqscan = off`)
-		reads.Queue(`SET LOCAL enable_bitmapscan = off`)
+		reads.Queue(byIndex)
 		if err := tx.SendBatch(ctx, &reads).Close(); err != nil {
 			return err
 		}
@@ -99,7 +98,7 @@ func (s *Store) Ask(ctx context.Context, owner, id string, ask job.Ask) (state j
 		free, err := pgx.ForEachRow(rows, []any{&run.ID, &run.Seed, &point, &calls}, func() error {
 			if calls == 0 || e.spare > 0 {
 				e.spare -= min(calls, 1)
-				run.Point = unpack(point)
+				run.Point = numeric.Unpack(point)
 				runs, ids = append(runs, run), append(ids, run.ID)
 			}
 			return nil

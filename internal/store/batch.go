@@ -2,15 +2,14 @@ package store
 
 import (
 	"context"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"math"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/engine"
+	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/external"
@@ -18,6 +17,10 @@ import (
 
 // runsPerStatement keeps a statement on runs short.
 const runsPerStatement = 2000
+
+// byIndex opens a transaction on runs, whose table swells and empties faster than
+// its statistics follow.
+const byIndex = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true)`
 
 // Post puts a batch's runs on offer for when the job waits, unless they already
 // are, and reports whether they have all been told. The job's checkpoint must
@@ -28,21 +31,12 @@ func (l *Lease) Post(ctx context.Context, plan *engine.Plan, batch *sim.Batch, r
 		return told, err
 	}
 	const ours = `WITH ours AS (SELECT id FROM jobs WHERE ` + held + `)`
-	for chunk := range slices.Chunk(runs, runsPerStatement) {
-		var ids []int
-		var seeds []int32
-		var points [][]byte
-		for _, run := range chunk {
-			ids, seeds, points = append(ids, run.ID), append(seeds, run.Seed), append(points, pack(run.Point))
-		}
-		err := l.write(ctx, ours+`, written AS (
-			INSERT INTO runs (job_id, id, seed, point)
-			SELECT ours.id, run.* FROM ours, unnest($3::bigint[], $4::integer[], $5::bytea[]) AS run
-			ON CONFLICT DO NOTHING)
-			SELECT FROM ours`, ids, seeds, points)
-		if err != nil {
-			return false, err
-		}
+	packed := make([]job.SharedRun, len(runs))
+	for i, run := range runs {
+		packed[i] = job.SharedRun{ID: int64(run.ID), Seed: run.Seed, Point: numeric.Pack(run.Point)}
+	}
+	if err := l.addRuns(ctx, packed); err != nil {
+		return false, err
 	}
 	spec, err := json.Marshal(kind.Common{Parameters: plan.Parameters, Model: plan.Model})
 	if err != nil {
@@ -78,7 +72,7 @@ func (l *Lease) Answers(ctx context.Context, batch *sim.Batch) (answers []extern
 	)
 	_, err = pgx.ForEachRow(rows, []any{&answer.ID, &made, &told, &outputs, &jacobian, &answer.Error}, func() error {
 		if calls += made; told {
-			answer.Outputs, answer.Jacobian = unpack(outputs), unpack(jacobian)
+			answer.Outputs, answer.Jacobian = numeric.Unpack(outputs), numeric.Unpack(jacobian)
 			answers[answer.ID-batch.First], anyTold = answer, true
 		}
 		return nil
@@ -101,18 +95,4 @@ func (s *Store) Protocol(ctx context.Context, owner, id string) (*external.Proto
 		return nil, err
 	}
 	return external.NewProtocol(spec.Parameters, spec.Model)
-}
-
-func pack(numbers []float64) (packed []byte) {
-	for _, x := range numbers {
-		packed = binary.LittleEndian.AppendUint64(packed, math.Float64bits(x))
-	}
-	return packed
-}
-
-func unpack(packed []byte) (numbers []float64) {
-	for x := range slices.Chunk(packed, 8) {
-		numbers = append(numbers, math.Float64frombits(binary.LittleEndian.Uint64(x)))
-	}
-	return numbers
 }

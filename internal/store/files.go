@@ -63,28 +63,29 @@ func (s *Store) Files(ctx context.Context, owner, id string, weigh Weigh) (job.F
 		if err != nil {
 			return nil, err
 		}
-		whole := bytes.NewBuffer(make([]byte, 0, file.Size))
-		err = file.Copy(ctx, whole)
-		return whole.Bytes(), err
+		return file.bytes(ctx)
 	}, nil
 }
 
 // File is a stored file, open for reading.
 type File struct {
 	Size int64
-
-	store           *Store
-	owner, id, name string
-	first           []byte
+	part func(ctx context.Context, number int) ([]byte, error)
 }
 
 // OpenFile gives [fs.ErrNotExist] if the job has a result but no such file.
 func (s *Store) OpenFile(ctx context.Context, owner, id, name string) (*File, error) {
 	open := func() ([]*File, error) {
 		return collect(ctx, s, func(row pgx.CollectableRow) (*File, error) {
-			f := &File{store: s, owner: owner, id: id, name: name}
-			return f, row.Scan(&f.first, &f.Size)
-		}, `SELECT data, (SELECT sum(length(data)) FROM files WHERE job_id = id AND epoch = jobs.epoch AND name = $3)
+			var short []byte // comes at once, which saves most files a query
+			f := &File{part: func(ctx context.Context, number int) ([]byte, error) {
+				if short != nil && number == 0 {
+					return short, nil
+				}
+				return one(ctx, s, pgx.RowTo[[]byte], `SELECT data FROM `+finalFiles+` AND name = $3 AND part = $4`, id, owner, name, number)
+			}}
+			return f, row.Scan(&short, &f.Size)
+		}, `SELECT CASE WHEN length(data) < 1 << 18 THEN data END, (SELECT sum(length(data)) FROM files WHERE job_id = id AND epoch = jobs.epoch AND name = $3)
 			FROM `+finalFiles+` AND name = $3 AND part = 0`, text(id), owner, text(name))
 	}
 	found, err := open()
@@ -104,15 +105,20 @@ func (s *Store) OpenFile(ctx context.Context, owner, id, name string) (*File, er
 
 // Copy writes the file to w. It holds no connection while w is slow.
 func (f *File) Copy(ctx context.Context, w io.Writer) error {
-	part, left := f.first, f.Size
-	for number := 1; ; number++ {
-		_, err := w.Write(part)
-		if left -= int64(len(part)); err != nil || left == 0 {
-			return err
+	for number, left := 0, f.Size; left > 0; number++ {
+		part, err := f.part(ctx, number)
+		if err == nil {
+			_, err = w.Write(part)
 		}
-		part, err = one(ctx, f.store, pgx.RowTo[[]byte], `SELECT data FROM `+finalFiles+` AND name = $3 AND part = $4`, f.id, f.owner, f.name, number)
-		if err != nil {
+		if left -= int64(len(part)); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+func (f *File) bytes(ctx context.Context) ([]byte, error) {
+	whole := bytes.NewBuffer(make([]byte, 0, f.Size))
+	err := f.Copy(ctx, whole)
+	return whole.Bytes(), err
 }

@@ -125,7 +125,7 @@ func (s *Store) Cancel(ctx context.Context, owner, id string) (ended job.Kind, e
 		case state == job.Running:
 			_, err = tx.Exec(ctx, `UPDATE jobs SET cancelling = true WHERE id = $1`, id)
 		case hasProgress:
-			_, err = s.requeue(ctx, tx, `cancelling = true WHERE id = $1`, id)
+			_, err = s.requeue(ctx, tx, `cancelling = true, lane = 'short' WHERE id = $1`, id)
 		default:
 			err = tx.QueryRow(ctx, `UPDATE jobs SET state = 'cancelled', finished_at = now() WHERE id = $1 RETURNING kind`, id).Scan(&ended)
 		}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/riverqueue/river"
 
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/engine"
@@ -23,8 +22,11 @@ const held = `id = $1 AND epoch = $2 AND state = 'running'`
 // again, every write through the old lease gives [ErrLeaseLost]. Any call may
 // be repeated after an error.
 type Lease struct {
-	Job  string
-	Kind job.Kind
+	Job   string
+	Kind  job.Kind
+	Queue Queue
+	// Stalls counts the job's last turns that saved no checkpoint.
+	Stalls int
 	// Progress and Cancelling are as they stood at the claim.
 	Progress   driver.Progress
 	Cancelling bool
@@ -40,17 +42,17 @@ type Lease struct {
 	checkpoint, saves int64
 }
 
-// Claim takes the lease on a queued job for a duration, by the database's
-// clock. It gives [ErrNotFound] if the job is no longer queued.
-func (s *Store) Claim(ctx context.Context, t *river.Job[Ticket], duration time.Duration) (*Lease, error) {
+// Claim spends a ticket on the lease of a queued job, for a duration by the
+// database's clock. It gives [ErrNotFound] if the job is no longer in that queue.
+func (s *Store) Claim(ctx context.Context, q Queued, ticket int64, duration time.Duration) (*Lease, error) {
 	return one(ctx, s, func(row pgx.CollectableRow) (*Lease, error) {
-		l := &Lease{Job: t.Args.Job, store: s, duration: duration}
-		return l, row.Scan(&l.Kind, &l.Progress, &l.Cancelling, &l.Queued, &l.owner, &l.spec, &l.epoch, &l.checkpoint)
+		l := &Lease{Job: q.Job, Queue: q.Queue, store: s, duration: duration}
+		return l, row.Scan(&l.Kind, &l.Stalls, &l.Progress, &l.Cancelling, &l.Queued, &l.owner, &l.spec, &l.epoch, &l.checkpoint)
 	}, `
 		UPDATE jobs SET state = 'running', epoch = epoch + 1, ticket = $2, lease_until = now() + $3,
 			woken = false, started_at = coalesce(started_at, now())
-		WHERE id = $1 AND state = 'queued'
-		RETURNING kind, progress, cancelling, now() - queued_at, owner, spec, epoch, checkpoint`, t.Args.Job, t.ID, duration)
+		WHERE id = $1 AND state || lane = 'queued' || $4 -- so written, it leaves the planner only the primary key
+		RETURNING kind, stalls, progress, cancelling, now() - queued_at, owner, spec, epoch, checkpoint`, q.Job, ticket, duration, q.Queue)
 }
 
 // Plan makes the job ready to run, with its owner's datasets and jobs.
@@ -76,25 +78,25 @@ func (l *Lease) UndoLapse(ctx context.Context) error {
 	return err
 }
 
-// Rivals reports whether jobs in the long queue have been left waiting for a
-// worker: ones of a higher priority than this job, and ones of the same.
-func (l *Lease) Rivals(ctx context.Context) (higher, equal bool, err error) {
-	// An idle worker would have taken a job within the second.
-	const waiting = `EXISTS (SELECT FROM jobs WHERE finished_at IS NULL AND state = 'queued' AND lane = 'long'
-		AND queued_at < now() - interval '1 second' AND priority`
-	found, err := one(ctx, l.store, pgx.RowToStructByPos[struct{ Higher, Equal bool }],
-		`SELECT `+waiting+` < ours.priority), `+waiting+` = ours.priority) FROM jobs AS ours WHERE `+held, l.Job, l.epoch)
-	return found.Higher, found.Equal, lost(err)
+// Return is how a job goes back to the queues.
+type Return struct {
+	Queue    Queue
+	Progress driver.Progress
+	Stalls   int
+	// Memory raises the job's estimate.
+	Memory int64
 }
 
-// Release hands the job back, to be resumed by any worker in the given queue.
-func (l *Lease) Release(ctx context.Context, queue Queue, p driver.Progress) error {
-	return l.store.transact(ctx, func(ctx context.Context, tx pgx.Tx) error { return l.release(ctx, tx, queue, p) })
+// Release hands the job back, to be resumed by any worker. One that has just
+// been cancelled has only its result to write, and goes to the short queue.
+func (l *Lease) Release(ctx context.Context, r Return) error {
+	return l.store.transact(ctx, func(ctx context.Context, tx pgx.Tx) error { return l.release(ctx, tx, r) })
 }
 
-func (l *Lease) release(ctx context.Context, tx pgx.Tx, queue Queue, p driver.Progress) error {
-	tickets, err := l.store.requeue(ctx, tx, `lane = $3, progress = $4 WHERE `+held, l.Job, l.epoch, queue, p)
-	if err == nil && len(tickets) == 0 {
+func (l *Lease) release(ctx context.Context, tx pgx.Tx, r Return) error {
+	queued, err := l.store.requeue(ctx, tx, `lane = CASE WHEN cancelling AND $7 THEN 'short' ELSE $3 END, progress = $4, stalls = $5,
+		memory = greatest(memory, $6) WHERE `+held, l.Job, l.epoch, r.Queue, r.Progress, r.Stalls, r.Memory, !l.Cancelling)
+	if err == nil && len(queued) == 0 {
 		return ErrLeaseLost
 	}
 	return err
@@ -109,7 +111,7 @@ func (l *Lease) Wait(ctx context.Context, p driver.Progress) error {
 		if err != nil || changed.RowsAffected() > 0 {
 			return err
 		}
-		return l.release(ctx, tx, Short, p)
+		return l.release(ctx, tx, Return{Queue: Short, Progress: p})
 	})
 }
 

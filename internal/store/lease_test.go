@@ -38,7 +38,7 @@ func TestAStaleWorkerWritesNothing(t *testing.T) {
 	for write, err := range map[string]error{
 		"renew":   renewal,
 		"save":    stale.Save(ctx, noise(2, partSize+1)),
-		"release": stale.Release(ctx, Long, driver.Progress{}),
+		"release": stale.Release(ctx, Return{Queue: Long}),
 		"wait":    stale.Wait(ctx, driver.Progress{}),
 		"finish":  stale.Finish(ctx, Ending{State: job.Failed, Files: map[string][]byte{"stale": {1}}}),
 	} {
@@ -139,7 +139,8 @@ func TestCancelLeavesAResultToAWorkerOnlyIfThereIsProgress(t *testing.T) {
 	fresh := f.submit(anySpec)
 	cancel(fresh)
 	f.want(fresh, job.Cancelled)
-	if _, err := f.Claim(ctx, f.take(fresh), time.Hour); !errors.Is(err, ErrNotFound) {
+	queued, ticket := f.take(fresh)
+	if _, err := f.Claim(ctx, queued, ticket, time.Hour); !errors.Is(err, ErrNotFound) {
 		t.Errorf("a claim of a cancelled job gave %v", err)
 	}
 
@@ -150,8 +151,8 @@ func TestCancelLeavesAResultToAWorkerOnlyIfThereIsProgress(t *testing.T) {
 	f.exec(`UPDATE jobs SET lane = 'long', priority = 3`)
 	cancel(begun)
 	cancel(begun)
-	if f.count("river_job WHERE state = 'available' AND queue = 'short' AND priority = 1") != 1 || !f.claim(begun).Cancelling {
-		t.Error("the job did not go to the head of the short queue as cancelled")
+	if f.count("river_job WHERE state = 'available' AND queue = 'short'") != 1 || !f.claim(begun).Cancelling {
+		t.Error("the job did not go to the short queue as cancelled")
 	}
 }
 

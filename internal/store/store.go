@@ -2,7 +2,7 @@
 // of Gamut's SQL is here.
 //
 // A job's row is the only truth about its state. River carries a [Ticket] for
-// each queued job, which tells some worker to try for the row's [Lease]; a
+// each queued job, which tells some worker to try for a row's [Lease]; a
 // ticket that is repeated does no harm, and one that is lost is replaced.
 package store
 

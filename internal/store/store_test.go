@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/rivertype"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gamut-sim/gamut/internal/postgres/pgtest"
@@ -67,19 +65,23 @@ func (f fixture) submit(spec string) string {
 }
 
 // take does what River does for a worker: it takes the job's one open ticket.
-func (f fixture) take(id string) *river.Job[Ticket] {
+func (f fixture) take(id string) (Queued, int64) {
 	f.t.Helper()
-	taken, err := collect(f.t.Context(), f.Store, pgx.RowTo[int64], `
-		UPDATE river_job SET state = 'running', attempted_at = now() WHERE state = 'available' AND args->>'job' = $1 RETURNING id`, id)
+	job := Queued{Job: id}
+	taken, err := collect(f.t.Context(), f.Store, func(row pgx.CollectableRow) (ticket int64, err error) {
+		err = row.Scan(&ticket, &job.Queue)
+		return ticket, err
+	}, `UPDATE river_job SET state = 'running', attempted_at = now() WHERE state = 'available' AND kind = 'ticket' AND args->>'job' = $1 RETURNING id, queue`, id)
 	if err != nil || len(taken) != 1 {
 		f.t.Fatalf("the job has the tickets %v, %v", taken, err)
 	}
-	return &river.Job[Ticket]{JobRow: &rivertype.JobRow{ID: taken[0]}, Args: Ticket{Job: id}}
+	return job, taken[0]
 }
 
 func (f fixture) claim(id string) *Lease {
 	f.t.Helper()
-	lease, err := f.Claim(f.t.Context(), f.take(id), time.Hour)
+	job, ticket := f.take(id)
+	lease, err := f.Claim(f.t.Context(), job, ticket, time.Hour)
 	f.check(err)
 	return lease
 }
@@ -163,9 +165,9 @@ func TestRetentionSparesWhatIsYoungUnfinishedOrNeeded(t *testing.T) {
 	for _, id := range []string{old, young, needed} {
 		f.check(f.claim(id).Finish(ctx, Ending{State: job.Succeeded, Files: map[string][]byte{"a": {1}}}))
 	}
-	unused, err := f.AddDataset(ctx, LocalOwner, []byte("a\n1\n"), 4)
+	unused, err := f.upload([]byte("a\n1\n"))
 	f.check(err)
-	used, err := f.AddDataset(ctx, LocalOwner, []byte("a\n0\n0.5\n1\n"), 10)
+	used, err := f.upload([]byte("a\n0\n0.5\n1\n"))
 	f.check(err)
 	f.submit(`{kind: design, size: 2, candidates: {table: {dataset: "` + used.ID + `"}, columns: [a]}}`)
 	f.exec(`INSERT INTO needs (job_id, owner, earlier_id) VALUES ($1, $2, $3)`, queued, LocalOwner, needed)

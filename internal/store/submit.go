@@ -109,7 +109,7 @@ func (s *Store) insert(ctx context.Context, sub Submission, plan *engine.Plan, r
 		return status, err
 	}
 	key, request := sub.hashes()
-	ticket := Ticket{Job: newID(), Memory: plan.Bytes, queue: queueOf(plan), priority: slices.Index(job.Priorities, sub.Priority) + 1}
+	id, queue, priority := newID(), queueOf(plan), slices.Index(job.Priorities, sub.Priority)+1
 	err = s.transact(ctx, func(ctx context.Context, tx pgx.Tx) error {
 		status, err = scanStatus(tx.QueryRow(ctx, `
 			INSERT INTO jobs (id, owner, kind, spec, priority, lane, memory, idempotency_key, request, submitted)
@@ -117,14 +117,14 @@ func (s *Store) insert(ctx context.Context, sub Submission, plan *engine.Plan, r
 			WHERE (SELECT count(*) FROM jobs WHERE owner = $2 AND state = 'queued') < $10
 			ON CONFLICT DO NOTHING
 			RETURNING `+statusColumns,
-			ticket.Job, sub.Owner, plan.Kind, spec, ticket.priority, ticket.queue, ticket.Memory, key, request, sub.MaxQueued, sub.Spec))
+			id, sub.Owner, plan.Kind, spec, priority, queue, plan.Bytes, key, request, sub.MaxQueued, sub.Spec))
 		if err != nil {
 			return err
 		}
-		if err := refs.record(ctx, tx, ticket.Job, plan.Spec); err != nil {
+		if err := refs.record(ctx, tx, id, plan.Spec); err != nil {
 			return err
 		}
-		return s.issue(ctx, tx, ticket)
+		return s.issue(ctx, tx, id, queue)
 	})
 	return status, err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/sim/external"
@@ -86,7 +87,7 @@ func (e *exchange) keep(ctx context.Context, answers []external.Answer) error {
 	)
 	for _, a := range answers {
 		ids, errors = append(ids, a.ID), append(errors, text(a.Error))
-		outputs, jacobians = append(outputs, pack(a.Outputs)), append(jacobians, pack(a.Jacobian))
+		outputs, jacobians = append(outputs, numeric.Pack(a.Outputs)), append(jacobians, numeric.Pack(a.Jacobian))
 	}
 	_, err := e.Exec(ctx, `
 		INSERT INTO runs (job_id, id, outputs, jacobian, error)

@@ -13,7 +13,7 @@ import (
 // wait behind long ones. Its column in jobs, and its label in metrics, is lane.
 type Queue string
 
-// The queues. A job that turns out to be long moves there at a checkpoint.
+// The queues. A job that turns out to be long moves there.
 const (
 	// Short is for jobs that are plainly small.
 	Short Queue = "short"
@@ -48,43 +48,41 @@ func queueOf(plan *engine.Plan) Queue {
 	return Short
 }
 
-// Ticket is the River job that offers a queued job to a worker, with what the
-// worker must know to decide whether it has room.
+// Ticket is the River job that tells some worker to serve a queue. One is issued
+// whenever a job is queued, but the worker chooses among all that are.
 type Ticket struct {
-	Job    string `json:"job"`
-	Memory int64  `json:"memory"`
-	// Lapses counts the workers that the job has lost since its last checkpoint.
-	Lapses int `json:"lapses,omitempty"`
-
-	queue    Queue
-	priority int
+	// Job is the one that the ticket was issued for.
+	Job string `json:"job"`
 }
 
 // Kind names tickets to River.
 func (Ticket) Kind() string { return "ticket" }
 
-func (s *Store) issue(ctx context.Context, tx pgx.Tx, t Ticket) error {
-	_, err := s.tickets.InsertTx(ctx, tx, t, &river.InsertOpts{Queue: string(t.queue), Priority: t.priority})
+func (s *Store) issue(ctx context.Context, tx pgx.Tx, id string, queue Queue) error {
+	_, err := s.tickets.InsertTx(ctx, tx, Ticket{id}, &river.InsertOpts{Queue: string(queue)})
 	return err
+}
+
+// Queued is a job that waits for a worker, with what a worker must know to
+// decide whether it has room.
+type Queued struct {
+	Job, Owner string
+	Queue      Queue
+	Memory     int64
+	// Lapses counts the workers that the job has lost since its last checkpoint.
+	Lapses int
 }
 
 // requeue puts jobs in the queued state and issues their tickets. rest is the
 // remainder of the UPDATE: further assignments, and the condition.
-func (s *Store) requeue(ctx context.Context, tx pgx.Tx, rest string, args ...any) ([]Ticket, error) {
-	// A cancelled job only has its result to write, and goes before all others.
-	rows, err := tx.Query(ctx, `
-		UPDATE jobs SET state = 'queued', queued_at = now(), `+rest+`
-		RETURNING id, memory, lapses,
-			CASE WHEN cancelling THEN 'short' ELSE lane END, CASE WHEN cancelling THEN 1 ELSE priority END`, args...)
+func (s *Store) requeue(ctx context.Context, tx pgx.Tx, rest string, args ...any) ([]Queued, error) {
+	rows, err := tx.Query(ctx, `UPDATE jobs SET state = 'queued', queued_at = now(), `+rest+` RETURNING id, owner, lane, memory, lapses`, args...)
 	if err != nil {
 		return nil, err
 	}
-	tickets, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (t Ticket, err error) {
-		err = row.Scan(&t.Job, &t.Memory, &t.Lapses, &t.queue, &t.priority)
-		return t, err
-	})
-	for i := 0; err == nil && i < len(tickets); i++ {
-		err = s.issue(ctx, tx, tickets[i])
+	jobs, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Queued])
+	for i := 0; err == nil && i < len(jobs); i++ {
+		err = s.issue(ctx, tx, jobs[i].Job, jobs[i].Queue)
 	}
-	return tickets, err
+	return jobs, err
 }

@@ -17,7 +17,7 @@ const MaxLapses = 5
 
 // Rescue says what [Store.Rescue] did.
 type Rescue struct {
-	Requeued []Ticket
+	Requeued []Queued
 	Failed   []job.Status
 }
 
@@ -46,21 +46,25 @@ func (s *Store) Rescue(ctx context.Context, lease time.Duration) (r Rescue, err 
 	return r, err
 }
 
-// replaceTickets removes the tickets that workers took and never gave back,
-// which River has no heartbeat to notice. If such a worker died before its
-// claim, the job has no other ticket, and gets one.
+// replaceTickets removes the tickets and calls that workers took and never gave
+// back, which River has no heartbeat to notice. A ticket that may have led to no
+// claim would leave some job without one, and is issued again.
 func (s *Store) replaceTickets(ctx context.Context, tx pgx.Tx, lease time.Duration) error {
-	var unclaimed []string
-	err := tx.QueryRow(ctx, `
-		WITH stale AS (
+	rows, _ := tx.Query(ctx, `
+		WITH claims AS MATERIALIZED (SELECT ticket FROM jobs WHERE finished_at IS NULL AND state = 'running'), stale AS (
 			DELETE FROM river_job WHERE id IN (
 				SELECT id FROM river_job AS t WHERE state = 'running' AND attempted_at < now() - $1::interval
-					AND NOT EXISTS (SELECT FROM jobs WHERE id = t.args->>'job' AND ticket = t.id AND state = 'running')
+					AND NOT EXISTS (SELECT FROM claims WHERE ticket = t.id)
 				FOR UPDATE SKIP LOCKED)
-			RETURNING id, args->>'job' AS job)
-		SELECT array_agg(job) FROM stale WHERE NOT EXISTS (SELECT FROM jobs WHERE id = job AND ticket = stale.id)`, lease).Scan(&unclaimed)
-	if err == nil && len(unclaimed) > 0 {
-		_, err = s.requeue(ctx, tx, `ticket = NULL WHERE id = ANY ($1) AND state = 'queued'`, unclaimed)
+			RETURNING id, args->>'job' AS job, queue)
+		SELECT job, queue FROM stale WHERE queue <> $2
+			AND NOT EXISTS (SELECT FROM jobs WHERE id = job AND ticket = stale.id)`, lease, HelpQueue)
+	unclaimed, err := pgx.CollectRows(rows, pgx.RowToStructByPos[struct {
+		Job   string
+		Queue Queue
+	}])
+	for i := 0; err == nil && i < len(unclaimed); i++ {
+		err = s.issue(ctx, tx, unclaimed[i].Job, unclaimed[i].Queue)
 	}
 	return err
 }

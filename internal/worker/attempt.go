@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gamut-sim/gamut/internal/metrics"
@@ -15,37 +16,39 @@ import (
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/sim"
+	"github.com/gamut-sim/gamut/pkg/sim/shared"
 )
 
 // progressInterval is the longest between renewals, which carry progress.
 const progressInterval = 500 * time.Millisecond
 
-// firstTurns say how long a job may run before it leaves for the long queue.
-var firstTurns = map[store.Queue]time.Duration{store.Short: 1500 * time.Millisecond, store.Trial: 3 * time.Second}
-
-// errMakeWay stops a job that has just saved a checkpoint.
-var errMakeWay = errors.New("the job makes way for others")
-
 // attempt is one job's stay on this worker, from a claim to the lease's end.
 type attempt struct {
 	*Worker
 	lease *store.Lease
-	queue store.Queue
 	place *place
 	began time.Time
-	// writing is the context of what must be stored even as the job is stopped.
-	writing context.Context
-	tracked *metrics.Job
+	// running ends when the job is stopped, working when the worker is, and writing
+	// later still: it is the context of what must be stored even then.
+	running, working, writing context.Context
+	tracked                   *metrics.Job
+	// memory is what the job was queued with, and planned what its plan says.
+	memory  int64
+	planned atomic.Int64
+	// parting is set once its turn is over, and advanced once it has saved new work.
+	parting  atomic.Bool
+	advanced bool
 }
 
-// run does the job until it ends, waits or is interrupted by the end of ctx.
-func (a *attempt) run(ctx context.Context) {
-	a.log.Debug("job started", "job", a.lease.Job, "kind", a.lease.Kind, "queue", a.queue)
+// run does the job until it ends, waits or is interrupted.
+func (a *attempt) run() {
+	a.log.Debug("job started", "job", a.lease.Job, "kind", a.lease.Kind, "queue", a.lease.Queue)
 	a.tracked = a.metrics.Track(a.lease.Job, a.lease.Kind, a.lease.Progress)
 	defer a.tracked.Close()
 
-	running, stop := context.WithCancelCause(ctx)
+	running, stop := context.WithCancelCause(a.working)
 	defer stop(nil)
+	a.running = running
 	if a.lease.Cancelling {
 		stop(driver.ErrCancelled)
 	}
@@ -55,8 +58,13 @@ func (a *attempt) run(ctx context.Context) {
 	defer renewals.Wait()
 	defer stopRenewing()
 	renewals.Go(func() { a.renew(renewing, stop) })
+	turn, endTurn := context.WithCancel(running)
+	renewals.Go(func() { a.keepTurn(turn, stop) })
 
-	out, err := a.execute(ctx, running)
+	unwatch := a.guard.watch(a, stop)
+	out, err := a.execute(running)
+	unwatch()
+	endTurn()
 	if err := a.settle(out, err, context.Cause(running)); errors.Is(err, store.ErrLeaseLost) {
 		a.log.Warn("job dropped: it was deleted, or has gone to another worker", "job", a.lease.Job)
 		_ = persist(a.writing, func() error { return a.lease.UndoLapse(a.writing) }) // at worst the lapse stands
@@ -65,23 +73,34 @@ func (a *attempt) run(ctx context.Context) {
 	}
 }
 
-// execute plans under ctx and not running, since a cancelled job needs its plan
-// to write the best result so far.
-func (a *attempt) execute(ctx, running context.Context) (out *engine.Output, err error) {
+// execute plans the job and runs it.
+func (a *attempt) execute(ctx context.Context) (out *engine.Output, err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			out, err = nil, &engine.Panic{Value: value, Stack: debug.Stack()}
 		}
 	}()
+	// A cancelled job needs its plan to write the best result so far.
+	planning, stop := context.WithCancel(a.working)
+	defer stop()
+	defer context.AfterFunc(ctx, func() {
+		if !errors.Is(context.Cause(ctx), driver.ErrCancelled) {
+			stop()
+		}
+	})()
 	var plan *engine.Plan
-	err = persist(ctx, func() (err error) {
-		plan, err = a.lease.Plan(ctx)
+	err = persist(planning, func() (err error) {
+		plan, err = a.lease.Plan(planning)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return a.compute(plan, running, engine.Env{Checkpoints: a, Report: a.report, External: clients{a, plan}})
+	a.planned.Store(plan.Bytes)
+	if plan.Simulator != nil {
+		plan.Simulator = shared.New(plan.Simulator, len(plan.Traits.Outputs), a.lease, a.lease.FirstSharedID())
+	}
+	return a.compute(plan, ctx, engine.Env{Checkpoints: a, Report: a.report, Progress: a.lease.Progress, External: clients{a, plan}})
 }
 
 // renew keeps the lease, and stops the job if it is cancelled or lost. While
@@ -109,13 +128,10 @@ func (a *attempt) renew(ctx context.Context, stop context.CancelCauseFunc) {
 	}
 }
 
-// report copies the figures, which the job may go on to change, and drops any
-// that JSON cannot hold.
+// report drops the figures that JSON cannot hold.
 func (a *attempt) report(p driver.Progress) {
 	for _, figure := range []**float64{&p.Entropy, &p.LogDet, &p.Gap} {
-		if *figure != nil && numeric.Finite(**figure) {
-			*figure = new(**figure)
-		} else {
+		if *figure != nil && !numeric.Finite(**figure) {
 			*figure = nil
 		}
 	}
@@ -135,35 +151,31 @@ func (a *attempt) Load(context.Context) (checkpoint []byte, err error) {
 }
 
 // Save implements [driver.Store]. It stops the job if its turn is over.
-func (a *attempt) Save(ctx context.Context, checkpoint []byte) error {
+func (a *attempt) Save(_ context.Context, checkpoint []byte) error {
 	began := time.Now()
 	if err := persist(a.writing, func() error { return a.lease.Save(a.writing, checkpoint) }); err != nil {
 		return err
 	}
 	a.metrics.Checkpoints.Observe(time.Since(began).Seconds())
 	a.place.acquit()
-	if ctx.Err() == nil && a.turnIsOver(ctx) {
+	if a.running.Err() != nil {
+		return nil // it was stopped in the middle of a step
+	}
+	if a.advanced = true; a.Waiting() {
 		return errMakeWay
 	}
 	return nil
 }
 
-func (a *attempt) turnIsOver(ctx context.Context) bool {
-	ran := time.Since(a.began)
-	if turn, ok := firstTurns[a.queue]; ok {
-		return ran > turn
-	}
-	higher, equal, err := a.lease.Rivals(ctx)
-	return err == nil && (higher || equal && ran > a.config.Turn)
-}
-
 // settle stores what came of the attempt. cause is why it was stopped, if it was.
 func (a *attempt) settle(out *engine.Output, err, cause error) error {
 	progress := a.tracked.Progress()
-	release := func(queue store.Queue) error {
-		a.log.Info("job handed back", "job", a.lease.Job, "queue", queue)
-		return persist(a.writing, func() error { return a.lease.Release(a.writing, queue, progress) })
+	release := func(r store.Return) error {
+		a.log.Info("job handed back", "job", a.lease.Job, "queue", r.Queue)
+		r.Progress = progress
+		return persist(a.writing, func() error { return a.lease.Release(a.writing, r) })
 	}
+	_, tooLarge := errors.AsType[outgrown](cause)
 	crash, crashed := errors.AsType[*engine.Panic](err)
 	switch {
 	case errors.Is(err, store.ErrLeaseLost), errors.Is(cause, store.ErrLeaseLost):
@@ -179,10 +191,14 @@ func (a *attempt) settle(out *engine.Output, err, cause error) error {
 		return a.finish(store.Ending{State: job.Cancelled, Progress: progress})
 	case errors.Is(err, sim.ErrWaiting):
 		return persist(a.writing, func() error { return a.lease.Wait(a.writing, progress) })
-	case errors.Is(err, errMakeWay):
-		return release(store.Long)
+	case tooLarge:
+		err = cause
+	case errors.Is(cause, errCrowded):
+		return release(store.Return{Queue: store.Long, Memory: alone})
+	case errors.Is(err, errMakeWay), errors.Is(cause, errMakeWay):
+		return release(store.Return{Queue: store.Long, Stalls: a.stalls()})
 	case cause != nil, store.Unavailable(err):
-		return release(a.queue)
+		return release(store.Return{Queue: a.lease.Queue, Stalls: a.lease.Stalls})
 	}
 	return a.finish(store.Ending{State: job.Failed, Progress: progress, Error: failure(err)})
 }

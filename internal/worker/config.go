@@ -29,7 +29,7 @@ func Defaults() Config {
 }
 
 func (c Config) slots() map[store.Queue]int {
-	return map[store.Queue]int{store.Long: c.Jobs, store.Trial: c.Jobs, store.Short: 2 * c.Jobs}
+	return map[store.Queue]int{store.Long: c.Jobs, store.Trial: c.Jobs, store.Short: 2 * c.Jobs, store.HelpQueue: 1}
 }
 
 // ShareCores keeps the process's jobs from crowding out its requests and its

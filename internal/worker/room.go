@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -21,6 +22,7 @@ type room struct {
 	budgets map[store.Queue]budget
 	suspect *semaphore.Weighted
 	metrics *metrics.Metrics
+	jobs    atomic.Int64
 }
 
 type budget struct {
@@ -39,6 +41,8 @@ func newRoom(memory int64, m *metrics.Metrics) *room {
 	}
 }
 
+func (r *room) empty() bool { return r.jobs.Load() == 0 }
+
 // place is one job's share of the room.
 type place struct {
 	// acquit ends any suspicion of the job, and leave frees the whole place.
@@ -47,7 +51,7 @@ type place struct {
 
 // enter waits at most patience for a place. A job that plans more than its
 // queue's whole budget has that queue to itself.
-func (r *room) enter(ctx context.Context, queue store.Queue, t store.Ticket, patience time.Duration) (*place, error) {
+func (r *room) enter(ctx context.Context, t store.Queued, patience time.Duration) (*place, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	acquit := func() {}
@@ -57,17 +61,19 @@ func (r *room) enter(ctx context.Context, queue store.Queue, t store.Ticket, pat
 		}
 		acquit = sync.OnceFunc(func() { r.suspect.Release(1) })
 	}
-	budget := r.budgets[queue]
+	budget := r.budgets[t.Queue]
 	bytes := min(max(t.Memory, 0), budget.bytes)
 	if err := budget.Acquire(ctx, bytes); err != nil {
 		acquit()
 		return nil, err
 	}
-	busy := r.metrics.BusySlots.WithLabelValues(string(queue))
+	busy := r.metrics.BusySlots.WithLabelValues(string(t.Queue))
 	busy.Inc()
+	r.jobs.Add(1)
 	r.metrics.MemoryReserved.Add(float64(bytes))
 	return &place{acquit: acquit, leave: func() {
 		busy.Dec()
+		r.jobs.Add(-1)
 		r.metrics.MemoryReserved.Sub(float64(bytes))
 		budget.Release(bytes)
 		acquit()

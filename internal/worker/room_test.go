@@ -12,22 +12,23 @@ import (
 func TestRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRoom(1000, metrics.New(nil))
-		try := func(what string, queue store.Queue, ticket store.Ticket, fits bool) *place {
+		try := func(what string, queue store.Queue, job store.Queued, fits bool) *place {
 			t.Helper()
-			p, err := r.enter(t.Context(), queue, ticket, time.Second)
+			job.Queue = queue
+			p, err := r.enter(t.Context(), job, time.Second)
 			if fits != (err == nil) {
 				t.Fatalf("%s: got %v", what, err)
 			}
 			return p
 		}
-		first := try("a job within the budget", store.Long, store.Ticket{Memory: 400}, true)
-		try("a second that would pass it", store.Long, store.Ticket{Memory: 400}, false)
-		try("a huge job beside another", store.Long, store.Ticket{Memory: 9000}, false)
+		first := try("a job within the budget", store.Long, store.Queued{Memory: 400}, true)
+		try("a second that would pass it", store.Long, store.Queued{Memory: 400}, false)
+		try("a huge job beside another", store.Long, store.Queued{Memory: 9000}, false)
 		first.leave()
-		try("a huge job alone", store.Long, store.Ticket{Memory: 9000}, true)
-		try("a short job beside it", store.Short, store.Ticket{Memory: 50}, true)
+		try("a huge job alone", store.Long, store.Queued{Memory: 9000}, true)
+		try("a short job beside it", store.Short, store.Queued{Memory: 50}, true)
 
-		suspect := store.Ticket{Memory: 1, Lapses: suspectLapses}
+		suspect := store.Queued{Memory: 1, Lapses: suspectLapses}
 		try("a suspect with no memory to be had", store.Long, suspect, false)
 		first = try("a suspect", store.Short, suspect, true)
 		try("a second suspect", store.Short, suspect, false)

@@ -12,6 +12,7 @@ import (
 func (w *Worker) upkeep(ctx context.Context) {
 	var chores sync.WaitGroup
 	chores.Go(func() { every(ctx, w.config.Lease/10, w.rescue) })
+	chores.Go(func() { every(ctx, heapInterval, func(context.Context) { w.guard.check(w.config.Memory) }) })
 	// Even an idle worker then logs that the disk has filled, or has room again.
 	chores.Go(func() { every(ctx, time.Minute, func(ctx context.Context) { _ = w.store.Ready(ctx) }) })
 	if w.config.Retention > 0 {
@@ -29,8 +30,8 @@ func (w *Worker) rescue(ctx context.Context) {
 		return
 	}
 	w.metrics.Lapses.Add(float64(len(rescue.Requeued) + len(rescue.Failed)))
-	for _, ticket := range rescue.Requeued {
-		w.log.Warn("job lost its worker, and is queued again", "job", ticket.Job, "lapses", ticket.Lapses)
+	for _, queued := range rescue.Requeued {
+		w.log.Warn("job lost its worker, and is queued again", "job", queued.Job, "lapses", queued.Lapses)
 	}
 	for _, status := range rescue.Failed {
 		w.metrics.Finished(status.Kind, status.State, status.Progress.Seconds)

@@ -1,8 +1,6 @@
-// Package worker runs queued jobs. River hands it tickets; for each it takes
-// the job's lease, renews that while the engine runs, and stores the outcome.
-//
-// A job gives up its worker only just after a checkpoint, so no work is lost
-// when it moves to the long queue or makes way for another.
+// Package worker runs queued jobs. River hands it tickets; for each it chooses a
+// job, takes its lease, renews that while the engine runs, and stores the outcome.
+// A worker with no job of its own makes runs for the jobs of others.
 package worker
 
 import (
@@ -25,18 +23,24 @@ const handOverTime = 15 * time.Second
 
 // Worker runs jobs from one store.
 type Worker struct {
-	config  Config
-	store   *store.Store
-	metrics *metrics.Metrics
-	log     *slog.Logger
-	room    *room
+	config   Config
+	store    *store.Store
+	metrics  *metrics.Metrics
+	log      *slog.Logger
+	room     *room
+	guard    *guard
+	choosers map[store.Queue]*chooser
 	// compute is (*engine.Plan).Run, but in tests of what a job may do.
 	compute func(*engine.Plan, context.Context, engine.Env) (*engine.Output, error)
 }
 
 // New returns a worker, which does nothing until it is run.
 func New(config Config, s *store.Store, m *metrics.Metrics, log *slog.Logger) *Worker {
-	return &Worker{config, s, m, log, newRoom(config.Memory, m), (*engine.Plan).Run}
+	return &Worker{
+		config: config, store: s, metrics: m, log: log, room: newRoom(config.Memory, m), compute: (*engine.Plan).Run,
+		guard:    &guard{running: map[*attempt]context.CancelCauseFunc{}, heap: liveHeap},
+		choosers: map[store.Queue]*chooser{store.Short: newChooser(), store.Trial: newChooser(), store.Long: newChooser()},
+	}
 }
 
 // Run works until ctx ends, and then hands its jobs back to the queue.
@@ -59,7 +63,7 @@ func (w *Worker) shift(ctx context.Context) error {
 	defer stopWriting()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	client, err := w.queue(func(_ context.Context, ticket *river.Job[store.Ticket]) error { return w.work(ctx, writing, ticket) })
+	client, err := w.queue(ctx, writing)
 	if err != nil {
 		return err
 	}
@@ -84,10 +88,14 @@ func (w *Worker) shift(ctx context.Context) error {
 	return nil
 }
 
-// queue returns a River client that hands the tickets of every queue to work.
-func (w *Worker) queue(work func(context.Context, *river.Job[store.Ticket]) error) (*river.Client[pgx.Tx], error) {
+// queue returns a River client that hands on the tickets and the calls for help.
+func (w *Worker) queue(ctx, writing context.Context) (*river.Client[pgx.Tx], error) {
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(work))
+	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, ticket *river.Job[store.Ticket]) error { return w.work(ctx, writing, ticket) }))
+	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, call *river.Job[store.Call]) error {
+		w.help(ctx, call.Args)
+		return nil
+	}))
 	queues := map[string]river.QueueConfig{}
 	for queue, slots := range w.config.slots() {
 		queues[string(queue)] = river.QueueConfig{MaxWorkers: slots}
@@ -104,26 +112,45 @@ func (w *Worker) queue(work func(context.Context, *river.Job[store.Ticket]) erro
 	})
 }
 
-// work serves one ticket. It never fails one: a ticket is spent once a claim
-// has been tried, and is otherwise put back.
+// work serves one ticket. It never fails one: a ticket is spent once it has led
+// to a claim or found its queue empty, and is otherwise put back.
 func (w *Worker) work(ctx, writing context.Context, ticket *river.Job[store.Ticket]) error {
-	queue := store.Queue(ticket.Queue)
-	place, err := w.room.enter(ctx, queue, ticket.Args, w.config.Lease/3)
+	for ctx.Err() == nil {
+		next, chosen, err := w.choosers[store.Queue(ticket.Queue)].next(ctx, w.store, store.Queue(ticket.Queue))
+		if errors.Is(err, store.ErrNotFound) {
+			return nil
+		} else if err != nil {
+			w.log.Warn("could not choose a job", "error", err)
+			break
+		}
+		a, err := w.claim(ctx, next, ticket.ID)
+		if chosen(); err == nil {
+			defer a.place.leave()
+			a.working, a.writing = ctx, writing
+			a.run()
+			return nil
+		} else if !errors.Is(err, store.ErrNotFound) { // or another worker was quicker
+			break
+		}
+	}
+	return river.JobSnooze(putBackFor)
+}
+
+// claim makes room for a job and takes its lease.
+func (w *Worker) claim(ctx context.Context, next store.Queued, ticket int64) (*attempt, error) {
+	place, err := w.room.enter(ctx, next, w.config.Lease/3)
 	if err != nil {
-		return river.JobSnooze(putBackFor)
+		return nil, err
 	}
-	defer place.leave()
-	lease, err := w.store.Claim(ctx, ticket, w.config.Lease)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil
-	} else if err != nil {
-		w.log.Warn("could not claim a job", "job", ticket.Args.Job, "error", err)
-		return river.JobSnooze(putBackFor)
+	lease, err := w.store.Claim(ctx, next, ticket, w.config.Lease)
+	if err != nil {
+		if place.leave(); !errors.Is(err, store.ErrNotFound) {
+			w.log.Warn("could not claim a job", "job", next.Job, "error", err)
+		}
+		return nil, err
 	}
-	w.metrics.Dequeued(ticket.Queue, lease.Queued)
-	a := &attempt{Worker: w, lease: lease, queue: queue, place: place, writing: writing, began: time.Now()}
-	a.run(ctx)
-	return nil
+	w.metrics.Dequeued(string(next.Queue), lease.Queued)
+	return &attempt{Worker: w, lease: lease, place: place, memory: next.Memory, began: time.Now()}, nil
 }
 
 const putBackFor = 100 * time.Millisecond

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -29,8 +30,12 @@ type rig struct {
 	database *pgtest.Database
 	// starts gets each job as a worker starts or resumes it.
 	starts chan *played
-	// retention is that of the workers started from now on.
+	// jobs and retention are those of the workers started from now on.
+	jobs      int
 	retention time.Duration
+	// owner submits the jobs from now on, and heap is what workers take for theirs.
+	owner string
+	heap  atomic.Int64
 }
 
 // played is a running job, which returns what it is sent.
@@ -45,7 +50,7 @@ var errPanic = errors.New("make the job panic")
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
-	r := &rig{t: t, database: pgtest.New(t), starts: make(chan *played, 100)}
+	r := &rig{t: t, owner: store.LocalOwner, database: pgtest.New(t), starts: make(chan *played, 100)}
 	var err error
 	r.store, err = store.Open(t.Context(), r.database.URL, "", slog.New(slog.DiscardHandler))
 	r.check(err)
@@ -62,8 +67,9 @@ func (r *rig) check(err error) {
 
 // work starts a worker with one long slot. stop does not wait for it.
 func (r *rig) work(turn time.Duration) (stop func()) {
-	config := Config{Jobs: 1, Memory: Defaults().Memory, Lease: time.Minute, Turn: turn, Retention: r.retention}
+	config := Config{Jobs: max(r.jobs, 1), Memory: Defaults().Memory, Lease: time.Minute, Turn: turn, Retention: r.retention}
 	w := New(config, r.store, metrics.New(r.store.Backlog), slog.New(slog.NewTextHandler(r.t.Output(), nil)))
+	w.guard.heap = r.heap.Load
 	w.compute = func(plan *engine.Plan, ctx context.Context, env engine.Env) (*engine.Output, error) {
 		p := &played{env, ctx, *plan.Seed, make(chan error, 1)}
 		r.starts <- p
@@ -93,7 +99,7 @@ func (r *rig) submit(seed int64, queue store.Queue, priority job.Priority) strin
 	r.t.Helper()
 	spec := fmt.Appendf(nil, `{kind: simulate, seed: %d, points: {lhs: 2}, replicates: %d, parameters: [{name: a, min: 0, max: 1}], model: {outputs: [{name: y, value: a}]}}`,
 		seed, map[store.Queue]int{store.Short: 1, store.Trial: 5000, store.Long: 5_000_000}[queue])
-	status, _, err := r.store.Submit(r.t.Context(), store.Submission{Owner: store.LocalOwner, Spec: spec, Priority: priority, MaxQueued: 100})
+	status, _, err := r.store.Submit(r.t.Context(), store.Submission{Owner: r.owner, Spec: spec, Priority: priority, MaxQueued: 100})
 	r.check(err)
 	return status.ID
 }

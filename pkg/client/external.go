@@ -42,6 +42,11 @@ func (c *Client) Release(ctx context.Context, id, client string, keep []int) (jo
 	return post[job.Holding](ctx, c, jobPath(id, "/release"), url.Values{"client": {client}}, job.RunList{Runs: keep})
 }
 
+// Trade brings answers to runs of the model in a job's spec, and leases more.
+func (c *Client) Trade(ctx context.Context, id string, trade job.Trade) (job.Share, error) {
+	return post[job.Share](ctx, c, jobPath(id, "/trade"), nil, trade)
+}
+
 func post[T any](ctx context.Context, c *Client, path string, query url.Values, value any) (T, error) {
 	body, err := json.Marshal(value)
 	if err != nil {

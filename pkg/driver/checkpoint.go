@@ -20,6 +20,9 @@ type Store interface {
 	Save(ctx context.Context, checkpoint []byte) error
 }
 
+// Impatient is a [Store] that may want a checkpoint before one is due.
+type Impatient interface{ Waiting() bool }
+
 // CheckpointVersion is the format of checkpoints: one gob stream that holds
 // this number, the driver's ledger, the task's state and, from version 2, the
 // zeros in those two that gob leaves out.
@@ -105,7 +108,7 @@ func (d *Driver) resume(ctx context.Context, t Task) error {
 }
 
 func (d *Driver) saveIfDue(ctx context.Context, t Task) error {
-	if time.Now().Before(d.nextDue) {
+	if store, ok := d.Checkpoints.(Impatient); time.Now().Before(d.nextDue) && (!ok || !store.Waiting()) {
 		return nil
 	}
 	return d.save(ctx, t)

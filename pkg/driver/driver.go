@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/sim"
 )
 
 // A driver speaks in the terms of a job.
@@ -62,6 +63,11 @@ type Driver struct {
 	Seed int64
 	// Planned is how many runs the job expects to make, if any, for progress.
 	Planned int
+	// Exempt is how many of those are exempt, and so need time kept for them.
+	Exempt int
+	// Abort, if not nil, cancels the job's context. With it, budget.seconds can stop
+	// a model in the middle of a run.
+	Abort context.CancelCauseFunc
 	// External is set when runs are costly and their answers outlive the process.
 	External bool
 	// Checkpoints, if not nil, lets the job survive its process.
@@ -72,7 +78,10 @@ type Driver struct {
 	ledger  ledger
 	started time.Time
 	nextDue time.Time
-	piece   int // how many runs the model is given at a time
+	pace    sim.Pace
+	// The model has made ran runs in the time running, of which overrun was past the budget.
+	ran              int
+	running, overrun time.Duration
 }
 
 // Search steps s until it is done, its time is spent or the job is cancelled.
@@ -81,9 +90,11 @@ func (d *Driver) Search(ctx context.Context, s Search) (Stop, error) {
 	if err := d.resume(ctx, s); err != nil {
 		return "", err
 	}
-	for {
-		done, err := s.Step(ctx)
-		if err != nil {
+	for first := true; ; first = false {
+		done, late, err := d.step(ctx, s, !first)
+		if late {
+			return OutOfTime, nil
+		} else if err != nil {
 			return stopFor(ctx, err)
 		}
 		d.report(s)
@@ -106,14 +117,6 @@ func (d *Driver) Runs() int { return d.ledger.Calls }
 
 // Approximations says how any of the runs departed from the model as it is written.
 func (d *Driver) Approximations() []string { return d.ledger.Approximations }
-
-func (d *Driver) seconds() float64 {
-	return d.ledger.Seconds + time.Since(d.started).Seconds()
-}
-
-func (d *Driver) timeIsUp() bool {
-	return d.Budget.Seconds > 0 && d.seconds() >= d.Budget.Seconds
-}
 
 func (d *Driver) report(t Task) {
 	if d.Report == nil {

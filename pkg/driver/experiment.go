@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"time"
 
-	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
@@ -85,32 +83,26 @@ func (d *Driver) Experiment(ctx context.Context, e Experiment, model sim.Simulat
 	}
 }
 
-// pieceTime is about how long the model runs between chances to report, to
-// save and to stop.
-const pieceTime = 200 * time.Millisecond
-
 // answer runs the pending batch. An external model gets it whole. Any other
-// gets it in pieces sized by the clock, which no answer depends on, and the
-// rest is dropped if time runs out.
+// gets it in pieces, and the rest is dropped if time runs out.
 func (d *Driver) answer(ctx context.Context, e Experiment, model sim.Simulator) error {
 	l := &d.ledger
 	for total := l.Pending.Points.Rows; l.Answers.Outputs.Rows < total; {
-		done := l.Answers.Outputs.Rows
-		d.piece = max(d.piece, parallel.Workers())
-		size := min(d.piece, total-done)
-		if d.External {
-			size = total
-		}
-		began := time.Now()
-		answers, err := model.Run(ctx, l.Pending.Slice(done, done+size))
+		var answers *sim.Answers
+		var err error
+		d.timed(func() int {
+			if answers, err = d.runPiece(ctx, model, l.Pending.Slice(l.Answers.Outputs.Rows, total)); answers == nil {
+				return 0
+			}
+			return answers.Outputs.Rows
+		})
 		if err == nil || answers != nil && cancelled(ctx) {
 			l.Answers.Extend(answers)
 		}
 		if err != nil {
 			return err
 		}
-		d.piece = min(8*max(size, d.piece/8), int(float64(size)*pieceTime.Seconds()/max(time.Since(began).Seconds(), 1e-6)))
-		if done+size == total || d.timeIsUp() && !l.PendingExempt {
+		if l.Answers.Outputs.Rows == total || d.timeIsUp() && !l.PendingExempt {
 			break
 		}
 		d.report(e)
@@ -119,6 +111,16 @@ func (d *Driver) answer(ctx context.Context, e Experiment, model sim.Simulator) 
 		}
 	}
 	return nil
+}
+
+func (d *Driver) runPiece(ctx context.Context, model sim.Simulator, rest *sim.Batch) (*sim.Answers, error) {
+	if d.External {
+		return model.Run(ctx, rest)
+	}
+	if piecewise, ok := model.(sim.Piecewise); ok {
+		return piecewise.RunFirst(ctx, rest, d.pace.Size())
+	}
+	return model.Run(ctx, rest.Slice(0, min(d.pace.Size(), rest.Points.Rows)))
 }
 
 func (d *Driver) left() Left {

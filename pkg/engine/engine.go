@@ -31,7 +31,10 @@ type (
 // any job whose model is not external.
 type Env struct {
 	Checkpoints driver.Store
-	Report      func(driver.Progress)
+	// Report is called at least twice a second, from one goroutine at a time.
+	Report func(driver.Progress)
+	// Progress is where a job that resumes had got to, if that is known.
+	Progress driver.Progress
 	// External answers the runs of an external model.
 	External sim.Simulator
 }
@@ -71,17 +74,34 @@ func (p *Plan) Run(ctx context.Context, env Env) (out *Output, err error) {
 			return nil, errors.New("the model is external, and nothing was given to answer its runs")
 		}
 	}
+	progress := startPulse(env, p.Budget.Seconds)
+	defer progress.stop()
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
 	d := &driver.Driver{
 		Budget: p.Budget, Seed: *p.Seed, Planned: p.Runs, External: p.Traits.External,
-		Checkpoints: env.Checkpoints, Report: env.Report,
+		Checkpoints: env.Checkpoints, Abort: abort,
 	}
-	if out, err = p.Work(ctx, d, model); err != nil {
-		if errors.Is(context.Cause(ctx), driver.ErrCancelled) {
-			err = driver.ErrCancelled
-		}
+	if p.LearningRuns > 0 {
+		d.Exempt = p.Runs - p.LearningRuns
+	}
+	if env.Report != nil {
+		d.Report = progress.pass
+	}
+	out, err = p.Work(ctx, d, model)
+	late := errors.Is(context.Cause(ctx), driver.ErrOutOfTime)
+	switch {
+	case err != nil && late:
+		return nil, fmt.Errorf("budget.seconds ran out after %d runs, before there was a result", d.Runs())
+	case err != nil && errors.Is(context.Cause(ctx), driver.ErrCancelled):
+		return nil, driver.ErrCancelled
+	case err != nil:
 		return nil, err
 	}
 	head := out.Result.Head()
+	if late && head.Stopped == driver.Cancelled {
+		head.Stopped = driver.OutOfTime
+	}
 	head.Version, head.Kind, head.Network = job.ResultVersion, p.Kind, p.Traits.Network
 	head.Notes = append(head.Notes, d.Approximations()...)
 	head.Emulator = p.Emulator

@@ -38,14 +38,13 @@ func isGzip(data []byte) bool {
 	return len(data) > len(gzipMagic) && bytes.HasPrefix(data, []byte(gzipMagic))
 }
 
-// UnzippedSize returns the bytes that data holds once any gzip is undone, and
-// stops counting past limit. It leaves a damaged file for [Read] to explain.
-func UnzippedSize(data []byte, limit int64) int64 {
-	var size int64
-	if reader, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
+// UnzippedSize returns the bytes that a gzip file holds, and stops reading past
+// limit. It gives 0 for any other file, and leaves a damaged one for [Read] to explain.
+func UnzippedSize(file io.Reader, limit int64) (size int64) {
+	if reader, err := gzip.NewReader(file); err == nil {
 		size, _ = io.Copy(io.Discard, io.LimitReader(reader, limit+1))
 	}
-	return max(size, int64(len(data)))
+	return size
 }
 
 // gunzip unpacks data. It keeps nothing beyond the size that the file states,

@@ -57,7 +57,10 @@ func pick[T any](cells []T, rows []int) []T {
 func (s Sheet) CSV() []byte { return s.csv().bytes() }
 
 // WriteCSV writes what [Sheet.CSV] returns, and holds little of it at a time.
-func (s Sheet) WriteCSV(w io.Writer) error { return s.csv().write(w) }
+func (s Sheet) WriteCSV(w io.Writer) error { return s.csv().stream(w) }
+
+// WriteJSON is the same for [Sheet.MarshalJSON].
+func (s Sheet) WriteJSON(w io.Writer) error { return s.json().stream(w) }
 
 func (s Sheet) csv() encoding {
 	var header []byte
@@ -88,7 +91,9 @@ func (s Sheet) csv() encoding {
 
 // MarshalJSON returns an array with an object for each row. A number that is
 // not finite is null.
-func (s Sheet) MarshalJSON() ([]byte, error) {
+func (s Sheet) MarshalJSON() ([]byte, error) { return s.json().bytes(), nil }
+
+func (s Sheet) json() encoding {
 	keys := make([][]byte, len(s))
 	for j, c := range s {
 		keys[j] = append(appendJSON(nil, c.Name), ':')
@@ -112,7 +117,7 @@ func (s Sheet) MarshalJSON() ([]byte, error) {
 			}
 		}
 		return append(object, '}')
-	}}.bytes(), nil
+	}}
 }
 
 // An encoding is a sheet as text: head, every row and tail.
@@ -126,7 +131,9 @@ func (e encoding) bytes() []byte {
 	// Unlike a slice, a builder does not clear its memory first, on one core.
 	var text strings.Builder
 	text.Grow(e.likelySize())
-	_ = e.write(&text) // it takes all
+	text.Write(e.head)
+	e.encode(0, e.sheet.Len(), e.grain(), func(block []byte) { text.Write(block) })
+	text.Write(e.tail)
 	return unsafe.Slice(unsafe.StringData(text.String()), text.Len())
 }
 
@@ -142,32 +149,54 @@ func (e encoding) likelySize() int {
 	return len(e.head) + size + size/16 + len(e.tail)
 }
 
-// write encodes blocks of rows on all cores, which take turns to write them.
-func (e encoding) write(w io.Writer) error {
-	_, err := w.Write(e.head)
-	n, grain := e.sheet.Len(), cellsPerTask/(len(e.sheet)+1)+1
-	written := make([]sync.WaitGroup, (n+grain-1)/grain)
-	for block := range written {
-		written[block].Add(1)
+// grain returns how many rows one goroutine takes at a time: fewer where names or
+// labels are long.
+func (e encoding) grain() int {
+	const bytesPerCell = 24
+	width := 0
+	for _, c := range e.sheet {
+		longest := bytesPerCell
+		for _, text := range c.Text {
+			longest = max(longest, len(text))
+		}
+		width += max(longest, len(c.Name))
+	}
+	return cellsPerTask*bytesPerCell/(width+1) + 1
+}
+
+// stream writes a few blocks at a time, so that no core waits for a slow writer.
+func (e encoding) stream(w io.Writer) error {
+	n, grain, page := e.sheet.Len(), e.grain(), slices.Clone(e.head)
+	rows := grain * min(4*parallel.Workers(), 16)
+	for from := 0; from < n; from += rows {
+		e.encode(from, min(from+rows, n), grain, func(block []byte) { page = append(page, block...) })
+		if _, err := w.Write(page); err != nil {
+			return err
+		}
+		page = page[:0]
+	}
+	_, err := w.Write(append(page, e.tail...))
+	return err
+}
+
+// encode makes blocks of rows on all cores, which take turns to hand them over.
+func (e encoding) encode(from, to, grain int, take func(block []byte)) {
+	taken := make([]sync.WaitGroup, (to-from+grain-1)/grain)
+	for block := range taken {
+		taken[block].Add(1)
 	}
 	scratch := make([][]byte, parallel.Workers())
-	parallel.Each(n, grain, func(worker, lo, hi int) {
+	parallel.Each(to-from, grain, func(worker, lo, hi int) {
 		block, text := lo/grain, scratch[worker][:0]
-		defer written[block].Done()
+		defer taken[block].Done()
 		for i := lo; i < hi; i++ {
-			text = e.appendRow(text, i)
+			text = e.appendRow(text, from+i)
 		}
 		if scratch[worker] = text; block > 0 {
-			written[block-1].Wait()
+			taken[block-1].Wait()
 		}
-		if err == nil {
-			_, err = w.Write(text)
-		}
+		take(text)
 	})
-	if err == nil {
-		_, err = w.Write(e.tail)
-	}
-	return err
 }
 
 func appendJSON(dst []byte, text string) []byte {

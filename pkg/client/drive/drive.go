@@ -1,4 +1,5 @@
-// Package drive answers the runs of a job in a service with the user's own program.
+// Package drive answers the runs of a job in a service: with the user's own
+// program, or with the model in the job's spec.
 package drive
 
 import (

@@ -3,6 +3,7 @@ package simulate
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -64,9 +65,11 @@ func spreadListing(data *report.Source, outputs []runs.OutputColumns) report.Tab
 			l.Rows = append(l.Rows, []string{o.Name, report.Rounded(slices.Min(values), digits), report.Rounded(report.Median(values), digits), report.Rounded(slices.Max(values), digits)})
 		}
 	}
-	if len(outputs) > most {
-		l.Note = job.RunsFile + " has all " + report.Count(len(outputs), "output") + "."
+	var note report.Prose
+	if runs.Sampled(&note, "point"); len(outputs) > most {
+		note.Say("%s has all %s.", job.RunsFile, report.Count(len(outputs), "output"))
 	}
+	l.Note = strings.Join(note, " ")
 	return l
 }
 
