@@ -39,6 +39,9 @@ func (p *Program) NewMachine() *Machine {
 // Input returns the register of input i. It keeps its values between runs.
 func (m *Machine) Input(i int) *Register { return &m.registers[:m.program.inputs][i] }
 
+// Inputs returns the registers of n inputs in a row, from the one numbered first.
+func (m *Machine) Inputs(first, n int) []Register { return m.registers[:m.program.inputs][first:][:n] }
+
 // Output returns the register of output i, to be read only. An output that is
 // also an input shares that input's register.
 func (m *Machine) Output(i int) *Register { return &m.registers[m.program.outputs[i]] }

@@ -111,8 +111,12 @@ func (t Target) reduceLog(x Value) (k, m Value) {
 	subnormal := t.Compare(x, "<", t.Const(math.Ldexp(1, 1-t.bias())))
 	x = t.Select(subnormal, t.Mul(x, t.Const(math.Ldexp(1, width))), x)
 	offset := t.rounder() + float64(t.bias())
-	bias := t.Select(subnormal, t.Const(offset+float64(width)), t.Const(offset))
+	return t.reduceNormalLog(x, t.Select(subnormal, t.Const(offset+float64(width)), t.Const(offset)))
+}
 
+// reduceNormalLog is [Target.reduceLog] for a normal number, whose exponent has a bias.
+func (t Target) reduceNormalLog(x, bias Value) (k, m Value) {
+	width := t.fractionBits()
 	// The sum carries into the exponent just when the significand reaches √2.
 	least := t.pattern(math.Sqrt2 / 2)
 	carried := t.AddBits(x, t.Bits(t.pattern(1)-least))
@@ -130,22 +134,32 @@ func (t Target) Log1p(x Value) Value {
 	return t.keepTiny(x, t.logPlus(u, t.Div(lost, u)))
 }
 
-// logPlus returns ln x + small. With f = m − 1 and s = f/(2 + f),
-//
-//	ln m = 2·atanh s = f − s·(f − 2s²/3 − 2s⁴/5 − …).
+// LogOfNormal is [Target.Log] for an x above 0 that is neither subnormal nor infinite.
+func (t Target) LogOfNormal(x Value) Value {
+	k, m := t.reduceNormalLog(x, t.Const(t.rounder()+float64(t.bias())))
+	return t.reducedLogPlus(k, m, t.Zero())
+}
+
+// logPlus returns ln x + small.
 func (t Target) logPlus(x, small Value) Value {
 	k, m := t.reduceLog(x)
+	y := t.reducedLogPlus(k, m, small)
+	y = t.Select(t.Compare(x, "<", t.Const(math.Inf(1))), y, x)
+	y = t.Select(t.Compare(x, "==", t.Zero()), t.Const(math.Inf(-1)), y)
+	return t.Select(t.Compare(x, "<", t.Zero()), t.Const(math.NaN()), y)
+}
+
+// reducedLogPlus returns ln(2ᵏ·m) + small. With f = m − 1 and s = f/(2 + f),
+//
+//	ln m = 2·atanh s = f − s·(f − 2s²/3 − 2s⁴/5 − …).
+func (t Target) reducedLogPlus(k, m, small Value) Value {
 	f := t.Sub(m, t.Const(1))
 	s := t.Div(f, t.Add(f, t.Const(2)))
 	z := t.Mul(s, s)
 	tail := t.series(z, bySize(t, 10, 4), func(i int) float64 { return 2 / float64(2*i+3) })
 	high, low := t.ln2()
 	correction := t.MulAdd(s, t.Sub(t.Mul(z, tail), f), t.MulAdd(k, t.Const(low), small))
-	y := t.MulAdd(k, t.Const(high), t.Add(f, correction))
-
-	y = t.Select(t.Compare(x, "<", t.Const(math.Inf(1))), y, x)
-	y = t.Select(t.Compare(x, "==", t.Zero()), t.Const(math.Inf(-1)), y)
-	return t.Select(t.Compare(x, "<", t.Zero()), t.Const(math.NaN()), y)
+	return t.MulAdd(k, t.Const(high), t.Add(f, correction))
 }
 
 // Sin returns sin x in float64. Beyond 2³⁰ in size it returns x itself, which

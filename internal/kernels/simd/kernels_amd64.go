@@ -153,13 +153,19 @@ func greatestAbsAVX2(x []float64) float64
 func greatestAbsAVX512(x []float64) float64
 
 //go:noescape
-func uniformsAVX2(dst []float64, first []float64, second []float64)
+func drawAVX2(exponential *[32]float64, uniform *[32]float64, word *[32]float64, first *[32]float64, second *[32]float64)
 
 //go:noescape
-func uniformsAVX512(dst []float64, first []float64, second []float64)
+func drawAVX512(exponential *[32]float64, uniform *[32]float64, word *[32]float64, first *[32]float64, second *[32]float64)
 
 //go:noescape
-func exponentialsAVX2(dst []float64, first []float64, second []float64)
+func rankAVX2(dst *[32]uint64, x *[32]float64, rows [][32]float64)
 
 //go:noescape
-func exponentialsAVX512(dst []float64, first []float64, second []float64)
+func rankAVX512(dst *[32]uint64, x *[32]float64, rows [][32]float64)
+
+//go:noescape
+func addAtAVX2(rows [][32]float64, terms *[4][32]float64)
+
+//go:noescape
+func addAtAVX512(rows [][32]float64, terms *[4][32]float64)

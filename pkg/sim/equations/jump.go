@@ -16,22 +16,24 @@ type jumpVariables[T any] struct {
 	wait, choice, member T
 	// total is the sum of the rates, and leapt is set once a step was not exact.
 	total, leapt T
-	// These are for the chooser, if there is one.
-	group, fired T
-	constants    []T
-	chooser      *reactions.Chooser
+	// These are for the chooser, if there is one. Each list lies in a row.
+	target, fired           T
+	constants, sums, counts []T
+	chooser                 *reactions.Chooser
 }
 
 func locateJumps(v *jumpVariables[node], position map[node]int) *jumpVariables[int] {
-	at := &jumpVariables[int]{
-		generator: [2]int{position[v.generator[0]], position[v.generator[1]]},
-		wait:      position[v.wait], choice: position[v.choice], member: position[v.member],
-		total: position[v.total], leapt: position[v.leapt], group: position[v.group], fired: position[v.fired], chooser: v.chooser,
+	all := func(variables []node) (positions []int) {
+		for _, variable := range variables {
+			positions = append(positions, position[variable])
+		}
+		return positions
 	}
-	for _, constant := range v.constants {
-		at.constants = append(at.constants, position[constant])
+	return &jumpVariables[int]{
+		generator: [2]int(all(v.generator[:])), wait: position[v.wait], choice: position[v.choice], member: position[v.member],
+		total: position[v.total], leapt: position[v.leapt], target: position[v.target], fired: position[v.fired],
+		constants: all(v.constants), sums: all(v.sums), counts: all(v.counts), chooser: v.chooser,
 	}
-	return at
 }
 
 // The methods of a stochastic reaction network. Both declare the same variables,
@@ -55,7 +57,7 @@ func (l *loop) addJumps(leaps bool) {
 	}
 	v := &jumpVariables[node]{generator: [2]node{given("generator", zero), given("generator", zero)}}
 	v.wait, v.choice, v.member, v.fired = given("wait", zero), given("choice", zero), given("member", zero), given("fired", zero)
-	v.total, v.leapt, v.group = given("total", zero), given("leapt", zero), given("group", zero)
+	v.total, v.leapt, v.target = given("total", zero), given("leapt", zero), given("target", zero)
 	settings := reactions.Settings{Duration: l.duration, Wait: v.wait, Choice: v.choice, Reach: given("reach", duration)}
 	if len(l.events) == 0 {
 		settings.Fired = v.fired // a chooser acts after the step, too late for conditions
@@ -64,7 +66,10 @@ func (l *loop) addJumps(leaps bool) {
 	for _, constant := range process.Constants() {
 		v.constants = append(v.constants, given("constant", constant))
 	}
-	l.jumps, v.chooser = v, process.Chooser()
+	for range process.Groups() {
+		v.sums = append(v.sums, given("sum", zero))
+	}
+	l.jumps, v.chooser = v, process.Chooser(len(l.directions) > 0)
 
 	// A condition on the time is judged just after each moment, so t > 5 holds from 5 on.
 	conditions := each(l.events, func(e *event) node { return e.when })
@@ -78,14 +83,17 @@ func (l *loop) addJumps(leaps bool) {
 		l.next[v.leapt], l.next[v.fired] = g.Or(v.leapt, g.Less(l.t, step.End)), zero
 		l.report(g.Not(pays), fewReactions)
 	}
-	l.next[l.steer(l.t, zero)], l.next[v.total], l.next[v.group], l.next[settings.Reach] = step.End, step.Total, step.Group, step.Reach
+	l.next[l.steer(l.t, zero)], l.next[v.total], l.next[settings.Reach] = step.End, step.Total, step.Reach
+	for i, sum := range step.Sums {
+		l.next[v.sums[i]], l.next[v.target] = sum, step.Target
+	}
 
 	happens, _, tie := events.choose()
 	after := events.statesAfter(happens, moment{l.t, l.xs()})
 	for i, isCount := range process.Counts() {
 		st, declare := l.states[i], l.carry
 		if isCount {
-			declare = l.steer
+			declare, v.counts = l.steer, append(v.counts, st.x)
 		}
 		after[i] = g.If(events.waiting, after[i], step.States[i])
 		l.next[declare(st.x, st.initial)] = g.If(step.BadRate, st.x, after[i])

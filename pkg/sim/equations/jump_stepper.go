@@ -40,7 +40,9 @@ type jumper struct {
 	runs  []jumpRun
 	// ticks counts the machine's steps. No lane needs a review before nextReview.
 	ticks, nextReview int
-	tables            []reactions.Table
+	// These are for the chooser: a table for each lane, and the registers.
+	tables []reactions.Table
+	chosen *reactions.Lanes
 	// handedOver lists the runs that the other method should go on with.
 	handedOver []int
 }
@@ -99,26 +101,22 @@ func (k *jumper) follow(ctx context.Context, queue []int) []int {
 // often enough to notice a cancellation.
 func (k *jumper) stepUntilNeeded() {
 	n, v, input := len(k.lanes), k.jumps, k.machine.Input
-	first, second, statuses := input(v.generator[0])[:n], input(v.generator[1])[:n], input(k.status)[:n]
-	wait, choice, member := input(v.wait)[:n], input(v.choice)[:n], input(v.member)
-	var states []*autodiff.Register
-	chooses := v.chooser != nil && !k.leaps
-	for _, position := range k.states {
-		if chooses {
-			states = append(states, input(position))
+	first, second, statuses := input(v.generator[0]), input(v.generator[1]), input(k.status)[:n]
+	wait, choice, member := input(v.wait), input(v.choice), input(v.member)
+	if v.chooser != nil && !k.leaps && k.chosen == nil {
+		k.chosen = &reactions.Lanes{
+			Target: input(v.target), Word: member, Fired: input(v.fired),
+			Sums: k.machine.Inputs(v.sums[0], len(v.sums)), Counts: k.machine.Inputs(v.counts[0], len(v.counts)),
 		}
 	}
 	const workBetweenPolls = 1 << 16
 	for last := min(k.nextReview, k.ticks+1+workBetweenPolls/(k.step.Len()+100*len(k.stepDraws))); k.ticks < last; {
-		simd.Exponentials(wait, first, second)
-		simd.Uniforms(choice, first, second)
-		if k.leaps {
+		if simd.Draw(wait, choice, member, first, second); k.leaps {
 			k.draw()
 		}
 		k.machine.Run(n)
-		if k.ticks++; chooses {
-			simd.Uniforms(member[:n], first, second)
-			v.chooser.Fire(k.tables, input(v.group), member, input(v.fired), states)
+		if k.ticks++; k.chosen != nil {
+			v.chooser.Fire(k.tables, k.chosen)
 		}
 		if simd.Greatest(statuses) != float64(running) {
 			return

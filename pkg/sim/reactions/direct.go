@@ -39,8 +39,10 @@ type Step struct {
 	Reach        node
 	// Total is the sum of the rates, and BadRate holds if one is no propensity.
 	Total, BadRate node
-	// Group is for the [Chooser], if the process has one.
-	Group node
+	// If the process has a [Chooser], it fires a reaction of the first group whose
+	// running sum is above the target.
+	Target node
+	Sums   []node
 	// Score has the derivatives of the step's log-probability, provided that
 	// those of the Weights are taken to be zero. Its value means nothing.
 	Score   node
@@ -136,21 +138,17 @@ func (p *Process) runningSums(rates []node) []node {
 	return sums
 }
 
-// below returns for each running sum whether there is a target, and it is beneath that.
-func below(g *autodiff.Graph, happens, target node, sums []node) []node {
-	target = g.If(happens, target, g.Div(one, zero))
-	flags := make([]node, len(sums))
-	for j, sum := range sums {
-		flags[j] = g.Less(target, sum)
-	}
-	return flags
+// aim returns a target, which is beyond every sum if nothing happens.
+func aim(g *autodiff.Graph, happens, target node) node {
+	return g.If(happens, target, g.Div(one, zero))
 }
 
 // choose returns 1 for the first running sum above the target, and 0 for the others.
 func choose(g *autodiff.Graph, happens, target node, sums []node) []node {
-	chosen := below(g, happens, target, sums)
-	for j := len(chosen) - 1; j > 0; j-- {
-		chosen[j] = g.Sub(chosen[j], chosen[j-1])
+	chosen, passed := make([]node, len(sums)), zero
+	for j, sum := range sums {
+		above := g.Less(aim(g, happens, target), sum)
+		chosen[j], passed = g.Sub(above, passed), above
 	}
 	return chosen
 }
