@@ -83,6 +83,7 @@ func rootCommand() *cobra.Command {
 	)
 	group("Writing a spec:",
 		exampleCommand(),
+		importCommand(),
 		modelsCommand(),
 		schemaCommand(),
 	)
