@@ -105,28 +105,36 @@ func (p *pilot) watch(ctx context.Context, duration float64) (courses []course, 
 	return courses, nil
 }
 
+// trial is a run of some duration.
+type trial struct {
+	duration float64
+	courses  []course
+	settled  int
+}
+
 // chooseDuration returns the shortest of 0.01, 0.03, 0.1 and so on that shows a
-// few cycles, or else in which as many variables settle as ever do.
+// few cycles, or else in which most of the variables settle that ever do.
 func (p *pilot) chooseDuration(ctx context.Context) (duration float64, courses []course, err error) {
-	const first, last, patience = -4, 12, 6
-	most, best := -1, first
-	for k := first; k <= last && (most <= 0 || k <= best+patience); k++ {
-		trial := float64(1+2*(k&1)) * math.Pow10(k>>1)
-		seen, err := p.watch(ctx, trial)
-		if errors.Is(err, errTrialFailed) && courses != nil {
+	const first, last, fallback = -4, 12, 100
+	var trials []trial
+	most := 0
+	for k := first; k <= last && (trials == nil || most < len(trials[0].courses)); k++ {
+		t := trial{duration: float64(1+2*(k&1)) * math.Pow10(k>>1)}
+		if t.courses, err = p.watch(ctx, t.duration); errors.Is(err, errTrialFailed) && trials != nil {
 			break
-		} else if err != nil || slices.ContainsFunc(seen, course.cycles) {
-			return trial, seen, err
+		} else if err != nil || slices.ContainsFunc(t.courses, course.cycles) {
+			return t.duration, t.courses, err
 		}
-		// While nothing settles, a run of 100 is as good a guess as any.
-		if settled := len(slices.DeleteFunc(slices.Clone(seen), func(c course) bool { return !c.settled() })); settled > most || most == 0 && trial <= 100 {
-			most, best, duration, courses = settled, k, trial, seen
-		}
-		if most == len(seen) {
-			break
+		t.settled = len(slices.DeleteFunc(slices.Clone(t.courses), func(c course) bool { return !c.settled() }))
+		trials, most = append(trials, t), max(most, t.settled)
+	}
+	chosen := trials[len(trials)-1]
+	for _, t := range slices.Backward(trials) {
+		if most > 0 && 3*t.settled >= 2*most || most == 0 && t.duration >= fallback {
+			chosen = t
 		}
 	}
-	return duration, courses, nil
+	return chosen.duration, chosen.courses, nil
 }
 
 // effects returns how far doubling each parameter moves a variable's path.

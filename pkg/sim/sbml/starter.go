@@ -141,7 +141,7 @@ func (p *pilot) write(path string, duration float64, watched course, constants [
 	line("  outputs:")
 	line(`    - {name: %s, value: "mean(%s)", %s%s}`, level, watched.name, window, map[bool]string{true: ", scale: log"}[watched.last > 0])
 	// The floor keeps a variable that has died away from seeming to swing.
-	line(`    - {name: %s, value: "amplitude(%s)/(peak(abs(%[2]s)) + %.1g)", %s, resolution: 0.01}`, swing, watched.name, 1e-6*cmp.Or(watched.size, 1), window)
+	line(`    - {name: %s, value: "amplitude(%s)/(peak(abs(%[2]s)) + %.1g)", %s}`, swing, watched.name, 1e-6*cmp.Or(watched.size, 1), window)
 	if !watched.cycles() {
 		line("behaviours:\n  - {name: steady, where: \"%s < 0.01\"}", swing)
 	} else {
