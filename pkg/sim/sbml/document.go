@@ -18,7 +18,9 @@ type Document struct {
 	// symbols are in the order of the file. ids holds all but the local parameters.
 	symbols []*symbol
 	ids     map[string]*symbol
-	faults  fault.List
+	// allowsBlanks is set from Level 3 Version 2 on, where a formula may be left out.
+	allowsBlanks bool
+	faults       fault.List
 }
 
 // symbol is something that has a value: a compartment, a species, a parameter,
@@ -34,6 +36,8 @@ type symbol struct {
 	// A species has a compartment, and takes part in reactions.
 	compartment *symbol
 	parts       []part
+	// A compartment has contents.
+	contents []*symbol
 	// A reaction has parts and local parameters, which know their reaction.
 	locals   map[string]*symbol
 	reaction *symbol
@@ -53,8 +57,8 @@ func (s *symbol) isAmount() bool {
 		s.compartment.get("spatialDimensions") != ""
 }
 
-// contents lists what each element may hold. A list holds what its name says.
-var contents = map[string]string{
+// grammar lists what each element may hold. A list holds what its name says.
+var grammar = map[string]string{
 	"sbml": "model",
 	"model": "listOfFunctionDefinitions listOfUnitDefinitions listOfCompartmentTypes listOfSpeciesTypes listOfCompartments listOfSpecies " +
 		"listOfParameters listOfInitialAssignments listOfRules listOfConstraints listOfReactions listOfEvents",
@@ -83,6 +87,7 @@ func Read(data []byte) (*Document, error) {
 	}
 	d := &Document{model: root.child("model"), functions: map[string]*element{}, ids: map[string]*symbol{}}
 	if d.faults.Nest("", err); err == nil {
+		d.allowsBlanks = root.get("level") == "3" && root.get("version") != "1"
 		root.walk(d.checkSupport)
 	}
 	if len(d.faults) == 0 {
@@ -110,9 +115,11 @@ func (d *Document) fail(at *element, format string, args ...any) {
 }
 
 func (d *Document) checkSupport(e *element) {
-	if allowed, checked := contents[e.name]; checked {
+	if allowed, checked := grammar[e.name]; checked {
 		for _, c := range e.children {
-			if !slices.Contains(strings.Fields(allowed), c.name) {
+			if len(d.faults) >= mostFaults {
+				return
+			} else if !slices.Contains(strings.Fields(allowed), c.name) {
 				d.fail(c, "<%.40s> does not belong in <%s>", c.name, e.name)
 			} else if !strings.HasPrefix(e.name, "listOf") && e.child(c.name) != c {
 				d.fail(c, "<%s> has a second <%s>", e.name, c.name)
@@ -120,13 +127,15 @@ func (d *Document) checkSupport(e *element) {
 		}
 	}
 	switch symbol := csymbol(e); {
+	case len(e.children) > MaxListed:
+		d.fail(e, "<%.40s> has %d entries, and the limit is %d", e.name, len(e.children), MaxListed)
 	case e.name == "algebraicRule" && e.math() != nil:
 		d.fail(e, "algebraic rules are not supported")
 	case e.name == "constraint" && e.math() != nil:
 		d.fail(e, "constraints are not supported; remove this one, and test its condition in an output")
 	case e.name == "reaction" && e.flag("fast", false):
 		d.fail(e, "fast reactions are not supported, and %.40s is one", e.get("id"))
-	case e.name == "reaction" && e.child("kineticLaw") == nil:
+	case e.name == "reaction" && (e.child("kineticLaw") == nil || e.math("kineticLaw") == nil && !d.allowsBlanks):
 		d.fail(e, "the reaction %.40s has no kinetic law", e.get("id"))
 	case e.name == "math" && len(e.children) > 1:
 		d.fail(e, "<math> holds more than one formula")
@@ -169,6 +178,7 @@ func (d *Document) readSymbols() {
 	for _, e := range slices.Concat(d.model.list("listOfCompartments"), d.model.list("listOfSpecies"), d.model.list("listOfParameters")) {
 		if s := d.add(e, d.ids); s.isSpecies() {
 			s.compartment = d.find(e, "compartment", "compartment")
+			s.compartment.contents = append(s.compartment.contents, s)
 		}
 	}
 	for _, e := range d.model.list("listOfReactions") {

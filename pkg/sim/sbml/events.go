@@ -83,7 +83,11 @@ func (l *lowering) condition(trigger *element) string {
 // set in the compartment's old size, and a change of size then keeps the amount.
 func (l *lowering) newStates(values map[*symbol]string) map[string]string {
 	states := map[string]string{}
-	for _, s := range l.symbols {
+	affected := slices.SortedFunc(maps.Keys(values), func(a, b *symbol) int { return cmp.Compare(a.id, b.id) })
+	for _, s := range affected {
+		affected = append(affected, s.contents...)
+	}
+	for _, s := range affected {
 		value, isSet := values[s]
 		if size, resized := values[s.compartment]; resized && s.rate != nil && !s.isAmount() {
 			states[l.state(s)] = over(times(cmp.Or(value, l.value(s, now)), l.value(s.compartment, now)), size)

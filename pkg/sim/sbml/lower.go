@@ -6,7 +6,7 @@
 //	mathml.go, values.go  formulas and symbols, as text in the expression language
 //	names.go              how a spec refers to the file
 //	lower.go, events.go   the lowered model
-//	starter.go            a first spec for a file
+//	pilot.go, starter.go  a first spec for a file
 package sbml
 
 import (
@@ -80,7 +80,9 @@ type lowering struct {
 
 	texts, helpers map[quantity]string
 	pieces         map[string]string
-	terms, chain   int
+	subtracting    map[string]bool
+	// These measure the formulas so far.
+	terms, bytes, depth int
 
 	// origins describes what the lowered model's fields came from, for faults.
 	origins                map[string]*element
@@ -98,7 +100,7 @@ func (d *Document) lower(m *sim.Model, parameters []string) *lowering {
 		Document: d, spec: m, lowered: *m, molecules: "1", public: d.publicNames(),
 		names: map[*symbol]string{}, byName: map[string]*symbol{}, taken: map[string]bool{}, given: map[*symbol]string{},
 		setBySpec: map[*symbol]bool{}, followsInput: map[*symbol]bool{}, texts: map[quantity]string{}, helpers: map[quantity]string{},
-		pieces: map[string]string{}, origins: map[string]*element{},
+		pieces: map[string]string{}, subtracting: map[string]bool{}, origins: map[string]*element{},
 	}
 	l.lowered.SBML, l.lowered.Define, l.lowered.Events = nil, map[string]string{}, nil
 	l.lowered.States, l.lowered.Reactions, l.lowered.Outputs = nil, nil, slices.Clone(m.Outputs)
@@ -159,32 +161,23 @@ func (l *lowering) lowerReaction(r *symbol) {
 			equation.Products = append(equation.Products, term)
 		}
 	}
-	if l.spec.Stochastic && r.flag("reversible", true) && l.hasReverseTerm(r) {
+	// Level 2 calls every reaction reversible by default, so the attribute alone says little.
+	if l.spec.Stochastic && r.flag("reversible", true) && l.subtracts(l.value(r, now)) {
 		l.fail(r.element, "the reaction %s is reversible, and its net rate does not say how often each direction happens; "+
-			"split it in two for a stochastic run", r.id)
+			`for a stochastic run split it in two or, if it goes one way, mark it reversible="false"`, r.id)
 	}
 	l.origins[fault.Index("reactions", len(l.lowered.Reactions))] = r.element
 	l.lowered.Reactions = append(l.lowered.Reactions, sim.Reaction{Reaction: equation.String(), Rate: times(l.value(r, now), l.molecules)})
 }
 
-// subtraction matches a difference, but not the x − 1 that counts pairs of molecules.
-var subtraction = regexp.MustCompile(`\(-[^\d]| - ([^\d]|\d+[^\d)])`)
-
-// hasReverseTerm reports whether a kinetic law subtracts. Level 2 calls every
-// reaction reversible by default, so the attribute alone says little.
-func (l *lowering) hasReverseTerm(r *symbol) bool {
-	seen := map[string]bool{}
-	for pending := []string{l.value(r, now)}; len(pending) > 0; pending = pending[1:] {
-		if subtraction.MatchString(pending[0]) {
-			return true
-		}
-		for _, name := range reference.FindAllString(pending[0], -1) {
-			if !seen[name] {
-				seen[name], pending = true, append(pending, l.lowered.Define[name])
-			}
-		}
+// subtracts reports whether text, or a name that it uses, has a minus sign.
+func (l *lowering) subtracts(text string) bool {
+	if _, known := l.subtracting[text]; !known {
+		l.subtracting[text] = false
+		l.subtracting[text] = strings.Contains(text, " - ") || strings.Contains(text, "(-") ||
+			slices.ContainsFunc(reference.FindAllString(text, -1), func(name string) bool { return l.subtracts(l.lowered.Define[name]) })
 	}
-	return false
+	return l.subtracting[text]
 }
 
 var unknownName = regexp.MustCompile(`unknown name ("[^"]*").*$`)

@@ -14,9 +14,8 @@ type frame struct {
 	when moment
 	// locals are the parameters of a kinetic law.
 	locals map[string]*symbol
-	// arguments are those of a function, and calls counts the calls that are open.
+	// arguments are those of a function.
 	arguments map[string]argument
-	calls     int
 }
 
 // argument is a formula that a function was given.
@@ -30,9 +29,8 @@ const (
 	// longestPiece is the length at which text is given a name. That keeps
 	// functions that call each other from doubling it again and again.
 	longestPiece = 1000
-	// mostTerms bounds the formulas with all their calls written out.
-	mostTerms = 2_000_000
-	mostCalls = 100
+	// These bound the formulas with all their calls and rules written out.
+	mostTerms, mostBytes, deepest = 1_000_000, 2 << 20, 5000
 )
 
 const notANumber = "(0/0)"
@@ -89,8 +87,17 @@ func csymbol(e *element) string {
 
 // formula returns the text of a MathML element.
 func (l *lowering) formula(e *element, f frame) string {
-	if l.terms++; l.terms > mostTerms {
-		return l.fail(l.model, "the formulas have more than %d terms once their functions are written out", mostTerms)
+	l.terms, l.depth = l.terms+1, l.depth+1
+	defer func() { l.depth-- }()
+	switch {
+	case len(l.fileFaults) > 0 && l.terms > mostTerms:
+		return notANumber
+	case l.depth > deepest:
+		l.terms = mostTerms // which ends every open call at once
+		return l.fail(e, "a function calls itself, or formulas and the rules that they read are nested more than %d deep", deepest)
+	case l.terms > mostTerms || l.bytes > mostBytes:
+		l.terms = mostTerms
+		return l.fail(l.model, "with their functions written out, the formulas pass the limit of %d terms or %d MiB", mostTerms, mostBytes>>20)
 	}
 	switch symbol := csymbol(e); {
 	case e.name == "apply" && len(e.children) > 0:
@@ -243,11 +250,8 @@ func (l *lowering) call(name *element, operands []*element, f frame) string {
 		return l.fail(name, "the file does not define the function %.40q", name.content())
 	case len(lambda.children) != len(operands)+1:
 		return l.fail(name, "the function %.40s takes %d arguments, not %d", name.content(), len(lambda.children)-1, len(operands))
-	case f.calls >= mostCalls:
-		l.terms = mostTerms // and so ends every open call at once
-		return l.fail(name, "the function %.40s calls itself, or functions call each other more than %d deep", name.content(), mostCalls)
 	}
-	inner := frame{when: f.when, arguments: map[string]argument{}, calls: f.calls + 1}
+	inner := frame{when: f.when, arguments: map[string]argument{}}
 	for i, operand := range operands {
 		variable := lambda.children[i].child("ci")
 		if variable == nil {

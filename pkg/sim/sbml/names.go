@@ -104,6 +104,7 @@ func (l *lowering) helper(s *symbol, what string) string {
 }
 
 func (l *lowering) define(name, text string) string {
+	l.bytes += len(text) - len(l.lowered.Define[name])
 	l.lowered.Define[name] = text
 	return name
 }

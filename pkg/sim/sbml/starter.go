@@ -136,7 +136,7 @@ func (p *pilot) write(path string, duration float64, watched course, constants [
 	}
 	level, swing, cycle := p.outputName("level"), p.outputName("swing"), p.outputName("cycle")
 	window := fmt.Sprintf("window: [%v, %v]", duration/2, duration)
-	line("model:\n  sbml: {file: %q}\n  duration: %v", path, duration)
+	line("model:\n  sbml: {file: %q}\n  duration: %v\n  tolerance: 1e-6", path, duration)
 	line("  # The file's variables: %.1000s", strings.Join(p.variables, " "))
 	line("  outputs:")
 	line(`    - {name: %s, value: "mean(%s)", %s%s}`, level, watched.name, window, map[bool]string{true: ", scale: log"}[watched.last > 0])
@@ -148,7 +148,7 @@ func (p *pilot) write(path string, duration float64, watched course, constants [
 		line(`    - {name: %s, value: "amplitude(%s) > 0.01*peak(abs(%[2]s)) ? period(%[2]s) : 0", %s}`, cycle, watched.name, window)
 		line("behaviours:\n  - {name: steady, where: \"%s < 0.01\"}\n  - {name: oscillating, where: \"%s > 0\"}", swing, cycle)
 	}
-	line("budget: {runs: 2000}")
+	line("budget: {runs: 2000}\nsamples: 2000")
 	return spec.String()
 }
 

@@ -2,7 +2,6 @@ package sbml
 
 import (
 	"cmp"
-	"strings"
 )
 
 // moment says whether a formula is wanted at any time, or at time 0 alone.
@@ -173,23 +172,19 @@ type quantity struct {
 	what string
 }
 
-// longestChain bounds how many rules may each wait for the next.
-const longestChain = 1000
-
-// once returns the text of a quantity. One that is not a plain name or number is
-// given a name, unless it is short.
+// once returns the text of a quantity. A long one is given a name.
 func (l *lowering) once(s *symbol, what string, write func() string) string {
 	key := quantity{s, what}
 	if text, started := l.texts[key]; text != "" {
 		return text
-	} else if started || l.chain >= longestChain {
-		return l.fail(s.element, "%s is defined by itself, or by a chain of more than %d rules", cmp.Or(s.id, "a stoichiometry"), longestChain)
+	} else if started {
+		return l.fail(s.element, "%s is defined by itself", cmp.Or(s.id, "a stoichiometry"))
 	}
-	l.texts[key], l.chain = "", l.chain+1
+	l.texts[key] = ""
 	text := write()
-	if len(text) > longestPiece/5 && strings.Contains(text, "(") {
+	if len(text) > longestPiece/5 {
 		text = l.define(l.helper(s, what), text)
 	}
-	l.texts[key], l.chain = text, l.chain-1
+	l.texts[key] = text
 	return text
 }

@@ -21,6 +21,8 @@ const (
 	MaxBytes    = 64 << 20
 	MaxElements = 1_000_000
 	MaxDepth    = 500
+	// MaxListed bounds each list, such as that of the species.
+	MaxListed = 10_000
 )
 
 // element is an XML element without its notes, annotations and layout.
@@ -91,8 +93,6 @@ func (e *element) walk(visit func(*element)) {
 	}
 }
 
-var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxBytes>>20)
-
 // newDecoder undoes gzip and the file's encoding. The decoder knows HTML's
 // entities, which notes often use, and expands none that a file declares.
 func newDecoder(data []byte) (*xml.Decoder, error) {
@@ -105,7 +105,7 @@ func newDecoder(data []byte) (*xml.Decoder, error) {
 		}
 	}
 	if len(data) > MaxBytes {
-		return nil, errTooLarge
+		return nil, fmt.Errorf("the file is larger than the limit of %d MiB", MaxBytes>>20)
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	d := xml.NewDecoder(bytes.NewReader(text))
@@ -202,8 +202,8 @@ func (e *element) add(tag xml.StartElement, line int) (*element, error) {
 // addText keeps the text of names and numbers. That after a <sep/> goes to it.
 func (e *element) addText(text []byte) {
 	if e != nil && (e.name == "ci" || e.name == "cn") {
-		if sep := e.child("sep"); sep != nil {
-			e = sep
+		if len(e.children) > 0 {
+			e = e.children[0]
 		}
 		e.text = append(e.text, text...)
 	}
