@@ -37,10 +37,10 @@ portable:
 
 # Times everything beside the baselines. For a part: make bench ROWS='design.*/usual'
 # The baselines are installed first, unless their Pythons are named or micromamba is missing.
-bench: $(if $(GAMUT_EXPLORE_PYTHON)$(GAMUT_DESIGN_PYTHON),,$(if $(shell command -v micromamba),baselines))
+bench: $(if $(GAMUT_EXPLORE_PYTHON)$(GAMUT_DESIGN_PYTHON)$(GAMUT_SBML_PYTHON),,$(if $(shell command -v micromamba),baselines))
 	@go run ./bench -rows '$(value ROWS)' $(BENCH_FLAGS)
 
-baselines: .tools/explore/installed .tools/design/installed
+baselines: .tools/explore/installed .tools/design/installed .tools/sbml/installed
 
 # Installs the linters, and the programs that check deploy/, with micromamba.
 tools: .tools/env/installed

@@ -24,7 +24,7 @@ import (
 type options struct {
 	pattern     string
 	long, quick bool
-	// data is the folder of published covariance matrices.
+	// data is the folder of public data sets.
 	data    string
 	pythons map[environment]*string
 }
@@ -35,9 +35,12 @@ func main() {
 		fallback := filepath.Join(".tools", string(name), "bin", "python")
 		return flag.String(string(name)+"-python", cmp.Or(os.Getenv(variable), fallback), "the Python of peers/"+string(name)+".yml; also "+variable)
 	}
-	o.pythons = map[environment]*string{exploreEnv: python(exploreEnv, "GAMUT_EXPLORE_PYTHON"), designEnv: python(designEnv, "GAMUT_DESIGN_PYTHON")}
+	o.pythons = map[environment]*string{
+		exploreEnv: python(exploreEnv, "GAMUT_EXPLORE_PYTHON"), designEnv: python(designEnv, "GAMUT_DESIGN_PYTHON"),
+		sbmlEnv: python(sbmlEnv, "GAMUT_SBML_PYTHON"),
+	}
 	flag.StringVar(&o.pattern, "rows", "", "time only the rows whose WORK/SIZE matches this `regexp`, such as 'design.*/usual'")
-	flag.StringVar(&o.data, "data", os.Getenv("GAMUT_TEST_DATA"), "the `folder` with cov90.csv and cov124.csv; also GAMUT_TEST_DATA")
+	flag.StringVar(&o.data, "data", os.Getenv("GAMUT_TEST_DATA"), "the `folder` of public data sets; also GAMUT_TEST_DATA")
 	flag.BoolVar(&o.long, "long", false, "also run the baseline that takes minutes")
 	flag.BoolVar(&o.quick, "quick", false, "run each row on one core only, and not through REST")
 	list := flag.Bool("list", false, "print the rows' names, and time nothing")

@@ -50,7 +50,7 @@ func (b *bench) measure(ctx context.Context, r row) (result, error) {
 		found.note("skipped: -data has no %s", r.published)
 		return found, nil
 	}
-	sh, err := b.prepare(r)
+	sh, err := b.prepare(ctx, r)
 	defer os.RemoveAll(sh.dir)
 	switch {
 	case err != nil:
@@ -74,7 +74,7 @@ func exists(path string) bool {
 }
 
 // prepare makes a folder with a row's inputs.
-func (b *bench) prepare(r row) (shell, error) {
+func (b *bench) prepare(ctx context.Context, r row) (shell, error) {
 	self, err := os.Executable()
 	sh := shell{dir: filepath.Join(b.scratch, "row")}
 	sh.env = append(cleanEnvironment(), "BENCH="+self, "PATH="+sh.dir+":"+os.Getenv("PATH"), "PYTHONDONTWRITEBYTECODE=1")
@@ -87,6 +87,10 @@ func (b *bench) prepare(r row) (shell, error) {
 	link("bench/peers", "peers")
 	if r.published != "" {
 		link(filepath.Join(b.data, r.published), r.published)
+	}
+	if strings.HasSuffix(r.published, ".tar.gz") {
+		_, _, tarErr := sh.run(ctx, "tar xzf "+r.published)
+		err = errors.Join(err, tarErr)
 	}
 	for _, t := range r.tables {
 		err = errors.Join(err, t.write(sh.dir))

@@ -18,7 +18,8 @@ type row struct {
 	// spec is saved as spec.yaml, beside the tables.
 	spec   string
 	tables []table
-	// published names a file of the data folder, which is linked in as well.
+	// published names a file of the data folder, which is linked in as well. An
+	// archive is unpacked.
 	published string
 	// local and remote are the shell commands to time, without and with the
 	// service. They default to running the spec; "-" is none.
@@ -46,6 +47,7 @@ type environment string
 const (
 	exploreEnv environment = "explore"
 	designEnv  environment = "design"
+	sbmlEnv    environment = "sbml"
 )
 
 // peer is a baseline's command.

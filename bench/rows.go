@@ -11,7 +11,7 @@ import (
 // allRows lists the table. The sized rows use models and inputs that no default
 // was tuned on; the reference rows are the problems that have a speed target.
 func allRows() []row {
-	return slices.Concat(exploring(), simulating(), designing(), emulating(), using(), references(), kernels())
+	return slices.Concat(exploring(), simulating(), designing(), emulating(), using(), references(), jumps(), kernels())
 }
 
 // A model of each form.

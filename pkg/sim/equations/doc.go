@@ -1,5 +1,5 @@
 // Package equations simulates models written as formulas, maps, stochastic
-// differential equations and ordinary differential equations.
+// differential equations, ordinary differential equations and reactions.
 //
 // Nothing here steps one run at a time. A numerical method is written once, as
 // expressions in the model's own [autodiff.Graph]: a loop of variables, each
@@ -9,6 +9,7 @@
 //
 //	form.go, system.go, calls.go,
 //	observe.go, events.go,
+//	events_order.go, reactions.go,
 //	inputs.go, noises.go              the spec, parsed into a system
 //	draws.go, bias.go                 random draws, and which derivatives they bias
 //	loop.go, plan.go, lanes.go        a loop, its programs, and running them
@@ -22,6 +23,9 @@
 //	events_ode.go, pieces.go          ODEs: events, and the knots of inputs and windows
 //	peaks.go, averages.go,
 //	conditions.go                     ODEs: summaries
+//	events_queue.go                   the events to come, where time is continuous
+//	jump.go, jump_stepper.go,
+//	jump_checks.go                    stochastic reactions, by the steps of package reactions
 //	simulator.go, work.go             batches, and falling back from attempt to attempt
 //	failure.go, kinks.go, explain.go  why a run failed, and which derivatives are blank
 //
