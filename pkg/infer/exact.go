@@ -1,0 +1,164 @@
+package infer
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/internal/numeric"
+	"github.com/gamut-sim/gamut/internal/random"
+	"github.com/gamut-sim/gamut/pkg/driver"
+	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sampler"
+	"github.com/gamut-sim/gamut/pkg/sim"
+)
+
+// exact is the method that evaluates the likelihood at every run. It draws from
+// the prior, searches for modes, and then samples in growing batches.
+type exact struct {
+	Sampler adaptation
+	Search  search
+	Best    Fit
+	// Pending is the batch that is being run, unless the search asked for it.
+	Pending sampler.Batch
+	// Size is that of the last batch after the search.
+	Size int
+	// Points and Outputs are some runs that are drawn from the posterior.
+	Points, Outputs rows.Matrix
+}
+
+const (
+	// leastEffective is the fewest effective draws that can be trusted, and
+	// leastFresh the fewest of them in the last batch.
+	leastEffective, leastFresh = 400, 100
+	// goodEfficiency is that from which a proposal is left as it is.
+	goodEfficiency = 0.8
+)
+
+func (e *exact) ask(ctx context.Context, p *Problem, left driver.Left) (request *driver.Request, err error) {
+	if left.Runs == 0 || left.TimeUp && e.Best.Point != nil {
+		return nil, nil
+	}
+	round := len(e.Sampler.Pool.Counts)
+	r := random.Rand(p.Seed, "calibrate", round)
+	if e.Best.Point == nil { // until some run can explain the data at all
+		n := max(min(p.Runs/30, 2000), 20, e.Sampler.Pool.Len())
+		e.Pending, err = sampler.Draw(ctx, p.Space, nil, min(n, left.Runs), r)
+		return &driver.Request{Points: e.Pending.Points}, err
+	}
+	if e.Sampler.Fitted == nil {
+		if request = e.Search.ask(p, left.Runs); request != nil {
+			e.Pending = sampler.Batch{Points: request.Points}
+			return request, nil
+		}
+		e.Sampler.Fitted = e.Search.mixture(p.Space.Dim())
+	} else if e.finished(p) {
+		return nil, nil
+	} else if e.Sampler.efficiency() < goodEfficiency {
+		if err := e.Sampler.refit(ctx, r.Int64()); err != nil {
+			return nil, err
+		}
+	}
+	e.Size = e.nextSize(p, left.Runs)
+	e.Pending, err = e.Sampler.draw(ctx, p.Space, e.Size, r)
+	return &driver.Request{Points: e.Pending.Points}, err
+}
+
+// wanted is the effective size at which sampling stops.
+func wanted(p *Problem) float64 { return float64(max(p.Samples, 2000)) }
+
+func (e *exact) finished(p *Problem) bool {
+	return effectiveSize(e.Sampler.logWeights()) >= wanted(p) && effectiveSize(e.Sampler.Fresh) >= 4*leastFresh && !heavyTailed(e.Sampler.Fresh)
+}
+
+// nextSize grows the batches slowly while the proposal is poor, and leaves a
+// large one for last, as the evidence comes from that.
+func (e *exact) nextSize(p *Problem, left int) int {
+	const growth, largest = 1.25, 50_000
+	size := growth * float64(e.Size)
+	if e.Size == 0 {
+		size = float64(max(min(left/12, 300+50*p.Space.Dim()), 50))
+	} else if efficiency := e.Sampler.efficiency(); efficiency > 0.5 {
+		size = max(size, min(1.1*(wanted(p)-effectiveSize(e.Sampler.logWeights()))/efficiency, 8*size))
+	}
+	if size = min(size, largest); float64(left) < 2.2*size {
+		return left
+	}
+	return int(size)
+}
+
+func (e *exact) tell(p *Problem, answers *sim.Answers) {
+	if e.Pending.Probits.Rows == 0 {
+		points := e.Pending.Points.Slice(0, answers.Outputs.Rows)
+		e.Best.improve(p, points, p.logLikelihoods(points, answers.Outputs))
+		e.Search.tell(p, answers)
+		return
+	}
+	made := answered(answers, 1)
+	if len(made) == 0 {
+		return
+	}
+	probits, points, outputs := e.Pending.Probits.Pick(made), e.Pending.Points.Pick(made), answers.Outputs.Pick(made)
+	logs := p.logLikelihoods(points, outputs)
+	e.Sampler.add(probits, e.Pending.Source, logs)
+	e.Best.improve(p, points, logs)
+	if effectiveSize(logs) > 0 {
+		shares := sampler.Shares(e.Sampler.logWeights()[e.Sampler.Pool.Len()-len(made):])
+		kept := resample(shares, predictiveDraws(outputs.Cols+len(p.Observed())), random.Rand(p.Seed, "predictive"))
+		e.Points, e.Outputs = points.Pick(kept), outputs.Pick(kept)
+	}
+	if e.Sampler.Fitted == nil && !p.Stochastic {
+		order := slices.DeleteFunc(lists.UpTo(len(logs)), func(i int) bool { return !numeric.Finite(logs[i]) })
+		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(logs[j], logs[i]) })
+		e.Search = search{Starts: probits.Pick(order[:min(len(order), 500)]), Derivatives: p.Derivatives}
+	}
+	e.Pending = sampler.Batch{}
+}
+
+// heavyTailed reports whether a few weights could yet change the answer. With
+// nearly even weights the shape of their tail is of no account.
+func heavyTailed(logWeights []float64) bool {
+	const mostIndex, harmlessShare = 0.7, 0.01
+	return slices.Max(sampler.Shares(slices.Clone(logWeights))) > harmlessShare && tailIndex(logWeights) > mostIndex
+}
+
+func (e *exact) posterior(p *Problem) *Posterior {
+	logs := e.Sampler.logWeights()
+	effective := effectiveSize(logs)
+	if effective == 0 {
+		return nil
+	}
+	post := &Posterior{Best: e.Best, Effective: effective}
+	post.Probits = e.Sampler.Pool.Probits.Pick(resample(sampler.Shares(logs), p.Samples, random.Rand(p.Seed, "posterior")))
+	fresh := effectiveSize(e.Sampler.Fresh)
+	if fresh > 0 {
+		post.setEvidence(&e.Sampler, e.Sampler.Pool.Sources[0].Feasible)
+	}
+	switch {
+	case effective < leastEffective || fresh < leastFresh:
+		post.doubt("The runs are worth only %.0f independent draws, and %.0f in the last batch. Raise budget.runs.", effective, fresh)
+	case heavyTailed(e.Sampler.Fresh):
+		post.doubt("A few runs carry much of the weight, so part of the posterior may have been missed. Raise budget.runs.")
+	case !e.searched(p):
+		post.doubt("At most one of %d searches from different starts reached the best fit, so a better one may have been missed. Raise budget.runs or narrow the priors.", len(e.Search.Climbs))
+	}
+	post.checkResiduals(p, e.Points, e.Outputs)
+	return post
+}
+
+// searched reports whether the highest mode was found more than once: by climbs,
+// or by draws from the prior.
+func (e *exact) searched(p *Problem) bool {
+	const enoughDraws = 3
+	top, pool := math.Inf(-1), &e.Sampler.Pool
+	heights := make([]float64, pool.Len())
+	for i, logLikelihood := range e.Sampler.LogLikelihoods {
+		heights[i] = logLikelihood - simd.Dot(pool.Probits.Row(i), pool.Probits.Row(i))/2
+		top = max(top, heights[i])
+	}
+	near := slices.DeleteFunc(heights[:pool.Counts[0]], func(h float64) bool { return h < top-nearHeight-float64(p.Space.Dim())/2 })
+	return p.Stochastic || e.Search.reaching(top) > 1 || len(near) >= enoughDraws
+}
