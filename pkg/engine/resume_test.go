@@ -31,6 +31,7 @@ model:
 `
 	zeroExploration = "kind: explore\nsamples: 20\noptimiser: {weight_decay: 0, anneal: false}" + zeroBounds
 	zeroFlow        = "flow: {layers: 0, blocks: 0, bins: 0}\n"
+	zeroCalibration = "kind: calibrate\nsamples: 20\nobserved: {csv: \"y\\n0\\n0.1\"}" + zeroBounds
 	zeroDesign      = "kind: design\nkernel: {type: exponential, theta: 1, nugget: 0}" + zeroBounds
 )
 
@@ -52,6 +53,10 @@ var resumedJobs = map[string]string{
 	"replace":     zeroDesign + "criterion: variance\nsize: 4\ncandidates: {grid: 4}",
 	"sequential":  "kind: design\nstages: [6, 2, 2]\nwarp: false" + zeroBounds + zeroModel,
 	"emulate":     `{kind: emulate, seed: 0, warp: false, kernel: {nugget: 0}, inputs: [x], data: {csv: "x,y,z,v,w\n0,0,0,1,2\n0.2,0.1,0,2,0\n0.4,0.3,1,0,1\n0.6,0.4,3,1,3\n0.8,0.3,2,2,4\n1,0,0,4,4"}}`,
+	"likelihood":  zeroCalibration + zeroModel + "noise: {y: {normal: {sd: 0.1}}}\nbudget: {runs: 600}",
+	"emulator":    zeroCalibration + zeroModel + "budget: {runs: 20}",
+	"simulation":  zeroCalibration + `model: {outputs: [{name: y, value: "a + b*normal()"}]}` + "\nbudget: {runs: 160}",
+	"probed":      zeroCalibration + "model: {external: true, outputs: [{name: y}]}\nbudget: {runs: 600}",
 }
 
 // program answers an external model: its output is the sum of the parameters.

@@ -36,6 +36,7 @@ const (
 	leastEffective, leastFresh = 400, 100
 	// goodEfficiency is that from which a proposal is left as it is.
 	goodEfficiency = 0.8
+	largestBatch   = 50_000
 )
 
 func (e *exact) ask(ctx context.Context, p *Problem, left driver.Left) (request *driver.Request, err error) {
@@ -77,14 +78,14 @@ func (e *exact) finished(p *Problem) bool {
 // nextSize grows the batches slowly while the proposal is poor, and leaves a
 // large one for last, as the evidence comes from that.
 func (e *exact) nextSize(p *Problem, left int) int {
-	const growth, largest = 1.25, 50_000
+	const growth = 1.25
 	size := growth * float64(e.Size)
 	if e.Size == 0 {
 		size = float64(max(min(left/12, 300+50*p.Space.Dim()), 50))
 	} else if efficiency := e.Sampler.efficiency(); efficiency > 0.5 {
 		size = max(size, min(1.1*(wanted(p)-effectiveSize(e.Sampler.logWeights()))/efficiency, 8*size))
 	}
-	if size = min(size, largest); float64(left) < 2.2*size {
+	if size = min(size, largestBatch); float64(left) < 2.2*size {
 		return left
 	}
 	return int(size)

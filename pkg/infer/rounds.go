@@ -268,7 +268,7 @@ func (l learned) logLikelihoods(ctx context.Context, probits, points rows.Matrix
 // sample adapts a sampler to the prior times a power of the likelihood, until its
 // draws are worth size independent ones or it has tried long enough.
 func (l learned) sample(ctx context.Context, start flow.Mixture, power float64, size int, r *rand.Rand) (*adaptation, error) {
-	const mostBatches, fairEfficiency, largest = 12, 0.3, 50_000
+	const mostBatches, fairEfficiency = 12, 0.3
 	s, a := l.problem.Space, &adaptation{Fitted: start}
 	if start == nil {
 		a.Fitted = sampler.Prior(s.Dim())
@@ -290,7 +290,7 @@ func (l learned) sample(ctx context.Context, start flow.Mixture, power float64, 
 			return a, nil
 		}
 		if efficiency := a.efficiency(); efficiency > fairEfficiency || len(a.Pool.Counts) > mostBatches/2 && efficiency > 0.05 {
-			n = min(max(int(1.1*missing/efficiency), least), largest)
+			n = min(max(int(1.1*missing/efficiency), least), largestBatch)
 		} else if err := a.refit(ctx, r.Int64()); err != nil {
 			return nil, err
 		}

@@ -15,6 +15,13 @@ import (
 // maxFormulaBytes keeps the check of a spec to about a second.
 const maxFormulaBytes = 1 << 20
 
+// OutputAdder is a [Spec] that needs outputs which its model may not list.
+type OutputAdder interface {
+	// AddOutputs adds those that are missing, before the model is compiled. It
+	// returns false if it has recorded why it cannot.
+	AddOutputs(context.Context, *Planner) bool
+}
+
 // ReadModel sets up the parameters and the model, where the spec has them.
 func (p *Planner) ReadModel(ctx context.Context) {
 	spec := p.Common
@@ -35,6 +42,9 @@ func (p *Planner) ReadModel(ctx context.Context) {
 			return
 		}
 		spec.Model, spec.Parameters, spec.Constraints = model, parameters, constraints
+		if adder, adds := p.Spec.(OutputAdder); adds && !adder.AddOutputs(ctx, p) {
+			return
+		}
 	}
 	if spec.Model == nil && len(spec.Parameters)+len(spec.Constraints) == 0 {
 		return

@@ -4,6 +4,7 @@ package kinds
 
 import (
 	"github.com/gamut-sim/gamut/pkg/kind"
+	"github.com/gamut-sim/gamut/pkg/kinds/calibrate"
 	"github.com/gamut-sim/gamut/pkg/kinds/design"
 	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
 	"github.com/gamut-sim/gamut/pkg/kinds/explore"
@@ -21,4 +22,5 @@ var All = kind.Registry{
 	emulate.Kind,
 	simulate.Kind,
 	sensitivity.Kind,
+	calibrate.Kind,
 }
