@@ -28,7 +28,7 @@ type synthetic struct {
 }
 
 func learnLikelihood(ctx context.Context, p *Problem, t training) (surrogate, error) {
-	const commonMatches, mostRaw, mostFeatures, rowsPerFeature = 25, 16, 120, 5
+	const commonMatches, mostRaw, mostFeatures = 25, 16, 120
 	n, observed := t.points.Rows, p.Observed()
 	values := ownScales(p.Space, t.points, p.Space.Len())
 	l := &synthetic{problem: p, scaling: newStandardiser(values), points: t.points}

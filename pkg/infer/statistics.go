@@ -148,21 +148,32 @@ func (d *description) add(values []float64, inOrder bool) {
 	}
 }
 
+// rowsPerFeature is the fewest made-up sets for each feature of one sort.
+const rowsPerFeature = 5
+
+// squared returns the squares of some columns, standardised.
+func squared(m rows.Matrix) rows.Matrix {
+	squares := m.Clone()
+	simd.Mul(squares.Data, m.Data, m.Data)
+	return standardised(squares)
+}
+
 // summarise reduces data to about one statistic for each parameter: its ridge
 // regression on the features (Fearnhead and Prangle 2012). A parameter's square
 // is added if that is far easier to predict, as when its sign is lost.
 func summarise(ctx context.Context, parameters, levels, shapes rows.Matrix) (rows.Matrix, error) {
 	const easier = 0.2
 	dim, plain := parameters.Cols, standardised(parameters)
-	squares := plain.Clone()
-	simd.Mul(squares.Data, plain.Data, plain.Data)
-	squares = standardised(squares)
+	squares := squared(plain)
 	targets := beside(beside(fitGaussian(plain, nil).whiten(plain), plain), squares)
 	predicted, errors, err := crossFit(ctx, levels, targets)
-	if err == nil && shapes.Cols > 0 {
+	for _, more := range []rows.Matrix{shapes, beside(shapes, squared(levels))} {
+		if err != nil || more.Cols == 0 || rowsPerFeature*more.Cols > parameters.Rows {
+			continue
+		}
 		var richer rows.Matrix
 		var richerErrors []float64
-		richer, richerErrors, err = crossFit(ctx, beside(levels, shapes), targets)
+		richer, richerErrors, err = crossFit(ctx, beside(levels, more), targets)
 		for j := range richerErrors {
 			if richerErrors[j] < errors[j] {
 				errors[j] = richerErrors[j]

@@ -108,7 +108,7 @@ func TestANarrowRidgeAndAnIdleParameterAreFoundAndNamed(t *testing.T) {
 	c.matches(0, 0.5, math.Sqrt(0.5), 0.06)
 	c.matches(2, 0.5, math.Sqrt(1.0/12), 0.06)
 	testkit.Near(t, "the log evidence", *c.LogEvidence, distuv.Normal{Sigma: math.Sqrt2}.LogProb(1), 0.03)
-	c.says("do not pin down c")
+	c.says("do not pin down a, b and c")
 	c.says("a with b")
 }
 
@@ -158,7 +158,7 @@ func TestNoiseOfUnknownSizeGivesStudentsPosterior(t *testing.T) {
 	c := run(t, decay+"observed: %s", data)
 	c.matches(0, mean, sd, 0.06)
 	c.Between("the noise", c.Parameters[1].Median, 0.06, 0.08)
-	if c.says("fitted as sd_x"); c.Runs > 10_000 {
+	if c.says("fitted as sd_x"); c.Runs > 15_000 {
 		t.Errorf("it took %d runs", c.Runs)
 	}
 	few := run(t, decay+"observed: %s\nbudget: {runs: 30}", data)

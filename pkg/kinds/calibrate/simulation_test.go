@@ -106,7 +106,7 @@ func TestACancelledJobKeepsItsDrawsAndDoubtsThem(t *testing.T) {
 	for noise, rest := range map[float64]string{0.5: "}", 0: "noise: {y: {normal: {sd: 0.5}}}}"} {
 		ctx, cancel := context.WithCancelCause(t.Context())
 		out, err := engine.Run(ctx, []byte(external+rest), engine.Inputs{}, engine.Env{External: program{noise, new(0)}, Report: func(p driver.Progress) {
-			if p.Runs > 200 {
+			if p.Runs > 120 {
 				cancel(driver.ErrCancelled)
 			}
 		}})

@@ -1,4 +1,4 @@
-# posterior
+# pictures: posterior
 kind: calibrate
 parameters: [{name: a, min: 0, max: 1}]
 model: {outputs: [{name: l, value: "log(a - 0.5)"}]}

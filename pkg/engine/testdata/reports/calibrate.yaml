@@ -1,4 +1,4 @@
-# posterior pairs predictive
+# pictures: posterior pairs predictive
 kind: calibrate
 parameters:
   - {name: k, min: 0.01, max: 10, scale: log}
