@@ -251,6 +251,389 @@ components:
         - summary
         - text
       type: object
+    CalibrateBest:
+      properties:
+        log_likelihood:
+          description: Its likelihood's natural logarithm, if there is one.
+          format: double
+          type: number
+        parameters:
+          additionalProperties: {}
+          description: The value or the label of each parameter.
+          type: object
+      required:
+        - parameters
+      type: object
+    CalibrateBinomialNoise:
+      additionalProperties: false
+      properties:
+        "n":
+          description: The number of trials.
+          type:
+            - string
+            - number
+            - boolean
+        p:
+          description: The chance of success. The default is the model's value.
+          type:
+            - string
+            - number
+            - boolean
+      required:
+        - "n"
+      type: object
+    CalibrateLogNormalNoise:
+      additionalProperties: false
+      properties:
+        median:
+          description: The default is the model's value.
+          type:
+            - string
+            - number
+            - boolean
+        sd:
+          description: Another name for sigma.
+          type:
+            - string
+            - number
+            - boolean
+        sigma:
+          description: The standard deviation of the natural logarithm. By default it is fitted.
+          type:
+            - string
+            - number
+            - boolean
+      type: object
+    CalibrateMarginal:
+      properties:
+        at_edge:
+          description: The data push it to an end of its prior.
+          type: boolean
+        choices:
+          additionalProperties:
+            format: double
+            type: number
+          description: The probability of each choice.
+          type: object
+        lower:
+          description: The 2.5% quantile.
+          format: double
+          type: number
+        mean:
+          format: double
+          type: number
+        median:
+          format: double
+          type: number
+        name:
+          type: string
+        prior_share:
+          description: "How much of its prior the posterior still covers: exp of minus their Kullback-Leibler divergence. Near 1, the data say nothing of it."
+          format: double
+          type: number
+        sd:
+          format: double
+          type: number
+        upper:
+          description: The 97.5% quantile.
+          format: double
+          type: number
+      required:
+        - name
+        - mean
+        - sd
+        - lower
+        - median
+        - upper
+        - prior_share
+      type: object
+    CalibrateNegativeBinomialNoise:
+      additionalProperties: false
+      properties:
+        dispersion:
+          description: The variance is mean + mean^2/dispersion.
+          type:
+            - string
+            - number
+            - boolean
+        mean:
+          description: The default is the model's value.
+          type:
+            - string
+            - number
+            - boolean
+      required:
+        - dispersion
+      type: object
+    CalibrateNoise:
+      additionalProperties: false
+      properties:
+        binomial:
+          $ref: "#/components/schemas/CalibrateBinomialNoise"
+        lognormal:
+          $ref: "#/components/schemas/CalibrateLogNormalNoise"
+        negative_binomial:
+          $ref: "#/components/schemas/CalibrateNegativeBinomialNoise"
+        normal:
+          $ref: "#/components/schemas/CalibrateNormalNoise"
+        poisson:
+          $ref: "#/components/schemas/CalibratePoissonNoise"
+        student:
+          $ref: "#/components/schemas/CalibrateStudentNoise"
+      type: object
+    CalibrateNormalNoise:
+      additionalProperties: false
+      properties:
+        mean:
+          description: The default is the model's value.
+          type:
+            - string
+            - number
+            - boolean
+        sd:
+          description: The standard deviation. By default it is fitted.
+          type:
+            - string
+            - number
+            - boolean
+      type: object
+    CalibratePoissonNoise:
+      additionalProperties: false
+      properties:
+        mean:
+          description: The default is the model's value.
+          type:
+            - string
+            - number
+            - boolean
+      type: object
+    CalibrateResult:
+      properties:
+        best:
+          $ref: "#/components/schemas/CalibrateBest"
+          description: The point of the greatest posterior density that was found.
+        converged:
+          description: False if the draws should not be trusted.
+          type: boolean
+        doubts:
+          description: Why not, in plain words.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        effective_samples:
+          description: How many independent draws those of posterior.csv were picked from.
+          format: double
+          type: number
+        emulator:
+          $ref: "#/components/schemas/EmulatorUse"
+          description: Set if the model was an emulator.
+        failed_runs:
+          description: The runs that failed. Their likelihood is 0.
+          format: int64
+          type: integer
+        failures:
+          description: The commonest reasons for failing.
+          items:
+            $ref: "#/components/schemas/SimFailure"
+          type:
+            - array
+            - "null"
+        kind:
+          const: calibrate
+          enum:
+            - calibrate
+          type: string
+        log_evidence:
+          description: With a likelihood, the natural logarithm of its mean under the prior.
+          format: double
+          type: number
+        log_evidence_error:
+          description: Its standard error.
+          format: double
+          type: number
+        method:
+          description: How the posterior was found.
+          enum:
+            - likelihood
+            - emulator
+            - simulation
+          type: string
+        misfit:
+          description: The model cannot produce the data.
+          type: boolean
+        network:
+          $ref: "#/components/schemas/NetworkSize"
+          description: What was read from the model's table of edges, if it has one.
+        noise_parameters:
+          description: The parameters that were added for noise of unknown size, with their priors.
+          items:
+            $ref: "#/components/schemas/SpaceParameter"
+          type:
+            - array
+            - "null"
+        notes:
+          description: What a reader should know about this result, in plain words.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        observations:
+          description: The numbers observed, which are the rows of predictive.csv.
+          format: int64
+          type: integer
+        parameters:
+          description: The posterior of each free parameter.
+          items:
+            $ref: "#/components/schemas/CalibrateMarginal"
+          type:
+            - array
+            - "null"
+        runs:
+          description: The runs made.
+          format: int64
+          type: integer
+        samples:
+          description: The rows of posterior.csv.
+          format: int64
+          type: integer
+        stopped:
+          description: Why the job ended.
+          enum:
+            - completed
+            - converged
+            - runs
+            - seconds
+            - cancelled
+          type: string
+        trade_offs:
+          description: Pairs of parameters that the data fix only in combination.
+          items:
+            $ref: "#/components/schemas/CalibrateTradeOff"
+          type:
+            - array
+            - "null"
+        version:
+          description: The format of this file.
+          format: int64
+          type: integer
+      required:
+        - method
+        - converged
+        - misfit
+        - parameters
+        - best
+        - effective_samples
+        - samples
+        - observations
+        - runs
+        - failed_runs
+        - version
+        - kind
+        - stopped
+      type: object
+    CalibrateSpec:
+      additionalProperties: false
+      properties:
+        budget:
+          $ref: "#/components/schemas/Budget"
+          description: Caps on the job's effort.
+        constraints:
+          description: Conditions that every point must meet, such as a + b <= 1.
+          items:
+            type:
+              - string
+              - number
+              - boolean
+          type: array
+        kind:
+          const: calibrate
+          description: The question to answer.
+          enum:
+            - calibrate
+          type: string
+        log_likelihood:
+          description: An output that is the logarithm of the likelihood, in place of observed and noise.
+          type:
+            - string
+            - number
+            - boolean
+        model:
+          $ref: "#/components/schemas/SimModel"
+          description: The simulator.
+        noise:
+          additionalProperties:
+            $ref: "#/components/schemas/CalibrateNoise"
+          description: The noise on each observed quantity. Without it, a stochastic model's own randomness is the noise, and any other model gets normal noise of unknown size.
+          type: object
+        observed:
+          $ref: "#/components/schemas/TableSource"
+          description: "The data: columns named as outputs, each row a repeat, or a column t and columns named as states or defined names. A blank is unobserved."
+        parameter_file:
+          $ref: "#/components/schemas/TableSource"
+          description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
+        parameters:
+          anyOf:
+            - description: The inputs and their ranges.
+              items:
+                $ref: "#/components/schemas/SpaceParameter"
+              type: array
+            - $ref: "#/components/schemas/TableSource"
+              description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
+          description: The inputs and their ranges.
+        samples:
+          description: How many draws posterior.csv holds. The default is 4,000.
+          format: int64
+          type: integer
+        seed:
+          description: All the job's randomness derives from it. The default is 1.
+          format: int64
+          type: integer
+      required:
+        - kind
+      type: object
+    CalibrateStudentNoise:
+      additionalProperties: false
+      properties:
+        df:
+          description: The degrees of freedom. The default is 4.
+          type:
+            - string
+            - number
+            - boolean
+        mean:
+          description: The default is the model's value.
+          type:
+            - string
+            - number
+            - boolean
+        scale:
+          description: What multiplies Student's t. By default it is fitted.
+          type:
+            - string
+            - number
+            - boolean
+      type: object
+    CalibrateTradeOff:
+      properties:
+        correlation:
+          description: That of their ranks.
+          format: double
+          type: number
+        parameters:
+          items:
+            type: string
+          maxItems: 2
+          minItems: 2
+          type:
+            - array
+            - "null"
+      required:
+        - parameters
+        - correlation
+      type: object
     Check:
       properties:
         bytes:
@@ -1999,6 +2382,7 @@ components:
     Result:
       discriminator:
         mapping:
+          calibrate: "#/components/schemas/CalibrateResult"
           design: "#/components/schemas/DesignResult"
           emulate: "#/components/schemas/EmulateResult"
           explore: "#/components/schemas/ExploreResult"
@@ -2011,6 +2395,7 @@ components:
         - $ref: "#/components/schemas/EmulateResult"
         - $ref: "#/components/schemas/SimulateResult"
         - $ref: "#/components/schemas/SensitivityResult"
+        - $ref: "#/components/schemas/CalibrateResult"
     Run:
       properties:
         derivatives:
@@ -3330,6 +3715,7 @@ components:
     Spec:
       discriminator:
         mapping:
+          calibrate: "#/components/schemas/CalibrateSpec"
           design: "#/components/schemas/DesignSpec"
           emulate: "#/components/schemas/EmulateSpec"
           explore: "#/components/schemas/ExploreSpec"
@@ -3342,6 +3728,7 @@ components:
         - $ref: "#/components/schemas/EmulateSpec"
         - $ref: "#/components/schemas/SimulateSpec"
         - $ref: "#/components/schemas/SensitivitySpec"
+        - $ref: "#/components/schemas/CalibrateSpec"
     Status:
       properties:
         cancelling:
@@ -3365,6 +3752,7 @@ components:
             - emulate
             - simulate
             - sensitivity
+            - calibrate
           type: string
         priority:
           enum:
@@ -3753,6 +4141,7 @@ paths:
                 - emulate
                 - simulate
                 - sensitivity
+                - calibrate
               type: string
             type: array
         - description: Only jobs submitted at or after this time.

@@ -219,13 +219,7 @@ func fitIsland(ctx context.Context, points rows.Matrix, shares []float64, most i
 // resample returns n indices in proportion to shares, with as few repeats as
 // that allows, in a random order.
 func resample(shares []float64, n int, r *rand.Rand) []int {
-	picked, carried := make([]int, 0, n+1), r.Float64()
-	for i, share := range shares {
-		for carried += share * float64(n); carried >= 1; carried-- {
-			picked = append(picked, i)
-		}
-	}
-	picked = append(picked, floats.MaxIdx(shares))[:n] // rounding may leave one short
+	picked := sampler.Resample(shares, n, r)
 	r.Shuffle(n, func(i, j int) { picked[i], picked[j] = picked[j], picked[i] })
 	return picked
 }

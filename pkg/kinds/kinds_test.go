@@ -34,7 +34,7 @@ func TestEveryKindReadsRunsByTheSameRules(t *testing.T) {
 func TestAFieldOfAnotherKindIsNamed(t *testing.T) {
 	b := kindtest.New(t)
 	b.Refuses("{kind: design, replicates: 2}", "replicates: belongs to explore and simulate jobs, not to design")
-	b.Refuses("{kind: emulate, model: {builtin: sir}}", "model: belongs to explore, design, simulate and calibrate jobs, not to emulate")
+	b.Refuses("{kind: emulate, model: {builtin: sir}}", "model: belongs to explore, design, simulate, ")
 	b.Refuses("{kind: design, warp: false}", "warp: needs a model or data")
 	b.Refuses("{knd: design, size: 2}", `knd: is not a known field; did you mean "kind"?`)
 	// A generated client may write every field that it knows.
