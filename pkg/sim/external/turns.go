@@ -87,8 +87,13 @@ func (t *Turns) Guard(w *Watch, newProgram func() Program) (func() Program, erro
 	}
 	area := scratch.Area{Tree: t.here, Folders: []string{os.TempDir()}}
 	for _, path := range w.paths {
-		if folder := filepath.Dir(t.absolute(path)); !filepath.IsLocal(path) && w.mayWrite(path) && !slices.Contains(area.Folders, folder) {
-			area.Folders = append(area.Folders, folder)
+		// A script may work in its own folder. A device such as /dev/null is anyone's.
+		switch info, err := os.Stat(path); {
+		case filepath.IsLocal(path):
+		case err != nil || info.Mode().IsRegular():
+			area.Folders = append(area.Folders, filepath.Dir(t.absolute(path)))
+		case info.IsDir():
+			area.Folders = append(area.Folders, t.absolute(path))
 		}
 	}
 	for _, path := range t.Skip {

@@ -56,5 +56,5 @@ func (a Area) list() []string {
 			}
 		}
 	}
-	return append(folders, a.Folders...)
+	return slices.Compact(slices.Sorted(slices.Values(append(folders, a.Folders...))))
 }
