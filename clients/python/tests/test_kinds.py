@@ -71,6 +71,11 @@ def test_sequential_design_calls_the_function_no_more_than_asked():
     assert result.predict({"a": 0.5, "b": 0.5}).cost[0] == pytest.approx(0.75, abs=0.01)
 
 
+def test_an_emulator_stands_in_for_its_function():
+    emulator = gamut.emulate(lambda a, b: a + 2 * b, SQUARE, runs=10, stages=[10])
+    assert gamut.simulate(emulator, runs=5).runs.eval("abs(y - a - 2*b)").max() < 0.01
+
+
 def test_models_of_a_spec():
     formula = {"outputs": [{"name": "y", "value": "2*a"}]}
     assert gamut.simulate(formula, SQUARE, runs=5).runs.eval("y == 2*a").all()

@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import inspect
 import random
+import re
 import reprlib
 from collections.abc import Callable, Iterator, Mapping
 from numbers import Integral
@@ -22,7 +23,7 @@ Line = dict[str, Any]
 class Function:
     """A function with the parameters that it takes and the outputs that it gives. It can be pickled if f can."""
 
-    def __init__(self, f: Callable[..., Any], parameters: Any, vectorised: bool) -> None:
+    def __init__(self, f: Callable[..., Any], parameters: Any, vectorised: bool, noise: Any = None) -> None:
         self.f, self.vectorised = f, vectorised
         self.name: str = getattr(f, "__name__", type(f).__name__)
         self.outputs: list[Spec] = []
@@ -32,8 +33,12 @@ class Function:
             n for n, p in listed.items() if p.get("type") == "integer" or isinstance(p.get("value"), Integral)
         }
         self.takes: set[str] = set()
+        self.withheld: set[str] = set()
         with contextlib.suppress(ValueError):  # a compiled function may not say
-            self.takes = set(inspect.signature(f).parameters) - set(listed)
+            arguments = set(inspect.signature(f).parameters)
+            self.takes = arguments - set(listed)
+            # A calibration's noise may have parameters that are nothing to the model.
+            self.withheld = set(re.findall(r"\w+", str(noise or ""))) - arguments if arguments & set(listed) else set()
 
     def answer(self, run: Line) -> Line:
         """Return the answer to a run or a batch. An exception says which it was."""
@@ -73,7 +78,9 @@ class Function:
         return found
 
     def _call(self, run: Line) -> Mapping[str, Any]:
-        arguments = {name: self._argument(name, value) for name, value in run["parameters"].items()}
+        arguments = {
+            name: self._argument(name, value) for name, value in run["parameters"].items() if name not in self.withheld
+        }
         seed = run["seed"]
         if "seed" in self.takes:
             arguments["seed"] = np.array(seed) if self.vectorised else seed

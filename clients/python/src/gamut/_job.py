@@ -75,7 +75,7 @@ def run(
 
     function = None
     if callable(spec.get("model")):
-        function = Function(spec["model"], spec.get("parameters"), vectorised)
+        function = Function(spec["model"], spec.get("parameters"), vectorised, spec.get("noise"))
         declared = given.get("outputs", []) if isinstance(given, Mapping) and given.get("external") else []
         function.outputs = _spec.list_outputs(declared if outputs is None else outputs)
         spec["model"] = {"external": True, "outputs": function.outputs}
@@ -94,7 +94,9 @@ def run(
         try:
             return _Job(spec, folder, server, service, flags, progress).run()
         except Exception as error:
-            error.__traceback__ = _users_part(error.__traceback__)
+            users = _users_part(error.__traceback__)
+            if users or isinstance(error, GamutError):
+                error.__traceback__ = users
             raise
 
 
@@ -103,7 +105,7 @@ def _users_part(whole: TracebackType | None) -> TracebackType | None:
     part = whole
     while part and part.tb_frame.f_globals.get("__package__") == __package__:
         part = part.tb_next
-    return part or whole
+    return part
 
 
 class _Job:

@@ -47,7 +47,7 @@ def of_model(kind: str, model: Model | None) -> Spec:
     if "model" not in spec:
         spec = {"model": spec}
     elif spec.get("kind") != kind:
-        kept = _MODEL_FIELDS if kind == "explore" else _MODEL_FIELDS[:-1]
+        kept = _MODEL_FIELDS if kind in ("explore", "sensitivity") else _MODEL_FIELDS[:-1]
         spec = {field: spec[field] for field in kept if field in spec}
     return spec | {"kind": kind}
 
