@@ -7,10 +7,11 @@ import sys
 import venv
 from pathlib import Path
 
-import gamut
 import numpy as np
 import pandas as pd
 import pytest
+
+import gamut
 
 PROJECT = Path(__file__).parents[1]
 

@@ -10,10 +10,11 @@ import random
 import traceback
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
-import gamut
 import numpy as np
 import pandas as pd
 import pytest
+
+import gamut
 from gamut._function import Function
 
 LINE = {"x": (0, 1)}

@@ -5,10 +5,11 @@ import math
 import os
 from pathlib import Path
 
-import gamut
 import numpy as np
 import pandas as pd
 import pytest
+
+import gamut
 
 SQUARE = {"a": (0, 1), "b": (0, 1)}
 NORMALS = {name: {"prior": {"normal": {"mean": 0, "sd": 1}}} for name in "ab"}

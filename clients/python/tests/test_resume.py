@@ -6,8 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import gamut
 import pytest
+
+import gamut
 from gamut._fingerprint import fingerprint
 
 LINE = {"x": (0, 1)}
