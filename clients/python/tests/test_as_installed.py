@@ -70,6 +70,6 @@ def test_the_wheel_is_all_that_it_takes(tmp_path):
         "PATH": str(python.parent),
         "PYTHONPATH": os.pathsep.join(str(Path(m.__file__).parents[1]) for m in (np, pd)),
     }
-    script = "import gamut; print(gamut.simulate(lambda x: 2 * x, {'x': (0, 1)}, points={'sobol': 2}).runs.y[1])"
-    assert subprocess.check_output([python, "-c", script], env=env) == b"1.0\n"
+    script = "import gamut; print(gamut.simulate(lambda x: 3 * x, {'x': (0, 1)}, points={'sobol': 2}).runs.y[1])"
+    assert subprocess.check_output([python, "-c", script], env=env) == b"1.5\n"
     assert subprocess.check_output(["gamut", "version"], env=env).startswith(b"gamut version")
