@@ -77,6 +77,11 @@ def test_an_emulator_stands_in_for_its_function():
     assert gamut.simulate(emulator, runs=5).runs.eval("abs(y - a - 2*b)").max() < 0.01
 
 
+def test_sensitivity():
+    result = gamut.sensitivity(lambda a, b: a + 2 * b, NORMALS, runs=500, vectorised=True)
+    assert result.indices.set_index("input")["first.value"].to_dict() == pytest.approx({"a": 0.2, "b": 0.8}, abs=0.03)
+
+
 def test_models_of_a_spec():
     formula = {"outputs": [{"name": "y", "value": "2*a"}]}
     assert gamut.simulate(formula, SQUARE, runs=5).runs.eval("y == 2*a").all()
