@@ -23,6 +23,9 @@ type planner struct {
 func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 	p := planner{shared, spec}
 	spec.Replicates = p.Replicates(spec.Replicates)
+	if spec.Points == nil && p.Space != nil && len(p.Space.Free()) == 0 && spec.Model != nil {
+		spec.Points = &Points{Sobol: 1} // the only one there is
+	}
 	if spec.Points == nil {
 		p.Faults.Add("points", "is required: a table, {sobol: N}, {lhs: N} or {job: ID}")
 	}

@@ -26,7 +26,7 @@ type course struct {
 
 func (c course) settled() bool { return c.amplitude > 0 && c.lateAmplitude < 0.02*c.amplitude }
 
-func (c course) cycles() bool { return c.peaks >= 4 && c.lateAmplitude > 0.01*c.amplitude }
+func (c course) cycles() bool { return c.peaks >= 8 && c.lateAmplitude > 0.01*c.amplitude }
 
 // A trial looks at some variables, at evenly spaced times.
 const mostWatched, pointsWatched = 40, 200
@@ -112,8 +112,8 @@ type trial struct {
 	settled  int
 }
 
-// chooseDuration returns the shortest of 0.01, 0.03, 0.1 and so on that shows a
-// few cycles, or else in which most of the variables settle that ever do.
+// chooseDuration returns the shortest of 0.01, 0.03, 0.1 and so on that shows
+// many cycles, or else in which most of the variables settle that ever do.
 func (p *pilot) chooseDuration(ctx context.Context) (duration float64, courses []course, err error) {
 	const first, last, fallback = -4, 12, 100
 	var trials []trial
