@@ -992,7 +992,7 @@ components:
           $ref: "#/components/schemas/SimModel"
           description: The simulator.
         outputs:
-          description: The outputs to emulate. The default is the model's, or else every other column of numbers.
+          description: The outputs to emulate; in an emulate job, y stands for the series y[0], y[1] and so on. The default is the model's, or else every other column of numbers.
           items:
             type:
               - string
@@ -1171,6 +1171,9 @@ components:
                 type: string
               type: array
           description: true for the derivatives by every continuous input, or a list of inputs.
+        exact:
+          description: Fits up to 10,000 runs exactly, which is slow. By default more than 4,096 are fitted by an approximation.
+          type: boolean
         inputs:
           description: The columns of data to predict from. The default is the parameters.
           items:
@@ -1189,7 +1192,7 @@ components:
             - emulate
           type: string
         outputs:
-          description: The outputs to emulate. The default is the model's, or else every other column of numbers.
+          description: The outputs to emulate; in an emulate job, y stands for the series y[0], y[1] and so on. The default is the model's, or else every other column of numbers.
           items:
             type:
               - string
@@ -1248,6 +1251,25 @@ components:
       required:
         - name
       type: object
+    EmulatorApproximation:
+      properties:
+        global:
+          description: The points on which the global part rests.
+          format: int64
+          type: integer
+        neighbours:
+          description: The nearest points from which what it leaves is predicted.
+          format: int64
+          type: integer
+        tested:
+          description: The runs that were left out to measure the error and to calibrate the intervals.
+          format: int64
+          type: integer
+      required:
+        - global
+        - neighbours
+        - tested
+      type: object
     EmulatorInputSummary:
       properties:
         derivative_noise:
@@ -1289,8 +1311,37 @@ components:
         - lower
         - upper
       type: object
+    EmulatorSeriesSummary:
+      properties:
+        components:
+          description: The principal components that are emulated.
+          format: int64
+          type: integer
+        length:
+          description: The number of values.
+          format: int64
+          type: integer
+        truncation:
+          description: The error that the components would leave if they were known exactly. It is part of error, and of the intervals.
+          format: double
+          type: number
+        worst:
+          description: The value that is predicted worst.
+          type: string
+        worst_error:
+          description: Its error over its own standard deviation, or over 3% of the values' typical one if that is more.
+          format: double
+          type: number
+      required:
+        - length
+        - components
+        - truncation
+      type: object
     EmulatorSummary:
       properties:
+        approximation:
+          $ref: "#/components/schemas/EmulatorApproximation"
+          description: How the runs were used, if they were too many for an exact fit.
         calibration:
           description: The factor by which calibration widened the intervals.
           format: double
@@ -1334,13 +1385,23 @@ components:
         name:
           type: string
         noise:
-          description: The standard deviation of the noise on a value, beyond any standard error given.
+          description: The standard deviation of the noise on a value, beyond any standard error given. If it varies, its root mean square.
           format: double
           type: number
+        noise_range:
+          $ref: "#/components/schemas/EmulatorInterval"
+          description: The least and the greatest noise over the region, if it varies.
         raw_coverage:
           description: That share before calibration.
           format: double
           type: number
+        refinements:
+          description: Those of related_levels, varying_noise and varying_lengths that made the runs left out more likely.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
         rmse:
           description: "The root mean square error to expect at a new point: that of runs left out, raised where they cannot test the whole region."
           format: double
@@ -1349,6 +1410,9 @@ components:
           description: The runs used, without repeats that agree.
           format: int64
           type: integer
+        series:
+          $ref: "#/components/schemas/EmulatorSeriesSummary"
+          description: Set if the output is a series. Errors and indices are then those of all its values together.
         transform:
           description: The scale on which the output was fitted, and to which kernel and noise refer.
           enum:
@@ -1381,6 +1445,12 @@ components:
           type: number
         kernel:
           type: string
+        refinements:
+          items:
+            type: string
+          type:
+            - array
+            - "null"
         thinned:
           description: The kernel was fitted to one run from each cluster.
           type: boolean

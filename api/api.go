@@ -14,6 +14,7 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/metrics"
 	"github.com/gamut-sim/gamut/internal/store"
+	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
 )
 
 // Config is what the API stands on.
@@ -27,11 +28,15 @@ type Config struct {
 	Loopback bool
 }
 
+// cachedEmulatorBytes holds the largest emulator of one output that is fitted by default.
+const cachedEmulatorBytes = 256 << 20
+
 type server struct {
 	Config
 	owners      owners
 	crossOrigin http.CrossOriginProtection
 	gates       gates
+	emulators   *emulate.Cache
 	// closing ends the requests that are held open.
 	closing <-chan struct{}
 }
@@ -39,7 +44,7 @@ type server struct {
 // New returns the API's handler. When ctx ends, waits and event streams return,
 // so that the HTTP server can shut down.
 func New(ctx context.Context, config Config) http.Handler {
-	s := &server{Config: config, gates: newGates(), closing: ctx.Done()}
+	s := &server{Config: config, gates: newGates(), emulators: &emulate.Cache{Bytes: cachedEmulatorBytes}, closing: ctx.Done()}
 	router := chi.NewRouter()
 	router.Use(middleware.GetHead)
 	for _, route := range append(routes(), pageRoutes()...) {

@@ -12,7 +12,6 @@ import (
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/kinds"
-	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
 	"github.com/gamut-sim/gamut/pkg/kinds/explore"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
@@ -88,7 +87,7 @@ func (s *server) predict(c *call) error {
 		return err
 	}
 	return s.atPoints(c, func(files job.Files, points []byte) (table.Sheet, error) {
-		return emulate.Predict(c.Context(), files, points, gradient)
+		return s.emulators.Predict(c.Context(), files, points, gradient)
 	})
 }
 

@@ -89,6 +89,10 @@ func (o *Observations) eachPoint(body func(i int, s *scratch)) {
 // nugget included. [linalg.Mirror] completes it.
 func (k *Kernel) Matrix(dst Matrix, o *Observations) {
 	m := 1 + len(o.Slopes)
+	if m == 1 && o.Len() == o.Points.Len() && o.Len() <= strip/2 {
+		k.Among(dst, o.Points)
+		return
+	}
 	o.eachPoint(func(i int, s *scratch) {
 		block := s.matrix(m, m*(i+1))
 		k.Block(block, o.Points.Point(i), o.Points.Slice(0, i+1), o.Slopes)
@@ -97,6 +101,26 @@ func (k *Kernel) Matrix(dst Matrix, o *Observations) {
 			dst.Row(r)[r] += k.nugget
 		}
 	})
+}
+
+// Among is [Kernel.Matrix] for the values at a few points, on one core.
+func (k *Kernel) Among(dst Matrix, p Points) {
+	s := borrow()
+	defer s.release()
+	smooth, joined := k.correlation.(radial)
+	if joined = joined && len(k.trend) <= 1; joined {
+		constant := 0.0
+		if len(k.trend) == 1 {
+			constant = k.trendPrior.At(0, 0)
+		}
+		smooth.among(dst, p, constant, s)
+	}
+	for i := range p.Len() {
+		if !joined {
+			k.Covariances(dst.Row(i)[:i+1], p.Point(i), p.Slice(0, i+1))
+		}
+		dst.Row(i)[i] += k.nugget
+	}
 }
 
 // Cross sets dst to the covariances of the observations with the value at x.

@@ -24,7 +24,14 @@ func ByColumn(coordinates rows.Matrix) Points {
 
 // Gather is [ByColumn] of the listed rows.
 func Gather(coordinates rows.Matrix, listed []int) Points {
-	p := Points{linalg.New(coordinates.Cols, len(listed))}
+	var p Points
+	p.Gather(coordinates, listed)
+	return p
+}
+
+// Gather is the function [Gather], in the memory of p if that is large enough.
+func (p *Points) Gather(coordinates rows.Matrix, listed []int) {
+	p.byColumn.Resize(coordinates.Cols, len(listed))
 	// With few instructions an element, many rows are fetched from memory at once.
 	for c := range p.Dim() {
 		to, from := p.Column(c), coordinates.Data[min(c, len(coordinates.Data)):]
@@ -32,8 +39,10 @@ func Gather(coordinates rows.Matrix, listed []int) Points {
 			to[i] = from[row*coordinates.Cols]
 		}
 	}
-	return p
 }
+
+// Columns returns a view with a row for each coordinate.
+func (p Points) Columns() Matrix { return p.byColumn }
 
 // Len returns the number of points.
 func (p Points) Len() int { return p.byColumn.Cols }

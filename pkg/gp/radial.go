@@ -137,6 +137,27 @@ func (r radial) fill(dst block, x []float64, p Points, slopes []int, s *scratch)
 	}
 }
 
+// among sets the lower triangle of dst to the covariances of the values at p,
+// plus a constant. Short rows are joined, so that each pass fills the vectors.
+func (r radial) among(dst linalg.Matrix, p Points, constant float64, s *scratch) {
+	x, squared, phi := s.vector(p.Dim()), s.vector(strip+p.Len()), s.vector(strip+p.Len())
+	work := borrow()
+	defer work.release()
+	for first, next := 0, 0; first < p.Len(); first = next {
+		n := 0
+		for ; next < p.Len() && n < strip; next++ {
+			p.read(x, next)
+			linalg.SquaredDistances(squared[n:n+next+1], p.Slice(0, next+1).byColumn, x, r.weights)
+			n += next + 1
+		}
+		r.profile(linalg.View(1, n, phi), squared[:n], r.variance, work)
+		work.used = 0
+		for i, at := first, 0; i < next; i, at = i+1, at+i+1 {
+			simd.AddConst(dst.Row(i)[:i+1], constant, phi[at:])
+		}
+	}
+}
+
 // pull differentiates F = Σ W∘K = W₀₀·φ + L·φ′ − Q·φ″ through s and u, where
 //
 //	L = Σ (Wₐ₀ − W₀ₐ)·uₐ − 2·Σ wₐ·Wₐₐ    Q = Σ Wₐᵦ·uₐ·uᵦ

@@ -61,6 +61,9 @@ type Axis struct {
 	Angle  string   `json:"angle,omitempty" enum:"latitude,longitude" doc:"Its part in a place on the earth."`
 }
 
+// LabelCoordinate is the coordinate of the label that a choice takes. Those of the others are 0.
+const LabelCoordinate = math.Sqrt2 / 2
+
 const (
 	latitude  = "latitude"
 	longitude = "longitude"
@@ -260,7 +263,7 @@ func (s *Scaling) Coordinates(points rows.Matrix) rows.Matrix {
 			x, dst := points.At(i, a.Column), coordinates.Row(i)[first:]
 			switch {
 			case a.Labels != nil:
-				dst[int(x)] = math.Sqrt2 / 2
+				dst[int(x)] = LabelCoordinate
 			case a.Angle == latitude:
 				sinN, cosN, sinE, cosE := s.angles(points.Row(i))
 				dst[0], dst[1], dst[2] = earthRadius*cosN*cosE, earthRadius*cosN*sinE, earthRadius*sinN

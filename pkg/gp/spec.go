@@ -158,6 +158,16 @@ func (s KernelSpec) Check(inputs int) error {
 
 func positive(x float64) bool { return x > 0 && !math.IsInf(x, 1) }
 
+// Rates returns the inverse length along each coordinate, for inputs of some
+// widths, of a spec that has a θ.
+func (s KernelSpec) Rates(widths []int) (rates []float64) {
+	for input, width := range widths {
+		rate := math.Pow(s.Theta[input%len(s.Theta)], 1/s.ThetaExponent())
+		rates = append(rates, slices.Repeat([]float64{rate}, width)...)
+	}
+	return rates
+}
+
 // ThetaExponent returns the p for which θ is an inverse length to the power p.
 func (s KernelSpec) ThetaExponent() float64 {
 	switch {

@@ -170,8 +170,11 @@ func AnyKnown(values []float64) bool {
 
 // numbers returns a column's numbers, or nil if there is no such column.
 func (r *Reader) numbers(name string, least float64) ([]float64, error) {
-	column, err := r.Table.Find(name)
-	if err != nil || r.caseMatters && r.Table.Names()[column] != name {
+	if !r.Table.Has(name) { // Find would take long to word its error, for each of thousands of columns
+		return nil, nil
+	}
+	column, _ := r.Table.Find(name)
+	if r.caseMatters && r.Table.Names()[column] != name {
 		return nil, nil
 	}
 	values, err := r.Table.Numbers(column)

@@ -28,6 +28,9 @@ type Table struct {
 	cells  []int // the file's cell for each column
 	want   []string
 
+	indexed sync.Once
+	byName  nameIndex
+
 	surveyed sync.Once
 	marks    marks
 }
@@ -58,18 +61,7 @@ func (t *Table) Fault(row, column int, format string, args ...any) error {
 // [Options.Want] names exactly stands for no other name, so K is not taken for k
 // when the caller has both.
 func (t *Table) Find(name string) (column int, err error) {
-	found := Match(name, t.names)
-	if len(found) == 0 {
-		folded := fold(strings.TrimPrefix(name, "% "))
-		for j, other := range t.names {
-			if plain := undecorated(other); (plain != other || j == 0 && t.percentComments) && fold(plain) == folded {
-				found = append(found, j)
-			}
-		}
-	}
-	found = slices.DeleteFunc(found, func(j int) bool {
-		return t.names[j] != name && slices.Contains(t.want, t.names[j]) && slices.Contains(t.want, name)
-	})
+	found := t.matches(name)
 	switch len(found) {
 	case 0:
 		return 0, fault.New("", "the table has no column %s; it has %s%s", show(name), list(t.names), fault.Suggest(name, t.names))
@@ -80,9 +72,37 @@ func (t *Table) Find(name string) (column int, err error) {
 }
 
 // Has reports whether [Table.Find] finds name.
-func (t *Table) Has(name string) bool {
-	_, err := t.Find(name)
-	return err == nil
+func (t *Table) Has(name string) bool { return len(t.matches(name)) == 1 }
+
+// nameIndex holds the columns by their names: as written, folded, and folded without decoration.
+type nameIndex struct{ exact, folded, plain map[string][]int }
+
+func (t *Table) indexNames() {
+	t.byName = nameIndex{map[string][]int{}, map[string][]int{}, map[string][]int{}}
+	for j, name := range slices.Backward(t.names) {
+		t.byName.exact[name] = []int{j}
+	}
+	for j, name := range t.names {
+		t.byName.folded[fold(name)] = append(t.byName.folded[fold(name)], j)
+		if plain := undecorated(name); plain != name || j == 0 && t.percentComments {
+			t.byName.plain[fold(plain)] = append(t.byName.plain[fold(plain)], j)
+		}
+	}
+}
+
+// matches returns the columns that a name could stand for.
+func (t *Table) matches(name string) []int {
+	t.indexed.Do(t.indexNames)
+	found := t.byName.exact[name]
+	if found == nil {
+		found = t.byName.folded[fold(name)]
+	}
+	if found == nil {
+		found = t.byName.plain[fold(strings.TrimPrefix(name, "% "))]
+	}
+	return slices.DeleteFunc(slices.Clone(found), func(j int) bool {
+		return t.names[j] != name && slices.Contains(t.want, t.names[j]) && slices.Contains(t.want, name)
+	})
 }
 
 // Match returns the position of name among names or, if it is not there, those

@@ -25,7 +25,7 @@ func (d *Design) risk(ctx context.Context) (func(rows.Matrix) ([]float64, error)
 	if !slices.Contains(failed.Values, 1) || !slices.Contains(failed.Values, 0) {
 		return nil, nil
 	}
-	options := emulator.Options{Kernel: gp.KernelSpec{Type: gp.Matern32}}
+	options := emulator.Options{Kernel: gp.KernelSpec{Type: gp.Matern32}, Plain: true}
 	search := emulator.NewSearch(d.Inputs, emulator.Data{Points: runs.Points, Outputs: []emulator.Output{failed}}, options)
 	if err := search.Finish(ctx); err != nil {
 		return nil, err

@@ -37,13 +37,12 @@ type uncalibrated struct {
 	region  float64
 }
 
-// calibrate gives the process of the first of some fits its rivals, the other
-// fits, and scales its predictions by how they fared on the runs left out.
+// calibrate gives the process of the best fit its rivals,
+// and scales its predictions by how they fared on the runs left out.
 //
 // With z the standardised residuals, the scale is their root mean square times
 // the optimism. As it rests on the folds, so do the degrees of freedom.
-func (p *Process) calibrate(fits []Fit) uncalibrated {
-	best := fits[0]
+func (p *Process) calibrate(best Fit, rivals []Fit) uncalibrated {
 	p.Spread = Spread{Degrees: priorDegrees + float64(len(p.folds)-1), Calibration: 1}
 	if p.constant() {
 		p.Calibration = 0
@@ -61,9 +60,9 @@ func (p *Process) calibrate(fits []Fit) uncalibrated {
 		return max(stat.Mean(squares, weights), best.OffGrid.MeanSquare)
 	}
 	alone := meanSquare()
-	for _, fit := range fits[1:] {
+	for _, fit := range rivals {
 		// A poorer kernel differs more, and says less.
-		share := rivalFactor * rivalFactor * min(square(best.worstError()/fit.worstError()), 1) / float64(len(fits)-1) / alone
+		share := rivalFactor * rivalFactor * min(square(best.worstError()/fit.worstError()), 1) / float64(len(rivals)) / alone
 		if !(share < math.Inf(1)) { // every residual is zero
 			continue
 		}

@@ -13,6 +13,8 @@ type cells rows.Matrix
 
 func (c cells) at(i, j int) float64 { return rows.Matrix(c).At(i, j) }
 
+func (c cells) row(i int) []float64 { return rows.Matrix(c).Row(i) }
+
 func (c cells) pick(picked, columns []int) cells {
 	part := rows.New(len(picked), len(columns))
 	for i, row := range picked {

@@ -16,6 +16,7 @@ type Data struct {
 	// Points has a row a run and a column a parameter.
 	Points  rows.Matrix
 	Outputs []Output
+	Series  []SeriesData
 }
 
 // Output is what the runs say about one output. All but Name and Values may be

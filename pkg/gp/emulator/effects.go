@@ -31,19 +31,29 @@ type Effect struct {
 const effectValues, effectPoints, uncertainPoints = 17, 32, 32
 
 // Explain returns the effect of each input on each output of a search's
-// emulator, and adds the inputs' Sobol indices to the outputs' summaries. The
+// emulator, and adds the inputs' Sobol indices to all the summaries. A series has
+// indices but no effects. The
 // inputs vary as they do in the search's [Region].
 func (e *Emulator) Explain(ctx context.Context, summaries []Summary) ([]Effect, error) {
 	axes := len(e.Scaling.Axes)
 	background, _ := e.region.draw(effectPoints)
 	var effects []Effect
-	err := e.each(ctx, func(p *predictor) error {
-		summary, own := &summaries[len(effects)/axes], make([]Effect, axes)
+	err := e.each(ctx, e.Outputs, func(i int, p *predictor) error {
+		summary, own := &summaries[i], make([]Effect, axes)
 		err := parallel.For(ctx, axes, 1, func(_, axis, _ int) { own[axis] = p.effect(ctx, e.region, axis, background) })
 		effects = append(effects, own...)
-		return cmp.Or(err, p.addIndices(ctx, e.region, summary))
+		return cmp.Or(err, p.surface(ctx).addIndices(ctx, e.region, summary))
 	})
-	return effects, err
+	for i, s := range e.Series {
+		if err != nil {
+			break
+		}
+		var f surface
+		if f, err = e.surface(ctx, s); err == nil {
+			err = f.addIndices(ctx, e.region, &summaries[len(e.Outputs)+i])
+		}
+	}
+	return effects, cmp.Or(err, ctx.Err())
 }
 
 // effect returns the output's average over a background, given each of some
@@ -55,14 +65,18 @@ func (p *predictor) effect(ctx context.Context, g *Region, axis int, background 
 	averages, doubts := make([]estimate, n), make([]doubt, n)
 	for i := 0; i < n && ctx.Err() == nil; i++ {
 		points := g.given(background, axis, effect.Values[i:i+1])
-		means := p.means(points)
+		means := p.means(ctx, points)
 		averages[i] = ratio(means, nil)
 		// A wrong correlation shifts the others, most where the input is two deviations out.
 		floats.AddConst(-averages[i].value, means)
 		averages[i].halfWidth = math.Hypot(averages[i].halfWidth, 2*rootMeanSquare(means)*g.correlationError())
 		variances[i], doubts[i] = p.average(cross.Row(i), points.Slice(0, uncertainPoints))
 	}
-	p.posterior.reduce(variances, cross)
+	if p.Local == nil {
+		p.posterior.reduce(variances, cross)
+	} else { // the error of the tested runs, below, stands for the posterior's
+		clear(variances)
+	}
 	for i, average := range averages {
 		own := doubts[i].slope * p.quantile() * p.spread(variances[i]+doubts[i].rivals, doubts[i].gaps)
 		if a := p.accuracy; a.informative { // the kernel expects errors to cancel more than they may
@@ -92,7 +106,7 @@ func (p *predictor) average(cross []float64, points rows.Matrix) (variance float
 	warped := p.Warp(coordinates)
 	means, shares := post.means(warped), make([]float64, points.Rows)
 	for j, mean := range means {
-		_, shares[j] = p.expected(mean, p.Noise[0])
+		_, shares[j] = p.expected(mean, p.noiseAt(coordinates.Row(j)))
 	}
 	sum := max(simd.Sum(shares), math.SmallestNonzeroFloat64)
 	all, row := gp.ByColumn(warped), make([]float64, max(len(cross), points.Rows))

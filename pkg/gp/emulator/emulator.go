@@ -18,14 +18,20 @@ import (
 // Level is the probability that an interval holds a fresh run.
 const Level = 0.95
 
-// Emulator predicts a simulator's outputs. It holds runs and hyperparameters
-// but no factorisation, so each call pays for one of each output's.
+// Emulator predicts a simulator's outputs. It holds runs and hyperparameters,
+// and each call factorises them afresh unless [Emulator.Prepare] has been called.
 type Emulator struct {
 	Version int `json:"version"`
 	*Inputs
 	Outputs []*Process `json:"outputs"`
+	// Series holds the outputs that are lists of values.
+	Series []*Series `json:"series,omitempty"`
+	// Rows holds the coordinates of every row of the data, end to end, if a
+	// process has a [Local] part.
+	Rows packed `json:"rows,omitempty"`
 
-	region *Region // of the search that made it
+	region   *Region // of the search that made it
+	prepared map[*Process]*predictor
 }
 
 // Process is the Student-t process of one output.
@@ -36,10 +42,13 @@ type Process struct {
 	Runs
 	Rivals []Rival `json:"rivals,omitempty"`
 	Gaps   []Gap   `json:"gaps,omitempty"`
+	Local  *Local  `json:"local,omitempty"`
 
 	accuracy accuracy
 	// valuesOnly is set if the runs had derivatives, and these were set aside.
 	valuesOnly bool
+	// roughNeighbours is how many neighbours a local part uses for effects and indices.
+	roughNeighbours int
 }
 
 // Constant reports whether the output is taken to be the same everywhere.
@@ -84,13 +93,13 @@ type Prediction struct {
 	Gradient rows.Matrix
 }
 
-// describe turns standardised means and spreads into a prediction. Under a
+// describe turns standardised means, spreads and noises into a prediction. Under a
 // transform the standard deviation is right to first order.
-func (p *Process) describe(means, spreads []float64) Prediction {
+func (p *Process) describe(means, spreads, noises []float64) Prediction {
 	var d Prediction
 	sd, quantile := p.sd(), p.quantile()
 	for i, spread := range spreads {
-		mean, slope := p.expected(means[i], p.Noise[0])
+		mean, slope := p.expected(means[i], noises[i])
 		lower, _ := p.value(means[i] - quantile*spread)
 		upper, _ := p.value(means[i] + quantile*spread)
 		d.Mean, d.SD = append(d.Mean, mean), append(d.SD, sd*spread*slope)

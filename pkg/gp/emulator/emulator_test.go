@@ -38,7 +38,7 @@ func predictAt(t *testing.T, e *Emulator, point ...float64) []Prediction {
 
 func TestOneValueAndOneSlopeUnderAKnownKernel(t *testing.T) {
 	kernel := gp.KernelSpec{Type: gp.Gaussian, Theta: gp.Theta{0.5}, Variance: new(1.0), Trend: gp.NoTrend}
-	e, _ := fitted(t, cube(1), Data{column(0), []Output{{Name: "f", Values: []float64{0}, Gradients: column(1)}}}, Options{Kernel: kernel})
+	e, _ := fitted(t, cube(1), Data{Points: column(0), Outputs: []Output{{Name: "f", Values: []float64{0}, Gradients: column(1)}}}, Options{Kernel: kernel})
 	p := predictAt(t, e, 1)[0]
 	testkit.Near(t, "mean", p.Mean[0], math.Exp(-0.5), 1e-9)
 	testkit.Near(t, "variance", p.SD[0]*p.SD[0], 1-2/math.E, 1e-9)
@@ -47,7 +47,7 @@ func TestOneValueAndOneSlopeUnderAKnownKernel(t *testing.T) {
 
 func TestRepeatedRunsThatAgreeCountOnce(t *testing.T) {
 	x := []float64{0, 0.5, 0.5, 0.5 + 1e-12, 1}
-	e, summaries := fitted(t, cube(1), Data{column(x...), []Output{{Name: "y", Values: x}}}, auto)
+	e, summaries := fitted(t, cube(1), Data{Points: column(x...), Outputs: []Output{{Name: "y", Values: x}}}, auto)
 	testkit.Near(t, "mean", predictAt(t, e, 0.5)[0].Mean[0], 0.5, 1e-6)
 	testkit.Near(t, "runs", float64(summaries[0].Runs), 3, 0)
 }
@@ -138,7 +138,7 @@ func TestSlopesAreInTheUsersUnits(t *testing.T) {
 	points := column(0, 20, 45, 70, 100)
 	for _, slopes := range []rows.Matrix{{}, column(1000, 1000, 1000, 1000, 1000)} {
 		y := Output{Name: "y", Values: []float64{5, 20005, 45005, 70005, 100005}, Gradients: slopes}
-		e, _ := fitted(t, inputs, Data{points, []Output{y}}, auto)
+		e, _ := fitted(t, inputs, Data{Points: points, Outputs: []Output{y}}, auto)
 		testkit.Near(t, "slope", predictAt(t, e, 33)[0].Gradient.At(0, 0), 1000, 0.1)
 	}
 }
@@ -179,7 +179,7 @@ func TestLeavingOutMatchesRefittingWithoutTheRun(t *testing.T) {
 	for run := range 8 {
 		others, y := slices.Delete(lists.UpTo(8), run, run+1), data.Outputs[0]
 		y.Values, y.Gradients = slices.Delete(slices.Clone(y.Values), run, run+1), y.Gradients.Pick(others)
-		e, _ := fitted(t, cube(2), Data{data.Points.Pick(others), []Output{y}}, options)
+		e, _ := fitted(t, cube(2), Data{Points: data.Points.Pick(others), Outputs: []Output{y}}, options)
 		want := predictAt(t, e, data.Points.Row(run)...)[0]
 		testkit.Near(t, "mean", summaries[0].LeftOut.Mean[run], want.Mean[0], 1e-7)
 		testkit.Near(t, "sd", summaries[0].LeftOut.SD[run], want.SD[0], 1e-7)

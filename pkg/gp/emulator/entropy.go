@@ -100,6 +100,9 @@ func (p *Process) plan(coordinates rows.Matrix, slopes []int, alone bool) *Proce
 		observed.Append(planned)
 		errors.Append(blank)
 	}
+	if p.Counts != nil && !alone {
+		plan.Counts = slices.Concat(p.Counts, slices.Repeat([]float64{1}, coordinates.Rows))
+	}
 	plan.Coordinates, plan.Observed, plan.Errors = cells(all), cells(observed), cells(errors)
 	return plan
 }
@@ -127,7 +130,7 @@ func (p *Process) Prior(coordinates rows.Matrix, slopes, widths []int) (*Prior, 
 	noise := rows.New(plan.Observed.Rows, plan.Observed.Cols)
 	floats.AddConst(math.Inf(1), noise.Data)
 	for i, stated := range post.stated {
-		noise.Row(post.observations.Point(i))[post.observations.Kind(i)] = post.noise(i) + stated
+		noise.Row(post.observations.Point(i))[post.observations.Kind(i)] = post.noise[i] + stated
 	}
 	order := slices.Concat(lists.UpTo(noise.Rows)[p.Observed.Rows:], lists.UpTo(p.Observed.Rows))
 	return &Prior{post.kernel, post.observations.Points.Pick(order), plan.Slopes, noise.Pick(order), plan.Jitter}, nil

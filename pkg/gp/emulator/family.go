@@ -9,32 +9,36 @@ import (
 
 // jitter is the least that lets Cholesky's method factorise thousands of
 // observations of a very smooth process.
-const jitter = 1e-11
+const jitter, mostJitter = 1e-11, 1e-4
 
 // role says what a hyperparameter sets.
 type role int
 
 const (
-	varianceRole role = iota // ln σ²
-	rateRole                 // ln of the inverse length of one input
-	warpRole                 // κ of one coordinate
-	noiseRole                // ln of noise/σ², for one kind of observation
+	varianceRole   role = iota // ln σ²
+	rateRole                   // ln of the inverse length of one input
+	warpRole                   // κ of one coordinate
+	noiseRole                  // ln of noise/σ², for one kind of observation
+	positionRole               // of one label of an embedding, along one of its two axes
+	noiseTrendRole             // the coefficient of one term of one coordinate
+	rippleRole                 // artanh of one amplitude of a ripple
 )
 
 // hyperparameter is one coordinate of the search for a covariance.
 type hyperparameter struct {
 	role   role
-	index  int // the input, coordinate or kind
+	index  int // the input, coordinate, kind, embedding or ripple
+	term   int // its place among the several that a refinement gives an index
 	lo, hi float64
 	// maxStep is the furthest that a step should move it when the likelihood
 	// gives no curvature to go by.
 	maxStep float64
-	// centre and spread are those of the prior of a length or a warp.
+	// centre and spread are those of its prior, unless it is a variance.
 	centre, spread float64
 }
 
 // prior returns −2·ln of the prior density, with its slope and a positive
-// curvature. For lengths and warps the density is Student's t with 4 degrees of
+// curvature. For all but variances the density is Student's t with 4 degrees of
 // freedom: it steadies a fit on few runs, and gives way to clear evidence. For
 // the noise on values it falls off past a seventh of σ², just fast enough to
 // cancel what the prior of σ² would gain by calling the whole output noise.
@@ -62,6 +66,9 @@ type family struct {
 	hyperparameters []hyperparameter
 	// scaleFree is set when σ², the first hyperparameter, multiplies the whole covariance.
 	scaleFree bool
+	// embeddings and rippled say which choices and coordinates are refined.
+	embeddings []Embedding
+	rippled    []int
 }
 
 func newFamily(given gp.KernelSpec, warps bool, inputs *Inputs, r *Runs) *family {
@@ -127,6 +134,12 @@ func (f *family) covariance(at []float64) Covariance {
 	if f.given.Nugget != nil {
 		c.Noise = slices.Repeat([]float64{*f.given.Nugget}, f.kinds)
 	}
+	for _, e := range f.embeddings {
+		c.Embeddings = append(c.Embeddings, Embedding{e.First, slices.Clone(e.Positions)})
+	}
+	for _, coordinate := range f.rippled {
+		c.Ripples = append(c.Ripples, Ripple{Coordinate: coordinate})
+	}
 	for i, k := range f.hyperparameters {
 		switch k.role {
 		case varianceRole:
@@ -137,6 +150,15 @@ func (f *family) covariance(at []float64) Covariance {
 			c.Warps[k.index] = at[i]
 		case noiseRole:
 			c.Noise[k.index] = math.Exp(at[i]) * *c.Kernel.Variance
+		case positionRole:
+			c.Embeddings[k.index].Positions[k.term/2][k.term%2] = at[i]
+		case noiseTrendRole:
+			if c.NoiseTrend == nil {
+				c.NoiseTrend = make([][2]float64, len(c.Warps))
+			}
+			c.NoiseTrend[k.index][k.term] = at[i]
+		case rippleRole:
+			c.Ripples[k.index].Amplitudes[k.term] = math.Tanh(at[i])
 		}
 	}
 	c.Kernel.Normalise()

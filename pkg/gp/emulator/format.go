@@ -12,24 +12,41 @@ import (
 )
 
 // Version is the format of emulator.json, which docs/emulating.md specifies.
-// Version 1 lacks transforms, rivals and gaps, and reads as one that has none.
+// Version 1 has only the plain exact process, and reads as one without the rest.
 const Version = 2
 
-// The limits on the data. Memory is quadratic in the observations of one
-// output, and time cubic.
+// The limits on the data.
 const (
+	// MaxObservations bounds an exact fit of one output, whose memory is quadratic
+	// in its observations, and whose time is cubic.
 	MaxObservations = 10_000
+	MaxRows         = 1_000_000
+	// MaxCells bounds the rows times the coordinates and the values of each.
+	MaxCells        = 40_000_000
+	MaxSeriesLength = 10_000
 	MaxInputs       = 100
 	MaxLabels       = 100
 	MaxOutputs      = 200
 )
 
-// Bytes estimates the most memory that fitting uses, for so many observations
-// of each output.
-func Bytes(observations, outputs, dim, cores int) int64 {
+// Bytes estimates the most memory that fitting some data uses, once so many more
+// observations of each output have joined it.
+func (options Options) Bytes(data Data, more, dim, cores int) int64 {
 	const perCell, sampled = 100, 2048 // a number, its copies and its text; points of the region
-	n, block := int64(observations), int64(min(observations, blockSize))
-	return 8*(n*n+int64(maxBlocks+cores)*block*block) + perCell*(n*int64(outputs)+sampled)*int64(dim+8)
+	outputs, processes, values := slices.Clone(data.Outputs), len(data.Outputs), 0
+	for _, s := range data.Series {
+		outputs, processes, values = append(outputs, s.Values[0]), processes+min(len(s.Values), mostComponents), values+len(s.Values)
+	}
+	var n, many int
+	for _, o := range outputs {
+		observations := o.Observations() + more
+		if !options.FitsExactly(o) && len(known(o.Values)) > mostExact {
+			observations, many = mostExact, data.Points.Rows*(60*dim+150+100*processes)
+		}
+		n = max(n, min(observations, MaxObservations))
+	}
+	block, series := min(n, blockSize), values*(24*data.Points.Rows+perCell*(mostComponents+min(data.Points.Rows, 200)))
+	return int64(many + series + 8*(n*n+(maxBlocks+cores)*block*block) + perCell*(n*processes+sampled)*(dim+8))
 }
 
 // Read parses emulator.json. openChart is called only if it holds a proposal.
@@ -57,7 +74,7 @@ func (e *Emulator) open(openChart func([]byte) (gp.Chart, error)) (err error) {
 	if e.space, err = space.New(e.Parameters, nil); err != nil {
 		return err
 	}
-	if e.Scaling == nil || len(e.Outputs) == 0 || slices.Contains(e.Outputs, nil) {
+	if e.Scaling == nil || len(e.Outputs)+len(e.Series) == 0 || slices.Contains(e.Outputs, nil) || slices.Contains(e.Series, nil) {
 		return errors.New("it lacks its scaling or its outputs")
 	}
 	// The stored scaling is for other readers: it follows from the parameters.
@@ -75,8 +92,16 @@ func (e *Emulator) open(openChart func([]byte) (gp.Chart, error)) (err error) {
 		}
 		e.Scaling.UseChart(chart)
 	}
-	for _, p := range e.Outputs {
-		if err := p.check(e.Inputs); err != nil {
+	for _, s := range e.Series {
+		if err := s.check(); err != nil {
+			return fmt.Errorf("series %s: %w", s.Name, err)
+		}
+	}
+	for _, p := range e.processes() {
+		if err = p.check(e.Inputs); err == nil && p.Local != nil {
+			err = p.Local.check(p, e.Inputs, e.Rows)
+		}
+		if err != nil {
 			return fmt.Errorf("output %s: %w", p.Name, err)
 		}
 	}
@@ -88,7 +113,7 @@ func (p *Process) check(in *Inputs) error {
 	runs, kinds, dim := p.Observed.Rows, 1+len(p.Slopes), in.Scaling.Dim()
 	shaped := func(c cells, cols int) bool { return c.Rows == runs && c.Cols == cols }
 	switch {
-	case !shaped(p.Coordinates, dim) || !shaped(p.Observed, kinds) || p.Errors.Rows > 0 && !shaped(p.Errors, kinds):
+	case !shaped(p.Coordinates, dim) || !shaped(p.Observed, kinds) || p.Errors.Rows > 0 && !shaped(p.Errors, kinds) || p.Counts != nil && len(p.Counts) != runs:
 		return errors.New("its lists differ in length")
 	case p.count() == 0 || p.count() > MaxObservations:
 		return fmt.Errorf("it has %d observations", p.count())
@@ -111,8 +136,14 @@ func (p *Process) check(in *Inputs) error {
 }
 
 func (r *Runs) checkCovariance(c Covariance, in *Inputs) error {
-	if len(c.Warps) != in.Scaling.Dim() || len(c.Noise) != 1+len(r.Slopes) {
+	dim := in.Scaling.Dim()
+	outside := func(first, count int) bool { return first < 0 || count < 1 || first > dim-count }
+	switch {
+	case len(c.Warps) != dim || len(c.Noise) != 1+len(r.Slopes) || c.NoiseTrend != nil && len(c.NoiseTrend) != dim:
 		return errors.New("its lists differ in length")
+	case slices.ContainsFunc(c.Ripples, func(r Ripple) bool { return outside(r.Coordinate, 1) }),
+		slices.ContainsFunc(c.Embeddings, func(e Embedding) bool { return outside(e.First, len(e.Positions)) }):
+		return errors.New("it warps a coordinate that does not exist")
 	}
 	_, err := gp.NewKernel(c.Kernel, in.Scaling.Widths())
 	if len(r.Slopes) > 0 {

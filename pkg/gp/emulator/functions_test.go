@@ -163,7 +163,7 @@ func (f function) observe(points rows.Matrix, derivatives bool) Data {
 			y.Gradients.Append(gradient)
 		}
 	}
-	return Data{points, []Output{y}}
+	return Data{Points: points, Outputs: []Output{y}}
 }
 
 func (f function) latin(runs int, derivatives bool, seed int64) Data {
@@ -188,11 +188,5 @@ func fitted(t testing.TB, inputs *Inputs, data Data, options Options) (*Emulator
 func score(e *Emulator, fresh Data) (relativeError, coverage float64) {
 	p := testkit.Must(e.Predict(context.Background(), fresh.Points, false))[0]
 	truth := fresh.Outputs[0].Values
-	for i, y := range truth {
-		if p.Lower[i] <= y && y <= p.Upper[i] {
-			coverage++
-		}
-	}
-	n := float64(len(truth))
-	return floats.Distance(p.Mean, truth, 2) / math.Sqrt(n) / stat.PopStdDev(truth, nil), coverage / n
+	return floats.Distance(p.Mean, truth, 2) / math.Sqrt(float64(len(truth))) / stat.PopStdDev(truth, nil), p.holds(truth)
 }

@@ -8,7 +8,9 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/parallel"
+	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
 // Interval holds a true value with probability [Level].
@@ -47,19 +49,34 @@ func ratio(numerators, denominators []float64) estimate {
 	return estimate{value, replicateQuantile * stat.StdDev(above, nil) / math.Sqrt(replicates)}
 }
 
+// surface is the mean of an emulator, whose variance is shared among the inputs.
+type surface struct {
+	inputs   *Inputs
+	accuracy accuracy
+	// parts returns a column for each point. Its rows are the parts of the mean,
+	// whose variances add: one for a number, and several for a series.
+	parts func(points rows.Matrix) linalg.Matrix
+	cost  int // the observations that a point is compared with
+}
+
+func (p *predictor) surface(ctx context.Context) surface {
+	parts := func(points rows.Matrix) linalg.Matrix { return linalg.View(1, points.Rows, p.means(ctx, points)) }
+	return surface{p.inputs, p.accuracy, parts, len(p.posterior.y)}
+}
+
 // addIndices adds each input's Sobol indices to a summary. It takes more points
 // while their error is the greater part of a wide interval, and they are cheap.
-func (p *predictor) addIndices(ctx context.Context, g *Region, summary *Summary) error {
+func (f surface) addIndices(ctx context.Context, g *Region, summary *Summary) error {
 	const first, growth, narrow, affordable = 128, 4, 0.02, 3e7
 	for each := first; ; each *= growth {
-		mains, totals, variance, err := p.sobolIndices(ctx, g, each)
+		mains, totals, variance, err := f.sobolIndices(ctx, g, each)
 		if err != nil {
 			return err
 		}
 		settled := true
 		describe := func(index estimate) (*float64, *Interval) {
 			value := min(max(index.value, 0), 1)
-			own := p.accuracy.indexInterval(value, variance)
+			own := f.accuracy.indexInterval(value, variance)
 			settled = settled && index.halfWidth <= max(narrow, (own.Upper-own.Lower)/2)
 			// An index is like a squared correlation, and has its sampling error.
 			index.halfWidth = math.Hypot(index.halfWidth, 2*math.Sqrt(value)*(1-value)*g.correlationError())
@@ -75,7 +92,7 @@ func (p *predictor) addIndices(ctx context.Context, g *Region, summary *Summary)
 			input.MainEffect, input.MainEffectInterval = describe(mains[axis])
 			input.Importance, input.ImportanceInterval = describe(totals[axis])
 		}
-		if settled || growth*each*replicates*(len(totals)+2)*(len(p.posterior.y)+10*len(totals)) > affordable {
+		if settled || growth*each*replicates*(len(totals)+2)*(f.cost+10*len(totals)) > affordable {
 			return nil
 		}
 	}
@@ -84,25 +101,30 @@ func (p *predictor) addIndices(ctx context.Context, g *Region, summary *Summary)
 // sobolIndices estimates the first-order and total indices of the mean, and its
 // variance over the output's, from two independent samples and their mixtures
 // (Saltelli and others, 2010; for dependent inputs, Kucherenko and others, 2012).
-func (p *predictor) sobolIndices(ctx context.Context, g *Region, each int) (mains, totals []estimate, variance float64, err error) {
+func (f surface) sobolIndices(ctx context.Context, g *Region, each int) (mains, totals []estimate, variance float64, err error) {
 	a, b := g.draw(each)
-	first, second := p.means(a.points), p.means(b.points)
-	mean, squares := stat.Mean(slices.Concat(first, second), nil), make([]float64, len(first))
-	for i := range first {
-		squares[i] = (square((first[i]-mean)/p.accuracy.sd) + square((second[i]-mean)/p.accuracy.sd)) / 2
+	first, second, sd := f.parts(a.points), f.parts(b.points), f.accuracy.sd
+	means, squares := make([]float64, first.Rows), make([]float64, first.Cols)
+	for k := range means {
+		means[k] = stat.Mean(slices.Concat(first.Row(k), second.Row(k)), nil)
+		for i := range squares {
+			squares[i] += (square((first.At(k, i)-means[k])/sd) + square((second.At(k, i)-means[k])/sd)) / 2
+		}
 	}
-	axes := p.inputs.Scaling.Axes
+	axes := f.inputs.Scaling.Axes
 	mains, totals = make([]estimate, len(axes)), make([]estimate, len(axes))
 	err = parallel.For(ctx, len(axes), 1, func(_, axis, _ int) {
-		redrawn := p.means(g.redrawn(a, b, axis))
+		redrawn := f.parts(g.redrawn(a, b, axis))
 		shared := redrawn
 		if g.Dependent() {
-			shared = p.means(g.given(a, axis, b.points.Column(axes[axis].Column)))
+			shared = f.parts(g.given(a, axis, b.points.Column(axes[axis].Column)))
 		}
-		main, total := make([]float64, len(first)), make([]float64, len(first))
-		for i, y := range first {
-			main[i] = (second[i] - mean) / p.accuracy.sd * (shared[i] - y) / p.accuracy.sd
-			total[i] = square((redrawn[i]-y)/p.accuracy.sd) / 2
+		main, total := make([]float64, first.Cols), make([]float64, first.Cols)
+		for k, mean := range means {
+			for i, y := range first.Row(k) {
+				main[i] += (second.At(k, i) - mean) / sd * (shared.At(k, i) - y) / sd
+				total[i] += square((redrawn.At(k, i)-y)/sd) / 2
+			}
 		}
 		mains[axis], totals[axis] = ratio(main, squares), ratio(total, squares)
 	})

@@ -36,18 +36,18 @@ func (e *Emulator) Latent(ctx context.Context, p *Process, planned rows.Matrix) 
 // At returns the centre and the scale of the output's Student t at some points.
 func (l *Latent) At(ctx context.Context, points rows.Matrix) (means, scales []float64, err error) {
 	p := l.process
-	warped := p.Warp(l.inputs.Scaling.Coordinates(points))
-	means, scales, err = l.planned.predict(ctx, warped)
+	coordinates := l.inputs.Scaling.Coordinates(points)
+	means, scales, err = l.planned.moments(ctx, coordinates)
 	if l.planned != l.fitted {
-		means = l.fitted.means(warped)
+		means = l.fitted.means(p.Warp(coordinates))
 	}
 	for i, variance := range scales {
-		scales[i] = p.spread(max(variance-p.Noise[0], 1e-24), 0)
+		scales[i] = p.spread(max(variance-p.noiseAt(coordinates.Row(i)), 1e-24), 0)
 	}
 	return means, scales, err
 }
 
-// Noise returns the standard deviation of a run about the latent value.
+// Noise returns the typical standard deviation of a run about the latent value.
 func (l *Latent) Noise() float64 { return math.Sqrt(l.process.Noise[0]) }
 
 // Standardise returns the latent value that stands for y. It is -Inf below all

@@ -96,7 +96,7 @@ func (r *Runs) residuals(fit Fit) (sd float64, residuals, errors []float64) {
 	for _, h := range fit.HeldOut {
 		z := r.Observed.at(h.Run, 0)
 		observed, slope := r.value(z)
-		predicted, _ := r.expected(z-h.Residual, fit.Noise[0])
+		predicted, _ := r.expected(z-h.Residual, fit.noiseAt(r.Coordinates.row(h.Run)))
 		values, residuals = append(values, observed), append(residuals, observed-predicted)
 		errors = append(errors, slope*r.standardError(h.Run, 0))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/internal/parallel"
+	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
 // The prior of σ² is inverse gamma, with shape priorDegrees/2 and scale
@@ -134,11 +135,13 @@ func (l *likelihood) gradient(ctx context.Context, b *block, at []float64) ([]fl
 	}
 	linalg.Ger(-1, b.weights, b.weights, w)
 	byVariance, byNoise, byLogStretch := 0.0, make([]float64, l.kinds), make([]float64, len(b.y))
+	byOwnNoise := make([]float64, len(b.y))
 	for i, y := range b.y {
 		// Σ W∘K over row i is 1 − α·y; what does not scale is taken from it.
 		byVariance += 1 - b.weights[i]*y - w.At(i, i)*b.stated[i]
 		byLogStretch[i] = 2 * (1 - b.weights[i]*y - w.At(i, i)*b.stated[i])
-		byNoise[o.Kind(i)] += w.At(i, i) * b.noise(i)
+		byOwnNoise[i] = w.At(i, i) * b.noise[i]
+		byNoise[o.Kind(i)] += byOwnNoise[i]
 		w.Set(i, i, w.At(i, i)*(1+b.Jitter))
 	}
 	if l.given.Nugget != nil {
@@ -154,7 +157,22 @@ func (l *likelihood) gradient(ctx context.Context, b *block, at []float64) ([]fl
 			gradient[j] = l.given.ThetaExponent() * byLogTheta[k.index]
 		case noiseRole:
 			gradient[j] = byNoise[k.index]
+		case noiseTrendRole:
+			gradient[j] = simd.Dot(byOwnNoise, b.noiseTerm(k))
+		case positionRole:
+			e := l.embeddings[k.index]
+			for run := range byPoint.Rows {
+				if e.label(b.runs.Coordinates.row(run)) == k.term/2 {
+					gradient[j] += byPoint.At(run, e.First+k.term%2)
+				}
+			}
+		case rippleRole:
+			gradient[j] = l.alongCoordinate(b, at, j, l.rippled[k.index], byPoint)
 		case warpRole:
+			if slices.Contains(l.rippled, k.index) {
+				gradient[j] = l.alongCoordinate(b, at, j, k.index, byPoint)
+				break
+			}
 			kind := 1 + slices.Index(o.Slopes, k.index)
 			for run := range byPoint.Rows {
 				ofWarp, ofLogSlope := warp(at[j]).change(b.runs.Coordinates.at(run, k.index))
@@ -168,6 +186,34 @@ func (l *likelihood) gradient(ctx context.Context, b *block, at []float64) ([]fl
 		}
 	}
 	return gradient, nil
+}
+
+// noiseTerm returns the slope of the logarithm of each observation's noise in
+// one coefficient of the noise's trend.
+func (b *block) noiseTerm(k hyperparameter) []float64 {
+	term := make([]float64, len(b.y))
+	for i := range term {
+		if b.observations.Kind(i) == 0 {
+			term[i] = noiseTerms(b.runs.Coordinates.at(b.observations.Point(i), k.index))[k.term]
+		}
+	}
+	return term
+}
+
+// alongCoordinate returns the deviance's slope in hyperparameter j, which moves
+// runs without derivatives along one coordinate, from its slopes in their places.
+func (l *likelihood) alongCoordinate(b *block, at []float64, j, coordinate int, byPoint rows.Matrix) (slope float64) {
+	const step = 1e-5
+	for _, sign := range []float64{-1, 1} {
+		moved := slices.Clone(at)
+		moved[j] += sign * step
+		c := l.covariance(moved)
+		for run := range byPoint.Rows {
+			w, _ := c.along(coordinate, b.runs.Coordinates.at(run, coordinate))
+			slope += sign * w * byPoint.At(run, coordinate) / (2 * step)
+		}
+	}
+	return slope
 }
 
 // information returns the average information (Gilmour, Thompson and Cullis,
@@ -192,9 +238,12 @@ func (l *likelihood) information(ctx context.Context, b *block, at []float64) (l
 		case noiseRole:
 			for i, alpha := range b.weights {
 				if b.observations.Kind(i) == k.index {
-					row[i] = b.noise(i) * alpha
+					row[i] = b.noise[i] * alpha
 				}
 			}
+		case noiseTrendRole:
+			simd.Mul(row, b.noise, b.weights)
+			simd.Mul(row, row, b.noiseTerm(k))
 		default:
 			moved := slices.Clone(at)
 			moved[j] += step
@@ -203,7 +252,7 @@ func (l *likelihood) information(ctx context.Context, b *block, at []float64) (l
 			}
 			simd.Sub(row, row, base)
 			simd.Scale(row, 1/step, row)
-			if k.role == warpRole {
+			if k.role == warpRole || k.role == rippleRole {
 				simd.Scale(row, math.Sqrt2, row)
 			}
 		}
@@ -226,7 +275,7 @@ func (b *block) fitted(dst []float64, c Covariance, widths []int) error {
 	m.factor.Resize(1+len(o.Slopes), o.Points.Len())
 	m.kernel.Apply(m.factor, o.Points, b.weights, b.observations)
 	for i, alpha := range b.weights {
-		dst[i] = m.stretch[i] / b.stretch[i] * (m.factor.At(o.Kind(i), o.Point(i)) + m.noise(i)*alpha)
+		dst[i] = m.stretch[i] / b.stretch[i] * (m.factor.At(o.Kind(i), o.Point(i)) + m.noise[i]*alpha)
 	}
 	return nil
 }

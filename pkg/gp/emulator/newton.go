@@ -26,13 +26,20 @@ type descent struct {
 	converged   bool
 }
 
-// fit returns the descent that ended lowest.
-func (f *family) fit(ctx context.Context, r *Runs) (*descent, error) {
+// someBlocks returns two blocks, which are enough to tell starts apart.
+func someBlocks(blocks []*Runs) []*Runs {
+	return slices.Compact([]*Runs{blocks[0], blocks[len(blocks)/2]})
+}
+
+// fit returns the descent that ended lowest, from some starts or else the usual ones.
+func (f *family) fit(ctx context.Context, r *Runs, starts [][]float64) (*descent, error) {
 	blocks := r.blocks()
-	// Two blocks are enough to tell the starts apart.
-	trial := newLikelihood(f, slices.Compact([]*Runs{blocks[0], blocks[len(blocks)/2]}))
+	trial := newLikelihood(f, someBlocks(blocks))
+	if starts == nil {
+		starts = trial.starts(ctx)
+	}
 	best := &descent{at: f.at(usualStarts[0]), deviance: math.Inf(1), converged: true}
-	for _, at := range trial.starts(ctx) {
+	for _, at := range starts {
 		d := &descent{at: at}
 		if err := d.run(ctx, trial, trialSteps); err != nil {
 			return nil, err

@@ -2,39 +2,16 @@ package emulator
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
-
-// Covariance is all that fitting decides about a standardised output.
-type Covariance struct {
-	// Kernel works on the warped coordinates, and has no nugget.
-	Kernel gp.KernelSpec `json:"kernel"`
-	// Warps holds the κ of each coordinate.
-	Warps []float64 `json:"warps"`
-	// Noise holds the variance of the noise on each kind of observation.
-	Noise []float64 `json:"noise"`
-	// Jitter is the share of its own variance that each observation gains, so
-	// that rounding leaves the matrix positive definite.
-	Jitter float64 `json:"jitter"`
-}
-
-// Warp returns a warped copy of coordinates.
-func (c Covariance) Warp(coordinates rows.Matrix) rows.Matrix {
-	warped := coordinates.Clone()
-	for j, kappa := range c.Warps {
-		k, growth := warp(kappa), math.Expm1(kappa)
-		for i := j; i < len(warped.Data); i += warped.Cols {
-			warped.Data[i], _ = k.given(growth, warped.Data[i])
-		}
-	}
-	return warped
-}
 
 // posterior is a covariance conditioned on some runs.
 type posterior struct {
@@ -47,6 +24,7 @@ type posterior struct {
 	// y and stated are the observations and the squares of their standard
 	// errors, with derivatives taken along the warped coordinates.
 	y, stated []float64
+	noise     []float64     // the variance that fitting gives each
 	factor    linalg.Matrix // L, with L·Lᵀ = K
 	weights   []float64     // α = K⁻¹·y
 }
@@ -60,14 +38,16 @@ func (p *posterior) place(r *Runs, c Covariance, widths []int) (err error) {
 	if p.observations == nil {
 		p.observations = gp.Observe(points, r.Slopes, r.seen)
 		n := p.observations.Len()
-		p.stretch, p.y, p.stated = slices.Repeat([]float64{1}, n), make([]float64, n), make([]float64, n)
+		p.stretch, p.y, p.stated, p.noise = slices.Repeat([]float64{1}, n), make([]float64, n), make([]float64, n), make([]float64, n)
 	}
 	p.Covariance, p.observations.Points = c, points
 	for i := range p.y {
 		run, kind := p.observations.Point(i), p.observations.Kind(i)
-		if kind > 0 {
+		if p.noise[i] = c.Noise[kind] / r.replicates(run); kind == 0 {
+			p.noise[i] *= c.noiseFactor(r.Coordinates.row(run))
+		} else {
 			along := r.Slopes[kind-1]
-			_, p.stretch[i] = warp(c.Warps[along]).at(r.Coordinates.at(run, along))
+			_, p.stretch[i] = c.along(along, r.Coordinates.at(run, along))
 		}
 		standardError := r.standardError(run, kind) / p.stretch[i]
 		p.y[i], p.stated[i] = r.Observed.at(run, kind)/p.stretch[i], standardError*standardError
@@ -84,7 +64,7 @@ func (p *posterior) condition(ctx context.Context, r *Runs, c Covariance, widths
 	p.factor.Resize(n, n)
 	p.kernel.Matrix(p.factor, p.observations)
 	for i := range n {
-		p.factor.Set(i, i, p.factor.At(i, i)*(1+c.Jitter)+p.noise(i)+p.stated[i])
+		p.factor.Set(i, i, p.factor.At(i, i)*(1+c.Jitter)+p.noise[i]+p.stated[i])
 	}
 	if err := linalg.Cholesky(ctx, p.factor); err != nil {
 		return err
@@ -95,8 +75,23 @@ func (p *posterior) condition(ctx context.Context, r *Runs, c Covariance, widths
 	return nil
 }
 
-func (p *posterior) noise(observation int) float64 {
-	return p.Noise[p.observations.Kind(observation)]
+// settle is [posterior.condition] with as much more jitter as it takes, and then
+// a check that may also find the matrix singular. All runs together may need more
+// jitter than a block of them did.
+func (p *posterior) settle(ctx context.Context, r *Runs, c Covariance, widths []int, check func() error) (err error) {
+	for ; ; c.Jitter = max(100*c.Jitter, jitter) {
+		if err = p.condition(ctx, r, c, widths); err == nil && check != nil {
+			err = check()
+		}
+		if !singular(err) || 100*c.Jitter >= mostJitter {
+			return err
+		}
+	}
+}
+
+func singular(err error) bool {
+	_, is := errors.AsType[*linalg.NotPositiveError](err)
+	return is
 }
 
 // means returns the posterior mean at warped coordinates.
@@ -110,8 +105,41 @@ func (p *posterior) means(warped rows.Matrix) []float64 {
 // cross, which it overwrites. The jitter is the least that rounding can tell
 // from zero, so it stays in.
 func (p *posterior) reduce(variances []float64, cross linalg.Matrix) {
-	linalg.SolveRows(linalg.NoTrans, p.factor, cross)
+	if cross.Rows == 1 { // one row does not repay packing the factor for a product
+		linalg.SolveVec(linalg.NoTrans, p.factor, cross.Row(0))
+	} else {
+		linalg.SolveRows(linalg.NoTrans, p.factor, cross)
+	}
 	for i, prior := range variances {
 		variances[i] = math.Max(prior-simd.Dot(cross.Row(i), cross.Row(i)), 0) + p.Jitter*prior
 	}
+}
+
+// pointsPerTask keeps a task short even at the largest size.
+const pointsPerTask = 96
+
+// moments returns the mean and the variance of a fresh run at some coordinates.
+func (p *posterior) moments(ctx context.Context, coordinates rows.Matrix) (means, variances []float64, err error) {
+	warped := p.Warp(coordinates)
+	means, variances = make([]float64, warped.Rows), make([]float64, warped.Rows)
+	crosses := make([]linalg.Matrix, parallel.Workers())
+	err = parallel.For(ctx, warped.Rows, pointsPerTask, func(worker, lo, hi int) {
+		cross := &crosses[worker]
+		cross.Resize(hi-lo, len(p.y))
+		for i := lo; i < hi; i++ {
+			p.kernel.Cross(cross.Row(i-lo), warped.Row(i), p.observations)
+			p.kernel.Own(linalg.View(1, 1, variances[i:i+1]), warped.Row(i), nil)
+			means[i] = simd.Dot(cross.Row(i-lo), p.weights)
+		}
+		p.reduce(variances[lo:hi], *cross)
+	})
+	simd.Add(variances, variances, p.noises(coordinates))
+	return means, variances, err
+}
+
+// manyMeans is [posterior.means] on all cores.
+func (p *posterior) manyMeans(ctx context.Context, warped rows.Matrix) ([]float64, error) {
+	const perTask = 512
+	means := make([]float64, warped.Rows)
+	return means, parallel.For(ctx, warped.Rows, perTask, func(_, lo, hi int) { copy(means[lo:], p.means(warped.Slice(lo, hi))) })
 }

@@ -27,6 +27,8 @@ type Runs struct {
 	Observed cells `json:"observed"`
 	// Errors holds their standard errors, or is empty.
 	Errors cells `json:"errors,omitzero"`
+	// Counts, if set, holds how many replicates each run is the mean of.
+	Counts []float64 `json:"counts,omitempty"`
 
 	source []int // the row of each run in the data
 	// folds holds the first run of each group that is left out together, and
@@ -45,6 +47,13 @@ func (r *Runs) standardError(run, kind int) float64 {
 	return r.Errors.at(run, kind)
 }
 
+func (r *Runs) replicates(run int) float64 {
+	if r.Counts == nil {
+		return 1
+	}
+	return r.Counts[run]
+}
+
 // count returns the number of observations.
 func (r *Runs) count() int { return len(known(r.Observed.Data)) }
 
@@ -58,6 +67,9 @@ func (r *Runs) pick(runs, kinds []int) *Runs {
 	picked.Observed = r.Observed.pick(runs, kinds)
 	if r.Errors.Rows > 0 {
 		picked.Errors = r.Errors.pick(runs, kinds)
+	}
+	if r.Counts != nil {
+		picked.Counts = lists.Pick(r.Counts, runs)
 	}
 	for _, kind := range kinds[1:] {
 		picked.Slopes = append(picked.Slopes, r.Slopes[kind-1])

@@ -4,7 +4,9 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
+	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
@@ -19,6 +21,9 @@ type Simulator struct {
 	emulator *Emulator
 	// labels has, for each choice, the emulator's position of each of the job's labels.
 	labels [][]int
+
+	mu    sync.Mutex
+	means *Emulator // which keeps no factors, so its intervals mean nothing
 }
 
 // Simulator stands in for a model of s. That must have the emulator's parameters
@@ -58,20 +63,31 @@ func near(least, most, lo, hi float64, log bool) bool {
 }
 
 // Names lists the columns that the emulator predicts.
-func (s *Simulator) Names() (names []string) {
-	for _, p := range s.emulator.Outputs {
-		names = append(names, p.Name)
-	}
-	return names
-}
+func (s *Simulator) Names() []string { return s.emulator.Names() }
 
 // Bytes estimates the working memory.
 func (s *Simulator) Bytes() int64 {
-	largest := 0
-	for _, p := range s.emulator.Outputs {
-		largest = max(largest, len(p.Observed.Data))
+	kept, factors := s.emulator.sizes()
+	return 8 * int64(kept+slices.Max(factors))
+}
+
+// prepared returns the emulator with the weights of its means, which it finds once.
+func (s *Simulator) prepared(ctx context.Context) (*Emulator, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.means != nil {
+		return s.means, nil
 	}
-	return 8 * int64(largest) * int64(largest)
+	e, prepared := *s.emulator, map[*Process]*predictor{}
+	e.prepared = nil
+	err := e.each(ctx, e.processes(), func(_ int, p *predictor) error {
+		p.posterior.factor, prepared[p.Process] = linalg.Matrix{}, p
+		return nil
+	})
+	if err == nil {
+		e.prepared, s.means = prepared, &e
+	}
+	return s.means, err
 }
 
 // Run implements [sim.Simulator].
@@ -82,7 +98,11 @@ func (s *Simulator) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, er
 			points.Data[at] = float64(labels[int(x)])
 		}
 	}
-	predictions, err := s.emulator.Predict(ctx, points, batch.Derivatives != sim.NoDerivatives)
+	e, err := s.prepared(ctx)
+	if err != nil {
+		return nil, err
+	}
+	predictions, err := e.Predict(ctx, points, batch.Derivatives != sim.NoDerivatives)
 	if err != nil {
 		return nil, err
 	}

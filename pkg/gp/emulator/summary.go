@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/rows"
@@ -13,12 +15,16 @@ import (
 // Summary says how one output was fitted and how well it is predicted, in the
 // user's units. The errors are absent if no value could be left out.
 type Summary struct {
-	Name        string        `json:"name"`
-	Runs        int           `json:"runs" doc:"The runs used, without repeats that agree."`
-	Derivatives int           `json:"derivatives" doc:"The derivative observations used."`
-	Kernel      gp.KernelSpec `json:"kernel" doc:"The kernel chosen, on the scaled and warped inputs."`
-	Transform   Transform     `json:"transform,omitempty" enum:"none,log" doc:"The scale on which the output was fitted, and to which kernel and noise refer."`
-	Noise       float64       `json:"noise" doc:"The standard deviation of the noise on a value, beyond any standard error given."`
+	Name          string         `json:"name"`
+	Runs          int            `json:"runs" doc:"The runs used, without repeats that agree."`
+	Derivatives   int            `json:"derivatives" doc:"The derivative observations used."`
+	Kernel        gp.KernelSpec  `json:"kernel" doc:"The kernel chosen, on the scaled and warped inputs."`
+	Transform     Transform      `json:"transform,omitempty" enum:"none,log" doc:"The scale on which the output was fitted, and to which kernel and noise refer."`
+	Noise         float64        `json:"noise" doc:"The standard deviation of the noise on a value, beyond any standard error given. If it varies, its root mean square."`
+	NoiseRange    *Interval      `json:"noise_range,omitempty" doc:"The least and the greatest noise over the region, if it varies."`
+	Refinements   []string       `json:"refinements,omitempty" doc:"Those of related_levels, varying_noise and varying_lengths that made the runs left out more likely."`
+	Approximation *Approximation `json:"approximation,omitempty" doc:"How the runs were used, if they were too many for an exact fit."`
+	Series        *SeriesSummary `json:"series,omitempty" doc:"Set if the output is a series. Errors and indices are then those of all its values together."`
 
 	RMSE                    *float64 `json:"rmse,omitempty" doc:"The root mean square error to expect at a new point: that of runs left out, raised where they cannot test the whole region."`
 	Error                   *float64 `json:"error,omitempty" doc:"rmse over the standard deviation of the values."`
@@ -40,6 +46,20 @@ type Summary struct {
 	LeftOut  Prediction `json:"-"`
 	// Notes holds what a reader should know, in plain words.
 	Notes []string `json:"-"`
+	// dataNotes holds those that are about the runs and not the output, which a series takes from its first component.
+	dataNotes []string
+}
+
+func (s *Summary) noteOnData(format string, args ...any) {
+	note := fmt.Sprintf(format, args...)
+	s.Notes, s.dataNotes = append(s.Notes, note), append(s.dataNotes, note)
+}
+
+// An error above poorError leaves half of the variance unexplained.
+const poorError = 0.7
+
+func poorNote(output string, relativeError float64) string {
+	return fmt.Sprintf("%s is predicted poorly: the error is %.0f%% of its standard deviation. It needs more runs, or is mostly noise.", output, 100*relativeError)
 }
 
 // Extrapolated reports whether the error is large enough to matter, and over
@@ -66,17 +86,21 @@ type TrialSummary struct {
 	Derivatives bool      `json:"derivatives"`
 	Transform   Transform `json:"transform,omitempty" enum:"none,log"`
 	Thinned     bool      `json:"thinned,omitempty" doc:"The kernel was fitted to one run from each cluster."`
+	Refinements []string  `json:"refinements,omitempty"`
 	Error       *float64  `json:"error,omitempty"`
 }
 
 // summarise describes the process of the best fit, whose runs left out have some variances.
 func (s *Search) summarise(best Fit, p *Process, variances []float64) Summary {
-	output := best.Trial.Output
+	output, noises := best.Trial.Output, p.noises(s.probes)
 	summary := Summary{
 		Name: p.Name, Runs: p.Observed.Rows, Derivatives: p.count() - len(p.values()), Kernel: p.Kernel, Transform: p.Transform,
-		Noise: p.Scale * math.Sqrt(p.Noise[0]), Calibration: p.Calibration, DependentInputs: s.options.Region.Dependent(),
+		Noise: p.Scale * math.Sqrt(stat.Mean(noises, nil)), Refinements: best.Trial.Refinements.names(), Calibration: p.Calibration, DependentInputs: s.options.Region.Dependent(),
 	}
 	summary.Kernel.Variance = new(min(*p.Kernel.Variance*p.Scale*p.Scale, math.MaxFloat64))
+	if p.NoiseTrend != nil {
+		summary.NoiseRange = &Interval{p.Scale * math.Sqrt(slices.Min(noises)), p.Scale * math.Sqrt(slices.Max(noises))}
+	}
 	if p.Constant() {
 		summary.Kernel.Variance, summary.Noise = nil, 0
 	}
@@ -84,25 +108,27 @@ func (s *Search) summarise(best Fit, p *Process, variances []float64) Summary {
 		summary.Inputs = append(summary.Inputs, p.summariseInput(a, s.inputs.Scaling.First(axis)))
 	}
 	for _, fit := range s.state.Fits {
-		if t := fit.Trial; t.Output == output && s.runs(t) != nil {
-			summary.Trials = append(summary.Trials, TrialSummary{t.KernelType, t.Derivatives, t.Transform, t.Thinned, s.relativeError(fit)})
+		if t := fit.Trial; t.Output == output && s.runs(t) != nil && !t.Large && !fit.Abandoned {
+			summary.Trials = append(summary.Trials, TrialSummary{t.KernelType, t.Derivatives, t.Transform, t.Thinned, t.Refinements.names(), s.relativeError(fit)})
 		}
 	}
 	if a := p.accuracy; len(best.HeldOut) > 0 {
 		summary.RMSE, summary.Error, summary.LeftOutError = new(a.sd*a.stated), &a.stated, &a.leftOut
 		summary.addLeftOut(p, best.HeldOut, variances)
 	}
-	with := s.ranked(output, func(t Trial) bool { return t.Derivatives && t.Transform == p.Transform })
-	without := s.ranked(output, func(t Trial) bool { return !t.Derivatives && t.Transform == p.Transform })
+	with := s.ranked(output, func(t Trial) bool { return t.plain() && t.Derivatives && t.Transform == p.Transform })
+	without := s.ranked(output, func(t Trial) bool { return t.plain() && !t.Derivatives && t.Transform == p.Transform })
 	if len(with) > 0 && len(without) > 0 {
 		summary.ErrorWithDerivatives, summary.ErrorWithoutDerivatives = s.relativeError(with[0]), s.relativeError(without[0])
 	}
 	s.addNotes(&summary, p)
+	for _, note := range s.outputs[output].notes {
+		summary.noteOnData("%s", note)
+	}
 	return summary
 }
 
 func (s *Search) addNotes(summary *Summary, p *Process) {
-	const poor = 0.7 // half of the variance is unexplained
 	note := func(format string, args ...any) { summary.Notes = append(summary.Notes, fmt.Sprintf(format, args...)) }
 	if p.Constant() {
 		value, _ := p.value(0)
@@ -116,13 +142,13 @@ func (s *Search) addNotes(summary *Summary, p *Process) {
 			p.Name, *summary.ErrorWithDerivatives, *summary.ErrorWithoutDerivatives)
 	}
 	if gaps := p.describeGaps(s.probes); gaps != "" {
-		note("No run of %s has %s. The runs cannot tell what it does there, so its error and intervals include a guess. "+
+		summary.noteOnData("No run of %s has %s. The runs cannot tell what it does there, so its error and intervals include a guess. "+
 			"Add runs there, or list an input's choices if it takes no other values.", p.Name, gaps)
 	} else if summary.Extrapolated() {
-		note("The error of %s comes mostly from parts of the inputs' ranges that are far from any run. Add runs there to test it.", p.Name)
+		summary.noteOnData("The error of %s comes mostly from parts of the inputs' ranges that are far from any run. Add runs there to test it.", p.Name)
 	}
-	if p.accuracy.leftOut > poor {
-		note("%s is predicted poorly: the error is %.0f%% of its standard deviation. It needs more runs, or is mostly noise.", p.Name, 100*p.accuracy.stated)
+	if p.accuracy.leftOut > poorError {
+		note("%s", poorNote(p.Name, p.accuracy.stated))
 	}
 }
 
@@ -144,7 +170,7 @@ func (p *Process) summariseInput(a gp.Axis, coordinate int) InputSummary {
 	if kind := 1 + slices.Index(p.Slopes, coordinate); kind > 0 {
 		slopes := rows.Matrix(p.Observed).Column(kind)
 		for run := range slopes {
-			_, stretch := warp(input.Warp).at(p.Coordinates.at(run, coordinate))
+			_, stretch := p.along(coordinate, p.Coordinates.at(run, coordinate))
 			slopes[run] /= stretch
 		}
 		if size := rootMeanSquare(known(slopes)); size > 0 {
@@ -155,7 +181,7 @@ func (p *Process) summariseInput(a gp.Axis, coordinate int) InputSummary {
 }
 
 func (s *Summary) addLeftOut(p *Process, held heldOut, variances []float64) {
-	var means, spreads []float64
+	var means, spreads, noises []float64
 	var covered, rawCovered, all float64
 	order, quantile := lists.UpTo(len(held)), p.quantile()
 	slices.SortFunc(order, func(a, b int) int { return p.source[held[a].Run] - p.source[held[b].Run] })
@@ -164,7 +190,7 @@ func (s *Summary) addLeftOut(p *Process, held heldOut, variances []float64) {
 		z := p.Observed.at(h.Run, 0)
 		observed, _ := p.value(z)
 		s.Rows, s.Observed = append(s.Rows, p.source[h.Run]), append(s.Observed, observed)
-		means, spreads = append(means, z-h.Residual), append(spreads, spread)
+		means, spreads, noises = append(means, z-h.Residual), append(spreads, spread), append(noises, p.noiseAt(p.Coordinates.row(h.Run)))
 		if all += h.Weight; math.Abs(h.Residual) <= quantile*spread {
 			covered += h.Weight
 		}
@@ -172,5 +198,5 @@ func (s *Summary) addLeftOut(p *Process, held heldOut, variances []float64) {
 			rawCovered += h.Weight
 		}
 	}
-	s.LeftOut, s.Coverage, s.RawCoverage = p.describe(means, spreads), new(covered/all), new(rawCovered/all)
+	s.LeftOut, s.Coverage, s.RawCoverage = p.describe(means, spreads, noises), new(covered/all), new(rawCovered/all)
 }

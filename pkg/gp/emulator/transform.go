@@ -68,8 +68,13 @@ func (r *Runs) value(standardised float64) (y, slope float64) {
 
 // expected is [Runs.value] for the mean of a value with normal noise of some variance.
 func (r *Runs) expected(standardised, noise float64) (y, slope float64) {
+	return r.value(standardised + r.offset(noise))
+}
+
+// offset returns how far noise of some variance moves the mean from the median, on the standardised scale.
+func (r *Runs) offset(noise float64) float64 {
 	if r.Transform == Log {
-		standardised += r.Scale * noise / 2
+		return r.Scale * noise / 2
 	}
-	return r.value(standardised)
+	return 0
 }

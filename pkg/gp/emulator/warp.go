@@ -41,3 +41,26 @@ func (k warp) change(u float64) (ofWarp, ofLogSlope float64) {
 	}
 	return ofWarp, ofLogSlope
 }
+
+// Ripple stretches some parts of a coordinate and shrinks others. It is the maps
+//
+//	w ← w + aₖ·sin(kπw)/(kπ),   k = 1, 2, …
+//
+// in turn. Each keeps 0 and 1 in place, and rises while |aₖ| < 1.
+type Ripple struct {
+	Coordinate int                  `json:"coordinate"`
+	Amplitudes [rippleTerms]float64 `json:"amplitudes"`
+}
+
+const rippleTerms = 4
+
+// at returns the ripple of w, and its slope in w.
+func (r Ripple) at(w float64) (rippled, slope float64) {
+	slope = 1
+	for k, amplitude := range r.Amplitudes {
+		frequency := float64(k+1) * math.Pi
+		sin, cos := math.Sincos(frequency * w)
+		w, slope = w+amplitude*sin/frequency, slope*(1+amplitude*cos)
+	}
+	return w, slope
+}

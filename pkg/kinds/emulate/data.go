@@ -21,10 +21,12 @@ type Runs struct {
 	emulator.Data
 	Seeds    []int32
 	Failures []string
+	// series holds the columns of each output that is read as a series.
+	series map[string][]string
 }
 
 func (r *Runs) hasDerivatives() bool {
-	return slices.ContainsFunc(r.Outputs, func(o emulator.Output) bool { return o.Gradients.Rows > 0 })
+	return slices.ContainsFunc(everyValue(r.Data), func(o emulator.Output) bool { return o.Gradients.Rows > 0 })
 }
 
 // lines returns where each run stands in the user's file.
@@ -41,28 +43,34 @@ func (p Planner) OpenRuns(ctx context.Context, inputs []string) *Runs {
 	if reader == nil {
 		return nil
 	}
-	// Rows may have failed or be sparse, so this only spares reading a vast table.
-	if n := reader.Table.Len(); n > 10*emulator.MaxObservations {
-		p.Faults.Add("data", "has %d rows, and an output takes at most %d values and derivatives", n, emulator.MaxObservations)
+	if n := reader.Table.Len(); n > emulator.MaxRows {
+		p.Faults.Add("data", "has %d rows, and an emulator takes at most %d", n, emulator.MaxRows)
 		return nil
 	}
 	return &Runs{Reader: reader}
 }
 
+// defaultOutputs takes every other column of numbers, unless the spec names the outputs.
+func (p Planner) defaultOutputs(r *Runs) {
+	if len(p.Outputs) > 0 {
+		return
+	}
+	if p.Outputs = r.OtherColumns(p.Space.Names(), p.Parameters); len(p.Outputs) == 0 {
+		p.Faults.Add("outputs", "the data has no column of numbers besides the inputs")
+	}
+}
+
 // ReadRuns reads the points and the spec's outputs, and reports whether they are valid.
 func (p Planner) ReadRuns(r *Runs) bool {
 	s, before := p.Space, len(p.Faults)
-	if len(p.Outputs) == 0 {
-		if p.Outputs = r.OtherColumns(s.Names(), p.Parameters); len(p.Outputs) == 0 {
-			p.Faults.Add("outputs", "the data has no column of numbers besides the inputs")
-		}
-	}
-	if !p.CheckOutputNames(s) {
+	if p.defaultOutputs(r); !p.CheckOutputNames(s) {
 		return false
 	}
 	want := runs.Wanted{Errors: true, Seed: *p.Seed}
 	for i, name := range p.Outputs {
-		if _, err := r.Table.Find(name); p.OK(fault.Index("outputs", i), err) {
+		if columns := r.series[name]; columns != nil {
+			want.Outputs = append(want.Outputs, columns...)
+		} else if _, err := r.Table.Find(name); p.OK(fault.Index("outputs", i), err) {
 			want.Outputs = append(want.Outputs, name)
 		}
 	}

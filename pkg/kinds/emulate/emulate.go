@@ -26,6 +26,12 @@ const (
 	// the mean, lower and upper of the output's average over the other inputs.
 	// It is absent if the job was cancelled.
 	EffectsFile = "effects.csv"
+	// SeriesFile has a row for each value of each series: output, index, its
+	// standard deviation sd, and its rmse on the runs left out.
+	SeriesFile = "series.csv"
+	// CurvesFile has a row for each value of a few runs of each series that were
+	// left out: output, row, index, observed, predicted, lower and upper.
+	CurvesFile = "curves.csv"
 )
 
 // Spec describes an emulate job.
@@ -33,6 +39,7 @@ type Spec struct {
 	kind.Common
 	Process
 	Fitting
+	Exact  bool     `json:"exact,omitempty" doc:"Fits up to 10,000 runs exactly, which is slow. By default more than 4,096 are fitted by an approximation."`
 	Inputs []string `json:"inputs,omitempty" doc:"The columns of data to predict from. The default is the parameters."`
 }
 
@@ -46,7 +53,7 @@ type Process struct {
 // Fitting holds the fields that say what to fit an emulator to, and how.
 type Fitting struct {
 	Data       *table.Source                 `json:"data,omitempty" doc:"A table of runs made earlier."`
-	Outputs    []string                      `json:"outputs,omitempty" doc:"The outputs to emulate. The default is the model's, or else every other column of numbers."`
+	Outputs    []string                      `json:"outputs,omitempty" doc:"The outputs to emulate; in an emulate job, y stands for the series y[0], y[1] and so on. The default is the model's, or else every other column of numbers."`
 	Warp       *bool                         `json:"warp,omitempty" doc:"Lets the fit bend each input towards a log scale. The default is true."`
 	Transforms map[string]emulator.Transform `json:"transforms,omitempty" doc:"log or none, for any of the outputs: the scale on which to fit it. The default is log for a model's output with scale: log, and otherwise cross-validation chooses."`
 }

@@ -119,7 +119,7 @@ func TestEmulateRefusesWhatItCannotFit(t *testing.T) {
 		"inputs: [x], data: " + kindtest.Inline("x,y,y_se;0,1,1;1,2,-1"):             "cannot be negative",
 		"inputs: [x], data: " + kindtest.Inline("x,y;0,1;1,"):                        "one point only",
 		"inputs: [x], data: " + kindtest.Inline("x,y;1,1;1,2"):                       "none of them varies",
-		"inputs: [x], data: " + kindtest.Inline(large+";2,2,2"):                      "at most 10000 values and derivatives",
+		"exact: true, inputs: [x], data: " + kindtest.Inline(large+";2,2,2"):         "at most 10000 values and derivatives",
 	} {
 		b.Refuses("{kind: emulate, "+fields+"}", want)
 	}

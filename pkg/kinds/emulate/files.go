@@ -24,6 +24,9 @@ func Store(ctx context.Context, o *kind.Output, e *emulator.Emulator, summaries 
 	if sheet := validationSheet(summaries, lines); sheet.Len() > 0 {
 		o.Files[ValidationFile] = sheet.CSV()
 	}
+	if values, curves := seriesSheets(summaries, lines); values.Len() > 0 {
+		o.Files[SeriesFile], o.Files[CurvesFile] = values.CSV(), curves.CSV()
+	}
 	if effects, err := e.Explain(ctx, summaries); err == nil {
 		o.Files[EffectsFile] = effectsSheet(e, effects).CSV()
 	} else if !errors.Is(context.Cause(ctx), driver.ErrCancelled) {
@@ -55,6 +58,30 @@ func validationSheet(summaries []emulator.Summary, lines []int) table.Sheet {
 		}
 	}
 	return withNumbers(table.Sheet{{Name: "output", Text: names}}, numbers, "row", "observed", "predicted", "sd", "lower", "upper")
+}
+
+func seriesSheets(summaries []emulator.Summary, lines []int) (values, curves table.Sheet) {
+	var (
+		valueNames, curveNames     []string
+		valueNumbers, curveNumbers rows.Matrix
+	)
+	for _, s := range summaries {
+		if s.Series == nil {
+			continue
+		}
+		for j, rmse := range s.Series.RMSE {
+			valueNames = append(valueNames, s.Name)
+			valueNumbers.Append([]float64{float64(j), s.Series.SD[j], rmse})
+		}
+		for _, c := range s.Series.Curves {
+			for j, observed := range c.Observed {
+				curveNames = append(curveNames, s.Name)
+				curveNumbers.Append([]float64{float64(lines[c.Row]), float64(j), observed, c.LeftOut.Mean[j], c.LeftOut.Lower[j], c.LeftOut.Upper[j]})
+			}
+		}
+	}
+	return withNumbers(table.Sheet{{Name: "output", Text: valueNames}}, valueNumbers, "index", "sd", "rmse"),
+		withNumbers(table.Sheet{{Name: "output", Text: curveNames}}, curveNumbers, "row", "index", "observed", "predicted", "lower", "upper")
 }
 
 func effectsSheet(e *emulator.Emulator, effects []emulator.Effect) table.Sheet {

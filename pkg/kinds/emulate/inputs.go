@@ -33,7 +33,7 @@ func (p planner) readOwnRuns(ctx context.Context) *Runs {
 		return nil
 	}
 	runs := p.OpenRuns(ctx, spec.Inputs)
-	if runs == nil || !p.inferSpace(runs) || !p.ReadRuns(runs) {
+	if runs == nil || !p.inferSpace(runs) || !p.findSeries(runs) || !p.ReadRuns(runs) || !p.joinSeries(runs) {
 		return nil
 	}
 	return runs

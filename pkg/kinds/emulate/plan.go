@@ -34,12 +34,13 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 	}
 	spec.Scaling = inputs.Scaling.Method
 	options := p.Options(inputs.Scaling)
+	options.Exact = spec.Exact
 	if spec.Derivatives.Any() && p.OK("kernel", options.Kernel.CheckDifferentiable()) && !runs.hasDerivatives() {
 		p.Faults.Add("derivatives", "the data has none; their columns are named like %s", table.DerivativeColumn(spec.Outputs[0], spec.Inputs[0]))
 	} else if runs.hasDerivatives() && !options.Kernel.Differentiable() {
 		runs.Note("The derivatives were not used, as the %s kernel has none.", options.Kernel.Type)
 	}
-	p.CheckSize("data", inputs.Scaling, runs.Data, 0)
+	p.CheckSize("data", inputs.Scaling, options, runs.Data, 0)
 	p.CheckEnoughRuns(runs.Data, options.Kernel)
 	p.CheckTransforms(runs.Data)
 
@@ -53,8 +54,8 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 		if err != nil {
 			return nil, err
 		}
-		if len(summaries) < len(runs.Outputs) {
-			runs.Note("The job stopped when %d of its %d outputs had been fitted.", len(summaries), len(runs.Outputs))
+		if outputs := len(runs.Outputs) + len(runs.Series); len(summaries) < outputs {
+			runs.Note("The job stopped when %d of its %d outputs had been fitted.", len(summaries), outputs)
 		}
 		result := &Result{
 			Outcome: job.Outcome{Stopped: stop, Notes: runs.Notes},

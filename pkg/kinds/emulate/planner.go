@@ -41,7 +41,7 @@ func (p Planner) Options(scaling *gp.Scaling) emulator.Options {
 
 // CheckSize refuses an emulator past the limits, once so many more
 // observations of each output have joined the data, and sets the plan's Bytes.
-func (p Planner) CheckSize(field string, scaling *gp.Scaling, data emulator.Data, more int) {
+func (p Planner) CheckSize(field string, scaling *gp.Scaling, options emulator.Options, data emulator.Data, more int) {
 	if len(scaling.Axes) > emulator.MaxInputs {
 		p.Faults.Add(field, "an emulator takes at most %d inputs, and there are %d", emulator.MaxInputs, len(scaling.Axes))
 	}
@@ -50,15 +50,25 @@ func (p Planner) CheckSize(field string, scaling *gp.Scaling, data emulator.Data
 			p.Faults.Add(field, "an emulator takes at most %d labels in a choice, and %s has %d", emulator.MaxLabels, a.Name, len(a.Labels))
 		}
 	}
-	largest := 0
-	for _, o := range data.Outputs {
-		if largest = max(largest, o.Observations()+more); largest > emulator.MaxObservations {
-			p.Faults.Add(field, "an output takes at most %d values and derivatives, and %s has %d; use fewer runs, or fewer derivatives",
-				emulator.MaxObservations, o.Name, largest)
+	for _, o := range everyValue(data) {
+		if n := o.Observations() + more; options.Exact && n > emulator.MaxObservations {
+			p.Faults.Add(field, "an exact fit takes at most %d values and derivatives, and %s has %d; use fewer runs, or fewer derivatives", emulator.MaxObservations, o.Name, n)
 			break
 		}
 	}
-	p.Bytes += emulator.Bytes(largest, len(data.Outputs), scaling.Dim(), parallel.Workers())
+	if columns := scaling.Dim() + len(everyValue(data)); data.Points.Rows*columns > emulator.MaxCells {
+		p.Faults.Add(field, "an emulator takes at most %d numbers, and there are %d rows of %d, with one for each label of a choice", emulator.MaxCells, data.Points.Rows, columns)
+	}
+	p.Bytes += options.Bytes(data, more, scaling.Dim(), parallel.Workers())
+}
+
+// everyValue lists the outputs of some data, and then each value of each series.
+func everyValue(data emulator.Data) []emulator.Output {
+	outputs := slices.Clone(data.Outputs)
+	for _, s := range data.Series {
+		outputs = append(outputs, s.Values...)
+	}
+	return outputs
 }
 
 // CheckEnoughRuns refuses an output from which nothing could be estimated.
@@ -76,9 +86,10 @@ func (p Planner) CheckEnoughRuns(data emulator.Data, kernel gp.KernelSpec) {
 func (p Planner) CheckTransforms(data emulator.Data) {
 	for _, name := range slices.Sorted(maps.Keys(p.Transforms)) {
 		field, transform := "transforms."+name, p.Transforms[name]
-		if output := slices.Index(p.Outputs, name); output < 0 {
+		if !slices.Contains(p.Outputs, name) {
 			p.Faults.Add(field, "%q is not one of the outputs%s", name, fault.Suggest(name, p.Outputs))
-		} else if fault.OneOf(&p.Faults, field, string(transform), string(emulator.Identity), string(emulator.Log)) && !transform.Allows(data.Outputs[output]) {
+		} else if fault.OneOf(&p.Faults, field, string(transform), string(emulator.Identity), string(emulator.Log)) &&
+			slices.ContainsFunc(valuesOf(data, name), func(o emulator.Output) bool { return !transform.Allows(o) }) {
 			p.Faults.Add(field, "log needs values above 0, and the data has others")
 		}
 	}

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/gp/emulator"
 	"github.com/gamut-sim/gamut/pkg/job"
-	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
 	"github.com/gamut-sim/gamut/pkg/table"
@@ -23,7 +23,12 @@ const maxPredictedCells = 20_000_000
 // emulator.json. A [fault.List] is the caller's fault, under "points" if it
 // lies in the table.
 func Predict(ctx context.Context, files job.Files, points []byte, gradient bool) (table.Sheet, error) {
-	e, err := kind.ReadEmulator(files)
+	return new(Cache).Predict(ctx, files, points, gradient)
+}
+
+// Predict is the function [Predict], with the emulator kept for later calls.
+func (c *Cache) Predict(ctx context.Context, files job.Files, points []byte, gradient bool) (table.Sheet, error) {
+	e, err := c.open(ctx, files)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +41,7 @@ func Predict(ctx context.Context, files job.Files, points []byte, gradient bool)
 	if gradient {
 		by = e.Scaling.Continuous()
 	}
-	if limit := maxPredictedCells / (s.Len() + len(e.Outputs)*(4+len(by))); t.Len() > limit {
+	if limit := maxPredictedCells / (s.Len() + len(e.Names())*(4+len(by))); t.Len() > limit {
 		return nil, fault.New("points", "has %d rows; this emulator predicts at most %d at a time", t.Len(), limit)
 	}
 	at, err := s.Read(t)
@@ -72,17 +77,19 @@ var predictedSuffixes = []string{"", "_sd", "_lower", "_upper"}
 // name, with a prefix if a column would then repeat another's. Of the outputs y
 // and y_sd, the shorter keeps its name.
 func predictedNames(e *emulator.Emulator) []string {
-	taken, names := slices.Clone(e.Space().Names()), make([]string, len(e.Outputs))
-	shortestFirst := func(a, b *emulator.Process) int { return len(a.Name) - len(b.Name) }
-	for _, p := range slices.SortedStableFunc(slices.Values(e.Outputs), shortestFirst) {
-		name := p.Name
-		for slices.ContainsFunc(predictedSuffixes, func(suffix string) bool { return slices.Contains(taken, name+suffix) }) {
-			name = "output_" + name
+	taken, names := map[string]bool{}, e.Names()
+	for _, name := range e.Space().Names() {
+		taken[name] = true
+	}
+	shortestFirst := lists.UpTo(len(names))
+	slices.SortStableFunc(shortestFirst, func(a, b int) int { return len(names[a]) - len(names[b]) })
+	for _, i := range shortestFirst {
+		for slices.ContainsFunc(predictedSuffixes, func(suffix string) bool { return taken[names[i]+suffix] }) {
+			names[i] = "output_" + names[i]
 		}
 		for _, suffix := range predictedSuffixes {
-			taken = append(taken, name+suffix)
+			taken[names[i]+suffix] = true
 		}
-		names[slices.Index(e.Outputs, p)] = name
 	}
 	return names
 }

@@ -63,9 +63,10 @@ func Sections(outputs []emulator.Summary) (sections []report.Section) {
 		accuracy.Show("validation", func(data *report.Source) *report.Figure { return validationFigure(data, checked) })
 	}
 	accuracy.List(accuracyListing(outputs))
+	showSeries(&accuracy, outputs)
 
 	explained := report.Pick(outputs, func(i int) bool {
-		return slices.ContainsFunc(sharesOf(outputs[i]), func(s share) bool { return s.value > 0 })
+		return outputs[i].Series == nil && slices.ContainsFunc(sharesOf(outputs[i]), func(s share) bool { return s.value > 0 })
 	})
 	if len(explained) == 0 {
 		return []report.Section{accuracy}

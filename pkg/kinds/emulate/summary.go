@@ -50,8 +50,18 @@ func describeError(p *report.Prose, o emulator.Summary) {
 		p.Say("Judged by runs left out of the fit, %s is off by about %s, which is %s of its standard deviation, and the 95%% intervals hold %s of them.",
 			o.Name, report.Rounded(*o.RMSE, 2), report.Percent(*o.Error), report.Percent(*o.Coverage))
 	}
+	if s := o.Series; s != nil && s.WorstError != nil && *o.RMSE > 0 {
+		p.Say("That is over all %s of the series, from %s. The worst is %s, which is off by %s of its own standard deviation.",
+			report.Count(s.Length, "value"), report.Count(s.Components, "principal component"), s.Worst, report.Percent(*s.WorstError))
+	}
 	if o.Transform == emulator.Log {
 		p.Say("It is fitted on a log scale.")
+	}
+	if noise := o.NoiseRange; noise != nil {
+		p.Say("Its noise varies with the inputs, from about %s to %s.", report.Rounded(noise.Lower, 2), report.Rounded(noise.Upper, 2))
+	}
+	if a := o.Approximation; a != nil {
+		p.Say("With so many runs the fit is approximate, and %s of them were left out to test it.", report.Whole(a.Tested))
 	}
 }
 

@@ -73,7 +73,7 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 	if spec.Model != nil {
 		p.Runs = min(spec.Size, cmp.Or(spec.Budget.Runs, spec.Size))
 	}
-	p.fit.CheckSize("size", s.Inputs.Scaling, s.Earlier.Data, spec.Size*width)
+	p.fit.CheckSize("size", s.Inputs.Scaling, s.Options, s.Earlier.Data, spec.Size*width)
 	largest := slices.Max(spec.Stages)
 	shape := design.Shape{Candidates: s.set.Count, Kept: s.Earlier.Points.Rows + s.Pending.Rows + spec.Size - largest, Size: largest, Width: width}
 	if spec.Size > s.set.Count {
@@ -120,6 +120,7 @@ func (p planner) readSequentialInputs(s *sequentialPlan) bool {
 	scaling := s.Inputs.Scaling
 	spec.Scaling = scaling.Method
 	s.Options = p.fit.Options(scaling)
+	s.Options.Exact = true // a stage is chosen by the covariance of every run
 	s.opening, s.Options.Kernel.Theta = s.Options.Kernel, nil
 	s.derivatives, s.Slopes = p.ReadSlopes(scaling)
 	for _, name := range s.derivatives {
