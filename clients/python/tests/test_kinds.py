@@ -82,6 +82,18 @@ def test_sensitivity():
     assert result.indices.set_index("input")["first.value"].to_dict() == pytest.approx({"a": 0.2, "b": 0.8}, abs=0.03)
 
 
+def test_calibrate():
+    def f(a):
+        return {"y": a, "path": np.outer(a, [1, 1])}
+
+    # Three observations of variance 1, and the prior, give a normal posterior of mean 6/4 and variance 1/4.
+    noise = {name: {"normal": {"sd": "sigma"}} for name in ("y", "path")}
+    parameters, observed = {"a": NORMALS["a"], "sigma": 1}, {"y": 1, "path": [2, 3]}
+    result = gamut.calibrate(f, parameters, observed, noise=noise, runs=5000, vectorised=True)
+    for draws in (result.posterior.a, result.sample(2000).a):
+        assert (draws.mean(), draws.std()) == pytest.approx((1.5, 0.5), abs=0.08)
+
+
 def test_models_of_a_spec():
     formula = {"outputs": [{"name": "y", "value": "2*a"}]}
     assert gamut.simulate(formula, SQUARE, runs=5).runs.eval("y == 2*a").all()
