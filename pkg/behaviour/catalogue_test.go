@@ -72,6 +72,18 @@ func TestRegimesAreRealAndAContinuumIsOne(t *testing.T) {
 	}
 }
 
+func TestValuesWithinTheResolutionOfAPointMassBelongToIt(t *testing.T) {
+	for _, log := range []bool{false, true} {
+		s := studyOf(t, 1, 4000, func(x []float64) []float64 { return []float64{x[1] * (0.02 + indicator(x[0] > 0.8))} })
+		s.Outputs[0].Log, s.Outputs[0].Resolution = log, 0.02
+		found := testkit.Must(s.Catalogue(t.Context())).Behaviours
+		at := slices.IndexFunc(found, func(b Behaviour) bool { return strings.HasPrefix(b.Name, "y near") })
+		if len(found) != 2 || at < 0 || math.Abs(found[at].Probability.Value-0.804) > 0.02 {
+			t.Errorf("with log %v, got %+v", log, found)
+		}
+	}
+}
+
 func TestAContinuumThatIsCutUpSaysSo(t *testing.T) {
 	s := studyOf(t, 1, 4000, func(x []float64) []float64 { return []float64{max(x[0], 0.4)} })
 	s.Clusters = 4
@@ -134,7 +146,7 @@ func TestAnyRunsGiveACatalogueThatAddsUp(t *testing.T) {
 		s.Runs.Uniform = n - s.Runs.Learned
 		var columns []func(x, z float64) float64
 		for i := range 1 + r.IntN(3) {
-			o := entropy.Output{Name: fmt.Sprint("y", i), Width: []int{1, 1, 1, 2, 13, 40}[r.IntN(6)], Log: r.IntN(4) == 0}
+			o := entropy.Output{Name: fmt.Sprint("y", i), Width: []int{1, 1, 1, 2, 13, 40}[r.IntN(6)], Log: r.IntN(4) == 0, Resolution: float64(r.IntN(3)/2) / 5}
 			o.Min, o.Max = []*float64{nil, nil, new(0.5)}[r.IntN(3)], []*float64{nil, nil, new(0.6)}[r.IntN(3)]
 			s.Outputs, columns = append(s.Outputs, o), append(columns, slices.Repeat(shapes[r.IntN(len(shapes)):][:1], o.Width)...)
 		}

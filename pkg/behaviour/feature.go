@@ -70,7 +70,7 @@ func (s *Study) describe() (features []*feature, courses [][]course) {
 		times, stride := s.Times[o.Name], 1.0
 		var c []course
 		if o.Width >= LeastPoints {
-			c = coursesOf(s.Runs.Len(), row, statedResolution(o))
+			c = coursesOf(s.Runs.Len(), row, o.Resolution)
 		}
 		// Of a series that dies out there is only the peak to tell, and a cycle has its size and period.
 		add(" peak", feature{telling: true, scale: o, mute: func(run int) bool { return c != nil && c[run].motion != diesOut }}, func(run int) float64 { return floats.Max(row(run)) })
@@ -94,7 +94,7 @@ func (s *Study) describe() (features []*feature, courses [][]course) {
 		}
 		add("", feature{labels: motionWords, telling: true}, func(run int) float64 { return float64(c[run].motion) })
 		add(" level", feature{telling: true, scale: o, mute: func(run int) bool { return c[run].motion != steady && c[run].motion != wanders }}, from(steady, func(c course) float64 { return c.level }))
-		add(" amplitude", feature{telling: true}, from(cycles, func(c course) float64 { return c.amplitude }))
+		add(" amplitude", feature{telling: true, scale: entropy.Output{Resolution: o.Resolution}}, from(cycles, func(c course) float64 { return c.amplitude }))
 		add(" period", feature{telling: true, scale: entropy.Output{Log: true}}, from(cycles, func(c course) float64 { return c.period * stride }))
 	}
 	var numbers []*feature
@@ -108,9 +108,6 @@ func (s *Study) describe() (features []*feature, courses [][]course) {
 	parallel.Each(len(numbers), 1, func(_, i, _ int) { numbers[i].place() })
 	return features, courses
 }
-
-// statedResolution returns the least difference in an output that matters, or 0.
-func statedResolution(entropy.Output) float64 { return 0 }
 
 // place orders the runs, and gives each its place. A feature that does not vary
 // tells nothing.

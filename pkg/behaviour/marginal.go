@@ -6,6 +6,7 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/numeric"
+	"github.com/gamut-sim/gamut/pkg/entropy"
 	"github.com/gamut-sim/gamut/pkg/weighted"
 )
 
@@ -20,8 +21,8 @@ type marginal struct {
 
 const (
 	// fineCells is how many cells of its range a feature is told apart in, unless
-	// its resolution is coarser.
-	fineCells = 500
+	// its resolution is coarser. Two make up the default resolution.
+	fineCells = 2 / entropy.DefaultResolution
 	// leastRuns is the fewest that make a regime of a point mass or a cluster.
 	leastRuns = 5
 	// leastChance is the least probability of one. Draws so far out in a prior are
@@ -53,6 +54,10 @@ func window(cells []weighted.Sum, lo, hi int) (sum weighted.Sum) {
 // pointMass returns the limits of a value that holds far more than its share:
 // exactly, as a count of zero does, or all but, as a decayed amplitude does.
 func (m marginal) pointMass() (limit, bool) {
+	// On a log scale, all values below the resolution are one.
+	if floor := m.scale.Resolution; m.scale.Log && floor > 0 && len(m.runs) >= leastRuns && m.values[m.runs[leastRuns-1]] <= floor {
+		return limit{feature: m.feature, low: math.Inf(-1), high: floor}, true
+	}
 	if l, ok := m.nearMass(); ok {
 		return l, true
 	}
@@ -106,7 +111,7 @@ func standsOut(ties []weighted.Sum, k int) bool {
 // whose runs are not all on one value.
 func (m marginal) nearMass() (limit, bool) {
 	const around, contrast = 9, 3
-	n, resolution := fineCells, statedResolution(m.scale)
+	n, resolution := int(fineCells), m.scale.Resolution
 	if resolution > 0 && !m.scale.Log {
 		n = int(min(max(m.span/resolution, 2*around), fineCells))
 	}
@@ -169,7 +174,7 @@ func roundWithin(x, tolerance float64) float64 {
 func (m marginal) valley() (cut float64, ok bool) {
 	const n, peakCells, leastDepth = 64, 8, 3
 	from, to := max(m.places[m.runs[0]], 0), min(m.places[m.runs[len(m.runs)-1]], 1)
-	if to-from < 16.0/fineCells || m.valueAt(to)-m.valueAt(from) < 16*statedResolution(m.scale) {
+	if to-from < 16.0/fineCells || m.valueAt(to)-m.valueAt(from) < 16*m.scale.Resolution {
 		return 0, false
 	}
 	// Dequantised counts thin out at both ends, and so make no valley there.
