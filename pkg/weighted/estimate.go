@@ -59,9 +59,13 @@ func (t *Tally) Add(weight float64, hit bool) {
 	}
 }
 
-// enoughRuns is the effective number of runs from which their weights are taken
-// to show how heavy a further one could be.
-const enoughRuns = 10
+// tooFew reports whether the runs cannot show how heavy a further one could be.
+// Ten of equal weight can. The more a few outweigh the rest, the likelier it is
+// that still heavier ones were missed, and the more it takes.
+func (s Sum) tooFew() bool {
+	effective := s.Effective()
+	return effective == 0 || effective < 9.5+3*math.Log(float64(s.Runs)/effective)
+}
 
 // tail is the chance that is left beyond each end of an interval.
 const tail = 0.025
@@ -76,9 +80,9 @@ const tail = 0.025
 // plain sampling.
 func (t Tally) Estimate() Estimate {
 	hits, misses := t.Hits, t.Misses
-	e := Estimate{Upper: 1, Hits: hits.Runs, EffectiveHits: hits.Effective(), Rough: hits.Effective() < enoughRuns}
+	e := Estimate{Upper: 1, Hits: hits.Runs, EffectiveHits: hits.Effective(), Rough: hits.tooFew()}
 	withAnother := func(s Sum) Sum {
-		if s.Effective() < enoughRuns {
+		if s.tooFew() {
 			s.Add(max(hits.Largest, misses.Largest))
 		} else {
 			s.Add(s.Largest)

@@ -72,6 +72,18 @@ func TestOneInABillionHasANarrowInterval(t *testing.T) {
 	}
 }
 
+// A proposal that has found only the far end of an outcome sees weights that
+// climb towards the part that it lacks.
+func TestHitsOfWhichAFewOutweighThousandsAreRough(t *testing.T) {
+	tally := weighted.Tally{Misses: weighted.Sum{Runs: 1e4, Total: 1, Squares: 1e-4, Largest: 1e-4}}
+	for i := range 6000 {
+		tally.Add(1e-10*math.Exp(-float64(i%2000)/3), true)
+	}
+	if p := tally.Estimate(); p.EffectiveHits < 15 || !p.Rough || p.Upper < 1e-4 {
+		t.Errorf("got %+v", p)
+	}
+}
+
 func TestQuantilesFollowTheWeights(t *testing.T) {
 	if got := weighted.Quantiles([]float64{3, 1, 2}, []float64{7, 2, 1}, 0, 0.25, 0.5, 1); !slices.Equal(got, []float64{1, 2, 3, 3}) {
 		t.Errorf("got %v", got)
