@@ -88,7 +88,7 @@ func (e exploration) outputsFigure(data *report.Source) *report.Figure {
 	if len(shown) == 1 {
 		f.Caption.Say("Fresh runs, coloured by behaviour. Each side has its own upright scale.")
 	} else {
-		f.Caption.Say("Each dot is a fresh run, coloured by its behaviour. A larger disc stands for many runs on one spot, with their share.")
+		f.Caption.Say("Each dot is a fresh run, coloured by its behaviour. A larger disc stands for many runs on or next to one spot, with their share.")
 	}
 	if model := data.Spec().Model; model != nil {
 		for _, o := range model.Outputs {
