@@ -28,9 +28,8 @@ type instruction struct {
 	mode              mode
 	to                int32
 	args              [3]int32
-	// stretch counts the instructions from this one to the next function call.
-	stretch int32
-	// detail is the position of an opaque function, or the bits of a constant factor.
+	// detail is the position of a foreign function, the bits of a constant factor, or
+	// how many instructions to skip.
 	detail uint64
 }
 
@@ -68,8 +67,10 @@ func (g *Graph) CompileLoop(inputs, next []Node) *Program {
 	c := g.newCompiler(inputs, next)
 	// A new value goes straight to its place if the old one is dead by then.
 	turn := make([]int, g.Len())
-	for i, n := range c.order {
-		turn[n] = i
+	for i, t := range c.order {
+		if t.guard == Const {
+			turn[t.node] = i
+		}
 	}
 	for i, n := range next {
 		if last := c.lastUse[inputs[i]]; last != forever && turn[last] <= turn[n] {
@@ -101,7 +102,7 @@ func move(to, from int32) instruction { return instruction{op: Input, to: to, ar
 type compiler struct {
 	*Program
 	graph    *Graph
-	order    []Node
+	order    []task
 	register []int32 // by node, or −1
 	lastUse  []Node  // by node: the last node that reads it
 	home     map[Node]int32
@@ -123,10 +124,13 @@ func (g *Graph) newCompiler(inputs, results []Node) *compiler {
 		c.register[n] = int32(i)
 	}
 	given := func(n Node) bool { return c.register[n] >= 0 }
-	c.order = g.schedule(slices.DeleteFunc(g.reach(results, given), given))
-	for _, n := range c.order {
-		for _, arg := range g.Args(n) {
-			c.lastUse[arg] = n
+	c.order = g.schedule(slices.DeleteFunc(g.reach(results, given), given), results)
+	for _, t := range c.order {
+		// What a guard reads, the choice after it reads too.
+		if t.guard == Const {
+			for _, arg := range g.Args(t.node) {
+				c.lastUse[arg] = t.node
+			}
 		}
 	}
 	for _, n := range results {
@@ -136,7 +140,12 @@ func (g *Graph) newCompiler(inputs, results []Node) *compiler {
 }
 
 func (c *compiler) emitAll() {
-	for _, n := range c.order {
+	for _, t := range c.order {
+		n := t.node
+		if t.guard != Const {
+			c.code, c.last = append(c.code, instruction{op: t.guard, args: [3]int32{c.register[n]}, detail: uint64(t.skips)}), Zero
+			continue
+		}
 		if c.graph.Op(n) == Input {
 			panic("autodiff: the input " + c.graph.Name(n) + " is not listed")
 		}
@@ -163,7 +172,7 @@ func (c *compiler) emit(n Node) {
 			next.mode, next.detail = scales, c.graph.nodes[args[1]].detail
 		}
 	}
-	main, atHand := next.op.Main(), len(c.code) > 0 && max(next.op, c.graph.Op(c.last)) < Pow
+	main, atHand := next.op.Main(), c.last != Zero && max(next.op, c.graph.Op(c.last)) < Pow
 	if second := next.op.Second(); atHand && next.mode != scales && args[main] != c.last && args[second] == c.last {
 		next.mode, main = turns, second
 	}
@@ -193,13 +202,6 @@ func (c *compiler) emit(n Node) {
 }
 
 func (c *compiler) finish() *Program {
-	var stretch int32
-	for i := range slices.Backward(c.code) {
-		if stretch++; c.code[i].op >= Pow {
-			stretch = 0
-		}
-		c.code[i].stretch = stretch
-	}
 	// An operator that is no instruction stands past the end, to stop the interpreter.
 	c.code = append(c.code, instruction{op: Const})[:len(c.code)]
 	return c.Program

@@ -2,4 +2,4 @@
 
 package autodiff
 
-func (m *Machine) runArithmetic(code []instruction, n int) { m.runEach(code, n) }
+func (m *Machine) interpret([]instruction, int) int { return 0 }

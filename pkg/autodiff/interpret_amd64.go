@@ -3,13 +3,13 @@
 package autodiff
 
 //go:noescape
-func interpretAVX2(code *byte, registers *float64)
+func interpretAVX2(code *byte, registers *float64) int
 
 //go:noescape
-func interpretFewAVX2(code *byte, registers *float64)
+func interpretFewAVX2(code *byte, registers *float64) int
 
 //go:noescape
-func interpretAVX512(code *byte, registers *float64)
+func interpretAVX512(code *byte, registers *float64) int
 
 //go:noescape
-func interpretFewAVX512(code *byte, registers *float64)
+func interpretFewAVX512(code *byte, registers *float64) int

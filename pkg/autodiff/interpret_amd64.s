@@ -2,9 +2,9 @@
 
 #include "textflag.h"
 
-// func interpretAVX2(code *byte, registers *float64)
+// func interpretAVX2(code *byte, registers *float64) int
 // Requires: AVX, FMA3
-TEXT ·interpretAVX2(SB), NOSPLIT, $0-16
+TEXT ·interpretAVX2(SB), NOSPLIT, $0-24
 	MOVQ         code+0(FP), AX
 	MOVQ         registers+8(FP), CX
 	VBROADCASTSD x0<>+0(SB), Y0
@@ -62,8 +62,107 @@ search99:
 	JE   operator119
 	CMPB DL, $0x0d
 	JE   operator120
+	CMPB DL, $0x28
+	JE   guard121
+	CMPB DL, $0x29
+	JE   guard122
+	SUBQ code+0(FP), AX
+	SHRQ $0x05, AX
+	MOVQ AX, ret+16(FP)
 	VZEROUPPER
 	RET
+
+guard121:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVQ         $+0, BX
+	VBROADCASTSD x0<>+0(SB), Y10
+	VCMPPD       $0x04, (CX)(DX*1), Y10, Y10
+	VMOVMSKPD    Y10, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Y10
+	VCMPPD       $0x04, 32(CX)(DX*1), Y10, Y10
+	VMOVMSKPD    Y10, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Y10
+	VCMPPD       $0x04, 64(CX)(DX*1), Y10, Y10
+	VMOVMSKPD    Y10, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Y10
+	VCMPPD       $0x04, 96(CX)(DX*1), Y10, Y10
+	VMOVMSKPD    Y10, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Y10
+	VCMPPD       $0x04, 128(CX)(DX*1), Y10, Y10
+	VMOVMSKPD    Y10, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Y10
+	VCMPPD       $0x04, 160(CX)(DX*1), Y10, Y10
+	VMOVMSKPD    Y10, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Y10
+	VCMPPD       $0x04, 192(CX)(DX*1), Y10, Y10
+	VMOVMSKPD    Y10, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Y10
+	VCMPPD       $0x04, 224(CX)(DX*1), Y10, Y10
+	VMOVMSKPD    Y10, DX
+	ORQ          DX, BX
+	JNE          taken123
+	MOVQ         24(AX), DX
+	SHLQ         $0x05, DX
+	ADDQ         DX, AX
+
+taken123:
+	ADDQ $+32, AX
+	MOVL (AX), DX
+	JMP  search99
+
+guard122:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVQ         $+0, BX
+	VBROADCASTSD x0<>+0(SB), Y10
+	VCMPPD       $0x00, (CX)(DX*1), Y10, Y10
+	VMOVMSKPD    Y10, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Y10
+	VCMPPD       $0x00, 32(CX)(DX*1), Y10, Y10
+	VMOVMSKPD    Y10, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Y10
+	VCMPPD       $0x00, 64(CX)(DX*1), Y10, Y10
+	VMOVMSKPD    Y10, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Y10
+	VCMPPD       $0x00, 96(CX)(DX*1), Y10, Y10
+	VMOVMSKPD    Y10, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Y10
+	VCMPPD       $0x00, 128(CX)(DX*1), Y10, Y10
+	VMOVMSKPD    Y10, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Y10
+	VCMPPD       $0x00, 160(CX)(DX*1), Y10, Y10
+	VMOVMSKPD    Y10, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Y10
+	VCMPPD       $0x00, 192(CX)(DX*1), Y10, Y10
+	VMOVMSKPD    Y10, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Y10
+	VCMPPD       $0x00, 224(CX)(DX*1), Y10, Y10
+	VMOVMSKPD    Y10, DX
+	ORQ          DX, BX
+	JNE          taken124
+	MOVQ         24(AX), DX
+	SHLQ         $0x05, DX
+	ADDQ         DX, AX
+
+taken124:
+	ADDQ $+32, AX
+	MOVL (AX), DX
+	JMP  search99
 
 operator100:
 	CMPL DX, $0x01000007
@@ -5991,9 +6090,9 @@ GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
 DATA x7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
 GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 
-// func interpretFewAVX2(code *byte, registers *float64)
+// func interpretFewAVX2(code *byte, registers *float64) int
 // Requires: AVX, FMA3
-TEXT ·interpretFewAVX2(SB), NOSPLIT, $0-16
+TEXT ·interpretFewAVX2(SB), NOSPLIT, $0-24
 	MOVQ         code+0(FP), AX
 	MOVQ         registers+8(FP), CX
 	VBROADCASTSD x0<>+0(SB), Y0
@@ -6002,73 +6101,124 @@ TEXT ·interpretFewAVX2(SB), NOSPLIT, $0-16
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y3
 	MOVL         (AX), DX
 
-search219:
+search223:
 	CMPB DL, $0x07
-	JE   operator220
-	CMPB DL, $0x04
-	JE   operator221
-	CMPB DL, $0x03
-	JE   operator222
-	CMPB DL, $0x02
-	JE   operator223
-	CMPB DL, $0x15
 	JE   operator224
-	CMPB DL, $0x05
+	CMPB DL, $0x04
 	JE   operator225
-	CMPB DL, $0x06
+	CMPB DL, $0x03
 	JE   operator226
-	CMPB DL, $0x0b
+	CMPB DL, $0x02
 	JE   operator227
-	CMPB DL, $0x08
+	CMPB DL, $0x15
 	JE   operator228
-	CMPB DL, $0x0e
+	CMPB DL, $0x05
 	JE   operator229
-	CMPB DL, $0x0a
+	CMPB DL, $0x06
 	JE   operator230
-	CMPB DL, $0x09
+	CMPB DL, $0x0b
 	JE   operator231
-	CMPB DL, $0x10
+	CMPB DL, $0x08
 	JE   operator232
-	CMPB DL, $0x0f
+	CMPB DL, $0x0e
 	JE   operator233
-	CMPB DL, $0x12
+	CMPB DL, $0x0a
 	JE   operator234
-	CMPB DL, $0x01
+	CMPB DL, $0x09
 	JE   operator235
-	CMPB DL, $0x13
+	CMPB DL, $0x10
 	JE   operator236
-	CMPB DL, $0x14
+	CMPB DL, $0x0f
 	JE   operator237
-	CMPB DL, $0x11
+	CMPB DL, $0x12
 	JE   operator238
-	CMPB DL, $0x0c
+	CMPB DL, $0x01
 	JE   operator239
-	CMPB DL, $0x0d
+	CMPB DL, $0x13
 	JE   operator240
+	CMPB DL, $0x14
+	JE   operator241
+	CMPB DL, $0x11
+	JE   operator242
+	CMPB DL, $0x0c
+	JE   operator243
+	CMPB DL, $0x0d
+	JE   operator244
+	CMPB DL, $0x28
+	JE   guard245
+	CMPB DL, $0x29
+	JE   guard246
+	SUBQ code+0(FP), AX
+	SHRQ $0x05, AX
+	MOVQ AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-operator220:
-	CMPL DX, $0x01000007
-	JE   variant122
-	CMPL DX, $0x00010007
-	JE   variant123
-	CMPL DX, $0x01010007
-	JE   variant124
-	CMPL DX, $0x00000107
-	JE   variant125
-	CMPL DX, $0x01000107
-	JE   variant126
-	CMPL DX, $0x02000107
-	JE   variant127
-	CMPL DX, $0x00010107
-	JE   variant128
-	CMPL DX, $0x01010107
-	JE   variant129
-	CMPL DX, $0x02010107
-	JE   variant130
+guard245:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVQ         $+0, BX
+	VBROADCASTSD x0<>+0(SB), Y4
+	VCMPPD       $0x04, (CX)(DX*1), Y4, Y4
+	VMOVMSKPD    Y4, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Y4
+	VCMPPD       $0x04, 32(CX)(DX*1), Y4, Y4
+	VMOVMSKPD    Y4, DX
+	ORQ          DX, BX
+	JNE          taken247
+	MOVQ         24(AX), DX
+	SHLQ         $0x05, DX
+	ADDQ         DX, AX
 
-variant121:
+taken247:
+	ADDQ $+32, AX
+	MOVL (AX), DX
+	JMP  search223
+
+guard246:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVQ         $+0, BX
+	VBROADCASTSD x0<>+0(SB), Y4
+	VCMPPD       $0x00, (CX)(DX*1), Y4, Y4
+	VMOVMSKPD    Y4, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Y4
+	VCMPPD       $0x00, 32(CX)(DX*1), Y4, Y4
+	VMOVMSKPD    Y4, DX
+	ORQ          DX, BX
+	JNE          taken248
+	MOVQ         24(AX), DX
+	SHLQ         $0x05, DX
+	ADDQ         DX, AX
+
+taken248:
+	ADDQ $+32, AX
+	MOVL (AX), DX
+	JMP  search223
+
+operator224:
+	CMPL DX, $0x01000007
+	JE   variant126
+	CMPL DX, $0x00010007
+	JE   variant127
+	CMPL DX, $0x01010007
+	JE   variant128
+	CMPL DX, $0x00000107
+	JE   variant129
+	CMPL DX, $0x01000107
+	JE   variant130
+	CMPL DX, $0x02000107
+	JE   variant131
+	CMPL DX, $0x00010107
+	JE   variant132
+	CMPL DX, $0x01010107
+	JE   variant133
+	CMPL DX, $0x02010107
+	JE   variant134
+
+variant125:
 	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        8(AX), BX
@@ -6088,32 +6238,32 @@ variant121:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant124
+	JE          variant128
 	CMPL        DX, $0x00010004
-	JE          variant133
-	CMPL        DX, $0x00000015
-	JE          variant149
-	CMPL        DX, $0x00000003
-	JE          variant139
-	CMPL        DX, $0x02000107
-	JE          variant127
-	CMPL        DX, $0x00010104
 	JE          variant137
-	CMPL        DX, $0x00000007
-	JE          variant121
-	CMPL        DX, $0x00000004
+	CMPL        DX, $0x00000015
+	JE          variant153
+	CMPL        DX, $0x00000003
+	JE          variant143
+	CMPL        DX, $0x02000107
 	JE          variant131
-	CMPL        DX, $0x00000104
+	CMPL        DX, $0x00010104
+	JE          variant141
+	CMPL        DX, $0x00000007
+	JE          variant125
+	CMPL        DX, $0x00000004
 	JE          variant135
+	CMPL        DX, $0x00000104
+	JE          variant139
 	CMPL        DX, $0x00010003
-	JE          variant140
+	JE          variant144
 	CMPL        DX, $0x02010107
-	JE          variant130
+	JE          variant134
 	CMPL        DX, $0x00010007
-	JE          variant123
-	JMP         search219
+	JE          variant127
+	JMP         search223
 
-variant122:
+variant126:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
@@ -6130,32 +6280,32 @@ variant122:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant124
+	JE           variant128
 	CMPL         DX, $0x00010004
-	JE           variant133
-	CMPL         DX, $0x00000015
-	JE           variant149
-	CMPL         DX, $0x00000003
-	JE           variant139
-	CMPL         DX, $0x02000107
-	JE           variant127
-	CMPL         DX, $0x00010104
 	JE           variant137
-	CMPL         DX, $0x00000007
-	JE           variant121
-	CMPL         DX, $0x00000004
+	CMPL         DX, $0x00000015
+	JE           variant153
+	CMPL         DX, $0x00000003
+	JE           variant143
+	CMPL         DX, $0x02000107
 	JE           variant131
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x00010104
+	JE           variant141
+	CMPL         DX, $0x00000007
+	JE           variant125
+	CMPL         DX, $0x00000004
 	JE           variant135
+	CMPL         DX, $0x00000104
+	JE           variant139
 	CMPL         DX, $0x00010003
-	JE           variant140
+	JE           variant144
 	CMPL         DX, $0x02010107
-	JE           variant130
+	JE           variant134
 	CMPL         DX, $0x00010007
-	JE           variant123
-	JMP          search219
+	JE           variant127
+	JMP          search223
 
-variant123:
+variant127:
 	MOVL        8(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        12(AX), BX
@@ -6171,32 +6321,32 @@ variant123:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant129
+	JE          variant133
 	CMPL        DX, $0x02000107
-	JE          variant127
+	JE          variant131
 	CMPL        DX, $0x00010104
-	JE          variant137
+	JE          variant141
 	CMPL        DX, $0x00000107
-	JE          variant125
+	JE          variant129
 	CMPL        DX, $0x00010103
-	JE          variant143
-	CMPL        DX, $0x02010103
-	JE          variant144
-	CMPL        DX, $0x02000103
-	JE          variant142
-	CMPL        DX, $0x00000104
-	JE          variant135
-	CMPL        DX, $0x00000102
 	JE          variant147
-	CMPL        DX, $0x00010102
+	CMPL        DX, $0x02010103
 	JE          variant148
+	CMPL        DX, $0x02000103
+	JE          variant146
+	CMPL        DX, $0x00000104
+	JE          variant139
+	CMPL        DX, $0x00000102
+	JE          variant151
+	CMPL        DX, $0x00010102
+	JE          variant152
 	CMPL        DX, $0x01000107
-	JE          variant126
+	JE          variant130
 	CMPL        DX, $0x00010107
-	JE          variant128
-	JMP         search219
+	JE          variant132
+	JMP         search223
 
-variant124:
+variant128:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         16(AX), BX
@@ -6209,32 +6359,32 @@ variant124:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant129
+	JE           variant133
 	CMPL         DX, $0x02000107
-	JE           variant127
+	JE           variant131
 	CMPL         DX, $0x00010104
-	JE           variant137
+	JE           variant141
 	CMPL         DX, $0x00000107
-	JE           variant125
+	JE           variant129
 	CMPL         DX, $0x00010103
-	JE           variant143
-	CMPL         DX, $0x02010103
-	JE           variant144
-	CMPL         DX, $0x02000103
-	JE           variant142
-	CMPL         DX, $0x00000104
-	JE           variant135
-	CMPL         DX, $0x00000102
 	JE           variant147
-	CMPL         DX, $0x00010102
+	CMPL         DX, $0x02010103
 	JE           variant148
+	CMPL         DX, $0x02000103
+	JE           variant146
+	CMPL         DX, $0x00000104
+	JE           variant139
+	CMPL         DX, $0x00000102
+	JE           variant151
+	CMPL         DX, $0x00010102
+	JE           variant152
 	CMPL         DX, $0x01000107
-	JE           variant126
+	JE           variant130
 	CMPL         DX, $0x00010107
-	JE           variant128
-	JMP          search219
+	JE           variant132
+	JMP          search223
 
-variant125:
+variant129:
 	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        8(AX), BX
@@ -6250,32 +6400,32 @@ variant125:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant124
+	JE          variant128
 	CMPL        DX, $0x00010004
-	JE          variant133
-	CMPL        DX, $0x00000015
-	JE          variant149
-	CMPL        DX, $0x00000003
-	JE          variant139
-	CMPL        DX, $0x02000107
-	JE          variant127
-	CMPL        DX, $0x00010104
 	JE          variant137
-	CMPL        DX, $0x00000007
-	JE          variant121
-	CMPL        DX, $0x00000004
+	CMPL        DX, $0x00000015
+	JE          variant153
+	CMPL        DX, $0x00000003
+	JE          variant143
+	CMPL        DX, $0x02000107
 	JE          variant131
-	CMPL        DX, $0x00000104
+	CMPL        DX, $0x00010104
+	JE          variant141
+	CMPL        DX, $0x00000007
+	JE          variant125
+	CMPL        DX, $0x00000004
 	JE          variant135
+	CMPL        DX, $0x00000104
+	JE          variant139
 	CMPL        DX, $0x00010003
-	JE          variant140
+	JE          variant144
 	CMPL        DX, $0x02010107
-	JE          variant130
+	JE          variant134
 	CMPL        DX, $0x00010007
-	JE          variant123
-	JMP         search219
+	JE          variant127
+	JMP         search223
 
-variant126:
+variant130:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
@@ -6288,32 +6438,32 @@ variant126:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant124
+	JE           variant128
 	CMPL         DX, $0x00010004
-	JE           variant133
-	CMPL         DX, $0x00000015
-	JE           variant149
-	CMPL         DX, $0x00000003
-	JE           variant139
-	CMPL         DX, $0x02000107
-	JE           variant127
-	CMPL         DX, $0x00010104
 	JE           variant137
-	CMPL         DX, $0x00000007
-	JE           variant121
-	CMPL         DX, $0x00000004
+	CMPL         DX, $0x00000015
+	JE           variant153
+	CMPL         DX, $0x00000003
+	JE           variant143
+	CMPL         DX, $0x02000107
 	JE           variant131
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x00010104
+	JE           variant141
+	CMPL         DX, $0x00000007
+	JE           variant125
+	CMPL         DX, $0x00000004
 	JE           variant135
+	CMPL         DX, $0x00000104
+	JE           variant139
 	CMPL         DX, $0x00010003
-	JE           variant140
+	JE           variant144
 	CMPL         DX, $0x02010107
-	JE           variant130
+	JE           variant134
 	CMPL         DX, $0x00010007
-	JE           variant123
-	JMP          search219
+	JE           variant127
+	JMP          search223
 
-variant127:
+variant131:
 	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        12(AX), BX
@@ -6329,32 +6479,32 @@ variant127:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant124
+	JE          variant128
 	CMPL        DX, $0x00010004
-	JE          variant133
-	CMPL        DX, $0x00000015
-	JE          variant149
-	CMPL        DX, $0x00000003
-	JE          variant139
-	CMPL        DX, $0x02000107
-	JE          variant127
-	CMPL        DX, $0x00010104
 	JE          variant137
-	CMPL        DX, $0x00000007
-	JE          variant121
-	CMPL        DX, $0x00000004
+	CMPL        DX, $0x00000015
+	JE          variant153
+	CMPL        DX, $0x00000003
+	JE          variant143
+	CMPL        DX, $0x02000107
 	JE          variant131
-	CMPL        DX, $0x00000104
+	CMPL        DX, $0x00010104
+	JE          variant141
+	CMPL        DX, $0x00000007
+	JE          variant125
+	CMPL        DX, $0x00000004
 	JE          variant135
+	CMPL        DX, $0x00000104
+	JE          variant139
 	CMPL        DX, $0x00010003
-	JE          variant140
+	JE          variant144
 	CMPL        DX, $0x02010107
-	JE          variant130
+	JE          variant134
 	CMPL        DX, $0x00010007
-	JE          variant123
-	JMP         search219
+	JE          variant127
+	JMP         search223
 
-variant128:
+variant132:
 	MOVL        8(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        12(AX), BX
@@ -6366,32 +6516,32 @@ variant128:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant129
+	JE          variant133
 	CMPL        DX, $0x02000107
-	JE          variant127
+	JE          variant131
 	CMPL        DX, $0x00010104
-	JE          variant137
+	JE          variant141
 	CMPL        DX, $0x00000107
-	JE          variant125
+	JE          variant129
 	CMPL        DX, $0x00010103
-	JE          variant143
-	CMPL        DX, $0x02010103
-	JE          variant144
-	CMPL        DX, $0x02000103
-	JE          variant142
-	CMPL        DX, $0x00000104
-	JE          variant135
-	CMPL        DX, $0x00000102
 	JE          variant147
-	CMPL        DX, $0x00010102
+	CMPL        DX, $0x02010103
 	JE          variant148
+	CMPL        DX, $0x02000103
+	JE          variant146
+	CMPL        DX, $0x00000104
+	JE          variant139
+	CMPL        DX, $0x00000102
+	JE          variant151
+	CMPL        DX, $0x00010102
+	JE          variant152
 	CMPL        DX, $0x01000107
-	JE          variant126
+	JE          variant130
 	CMPL        DX, $0x00010107
-	JE          variant128
-	JMP         search219
+	JE          variant132
+	JMP         search223
 
-variant129:
+variant133:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	VBROADCASTSD 24(AX), Y4
@@ -6400,32 +6550,32 @@ variant129:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant129
+	JE           variant133
 	CMPL         DX, $0x02000107
-	JE           variant127
+	JE           variant131
 	CMPL         DX, $0x00010104
-	JE           variant137
+	JE           variant141
 	CMPL         DX, $0x00000107
-	JE           variant125
+	JE           variant129
 	CMPL         DX, $0x00010103
-	JE           variant143
-	CMPL         DX, $0x02010103
-	JE           variant144
-	CMPL         DX, $0x02000103
-	JE           variant142
-	CMPL         DX, $0x00000104
-	JE           variant135
-	CMPL         DX, $0x00000102
 	JE           variant147
-	CMPL         DX, $0x00010102
+	CMPL         DX, $0x02010103
 	JE           variant148
+	CMPL         DX, $0x02000103
+	JE           variant146
+	CMPL         DX, $0x00000104
+	JE           variant139
+	CMPL         DX, $0x00000102
+	JE           variant151
+	CMPL         DX, $0x00010102
+	JE           variant152
 	CMPL         DX, $0x01000107
-	JE           variant126
+	JE           variant130
 	CMPL         DX, $0x00010107
-	JE           variant128
-	JMP          search219
+	JE           variant132
+	JMP          search223
 
-variant130:
+variant134:
 	MOVL        12(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        16(AX), BX
@@ -6437,48 +6587,48 @@ variant130:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant129
+	JE          variant133
 	CMPL        DX, $0x02000107
-	JE          variant127
+	JE          variant131
 	CMPL        DX, $0x00010104
-	JE          variant137
+	JE          variant141
 	CMPL        DX, $0x00000107
-	JE          variant125
+	JE          variant129
 	CMPL        DX, $0x00010103
-	JE          variant143
-	CMPL        DX, $0x02010103
-	JE          variant144
-	CMPL        DX, $0x02000103
-	JE          variant142
-	CMPL        DX, $0x00000104
-	JE          variant135
-	CMPL        DX, $0x00000102
 	JE          variant147
-	CMPL        DX, $0x00010102
+	CMPL        DX, $0x02010103
 	JE          variant148
+	CMPL        DX, $0x02000103
+	JE          variant146
+	CMPL        DX, $0x00000104
+	JE          variant139
+	CMPL        DX, $0x00000102
+	JE          variant151
+	CMPL        DX, $0x00010102
+	JE          variant152
 	CMPL        DX, $0x01000107
-	JE          variant126
+	JE          variant130
 	CMPL        DX, $0x00010107
-	JE          variant128
-	JMP         search219
+	JE          variant132
+	JMP         search223
 
-operator221:
+operator225:
 	CMPL DX, $0x01000004
-	JE   variant132
-	CMPL DX, $0x00010004
-	JE   variant133
-	CMPL DX, $0x01010004
-	JE   variant134
-	CMPL DX, $0x00000104
-	JE   variant135
-	CMPL DX, $0x01000104
 	JE   variant136
-	CMPL DX, $0x00010104
+	CMPL DX, $0x00010004
 	JE   variant137
-	CMPL DX, $0x01010104
+	CMPL DX, $0x01010004
 	JE   variant138
+	CMPL DX, $0x00000104
+	JE   variant139
+	CMPL DX, $0x01000104
+	JE   variant140
+	CMPL DX, $0x00010104
+	JE   variant141
+	CMPL DX, $0x01010104
+	JE   variant142
 
-variant131:
+variant135:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -6494,32 +6644,32 @@ variant131:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant128
 	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
 	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
+	CMPL    DX, $0x00000015
+	JE      variant153
+	CMPL    DX, $0x00000003
+	JE      variant143
+	CMPL    DX, $0x02000107
 	JE      variant131
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x00010104
+	JE      variant141
+	CMPL    DX, $0x00000007
+	JE      variant125
+	CMPL    DX, $0x00000004
 	JE      variant135
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant144
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant134
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant127
+	JMP     search223
 
-variant132:
+variant136:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
@@ -6534,32 +6684,32 @@ variant132:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant124
+	JE           variant128
 	CMPL         DX, $0x00010004
-	JE           variant133
-	CMPL         DX, $0x00000015
-	JE           variant149
-	CMPL         DX, $0x00000003
-	JE           variant139
-	CMPL         DX, $0x02000107
-	JE           variant127
-	CMPL         DX, $0x00010104
 	JE           variant137
-	CMPL         DX, $0x00000007
-	JE           variant121
-	CMPL         DX, $0x00000004
+	CMPL         DX, $0x00000015
+	JE           variant153
+	CMPL         DX, $0x00000003
+	JE           variant143
+	CMPL         DX, $0x02000107
 	JE           variant131
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x00010104
+	JE           variant141
+	CMPL         DX, $0x00000007
+	JE           variant125
+	CMPL         DX, $0x00000004
 	JE           variant135
+	CMPL         DX, $0x00000104
+	JE           variant139
 	CMPL         DX, $0x00010003
-	JE           variant140
+	JE           variant144
 	CMPL         DX, $0x02010107
-	JE           variant130
+	JE           variant134
 	CMPL         DX, $0x00010007
-	JE           variant123
-	JMP          search219
+	JE           variant127
+	JMP          search223
 
-variant133:
+variant137:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -6571,32 +6721,32 @@ variant133:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant133
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant131
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant141
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant129
 	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
 	JE      variant147
-	CMPL    DX, $0x00010102
+	CMPL    DX, $0x02010103
 	JE      variant148
+	CMPL    DX, $0x02000103
+	JE      variant146
+	CMPL    DX, $0x00000104
+	JE      variant139
+	CMPL    DX, $0x00000102
+	JE      variant151
+	CMPL    DX, $0x00010102
+	JE      variant152
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant130
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant132
+	JMP     search223
 
-variant134:
+variant138:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	VBROADCASTSD 24(AX), Y4
@@ -6607,32 +6757,32 @@ variant134:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant129
+	JE           variant133
 	CMPL         DX, $0x02000107
-	JE           variant127
+	JE           variant131
 	CMPL         DX, $0x00010104
-	JE           variant137
+	JE           variant141
 	CMPL         DX, $0x00000107
-	JE           variant125
+	JE           variant129
 	CMPL         DX, $0x00010103
-	JE           variant143
-	CMPL         DX, $0x02010103
-	JE           variant144
-	CMPL         DX, $0x02000103
-	JE           variant142
-	CMPL         DX, $0x00000104
-	JE           variant135
-	CMPL         DX, $0x00000102
 	JE           variant147
-	CMPL         DX, $0x00010102
+	CMPL         DX, $0x02010103
 	JE           variant148
+	CMPL         DX, $0x02000103
+	JE           variant146
+	CMPL         DX, $0x00000104
+	JE           variant139
+	CMPL         DX, $0x00000102
+	JE           variant151
+	CMPL         DX, $0x00010102
+	JE           variant152
 	CMPL         DX, $0x01000107
-	JE           variant126
+	JE           variant130
 	CMPL         DX, $0x00010107
-	JE           variant128
-	JMP          search219
+	JE           variant132
+	JMP          search223
 
-variant135:
+variant139:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -6644,32 +6794,32 @@ variant135:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant128
 	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
 	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
+	CMPL    DX, $0x00000015
+	JE      variant153
+	CMPL    DX, $0x00000003
+	JE      variant143
+	CMPL    DX, $0x02000107
 	JE      variant131
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x00010104
+	JE      variant141
+	CMPL    DX, $0x00000007
+	JE      variant125
+	CMPL    DX, $0x00000004
 	JE      variant135
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant144
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant134
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant127
+	JMP     search223
 
-variant136:
+variant140:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	VBROADCASTSD 24(AX), Y4
@@ -6680,32 +6830,32 @@ variant136:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant124
+	JE           variant128
 	CMPL         DX, $0x00010004
-	JE           variant133
-	CMPL         DX, $0x00000015
-	JE           variant149
-	CMPL         DX, $0x00000003
-	JE           variant139
-	CMPL         DX, $0x02000107
-	JE           variant127
-	CMPL         DX, $0x00010104
 	JE           variant137
-	CMPL         DX, $0x00000007
-	JE           variant121
-	CMPL         DX, $0x00000004
+	CMPL         DX, $0x00000015
+	JE           variant153
+	CMPL         DX, $0x00000003
+	JE           variant143
+	CMPL         DX, $0x02000107
 	JE           variant131
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x00010104
+	JE           variant141
+	CMPL         DX, $0x00000007
+	JE           variant125
+	CMPL         DX, $0x00000004
 	JE           variant135
+	CMPL         DX, $0x00000104
+	JE           variant139
 	CMPL         DX, $0x00010003
-	JE           variant140
+	JE           variant144
 	CMPL         DX, $0x02010107
-	JE           variant130
+	JE           variant134
 	CMPL         DX, $0x00010007
-	JE           variant123
-	JMP          search219
+	JE           variant127
+	JMP          search223
 
-variant137:
+variant141:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VMULPD (CX)(DX*1), Y0, Y0
@@ -6713,76 +6863,76 @@ variant137:
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant129
+	JE     variant133
 	CMPL   DX, $0x02000107
-	JE     variant127
+	JE     variant131
 	CMPL   DX, $0x00010104
-	JE     variant137
+	JE     variant141
 	CMPL   DX, $0x00000107
-	JE     variant125
+	JE     variant129
 	CMPL   DX, $0x00010103
-	JE     variant143
-	CMPL   DX, $0x02010103
-	JE     variant144
-	CMPL   DX, $0x02000103
-	JE     variant142
-	CMPL   DX, $0x00000104
-	JE     variant135
-	CMPL   DX, $0x00000102
 	JE     variant147
-	CMPL   DX, $0x00010102
+	CMPL   DX, $0x02010103
 	JE     variant148
+	CMPL   DX, $0x02000103
+	JE     variant146
+	CMPL   DX, $0x00000104
+	JE     variant139
+	CMPL   DX, $0x00000102
+	JE     variant151
+	CMPL   DX, $0x00010102
+	JE     variant152
 	CMPL   DX, $0x01000107
-	JE     variant126
+	JE     variant130
 	CMPL   DX, $0x00010107
-	JE     variant128
-	JMP    search219
+	JE     variant132
+	JMP    search223
 
-variant138:
+variant142:
 	VBROADCASTSD 24(AX), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant129
+	JE           variant133
 	CMPL         DX, $0x02000107
-	JE           variant127
+	JE           variant131
 	CMPL         DX, $0x00010104
-	JE           variant137
+	JE           variant141
 	CMPL         DX, $0x00000107
-	JE           variant125
+	JE           variant129
 	CMPL         DX, $0x00010103
-	JE           variant143
-	CMPL         DX, $0x02010103
-	JE           variant144
-	CMPL         DX, $0x02000103
-	JE           variant142
-	CMPL         DX, $0x00000104
-	JE           variant135
-	CMPL         DX, $0x00000102
 	JE           variant147
-	CMPL         DX, $0x00010102
+	CMPL         DX, $0x02010103
 	JE           variant148
+	CMPL         DX, $0x02000103
+	JE           variant146
+	CMPL         DX, $0x00000104
+	JE           variant139
+	CMPL         DX, $0x00000102
+	JE           variant151
+	CMPL         DX, $0x00010102
+	JE           variant152
 	CMPL         DX, $0x01000107
-	JE           variant126
+	JE           variant130
 	CMPL         DX, $0x00010107
-	JE           variant128
-	JMP          search219
+	JE           variant132
+	JMP          search223
 
-operator222:
+operator226:
 	CMPL DX, $0x00010003
-	JE   variant140
-	CMPL DX, $0x00000103
-	JE   variant141
-	CMPL DX, $0x02000103
-	JE   variant142
-	CMPL DX, $0x00010103
-	JE   variant143
-	CMPL DX, $0x02010103
 	JE   variant144
+	CMPL DX, $0x00000103
+	JE   variant145
+	CMPL DX, $0x02000103
+	JE   variant146
+	CMPL DX, $0x00010103
+	JE   variant147
+	CMPL DX, $0x02010103
+	JE   variant148
 
-variant139:
+variant143:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -6798,32 +6948,32 @@ variant139:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant128
 	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
 	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
+	CMPL    DX, $0x00000015
+	JE      variant153
+	CMPL    DX, $0x00000003
+	JE      variant143
+	CMPL    DX, $0x02000107
 	JE      variant131
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x00010104
+	JE      variant141
+	CMPL    DX, $0x00000007
+	JE      variant125
+	CMPL    DX, $0x00000004
 	JE      variant135
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant144
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant134
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant127
+	JMP     search223
 
-variant140:
+variant144:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -6835,32 +6985,32 @@ variant140:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant133
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant131
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant141
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant129
 	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
 	JE      variant147
-	CMPL    DX, $0x00010102
+	CMPL    DX, $0x02010103
 	JE      variant148
+	CMPL    DX, $0x02000103
+	JE      variant146
+	CMPL    DX, $0x00000104
+	JE      variant139
+	CMPL    DX, $0x00000102
+	JE      variant151
+	CMPL    DX, $0x00010102
+	JE      variant152
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant130
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant132
+	JMP     search223
 
-variant141:
+variant145:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -6872,32 +7022,32 @@ variant141:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant128
 	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
 	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
+	CMPL    DX, $0x00000015
+	JE      variant153
+	CMPL    DX, $0x00000003
+	JE      variant143
+	CMPL    DX, $0x02000107
 	JE      variant131
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x00010104
+	JE      variant141
+	CMPL    DX, $0x00000007
+	JE      variant125
+	CMPL    DX, $0x00000004
 	JE      variant135
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant144
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant134
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant127
+	JMP     search223
 
-variant142:
+variant146:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -6911,32 +7061,32 @@ variant142:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant128
 	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
 	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
+	CMPL    DX, $0x00000015
+	JE      variant153
+	CMPL    DX, $0x00000003
+	JE      variant143
+	CMPL    DX, $0x02000107
 	JE      variant131
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x00010104
+	JE      variant141
+	CMPL    DX, $0x00000007
+	JE      variant125
+	CMPL    DX, $0x00000004
 	JE      variant135
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant144
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant134
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant127
+	JMP     search223
 
-variant143:
+variant147:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VSUBPD (CX)(DX*1), Y0, Y0
@@ -6944,32 +7094,32 @@ variant143:
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant129
+	JE     variant133
 	CMPL   DX, $0x02000107
-	JE     variant127
+	JE     variant131
 	CMPL   DX, $0x00010104
-	JE     variant137
+	JE     variant141
 	CMPL   DX, $0x00000107
-	JE     variant125
+	JE     variant129
 	CMPL   DX, $0x00010103
-	JE     variant143
-	CMPL   DX, $0x02010103
-	JE     variant144
-	CMPL   DX, $0x02000103
-	JE     variant142
-	CMPL   DX, $0x00000104
-	JE     variant135
-	CMPL   DX, $0x00000102
 	JE     variant147
-	CMPL   DX, $0x00010102
+	CMPL   DX, $0x02010103
 	JE     variant148
+	CMPL   DX, $0x02000103
+	JE     variant146
+	CMPL   DX, $0x00000104
+	JE     variant139
+	CMPL   DX, $0x00000102
+	JE     variant151
+	CMPL   DX, $0x00010102
+	JE     variant152
 	CMPL   DX, $0x01000107
-	JE     variant126
+	JE     variant130
 	CMPL   DX, $0x00010107
-	JE     variant128
-	JMP    search219
+	JE     variant132
+	JMP    search223
 
-variant144:
+variant148:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Y4
@@ -6979,38 +7129,38 @@ variant144:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant133
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant131
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant141
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant129
 	CMPL    DX, $0x00010103
-	JE      variant143
+	JE      variant147
 	CMPL    DX, $0x02010103
-	JE      variant144
+	JE      variant148
 	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
-	JE      variant147
-	CMPL    DX, $0x00010102
-	JE      variant148
-	CMPL    DX, $0x01000107
-	JE      variant126
-	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
-
-operator223:
-	CMPL    DX, $0x00010002
 	JE      variant146
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00000102
-	JE      variant147
+	JE      variant151
 	CMPL    DX, $0x00010102
-	JE      variant148
+	JE      variant152
+	CMPL    DX, $0x01000107
+	JE      variant130
+	CMPL    DX, $0x00010107
+	JE      variant132
+	JMP     search223
+
+operator227:
+	CMPL    DX, $0x00010002
+	JE      variant150
+	CMPL    DX, $0x00000102
+	JE      variant151
+	CMPL    DX, $0x00010102
+	JE      variant152
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -7026,32 +7176,32 @@ operator223:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant128
 	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
 	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
+	CMPL    DX, $0x00000015
+	JE      variant153
+	CMPL    DX, $0x00000003
+	JE      variant143
+	CMPL    DX, $0x02000107
 	JE      variant131
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x00010104
+	JE      variant141
+	CMPL    DX, $0x00000007
+	JE      variant125
+	CMPL    DX, $0x00000004
 	JE      variant135
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant144
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant134
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant127
+	JMP     search223
 
-variant146:
+variant150:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -7063,32 +7213,32 @@ variant146:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant133
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant131
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant141
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant129
 	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
 	JE      variant147
-	CMPL    DX, $0x00010102
+	CMPL    DX, $0x02010103
 	JE      variant148
+	CMPL    DX, $0x02000103
+	JE      variant146
+	CMPL    DX, $0x00000104
+	JE      variant139
+	CMPL    DX, $0x00000102
+	JE      variant151
+	CMPL    DX, $0x00010102
+	JE      variant152
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant130
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant132
+	JMP     search223
 
-variant147:
+variant151:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -7100,32 +7250,32 @@ variant147:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant128
 	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
 	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
+	CMPL    DX, $0x00000015
+	JE      variant153
+	CMPL    DX, $0x00000003
+	JE      variant143
+	CMPL    DX, $0x02000107
 	JE      variant131
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x00010104
+	JE      variant141
+	CMPL    DX, $0x00000007
+	JE      variant125
+	CMPL    DX, $0x00000004
 	JE      variant135
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant144
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant134
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant127
+	JMP     search223
 
-variant148:
+variant152:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VADDPD (CX)(DX*1), Y0, Y0
@@ -7133,40 +7283,40 @@ variant148:
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant129
+	JE     variant133
 	CMPL   DX, $0x02000107
-	JE     variant127
+	JE     variant131
 	CMPL   DX, $0x00010104
-	JE     variant137
+	JE     variant141
 	CMPL   DX, $0x00000107
-	JE     variant125
+	JE     variant129
 	CMPL   DX, $0x00010103
-	JE     variant143
-	CMPL   DX, $0x02010103
-	JE     variant144
-	CMPL   DX, $0x02000103
-	JE     variant142
-	CMPL   DX, $0x00000104
-	JE     variant135
-	CMPL   DX, $0x00000102
 	JE     variant147
-	CMPL   DX, $0x00010102
+	CMPL   DX, $0x02010103
 	JE     variant148
+	CMPL   DX, $0x02000103
+	JE     variant146
+	CMPL   DX, $0x00000104
+	JE     variant139
+	CMPL   DX, $0x00000102
+	JE     variant151
+	CMPL   DX, $0x00010102
+	JE     variant152
 	CMPL   DX, $0x01000107
-	JE     variant126
+	JE     variant130
 	CMPL   DX, $0x00010107
-	JE     variant128
-	JMP    search219
+	JE     variant132
+	JMP    search223
 
-operator224:
+operator228:
 	CMPL DX, $0x00010015
-	JE   variant150
+	JE   variant154
 	CMPL DX, $0x00000115
-	JE   variant151
+	JE   variant155
 	CMPL DX, $0x00010115
-	JE   variant152
+	JE   variant156
 
-variant149:
+variant153:
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      8(AX), BX
@@ -7190,32 +7340,32 @@ variant149:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant150:
+variant154:
 	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -7235,32 +7385,32 @@ variant150:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-variant151:
+variant155:
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      8(AX), BX
@@ -7280,32 +7430,32 @@ variant151:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant152:
+variant156:
 	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      16(AX), BX
@@ -7321,42 +7471,42 @@ variant152:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-operator225:
+operator229:
 	CMPL    DX, $0x00010005
-	JE      variant154
-	CMPL    DX, $0x00000105
-	JE      variant155
-	CMPL    DX, $0x02000105
-	JE      variant156
-	CMPL    DX, $0x00010105
-	JE      variant157
-	CMPL    DX, $0x02010105
 	JE      variant158
+	CMPL    DX, $0x00000105
+	JE      variant159
+	CMPL    DX, $0x02000105
+	JE      variant160
+	CMPL    DX, $0x00010105
+	JE      variant161
+	CMPL    DX, $0x02010105
+	JE      variant162
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -7372,32 +7522,32 @@ operator225:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant128
 	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
 	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
+	CMPL    DX, $0x00000015
+	JE      variant153
+	CMPL    DX, $0x00000003
+	JE      variant143
+	CMPL    DX, $0x02000107
 	JE      variant131
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x00010104
+	JE      variant141
+	CMPL    DX, $0x00000007
+	JE      variant125
+	CMPL    DX, $0x00000004
 	JE      variant135
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant144
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant134
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant127
+	JMP     search223
 
-variant154:
+variant158:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -7409,32 +7559,32 @@ variant154:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant133
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant131
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant141
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant129
 	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
 	JE      variant147
-	CMPL    DX, $0x00010102
+	CMPL    DX, $0x02010103
 	JE      variant148
+	CMPL    DX, $0x02000103
+	JE      variant146
+	CMPL    DX, $0x00000104
+	JE      variant139
+	CMPL    DX, $0x00000102
+	JE      variant151
+	CMPL    DX, $0x00010102
+	JE      variant152
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant130
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant132
+	JMP     search223
 
-variant155:
+variant159:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -7446,32 +7596,32 @@ variant155:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant128
 	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
 	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
+	CMPL    DX, $0x00000015
+	JE      variant153
+	CMPL    DX, $0x00000003
+	JE      variant143
+	CMPL    DX, $0x02000107
 	JE      variant131
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x00010104
+	JE      variant141
+	CMPL    DX, $0x00000007
+	JE      variant125
+	CMPL    DX, $0x00000004
 	JE      variant135
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant144
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant134
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant127
+	JMP     search223
 
-variant156:
+variant160:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -7485,32 +7635,32 @@ variant156:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant128
 	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
 	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
+	CMPL    DX, $0x00000015
+	JE      variant153
+	CMPL    DX, $0x00000003
+	JE      variant143
+	CMPL    DX, $0x02000107
 	JE      variant131
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x00010104
+	JE      variant141
+	CMPL    DX, $0x00000007
+	JE      variant125
+	CMPL    DX, $0x00000004
 	JE      variant135
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant144
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant134
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant127
+	JMP     search223
 
-variant157:
+variant161:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VDIVPD (CX)(DX*1), Y0, Y0
@@ -7518,32 +7668,32 @@ variant157:
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant129
+	JE     variant133
 	CMPL   DX, $0x02000107
-	JE     variant127
+	JE     variant131
 	CMPL   DX, $0x00010104
-	JE     variant137
+	JE     variant141
 	CMPL   DX, $0x00000107
-	JE     variant125
+	JE     variant129
 	CMPL   DX, $0x00010103
-	JE     variant143
-	CMPL   DX, $0x02010103
-	JE     variant144
-	CMPL   DX, $0x02000103
-	JE     variant142
-	CMPL   DX, $0x00000104
-	JE     variant135
-	CMPL   DX, $0x00000102
 	JE     variant147
-	CMPL   DX, $0x00010102
+	CMPL   DX, $0x02010103
 	JE     variant148
+	CMPL   DX, $0x02000103
+	JE     variant146
+	CMPL   DX, $0x00000104
+	JE     variant139
+	CMPL   DX, $0x00000102
+	JE     variant151
+	CMPL   DX, $0x00010102
+	JE     variant152
 	CMPL   DX, $0x01000107
-	JE     variant126
+	JE     variant130
 	CMPL   DX, $0x00010107
-	JE     variant128
-	JMP    search219
+	JE     variant132
+	JMP    search223
 
-variant158:
+variant162:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Y4
@@ -7553,205 +7703,205 @@ variant158:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant133
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant131
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant141
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant129
 	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
 	JE      variant147
-	CMPL    DX, $0x00010102
+	CMPL    DX, $0x02010103
 	JE      variant148
+	CMPL    DX, $0x02000103
+	JE      variant146
+	CMPL    DX, $0x00000104
+	JE      variant139
+	CMPL    DX, $0x00000102
+	JE      variant151
+	CMPL    DX, $0x00010102
+	JE      variant152
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant130
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant132
+	JMP     search223
 
-operator226:
+operator230:
 	CMPL         DX, $0x00010006
-	JE           variant160
-	CMPL         DX, $0x00000106
-	JE           variant161
-	CMPL         DX, $0x00010106
-	JE           variant162
-	MOVL         4(AX), DX
-	SHLQ         $0x08, DX
-	MOVL         8(AX), BX
-	SHLQ         $0x08, BX
-	VMOVUPD      (CX)(BX*1), Y0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VMOVAPD      Y0, Y0
-	VMOVUPD      Y0, (CX)(DX*1)
-	VMOVUPD      32(CX)(BX*1), Y1
-	VBROADCASTSD x8000000000000000<>+0(SB), Y4
-	VXORPD       Y4, Y1, Y1
-	VMOVAPD      Y1, Y1
-	VMOVUPD      Y1, 32(CX)(DX*1)
-	ADDQ         $+32, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010007
-	JE           variant124
-	CMPL         DX, $0x00010004
-	JE           variant133
-	CMPL         DX, $0x00000015
-	JE           variant149
-	CMPL         DX, $0x00000003
-	JE           variant139
-	CMPL         DX, $0x02000107
-	JE           variant127
-	CMPL         DX, $0x00010104
-	JE           variant137
-	CMPL         DX, $0x00000007
-	JE           variant121
-	CMPL         DX, $0x00000004
-	JE           variant131
-	CMPL         DX, $0x00000104
-	JE           variant135
-	CMPL         DX, $0x00010003
-	JE           variant140
-	CMPL         DX, $0x02010107
-	JE           variant130
-	CMPL         DX, $0x00010007
-	JE           variant123
-	JMP          search219
-
-variant160:
-	MOVL         8(AX), DX
-	SHLQ         $0x08, DX
-	VMOVUPD      (CX)(DX*1), Y0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VMOVAPD      Y0, Y0
-	VMOVUPD      32(CX)(DX*1), Y1
-	VBROADCASTSD x8000000000000000<>+0(SB), Y4
-	VXORPD       Y4, Y1, Y1
-	VMOVAPD      Y1, Y1
-	ADDQ         $+32, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010107
-	JE           variant129
-	CMPL         DX, $0x02000107
-	JE           variant127
-	CMPL         DX, $0x00010104
-	JE           variant137
-	CMPL         DX, $0x00000107
-	JE           variant125
-	CMPL         DX, $0x00010103
-	JE           variant143
-	CMPL         DX, $0x02010103
-	JE           variant144
-	CMPL         DX, $0x02000103
-	JE           variant142
-	CMPL         DX, $0x00000104
-	JE           variant135
-	CMPL         DX, $0x00000102
-	JE           variant147
-	CMPL         DX, $0x00010102
-	JE           variant148
-	CMPL         DX, $0x01000107
-	JE           variant126
-	CMPL         DX, $0x00010107
-	JE           variant128
-	JMP          search219
-
-variant161:
-	MOVL         4(AX), DX
-	SHLQ         $0x08, DX
-	VBROADCASTSD x8000000000000000<>+0(SB), Y4
-	VXORPD       Y4, Y0, Y0
-	VMOVAPD      Y0, Y0
-	VMOVUPD      Y0, (CX)(DX*1)
-	VBROADCASTSD x8000000000000000<>+0(SB), Y4
-	VXORPD       Y4, Y1, Y1
-	VMOVAPD      Y1, Y1
-	VMOVUPD      Y1, 32(CX)(DX*1)
-	ADDQ         $+32, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010007
-	JE           variant124
-	CMPL         DX, $0x00010004
-	JE           variant133
-	CMPL         DX, $0x00000015
-	JE           variant149
-	CMPL         DX, $0x00000003
-	JE           variant139
-	CMPL         DX, $0x02000107
-	JE           variant127
-	CMPL         DX, $0x00010104
-	JE           variant137
-	CMPL         DX, $0x00000007
-	JE           variant121
-	CMPL         DX, $0x00000004
-	JE           variant131
-	CMPL         DX, $0x00000104
-	JE           variant135
-	CMPL         DX, $0x00010003
-	JE           variant140
-	CMPL         DX, $0x02010107
-	JE           variant130
-	CMPL         DX, $0x00010007
-	JE           variant123
-	JMP          search219
-
-variant162:
-	VBROADCASTSD x8000000000000000<>+0(SB), Y4
-	VXORPD       Y4, Y0, Y0
-	VMOVAPD      Y0, Y0
-	VBROADCASTSD x8000000000000000<>+0(SB), Y4
-	VXORPD       Y4, Y1, Y1
-	VMOVAPD      Y1, Y1
-	ADDQ         $+32, AX
-	MOVL         (AX), DX
-	CMPL         DX, $0x01010107
-	JE           variant129
-	CMPL         DX, $0x02000107
-	JE           variant127
-	CMPL         DX, $0x00010104
-	JE           variant137
-	CMPL         DX, $0x00000107
-	JE           variant125
-	CMPL         DX, $0x00010103
-	JE           variant143
-	CMPL         DX, $0x02010103
-	JE           variant144
-	CMPL         DX, $0x02000103
-	JE           variant142
-	CMPL         DX, $0x00000104
-	JE           variant135
-	CMPL         DX, $0x00000102
-	JE           variant147
-	CMPL         DX, $0x00010102
-	JE           variant148
-	CMPL         DX, $0x01000107
-	JE           variant126
-	CMPL         DX, $0x00010107
-	JE           variant128
-	JMP          search219
-
-operator227:
-	CMPL         DX, $0x0001000b
 	JE           variant164
-	CMPL         DX, $0x0000010b
+	CMPL         DX, $0x00000106
 	JE           variant165
-	CMPL         DX, $0x0001010b
+	CMPL         DX, $0x00010106
 	JE           variant166
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
 	SHLQ         $0x08, BX
 	VMOVUPD      (CX)(BX*1), Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y1
+	VXORPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VMOVUPD      32(CX)(BX*1), Y1
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant128
+	CMPL         DX, $0x00010004
+	JE           variant137
+	CMPL         DX, $0x00000015
+	JE           variant153
+	CMPL         DX, $0x00000003
+	JE           variant143
+	CMPL         DX, $0x02000107
+	JE           variant131
+	CMPL         DX, $0x00010104
+	JE           variant141
+	CMPL         DX, $0x00000007
+	JE           variant125
+	CMPL         DX, $0x00000004
+	JE           variant135
+	CMPL         DX, $0x00000104
+	JE           variant139
+	CMPL         DX, $0x00010003
+	JE           variant144
+	CMPL         DX, $0x02010107
+	JE           variant134
+	CMPL         DX, $0x00010007
+	JE           variant127
+	JMP          search223
+
+variant164:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	VMOVUPD      (CX)(DX*1), Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y1
+	VXORPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      32(CX)(DX*1), Y1
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y1, Y1
+	VMOVAPD      Y1, Y1
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant133
+	CMPL         DX, $0x02000107
+	JE           variant131
+	CMPL         DX, $0x00010104
+	JE           variant141
+	CMPL         DX, $0x00000107
+	JE           variant129
+	CMPL         DX, $0x00010103
+	JE           variant147
+	CMPL         DX, $0x02010103
+	JE           variant148
+	CMPL         DX, $0x02000103
+	JE           variant146
+	CMPL         DX, $0x00000104
+	JE           variant139
+	CMPL         DX, $0x00000102
+	JE           variant151
+	CMPL         DX, $0x00010102
+	JE           variant152
+	CMPL         DX, $0x01000107
+	JE           variant130
+	CMPL         DX, $0x00010107
+	JE           variant132
+	JMP          search223
+
+variant165:
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VMOVUPD      Y0, (CX)(DX*1)
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VMOVUPD      Y1, 32(CX)(DX*1)
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010007
+	JE           variant128
+	CMPL         DX, $0x00010004
+	JE           variant137
+	CMPL         DX, $0x00000015
+	JE           variant153
+	CMPL         DX, $0x00000003
+	JE           variant143
+	CMPL         DX, $0x02000107
+	JE           variant131
+	CMPL         DX, $0x00010104
+	JE           variant141
+	CMPL         DX, $0x00000007
+	JE           variant125
+	CMPL         DX, $0x00000004
+	JE           variant135
+	CMPL         DX, $0x00000104
+	JE           variant139
+	CMPL         DX, $0x00010003
+	JE           variant144
+	CMPL         DX, $0x02010107
+	JE           variant134
+	CMPL         DX, $0x00010007
+	JE           variant127
+	JMP          search223
+
+variant166:
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y0, Y0
+	VMOVAPD      Y0, Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPD       Y4, Y1, Y1
+	VMOVAPD      Y1, Y1
+	ADDQ         $+32, AX
+	MOVL         (AX), DX
+	CMPL         DX, $0x01010107
+	JE           variant133
+	CMPL         DX, $0x02000107
+	JE           variant131
+	CMPL         DX, $0x00010104
+	JE           variant141
+	CMPL         DX, $0x00000107
+	JE           variant129
+	CMPL         DX, $0x00010103
+	JE           variant147
+	CMPL         DX, $0x02010103
+	JE           variant148
+	CMPL         DX, $0x02000103
+	JE           variant146
+	CMPL         DX, $0x00000104
+	JE           variant139
+	CMPL         DX, $0x00000102
+	JE           variant151
+	CMPL         DX, $0x00010102
+	JE           variant152
+	CMPL         DX, $0x01000107
+	JE           variant130
+	CMPL         DX, $0x00010107
+	JE           variant132
+	JMP          search223
+
+operator231:
+	CMPL         DX, $0x0001000b
+	JE           variant168
+	CMPL         DX, $0x0000010b
+	JE           variant169
+	CMPL         DX, $0x0001010b
+	JE           variant170
+	MOVL         4(AX), DX
+	SHLQ         $0x08, DX
+	MOVL         8(AX), BX
+	SHLQ         $0x08, BX
+	VMOVUPD      (CX)(BX*1), Y0
 	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
 	VANDPD       Y1, Y0, Y0
 	VMOVAPD      Y0, Y0
@@ -7764,32 +7914,32 @@ operator227:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant124
+	JE           variant128
 	CMPL         DX, $0x00010004
-	JE           variant133
-	CMPL         DX, $0x00000015
-	JE           variant149
-	CMPL         DX, $0x00000003
-	JE           variant139
-	CMPL         DX, $0x02000107
-	JE           variant127
-	CMPL         DX, $0x00010104
 	JE           variant137
-	CMPL         DX, $0x00000007
-	JE           variant121
-	CMPL         DX, $0x00000004
+	CMPL         DX, $0x00000015
+	JE           variant153
+	CMPL         DX, $0x00000003
+	JE           variant143
+	CMPL         DX, $0x02000107
 	JE           variant131
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x00010104
+	JE           variant141
+	CMPL         DX, $0x00000007
+	JE           variant125
+	CMPL         DX, $0x00000004
 	JE           variant135
+	CMPL         DX, $0x00000104
+	JE           variant139
 	CMPL         DX, $0x00010003
-	JE           variant140
+	JE           variant144
 	CMPL         DX, $0x02010107
-	JE           variant130
+	JE           variant134
 	CMPL         DX, $0x00010007
-	JE           variant123
-	JMP          search219
+	JE           variant127
+	JMP          search223
 
-variant164:
+variant168:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	VMOVUPD      (CX)(DX*1), Y0
@@ -7803,32 +7953,32 @@ variant164:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant129
+	JE           variant133
 	CMPL         DX, $0x02000107
-	JE           variant127
+	JE           variant131
 	CMPL         DX, $0x00010104
-	JE           variant137
+	JE           variant141
 	CMPL         DX, $0x00000107
-	JE           variant125
+	JE           variant129
 	CMPL         DX, $0x00010103
-	JE           variant143
-	CMPL         DX, $0x02010103
-	JE           variant144
-	CMPL         DX, $0x02000103
-	JE           variant142
-	CMPL         DX, $0x00000104
-	JE           variant135
-	CMPL         DX, $0x00000102
 	JE           variant147
-	CMPL         DX, $0x00010102
+	CMPL         DX, $0x02010103
 	JE           variant148
+	CMPL         DX, $0x02000103
+	JE           variant146
+	CMPL         DX, $0x00000104
+	JE           variant139
+	CMPL         DX, $0x00000102
+	JE           variant151
+	CMPL         DX, $0x00010102
+	JE           variant152
 	CMPL         DX, $0x01000107
-	JE           variant126
+	JE           variant130
 	CMPL         DX, $0x00010107
-	JE           variant128
-	JMP          search219
+	JE           variant132
+	JMP          search223
 
-variant165:
+variant169:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
@@ -7842,32 +7992,32 @@ variant165:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant124
+	JE           variant128
 	CMPL         DX, $0x00010004
-	JE           variant133
-	CMPL         DX, $0x00000015
-	JE           variant149
-	CMPL         DX, $0x00000003
-	JE           variant139
-	CMPL         DX, $0x02000107
-	JE           variant127
-	CMPL         DX, $0x00010104
 	JE           variant137
-	CMPL         DX, $0x00000007
-	JE           variant121
-	CMPL         DX, $0x00000004
+	CMPL         DX, $0x00000015
+	JE           variant153
+	CMPL         DX, $0x00000003
+	JE           variant143
+	CMPL         DX, $0x02000107
 	JE           variant131
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x00010104
+	JE           variant141
+	CMPL         DX, $0x00000007
+	JE           variant125
+	CMPL         DX, $0x00000004
 	JE           variant135
+	CMPL         DX, $0x00000104
+	JE           variant139
 	CMPL         DX, $0x00010003
-	JE           variant140
+	JE           variant144
 	CMPL         DX, $0x02010107
-	JE           variant130
+	JE           variant134
 	CMPL         DX, $0x00010007
-	JE           variant123
-	JMP          search219
+	JE           variant127
+	JMP          search223
 
-variant166:
+variant170:
 	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
 	VANDPD       Y4, Y0, Y0
 	VMOVAPD      Y0, Y0
@@ -7877,38 +8027,38 @@ variant166:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant129
+	JE           variant133
 	CMPL         DX, $0x02000107
-	JE           variant127
+	JE           variant131
 	CMPL         DX, $0x00010104
-	JE           variant137
+	JE           variant141
 	CMPL         DX, $0x00000107
-	JE           variant125
+	JE           variant129
 	CMPL         DX, $0x00010103
-	JE           variant143
-	CMPL         DX, $0x02010103
-	JE           variant144
-	CMPL         DX, $0x02000103
-	JE           variant142
-	CMPL         DX, $0x00000104
-	JE           variant135
-	CMPL         DX, $0x00000102
 	JE           variant147
-	CMPL         DX, $0x00010102
+	CMPL         DX, $0x02010103
 	JE           variant148
+	CMPL         DX, $0x02000103
+	JE           variant146
+	CMPL         DX, $0x00000104
+	JE           variant139
+	CMPL         DX, $0x00000102
+	JE           variant151
+	CMPL         DX, $0x00010102
+	JE           variant152
 	CMPL         DX, $0x01000107
-	JE           variant126
+	JE           variant130
 	CMPL         DX, $0x00010107
-	JE           variant128
-	JMP          search219
+	JE           variant132
+	JMP          search223
 
-operator228:
+operator232:
 	CMPL      DX, $0x00010008
-	JE        variant168
+	JE        variant172
 	CMPL      DX, $0x00000108
-	JE        variant169
+	JE        variant173
 	CMPL      DX, $0x00010108
-	JE        variant170
+	JE        variant174
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      8(AX), BX
@@ -7930,32 +8080,32 @@ operator228:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant168:
+variant172:
 	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -7973,32 +8123,32 @@ variant168:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-variant169:
+variant173:
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -8016,32 +8166,32 @@ variant169:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant170:
+variant174:
 	MOVL      12(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x04, (CX)(DX*1), Y2, Y4
@@ -8055,38 +8205,38 @@ variant170:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-operator229:
+operator233:
 	CMPL      DX, $0x0001000e
-	JE        variant172
+	JE        variant176
 	CMPL      DX, $0x0000010e
-	JE        variant173
+	JE        variant177
 	CMPL      DX, $0x0001010e
-	JE        variant174
+	JE        variant178
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      8(AX), BX
@@ -8106,32 +8256,32 @@ operator229:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant172:
+variant176:
 	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -8147,32 +8297,32 @@ variant172:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-variant173:
+variant177:
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -8188,32 +8338,32 @@ variant173:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant174:
+variant178:
 	MOVL      12(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x11, (CX)(DX*1), Y0, Y0
@@ -8225,38 +8375,38 @@ variant174:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-operator230:
+operator234:
 	CMPL      DX, $0x0001000a
-	JE        variant176
+	JE        variant180
 	CMPL      DX, $0x0000010a
-	JE        variant177
+	JE        variant181
 	CMPL      DX, $0x0001010a
-	JE        variant178
+	JE        variant182
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      8(AX), BX
@@ -8278,32 +8428,32 @@ operator230:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant176:
+variant180:
 	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -8321,32 +8471,32 @@ variant176:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-variant177:
+variant181:
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -8364,32 +8514,32 @@ variant177:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant178:
+variant182:
 	MOVL      12(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x04, Y0, Y0, Y4
@@ -8403,38 +8553,38 @@ variant178:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-operator231:
+operator235:
 	CMPL      DX, $0x00010009
-	JE        variant180
+	JE        variant184
 	CMPL      DX, $0x00000109
-	JE        variant181
+	JE        variant185
 	CMPL      DX, $0x00010109
-	JE        variant182
+	JE        variant186
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      8(AX), BX
@@ -8456,32 +8606,32 @@ operator231:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant180:
+variant184:
 	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -8499,32 +8649,32 @@ variant180:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-variant181:
+variant185:
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -8542,32 +8692,32 @@ variant181:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant182:
+variant186:
 	MOVL      12(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x04, Y0, Y0, Y4
@@ -8581,38 +8731,38 @@ variant182:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-operator232:
+operator236:
 	CMPL      DX, $0x00010010
-	JE        variant184
+	JE        variant188
 	CMPL      DX, $0x00000110
-	JE        variant185
+	JE        variant189
 	CMPL      DX, $0x00010110
-	JE        variant186
+	JE        variant190
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      8(AX), BX
@@ -8632,32 +8782,32 @@ operator232:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant184:
+variant188:
 	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -8673,32 +8823,32 @@ variant184:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-variant185:
+variant189:
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -8714,32 +8864,32 @@ variant185:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant186:
+variant190:
 	MOVL      12(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x00, (CX)(DX*1), Y0, Y0
@@ -8751,38 +8901,38 @@ variant186:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-operator233:
+operator237:
 	CMPL      DX, $0x0001000f
-	JE        variant188
+	JE        variant192
 	CMPL      DX, $0x0000010f
-	JE        variant189
+	JE        variant193
 	CMPL      DX, $0x0001010f
-	JE        variant190
+	JE        variant194
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      8(AX), BX
@@ -8802,32 +8952,32 @@ operator233:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant188:
+variant192:
 	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -8843,32 +8993,32 @@ variant188:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-variant189:
+variant193:
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -8884,32 +9034,32 @@ variant189:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant190:
+variant194:
 	MOVL      12(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x12, (CX)(DX*1), Y0, Y0
@@ -8921,38 +9071,38 @@ variant190:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-operator234:
+operator238:
 	CMPL    DX, $0x00010012
-	JE      variant192
+	JE      variant196
 	CMPL    DX, $0x00000112
-	JE      variant193
+	JE      variant197
 	CMPL    DX, $0x00010112
-	JE      variant194
+	JE      variant198
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -8968,32 +9118,32 @@ operator234:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant128
 	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
 	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
+	CMPL    DX, $0x00000015
+	JE      variant153
+	CMPL    DX, $0x00000003
+	JE      variant143
+	CMPL    DX, $0x02000107
 	JE      variant131
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x00010104
+	JE      variant141
+	CMPL    DX, $0x00000007
+	JE      variant125
+	CMPL    DX, $0x00000004
 	JE      variant135
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant144
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant134
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant127
+	JMP     search223
 
-variant192:
+variant196:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -9005,32 +9155,32 @@ variant192:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant133
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant131
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant141
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant129
 	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
 	JE      variant147
-	CMPL    DX, $0x00010102
+	CMPL    DX, $0x02010103
 	JE      variant148
+	CMPL    DX, $0x02000103
+	JE      variant146
+	CMPL    DX, $0x00000104
+	JE      variant139
+	CMPL    DX, $0x00000102
+	JE      variant151
+	CMPL    DX, $0x00010102
+	JE      variant152
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant130
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant132
+	JMP     search223
 
-variant193:
+variant197:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -9042,32 +9192,32 @@ variant193:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant128
 	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
 	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
+	CMPL    DX, $0x00000015
+	JE      variant153
+	CMPL    DX, $0x00000003
+	JE      variant143
+	CMPL    DX, $0x02000107
 	JE      variant131
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x00010104
+	JE      variant141
+	CMPL    DX, $0x00000007
+	JE      variant125
+	CMPL    DX, $0x00000004
 	JE      variant135
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant144
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant134
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant127
+	JMP     search223
 
-variant194:
+variant198:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VMULPD (CX)(DX*1), Y0, Y0
@@ -9075,38 +9225,38 @@ variant194:
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant129
+	JE     variant133
 	CMPL   DX, $0x02000107
-	JE     variant127
+	JE     variant131
 	CMPL   DX, $0x00010104
-	JE     variant137
+	JE     variant141
 	CMPL   DX, $0x00000107
-	JE     variant125
+	JE     variant129
 	CMPL   DX, $0x00010103
-	JE     variant143
-	CMPL   DX, $0x02010103
-	JE     variant144
-	CMPL   DX, $0x02000103
-	JE     variant142
-	CMPL   DX, $0x00000104
-	JE     variant135
-	CMPL   DX, $0x00000102
 	JE     variant147
-	CMPL   DX, $0x00010102
+	CMPL   DX, $0x02010103
 	JE     variant148
+	CMPL   DX, $0x02000103
+	JE     variant146
+	CMPL   DX, $0x00000104
+	JE     variant139
+	CMPL   DX, $0x00000102
+	JE     variant151
+	CMPL   DX, $0x00010102
+	JE     variant152
 	CMPL   DX, $0x01000107
-	JE     variant126
+	JE     variant130
 	CMPL   DX, $0x00010107
-	JE     variant128
-	JMP    search219
+	JE     variant132
+	JMP    search223
 
-operator235:
+operator239:
 	CMPL    DX, $0x00010001
-	JE      variant196
+	JE      variant200
 	CMPL    DX, $0x00000101
-	JE      variant197
+	JE      variant201
 	CMPL    DX, $0x00010101
-	JE      variant198
+	JE      variant202
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -9118,32 +9268,32 @@ operator235:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant128
 	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
 	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
+	CMPL    DX, $0x00000015
+	JE      variant153
+	CMPL    DX, $0x00000003
+	JE      variant143
+	CMPL    DX, $0x02000107
 	JE      variant131
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x00010104
+	JE      variant141
+	CMPL    DX, $0x00000007
+	JE      variant125
+	CMPL    DX, $0x00000004
 	JE      variant135
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant144
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant134
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant127
+	JMP     search223
 
-variant196:
+variant200:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Y0
@@ -9151,32 +9301,32 @@ variant196:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant133
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant131
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant141
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant129
 	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
 	JE      variant147
-	CMPL    DX, $0x00010102
+	CMPL    DX, $0x02010103
 	JE      variant148
+	CMPL    DX, $0x02000103
+	JE      variant146
+	CMPL    DX, $0x00000104
+	JE      variant139
+	CMPL    DX, $0x00000102
+	JE      variant151
+	CMPL    DX, $0x00010102
+	JE      variant152
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant130
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant132
+	JMP     search223
 
-variant197:
+variant201:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD Y0, (CX)(DX*1)
@@ -9184,67 +9334,67 @@ variant197:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant128
 	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
 	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
+	CMPL    DX, $0x00000015
+	JE      variant153
+	CMPL    DX, $0x00000003
+	JE      variant143
+	CMPL    DX, $0x02000107
 	JE      variant131
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x00010104
+	JE      variant141
+	CMPL    DX, $0x00000007
+	JE      variant125
+	CMPL    DX, $0x00000004
 	JE      variant135
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant144
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant134
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant127
+	JMP     search223
 
-variant198:
+variant202:
 	ADDQ $+32, AX
 	MOVL (AX), DX
 	CMPL DX, $0x01010107
-	JE   variant129
+	JE   variant133
 	CMPL DX, $0x02000107
-	JE   variant127
+	JE   variant131
 	CMPL DX, $0x00010104
-	JE   variant137
+	JE   variant141
 	CMPL DX, $0x00000107
-	JE   variant125
+	JE   variant129
 	CMPL DX, $0x00010103
-	JE   variant143
-	CMPL DX, $0x02010103
-	JE   variant144
-	CMPL DX, $0x02000103
-	JE   variant142
-	CMPL DX, $0x00000104
-	JE   variant135
-	CMPL DX, $0x00000102
 	JE   variant147
-	CMPL DX, $0x00010102
+	CMPL DX, $0x02010103
 	JE   variant148
+	CMPL DX, $0x02000103
+	JE   variant146
+	CMPL DX, $0x00000104
+	JE   variant139
+	CMPL DX, $0x00000102
+	JE   variant151
+	CMPL DX, $0x00010102
+	JE   variant152
 	CMPL DX, $0x01000107
-	JE   variant126
+	JE   variant130
 	CMPL DX, $0x00010107
-	JE   variant128
-	JMP  search219
+	JE   variant132
+	JMP  search223
 
-operator236:
+operator240:
 	CMPL      DX, $0x00010013
-	JE        variant200
+	JE        variant204
 	CMPL      DX, $0x00000113
-	JE        variant201
+	JE        variant205
 	CMPL      DX, $0x00010113
-	JE        variant202
+	JE        variant206
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      8(AX), BX
@@ -9266,32 +9416,32 @@ operator236:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant200:
+variant204:
 	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -9309,32 +9459,32 @@ variant200:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-variant201:
+variant205:
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -9352,32 +9502,32 @@ variant201:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant202:
+variant206:
 	MOVL      12(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x04, Y0, Y0, Y4
@@ -9391,38 +9541,38 @@ variant202:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-operator237:
+operator241:
 	CMPL      DX, $0x00010014
-	JE        variant204
+	JE        variant208
 	CMPL      DX, $0x00000114
-	JE        variant205
+	JE        variant209
 	CMPL      DX, $0x00010114
-	JE        variant206
+	JE        variant210
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      8(AX), BX
@@ -9440,32 +9590,32 @@ operator237:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant204:
+variant208:
 	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
 	VMOVUPD   (CX)(DX*1), Y0
@@ -9479,32 +9629,32 @@ variant204:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-variant205:
+variant209:
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x00, Y2, Y0, Y0
@@ -9518,32 +9668,32 @@ variant205:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant206:
+variant210:
 	VCMPPD    $0x00, Y2, Y0, Y0
 	VBLENDVPD Y0, Y3, Y2, Y0
 	VMOVAPD   Y0, Y0
@@ -9553,38 +9703,38 @@ variant206:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-operator238:
+operator242:
 	CMPL      DX, $0x00010011
-	JE        variant208
+	JE        variant212
 	CMPL      DX, $0x00000111
-	JE        variant209
+	JE        variant213
 	CMPL      DX, $0x00010111
-	JE        variant210
+	JE        variant214
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      8(AX), BX
@@ -9604,32 +9754,32 @@ operator238:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant208:
+variant212:
 	MOVL      8(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -9645,32 +9795,32 @@ variant208:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-variant209:
+variant213:
 	MOVL      4(AX), DX
 	SHLQ      $0x08, DX
 	MOVL      12(AX), BX
@@ -9686,32 +9836,32 @@ variant209:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010007
-	JE        variant124
+	JE        variant128
 	CMPL      DX, $0x00010004
-	JE        variant133
-	CMPL      DX, $0x00000015
-	JE        variant149
-	CMPL      DX, $0x00000003
-	JE        variant139
-	CMPL      DX, $0x02000107
-	JE        variant127
-	CMPL      DX, $0x00010104
 	JE        variant137
-	CMPL      DX, $0x00000007
-	JE        variant121
-	CMPL      DX, $0x00000004
+	CMPL      DX, $0x00000015
+	JE        variant153
+	CMPL      DX, $0x00000003
+	JE        variant143
+	CMPL      DX, $0x02000107
 	JE        variant131
-	CMPL      DX, $0x00000104
+	CMPL      DX, $0x00010104
+	JE        variant141
+	CMPL      DX, $0x00000007
+	JE        variant125
+	CMPL      DX, $0x00000004
 	JE        variant135
+	CMPL      DX, $0x00000104
+	JE        variant139
 	CMPL      DX, $0x00010003
-	JE        variant140
+	JE        variant144
 	CMPL      DX, $0x02010107
-	JE        variant130
+	JE        variant134
 	CMPL      DX, $0x00010007
-	JE        variant123
-	JMP       search219
+	JE        variant127
+	JMP       search223
 
-variant210:
+variant214:
 	MOVL      12(AX), DX
 	SHLQ      $0x08, DX
 	VCMPPD    $0x04, (CX)(DX*1), Y0, Y0
@@ -9723,38 +9873,38 @@ variant210:
 	ADDQ      $+32, AX
 	MOVL      (AX), DX
 	CMPL      DX, $0x01010107
-	JE        variant129
+	JE        variant133
 	CMPL      DX, $0x02000107
-	JE        variant127
+	JE        variant131
 	CMPL      DX, $0x00010104
-	JE        variant137
+	JE        variant141
 	CMPL      DX, $0x00000107
-	JE        variant125
+	JE        variant129
 	CMPL      DX, $0x00010103
-	JE        variant143
-	CMPL      DX, $0x02010103
-	JE        variant144
-	CMPL      DX, $0x02000103
-	JE        variant142
-	CMPL      DX, $0x00000104
-	JE        variant135
-	CMPL      DX, $0x00000102
 	JE        variant147
-	CMPL      DX, $0x00010102
+	CMPL      DX, $0x02010103
 	JE        variant148
+	CMPL      DX, $0x02000103
+	JE        variant146
+	CMPL      DX, $0x00000104
+	JE        variant139
+	CMPL      DX, $0x00000102
+	JE        variant151
+	CMPL      DX, $0x00010102
+	JE        variant152
 	CMPL      DX, $0x01000107
-	JE        variant126
+	JE        variant130
 	CMPL      DX, $0x00010107
-	JE        variant128
-	JMP       search219
+	JE        variant132
+	JMP       search223
 
-operator239:
+operator243:
 	CMPL    DX, $0x0001000c
-	JE      variant212
+	JE      variant216
 	CMPL    DX, $0x0000010c
-	JE      variant213
+	JE      variant217
 	CMPL    DX, $0x0001010c
-	JE      variant214
+	JE      variant218
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -9770,32 +9920,32 @@ operator239:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant128
 	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
 	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
+	CMPL    DX, $0x00000015
+	JE      variant153
+	CMPL    DX, $0x00000003
+	JE      variant143
+	CMPL    DX, $0x02000107
 	JE      variant131
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x00010104
+	JE      variant141
+	CMPL    DX, $0x00000007
+	JE      variant125
+	CMPL    DX, $0x00000004
 	JE      variant135
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant144
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant134
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant127
+	JMP     search223
 
-variant212:
+variant216:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Y0
@@ -9807,32 +9957,32 @@ variant212:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant133
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant131
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant141
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant129
 	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
 	JE      variant147
-	CMPL    DX, $0x00010102
+	CMPL    DX, $0x02010103
 	JE      variant148
+	CMPL    DX, $0x02000103
+	JE      variant146
+	CMPL    DX, $0x00000104
+	JE      variant139
+	CMPL    DX, $0x00000102
+	JE      variant151
+	CMPL    DX, $0x00010102
+	JE      variant152
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant130
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant132
+	JMP     search223
 
-variant213:
+variant217:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	VSQRTPD Y0, Y0
@@ -9844,32 +9994,32 @@ variant213:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant124
+	JE      variant128
 	CMPL    DX, $0x00010004
-	JE      variant133
-	CMPL    DX, $0x00000015
-	JE      variant149
-	CMPL    DX, $0x00000003
-	JE      variant139
-	CMPL    DX, $0x02000107
-	JE      variant127
-	CMPL    DX, $0x00010104
 	JE      variant137
-	CMPL    DX, $0x00000007
-	JE      variant121
-	CMPL    DX, $0x00000004
+	CMPL    DX, $0x00000015
+	JE      variant153
+	CMPL    DX, $0x00000003
+	JE      variant143
+	CMPL    DX, $0x02000107
 	JE      variant131
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x00010104
+	JE      variant141
+	CMPL    DX, $0x00000007
+	JE      variant125
+	CMPL    DX, $0x00000004
 	JE      variant135
+	CMPL    DX, $0x00000104
+	JE      variant139
 	CMPL    DX, $0x00010003
-	JE      variant140
+	JE      variant144
 	CMPL    DX, $0x02010107
-	JE      variant130
+	JE      variant134
 	CMPL    DX, $0x00010007
-	JE      variant123
-	JMP     search219
+	JE      variant127
+	JMP     search223
 
-variant214:
+variant218:
 	VSQRTPD Y0, Y0
 	VMOVAPD Y0, Y0
 	VSQRTPD Y1, Y1
@@ -9877,38 +10027,38 @@ variant214:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant129
+	JE      variant133
 	CMPL    DX, $0x02000107
-	JE      variant127
+	JE      variant131
 	CMPL    DX, $0x00010104
-	JE      variant137
+	JE      variant141
 	CMPL    DX, $0x00000107
-	JE      variant125
+	JE      variant129
 	CMPL    DX, $0x00010103
-	JE      variant143
-	CMPL    DX, $0x02010103
-	JE      variant144
-	CMPL    DX, $0x02000103
-	JE      variant142
-	CMPL    DX, $0x00000104
-	JE      variant135
-	CMPL    DX, $0x00000102
 	JE      variant147
-	CMPL    DX, $0x00010102
+	CMPL    DX, $0x02010103
 	JE      variant148
+	CMPL    DX, $0x02000103
+	JE      variant146
+	CMPL    DX, $0x00000104
+	JE      variant139
+	CMPL    DX, $0x00000102
+	JE      variant151
+	CMPL    DX, $0x00010102
+	JE      variant152
 	CMPL    DX, $0x01000107
-	JE      variant126
+	JE      variant130
 	CMPL    DX, $0x00010107
-	JE      variant128
-	JMP     search219
+	JE      variant132
+	JMP     search223
 
-operator240:
+operator244:
 	CMPL     DX, $0x0001000d
-	JE       variant216
+	JE       variant220
 	CMPL     DX, $0x0000010d
-	JE       variant217
+	JE       variant221
 	CMPL     DX, $0x0001010d
-	JE       variant218
+	JE       variant222
 	MOVL     4(AX), DX
 	SHLQ     $0x08, DX
 	MOVL     8(AX), BX
@@ -9922,32 +10072,32 @@ operator240:
 	ADDQ     $+32, AX
 	MOVL     (AX), DX
 	CMPL     DX, $0x01010007
-	JE       variant124
+	JE       variant128
 	CMPL     DX, $0x00010004
-	JE       variant133
-	CMPL     DX, $0x00000015
-	JE       variant149
-	CMPL     DX, $0x00000003
-	JE       variant139
-	CMPL     DX, $0x02000107
-	JE       variant127
-	CMPL     DX, $0x00010104
 	JE       variant137
-	CMPL     DX, $0x00000007
-	JE       variant121
-	CMPL     DX, $0x00000004
+	CMPL     DX, $0x00000015
+	JE       variant153
+	CMPL     DX, $0x00000003
+	JE       variant143
+	CMPL     DX, $0x02000107
 	JE       variant131
-	CMPL     DX, $0x00000104
+	CMPL     DX, $0x00010104
+	JE       variant141
+	CMPL     DX, $0x00000007
+	JE       variant125
+	CMPL     DX, $0x00000004
 	JE       variant135
+	CMPL     DX, $0x00000104
+	JE       variant139
 	CMPL     DX, $0x00010003
-	JE       variant140
+	JE       variant144
 	CMPL     DX, $0x02010107
-	JE       variant130
+	JE       variant134
 	CMPL     DX, $0x00010007
-	JE       variant123
-	JMP      search219
+	JE       variant127
+	JMP      search223
 
-variant216:
+variant220:
 	MOVL     8(AX), DX
 	SHLQ     $0x08, DX
 	VMOVUPD  (CX)(DX*1), Y0
@@ -9957,32 +10107,32 @@ variant216:
 	ADDQ     $+32, AX
 	MOVL     (AX), DX
 	CMPL     DX, $0x01010107
-	JE       variant129
+	JE       variant133
 	CMPL     DX, $0x02000107
-	JE       variant127
+	JE       variant131
 	CMPL     DX, $0x00010104
-	JE       variant137
+	JE       variant141
 	CMPL     DX, $0x00000107
-	JE       variant125
+	JE       variant129
 	CMPL     DX, $0x00010103
-	JE       variant143
-	CMPL     DX, $0x02010103
-	JE       variant144
-	CMPL     DX, $0x02000103
-	JE       variant142
-	CMPL     DX, $0x00000104
-	JE       variant135
-	CMPL     DX, $0x00000102
 	JE       variant147
-	CMPL     DX, $0x00010102
+	CMPL     DX, $0x02010103
 	JE       variant148
+	CMPL     DX, $0x02000103
+	JE       variant146
+	CMPL     DX, $0x00000104
+	JE       variant139
+	CMPL     DX, $0x00000102
+	JE       variant151
+	CMPL     DX, $0x00010102
+	JE       variant152
 	CMPL     DX, $0x01000107
-	JE       variant126
+	JE       variant130
 	CMPL     DX, $0x00010107
-	JE       variant128
-	JMP      search219
+	JE       variant132
+	JMP      search223
 
-variant217:
+variant221:
 	MOVL     4(AX), DX
 	SHLQ     $0x08, DX
 	VROUNDPD $0x09, Y0, Y0
@@ -9992,65 +10142,65 @@ variant217:
 	ADDQ     $+32, AX
 	MOVL     (AX), DX
 	CMPL     DX, $0x01010007
-	JE       variant124
+	JE       variant128
 	CMPL     DX, $0x00010004
-	JE       variant133
-	CMPL     DX, $0x00000015
-	JE       variant149
-	CMPL     DX, $0x00000003
-	JE       variant139
-	CMPL     DX, $0x02000107
-	JE       variant127
-	CMPL     DX, $0x00010104
 	JE       variant137
-	CMPL     DX, $0x00000007
-	JE       variant121
-	CMPL     DX, $0x00000004
+	CMPL     DX, $0x00000015
+	JE       variant153
+	CMPL     DX, $0x00000003
+	JE       variant143
+	CMPL     DX, $0x02000107
 	JE       variant131
-	CMPL     DX, $0x00000104
+	CMPL     DX, $0x00010104
+	JE       variant141
+	CMPL     DX, $0x00000007
+	JE       variant125
+	CMPL     DX, $0x00000004
 	JE       variant135
+	CMPL     DX, $0x00000104
+	JE       variant139
 	CMPL     DX, $0x00010003
-	JE       variant140
+	JE       variant144
 	CMPL     DX, $0x02010107
-	JE       variant130
+	JE       variant134
 	CMPL     DX, $0x00010007
-	JE       variant123
-	JMP      search219
+	JE       variant127
+	JMP      search223
 
-variant218:
+variant222:
 	VROUNDPD $0x09, Y0, Y0
 	VROUNDPD $0x09, Y1, Y1
 	ADDQ     $+32, AX
 	MOVL     (AX), DX
 	CMPL     DX, $0x01010107
-	JE       variant129
+	JE       variant133
 	CMPL     DX, $0x02000107
-	JE       variant127
+	JE       variant131
 	CMPL     DX, $0x00010104
-	JE       variant137
+	JE       variant141
 	CMPL     DX, $0x00000107
-	JE       variant125
+	JE       variant129
 	CMPL     DX, $0x00010103
-	JE       variant143
-	CMPL     DX, $0x02010103
-	JE       variant144
-	CMPL     DX, $0x02000103
-	JE       variant142
-	CMPL     DX, $0x00000104
-	JE       variant135
-	CMPL     DX, $0x00000102
 	JE       variant147
-	CMPL     DX, $0x00010102
+	CMPL     DX, $0x02010103
 	JE       variant148
+	CMPL     DX, $0x02000103
+	JE       variant146
+	CMPL     DX, $0x00000104
+	JE       variant139
+	CMPL     DX, $0x00000102
+	JE       variant151
+	CMPL     DX, $0x00010102
+	JE       variant152
 	CMPL     DX, $0x01000107
-	JE       variant126
+	JE       variant130
 	CMPL     DX, $0x00010107
-	JE       variant128
-	JMP      search219
+	JE       variant132
+	JMP      search223
 
-// func interpretAVX512(code *byte, registers *float64)
+// func interpretAVX512(code *byte, registers *float64) int
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·interpretAVX512(SB), NOSPLIT, $0-16
+TEXT ·interpretAVX512(SB), NOSPLIT, $0-24
 	MOVQ         code+0(FP), AX
 	MOVQ         registers+8(FP), CX
 	VBROADCASTSD x0<>+0(SB), Z0
@@ -10061,73 +10211,140 @@ TEXT ·interpretAVX512(SB), NOSPLIT, $0-16
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z5
 	MOVL         (AX), DX
 
-search339:
+search347:
 	CMPB DL, $0x07
-	JE   operator340
-	CMPB DL, $0x04
-	JE   operator341
-	CMPB DL, $0x03
-	JE   operator342
-	CMPB DL, $0x02
-	JE   operator343
-	CMPB DL, $0x15
-	JE   operator344
-	CMPB DL, $0x05
-	JE   operator345
-	CMPB DL, $0x06
-	JE   operator346
-	CMPB DL, $0x0b
-	JE   operator347
-	CMPB DL, $0x08
 	JE   operator348
-	CMPB DL, $0x0e
+	CMPB DL, $0x04
 	JE   operator349
-	CMPB DL, $0x0a
+	CMPB DL, $0x03
 	JE   operator350
-	CMPB DL, $0x09
+	CMPB DL, $0x02
 	JE   operator351
-	CMPB DL, $0x10
+	CMPB DL, $0x15
 	JE   operator352
-	CMPB DL, $0x0f
+	CMPB DL, $0x05
 	JE   operator353
-	CMPB DL, $0x12
+	CMPB DL, $0x06
 	JE   operator354
-	CMPB DL, $0x01
+	CMPB DL, $0x0b
 	JE   operator355
-	CMPB DL, $0x13
+	CMPB DL, $0x08
 	JE   operator356
-	CMPB DL, $0x14
+	CMPB DL, $0x0e
 	JE   operator357
-	CMPB DL, $0x11
+	CMPB DL, $0x0a
 	JE   operator358
-	CMPB DL, $0x0c
+	CMPB DL, $0x09
 	JE   operator359
-	CMPB DL, $0x0d
+	CMPB DL, $0x10
 	JE   operator360
+	CMPB DL, $0x0f
+	JE   operator361
+	CMPB DL, $0x12
+	JE   operator362
+	CMPB DL, $0x01
+	JE   operator363
+	CMPB DL, $0x13
+	JE   operator364
+	CMPB DL, $0x14
+	JE   operator365
+	CMPB DL, $0x11
+	JE   operator366
+	CMPB DL, $0x0c
+	JE   operator367
+	CMPB DL, $0x0d
+	JE   operator368
+	CMPB DL, $0x28
+	JE   guard369
+	CMPB DL, $0x29
+	JE   guard370
+	SUBQ code+0(FP), AX
+	SHRQ $0x05, AX
+	MOVQ AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-operator340:
-	CMPL DX, $0x01000007
-	JE   variant242
-	CMPL DX, $0x00010007
-	JE   variant243
-	CMPL DX, $0x01010007
-	JE   variant244
-	CMPL DX, $0x00000107
-	JE   variant245
-	CMPL DX, $0x01000107
-	JE   variant246
-	CMPL DX, $0x02000107
-	JE   variant247
-	CMPL DX, $0x00010107
-	JE   variant248
-	CMPL DX, $0x01010107
-	JE   variant249
-	CMPL DX, $0x02010107
-	JE   variant250
+guard369:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVQ         $+0, BX
+	VBROADCASTSD x0<>+0(SB), Z6
+	VCMPPD       $0x04, (CX)(DX*1), Z6, K1
+	KMOVW        K1, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Z6
+	VCMPPD       $0x04, 64(CX)(DX*1), Z6, K1
+	KMOVW        K1, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Z6
+	VCMPPD       $0x04, 128(CX)(DX*1), Z6, K1
+	KMOVW        K1, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Z6
+	VCMPPD       $0x04, 192(CX)(DX*1), Z6, K1
+	KMOVW        K1, DX
+	ORQ          DX, BX
+	JNE          taken371
+	MOVQ         24(AX), DX
+	SHLQ         $0x05, DX
+	ADDQ         DX, AX
 
-variant241:
+taken371:
+	ADDQ $+32, AX
+	MOVL (AX), DX
+	JMP  search347
+
+guard370:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVQ         $+0, BX
+	VBROADCASTSD x0<>+0(SB), Z6
+	VCMPPD       $0x00, (CX)(DX*1), Z6, K1
+	KMOVW        K1, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Z6
+	VCMPPD       $0x00, 64(CX)(DX*1), Z6, K1
+	KMOVW        K1, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Z6
+	VCMPPD       $0x00, 128(CX)(DX*1), Z6, K1
+	KMOVW        K1, SI
+	ORQ          SI, BX
+	VBROADCASTSD x0<>+0(SB), Z6
+	VCMPPD       $0x00, 192(CX)(DX*1), Z6, K1
+	KMOVW        K1, DX
+	ORQ          DX, BX
+	JNE          taken372
+	MOVQ         24(AX), DX
+	SHLQ         $0x05, DX
+	ADDQ         DX, AX
+
+taken372:
+	ADDQ $+32, AX
+	MOVL (AX), DX
+	JMP  search347
+
+operator348:
+	CMPL DX, $0x01000007
+	JE   variant250
+	CMPL DX, $0x00010007
+	JE   variant251
+	CMPL DX, $0x01010007
+	JE   variant252
+	CMPL DX, $0x00000107
+	JE   variant253
+	CMPL DX, $0x01000107
+	JE   variant254
+	CMPL DX, $0x02000107
+	JE   variant255
+	CMPL DX, $0x00010107
+	JE   variant256
+	CMPL DX, $0x01010107
+	JE   variant257
+	CMPL DX, $0x02010107
+	JE   variant258
+
+variant249:
 	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        8(AX), BX
@@ -10155,32 +10372,32 @@ variant241:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant244
+	JE          variant252
 	CMPL        DX, $0x00010004
-	JE          variant253
+	JE          variant261
 	CMPL        DX, $0x00000015
-	JE          variant269
+	JE          variant277
 	CMPL        DX, $0x00000003
-	JE          variant259
+	JE          variant267
 	CMPL        DX, $0x02000107
-	JE          variant247
-	CMPL        DX, $0x00010104
-	JE          variant257
-	CMPL        DX, $0x00000007
-	JE          variant241
-	CMPL        DX, $0x00000004
-	JE          variant251
-	CMPL        DX, $0x00000104
 	JE          variant255
+	CMPL        DX, $0x00010104
+	JE          variant265
+	CMPL        DX, $0x00000007
+	JE          variant249
+	CMPL        DX, $0x00000004
+	JE          variant259
+	CMPL        DX, $0x00000104
+	JE          variant263
 	CMPL        DX, $0x00010003
-	JE          variant260
+	JE          variant268
 	CMPL        DX, $0x02010107
-	JE          variant250
+	JE          variant258
 	CMPL        DX, $0x00010007
-	JE          variant243
-	JMP         search339
+	JE          variant251
+	JMP         search347
 
-variant242:
+variant250:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
@@ -10203,32 +10420,32 @@ variant242:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant244
+	JE           variant252
 	CMPL         DX, $0x00010004
-	JE           variant253
+	JE           variant261
 	CMPL         DX, $0x00000015
-	JE           variant269
+	JE           variant277
 	CMPL         DX, $0x00000003
-	JE           variant259
+	JE           variant267
 	CMPL         DX, $0x02000107
-	JE           variant247
-	CMPL         DX, $0x00010104
-	JE           variant257
-	CMPL         DX, $0x00000007
-	JE           variant241
-	CMPL         DX, $0x00000004
-	JE           variant251
-	CMPL         DX, $0x00000104
 	JE           variant255
+	CMPL         DX, $0x00010104
+	JE           variant265
+	CMPL         DX, $0x00000007
+	JE           variant249
+	CMPL         DX, $0x00000004
+	JE           variant259
+	CMPL         DX, $0x00000104
+	JE           variant263
 	CMPL         DX, $0x00010003
-	JE           variant260
+	JE           variant268
 	CMPL         DX, $0x02010107
-	JE           variant250
+	JE           variant258
 	CMPL         DX, $0x00010007
-	JE           variant243
-	JMP          search339
+	JE           variant251
+	JMP          search347
 
-variant243:
+variant251:
 	MOVL        8(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        12(AX), BX
@@ -10250,32 +10467,32 @@ variant243:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant249
-	CMPL        DX, $0x02000107
-	JE          variant247
-	CMPL        DX, $0x00010104
 	JE          variant257
-	CMPL        DX, $0x00000107
-	JE          variant245
-	CMPL        DX, $0x00010103
-	JE          variant263
-	CMPL        DX, $0x02010103
-	JE          variant264
-	CMPL        DX, $0x02000103
-	JE          variant262
-	CMPL        DX, $0x00000104
+	CMPL        DX, $0x02000107
 	JE          variant255
+	CMPL        DX, $0x00010104
+	JE          variant265
+	CMPL        DX, $0x00000107
+	JE          variant253
+	CMPL        DX, $0x00010103
+	JE          variant271
+	CMPL        DX, $0x02010103
+	JE          variant272
+	CMPL        DX, $0x02000103
+	JE          variant270
+	CMPL        DX, $0x00000104
+	JE          variant263
 	CMPL        DX, $0x00000102
-	JE          variant267
+	JE          variant275
 	CMPL        DX, $0x00010102
-	JE          variant268
+	JE          variant276
 	CMPL        DX, $0x01000107
-	JE          variant246
+	JE          variant254
 	CMPL        DX, $0x00010107
-	JE          variant248
-	JMP         search339
+	JE          variant256
+	JMP         search347
 
-variant244:
+variant252:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         16(AX), BX
@@ -10292,32 +10509,32 @@ variant244:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant249
-	CMPL         DX, $0x02000107
-	JE           variant247
-	CMPL         DX, $0x00010104
 	JE           variant257
-	CMPL         DX, $0x00000107
-	JE           variant245
-	CMPL         DX, $0x00010103
-	JE           variant263
-	CMPL         DX, $0x02010103
-	JE           variant264
-	CMPL         DX, $0x02000103
-	JE           variant262
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x02000107
 	JE           variant255
+	CMPL         DX, $0x00010104
+	JE           variant265
+	CMPL         DX, $0x00000107
+	JE           variant253
+	CMPL         DX, $0x00010103
+	JE           variant271
+	CMPL         DX, $0x02010103
+	JE           variant272
+	CMPL         DX, $0x02000103
+	JE           variant270
+	CMPL         DX, $0x00000104
+	JE           variant263
 	CMPL         DX, $0x00000102
-	JE           variant267
+	JE           variant275
 	CMPL         DX, $0x00010102
-	JE           variant268
+	JE           variant276
 	CMPL         DX, $0x01000107
-	JE           variant246
+	JE           variant254
 	CMPL         DX, $0x00010107
-	JE           variant248
-	JMP          search339
+	JE           variant256
+	JMP          search347
 
-variant245:
+variant253:
 	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        8(AX), BX
@@ -10339,32 +10556,32 @@ variant245:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant244
+	JE          variant252
 	CMPL        DX, $0x00010004
-	JE          variant253
+	JE          variant261
 	CMPL        DX, $0x00000015
-	JE          variant269
+	JE          variant277
 	CMPL        DX, $0x00000003
-	JE          variant259
+	JE          variant267
 	CMPL        DX, $0x02000107
-	JE          variant247
-	CMPL        DX, $0x00010104
-	JE          variant257
-	CMPL        DX, $0x00000007
-	JE          variant241
-	CMPL        DX, $0x00000004
-	JE          variant251
-	CMPL        DX, $0x00000104
 	JE          variant255
+	CMPL        DX, $0x00010104
+	JE          variant265
+	CMPL        DX, $0x00000007
+	JE          variant249
+	CMPL        DX, $0x00000004
+	JE          variant259
+	CMPL        DX, $0x00000104
+	JE          variant263
 	CMPL        DX, $0x00010003
-	JE          variant260
+	JE          variant268
 	CMPL        DX, $0x02010107
-	JE          variant250
+	JE          variant258
 	CMPL        DX, $0x00010007
-	JE          variant243
-	JMP         search339
+	JE          variant251
+	JMP         search347
 
-variant246:
+variant254:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
@@ -10381,32 +10598,32 @@ variant246:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant244
+	JE           variant252
 	CMPL         DX, $0x00010004
-	JE           variant253
+	JE           variant261
 	CMPL         DX, $0x00000015
-	JE           variant269
+	JE           variant277
 	CMPL         DX, $0x00000003
-	JE           variant259
+	JE           variant267
 	CMPL         DX, $0x02000107
-	JE           variant247
-	CMPL         DX, $0x00010104
-	JE           variant257
-	CMPL         DX, $0x00000007
-	JE           variant241
-	CMPL         DX, $0x00000004
-	JE           variant251
-	CMPL         DX, $0x00000104
 	JE           variant255
+	CMPL         DX, $0x00010104
+	JE           variant265
+	CMPL         DX, $0x00000007
+	JE           variant249
+	CMPL         DX, $0x00000004
+	JE           variant259
+	CMPL         DX, $0x00000104
+	JE           variant263
 	CMPL         DX, $0x00010003
-	JE           variant260
+	JE           variant268
 	CMPL         DX, $0x02010107
-	JE           variant250
+	JE           variant258
 	CMPL         DX, $0x00010007
-	JE           variant243
-	JMP          search339
+	JE           variant251
+	JMP          search347
 
-variant247:
+variant255:
 	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        12(AX), BX
@@ -10428,32 +10645,32 @@ variant247:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant244
+	JE          variant252
 	CMPL        DX, $0x00010004
-	JE          variant253
+	JE          variant261
 	CMPL        DX, $0x00000015
-	JE          variant269
+	JE          variant277
 	CMPL        DX, $0x00000003
-	JE          variant259
+	JE          variant267
 	CMPL        DX, $0x02000107
-	JE          variant247
-	CMPL        DX, $0x00010104
-	JE          variant257
-	CMPL        DX, $0x00000007
-	JE          variant241
-	CMPL        DX, $0x00000004
-	JE          variant251
-	CMPL        DX, $0x00000104
 	JE          variant255
+	CMPL        DX, $0x00010104
+	JE          variant265
+	CMPL        DX, $0x00000007
+	JE          variant249
+	CMPL        DX, $0x00000004
+	JE          variant259
+	CMPL        DX, $0x00000104
+	JE          variant263
 	CMPL        DX, $0x00010003
-	JE          variant260
+	JE          variant268
 	CMPL        DX, $0x02010107
-	JE          variant250
+	JE          variant258
 	CMPL        DX, $0x00010007
-	JE          variant243
-	JMP         search339
+	JE          variant251
+	JMP         search347
 
-variant248:
+variant256:
 	MOVL        8(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        12(AX), BX
@@ -10469,32 +10686,32 @@ variant248:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant249
-	CMPL        DX, $0x02000107
-	JE          variant247
-	CMPL        DX, $0x00010104
 	JE          variant257
-	CMPL        DX, $0x00000107
-	JE          variant245
-	CMPL        DX, $0x00010103
-	JE          variant263
-	CMPL        DX, $0x02010103
-	JE          variant264
-	CMPL        DX, $0x02000103
-	JE          variant262
-	CMPL        DX, $0x00000104
+	CMPL        DX, $0x02000107
 	JE          variant255
+	CMPL        DX, $0x00010104
+	JE          variant265
+	CMPL        DX, $0x00000107
+	JE          variant253
+	CMPL        DX, $0x00010103
+	JE          variant271
+	CMPL        DX, $0x02010103
+	JE          variant272
+	CMPL        DX, $0x02000103
+	JE          variant270
+	CMPL        DX, $0x00000104
+	JE          variant263
 	CMPL        DX, $0x00000102
-	JE          variant267
+	JE          variant275
 	CMPL        DX, $0x00010102
-	JE          variant268
+	JE          variant276
 	CMPL        DX, $0x01000107
-	JE          variant246
+	JE          variant254
 	CMPL        DX, $0x00010107
-	JE          variant248
-	JMP         search339
+	JE          variant256
+	JMP         search347
 
-variant249:
+variant257:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	VBROADCASTSD 24(AX), Z6
@@ -10505,32 +10722,32 @@ variant249:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant249
-	CMPL         DX, $0x02000107
-	JE           variant247
-	CMPL         DX, $0x00010104
 	JE           variant257
-	CMPL         DX, $0x00000107
-	JE           variant245
-	CMPL         DX, $0x00010103
-	JE           variant263
-	CMPL         DX, $0x02010103
-	JE           variant264
-	CMPL         DX, $0x02000103
-	JE           variant262
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x02000107
 	JE           variant255
+	CMPL         DX, $0x00010104
+	JE           variant265
+	CMPL         DX, $0x00000107
+	JE           variant253
+	CMPL         DX, $0x00010103
+	JE           variant271
+	CMPL         DX, $0x02010103
+	JE           variant272
+	CMPL         DX, $0x02000103
+	JE           variant270
+	CMPL         DX, $0x00000104
+	JE           variant263
 	CMPL         DX, $0x00000102
-	JE           variant267
+	JE           variant275
 	CMPL         DX, $0x00010102
-	JE           variant268
+	JE           variant276
 	CMPL         DX, $0x01000107
-	JE           variant246
+	JE           variant254
 	CMPL         DX, $0x00010107
-	JE           variant248
-	JMP          search339
+	JE           variant256
+	JMP          search347
 
-variant250:
+variant258:
 	MOVL        12(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        16(AX), BX
@@ -10546,48 +10763,48 @@ variant250:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant249
-	CMPL        DX, $0x02000107
-	JE          variant247
-	CMPL        DX, $0x00010104
 	JE          variant257
-	CMPL        DX, $0x00000107
-	JE          variant245
-	CMPL        DX, $0x00010103
-	JE          variant263
-	CMPL        DX, $0x02010103
-	JE          variant264
-	CMPL        DX, $0x02000103
-	JE          variant262
-	CMPL        DX, $0x00000104
+	CMPL        DX, $0x02000107
 	JE          variant255
+	CMPL        DX, $0x00010104
+	JE          variant265
+	CMPL        DX, $0x00000107
+	JE          variant253
+	CMPL        DX, $0x00010103
+	JE          variant271
+	CMPL        DX, $0x02010103
+	JE          variant272
+	CMPL        DX, $0x02000103
+	JE          variant270
+	CMPL        DX, $0x00000104
+	JE          variant263
 	CMPL        DX, $0x00000102
-	JE          variant267
+	JE          variant275
 	CMPL        DX, $0x00010102
-	JE          variant268
+	JE          variant276
 	CMPL        DX, $0x01000107
-	JE          variant246
+	JE          variant254
 	CMPL        DX, $0x00010107
-	JE          variant248
-	JMP         search339
+	JE          variant256
+	JMP         search347
 
-operator341:
+operator349:
 	CMPL DX, $0x01000004
-	JE   variant252
+	JE   variant260
 	CMPL DX, $0x00010004
-	JE   variant253
+	JE   variant261
 	CMPL DX, $0x01010004
-	JE   variant254
+	JE   variant262
 	CMPL DX, $0x00000104
-	JE   variant255
+	JE   variant263
 	CMPL DX, $0x01000104
-	JE   variant256
+	JE   variant264
 	CMPL DX, $0x00010104
-	JE   variant257
+	JE   variant265
 	CMPL DX, $0x01010104
-	JE   variant258
+	JE   variant266
 
-variant251:
+variant259:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -10609,32 +10826,32 @@ variant251:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant252:
+variant260:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
@@ -10655,32 +10872,32 @@ variant252:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant244
+	JE           variant252
 	CMPL         DX, $0x00010004
-	JE           variant253
+	JE           variant261
 	CMPL         DX, $0x00000015
-	JE           variant269
+	JE           variant277
 	CMPL         DX, $0x00000003
-	JE           variant259
+	JE           variant267
 	CMPL         DX, $0x02000107
-	JE           variant247
-	CMPL         DX, $0x00010104
-	JE           variant257
-	CMPL         DX, $0x00000007
-	JE           variant241
-	CMPL         DX, $0x00000004
-	JE           variant251
-	CMPL         DX, $0x00000104
 	JE           variant255
+	CMPL         DX, $0x00010104
+	JE           variant265
+	CMPL         DX, $0x00000007
+	JE           variant249
+	CMPL         DX, $0x00000004
+	JE           variant259
+	CMPL         DX, $0x00000104
+	JE           variant263
 	CMPL         DX, $0x00010003
-	JE           variant260
+	JE           variant268
 	CMPL         DX, $0x02010107
-	JE           variant250
+	JE           variant258
 	CMPL         DX, $0x00010007
-	JE           variant243
-	JMP          search339
+	JE           variant251
+	JMP          search347
 
-variant253:
+variant261:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -10696,32 +10913,32 @@ variant253:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant254:
+variant262:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	VBROADCASTSD 24(AX), Z6
@@ -10736,32 +10953,32 @@ variant254:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant249
-	CMPL         DX, $0x02000107
-	JE           variant247
-	CMPL         DX, $0x00010104
 	JE           variant257
-	CMPL         DX, $0x00000107
-	JE           variant245
-	CMPL         DX, $0x00010103
-	JE           variant263
-	CMPL         DX, $0x02010103
-	JE           variant264
-	CMPL         DX, $0x02000103
-	JE           variant262
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x02000107
 	JE           variant255
+	CMPL         DX, $0x00010104
+	JE           variant265
+	CMPL         DX, $0x00000107
+	JE           variant253
+	CMPL         DX, $0x00010103
+	JE           variant271
+	CMPL         DX, $0x02010103
+	JE           variant272
+	CMPL         DX, $0x02000103
+	JE           variant270
+	CMPL         DX, $0x00000104
+	JE           variant263
 	CMPL         DX, $0x00000102
-	JE           variant267
+	JE           variant275
 	CMPL         DX, $0x00010102
-	JE           variant268
+	JE           variant276
 	CMPL         DX, $0x01000107
-	JE           variant246
+	JE           variant254
 	CMPL         DX, $0x00010107
-	JE           variant248
-	JMP          search339
+	JE           variant256
+	JMP          search347
 
-variant255:
+variant263:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -10777,32 +10994,32 @@ variant255:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant256:
+variant264:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	VBROADCASTSD 24(AX), Z6
@@ -10817,32 +11034,32 @@ variant256:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant244
+	JE           variant252
 	CMPL         DX, $0x00010004
-	JE           variant253
+	JE           variant261
 	CMPL         DX, $0x00000015
-	JE           variant269
+	JE           variant277
 	CMPL         DX, $0x00000003
-	JE           variant259
+	JE           variant267
 	CMPL         DX, $0x02000107
-	JE           variant247
-	CMPL         DX, $0x00010104
-	JE           variant257
-	CMPL         DX, $0x00000007
-	JE           variant241
-	CMPL         DX, $0x00000004
-	JE           variant251
-	CMPL         DX, $0x00000104
 	JE           variant255
+	CMPL         DX, $0x00010104
+	JE           variant265
+	CMPL         DX, $0x00000007
+	JE           variant249
+	CMPL         DX, $0x00000004
+	JE           variant259
+	CMPL         DX, $0x00000104
+	JE           variant263
 	CMPL         DX, $0x00010003
-	JE           variant260
+	JE           variant268
 	CMPL         DX, $0x02010107
-	JE           variant250
+	JE           variant258
 	CMPL         DX, $0x00010007
-	JE           variant243
-	JMP          search339
+	JE           variant251
+	JMP          search347
 
-variant257:
+variant265:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VMULPD (CX)(DX*1), Z0, Z0
@@ -10852,32 +11069,32 @@ variant257:
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant249
-	CMPL   DX, $0x02000107
-	JE     variant247
-	CMPL   DX, $0x00010104
 	JE     variant257
-	CMPL   DX, $0x00000107
-	JE     variant245
-	CMPL   DX, $0x00010103
-	JE     variant263
-	CMPL   DX, $0x02010103
-	JE     variant264
-	CMPL   DX, $0x02000103
-	JE     variant262
-	CMPL   DX, $0x00000104
+	CMPL   DX, $0x02000107
 	JE     variant255
+	CMPL   DX, $0x00010104
+	JE     variant265
+	CMPL   DX, $0x00000107
+	JE     variant253
+	CMPL   DX, $0x00010103
+	JE     variant271
+	CMPL   DX, $0x02010103
+	JE     variant272
+	CMPL   DX, $0x02000103
+	JE     variant270
+	CMPL   DX, $0x00000104
+	JE     variant263
 	CMPL   DX, $0x00000102
-	JE     variant267
+	JE     variant275
 	CMPL   DX, $0x00010102
-	JE     variant268
+	JE     variant276
 	CMPL   DX, $0x01000107
-	JE     variant246
+	JE     variant254
 	CMPL   DX, $0x00010107
-	JE     variant248
-	JMP    search339
+	JE     variant256
+	JMP    search347
 
-variant258:
+variant266:
 	VBROADCASTSD 24(AX), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
@@ -10886,44 +11103,44 @@ variant258:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant249
-	CMPL         DX, $0x02000107
-	JE           variant247
-	CMPL         DX, $0x00010104
 	JE           variant257
-	CMPL         DX, $0x00000107
-	JE           variant245
-	CMPL         DX, $0x00010103
-	JE           variant263
-	CMPL         DX, $0x02010103
-	JE           variant264
-	CMPL         DX, $0x02000103
-	JE           variant262
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x02000107
 	JE           variant255
+	CMPL         DX, $0x00010104
+	JE           variant265
+	CMPL         DX, $0x00000107
+	JE           variant253
+	CMPL         DX, $0x00010103
+	JE           variant271
+	CMPL         DX, $0x02010103
+	JE           variant272
+	CMPL         DX, $0x02000103
+	JE           variant270
+	CMPL         DX, $0x00000104
+	JE           variant263
 	CMPL         DX, $0x00000102
-	JE           variant267
+	JE           variant275
 	CMPL         DX, $0x00010102
-	JE           variant268
+	JE           variant276
 	CMPL         DX, $0x01000107
-	JE           variant246
+	JE           variant254
 	CMPL         DX, $0x00010107
-	JE           variant248
-	JMP          search339
+	JE           variant256
+	JMP          search347
 
-operator342:
+operator350:
 	CMPL DX, $0x00010003
-	JE   variant260
+	JE   variant268
 	CMPL DX, $0x00000103
-	JE   variant261
+	JE   variant269
 	CMPL DX, $0x02000103
-	JE   variant262
+	JE   variant270
 	CMPL DX, $0x00010103
-	JE   variant263
+	JE   variant271
 	CMPL DX, $0x02010103
-	JE   variant264
+	JE   variant272
 
-variant259:
+variant267:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -10945,32 +11162,32 @@ variant259:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant260:
+variant268:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -10986,32 +11203,32 @@ variant260:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant261:
+variant269:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -11027,32 +11244,32 @@ variant261:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant262:
+variant270:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -11072,32 +11289,32 @@ variant262:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant263:
+variant271:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VSUBPD (CX)(DX*1), Z0, Z0
@@ -11107,32 +11324,32 @@ variant263:
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant249
-	CMPL   DX, $0x02000107
-	JE     variant247
-	CMPL   DX, $0x00010104
 	JE     variant257
-	CMPL   DX, $0x00000107
-	JE     variant245
-	CMPL   DX, $0x00010103
-	JE     variant263
-	CMPL   DX, $0x02010103
-	JE     variant264
-	CMPL   DX, $0x02000103
-	JE     variant262
-	CMPL   DX, $0x00000104
+	CMPL   DX, $0x02000107
 	JE     variant255
+	CMPL   DX, $0x00010104
+	JE     variant265
+	CMPL   DX, $0x00000107
+	JE     variant253
+	CMPL   DX, $0x00010103
+	JE     variant271
+	CMPL   DX, $0x02010103
+	JE     variant272
+	CMPL   DX, $0x02000103
+	JE     variant270
+	CMPL   DX, $0x00000104
+	JE     variant263
 	CMPL   DX, $0x00000102
-	JE     variant267
+	JE     variant275
 	CMPL   DX, $0x00010102
-	JE     variant268
+	JE     variant276
 	CMPL   DX, $0x01000107
-	JE     variant246
+	JE     variant254
 	CMPL   DX, $0x00010107
-	JE     variant248
-	JMP    search339
+	JE     variant256
+	JMP    search347
 
-variant264:
+variant272:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Z6
@@ -11146,38 +11363,38 @@ variant264:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-operator343:
+operator351:
 	CMPL    DX, $0x00010002
-	JE      variant266
+	JE      variant274
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -11199,32 +11416,32 @@ operator343:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant266:
+variant274:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -11240,32 +11457,32 @@ variant266:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant267:
+variant275:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -11281,32 +11498,32 @@ variant267:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant268:
+variant276:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VADDPD (CX)(DX*1), Z0, Z0
@@ -11316,40 +11533,40 @@ variant268:
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant249
-	CMPL   DX, $0x02000107
-	JE     variant247
-	CMPL   DX, $0x00010104
 	JE     variant257
-	CMPL   DX, $0x00000107
-	JE     variant245
-	CMPL   DX, $0x00010103
-	JE     variant263
-	CMPL   DX, $0x02010103
-	JE     variant264
-	CMPL   DX, $0x02000103
-	JE     variant262
-	CMPL   DX, $0x00000104
+	CMPL   DX, $0x02000107
 	JE     variant255
+	CMPL   DX, $0x00010104
+	JE     variant265
+	CMPL   DX, $0x00000107
+	JE     variant253
+	CMPL   DX, $0x00010103
+	JE     variant271
+	CMPL   DX, $0x02010103
+	JE     variant272
+	CMPL   DX, $0x02000103
+	JE     variant270
+	CMPL   DX, $0x00000104
+	JE     variant263
 	CMPL   DX, $0x00000102
-	JE     variant267
+	JE     variant275
 	CMPL   DX, $0x00010102
-	JE     variant268
+	JE     variant276
 	CMPL   DX, $0x01000107
-	JE     variant246
+	JE     variant254
 	CMPL   DX, $0x00010107
-	JE     variant248
-	JMP    search339
+	JE     variant256
+	JMP    search347
 
-operator344:
+operator352:
 	CMPL DX, $0x00010015
-	JE   variant270
+	JE   variant278
 	CMPL DX, $0x00000115
-	JE   variant271
+	JE   variant279
 	CMPL DX, $0x00010115
-	JE   variant272
+	JE   variant280
 
-variant269:
+variant277:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -11389,32 +11606,32 @@ variant269:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant270:
+variant278:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -11448,32 +11665,32 @@ variant270:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant271:
+variant279:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -11507,32 +11724,32 @@ variant271:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant272:
+variant280:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    16(AX), BX
@@ -11560,42 +11777,42 @@ variant272:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
-	CMPL    DX, $0x00010102
-	JE      variant268
-	CMPL    DX, $0x01000107
-	JE      variant246
-	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
-
-operator345:
-	CMPL    DX, $0x00010005
-	JE      variant274
-	CMPL    DX, $0x00000105
 	JE      variant275
-	CMPL    DX, $0x02000105
+	CMPL    DX, $0x00010102
 	JE      variant276
+	CMPL    DX, $0x01000107
+	JE      variant254
+	CMPL    DX, $0x00010107
+	JE      variant256
+	JMP     search347
+
+operator353:
+	CMPL    DX, $0x00010005
+	JE      variant282
+	CMPL    DX, $0x00000105
+	JE      variant283
+	CMPL    DX, $0x02000105
+	JE      variant284
 	CMPL    DX, $0x00010105
-	JE      variant277
+	JE      variant285
 	CMPL    DX, $0x02010105
-	JE      variant278
+	JE      variant286
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -11617,32 +11834,32 @@ operator345:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant274:
+variant282:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -11658,32 +11875,32 @@ variant274:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant275:
+variant283:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -11699,32 +11916,32 @@ variant275:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant276:
+variant284:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -11744,32 +11961,32 @@ variant276:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant277:
+variant285:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VDIVPD (CX)(DX*1), Z0, Z0
@@ -11779,32 +11996,32 @@ variant277:
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant249
-	CMPL   DX, $0x02000107
-	JE     variant247
-	CMPL   DX, $0x00010104
 	JE     variant257
-	CMPL   DX, $0x00000107
-	JE     variant245
-	CMPL   DX, $0x00010103
-	JE     variant263
-	CMPL   DX, $0x02010103
-	JE     variant264
-	CMPL   DX, $0x02000103
-	JE     variant262
-	CMPL   DX, $0x00000104
+	CMPL   DX, $0x02000107
 	JE     variant255
+	CMPL   DX, $0x00010104
+	JE     variant265
+	CMPL   DX, $0x00000107
+	JE     variant253
+	CMPL   DX, $0x00010103
+	JE     variant271
+	CMPL   DX, $0x02010103
+	JE     variant272
+	CMPL   DX, $0x02000103
+	JE     variant270
+	CMPL   DX, $0x00000104
+	JE     variant263
 	CMPL   DX, $0x00000102
-	JE     variant267
+	JE     variant275
 	CMPL   DX, $0x00010102
-	JE     variant268
+	JE     variant276
 	CMPL   DX, $0x01000107
-	JE     variant246
+	JE     variant254
 	CMPL   DX, $0x00010107
-	JE     variant248
-	JMP    search339
+	JE     variant256
+	JMP    search347
 
-variant278:
+variant286:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Z6
@@ -11818,38 +12035,38 @@ variant278:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-operator346:
+operator354:
 	CMPL         DX, $0x00010006
-	JE           variant280
+	JE           variant288
 	CMPL         DX, $0x00000106
-	JE           variant281
+	JE           variant289
 	CMPL         DX, $0x00010106
-	JE           variant282
+	JE           variant290
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
@@ -11877,32 +12094,32 @@ operator346:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant244
+	JE           variant252
 	CMPL         DX, $0x00010004
-	JE           variant253
+	JE           variant261
 	CMPL         DX, $0x00000015
-	JE           variant269
+	JE           variant277
 	CMPL         DX, $0x00000003
-	JE           variant259
+	JE           variant267
 	CMPL         DX, $0x02000107
-	JE           variant247
-	CMPL         DX, $0x00010104
-	JE           variant257
-	CMPL         DX, $0x00000007
-	JE           variant241
-	CMPL         DX, $0x00000004
-	JE           variant251
-	CMPL         DX, $0x00000104
 	JE           variant255
+	CMPL         DX, $0x00010104
+	JE           variant265
+	CMPL         DX, $0x00000007
+	JE           variant249
+	CMPL         DX, $0x00000004
+	JE           variant259
+	CMPL         DX, $0x00000104
+	JE           variant263
 	CMPL         DX, $0x00010003
-	JE           variant260
+	JE           variant268
 	CMPL         DX, $0x02010107
-	JE           variant250
+	JE           variant258
 	CMPL         DX, $0x00010007
-	JE           variant243
-	JMP          search339
+	JE           variant251
+	JMP          search347
 
-variant280:
+variant288:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	VMOVUPD      (CX)(DX*1), Z0
@@ -11924,32 +12141,32 @@ variant280:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant249
-	CMPL         DX, $0x02000107
-	JE           variant247
-	CMPL         DX, $0x00010104
 	JE           variant257
-	CMPL         DX, $0x00000107
-	JE           variant245
-	CMPL         DX, $0x00010103
-	JE           variant263
-	CMPL         DX, $0x02010103
-	JE           variant264
-	CMPL         DX, $0x02000103
-	JE           variant262
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x02000107
 	JE           variant255
+	CMPL         DX, $0x00010104
+	JE           variant265
+	CMPL         DX, $0x00000107
+	JE           variant253
+	CMPL         DX, $0x00010103
+	JE           variant271
+	CMPL         DX, $0x02010103
+	JE           variant272
+	CMPL         DX, $0x02000103
+	JE           variant270
+	CMPL         DX, $0x00000104
+	JE           variant263
 	CMPL         DX, $0x00000102
-	JE           variant267
+	JE           variant275
 	CMPL         DX, $0x00010102
-	JE           variant268
+	JE           variant276
 	CMPL         DX, $0x01000107
-	JE           variant246
+	JE           variant254
 	CMPL         DX, $0x00010107
-	JE           variant248
-	JMP          search339
+	JE           variant256
+	JMP          search347
 
-variant281:
+variant289:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	VBROADCASTSD x8000000000000000<>+0(SB), Z6
@@ -11971,32 +12188,32 @@ variant281:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant244
+	JE           variant252
 	CMPL         DX, $0x00010004
-	JE           variant253
+	JE           variant261
 	CMPL         DX, $0x00000015
-	JE           variant269
+	JE           variant277
 	CMPL         DX, $0x00000003
-	JE           variant259
+	JE           variant267
 	CMPL         DX, $0x02000107
-	JE           variant247
-	CMPL         DX, $0x00010104
-	JE           variant257
-	CMPL         DX, $0x00000007
-	JE           variant241
-	CMPL         DX, $0x00000004
-	JE           variant251
-	CMPL         DX, $0x00000104
 	JE           variant255
+	CMPL         DX, $0x00010104
+	JE           variant265
+	CMPL         DX, $0x00000007
+	JE           variant249
+	CMPL         DX, $0x00000004
+	JE           variant259
+	CMPL         DX, $0x00000104
+	JE           variant263
 	CMPL         DX, $0x00010003
-	JE           variant260
+	JE           variant268
 	CMPL         DX, $0x02010107
-	JE           variant250
+	JE           variant258
 	CMPL         DX, $0x00010007
-	JE           variant243
-	JMP          search339
+	JE           variant251
+	JMP          search347
 
-variant282:
+variant290:
 	VBROADCASTSD x8000000000000000<>+0(SB), Z6
 	VXORPD       Z6, Z0, Z0
 	VMOVAPD      Z0, Z0
@@ -12012,38 +12229,38 @@ variant282:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant249
-	CMPL         DX, $0x02000107
-	JE           variant247
-	CMPL         DX, $0x00010104
 	JE           variant257
-	CMPL         DX, $0x00000107
-	JE           variant245
-	CMPL         DX, $0x00010103
-	JE           variant263
-	CMPL         DX, $0x02010103
-	JE           variant264
-	CMPL         DX, $0x02000103
-	JE           variant262
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x02000107
 	JE           variant255
+	CMPL         DX, $0x00010104
+	JE           variant265
+	CMPL         DX, $0x00000107
+	JE           variant253
+	CMPL         DX, $0x00010103
+	JE           variant271
+	CMPL         DX, $0x02010103
+	JE           variant272
+	CMPL         DX, $0x02000103
+	JE           variant270
+	CMPL         DX, $0x00000104
+	JE           variant263
 	CMPL         DX, $0x00000102
-	JE           variant267
+	JE           variant275
 	CMPL         DX, $0x00010102
-	JE           variant268
+	JE           variant276
 	CMPL         DX, $0x01000107
-	JE           variant246
+	JE           variant254
 	CMPL         DX, $0x00010107
-	JE           variant248
-	JMP          search339
+	JE           variant256
+	JMP          search347
 
-operator347:
+operator355:
 	CMPL         DX, $0x0001000b
-	JE           variant284
+	JE           variant292
 	CMPL         DX, $0x0000010b
-	JE           variant285
+	JE           variant293
 	CMPL         DX, $0x0001010b
-	JE           variant286
+	JE           variant294
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
@@ -12071,32 +12288,32 @@ operator347:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant244
+	JE           variant252
 	CMPL         DX, $0x00010004
-	JE           variant253
+	JE           variant261
 	CMPL         DX, $0x00000015
-	JE           variant269
+	JE           variant277
 	CMPL         DX, $0x00000003
-	JE           variant259
+	JE           variant267
 	CMPL         DX, $0x02000107
-	JE           variant247
-	CMPL         DX, $0x00010104
-	JE           variant257
-	CMPL         DX, $0x00000007
-	JE           variant241
-	CMPL         DX, $0x00000004
-	JE           variant251
-	CMPL         DX, $0x00000104
 	JE           variant255
+	CMPL         DX, $0x00010104
+	JE           variant265
+	CMPL         DX, $0x00000007
+	JE           variant249
+	CMPL         DX, $0x00000004
+	JE           variant259
+	CMPL         DX, $0x00000104
+	JE           variant263
 	CMPL         DX, $0x00010003
-	JE           variant260
+	JE           variant268
 	CMPL         DX, $0x02010107
-	JE           variant250
+	JE           variant258
 	CMPL         DX, $0x00010007
-	JE           variant243
-	JMP          search339
+	JE           variant251
+	JMP          search347
 
-variant284:
+variant292:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	VMOVUPD      (CX)(DX*1), Z0
@@ -12118,32 +12335,32 @@ variant284:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant249
-	CMPL         DX, $0x02000107
-	JE           variant247
-	CMPL         DX, $0x00010104
 	JE           variant257
-	CMPL         DX, $0x00000107
-	JE           variant245
-	CMPL         DX, $0x00010103
-	JE           variant263
-	CMPL         DX, $0x02010103
-	JE           variant264
-	CMPL         DX, $0x02000103
-	JE           variant262
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x02000107
 	JE           variant255
+	CMPL         DX, $0x00010104
+	JE           variant265
+	CMPL         DX, $0x00000107
+	JE           variant253
+	CMPL         DX, $0x00010103
+	JE           variant271
+	CMPL         DX, $0x02010103
+	JE           variant272
+	CMPL         DX, $0x02000103
+	JE           variant270
+	CMPL         DX, $0x00000104
+	JE           variant263
 	CMPL         DX, $0x00000102
-	JE           variant267
+	JE           variant275
 	CMPL         DX, $0x00010102
-	JE           variant268
+	JE           variant276
 	CMPL         DX, $0x01000107
-	JE           variant246
+	JE           variant254
 	CMPL         DX, $0x00010107
-	JE           variant248
-	JMP          search339
+	JE           variant256
+	JMP          search347
 
-variant285:
+variant293:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
@@ -12165,32 +12382,32 @@ variant285:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant244
+	JE           variant252
 	CMPL         DX, $0x00010004
-	JE           variant253
+	JE           variant261
 	CMPL         DX, $0x00000015
-	JE           variant269
+	JE           variant277
 	CMPL         DX, $0x00000003
-	JE           variant259
+	JE           variant267
 	CMPL         DX, $0x02000107
-	JE           variant247
-	CMPL         DX, $0x00010104
-	JE           variant257
-	CMPL         DX, $0x00000007
-	JE           variant241
-	CMPL         DX, $0x00000004
-	JE           variant251
-	CMPL         DX, $0x00000104
 	JE           variant255
+	CMPL         DX, $0x00010104
+	JE           variant265
+	CMPL         DX, $0x00000007
+	JE           variant249
+	CMPL         DX, $0x00000004
+	JE           variant259
+	CMPL         DX, $0x00000104
+	JE           variant263
 	CMPL         DX, $0x00010003
-	JE           variant260
+	JE           variant268
 	CMPL         DX, $0x02010107
-	JE           variant250
+	JE           variant258
 	CMPL         DX, $0x00010007
-	JE           variant243
-	JMP          search339
+	JE           variant251
+	JMP          search347
 
-variant286:
+variant294:
 	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z6
 	VANDPD       Z6, Z0, Z0
 	VMOVAPD      Z0, Z0
@@ -12206,38 +12423,38 @@ variant286:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant249
-	CMPL         DX, $0x02000107
-	JE           variant247
-	CMPL         DX, $0x00010104
 	JE           variant257
-	CMPL         DX, $0x00000107
-	JE           variant245
-	CMPL         DX, $0x00010103
-	JE           variant263
-	CMPL         DX, $0x02010103
-	JE           variant264
-	CMPL         DX, $0x02000103
-	JE           variant262
-	CMPL         DX, $0x00000104
+	CMPL         DX, $0x02000107
 	JE           variant255
+	CMPL         DX, $0x00010104
+	JE           variant265
+	CMPL         DX, $0x00000107
+	JE           variant253
+	CMPL         DX, $0x00010103
+	JE           variant271
+	CMPL         DX, $0x02010103
+	JE           variant272
+	CMPL         DX, $0x02000103
+	JE           variant270
+	CMPL         DX, $0x00000104
+	JE           variant263
 	CMPL         DX, $0x00000102
-	JE           variant267
+	JE           variant275
 	CMPL         DX, $0x00010102
-	JE           variant268
+	JE           variant276
 	CMPL         DX, $0x01000107
-	JE           variant246
+	JE           variant254
 	CMPL         DX, $0x00010107
-	JE           variant248
-	JMP          search339
+	JE           variant256
+	JMP          search347
 
-operator348:
+operator356:
 	CMPL    DX, $0x00010008
-	JE      variant288
+	JE      variant296
 	CMPL    DX, $0x00000108
-	JE      variant289
+	JE      variant297
 	CMPL    DX, $0x00010108
-	JE      variant290
+	JE      variant298
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -12275,32 +12492,32 @@ operator348:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant288:
+variant296:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -12332,32 +12549,32 @@ variant288:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant289:
+variant297:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -12389,32 +12606,32 @@ variant289:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant290:
+variant298:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, (CX)(DX*1), Z4, K1
@@ -12440,38 +12657,38 @@ variant290:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-operator349:
+operator357:
 	CMPL    DX, $0x0001000e
-	JE      variant292
+	JE      variant300
 	CMPL    DX, $0x0000010e
-	JE      variant293
+	JE      variant301
 	CMPL    DX, $0x0001010e
-	JE      variant294
+	JE      variant302
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -12505,32 +12722,32 @@ operator349:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant292:
+variant300:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -12558,32 +12775,32 @@ variant292:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant293:
+variant301:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -12611,32 +12828,32 @@ variant293:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant294:
+variant302:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x11, (CX)(DX*1), Z0, K1
@@ -12658,38 +12875,38 @@ variant294:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-operator350:
+operator358:
 	CMPL    DX, $0x0001000a
-	JE      variant296
+	JE      variant304
 	CMPL    DX, $0x0000010a
-	JE      variant297
+	JE      variant305
 	CMPL    DX, $0x0001010a
-	JE      variant298
+	JE      variant306
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -12727,32 +12944,32 @@ operator350:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant296:
+variant304:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -12784,32 +13001,32 @@ variant296:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant297:
+variant305:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -12841,32 +13058,32 @@ variant297:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant298:
+variant306:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, Z0, Z0, K1
@@ -12892,38 +13109,38 @@ variant298:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-operator351:
+operator359:
 	CMPL    DX, $0x00010009
-	JE      variant300
+	JE      variant308
 	CMPL    DX, $0x00000109
-	JE      variant301
+	JE      variant309
 	CMPL    DX, $0x00010109
-	JE      variant302
+	JE      variant310
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -12961,32 +13178,32 @@ operator351:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant300:
+variant308:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -13018,32 +13235,32 @@ variant300:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant301:
+variant309:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -13075,32 +13292,32 @@ variant301:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant302:
+variant310:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, Z0, Z0, K1
@@ -13126,38 +13343,38 @@ variant302:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-operator352:
+operator360:
 	CMPL    DX, $0x00010010
-	JE      variant304
+	JE      variant312
 	CMPL    DX, $0x00000110
-	JE      variant305
+	JE      variant313
 	CMPL    DX, $0x00010110
-	JE      variant306
+	JE      variant314
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -13191,32 +13408,32 @@ operator352:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant304:
+variant312:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -13244,32 +13461,32 @@ variant304:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant305:
+variant313:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -13297,32 +13514,32 @@ variant305:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant306:
+variant314:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x00, (CX)(DX*1), Z0, K1
@@ -13344,38 +13561,38 @@ variant306:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-operator353:
+operator361:
 	CMPL    DX, $0x0001000f
-	JE      variant308
+	JE      variant316
 	CMPL    DX, $0x0000010f
-	JE      variant309
+	JE      variant317
 	CMPL    DX, $0x0001010f
-	JE      variant310
+	JE      variant318
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -13409,32 +13626,32 @@ operator353:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant308:
+variant316:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -13462,32 +13679,32 @@ variant308:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant309:
+variant317:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -13515,32 +13732,32 @@ variant309:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant310:
+variant318:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x12, (CX)(DX*1), Z0, K1
@@ -13562,38 +13779,38 @@ variant310:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-operator354:
+operator362:
 	CMPL    DX, $0x00010012
-	JE      variant312
+	JE      variant320
 	CMPL    DX, $0x00000112
-	JE      variant313
+	JE      variant321
 	CMPL    DX, $0x00010112
-	JE      variant314
+	JE      variant322
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -13615,32 +13832,32 @@ operator354:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant312:
+variant320:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -13656,32 +13873,32 @@ variant312:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant313:
+variant321:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -13697,32 +13914,32 @@ variant313:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant314:
+variant322:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VMULPD (CX)(DX*1), Z0, Z0
@@ -13732,38 +13949,38 @@ variant314:
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant249
-	CMPL   DX, $0x02000107
-	JE     variant247
-	CMPL   DX, $0x00010104
 	JE     variant257
-	CMPL   DX, $0x00000107
-	JE     variant245
-	CMPL   DX, $0x00010103
-	JE     variant263
-	CMPL   DX, $0x02010103
-	JE     variant264
-	CMPL   DX, $0x02000103
-	JE     variant262
-	CMPL   DX, $0x00000104
+	CMPL   DX, $0x02000107
 	JE     variant255
+	CMPL   DX, $0x00010104
+	JE     variant265
+	CMPL   DX, $0x00000107
+	JE     variant253
+	CMPL   DX, $0x00010103
+	JE     variant271
+	CMPL   DX, $0x02010103
+	JE     variant272
+	CMPL   DX, $0x02000103
+	JE     variant270
+	CMPL   DX, $0x00000104
+	JE     variant263
 	CMPL   DX, $0x00000102
-	JE     variant267
+	JE     variant275
 	CMPL   DX, $0x00010102
-	JE     variant268
+	JE     variant276
 	CMPL   DX, $0x01000107
-	JE     variant246
+	JE     variant254
 	CMPL   DX, $0x00010107
-	JE     variant248
-	JMP    search339
+	JE     variant256
+	JMP    search347
 
-operator355:
+operator363:
 	CMPL    DX, $0x00010001
-	JE      variant316
+	JE      variant324
 	CMPL    DX, $0x00000101
-	JE      variant317
+	JE      variant325
 	CMPL    DX, $0x00010101
-	JE      variant318
+	JE      variant326
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -13779,32 +13996,32 @@ operator355:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant316:
+variant324:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Z0
@@ -13814,32 +14031,32 @@ variant316:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant317:
+variant325:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD Z0, (CX)(DX*1)
@@ -13849,67 +14066,67 @@ variant317:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant318:
+variant326:
 	ADDQ $+32, AX
 	MOVL (AX), DX
 	CMPL DX, $0x01010107
-	JE   variant249
-	CMPL DX, $0x02000107
-	JE   variant247
-	CMPL DX, $0x00010104
 	JE   variant257
-	CMPL DX, $0x00000107
-	JE   variant245
-	CMPL DX, $0x00010103
-	JE   variant263
-	CMPL DX, $0x02010103
-	JE   variant264
-	CMPL DX, $0x02000103
-	JE   variant262
-	CMPL DX, $0x00000104
+	CMPL DX, $0x02000107
 	JE   variant255
+	CMPL DX, $0x00010104
+	JE   variant265
+	CMPL DX, $0x00000107
+	JE   variant253
+	CMPL DX, $0x00010103
+	JE   variant271
+	CMPL DX, $0x02010103
+	JE   variant272
+	CMPL DX, $0x02000103
+	JE   variant270
+	CMPL DX, $0x00000104
+	JE   variant263
 	CMPL DX, $0x00000102
-	JE   variant267
+	JE   variant275
 	CMPL DX, $0x00010102
-	JE   variant268
+	JE   variant276
 	CMPL DX, $0x01000107
-	JE   variant246
+	JE   variant254
 	CMPL DX, $0x00010107
-	JE   variant248
-	JMP  search339
+	JE   variant256
+	JMP  search347
 
-operator356:
+operator364:
 	CMPL    DX, $0x00010013
-	JE      variant320
+	JE      variant328
 	CMPL    DX, $0x00000113
-	JE      variant321
+	JE      variant329
 	CMPL    DX, $0x00010113
-	JE      variant322
+	JE      variant330
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -13947,32 +14164,32 @@ operator356:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant320:
+variant328:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -14004,32 +14221,32 @@ variant320:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant321:
+variant329:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -14061,32 +14278,32 @@ variant321:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant322:
+variant330:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, Z0, Z0, K1
@@ -14112,38 +14329,38 @@ variant322:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-operator357:
+operator365:
 	CMPL    DX, $0x00010014
-	JE      variant324
+	JE      variant332
 	CMPL    DX, $0x00000114
-	JE      variant325
+	JE      variant333
 	CMPL    DX, $0x00010114
-	JE      variant326
+	JE      variant334
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -14175,32 +14392,32 @@ operator357:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant324:
+variant332:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Z0
@@ -14226,32 +14443,32 @@ variant324:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant325:
+variant333:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x00, Z4, Z0, K1
@@ -14277,32 +14494,32 @@ variant325:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant326:
+variant334:
 	VCMPPD  $0x00, Z4, Z0, K1
 	VMOVAPD Z4, Z0
 	VMOVAPD Z5, K1, Z0
@@ -14322,38 +14539,38 @@ variant326:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-operator358:
+operator366:
 	CMPL    DX, $0x00010011
-	JE      variant328
+	JE      variant336
 	CMPL    DX, $0x00000111
-	JE      variant329
+	JE      variant337
 	CMPL    DX, $0x00010111
-	JE      variant330
+	JE      variant338
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -14387,32 +14604,32 @@ operator358:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant328:
+variant336:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -14440,32 +14657,32 @@ variant328:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant329:
+variant337:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -14493,32 +14710,32 @@ variant329:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant330:
+variant338:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, (CX)(DX*1), Z0, K1
@@ -14540,38 +14757,38 @@ variant330:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-operator359:
+operator367:
 	CMPL    DX, $0x0001000c
-	JE      variant332
+	JE      variant340
 	CMPL    DX, $0x0000010c
-	JE      variant333
+	JE      variant341
 	CMPL    DX, $0x0001010c
-	JE      variant334
+	JE      variant342
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -14595,32 +14812,32 @@ operator359:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant332:
+variant340:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Z0
@@ -14638,32 +14855,32 @@ variant332:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-variant333:
+variant341:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	VSQRTPD Z0, Z0
@@ -14681,32 +14898,32 @@ variant333:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant244
+	JE      variant252
 	CMPL    DX, $0x00010004
-	JE      variant253
+	JE      variant261
 	CMPL    DX, $0x00000015
-	JE      variant269
+	JE      variant277
 	CMPL    DX, $0x00000003
-	JE      variant259
+	JE      variant267
 	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
-	JE      variant257
-	CMPL    DX, $0x00000007
-	JE      variant241
-	CMPL    DX, $0x00000004
-	JE      variant251
-	CMPL    DX, $0x00000104
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000007
+	JE      variant249
+	CMPL    DX, $0x00000004
+	JE      variant259
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00010003
-	JE      variant260
+	JE      variant268
 	CMPL    DX, $0x02010107
-	JE      variant250
+	JE      variant258
 	CMPL    DX, $0x00010007
-	JE      variant243
-	JMP     search339
+	JE      variant251
+	JMP     search347
 
-variant334:
+variant342:
 	VSQRTPD Z0, Z0
 	VMOVAPD Z0, Z0
 	VSQRTPD Z1, Z1
@@ -14718,38 +14935,38 @@ variant334:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant249
-	CMPL    DX, $0x02000107
-	JE      variant247
-	CMPL    DX, $0x00010104
 	JE      variant257
-	CMPL    DX, $0x00000107
-	JE      variant245
-	CMPL    DX, $0x00010103
-	JE      variant263
-	CMPL    DX, $0x02010103
-	JE      variant264
-	CMPL    DX, $0x02000103
-	JE      variant262
-	CMPL    DX, $0x00000104
+	CMPL    DX, $0x02000107
 	JE      variant255
+	CMPL    DX, $0x00010104
+	JE      variant265
+	CMPL    DX, $0x00000107
+	JE      variant253
+	CMPL    DX, $0x00010103
+	JE      variant271
+	CMPL    DX, $0x02010103
+	JE      variant272
+	CMPL    DX, $0x02000103
+	JE      variant270
+	CMPL    DX, $0x00000104
+	JE      variant263
 	CMPL    DX, $0x00000102
-	JE      variant267
+	JE      variant275
 	CMPL    DX, $0x00010102
-	JE      variant268
+	JE      variant276
 	CMPL    DX, $0x01000107
-	JE      variant246
+	JE      variant254
 	CMPL    DX, $0x00010107
-	JE      variant248
-	JMP     search339
+	JE      variant256
+	JMP     search347
 
-operator360:
+operator368:
 	CMPL        DX, $0x0001000d
-	JE          variant336
+	JE          variant344
 	CMPL        DX, $0x0000010d
-	JE          variant337
+	JE          variant345
 	CMPL        DX, $0x0001010d
-	JE          variant338
+	JE          variant346
 	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        8(AX), BX
@@ -14769,32 +14986,32 @@ operator360:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant244
+	JE          variant252
 	CMPL        DX, $0x00010004
-	JE          variant253
+	JE          variant261
 	CMPL        DX, $0x00000015
-	JE          variant269
+	JE          variant277
 	CMPL        DX, $0x00000003
-	JE          variant259
+	JE          variant267
 	CMPL        DX, $0x02000107
-	JE          variant247
-	CMPL        DX, $0x00010104
-	JE          variant257
-	CMPL        DX, $0x00000007
-	JE          variant241
-	CMPL        DX, $0x00000004
-	JE          variant251
-	CMPL        DX, $0x00000104
 	JE          variant255
+	CMPL        DX, $0x00010104
+	JE          variant265
+	CMPL        DX, $0x00000007
+	JE          variant249
+	CMPL        DX, $0x00000004
+	JE          variant259
+	CMPL        DX, $0x00000104
+	JE          variant263
 	CMPL        DX, $0x00010003
-	JE          variant260
+	JE          variant268
 	CMPL        DX, $0x02010107
-	JE          variant250
+	JE          variant258
 	CMPL        DX, $0x00010007
-	JE          variant243
-	JMP         search339
+	JE          variant251
+	JMP         search347
 
-variant336:
+variant344:
 	MOVL        8(AX), DX
 	SHLQ        $0x08, DX
 	VMOVUPD     (CX)(DX*1), Z0
@@ -14808,32 +15025,32 @@ variant336:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant249
-	CMPL        DX, $0x02000107
-	JE          variant247
-	CMPL        DX, $0x00010104
 	JE          variant257
-	CMPL        DX, $0x00000107
-	JE          variant245
-	CMPL        DX, $0x00010103
-	JE          variant263
-	CMPL        DX, $0x02010103
-	JE          variant264
-	CMPL        DX, $0x02000103
-	JE          variant262
-	CMPL        DX, $0x00000104
+	CMPL        DX, $0x02000107
 	JE          variant255
+	CMPL        DX, $0x00010104
+	JE          variant265
+	CMPL        DX, $0x00000107
+	JE          variant253
+	CMPL        DX, $0x00010103
+	JE          variant271
+	CMPL        DX, $0x02010103
+	JE          variant272
+	CMPL        DX, $0x02000103
+	JE          variant270
+	CMPL        DX, $0x00000104
+	JE          variant263
 	CMPL        DX, $0x00000102
-	JE          variant267
+	JE          variant275
 	CMPL        DX, $0x00010102
-	JE          variant268
+	JE          variant276
 	CMPL        DX, $0x01000107
-	JE          variant246
+	JE          variant254
 	CMPL        DX, $0x00010107
-	JE          variant248
-	JMP         search339
+	JE          variant256
+	JMP         search347
 
-variant337:
+variant345:
 	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
 	VRNDSCALEPD $0x09, Z0, Z0
@@ -14847,32 +15064,32 @@ variant337:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant244
+	JE          variant252
 	CMPL        DX, $0x00010004
-	JE          variant253
+	JE          variant261
 	CMPL        DX, $0x00000015
-	JE          variant269
+	JE          variant277
 	CMPL        DX, $0x00000003
-	JE          variant259
+	JE          variant267
 	CMPL        DX, $0x02000107
-	JE          variant247
-	CMPL        DX, $0x00010104
-	JE          variant257
-	CMPL        DX, $0x00000007
-	JE          variant241
-	CMPL        DX, $0x00000004
-	JE          variant251
-	CMPL        DX, $0x00000104
 	JE          variant255
+	CMPL        DX, $0x00010104
+	JE          variant265
+	CMPL        DX, $0x00000007
+	JE          variant249
+	CMPL        DX, $0x00000004
+	JE          variant259
+	CMPL        DX, $0x00000104
+	JE          variant263
 	CMPL        DX, $0x00010003
-	JE          variant260
+	JE          variant268
 	CMPL        DX, $0x02010107
-	JE          variant250
+	JE          variant258
 	CMPL        DX, $0x00010007
-	JE          variant243
-	JMP         search339
+	JE          variant251
+	JMP         search347
 
-variant338:
+variant346:
 	VRNDSCALEPD $0x09, Z0, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
@@ -14880,34 +15097,34 @@ variant338:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant249
-	CMPL        DX, $0x02000107
-	JE          variant247
-	CMPL        DX, $0x00010104
 	JE          variant257
-	CMPL        DX, $0x00000107
-	JE          variant245
-	CMPL        DX, $0x00010103
-	JE          variant263
-	CMPL        DX, $0x02010103
-	JE          variant264
-	CMPL        DX, $0x02000103
-	JE          variant262
-	CMPL        DX, $0x00000104
+	CMPL        DX, $0x02000107
 	JE          variant255
+	CMPL        DX, $0x00010104
+	JE          variant265
+	CMPL        DX, $0x00000107
+	JE          variant253
+	CMPL        DX, $0x00010103
+	JE          variant271
+	CMPL        DX, $0x02010103
+	JE          variant272
+	CMPL        DX, $0x02000103
+	JE          variant270
+	CMPL        DX, $0x00000104
+	JE          variant263
 	CMPL        DX, $0x00000102
-	JE          variant267
+	JE          variant275
 	CMPL        DX, $0x00010102
-	JE          variant268
+	JE          variant276
 	CMPL        DX, $0x01000107
-	JE          variant246
+	JE          variant254
 	CMPL        DX, $0x00010107
-	JE          variant248
-	JMP         search339
+	JE          variant256
+	JMP         search347
 
-// func interpretFewAVX512(code *byte, registers *float64)
+// func interpretFewAVX512(code *byte, registers *float64) int
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·interpretFewAVX512(SB), NOSPLIT, $0-16
+TEXT ·interpretFewAVX512(SB), NOSPLIT, $0-24
 	MOVQ         code+0(FP), AX
 	MOVQ         registers+8(FP), CX
 	VBROADCASTSD x0<>+0(SB), Z0
@@ -14915,73 +15132,116 @@ TEXT ·interpretFewAVX512(SB), NOSPLIT, $0-16
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Z2
 	MOVL         (AX), DX
 
-search459:
+search471:
 	CMPB DL, $0x07
-	JE   operator460
-	CMPB DL, $0x04
-	JE   operator461
-	CMPB DL, $0x03
-	JE   operator462
-	CMPB DL, $0x02
-	JE   operator463
-	CMPB DL, $0x15
-	JE   operator464
-	CMPB DL, $0x05
-	JE   operator465
-	CMPB DL, $0x06
-	JE   operator466
-	CMPB DL, $0x0b
-	JE   operator467
-	CMPB DL, $0x08
-	JE   operator468
-	CMPB DL, $0x0e
-	JE   operator469
-	CMPB DL, $0x0a
-	JE   operator470
-	CMPB DL, $0x09
-	JE   operator471
-	CMPB DL, $0x10
 	JE   operator472
-	CMPB DL, $0x0f
+	CMPB DL, $0x04
 	JE   operator473
-	CMPB DL, $0x12
+	CMPB DL, $0x03
 	JE   operator474
-	CMPB DL, $0x01
+	CMPB DL, $0x02
 	JE   operator475
-	CMPB DL, $0x13
+	CMPB DL, $0x15
 	JE   operator476
-	CMPB DL, $0x14
+	CMPB DL, $0x05
 	JE   operator477
-	CMPB DL, $0x11
+	CMPB DL, $0x06
 	JE   operator478
-	CMPB DL, $0x0c
+	CMPB DL, $0x0b
 	JE   operator479
-	CMPB DL, $0x0d
+	CMPB DL, $0x08
 	JE   operator480
+	CMPB DL, $0x0e
+	JE   operator481
+	CMPB DL, $0x0a
+	JE   operator482
+	CMPB DL, $0x09
+	JE   operator483
+	CMPB DL, $0x10
+	JE   operator484
+	CMPB DL, $0x0f
+	JE   operator485
+	CMPB DL, $0x12
+	JE   operator486
+	CMPB DL, $0x01
+	JE   operator487
+	CMPB DL, $0x13
+	JE   operator488
+	CMPB DL, $0x14
+	JE   operator489
+	CMPB DL, $0x11
+	JE   operator490
+	CMPB DL, $0x0c
+	JE   operator491
+	CMPB DL, $0x0d
+	JE   operator492
+	CMPB DL, $0x28
+	JE   guard493
+	CMPB DL, $0x29
+	JE   guard494
+	SUBQ code+0(FP), AX
+	SHRQ $0x05, AX
+	MOVQ AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-operator460:
-	CMPL DX, $0x01000007
-	JE   variant362
-	CMPL DX, $0x00010007
-	JE   variant363
-	CMPL DX, $0x01010007
-	JE   variant364
-	CMPL DX, $0x00000107
-	JE   variant365
-	CMPL DX, $0x01000107
-	JE   variant366
-	CMPL DX, $0x02000107
-	JE   variant367
-	CMPL DX, $0x00010107
-	JE   variant368
-	CMPL DX, $0x01010107
-	JE   variant369
-	CMPL DX, $0x02010107
-	JE   variant370
+guard493:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVQ         $+0, BX
+	VBROADCASTSD x0<>+0(SB), Z3
+	VCMPPD       $0x04, (CX)(DX*1), Z3, K1
+	KMOVW        K1, DX
+	ORQ          DX, BX
+	JNE          taken495
+	MOVQ         24(AX), DX
+	SHLQ         $0x05, DX
+	ADDQ         DX, AX
 
-variant361:
+taken495:
+	ADDQ $+32, AX
+	MOVL (AX), DX
+	JMP  search471
+
+guard494:
+	MOVL         8(AX), DX
+	SHLQ         $0x08, DX
+	MOVQ         $+0, BX
+	VBROADCASTSD x0<>+0(SB), Z3
+	VCMPPD       $0x00, (CX)(DX*1), Z3, K1
+	KMOVW        K1, DX
+	ORQ          DX, BX
+	JNE          taken496
+	MOVQ         24(AX), DX
+	SHLQ         $0x05, DX
+	ADDQ         DX, AX
+
+taken496:
+	ADDQ $+32, AX
+	MOVL (AX), DX
+	JMP  search471
+
+operator472:
+	CMPL DX, $0x01000007
+	JE   variant374
+	CMPL DX, $0x00010007
+	JE   variant375
+	CMPL DX, $0x01010007
+	JE   variant376
+	CMPL DX, $0x00000107
+	JE   variant377
+	CMPL DX, $0x01000107
+	JE   variant378
+	CMPL DX, $0x02000107
+	JE   variant379
+	CMPL DX, $0x00010107
+	JE   variant380
+	CMPL DX, $0x01010107
+	JE   variant381
+	CMPL DX, $0x02010107
+	JE   variant382
+
+variant373:
 	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        8(AX), BX
@@ -14997,32 +15257,32 @@ variant361:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant364
+	JE          variant376
 	CMPL        DX, $0x00010004
-	JE          variant373
+	JE          variant385
 	CMPL        DX, $0x00000015
-	JE          variant389
+	JE          variant401
 	CMPL        DX, $0x00000003
-	JE          variant379
+	JE          variant391
 	CMPL        DX, $0x02000107
-	JE          variant367
+	JE          variant379
 	CMPL        DX, $0x00010104
-	JE          variant377
+	JE          variant389
 	CMPL        DX, $0x00000007
-	JE          variant361
+	JE          variant373
 	CMPL        DX, $0x00000004
-	JE          variant371
+	JE          variant383
 	CMPL        DX, $0x00000104
-	JE          variant375
+	JE          variant387
 	CMPL        DX, $0x00010003
-	JE          variant380
+	JE          variant392
 	CMPL        DX, $0x02010107
-	JE          variant370
+	JE          variant382
 	CMPL        DX, $0x00010007
-	JE          variant363
-	JMP         search459
+	JE          variant375
+	JMP         search471
 
-variant362:
+variant374:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
@@ -15036,32 +15296,32 @@ variant362:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant364
+	JE           variant376
 	CMPL         DX, $0x00010004
-	JE           variant373
+	JE           variant385
 	CMPL         DX, $0x00000015
-	JE           variant389
+	JE           variant401
 	CMPL         DX, $0x00000003
-	JE           variant379
+	JE           variant391
 	CMPL         DX, $0x02000107
-	JE           variant367
+	JE           variant379
 	CMPL         DX, $0x00010104
-	JE           variant377
+	JE           variant389
 	CMPL         DX, $0x00000007
-	JE           variant361
+	JE           variant373
 	CMPL         DX, $0x00000004
-	JE           variant371
+	JE           variant383
 	CMPL         DX, $0x00000104
-	JE           variant375
+	JE           variant387
 	CMPL         DX, $0x00010003
-	JE           variant380
+	JE           variant392
 	CMPL         DX, $0x02010107
-	JE           variant370
+	JE           variant382
 	CMPL         DX, $0x00010007
-	JE           variant363
-	JMP          search459
+	JE           variant375
+	JMP          search471
 
-variant363:
+variant375:
 	MOVL        8(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        12(AX), BX
@@ -15074,32 +15334,32 @@ variant363:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant369
+	JE          variant381
 	CMPL        DX, $0x02000107
-	JE          variant367
+	JE          variant379
 	CMPL        DX, $0x00010104
-	JE          variant377
+	JE          variant389
 	CMPL        DX, $0x00000107
-	JE          variant365
+	JE          variant377
 	CMPL        DX, $0x00010103
-	JE          variant383
+	JE          variant395
 	CMPL        DX, $0x02010103
-	JE          variant384
+	JE          variant396
 	CMPL        DX, $0x02000103
-	JE          variant382
+	JE          variant394
 	CMPL        DX, $0x00000104
-	JE          variant375
-	CMPL        DX, $0x00000102
 	JE          variant387
+	CMPL        DX, $0x00000102
+	JE          variant399
 	CMPL        DX, $0x00010102
-	JE          variant388
+	JE          variant400
 	CMPL        DX, $0x01000107
-	JE          variant366
+	JE          variant378
 	CMPL        DX, $0x00010107
-	JE          variant368
-	JMP         search459
+	JE          variant380
+	JMP         search471
 
-variant364:
+variant376:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         16(AX), BX
@@ -15110,32 +15370,32 @@ variant364:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant369
+	JE           variant381
 	CMPL         DX, $0x02000107
-	JE           variant367
+	JE           variant379
 	CMPL         DX, $0x00010104
-	JE           variant377
+	JE           variant389
 	CMPL         DX, $0x00000107
-	JE           variant365
+	JE           variant377
 	CMPL         DX, $0x00010103
-	JE           variant383
+	JE           variant395
 	CMPL         DX, $0x02010103
-	JE           variant384
+	JE           variant396
 	CMPL         DX, $0x02000103
-	JE           variant382
+	JE           variant394
 	CMPL         DX, $0x00000104
-	JE           variant375
-	CMPL         DX, $0x00000102
 	JE           variant387
+	CMPL         DX, $0x00000102
+	JE           variant399
 	CMPL         DX, $0x00010102
-	JE           variant388
+	JE           variant400
 	CMPL         DX, $0x01000107
-	JE           variant366
+	JE           variant378
 	CMPL         DX, $0x00010107
-	JE           variant368
-	JMP          search459
+	JE           variant380
+	JMP          search471
 
-variant365:
+variant377:
 	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        8(AX), BX
@@ -15148,32 +15408,32 @@ variant365:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant364
+	JE          variant376
 	CMPL        DX, $0x00010004
-	JE          variant373
+	JE          variant385
 	CMPL        DX, $0x00000015
-	JE          variant389
+	JE          variant401
 	CMPL        DX, $0x00000003
-	JE          variant379
+	JE          variant391
 	CMPL        DX, $0x02000107
-	JE          variant367
+	JE          variant379
 	CMPL        DX, $0x00010104
-	JE          variant377
+	JE          variant389
 	CMPL        DX, $0x00000007
-	JE          variant361
+	JE          variant373
 	CMPL        DX, $0x00000004
-	JE          variant371
+	JE          variant383
 	CMPL        DX, $0x00000104
-	JE          variant375
+	JE          variant387
 	CMPL        DX, $0x00010003
-	JE          variant380
+	JE          variant392
 	CMPL        DX, $0x02010107
-	JE          variant370
+	JE          variant382
 	CMPL        DX, $0x00010007
-	JE          variant363
-	JMP         search459
+	JE          variant375
+	JMP         search471
 
-variant366:
+variant378:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
@@ -15184,32 +15444,32 @@ variant366:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant364
+	JE           variant376
 	CMPL         DX, $0x00010004
-	JE           variant373
+	JE           variant385
 	CMPL         DX, $0x00000015
-	JE           variant389
+	JE           variant401
 	CMPL         DX, $0x00000003
-	JE           variant379
+	JE           variant391
 	CMPL         DX, $0x02000107
-	JE           variant367
+	JE           variant379
 	CMPL         DX, $0x00010104
-	JE           variant377
+	JE           variant389
 	CMPL         DX, $0x00000007
-	JE           variant361
+	JE           variant373
 	CMPL         DX, $0x00000004
-	JE           variant371
+	JE           variant383
 	CMPL         DX, $0x00000104
-	JE           variant375
+	JE           variant387
 	CMPL         DX, $0x00010003
-	JE           variant380
+	JE           variant392
 	CMPL         DX, $0x02010107
-	JE           variant370
+	JE           variant382
 	CMPL         DX, $0x00010007
-	JE           variant363
-	JMP          search459
+	JE           variant375
+	JMP          search471
 
-variant367:
+variant379:
 	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        12(AX), BX
@@ -15222,32 +15482,32 @@ variant367:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant364
+	JE          variant376
 	CMPL        DX, $0x00010004
-	JE          variant373
+	JE          variant385
 	CMPL        DX, $0x00000015
-	JE          variant389
+	JE          variant401
 	CMPL        DX, $0x00000003
-	JE          variant379
+	JE          variant391
 	CMPL        DX, $0x02000107
-	JE          variant367
+	JE          variant379
 	CMPL        DX, $0x00010104
-	JE          variant377
+	JE          variant389
 	CMPL        DX, $0x00000007
-	JE          variant361
+	JE          variant373
 	CMPL        DX, $0x00000004
-	JE          variant371
+	JE          variant383
 	CMPL        DX, $0x00000104
-	JE          variant375
+	JE          variant387
 	CMPL        DX, $0x00010003
-	JE          variant380
+	JE          variant392
 	CMPL        DX, $0x02010107
-	JE          variant370
+	JE          variant382
 	CMPL        DX, $0x00010007
-	JE          variant363
-	JMP         search459
+	JE          variant375
+	JMP         search471
 
-variant368:
+variant380:
 	MOVL        8(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        12(AX), BX
@@ -15257,32 +15517,32 @@ variant368:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant369
+	JE          variant381
 	CMPL        DX, $0x02000107
-	JE          variant367
+	JE          variant379
 	CMPL        DX, $0x00010104
-	JE          variant377
+	JE          variant389
 	CMPL        DX, $0x00000107
-	JE          variant365
+	JE          variant377
 	CMPL        DX, $0x00010103
-	JE          variant383
+	JE          variant395
 	CMPL        DX, $0x02010103
-	JE          variant384
+	JE          variant396
 	CMPL        DX, $0x02000103
-	JE          variant382
+	JE          variant394
 	CMPL        DX, $0x00000104
-	JE          variant375
-	CMPL        DX, $0x00000102
 	JE          variant387
+	CMPL        DX, $0x00000102
+	JE          variant399
 	CMPL        DX, $0x00010102
-	JE          variant388
+	JE          variant400
 	CMPL        DX, $0x01000107
-	JE          variant366
+	JE          variant378
 	CMPL        DX, $0x00010107
-	JE          variant368
-	JMP         search459
+	JE          variant380
+	JMP         search471
 
-variant369:
+variant381:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	VBROADCASTSD 24(AX), Z3
@@ -15290,32 +15550,32 @@ variant369:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant369
+	JE           variant381
 	CMPL         DX, $0x02000107
-	JE           variant367
+	JE           variant379
 	CMPL         DX, $0x00010104
-	JE           variant377
+	JE           variant389
 	CMPL         DX, $0x00000107
-	JE           variant365
+	JE           variant377
 	CMPL         DX, $0x00010103
-	JE           variant383
+	JE           variant395
 	CMPL         DX, $0x02010103
-	JE           variant384
+	JE           variant396
 	CMPL         DX, $0x02000103
-	JE           variant382
+	JE           variant394
 	CMPL         DX, $0x00000104
-	JE           variant375
-	CMPL         DX, $0x00000102
 	JE           variant387
+	CMPL         DX, $0x00000102
+	JE           variant399
 	CMPL         DX, $0x00010102
-	JE           variant388
+	JE           variant400
 	CMPL         DX, $0x01000107
-	JE           variant366
+	JE           variant378
 	CMPL         DX, $0x00010107
-	JE           variant368
-	JMP          search459
+	JE           variant380
+	JMP          search471
 
-variant370:
+variant382:
 	MOVL        12(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        16(AX), BX
@@ -15325,48 +15585,48 @@ variant370:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant369
+	JE          variant381
 	CMPL        DX, $0x02000107
-	JE          variant367
+	JE          variant379
 	CMPL        DX, $0x00010104
-	JE          variant377
+	JE          variant389
 	CMPL        DX, $0x00000107
-	JE          variant365
+	JE          variant377
 	CMPL        DX, $0x00010103
-	JE          variant383
+	JE          variant395
 	CMPL        DX, $0x02010103
-	JE          variant384
+	JE          variant396
 	CMPL        DX, $0x02000103
-	JE          variant382
+	JE          variant394
 	CMPL        DX, $0x00000104
-	JE          variant375
-	CMPL        DX, $0x00000102
 	JE          variant387
+	CMPL        DX, $0x00000102
+	JE          variant399
 	CMPL        DX, $0x00010102
-	JE          variant388
+	JE          variant400
 	CMPL        DX, $0x01000107
-	JE          variant366
+	JE          variant378
 	CMPL        DX, $0x00010107
-	JE          variant368
-	JMP         search459
+	JE          variant380
+	JMP         search471
 
-operator461:
+operator473:
 	CMPL DX, $0x01000004
-	JE   variant372
+	JE   variant384
 	CMPL DX, $0x00010004
-	JE   variant373
+	JE   variant385
 	CMPL DX, $0x01010004
-	JE   variant374
+	JE   variant386
 	CMPL DX, $0x00000104
-	JE   variant375
+	JE   variant387
 	CMPL DX, $0x01000104
-	JE   variant376
+	JE   variant388
 	CMPL DX, $0x00010104
-	JE   variant377
+	JE   variant389
 	CMPL DX, $0x01010104
-	JE   variant378
+	JE   variant390
 
-variant371:
+variant383:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -15379,32 +15639,32 @@ variant371:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant372:
+variant384:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
@@ -15416,32 +15676,32 @@ variant372:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant364
+	JE           variant376
 	CMPL         DX, $0x00010004
-	JE           variant373
+	JE           variant385
 	CMPL         DX, $0x00000015
-	JE           variant389
+	JE           variant401
 	CMPL         DX, $0x00000003
-	JE           variant379
+	JE           variant391
 	CMPL         DX, $0x02000107
-	JE           variant367
+	JE           variant379
 	CMPL         DX, $0x00010104
-	JE           variant377
+	JE           variant389
 	CMPL         DX, $0x00000007
-	JE           variant361
+	JE           variant373
 	CMPL         DX, $0x00000004
-	JE           variant371
+	JE           variant383
 	CMPL         DX, $0x00000104
-	JE           variant375
+	JE           variant387
 	CMPL         DX, $0x00010003
-	JE           variant380
+	JE           variant392
 	CMPL         DX, $0x02010107
-	JE           variant370
+	JE           variant382
 	CMPL         DX, $0x00010007
-	JE           variant363
-	JMP          search459
+	JE           variant375
+	JMP          search471
 
-variant373:
+variant385:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -15451,32 +15711,32 @@ variant373:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant374:
+variant386:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	VBROADCASTSD 24(AX), Z3
@@ -15485,32 +15745,32 @@ variant374:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant369
+	JE           variant381
 	CMPL         DX, $0x02000107
-	JE           variant367
+	JE           variant379
 	CMPL         DX, $0x00010104
-	JE           variant377
+	JE           variant389
 	CMPL         DX, $0x00000107
-	JE           variant365
+	JE           variant377
 	CMPL         DX, $0x00010103
-	JE           variant383
+	JE           variant395
 	CMPL         DX, $0x02010103
-	JE           variant384
+	JE           variant396
 	CMPL         DX, $0x02000103
-	JE           variant382
+	JE           variant394
 	CMPL         DX, $0x00000104
-	JE           variant375
-	CMPL         DX, $0x00000102
 	JE           variant387
+	CMPL         DX, $0x00000102
+	JE           variant399
 	CMPL         DX, $0x00010102
-	JE           variant388
+	JE           variant400
 	CMPL         DX, $0x01000107
-	JE           variant366
+	JE           variant378
 	CMPL         DX, $0x00010107
-	JE           variant368
-	JMP          search459
+	JE           variant380
+	JMP          search471
 
-variant375:
+variant387:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -15520,32 +15780,32 @@ variant375:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant376:
+variant388:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	VBROADCASTSD 24(AX), Z3
@@ -15554,107 +15814,107 @@ variant376:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant364
+	JE           variant376
 	CMPL         DX, $0x00010004
-	JE           variant373
+	JE           variant385
 	CMPL         DX, $0x00000015
-	JE           variant389
+	JE           variant401
 	CMPL         DX, $0x00000003
-	JE           variant379
+	JE           variant391
 	CMPL         DX, $0x02000107
-	JE           variant367
+	JE           variant379
 	CMPL         DX, $0x00010104
-	JE           variant377
+	JE           variant389
 	CMPL         DX, $0x00000007
-	JE           variant361
+	JE           variant373
 	CMPL         DX, $0x00000004
-	JE           variant371
+	JE           variant383
 	CMPL         DX, $0x00000104
-	JE           variant375
+	JE           variant387
 	CMPL         DX, $0x00010003
-	JE           variant380
+	JE           variant392
 	CMPL         DX, $0x02010107
-	JE           variant370
+	JE           variant382
 	CMPL         DX, $0x00010007
-	JE           variant363
-	JMP          search459
+	JE           variant375
+	JMP          search471
 
-variant377:
+variant389:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VMULPD (CX)(DX*1), Z0, Z0
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant369
+	JE     variant381
 	CMPL   DX, $0x02000107
-	JE     variant367
+	JE     variant379
 	CMPL   DX, $0x00010104
-	JE     variant377
+	JE     variant389
 	CMPL   DX, $0x00000107
-	JE     variant365
+	JE     variant377
 	CMPL   DX, $0x00010103
-	JE     variant383
+	JE     variant395
 	CMPL   DX, $0x02010103
-	JE     variant384
+	JE     variant396
 	CMPL   DX, $0x02000103
-	JE     variant382
+	JE     variant394
 	CMPL   DX, $0x00000104
-	JE     variant375
-	CMPL   DX, $0x00000102
 	JE     variant387
+	CMPL   DX, $0x00000102
+	JE     variant399
 	CMPL   DX, $0x00010102
-	JE     variant388
+	JE     variant400
 	CMPL   DX, $0x01000107
-	JE     variant366
+	JE     variant378
 	CMPL   DX, $0x00010107
-	JE     variant368
-	JMP    search459
+	JE     variant380
+	JMP    search471
 
-variant378:
+variant390:
 	VBROADCASTSD 24(AX), Z3
 	VMULPD       Z3, Z0, Z0
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant369
+	JE           variant381
 	CMPL         DX, $0x02000107
-	JE           variant367
+	JE           variant379
 	CMPL         DX, $0x00010104
-	JE           variant377
+	JE           variant389
 	CMPL         DX, $0x00000107
-	JE           variant365
+	JE           variant377
 	CMPL         DX, $0x00010103
-	JE           variant383
+	JE           variant395
 	CMPL         DX, $0x02010103
-	JE           variant384
+	JE           variant396
 	CMPL         DX, $0x02000103
-	JE           variant382
+	JE           variant394
 	CMPL         DX, $0x00000104
-	JE           variant375
-	CMPL         DX, $0x00000102
 	JE           variant387
+	CMPL         DX, $0x00000102
+	JE           variant399
 	CMPL         DX, $0x00010102
-	JE           variant388
+	JE           variant400
 	CMPL         DX, $0x01000107
-	JE           variant366
+	JE           variant378
 	CMPL         DX, $0x00010107
-	JE           variant368
-	JMP          search459
+	JE           variant380
+	JMP          search471
 
-operator462:
+operator474:
 	CMPL DX, $0x00010003
-	JE   variant380
+	JE   variant392
 	CMPL DX, $0x00000103
-	JE   variant381
+	JE   variant393
 	CMPL DX, $0x02000103
-	JE   variant382
+	JE   variant394
 	CMPL DX, $0x00010103
-	JE   variant383
+	JE   variant395
 	CMPL DX, $0x02010103
-	JE   variant384
+	JE   variant396
 
-variant379:
+variant391:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -15667,32 +15927,32 @@ variant379:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant380:
+variant392:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -15702,32 +15962,32 @@ variant380:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant381:
+variant393:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -15737,32 +15997,32 @@ variant381:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant382:
+variant394:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -15773,64 +16033,64 @@ variant382:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant383:
+variant395:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VSUBPD (CX)(DX*1), Z0, Z0
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant369
+	JE     variant381
 	CMPL   DX, $0x02000107
-	JE     variant367
+	JE     variant379
 	CMPL   DX, $0x00010104
-	JE     variant377
+	JE     variant389
 	CMPL   DX, $0x00000107
-	JE     variant365
+	JE     variant377
 	CMPL   DX, $0x00010103
-	JE     variant383
+	JE     variant395
 	CMPL   DX, $0x02010103
-	JE     variant384
+	JE     variant396
 	CMPL   DX, $0x02000103
-	JE     variant382
+	JE     variant394
 	CMPL   DX, $0x00000104
-	JE     variant375
-	CMPL   DX, $0x00000102
 	JE     variant387
+	CMPL   DX, $0x00000102
+	JE     variant399
 	CMPL   DX, $0x00010102
-	JE     variant388
+	JE     variant400
 	CMPL   DX, $0x01000107
-	JE     variant366
+	JE     variant378
 	CMPL   DX, $0x00010107
-	JE     variant368
-	JMP    search459
+	JE     variant380
+	JMP    search471
 
-variant384:
+variant396:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Z3
@@ -15838,38 +16098,38 @@ variant384:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-operator463:
+operator475:
 	CMPL    DX, $0x00010002
-	JE      variant386
+	JE      variant398
 	CMPL    DX, $0x00000102
-	JE      variant387
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -15882,32 +16142,32 @@ operator463:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant386:
+variant398:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -15917,32 +16177,32 @@ variant386:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant387:
+variant399:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -15952,72 +16212,72 @@ variant387:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant388:
+variant400:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VADDPD (CX)(DX*1), Z0, Z0
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant369
+	JE     variant381
 	CMPL   DX, $0x02000107
-	JE     variant367
+	JE     variant379
 	CMPL   DX, $0x00010104
-	JE     variant377
+	JE     variant389
 	CMPL   DX, $0x00000107
-	JE     variant365
+	JE     variant377
 	CMPL   DX, $0x00010103
-	JE     variant383
+	JE     variant395
 	CMPL   DX, $0x02010103
-	JE     variant384
+	JE     variant396
 	CMPL   DX, $0x02000103
-	JE     variant382
+	JE     variant394
 	CMPL   DX, $0x00000104
-	JE     variant375
-	CMPL   DX, $0x00000102
 	JE     variant387
+	CMPL   DX, $0x00000102
+	JE     variant399
 	CMPL   DX, $0x00010102
-	JE     variant388
+	JE     variant400
 	CMPL   DX, $0x01000107
-	JE     variant366
+	JE     variant378
 	CMPL   DX, $0x00010107
-	JE     variant368
-	JMP    search459
+	JE     variant380
+	JMP    search471
 
-operator464:
+operator476:
 	CMPL DX, $0x00010015
-	JE   variant390
+	JE   variant402
 	CMPL DX, $0x00000115
-	JE   variant391
+	JE   variant403
 	CMPL DX, $0x00010115
-	JE   variant392
+	JE   variant404
 
-variant389:
+variant401:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -16036,32 +16296,32 @@ variant389:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant390:
+variant402:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -16077,32 +16337,32 @@ variant390:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant391:
+variant403:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -16118,32 +16378,32 @@ variant391:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant392:
+variant404:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    16(AX), BX
@@ -16156,42 +16416,42 @@ variant392:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
-	CMPL    DX, $0x02010103
-	JE      variant384
-	CMPL    DX, $0x02000103
-	JE      variant382
-	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
-	JE      variant387
-	CMPL    DX, $0x00010102
-	JE      variant388
-	CMPL    DX, $0x01000107
-	JE      variant366
-	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
-
-operator465:
-	CMPL    DX, $0x00010005
-	JE      variant394
-	CMPL    DX, $0x00000105
 	JE      variant395
-	CMPL    DX, $0x02000105
+	CMPL    DX, $0x02010103
 	JE      variant396
+	CMPL    DX, $0x02000103
+	JE      variant394
+	CMPL    DX, $0x00000104
+	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
+	CMPL    DX, $0x00010102
+	JE      variant400
+	CMPL    DX, $0x01000107
+	JE      variant378
+	CMPL    DX, $0x00010107
+	JE      variant380
+	JMP     search471
+
+operator477:
+	CMPL    DX, $0x00010005
+	JE      variant406
+	CMPL    DX, $0x00000105
+	JE      variant407
+	CMPL    DX, $0x02000105
+	JE      variant408
 	CMPL    DX, $0x00010105
-	JE      variant397
+	JE      variant409
 	CMPL    DX, $0x02010105
-	JE      variant398
+	JE      variant410
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -16204,32 +16464,32 @@ operator465:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant394:
+variant406:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -16239,32 +16499,32 @@ variant394:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant395:
+variant407:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -16274,32 +16534,32 @@ variant395:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant396:
+variant408:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -16310,64 +16570,64 @@ variant396:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant397:
+variant409:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VDIVPD (CX)(DX*1), Z0, Z0
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant369
+	JE     variant381
 	CMPL   DX, $0x02000107
-	JE     variant367
+	JE     variant379
 	CMPL   DX, $0x00010104
-	JE     variant377
+	JE     variant389
 	CMPL   DX, $0x00000107
-	JE     variant365
+	JE     variant377
 	CMPL   DX, $0x00010103
-	JE     variant383
+	JE     variant395
 	CMPL   DX, $0x02010103
-	JE     variant384
+	JE     variant396
 	CMPL   DX, $0x02000103
-	JE     variant382
+	JE     variant394
 	CMPL   DX, $0x00000104
-	JE     variant375
-	CMPL   DX, $0x00000102
 	JE     variant387
+	CMPL   DX, $0x00000102
+	JE     variant399
 	CMPL   DX, $0x00010102
-	JE     variant388
+	JE     variant400
 	CMPL   DX, $0x01000107
-	JE     variant366
+	JE     variant378
 	CMPL   DX, $0x00010107
-	JE     variant368
-	JMP    search459
+	JE     variant380
+	JMP    search471
 
-variant398:
+variant410:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Z3
@@ -16375,38 +16635,38 @@ variant398:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-operator466:
+operator478:
 	CMPL         DX, $0x00010006
-	JE           variant400
+	JE           variant412
 	CMPL         DX, $0x00000106
-	JE           variant401
+	JE           variant413
 	CMPL         DX, $0x00010106
-	JE           variant402
+	JE           variant414
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
@@ -16419,32 +16679,32 @@ operator466:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant364
+	JE           variant376
 	CMPL         DX, $0x00010004
-	JE           variant373
+	JE           variant385
 	CMPL         DX, $0x00000015
-	JE           variant389
+	JE           variant401
 	CMPL         DX, $0x00000003
-	JE           variant379
+	JE           variant391
 	CMPL         DX, $0x02000107
-	JE           variant367
+	JE           variant379
 	CMPL         DX, $0x00010104
-	JE           variant377
+	JE           variant389
 	CMPL         DX, $0x00000007
-	JE           variant361
+	JE           variant373
 	CMPL         DX, $0x00000004
-	JE           variant371
+	JE           variant383
 	CMPL         DX, $0x00000104
-	JE           variant375
+	JE           variant387
 	CMPL         DX, $0x00010003
-	JE           variant380
+	JE           variant392
 	CMPL         DX, $0x02010107
-	JE           variant370
+	JE           variant382
 	CMPL         DX, $0x00010007
-	JE           variant363
-	JMP          search459
+	JE           variant375
+	JMP          search471
 
-variant400:
+variant412:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	VMOVUPD      (CX)(DX*1), Z0
@@ -16454,32 +16714,32 @@ variant400:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant369
+	JE           variant381
 	CMPL         DX, $0x02000107
-	JE           variant367
+	JE           variant379
 	CMPL         DX, $0x00010104
-	JE           variant377
+	JE           variant389
 	CMPL         DX, $0x00000107
-	JE           variant365
+	JE           variant377
 	CMPL         DX, $0x00010103
-	JE           variant383
+	JE           variant395
 	CMPL         DX, $0x02010103
-	JE           variant384
+	JE           variant396
 	CMPL         DX, $0x02000103
-	JE           variant382
+	JE           variant394
 	CMPL         DX, $0x00000104
-	JE           variant375
-	CMPL         DX, $0x00000102
 	JE           variant387
+	CMPL         DX, $0x00000102
+	JE           variant399
 	CMPL         DX, $0x00010102
-	JE           variant388
+	JE           variant400
 	CMPL         DX, $0x01000107
-	JE           variant366
+	JE           variant378
 	CMPL         DX, $0x00010107
-	JE           variant368
-	JMP          search459
+	JE           variant380
+	JMP          search471
 
-variant401:
+variant413:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	VBROADCASTSD x8000000000000000<>+0(SB), Z3
@@ -16489,70 +16749,70 @@ variant401:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant364
+	JE           variant376
 	CMPL         DX, $0x00010004
-	JE           variant373
+	JE           variant385
 	CMPL         DX, $0x00000015
-	JE           variant389
+	JE           variant401
 	CMPL         DX, $0x00000003
-	JE           variant379
+	JE           variant391
 	CMPL         DX, $0x02000107
-	JE           variant367
+	JE           variant379
 	CMPL         DX, $0x00010104
-	JE           variant377
+	JE           variant389
 	CMPL         DX, $0x00000007
-	JE           variant361
+	JE           variant373
 	CMPL         DX, $0x00000004
-	JE           variant371
+	JE           variant383
 	CMPL         DX, $0x00000104
-	JE           variant375
+	JE           variant387
 	CMPL         DX, $0x00010003
-	JE           variant380
+	JE           variant392
 	CMPL         DX, $0x02010107
-	JE           variant370
+	JE           variant382
 	CMPL         DX, $0x00010007
-	JE           variant363
-	JMP          search459
+	JE           variant375
+	JMP          search471
 
-variant402:
+variant414:
 	VBROADCASTSD x8000000000000000<>+0(SB), Z3
 	VXORPD       Z3, Z0, Z0
 	VMOVAPD      Z0, Z0
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant369
+	JE           variant381
 	CMPL         DX, $0x02000107
-	JE           variant367
+	JE           variant379
 	CMPL         DX, $0x00010104
-	JE           variant377
+	JE           variant389
 	CMPL         DX, $0x00000107
-	JE           variant365
+	JE           variant377
 	CMPL         DX, $0x00010103
-	JE           variant383
+	JE           variant395
 	CMPL         DX, $0x02010103
-	JE           variant384
+	JE           variant396
 	CMPL         DX, $0x02000103
-	JE           variant382
+	JE           variant394
 	CMPL         DX, $0x00000104
-	JE           variant375
-	CMPL         DX, $0x00000102
 	JE           variant387
+	CMPL         DX, $0x00000102
+	JE           variant399
 	CMPL         DX, $0x00010102
-	JE           variant388
+	JE           variant400
 	CMPL         DX, $0x01000107
-	JE           variant366
+	JE           variant378
 	CMPL         DX, $0x00010107
-	JE           variant368
-	JMP          search459
+	JE           variant380
+	JMP          search471
 
-operator467:
+operator479:
 	CMPL         DX, $0x0001000b
-	JE           variant404
+	JE           variant416
 	CMPL         DX, $0x0000010b
-	JE           variant405
+	JE           variant417
 	CMPL         DX, $0x0001010b
-	JE           variant406
+	JE           variant418
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	MOVL         8(AX), BX
@@ -16565,32 +16825,32 @@ operator467:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant364
+	JE           variant376
 	CMPL         DX, $0x00010004
-	JE           variant373
+	JE           variant385
 	CMPL         DX, $0x00000015
-	JE           variant389
+	JE           variant401
 	CMPL         DX, $0x00000003
-	JE           variant379
+	JE           variant391
 	CMPL         DX, $0x02000107
-	JE           variant367
+	JE           variant379
 	CMPL         DX, $0x00010104
-	JE           variant377
+	JE           variant389
 	CMPL         DX, $0x00000007
-	JE           variant361
+	JE           variant373
 	CMPL         DX, $0x00000004
-	JE           variant371
+	JE           variant383
 	CMPL         DX, $0x00000104
-	JE           variant375
+	JE           variant387
 	CMPL         DX, $0x00010003
-	JE           variant380
+	JE           variant392
 	CMPL         DX, $0x02010107
-	JE           variant370
+	JE           variant382
 	CMPL         DX, $0x00010007
-	JE           variant363
-	JMP          search459
+	JE           variant375
+	JMP          search471
 
-variant404:
+variant416:
 	MOVL         8(AX), DX
 	SHLQ         $0x08, DX
 	VMOVUPD      (CX)(DX*1), Z0
@@ -16600,32 +16860,32 @@ variant404:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant369
+	JE           variant381
 	CMPL         DX, $0x02000107
-	JE           variant367
+	JE           variant379
 	CMPL         DX, $0x00010104
-	JE           variant377
+	JE           variant389
 	CMPL         DX, $0x00000107
-	JE           variant365
+	JE           variant377
 	CMPL         DX, $0x00010103
-	JE           variant383
+	JE           variant395
 	CMPL         DX, $0x02010103
-	JE           variant384
+	JE           variant396
 	CMPL         DX, $0x02000103
-	JE           variant382
+	JE           variant394
 	CMPL         DX, $0x00000104
-	JE           variant375
-	CMPL         DX, $0x00000102
 	JE           variant387
+	CMPL         DX, $0x00000102
+	JE           variant399
 	CMPL         DX, $0x00010102
-	JE           variant388
+	JE           variant400
 	CMPL         DX, $0x01000107
-	JE           variant366
+	JE           variant378
 	CMPL         DX, $0x00010107
-	JE           variant368
-	JMP          search459
+	JE           variant380
+	JMP          search471
 
-variant405:
+variant417:
 	MOVL         4(AX), DX
 	SHLQ         $0x08, DX
 	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
@@ -16635,70 +16895,70 @@ variant405:
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010007
-	JE           variant364
+	JE           variant376
 	CMPL         DX, $0x00010004
-	JE           variant373
+	JE           variant385
 	CMPL         DX, $0x00000015
-	JE           variant389
+	JE           variant401
 	CMPL         DX, $0x00000003
-	JE           variant379
+	JE           variant391
 	CMPL         DX, $0x02000107
-	JE           variant367
+	JE           variant379
 	CMPL         DX, $0x00010104
-	JE           variant377
+	JE           variant389
 	CMPL         DX, $0x00000007
-	JE           variant361
+	JE           variant373
 	CMPL         DX, $0x00000004
-	JE           variant371
+	JE           variant383
 	CMPL         DX, $0x00000104
-	JE           variant375
+	JE           variant387
 	CMPL         DX, $0x00010003
-	JE           variant380
+	JE           variant392
 	CMPL         DX, $0x02010107
-	JE           variant370
+	JE           variant382
 	CMPL         DX, $0x00010007
-	JE           variant363
-	JMP          search459
+	JE           variant375
+	JMP          search471
 
-variant406:
+variant418:
 	VBROADCASTSD x7fffffffffffffff<>+0(SB), Z3
 	VANDPD       Z3, Z0, Z0
 	VMOVAPD      Z0, Z0
 	ADDQ         $+32, AX
 	MOVL         (AX), DX
 	CMPL         DX, $0x01010107
-	JE           variant369
+	JE           variant381
 	CMPL         DX, $0x02000107
-	JE           variant367
+	JE           variant379
 	CMPL         DX, $0x00010104
-	JE           variant377
+	JE           variant389
 	CMPL         DX, $0x00000107
-	JE           variant365
+	JE           variant377
 	CMPL         DX, $0x00010103
-	JE           variant383
+	JE           variant395
 	CMPL         DX, $0x02010103
-	JE           variant384
+	JE           variant396
 	CMPL         DX, $0x02000103
-	JE           variant382
+	JE           variant394
 	CMPL         DX, $0x00000104
-	JE           variant375
-	CMPL         DX, $0x00000102
 	JE           variant387
+	CMPL         DX, $0x00000102
+	JE           variant399
 	CMPL         DX, $0x00010102
-	JE           variant388
+	JE           variant400
 	CMPL         DX, $0x01000107
-	JE           variant366
+	JE           variant378
 	CMPL         DX, $0x00010107
-	JE           variant368
-	JMP          search459
+	JE           variant380
+	JMP          search471
 
-operator468:
+operator480:
 	CMPL    DX, $0x00010008
-	JE      variant408
+	JE      variant420
 	CMPL    DX, $0x00000108
-	JE      variant409
+	JE      variant421
 	CMPL    DX, $0x00010108
-	JE      variant410
+	JE      variant422
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -16715,32 +16975,32 @@ operator468:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant408:
+variant420:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -16754,32 +17014,32 @@ variant408:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant409:
+variant421:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -16793,32 +17053,32 @@ variant409:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant410:
+variant422:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, (CX)(DX*1), Z1, K1
@@ -16829,38 +17089,38 @@ variant410:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-operator469:
+operator481:
 	CMPL    DX, $0x0001000e
-	JE      variant412
+	JE      variant424
 	CMPL    DX, $0x0000010e
-	JE      variant413
+	JE      variant425
 	CMPL    DX, $0x0001010e
-	JE      variant414
+	JE      variant426
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -16876,32 +17136,32 @@ operator469:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant412:
+variant424:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -16914,32 +17174,32 @@ variant412:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant413:
+variant425:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -16952,32 +17212,32 @@ variant413:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant414:
+variant426:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x11, (CX)(DX*1), Z0, K1
@@ -16987,38 +17247,38 @@ variant414:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-operator470:
+operator482:
 	CMPL    DX, $0x0001000a
-	JE      variant416
+	JE      variant428
 	CMPL    DX, $0x0000010a
-	JE      variant417
+	JE      variant429
 	CMPL    DX, $0x0001010a
-	JE      variant418
+	JE      variant430
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -17035,32 +17295,32 @@ operator470:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant416:
+variant428:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -17074,32 +17334,32 @@ variant416:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant417:
+variant429:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -17113,32 +17373,32 @@ variant417:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant418:
+variant430:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, Z0, Z0, K1
@@ -17149,38 +17409,38 @@ variant418:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-operator471:
+operator483:
 	CMPL    DX, $0x00010009
-	JE      variant420
+	JE      variant432
 	CMPL    DX, $0x00000109
-	JE      variant421
+	JE      variant433
 	CMPL    DX, $0x00010109
-	JE      variant422
+	JE      variant434
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -17197,32 +17457,32 @@ operator471:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant420:
+variant432:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -17236,32 +17496,32 @@ variant420:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant421:
+variant433:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -17275,32 +17535,32 @@ variant421:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant422:
+variant434:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, Z0, Z0, K1
@@ -17311,38 +17571,38 @@ variant422:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-operator472:
+operator484:
 	CMPL    DX, $0x00010010
-	JE      variant424
+	JE      variant436
 	CMPL    DX, $0x00000110
-	JE      variant425
+	JE      variant437
 	CMPL    DX, $0x00010110
-	JE      variant426
+	JE      variant438
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -17358,32 +17618,32 @@ operator472:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant424:
+variant436:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -17396,32 +17656,32 @@ variant424:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant425:
+variant437:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -17434,32 +17694,32 @@ variant425:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant426:
+variant438:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x00, (CX)(DX*1), Z0, K1
@@ -17469,38 +17729,38 @@ variant426:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-operator473:
+operator485:
 	CMPL    DX, $0x0001000f
-	JE      variant428
+	JE      variant440
 	CMPL    DX, $0x0000010f
-	JE      variant429
+	JE      variant441
 	CMPL    DX, $0x0001010f
-	JE      variant430
+	JE      variant442
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -17516,32 +17776,32 @@ operator473:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant428:
+variant440:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -17554,32 +17814,32 @@ variant428:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant429:
+variant441:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -17592,32 +17852,32 @@ variant429:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant430:
+variant442:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x12, (CX)(DX*1), Z0, K1
@@ -17627,38 +17887,38 @@ variant430:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-operator474:
+operator486:
 	CMPL    DX, $0x00010012
-	JE      variant432
+	JE      variant444
 	CMPL    DX, $0x00000112
-	JE      variant433
+	JE      variant445
 	CMPL    DX, $0x00010112
-	JE      variant434
+	JE      variant446
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -17671,32 +17931,32 @@ operator474:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant432:
+variant444:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -17706,32 +17966,32 @@ variant432:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant433:
+variant445:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -17741,70 +18001,70 @@ variant433:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant434:
+variant446:
 	MOVL   12(AX), DX
 	SHLQ   $0x08, DX
 	VMULPD (CX)(DX*1), Z0, Z0
 	ADDQ   $+32, AX
 	MOVL   (AX), DX
 	CMPL   DX, $0x01010107
-	JE     variant369
+	JE     variant381
 	CMPL   DX, $0x02000107
-	JE     variant367
+	JE     variant379
 	CMPL   DX, $0x00010104
-	JE     variant377
+	JE     variant389
 	CMPL   DX, $0x00000107
-	JE     variant365
+	JE     variant377
 	CMPL   DX, $0x00010103
-	JE     variant383
+	JE     variant395
 	CMPL   DX, $0x02010103
-	JE     variant384
+	JE     variant396
 	CMPL   DX, $0x02000103
-	JE     variant382
+	JE     variant394
 	CMPL   DX, $0x00000104
-	JE     variant375
-	CMPL   DX, $0x00000102
 	JE     variant387
+	CMPL   DX, $0x00000102
+	JE     variant399
 	CMPL   DX, $0x00010102
-	JE     variant388
+	JE     variant400
 	CMPL   DX, $0x01000107
-	JE     variant366
+	JE     variant378
 	CMPL   DX, $0x00010107
-	JE     variant368
-	JMP    search459
+	JE     variant380
+	JMP    search471
 
-operator475:
+operator487:
 	CMPL    DX, $0x00010001
-	JE      variant436
+	JE      variant448
 	CMPL    DX, $0x00000101
-	JE      variant437
+	JE      variant449
 	CMPL    DX, $0x00010101
-	JE      variant438
+	JE      variant450
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -17814,131 +18074,131 @@ operator475:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant436:
+variant448:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Z0
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant437:
+variant449:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD Z0, (CX)(DX*1)
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant438:
+variant450:
 	ADDQ $+32, AX
 	MOVL (AX), DX
 	CMPL DX, $0x01010107
-	JE   variant369
+	JE   variant381
 	CMPL DX, $0x02000107
-	JE   variant367
+	JE   variant379
 	CMPL DX, $0x00010104
-	JE   variant377
+	JE   variant389
 	CMPL DX, $0x00000107
-	JE   variant365
+	JE   variant377
 	CMPL DX, $0x00010103
-	JE   variant383
+	JE   variant395
 	CMPL DX, $0x02010103
-	JE   variant384
+	JE   variant396
 	CMPL DX, $0x02000103
-	JE   variant382
+	JE   variant394
 	CMPL DX, $0x00000104
-	JE   variant375
-	CMPL DX, $0x00000102
 	JE   variant387
+	CMPL DX, $0x00000102
+	JE   variant399
 	CMPL DX, $0x00010102
-	JE   variant388
+	JE   variant400
 	CMPL DX, $0x01000107
-	JE   variant366
+	JE   variant378
 	CMPL DX, $0x00010107
-	JE   variant368
-	JMP  search459
+	JE   variant380
+	JMP  search471
 
-operator476:
+operator488:
 	CMPL    DX, $0x00010013
-	JE      variant440
+	JE      variant452
 	CMPL    DX, $0x00000113
-	JE      variant441
+	JE      variant453
 	CMPL    DX, $0x00010113
-	JE      variant442
+	JE      variant454
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -17955,32 +18215,32 @@ operator476:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant440:
+variant452:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -17994,32 +18254,32 @@ variant440:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant441:
+variant453:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -18033,32 +18293,32 @@ variant441:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant442:
+variant454:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, Z0, Z0, K1
@@ -18069,38 +18329,38 @@ variant442:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-operator477:
+operator489:
 	CMPL    DX, $0x00010014
-	JE      variant444
+	JE      variant456
 	CMPL    DX, $0x00000114
-	JE      variant445
+	JE      variant457
 	CMPL    DX, $0x00010114
-	JE      variant446
+	JE      variant458
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -18114,32 +18374,32 @@ operator477:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant444:
+variant456:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Z0
@@ -18150,32 +18410,32 @@ variant444:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant445:
+variant457:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x00, Z1, Z0, K1
@@ -18186,32 +18446,32 @@ variant445:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant446:
+variant458:
 	VCMPPD  $0x00, Z1, Z0, K1
 	VMOVAPD Z1, Z0
 	VMOVAPD Z2, K1, Z0
@@ -18219,38 +18479,38 @@ variant446:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-operator478:
+operator490:
 	CMPL    DX, $0x00010011
-	JE      variant448
+	JE      variant460
 	CMPL    DX, $0x00000111
-	JE      variant449
+	JE      variant461
 	CMPL    DX, $0x00010111
-	JE      variant450
+	JE      variant462
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -18266,32 +18526,32 @@ operator478:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant448:
+variant460:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -18304,32 +18564,32 @@ variant448:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant449:
+variant461:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    12(AX), BX
@@ -18342,32 +18602,32 @@ variant449:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant450:
+variant462:
 	MOVL    12(AX), DX
 	SHLQ    $0x08, DX
 	VCMPPD  $0x04, (CX)(DX*1), Z0, K1
@@ -18377,38 +18637,38 @@ variant450:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-operator479:
+operator491:
 	CMPL    DX, $0x0001000c
-	JE      variant452
+	JE      variant464
 	CMPL    DX, $0x0000010c
-	JE      variant453
+	JE      variant465
 	CMPL    DX, $0x0001010c
-	JE      variant454
+	JE      variant466
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	MOVL    8(AX), BX
@@ -18420,32 +18680,32 @@ operator479:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant452:
+variant464:
 	MOVL    8(AX), DX
 	SHLQ    $0x08, DX
 	VMOVUPD (CX)(DX*1), Z0
@@ -18454,32 +18714,32 @@ variant452:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-variant453:
+variant465:
 	MOVL    4(AX), DX
 	SHLQ    $0x08, DX
 	VSQRTPD Z0, Z0
@@ -18488,69 +18748,69 @@ variant453:
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010007
-	JE      variant364
+	JE      variant376
 	CMPL    DX, $0x00010004
-	JE      variant373
+	JE      variant385
 	CMPL    DX, $0x00000015
-	JE      variant389
+	JE      variant401
 	CMPL    DX, $0x00000003
-	JE      variant379
+	JE      variant391
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000007
-	JE      variant361
+	JE      variant373
 	CMPL    DX, $0x00000004
-	JE      variant371
+	JE      variant383
 	CMPL    DX, $0x00000104
-	JE      variant375
+	JE      variant387
 	CMPL    DX, $0x00010003
-	JE      variant380
+	JE      variant392
 	CMPL    DX, $0x02010107
-	JE      variant370
+	JE      variant382
 	CMPL    DX, $0x00010007
-	JE      variant363
-	JMP     search459
+	JE      variant375
+	JMP     search471
 
-variant454:
+variant466:
 	VSQRTPD Z0, Z0
 	VMOVAPD Z0, Z0
 	ADDQ    $+32, AX
 	MOVL    (AX), DX
 	CMPL    DX, $0x01010107
-	JE      variant369
+	JE      variant381
 	CMPL    DX, $0x02000107
-	JE      variant367
+	JE      variant379
 	CMPL    DX, $0x00010104
-	JE      variant377
+	JE      variant389
 	CMPL    DX, $0x00000107
-	JE      variant365
+	JE      variant377
 	CMPL    DX, $0x00010103
-	JE      variant383
+	JE      variant395
 	CMPL    DX, $0x02010103
-	JE      variant384
+	JE      variant396
 	CMPL    DX, $0x02000103
-	JE      variant382
+	JE      variant394
 	CMPL    DX, $0x00000104
-	JE      variant375
-	CMPL    DX, $0x00000102
 	JE      variant387
+	CMPL    DX, $0x00000102
+	JE      variant399
 	CMPL    DX, $0x00010102
-	JE      variant388
+	JE      variant400
 	CMPL    DX, $0x01000107
-	JE      variant366
+	JE      variant378
 	CMPL    DX, $0x00010107
-	JE      variant368
-	JMP     search459
+	JE      variant380
+	JMP     search471
 
-operator480:
+operator492:
 	CMPL        DX, $0x0001000d
-	JE          variant456
+	JE          variant468
 	CMPL        DX, $0x0000010d
-	JE          variant457
+	JE          variant469
 	CMPL        DX, $0x0001010d
-	JE          variant458
+	JE          variant470
 	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
 	MOVL        8(AX), BX
@@ -18561,32 +18821,32 @@ operator480:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant364
+	JE          variant376
 	CMPL        DX, $0x00010004
-	JE          variant373
+	JE          variant385
 	CMPL        DX, $0x00000015
-	JE          variant389
+	JE          variant401
 	CMPL        DX, $0x00000003
-	JE          variant379
+	JE          variant391
 	CMPL        DX, $0x02000107
-	JE          variant367
+	JE          variant379
 	CMPL        DX, $0x00010104
-	JE          variant377
+	JE          variant389
 	CMPL        DX, $0x00000007
-	JE          variant361
+	JE          variant373
 	CMPL        DX, $0x00000004
-	JE          variant371
+	JE          variant383
 	CMPL        DX, $0x00000104
-	JE          variant375
+	JE          variant387
 	CMPL        DX, $0x00010003
-	JE          variant380
+	JE          variant392
 	CMPL        DX, $0x02010107
-	JE          variant370
+	JE          variant382
 	CMPL        DX, $0x00010007
-	JE          variant363
-	JMP         search459
+	JE          variant375
+	JMP         search471
 
-variant456:
+variant468:
 	MOVL        8(AX), DX
 	SHLQ        $0x08, DX
 	VMOVUPD     (CX)(DX*1), Z0
@@ -18594,32 +18854,32 @@ variant456:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant369
+	JE          variant381
 	CMPL        DX, $0x02000107
-	JE          variant367
+	JE          variant379
 	CMPL        DX, $0x00010104
-	JE          variant377
+	JE          variant389
 	CMPL        DX, $0x00000107
-	JE          variant365
+	JE          variant377
 	CMPL        DX, $0x00010103
-	JE          variant383
+	JE          variant395
 	CMPL        DX, $0x02010103
-	JE          variant384
+	JE          variant396
 	CMPL        DX, $0x02000103
-	JE          variant382
+	JE          variant394
 	CMPL        DX, $0x00000104
-	JE          variant375
-	CMPL        DX, $0x00000102
 	JE          variant387
+	CMPL        DX, $0x00000102
+	JE          variant399
 	CMPL        DX, $0x00010102
-	JE          variant388
+	JE          variant400
 	CMPL        DX, $0x01000107
-	JE          variant366
+	JE          variant378
 	CMPL        DX, $0x00010107
-	JE          variant368
-	JMP         search459
+	JE          variant380
+	JMP         search471
 
-variant457:
+variant469:
 	MOVL        4(AX), DX
 	SHLQ        $0x08, DX
 	VRNDSCALEPD $0x09, Z0, Z0
@@ -18627,57 +18887,57 @@ variant457:
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010007
-	JE          variant364
+	JE          variant376
 	CMPL        DX, $0x00010004
-	JE          variant373
+	JE          variant385
 	CMPL        DX, $0x00000015
-	JE          variant389
+	JE          variant401
 	CMPL        DX, $0x00000003
-	JE          variant379
+	JE          variant391
 	CMPL        DX, $0x02000107
-	JE          variant367
+	JE          variant379
 	CMPL        DX, $0x00010104
-	JE          variant377
+	JE          variant389
 	CMPL        DX, $0x00000007
-	JE          variant361
+	JE          variant373
 	CMPL        DX, $0x00000004
-	JE          variant371
+	JE          variant383
 	CMPL        DX, $0x00000104
-	JE          variant375
+	JE          variant387
 	CMPL        DX, $0x00010003
-	JE          variant380
+	JE          variant392
 	CMPL        DX, $0x02010107
-	JE          variant370
+	JE          variant382
 	CMPL        DX, $0x00010007
-	JE          variant363
-	JMP         search459
+	JE          variant375
+	JMP         search471
 
-variant458:
+variant470:
 	VRNDSCALEPD $0x09, Z0, Z0
 	ADDQ        $+32, AX
 	MOVL        (AX), DX
 	CMPL        DX, $0x01010107
-	JE          variant369
+	JE          variant381
 	CMPL        DX, $0x02000107
-	JE          variant367
+	JE          variant379
 	CMPL        DX, $0x00010104
-	JE          variant377
+	JE          variant389
 	CMPL        DX, $0x00000107
-	JE          variant365
+	JE          variant377
 	CMPL        DX, $0x00010103
-	JE          variant383
+	JE          variant395
 	CMPL        DX, $0x02010103
-	JE          variant384
+	JE          variant396
 	CMPL        DX, $0x02000103
-	JE          variant382
+	JE          variant394
 	CMPL        DX, $0x00000104
-	JE          variant375
-	CMPL        DX, $0x00000102
 	JE          variant387
+	CMPL        DX, $0x00000102
+	JE          variant399
 	CMPL        DX, $0x00010102
-	JE          variant388
+	JE          variant400
 	CMPL        DX, $0x01000107
-	JE          variant366
+	JE          variant378
 	CMPL        DX, $0x00010107
-	JE          variant368
-	JMP         search459
+	JE          variant380
+	JMP         search471

@@ -2,6 +2,7 @@ package autodiff
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/pkg/rows"
@@ -50,13 +51,14 @@ func (m *Machine) Output(i int) *Register { return &m.registers[m.program.output
 // undefined. Run(1) is the cheap way to evaluate a single point.
 func (m *Machine) Run(n int) {
 	for code := m.program.code; len(code) > 0; {
-		length := max(code[0].stretch, 1)
-		if code[0].op < Pow {
-			m.runArithmetic(code[:length], n)
-		} else {
-			m.runEach(code[:length], n)
+		done := 0
+		if code[0].op < Pow || code[0].op >= SkipIfNone {
+			done = m.interpret(code, n)
 		}
-		code = code[length:]
+		if done == 0 {
+			done = m.execute(&code[0], n)
+		}
+		code = code[done:]
 	}
 }
 
@@ -65,49 +67,66 @@ var sliceForms = [Opaque]func(dst, x []float64){
 	Exp: simd.Exp, Expm1: simd.Expm1, Log: simd.Log, Log1p: simd.Log1p, Sin: simd.Sin, Cos: simd.Cos, Tanh: simd.Tanh,
 }
 
-// runEach runs instructions one by one, without the vector interpreter.
-func (m *Machine) runEach(code []instruction, n int) {
-	for i := range code {
-		in := &code[i]
-		to, a, b, c := m.registers[in.to][:n], m.registers[in.args[0]][:n], m.registers[in.args[1]][:n], m.registers[in.args[2]][:n]
-		switch op := in.op; {
-		case op == MulAdd:
-			simd.MulAdd(to, a, b, c)
-		case op == Mul:
-			simd.Mul(to, a, b)
-		case op == Add:
-			simd.Add(to, a, b)
-		case op == Sub:
-			simd.Sub(to, a, b)
-		case op == Pow:
-			m.power(to, a, b)
-		case op >= Opaque:
-			for lane := range to {
-				to[lane] = m.program.functions[in.detail].call(a[lane], b[lane], c[lane])
-			}
-		case sliceForms[op] != nil:
-			sliceForms[op](to, a)
-		default:
-			for lane := range to {
-				to[lane] = op.apply(a[lane], b[lane], c[lane])
-			}
+// execute runs one instruction without the vector interpreter, and returns how
+// many that disposes of.
+func (m *Machine) execute(in *instruction, n int) int {
+	to, a, b, c := m.registers[in.to][:n], m.registers[in.args[0]][:n], m.registers[in.args[1]][:n], m.registers[in.args[2]][:n]
+	switch op := in.op; {
+	case op == MulAdd:
+		simd.MulAdd(to, a, b, c)
+	case op == Mul:
+		simd.Mul(to, a, b)
+	case op == Add:
+		simd.Add(to, a, b)
+	case op == Sub:
+		simd.Sub(to, a, b)
+	case op == Pow:
+		m.power(to, a, b)
+	case op >= SkipIfNone:
+		if !slices.ContainsFunc(a, func(condition float64) bool { return (condition != 0) == (op == SkipIfNone) }) {
+			return 1 + int(in.detail)
+		}
+	case op >= Opaque:
+		for lane := range to {
+			to[lane] = m.program.functions[in.detail].call(a[lane], b[lane], c[lane])
+		}
+	case sliceForms[op] != nil:
+		sliceForms[op](to, a)
+	default:
+		for lane := range to {
+			to[lane] = op.apply(a[lane], b[lane], c[lane])
 		}
 	}
+	return 1
 }
 
-// power takes fractional powers as exp(b·ln a), on the vector kernels. Whole
-// powers, which people expect to be exact, and the edge cases go to math.Pow.
+// power takes fractional powers on a vector kernel. Whole powers, which people
+// expect to be exact, and the edge cases are left to scalar code.
 func (m *Machine) power(to, a, b []float64) {
 	quick := m.scratch[:len(to)]
-	simd.Log(quick, a)
-	simd.Mul(quick, quick, b)
-	simd.Exp(quick, quick)
-	for lane, y := range quick {
-		if b[lane] == math.Trunc(b[lane]) || math.IsNaN(y) {
-			y = math.Pow(a[lane], b[lane])
+	if simd.FractionalPower(quick, a, b); math.IsNaN(simd.Sum(quick)) {
+		for lane, y := range quick {
+			if math.IsNaN(y) {
+				quick[lane] = wholePower(a[lane], b[lane])
+			}
 		}
-		to[lane] = y
 	}
+	copy(to, quick)
+}
+
+// wholePower is math.Pow, but quick for the exponents that models usually have.
+func wholePower(base, exponent float64) float64 {
+	if !(0 <= exponent && exponent <= longestPower) || float64(int(exponent)) != exponent {
+		return math.Pow(base, exponent)
+	}
+	product := 1.0
+	for bits := int(exponent); bits > 0; bits /= 2 {
+		if bits%2 == 1 {
+			product *= base
+		}
+		base *= base
+	}
+	return product
 }
 
 // Eval returns a row of outputs for each row of inputs.

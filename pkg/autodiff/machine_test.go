@@ -18,7 +18,14 @@ func tangle(g *Graph, r *rand.Rand) (inputs, results []Node) {
 	// Constants and the latest result give the interpreter its special forms.
 	pick := func() Node { return pool[[]int{0, len(pool) - 1, r.IntN(len(pool)), r.IntN(len(pool))}[r.IntN(4)]] }
 	for range 30 {
-		if op := Add + Op(r.IntN(int(Pow-Add)+1)); op == Pow {
+		if r.IntN(8) == 0 {
+			// A long branch, which may be skipped.
+			branch := pick()
+			for range guardWorth {
+				branch = g.Apply([]Op{Sub, Max}[r.IntN(2)], g.If(pick(), branch, pick()), pick())
+			}
+			pool = append(pool, g.If(pick(), branch, pick()), g.If(pick(), pick(), g.Opaque(func(a, _, _ float64) float64 { return -a }, pick(), Zero, Zero)))
+		} else if op := Add + Op(r.IntN(int(Pow-Add)+1)); op == Pow {
 			pool = append(pool, g.Opaque(func(a, b, c float64) float64 { return a - 2*b + c }, pick(), pick(), pick()))
 		} else {
 			pool = append(pool, g.Apply(op, []Node{pick(), pick(), pick()}[:op.Arity()]...))
@@ -71,6 +78,21 @@ func TestProgramsMatchAWalkOfTheGraph(t *testing.T) {
 						t.Fatalf("trial %d, result %d: %v, and %v in a loop; want %v", trial, i, once.Output(i)[lane], loop.Input(i)[lane], want)
 					}
 				}
+			}
+		}
+	})
+}
+
+func TestABranchThatNoLaneTakesIsSkipped(t *testing.T) {
+	isatest.Each(t, func(t *testing.T) {
+		g, calls := NewGraph(), 0
+		x := g.Input("x")
+		counted := g.Opaque(func(a, _, _ float64) float64 { calls++; return a }, x, Zero, Zero)
+		m := g.Compile([]Node{x}, []Node{g.If(g.Less(One, x), counted, One)}).NewMachine()
+		for _, c := range []struct{ x, want float64 }{{0, 1}, {3, 3}} {
+			m.Input(0)[Lanes-1] = c.x
+			if m.Run(Lanes); m.Output(0)[Lanes-1] != c.want || m.Output(0)[0] != 1 || (calls > 0) != (c.x > 1) {
+				t.Errorf("at %v: %v after %d calls", c.x, m.Output(0), calls)
 			}
 		}
 	})

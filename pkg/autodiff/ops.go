@@ -48,6 +48,11 @@ const (
 	Erf
 	Opaque // a function from [Graph.Opaque]
 	Lookup // a curve from [Graph.Follow]
+
+	// These are in programs alone. They skip the instructions of a branch if its
+	// condition holds in no lane, or in all.
+	SkipIfNone
+	SkipIfAll
 )
 
 // Arity returns how many arguments the operator takes.

@@ -127,6 +127,11 @@ func (t Target) reduceNormalLog(x, bias Value) (k, m Value) {
 // Log returns ln x.
 func (t Target) Log(x Value) Value { return t.logPlus(x, t.Zero()) }
 
+// FractionalPower returns xʸ, but NaN if y is whole, as that should be exact.
+func (t Target) FractionalPower(x, y Value) Value {
+	return t.Select(t.Compare(t.roundProduct(1, y), "==", y), t.Const(math.NaN()), t.Exp(t.Mul(y, t.Log(x))))
+}
+
 // Log1p returns ln(1 + x), as ln u + (1 + x − u)/u with u the rounded sum.
 func (t Target) Log1p(x Value) Value {
 	u := t.Add(x, t.Const(1))

@@ -246,6 +246,20 @@ func Log1p(dst []float64, x []float64) {
 	}
 }
 
+// FractionalPower sets dst = exp(y·ln x), but NaN where y is whole.
+func FractionalPower(dst []float64, x []float64, y []float64) {
+	_ = x[len(dst):]
+	_ = y[len(dst):]
+	switch isa.Best {
+	case isa.AVX512:
+		fractionalPowerAVX512(dst, x, y)
+	case isa.AVX2:
+		fractionalPowerAVX2(dst, x, y)
+	default:
+		fractionalPowerGo(dst, x, y)
+	}
+}
+
 // Tanh sets dst = tanh x.
 func Tanh(dst []float64, x []float64) {
 	_ = x[len(dst):]

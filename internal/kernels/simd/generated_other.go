@@ -120,6 +120,13 @@ func Log1p(dst []float64, x []float64) {
 	log1pGo(dst, x)
 }
 
+// FractionalPower sets dst = exp(y·ln x), but NaN where y is whole.
+func FractionalPower(dst []float64, x []float64, y []float64) {
+	_ = x[len(dst):]
+	_ = y[len(dst):]
+	fractionalPowerGo(dst, x, y)
+}
+
 // Tanh sets dst = tanh x.
 func Tanh(dst []float64, x []float64) {
 	_ = x[len(dst):]

@@ -111,6 +111,12 @@ func log1pAVX2(dst []float64, x []float64)
 func log1pAVX512(dst []float64, x []float64)
 
 //go:noescape
+func fractionalPowerAVX2(dst []float64, x []float64, y []float64)
+
+//go:noescape
+func fractionalPowerAVX512(dst []float64, x []float64, y []float64)
+
+//go:noescape
 func tanhAVX2(dst []float64, x []float64)
 
 //go:noescape

@@ -15,7 +15,8 @@ type value = asmgen.Value
 // The layout of an instruction, in bytes, and the size of a register as a shift.
 const (
 	toAt, argsAt, detailAt = 4, 8, 24
-	instructionSize        = 32
+	instructionShift       = 5
+	instructionSize        = 1 << instructionShift
 	registerShift          = 8
 )
 
@@ -158,12 +159,12 @@ func (o operator) variants() (all []variant) {
 }
 
 // interpret emits a function that runs instructions on so many lanes, up to the
-// first that it does not know.
+// first that it does not know. It returns how many it has passed.
 //
 // Branches limit its speed, so each variant ends by looking for those likeliest
 // to come next. A program repeats, and the processor soon predicts the way.
 func interpret(t asmgen.Target, name string, lanes int) {
-	t.Function(name, "func(code *byte, registers *float64)")
+	t.Function(name, "func(code *byte, registers *float64) int")
 	code, registers := asmgen.Integer("code"), asmgen.Integer("registers")
 	held := make([]value, lanes/t.Lanes())
 	for i := range held {
@@ -191,7 +192,25 @@ func interpret(t asmgen.Target, name string, lanes int) {
 		build.CMPB(key.As8(), operand.U8(o.op))
 		build.JE(groups[i])
 	}
+	guards := []struct {
+		op    autodiff.Op
+		takes string // how zero compares with the condition of a lane that takes the branch
+		label operand.LabelRef
+	}{{autodiff.SkipIfNone, "!=", asmgen.NewLabel("guard")}, {autodiff.SkipIfAll, "==", asmgen.NewLabel("guard")}}
+	for _, guard := range guards {
+		build.CMPB(key.As8(), operand.U8(guard.op))
+		build.JE(guard.label)
+	}
+	build.SUBQ(asmgen.Argument("code"), code)
+	build.SHRQ(operand.U8(instructionShift), code)
+	build.Store(code, build.ReturnIndex(0))
 	asmgen.Return()
+	for _, guard := range guards {
+		asmgen.Mark(guard.label)
+		skip(t, guard.takes, code, locate(code, registers, argsAt), len(held))
+		build.MOVL(operand.Mem{Base: code}, key)
+		build.JMP(search)
+	}
 	for i, o := range all {
 		asmgen.Mark(groups[i])
 		// The first variant needs no test, as its code comes next.
@@ -212,23 +231,39 @@ func interpret(t asmgen.Target, name string, lanes int) {
 	}
 }
 
+// locate returns the register that a field of the instruction names.
+func locate(code, registers reg.Register, field int) operand.Mem {
+	address := build.GP64()
+	build.MOVL(operand.Mem{Base: code, Disp: field}, address.As32())
+	build.SHLQ(operand.U8(registerShift), address)
+	return operand.Mem{Base: registers, Index: address, Scale: 1}
+}
+
+// skip emits a guard, which passes over a branch unless some lane takes it.
+func skip(t asmgen.Target, takes string, code reg.Register, condition operand.Mem, vectors int) {
+	takers, taken := asmgen.Constant(0), asmgen.NewLabel("taken")
+	for k := range vectors {
+		build.ORQ(t.MaskBits(t.Compare(t.Zero(), takes, condition.Offset(k*t.Bytes()))), takers)
+	}
+	build.JNE(taken)
+	length := asmgen.Clone(operand.Mem{Base: code, Disp: detailAt})
+	build.SHLQ(operand.U8(instructionShift), length)
+	build.ADDQ(length, code)
+	asmgen.Mark(taken)
+	asmgen.Advance(code, instructionSize)
+}
+
 // execute emits one instruction, which leaves its result in held.
 func (o operator) execute(t asmgen.Target, v variant, code, registers reg.Register, held []value) {
-	locate := func(at int) operand.Mem {
-		address := build.GP64()
-		build.MOVL(operand.Mem{Base: code, Disp: at}, address.As32())
-		build.SHLQ(operand.U8(registerShift), address)
-		return operand.Mem{Base: registers, Index: address, Scale: 1}
-	}
 	// Later loads wait until a store's address is known, so it comes first.
 	var to operand.Mem
 	if !v.has(fleeting) {
-		to = locate(toAt)
+		to = locate(code, registers, toAt)
 	}
 	args := make([]operand.Mem, max(v.op.Arity(), 1))
 	for i := range args {
 		if atHand := i == v.main() && v.has(follows) || i == 1 && v.has(scales); !atHand {
-			args[i] = locate(argsAt + 4*i)
+			args[i] = locate(code, registers, argsAt+4*i)
 		}
 	}
 	var factor value

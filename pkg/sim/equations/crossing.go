@@ -11,7 +11,8 @@ import (
 // wait returns a step that should just pass the nearest threshold ahead.
 func (s *switches) wait() node {
 	g := s.g
-	shortest := g.Const(math.Inf(1))
+	never := g.Const(math.Inf(1))
+	shortest := never
 	for _, th := range s.all {
 		speed := s.speed(s.slopes(), th.level)[0]
 		wait := g.Div(g.Sub(th.edge(g, g.Less(zero, speed)), th.level), speed)
@@ -20,7 +21,9 @@ func (s *switches) wait() node {
 		if !th.isFloor {
 			ahead = g.And(ahead, g.Less(g.Mul(th.mode, speed), zero))
 		}
-		shortest = g.If(ahead, g.Min(shortest, g.AddProduct(wait, g.Const(0.5), s.tiny)), shortest)
+		wait = g.If(ahead, g.AddProduct(wait, g.Const(0.5), s.tiny), never)
+		reached := g.AddProduct(th.level, s.h, speed)
+		shortest = g.Min(shortest, g.If(th.staysClear(g, interval{Lo: reached, Hi: reached}), never, wait))
 	}
 	return shortest
 }
@@ -60,9 +63,9 @@ func displacement(g *autodiff.Graph, time, rate node) node {
 type move struct{ flips, rises, rests node }
 
 // cross asks for a shorter step if this one overshot a threshold, and otherwise
-// changes the modes.
-func (s *switches) cross(end moment, h node) crossing {
-	g, c := s.g, crossing{modes: map[node]node{}}
+// changes the modes. end is the trial's end with its roots settled.
+func (s *switches) cross(trial, end moment, h node) crossing {
+	g, never, c := s.g, s.g.Const(math.Inf(1)), crossing{modes: map[node]node{}}
 	for _, u := range s.renewals {
 		c.modes[u.variable] = s.on(end, u.value)[0]
 	}
@@ -82,16 +85,24 @@ func (s *switches) cross(end moment, h node) crossing {
 		crossed := g.And(g.Less(zero, g.Mul(g.Sub(th.modeAt(g, level), th.mode), g.Sign(g.Sub(level, th.level)))), g.Not(ignored))
 		share := g.Min(g.Div(past, g.Sub(level, th.level)), one) // of the step that lies past the edge
 		placed := g.Or(g.Or(g.LessEqual(g.Mul(share, h), s.tiny), g.LessEqual(g.Abs(past), g.Scale(1e-14, th.size))), ends[3])
-		s.askRetry(g.And(crossed, g.Not(placed)), g.Mul(h, g.Max(g.Scale(0.9, g.Sub(one, share)), g.Const(0.1))))
+		retry := g.If(g.And(crossed, g.Not(placed)), g.Mul(h, g.Max(g.Scale(0.9, g.Sub(one, share)), g.Const(0.1))), never)
 
 		// Of thresholds that coincide, the others wait for the next step.
 		flip := g.And(crossed, g.Not(c.crossed))
 		// A level that only grazes its edge does not tell how the crossing's time moves.
 		late, grazing := g.Div(past, speed), zero
-		if c.crossed = g.Or(c.crossed, flip); !th.isCorner {
-			c.jumps, grazing = g.Or(c.jumps, flip), s.unknown()
+		if !th.isCorner {
+			grazing = s.unknown()
 		}
-		c.late = g.If(flip, g.If(g.LessEqual(g.Abs(late), g.AddProduct(s.h, g.Const(4), s.tiny)), late, grazing), c.late)
+		late = g.If(g.LessEqual(g.Abs(late), g.AddProduct(s.h, g.Const(4), s.tiny)), late, grazing)
+
+		// All the above is skipped while every lane stays clear.
+		stays := th.staysClear(g, interval{Lo: level, Hi: level})
+		flip, late, rests = g.If(stays, zero, flip), g.If(stays, zero, late), g.If(stays, zero, rests)
+		s.retry, c.late = g.Min(g.If(stays, never, retry), s.retry), g.If(flip, late, c.late)
+		if c.crossed = g.Or(c.crossed, flip); !th.isCorner {
+			c.jumps = g.Or(c.jumps, flip)
+		}
 		moves = append(moves, move{flip, rise, rests})
 	}
 	for i, th := range s.all {
@@ -99,14 +110,35 @@ func (s *switches) cross(end moment, h node) crossing {
 	}
 	// The states have followed the old rates for too long. The derivative of this
 	// correction is the jump that a discontinuity causes in their derivatives.
-	c.x, c.rates = slices.Clone(end.x), s.inModes(c, end, s.rates()...)
-	if len(s.all) > 0 {
-		for i := range c.x {
-			c.x[i] = g.Add(c.x[i], g.If(c.crossed, displacement(g, c.late, difference(g, c.rates[i], before[i])), zero))
-		}
-		c.rates = s.inModes(c, moment{end.t, c.x}, s.rates()...)
+	jumps := s.inModes(c, end, s.rates()...)
+	for i, after := range jumps {
+		jumps[i] = displacement(g, c.late, difference(g, after, before[i]))
 	}
+	c.x = slices.Clone(end.x)
+	for i, jump := range jumps {
+		c.x[i] = g.Add(c.x[i], g.If(c.crossed, jump, zero))
+	}
+	c.rates = s.ratesAfter(c, trial, end)
 	return c
+}
+
+// ratesAfter returns the rates after a crossing. Most often nothing has changed,
+// and they are those at the end of the trial.
+func (s *switches) ratesAfter(c crossing, trial, end moment) []node {
+	g, changed := s.g, c.crossed
+	for _, u := range c.modeUpdates() {
+		changed = g.Or(changed, g.Apply(autodiff.NotEqual, u.variable, u.value))
+	}
+	for i, x := range end.x {
+		if x != trial.x[i] {
+			changed = g.Or(changed, g.Apply(autodiff.NotEqual, x, trial.x[i]))
+		}
+	}
+	same, rates := s.on(trial, s.rates()...), s.inModes(c, moment{end.t, c.x}, s.rates()...)
+	for i := range rates {
+		rates[i] = g.If(changed, rates[i], same[i])
+	}
+	return rates
 }
 
 // inModes returns expressions at a moment, in the modes after a crossing.

@@ -113,10 +113,11 @@ func (s scheme) adapt(l *loop) error {
 	accurate := g.LessEqual(squaredError, one)
 
 	dense := o.newDenseOutput(end, h, t.interpolant)
+	unsettled := end
 	end.x = o.switches.settleRoots(end)
 	o.switches.checkThresholds(dense, end, h)
 	o.checkBumps(dense, o.switches.smooth...)
-	crossing := o.switches.cross(end, h)
+	crossing := o.switches.cross(unsettled, end, h)
 	eventWaits := events.apply(end, &crossing)
 	peaks := o.trackPeaks(end, h, dense, crossing)
 	if o.provable != zero {

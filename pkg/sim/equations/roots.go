@@ -45,7 +45,7 @@ func (s *switches) settleRoots(end moment) []node {
 		for i, st := range s.states {
 			if st.x == r.argument {
 				resting := g.LessEqual(g.Scale(s.duration, g.Abs(s.on(end, st.rate)[0])), r.slack)
-				x[i] = g.If(g.And(r.overshoots(g, x[i]), resting), zero, x[i])
+				x[i] = g.If(r.overshoots(g, x[i]), g.If(resting, zero, x[i]), x[i])
 			}
 		}
 	}

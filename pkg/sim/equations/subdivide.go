@@ -2,6 +2,8 @@ package equations
 
 import (
 	"math"
+
+	"github.com/gamut-sim/gamut/pkg/autodiff"
 )
 
 // A scheme sees the rates only at its stages, and a threshold only at the ends
@@ -29,6 +31,7 @@ func (s *switches) checkThresholds(d *denseOutput, end moment, h node) {
 		}
 		hidden := s.mayLeaveAndReturn(d, h, th.level, region)
 		hidden = g.And(hidden, g.Not(g.And(th.inNoise(g, 1), s.on(end, th.inNoise(g, 1))[0])))
+		hidden = g.If(th.staysClear(g, d.enclose(th.level)[0]), zero, hidden)
 		if th.sliding != zero {
 			// Sliding ends where either side stops pushing back.
 			positive := interval{Lo: zero, Hi: infinity}
@@ -58,4 +61,13 @@ func (o *solver) mayLeaveAndReturn(d *denseOutput, h, level node, region interva
 	monotone := g.Or(g.LessEqual(zero, speed.Lo), g.LessEqual(speed.Hi, zero))
 	// A level in a branch that is not taken may have no value.
 	return g.And(g.IsFinite(g.Sub(to, from)), g.Not(g.Or(monotone, g.And(above, below))))
+}
+
+// staysClear returns whether all of a level's range calls for the mode that it has.
+// That is so in most steps, and spares them the finer checks.
+func (th *threshold) staysClear(g *autodiff.Graph, levels interval) node {
+	if th.isFloor {
+		return g.And(g.Less(th.mode, levels.Lo), g.Less(levels.Hi, g.Add(th.mode, one)))
+	}
+	return g.Less(zero, g.Min(g.Mul(th.mode, levels.Lo), g.Mul(th.mode, levels.Hi)))
 }

@@ -83,11 +83,15 @@ func (th *threshold) inNoise(g *autodiff.Graph, multiple float64) node {
 	if th.noise == zero {
 		return zero
 	}
-	distance := th.level
+	return g.And(g.LessEqual(th.distance(g), g.Scale(multiple, th.noise)), g.LessEqual(g.Abs(th.speed), g.Scale(multiple, th.speedNoise)))
+}
+
+// distance returns how far the level is from the nearest edge.
+func (th *threshold) distance(g *autodiff.Graph) node {
 	if th.isFloor {
-		distance = g.Sub(th.level, g.Round(th.level))
+		return g.Abs(g.Sub(th.level, g.Round(th.level)))
 	}
-	return g.And(g.LessEqual(g.Abs(distance), g.Scale(multiple, th.noise)), g.LessEqual(g.Abs(th.speed), g.Scale(multiple, th.speedNoise)))
+	return g.Abs(th.level)
 }
 
 // freezeSwitches rewrites the rates, the peaks and the events' conditions in
@@ -139,7 +143,10 @@ func (s *switches) measureNoise() {
 		th.speed = speeds[i]
 		if noise := s.noiseOf(th.level); noise != zero {
 			th.noise, th.speedNoise = s.control("noise", zero), s.control("noise", zero)
-			s.next[th.noise], s.next[th.speedNoise] = noise, s.noiseOf(th.speed)
+			// That of the speed is costly, and matters only once the level has come near.
+			const near = 1e4
+			isFar := s.g.Less(s.g.Scale(near, noise), th.distance(s.g))
+			s.next[th.noise], s.next[th.speedNoise] = noise, s.g.If(isFar, th.speedNoise, s.noiseOf(th.speed))
 		}
 	}
 }

@@ -40,6 +40,9 @@ func init() {
 	unary("Expm1", "sets dst = eˣ − 1.", target.Expm1)
 	unary("Log", "sets dst = ln x.", target.Log)
 	unary("Log1p", "sets dst = ln(1 + x).", target.Log1p)
+	elementwise("FractionalPower", "x y", "sets dst = exp(y·ln x), but NaN where y is whole.", 1, func(t target, in reader) value {
+		return t.FractionalPower(in("x"), in("y"))
+	})
 	unary("Tanh", "sets dst = tanh x.", target.Tanh)
 	unary("nearSin", "sets dst = sin x, or x where that is huge.", target.Sin)
 	unary("nearCos", "sets dst = cos x, or x where that is huge.", target.Cos)
