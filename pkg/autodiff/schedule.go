@@ -19,7 +19,7 @@ type branch struct {
 }
 
 // guardWorth is how many instructions a guard must skip to pay for itself.
-const guardWorth = 8
+const guardWorth = 10
 
 // schedule returns the tasks that compute sorted nodes. It keeps their order, but
 // holds back those of a branch until it is read, so that they can be skipped
@@ -72,7 +72,7 @@ func (g *Graph) findBranches(nodes, results []Node, top *branch) []*branch {
 	for _, n := range slices.Backward(nodes) {
 		for side, arg := range g.Args(n) {
 			b := owner[n]
-			if g.Op(n) == Select && side > 0 {
+			if side > 0 && g.Op(n) == Select && (!g.isCase(n) || !g.isCase(arg)) {
 				k := key{b, g.Args(n)[0], side}
 				if branches[k] == nil {
 					branches[k] = &branch{parent: b, depth: b.depth + 1}
@@ -96,6 +96,10 @@ func (g *Graph) findBranches(nodes, results []Node, top *branch) []*branch {
 	}
 	return owner
 }
+
+// isCase reports whether a node picks a constant under some condition. A list of
+// such cases is nearly always read to its end, so it makes no branches.
+func (g *Graph) isCase(n Node) bool { return g.Op(n) == Select && g.Op(g.Args(n)[1]) == Const }
 
 // chain moves a node's only reader up behind it where it can, so that the value
 // passes from one to the other without going to memory. Nothing moves across a

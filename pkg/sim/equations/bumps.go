@@ -37,11 +37,13 @@ func (o *solver) checkBumps(d *denseOutput, expressions ...node) {
 			return zero
 		}
 		end := d.at(4, x)
-		if state, ok := o.hillState(x); ok {
+		if state, power, ok := o.hillState(x); ok {
 			// It is monotone on each side of zero, which spares the enclosure.
 			least, most := g.Min(x, end), g.Max(x, end)
 			least = g.If(g.Less(g.Mul(state, d.at(4, state)), zero), g.Substitute(map[node]node{state: zero}, x)[0], least)
-			return g.And(g.Less(zero, least), g.Less(g.Scale(1+widestSweep, least), g.Min(most, g.Const(negligible))))
+			steep := g.And(g.Less(zero, least), g.Less(g.Scale(1+widestSweep, least), g.Min(most, g.Const(negligible))))
+			// xⁿ changes by less than a factor of 2 while x moves by under x/2n.
+			return g.If(g.Less(g.Mul(g.Scale(2, power), g.Abs(g.Sub(d.at(4, state), state))), g.Abs(state)), zero, steep)
 		}
 		return g.And(g.Less(zero, g.Mul(x, end)), sweeps(d.enclose(x)[0], zero))
 	}
@@ -108,21 +110,27 @@ func (o *solver) whereActive(expressions []node) map[node]node {
 	return acts
 }
 
-// hillState returns the state x, if an expression is a + b·xⁿ as in a Hill function.
-func (o *solver) hillState(n node) (x node, ok bool) {
+// hillState returns the state x and a bound on |n|, if an expression is a + b·xⁿ
+// as in a Hill function.
+func (o *solver) hillState(n node) (x, power node, ok bool) {
 	g, moves := o.g, func(n node) bool { return o.switches.dependence(n) != autodiff.Independent }
 	if g.Op(n) != autodiff.Add || moves(g.Args(n)[0]) == moves(g.Args(n)[1]) {
-		return zero, false
+		return zero, zero, false
 	}
-	for _, part := range g.Reach(g.Substitute(o.switches.bareRoots, g.Args(n)...)...) {
+	terms, powers := g.Substitute(o.switches.bareRoots, g.Args(n)...), map[node]node{}
+	for _, part := range g.Reach(terms...) {
 		_, isState := o.noise[part]
-		switch op := g.Op(part); {
-		case !moves(part), op == autodiff.Mul, (op == autodiff.Div || op == autodiff.Pow) && !moves(g.Args(part)[1]):
+		switch op, args := g.Op(part), g.Args(part); {
+		case !moves(part):
+		case op == autodiff.Mul, op == autodiff.Div && !moves(args[1]):
+			powers[part] = g.Add(powers[args[0]], powers[args[1]])
+		case op == autodiff.Pow && !moves(args[1]):
+			powers[part] = g.Mul(powers[args[0]], g.Abs(args[1]))
 		case isState && x == zero:
-			x = part
+			x, powers[part] = part, one
 		default:
-			return zero, false
+			return zero, zero, false
 		}
 	}
-	return x, x != zero
+	return x, g.Max(g.Add(powers[terms[0]], powers[terms[1]]), one), x != zero
 }

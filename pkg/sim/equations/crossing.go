@@ -14,10 +14,10 @@ func (s *switches) wait() node {
 	never := g.Const(math.Inf(1))
 	shortest := never
 	for _, th := range s.all {
-		speed := s.speed(s.slopes(), th.level)[0]
+		speed := th.slope
 		wait := g.Div(g.Sub(th.edge(g, g.Less(zero, speed)), th.level), speed)
 		// Rounding can leave the level a hair short of a side that it has entered.
-		ahead := g.And(g.Less(zero, wait), g.Not(g.Or(th.sliding, th.inNoise(g, 1))))
+		ahead := g.And(g.Less(zero, wait), g.Not(g.Or(th.sliding, th.inNoise(g, speed, 1))))
 		if !th.isFloor {
 			ahead = g.And(ahead, g.Less(g.Mul(th.mode, speed), zero))
 		}
@@ -72,7 +72,7 @@ func (s *switches) cross(trial, end moment, h node) crossing {
 	before := s.inModes(c, end, s.rates()...)
 	var moves []move
 	for _, th := range s.all {
-		ends := s.on(end, th.level, th.speed, th.inNoise(g, 1), th.inNoise(g, noiseSlack))
+		ends := s.on(end, th.level, th.speed, th.inNoise(g, th.speed, 1), th.inNoise(g, th.speed, noiseSlack))
 		level, speed := ends[0], ends[1]
 		rise := g.Less(th.level, level)
 		past := g.Sub(level, th.edge(g, rise))
@@ -97,9 +97,8 @@ func (s *switches) cross(trial, end moment, h node) crossing {
 		late = g.If(g.LessEqual(g.Abs(late), g.AddProduct(s.h, g.Const(4), s.tiny)), late, grazing)
 
 		// All the above is skipped while every lane stays clear.
-		stays := th.staysClear(g, interval{Lo: level, Hi: level})
-		flip, late, rests = g.If(stays, zero, flip), g.If(stays, zero, late), g.If(stays, zero, rests)
-		s.retry, c.late = g.Min(g.If(stays, never, retry), s.retry), g.If(flip, late, c.late)
+		flip, late, rests = g.If(th.clear, zero, flip), g.If(th.clear, zero, late), g.If(th.clear, zero, rests)
+		s.retry, c.late = g.Min(g.If(th.clear, never, retry), s.retry), g.If(flip, late, c.late)
 		if c.crossed = g.Or(c.crossed, flip); !th.isCorner {
 			c.jumps = g.Or(c.jumps, flip)
 		}
@@ -172,7 +171,7 @@ func (s *switches) settle(th *threshold, end moment, m move, c *crossing) {
 		mode = g.If(sliding, lower, g.If(g.And(th.sliding, g.Not(jumped)), g.If(pushedUp, upper, lower), mode))
 		c.modes[th.sliding] = sliding
 
-		drift := g.Abs(s.speed(s.slopes(), th.level)[0])
+		drift := g.Abs(th.slope)
 		c.conflict = g.Or(c.conflict, g.And(th.holds(g), g.Less(g.Scale(1e-6, g.Sub(th.below, th.above)), drift)))
 	}
 	c.modes[th.mode] = mode

@@ -22,8 +22,8 @@ type trial struct {
 	errors    []node
 	errorUnit node
 	interpolant
-	// leaps is set if the scheme follows states that move in near jumps.
-	leaps bool
+	// isStiff is set if the scheme follows states that are far faster than its steps.
+	isStiff bool
 }
 
 // solver is the loop of an ODE, in which each step is a trial: it is kept if
@@ -115,6 +115,7 @@ func (s scheme) adapt(l *loop) error {
 	dense := o.newDenseOutput(end, h, t.interpolant)
 	unsettled := end
 	end.x = o.switches.settleRoots(end)
+	o.switches.measureSpeedNoise(t.isStiff)
 	o.switches.checkThresholds(dense, end, h)
 	o.checkBumps(dense, o.switches.smooth...)
 	crossing := o.switches.cross(unsettled, end, h)

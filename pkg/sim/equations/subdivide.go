@@ -29,14 +29,17 @@ func (s *switches) checkThresholds(d *denseOutput, end moment, h node) {
 		if !th.isFloor {
 			region = interval{Lo: g.If(g.Less(th.mode, zero), g.Neg(infinity), zero), Hi: g.If(g.Less(zero, th.mode), infinity, zero)}
 		}
+		th.clear = th.staysClear(g, d.enclose(th.level)[0])
+		if settled := s.on(end, th.level)[0]; settled != d.at(4, th.level) {
+			th.clear = g.And(th.clear, th.staysClear(g, interval{Lo: settled, Hi: settled}))
+		}
 		hidden := s.mayLeaveAndReturn(d, h, th.level, region)
-		hidden = g.And(hidden, g.Not(g.And(th.inNoise(g, 1), s.on(end, th.inNoise(g, 1))[0])))
-		hidden = g.If(th.staysClear(g, d.enclose(th.level)[0]), zero, hidden)
-		if th.sliding != zero {
+		hidden = g.And(hidden, g.Not(g.And(th.inNoise(g, th.slope, 1), s.on(end, th.inNoise(g, th.speed, 1))[0])))
+		if hidden = g.If(th.clear, zero, hidden); th.sliding != zero {
 			// Sliding ends where either side stops pushing back.
-			positive := interval{Lo: zero, Hi: infinity}
+			positive, pushes := interval{Lo: zero, Hi: infinity}, d.enclose(th.below, th.above)
 			ends := g.Or(s.mayLeaveAndReturn(d, h, th.below, positive), s.mayLeaveAndReturn(d, h, g.Neg(th.above), positive))
-			hidden = g.If(th.sliding, ends, hidden)
+			hidden = g.If(th.sliding, g.If(g.And(g.Less(zero, pushes[0].Lo), g.Less(pushes[1].Hi, zero)), zero, ends), hidden)
 		}
 		s.splitIf(hidden)
 	}

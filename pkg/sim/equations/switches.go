@@ -27,6 +27,10 @@ type threshold struct {
 	// speed is that of the level. The errors of the states can move the two by
 	// noise and speedNoise, which are fixed for the length of a step.
 	speed, noise, speedNoise node
+	// slope is the speed at the start of the step, from the rates that are known there.
+	slope node
+	// clear holds if the level is far from any edge throughout the step.
+	clear node
 }
 
 // switches are an ODE's thresholds, those within others first.
@@ -77,13 +81,13 @@ func (th *threshold) upper(g *autodiff.Graph, lower node) node {
 	return one
 }
 
-// inNoise returns whether the level rests on an edge, to within a multiple of
-// the states' errors. Its sign then means nothing, and it keeps its mode.
-func (th *threshold) inNoise(g *autodiff.Graph, multiple float64) node {
+// inNoise returns whether a level that has some speed rests on an edge, to within
+// a multiple of the states' errors. Its sign then means nothing, and it keeps its mode.
+func (th *threshold) inNoise(g *autodiff.Graph, speed node, multiple float64) node {
 	if th.noise == zero {
 		return zero
 	}
-	return g.And(g.LessEqual(th.distance(g), g.Scale(multiple, th.noise)), g.LessEqual(g.Abs(th.speed), g.Scale(multiple, th.speedNoise)))
+	return g.And(g.LessEqual(th.distance(g), g.Scale(multiple, th.noise)), g.LessEqual(g.Abs(speed), g.Scale(multiple, th.speedNoise)))
 }
 
 // distance returns how far the level is from the nearest edge.
@@ -105,9 +109,11 @@ func (o *solver) freezeSwitches() error {
 	s.smooth = slices.Clone(frozen)
 	inRates := len(s.all)
 	for i := range frozen {
+		if frozen[i] == actual[i] {
+			continue
+		}
 		// Just past its threshold a branch may have no value, as log(x) below 0.
-		if frozen[i] != actual[i] {
-			s.unfrozen = append(s.unfrozen, actual[i])
+		if s.unfrozen = append(s.unfrozen, actual[i]); s.mayBeUndefined(frozen[i]) {
 			frozen[i] = g.If(g.Equal(frozen[i], frozen[i]), frozen[i], actual[i])
 		}
 	}
@@ -131,24 +137,52 @@ func (o *solver) freezeSwitches() error {
 	for i, rate := range blended {
 		o.states[i].rate = rate
 	}
-	s.measureNoise()
+	s.declareNoise()
 	return nil
 }
 
-// measureNoise finds how well each level and its speed are known.
-func (s *switches) measureNoise() {
+// declareNoise gives each level its speed, and variables for how well both are known.
+func (s *switches) declareNoise() {
 	levels := each(s.all, func(th *threshold) node { return th.level })
-	speeds := s.speed(s.rates(), levels...)
+	speeds, slopes := s.speed(s.rates(), levels...), s.speed(s.slopes(), levels...)
 	for i, th := range s.all {
-		th.speed = speeds[i]
+		th.speed, th.slope = speeds[i], slopes[i]
 		if noise := s.noiseOf(th.level); noise != zero {
 			th.noise, th.speedNoise = s.control("noise", zero), s.control("noise", zero)
-			// That of the speed is costly, and matters only once the level has come near.
-			const near = 1e4
-			isFar := s.g.Less(s.g.Scale(near, noise), th.distance(s.g))
-			s.next[th.noise], s.next[th.speedNoise] = noise, s.g.If(isFar, th.speedNoise, s.noiseOf(th.speed))
+			s.next[th.noise] = noise
 		}
 	}
+}
+
+// measureSpeedNoise updates the noise of the speeds. That is costly, and waits
+// until some level has nearly come to rest on an edge. In a stiff run even a level
+// at rest may seem fast.
+func (s *switches) measureSpeedNoise(isStiff bool) {
+	const nearly = 1e4
+	g, anyRests := s.g, zero
+	noisy := slices.DeleteFunc(slices.Clone(s.all), func(th *threshold) bool { return th.noise == zero })
+	noises := each(noisy, func(th *threshold) node { return s.noiseOf(th.speed) })
+	for _, th := range noisy {
+		gap := th.distance(g)
+		if !isStiff {
+			gap = g.AddProduct(gap, s.h, g.Abs(th.slope))
+		}
+		anyRests = g.Or(anyRests, g.LessEqual(gap, g.Scale(nearly, s.next[th.noise])))
+	}
+	for i, th := range noisy {
+		s.next[th.speedNoise] = g.If(anyRests, noises[i], th.speedNoise)
+	}
+}
+
+// mayBeUndefined reports whether the states can take an expression out of its domain.
+func (s *switches) mayBeUndefined(expression node) bool {
+	return slices.ContainsFunc(s.g.Reach(expression), func(n node) bool {
+		switch s.g.Op(n) {
+		case autodiff.Div, autodiff.Sqrt, autodiff.Pow, autodiff.Log, autodiff.Log1p, autodiff.Asin, autodiff.Acos:
+			return s.dependence(n) == autodiff.Nonlinear
+		}
+		return false
+	})
 }
 
 // nanAt returns NaN if a rate or a peak has no value at a moment, and otherwise

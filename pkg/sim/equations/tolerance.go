@@ -157,7 +157,7 @@ func (o *solver) errorNorm(h node, t trial) node {
 		moved, perUnit := g.Tangents(d, slices.Concat(t.x, t.errors)...), g.Div(one, o.span(d))
 		sum := sumOfSquares(zero, moved[len(t.x):], func(i int) node {
 			own := g.Abs(moved[i])
-			if t.leaps {
+			if t.isStiff {
 				usual := g.Mul(g.Max(sizes[i], o.scales[i].greatest), g.Scale(steepest, perUnit))
 				own = g.Min(own, g.AddProduct(usual, g.Const(min(max(steepShare, 1e-13/o.tolerance), 1)), own))
 			}
