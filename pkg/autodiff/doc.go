@@ -7,7 +7,8 @@
 // ([Graph.Substitute]), differentiated ([Graph.Derive], [Graph.Tangents])
 // and bounded by interval arithmetic ([Graph.Enclose]).
 // [Graph.Compile] turns nodes into a [Program], which evaluates a whole matrix
-// of points, or [Lanes] points at a time on a [Machine].
+// of points, or [Lanes] points at a time on a [Machine], which skips a long
+// branch of a choice if no lane takes it.
 //
 // A model form adds its own calls with [Scope.Func]. Most often it answers one
 // with a fresh [Graph.Input], whose value it supplies when the program runs.

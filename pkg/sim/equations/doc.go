@@ -16,17 +16,18 @@
 //	fixedstep.go, events_fixed.go     maps and SDEs
 //	sde.go, brownian.go, refine.go    SDEs: the scheme, its noise, and how many steps it takes
 //	ode.go, tolerance.go              ODEs: step control, and the scale of each state's error
-//	dopri.go, rodas.go, matrix.go     ODEs: the two schemes
+//	dopri.go, rodas.go, stiffness.go  ODEs: the two schemes, and the choice between them
+//	ordering.go, matrix.go            sparse factorisations
 //	switches.go, crossing.go,
 //	sliding.go, roots.go              ODEs: rates that jump, bend or end
-//	dense.go, subdivide.go            ODEs: proving that a step hides nothing
+//	dense.go, subdivide.go, bumps.go  ODEs: proving that a step hides nothing
 //	events_ode.go, pieces.go          ODEs: events, and the knots of inputs and windows
 //	peaks.go, averages.go,
 //	conditions.go                     ODEs: summaries
 //	events_queue.go                   the events to come, where time is continuous
 //	jump.go, jump_stepper.go,
 //	jump_checks.go                    stochastic reactions, by the steps of package reactions
-//	simulator.go, work.go             batches, and falling back from attempt to attempt
+//	simulator.go, work.go, pilot.go   batches, and falling back from attempt to attempt
 //	failure.go, kinks.go, explain.go  why a run failed, and which derivatives are blank
 //
 // A new scheme for ODEs supplies a trial: the states after a step, their errors,

@@ -96,7 +96,12 @@ func (s *system) stochastic() bool {
 func (s *system) bytes() int64 {
 	const perNode, copies = 150, 12
 	registers := int64(copies*len(s.states) + len(s.outputs) + len(s.probes))
-	return int64(s.g.Len()+planBudget)*perNode*copies + int64(parallel.Workers())*registers*autodiff.Lanes*8*copies
+	nodes := int64(s.g.Len()+planBudget) * copies
+	if s.form == ode && s.ordering().pivots != nil {
+		step := s.implicitStep()
+		nodes, registers = nodes+int64(min(step*(1+s.space.Dim()), step+implicitBudget)), registers+int64(s.ordering().entries/copies)
+	}
+	return nodes*perNode + int64(parallel.Workers())*registers*autodiff.Lanes*8*copies
 }
 
 func (s *simulator) effect(parameter int) effect {

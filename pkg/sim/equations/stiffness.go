@@ -52,13 +52,17 @@ func (o *solver) watchStiffness(keep node) {
 // explicitWorth returns how many explicit steps cost as much as an implicit run.
 func (s *system) explicitWorth() int {
 	const implicitSteps = 250
-	order := s.ordering()
-	if order.pivots == nil {
+	if s.ordering().pivots == nil {
 		return 2 * s.steps // so only a run that has no hope is given up
 	}
-	rates := len(s.g.Reach(s.rates()...)) + 5*len(s.states)
-	implicitStep := order.work + len(rodasC)*(rates+order.entries)
-	return min(implicitSteps*implicitStep/(len(dopriRows)*rates), s.steps/2)
+	return min(implicitSteps*s.implicitStep()/(len(dopriRows)*s.stage()), s.steps/2)
+}
+
+// stage and implicitStep estimate how many instructions those take.
+func (s *system) stage() int { return len(s.g.Reach(s.rates()...)) + 5*len(s.states) }
+
+func (s *system) implicitStep() int {
+	return s.ordering().work + len(rodasC)*(s.stage()+s.ordering().entries)
 }
 
 // tryPilot makes an attempt at the pilot's points. patience is as for a plan.
