@@ -12,7 +12,8 @@
 //	events_order.go, reactions.go,
 //	inputs.go, noises.go              the spec, parsed into a system
 //	draws.go, bias.go                 random draws, and which derivatives they bias
-//	loop.go, plan.go, lanes.go        a loop, its programs, and running them
+//	loop.go, plan.go, plans.go,
+//	lanes.go                          a loop, its programs, and running them
 //	fixedstep.go, events_fixed.go     maps and SDEs
 //	sde.go, brownian.go, refine.go    SDEs: the scheme, its noise, and how many steps it takes
 //	ode.go, tolerance.go              ODEs: step control, and the scale of each state's error

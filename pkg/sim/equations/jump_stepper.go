@@ -58,7 +58,7 @@ func (s *simulator) followJumps(ctx context.Context, a attempt, p *plan, by []in
 	for queue := exact.follow(ctx, lists.UpTo(given.Rows)); len(queue) > 0; queue = exact.follow(ctx, leaper.follow(ctx, queue)) {
 		if leaper == nil {
 			a.method = leapingJumps
-			q, err := s.plan(a, by)
+			q, err := s.plan(ctx, a, by)
 			if err != nil {
 				return given, nil, err
 			}

@@ -2,7 +2,6 @@ package equations
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -32,7 +31,7 @@ type simulator struct {
 	ratesProgram func() *autodiff.Program
 
 	mu      sync.Mutex
-	plans   map[string]func() (*plan, error)
+	plans   map[string]*pendingPlan
 	effects map[int]effect
 }
 
@@ -66,7 +65,7 @@ func Open(ctx context.Context, m *sim.Model, parameters *space.Space, open table
 		model: *m, inputs: inputs, kinked: system.hasKinks(), ratesProgram: sync.OnceValue(system.compileRates),
 		system: system, methods: []method{fixedSteps}, influence: newInfluence(system),
 		free:  slices.DeleteFunc(slices.Clone(parameters.Free()), parameters.Discrete),
-		plans: map[string]func() (*plan, error){}, effects: map[int]effect{},
+		plans: map[string]*pendingPlan{}, effects: map[int]effect{},
 	}
 	if s.form == ode {
 		s.methods = odeMethods
@@ -111,39 +110,6 @@ func (s *simulator) effect(parameter int) effect {
 		s.effects[parameter] = s.influence.of(parameter)
 	}
 	return s.effects[parameter]
-}
-
-// plan returns the plan of an attempt that differentiates by some parameters.
-func (s *simulator) plan(a attempt, by []int) (*plan, error) {
-	a.rescalings = min(a.rescalings, 1)
-	key := fmt.Sprint(a, by)
-	s.mu.Lock()
-	if s.plans[key] == nil {
-		s.plans[key] = sync.OnceValues(func() (*plan, error) {
-			system, err := s.halved(a.halvings)
-			if err != nil {
-				return nil, err
-			}
-			directions := 0
-			if len(by) > 0 {
-				sized := a
-				if s.form == jump {
-					sized.method = exactJumps // a run passes between plans, so both need the same directions
-				}
-				plain, err := s.plan(sized, nil)
-				if err != nil {
-					return nil, err
-				}
-				directions = plain.affords(s.form == ode && a.method == implicit)
-			}
-			widened := *system
-			widened.widenings = a.widenings
-			return newPlan(&widened, s.methods[a.method], a.rescalings > 0, by, directions)
-		})
-	}
-	compiled := s.plans[key]
-	s.mu.Unlock()
-	return compiled()
 }
 
 // Run implements [sim.Simulator]. Every kind of derivative is the exact one.

@@ -67,7 +67,7 @@ func (s *system) implicitStep() int {
 
 // tryPilot makes an attempt at the pilot's points. patience is as for a plan.
 func (s *simulator) tryPilot(ctx context.Context, a attempt, patience int) ([]outcome, error) {
-	p, err := s.plan(a, nil)
+	p, err := s.plan(ctx, a, nil)
 	if err != nil {
 		return nil, err
 	}

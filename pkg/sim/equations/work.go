@@ -64,7 +64,7 @@ func (w *work) solve(ctx context.Context, a attempt, runs, by []int) {
 	if len(runs) == 0 {
 		return
 	}
-	p, err := w.plan(a, by)
+	p, err := w.plan(ctx, a, by)
 	for _, run := range runs {
 		if w.failures[run] = ""; err != nil {
 			w.fail(run, err.Error())
