@@ -50,7 +50,7 @@ func (e *Exploration) climbSize() int {
 	case c.Probing:
 		n = e.problem.gradientRows()
 	}
-	if c.Over || c.Runs.Len()+n > e.schedule.climb {
+	if c.Over || c.Runs.Len()+n > e.schedule().climb {
 		return 0
 	}
 	return n
@@ -108,6 +108,9 @@ func (e *Exploration) tellClimb(ctx context.Context, batch Rows, answers *sim.An
 		}
 		c.Known = floats.Max(c.heights(frame, st.Pool))
 		c.Ascent = sampler.Ascent{Point: batch.Probits.Row(0), Height: c.heights(frame, batch)[0]}
+		// If the middle is already far out, the start's draws around it have done the work.
+		const farOut = 0.6
+		c.Over = c.Ascent.Height > farOut*c.Known
 	case c.Probing:
 		c.Over = !c.Ascent.Turn(e.climbGradient(frame, batch, answers))
 	default:
@@ -126,7 +129,7 @@ func (e *Exploration) stalled() bool {
 	if len(c.Heights) <= steps {
 		return false
 	}
-	spent := float64(steps*(e.problem.gradientRows()+sampler.Trials)) / float64(e.schedule.reweighted)
+	spent := float64(steps*(e.problem.gradientRows()+sampler.Trials)) / float64(e.schedule().reweighted)
 	return c.Ascent.Height-c.Heights[len(c.Heights)-1-steps] < worthBudget*spent*c.Ascent.Height
 }
 

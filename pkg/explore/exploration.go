@@ -37,9 +37,9 @@ func (s stage) String() string {
 
 // Exploration learns a proposal for one problem.
 type Exploration struct {
-	problem  Problem
-	schedule schedule
-	state    state
+	problem Problem
+	planned schedule
+	state   state
 
 	frame     *entropy.Frame // of the first frameRows rows of the pool
 	frameRows int
@@ -59,6 +59,8 @@ type state struct {
 	Pool                    Rows
 	UniformRows, LatestRows span
 	LatestFlow              *flow.Flow
+	// Work holds the counted work of the pool's rows, or 0 where that is not known.
+	Work []float64
 	// Flow is the proposal that the next batch comes from; nil is uniform.
 	Flow *flow.Flow
 	// Outputs has the heavy tails found so far in each output of a row.
@@ -106,7 +108,7 @@ func New(p Problem) (*Exploration, error) {
 		return nil, err
 	}
 	p.Samples = cmp.Or(p.Samples, p.DefaultSamples())
-	e := &Exploration{problem: p, schedule: p.schedule()}
+	e := &Exploration{problem: p, planned: p.schedule()}
 	st := &e.state
 	st.Outputs = make([]tails, len(p.Aggregates.Of(p.Outputs)))
 	st.Chases = make([][2]int, len(st.Outputs))
@@ -178,7 +180,7 @@ func (e *Exploration) exempt() bool {
 
 // batchSize returns the rows of the stage's next batch, or 0 if it has no more.
 func (e *Exploration) batchSize(left driver.Left) int {
-	p, s, st := &e.problem, e.schedule, &e.state
+	p, s, st := &e.problem, e.schedule(), &e.state
 	batches, size := 1, 0
 	switch st.Stage {
 	case startingUniform:
@@ -296,6 +298,7 @@ func (e *Exploration) Tell(ctx context.Context, _ *sim.Batch, answers *sim.Answe
 			return e.tellClimb(ctx, told, answers)
 		}
 	default:
+		e.countWork(answered, answers)
 		e.addToPool(answered, whole)
 	}
 	if !whole || ctx.Err() != nil {
@@ -303,6 +306,10 @@ func (e *Exploration) Tell(ctx context.Context, _ *sim.Batch, answers *sim.Answe
 	}
 	switch st.Stage {
 	case followingGradient:
+		if e.derivativesCostTooMuch() {
+			e.declinePathwise()
+			return nil
+		}
 		return e.stepPathwise(ctx, answered, answers)
 	case trying:
 		return e.judgeTrial(ctx, answered)

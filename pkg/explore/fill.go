@@ -22,8 +22,9 @@ const (
 
 // fill adds kernels where the smooth mixture's outputs are too few. A fit is
 // smoother than its target, so it gives too many of the outputs that are easy to
-// come by. The places of draws from the latest fits show by how much.
-func (f *fit) fill(drawn rows.Matrix, r *rand.Rand) {
+// come by. The places of draws from the latest fits show by how much. It adds at
+// most the given number.
+func (f *fit) fill(drawn rows.Matrix, most int, r *rand.Rand) {
 	w := f.runs
 	if w.boxes == nil || drawn.Rows < 2*leastBatch {
 		return
@@ -41,7 +42,7 @@ func (f *fit) fill(drawn rows.Matrix, r *rand.Rand) {
 		floats.Scale(lacking[box]/floats.Sum(shares), shares)
 		weights = append(weights, shares...)
 	}
-	count := min(flow.MaxComponents-len(f.smooth()), kernelNumbers/w.probits.Cols+leastBatch)
+	count := min(most, flow.MaxComponents-len(f.smooth()), kernelNumbers/w.probits.Cols+leastBatch)
 	centres := w.probits.Pick(lists.Pick(w.boxes.members[1], sampler.Resample(weights, count, r)))
 	// The more outputs, the wider kernels must be to leave no gaps between them.
 	step := math.Pow(kernelStep, 2/float64(max(w.places.Cols, 2)))

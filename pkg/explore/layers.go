@@ -2,46 +2,63 @@ package explore
 
 import (
 	"context"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gamut-sim/gamut/pkg/flow"
+	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sampler"
 )
 
 // addLayers trains layers on top of the proposal, which sharpen the edges that
-// Gaussians blur. It keeps them only if runs held out from the training bear them out.
+// Gaussians blur. It does so only if a trial shows a gain on runs that neither
+// the trial's layers nor its mixture have seen.
 func (e *Exploration) addLayers(ctx context.Context, w *target) error {
-	const batch, heldOutEvery, runsPerWeight, workPerRun = 256, 5, 0.5, 1000 // the last in steps × weights
+	const heldOutEvery, runsPerWeight, leastGain = 5, 0.5, 0.05 // the last in nats
 	p, st := &e.problem, &e.state
-	training, heldOut := make([]float64, len(w.covering)), make([]float64, len(w.covering))
-	for i := range training {
-		if training[i] = (1-measuringShare)*w.covering[i] + measuringShare*w.measuring[i]; i%heldOutEvery == 0 {
-			training[i], heldOut[i] = 0, training[i]
-		}
-	}
 	arch, size := p.Flow.architecture(w.probits.Cols), sampler.EffectiveSize(w.covering)
-	if arch.Layers == 0 || size < max(runsPerWeight*float64(arch.Weights()), 8*batch) {
+	if arch.Layers == 0 || size < max(runsPerWeight*float64(arch.Weights()), 8*fitBatch) {
 		return nil
 	}
-	f, err := e.layeredFlow()
+	weights := floats.ScaleTo(make([]float64, len(w.covering)), 1-measuringShare, w.covering)
+	floats.AddScaled(weights, measuringShare, w.measuring)
+	training, heldOut := slices.Clone(weights), make([]float64, len(weights))
+	for i := 0; i < len(weights); i += heldOutEvery {
+		training[i], heldOut[i] = 0, weights[i]
+	}
+	bare, err := sampler.FitFlow(ctx, w.probits, training, sampler.FitOptions{Hints: w.places})
 	if err != nil {
 		return err
 	}
-	steps := max(min(int(size/4), workPerRun*st.Pool.Len()/arch.Weights()), 1)
-	options := flow.FitOptions{Steps: steps, Batch: batch, Seed: e.rand("layers").Int64(), Anneal: *p.Optimiser.Anneal}
-	if _, err := flow.NewTrainer(f, p.optimiser()).Fit(ctx, w.probits, training, options); err != nil {
+	trial, err := e.trained(ctx, bare, w.probits, training, int(size/8))
+	if err != nil || !(stat.Mean(trial.LogDensity(w.probits), heldOut) > stat.Mean(bare.LogDensity(w.probits), heldOut)+leastGain) {
 		return err
 	}
-	if stat.Mean(f.LogDensity(w.probits), heldOut) > stat.Mean(st.Flow.LogDensity(w.probits), heldOut) {
-		st.Flow = f
-	}
-	return nil
+	st.Flow, err = e.trained(ctx, st.Flow, w.probits, weights, int(size/8))
+	return err
 }
 
-// layeredFlow returns a copy of the proposal that has layers to train.
-func (e *Exploration) layeredFlow() (*flow.Flow, error) {
-	p, proposal := &e.problem, e.state.Flow
+// fitBatch is the rows in one likelihood step.
+const fitBatch = 256
+
+// trained returns a proposal with layers fitted to weighted probits.
+func (e *Exploration) trained(ctx context.Context, proposal *flow.Flow, probits rows.Matrix, weights []float64, steps int) (*flow.Flow, error) {
+	p := &e.problem
+	f, err := p.layered(proposal)
+	if err == nil {
+		options := flow.FitOptions{Steps: steps, Batch: fitBatch, Seed: e.rand("layers").Int64(), Anneal: *p.Optimiser.Anneal}
+		_, err = flow.NewTrainer(f, p.optimiser()).Fit(ctx, probits, weights, options)
+	}
+	if err != nil {
+		return proposal, err
+	}
+	return f, nil
+}
+
+// layered returns a copy of a proposal that has layers to train.
+func (p *Problem) layered(proposal *flow.Flow) (*flow.Flow, error) {
 	if proposal != nil && proposal.Architecture().Layers > 0 {
 		return proposal.Clone(), nil
 	}

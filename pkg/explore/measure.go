@@ -123,7 +123,7 @@ func (e *Exploration) watchTails(outputs rows.Matrix) {
 	ordinary, first := e.validOutputs(st.UniformRows), 0
 	patience := tailPatience
 	if st.Stage == reweighting { // a small budget has few rounds
-		patience = min(patience, e.schedule.rounds-1)
+		patience = min(patience, e.schedule().rounds-1)
 	}
 	for i, o := range e.outputs() {
 		below, above := entropy.HeavyTails(o, first, ordinary, outputs)

@@ -26,6 +26,8 @@ type pathwiseState struct {
 	Rival *flow.Flow
 	// Rejected is set if that did better on fresh runs.
 	Rejected bool
+	// Declined is set if Auto gave the method up for its cost, once it had made so many rows.
+	Declined int
 	// FrameRows is how many rows of the pool the frame was last fitted to.
 	FrameRows int
 	// BestRows had the highest entropy so far, in epoch BestEpoch.
@@ -54,7 +56,7 @@ func (e *Exploration) drawEpoch(ctx context.Context, n int, r *rand.Rand) (Rows,
 // the gradient from a narrow start leads to the nearest edge and stays there.
 func (e *Exploration) pathwiseStart(ctx context.Context) (*flow.Flow, error) {
 	p, st := &e.problem, &e.state
-	f, err := e.layeredFlow()
+	f, err := p.layered(st.Flow)
 	if err != nil || st.Flow != nil {
 		return f, err
 	}
@@ -111,7 +113,7 @@ func (e *Exploration) stepPathwise(ctx context.Context, batch Rows, answers *sim
 		pw.Trainer.Rate *= refiningRate
 	}
 	if *p.Optimiser.Anneal {
-		pw.Trainer.Rate *= (1 + math.Cos(math.Pi*float64(st.Step-1)/float64(e.schedule.epochs))) / 2
+		pw.Trainer.Rate *= (1 + math.Cos(math.Pi*float64(st.Step-1)/float64(e.schedule().epochs))) / 2
 	}
 	pw.Trainer.Push(pw.Trainer.Flow().Latent(valid.Probits))
 	pw.Trainer.PathStep(gradient, 0)
@@ -126,7 +128,7 @@ func (e *Exploration) stepPathwise(ctx context.Context, batch Rows, answers *sim
 func (e *Exploration) pushingNeighbours(n int) (nearest, farthest int) {
 	k := float64(min(max(n/32, 4), 8))
 	if e.state.Pathwise.Rival == nil {
-		early := max(1-2*float64(e.state.Step)/float64(e.schedule.epochs), 0)
+		early := max(1-2*float64(e.state.Step)/float64(e.schedule().epochs), 0)
 		k *= math.Pow(max(float64(min(n/5, 100))/k, 1), early)
 	}
 	return max(int(k/4), 2), int(k)

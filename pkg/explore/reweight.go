@@ -47,12 +47,16 @@ func (e *Exploration) reweight(ctx context.Context) (*fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := e.rand("fit")
-	f, err := newFit(ctx, runs, e.schedule.rounds-st.Step, r)
+	r, roundsLeft := e.rand("fit"), e.schedule().rounds-st.Step
+	f, err := newFit(ctx, runs, roundsLeft, r)
 	if err != nil {
 		return nil, err
 	}
-	f.fill(frame.Dequantise(e.fittedOutputs(), r.Int64()), r)
+	kernels := 128 // as the pool evaluates a round's on every run
+	if roundsLeft <= 0 {
+		kernels = flow.MaxComponents
+	}
+	f.fill(frame.Dequantise(e.fittedOutputs(), r.Int64()), kernels, r)
 	st.Flow, err = sampler.Blend(f.smooth(), f.kernels, f.kernelShare).Flow()
 	return f, err
 }

@@ -22,6 +22,8 @@ type schedule struct {
 	reweighted, rounds int
 	// climb is the most that the climb may take from the rounds.
 	climb int
+	// spare rows go to more rounds, if Auto declines the epochs that they were for.
+	spare int
 	// epochs of batch rows are pathwise. With Auto, trial rows from each of the
 	// two proposals then decide between them.
 	epochs, batch, trial int
@@ -80,6 +82,16 @@ func (p *Problem) climbs(rows int) bool {
 		!p.Traits.Stochastic && p.Replicates == 1 && !p.Space.Constrained()
 }
 
+// schedule returns what was planned, less any epochs that were declined.
+func (e *Exploration) schedule() schedule {
+	s := e.planned
+	if made := e.state.Pathwise.Declined; made > 0 {
+		s.spare = max(s.epochs*s.batch+2*s.trial-made, 1)
+		s.rounds, s.epochs, s.trial = s.rounds+latestFits, 0, 0
+	}
+	return s
+}
+
 // planEpochs splits rows into batches. Large ones give a finer view of the
 // outputs. Small ones give more steps, which a surrogate's rough gradient needs.
 func (s *schedule) planEpochs(spec PathwiseSpec, rows int) {
@@ -108,6 +120,9 @@ func (p *Problem) refinable() bool {
 // early rounds find the way, and late ones need detail.
 func (s schedule) roundSize(round, climbed int) int {
 	const growth = 3 // from the first round to the last
+	if s.spare > 0 {
+		return s.spare / latestFits
+	}
 	upTo := func(round int) int {
 		return int(math.Round(float64(s.reweighted-climbed) * (math.Pow(growth, float64(round)/float64(s.rounds)) - 1) / (growth - 1)))
 	}

@@ -84,7 +84,11 @@ func (e *Exploration) weigh(ctx context.Context, frame *entropy.Frame) (*target,
 	depth := min(max(int(math.Log2(sampler.EffectiveSize(w.volumes)/runsPerNumber/float64(w.places.Cols+1))), 0), deepest)
 	w.boxes = newPartition(w.places, w.volumes, depth+finerLevels)
 	w.logWeights = lists.Pick(st.Search.Pool.LogWeights(), kept)
-	w.measuring, w.covering = w.tilted(overMean(w.logWeights, w.near), depth), w.tilted(overMedian(w.logWeights, w.near), depth)
+	tilts := overMedian(w.logWeights, w.near)
+	if len(st.Work) >= held.Hi {
+		floats.Add(tilts, slowness(lists.Pick(st.Work[held.Lo:], kept), w.near))
+	}
+	w.measuring, w.covering = w.tilted(overMean(w.logWeights, w.near), depth), w.tilted(tilts, depth)
 	for k, row := range kept {
 		w.logWeights[k] += math.Log(w.volumes[k] / w.allVolumes[row])
 	}

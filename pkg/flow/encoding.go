@@ -13,7 +13,8 @@ import (
 
 // formatVersion must change with the stored fields, and with anything that
 // gives them meaning: the orders, the masks and the elementwise maps. Version 2
-// adds components that have a scale and axes in place of a factor.
+// adds components that have a scale and axes in place of a factor, and
+// allows more than 256.
 const formatVersion = 2
 
 // storedFlow is a flow as JSON and gob hold it. docs/flow.md specifies it.

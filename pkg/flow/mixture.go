@@ -16,7 +16,7 @@ import (
 type Mixture []Component
 
 // MaxComponents is the most that a [Mixture] may have.
-const MaxComponents = 256
+const MaxComponents = 1024
 
 func (m Mixture) dim() int { return len(m[0].Mean) }
 

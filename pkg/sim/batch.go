@@ -26,6 +26,7 @@ func (a *Answers) Extend(more *Answers) {
 	a.Scores.Extend(more.Scores)
 	a.Notes = MergeNotes(a.Notes, more.Notes)
 	a.Approximations = MergeNotes(a.Approximations, more.Approximations)
+	a.Work = append(a.Work, more.Work...)
 	a.Calls += more.Calls
 }
 

@@ -115,6 +115,9 @@ type Answers struct {
 	Notes []string
 	// Approximations say how runs departed from the model as it is written.
 	Approximations []string
+	// Work counts each run's operations, derivatives and repeats included. It is
+	// empty unless the model is an ODE, whose runs can differ widely in that.
+	Work []float64
 	// Calls counts the calls to an external model, and is zero for others.
 	Calls int
 }

@@ -24,6 +24,8 @@ type outcome struct {
 	floors []float64
 	// leapt is set if a jump process took steps that were not exact.
 	leapt bool
+	// steps counts those tried.
+	steps int
 }
 
 // lane is a run in progress.
@@ -33,11 +35,14 @@ type lane struct {
 	motion brownianMotion
 	// route lists the stops that are still ahead, in order.
 	route []int
+	// entered is how many steps the machine had taken before it.
+	entered int
 }
 
 // stepper steps a queue of runs. When one ends, the next takes over its lane.
 type stepper struct {
 	*plan
+	taken    int // steps of the machine
 	machine  *autodiff.Machine
 	lanes    []lane
 	sampler  *sampler
@@ -73,9 +78,11 @@ func (p *plan) follow(ctx context.Context, given rows.Matrix, seeds []int32) (ro
 		}
 		k.draw()
 		k.machine.Run(len(k.lanes))
+		k.taken = steps
 		statuses := k.machine.Input(k.status)
 		for i := range slices.Backward(k.lanes) {
 			if statuses[i] != float64(running) && k.attend(i, status(statuses[i])) {
+				k.outcomes[k.lanes[i].run].steps = steps - k.lanes[i].entered
 				k.leave(i)
 			}
 		}
@@ -101,7 +108,7 @@ func (k *stepper) enter(run int) {
 		k.route = slices.SortedFunc(slices.Values(k.route), earlier)
 	}
 	k.machine.Input(k.stop)[i] = stops[k.route[0]]
-	entered := lane{run: run, route: k.route}
+	entered := lane{run: run, route: k.route, entered: k.taken}
 	if len(k.stepDraws) > 0 {
 		entered.stream, entered.motion = random.New(int64(k.seeds[run]), "steps"), newBrownianMotion(k.seeds[run], k.halvings, len(k.stepDraws))
 		if slices.Contains(k.stepDraws, brownian) {

@@ -27,6 +27,7 @@ type work struct {
 	// These are by run. floors is for those of an ODE that are being made again.
 	caveats []caveat
 	floors  [][]float64
+	counted []float64
 	// leapt is set once a run of a jump process was not exact.
 	leapt atomic.Bool
 }
@@ -36,6 +37,7 @@ func (s *simulator) newWork(batch *sim.Batch, first attempt) *work {
 	w := &work{simulator: s, batch: batch, values: rows.New(n, len(s.outputs)), failures: make([]string, n), first: first}
 	if s.form == ode {
 		w.floors = slices.Repeat([][]float64{s.pilot.floors}, n)
+		w.counted = make([]float64, n)
 	}
 	if batch.Derivatives == sim.NoDerivatives {
 		return w
@@ -107,6 +109,9 @@ func (w *work) pass(ctx context.Context, a attempt, p *plan, runs, by []int, fir
 	results := p.finish.Eval(table)
 	for i, run := range runs {
 		o := &outcomes[i]
+		if w.counted != nil {
+			w.counted[run] += float64(o.steps) * float64(p.step.Len())
+		}
 		if o.leapt {
 			w.leapt.Store(true)
 		}
@@ -222,6 +227,7 @@ func (w *work) answers() *sim.Answers {
 	if w.leapt.Load() {
 		a.Approximations = []string{leapNote}
 	}
+	a.Work = w.counted
 	for run, reason := range w.failures {
 		if reason != "" {
 			if a.Failures == nil {
