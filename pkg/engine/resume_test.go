@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/internal/kindtest"
 	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/engine"
@@ -39,6 +40,7 @@ var resumedJobs = map[string]string{
 	"reweight":    zeroExploration + zeroModel + zeroFlow + "method: reweight\nbudget: {runs: 150}",
 	"pathwise":    zeroExploration + zeroModel + "flow: {layers: 1, hidden: 4, blocks: 0, bins: 0}\nmethod: pathwise\npathwise: {patience: 3}\nbudget: {runs: 150}",
 	"auto":        zeroExploration + zeroModel + zeroFlow + "budget: {runs: 25000}",
+	"climb":       "kind: explore\nsamples: 10\nbudget: {runs: 450}\n" + kindtest.UnitCube(10, "x1*x2*x3*x4*x5*x6*x7*x8*x9*x10"),
 	"replicates":  zeroExploration + `model: {outputs: [{name: y, value: "a + b*normal()", min: 0}]}` + "\nreplicates: 3\naggregate: [mean, q0]\nbudget: {runs: 150}",
 	"external":    zeroExploration + zeroFlow + "model: {external: true, outputs: [{name: y, min: 0}]}\nbudget: {runs: 150}",
 	"agents":      "{kind: explore, seed: 0, method: pathwise, model: {builtin: sir, steps: 10}, flow: {layers: 1, hidden: 4}, budget: {runs: 70}, samples: 10}",

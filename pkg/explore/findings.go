@@ -17,7 +17,7 @@ import (
 
 // Findings is what an exploration says about a model.
 type Findings struct {
-	Method     Method                 `json:"method" enum:"reweight,pathwise,uniform" doc:"What gave the proposal: uniform if what was learned did worse, or clearly no better."`
+	Method     Method                 `json:"method" enum:"reweight,pathwise,uniform" doc:"What gave the proposal: uniform if what was learned did no better."`
 	Entropy    *Comparison            `json:"entropy,omitempty" doc:"Absent if no output varies."`
 	Measured   Measured               `json:"measured" doc:"What the entropy was taken of."`
 	Noise      *Noise                 `json:"noise,omitempty" doc:"Present for a model that is, or may be, stochastic."`

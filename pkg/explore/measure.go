@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/entropy"
 	"github.com/gamut-sim/gamut/pkg/rows"
@@ -97,10 +99,11 @@ func (e *Exploration) gainOverUniform(ctx context.Context, s span) (nats, standa
 	return c.Gain, c.GainSE, err
 }
 
-// noBetterThanUniform reports whether the latest batch shows that the flow has
-// gained nothing worth having. A fit is never quite even, so it then only loses.
-func (e *Exploration) noBetterThanUniform(ctx context.Context) (bool, error) {
-	const leastGain = 0.1 // nats
+// noBetterThanUniform reports whether the uniform runs are even already, or the
+// latest batch shows that the flow has gained nothing worth having.
+// A fit is never quite even, so it then only loses.
+func (e *Exploration) noBetterThanUniform(ctx context.Context, f *fit) (bool, error) {
+	const leastGain, leastUneven, enoughRuns = 0.1, 0.02, 200 // the first two in nats
 	st := &e.state
 	if st.Flow == nil {
 		return false, nil
@@ -108,6 +111,16 @@ func (e *Exploration) noBetterThanUniform(ctx context.Context) (bool, error) {
 	latest, uniform := st.Pool.Slice(st.LatestRows.Lo, st.LatestRows.Hi), st.Pool.Slice(st.UniformRows.Lo, st.UniformRows.Hi)
 	if failuresAvoided(latest, uniform) > 0 {
 		return false, nil
+	}
+	if outputs := uniform.validOutputs(); f != nil && f.runs.boxes != nil && outputs.Rows >= enoughRuns {
+		frame, err := e.frameOf(ctx, st.Pool.Len())
+		if err != nil {
+			return false, err
+		}
+		boxes := f.runs.boxes
+		if stat.KullbackLeibler(boxes.shares(frame.Dequantise(outputs, e.problem.Seed)), boxes.weights[boxes.leaves():]) < leastUneven {
+			return true, nil
+		}
 	}
 	gain, standardError, err := e.gainOverUniform(ctx, st.LatestRows)
 	return gain+standardError < leastGain || gain < -standardError, err

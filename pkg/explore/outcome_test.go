@@ -2,6 +2,7 @@ package explore_test
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"testing"
 
@@ -37,11 +38,11 @@ func (f function) Run(_ context.Context, batch *sim.Batch) (*sim.Answers, error)
 	return answers, nil
 }
 
-// explored explores a function on the unit cube.
-func explored(t *testing.T, dim int, p explore.Problem, f function) *explore.Report {
+// explored explores a model on the unit cube.
+func explored(t *testing.T, dim int, p explore.Problem, f sim.Simulator) *explore.Report {
 	parameters := make([]space.Parameter, dim)
 	for i := range parameters {
-		parameters[i] = space.Parameter{Name: string(rune('a' + i)), Min: new(0.0), Max: new(1.0)}
+		parameters[i] = space.Parameter{Name: fmt.Sprint("x", i), Min: new(0.0), Max: new(1.0)}
 	}
 	p.Space, p.Outputs, p.Clusters = testkit.Must(space.New(parameters, nil)), []entropy.Output{{Name: "y", Width: 1}}, 1
 	e := testkit.Must(explore.New(p))
@@ -49,11 +50,11 @@ func explored(t *testing.T, dim int, p explore.Problem, f function) *explore.Rep
 	return testkit.Must(e.Report(t.Context()))
 }
 
-// Fits to the whole pool alone leave this at 0.57 nats, of ln 2 = 0.69.
+// The greatest entropy is ln 2 = 0.69.
 func TestALargeBudgetEvensOutWhatAFitSmoothsOver(t *testing.T) {
-	r := explored(t, 3, explore.Problem{Runs: 50_000, Samples: 20_000, Seed: 1}, func(x []float64) float64 {
+	r := explored(t, 3, explore.Problem{Runs: 50_000, Samples: 20_000, Seed: 1}, function(func(x []float64) float64 {
 		return math.Pow(math.Sin(9*x[0])*math.Sin(9*x[1])*math.Sin(9*x[2]), 3)
-	})
+	}))
 	if r.Entropy.Learned < 0.585 {
 		t.Errorf("the entropy is %.3f", r.Entropy.Learned)
 	}
@@ -62,7 +63,7 @@ func TestALargeBudgetEvensOutWhatAFitSmoothsOver(t *testing.T) {
 func TestOutputsThatAreAlreadyEvenMostlyKeepTheUniformProposal(t *testing.T) {
 	uniform := 0
 	for seed := range int64(6) {
-		r := explored(t, 2, explore.Problem{Runs: 5000, Samples: 100, Seed: seed, Flow: explore.FlowSpec{Layers: new(0)}}, func(x []float64) float64 { return x[0] })
+		r := explored(t, 2, explore.Problem{Runs: 4000, Samples: 100, Seed: seed, Flow: explore.FlowSpec{Layers: new(0)}}, function(func(x []float64) float64 { return x[0] }))
 		if r.Method == explore.Uniform {
 			uniform++
 		}
@@ -76,9 +77,9 @@ func TestOutputsThatAreAlreadyEvenMostlyKeepTheUniformProposal(t *testing.T) {
 func TestTheEndsOfRangesAreSearchedUntilSomethingVaries(t *testing.T) {
 	found := 0
 	for seed := range int64(20) {
-		r := explored(t, 2, explore.Problem{Runs: 2000, Samples: 100, Seed: seed, Flow: explore.FlowSpec{Layers: new(0)}}, func(x []float64) float64 {
+		r := explored(t, 2, explore.Problem{Runs: 2000, Samples: 100, Seed: seed, Flow: explore.FlowSpec{Layers: new(0)}}, function(func(x []float64) float64 {
 			return max(1e-5-x[0]-x[1], 0)
-		})
+		}))
 		found += r.Measured.Dimensions
 	}
 	if found < 13 {
@@ -88,14 +89,14 @@ func TestTheEndsOfRangesAreSearchedUntilSomethingVaries(t *testing.T) {
 
 // From a standard normal flow, and not a wide one, it reaches −4.2 nats.
 func TestThePathwiseMethodReachesTinyRates(t *testing.T) {
-	r := explored(t, 2, explore.Problem{Method: explore.Pathwise, Runs: 5000, Samples: 2000, Seed: 1}, func(x []float64) float64 {
+	r := explored(t, 2, explore.Problem{Method: explore.Pathwise, Runs: 5000, Samples: 2000, Seed: 1}, function(func(x []float64) float64 {
 		return math.Exp(-100 * (x[0] + x[1]))
-	})
+	}))
 	testkit.Near(t, "the entropy", r.Entropy.Learned, 0, 1.5)
 }
 
 // With the gradient from near neighbours alone, it reaches about −0.9 nats.
 func TestThePathwiseMethodMovesFar(t *testing.T) {
-	r := explored(t, 8, explore.Problem{Method: explore.Pathwise, Runs: 10_000, Samples: 2000, Seed: 1}, floats.Prod)
+	r := explored(t, 8, explore.Problem{Method: explore.Pathwise, Runs: 10_000, Samples: 2000, Seed: 1}, function(floats.Prod))
 	testkit.Near(t, "the entropy", r.Entropy.Learned, 0, 0.4)
 }

@@ -2,12 +2,13 @@
 // parameters under which its outputs have the greatest entropy, so that rare
 // behaviours come up as often as common ones.
 //
-// An [Exploration] is a driver.Experiment. It starts from uniform and wide
+// An [Exploration] is a driver.Experiment. It starts from uniform, wide and narrow
 // draws, improves a normalising flow by one or both of two methods, freezes it,
 // and then sets it against uniform sampling on fresh runs.
 //
-//   - Reweighting needs no derivative. It weights every run so far by the
-//     volume of outputs that it stands for, and fits the flow to that.
+//   - Reweighting needs no derivative. It weights every run so far by the volume
+//     of outputs that it stands for (weights.go), fits the flow to that (reweight.go,
+//     balance.go, fill.go), and looks further by local moves (moves.go) and a climb (climb.go).
 //   - The pathwise method follows the gradient of the entropy estimate through
 //     the simulator and the flow.
 package explore

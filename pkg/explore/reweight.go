@@ -54,7 +54,7 @@ func (e *Exploration) reweight(ctx context.Context) (*fit, error) {
 	}
 	kernels := 128 // as the pool evaluates a round's on every run
 	if roundsLeft <= 0 {
-		kernels = flow.MaxComponents
+		kernels = max(kernels, int(sampler.EffectiveSize(runs.covering)/4))
 	}
 	f.fill(frame.Dequantise(e.fittedOutputs(), r.Int64()), kernels, r)
 	st.Flow, err = sampler.Blend(f.smooth(), f.kernels, f.kernelShare).Flow()
@@ -92,7 +92,7 @@ func (e *Exploration) finishReweighting(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	useless, err := e.noBetterThanUniform(ctx)
+	useless, err := e.noBetterThanUniform(ctx, f)
 	if useless {
 		e.state.Flow = nil
 	}

@@ -15,7 +15,8 @@
 //  4. [Fit] the next proposal to the weighted runs.
 //
 // [Start] is a first proposal that looks further than the prior does, and
-// [Blend] adds one proposal to another.
+// [Blend] adds one proposal to another. For a local search there are [Ascent],
+// [Around] and [Frontier.Moves], and [Kernels] keep detail that a fit smooths over.
 //
 // The proposals depend on the pool's runs, so an estimate from the pool is a
 // little biased. One that must be unbiased takes a fresh batch, weighted by

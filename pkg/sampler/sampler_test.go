@@ -5,6 +5,7 @@ import (
 	"math"
 	"testing"
 
+	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
@@ -110,4 +111,50 @@ func TestTemperingKeepsTheSizeAskedFor(t *testing.T) {
 	shares, power := sampler.Temper(logs, 300)
 	testkit.Near(t, "the size", sampler.EffectiveSize(shares), 300, 1)
 	testkit.Near(t, "a ratio of shares", math.Log(shares[1]/shares[2]), power*(logs[1]-logs[2]), 1e-9)
+}
+
+func TestKernelsAboutDrawsAddUpToTheirMixture(t *testing.T) {
+	m := flow.Mixture{{Weight: 1, Mean: []float64{3, -1}, Scale: []float64{0.5, 2}}}
+	drawn := draws(sampler.Kernels(m, draws(m, 1000, 1), 0.6), 20_000, 2)
+	for j := range 2 {
+		mean, deviation := stat.MeanStdDev(drawn.Column(j), nil)
+		testkit.Near(t, "the mean", mean, m[0].Mean[j], 0.1*m[0].Scale[j])
+		testkit.Near(t, "the deviation", deviation, m[0].Scale[j], 0.05*m[0].Scale[j])
+	}
+}
+
+func TestAPoolThatForgetsIsThePoolOfItsLatestBatches(t *testing.T) {
+	var all, latest sampler.Pool
+	for i := range 5 {
+		m := sampler.Prior(2)
+		m[0].Mean[0] = float64(i)
+		source := sampler.Source{Proposal: testkit.Must(m.Flow()), Feasible: 1}
+		if all.Add(draws(m, 100, i), source); i >= 3 {
+			latest.Add(draws(m, 100, i), source)
+		}
+	}
+	if dropped := all.Forget(150); dropped != 300 || !floats.EqualApprox(all.LogWeights(), latest.LogWeights(), 1e-9) {
+		t.Errorf("%d runs were dropped, or the weights differ", dropped)
+	}
+}
+
+func TestAnAscentClimbsANarrowRidge(t *testing.T) {
+	height := func(x []float64) (h float64) {
+		for j, v := range x {
+			h -= math.Pow(3, float64(j)) * (v - 1) * (v - 1)
+		}
+		return h
+	}
+	a := sampler.Ascent{Point: make([]float64, 10)}
+	a.Height = height(a.Point)
+	for step := 0; step < 40 && a.Turn(fd.Gradient(nil, height, a.Point, &fd.Settings{Formula: fd.Central})); step++ {
+		trials, heights := a.Trials(), make([]float64, sampler.Trials)
+		for k := range heights {
+			heights[k] = height(trials.Row(k))
+		}
+		if !a.Step(trials, heights) {
+			break
+		}
+	}
+	testkit.Near(t, "the height", a.Height, 0, 1e-6)
 }

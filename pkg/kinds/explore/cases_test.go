@@ -239,3 +239,13 @@ model: {outputs: [{name: y, value: "x + z"}, {name: w, value: "sin(x"}]}`), engi
 		}
 	}
 }
+
+func TestDifferencesBelowAnOutputsResolutionGainNothing(t *testing.T) {
+	gain := func(more string) float64 {
+		return explored(kindtest.New(t), "", "parameters: [{name: x, min: 0, max: 1}]\nbudget: {runs: 500}\nmodel: {outputs: [{name: y, value: 'x^100'"+more+"}]}").Entropy.Gain
+	}
+	// Nearly all uniform runs lie in one cell, so the gain is near the logarithm of the cells.
+	b := kindtest.New(t)
+	b.Between("the gain by default", gain(""), math.Log(256)-0.7, math.Log(256))
+	b.Between("the gain at a resolution of 0.1", gain(", resolution: 0.1"), math.Log(11)-0.4, math.Log(11))
+}
