@@ -28,7 +28,7 @@ type Rival struct {
 // Up to mostRivals kernels are compared with the best, and their root mean square
 // difference from it counts rivalFactor times. A greater factor brings more
 // designs near 95%, and makes the intervals wider on average.
-const mostRivals, rivalFactor = 2, 3
+const mostRivals, rivalFactor = 3, 6
 
 // uncalibrated holds the variances of predictions, with what their rivals add:
 // that of each run left out, and the mean over the region.

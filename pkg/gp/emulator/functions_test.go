@@ -118,6 +118,31 @@ var validation = []function{
 	}},
 }
 
+// further holds more from the literature, on which the rule for the widths was checked.
+var further = []function{
+	{"park", 4, func(u []float64) float64 {
+		x := u[0] + 0.05
+		return x/2*(math.Sqrt(1+(u[1]+u[2]*u[2])*u[3]/(x*x))-1) + (x+3*u[3])*math.Exp(1+math.Sin(u[2]))
+	}},
+	{"lim", 2, func(u []float64) float64 { return ((30+5*u[0]*math.Sin(5*u[0]))*(4+math.Exp(-5*u[1])) - 100) / 6 }},
+	{"dette", 3, func(u []float64) float64 {
+		return 4*square(u[0]-2+8*u[1]-8*u[1]*u[1]) + square(3-4*u[1]) + 16*math.Sqrt(u[2]+1)*square(2*u[2]-1)
+	}},
+	{"gramacy", 4, func(u []float64) float64 { return math.Exp(math.Sin(math.Pow(0.9*(u[0]+0.48), 10))) + u[1]*u[2] + u[3] }},
+	{"beam", 4, func(u []float64) float64 {
+		w, t := within(u[0], 2, 4), within(u[1], 2, 4)
+		return math.Hypot(within(u[2], 700, 1300)/(t*t), within(u[3], 200, 800)/(w*w)) / (w * t)
+	}},
+	{"productpeak", 5, func(u []float64) float64 {
+		product := 1.0
+		for i, x := range u {
+			product /= 1 + square((3-0.5*float64(i))*(x-0.3-0.1*float64(i)))
+		}
+		return product
+	}},
+	cornerPeak,
+}
+
 func ishigami(u []float64) float64 {
 	x, y, z := within(u[0], -math.Pi, math.Pi), within(u[1], -math.Pi, math.Pi), within(u[2], -math.Pi, math.Pi)
 	return math.Sin(x)*(1+0.1*z*z*z*z) + 7*square(math.Sin(y))

@@ -61,7 +61,11 @@ type surface struct {
 
 func (p *predictor) surface(ctx context.Context) surface {
 	parts := func(points rows.Matrix) linalg.Matrix { return linalg.View(1, points.Rows, p.means(ctx, points)) }
-	return surface{p.inputs, p.accuracy, parts, len(p.posterior.y)}
+	f := surface{p.inputs, p.accuracy, parts, len(p.posterior.y)}
+	if p.Local != nil { // so many runs deserve more points
+		f.cost /= 8
+	}
+	return f
 }
 
 // addIndices adds each input's Sobol indices to a summary. It takes more points

@@ -85,6 +85,9 @@ func (s *Search) tryLarge(ctx context.Context, t Trial) (Fit, error) {
 			break
 		}
 	}
+	if err == nil {
+		err = s.testBetween(ctx, &best, c, m)
+	}
 	if singular(err) {
 		return best, nil
 	}
@@ -147,9 +150,13 @@ func (m *manyRuns) process(name string, fit Fit) *Process {
 	return &Process{Name: name, Covariance: fit.Covariance, Runs: *m.centres(len(fit.Weights)), Local: fit.Local, Spread: Spread{Calibration: 1}}
 }
 
+func (m *manyRuns) predictor(ctx context.Context, s *Search, fit Fit) (*predictor, error) {
+	return newPredictor(ctx, m.process("", fit), s.inputs, s.packedRows(), linalg.Matrix{})
+}
+
 // validateLarge predicts the tested runs of a fit, each without its own place.
 func (s *Search) validateLarge(ctx context.Context, fit *Fit, m *manyRuns) error {
-	p, err := newPredictor(ctx, m.process("", *fit), s.inputs, s.packedRows(), linalg.Matrix{})
+	p, err := m.predictor(ctx, s, *fit)
 	if err != nil {
 		return err
 	}

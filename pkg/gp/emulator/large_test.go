@@ -82,6 +82,21 @@ func TestManyNoisyRunsAllCount(t *testing.T) {
 	}
 }
 
+func TestManyRunsOnAGridOrInClustersDoNotVouchForWhatLiesBetween(t *testing.T) {
+	f := function{dim: 3, at: func(u []float64) float64 { return math.Sin(9*u[0]*u[2]) + math.Abs(u[1]-0.47)*math.Cos(2*u[2]) }}
+	clusters := repeated(uniform(150, 3, 1), 30)
+	for i, u := range uniform(clusters.Rows, 3, 2).Data {
+		clusters.Data[i] += u / 200
+	}
+	for name, points := range map[string]rows.Matrix{"grid": onLevels(12_000, 3, 15, 1), "clusters": clusters} {
+		e, summaries := fitted(t, cube(3), f.observe(points, false), auto)
+		actual, coverage := score(e, f.observe(uniform(300, 3, 9), false))
+		if stated := *summaries[0].Error; stated < actual/3 || coverage < 0.85 || summaries[0].Approximation == nil {
+			t.Errorf("%s: the error is %g and stated as %g, and the coverage is %g", name, actual, stated, coverage)
+		}
+	}
+}
+
 func TestASearchOfManyRunsThatStopsEarlySaysSo(t *testing.T) {
 	s := NewSearch(cube(2), wave.observe(uniform(5000, 2, 1), false), auto)
 	testkit.Must(s.Step(t.Context()))

@@ -31,7 +31,8 @@ type Local struct {
 	// Reach is twice the greatest standard deviation that the first [coarseRuns] of the
 	// process leave at a tested run. What they leave beyond it marks an
 	// extrapolation, which the residuals know nothing of.
-	Reach float64 `json:"reach"`
+	Reach   float64 `json:"reach"`
+	Between Between `json:"between,omitzero"`
 }
 
 // A prediction takes so many neighbours. Its time grows faster than their number,
@@ -205,7 +206,7 @@ func (p *predictor) forecastLocally(ctx context.Context, coordinates rows.Matrix
 	}
 	_, f.untested, err = p.coarse.moments(ctx, coordinates)
 	for i, own := range near {
-		f.untested[i] = square(max(math.Sqrt(max(f.untested[i]-f.tested[i], 0))-p.Local.Reach, 0))
+		f.untested[i] = square(max(math.Sqrt(max(f.untested[i]-f.tested[i], 0))-p.Local.Reach, 0)) + p.Local.Between.at(own.Distance)
 		f.means[i], f.tested[i] = f.means[i]+own.Mean, own.Scale*(own.Variance+f.tested[i])
 		f.localGradients = append(f.localGradients, own.Gradient)
 	}

@@ -34,11 +34,11 @@ func BenchmarkBorehole(b *testing.B) {
 // over ten Latin hypercubes: of 10 runs an input and 10 more, or with
 // derivatives of 3 an input and 10 more. Run it and those below with -benchtime 1x.
 func BenchmarkCoverage(b *testing.B) {
-	for group, functions := range [][]function{validation, training} {
+	for group, functions := range [][]function{validation, training, further} {
 		for _, f := range functions {
 			fresh := f.observe(uniform(1000, f.dim, 0), false)
 			for i, kind := range []string{"values", "derivatives"} {
-				b.Run(fmt.Sprint([]string{"validation", "training"}[group], "/", f.name, "/", kind), func(b *testing.B) {
+				b.Run(fmt.Sprint([]string{"validation", "training", "further"}[group], "/", f.name, "/", kind), func(b *testing.B) {
 					errors, coverages := make([]float64, 10), make([]float64, 10)
 					for b.Loop() {
 						for seed := range coverages {

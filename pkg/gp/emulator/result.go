@@ -90,6 +90,7 @@ func (s *Search) finishLarge(best Fit) (*Process, Summary) {
 	p.Degrees, p.Gaps = float64(len(misses)), sample.findGaps(s.inputs.Scaling, s.points)
 	p.Calibration = max(choose.Ranked(misses, int(Level*float64(len(misses)+1)))/p.quantile(), math.SmallestNonzeroFloat64)
 
+	best.OffGrid.SquaredError = best.Local.Between.Variance
 	tested, rough := *p, best
 	tested.Runs, rough.HeldOut = *m.tested, best.Rough.HeldOut
 	variances := uncalibrated{best.HeldOut.variances(), best.RegionVariance}
@@ -97,8 +98,5 @@ func (s *Search) finishLarge(best Fit) (*Process, Summary) {
 	p.accuracy, p.roughNeighbours = tested.assess(rough, variances, s.probes), best.Rough.Neighbours
 	summary := s.summarise(best, &tested, variances.leftOut)
 	summary.Runs, summary.Approximation = len(m.values()), &Approximation{len(best.Weights), best.Local.Neighbours, len(misses)}
-	if _, continuous := s.inputs.continuous(); slices.ContainsFunc(continuous, func(c int) bool { return sample.levels(c) != nil }) {
-		summary.noteOnData("The runs of %s share a few levels of some inputs. Its error and intervals were tested only at those levels.", o.name)
-	}
 	return p, summary
 }

@@ -61,9 +61,9 @@ const smallPerStep = 8
 // NewSearch prepares to fit data, in which every output has an observation, and
 // every series a run with all its values.
 func NewSearch(inputs *Inputs, data Data, options Options) *Search {
-	const probes = 128
+	const probes, regionRuns = 128, 2048
 	if options.Region == nil {
-		options.Region = inputs.regionOf(data.Points.Pick(lists.Sample(data.Points.Rows, mostExact)))
+		options.Region = inputs.regionOf(data.Points.Pick(lists.Sample(data.Points.Rows, regionRuns)))
 	}
 	s := &Search{
 		inputs: inputs, widths: inputs.Scaling.Widths(), options: options, points: data.Points, coordinates: inputs.Scaling.Coordinates(data.Points),
@@ -165,7 +165,8 @@ func (s *Search) try(ctx context.Context, t Trial, buffer *linalg.Matrix) (Fit, 
 	if d.information.Rows > 0 {
 		fit.At = d.at
 	}
-	err = post.settle(ctx, s.runs(t), f.covariance(d.at), s.widths, func() error { return s.validate(ctx, &fit, post) })
+	_, continuous := s.inputs.continuous()
+	err = post.settle(ctx, s.runs(t), f.covariance(d.at), s.widths, func() error { return s.validate(ctx, &fit, s.runs(t), post, continuous) })
 	if *buffer = post.factor; singular(err) {
 		return Fit{Trial: t, Singular: true}, nil
 	}
@@ -188,9 +189,9 @@ func (s *Search) descend(ctx context.Context, t Trial) (f *family, d *descent, e
 	return f, d, err
 }
 
-// validate measures a fit from its posterior, whose factor it uses up.
-func (s *Search) validate(ctx context.Context, fit *Fit, post *posterior) error {
-	r := s.runs(fit.Trial)
+// validate measures a fit from its posterior, whose factor it uses up. The
+// runs may lie on a grid along some coordinates.
+func (s *Search) validate(ctx context.Context, fit *Fit, r *Runs, post *posterior, gridded []int) error {
 	means, variances, err := post.moments(ctx, s.probes)
 	if err != nil {
 		return err
@@ -199,8 +200,7 @@ func (s *Search) validate(ctx context.Context, fit *Fit, post *posterior) error 
 	if fit.HeldOut, err = post.leaveOut(ctx, r); len(fit.HeldOut) == 0 {
 		return err
 	}
-	_, continuous := s.inputs.continuous()
-	fit.OffGrid, err = post.leaveLevelsOut(ctx, r, *fit, continuous)
+	fit.OffGrid, err = post.leaveLevelsOut(ctx, r, *fit, gridded)
 	fit.Error = r.weightedError(*fit) * math.Sqrt(optimism(fit.Effective, r.count()))
 	return err
 }

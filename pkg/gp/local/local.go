@@ -76,6 +76,8 @@ type Prediction struct {
 	// Scale is the factor on all variances that the neighbours suggest. It is
 	// above 1 where the process is rougher or noisier than its kernel says.
 	Scale float64
+	// Distance is that of the nearest row, in the kernel's lengths.
+	Distance float64
 	// Gradient is that of the mean, if it was asked for.
 	Gradient []float64
 }
@@ -98,7 +100,7 @@ func (k *Kriging) Predict(ctx context.Context, q Query) ([]Prediction, error) {
 		err = parallel.For(ctx, at.Rows, pointsPerTask, func(worker, lo, hi int) {
 			m := &models[worker]
 			for i := lo; i < hi; i++ {
-				found, _ := nearest.Of(i)
+				found, distances := nearest.Of(i)
 				m.rows = m.rows[:0]
 				for _, row := range found {
 					if q.Without == nil || int(row) != q.Without[first+i] {
@@ -106,6 +108,7 @@ func (k *Kriging) Predict(ctx context.Context, q Query) ([]Prediction, error) {
 					}
 				}
 				predictions[first+i], errs[i] = k.predict(m, at.Row(i), q.Gradient)
+				predictions[first+i].Distance = distances[0]
 			}
 		})
 		if err = cmp.Or(err, cmp.Or(errs...)); err != nil {
