@@ -59,10 +59,8 @@ func (p *Process) calibrate(best Fit, rivals []Fit) uncalibrated {
 		}
 		return max(stat.Mean(squares, weights), best.OffGrid.MeanSquare)
 	}
-	alone := meanSquare()
-	for _, fit := range rivals {
-		// A poorer kernel differs more, and says less.
-		share := rivalFactor * rivalFactor * min(square(best.worstError()/fit.worstError()), 1) / float64(len(rivals)) / alone
+	for i, share := range p.shares(best, rivals, meanSquare()) {
+		fit := rivals[i]
 		if !(share < math.Inf(1)) { // every residual is zero
 			continue
 		}
@@ -74,4 +72,27 @@ func (p *Process) calibrate(best Fit, rivals []Fit) uncalibrated {
 	}
 	p.Calibration = math.Sqrt(cmp.Or(meanSquare(), 1)) * optimism(best.Effective, p.count())
 	return uncalibrated{variances, region}
+}
+
+// shares returns those of the rivals of a fit, whose standardised residuals have
+// some mean square. Whatever they add, calibration takes from the whole variance,
+// noise included. So they may add little where the noise is most of it.
+func (p *Process) shares(best Fit, rivals []Fit, meanSquare float64) []float64 {
+	shares := make([]float64, len(rivals))
+	var added, noise, rest float64
+	for r, fit := range rivals {
+		// A poorer kernel differs more, and says less.
+		shares[r] = rivalFactor * rivalFactor * min(square(best.worstError()/fit.worstError()), 1) / float64(len(rivals)) / meanSquare
+		for i, h := range best.HeldOut {
+			added += shares[r] * square(fit.HeldOut[i].Residual-h.Residual) / h.Variance / float64(len(best.HeldOut))
+		}
+	}
+	for _, h := range best.HeldOut {
+		own := p.noiseAt(p.Coordinates.row(h.Run)) / p.replicates(h.Run)
+		noise, rest = noise+own, rest+max(h.Variance-own, 0)
+	}
+	if most := rest / noise / 2; added > most {
+		floats.Scale(most/added, shares)
+	}
+	return shares
 }
