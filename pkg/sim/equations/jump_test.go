@@ -18,7 +18,7 @@ import (
 // each reaction like "x -> y: k*x".
 func network(settings, states string, reactions ...string) string {
 	var listed []string
-	for _, state := range strings.Fields(states) {
+	for state := range strings.FieldsSeq(states) {
 		name, initial, _ := strings.Cut(state, "=")
 		listed = append(listed, fmt.Sprintf("{name: %s, initial: %q}", name, initial))
 	}

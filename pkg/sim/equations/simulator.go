@@ -67,13 +67,14 @@ func Open(ctx context.Context, m *sim.Model, parameters *space.Space, open table
 		free:  slices.DeleteFunc(slices.Clone(parameters.Free()), parameters.Discrete),
 		plans: map[string]*pendingPlan{}, effects: map[int]effect{},
 	}
-	if s.form == ode {
+	switch s.form {
+	case ode:
 		s.methods = odeMethods
 		s.ordering = sync.OnceValue(func() ordering { return newOrdering(s.g.Sparsity(s.rates(), s.xs())) })
 		if err := s.refuseHopeless(ctx); err != nil {
 			return nil, sim.Traits{}, err
 		}
-	} else if s.form == jump {
+	case jump:
 		s.methods, s.kinked = jumpMethods, false
 	}
 	traits := sim.Traits{Outputs: s.columns, Stochastic: s.stochastic(), Bytes: s.bytes()}

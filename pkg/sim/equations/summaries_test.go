@@ -67,9 +67,9 @@ func TestInputsFollowTheirTables(t *testing.T) {
 	// A spike of area 1 amid a long calm, in rows that are out of order and have a gap.
 	const spike = `inputs: [{name: u, table: {csv: "t,u\n1000,0\n0,0\n200,\n500,0\n500.01,100\n500.02,0"}}]`
 	const steps = `inputs: [{name: u, between: hold, column: dose, time: day, table: {csv: "day,dose\n0,1\n1,3\n2,0"}}]`
-	long := "t,u"
+	long := []string{"t,u"}
 	for i := range 101 {
-		long += fmt.Sprintf(`\n%d,%d`, i, i%2)
+		long = append(long, fmt.Sprint(i, ",", i%2))
 	}
 	checkClosedForms(t, []closedForm{
 		{"corners", `{duration: 1000, ` + spike + `, states: [{name: x, initial: u, rate: "a*u"}]}` + outputs("x", "peak(u)", "peak_time(u)", "first_time(u > 100*b)", "at(u, 500 + b/100)"), 0.7, 0.9,
@@ -79,7 +79,7 @@ func TestInputsFollowTheirTables(t *testing.T) {
 			func(a, b float64) []float64 { return []float64{4 - a, b + 1, 1, 3, 1 + (2+a)/3} }},
 		{"a switch on a knot", `{duration: 5, ` + steps + `, states: [{name: x, initial: 0, rate: "b*u + (t > 2*a)"}]}` + outputs("x"), 0.5, 0.9,
 			func(a, b float64) []float64 { return []float64{4*b + 5 - 2*a} }},
-		{"many rows, stiffly", `{duration: 100, inputs: [{name: u, table: {csv: "` + long + `"}}], states: [{name: x, initial: 0, rate: "1e8*(a*u - x)"}]}` + outputs("mean(x)"), 0.7, 0.9,
+		{"many rows, stiffly", `{duration: 100, inputs: [{name: u, table: {csv: "` + strings.Join(long, `\n`) + `"}}], states: [{name: x, initial: 0, rate: "1e8*(a*u - x)"}]}` + outputs("mean(x)"), 0.7, 0.9,
 			func(a, _ float64) []float64 { return []float64{a / 2} }},
 		{"a map", `{steps: 4, ` + steps + `, states: [{name: x, initial: 0, next: "x + a*u"}]}` + outputs("x"), 0.7, 0.9,
 			func(a, _ float64) []float64 { return []float64{4 * a} }},
