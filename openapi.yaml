@@ -2331,6 +2331,49 @@ components:
         - effective_hits
         - rough
       type: object
+    ProbabilityRange:
+      properties:
+        choices:
+          description: For labels, those that a twentieth or more of the region has.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        lower:
+          description: The 5% quantile.
+          format: double
+          type: number
+        median:
+          format: double
+          type: number
+        name:
+          type: string
+        upper:
+          description: The 95% quantile.
+          format: double
+          type: number
+      required:
+        - name
+        - lower
+        - median
+        - upper
+      type: object
+    ProbabilityRegion:
+      properties:
+        parameters:
+          description: The parameters that lie otherwise here than under the prior, those that differ most first.
+          items:
+            $ref: "#/components/schemas/ProbabilityRange"
+          type:
+            - array
+            - "null"
+        probability:
+          $ref: "#/components/schemas/Probability"
+      required:
+        - probability
+        - parameters
+      type: object
     ProbabilityRequest:
       properties:
         where:
@@ -2338,6 +2381,130 @@ components:
           type: string
       required:
         - where
+      type: object
+    ProbabilityResult:
+      properties:
+        emulated:
+          description: The estimate is an emulator's, corrected by fresh runs. The rows of draws.csv were then judged by the emulator.
+          type: boolean
+        emulator:
+          $ref: "#/components/schemas/EmulatorUse"
+          description: Set if the model was an emulator.
+        failed_runs:
+          format: int64
+          type: integer
+        failing:
+          $ref: "#/components/schemas/Probability"
+          description: The chance of a run that fails, if any of those that give the estimate did.
+        failures:
+          description: The commonest reasons for failing.
+          items:
+            $ref: "#/components/schemas/SimFailure"
+          type:
+            - array
+            - "null"
+        kind:
+          const: probability
+          enum:
+            - probability
+          type: string
+        network:
+          $ref: "#/components/schemas/NetworkSize"
+          description: What was read from the model's table of edges, if it has one.
+        notes:
+          description: What a reader should know about this result, in plain words.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        probability:
+          $ref: "#/components/schemas/Probability"
+          description: The chance under the prior that a run succeeds and meets the condition.
+        regions:
+          description: The separate parts of the event, the likeliest first.
+          items:
+            $ref: "#/components/schemas/ProbabilityRegion"
+          type:
+            - array
+            - "null"
+        runs:
+          description: The runs made.
+          format: int64
+          type: integer
+        stopped:
+          description: Why the job ended.
+          enum:
+            - completed
+            - converged
+            - runs
+            - seconds
+            - cancelled
+          type: string
+        version:
+          description: The format of this file.
+          format: int64
+          type: integer
+        where:
+          type: string
+      required:
+        - where
+        - probability
+        - emulated
+        - regions
+        - runs
+        - version
+        - kind
+        - stopped
+      type: object
+    ProbabilitySpec:
+      additionalProperties: false
+      properties:
+        budget:
+          $ref: "#/components/schemas/Budget"
+          description: Caps on the job's effort.
+        constraints:
+          description: Conditions that every point must meet, such as a + b <= 1.
+          items:
+            type:
+              - string
+              - number
+              - boolean
+          type: array
+        kind:
+          const: probability
+          description: The question to answer.
+          enum:
+            - probability
+          type: string
+        model:
+          $ref: "#/components/schemas/SimModel"
+          description: The simulator.
+        parameter_file:
+          $ref: "#/components/schemas/TableSource"
+          description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
+        parameters:
+          anyOf:
+            - description: The inputs and their ranges.
+              items:
+                $ref: "#/components/schemas/SpaceParameter"
+              type: array
+            - $ref: "#/components/schemas/TableSource"
+              description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
+          description: The inputs and their ranges.
+        seed:
+          description: All the job's randomness derives from it. The default is 1.
+          format: int64
+          type: integer
+        where:
+          description: "The event: a condition on outputs and parameters, such as stress > 500."
+          type:
+            - string
+            - number
+            - boolean
+      required:
+        - where
+        - kind
       type: object
     Problem:
       properties:
@@ -2456,6 +2623,7 @@ components:
           design: "#/components/schemas/DesignResult"
           emulate: "#/components/schemas/EmulateResult"
           explore: "#/components/schemas/ExploreResult"
+          probability: "#/components/schemas/ProbabilityResult"
           sensitivity: "#/components/schemas/SensitivityResult"
           simulate: "#/components/schemas/SimulateResult"
         propertyName: kind
@@ -2466,6 +2634,7 @@ components:
         - $ref: "#/components/schemas/SimulateResult"
         - $ref: "#/components/schemas/SensitivityResult"
         - $ref: "#/components/schemas/CalibrateResult"
+        - $ref: "#/components/schemas/ProbabilityResult"
     Run:
       properties:
         derivatives:
@@ -3789,6 +3958,7 @@ components:
           design: "#/components/schemas/DesignSpec"
           emulate: "#/components/schemas/EmulateSpec"
           explore: "#/components/schemas/ExploreSpec"
+          probability: "#/components/schemas/ProbabilitySpec"
           sensitivity: "#/components/schemas/SensitivitySpec"
           simulate: "#/components/schemas/SimulateSpec"
         propertyName: kind
@@ -3799,6 +3969,7 @@ components:
         - $ref: "#/components/schemas/SimulateSpec"
         - $ref: "#/components/schemas/SensitivitySpec"
         - $ref: "#/components/schemas/CalibrateSpec"
+        - $ref: "#/components/schemas/ProbabilitySpec"
     Status:
       properties:
         cancelling:
@@ -3823,6 +3994,7 @@ components:
             - simulate
             - sensitivity
             - calibrate
+            - probability
           type: string
         priority:
           enum:
@@ -4212,6 +4384,7 @@ paths:
                 - simulate
                 - sensitivity
                 - calibrate
+                - probability
               type: string
             type: array
         - description: Only jobs submitted at or after this time.

@@ -45,6 +45,8 @@ var resumedJobs = map[string]string{
 	"external":    zeroExploration + zeroFlow + "model: {external: true, outputs: [{name: y, min: 0}]}\nbudget: {runs: 150}",
 	"agents":      "{kind: explore, seed: 0, method: pathwise, model: {builtin: sir, steps: 10}, flow: {layers: 1, hidden: 4}, budget: {runs: 70}, samples: 10}",
 	"sensitivity": "kind: sensitivity\nbudget: {runs: 40}" + zeroBounds + `model: {outputs: [{name: y, value: "normal()"}]}`,
+	"probability": "kind: probability\nwhere: y > 1\nbudget: {runs: 100}" + zeroBounds + `model: {outputs: [{name: y, value: "a + normal()"}]}`,
+	"rare-few":    "kind: probability\nwhere: y > 0.5\nbudget: {runs: 40}" + zeroBounds + `model: {outputs: [{name: y, value: "a - b*b"}]}`,
 	"goal":        "kind: design\nsize: 9\ngoal: {boundary: 'y > 0'}" + zeroBounds + `model: {outputs: [{name: y, value: "a - b*b"}]}`,
 	"simulate":    "kind: simulate\npoints: {sobol: 6}\nreplicates: 3\nkeep_runs: true\ncommon_seeds: true\nderivatives: true" + zeroBounds + `model: {outputs: [{name: y, value: "a*b*normal()"}, {name: z, value: "a*c"}]}`,
 	"greedy":      zeroDesign + "method: greedy\nstages: [2, 2]\ncandidates: {grid: 4}",

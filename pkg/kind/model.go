@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/runs"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/models"
@@ -120,6 +121,15 @@ func (p *Plan) OutputColumns() []runs.OutputColumns {
 	for _, column := range p.Traits.Outputs {
 		o, given := &outputs[column.Output], p.Model.Outputs[column.Output]
 		o.Name, o.Columns, o.Log, o.Choices = given.Name, append(o.Columns, column.Name), given.Scale == "log", given.Choices
+	}
+	return outputs
+}
+
+// RunOutputs names the columns of the model's answers, for a table of runs.
+func (p *Planner) RunOutputs(values rows.Matrix) (outputs []runs.Output) {
+	model := p.OutputColumns()
+	for j, column := range p.Traits.Outputs {
+		outputs = append(outputs, runs.Output{Name: column.Name, Estimates: runs.Estimates{Values: values.Column(j)}, Choices: model[column.Output].Choices})
 	}
 	return outputs
 }

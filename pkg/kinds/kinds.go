@@ -8,6 +8,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/kinds/design"
 	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
 	"github.com/gamut-sim/gamut/pkg/kinds/explore"
+	"github.com/gamut-sim/gamut/pkg/kinds/probability"
 	"github.com/gamut-sim/gamut/pkg/kinds/sensitivity"
 	"github.com/gamut-sim/gamut/pkg/kinds/sequential"
 	"github.com/gamut-sim/gamut/pkg/kinds/simulate"
@@ -23,4 +24,5 @@ var All = kind.Registry{
 	simulate.Kind,
 	sensitivity.Kind,
 	calibrate.Kind,
+	probability.Kind,
 }

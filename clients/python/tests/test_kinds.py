@@ -140,3 +140,8 @@ def test_a_service_gives_the_same_and_resumes():
     assert there.job and there.runs.equals(simulate().runs)
     again = gamut.simulate({"outputs": [{"name": "z", "value": "a"}]}, SQUARE, points=there, service=service)
     assert again.runs.z.equals(there.runs.a)
+
+
+def test_probability():
+    result = gamut.probability(lambda a, b: a + b, NORMALS, "y > 6", runs=5000, vectorised=True)
+    assert result.probability().value == pytest.approx(math.erfc(3) / 2, rel=0.3)

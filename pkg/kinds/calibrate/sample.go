@@ -4,18 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/gamut-sim/gamut/internal/lists"
-	"github.com/gamut-sim/gamut/internal/random"
-	"github.com/gamut-sim/gamut/pkg/autodiff"
-	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kind"
-	"github.com/gamut-sim/gamut/pkg/space"
-	"github.com/gamut-sim/gamut/pkg/table"
 )
 
-// sample picks rows of the posterior at random, none again until all have been
-// picked. A condition may read the parameters.
 func sample(_ context.Context, files job.Files, request job.SampleRequest) (*kind.Draws, error) {
 	var (
 		spec   Spec
@@ -27,56 +19,5 @@ func sample(_ context.Context, files job.Files, request job.SampleRequest) (*kin
 	if err := files.Decode(job.ResultFile, &result); err != nil {
 		return nil, err
 	}
-	s, err := space.New(slices.Concat(spec.Parameters, result.NoiseParameters), nil)
-	if err != nil {
-		return nil, err
-	}
-	if err := kind.CheckSampleSize(request, s.Len()); err != nil {
-		return nil, err
-	}
-	data, err := files(PosteriorFile)
-	if err != nil {
-		return nil, err
-	}
-	t, err := table.Read(data, table.Options{Want: s.Names()})
-	if err != nil {
-		return nil, err
-	}
-	points, err := s.Read(t)
-	if err != nil {
-		return nil, err
-	}
-	allowed, draws := lists.UpTo(points.Rows), new(kind.Draws)
-	if request.Where != "" {
-		condition, err := parseCondition(request.Where, s)
-		if err != nil {
-			return nil, fault.Under("where", err)
-		}
-		met := condition.Eval(points).Data
-		allowed = slices.DeleteFunc(allowed, func(i int) bool { return met[i] == 0 })
-		draws.HitRate = &job.HitRate{Rate: 1, Runs: len(allowed)} // it reads only what is drawn
-	}
-	if len(allowed) == 0 {
-		return nil, fault.New("where", "none of the posterior's %d draws meets this condition", points.Rows)
-	}
-	var picked []int
-	for r := random.Rand(request.Seed, "sample"); len(picked) < request.N; picked = append(picked, allowed...) {
-		r.Shuffle(len(allowed), func(i, j int) { allowed[i], allowed[j] = allowed[j], allowed[i] })
-	}
-	draws.Points = s.Sheet(points.Pick(picked[:request.N]))
-	return draws, nil
-}
-
-func parseCondition(text string, s *space.Space) (*autodiff.Program, error) {
-	g := autodiff.NewGraph()
-	scope := autodiff.NewScope(g)
-	var inputs []autodiff.Node
-	for i, name := range s.Names() {
-		inputs = append(inputs, scope.Declare(name, s.Labels(i)...))
-	}
-	condition, err := scope.Condition(text)
-	if err != nil {
-		return nil, err
-	}
-	return g.Compile(inputs, []autodiff.Node{condition}), nil
+	return kind.SampleStored(files, PosteriorFile, slices.Concat(spec.Parameters, result.NoiseParameters), request)
 }

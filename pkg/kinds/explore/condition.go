@@ -35,6 +35,13 @@ func newVocabulary(s *space.Space, outputs exploredOutputs) vocabulary {
 	return v
 }
 
+// ParseCondition reads a condition on a run. Its inputs are the parameters, then the outputs' columns.
+func ParseCondition(text string, s *space.Space, outputs []runs.OutputColumns) (g *autodiff.Graph, inputs []autodiff.Node, condition autodiff.Node, err error) {
+	v := newVocabulary(s, outputs)
+	condition, err = v.Condition(text)
+	return v.graph, slices.Concat(v.parameters, v.outputs), condition, err
+}
+
 // define reads a named behaviour.
 func (v vocabulary) define(b NamedBehaviour) (behaviour.Named, error) {
 	condition, err := v.Condition(b.Where)

@@ -118,12 +118,10 @@ func (p *planner) inputs(indices []sensitivity.Indices) []Input {
 // table returns the listed runs.
 func (p *planner) table(study *sensitivity.Study, listed []int) *runs.Table {
 	points, outputs, reasons := study.Runs()
-	outputs = outputs.Pick(listed)
-	t := &runs.Table{Points: points.Pick(listed), Seeds: lists.Pick(random.RunSeeds(*p.Seed, 0, points.Rows), listed), Failures: lists.Pick(reasons, listed)}
-	for j, column := range p.Traits.Outputs {
-		t.Outputs = append(t.Outputs, runs.Output{Name: column.Name, Estimates: runs.Estimates{Values: outputs.Column(j)}, Choices: p.model[column.Output].Choices})
+	return &runs.Table{
+		Points: points.Pick(listed), Outputs: p.RunOutputs(outputs.Pick(listed)),
+		Seeds: lists.Pick(random.RunSeeds(*p.Seed, 0, points.Rows), listed), Failures: lists.Pick(reasons, listed),
 	}
-	return t
 }
 
 // indexTable gathers the rows of [IndicesFile].

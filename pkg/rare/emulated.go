@@ -1,0 +1,225 @@
+package rare
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/internal/numeric"
+	"github.com/gamut-sim/gamut/pkg/flow"
+	"github.com/gamut-sim/gamut/pkg/gp"
+	"github.com/gamut-sim/gamut/pkg/gp/emulator"
+	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sampler"
+	"github.com/gamut-sim/gamut/pkg/space"
+)
+
+const (
+	// mostEmulatedRuns and mostEmulatedInputs bound the studies that an emulator leads.
+	mostEmulatedRuns, mostEmulatedInputs = 600, 20
+	// certain is how many of its scales from zero an emulated margin's sign is taken as known.
+	certain = 6
+)
+
+// emulation is a population of draws, judged by the emulator, of which the last
+// batch runs a sample to correct it.
+type emulation struct {
+	Probits rows.Matrix
+	// Weights has p/q over the number drawn, and Chances the emulator's
+	// probability that each is a hit.
+	Weights, Chances []float64
+	Drawn            int
+	// Picked has the draw behind each run, and Odds how often each draw is expected to be picked.
+	Picked []int
+	Odds   []float64
+}
+
+// askEmulated opens with wide Sobol points, then runs where the emulator is
+// least sure of the side among the points that hold the probability (Echard,
+// Gayton and Lemaire 2011), and keeps a quarter of the budget to correct it.
+func (s *Study) askEmulated(ctx context.Context, room int, r *rand.Rand) (sampler.Batch, error) {
+	const rounds, wider = 12, 2.5
+	p, st := &s.problem, &s.state
+	if len(st.Hits) == 0 {
+		return sampler.DrawWhere(ctx, p.Space, min(p.Runs/6, room), func(n int) rows.Matrix {
+			opening := sampler.ProbitsOfUnit(space.ScrambledSobol(n, p.Space.Dim(), r.Int64()))
+			for i, x := range opening.Data {
+				opening.Data[i] = min(max(wider*x, -sampler.Farthest), sampler.Farthest)
+			}
+			return opening
+		}, nil)
+	}
+	reserve := p.Runs / 4
+	if room <= reserve && !slices.Contains(st.Hits, true) { // only draws from the prior can give a bound
+		st.Last = &lastBatch{First: len(st.Hits), PriorShare: 1}
+		return sampler.Draw(ctx, p.Space, nil, room, r)
+	}
+	m, err := s.fitMargin(ctx)
+	if err != nil {
+		return sampler.Batch{}, err
+	}
+	if m == nil { // the margin is flat, or runs fail, so only plain search can go on
+		if err := st.Search.Pool.Adopt(ctx, st.Probits); err != nil {
+			return sampler.Batch{}, err
+		}
+		st.Emulated = false
+		return s.askDirect(ctx, room, r)
+	}
+	population, proposal, err := m.population(ctx, p.Space, room <= reserve, r)
+	if err != nil {
+		return sampler.Batch{}, err
+	}
+	var picked rows.Matrix
+	if room <= reserve {
+		picked = population.pick(room, r)
+		st.Last = &lastBatch{First: len(st.Hits), Proposal: proposal, Emulation: population}
+	} else if picked, err = m.leastSure(ctx, population, min(max(p.Runs*7/12/rounds, 1), room-reserve), r); err != nil {
+		return sampler.Batch{}, err
+	}
+	return sampler.Batch{Probits: picked, Points: sampler.Points(p.Space, picked)}, nil
+}
+
+// margin is an emulator of the margin, over probits.
+type margin struct {
+	*emulator.Emulator
+	latent *emulator.Latent
+}
+
+// fitMargin returns nil if there is nothing to emulate.
+func (s *Study) fitMargin(ctx context.Context) (*margin, error) {
+	st, margins := &s.state, s.margins()
+	output := emulator.Output{Name: "margin", Values: margins}
+	if st.Failures.Total > 0 || len(lists.Distinct(margins)) < len(margins)*3/4 || !numeric.Finite(floats.Sum(margins)) {
+		return nil, nil
+	}
+	parameters := make([]space.Parameter, st.Probits.Cols)
+	for j := range parameters {
+		parameters[j] = space.Parameter{Name: fmt.Sprint("x", j), Min: new(-sampler.Farthest), Max: new(sampler.Farthest)}
+	}
+	box, err := space.New(parameters, nil)
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := emulator.NewInputs(box, "")
+	if err != nil {
+		return nil, err
+	}
+	search := emulator.NewSearch(inputs, emulator.Data{Points: st.Probits, Outputs: []emulator.Output{output}}, emulator.Options{
+		Kernel: gp.KernelSpec{Type: gp.Matern52}, Transforms: map[string]emulator.Transform{output.Name: emulator.Identity},
+	})
+	if err := search.Finish(ctx); err != nil {
+		return nil, err
+	}
+	e, _, err := search.Result()
+	if err != nil || e.Outputs[0].Constant() {
+		return nil, err
+	}
+	m := &margin{Emulator: e}
+	m.latent, err = e.Latent(ctx, e.Outputs[0], rows.Matrix{})
+	return m, err
+}
+
+// at returns the margin's mean, and its scale with any noise.
+func (m *margin) at(ctx context.Context, latent *emulator.Latent, probits rows.Matrix) (means, scales []float64, err error) {
+	means, scales, err = latent.At(ctx, probits)
+	floats.AddConst(-latent.Standardise(0), means)
+	for i, scale := range scales {
+		scales[i] = math.Hypot(scale, latent.Noise())
+	}
+	return means, scales, err
+}
+
+// population searches on the emulator for where the event may be, and draws from there.
+func (m *margin) population(ctx context.Context, s *space.Space, large bool, r *rand.Rand) (*emulation, *flow.Flow, error) {
+	const rounds, size, hopeful = 7, 500, 2 // scales
+	var inner search
+	for range rounds {
+		proposal, err := inner.next(ctx, s, r)
+		if err != nil {
+			return nil, nil, err
+		}
+		batch, err := draw(ctx, s, proposal, size, r)
+		if err != nil {
+			return nil, nil, err
+		}
+		means, scales, err := m.at(ctx, m.latent, batch.Probits)
+		if err != nil {
+			return nil, nil, err
+		}
+		inner.Pool.Add(batch.Probits, batch.Source)
+		inner.Margins = append(inner.Margins, floats.AddScaledTo(means, means, hopeful, scales)...)
+	}
+	proposal, _, err := inner.final(ctx, s, false)
+	if err != nil {
+		return nil, nil, err
+	}
+	e := &emulation{Drawn: 4000}
+	if large {
+		e.Drawn *= 10
+	}
+	batch, err := draw(ctx, s, proposal, e.Drawn, r)
+	if err != nil {
+		return nil, nil, err
+	}
+	means, scales, err := m.at(ctx, m.latent, batch.Probits)
+	if err != nil {
+		return nil, nil, err
+	}
+	if e.Weights, err = importance(ctx, s, batch.Source.Proposal, batch.Probits); err != nil {
+		return nil, nil, err
+	}
+	e.Probits = batch.Probits
+	doubt := distuv.StudentsT{Sigma: 1, Nu: 4} // as an emulator's errors have heavy tails
+	for i, mean := range means {
+		z := mean / scales[i]
+		if e.Chances = append(e.Chances, max(math.Copysign(1, z), 0)); math.Abs(z) < certain {
+			e.Chances[i] = doubt.CDF(z)
+		}
+	}
+	return e, batch.Source.Proposal, nil
+}
+
+// doubts returns each draw's share of the error, which is the best chance with
+// which to pick it. If nothing is in doubt, those that hold the probability are picked.
+func (e *emulation) doubts() []float64 {
+	doubts := make([]float64, len(e.Weights))
+	for i, chance := range e.Chances {
+		doubts[i] = e.Weights[i] * (math.Sqrt(chance*(1-chance)) + 0.01*chance + 1e-100)
+	}
+	floats.Scale(1/floats.Sum(doubts), doubts)
+	return doubts
+}
+
+func (e *emulation) pick(n int, r *rand.Rand) rows.Matrix {
+	e.Odds = e.doubts()
+	e.Picked = sampler.Resample(e.Odds, n, r)
+	floats.Scale(float64(n), e.Odds)
+	return e.Probits.Pick(e.Picked)
+}
+
+// leastSure picks among the draws in doubt, each time the one whose scale is
+// greatest beside its margin, given those picked before it.
+func (m *margin) leastSure(ctx context.Context, e *emulation, n int, r *rand.Rand) (picked rows.Matrix, err error) {
+	const considered = 200
+	candidates := e.Probits.Pick(sampler.Resample(e.doubts(), considered, r))
+	for latent := m.latent; picked.Rows < n; {
+		means, scales, err := m.at(ctx, latent, candidates)
+		if err != nil {
+			return picked, err
+		}
+		for i, mean := range means {
+			scales[i] = math.Log(scales[i]) - math.Abs(mean)/scales[i]
+		}
+		picked.Append(candidates.Row(floats.MaxIdx(scales)))
+		if latent, err = m.Latent(ctx, m.Outputs[0], picked); err != nil {
+			return picked, err
+		}
+	}
+	return picked, nil
+}

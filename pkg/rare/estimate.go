@@ -1,0 +1,193 @@
+package rare
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gamut-sim/gamut/internal/choose"
+	"github.com/gamut-sim/gamut/pkg/flow"
+	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sampler"
+	"github.com/gamut-sim/gamut/pkg/space"
+)
+
+// Findings is what a study found out about its event.
+type Findings struct {
+	Probability job.Probability
+	// Failing is the probability of a run that fails, which is no hit. It is nil
+	// if none of the runs that give the estimate failed.
+	Failing *job.Probability
+	// Emulated is set if the estimate is an emulator's, corrected by fresh runs.
+	// Unfinished is set if the study stopped before its last batch, so that the
+	// estimate rests on the runs that searched.
+	Emulated, Unfinished bool
+	// Regions are the separate parts of the event, the likeliest first.
+	Regions []Region
+	// Probits and Weights are draws from the prior given the event.
+	Probits rows.Matrix
+	Weights []float64
+}
+
+// importance returns p/q over the number of draws, for feasible draws from q.
+func importance(ctx context.Context, s *space.Space, q *flow.Flow, probits rows.Matrix) ([]float64, error) {
+	const draws = 200_000
+	offset := -math.Log(float64(probits.Rows))
+	if q != nil && s.Constrained() {
+		own, err := sampler.LogFeasible(ctx, s, q, draws)
+		prior, other := sampler.LogFeasible(ctx, s, nil, draws)
+		if err = cmp.Or(err, other); err != nil {
+			return nil, err
+		}
+		offset += own - prior
+	}
+	weights := sampler.LogRatio(q, probits)
+	for i, logRatio := range weights {
+		weights[i] = math.Exp(offset - logRatio)
+	}
+	return weights, nil
+}
+
+// Finish estimates from the runs so far.
+func (s *Study) Finish(ctx context.Context) (*Findings, error) {
+	st, f := &s.state, new(Findings)
+	fresh, err := s.evidence(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	f.Probability = fresh.estimate(func(int) bool { return true })
+	if failing := (&evidence{weights: fresh.weights, hits: fresh.failed, priorDraws: fresh.priorDraws}).estimate(func(int) bool { return true }); failing.Hits > 0 {
+		f.Failing = &failing
+	}
+	var held []int
+	for i, weight := range fresh.weights {
+		if fresh.hits[i] > 0 && weight > 0 {
+			held, f.Weights = append(held, i), append(f.Weights, weight*fresh.hits[i])
+		}
+	}
+	if f.Probits = fresh.probits.Pick(held); f.Probability.Value == 0 {
+		f.Probits, f.Weights = rows.Matrix{}, nil
+		f.Probability.Hits = 0
+		for _, hit := range st.Hits {
+			if hit {
+				f.Probability.Hits++
+			}
+		}
+		return f, nil
+	}
+	groups, err := separate(ctx, f.Probits, f.Weights)
+	for _, group := range groups {
+		members := make([]bool, len(fresh.weights))
+		for _, i := range group {
+			members[held[i]] = true
+		}
+		f.Regions = append(f.Regions, Region{fresh.estimate(func(i int) bool { return members[i] }), group})
+	}
+	if len(f.Regions) == 1 {
+		f.Regions[0].Probability = f.Probability
+	}
+	slices.SortStableFunc(f.Regions, func(a, b Region) int { return cmp.Compare(b.Probability.Value, a.Probability.Value) })
+	return f, err
+}
+
+// evidence is weighted draws, each of which is a hit with some probability.
+type evidence struct {
+	probits               rows.Matrix
+	weights, hits, failed []float64
+	// priorDraws is about how many of them came from the prior.
+	priorDraws float64
+	// emulation, if not nil, judged the draws, and outcomes has the runs that correct it.
+	emulation *emulation
+	outcomes  []bool
+}
+
+// fewestFresh is how many runs of the last batch are needed to go by them alone.
+const fewestFresh = 8
+
+func (s *Study) evidence(ctx context.Context, f *Findings) (e *evidence, err error) {
+	st, last := &s.state, s.state.Last
+	first := 0
+	switch e = new(evidence); {
+	case last != nil && len(st.Hits)-last.First >= fewestFresh && last.Emulation != nil:
+		m := last.Emulation
+		f.Emulated = true
+		return &evidence{probits: m.Probits, weights: m.Weights, hits: m.Chances, failed: make([]float64, m.Drawn), emulation: m, outcomes: st.Hits[last.First:]}, nil
+	case last != nil && len(st.Hits)-last.First >= fewestFresh:
+		first, e.probits = last.First, st.Probits.Slice(last.First, len(st.Hits))
+		e.priorDraws = last.PriorShare * float64(e.probits.Rows)
+		e.weights, err = importance(ctx, s.problem.Space, last.Proposal, e.probits)
+	case st.Emulated:
+		return nil, errors.New("the job stopped while it was still placing runs for its emulator, and those give no estimate")
+	default:
+		// Only the first round's proposal owes nothing to the runs. Half of it is the prior.
+		pool := &st.Search.Pool
+		f.Unfinished, e.probits, e.priorDraws = true, pool.Probits, float64(pool.Counts[0])/2
+		e.weights = sampler.Shares(pool.LogWeights())
+	}
+	e.hits, e.failed = make([]float64, len(e.weights)), make([]float64, len(e.weights))
+	for i := range e.weights {
+		if st.Hits[first+i] {
+			e.hits[i] = 1
+		} else if st.Reasons[first+i] != "" {
+			e.failed[i] = 1
+		}
+	}
+	return e, err
+}
+
+// fewestEffective is how many hits of equal weight make an estimate more than rough.
+const fewestEffective = 10
+
+// estimate returns the probability of the hits among some of the draws.
+func (e *evidence) estimate(counts func(draw int) bool) (p job.Probability) {
+	var squares, heaviest float64
+	for i, weight := range e.weights {
+		if term := weight * e.hits[i]; term > 0 && counts(i) {
+			p.Value, squares, heaviest, p.Hits = p.Value+term, squares+term*term, max(heaviest, term), p.Hits+1
+		}
+	}
+	variance := max(squares-p.Value*p.Value/float64(len(e.weights)), 0)
+	if m := e.emulation; m != nil {
+		p.Hits = 0
+		share := float64(len(m.Picked)) / float64(len(e.outcomes))
+		var steps []float64
+		for run, hit := range e.outcomes {
+			if i := m.Picked[run]; counts(i) {
+				step, miss := share*m.Weights[i]/m.Odds[i], -m.Chances[i]
+				if hit {
+					miss, p.Hits = miss+1, p.Hits+1
+				}
+				p.Value, variance, steps = p.Value+step*miss, variance+step*step*miss*miss, append(steps, step)
+			}
+		}
+		if steps != nil {
+			variance += math.Pow(choose.Ranked(steps, len(steps)/2), 2) // for one more run on the wrong side
+		}
+	}
+	if p.Value = min(p.Value, 1); !(p.Value > 0) {
+		return job.Probability{Upper: 1 - math.Pow(0.025, 1/max(e.priorDraws, 1e-9)), Rough: true}
+	}
+	p.EffectiveHits = min(p.Value*p.Value/max(variance, 1e-300), float64(len(e.weights)))
+	p.Lower, p.Upper = gammaQuantile(0.025, p.Value, variance), min(gammaQuantile(0.975, p.Value+heaviest, variance+heaviest*heaviest), 1)
+	if p.Value > 0.5 { // and as if one more run had missed
+		p.Lower = min(p.Lower, math.Pow(0.025, 1/float64(len(e.weights)))*p.Value)
+	}
+	p.Rough = p.EffectiveHits < fewestEffective
+	return p
+}
+
+// gammaQuantile gives the ends of Fay and Feuer's interval for a weighted count.
+// Its upper end is taken as if there were one more hit, as heavy as the heaviest.
+func gammaQuantile(level, mean, variance float64) float64 {
+	const normal = 1e4 // a shape at which the gamma distribution is as good as that
+	if shape := mean * mean / variance; shape < normal {
+		return mean / shape * mathext.GammaIncRegInv(shape, level)
+	}
+	return mean + distuv.UnitNormal.Quantile(level)*math.Sqrt(variance)
+}

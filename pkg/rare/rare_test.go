@@ -1,0 +1,115 @@
+package rare
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gamut-sim/gamut/internal/strict"
+	"github.com/gamut-sim/gamut/internal/testkit"
+	"github.com/gamut-sim/gamut/pkg/autodiff"
+	"github.com/gamut-sim/gamut/pkg/driver"
+	"github.com/gamut-sim/gamut/pkg/sim"
+	"github.com/gamut-sim/gamut/pkg/sim/equations"
+	"github.com/gamut-sim/gamut/pkg/space"
+)
+
+// A known event is that a formula of standard normal x0, x1, … is below 0.
+type known struct {
+	name      string
+	dim, runs int
+	formula   string
+	truth     float64
+}
+
+const fourBranch = "min(3 + 0.1*(x0 - x1)^2 - abs(x0 + x1)/sqrt(2), 6/sqrt(2) - abs(x0 - x1))"
+
+func sum(n int) string {
+	terms := make([]string, n)
+	for j := range terms {
+		terms[j] = fmt.Sprint("x", j)
+	}
+	return "(" + strings.Join(terms, " + ") + ")"
+}
+
+const oscillator = "3*(0.5 + 0.05*x3) - abs(2*(0.6 + 0.1*x4)/(1.1 + 0.1*x1 + 0.01*x2)*sin(sqrt((1.1 + 0.1*x1 + 0.01*x2)/(1 + 0.05*x0))*(1 + 0.2*x5)/2))"
+
+var tail = distuv.UnitNormal.Survival
+
+var knowns = []known{
+	{"four-branch", 2, 4000, fourBranch, 4.4573e-3},
+	{"four-branch-rare", 2, 8900, fourBranch + " + 4", 5.5965e-9},
+	{"oscillator", 6, 8000, oscillator, 9.131e-6},
+	{"linear", 100, 13_000, "4.75 - " + sum(100) + "/10", tail(4.75)},
+	{"four-branch-few", 2, 200, fourBranch, 4.4573e-3},
+	{"oscillator-few", 6, 200, oscillator, 9.131e-6},
+	{"shell", 10, 10_000, "50 - (x0^2 + x1^2 + x2^2 + x3^2 + x4^2 + x5^2)", distuv.ChiSquared{K: 6}.Survival(50)},
+	{"corner", 20, 10_000, "max(2 - x0, 2.5 - x7, 1.5 - x11)", tail(2) * tail(2.5) * tail(1.5)},
+	{"two-tails", 30, 10_000, "min(4.5 - " + sum(16) + "/4, 4.7 + x29)", tail(4.5) + tail(4.7)},
+	{"corner-few", 5, 200, "max(2 - x0, 2.5 - x3)", tail(2) * tail(2.5)},
+	{"random", 2, 5000, "4*sqrt(1.25) - x0 - 0.5*normal()", tail(4)},
+}
+
+func (k known) study(t testing.TB, seed int64) *Findings {
+	parameters := make([]space.Parameter, k.dim)
+	g := autodiff.NewGraph()
+	scope, inputs := autodiff.NewScope(g), []autodiff.Node(nil)
+	for j := range parameters {
+		testkit.Check(t, strict.Decode(fmt.Appendf(nil, "{name: x%d, prior: {normal: {mean: 0, sd: 1}}}", j), &parameters[j]))
+		inputs = append(inputs, scope.Declare(parameters[j].Name))
+	}
+	s, inputs := testkit.Must(space.New(parameters, nil)), append(inputs, scope.Declare("y"))
+	model, traits, err := equations.Compile(&sim.Model{Outputs: []sim.Output{{Name: "y", Value: k.formula}}}, s)
+	testkit.Check(t, err)
+	study := New(Problem{Space: s, Event: NewEvent(g, inputs, testkit.Must(scope.Condition("y < 0"))), Runs: k.runs, Seed: seed, Stochastic: traits.Stochastic})
+	testkit.Must((&driver.Driver{Seed: seed, Budget: driver.Budget{Runs: k.runs}}).Experiment(t.Context(), study, model))
+	return testkit.Must(study.Finish(t.Context()))
+}
+
+// BenchmarkProbability has a seed for each iteration.
+func BenchmarkProbability(b *testing.B) {
+	for _, k := range knowns {
+		b.Run(k.name, func(b *testing.B) {
+			var squares, held float64
+			var regions []int
+			for seed := int64(1); b.Loop(); seed++ {
+				f := k.study(b, seed)
+				squares, regions = squares+math.Pow(f.Probability.Value/k.truth-1, 2), append(regions, len(f.Regions))
+				if f.Probability.Lower <= k.truth && k.truth <= f.Probability.Upper {
+					held++
+				}
+			}
+			b.ReportMetric(math.Sqrt(squares/float64(b.N)), "relative-error")
+			b.ReportMetric(held/float64(b.N), "held")
+			b.Log("regions", regions)
+		})
+	}
+}
+
+func TestProbabilitiesMatchTheirKnownValues(t *testing.T) {
+	for _, name := range []string{"four-branch", "four-branch-few", "corner", "random"} {
+		k := knowns[slices.IndexFunc(knowns, func(k known) bool { return k.name == name })]
+		f := k.study(t, 1)
+		if p := f.Probability; p.Lower > k.truth || p.Upper < k.truth || p.Upper > 3*p.Lower || math.Abs(p.Value/k.truth-1) > 0.2 {
+			t.Errorf("%s gave %+v, want %g", name, p, k.truth)
+		}
+		if want := 1 + 3*strings.Count(name, "four"); len(f.Regions) != want {
+			t.Errorf("%s has %d regions, want %d", name, len(f.Regions), want)
+		}
+	}
+}
+
+func TestNoHitGivesABoundAndCertaintyALimit(t *testing.T) {
+	for _, runs := range []int{40, 1000} {
+		if p := (known{dim: 2, runs: runs, formula: "1 + x0^2"}).study(t, 1).Probability; p.Value != 0 || !(p.Upper > 0 && p.Upper < 1) {
+			t.Errorf("what cannot happen has %+v in %d runs", p, runs)
+		}
+		if p := (known{dim: 2, runs: runs, formula: "-1 - x0^2"}).study(t, 1).Probability; p.Upper != 1 || !(p.Lower > 0.5 && p.Lower < 1) {
+			t.Errorf("what must happen has %+v in %d runs", p, runs)
+		}
+	}
+}
