@@ -52,7 +52,7 @@ func jobRoutes() []route {
 		name: "submitJob", summary: "Submit a job",
 		description: "The spec may be JSON or YAML, whatever the Content-Type. The job is on disk before the answer comes.",
 		parameters: []*huma.Param{
-			inQuery("priority", "Which jobs get a worker first. The default is normal.", *oneOf(job.Priorities)),
+			inQuery("priority", "Which of your jobs get a worker first. The default is normal.", *oneOf(job.Priorities)),
 			waitParameter,
 			{Name: "Idempotency-Key", In: "header", Schema: &huma.Schema{Type: "string"},
 				Description: "Repeating a request with the same key returns the first one's job."},

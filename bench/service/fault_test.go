@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	long = flag.Bool("long", false, "run the fault test in full: 200 jobs")
+	long = flag.Bool("long", false, "run the long tests: 200 jobs through faults, shared jobs, Slurm and a full disk")
 	seed = flag.Uint64("seed", 1, "the seed of the fault test's jobs and faults")
 )
 

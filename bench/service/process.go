@@ -44,9 +44,14 @@ type entry struct {
 // empty, and returns once it has logged the message ready. Every line of its
 // log goes to see.
 func start(ctx context.Context, binary, database, ready string, see func(entry), args ...string) (*process, error) {
+	return startWith(ctx, nil, binary, database, ready, see, args...)
+}
+
+// startWith is start with more variables.
+func startWith(ctx context.Context, variables []string, binary, database, ready string, see func(entry), args ...string) (*process, error) {
 	cmd := exec.CommandContext(ctx, binary, args...)
 	ours := func(variable string) bool { return strings.HasPrefix(variable, "GAMUT_") }
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), ours), "DATABASE_URL="+database)
+	cmd.Env = slices.Concat(slices.DeleteFunc(os.Environ(), ours), variables, []string{"DATABASE_URL=" + database})
 	log, err := cmd.StderrPipe()
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/autodiff"
+	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -54,12 +55,12 @@ func (s *simulator) reason(a attempt, o *outcome, point []float64) string {
 // describe names state i, or a summary if i counts on past the states.
 func (s *system) describe(i int) string {
 	if i < len(s.states) {
-		return "the state " + s.states[max(i, 0)].name
+		return "the state " + fault.Clip(s.states[max(i, 0)].name)
 	}
 	for _, p := range s.probes {
 		for o, output := range s.outputs {
 			if p.of == s.summaries[i-len(s.states)].result && s.g.DependsOn(output, p.result) {
-				return "the expression summarised in the output " + s.outputName(o)
+				return "the expression summarised in the output " + fault.Clip(s.outputName(o))
 			}
 		}
 	}

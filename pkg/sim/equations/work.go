@@ -9,6 +9,7 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/internal/random"
+	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
@@ -192,7 +193,7 @@ func (w *work) store(run int, row []float64, by []int) {
 	copy(values, row)
 	for o, y := range values {
 		if !numeric.Finite(y) {
-			w.fail(run, fmt.Sprintf("the output %s is not a finite number", w.outputName(o)))
+			w.fail(run, fmt.Sprintf("the output %s is not a finite number", fault.Clip(w.outputName(o))))
 			return
 		}
 	}
