@@ -16,10 +16,6 @@ import (
 // MaxRuns keeps every run's seed distinct.
 const MaxRuns = 1 << 31
 
-// BytesPerCell is the memory of one number of a result: itself, and its text
-// in a buffer that grows.
-const BytesPerCell = 56
-
 // Plan is what is known of a job before it runs.
 type Plan struct {
 	// Spec has its defaults filled in, and Common is its shared part.
@@ -42,7 +38,10 @@ type Plan struct {
 	Runs, LearningRuns int
 	// Samples is how many draws the result holds.
 	Samples int
-	// Bytes estimates the most memory that the job uses.
+	// Rows is how many rows of parameters its files hold, if that is not Runs.
+	Rows int
+	// Bytes estimates the most memory that the job uses. A kind leaves out the
+	// model's own, and that of names and labels.
 	Bytes int64
 	// Lengthy is set if it may take long whatever its size.
 	Lengthy bool
@@ -88,7 +87,7 @@ func (r Registry) Plan(ctx context.Context, given Spec, in Inputs) (*Plan, error
 	if err := cmp.Or(ctx.Err(), p.outage, p.Faults.Err()); err != nil {
 		return nil, err
 	}
-	p.Bytes += p.Traits.Bytes
+	p.Bytes += p.Traits.Bytes + p.textBytes()
 	return &p.Plan, nil
 }
 

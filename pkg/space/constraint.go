@@ -183,6 +183,8 @@ func (s *Space) group(g *autodiff.Graph, inputs []autodiff.Node, clauses []claus
 	}
 	for _, r := range regions {
 		r.compile(g, variables[r])
+		r.fault = r.checkChains(g, variables[r])
+		r.surveyed = r.fault != nil
 	}
 	return regions
 }

@@ -176,5 +176,6 @@ func (p planner) readBudget(problem *infer.Problem) {
 		p.Faults.Add("observed", "has %d numbers, and the limit is %d", observations, maxObservations)
 	}
 	p.Runs, p.Samples = problem.Runs, problem.Samples
+	p.Rows = problem.Samples
 	p.Bytes = problem.Bytes(len(p.Traits.Outputs)) + int64(problem.Samples*p.Space.Len()+8*observations)*kind.BytesPerCell
 }

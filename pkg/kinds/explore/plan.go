@@ -69,6 +69,7 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 		p.LearningRuns = spec.Budget.Runs
 	}
 	rows := int64(p.Runs/spec.Replicates + problem.Earlier.Rows.Len())
+	p.Rows = int(rows)
 	p.Bytes = (rows*int64(3*p.Space.Len()+len(outputs.columns())+4) + int64(p.Runs/4*len(p.Traits.Outputs))) * kind.BytesPerCell
 
 	return func(ctx context.Context, d *driver.Driver, model sim.Simulator) (*kind.Output, error) {

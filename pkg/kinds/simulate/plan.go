@@ -52,7 +52,11 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 		Replicates: spec.Replicates, Outputs: outputs, By: by,
 		Levels: levels, Paired: spec.CommonSeeds && spec.Replicates > 1, Keep: spec.KeepRuns,
 	}
-	p.Bytes = int64(count)*int64(p.Space.Len()+2*outputs*(1+len(by)))*kind.BytesPerCell + p.replicateBytes(&problem, count)
+	estimates := outputs * (1 + len(by)) * min(spec.Replicates, 2) // with their errors
+	if p.Rows = count; spec.KeepRuns {
+		p.Rows += p.Runs
+	}
+	p.Bytes = int64(count)*int64(p.Space.Len()+estimates+2)*kind.BytesPerCell + p.replicateBytes(&problem, count)
 
 	return func(ctx context.Context, d *driver.Driver, model sim.Simulator) (*kind.Output, error) {
 		making := ctx

@@ -96,7 +96,7 @@ func (s *system) stochastic() bool {
 func (s *system) bytes() int64 {
 	const perNode, copies = 150, 12
 	registers := int64(copies*len(s.states) + len(s.outputs) + len(s.probes))
-	nodes := int64(s.g.Len()+planBudget) * copies
+	nodes := int64(s.g.Len()+min(planBudget, 2*s.g.Len()*s.space.Dim())) * copies
 	if s.form == ode && s.ordering().pivots != nil {
 		step := s.implicitStep()
 		nodes, registers = nodes+int64(min(step*(1+s.space.Dim()), step+implicitBudget)), registers+int64(s.ordering().entries/copies)

@@ -1,0 +1,147 @@
+package engine_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"regexp"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/gamut-sim/gamut/internal/testkit"
+	"github.com/gamut-sim/gamut/pkg/engine"
+)
+
+// peakHeap returns the most that collections, each right after the last, find
+// live while do runs, beyond what was live before.
+func peakHeap(do func()) (peak int64) {
+	live := func() int64 {
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(sample)
+		return int64(sample[0].Value.Uint64())
+	}
+	runtime.GC()
+	runtime.GC() // empties the pools
+	before, done := live(), make(chan struct{})
+	defer debug.SetGCPercent(debug.SetGCPercent(15))
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		for {
+			peak = max(peak, live()-before)
+			select {
+			case <-done:
+				return
+			case <-time.After(200 * time.Microsecond):
+			}
+		}
+	})
+	do()
+	close(done)
+	watching.Wait()
+	return peak
+}
+
+// specMaker draws the parts of specs.
+type specMaker struct{ *rand.Rand }
+
+// between is even on a log scale.
+func (m specMaker) between(least, most int) int {
+	return int(float64(least) * math.Pow(float64(most)/float64(least), m.Float64()))
+}
+
+// parameters returns numbers x0, x1 and so on, and perhaps a choice with long labels.
+func (m specMaker) parameters(numbers, longestLabel int) string {
+	var list []string
+	for i := range numbers {
+		list = append(list, fmt.Sprintf("{name: x%d, min: 0, max: 1}", i))
+	}
+	if m.IntN(2) == 0 {
+		label := strings.Repeat("l", m.between(10, longestLabel))
+		list = append(list, fmt.Sprintf("{name: c, choices: [a%s, b%[1]s, c%[1]s]}", label))
+	}
+	return "parameters: [" + strings.Join(list, ", ") + "]"
+}
+
+// model has outputs with long names, and perhaps fails a tenth of its runs.
+func (m specMaker) model(outputs int) string {
+	var list []string
+	name, edge := strings.Repeat("y", m.between(1, 5000)), 0.1*float64(m.IntN(2))
+	for i := range outputs {
+		list = append(list, fmt.Sprintf(`{name: %s%d, value: "sqrt(x0 - %g) + sin(%d*x1)"}`, name, i, edge, i+1))
+	}
+	return "model: {outputs: [" + strings.Join(list, ", ") + "]}"
+}
+
+func (m specMaker) data(rows int) string {
+	text := `x,z,y`
+	for range rows {
+		x, z := m.Float64(), m.Float64()
+		text += fmt.Sprintf(`\n%.4f,%.4f,%.3f`, x, z, math.Sin(5*x)+z+m.NormFloat64()/10)
+	}
+	return text
+}
+
+var randomSpecs = map[string]func(m specMaker) string{
+	"simulate": func(m specMaker) string {
+		return fmt.Sprintf("kind: simulate, points: {lhs: %d}, derivatives: %v, %s, %s",
+			m.between(30_000, 100_000), m.IntN(2) == 0, m.parameters(m.between(2, 8), 1000), m.model(m.between(1, 5)))
+	},
+	"explore": func(m specMaker) string {
+		return fmt.Sprintf("kind: explore, budget: {runs: %d}, samples: %d, %s, %s",
+			m.between(8000, 30_000), m.between(2000, 8000), m.parameters(m.between(2, 12), 1000), m.model(m.between(1, 4)))
+	},
+	"design": func(m specMaker) string {
+		return fmt.Sprintf("kind: design, criterion: entropy, method: greedy, size: %d, candidates: {sobol: %d}, %s",
+			m.between(20, 200), m.between(20_000, 60_000), m.parameters(m.between(2, 12), 1000))
+	},
+	"design with many choices": func(m specMaker) string {
+		var labels, list []string
+		for i := range m.between(30, 100) {
+			labels = append(labels, fmt.Sprint("l", i))
+		}
+		for i := range m.between(5, 15) {
+			list = append(list, fmt.Sprintf("{name: c%d, choices: [%s]}", i, strings.Join(labels, ", ")))
+		}
+		return "kind: design, criterion: entropy, method: greedy, size: 10, parameters: [" + strings.Join(list, ", ") + "]"
+	},
+	"sequential": func(m specMaker) string {
+		return fmt.Sprintf("kind: design, stages: [30, 20], candidates: {sobol: %d}, %s, %s", m.between(10_000, 30_000), m.parameters(2, 1000), m.model(1))
+	},
+	"emulate": func(m specMaker) string {
+		return fmt.Sprintf(`kind: emulate, inputs: [x, z], warp: false, kernel: {type: gaussian}, data: {csv: "%s"}`, m.data(m.between(400, 700)))
+	},
+	"calibrate": func(m specMaker) string {
+		return fmt.Sprintf(`kind: calibrate, budget: {runs: %d}, samples: %d, %s, model: {outputs: [{name: y, value: "x0 + x1"}]}, observed: {csv: "y\n1\n1.2\n0.9"}`,
+			m.between(20_000, 50_000), m.between(20_000, 80_000), m.parameters(m.between(2, 5), 1000))
+	},
+	"sensitivity": func(m specMaker) string {
+		return fmt.Sprintf("kind: sensitivity, budget: {runs: %d}, %s, %s", m.between(20_000, 50_000), m.parameters(m.between(2, 8), 1000), m.model(m.between(1, 4)))
+	},
+}
+
+func TestMemoryEstimates(t *testing.T) {
+	const factor, slack = 1.5, 4 << 20
+	for name, draw := range randomSpecs {
+		for seed := range uint64(3) {
+			spec := "{" + draw(specMaker{rand.New(rand.NewPCG(seed, 20))}) + "}"
+			t.Run(fmt.Sprint(name, seed), func(t *testing.T) {
+				var plan *engine.Plan
+				began := time.Now()
+				peak := peakHeap(func() {
+					plan = testkit.Must(engine.Read(t.Context(), []byte(spec), engine.Inputs{}))
+					out, err := plan.Run(t.Context(), engine.Env{})
+					testkit.Check(t, err)
+					runtime.GC()
+					time.Sleep(time.Millisecond)
+					runtime.KeepAlive(out)
+				})
+				t.Logf("%s est %d peak %d ratio %.2f model %d %v %s", name, plan.Bytes>>10, peak>>10, float64(plan.Bytes)/float64(peak), plan.Traits.Bytes>>20, time.Since(began).Round(1e8), fmt.Sprint("runs ", plan.Runs, " P ", plan.Space.Len(), " O ", len(plan.Traits.Outputs), " S ", plan.Samples, " ", strings.Contains(spec, "- 0.1"), strings.Contains(spec, "derivatives: true"), len(regexp.MustCompile(`al{9,}`).FindString(spec))))
+			})
+		}
+	}
+}
