@@ -1,10 +1,10 @@
 package engine_test
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"regexp"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -19,7 +19,7 @@ import (
 
 // peakHeap returns the most that collections, each right after the last, find
 // live while do runs, beyond what was live before.
-func peakHeap(do func()) (peak int64) {
+func peakHeap(do func() any) (peak int64) {
 	live := func() int64 {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(sample)
@@ -40,14 +40,19 @@ func peakHeap(do func()) (peak int64) {
 			}
 		}
 	})
-	do()
+	made := do()
 	close(done)
 	watching.Wait()
-	return peak
+	runtime.GC()
+	defer runtime.KeepAlive(made)
+	return max(peak, live()-before)
 }
 
 // specMaker draws the parts of specs.
-type specMaker struct{ *rand.Rand }
+type specMaker struct {
+	*rand.Rand
+	failing bool
+}
 
 // between is even on a log scale.
 func (m specMaker) between(least, most int) int {
@@ -70,7 +75,10 @@ func (m specMaker) parameters(numbers, longestLabel int) string {
 // model has outputs with long names, and perhaps fails a tenth of its runs.
 func (m specMaker) model(outputs int) string {
 	var list []string
-	name, edge := strings.Repeat("y", m.between(1, 5000)), 0.1*float64(m.IntN(2))
+	name, edge := strings.Repeat("y", m.between(1, 5000)), 0.0
+	if m.failing {
+		name, edge = strings.Repeat("y", 5000), 0.1
+	}
 	for i := range outputs {
 		list = append(list, fmt.Sprintf(`{name: %s%d, value: "sqrt(x0 - %g) + sin(%d*x1)"}`, name, i, edge, i+1))
 	}
@@ -113,7 +121,7 @@ var randomSpecs = map[string]func(m specMaker) string{
 		return fmt.Sprintf("kind: design, stages: [30, 20], candidates: {sobol: %d}, %s, %s", m.between(10_000, 30_000), m.parameters(2, 1000), m.model(1))
 	},
 	"emulate": func(m specMaker) string {
-		return fmt.Sprintf(`kind: emulate, inputs: [x, z], warp: false, kernel: {type: gaussian}, data: {csv: "%s"}`, m.data(m.between(400, 700)))
+		return fmt.Sprintf(`kind: emulate, inputs: [x, z], %s data: {csv: "%s"}`, []string{"", "warp: false, kernel: {type: gaussian},"}[m.IntN(2)], m.data(m.between(400, 700)))
 	},
 	"calibrate": func(m specMaker) string {
 		return fmt.Sprintf(`kind: calibrate, budget: {runs: %d}, samples: %d, %s, model: {outputs: [{name: y, value: "x0 + x1"}]}, observed: {csv: "y\n1\n1.2\n0.9"}`,
@@ -124,23 +132,31 @@ var randomSpecs = map[string]func(m specMaker) string{
 	},
 }
 
+var long = flag.Bool("long", false, "check the memory estimates of more specs, and of the kinds that take long")
+
 func TestMemoryEstimates(t *testing.T) {
-	const factor, slack = 1.5, 4 << 20
+	const factor, slack = 1.5, 2 << 20
+	seeds := uint64(1)
+	if *long {
+		seeds = 4
+	}
 	for name, draw := range randomSpecs {
-		for seed := range uint64(3) {
-			spec := "{" + draw(specMaker{rand.New(rand.NewPCG(seed, 20))}) + "}"
+		if !*long && (name == "explore" || name == "sensitivity") {
+			continue
+		}
+		for seed := range seeds {
+			spec := "{" + draw(specMaker{rand.New(rand.NewPCG(seed, 20)), seed%2 == 1}) + "}"
 			t.Run(fmt.Sprint(name, seed), func(t *testing.T) {
 				var plan *engine.Plan
-				began := time.Now()
-				peak := peakHeap(func() {
+				peak := peakHeap(func() any {
 					plan = testkit.Must(engine.Read(t.Context(), []byte(spec), engine.Inputs{}))
-					out, err := plan.Run(t.Context(), engine.Env{})
-					testkit.Check(t, err)
-					runtime.GC()
-					time.Sleep(time.Millisecond)
-					runtime.KeepAlive(out)
+					return testkit.Must(plan.Run(t.Context(), engine.Env{}))
 				})
-				t.Logf("%s est %d peak %d ratio %.2f model %d %v %s", name, plan.Bytes>>10, peak>>10, float64(plan.Bytes)/float64(peak), plan.Traits.Bytes>>20, time.Since(began).Round(1e8), fmt.Sprint("runs ", plan.Runs, " P ", plan.Space.Len(), " O ", len(plan.Traits.Outputs), " S ", plan.Samples, " ", strings.Contains(spec, "- 0.1"), strings.Contains(spec, "derivatives: true"), len(regexp.MustCompile(`al{9,}`).FindString(spec))))
+				say := t.Logf
+				if float64(max(plan.Bytes, peak)) > factor*float64(min(plan.Bytes, peak))+slack {
+					say = t.Errorf
+				}
+				say("the estimate is %d KiB, and the peak %d KiB", plan.Bytes>>10, peak>>10)
 			})
 		}
 	}

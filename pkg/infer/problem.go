@@ -158,7 +158,7 @@ func (p *Problem) columns() (columns []int) {
 
 // Bytes estimates the most memory that a calibration holds, for a model with so many outputs.
 func (p Problem) Bytes(outputs int) int64 {
-	const base, copies = 4 << 20, 3
+	const base, copies = 1 << 20, 3
 	width, cells := int64(p.Space.Len()+2), int64(len(p.Observed()))
 	numbers := int64(p.Runs)*width + int64(min(p.Runs, 2*largestBatch)*outputs)
 	if p.Method() != Exact || p.External {

@@ -42,6 +42,7 @@ func (p *Planner) openTable(ctx context.Context, source table.Source) ([]byte, e
 		return nil, fault.New("", "only a table written in the spec, as {csv: ...}, can be read here")
 	}
 	data, err := p.Inputs.Table(ctx, source)
+	p.tables += int64(len(data))
 	return data, p.watch(err)
 }
 

@@ -41,7 +41,7 @@ type Plan struct {
 	// Rows is how many rows of parameters its files hold, if that is not Runs.
 	Rows int
 	// Bytes estimates the most memory that the job uses. A kind leaves out the
-	// model's own, and that of names and labels.
+	// model's own, and that of tables, names and labels.
 	Bytes int64
 	// Lengthy is set if it may take long whatever its size.
 	Lengthy bool
@@ -58,6 +58,8 @@ type Planner struct {
 	Faults fault.List
 	// outage is a failure to read an input that is not the user's doing.
 	outage error
+	// tables counts the bytes of those that were read.
+	tables int64
 }
 
 // Plan checks a spec, and leaves it as it is: the plan has a copy with the
@@ -87,7 +89,7 @@ func (r Registry) Plan(ctx context.Context, given Spec, in Inputs) (*Plan, error
 	if err := cmp.Or(ctx.Err(), p.outage, p.Faults.Err()); err != nil {
 		return nil, err
 	}
-	p.Bytes += p.Traits.Bytes + p.textBytes()
+	p.Bytes += p.Traits.Bytes + p.textBytes() + p.tables
 	return &p.Plan, nil
 }
 

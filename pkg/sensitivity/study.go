@@ -41,7 +41,7 @@ type Problem struct {
 func (p *Problem) Bytes() int64 {
 	const fitting = 12 << 20 // for each core
 	components := min(slices.Max(append([]int{1}, p.Widths...)), mostComponents)
-	return int64(parallel.Workers())*fitting + 8*int64(p.Runs)*int64(p.Space.Dim())*int64(2*components+9)
+	return int64(parallel.Workers())*fitting + 8*int64(p.Runs)*int64(p.Space.Dim())*int64(2*components+3)
 }
 
 // FewestRuns is the least budget that leaves each fold a few runs.

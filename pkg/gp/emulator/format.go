@@ -46,7 +46,8 @@ func (options Options) Bytes(data Data, more, dim, cores int) int64 {
 		n = max(n, min(observations, MaxObservations))
 	}
 	block, series := min(n, blockSize), values*(24*data.Points.Rows+perCell*(mostComponents+min(data.Points.Rows, 200)))
-	return int64(many + series + 8*(n*n+(maxBlocks+cores)*block*block) + perCell*(n*processes+sampled)*(dim+8))
+	blocks := min((n+blockSize-1)/blockSize, maxBlocks)
+	return int64(many + series + 8*(n*n+(blocks+min(blocks, cores))*block*block) + perCell*(n*processes+sampled)*(dim+8))
 }
 
 // Read parses emulator.json. openChart is called only if it holds a proposal.

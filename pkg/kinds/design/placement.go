@@ -8,6 +8,7 @@ import (
 	"reflect"
 
 	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/design"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/gp"
@@ -149,7 +150,10 @@ func (s *placement) shape() design.Shape {
 }
 
 func (s *placement) bytes() int64 {
-	return int64(s.Count+s.region.Rows) * int64(8*(3*len(s.Names)+2*s.process.Scaling.Dim()+6))
+	// The result's variances are taken at more points, and each core works on a chunk of its own.
+	const chunk = 1000
+	dim := s.process.Scaling.Dim()
+	return 8 * (int64(s.Count+s.region.Rows)*int64(2*len(s.Names)+dim+2) + int64(Sampled+chunk*min(parallel.Workers(), 3))*int64(dim))
 }
 
 func (s *placement) problem(ctx context.Context) (design.Problem, error) {

@@ -58,7 +58,7 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 	if !p.OK("", shape.Check(method, spec.Budget.Seconds > 0)) {
 		return nil
 	}
-	p.Rows, p.Bytes = spec.Size, source.bytes() + shape.Bytes(method, parallel.Workers())
+	p.Rows, p.Bytes = spec.Size, source.bytes()+shape.Bytes(method, parallel.Workers())
 	return func(ctx context.Context, d *driver.Driver, _ sim.Simulator) (*kind.Output, error) {
 		problem, err := p.designProblem(ctx, source)
 		if err != nil {

@@ -65,7 +65,8 @@ func plan(_ context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 	}
 	columns := int64(len(p.Traits.Outputs) + len(p.conditions))
 	p.Runs = problem.Runs
-	p.Bytes = problem.Bytes() + (int64(p.Runs)*(int64(p.Space.Len())+columns)+columns*int64(dim)*8)*kind.BytesPerCell
+	cells := int64(p.Runs)*(int64(p.Space.Len())+columns) + columns*int64(dim)*8
+	p.Bytes = max(problem.Bytes()+8*cells, cells*kind.BytesPerCell) // the files are written after the fit
 
 	return func(ctx context.Context, d *driver.Driver, model sim.Simulator) (*kind.Output, error) {
 		study := sensitivity.New(problem)

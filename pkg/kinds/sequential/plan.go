@@ -83,7 +83,11 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 		shape.Free = true
 	}
 	p.OK("", shape.Check(s.Method, false))
-	p.Bytes += shape.Bytes(s.Method, parallel.Workers()) + int64(s.set.Count)*int64(64*(s.Inputs.Scaling.Dim()+width))
+	// The first stage is chosen as a plain design is, before there is an emulator.
+	opening := design.Shape{Candidates: shape.Candidates, Size: spec.Stages[0], Width: width, UnknownKernel: true}
+	opening.Criterion = opening.DefaultCriterion()
+	p.Bytes = max(p.Bytes+shape.Bytes(s.Method, parallel.Workers()), opening.Bytes(s.Method, parallel.Workers()))
+	p.Bytes += int64(s.set.Count) * int64(16*(s.Inputs.Scaling.Dim()+width))
 	return func(ctx context.Context, d *driver.Driver, model sim.Simulator) (*kind.Output, error) {
 		return p.runSequential(ctx, s, d, model)
 	}
