@@ -2987,6 +2987,12 @@ components:
       type: object
     SharedAnswer:
       properties:
+        approximations:
+          items:
+            type: string
+          type:
+            - array
+            - "null"
         failure:
           type: string
         id:
@@ -4431,7 +4437,7 @@ paths:
       description: The spec may be JSON or YAML, whatever the Content-Type. The job is on disk before the answer comes.
       operationId: submitJob
       parameters:
-        - description: Which jobs get a worker first. The default is normal.
+        - description: Which of your jobs get a worker first. The default is normal.
           in: query
           name: priority
           schema:

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gamut-sim/gamut/internal/postgres/pgtest"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
@@ -113,4 +115,36 @@ func TestAFullDiskIsKnownUntilThereIsRoom(t *testing.T) {
 	if f.check(f.Ready(t.Context())); f.DiskFull() {
 		t.Error("the disk still counts as full")
 	}
+}
+
+// BenchmarkSharing takes the time that the database needs for a shared run.
+func BenchmarkSharing(b *testing.B) {
+	s, err := Open(b.Context(), pgtest.New(b).URL, "", quiet)
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer s.Close()
+	ctx := b.Context()
+	status, _, err := s.Submit(ctx, Submission{Owner: LocalOwner, Spec: []byte(anySpec), Priority: job.Normal, MaxQueued: 1})
+	testkit.Check(b, err)
+	lease := testkit.Must(s.Claim(ctx, Queued{Job: status.ID, Queue: Short}, 0, time.Hour))
+	runs, next := make([]job.SharedRun, 2000), lease.FirstSharedID()
+	for b.Loop() {
+		for i := range runs {
+			runs[i], next = job.SharedRun{ID: next, Point: make([]byte, 64)}, next+1
+		}
+		testkit.Check(b, lease.Offer(ctx, job.Terms{}, runs[0].ID, runs))
+		for trade := (job.Trade{Least: 100, Most: 100, Lease: time.Hour}); ; {
+			share := testkit.Must(s.Trade(ctx, LocalOwner, status.ID, trade))
+			_, _, err := lease.Take(ctx, 0, 0)
+			if testkit.Check(b, err); len(share.Runs) == 0 {
+				break
+			}
+			trade.Answers = nil
+			for _, run := range share.Runs {
+				trade.Answers = append(trade.Answers, job.SharedAnswer{ID: run.ID, Outputs: make([]byte, 32)})
+			}
+		}
+	}
+	b.ReportMetric(float64(b.N*len(runs))/b.Elapsed().Seconds(), "runs/s")
 }

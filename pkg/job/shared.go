@@ -38,10 +38,11 @@ type SharedRun struct {
 
 // SharedAnswer answers a [SharedRun].
 type SharedAnswer struct {
-	ID       int64    `json:"id"`
-	Outputs  []byte   `json:"outputs"`
-	Jacobian []byte   `json:"jacobian,omitempty"`
-	Scores   []byte   `json:"scores,omitempty"`
-	Failure  *string  `json:"failure,omitempty"`
-	Notes    []string `json:"notes,omitempty"`
+	ID             int64    `json:"id"`
+	Outputs        []byte   `json:"outputs"`
+	Jacobian       []byte   `json:"jacobian,omitempty"`
+	Scores         []byte   `json:"scores,omitempty"`
+	Failure        *string  `json:"failure,omitempty"`
+	Notes          []string `json:"notes,omitempty"`
+	Approximations []string `json:"approximations,omitempty"`
 }

@@ -69,7 +69,7 @@ func (h Helper) Help(ctx context.Context) error {
 
 func size(a job.SharedAnswer) int {
 	const text = 200
-	return len(a.Outputs) + len(a.Jacobian) + len(a.Scores) + text*(1+len(a.Notes))
+	return len(a.Outputs) + len(a.Jacobian) + len(a.Scores) + text*(1+len(a.Notes)+len(a.Approximations))
 }
 
 // errUnwanted stops runs that their job no longer waits for.

@@ -53,7 +53,10 @@ func answer(run func(*sim.Batch) (*sim.Answers, error), share job.Share) ([]job.
 	}
 	answers := make([]job.SharedAnswer, len(share.Runs))
 	for i, r := range share.Runs {
-		answers[i] = job.SharedAnswer{ID: r.ID, Outputs: packed(all.Outputs, i), Jacobian: packed(all.Jacobians, i), Scores: packed(all.Scores, i), Notes: all.Notes}
+		answers[i] = job.SharedAnswer{
+			ID: r.ID, Outputs: packed(all.Outputs, i), Jacobian: packed(all.Jacobians, i), Scores: packed(all.Scores, i),
+			Notes: all.Notes, Approximations: all.Approximations,
+		}
 		if reason, failed := all.Failures[i]; failed {
 			answers[i].Failure = &reason
 		}
@@ -63,7 +66,7 @@ func answer(run func(*sim.Batch) (*sim.Answers, error), share job.Share) ([]job.
 
 // unpacked returns the answers to a batch of one run.
 func unpacked(a job.SharedAnswer) *sim.Answers {
-	answers := &sim.Answers{Outputs: row(a.Outputs), Jacobians: row(a.Jacobian), Scores: row(a.Scores), Notes: a.Notes}
+	answers := &sim.Answers{Outputs: row(a.Outputs), Jacobians: row(a.Jacobian), Scores: row(a.Scores), Notes: a.Notes, Approximations: a.Approximations}
 	if a.Failure != nil {
 		answers.Failures = map[int]string{0: *a.Failure}
 	}
