@@ -47,7 +47,11 @@ func (options Options) Bytes(data Data, more, dim, cores int) int64 {
 	}
 	block, series := min(n, blockSize), values*(24*data.Points.Rows+perCell*(mostComponents+min(data.Points.Rows, 200)))
 	blocks := min((n+blockSize-1)/blockSize, maxBlocks)
-	return int64(many + series + 8*(n*n+(blocks+min(blocks, cores))*block*block) + perCell*(n*processes+sampled)*(dim+8))
+	matrices := blocks + min(blocks, cores)
+	if options.Kernel.Type == "" {
+		matrices += 2 // of the forms that are compared
+	}
+	return int64(many + series + 8*(n*n+matrices*block*block) + perCell*(n*processes+sampled)*(dim+8))
 }
 
 // Read parses emulator.json. openChart is called only if it holds a proposal.
