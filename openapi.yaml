@@ -1826,7 +1826,7 @@ components:
           $ref: "#/components/schemas/ExploreMeasured"
           description: What the entropy was taken of.
         method:
-          description: "What gave the proposal: uniform if what was learned did worse, or clearly no better."
+          description: "What gave the proposal: uniform if what was learned did no better."
           enum:
             - reweight
             - pathwise
@@ -3013,6 +3013,13 @@ components:
         scores:
           contentEncoding: base64
           type: string
+        work:
+          items:
+            format: double
+            type: number
+          type:
+            - array
+            - "null"
       required:
         - id
         - outputs

@@ -38,11 +38,12 @@ type SharedRun struct {
 
 // SharedAnswer answers a [SharedRun].
 type SharedAnswer struct {
-	ID             int64    `json:"id"`
-	Outputs        []byte   `json:"outputs"`
-	Jacobian       []byte   `json:"jacobian,omitempty"`
-	Scores         []byte   `json:"scores,omitempty"`
-	Failure        *string  `json:"failure,omitempty"`
-	Notes          []string `json:"notes,omitempty"`
-	Approximations []string `json:"approximations,omitempty"`
+	ID             int64     `json:"id"`
+	Outputs        []byte    `json:"outputs"`
+	Jacobian       []byte    `json:"jacobian,omitempty"`
+	Scores         []byte    `json:"scores,omitempty"`
+	Work           []float64 `json:"work,omitempty"`
+	Failure        *string   `json:"failure,omitempty"`
+	Notes          []string  `json:"notes,omitempty"`
+	Approximations []string  `json:"approximations,omitempty"`
 }

@@ -57,6 +57,9 @@ func answer(run func(*sim.Batch) (*sim.Answers, error), share job.Share) ([]job.
 			ID: r.ID, Outputs: packed(all.Outputs, i), Jacobian: packed(all.Jacobians, i), Scores: packed(all.Scores, i),
 			Notes: all.Notes, Approximations: all.Approximations,
 		}
+		if all.Work != nil {
+			answers[i].Work = all.Work[i : i+1]
+		}
 		if reason, failed := all.Failures[i]; failed {
 			answers[i].Failure = &reason
 		}
@@ -66,7 +69,7 @@ func answer(run func(*sim.Batch) (*sim.Answers, error), share job.Share) ([]job.
 
 // unpacked returns the answers to a batch of one run.
 func unpacked(a job.SharedAnswer) *sim.Answers {
-	answers := &sim.Answers{Outputs: row(a.Outputs), Jacobians: row(a.Jacobian), Scores: row(a.Scores), Notes: a.Notes, Approximations: a.Approximations}
+	answers := &sim.Answers{Outputs: row(a.Outputs), Jacobians: row(a.Jacobian), Scores: row(a.Scores), Work: a.Work, Notes: a.Notes, Approximations: a.Approximations}
 	if a.Failure != nil {
 		answers.Failures = map[int]string{0: *a.Failure}
 	}
