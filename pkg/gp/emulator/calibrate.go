@@ -76,7 +76,8 @@ func (p *Process) calibrate(best Fit, rivals []Fit) uncalibrated {
 
 // shares returns those of the rivals of a fit, whose standardised residuals have
 // some mean square. Whatever they add, calibration takes from the whole variance,
-// noise included. So they may add little where the noise is most of it.
+// noise included. So they may add little where the noise is most of it, unless a
+// grid's levels put a floor under the calibration.
 func (p *Process) shares(best Fit, rivals []Fit, meanSquare float64) []float64 {
 	shares := make([]float64, len(rivals))
 	var added, noise, rest float64
@@ -91,7 +92,7 @@ func (p *Process) shares(best Fit, rivals []Fit, meanSquare float64) []float64 {
 		own := p.noiseAt(p.Coordinates.row(h.Run)) / p.replicates(h.Run)
 		noise, rest = noise+own, rest+max(h.Variance-own, 0)
 	}
-	if most := rest / noise / 2; added > most {
+	if most := rest / noise / 2; added > most && best.OffGrid.MeanSquare == 0 {
 		floats.Scale(most/added, shares)
 	}
 	return shares
