@@ -65,6 +65,13 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	defer f.Close()
+	if begun, changed := f.AsBegun(cmd.Context(), spec.Source, identity); changed {
+		spec.Source = begun
+		if plan, identity, err = spec.Plan(cmd.Context()); err != nil {
+			return err
+		}
+		identity.Command = o.model.identity()
+	}
 	if err := o.model.during(f, identity, func() error {
 		if earlier := f.MustFinishFirst(identity); earlier != nil {
 			if err := o.advance(cmd, spec, nil, earlier, f); err != nil {

@@ -30,7 +30,7 @@ import (
 )
 
 // Version is the format of job.json.
-const Version = 1
+const Version = 2
 
 const (
 	privateDir     = ".gamut"
@@ -121,7 +121,7 @@ func readRecord(path string, into *record) error {
 	if err := json.Unmarshal(data, into); err != nil {
 		return fmt.Errorf("%s is damaged: %w", path, err)
 	}
-	if into.Version != Version {
+	if into.Version < 1 || into.Version > Version {
 		return fmt.Errorf("%s has format %d, and this release reads format %d", path, into.Version, Version)
 	}
 	return nil

@@ -170,7 +170,7 @@ func TestNamesStayInsideTheFolder(t *testing.T) {
 func TestALaterFormatIsLeftAlone(t *testing.T) {
 	dir := t.TempDir()
 	testkit.Check(t, claim(t, dir, withRuns(1), Fresh).Close())
-	testkit.Check(t, os.WriteFile(filepath.Join(dir, privateDir, recordFile), []byte(`{"version": 2}`), 0o666))
+	testkit.Check(t, os.WriteFile(filepath.Join(dir, privateDir, recordFile), []byte(`{"version": 3}`), 0o666))
 	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "format 2") {
 		t.Fatalf("got %v", err)
 	}

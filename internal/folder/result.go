@@ -27,7 +27,7 @@ func (f *Folder) Finish(files map[string][]byte) error {
 }
 
 func (f *Folder) store(files map[string][]byte) error {
-	next := record{Version: Version, Finished: f.claimed, Files: slices.Sorted(maps.Keys(files))}
+	next := record{Version: f.record.Version, Finished: f.claimed, Files: slices.Sorted(maps.Keys(files))}
 	if err := errors.Join(checkNames(next.Files...), os.RemoveAll(f.private(stagingDir)), os.RemoveAll(f.private(readyDir))); err != nil {
 		return err
 	}
