@@ -38,6 +38,7 @@ var (
 	seed    = flag.Int("seed", 1, "the seed of the jobs")
 	sets    = flag.Int("sets", 200, "how many data sets to make up, for coverage")
 	out     = flag.String("out", "", "a folder for each job's draws, to give to another classifier")
+	test    = flag.Bool("test", true, "compare the draws with the reference ones, which takes longer than most jobs")
 	verbose = flag.Bool("v", false, "print a line for each job")
 	profile = flag.String("profile", "", "a file for a CPU profile")
 )
@@ -141,7 +142,10 @@ func (t task) measure(data map[string][]byte, withLikelihood bool) {
 		if *out != "" {
 			must(0, os.WriteFile(filepath.Join(*out, fmt.Sprintf("%s-%d-%d.csv", t.name, i, budget)), c.posterior, 0o644))
 		}
-		accuracy, off := neighbourTest(numbers(data["posteriors/"+name+"/reference.csv"], 0), numbers(c.posterior, 0)), 0.0
+		accuracy, off := math.NaN(), 0.0
+		if *test {
+			accuracy = neighbourTest(numbers(data["posteriors/"+name+"/reference.csv"], 0), numbers(c.posterior, 0))
+		}
 		if withLikelihood {
 			off = *c.LogEvidence - t.evidences[i-1]
 		}

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/numeric"
@@ -25,6 +26,9 @@ type adaptation struct {
 	LogLikelihoods []float64
 	// Fitted is the present guess at the posterior.
 	Fitted flow.Mixture
+	// Tails, if set, is fitted to a low power of the likelihood. Unlike a stretched
+	// Gaussian, it reaches along a funnel or a bend.
+	Tails flow.Mixture
 	// Fresh holds the log weights of the last batch under its own proposal, which
 	// did not depend on it.
 	Fresh []float64
@@ -33,9 +37,16 @@ type adaptation struct {
 // draw returns n points from the fitted mixture, with a few from a wider one and
 // from the prior, which keep the weights bounded.
 func (a *adaptation) draw(ctx context.Context, s *space.Space, n int, r *rand.Rand) (sampler.Batch, error) {
-	const wideShare, priorShare = 0.1, 0.02
+	const wideShare, tailsShare, priorShare, poor = 0.1, 0.25, 0.02, 0.1
 	wide := stretched(a.Fitted, 1+1.5/math.Sqrt(float64(s.Dim())))
-	proposal, err := flowOf(sampler.Blend(sampler.Blend(a.Fitted, wide, wideShare), sampler.Prior(s.Dim()), priorShare))
+	m := sampler.Blend(a.Fitted, wide, wideShare)
+	if a.Tails != nil && a.efficiency() < poor { // only draws can show where the fit falls short
+		m = sampler.Blend(a.Fitted, stretched(a.Fitted, 2), 0.4)
+	}
+	if a.Tails != nil {
+		m = sampler.Blend(m, a.Tails, tailsShare)
+	}
+	proposal, err := flowOf(sampler.Blend(m, sampler.Prior(s.Dim()), priorShare))
 	if err != nil {
 		return sampler.Batch{}, err
 	}
@@ -80,22 +91,38 @@ const (
 	mostComponents = 48
 )
 
-// refit moves the fitted mixture towards the posterior. Each island of it is
-// fitted in its own coordinates, so that narrow modes far apart stay narrow, and
-// one that has had no luck fades over several rounds.
+// refit moves the fitted mixture towards the posterior.
 func (a *adaptation) refit(ctx context.Context, seed int64) error {
+	fitted, err := a.fit(ctx, 1, 2*mostComponents, seed)
+	if err == nil {
+		a.Fitted = fitted
+	}
+	return err
+}
+
+// fitTails sets the tails.
+func (a *adaptation) fitTails(ctx context.Context, seed int64) (err error) {
+	const power = 0.55
+	a.Tails, err = a.fit(ctx, power, mostComponents, seed)
+	return err
+}
+
+// fit returns a mixture for the prior times a power of the likelihood. Each island
+// of the present one is fitted in its own coordinates, so that narrow modes far
+// apart stay narrow, and one that has had no luck fades over several rounds.
+func (a *adaptation) fit(ctx context.Context, power float64, most int, seed int64) (flow.Mixture, error) {
 	const keptShare, leastShare = 0.3, 1e-3
-	logs, dim := a.logWeights(), a.Pool.Probits.Cols
-	if effectiveSize(logs) == 0 {
-		return nil
+	logs, dim := a.Pool.LogWeights(), a.Pool.Probits.Cols
+	if floats.AddScaled(logs, power, a.LogLikelihoods); effectiveSize(logs) == 0 {
+		return a.Fitted, nil
 	}
 	islands := islandsOf(sampler.Blend(a.Fitted, nil, 0))
 	members, reached, err := assign(islands, a.Pool.Probits, logs)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	enough := float64(40+10*dim) + float64(dim*dim)/2
-	shares, _ := sampler.Temper(logs, min(enough, float64(len(a.Fresh))/4))
+	enough := float64(20+5*dim) + float64(dim*dim)/4
+	shares := clipped(logs, min(enough, float64(len(a.Fresh))/4))
 	var fitted flow.Mixture
 	for k, island := range islands {
 		weight := max(floats.Sum(lists.Pick(shares, members[k])), keptShare*totalWeight(island))
@@ -103,9 +130,9 @@ func (a *adaptation) refit(ctx context.Context, seed int64) error {
 			continue
 		}
 		if reached[k] >= 10+4*dim {
-			own, _ := sampler.Temper(lists.Pick(logs, members[k]), min(enough, float64(reached[k])/3))
-			if island, err = fitIsland(ctx, a.Pool.Probits.Pick(members[k]), own, mostComponents/len(islands), seed); err != nil {
-				return err
+			own := clipped(lists.Pick(logs, members[k]), min(enough, float64(reached[k])/3))
+			if island, err = fitIsland(ctx, a.Pool.Probits.Pick(members[k]), own, most/2/len(islands), seed); err != nil {
+				return nil, err
 			}
 		}
 		for _, c := range sampler.Blend(island, nil, 0) {
@@ -114,8 +141,26 @@ func (a *adaptation) refit(ctx context.Context, seed int64) error {
 		}
 	}
 	slices.SortStableFunc(fitted, func(a, b flow.Component) int { return cmp.Compare(b.Weight, a.Weight) })
-	a.Fitted = fitted[:min(len(fitted), 2*mostComponents)]
-	return nil
+	return fitted[:min(len(fitted), most)], nil
+}
+
+// clipped returns the shares of some weights, with the greatest cut down as far as
+// it takes to leave them worth size equal ones (Koblents and Míguez 2015). A fit
+// to them moves to where the proposals fell short.
+func clipped(logs []float64, size float64) []float64 {
+	cut := make([]float64, len(logs))
+	for count := 0; ; count += 1 + count/3 {
+		ceiling := choose.Ranked(logs, max(len(logs)-1-count, 0))
+		if !numeric.Finite(ceiling) {
+			return cut
+		}
+		for i, v := range logs {
+			cut[i] = min(v, ceiling)
+		}
+		if sampler.EffectiveSize(sampler.Shares(cut)) >= size || count >= len(logs) {
+			return cut
+		}
+	}
 }
 
 func totalWeight(m flow.Mixture) (total float64) {
@@ -193,10 +238,11 @@ func fitIsland(ctx context.Context, points rows.Matrix, shares []float64, most i
 			return nil, err
 		}
 		score := simd.Dot(tested, f.LogDensity(white.Pick(halves[1]))) / floats.Sum(tested)
-		if score < best+leastGain {
+		if score > best+leastGain {
+			components, best = k, score
+		} else if k > 2*components+1 {
 			break
 		}
-		components, best = k, score
 	}
 	// A fit to few points is too narrow where it matters, which is in the tails.
 	stretch := 1 + min(math.Sqrt(float64(components)/size), 0.3)

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -15,7 +16,7 @@ import (
 
 // climb is a search for a mode of the posterior within a trust region. Its
 // curvature is the Fisher information where the data are known, and is otherwise
-// built up by BFGS. Discrete parameters stay where they start.
+// built up by BFGS and measured afresh from time to time. Discrete parameters stay where they start.
 type climb struct {
 	// At is the best point so far, in probits, and Trial the next to try.
 	At, Trial []float64
@@ -25,6 +26,11 @@ type climb struct {
 	// Expected is the gain that the trial should bring.
 	Radius, Expected float64
 	Steps            int
+	// Measured holds the rows of a new curvature while it is being measured, and
+	// Stale counts the steps of BFGS since the last.
+	Measured  []float64
+	Measuring bool
+	Stale     int
 	// Done is set at the end, and Merged if that was at another climb's mode.
 	Done, Merged bool
 	// OwnScales takes the density on the parameters' own scales, not on probits.
@@ -57,7 +63,7 @@ func (c *climb) stencil(p *Problem, derivatives bool) rows.Matrix {
 		}
 		probits.Append(c.Trial)
 		probits.Row(probits.Rows - 1)[j] -= math.Copysign(step, c.Trial[j])
-		if p.Space.Constrained() && !p.Space.Feasible(sampler.Points(p.Space, probits.Slice(probits.Rows-1, probits.Rows)))[0] {
+		if !p.feasible(probits.Row(probits.Rows - 1)) {
 			probits.Row(probits.Rows - 1)[j] += 2 * math.Copysign(step, c.Trial[j])
 		}
 	}
@@ -130,7 +136,13 @@ func (c *climb) addPrior(p *Problem, s *slope) {
 
 // advance takes or refuses the trial, and chooses the next.
 func (c *climb) advance(p *Problem, s slope) {
-	c.Steps++
+	if c.Measuring {
+		c.measureRow(p, s)
+		return
+	}
+	if c.Steps++; s.curvature.Rows == 0 && len(p.Series) == 0 {
+		c.Stale++
+	}
 	if c.At == nil {
 		if c.Done = !numeric.Finite(s.height); c.Done {
 			return
@@ -153,7 +165,52 @@ func (c *climb) advance(p *Problem, s slope) {
 			c.Curvature = s.curvature.Data
 		}
 	}
+	// BFGS can take a steep wall for the curvature here, and stop short.
+	if c.propose(p); c.Stale > 0 && c.Done && !c.OwnScales || c.Stale > 10+2*len(c.At) {
+		c.Done, c.Measuring, c.Measured, c.Stale = false, true, nil, 0
+		c.nextRow(p)
+	}
+}
+
+// measureRow adds a row to the new curvature, from the change in the gradient.
+func (c *climb) measureRow(p *Problem, s slope) {
+	dim := len(c.At)
+	j, row := len(c.Measured)/dim, slices.Clone(c.curvature().Row(len(c.Measured)/dim))
+	if numeric.Finite(s.height) {
+		floats.SubTo(row, c.Gradient, s.gradient)
+		floats.Scale(1/(c.Trial[j]-c.At[j]), row)
+	}
+	c.Measured = append(c.Measured, row...)
+	c.nextRow(p)
+}
+
+// nextRow sets the trial for the next row that needs one. After the last it takes
+// the new curvature, nowhere flatter than the prior's, and goes on with the climb.
+func (c *climb) nextRow(p *Problem) {
+	dim := len(c.At)
+	for j := len(c.Measured) / dim; j < dim; j++ {
+		c.Trial = slices.Clone(c.At)
+		c.Trial[j] -= math.Copysign(min(0.1/math.Sqrt(c.curvature().At(j, j)), 0.02), c.At[j])
+		if !p.Space.Discrete(p.Space.Free()[j]) && c.Trial[j] != c.At[j] && p.feasible(c.Trial) {
+			return
+		}
+		c.Measured = append(c.Measured, c.curvature().Row(j)...)
+	}
+	values, vectors := make([]float64, dim), linalg.New(dim, dim)
+	linalg.Transpose(vectors, linalg.View(dim, dim, c.Measured))
+	floats.Add(vectors.Data, c.Measured)
+	if linalg.Eigen(context.Background(), values, vectors, vectors) == nil {
+		for k, twice := range values {
+			floats.Scale(math.Sqrt(max(math.Abs(twice)/2, 1)), vectors.Row(k))
+		}
+		linalg.Syrk(linalg.Trans, 1, vectors, 0, c.curvature())
+	}
+	c.Measuring, c.Radius = false, max(c.Radius, 0.1)
 	c.propose(p)
+}
+
+func (p *Problem) feasible(probits []float64) bool {
+	return !p.Space.Constrained() || p.Space.Feasible(sampler.Points(p.Space, rows.Of(probits)))[0]
 }
 
 // updateCurvature is BFGS with Powell's damping, which keeps it positive definite.
@@ -201,7 +258,7 @@ func (c *climb) propose(p *Problem) {
 		}
 		c.Trial = slices.Clone(c.At)
 		floats.Add(c.Trial, step)
-		if floats.Norm(step, 2) <= c.Radius && simd.GreatestAbs(c.Trial) < farthest && p.Space.Feasible(sampler.Points(p.Space, rows.Of(c.Trial)))[0] {
+		if floats.Norm(step, 2) <= c.Radius && simd.GreatestAbs(c.Trial) < farthest && p.feasible(c.Trial) {
 			return
 		}
 	}
@@ -219,7 +276,11 @@ func (c *climb) holds(probits []float64) bool {
 // laplace returns the Gaussian that has the climb's mode and curvature, and the
 // logarithm of the mass that it implies, up to a constant.
 func (c *climb) laplace() (g gaussian, logMass float64) {
-	precision := factorise(c.curvature())
+	curvature := linalg.View(len(c.At), len(c.At), slices.Clone(c.Curvature))
+	for j := 0; c.Stale > 0 && j < len(c.At); j++ {
+		curvature.Row(j)[j]++ // BFGS may have lost the prior's part
+	}
+	precision := factorise(curvature)
 	root, covariance := identity(len(c.At)), linalg.New(len(c.At), len(c.At))
 	linalg.Solve(linalg.NoTrans, precision, root)
 	linalg.Syrk(linalg.Trans, 1, root, 0, covariance)

@@ -43,11 +43,14 @@ func shifted(b basis, components int) form {
 	const mostCoefficients, passes = 200, 2
 	return func(ctx context.Context, data pairs, seed int64) (conditional, error) {
 		mean, residuals := b.fit(data.x, data.s)
-		frame, noise := fitGaussian(residuals, nil), sampler.Prior(data.s.Cols)
+		whole, err := flow.FitMixture(ctx, residuals, nil, flow.MixtureOptions{Components: 1, Iterations: 2}) // which drops chance correlations
+		if err != nil {
+			return nil, err
+		}
+		frame, noise := gaussianOf(whole[0]), sampler.Prior(data.s.Cols)
 		// EM seldom finds components with one centre, unless it starts from them.
 		start := sampler.Blend(stretched(noise, 0.3), stretched(noise, 1.3), 0.5)
 		for pass := 0; components > 1; pass++ {
-			var err error
 			white := frame.whiten(residuals)
 			options := flow.MixtureOptions{Components: components, Start: start, Seed: seed, Iterations: 40, AddedVariance: 1e-3}
 			if noise, err = flow.FitMixture(ctx, white, nil, options); err != nil {

@@ -35,7 +35,7 @@ const (
 	// leastFresh the fewest of them in the last batch.
 	leastEffective, leastFresh = 400, 100
 	// goodEfficiency is that from which a proposal is left as it is.
-	goodEfficiency = 0.8
+	goodEfficiency = 0.7
 	largestBatch   = 50_000
 )
 
@@ -59,7 +59,7 @@ func (e *exact) ask(ctx context.Context, p *Problem, left driver.Left) (request 
 	} else if e.finished(p) {
 		return nil, nil
 	} else if e.Sampler.efficiency() < goodEfficiency {
-		if err := e.Sampler.refit(ctx, r.Int64()); err != nil {
+		if err := cmp.Or(e.Sampler.refit(ctx, r.Int64()), e.Sampler.fitTails(ctx, r.Int64())); err != nil {
 			return nil, err
 		}
 	}
@@ -78,14 +78,14 @@ func (e *exact) finished(p *Problem) bool {
 // nextSize grows the batches slowly while the proposal is poor, and leaves a
 // large one for last, as the evidence comes from that.
 func (e *exact) nextSize(p *Problem, left int) int {
-	const growth = 1.25
+	const growth, lastShare = 1.1, 0.3
 	size := growth * float64(e.Size)
 	if e.Size == 0 {
-		size = float64(max(min(left/12, 300+50*p.Space.Dim()), 50))
+		size = float64(max(min(left/25, 300+50*p.Space.Dim()), 50))
 	} else if efficiency := e.Sampler.efficiency(); efficiency > 0.5 {
 		size = max(size, min(1.1*(wanted(p)-effectiveSize(e.Sampler.logWeights()))/efficiency, 8*size))
 	}
-	if size = min(size, largestBatch); float64(left) < 2.2*size {
+	if size = min(size, largestBatch); float64(left)-size < min(max(size, lastShare*float64(p.Runs)), largestBatch) {
 		return left
 	}
 	return int(size)

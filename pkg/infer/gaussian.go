@@ -115,15 +115,10 @@ func (g gaussian) colour(white gaussian) gaussian {
 	return coloured
 }
 
-// overlaps reports whether the means lie within five deviations of each other,
-// under the mean of the two covariances.
+// overlaps reports whether each mean lies within five deviations of the other Gaussian.
 func (g gaussian) overlaps(h gaussian) bool {
-	covariance, gap := linalg.New(len(g.mean), len(g.mean)), make([]float64, len(g.mean))
-	linalg.Syrk(linalg.NoTrans, 0.5, g.factor, 0, covariance)
-	linalg.Syrk(linalg.NoTrans, 0.5, h.factor, 1, covariance)
-	simd.Sub(gap, g.mean, h.mean)
-	linalg.SolveVec(linalg.NoTrans, factorise(covariance), gap)
-	return simd.Dot(gap, gap) < 25
+	a, b := g.whiten(rows.Of(h.mean)).Data, h.whiten(rows.Of(g.mean)).Data
+	return max(simd.Dot(a, a), simd.Dot(b, b)) < 25
 }
 
 // stretched returns a mixture with every deviation multiplied by a factor.

@@ -5,10 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
-	"github.com/gamut-sim/gamut/pkg/sampler"
 )
 
 // synthetic is a likelihood that was learned from made-up data: the density of
@@ -19,19 +20,20 @@ type synthetic struct {
 	frame   gaussian
 	// matches is the chance of making up exactly the observed data, where that is common.
 	matches chance
-	// density is nil otherwise. heldOut has not seen fold 0 of the pairs.
-	density, heldOut conditional
-	pairs            pairs
-	observed         rows.Matrix
-	// points and features are those of the pairs. The latter end in the observed data's.
-	points, features rows.Matrix
+	// density is nil otherwise.
+	density  conditional
+	verdict  verdict
+	observed rows.Matrix
+	// features has a row for each set that it learned from, and then the observed one's.
+	features rows.Matrix
+	sets     int
 }
 
 func learnLikelihood(ctx context.Context, p *Problem, t training) (surrogate, error) {
 	const commonMatches, mostRaw, mostFeatures = 25, 16, 120
 	n, observed := t.points.Rows, p.Observed()
 	values := ownScales(p.Space, t.points, p.Space.Len())
-	l := &synthetic{problem: p, scaling: newStandardiser(values), points: t.points}
+	l := &synthetic{problem: p, scaling: newStandardiser(values), sets: n, verdict: verdict{power: 1}}
 	l.frame = fitGaussian(l.scaling.apply(values), nil)
 	x := l.coordinates(t.points)
 
@@ -65,9 +67,11 @@ func learnLikelihood(ctx context.Context, p *Problem, t training) (surrogate, er
 	if data = newStandardiser(data.Slice(0, n)).apply(data); data.Cols == 0 {
 		return l, nil
 	}
-	l.pairs, l.observed = pairs{x, data.Slice(0, n)}, data.Slice(n, n+1)
-	var err error
-	l.density, l.heldOut, err = fitConditional(ctx, l.pairs, t.final, t.seed)
+	made := pairs{x, data.Slice(0, n)}
+	density, heldOut, err := fitConditional(ctx, made, t.final, t.seed)
+	if l.density, l.observed = density, data.Slice(n, n+1); err == nil && t.final {
+		l.verdict, err = validate(ctx, heldOut, made, values)
+	}
 	return l, err
 }
 
@@ -80,7 +84,9 @@ func (l *synthetic) logLikelihoods(ctx context.Context, points rows.Matrix) ([]f
 	if l.density == nil {
 		return l.matches.logs(l.coordinates(points)), ctx.Err()
 	}
-	return l.density(l.coordinates(points), repeated(l.observed, points.Rows)), ctx.Err()
+	logs := l.density(l.coordinates(points), repeated(l.observed, points.Rows))
+	floats.Scale(l.verdict.power, logs)
+	return logs, ctx.Err()
 }
 
 func (l *synthetic) check(ctx context.Context, post *Posterior) error {
@@ -89,51 +95,16 @@ func (l *synthetic) check(ctx context.Context, post *Posterior) error {
 		post.Misfit = true
 		post.doubt("The model cannot produce these data: they are unlike those of every run near the best fit. Look at the model, the noise and the priors.")
 	}
-	if l.points.Rows < enoughPoints {
-		post.doubt("Only %d made-up sets of data lie near the posterior, which is too few to learn from. Raise budget.runs.", l.points.Rows)
-	} else if l.density != nil {
-		held, tests := l.coverage(ctx)
-		for j, share := range held {
-			if share < 0.87-3*math.Sqrt(0.09/float64(tests)) {
-				name := l.problem.Space.Names()[l.problem.Space.Free()[j]]
-				post.doubt("In a test on %d runs, 90%% intervals held the true %s only %.0f%% of the time. Raise budget.runs.", tests, name, 100*share)
-				break
-			}
+	if l.sets < enoughPoints {
+		post.doubt("Only %d made-up sets of data lie near the posterior, which is too few to learn from. Raise budget.runs.", l.sets)
+	} else if v := l.verdict; v.tests > 0 {
+		worst := floats.MinIdx(v.coverage)
+		if v.coverage[worst] < 0.87-3*math.Sqrt(0.09/float64(v.tests)) {
+			name := l.problem.Space.Names()[l.problem.Space.Free()[worst]]
+			post.doubt("In a test on %d runs, 90%% intervals held the true %s only %.0f%% of the time. Raise budget.runs.", v.tests, name, 100*v.coverage[worst])
+		} else if v.power == powers[len(powers)-1] {
+			post.doubt("In a test on %d runs, the learned likelihood was far too sure, so the posterior was widened and is rough. Raise budget.runs.", v.tests)
 		}
 	}
 	return ctx.Err()
-}
-
-// coverage treats each of some runs that were held out as the observed data, with
-// the other runs as the prior. It returns, for each free parameter, the share of
-// them whose 90% interval held the true value.
-func (l *synthetic) coverage(ctx context.Context) (held []float64, tests int) {
-	const mostTests, priorDraws = 200, 500
-	free := l.problem.Space.Free()
-	rest, tested := l.pairs.split(0)
-	restPoints, testedPoints := pairs{l.points, l.points}.split(0)
-	prior := lists.Sample(rest.x.Rows, priorDraws)
-	x, points, cases := rest.x.Pick(prior), restPoints.x.Pick(prior), lists.Sample(tested.x.Rows, mostTests)
-	held = make([]float64, len(free))
-	for _, i := range cases {
-		logs := l.heldOut(x, repeated(tested.s.Slice(i, i+1), x.Rows))
-		if effectiveSize(logs) == 0 || ctx.Err() != nil {
-			continue
-		}
-		shares := sampler.Shares(logs)
-		for j, parameter := range free {
-			var below, above float64
-			for k, share := range shares {
-				if v, truth := points.At(k, parameter), testedPoints.x.At(i, parameter); v < truth {
-					below += share
-				} else if v > truth {
-					above += share
-				}
-			}
-			if max(below, above) <= 0.95 {
-				held[j] += 1 / float64(len(cases))
-			}
-		}
-	}
-	return held, len(cases)
 }
