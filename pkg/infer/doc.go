@@ -3,7 +3,8 @@
 // methods, by what the model and the budget allow:
 //
 //   - [Exact] evaluates the likelihood at every run. It climbs to the modes, and
-//     then adapts an importance sampler to the posterior.
+//     then adapts an importance sampler to the posterior. If that stalls, Markov
+//     chains take over.
 //   - [Emulated] has a likelihood and few runs. It emulates the outputs, and
 //     averages the likelihood over the emulator's error.
 //   - [Simulated] has no likelihood. It learns one from simulated data.

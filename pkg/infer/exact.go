@@ -28,6 +28,9 @@ type exact struct {
 	Size int
 	// Points and Outputs are some runs that are drawn from the posterior.
 	Points, Outputs rows.Matrix
+	// Chains take over if sampling stalls. Bridged is set once the batch after them is asked for.
+	Chains  *chains
+	Bridged bool
 }
 
 const (
@@ -49,6 +52,12 @@ func (e *exact) ask(ctx context.Context, p *Problem, left driver.Left) (request 
 		n := max(min(p.Runs/30, 2000), 20, e.Sampler.Pool.Len())
 		e.Pending, err = sampler.Draw(ctx, p.Space, nil, min(n, left.Runs), r)
 		return &driver.Request{Points: e.Pending.Points}, err
+	}
+	if e.Chains == nil && e.Sampler.Fitted != nil && e.stalled(p, left.Runs) {
+		e.startChains(left.Runs, r)
+	}
+	if e.Chains != nil {
+		return e.askChains(ctx, p, left.Runs, r)
 	}
 	if e.Sampler.Fitted == nil {
 		if request = e.Search.ask(p, left.Runs); request != nil {
@@ -94,8 +103,12 @@ func (e *exact) nextSize(p *Problem, left int) int {
 func (e *exact) tell(p *Problem, answers *sim.Answers) {
 	if e.Pending.Probits.Rows == 0 {
 		points := e.Pending.Points.Slice(0, answers.Outputs.Rows)
-		e.Best.improve(p, points, p.logLikelihoods(points, answers.Outputs))
-		e.Search.tell(p, answers)
+		logs := p.logLikelihoods(points, answers.Outputs)
+		if e.Best.improve(p, points, logs); e.Chains != nil {
+			e.Chains.tell(p, points, logs, answers)
+		} else {
+			e.Search.tell(p, answers)
+		}
 		return
 	}
 	made := answered(answers, 1)
@@ -126,27 +139,37 @@ func heavyTailed(logWeights []float64) bool {
 	return slices.Max(sampler.Shares(slices.Clone(logWeights))) > harmlessShare && tailIndex(logWeights) > mostIndex
 }
 
+// posterior returns nil if no run has any weight.
 func (e *exact) posterior(p *Problem) *Posterior {
+	post, points, outputs := e.chainPosterior(p), e.Points, e.Outputs
+	if post != nil {
+		points, outputs = e.Chains.Points, e.Chains.Outputs
+	} else if post = e.weightedPosterior(p); post == nil {
+		return nil
+	}
+	if post.Doubts == nil && !e.searched(p) {
+		post.doubt("At most one of %d searches from different starts reached the best fit, so a better one may have been missed. Raise budget.runs or narrow the priors.", len(e.Search.Climbs))
+	}
+	post.checkResiduals(p, points, outputs)
+	return post
+}
+
+func (e *exact) weightedPosterior(p *Problem) *Posterior {
 	logs := e.Sampler.logWeights()
-	effective := effectiveSize(logs)
+	effective, fresh := effectiveSize(logs), effectiveSize(e.Sampler.Fresh)
 	if effective == 0 {
 		return nil
 	}
 	post := &Posterior{Best: e.Best, Effective: effective}
 	post.Probits = e.Sampler.Pool.Probits.Pick(resample(sampler.Shares(logs), p.Samples, random.Rand(p.Seed, "posterior")))
-	fresh := effectiveSize(e.Sampler.Fresh)
 	if fresh > 0 {
 		post.setEvidence(&e.Sampler, e.Sampler.Pool.Sources[0].Feasible)
 	}
-	switch {
-	case effective < leastEffective || fresh < leastFresh:
+	if effective < leastEffective || fresh < leastFresh {
 		post.doubt("The runs are worth only %.0f independent draws, and %.0f in the last batch. Raise budget.runs.", effective, fresh)
-	case heavyTailed(e.Sampler.Fresh):
+	} else if heavyTailed(e.Sampler.Fresh) {
 		post.doubt("A few runs carry much of the weight, so part of the posterior may have been missed. Raise budget.runs.")
-	case !e.searched(p):
-		post.doubt("At most one of %d searches from different starts reached the best fit, so a better one may have been missed. Raise budget.runs or narrow the priors.", len(e.Search.Climbs))
 	}
-	post.checkResiduals(p, e.Points, e.Outputs)
 	return post
 }
 

@@ -33,6 +33,10 @@ const (
 	batchSize   = 64
 )
 
+func newNetwork(inputs, statistics int) network {
+	return network{inputs, statistics, make([]float64, hiddenUnits*(inputs+hiddenUnits+2)+(hiddenUnits+1)*statistics*(statistics+3)/2)}
+}
+
 // layers views some weights, or their gradient, as the three matrices.
 func (n network) layers(weights []float64) (layers [3]linalg.Matrix) {
 	widths := [...]int{n.inputs, hiddenUnits, hiddenUnits, n.statistics * (n.statistics + 3) / 2}
@@ -186,9 +190,9 @@ func (n network) train(ctx context.Context, data, held pairs, steps int, seed in
 func fitNetwork(ctx context.Context, b basis, data, held pairs, steps int, seed int64) (conditional, error) {
 	const judged = 1000
 	mean, residuals := b.fit(data.x, data.s)
-	frame, dim := fitGaussian(residuals, nil), data.s.Cols
+	frame := fitGaussian(residuals, nil)
 	white := func(x, s rows.Matrix) pairs { return pairs{x, frame.whiten(mean.residuals(x, s))} }
-	n := network{data.x.Cols, dim, make([]float64, hiddenUnits*(data.x.Cols+hiddenUnits+2)+(hiddenUnits+1)*dim*(dim+3)/2)}
+	n := newNetwork(data.x.Cols, data.s.Cols)
 	some := lists.Sample(held.x.Rows, judged)
 	err := n.train(ctx, white(data.x, data.s), white(held.x.Pick(some), held.s.Pick(some)), steps, seed)
 	return func(x, s rows.Matrix) []float64 {

@@ -73,6 +73,8 @@ func (p *Posterior) checkResiduals(problem *Problem, points, outputs rows.Matrix
 		}
 	}
 	switch rare := points.Rows / 1000; {
+	case p.Effective < leastFresh: // poor draws say nothing of the model
+		return
 	case larger <= rare:
 		p.doubt("The model cannot produce these data: they lie further from it than its noise allows. Look at the model, the noise and the priors.")
 	case streakier <= rare:

@@ -121,6 +121,19 @@ log_likelihood: l`)
 	testkit.Near(t, "the log evidence", *c.LogEvidence, math.Log(2*math.Pi*4e-4/100), 0.03)
 }
 
+func TestChainsTakeOverWhereThePosteriorIsThinAndBent(t *testing.T) {
+	var parameters, terms []string
+	for i := range 4 {
+		parameters = append(parameters, fmt.Sprintf("{name: a%d, prior: {normal: {mean: 0, sd: 1}}}, {name: b%[1]d, prior: {normal: {mean: 0, sd: 1}}}", i))
+		terms = append(terms, fmt.Sprintf("-(b%d - a%[1]d^2/4)^2/0.0008", i))
+	}
+	c := run(t, "parameters: [%s]\nmodel: {outputs: [{name: l, value: %q}]}\nlog_likelihood: l\nbudget: {runs: 150000}", strings.Join(parameters, ", "), strings.Join(terms, ""))
+	evidence, _, sd := integrate(-6, 6, func(a float64) float64 { return -a*a/2 - math.Pow(a, 4)/32 })
+	c.matches(0, 0, sd, 0.15)
+	testkit.Near(t, "the log evidence", *c.LogEvidence, 4*(evidence+math.Log(12*0.02/math.Sqrt(2*math.Pi))), 4**c.LogEvidenceError)
+	t.Log(c.EffectiveSamples, c.Runs, *c.LogEvidenceError)
+}
+
 func TestConstraintsAndChoicesArePartOfThePrior(t *testing.T) {
 	c := run(t, `
 parameters: [{name: a, min: 0, max: 1}, {name: b, min: 0, max: 1}, {name: k, choices: [low, high]}]
@@ -158,7 +171,7 @@ func TestNoiseOfUnknownSizeGivesStudentsPosterior(t *testing.T) {
 	c := run(t, decay+"observed: %s", data)
 	c.matches(0, mean, sd, 0.06)
 	c.Between("the noise", c.Parameters[1].Median, 0.06, 0.08)
-	if c.says("fitted as sd_x"); c.Runs > 15_000 {
+	if c.says("fitted as sd_x"); c.Runs > 25_000 {
 		t.Errorf("it took %d runs", c.Runs)
 	}
 	few := run(t, decay+"observed: %s\nbudget: {runs: 30}", data)

@@ -16,7 +16,7 @@ import (
 
 // The default budgets. With a likelihood, a job stops once it has enough draws.
 const (
-	defaultLikelihoodRuns = 100_000
+	defaultLikelihoodRuns = 300_000
 	defaultSimulatedSets  = 10_000
 	defaultExternalRuns   = 1000
 	defaultSamples        = 4000
@@ -163,7 +163,7 @@ func (p planner) readBudget(problem *infer.Problem) {
 	runs := defaultLikelihoodRuns
 	if problem.Stochastic && observations > 0 {
 		perPoint = problem.Repeats()
-		runs = max(min(defaultSimulatedSets*perPoint, defaultLikelihoodRuns), defaultExternalRuns*perPoint)
+		runs = max(defaultSimulatedSets*min(perPoint, 10), defaultExternalRuns*perPoint)
 	} else if problem.External {
 		runs = defaultExternalRuns
 	}

@@ -208,7 +208,7 @@ func predictivePanel(sheet *report.Sheet, name string, inner chart.Colour) chart
 	panel.Y = chart.Axis{Label: name}.Over(observed, q[0], q[4]).Padded()
 	panel.Layers = []chart.Layer{
 		chart.Band{X: along, Low: q[0], High: q[4], Colour: report.BandColour}, chart.Band{X: along, Low: q[1], High: q[3], Colour: inner},
-		chart.Line{X: along, Y: q[2], Colour: chart.Blue}, chart.Marks{X: x, Y: observed, Key: chart.Key{Colour: chart.Ink}, Among: 4 * len(x)},
+		chart.Line{X: along, Y: q[2], Colour: chart.Blue}, chart.Marks{X: x, Y: observed, Key: chart.Key{Colour: chart.Ink}, Radius: 2.2},
 	}
 	return panel
 }
