@@ -199,7 +199,7 @@ const warmUpWindows = 4
 func (h *chains) tune(accepted float64) {
 	target, gain := 0.25, 0.1
 	if h.Derivatives {
-		target, gain = 0.75, 0.7
+		target, gain = 0.85, 0.9
 	}
 	h.Step = min(h.Step*math.Exp(gain*(accepted-target)), 1.5)
 	if float64(h.Runs) < [warmUpWindows]float64{0.15, 0.35, 0.7, 1}[h.Windows]*float64(h.WarmUp) || h.Draws.Rows == 0 {

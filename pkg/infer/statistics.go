@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -146,91 +145,6 @@ func (d *description) add(values []float64, inOrder bool) {
 	for k, share := range [...]float64{0, 0.25, 0.5, 0.75, 1} {
 		d[5+k] += values[int(math.Round(share*float64(len(values)-1)))] - mean
 	}
-}
-
-// rowsPerFeature is the fewest made-up sets for each feature of one sort.
-const rowsPerFeature = 5
-
-// squared returns the squares of some columns, standardised.
-func squared(m rows.Matrix) rows.Matrix {
-	squares := m.Clone()
-	simd.Mul(squares.Data, m.Data, m.Data)
-	return standardised(squares)
-}
-
-// summarise reduces data to about one statistic for each parameter: its ridge
-// regression on the features (Fearnhead and Prangle 2012). A parameter's square
-// is added if that is far easier to predict, as when its sign is lost.
-func summarise(ctx context.Context, parameters, levels, shapes rows.Matrix) (rows.Matrix, error) {
-	const easier = 0.2
-	dim, plain := parameters.Cols, standardised(parameters)
-	squares := squared(plain)
-	targets := beside(beside(fitGaussian(plain, nil).whiten(plain), plain), squares)
-	predicted, errors, err := crossFit(ctx, levels, targets)
-	for _, more := range []rows.Matrix{shapes, beside(shapes, squared(levels))} {
-		if err != nil || more.Cols == 0 || rowsPerFeature*more.Cols > parameters.Rows {
-			continue
-		}
-		var richer rows.Matrix
-		var richerErrors []float64
-		richer, richerErrors, err = crossFit(ctx, beside(levels, more), targets)
-		for j := range richerErrors {
-			if richerErrors[j] < errors[j] {
-				errors[j] = richerErrors[j]
-				copy(predicted.Row(j), richer.Row(j))
-			}
-		}
-	}
-	if err != nil {
-		return rows.Matrix{}, err
-	}
-	kept := lists.UpTo(dim)
-	for j := 0; j < dim && squares.Cols == dim; j++ {
-		if errors[2*dim+j] < errors[dim+j]-easier {
-			kept = append(kept, 2*dim+j)
-		}
-	}
-	summaries := rows.New(predicted.Cols, len(kept))
-	linalg.Transpose(view(summaries), view(predicted.Pick(kept)))
-	return summaries, nil
-}
-
-// crossFit regresses each column of targets on the features, with the ridge that
-// predicts best, and returns a row of predictions and a mean square error for each.
-// A made-up set's prediction leaves that set out, so it is distributed as the
-// observed one's is.
-func crossFit(ctx context.Context, features, targets rows.Matrix) (predicted rows.Matrix, errors []float64, err error) {
-	n, size := targets.Rows, features.Cols
-	values, vectors, rotated := make([]float64, size), linalg.New(size, size), linalg.New(size, n+1)
-	linalg.Syrk(linalg.Trans, 1, view(features.Slice(0, n)), 0, vectors)
-	if err := linalg.Eigen(ctx, values, vectors, vectors); err != nil {
-		return predicted, nil, err
-	}
-	linalg.Gemm(linalg.NoTrans, linalg.Trans, 1, vectors, view(features), 0, rotated)
-	products, coefficients := linalg.New(size, targets.Cols), linalg.New(size, targets.Cols)
-	linalg.Gemm(linalg.NoTrans, linalg.NoTrans, 1, rotated.Slice(0, size, 0, n), view(targets), 0, products)
-	predicted, errors = rows.New(targets.Cols, n+1), slices.Repeat([]float64{math.Inf(1)}, targets.Cols)
-	fitted, leverages := rows.New(targets.Cols, n+1), make([]float64, n)
-	for ridge := 1e-7 * float64(n); ridge < 2*float64(n); ridge *= 10 {
-		clear(leverages)
-		for k, value := range values {
-			simd.Scale(coefficients.Row(k), 1/(value+ridge), products.Row(k))
-			simd.AddSquaredDiff(leverages, 1/(value+ridge), rotated.Row(k), 0)
-		}
-		linalg.Gemm(linalg.Trans, linalg.NoTrans, 1, coefficients, rotated, 0, view(fitted))
-		for j := range errors {
-			row, meanSquare := fitted.Row(j), 0.0
-			for i, leverage := range leverages {
-				missed := (targets.At(i, j) - row[i]) / (1 - leverage)
-				row[i], meanSquare = targets.At(i, j)-missed, meanSquare+missed*missed/float64(n)
-			}
-			if meanSquare < errors[j] {
-				errors[j] = meanSquare
-				copy(predicted.Row(j), row)
-			}
-		}
-	}
-	return predicted, errors, nil
 }
 
 // outlying reports whether the last row lies clearly further from its nearest

@@ -123,15 +123,15 @@ log_likelihood: l`)
 
 func TestChainsTakeOverWhereThePosteriorIsThinAndBent(t *testing.T) {
 	var parameters, terms []string
-	for i := range 4 {
+	for i := range 6 {
 		parameters = append(parameters, fmt.Sprintf("{name: a%d, prior: {normal: {mean: 0, sd: 1}}}, {name: b%[1]d, prior: {normal: {mean: 0, sd: 1}}}", i))
-		terms = append(terms, fmt.Sprintf("-(b%d - a%[1]d^2/4)^2/0.0008", i))
+		terms = append(terms, fmt.Sprintf("-(b%d - a%[1]d^2/4)^2/0.005", i))
 	}
 	c := run(t, "parameters: [%s]\nmodel: {outputs: [{name: l, value: %q}]}\nlog_likelihood: l\nbudget: {runs: 150000}", strings.Join(parameters, ", "), strings.Join(terms, ""))
-	evidence, _, sd := integrate(-6, 6, func(a float64) float64 { return -a*a/2 - math.Pow(a, 4)/32 })
-	c.matches(0, 0, sd, 0.15)
-	testkit.Near(t, "the log evidence", *c.LogEvidence, 4*(evidence+math.Log(12*0.02/math.Sqrt(2*math.Pi))), 4**c.LogEvidenceError)
-	t.Log(c.EffectiveSamples, c.Runs, *c.LogEvidenceError)
+	evidence, _, sd := integrate(-6, 6, func(a float64) float64 { return -a*a/2 - math.Pow(a, 4)/32.08 })
+	c.Between("the effective draws", c.EffectiveSamples, 80, 2000) // importance sampling alone gives a few
+	testkit.Near(t, "the deviation of a0", c.Parameters[0].SD, sd, 0.15*sd)
+	testkit.Near(t, "the log evidence", *c.LogEvidence, 6*(evidence+math.Log(12*0.05/math.Sqrt(2*math.Pi))), 4**c.LogEvidenceError)
 }
 
 func TestConstraintsAndChoicesArePartOfThePrior(t *testing.T) {

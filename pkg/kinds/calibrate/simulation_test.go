@@ -116,3 +116,17 @@ func TestACancelledJobKeepsItsDrawsAndDoubtsThem(t *testing.T) {
 		}
 	}
 }
+
+// Here four statistics come from one number, so some combinations of them hold
+// nothing but the trace that leaving a run out leaves of its own parameters.
+func TestStatisticsTellNoMoreThanTheDataDo(t *testing.T) {
+	c := run(t, `
+parameters: [{name: a, min: 0, max: 1}, {name: b, min: 0, max: 1}, {name: c, min: 0, max: 1}, {name: d, min: 0, max: 1}]
+model: {outputs: [{name: y, value: "a + 0.05*normal()"}, {name: z, value: "0*b*c*d"}, {name: u, value: "1"}, {name: v, value: "2"}, {name: w, value: "3"}]}
+observed: {csv: "y,z,u,v,w\n0.5,0,1,2,3\n,0,1,2,3"}
+budget: {runs: 3000}`)
+	c.matches(0, 0.5, 0.05, 0.2)
+	for parameter := 1; parameter < 4; parameter++ {
+		c.matches(parameter, 0.5, math.Sqrt(1.0/12), 0.15)
+	}
+}
