@@ -66,7 +66,7 @@ func (p *parser) addDraws() {
 // stepped returns the expressions that are computed at every step.
 func (s *system) stepped() []node {
 	nexts := each(s.states, func(st state) node { return st.next })
-	return append(nexts, each(s.summaries, func(su gathered) node { return su.of })...)
+	return append(nexts, s.summarised()...)
 }
 
 // sortDraws decides which draws are made once a run, and which once a step.

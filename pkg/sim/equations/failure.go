@@ -81,8 +81,7 @@ func (s *system) fastest(o *outcome) (fastest int) {
 // compileRates returns a program of the parameters, the time and the states that
 // puts out the rates, the expressions that are summarised, and the reactions' rates.
 func (s *system) compileRates() *autodiff.Program {
-	summarised := each(s.summaries, func(su gathered) node { return su.of })
-	return s.g.Compile(slices.Concat(s.parameters, []node{s.t}, s.xs(), s.perRun), slices.Concat(s.rates(), summarised, s.network().Rates()))
+	return s.g.Compile(slices.Concat(s.parameters, []node{s.t}, s.xs(), s.perRun), slices.Concat(s.rates(), s.summarised(), s.network().Rates()))
 }
 
 // firstUndefined looks just ahead of where an ODE stalled, and returns the first

@@ -79,7 +79,7 @@ func (l *loop) addJumps(leaps bool) {
 	step := process.Exact(horizon)
 	if leaps {
 		var pays node
-		step, pays = process.Leap(horizon, reactions.Leap{Tolerance: l.tolerance, Conditions: conditions, Poisson: l.stepPoisson})
+		step, pays = process.Leap(horizon, reactions.Leap{Tolerance: l.tolerance, Levels: l.levels(append(l.summarised(), conditions...)...), Poisson: l.stepPoisson})
 		l.next[v.leapt], l.next[v.fired] = g.Or(v.leapt, g.Less(l.t, step.End)), zero
 		l.report(g.Not(pays), fewReactions)
 	}
@@ -140,7 +140,7 @@ const summarySamples = 1000
 // switch of a condition on the time.
 func (l *loop) jumpHorizon(events *queue, conditions []node, leaps bool) node {
 	g, horizon := l.g, l.stop
-	summarised := each(l.summaries, func(su gathered) node { return su.of })
+	summarised := l.summarised()
 	watched := slices.Concat(conditions, summarised)
 	if leaps {
 		watched = append(watched, l.network().Rates()...)
@@ -163,18 +163,24 @@ func (l *loop) jumpHorizon(events *queue, conditions []node, leaps bool) node {
 	return horizon
 }
 
-// timeLevels returns a − b for the comparisons of a and b in the roots whose
-// difference depends on the time in the given way.
-func (s *system) timeLevels(way autodiff.Dependence, roots ...node) (levels []node) {
-	g, dependence := s.g, s.g.Dependence(s.t)
-	for _, n := range g.Reach(roots...) {
-		if op := g.Op(n); autodiff.Less <= op && op <= autodiff.NotEqual {
-			if level := g.Sub(g.Args(n)[0], g.Args(n)[1]); dependence(level) == way {
-				levels = append(levels, level)
-			}
+func (s *system) summarised() []node {
+	return each(s.summaries, func(su gathered) node { return su.of })
+}
+
+// levels returns a − b for each comparison of a and b in the roots.
+func (s *system) levels(roots ...node) (levels []node) {
+	for _, n := range s.g.Reach(roots...) {
+		if op := s.g.Op(n); autodiff.Less <= op && op <= autodiff.NotEqual {
+			levels = append(levels, s.g.Sub(s.g.Args(n)[0], s.g.Args(n)[1]))
 		}
 	}
 	return levels
+}
+
+// timeLevels returns the levels that depend on the time in the given way.
+func (s *system) timeLevels(way autodiff.Dependence, roots ...node) []node {
+	dependence := s.g.Dependence(s.t)
+	return slices.DeleteFunc(s.levels(roots...), func(level node) bool { return dependence(level) != way })
 }
 
 // addPathScore adds up the derivatives of the log-probability of the path, which

@@ -128,6 +128,14 @@ func TestLeapsKeepMeansAndVariances(t *testing.T) {
 		meanIs(t, "extinction", a.Outputs.Column(0), 0.5)
 		meanIs(t, "x", a.Outputs.Column(1), math.Exp(16))
 	})
+	t.Run("a threshold", func(t *testing.T) {
+		// Growth from 10⁸ waits for each of 10⁸ births, at rates of x.
+		m := compile(t, network(`duration: 1, events: [{when: "x >= 2e8", set: {seen: x}}]`, "x=1e8 seen=0", "x -> 2x: x")+outputs("first_time(x >= 2e8)", "seen"))
+		a := m.batch(t, &sim.Batch{Points: rows.New(n, 0), Seeds: numbered(n)})
+		meanIs(t, "the time", a.Outputs.Column(0), math.Ln2)
+		varianceIs(t, "the time", a.Outputs.Column(0), 0.5e-8)
+		meanIs(t, "the count at the event", a.Outputs.Column(1), 2e8)
+	})
 	t.Run("a switch in time", func(t *testing.T) {
 		compile(t, network("duration: 2", "x=1e8", "x -> : (t > 0.777 ? a : 0.1)*x")+outputs("x"), "a").meansAre(t, n/4, func(p []float64) []float64 {
 			return []float64{1e8 * math.Exp(-0.0777-1.223*p[0])}

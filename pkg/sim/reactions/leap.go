@@ -10,8 +10,8 @@ import (
 type Leap struct {
 	// Tolerance is the share by which a count may move in a step.
 	Tolerance float64
-	// Conditions are those of events, which a step closes in on.
-	Conditions []node
+	// Levels are the expressions at whose zeros events happen and summaries switch.
+	Levels []node
 	// Poisson returns a count with a mean.
 	Poisson func(mean node) node
 }
@@ -33,7 +33,7 @@ const (
 func (p *Process) Leap(horizon node, l Leap) (s Step, pays node) {
 	g, from := p.Graph, p.Graph.Add(p.Time, p.Graph.Const(Instant*p.Duration))
 	isRead := map[node]bool{}
-	for _, n := range g.Inputs(append(p.Rates(), l.Conditions...)...) {
+	for _, n := range g.Inputs(append(p.Rates(), l.Levels...)...) {
 		isRead[n] = true
 	}
 	rates, isSlow := p.ratesAt(from, p.States), p.findCritical(isRead)
@@ -48,8 +48,8 @@ func (p *Process) Leap(horizon node, l Leap) (s Step, pays node) {
 	}
 	fast := only(false, rates)
 	drift := p.Fire(make([]node, len(p.States)), fast)
-	nominal := g.Div(one, p.pace(l.Tolerance, fast, drift, isRead))
-	limit, highest := p.lookAhead(l, rates, drift, from, g.Min(horizon, g.Add(p.Time, nominal)))
+	nominal := g.Div(one, g.Max(p.pace(l.Tolerance, fast, drift, isRead), p.approach(l.Levels, fast)))
+	limit, highest := p.lookAhead(l.Tolerance, rates, drift, from, g.Min(horizon, g.Add(p.Time, nominal)))
 	bound := g.Scale(headroom, p.sum(only(true, highest)))
 	pays = g.Less(g.Const(fewestPerLeap), g.Mul(p.sum(fast), g.Min(nominal, g.Div(one, g.Abs(bound)))))
 	candidate := p.race(&s, bound, g.If(pays, limit, p.Time))
@@ -122,24 +122,43 @@ func (p *Process) pace(tolerance float64, fast, drift []node, isRead map[node]bo
 	return pace
 }
 
-// lookAhead shortens a step by whose end a steep rate would have changed much,
-// or a condition would have. It returns the new end, and the highest rates.
-func (p *Process) lookAhead(l Leap, rates, drift []node, from, end node) (sooner node, highest []node) {
+// approach returns the inverse of the longest step in which no level is likely to
+// reach zero: it may drift half of the way, and its noise may be a sixth. Steps
+// so shrink until leaps no longer pay, and exact steps make the crossing.
+func (p *Process) approach(levels, fast []node) (pace node) {
+	g := p.Graph
+	for _, level := range levels {
+		slopes := map[node]node{}
+		for _, x := range g.Inputs(level) {
+			slopes[x] = g.Derive(x, level)[0]
+		}
+		drift, variance := zero, zero
+		for j, r := range p.Reactions {
+			move := zero
+			for _, c := range r.Changes {
+				move = g.AddProduct(move, slopes[p.States[c.State]], c.By)
+			}
+			drift, variance = g.AddProduct(drift, move, fast[j]), g.AddProduct(variance, g.Mul(move, move), fast[j])
+		}
+		own := g.Max(g.Abs(g.Div(g.Scale(2, drift), level)), g.Div(g.Scale(36, variance), g.Mul(level, level)))
+		pace = g.Max(pace, g.If(g.And(g.Less(zero, variance), g.Equal(level, level)), g.If(level, own, g.Div(one, zero)), zero))
+	}
+	return pace
+}
+
+// lookAhead shortens a step by whose end a steep rate would have changed much.
+// It returns the new end, and the highest rates.
+func (p *Process) lookAhead(tolerance float64, rates, drift []node, from, end node) (sooner node, highest []node) {
 	g, length := p.Graph, p.Graph.Sub(end, p.Time)
-	ahead, moved := make([]node, len(drift)), map[node]node{}
+	ahead, change := make([]node, len(drift)), zero
 	for i, x := range p.States {
 		ahead[i] = g.AddProduct(x, length, drift[i])
-		moved[x] = ahead[i]
-	}
-	change := zero
-	for i, condition := range g.Substitute(moved, l.Conditions...) {
-		change = g.Max(change, g.Abs(g.Sub(condition, l.Conditions[i])))
 	}
 	later := p.ratesAt(from, ahead)
 	for j, over := range p.enclose(from, g.Max(from, g.Sub(end, g.Const(Instant*p.Duration)))) {
 		most, least := g.Max(g.Max(rates[j], later[j]), over.Hi), g.Min(g.Min(rates[j], later[j]), over.Lo)
 		highest, change = append(highest, most), g.Max(change, g.If(g.Less(zero, most), g.Min(g.Div(g.Sub(most, least), most), one), zero))
 	}
-	allowed := g.Const(3 * l.Tolerance)
+	allowed := g.Const(3 * tolerance)
 	return g.If(g.Less(allowed, change), g.AddProduct(p.Time, length, g.Div(allowed, change)), end), highest
 }

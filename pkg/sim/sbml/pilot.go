@@ -7,7 +7,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -137,24 +140,35 @@ func (p *pilot) chooseDuration(ctx context.Context) (duration float64, courses [
 	return chosen.duration, chosen.courses, nil
 }
 
-// effects returns how far doubling each parameter moves a variable's path.
-func (p *pilot) effects(ctx context.Context, duration float64, variable string, parameters []constant) ([]float64, error) {
-	names, points := make([]string, len(parameters)), rows.New(1+len(parameters), len(parameters))
+// effects returns how far doubling each parameter moves each variable in the
+// second half of a run, on average and for its size.
+func (p *pilot) effects(ctx context.Context, duration float64, courses []course, parameters []*constant) ([][]float64, error) {
+	var variables, names []string
+	for _, c := range courses {
+		variables = append(variables, c.name)
+	}
+	points := rows.New(1+len(parameters), len(parameters))
 	for i, c := range parameters {
-		names[i] = c.name
+		names = append(names, c.name)
 		for run := range points.Rows {
 			points.Row(run)[i] = c.value
 		}
 		points.Row(1 + i)[i] *= 2
 	}
-	answers, err := p.run(ctx, duration, []string{variable}, names, points)
+	answers, err := p.run(ctx, duration, variables, names, points)
 	if err != nil {
 		return nil, err
 	}
-	effects := make([]float64, len(parameters))
-	for i := range effects {
-		for k := pointsWatched / 2; k < pointsWatched && answers.Failures[1+i] == ""; k++ {
-			effects[i] += math.Abs(answers.Outputs.At(1+i, k) - answers.Outputs.At(0, k))
+	effects := make([][]float64, len(courses))
+	for v, c := range courses {
+		late := func(run int) []float64 {
+			return answers.Outputs.Row(run)[v*pointsWatched:][pointsWatched/2 : pointsWatched]
+		}
+		effects[v] = make([]float64, len(parameters))
+		for i := range parameters {
+			if effect := floats.Distance(late(0), late(1+i), 1) / (pointsWatched / 2) / c.size; numeric.Finite(effect) {
+				effects[v][i] = effect
+			}
 		}
 	}
 	return effects, nil

@@ -43,13 +43,10 @@ func (d *Document) Starter(ctx context.Context, path string, duration float64) (
 	if err != nil {
 		return "", err
 	}
-	watched := slices.MaxFunc(courses, func(a, b course) int { return cmp.Compare(a.interest(), b.interest()) })
 	constants := p.constants()
-	if err := p.keepStrongest(ctx, duration, watched.name, constants); err != nil {
+	watched, err := p.focus(ctx, duration, courses, constants)
+	if err != nil {
 		return "", err
-	}
-	if !slices.ContainsFunc(constants, func(c constant) bool { return c.spread > 0 }) {
-		return "", fault.New("", "no parameter of the file moves %s, so there is nothing to explore; write a spec of kind simulate", watched.name)
 	}
 	return p.write(path, duration, watched, constants), nil
 }
@@ -96,26 +93,36 @@ func (p *pilot) constants() (constants []constant) {
 	return constants
 }
 
-// keepStrongest fixes the constants that do not move a variable, and all but those that move it most.
-func (p *pilot) keepStrongest(ctx context.Context, duration float64, variable string, constants []constant) error {
-	var free []constant
-	var places []int
-	for i, c := range constants {
-		if c.spread > 0 && len(free) < space.MaxParameters {
-			free, places = append(free, c), append(places, i)
-		}
-		constants[i].spread = 0
-	}
-	effects, err := p.effects(ctx, duration, variable, free)
-	order := lists.UpTo(len(effects))
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(effects[b], effects[a]) })
-	for _, i := range order[:min(len(order), mostFree)] {
-		// What moves only other variables still moves the solver's errors.
-		if effects[i] > 1e-3*effects[order[0]] {
-			constants[places[i]] = free[i]
+// focus returns the most interesting variable that the constants move, and fixes
+// all of them but those that move it most.
+func (p *pilot) focus(ctx context.Context, duration float64, courses []course, constants []constant) (course, error) {
+	// The solver's errors move a variable by less than this.
+	const negligible = 1e-4
+	var free []*constant
+	for i := range constants {
+		if len(free) == space.MaxParameters {
+			constants[i].spread = 0
+		} else if constants[i].spread > 0 {
+			free = append(free, &constants[i])
 		}
 	}
-	return err
+	slices.SortStableFunc(courses, func(a, b course) int { return cmp.Compare(b.interest(), a.interest()) })
+	effects, err := p.effects(ctx, duration, courses, free)
+	if err != nil {
+		return course{}, err
+	}
+	v := slices.IndexFunc(effects, func(e []float64) bool { return len(e) > 0 && slices.Max(e) > negligible })
+	if v < 0 {
+		return course{}, fault.New("", "no parameter of the file moves its variables, so there is nothing to explore; write a spec of kind simulate")
+	}
+	order := lists.UpTo(len(free))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(effects[v][b], effects[v][a]) })
+	for rank, i := range order {
+		if rank >= mostFree || effects[v][i] <= negligible {
+			free[i].spread = 0
+		}
+	}
+	return courses[v], nil
 }
 
 func (p *pilot) write(path string, duration float64, watched course, constants []constant) string {
