@@ -136,6 +136,11 @@ func TestLeapsKeepMeansAndVariances(t *testing.T) {
 		varianceIs(t, "the time", a.Outputs.Column(0), 0.5e-8)
 		meanIs(t, "the count at the event", a.Outputs.Column(1), 2e8)
 	})
+	t.Run("recrossings", func(t *testing.T) {
+		// A walk that has risen through a level falls back with the chance down/up.
+		m := compile(t, network("duration: 1", "x=1e6", "-> x: 4e6", "x -> : 2e6")+outputs("count(x > 1.1e6)"))
+		meanIs(t, "crossings", m.batch(t, &sim.Batch{Points: rows.New(4*n, 0), Seeds: numbered(4 * n)}).Outputs.Data, 2)
+	})
 	t.Run("a switch in time", func(t *testing.T) {
 		compile(t, network("duration: 2", "x=1e8", "x -> : (t > 0.777 ? a : 0.1)*x")+outputs("x"), "a").meansAre(t, n/4, func(p []float64) []float64 {
 			return []float64{1e8 * math.Exp(-0.0777-1.223*p[0])}

@@ -113,6 +113,12 @@ func (s *simulator) effect(parameter int) effect {
 	return s.effects[parameter]
 }
 
+// RunFirst implements [sim.Piecewise]. A few runs take nearly as long as do enough
+// to fill every lane, so slow runs must not be taken a few at a time.
+func (s *simulator) RunFirst(ctx context.Context, batch *sim.Batch, n int) (*sim.Answers, error) {
+	return s.Run(ctx, batch.Slice(0, min(max(n, parallel.Workers()*autodiff.Lanes), batch.Points.Rows)))
+}
+
 // Run implements [sim.Simulator]. Every kind of derivative is the exact one.
 func (s *simulator) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, error) {
 	first, notes, err := s.firstAttempt(ctx)

@@ -21,8 +21,8 @@ import (
 // course is what a trial run shows of one variable.
 type course struct {
 	name string
-	// size is its greatest magnitude, and lateAmplitude is over the second half.
-	size, last, amplitude, lateAmplitude float64
+	// size is its greatest magnitude, and the late ones are over the second half.
+	size, lateSize, last, amplitude, lateAmplitude float64
 	// peaks counts the times that it rose through the middle of its late range.
 	peaks int
 }
@@ -97,7 +97,10 @@ func (p *pilot) watch(ctx context.Context, duration float64) (courses []course, 
 		path := answers.Outputs.Data[i*pointsWatched:][:pointsWatched]
 		late := path[pointsWatched/2:]
 		least, most := slices.Min(late), slices.Max(late)
-		c := course{name: name, last: late[len(late)-1], size: max(slices.Max(path), -slices.Min(path)), amplitude: slices.Max(path) - slices.Min(path), lateAmplitude: most - least}
+		c := course{
+			name: name, last: late[len(late)-1], lateSize: max(most, -least), lateAmplitude: most - least,
+			size: max(slices.Max(path), -slices.Min(path)), amplitude: slices.Max(path) - slices.Min(path),
+		}
 		for k := 1; k < len(late) && c.lateAmplitude > 1e-4*c.size; k++ {
 			if middle := (least + most) / 2; late[k-1] < middle && middle <= late[k] {
 				c.peaks++

@@ -58,7 +58,7 @@ func (c course) interest() float64 {
 	case c.size == 0:
 		return 0
 	case c.cycles():
-		return 2 + c.lateAmplitude/c.size
+		return 2 + c.lateAmplitude/c.lateSize
 	}
 	return c.amplitude / c.size * (0.1 + math.Abs(c.last)/c.size)
 }
