@@ -116,7 +116,8 @@ func (s *simulator) effect(parameter int) effect {
 // RunFirst implements [sim.Piecewise]. A few runs take nearly as long as do enough
 // to fill every lane, so slow runs must not be taken a few at a time.
 func (s *simulator) RunFirst(ctx context.Context, batch *sim.Batch, n int) (*sim.Answers, error) {
-	return s.Run(ctx, batch.Slice(0, min(max(n, parallel.Workers()*autodiff.Lanes), batch.Points.Rows)))
+	lanes := parallel.Workers() * autodiff.Lanes
+	return s.Run(ctx, batch.Slice(0, min(max(n/lanes, 1)*lanes, batch.Points.Rows)))
 }
 
 // Run implements [sim.Simulator]. Every kind of derivative is the exact one.
