@@ -113,7 +113,7 @@ func (p *pilot) focus(ctx context.Context, duration float64, courses []course, c
 	}
 	v := slices.IndexFunc(effects, func(e []float64) bool { return len(e) > 0 && slices.Max(e) > negligible })
 	if v < 0 {
-		return course{}, fault.New("", "no parameter of the file moves its variables, so there is nothing to explore; write a spec of kind simulate")
+		return course{}, nothingMoves(duration, constants)
 	}
 	order := lists.UpTo(len(free))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(effects[v][b], effects[v][a]) })
@@ -123,6 +123,17 @@ func (p *pilot) focus(ctx context.Context, duration float64, courses []course, c
 		}
 	}
 	return courses[v], nil
+}
+
+// nothingMoves names the constants that are 0, as a model often waits for a stimulus.
+func nothingMoves(duration float64, constants []constant) error {
+	hint := ""
+	for _, c := range constants {
+		if c.value == 0 {
+			hint = cmp.Or(hint, ", or give a value to what may be its stimulus, among the parameters that are 0:") + " " + c.name
+		}
+	}
+	return fault.New("", "in trial runs to the time %v, no parameter moved the model's variables; try another duration%.300s", duration, hint)
 }
 
 func (p *pilot) write(path string, duration float64, watched course, constants []constant) string {
