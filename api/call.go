@@ -75,9 +75,9 @@ func (s *server) dispatch(route route, c *call) (err error) {
 
 func (c *call) id() string { return chi.URLParam(c.Request, "id") }
 
-// body reads the request's body, which the named limit bounds.
-func (c *call) body(limit Size, name string) ([]byte, error) {
-	return io.ReadAll(c.bodyWithin(limit, name))
+// body reads the request's body, within the limit max-body.
+func (c *call) body(limit Size) ([]byte, error) {
+	return io.ReadAll(c.bodyWithin(limit, "max-body"))
 }
 
 // bodyReader gives up on a client that has stalled. Its errors are problems, and last.

@@ -25,7 +25,7 @@ func editingRoutes() []route {
 }
 
 func (s *server) check(c *call) error {
-	spec, err := c.body(s.Limits.Body, "max-body")
+	spec, err := c.body(s.Limits.Body)
 	if err != nil {
 		return err
 	}

@@ -100,7 +100,7 @@ func (s *server) ask(c *call) error {
 	if q.Has("format") && fault.OneOf(&q.faults, "format", q.Get("format"), "json", "csv") {
 		asCSV = q.Get("format") == "csv"
 	}
-	body, err := c.body(s.Limits.Body, "max-body")
+	body, err := c.body(s.Limits.Body)
 	if err != nil {
 		return err
 	}
@@ -173,7 +173,7 @@ func (s *server) hold(c *call, change func(q *query, runs []int) (job.Holding, e
 	q := c.query()
 	q.lease()
 	q.client()
-	body, err := c.body(s.Limits.Body, "max-body")
+	body, err := c.body(s.Limits.Body)
 	if err != nil {
 		return err
 	}

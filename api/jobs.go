@@ -18,7 +18,7 @@ func (s *server) submit(c *call) error {
 	if err := q.faults.Err(); err != nil {
 		return err
 	}
-	spec, err := c.body(s.Limits.Body, "max-body")
+	spec, err := c.body(s.Limits.Body)
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ func sharingRoutes() []route {
 }
 
 func (s *server) trade(c *call) error {
-	body, err := c.body(s.Limits.Body, "max-body")
+	body, err := c.body(s.Limits.Body)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ import (
 
 // decode reads a request's body.
 func (s *server) decode(c *call, into any) error {
-	body, err := c.body(s.Limits.Body, "max-body")
+	body, err := c.body(s.Limits.Body)
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ func await(t *testing.T, what string, holds func() bool) {
 
 // publicFolder makes one that a daemon's own user can enter.
 func publicFolder(t *testing.T) string {
-	dir := testkit.Must(os.MkdirTemp("/tmp", "gamut-test-"))
+	dir := testkit.Must(os.MkdirTemp("/tmp", "gamut-test-")) //nolint:usetesting // t.TempDir lies within a private folder
 	t.Cleanup(func() { os.RemoveAll(dir) })
 	testkit.Check(t, os.Chmod(dir, 0o755))
 	return dir

@@ -22,7 +22,7 @@ func replace[T any](t *testing.T, variable *T, value T) {
 
 // publicFolder makes a folder that any user can reach.
 func publicFolder(t *testing.T, pattern string) string {
-	folder := testkit.Must(os.MkdirTemp("/tmp", pattern))
+	folder := testkit.Must(os.MkdirTemp("/tmp", pattern)) //nolint:usetesting // t.TempDir lies within a private folder
 	t.Cleanup(func() { os.RemoveAll(folder) })
 	testkit.Check(t, os.Chmod(folder, 0o755))
 	return folder
