@@ -17,7 +17,11 @@ import (
 func (f *fit) balance(ctx context.Context) error {
 	const passes, leastKept = 4, 0.75 // the second of the effective size
 	w := f.runs
-	for pass := 0; pass < passes && w.boxes != nil; pass++ {
+	// With more outputs, neighbours cannot see a thin layer, and the step would pile draws there.
+	if w.boxes == nil || w.places.Cols > 2 {
+		return nil
+	}
+	for range passes {
 		whole, err := w.logMasses(f.smooth())
 		if err != nil {
 			return err
