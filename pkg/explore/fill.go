@@ -60,7 +60,8 @@ func (p *partition) shares(points rows.Matrix) []float64 {
 		excess := -math.Sqrt(2 * float64(first)) // of χ² over its mean, less one deviation
 		for node := first; node < 2*first; node++ {
 			if e, n := expected(node), counts[node]; n > 0 && e > 0 && e < 1 {
-				excess += math.Pow(counts[2*node]-n*e, 2)/(n*e*(1-e)) - 1
+				departure := counts[2*node] - n*e
+				excess += departure*departure/(n*e*(1-e)) - 1
 			}
 		}
 		trust := max(excess, 0) / counts[1] // in each point, against 1 in the weights
