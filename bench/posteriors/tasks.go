@@ -94,12 +94,12 @@ var tasks = []task{{
 		return fmt.Sprintf([]string{"p2 + b*z%d + c*normal()", "p1 + a*z%d"}[i%2], (i+1)/2)
 	}) + "}",
 	likelihood: func(x []float64) string {
-		sum := "-4*log(2*pi*a*c)"
+		terms := []string{"-4*log(2*pi*a*c)"}
 		for i := 0; i < len(x); i += 2 {
 			z := fmt.Sprintf("((%v) - p1)/a", x[i])
-			sum += fmt.Sprintf(" - (%s)^2/2 - (((%v) - p2 - b*%s)/c)^2/2", z, x[i+1], z)
+			terms = append(terms, fmt.Sprintf("(%s)^2/2 - (((%v) - p2 - b*%s)/c)^2/2", z, x[i+1], z))
 		}
-		return fmt.Sprintf("%s}, outputs: [{name: l, value: %q}]}\nlog_likelihood: l\n", slcp, sum)
+		return fmt.Sprintf("%s}, outputs: [{name: l, value: %q}]}\nlog_likelihood: l\n", slcp, strings.Join(terms, " - "))
 	},
 	evidences: []float64{-20.83, -25.02, -28.30, -9.68, -28.19},
 }}

@@ -48,9 +48,9 @@ func (o *sampleOptions) run(cmd *cobra.Command, c *client.Client, args []string)
 	if err := sample.Points.WriteCSV(cmd.OutOrStdout()); err != nil {
 		return err
 	}
-	if hit := sample.HitRate; hit != nil {
+	if hit := sample.HitRate; hit != nil && hit.Runs > 0 {
 		o.say(cmd, "Hit rate: %.1f%% ± %.1f%%, measured on %s.", 100*hit.Rate, 100*hit.SE, terminal.Count(hit.Runs, "held-out run"))
-	} else if o.request.Where != "" {
+	} else if hit == nil && o.request.Where != "" {
 		o.say(cmd, "Hit rate: unknown, as too few of the job's runs lie near these points.")
 	}
 	return nil

@@ -80,7 +80,7 @@ func TestEveryNoiseGivesThePosteriorAndEvidenceOfQuadrature(t *testing.T) {
 			return distuv.Binomial{N: 20, P: m / 20}.LogProb(y)
 		},
 		`negative_binomial: {dispersion: 2}`: func(y, m float64) float64 {
-			return math.Log((y + 1) * math.Pow(2/(2+m), 2) * math.Pow(m/(2+m), y))
+			return math.Log((y + 1) * 4 / ((2 + m) * (2 + m)) * math.Pow(m/(2+m), y))
 		},
 	} {
 		t.Run(noise, func(t *testing.T) {

@@ -119,8 +119,11 @@ func (o *observations) read(s *Spec, names []string) error {
 	for place, header := range t.Names() {
 		name, known := meanings[place]
 		name = cmp.Or(name, header)
-		series, _, _ := strings.Cut(name, "[")
-		known = known || slices.Contains(names, series)
+		if series, index, isPoint := strings.Cut(name, "["); isPoint && !known {
+			if found := table.Match(series, outputNames(s.Model)); len(found) == 1 {
+				name, known = s.Model.Outputs[found[0]].Name+"["+index, true
+			}
+		}
 		isParameter := slices.ContainsFunc(s.Parameters, func(p space.Parameter) bool { return p.Name == name })
 		isGiven := !known && !isParameter && slices.Contains(readByNoise, name)
 		if place == timePlace {

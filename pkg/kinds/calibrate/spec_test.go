@@ -29,7 +29,7 @@ func TestEveryShapeOfTableSaysTheSame(t *testing.T) {
 		{"t,last;1,1.2;3,2.9", "last: {normal: {sd: 0.1}}"},
 		{"t,y;1,1.2;3,2.9", "y: {normal: {sd: 0.1}}"},
 		{"y;1.2;NA;2.9", "y: {normal: {sd: 0.1}}"},
-		{"y[0],y[2];1.2,;,2.9", "y: {normal: {sd: 0.1}}"},
+		{"y[0],Y[2];1.2,;,2.9", "y: {normal: {sd: 0.1}}"},
 		{"y[0],last;1.2,2.9", "y: {normal: {sd: 0.1}}, last: {normal: {sd: 0.1}}"},
 	} {
 		t.Run(c.table, func(t *testing.T) {
