@@ -118,9 +118,9 @@ func (d *Driver) runPiece(ctx context.Context, model sim.Simulator, rest *sim.Ba
 		return model.Run(ctx, rest)
 	}
 	if piecewise, ok := model.(sim.Piecewise); ok {
-		return piecewise.RunFirst(ctx, rest, d.pace.Size())
+		return piecewise.RunFirst(ctx, rest, d.pace.Size(model))
 	}
-	return model.Run(ctx, rest.Slice(0, min(d.pace.Size(), rest.Points.Rows)))
+	return model.Run(ctx, rest.Slice(0, min(d.pace.Size(model), rest.Points.Rows)))
 }
 
 func (d *Driver) left() Left {

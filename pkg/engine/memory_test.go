@@ -60,13 +60,13 @@ func (m specMaker) between(least, most int) int {
 }
 
 // parameters returns numbers x0, x1 and so on, and perhaps a choice with long labels.
-func (m specMaker) parameters(numbers, longestLabel int) string {
+func (m specMaker) parameters(numbers int) string {
 	var list []string
 	for i := range numbers {
 		list = append(list, fmt.Sprintf("{name: x%d, min: 0, max: 1}", i))
 	}
 	if m.IntN(2) == 0 {
-		label := strings.Repeat("l", m.between(10, longestLabel))
+		label := strings.Repeat("l", m.between(10, 1000))
 		list = append(list, fmt.Sprintf("{name: c, choices: [a%s, b%[1]s, c%[1]s]}", label))
 	}
 	return "parameters: [" + strings.Join(list, ", ") + "]"
@@ -86,26 +86,26 @@ func (m specMaker) model(outputs int) string {
 }
 
 func (m specMaker) data(rows int) string {
-	text := `x,z,y`
+	lines := []string{`x,z,y`}
 	for range rows {
 		x, z := m.Float64(), m.Float64()
-		text += fmt.Sprintf(`\n%.4f,%.4f,%.3f`, x, z, math.Sin(5*x)+z+m.NormFloat64()/10)
+		lines = append(lines, fmt.Sprintf(`%.4f,%.4f,%.3f`, x, z, math.Sin(5*x)+z+m.NormFloat64()/10))
 	}
-	return text
+	return strings.Join(lines, `\n`)
 }
 
 var randomSpecs = map[string]func(m specMaker) string{
 	"simulate": func(m specMaker) string {
 		return fmt.Sprintf("kind: simulate, points: {lhs: %d}, derivatives: %v, %s, %s",
-			m.between(30_000, 100_000), m.IntN(2) == 0, m.parameters(m.between(2, 8), 1000), m.model(m.between(1, 5)))
+			m.between(30_000, 100_000), m.IntN(2) == 0, m.parameters(m.between(2, 8)), m.model(m.between(1, 5)))
 	},
 	"explore": func(m specMaker) string {
 		return fmt.Sprintf("kind: explore, budget: {runs: %d}, samples: %d, %s, %s",
-			m.between(8000, 30_000), m.between(2000, 8000), m.parameters(m.between(2, 12), 1000), m.model(m.between(1, 4)))
+			m.between(8000, 30_000), m.between(2000, 8000), m.parameters(m.between(2, 12)), m.model(m.between(1, 4)))
 	},
 	"design": func(m specMaker) string {
 		return fmt.Sprintf("kind: design, criterion: entropy, method: greedy, size: %d, candidates: {sobol: %d}, %s",
-			m.between(20, 200), m.between(20_000, 60_000), m.parameters(m.between(2, 12), 1000))
+			m.between(20, 200), m.between(20_000, 60_000), m.parameters(m.between(2, 12)))
 	},
 	"design with many choices": func(m specMaker) string {
 		var labels, list []string
@@ -118,17 +118,20 @@ var randomSpecs = map[string]func(m specMaker) string{
 		return "kind: design, criterion: entropy, method: greedy, size: 10, parameters: [" + strings.Join(list, ", ") + "]"
 	},
 	"sequential": func(m specMaker) string {
-		return fmt.Sprintf("kind: design, stages: [30, 20], candidates: {sobol: %d}, %s, %s", m.between(10_000, 30_000), m.parameters(2, 1000), m.model(1))
+		return fmt.Sprintf("kind: design, stages: [30, 20], candidates: {sobol: %d}, %s, %s", m.between(10_000, 30_000), m.parameters(2), m.model(1))
 	},
 	"emulate": func(m specMaker) string {
 		return fmt.Sprintf(`kind: emulate, inputs: [x, z], %s data: {csv: "%s"}`, []string{"", "warp: false, kernel: {type: gaussian},"}[m.IntN(2)], m.data(m.between(400, 700)))
 	},
 	"calibrate": func(m specMaker) string {
 		return fmt.Sprintf(`kind: calibrate, budget: {runs: %d}, samples: %d, %s, model: {outputs: [{name: y, value: "x0 + x1"}]}, observed: {csv: "y\n1\n1.2\n0.9"}`,
-			m.between(20_000, 50_000), m.between(20_000, 80_000), m.parameters(m.between(2, 5), 1000))
+			m.between(20_000, 50_000), m.between(20_000, 80_000), m.parameters(m.between(2, 5)))
+	},
+	"probability": func(m specMaker) string {
+		return fmt.Sprintf("kind: probability, where: x0 + x1 > 1.99, budget: {runs: %d}, %s, %s", m.between(20_000, 50_000), m.parameters(m.between(2, 8)), m.model(m.between(1, 4)))
 	},
 	"sensitivity": func(m specMaker) string {
-		return fmt.Sprintf("kind: sensitivity, budget: {runs: %d}, %s, %s", m.between(20_000, 50_000), m.parameters(m.between(2, 8), 1000), m.model(m.between(1, 4)))
+		return fmt.Sprintf("kind: sensitivity, budget: {runs: %d}, %s, %s", m.between(20_000, 50_000), m.parameters(m.between(2, 8)), m.model(m.between(1, 4)))
 	},
 }
 

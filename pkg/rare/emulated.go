@@ -171,7 +171,7 @@ func (m *margin) population(ctx context.Context, s *space.Space, large bool, r *
 	if err != nil {
 		return nil, nil, err
 	}
-	if e.Weights, err = importance(ctx, s, batch.Source.Proposal, batch.Probits); err != nil {
+	if e.Weights, err = importance(ctx, s, batch.Proposal, batch.Probits); err != nil {
 		return nil, nil, err
 	}
 	e.Probits = batch.Probits
@@ -182,7 +182,7 @@ func (m *margin) population(ctx context.Context, s *space.Space, large bool, r *
 			e.Chances[i] = doubt.CDF(z)
 		}
 	}
-	return e, batch.Source.Proposal, nil
+	return e, batch.Proposal, nil
 }
 
 // doubts returns each draw's share of the error, which is the best chance with

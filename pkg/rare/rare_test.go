@@ -78,7 +78,8 @@ func BenchmarkProbability(b *testing.B) {
 			var regions []int
 			for seed := int64(1); b.Loop(); seed++ {
 				f := k.study(b, seed)
-				squares, regions = squares+math.Pow(f.Probability.Value/k.truth-1, 2), append(regions, len(f.Regions))
+				miss := f.Probability.Value/k.truth - 1
+				squares, regions = squares+miss*miss, append(regions, len(f.Regions))
 				if f.Probability.Lower <= k.truth && k.truth <= f.Probability.Upper {
 					held++
 				}

@@ -152,7 +152,7 @@ func (s *Study) askDirect(ctx context.Context, room int, r *rand.Rand) (sampler.
 	}
 	batch, err := draw(ctx, p.Space, proposal, min(room, mostAsked), r)
 	if err == nil {
-		st.Last = &lastBatch{First: len(st.Hits), Proposal: batch.Source.Proposal, PriorShare: priorShare}
+		st.Last = &lastBatch{First: len(st.Hits), Proposal: batch.Proposal, PriorShare: priorShare}
 	}
 	return batch, err
 }

@@ -126,7 +126,8 @@ func (e *estimator) findings(t tallies) (f Findings) {
 			// parameter. The guess is that it acts like a product of three factors.
 			total.Upper = max(total.Upper, t.total[j].plus(1, t.unexplained).over(t.variance).Upper)
 			explained := min(total.Value/max(1-left.Value, 1e-9), 1)
-			total.Value = min(total.Value+left.Value*(1-math.Pow(1-explained, 3)), total.Upper)
+			rest := 1 - explained
+			total.Value = min(total.Value+left.Value*(1-rest*rest*rest), total.Upper)
 		}
 		// No first-order index exceeds its total one.
 		total.Value, total.Lower, total.Upper = max(total.Value, first.Value), max(total.Lower, first.Lower), max(total.Upper, first.Value)

@@ -71,7 +71,7 @@ func lowRankLearner(ctx context.Context, s *space.Space, units rows.Matrix, y []
 		for range best.terms {
 			fit.grow(ctx)
 		}
-		return fit.lowRank.predict
+		return fit.predict
 	}
 }
 

@@ -92,7 +92,8 @@ model: {outputs: [{name: y, value: "a*b - (n - 6)^2/50 + (c == 'v')/10 + 0*sqrt(
 func noisyOptimum(b *kindtest.Bench, seed int) (regret float64, held bool) {
 	spec := kindtest.Formula(2, "4*(x1 - 0.3)^2 + 2*(x2 - 0.6)^2 + 0.1*normal()")
 	best := b.Run("", "kind: design\ngoal: {minimise: y}\nsize: 40\nbatch: 4\nseed: %d\n%s", seed, spec).Result.(*sequential.Result).Best
-	regret = 4*math.Pow(best.Parameters["x1"].(float64)-0.3, 2) + 2*math.Pow(best.Parameters["x2"].(float64)-0.6, 2)
+	off1, off2 := best.Parameters["x1"].(float64)-0.3, best.Parameters["x2"].(float64)-0.6
+	regret = 4*off1*off1 + 2*off2*off2
 	return regret, best.Mean != nil && best.Mean.Lower < regret && regret < best.Mean.Upper
 }
 

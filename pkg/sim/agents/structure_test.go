@@ -2,7 +2,6 @@ package agents
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -54,7 +53,8 @@ agents:
 outputs: [{name: y, value: Y}]`, network, people))
 		var mean, slope float64
 		for _, rate := range []float64{0.8, 0.05, 0.4, 0.2} {
-			mean, slope = mean+(1-math.Pow(1-0.6*rate, 3))/4, slope+3*rate*math.Pow(1-0.6*rate, 2)/4
+			escape := 1 - 0.6*rate
+			mean, slope = mean+(1-escape*escape*escape)/4, slope+3*rate*escape*escape/4
 		}
 		answers := run(t, s, replicates([]float64{0.6, 0, 0}, 20_000, sim.Exact))
 		got, se := meanOf(answers.Outputs, 0)

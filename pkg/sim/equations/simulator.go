@@ -113,12 +113,8 @@ func (s *simulator) effect(parameter int) effect {
 	return s.effects[parameter]
 }
 
-// RunFirst implements [sim.Piecewise]. A few runs take nearly as long as do enough
-// to fill every lane, so slow runs must not be taken a few at a time.
-func (s *simulator) RunFirst(ctx context.Context, batch *sim.Batch, n int) (*sim.Answers, error) {
-	lanes := parallel.Workers() * autodiff.Lanes
-	return s.Run(ctx, batch.Slice(0, min(max(n/lanes, 1)*lanes, batch.Points.Rows)))
-}
+// Lanes implements [sim.Vectorised].
+func (s *simulator) Lanes() int { return autodiff.Lanes }
 
 // Run implements [sim.Simulator]. Every kind of derivative is the exact one.
 func (s *simulator) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, error) {

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
@@ -43,8 +42,8 @@ func (h Helper) Help(ctx context.Context) error {
 		trade := job.Trade{Build: Build(), Answers: answers, Lease: h.Lease}
 		stay := h.Stay == nil || h.Stay(time.Since(idle))
 		if stay {
-			trade.Most = min(pace.Size(), fitting)
-			trade.Least = min(parallel.Workers(), trade.Most)
+			trade.Most = min(pace.Size(h.Model), fitting)
+			trade.Least = min(sim.LeastPiece(h.Model), trade.Most)
 		}
 		share, err := h.Trade(ctx, trade)
 		if answers = nil; err != nil || !stay || share.State.Ended() {

@@ -59,6 +59,9 @@ func New(model sim.Simulator, outputs int, exchange Exchange, firstID int64) *Si
 	return &Simulator{Simulator: model, outputs: outputs, exchange: exchange, due: firstID, offered: firstID}
 }
 
+// Lanes implements [sim.Vectorised].
+func (s *Simulator) Lanes() int { return sim.LeastPiece(s.Simulator) / parallel.Workers() }
+
 // RunFirst implements [sim.Piecewise].
 func (s *Simulator) RunFirst(ctx context.Context, batch *sim.Batch, n int) (answers *sim.Answers, err error) {
 	total := batch.Points.Rows
@@ -86,7 +89,7 @@ func (s *Simulator) forget() { s.due, s.early = s.offered, nil }
 // pays reports whether so many runs are worth sharing.
 func (s *Simulator) pays(runs int) bool {
 	each := float64(s.spent) / max(s.made, 1)
-	return s.spent >= evidence && each >= float64(slowRun) && runs > parallel.Workers() && each*float64(runs) >= float64(evidence)
+	return s.spent >= evidence && each >= float64(slowRun) && runs > sim.LeastPiece(s) && each*float64(runs) >= float64(evidence)
 }
 
 // offer tops up the runs on offer. batch starts with the one that is due.
@@ -95,7 +98,7 @@ func (s *Simulator) offer(ctx context.Context, batch *sim.Batch) {
 	if batch.Derivatives != sim.NoDerivatives {
 		width += batch.Points.Cols * s.outputs
 	}
-	window := min(max(mostNumbers/width, 4*parallel.Workers()), mostRuns)
+	window := min(max(mostNumbers/width, 4*sim.LeastPiece(s)), mostRuns)
 	from, to := int(s.offered-s.due), min(window, batch.Points.Rows)
 	if from >= to || from > window/2 {
 		return
@@ -146,7 +149,7 @@ func (s *Simulator) timed(ctx context.Context, batch *sim.Batch) (*sim.Answers, 
 // its answer. It returns nothing if none is on offer, or the exchange fails.
 func (s *Simulator) gather(ctx context.Context) (*sim.Answers, error) {
 	for idle := time.Now(); s.due < s.offered; {
-		told, runs, err := s.exchange.Take(ctx, parallel.Workers(), s.pace.Size())
+		told, runs, err := s.exchange.Take(ctx, sim.LeastPiece(s), s.pace.Size(s))
 		if err != nil {
 			s.forget()
 			break
