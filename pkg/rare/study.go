@@ -37,12 +37,12 @@ type Problem struct {
 
 // Bytes is about the most memory that a study of a model with so many outputs holds.
 func (p Problem) Bytes(outputs int) int64 {
-	const copies, population = 3, 40_000
+	const copies, population = 2, 40_000
 	draws := p.Runs
 	if p.emulated() {
 		draws += population
 	}
-	return 8 * (int64(draws)*int64(copies*p.Space.Dim()+len(p.Event.gaps)+8) + int64(p.Runs)*int64(2*outputs))
+	return 8 * (int64(draws)*int64(copies*p.Space.Dim()+len(p.Event.gaps)) + int64(p.Runs)*int64(outputs))
 }
 
 func (p Problem) emulated() bool {
