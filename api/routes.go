@@ -9,6 +9,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/kinds"
+	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
@@ -132,6 +133,10 @@ func resultRoutes() []route {
 		description: "The answer has the parameters and the column log_density.",
 		takes:       takesTable, gives: givesTable,
 	}, {
+		method: http.MethodGet, path: "/v1/jobs/{id}/emulator", handle: (*server).describeEmulator,
+		name: "describeEmulator", summary: "List the inputs of a job's emulator, with their ranges, and its outputs",
+		gives: content{jsonType: emulate.Description{}},
+	}, {
 		method: http.MethodPost, path: "/v1/jobs/{id}/predict", handle: (*server).predict,
 		name: "predict", summary: "Predict at a table of points, with a job's emulator",
 		description: "The answer has the inputs and, for each output y, the columns y, y_sd, y_lower and y_upper (95%).",
@@ -164,6 +169,10 @@ func datasetRoutes() []route {
 
 func serviceRoutes() []route {
 	return []route{{
+		method: http.MethodGet, path: "/v1/caller", handle: (*server).getCaller,
+		name: "getCaller", summary: "Get the owner that your token stands for",
+		gives: content{jsonType: job.Caller{}},
+	}, {
 		method: http.MethodGet, path: "/v1/models", handle: (*server).listModels, access: anyone,
 		name: "listModels", summary: "List the bundled models, with their text",
 		gives: content{jsonType: job.ModelList{}},

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/gamut-sim/gamut/internal/store"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/sim/models"
 )
@@ -48,6 +49,18 @@ func (s *server) getSchema(c *call) error {
 		return err
 	}
 	return c.send(http.StatusOK, "application/schema+json", text)
+}
+
+func (s *server) getCaller(c *call) error {
+	caller := job.Caller{Owner: c.owner}
+	if c.owner != store.LocalOwner {
+		page, err := s.Store.Jobs(c.Context(), store.LocalOwner, job.Filter{Limit: 1})
+		if err != nil {
+			return err
+		}
+		caller.LocalJobs = len(page.Jobs) > 0
+	}
+	return c.json(http.StatusOK, caller)
 }
 
 func (s *server) listModels(c *call) error {

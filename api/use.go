@@ -12,6 +12,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/kinds"
+	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
 	"github.com/gamut-sim/gamut/pkg/kinds/explore"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
@@ -89,6 +90,18 @@ func (s *server) predict(c *call) error {
 	return s.atPoints(c, func(files job.Files, points []byte) (table.Sheet, error) {
 		return s.emulators.Predict(c.Context(), files, points, gradient)
 	})
+}
+
+func (s *server) describeEmulator(c *call) error {
+	var description emulate.Description
+	err := s.use(c, 0, func(files job.Files) (err error) {
+		description, err = s.emulators.Describe(c.Context(), files)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return c.json(http.StatusOK, description)
 }
 
 // atPoints answers a request whose body is a table of points.

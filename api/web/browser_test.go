@@ -1,21 +1,12 @@
 package web_test
 
 import (
-	"context"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
-
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/runtime"
-	"github.com/chromedp/chromedp"
 
 	"github.com/gamut-sim/gamut/api/apitest"
 )
@@ -23,82 +14,54 @@ import (
 // patience is for a busy machine. No test that passes waits it out.
 const patience = 90 * time.Second
 
-// startBrowser returns the context of a Chromium that can reach only loopback.
-// chromedp turns its sandbox off for root alone.
-func startBrowser(t *testing.T) context.Context {
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(apitest.Program(t, "chromium", "chromium-browser", "google-chrome")),
-		chromedp.WindowSize(1280, 900), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-	)
-	allocator, stop := chromedp.NewExecAllocator(t.Context(), options...)
-	t.Cleanup(stop)
-	browser, stop := chromedp.NewContext(allocator)
-	t.Cleanup(stop)
-	if err := chromedp.Do(browser); err != nil {
-		t.Fatal(err)
-	}
-	return browser
+// browser opens an empty tab, for the pages of one origin.
+type browser func(t *testing.T, origin string) window
+
+// window is what each browser does in its own way. A failure ends the test.
+type window interface {
+	visit(url string)
+	reload()
+	resize(width int)
+	// read awaits a JavaScript expression that gives a string.
+	read(expression string) string
+	// press sends keys to whatever has the focus, and control one key with Ctrl.
+	press(keys string)
+	control(key string)
+	drag(from, to point)
+	upload(selector, path string)
+	// downloads returns the folder to which files go from now on.
+	downloads() string
+	photograph(name string)
 }
+
+// point is a place in the viewport, in pixels.
+type point struct{ X, Y float64 }
 
 // tab is a user at a page of one service.
 type tab struct {
 	*testing.T
-	ctx context.Context
+	window
 }
 
-// openTab fails the test if a script throws, the content policy is broken, or a
-// request leaves the service or has a token in its URL.
-func openTab(t *testing.T, browser context.Context, s *apitest.Service, path string) tab {
-	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithListener(func(event any) {
-		switch e := event.(type) {
-		case *runtime.EventExceptionThrown:
-			details, _ := json.Marshal(e.ExceptionDetails)
-			t.Errorf("a script threw %s", details)
-		case *log.EventEntryAdded:
-			if e.Entry.Source == "security" && e.Entry.Level == "error" && !strings.Contains(e.Entry.Text, "sandboxed") {
-				t.Error(e.Entry.Text)
-			}
-		case *network.EventRequestWillBeSent:
-			url := e.Request.URL + e.Request.URLFragment
-			if !strings.HasPrefix(url, "data:") && (!strings.HasPrefix(url, s.URL+"/") || strings.Contains(url, "gamut_")) {
-				t.Errorf("the page asked for %s", url)
-			}
-		}
-	}))
-	t.Cleanup(closeTab)
-	if err := chromedp.Do(ctx); err != nil {
-		t.Fatal(err)
-	}
-	page := tab{t, ctx}
-	page.do(chromedp.Navigate(s.URL + path))
+func openTab(t *testing.T, open browser, s *apitest.Service, path string) tab {
+	page := tab{t, open(t, s.URL)}
+	page.visit(s.URL + path)
 	return page
-}
-
-func run[T any](p tab, action chromedp.Action[T]) T {
-	p.Helper()
-	ctx, cancel := context.WithTimeout(p.ctx, patience)
-	defer cancel()
-	value, err := chromedp.Run(ctx, action)
-	if err != nil {
-		text, _ := chromedp.Run(p.ctx, chromedp.Evaluate[string]("document.body.innerText"))
-		p.Fatalf("%v; the page reads:\n%s", err, text)
-	}
-	return value
-}
-
-func (p tab) do(steps ...chromedp.Action[chromedp.Void]) {
-	p.Helper()
-	run(p, chromedp.Steps(steps...))
 }
 
 // until waits for a JavaScript condition, in which $ and $$ select elements.
 func (p tab) until(format string, args ...any) {
 	p.Helper()
-	run(p, chromedp.Evaluate[chromedp.Void](`(async ($, $$) => {
-		while (!(`+fmt.Sprintf(format, args...)+`)) await new Promise((go) => setTimeout(go, 10));
-	})((s) => document.querySelector(s), (s) => [...document.querySelectorAll(s)])`, chromedp.EvalAwaitPromise))
+	condition := fmt.Sprintf(format, args...)
+	text := p.read(fmt.Sprintf(`(async ($, $$) => {
+		for (const end = Date.now() + %d; !(%s); await new Promise((go) => setTimeout(go, 10))) {
+			if (Date.now() > end) return "the page reads:\n" + document.body.innerText + ($("#text")?.value ?? "");
+		}
+		return "";
+	})((s) => document.querySelector(s), (s) => [...document.querySelectorAll(s)])`, patience.Milliseconds(), condition))
+	if text != "" {
+		p.Fatalf("waited in vain for %s; %s", condition, text)
+	}
 }
 
 func (p tab) see(selector, text string) {
@@ -106,16 +69,25 @@ func (p tab) see(selector, text string) {
 	p.until(`$(%q)?.checkVisibility() && $(%[1]q).textContent.includes(%q)`, selector, text)
 }
 
-func (p tab) click(selector string) {
+// locate scrolls to an element, and returns the point so far across it and down it.
+func (p tab) locate(selector string, across, down float64) (at point) {
 	p.Helper()
 	p.see(selector, "")
-	p.do(chromedp.Click(chromedp.CSS(selector)))
+	text := p.read(fmt.Sprintf(`((node) => {
+		node.scrollIntoView({block: "center"});
+		const {left, top, width, height} = node.getBoundingClientRect();
+		return JSON.stringify({X: Math.round(left + %v * width), Y: Math.round(top + %v * height)});
+	})(document.querySelector(%q))`, across, down, selector))
+	if err := json.Unmarshal([]byte(text), &at); err != nil {
+		p.Fatal(err)
+	}
+	return at
 }
 
-// press sends keys to whatever has the focus.
-func (p tab) press(keys string, options ...chromedp.KeyOption) {
+func (p tab) click(selector string) {
 	p.Helper()
-	p.do(chromedp.KeyEvent(keys, options...))
+	at := p.locate(selector, 0.5, 0.5)
+	p.drag(at, at)
 }
 
 // paste replaces the text of a field.
@@ -124,29 +96,30 @@ func (p tab) paste(selector, text string) {
 	p.until(`$(%q) && ($(%[1]q).focus(), $(%[1]q).select(), document.execCommand("insertText", false, %q))`, selector, text)
 }
 
-func (p tab) read(expression string) string {
+// choose picks an option of a menu.
+func (p tab) choose(selector, value string) {
 	p.Helper()
-	return run(p, chromedp.Evaluate[string](expression))
+	p.until(`$(%q) && ($(%[1]q).value = %q, $(%[1]q).value) && $(%[1]q).dispatchEvent(new Event("change"))`, selector, value)
 }
 
-// photograph saves the page light, dark and narrow, under go test -artifacts.
-func (p tab) photograph(name string) {
+// pick gives a file input a file that holds text.
+func (p tab) pick(selector, text string) {
 	p.Helper()
-	if flag.Lookup("test.artifacts").Value.String() != "true" {
-		return
+	path := filepath.Join(p.TempDir(), "picked")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		p.Fatal(err)
 	}
-	for _, look := range []struct {
-		scheme string
-		width  int64
-	}{{"light", 390}, {"dark", 1280}, {"light", 1280}} {
-		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: look.scheme}}}
-		if _, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, media); err != nil {
-			p.Fatal(err)
-		}
-		p.do(chromedp.EmulateViewport(look.width, 900), chromedp.Sleep(200*time.Millisecond))
-		file := filepath.Join(p.ArtifactDir(), fmt.Sprintf("%s-%s-%d.png", name, look.scheme, look.width))
-		if err := os.WriteFile(file, run(p, chromedp.CaptureScreenshot()), 0o644); err != nil {
-			p.Fatal(err)
+	p.upload(selector, path)
+}
+
+func (p tab) download(button, name string) string {
+	p.Helper()
+	folder := p.downloads()
+	p.click(button)
+	for began := time.Now(); time.Since(began) < patience; time.Sleep(10 * time.Millisecond) {
+		if data, _ := os.ReadFile(filepath.Join(folder, name)); len(data) > 0 {
+			return string(data)
 		}
 	}
+	return ""
 }

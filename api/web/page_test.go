@@ -1,15 +1,10 @@
 package web_test
 
 import (
-	"context"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/chromedp/cdproto/browser"
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/gamut-sim/gamut/api"
@@ -30,21 +25,33 @@ const (
 )
 
 func TestPage(t *testing.T) {
-	chromium := startBrowser(t)
-	for name, test := range map[string]func(*testing.T, context.Context){
-		"from token to report": testFromTokenToReport,
-		"faults and tables":    testFaultsAndTables,
-		"progress and cancel":  testProgressAndCancel,
-		"filters and pages":    testFiltersAndPages,
-	} {
-		t.Run(name, func(t *testing.T) { test(t, chromium) })
+	for name, start := range map[string]func(*testing.T) browser{"Chromium": startChromium, "Firefox": startFirefox} {
+		t.Run(name, func(t *testing.T) {
+			open := start(t)
+			for name, test := range map[string]func(*testing.T, browser){
+				"from token to report": testFromTokenToReport,
+				"faults and tables":    testFaultsAndTables,
+				"progress and cancel":  testProgressAndCancel,
+				"filters and pages":    testFiltersAndPages,
+				"texts are kept":       testTextsAreKept,
+				"outage":               testOutage,
+				"inserting tables":     testInsertingTables,
+				"owners":               testOwners,
+				"names and endings":    testNamesAndEndings,
+				"exploration":          testUsingAnExploration,
+				"emulator":             testUsingAnEmulator,
+				"other kinds":          testOtherKinds,
+			} {
+				t.Run(name, func(t *testing.T) { test(t, open) })
+			}
+		})
 	}
 }
 
-func testFromTokenToReport(t *testing.T, chromium context.Context) {
+func testFromTokenToReport(t *testing.T, open browser) {
 	s := apitest.Start(t)
 	token := s.Token(t, "modeller")
-	page := openTab(t, chromium, s, "/#/new")
+	page := openTab(t, open, s, "/#/new")
 	page.paste("#token", "gamut_wrong")
 	page.press(kb.Enter)
 	page.see("#refusal", "unknown or has been revoked")
@@ -53,7 +60,7 @@ func testFromTokenToReport(t *testing.T, chromium context.Context) {
 	page.press(kb.Enter)
 
 	page.see("#verdict", "Ready: up to")
-	page.until(`($("#example").value = "design-grid", $("#example").dispatchEvent(new Event("change")))`)
+	page.choose("#example", "design-grid")
 	page.see("#verdict", "Ready: about")
 	page.click("#submit")
 	page.see("#badge", "succeeded")
@@ -84,26 +91,12 @@ func testFromTokenToReport(t *testing.T, chromium context.Context) {
 	page.see("#empty", "No jobs")
 	page.click("#sign-out")
 	page.see("h1", "Sign in")
-	page.until(`sessionStorage.length + localStorage.length === 0`)
+	page.until(`!JSON.stringify([{...sessionStorage}, {...localStorage}]).match(/token|draft/)`)
 }
 
-func (p tab) download(button, name string) string {
-	folder := p.TempDir()
-	if _, err := chromedp.CallBrowser(p.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder}); err != nil {
-		p.Fatal(err)
-	}
-	p.click(button)
-	for began := time.Now(); time.Since(began) < patience; time.Sleep(10 * time.Millisecond) {
-		if data, _ := os.ReadFile(filepath.Join(folder, name)); len(data) > 0 {
-			return string(data)
-		}
-	}
-	return ""
-}
-
-func testFaultsAndTables(t *testing.T, chromium context.Context) {
+func testFaultsAndTables(t *testing.T, open browser) {
 	s := apitest.Start(t)
-	page := openTab(t, chromium, s, "/#/new")
+	page := openTab(t, open, s, "/#/new")
 	page.see("#verdict", "Ready")
 	faulty := "# " + strings.Repeat("A comment so long that it wraps. ", 6) + `
 kind: simulate
@@ -123,37 +116,33 @@ model: {outputs: [{name: y, value: x}]}`
 	page.photograph("editor")
 
 	// Submitting goes to the first fault, and the draft outlasts a reload.
-	page.press(kb.Enter, chromedp.KeyModifiers(kb.ModifierCtrl))
+	page.control(kb.Enter)
 	page.until(`$("#text").value.slice(0, $("#text").selectionStart).split("\n").length === 6`)
-	page.do(chromedp.Reload())
+	page.reload()
 	page.until(`$("#text")?.value === %q`, faulty)
 
 	// A new line keeps the indent, and an example replaces the edits only with leave.
 	page.paste("#text", "model:\n  steps: 1")
 	page.press(kb.Enter + "x")
-	page.until(`($("#example").value = "sir", $("#example").dispatchEvent(new Event("change")))`)
+	page.choose("#example", "sir")
 	page.click("#confirm-no")
 	page.until(`$("#text").value === "model:\n  steps: 1\n  x" && $("#example").value === ""`)
 
-	table := filepath.Join(t.TempDir(), "points.csv")
-	if err := os.WriteFile(table, []byte("x\n0.1\n0.2\n0.3\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
 	const seed = "9007199254740993" // no JavaScript number holds it
 	page.paste("#text", "kind: simulate\nseed: "+seed+"\nparameters: [{name: x, min: 0, max: 1}]\nmodel: {outputs: [{name: y, value: x}]}\npoints: ")
-	page.do(chromedp.SetUploadFiles(chromedp.CSS("#tableFile"), []string{table}))
+	page.pick("#tableFile", "x\n0.1\n0.2\n0.3\n")
 	page.see("#verdict", "up to 3 runs")
 	page.until(`!$("[data-fault]")`)
-	page.press(kb.Enter, chromedp.KeyModifiers(kb.ModifierCtrl))
+	page.control(kb.Enter)
 	page.see("#badge", "succeeded")
 	page.click("#again")
-	page.until(`$("#text")?.value.includes('"seed": %s')`, seed)
+	page.until(`$("#text")?.value.startsWith("kind: simulate\nseed: %s\n")`, seed)
 	page.see("#verdict", "up to 3 runs")
 }
 
-func testProgressAndCancel(t *testing.T, chromium context.Context) {
+func testProgressAndCancel(t *testing.T, open browser) {
 	s := apitest.StartAPI(t, func(*api.Config) {})
-	page := openTab(t, chromium, s, "/#/jobs/"+submit(t, s, endless))
+	page := openTab(t, open, s, "/#/jobs/"+submit(t, s, endless))
 	page.see("#badge", "queued")
 	up := s.Database.Down(t)
 	page.see("#trouble", "Trying again")
@@ -170,13 +159,13 @@ func testProgressAndCancel(t *testing.T, chromium context.Context) {
 	page.see("#files", "design.csv")
 }
 
-func testFiltersAndPages(t *testing.T, chromium context.Context) {
+func testFiltersAndPages(t *testing.T, open browser) {
 	s := apitest.StartAPI(t, func(*api.Config) {})
 	oldest := submit(t, s, endless)
 	for range 21 {
 		submit(t, s, tiny)
 	}
-	page := openTab(t, chromium, s, "/")
+	page := openTab(t, open, s, "/")
 	page.until(`$$("tbody tr").length === 20 && $("#newer").hidden`)
 	page.click("#older")
 	page.until(`$$("tbody tr").length === 2 && $("#older").hidden`)
@@ -195,15 +184,15 @@ func testFiltersAndPages(t *testing.T, chromium context.Context) {
 	page.see("h1", oldest)
 
 	s.Database.Exec(t, `UPDATE jobs SET state = 'failed', error = $1 WHERE id = $2`, markup, oldest)
-	page.do(chromedp.Reload())
+	page.reload()
 	page.see("#error", markup)
 	page.until(`(location.hash = "#/jobs?state=failed")`)
 	page.see("tbody", markup)
 	page.until(`!$("#injected") && $$("tbody tr").length === 1`)
 	page.photograph("jobs")
 
-	page.click(`nav a[href="docs"]`)
-	page.do(chromedp.WaitVisible(chromedp.CSS("#submitJob")))
+	page.visit(page.read(`document.querySelector('nav a[href="docs"]').href`))
+	page.see("#submitJob", "")
 	page.photograph("docs")
 }
 

@@ -63,6 +63,7 @@ func (s Source) Plan(ctx context.Context) (*engine.Plan, *Job, error) {
 		err = json.Unmarshal(fields, &j.Spec)
 	}
 	delete(j.Spec, "budget")
+	delete(j.Spec, "name") // a job that is renamed is the same job
 	return plan, j, err
 }
 

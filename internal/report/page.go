@@ -96,6 +96,7 @@ func embedded(name string, f *Figure, svg []byte) pageFigure {
 }
 
 func specFacts(spec *Spec) (facts []Fact) {
+	facts = append(facts, Fact{"Name", spec.Name})
 	if spec.Model != nil {
 		facts = append(facts, Fact{"Model", spec.Model.Builtin})
 	}

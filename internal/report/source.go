@@ -45,6 +45,7 @@ func (s *Source) Note(file string, err error) {
 
 // Spec is what any kind's pictures need of spec.json.
 type Spec struct {
+	Name        string
 	Seed        *int64
 	Parameters  []space.Parameter
 	Constraints []string
@@ -226,7 +227,7 @@ func (s *Sheet) Sampled(p *Prose, noun string) {
 
 // Opening lists the first rows and columns of the file.
 func (s *Sheet) Opening(rows int) (l Table) {
-	const columns, digits = 12, 5
+	const columns = 12
 	if s.all == nil {
 		return l
 	}
@@ -234,6 +235,7 @@ func (s *Sheet) Opening(rows int) (l Table) {
 	l.Head, l.Rows = First(top.Names(), columns), make([][]string, top.Len())
 	for j := range l.Head {
 		column := top.Column(j)
+		digits := digitsApart(column.Numbers)
 		for i, cell := range top.Text(j) {
 			if column.Numbers != nil && column.Numbers[i] != math.Trunc(column.Numbers[i]) { // a seed keeps every digit
 				cell = Rounded(column.Numbers[i], digits)

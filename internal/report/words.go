@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -89,3 +90,17 @@ func (p Prose) String() string { return strings.Join(p, " ") }
 
 // Capital starts a phrase of our own with a capital letter.
 func Capital(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] }
+
+// digitsApart returns the fewest significant digits, from five, that round no
+// two different numbers to the same.
+func digitsApart(numbers []float64) int {
+	const fewest, all = 5, 17
+	sorted := slices.Compact(slices.Sorted(slices.Values(numbers)))
+	digits := fewest
+	for i := 1; i < len(sorted) && digits < all; i++ {
+		if numeric.Round(sorted[i-1], digits) == numeric.Round(sorted[i], digits) {
+			digits, i = digits+1, 0
+		}
+	}
+	return digits
+}

@@ -15,7 +15,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/kinds"
 )
 
-const statusColumns = `id, kind, state, priority, progress, error, cancelling, epoch, created_at, started_at, finished_at`
+const statusColumns = `id, kind, state, priority, progress, error, cancelling, epoch, created_at, started_at, finished_at, name, model, summary`
 
 // scanStatus reads statusColumns, and any that follow them into more.
 func scanStatus(row pgx.Row, more ...any) (job.Status, error) {
@@ -24,7 +24,8 @@ func scanStatus(row pgx.Row, more ...any) (job.Status, error) {
 		priority          int
 		started, finished pgtype.Timestamptz
 	)
-	columns := []any{&s.ID, &s.Kind, &s.State, &priority, &s.Progress, &s.Error, &s.Cancelling, &s.Starts, &s.CreatedAt, &started, &finished}
+	columns := []any{&s.ID, &s.Kind, &s.State, &priority, &s.Progress, &s.Error, &s.Cancelling, &s.Starts, &s.CreatedAt, &started, &finished,
+		&s.Name, &s.Model, &s.Summary}
 	if err := row.Scan(append(columns, more...)...); err != nil {
 		return s, err
 	}

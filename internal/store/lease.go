@@ -119,6 +119,7 @@ func (l *Lease) Wait(ctx context.Context, p driver.Progress) error {
 type Ending struct {
 	State    job.State
 	Error    string
+	Summary  string
 	Progress driver.Progress
 	Files    map[string][]byte
 }
@@ -138,8 +139,8 @@ func (l *Lease) Finish(ctx context.Context, e Ending) error {
 		}
 	}
 	// A small job thus ends in one statement.
-	return l.writeFiles(ctx, `UPDATE jobs SET state = $6, error = $7, progress = $8, finished_at = now() WHERE `+held+` RETURNING id`,
-		last, e.State, text(e.Error), e.Progress)
+	return l.writeFiles(ctx, `UPDATE jobs SET state = $6, error = $7, progress = $8, summary = $9, finished_at = now() WHERE `+held+` RETURNING id`,
+		last, e.State, text(e.Error), e.Progress, text(e.Summary))
 }
 
 // writeFiles stores parts if the statement fence returns the job's row.

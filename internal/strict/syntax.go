@@ -4,6 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"sort"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // slips are the usual causes of the parser's complaints, which name none.
@@ -34,5 +38,23 @@ func explain(err error, data []byte) error {
 			return fmt.Errorf("%w (line %d %s)", err, 1+bytes.Count(data[:at[1]], []byte("\n")), slip.advice)
 		}
 	}
-	return err
+	return relocate(err, data)
+}
+
+// misfit is the complaint about a line that fits into no block. It comes with
+// the line on which the block began, which may be far above.
+var misfit = regexp.MustCompile(`did not find expected (key|'-' indicator)`)
+
+// relocate moves that complaint to the first line whose addition brings it on.
+func relocate(err error, data []byte) error {
+	complaint := misfit.FindString(err.Error())
+	if complaint == "" {
+		return err
+	}
+	lines := bytes.SplitAfter(data, []byte("\n"))
+	line := 1 + sort.Search(len(lines)-1, func(last int) bool {
+		err := yaml.Unmarshal(bytes.Join(lines[:last+1], nil), new(yaml.Node))
+		return err != nil && strings.Contains(err.Error(), complaint)
+	})
+	return fmt.Errorf("line %d: %s; check this line's indent and quotes", line, complaint)
 }

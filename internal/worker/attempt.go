@@ -181,10 +181,10 @@ func (a *attempt) settle(out *engine.Output, err, cause error) error {
 	case errors.Is(err, store.ErrLeaseLost), errors.Is(cause, store.ErrLeaseLost):
 		return store.ErrLeaseLost
 	case err == nil && out.Result.Head().Stopped == driver.Cancelled:
-		return a.finish(store.Ending{State: job.Cancelled, Progress: progress, Files: out.Files})
+		return a.finish(store.Ending{State: job.Cancelled, Progress: progress, Files: out.Files, Summary: a.summary(out.Result)})
 	case err == nil:
 		progress.Phase, progress.Fraction = "", 1
-		return a.finish(store.Ending{State: job.Succeeded, Progress: progress, Files: out.Files})
+		return a.finish(store.Ending{State: job.Succeeded, Progress: progress, Files: out.Files, Summary: a.summary(out.Result)})
 	case crashed:
 		a.log.Error("job panicked", "job", a.lease.Job, "panic", crash.Value, "stack", string(crash.Stack))
 	case errors.Is(err, driver.ErrCancelled):

@@ -43,6 +43,9 @@ var Priorities = []Priority{High, Normal, Low}
 type Status struct {
 	ID         string    `json:"id"`
 	Kind       Kind      `json:"kind"`
+	Name       string    `json:"name,omitempty" doc:"The name in its spec."`
+	Model      string    `json:"model,omitempty" doc:"The name of its bundled model, or else its model's form."`
+	Summary    string    `json:"summary,omitempty" doc:"The opening of its report, once it has a result."`
 	State      State     `json:"state" enum:"queued,running,waiting,succeeded,failed,cancelled"`
 	Priority   Priority  `json:"priority" enum:"high,normal,low"`
 	Progress   Progress  `json:"progress"`
@@ -118,6 +121,12 @@ func (p *Problem) Error() string {
 // Unwrap returns the faults, so that a caller can treat a refusal by the
 // service as it does one by the engine.
 func (p *Problem) Unwrap() error { return p.Errors.Err() }
+
+// Caller is whom the service takes a request to be from.
+type Caller struct {
+	Owner     string `json:"owner"`
+	LocalJobs bool   `json:"local_jobs,omitempty" doc:"Another owner, local, has jobs from before the service had tokens."`
+}
 
 // BundledModel is a model that comes with Gamut.
 type BundledModel struct {

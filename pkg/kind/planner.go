@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	deepcopy "github.com/tiendc/go-deepcopy"
 
@@ -15,6 +18,9 @@ import (
 
 // MaxRuns keeps every run's seed distinct.
 const MaxRuns = 1 << 31
+
+// maxName is the most characters in the name of a job.
+const maxName = 200
 
 // Plan is what is known of a job before it runs.
 type Plan struct {
@@ -78,6 +84,9 @@ func (r Registry) Plan(ctx context.Context, given Spec, in Inputs) (*Plan, error
 	}
 	p.Common = p.Spec.Shared()
 	p.Seed = cmp.Or(p.Seed, new(int64(1)))
+	if utf8.RuneCountInString(p.Name) > maxName || strings.ContainsFunc(p.Name, unicode.IsControl) {
+		p.Faults.Add("name", "must be one line of up to %d characters", maxName)
+	}
 	if p.Budget.Runs < 0 {
 		p.Faults.Add("budget.runs", "must be positive")
 	}

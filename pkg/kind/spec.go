@@ -18,6 +18,7 @@ type Spec interface {
 // Common opens every spec.
 type Common struct {
 	Kind          job.Kind          `json:"kind" doc:"The question to answer."`
+	Name          string            `json:"name,omitempty" doc:"Your own words for the job, on one line of up to 200 characters. It changes no result."`
 	Seed          *int64            `json:"seed,omitempty" doc:"All the job's randomness derives from it. The default is 1."`
 	Parameters    []space.Parameter `json:"parameters,omitempty" mapping:"parameter_file" doc:"The inputs and their ranges."`
 	ParameterFile *table.Source     `json:"parameter_file,omitempty" doc:"A SALib parameter file. It may also be given as parameters: {file: ...}."`

@@ -28,6 +28,29 @@ type Model struct {
 	Outputs    []Output          `json:"outputs,omitempty" doc:"What a run puts out."`
 }
 
+// Label names a model in a word or two. A job without one has none.
+func (m *Model) Label() string {
+	switch {
+	case m == nil:
+		return ""
+	case m.Builtin != "":
+		return m.Builtin
+	case m.Job != "":
+		return "emulator " + m.Job
+	case m.External:
+		return "external"
+	case m.SBML != nil:
+		return "SBML"
+	case m.Agents != nil:
+		return "agents"
+	case len(m.Reactions) > 0:
+		return "reactions"
+	case len(m.States) > 0:
+		return "equations"
+	}
+	return "formulas"
+}
+
 // Output is one result of a run: a number or a series.
 type Output struct {
 	Name       string    `json:"name" doc:"The name of its column in tables."`

@@ -1,15 +1,6 @@
 // The client of the REST API. The token travels only in a header.
 
-const tokenKey = "gamut-token";
-
-export const token = {
-  get: () => sessionStorage.getItem(tokenKey) ?? localStorage.getItem(tokenKey),
-  set: (secret, remember) => (remember ? localStorage : sessionStorage).setItem(tokenKey, secret),
-  clear() {
-    sessionStorage.removeItem(tokenKey);
-    localStorage.removeItem(tokenKey);
-  },
-};
+import { token } from "./session.js";
 
 /** A refusal by the service. Its status is 0 if no answer came. */
 export class Problem extends Error {
@@ -32,7 +23,7 @@ const unreachable = () => new Problem(0, "the service cannot be reached");
  * @param {RequestInit & {secret?: string, read?: (response: Response) => any}} options
  */
 export async function request(path, { secret = token.get(), read = (response) => response.json(), ...options }) {
-  const headers = secret ? { Authorization: `Bearer ${secret}` } : {};
+  const headers = { ...options.headers, ...(secret && { Authorization: `Bearer ${secret}` }) };
   try {
     const response = await fetch(`v1/${path}`, { ...options, headers, cache: "no-store" });
     if (response.ok) return await read(response);

@@ -2,7 +2,21 @@
 
 export const count = (n) => n.toLocaleString("en-GB");
 
-export const figure = (x) => String(Number(x.toPrecision(4))).replace("-", "−");
+export const figure = (x) => figures([x])[0];
+
+/** Rounds numbers no further than keeps different ones apart. */
+export function figures(numbers) {
+  for (let digits = 4; ; digits++) {
+    const rounded = numbers.map((x) => Number(x.toPrecision(digits)));
+    if (new Set(rounded).size === new Set(numbers).size) return rounded.map((x) => String(x).replace("-", "−"));
+  }
+}
+
+/** A probability, which is never rounded to none or to all. */
+export function chance(p) {
+  if (p > 0 && p < 1e-4) return p.toExponential(1);
+  return p > 0.999 && p < 1 ? "over 99.9%" : `${Number((100 * p).toPrecision(3))}%`;
+}
 
 export const percent = (fraction) => `${Math.floor(100 * fraction)}%`;
 

@@ -3,7 +3,7 @@
 import { ended, follow, request } from "./api.js";
 import { activity, count, duration, figure, moment, percent } from "./format.js";
 import { showResults } from "./results.js";
-import { busy, complain, confirm, element, persist, setText, show, showState } from "./ui.js";
+import { busy, complain, confirm, element, persist, setText, show, showState, sleep } from "./ui.js";
 
 export async function showJob(id, signal) {
   const page = show("job-view", `Job ${id}`);
@@ -29,14 +29,30 @@ export async function showJob(id, signal) {
     drawStatus(page, job);
     drawTrend(page, trend, job);
   }
-  await persist(signal, (signal) => follow(path, signal, see));
-  await showResults(page, id, path, signal);
+  try {
+    await persist(signal, (signal) => follow(path, signal, see));
+    await Promise.all([showResults(page, id, path, signal), watch(path, signal)]);
+  } catch (error) {
+    if (error.status !== 404) throw error;
+    const gone = show("gone-view", "No such job");
+    setText(gone.reason, page.status.hidden ? `You have no job ${id}. It may have been deleted, or be another owner’s.` : `Job ${id} has been deleted.`);
+  }
+}
+
+/** Throws once a job that has ended is deleted. */
+async function watch(path, signal) {
+  for (;;) {
+    await sleep(3000, signal);
+    await persist(signal, (signal) => request(path, { signal }));
+  }
 }
 
 function drawStatus(page, job) {
   const { fraction } = job.progress;
-  document.title = `${job.state === "running" ? percent(fraction) : job.state} · ${job.kind} · Gamut`;
-  setText(page.kind, job.kind);
+  document.title = `${job.state === "running" ? percent(fraction) : job.state} · ${job.name ?? job.kind} · Gamut`;
+  setText(page.name, job.name ?? "");
+  setText(page.kind, job.name ? "" : job.kind);
+  setText(page.summary, job.summary ?? "");
   showState(page.badge, job);
   page.controls.hidden = page.status.hidden = false;
   page.live.hidden = page.cancel.hidden = ended(job);
@@ -54,9 +70,11 @@ function figuresOf(job) {
   // The report has better estimates than those that the search last made.
   const interim = (value) => (ended(job) ? undefined : value);
   return [
+    ["Kind", job.name && job.kind, String],
+    ["Model", job.model, String],
     ["Submitted", job.created_at, moment],
     ["Computing", seconds || undefined, duration],
-    ["Runs", runs, count],
+    ["Runs in all", runs, count],
     ["Nodes", nodes, count],
     ["Entropy", interim(entropy), (x) => `${figure(x)} nats`],
     ["Log-determinant", interim(logdet), figure],

@@ -7,8 +7,9 @@ import { complain, element, persist, setText, show, showState, sleep } from "./u
 
 const pageSize = 20;
 
-export async function showJobs(query, signal) {
+export async function showJobs(query, caller, signal) {
   const page = show("jobs-view", "Jobs");
+  page.earlier.hidden = !caller.local_jobs;
   page.state.value = query.get("state") ?? "";
   page.kind.value = query.get("kind") ?? "";
   // The cursors of all pages so far, so that the way back is known too.
@@ -52,15 +53,15 @@ function drawRows(body, jobs) {
     const [, , state, progress, seconds] = body.rows[i].cells;
     showState(state.firstChild, job);
     Object.assign(progress.firstChild, { hidden: ended(job) || !job.started_at, value: job.progress.fraction });
-    setText(progress.lastChild, gist(job));
+    setText(progress.lastChild, (progress.title = gist(job)));
     setText(seconds, job.progress.seconds ? duration(job.progress.seconds) : "");
   });
 }
 
 function newRow(job) {
   const cells = [
-    [element("a", { href: `#/jobs/${job.id}` }, element("code", {}, job.id))],
-    [job.kind],
+    [element("a", { href: `#/jobs/${job.id}` }, job.name ?? element("code", {}, job.id))],
+    [job.kind, element("span", { className: "quiet" }, job.model ? ` · ${job.model}` : "")],
     [element("span")],
     [element("progress", { ariaLabel: "Progress" }), element("span")],
     [],
@@ -73,7 +74,7 @@ function newRow(job) {
 
 function gist(job) {
   const { fraction, runs, logdet } = job.progress;
-  if (job.error) return job.error;
+  if (job.error || job.summary) return job.error ?? job.summary;
   if (!job.started_at) return "";
   if (!ended(job)) return `${percent(fraction)} ${activity(job)}`;
   if (logdet !== undefined) return `log-determinant ${figure(logdet)}`;

@@ -1,13 +1,16 @@
 // Picks the view that the address names: #/jobs, #/jobs/ID or #/new.
 
-import { request, token } from "./api.js";
+import { request } from "./api.js";
 import { showEditor } from "./editor.js";
 import { showJob } from "./job.js";
 import { showJobs } from "./jobs.js";
-import { complain, setText, show } from "./ui.js";
+import { belongTo, heedSignOut, signOutEverywhere, token } from "./session.js";
+import { complain, persist, setText, show } from "./ui.js";
 
-const signOut = document.getElementById("sign-out");
+const account = document.getElementById("account");
 let view = new AbortController();
+// Whom the service takes this tab for, and by which token.
+let caller;
 
 /** Ends whatever the present view is waiting for, and returns the next one's signal. */
 function nextView() {
@@ -15,24 +18,37 @@ function nextView() {
   view = new AbortController();
   complain();
   document.getElementById("confirm").close();
-  signOut.hidden = !token.get();
   return view.signal;
 }
 
-function route() {
+async function identify(signal) {
+  const secret = token.get();
+  if (caller?.secret === secret) return;
+  document.querySelector("main").replaceChildren();
+  account.hidden = true;
+  caller = { ...(await persist(signal, (signal) => request("caller", { secret, signal }))), secret };
+  belongTo(caller.owner);
+  setText(document.getElementById("owner"), caller.owner);
+  account.hidden = !secret;
+}
+
+async function route() {
   const [path, search] = location.hash.split("?");
   const [, section, id] = path.split("/");
   const query = new URLSearchParams(search);
   for (const link of document.querySelectorAll(".top nav a")) {
     link.ariaCurrent = link.hash === (section === "new" ? "#/new" : "#/jobs") ? "page" : null;
   }
-  if (section === "new") showEditor(query, nextView());
-  else if (id) showJob(id, nextView());
-  else showJobs(query, nextView());
+  const signal = nextView();
+  await identify(signal);
+  if (section === "new") showEditor(query, signal);
+  else if (id) showJob(id, signal);
+  else showJobs(query, caller, signal);
 }
 
 function showSignIn(reason = "") {
-  token.clear();
+  caller = undefined;
+  account.hidden = true;
   const signal = nextView();
   const page = show("sign-in-view", "Sign in");
   setText(page.refusal, reason);
@@ -40,7 +56,7 @@ function showSignIn(reason = "") {
     event.preventDefault();
     const secret = page.token.value.trim();
     try {
-      await request("jobs?limit=1", { secret, signal });
+      await request("caller", { secret, signal });
     } catch (error) {
       return setText(page.refusal, `${error.message}.`);
     }
@@ -52,14 +68,27 @@ function showSignIn(reason = "") {
 // Every failure that a view leaves alone ends up here.
 addEventListener("unhandledrejection", (event) => {
   const error = event.reason;
-  if (error.status === 401) showSignIn(token.get() ? `${error.message}.` : "");
-  else if (error.name !== "AbortError") complain(`${error.message}.`);
+  if (error.status === 401) {
+    showSignIn(token.get() ? `${error.message}.` : "");
+    token.clear();
+  } else if (error.name !== "AbortError") complain(`${error.message}.`);
   if (error.name === "AbortError" || "status" in error) event.preventDefault();
 });
 
-signOut.onclick = () => {
-  sessionStorage.clear(); // the draft too
+/** Follows what another tab has done: signed out, or changed the token that they share. */
+function catchUp() {
+  if (heedSignOut() || (caller && caller.secret !== token.get())) {
+    caller = undefined;
+    route();
+  }
+}
+
+document.getElementById("sign-out").onclick = () => {
+  signOutEverywhere();
   showSignIn();
 };
+addEventListener("storage", catchUp);
+addEventListener("pageshow", catchUp);
 addEventListener("hashchange", route);
+heedSignOut();
 route();

@@ -1,16 +1,19 @@
-// A finished job's downloads and report. A link or a frame's address cannot
+// A finished job's downloads, tools and report. A link or a frame's address cannot
 // carry the token, so each file is fetched first.
 
 import { request } from "./api.js";
+import { showAsk } from "./ask.js";
+import { showBrush } from "./brush.js";
 import { size } from "./format.js";
-import { busy, complain, element, persist } from "./ui.js";
+import { showPredict } from "./predict.js";
+import { busy, element, explain, persist, save } from "./ui.js";
 
 const reportFile = "report.html";
 
 export async function showResults(page, id, path, signal) {
   const fetchFile = (name, options) => request(`${path}/files/${encodeURIComponent(name)}`, options);
   const files = await persist(signal, (signal) => listFiles(path, signal));
-  complain();
+  page.nothing.hidden = files.length > 0 || page.error.textContent !== "";
 
   function download({ name, bytes }) {
     const button = element("button", { value: name }, name, element("small", {}, bytes ? size(bytes) : ""));
@@ -25,12 +28,34 @@ export async function showResults(page, id, path, signal) {
     page.downloads.append(element("details", {}, element("summary", {}, "Pictures, as SVG and PNG"), pictures));
   }
 
-  if (!files.some((file) => file.name === reportFile)) return;
+  const names = new Set(files.map(({ name }) => name));
+  const ask = showAsk(page, id, path, names, signal);
+  load(page.tools, "The plot of the runs", () => showBrush(page, path, names, signal, (condition) => ask?.(condition)));
+  load(page.tools, "The emulator", () => showPredict(page, path, names, signal));
+  if (!names.has(reportFile)) return;
   page.report.hidden = false;
+  load(page.report, "The report", async () => {
+    page.drawing.hidden = false;
+    try {
+      page.report.append(sandboxed(await fetchFile(reportFile, { signal, read: (response) => response.text() }), signal));
+    } finally {
+      page.drawing.hidden = true;
+    }
+  });
+}
+
+/** Shows one part of the view, or else says in its section why not, with a button to try again. */
+async function load(section, what, work) {
   try {
-    page.report.append(sandboxed(await fetchFile(reportFile, { signal, read: (response) => response.text() }), signal));
-  } finally {
-    page.drawing.remove();
+    await work();
+  } catch (error) {
+    const [words, again] = [element("span", { className: "bad" }), element("button", {}, "Try again")];
+    explain(words, error, `${what} could not be loaded. `);
+    const notice = section.appendChild(element("p", { className: "actions failure", role: "alert" }, words, again));
+    again.onclick = () => {
+      notice.remove();
+      load(section, what, work);
+    };
   }
 }
 
@@ -41,13 +66,6 @@ async function listFiles(path, signal) {
     if (error.status === 409) return []; // the job ended with no result
     throw error;
   }
-}
-
-function save(blob, name) {
-  // As plain bytes, so that no browser opens it as a document of this origin.
-  const href = URL.createObjectURL(blob.slice(0, blob.size, "application/octet-stream"));
-  element("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /** Returns a frame, as tall as its content, in which no script runs and nothing loads. */

@@ -16,6 +16,13 @@ export class Sheet {
     if (indent && document.execCommand("insertText", false, `\n${indent}`)) event.preventDefault();
   }
 
+  /** Replaces a stretch of the text as typing would, so that it can be undone. */
+  replace({ start, end, text }) {
+    this.area.focus();
+    this.area.setSelectionRange(start, end);
+    document.execCommand("insertText", false, text);
+  }
+
   /** Brings the copy up to date with the text. */
   layOut() {
     const lines = this.area.value.split("\n");

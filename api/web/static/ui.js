@@ -21,6 +21,12 @@ export function show(template, title) {
   return Object.fromEntries([...main.querySelectorAll("[id]")].map((node) => [node.id, node]));
 }
 
+/** Copies a template that a view repeats, and returns its root and its parts by their names. */
+export function part(template) {
+  const root = byId(template).content.firstElementChild.cloneNode(true);
+  return { root, ...Object.fromEntries([...root.querySelectorAll("[data-part]")].map((node) => [node.dataset.part, node])) };
+}
+
 /** Changes a node's text only if it differs, which keeps a selection. */
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
@@ -28,6 +34,19 @@ export function setText(node, text) {
 
 /** Says what has gone wrong; with no message, that all is well. */
 export const complain = (message = "") => setText(byId("trouble"), message);
+
+/** Words a refusal in its own place. Any other error, or a lack of a token, is thrown on. */
+export function explain(node, error, opening = "") {
+  if (!("status" in error) || error.status === 401) throw error;
+  setText(node, `${opening}${error.message}.`);
+}
+
+export function save(blob, name) {
+  // As plain bytes, so that no browser opens it as a document of this origin.
+  const href = URL.createObjectURL(blob.slice(0, blob.size, "application/octet-stream"));
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
 
 /** Asks before something that cannot be undone. */
 export function confirm(question, action) {
@@ -63,17 +82,20 @@ export async function sleep(milliseconds, signal) {
  * hidden, as a browser has only six connections for all its tabs on one server.
  */
 export async function persist(signal, work) {
-  for (;;) {
+  for (let complained = false; ; ) {
     if (document.hidden) await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
     signal.throwIfAborted();
     const attempt = new AbortController();
     document.addEventListener("visibilitychange", () => attempt.abort(), { signal: attempt.signal });
     try {
-      return await work(AbortSignal.any([signal, attempt.signal]));
+      const result = await work(AbortSignal.any([signal, attempt.signal]));
+      if (complained) complain();
+      return result;
     } catch (error) {
       if (attempt.signal.aborted) continue;
       if (!error.passing) throw error;
       complain(`${error.message}. Trying again…`);
+      complained = true;
     } finally {
       attempt.abort();
     }

@@ -46,7 +46,7 @@ func (e exploration) headlines() []report.Fact {
 	if e.Entropy != nil {
 		facts = append(facts, report.Fact{Label: "nats of entropy gained", Value: gain(e.Result)})
 	}
-	return append(facts, report.Fact{Label: "runs", Value: report.Whole(e.Runs)})
+	return append(facts, report.Fact{Label: "runs to learn, of " + report.Whole(e.Runs+e.ReportRuns) + " in all", Value: report.Whole(e.Runs)})
 }
 
 func (e exploration) settings() []report.Fact {

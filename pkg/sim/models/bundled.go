@@ -57,7 +57,8 @@ func List() []job.BundledModel { return slices.Clone(bundled()) }
 
 // Expand fills in the bundled model that m names, if any. What is given beside
 // the name replaces the model's own: a key, an entry of define, or a parameter
-// or a state of the same name. Expanding the result changes nothing.
+// or a state of the same name. If nothing of the model is then in use, the result
+// does not name it. Expanding the result changes nothing.
 func Expand(m *sim.Model, parameters []space.Parameter, constraints []string) (*sim.Model, []space.Parameter, []string, error) {
 	if m.Builtin == "" {
 		return m, parameters, constraints, nil
@@ -70,12 +71,17 @@ func Expand(m *sim.Model, parameters []space.Parameter, constraints []string) (*
 	if !fault.OneOf(&faults, "builtin", m.Builtin, names...) {
 		return nil, nil, nil, faults
 	}
-	base := decode(bundled()[slices.Index(names, m.Builtin)])
+	source := bundled()[slices.Index(names, m.Builtin)]
+	base := decode(source)
 	if constraints == nil {
 		constraints = base.Constraints
 	}
 	parameters = Overlay(base.Parameters, parameters, func(p space.Parameter) string { return p.Name })
-	return merge(*m, base.Model), parameters, constraints, nil
+	merged := merge(*m, base.Model)
+	if untouched := decode(source).Model; !restsOn(merged, &untouched) {
+		merged.Builtin = ""
+	}
+	return merged, parameters, constraints, nil
 }
 
 // Overlay returns base with items of the same name replaced, and the other
