@@ -563,6 +563,12 @@ components:
         model:
           $ref: "#/components/schemas/SimModel"
           description: The simulator.
+        name:
+          description: Your own words for the job, on one line of up to 200 characters. It changes no result.
+          type:
+            - string
+            - number
+            - boolean
         noise:
           additionalProperties:
             $ref: "#/components/schemas/CalibrateNoise"
@@ -633,6 +639,16 @@ components:
       required:
         - parameters
         - correlation
+      type: object
+    Caller:
+      properties:
+        local_jobs:
+          description: Another owner, local, has jobs from before the service had tokens.
+          type: boolean
+        owner:
+          type: string
+      required:
+        - owner
       type: object
     Check:
       properties:
@@ -991,6 +1007,12 @@ components:
         model:
           $ref: "#/components/schemas/SimModel"
           description: The simulator.
+        name:
+          description: Your own words for the job, on one line of up to 200 characters. It changes no result.
+          type:
+            - string
+            - number
+            - boolean
         outputs:
           description: The outputs to emulate; in an emulate job, y stands for the series y[0], y[1] and so on. The default is the model's, or else every other column of numbers.
           items:
@@ -1084,6 +1106,51 @@ components:
         - size
         - entropy
         - proved
+      type: object
+    EmulateDescription:
+      properties:
+        inputs:
+          description: Those that vary.
+          items:
+            $ref: "#/components/schemas/EmulateInput"
+          type:
+            - array
+            - "null"
+        outputs:
+          description: The columns that it predicts.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+      required:
+        - inputs
+        - outputs
+      type: object
+    EmulateInput:
+      properties:
+        choices:
+          description: Its values, in place of a range.
+          items:
+            type: string
+          type:
+            - array
+            - "null"
+        integer:
+          type: boolean
+        log:
+          description: Whether it is on a log scale.
+          type: boolean
+        max:
+          format: double
+          type: number
+        min:
+          format: double
+          type: number
+        name:
+          type: string
+      required:
+        - name
       type: object
     EmulateResult:
       properties:
@@ -1191,6 +1258,12 @@ components:
           enum:
             - emulate
           type: string
+        name:
+          description: Your own words for the job, on one line of up to 200 characters. It changes no result.
+          type:
+            - string
+            - number
+            - boolean
         outputs:
           description: The outputs to emulate; in an emulate job, y stands for the series y[0], y[1] and so on. The default is the model's, or else every other column of numbers.
           items:
@@ -1947,6 +2020,12 @@ components:
         model:
           $ref: "#/components/schemas/SimModel"
           description: The simulator.
+        name:
+          description: Your own words for the job, on one line of up to 200 characters. It changes no result.
+          type:
+            - string
+            - number
+            - boolean
         optimiser:
           $ref: "#/components/schemas/ExploreOptimiserSpec"
           description: The settings of AdamW.
@@ -2897,6 +2976,12 @@ components:
         model:
           $ref: "#/components/schemas/SimModel"
           description: The simulator.
+        name:
+          description: Your own words for the job, on one line of up to 200 characters. It changes no result.
+          type:
+            - string
+            - number
+            - boolean
         parameter_file:
           $ref: "#/components/schemas/TableSource"
           description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
@@ -3739,6 +3824,12 @@ components:
         model:
           $ref: "#/components/schemas/SimModel"
           description: The simulator.
+        name:
+          description: Your own words for the job, on one line of up to 200 characters. It changes no result.
+          type:
+            - string
+            - number
+            - boolean
         parameter_file:
           $ref: "#/components/schemas/TableSource"
           description: "A SALib parameter file. It may also be given as parameters: {file: ...}."
@@ -4009,6 +4100,12 @@ components:
             - calibrate
             - probability
           type: string
+        model:
+          description: The name of its bundled model, or else its model's form.
+          type: string
+        name:
+          description: The name in its spec.
+          type: string
         priority:
           enum:
             - high
@@ -4032,6 +4129,9 @@ components:
             - succeeded
             - failed
             - cancelled
+          type: string
+        summary:
+          description: The opening of its report, once it has a result.
           type: string
       required:
         - id
@@ -4219,6 +4319,24 @@ paths:
       security:
         - {}
       summary: Get the JSON Schema of specs, for an editor
+  /v1/caller:
+    get:
+      operationId: getCaller
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Caller"
+          description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
+        default:
+          $ref: "#/components/responses/Problem"
+      security:
+        - token: []
+        - {}
+      summary: Get the owner that your token stands for
   /v1/check:
     post:
       description: The answer is 200 for a faulty spec too, and gives the line of each fault.
@@ -4668,6 +4786,30 @@ paths:
         - token: []
         - {}
       summary: Get the density of an exploration's proposal at a table of points
+  /v1/jobs/{id}/emulator:
+    get:
+      operationId: describeEmulator
+      parameters:
+        - in: path
+          name: id
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/EmulateDescription"
+          description: OK
+        4XX:
+          $ref: "#/components/responses/Problem"
+        default:
+          $ref: "#/components/responses/Problem"
+      security:
+        - token: []
+        - {}
+      summary: List the inputs of a job's emulator, with their ranges, and its outputs
   /v1/jobs/{id}/events:
     get:
       description: The data of each event is the job's whole status. The stream ends after the job does.

@@ -15,7 +15,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/kinds"
 )
 
-const statusColumns = `id, kind, state, priority, progress, error, cancelling, epoch, created_at, started_at, finished_at, name, model, summary`
+const statusColumns = `id, kind, state, priority, progress, error, cancelling, epoch, created_at, started_at, finished_at, title, model, summary`
 
 // scanStatus reads statusColumns, and any that follow them into more.
 func scanStatus(row pgx.Row, more ...any) (job.Status, error) {

@@ -112,7 +112,7 @@ func (s *Store) insert(ctx context.Context, sub Submission, plan *engine.Plan, r
 	id, queue, priority := newID(), queueOf(plan), slices.Index(job.Priorities, sub.Priority)+1
 	err = s.transact(ctx, func(ctx context.Context, tx pgx.Tx) error {
 		status, err = scanStatus(tx.QueryRow(ctx, `
-			INSERT INTO jobs (id, owner, kind, spec, priority, lane, memory, idempotency_key, request, submitted, name, model)
+			INSERT INTO jobs (id, owner, kind, spec, priority, lane, memory, idempotency_key, request, submitted, title, model)
 			SELECT $1::text, $2::text, $3::text, $4::bytea, $5::smallint, $6::text, $7::bigint, $8::bytea, $9::bytea, $11::bytea, $12::text, $13::text
 			WHERE (SELECT count(*) FROM jobs WHERE owner = $2 AND state = 'queued') < $10
 			ON CONFLICT DO NOTHING
