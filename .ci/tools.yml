@@ -2,6 +2,8 @@
 channels: [conda-forge]
 dependencies:
   - docker-compose=5.5.1
+  - firefox=157.0
+  - geckodriver=0.37.1
   - golangci-lint=2.12.2
   - kubernetes-helm=4.2.0
   - ruff=0.16.9

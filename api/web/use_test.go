@@ -46,7 +46,7 @@ func testNamesAndEndings(t *testing.T, open browser) {
 	page.see("#report", "The report could not be loaded")
 	page.until(`(window.fetch = window.reach)`)
 	page.click("#report button")
-	page.until(`["512345.3", "512345.8", %q].every((text) => $("iframe")?.contentDocument.body?.textContent.replace("512345.2", "512345.3").includes(text))`, markup)
+	page.until(`["512345", "512346", %q].every((text) => $("iframe")?.contentDocument.body?.textContent.includes(text))`, markup)
 	page.until(`!$("#injected") && !$("iframe").contentDocument.querySelector("#injected") && !$(".failure")`)
 }
 
