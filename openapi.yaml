@@ -2559,6 +2559,12 @@ components:
         model:
           $ref: "#/components/schemas/SimModel"
           description: The simulator.
+        name:
+          description: Your own words for the job, on one line of up to 200 characters. It changes no result.
+          type:
+            - string
+            - number
+            - boolean
         parameter_file:
           $ref: "#/components/schemas/TableSource"
           description: "A SALib parameter file. It may also be given as parameters: {file: ...}."

@@ -49,7 +49,7 @@ func testOutage(t *testing.T, open browser) {
 	page.click(`nav a[href="#/jobs"]`)
 	page.see("#empty", "No jobs")
 
-	page.until(`(window.reach = fetch.bind(window), window.fetch = () => Promise.reject(new TypeError()))`)
+	page.until(`(window.reach = fetch.bind(window), window.fetch = () => Promise.reject(new window.TypeError()))`)
 	page.click(`nav a[href="#/new"]`)
 	page.see("#trouble", "cannot be reached")
 	page.until(`$("#text")?.value === %q`, tiny)
@@ -58,7 +58,7 @@ func testOutage(t *testing.T, open browser) {
 	page.until(`$("#trouble").textContent === "" && $("#example").length > 1 && $("#text").value === %q`, tiny)
 
 	// The job is made, and the reply lost.
-	page.until(`(window.fetch = (...request) => window.reach(...request).then(() => Promise.reject(new TypeError())))`)
+	page.until(`(window.fetch = (...request) => window.reach(...request).then(() => Promise.reject(new window.TypeError())))`)
 	page.click("#submit")
 	page.see("#trouble", "Press Submit again")
 	page.reload()

@@ -39,7 +39,7 @@ func testNamesAndEndings(t *testing.T, open browser) {
 	}
 	page.photograph("named")
 
-	page.until(`(window.reach = fetch.bind(window), window.fetch = (url, options) => (url.endsWith("report.html") ? Promise.reject(new TypeError()) : window.reach(url, options)))`)
+	page.until(`(window.reach = fetch.bind(window), window.fetch = (url, options) => (url.endsWith("report.html") ? Promise.reject(new window.TypeError()) : window.reach(url, options)))`)
 	page.click("tbody a")
 	page.see("h1", markup)
 	page.see("#summary", summary)
