@@ -42,7 +42,7 @@ func SampleStored(files job.Files, name string, parameters []space.Parameter, re
 		}
 		met := condition.Eval(points).Data
 		allowed = slices.DeleteFunc(allowed, func(i int) bool { return met[i] == 0 })
-		draws.HitRate = &job.HitRate{Rate: 1, Runs: len(allowed)} // it reads only what is drawn
+		draws.HitRate = &job.HitRate{Rate: 1} // it takes no runs to tell, as the condition reads only what is drawn
 	}
 	if len(allowed) == 0 {
 		return nil, fault.New("where", "none of the job's %d draws meets this condition", points.Rows)
