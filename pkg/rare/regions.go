@@ -1,6 +1,7 @@
 package rare
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sampler"
@@ -20,14 +22,9 @@ type Region struct {
 	Members []int
 }
 
-// separate groups weighted draws by the modes of their density. It fits a
-// mixture, and joins two components unless the density falls between them.
+// separate groups weighted draws by the modes of a mixture that is fitted to them.
 func separate(ctx context.Context, probits rows.Matrix, weights []float64) (groups [][]int, err error) {
-	const (
-		mostComponents, perComponent = 16, 40
-		valley                       = 1.5 // in nats, below the lower of the two ends
-		steps                        = 12
-	)
+	const mostComponents, perComponent = 16, 40
 	logs := make([]float64, len(weights))
 	for i, weight := range weights {
 		logs[i] = math.Log(weight)
@@ -42,25 +39,7 @@ func separate(ctx context.Context, probits rows.Matrix, weights []float64) (grou
 	if err != nil {
 		return nil, err
 	}
-	label := lists.UpTo(len(mixture))
-	for a := range mixture {
-		for b := range a {
-			var line rows.Matrix
-			for step := range steps + 1 {
-				t := float64(step) / steps
-				point := floats.ScaleTo(make([]float64, probits.Cols), 1-t, mixture[a].Mean)
-				line.Append(floats.AddScaledTo(point, point, t, mixture[b].Mean))
-			}
-			if along := sampler.LogDensity(density, line); slices.Min(along) > min(along[0], along[steps])-valley {
-				from, to := label[a], label[b]
-				for k := range label {
-					if label[k] == from {
-						label[k] = to
-					}
-				}
-			}
-		}
-	}
+	label := modesOf(mixture, density)
 	groups = make([][]int, len(mixture))
 	responsibilities := mixture.Responsibilities(probits)
 	for i := range probits.Rows {
@@ -68,4 +47,44 @@ func separate(ctx context.Context, probits rows.Matrix, weights []float64) (grou
 		groups[k] = append(groups[k], i)
 	}
 	return slices.DeleteFunc(groups, func(group []int) bool { return group == nil }), nil
+}
+
+// modesOf labels each component with its mode. Passes between components are taken
+// from the highest down, and one joins two groups unless it lies far below the peaks
+// of both. So a faint component between two modes joins only one (Chazal et al. 2013).
+func modesOf(mixture flow.Mixture, density *flow.Flow) (label []int) {
+	const valley, steps = 1.5, 12 // in nats
+	type pass struct {
+		a, b   int
+		height float64
+	}
+	var passes []pass
+	peaks := make([]float64, len(mixture))
+	for a := range mixture {
+		for b := range a {
+			var line rows.Matrix
+			for step := range steps + 1 {
+				t := float64(step) / steps
+				point := floats.ScaleTo(make([]float64, len(mixture[a].Mean)), 1-t, mixture[a].Mean)
+				line.Append(floats.AddScaledTo(point, point, t, mixture[b].Mean))
+			}
+			along := sampler.LogDensity(density, line)
+			peaks[a], peaks[b], passes = along[0], along[steps], append(passes, pass{a, b, slices.Min(along)})
+		}
+	}
+	slices.SortStableFunc(passes, func(p, q pass) int { return cmp.Compare(q.height, p.height) })
+	label = lists.UpTo(len(mixture))
+	for _, p := range passes {
+		from, to := label[p.a], label[p.b]
+		if p.height < min(peaks[from], peaks[to])-valley {
+			continue
+		}
+		peaks[to] = max(peaks[from], peaks[to])
+		for k := range label {
+			if label[k] == from {
+				label[k] = to
+			}
+		}
+	}
+	return label
 }
