@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -48,7 +49,7 @@ var resumedJobs = map[string]string{
 	"probability": "kind: probability\nwhere: y > 1\nbudget: {runs: 100}" + zeroBounds + `model: {outputs: [{name: y, value: "a + normal()"}]}`,
 	"rare-few":    "kind: probability\nwhere: y > 0.5\nbudget: {runs: 40}" + zeroBounds + `model: {outputs: [{name: y, value: "a - b*b"}]}`,
 	"goal":        "kind: design\nsize: 9\ngoal: {boundary: 'y > 0'}" + zeroBounds + `model: {outputs: [{name: y, value: "a - b*b"}]}`,
-	"simulate":    "kind: simulate\npoints: {sobol: 6}\nreplicates: 3\nkeep_runs: true\ncommon_seeds: true\nderivatives: true" + zeroBounds + `model: {outputs: [{name: y, value: "a*b*normal()"}, {name: z, value: "a*c"}]}`,
+	"simulate":    "kind: simulate\npoints: {sobol: 60}\nreplicates: 3\nkeep_runs: true\ncommon_seeds: true\nderivatives: true" + zeroBounds + `model: {outputs: [{name: y, value: "a*b*normal()"}, {name: z, value: "a*c"}]}`,
 	"greedy":      zeroDesign + "method: greedy\nstages: [2, 2]\ncandidates: {grid: 4}",
 	"exchange":    zeroDesign + "method: exchange\nsize: 4\ncandidates: {grid: 5}",
 	"exact":       zeroDesign + "method: exact\nsize: 5\ncandidates: {grid: 5}",
@@ -88,6 +89,7 @@ func (c *lastCheckpoint) Save(_ context.Context, data []byte) error {
 }
 
 func TestAJobInterruptedAtEveryStepWritesTheSameFiles(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2)) // more cores would take a small job in one piece
 	for name, spec := range resumedJobs {
 		t.Run(name, func(t *testing.T) {
 			plan, err := engine.Read(t.Context(), []byte(spec), engine.Inputs{})

@@ -143,20 +143,21 @@ func (p *pilot) chooseDuration(ctx context.Context) (duration float64, courses [
 	return chosen.duration, chosen.courses, nil
 }
 
-// effects returns how far doubling each parameter moves each variable in the
-// second half of a run, on average and for its size.
+// effects returns how far doubling or halving each parameter moves each variable in
+// the second half of a run, on average and for its size.
 func (p *pilot) effects(ctx context.Context, duration float64, courses []course, parameters []*constant) ([][]float64, error) {
 	var variables, names []string
 	for _, c := range courses {
 		variables = append(variables, c.name)
 	}
-	points := rows.New(1+len(parameters), len(parameters))
+	points := rows.New(1+2*len(parameters), len(parameters))
 	for i, c := range parameters {
 		names = append(names, c.name)
 		for run := range points.Rows {
 			points.Row(run)[i] = c.value
 		}
-		points.Row(1 + i)[i] *= 2
+		points.Row(1 + 2*i)[i] *= 2
+		points.Row(2 + 2*i)[i] /= 2
 	}
 	answers, err := p.run(ctx, duration, variables, names, points)
 	if err != nil {
@@ -169,8 +170,10 @@ func (p *pilot) effects(ctx context.Context, duration float64, courses []course,
 		}
 		effects[v] = make([]float64, len(parameters))
 		for i := range parameters {
-			if effect := floats.Distance(late(0), late(1+i), 1) / (pointsWatched / 2) / c.size; numeric.Finite(effect) {
-				effects[v][i] = effect
+			for _, run := range []int{1 + 2*i, 2 + 2*i} {
+				if effect := floats.Distance(late(0), late(run), 1) / (pointsWatched / 2) / c.size; numeric.Finite(effect) {
+					effects[v][i] = max(effects[v][i], effect)
+				}
 			}
 		}
 	}
