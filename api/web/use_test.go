@@ -116,13 +116,25 @@ func testUsingAnEmulator(t *testing.T, open browser) {
 	page.paste("#sliders [type=number]", "0.1")
 	predicts(math.Sin(0.2) + 1)
 	page.photograph("sliders")
+
+	// A series is a curve: here a line from 0, which rises to the last value.
+	table = "a,y[0],y[1],y[2],y[3],y[4],y[5],y[6],y[7],y[8]"
+	for a := range 9 {
+		table += fmt.Sprint("\n", a)
+		for k := range 9 {
+			table += fmt.Sprint(",", a*k)
+		}
+	}
+	page.visit(s.URL + "/#/jobs/" + s.Run(t, fmt.Sprintf(`{kind: emulate, inputs: [a], data: {csv: %q}}`, table)))
+	testkit.Near(t, "the top of the curve", page.number(".curve .interval", `and ([\d.]+)`), 32, 0.5)
+	page.until(`$(".curve polyline").points.length === 9 && Math.abs($(".curve polyline").points[4].y - 0.5) < 0.02`)
 }
 
 func testOtherKinds(t *testing.T, open browser) {
 	s := apitest.Start(t)
 	const model = square + `, model: {outputs: [{name: y, value: a + 2*b}]}`
 	page := openTab(t, open, s, "/#/new")
-	for _, kind := range []string{"sensitivity", "calibrate"} {
+	for _, kind := range []string{"sensitivity", "calibrate", "probability"} {
 		page.until(`$$("#example option").some((option) => option.value.startsWith(%q))`, kind)
 	}
 	page.visit(s.URL + "/#/jobs/" + s.Run(t, `{kind: sensitivity, budget: {runs: 40}, `+model+`}`))
@@ -135,4 +147,16 @@ func testOtherKinds(t *testing.T, open browser) {
 	page.click("#draw")
 	testkit.Near(t, "a draw of a", page.number("#points td", `(.+)`), 0.7, 0.2)
 	page.until(`$("#condition").hidden && !$(".failure")`)
+
+	page.visit(s.URL + "/#/jobs/" + s.Run(t, `{kind: probability, where: y > 2.9, budget: {runs: 3000}, `+model+`}`))
+	page.see("#askTitle", "lead to the event")
+	page.click("#draw")
+	if a, b := page.number("#points td", `(.+)`), page.number("#points td + td", `(.+)`); a+2*b < 2.899 {
+		t.Errorf("the point %v, %v does not lead to the event", a, b)
+	}
+	page.see("#selection", "rows of runs.csv")
+	page.click(`nav a[href="#/jobs"]`)
+	page.until(`$$("tbody .outcome").length === 3`)
+	page.until(`/Searched for.*probability/i.test($("tbody .outcome").textContent)`)
+	page.photograph("kinds")
 }

@@ -1,6 +1,9 @@
 package worker
 
 import (
+	"strings"
+
+	"github.com/gamut-sim/gamut/internal/report"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kinds"
 )
@@ -13,13 +16,12 @@ func (a *attempt) summary(result job.Result) string {
 			a.log.Error("summary panicked", "job", a.lease.Job, "panic", value)
 		}
 	}()
-	const longest = 500
-	paragraphs := kinds.All.Of(result).Outline(result).Summary
-	if len(paragraphs) == 0 {
-		return ""
-	}
-	if letters := []rune(paragraphs[0]); len(letters) > longest {
+	// The first paragraph may only say what was done, and the second what came of it.
+	const paragraphs, longest = 2, 500
+	opening := report.First(kinds.All.Of(result).Outline(result).Summary, paragraphs)
+	text := strings.Join(opening, " ")
+	if letters := []rune(text); len(letters) > longest {
 		return string(letters[:longest]) + "…"
 	}
-	return paragraphs[0]
+	return text
 }

@@ -7,14 +7,21 @@ import { busy, element, explain, save, setText } from "./ui.js";
 
 const listed = 5;
 
+// The kinds that draw points, with the file that they need for it.
+const askable = new Map([
+  ["explore", { file: "proposal.json", title: "Ask about an outcome", takesCondition: true }],
+  ["calibrate", { file: "posterior.csv", title: "Draw from the posterior" }],
+  ["probability", { file: "draws.csv", title: "Draw points that lead to the event" }],
+]);
+
 /** Returns a function that asks about a condition, if the job takes one. */
-export function showAsk(page, id, path, files, signal) {
-  const takesCondition = files.has("proposal.json") && files.has("uniform.csv");
-  if (!takesCondition && !files.has("posterior.csv")) return;
+export function showAsk(page, { id, kind }, path, files, signal) {
+  const { file, title, takesCondition } = askable.get(kind) ?? {};
+  if (!files.has(file)) return;
   const post = (what, fields, read) => request(`${path}/${what}`, { method: "POST", body: JSON.stringify(fields), signal, read });
   page.ask.hidden = false;
   page.condition.hidden = page.estimate.hidden = !takesCondition;
-  setText(page.askTitle, takesCondition ? "Ask about an outcome" : "Draw from the posterior");
+  setText(page.askTitle, title);
 
   // An answer is shown only while its question stands.
   let question = 0;

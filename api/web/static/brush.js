@@ -7,7 +7,7 @@ import { element, part, setText } from "./ui.js";
 
 // The first of these that a job has holds its runs or its draws.
 const tables = ["samples.csv", "posterior.csv", "runs.csv", "design.csv"];
-const bookkeeping = ["seed", "error", "prior_weight", "behaviour"];
+const bookkeeping = ["seed", "error", "prior_weight", "behaviour", "stage"];
 const mostCharacters = 4e6;
 const mostParameters = 24;
 const bins = 24;
@@ -15,7 +15,7 @@ const bins = 24;
 /** Calls `chosen` with the condition that each drag stands for. */
 export async function showBrush(page, path, files, signal, chosen) {
   const table = tables.find((name) => files.has(name));
-  if (!table) return;
+  if (!table || (table === "design.csv" && !files.has("emulator.json"))) return; // a design alone has no outputs
   const [spec, { text, whole }] = await Promise.all([
     request(`${path}/spec`, { signal }),
     request(`${path}/files/${table}`, { signal, read: readStart }),
@@ -63,7 +63,7 @@ export async function showBrush(page, path, files, signal, chosen) {
     page.box.setAttribute("d", box ? `M${box[0][0]} ${box[1][0]}H${box[0][1]}V${box[1][1]}H${box[0][0]}z` : "");
     page.picked.setAttribute("d", dots(within));
     for (const histogram of histograms) histogram.mark(within);
-    setText(page.selection, `${box ? `${count(within.length)} of` : "Drag over the plot to pick among"} ${scope}.${rest}`);
+    setText(page.selection, `${box ? `${count(within.length)} of` : "Drag over the plot to pick among"} ${scope}.${box && table !== "posterior.csv" ? " Their share is not a probability." : ""}${rest}`);
   }
   onDrag(page.plot, select, (box) => chosen(plotted().flatMap((column, k) => column.bounds(box[k])).join(" && ")));
   plot();

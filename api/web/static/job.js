@@ -30,8 +30,8 @@ export async function showJob(id, signal) {
     drawTrend(page, trend, job);
   }
   try {
-    await persist(signal, (signal) => follow(path, signal, see));
-    await Promise.all([showResults(page, id, path, signal), watch(path, signal)]);
+    const job = await persist(signal, (signal) => follow(path, signal, see));
+    await Promise.all([showResults(page, job, path, signal), watch(path, signal)]);
   } catch (error) {
     if (error.status !== 404) throw error;
     const gone = show("gone-view", "No such job");

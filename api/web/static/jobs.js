@@ -53,7 +53,9 @@ function drawRows(body, jobs) {
     const [, , state, progress, seconds] = body.rows[i].cells;
     showState(state.firstChild, job);
     Object.assign(progress.firstChild, { hidden: ended(job) || !job.started_at, value: job.progress.fraction });
-    setText(progress.lastChild, (progress.title = gist(job)));
+    progress.title = gist(job);
+    progress.lastChild.className = ended(job) ? "outcome" : "";
+    setText(progress.lastChild, progress.title);
     setText(seconds, job.progress.seconds ? duration(job.progress.seconds) : "");
   });
 }

@@ -10,14 +10,14 @@ import { busy, element, explain, persist, save } from "./ui.js";
 
 const reportFile = "report.html";
 
-export async function showResults(page, id, path, signal) {
+export async function showResults(page, job, path, signal) {
   const fetchFile = (name, options) => request(`${path}/files/${encodeURIComponent(name)}`, options);
   const files = await persist(signal, (signal) => listFiles(path, signal));
   page.nothing.hidden = files.length > 0 || page.error.textContent !== "";
 
   function download({ name, bytes }) {
     const button = element("button", { value: name }, name, element("small", {}, bytes ? size(bytes) : ""));
-    button.onclick = () => busy(button, async () => save(await fetchFile(name, { read: (response) => response.blob() }), `${id}-${name}`));
+    button.onclick = () => busy(button, async () => save(await fetchFile(name, { read: (response) => response.blob() }), `${job.id}-${name}`));
     return button;
   }
   const isPicture = (file) => /\.(svg|png)$/.test(file.name);
@@ -29,9 +29,14 @@ export async function showResults(page, id, path, signal) {
   }
 
   const names = new Set(files.map(({ name }) => name));
-  const ask = showAsk(page, id, path, names, signal);
-  load(page.tools, "The plot of the runs", () => showBrush(page, path, names, signal, (condition) => ask?.(condition)));
-  load(page.tools, "The emulator", () => showPredict(page, path, names, signal));
+  // From the top down, so that no tool moves once it can be used.
+  async function showTools() {
+    let ask;
+    await load(page.tools, "The plot of the runs", () => showBrush(page, path, names, signal, (condition) => ask?.(condition)));
+    ask = showAsk(page, job, path, names, signal);
+    await load(page.tools, "The emulator", () => showPredict(page, path, names, signal));
+  }
+  showTools();
   if (!names.has(reportFile)) return;
   page.report.hidden = false;
   load(page.report, "The report", async () => {
