@@ -69,6 +69,8 @@ func testUsingAnExploration(t *testing.T, open browser) {
 	testkit.Near(t, "the greatest b", page.number("#histograms figure + figure", `to ([\d.]+)`), 0.5, 0.03)
 	testkit.Near(t, "the probability", page.number("#chance", `([\d.]+)%`), 25, 4)
 	page.photograph("brush")
+	page.choose("#up", "a")
+	page.see("#selection", "Drag over the plot")
 
 	page.paste("#where", "w > 1")
 	page.press(kb.Enter)
