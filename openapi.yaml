@@ -3770,6 +3770,13 @@ components:
           description: The runs made.
           format: int64
           type: integer
+        spreads:
+          description: How the first few outputs that are single numbers vary over the points, if those are 20 or more.
+          items:
+            $ref: "#/components/schemas/SimulateSpread"
+          type:
+            - array
+            - "null"
         stopped:
           description: Why the job ended.
           enum:
@@ -3867,6 +3874,27 @@ components:
           type: integer
       required:
         - kind
+      type: object
+    SimulateSpread:
+      properties:
+        lower:
+          description: The 5% quantile.
+          format: double
+          type: number
+        median:
+          format: double
+          type: number
+        output:
+          type: string
+        upper:
+          description: The 95% quantile.
+          format: double
+          type: number
+      required:
+        - output
+        - lower
+        - median
+        - upper
       type: object
     SpaceBeta:
       additionalProperties: false

@@ -173,7 +173,7 @@ func (e *evidence) estimate(counts func(draw int) bool) (p job.Probability) {
 	if p.Value = min(p.Value, 1); !(p.Value > 0) {
 		return job.Probability{Upper: 1 - math.Pow(0.025, 1/max(e.priorDraws, 1e-9)), Rough: true}
 	}
-	p.EffectiveHits = min(p.Value*p.Value/max(variance, 1e-300), float64(len(e.weights)))
+	p.EffectiveHits = min(p.Value*p.Value/max(variance, 1e-300), float64(max(p.Hits, 1)))
 	p.Lower, p.Upper = gammaQuantile(0.025, p.Value, variance), min(gammaQuantile(0.975, p.Value+heaviest, variance+heaviest*heaviest), 1)
 	if p.Value > 0.5 { // and as if one more run had missed
 		p.Lower = min(p.Lower, math.Pow(0.025, 1/float64(len(e.weights)))*p.Value)

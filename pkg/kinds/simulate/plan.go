@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/choose"
+	"github.com/gamut-sim/gamut/internal/report"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kind"
@@ -83,6 +85,9 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 	}
 }
 
+// fewestForSpread is how many points it takes to have one in each twentieth.
+const fewestForSpread = 20
+
 func (p planner) simulated(problem simulate.Problem, e *simulate.Estimates, stop driver.Stop, calls int) (*kind.Output, error) {
 	n := e.Len()
 	if n == 0 {
@@ -104,6 +109,12 @@ func (p planner) simulated(problem simulate.Problem, e *simulate.Estimates, stop
 				break
 			}
 			output.Derivatives = append(output.Derivatives, runs.Derivative{By: parameter, Estimates: runs.Estimates(e.Slopes[o*len(problem.By)+j])})
+		}
+		if single := column.Name == p.Model.Outputs[column.Output].Name; single && output.Choices == nil && len(result.Spreads) < report.MostListed {
+			if known := report.WithoutNaN(output.Values); len(known) >= fewestForSpread {
+				ranked := func(percent int) float64 { return choose.Ranked(known, len(known)*percent/100) }
+				result.Spreads = append(result.Spreads, Spread{column.Name, ranked(5), ranked(50), ranked(95)})
+			}
 		}
 		result.Outputs, made.Outputs = append(result.Outputs, column.Name), append(made.Outputs, output)
 	}

@@ -198,6 +198,9 @@ func (s simulation) summarise(p *report.Prose) {
 	} else {
 		p.Say("Ran the model at %s, and recorded %s.", report.Count(s.Points, "point"), report.List(outputs))
 	}
+	for _, spread := range s.Spreads {
+		p.Say("Over the points, %s has a median of %s, and nine in ten give %s to %s.", spread.Output, report.Number(spread.Median), report.Number(spread.Lower), report.Number(spread.Upper))
+	}
 	for _, d := range report.First(s.Differences, report.MostListed) {
 		p.Say("From point 1 to point %d, the mean of %s changes by %s (95%% interval %s to %s, on paired runs).",
 			d.Point, d.Output, report.Number(d.Value), report.Number(d.Lower), report.Number(d.Upper))

@@ -53,6 +53,7 @@ type Result struct {
 	Parameters  []string      `json:"parameters" doc:"The columns of runs.csv that hold parameters."`
 	Outputs     []string      `json:"outputs" doc:"The columns of runs.csv that hold mean outputs."`
 	Quantiles   []float64     `json:"quantiles,omitempty" doc:"The levels in quantiles.csv."`
+	Spreads     []Spread      `json:"spreads,omitempty" doc:"How the first few outputs that are single numbers vary over the points, if those are 20 or more."`
 	Differences []Difference  `json:"differences,omitempty" doc:"The start of differences.csv, with common_seeds."`
 }
 
@@ -63,4 +64,12 @@ type Difference struct {
 	Value  float64 `json:"value"`
 	Lower  float64 `json:"lower" doc:"The lower end of the 95% interval, by Student's t on the pairs."`
 	Upper  float64 `json:"upper"`
+}
+
+// Spread holds quantiles of a column of runs.csv, without the points that failed.
+type Spread struct {
+	Output string  `json:"output"`
+	Lower  float64 `json:"lower" doc:"The 5% quantile."`
+	Median float64 `json:"median"`
+	Upper  float64 `json:"upper" doc:"The 95% quantile."`
 }

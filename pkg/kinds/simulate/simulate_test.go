@@ -145,3 +145,11 @@ func TestEmulateReadsASimulationAsItIs(t *testing.T) {
 		t.Error("the table has no failed run")
 	}
 }
+
+func TestTheSpreadOverThePointsLeavesOutThoseThatFail(t *testing.T) {
+	b := kindtest.New(t)
+	spread := b.Run("", "kind: simulate\npoints: {sobol: 1024}\n%s", kindtest.Formula(1, "x1 + 0*sqrt(x1 - 0.5)")).Result.(*simulate.Result).Spreads[0]
+	b.Between("the 5% quantile", spread.Lower, 0.523, 0.527)
+	b.Between("the median", spread.Median, 0.748, 0.752)
+	b.Between("the 95% quantile", spread.Upper, 0.973, 0.977)
+}
