@@ -16,8 +16,11 @@ import (
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kinds"
+	"github.com/gamut-sim/gamut/pkg/kinds/calibrate"
 	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
 	"github.com/gamut-sim/gamut/pkg/kinds/explore"
+	"github.com/gamut-sim/gamut/pkg/kinds/probability"
+	"github.com/gamut-sim/gamut/pkg/kinds/sensitivity"
 	"github.com/gamut-sim/gamut/pkg/kinds/sequential"
 	"github.com/gamut-sim/gamut/pkg/kinds/simulate"
 )
@@ -28,13 +31,17 @@ var keepSamples = flag.String("keep-samples", "", "write samples of today's form
 // storedJobs has a job for each kind of state that a checkpoint can hold. Each
 // emulator's output is 0.75 at the centre.
 var storedJobs = map[string]string{
-	"reweight":   "{kind: explore, model: {builtin: sir}, budget: {runs: 200}, samples: 20, flow: {layers: 1, hidden: 4}}",
-	"pathwise":   "kind: explore\nmethod: pathwise\nbudget: {runs: 200}\nsamples: 20\nflow: {layers: 1, hidden: 4}\n" + kindtest.UnitCube(2, "x1^3", "x1*x2"),
-	"simulate":   "{kind: simulate, model: {builtin: sir}, points: {sobol: 4}, replicates: 50}",
-	"exchange":   "{kind: design, method: exchange, size: 4, candidates: {grid: 9}, parameters: [{name: a, min: 0, max: 1}, {name: b, min: 0, max: 1}]}",
-	"exact":      "{kind: design, method: exact, size: 6, candidates: {grid: 7}, kernel: {type: exponential, theta: 1}, parameters: [{name: a, min: 0, max: 1}, {name: b, min: 0, max: 1}]}",
-	"sequential": "kind: design\nstages: [6, 2, 2]\n" + kindtest.UnitCube(2, "x1^2 + x2"),
-	"emulate":    `{kind: emulate, inputs: [x1], data: {csv: "x1,y1,y2,y3,y4\n0,0.5,0,1,2\n0.2,0.54,1,3,2\n0.4,0.66,3,4,1\n0.6,0.86,4,3,0\n0.8,1.14,4,1,0\n1,1.5,2,0,1"}}`,
+	"reweight":    "{kind: explore, model: {builtin: sir}, budget: {runs: 200}, samples: 20, flow: {layers: 1, hidden: 4}}",
+	"pathwise":    "kind: explore\nmethod: pathwise\nbudget: {runs: 200}\nsamples: 20\nflow: {layers: 1, hidden: 4}\n" + kindtest.UnitCube(2, "x1^3", "x1*x2"),
+	"simulate":    "{kind: simulate, model: {builtin: sir}, points: {sobol: 4}, replicates: 50}",
+	"exchange":    "{kind: design, criterion: entropy, method: exchange, size: 4, candidates: {grid: 9}, parameters: [{name: a, min: 0, max: 1}, {name: b, min: 0, max: 1}]}",
+	"exact":       "{kind: design, method: exact, size: 6, candidates: {grid: 7}, kernel: {type: exponential, theta: 1}, parameters: [{name: a, min: 0, max: 1}, {name: b, min: 0, max: 1}]}",
+	"sensitivity": "kind: sensitivity\nbudget: {runs: 100}\n" + kindtest.UnitCube(2, "x1^2 + x2"),
+	"probability": "kind: probability\nwhere: y1 > 1.9\nbudget: {runs: 700}\n" + kindtest.UnitCube(2, "x1^2 + x2"),
+	"calibrate":   "kind: calibrate\nobserved: {csv: \"y1\\n0.5\"}\nnoise: {y1: {normal: {sd: 0.1}}}\nbudget: {runs: 1000}\nsamples: 100\n" + kindtest.UnitCube(2, "x1^2 + x2"),
+	"variance":    "{kind: design, stages: [3, 2], parameters: [{name: a, prior: {normal: {mean: 0, sd: 1}}}, {name: b, min: 0, max: 1}]}",
+	"sequential":  "kind: design\nstages: [6, 2, 2]\n" + kindtest.UnitCube(2, "x1^2 + x2"),
+	"emulate":     `{kind: emulate, inputs: [x1], data: {csv: "x1,y1,y2,y3,y4\n0,0.5,0,1,2\n0.2,0.54,1,3,2\n0.4,0.66,3,4,1\n0.6,0.86,4,3,0\n0.8,1.14,4,1,0\n1,1.5,2,0,1"}}`,
 }
 
 func TestWhatWasStoredOpensWhole(t *testing.T) {
@@ -89,6 +96,12 @@ func headline(result job.Result) float64 {
 		return float64(r.Runs + r.ReportRuns)
 	case *simulate.Result:
 		return float64(r.Runs)
+	case *sensitivity.Result:
+		return float64(r.Runs)
+	case *probability.Result:
+		return float64(r.Runs)
+	case *calibrate.Result:
+		return float64(r.Samples)
 	case *emulate.Result:
 		return float64(r.Runs)
 	case *job.DesignResult:
