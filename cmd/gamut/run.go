@@ -48,12 +48,13 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	if o.dir == "" {
+		o.dir = filepath.Join("out", spec.stem())
+	}
+	spec.Accepted = folder.HoldsUnfinished(o.dir)
 	plan, identity, err := spec.Plan(cmd.Context())
 	if err != nil {
 		return spec.blame(err)
-	}
-	if o.dir == "" {
-		o.dir = filepath.Join("out", spec.stem())
 	}
 	if err := o.model.connect(cmd, &o.output, plan.Common, o.dir); err != nil {
 		return err

@@ -24,6 +24,8 @@ type Source struct {
 	Text []byte
 	// Base is the folder to which the spec's paths are relative.
 	Base string
+	// Accepted is as in [engine.Inputs].
+	Accepted bool
 }
 
 // Resolve returns where a path in the spec leads.
@@ -45,8 +47,8 @@ func (s Source) Table(_ context.Context, source table.Source) ([]byte, error) {
 // inputs reads the tables and the result folders that the spec names.
 func (s Source) inputs() engine.Inputs {
 	return engine.Inputs{
-		Table: s.Table,
-		Job:   func(_ context.Context, dir string) (job.Files, error) { return Result(s.Resolve(dir)) },
+		Table: s.Table, Accepted: s.Accepted,
+		Job: func(_ context.Context, dir string) (job.Files, error) { return Result(s.Resolve(dir)) },
 	}
 }
 
@@ -86,6 +88,7 @@ type digests map[string]string
 func (d digests) watch(in engine.Inputs) engine.Inputs {
 	note := func(name string, data []byte) { d[name] = fmt.Sprintf("%x", sha256.Sum256(data)) }
 	return engine.Inputs{
+		Accepted: in.Accepted,
 		Table: func(ctx context.Context, source table.Source) ([]byte, error) {
 			data, err := in.Table(ctx, source)
 			note(source.File, data)

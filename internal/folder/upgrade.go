@@ -23,7 +23,7 @@ func (f *Folder) AsBegun(ctx context.Context, s Source, j *Job) (begun Source, c
 	if err != nil || json.Unmarshal(written, &fields) != nil {
 		return s, false
 	}
-	begun = Source{Base: s.Base}
+	begun = s
 	if begun.Text, err = json.Marshal(fields); err != nil {
 		return s, false
 	}
@@ -35,4 +35,10 @@ func (f *Folder) AsBegun(ctx context.Context, s Source, j *Job) (begun Source, c
 		return s, false
 	}
 	return begun, true
+}
+
+// HoldsUnfinished reports whether a job has begun in dir. No other can claim it.
+func HoldsUnfinished(dir string) bool {
+	f := &Folder{dir: dir}
+	return f.read() == nil && f.record.Unfinished != nil
 }

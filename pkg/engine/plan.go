@@ -62,6 +62,7 @@ func Restore(ctx context.Context, stored []byte, in Inputs) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	in.Accepted = true
 	return Prepare(ctx, spec, in)
 }
 

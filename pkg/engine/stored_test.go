@@ -9,9 +9,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/gamut-sim/gamut/internal/kindtest"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
@@ -138,5 +140,17 @@ func writeSample(t *testing.T, folder, spec string) {
 	}
 	if err != nil || saved.Data == nil {
 		t.Fatalf("%s has a checkpoint of %d bytes: %v", folder, len(saved.Data), err)
+	}
+}
+
+func TestAJobThatWasAcceptedIsNotRefusedByALaterCheck(t *testing.T) {
+	const spec = `{"kind": "simulate", "parameters": [{"name": "a", "min": 0, "max": 1}], "points": {"sobol": 2},
+		"model": {"duration": 1, "states": [{"name": "x", "initial": "0", "rate": "a + (t == 0.5)"}], "outputs": [{"name": "y", "value": "x"}]}}`
+	b := kindtest.New(t)
+	b.Refuses(spec, "compares the time")
+	b.Refuses(strings.Replace(spec, `"duration"`, `"-": true, "duration"`, 1), "model.-")
+	plan := testkit.Must(engine.Restore(t.Context(), []byte(spec), engine.Inputs{}))
+	if r := testkit.Must(plan.Run(t.Context(), engine.Env{})).Result.(*simulate.Result); r.Runs != 2 || r.FailedRuns > 0 {
+		t.Errorf("got %+v", r)
 	}
 }

@@ -23,6 +23,8 @@ type Inputs struct {
 	// Previous, if not nil, is the result of this same job under a smaller
 	// budget. An exploration goes on from its runs.
 	Previous job.Files
+	// Accepted is set for a job that was taken before, perhaps by a release with fewer checks.
+	Accepted bool
 }
 
 // Table reads the table that a field names, or records why not and returns nil.

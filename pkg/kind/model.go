@@ -43,6 +43,7 @@ func (p *Planner) ReadModel(ctx context.Context) {
 			return
 		}
 		spec.Model, spec.Parameters, spec.Constraints = model, parameters, constraints
+		model.Accepted = p.Inputs.Accepted
 		if adder, adds := p.Spec.(OutputAdder); adds && !adder.AddOutputs(ctx, p) {
 			return
 		}

@@ -26,6 +26,9 @@ type Model struct {
 	Noises     []string          `json:"noises,omitempty" doc:"Names for Brownian motions that the states of an SDE share."`
 	Agents     *Agents           `json:"agents,omitempty" doc:"The population of an agent model."`
 	Outputs    []Output          `json:"outputs,omitempty" doc:"What a run puts out."`
+
+	// Accepted waives the checks that only catch mistakes, for a job that has begun.
+	Accepted bool `json:"-"`
 }
 
 // Label names a model in a word or two. A job without one has none.

@@ -180,7 +180,7 @@ func (p *parser) instants(expression node, variables ...node) []node {
 func (p *parser) refuseInstants(field string, rate node) {
 	g := p.g
 	instants := p.instants(rate, p.t)
-	if len(instants) == 0 {
+	if len(instants) == 0 || p.accepted {
 		return
 	}
 	singular := func(n node) bool {

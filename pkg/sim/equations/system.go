@@ -84,6 +84,7 @@ type parser struct {
 	scope         *autodiff.Scope
 	faults        fault.List
 	validSettings bool
+	accepted      bool
 	// readings holds the calls of at and series, by the input that stands for each.
 	readings map[node]reading
 	// onPath holds the inputs that stand for summaries and readings.
@@ -102,6 +103,7 @@ func parse(m *sim.Model, parameters *space.Space, inputs []*autodiff.Curve) (*sy
 		scope:    autodiff.NewScope(g),
 		readings: map[node]reading{},
 		calls:    summary.NewCalls(g),
+		accepted: m.Accepted,
 	}
 	if p.settings = readSettings(m, &p.faults); len(m.States) > maxStates {
 		return nil, p.faults
