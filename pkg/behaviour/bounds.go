@@ -1,8 +1,12 @@
 package behaviour
 
 import (
+	"cmp"
+	"math"
+
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/space"
 	"github.com/gamut-sim/gamut/pkg/weighted"
 )
 
@@ -28,6 +32,16 @@ func (s *Study) edges(unit rows.Matrix) (edges []edge) {
 			continue
 		}
 		least, most := s.Space.Support(p)
+		// Where a prior ends by nature, as a lognormal does at 0, there is no bound to move.
+		if given := s.Space.Parameters()[p]; given.Prior != nil && given.Prior.Triangular == nil {
+			beta := cmp.Or(given.Prior.Beta, &space.Beta{})
+			if cmp.Or(given.Min, beta.Lower) == nil {
+				least = math.Inf(-1)
+			}
+			if cmp.Or(given.Max, beta.Upper) == nil {
+				most = math.Inf(1)
+			}
+		}
 		for _, e := range []edge{
 			{Bound{End: "min", Value: least}, func(run int) bool { return unit.At(run, j) < outer }},
 			{Bound{End: "max", Value: most}, func(run int) bool { return unit.At(run, j) > 1-outer }},

@@ -50,6 +50,7 @@ func TestRegimesAreRealAndAContinuumIsOne(t *testing.T) {
 		"even":      {one(func(x []float64) float64 { return x[0] }), continuum},
 		"skewed":    {one(func(x []float64) float64 { return math.Pow(x[0], 4) }), continuum},
 		"long tail": {one(func(x []float64) float64 { return math.Exp(2 * normal(x[0])) }), continuum},
+		"power law": {one(func(x []float64) float64 { return math.Pow(1.5+200*x[0]*x[0], 1/(0.3+1.2*x[1])) }), continuum},
 		"wave":      {one(func(x []float64) float64 { return math.Cos(math.Pi * x[0]) }), continuum},
 		"counts":    {one(func(x []float64) float64 { return math.Round(4 * normal(x[0])) }), continuum},
 		"curve":     {func(x []float64) []float64 { return []float64{x[0], x[0] * x[0]} }, continuum},
@@ -57,6 +58,7 @@ func TestRegimesAreRealAndAContinuumIsOne(t *testing.T) {
 		"dead zone": {one(func(x []float64) float64 { return max(x[0]-0.51, 0) + min(x[0]-0.5, 0) }), "y above 0; y at 0; y below 0"},
 		"clipped":   {one(func(x []float64) float64 { return min(max(x[0], 0.3), 0.995) }), "y at 0.3; y at 0.995; y between 0.3 and 0.995"},
 		"decayed":   {one(func(x []float64) float64 { return max(x[0]-0.5, 1e-7*x[1]) }), "y above 0.001; y near 0"},
+		"decaying":  {one(func(x []float64) float64 { return math.Exp(-60*x[0]) * x[1] }), `y above \S+; y near 0`},
 		"two modes": {one(func(x []float64) float64 { return normal(x[0]) + 7*indicator(x[1] > 0.8) }), `y above [34]\S*; y below \S+`},
 		"few apart": {one(func(x []float64) float64 { return x[0] + 9*indicator(x[1] < 0.004) }), `y above [2-8]; y below \S+`},
 		"stripes":   {func(x []float64) []float64 { return []float64{x[0], x[0] + x[1]/10 + 0.5*indicator(x[2] > 0.5)} }, `y around [^;]*; y around [^;]*`},
@@ -81,6 +83,20 @@ func TestValuesWithinTheResolutionOfAPointMassBelongToIt(t *testing.T) {
 		if len(found) != 2 || at < 0 || math.Abs(found[at].Probability.Value-0.804) > 0.02 {
 			t.Errorf("with log %v, got %+v", log, found)
 		}
+	}
+}
+
+func TestTheGreatestPointMassIsFoundBeforeTheCatalogueIsFull(t *testing.T) {
+	s := studyOf(t, 1, 4000, func(x []float64) []float64 {
+		if x[0] < 0.6 {
+			return []float64{2}
+		}
+		return []float64{math.Floor(3+20*x[1]) + 1e-6*x[2]}
+	})
+	s.Runs.Outputs.Row(0)[0] = 2.5 // so that nothing but a search for it sets 2 apart
+	found := testkit.Must(s.Catalogue(t.Context())).Behaviours
+	if !slices.ContainsFunc(found, func(b Behaviour) bool { return b.Name == "y at 2" }) {
+		t.Errorf("got %+v", found)
 	}
 }
 
@@ -127,6 +143,24 @@ func TestABehaviourAgainstABoundSaysSo(t *testing.T) {
 		if pressing := slices.Equal(b.Bounds, []Bound{{"x2", "max", 1, 1}}); pressing != (b.Name == "y at 1") {
 			t.Errorf("%s presses on %v", b.Name, b.Bounds)
 		}
+	}
+}
+
+func TestOnlyAnEndThatWasChosenIsABound(t *testing.T) {
+	lognormal := &space.Prior{LogNormal: &space.LogNormal{Mu: new(0.0), Sigma: new(1.0)}}
+	s := studyOf(t, 1, 100, func(x []float64) []float64 { return x[:1] })
+	s.Space = testkit.Must(space.New([]space.Parameter{
+		{Name: "whole", Prior: lognormal},
+		{Name: "cut", Prior: lognormal, Min: new(0.5)},
+		{Name: "share", Prior: &space.Prior{Beta: &space.Beta{Alpha: new(18.0), Beta: new(2.0)}}},
+		{Name: "scaled", Prior: &space.Prior{Beta: &space.Beta{Alpha: new(2.0), Beta: new(2.0), Lower: new(2.0), Upper: new(5.0)}}},
+	}, nil))
+	var ends []string
+	for _, e := range s.edges(s.Runs.Points) {
+		ends = append(ends, e.Parameter+" "+e.End)
+	}
+	if want := []string{"cut min", "scaled min", "scaled max"}; !slices.Equal(ends, want) {
+		t.Errorf("got %q, want %q", ends, want)
 	}
 }
 

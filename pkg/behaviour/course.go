@@ -72,7 +72,7 @@ func courseOf(y []float64, floor float64) course {
 			return c
 		}
 		if turns >= 3 && extent(last) > floor {
-			c.motion = wanders
+			c.motion, c.unsettled = wanders, turns < many // it may be a cycle too slow to repeat
 			return c
 		}
 	}

@@ -7,6 +7,18 @@ import (
 	"github.com/gamut-sim/gamut/internal/random"
 )
 
+func TestACycleTooSlowToRepeatHasNotSettled(t *testing.T) {
+	y := make([]float64, 100)
+	for i := range y { // a lone early peak, and then two late ones
+		for _, peak := range []float64{10, 58, 93} {
+			y[i] += 1 / math.Cosh((float64(i)-peak)/2)
+		}
+	}
+	if got := courseOf(y, 1e-4); got.motion != cycles && !got.unsettled {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestASeriesIsToldByWhatItDoesWhateverItsPhase(t *testing.T) {
 	r := random.Rand(1, "series")
 	logistic := func(rate float64) func(t, phase float64) float64 {

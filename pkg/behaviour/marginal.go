@@ -58,9 +58,25 @@ func (m marginal) pointMass() (limit, bool) {
 	if floor := m.scale.Resolution; m.scale.Log && floor > 0 && len(m.runs) >= leastRuns && m.values[m.runs[leastRuns-1]] <= floor {
 		return limit{feature: m.feature, low: math.Inf(-1), high: floor}, true
 	}
-	if l, ok := m.nearMass(); ok {
-		return l, true
+	exact, isExact := m.exactMass()
+	// The greater goes first, as the catalogue may be full before the other's turn.
+	if near, ok := m.nearMass(); ok && (!isExact || m.count(near) >= m.count(exact)) {
+		return near, true
 	}
+	return exact, isExact
+}
+
+func (m marginal) count(l limit) (runs int) {
+	for _, run := range m.runs {
+		if l.holds(m.values[run]) {
+			runs++
+		}
+	}
+	return runs
+}
+
+// exactMass looks for the value on which most runs tie, of those that stand out.
+func (m marginal) exactMass() (limit, bool) {
 	var (
 		values []float64
 		ties   []weighted.Sum
@@ -141,11 +157,27 @@ func (m marginal) nearMass() (limit, bool) {
 				untied.Add(weights[k])
 			}
 		}
-		if (tight || n < fineCells) && untied.Total > outside.Total {
+		var inner weighted.Sum // the two decades of distance that are just inside the cells
+		for k, v := range values {
+			if math.Abs(v-q[2]) > (high-low)/100 {
+				inner.Add(weights[k])
+			}
+		}
+		heavyTail := isHeavyTail(inner, outside, window(cells, 0, i).Plus(window(cells, i+2, n)))
+		if (tight && !heavyTail || n < fineCells) && untied.Total > outside.Total {
 			best, found = inside.Runs, m.near(q[2], (high-low)/2)
 		}
 	}
 	return found, best > 0
+}
+
+// isHeavyTail reports whether weight thins out through a cut as a power does, which
+// makes its bulk look tight at any scale. Much of the rest then lies just beyond the
+// cut, and each decade inside holds clearly more. A decay to a point mass fills decades evenly.
+func isHeavyTail(inner, beyond, rest weighted.Sum) bool {
+	const even = 2.7 // two decades, over the 0.74 from 2 cells to 11
+	return beyond.Runs >= leastRuns && beyond.Total > rest.Total/3 &&
+		inner.Total-even*beyond.Total > 2*math.Sqrt(inner.Squares+even*even*beyond.Squares)
 }
 
 // near returns the limits that lie about so far each side of a point mass.

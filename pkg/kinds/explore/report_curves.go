@@ -20,7 +20,7 @@ const mostSeries = 3
 func (e exploration) curvesSection() report.Section {
 	s := report.Section{Title: "The shapes of the curves"}
 	for _, r := range e.Measured.Reductions {
-		s.Text.Say("The %s of %s were explored as %s, which keep %s of their variance.", report.Count(r.Columns, "value"), r.Output, report.Count(r.Components, "component"), report.Percent(r.Variance))
+		s.Text.Say("The %s of %s were explored as %s, keeping %s of their variance.", report.Count(r.Columns, "value"), r.Output, report.Count(r.Components, "component"), report.Percent(r.Variance))
 	}
 	if all := e.series(); len(all) > mostSeries {
 		s.Text.Say("These are the first %d of the %d series.", mostSeries, len(all))
