@@ -37,6 +37,11 @@ func testTextsAreKept(t *testing.T, open browser) {
 	page.click("#again")
 	kept(`$("#text")?.value === %q`, copied)
 
+	// The first release kept a draft as plain text.
+	page.until(`(sessionStorage.clear(), sessionStorage.setItem("gamut-draft", "kind: design"), true)`)
+	page.reload()
+	page.until(`$("#text")?.value === "kind: design"`)
+
 	page.paste("#text", "kind: simulate\nmodel:\n  outputs:\n"+strings.Repeat("    - {name: y, value: 1}\n", 9)+"   - {name: z, value: 1}\nseed: 1\n")
 	page.see("#faults", "Line 13")
 }

@@ -73,7 +73,7 @@ class Editor {
   #checking = new AbortController();
   // The draft outlasts a reload. It has a name while it is an example, and a key
   // from a press of Submit until the reply, so that a second press makes no second job.
-  #draft = draft.get() ?? { text: "", name: "", edited: false, priority: "normal" };
+  #draft = { text: "", name: "", edited: false, priority: "normal", ...draft.get() };
 
   constructor(page, signal) {
     Object.assign(this, { page, signal, sheet: new Sheet(page.text, page.lines) });

@@ -6,7 +6,10 @@ const keys = { token: "gamut-token", draft: "gamut-draft", owner: "gamut-owner",
 
 export const token = {
   get: () => sessionStorage.getItem(keys.token) ?? localStorage.getItem(keys.token),
-  set: (secret, remember) => (remember ? localStorage : sessionStorage).setItem(keys.token, secret),
+  set(secret, remember) {
+    if (sessionStorage.getItem(keys.owner) === null) sessionStorage.removeItem(keys.draft); // it may be another's
+    (remember ? localStorage : sessionStorage).setItem(keys.token, secret);
+  },
   clear() {
     sessionStorage.removeItem(keys.token);
     localStorage.removeItem(keys.token);
@@ -23,7 +26,10 @@ export const draft = {
 
 /** Gives the tab to an owner, without the draft of any other. */
 export function belongTo(owner) {
-  if (sessionStorage.getItem(keys.owner) !== owner) sessionStorage.removeItem(keys.draft);
+  const [before, text] = [sessionStorage.getItem(keys.owner), sessionStorage.getItem(keys.draft)];
+  // The first release kept no owner, and a draft as plain text.
+  if (before === null && text !== null) draft.set({ text, edited: true });
+  else if (before !== owner) sessionStorage.removeItem(keys.draft);
   sessionStorage.setItem(keys.owner, owner);
 }
 
