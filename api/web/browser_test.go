@@ -69,14 +69,20 @@ func (p tab) see(selector, text string) {
 	p.until(`$(%q)?.checkVisibility() && $(%[1]q).textContent.includes(%q)`, selector, text)
 }
 
-// locate scrolls to an element, and returns the point so far across it and down it.
+// locate scrolls to an element, and returns the point so far across it and down
+// it, once that has stopped moving. The report's frame takes its height late.
 func (p tab) locate(selector string, across, down float64) (at point) {
 	p.Helper()
 	p.see(selector, "")
-	text := p.read(fmt.Sprintf(`((node) => {
-		node.scrollIntoView({block: "center"});
-		const {left, top, width, height} = node.getBoundingClientRect();
-		return JSON.stringify({X: Math.round(left + %v * width), Y: Math.round(top + %v * height)});
+	text := p.read(fmt.Sprintf(`(async (node) => {
+		for (let before; ; ) {
+			node.scrollIntoView({block: "center"});
+			for (let frames = 3; frames--; ) await new Promise(requestAnimationFrame);
+			const {left, top, width, height} = node.getBoundingClientRect();
+			const at = JSON.stringify({X: Math.round(left + %v * width), Y: Math.round(top + %v * height)});
+			if (at === before) return at;
+			before = at;
+		}
 	})(document.querySelector(%q))`, across, down, selector))
 	if err := json.Unmarshal([]byte(text), &at); err != nil {
 		p.Fatal(err)
