@@ -204,11 +204,13 @@ func (e *emulation) pick(n int, r *rand.Rand) rows.Matrix {
 }
 
 // leastSure picks among the draws in doubt, each time the one whose scale is
-// greatest beside its margin, given those picked before it.
+// greatest beside its margin, given those picked before it. None is picked twice,
+// as repeats teach nothing and would make the margin look flat.
 func (m *margin) leastSure(ctx context.Context, e *emulation, n int, r *rand.Rand) (picked rows.Matrix, err error) {
 	const considered = 200
-	candidates := e.Probits.Pick(sampler.Resample(e.doubts(), considered, r))
-	for latent := m.latent; picked.Rows < n; {
+	left := lists.Distinct(sampler.Resample(e.doubts(), considered, r))
+	for latent := m.latent; picked.Rows < n && len(left) > 0; {
+		candidates := e.Probits.Pick(left)
 		means, scales, err := m.at(ctx, latent, candidates)
 		if err != nil {
 			return picked, err
@@ -216,7 +218,9 @@ func (m *margin) leastSure(ctx context.Context, e *emulation, n int, r *rand.Ran
 		for i, mean := range means {
 			scales[i] = math.Log(scales[i]) - math.Abs(mean)/scales[i]
 		}
-		picked.Append(candidates.Row(floats.MaxIdx(scales)))
+		best := floats.MaxIdx(scales)
+		picked.Append(candidates.Row(best))
+		left = slices.Delete(left, best, best+1)
 		if latent, err = m.Latent(ctx, m.Outputs[0], picked); err != nil {
 			return picked, err
 		}

@@ -3,7 +3,6 @@ package rare
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 
@@ -62,9 +61,7 @@ func (s *Study) Finish(ctx context.Context) (*Findings, error) {
 		return nil, err
 	}
 	f.Probability = fresh.estimate(func(int) bool { return true })
-	if failing := (&evidence{weights: fresh.weights, hits: fresh.failed, priorDraws: fresh.priorDraws}).estimate(func(int) bool { return true }); failing.Hits > 0 {
-		f.Failing = &failing
-	}
+	f.Failing = fresh.failing()
 	var held []int
 	for i, weight := range fresh.weights {
 		if fresh.hits[i] > 0 && weight > 0 {
@@ -102,9 +99,23 @@ type evidence struct {
 	weights, hits, failed []float64
 	// priorDraws is about how many of them came from the prior.
 	priorDraws float64
+	// unseen is the least weight that the interval allows one more hit to have.
+	unseen float64
 	// emulation, if not nil, judged the draws, and outcomes has the runs that correct it.
 	emulation *emulation
 	outcomes  []bool
+}
+
+// failing returns the chance of a run that fails, or nil if none of the draws did. The search did
+// not look for those, so the interval allows for one more among the few draws from the prior.
+func (e *evidence) failing() *job.Probability {
+	failures := evidence{weights: e.weights, hits: e.failed, priorDraws: e.priorDraws, unseen: 1 / e.priorDraws}
+	p := failures.estimate(func(int) bool { return true })
+	if p.Hits == 0 {
+		return nil
+	}
+	p.Rough = p.Rough || p.Value < failures.unseen
+	return &p
 }
 
 // fewestFresh is how many runs of the last batch are needed to go by them alone.
@@ -122,8 +133,8 @@ func (s *Study) evidence(ctx context.Context, f *Findings) (e *evidence, err err
 		first, e.probits = last.First, st.Probits.Slice(last.First, len(st.Hits))
 		e.priorDraws = last.PriorShare * float64(e.probits.Rows)
 		e.weights, err = importance(ctx, s.problem.Space, last.Proposal, e.probits)
-	case st.Emulated:
-		return nil, errors.New("the job stopped while it was still placing runs for its emulator, and those give no estimate")
+	case st.Emulated: // runs that were placed for an emulator have no weights, and bound nothing
+		return e, nil
 	default:
 		// Only the first round's proposal owes nothing to the runs. Half of it is the prior.
 		pool := &st.Search.Pool
@@ -146,7 +157,7 @@ const fewestEffective = 10
 
 // estimate returns the probability of the hits among some of the draws.
 func (e *evidence) estimate(counts func(draw int) bool) (p job.Probability) {
-	var squares, heaviest float64
+	squares, heaviest := 0.0, e.unseen
 	for i, weight := range e.weights {
 		if term := weight * e.hits[i]; term > 0 && counts(i) {
 			p.Value, squares, heaviest, p.Hits = p.Value+term, squares+term*term, max(heaviest, term), p.Hits+1

@@ -106,6 +106,34 @@ func TestProbabilitiesMatchTheirKnownValues(t *testing.T) {
 	}
 }
 
+func TestAnEmulatorThatIsSoonSureKeepsTheLead(t *testing.T) {
+	k := known{dim: 2, runs: 120, formula: "min(4 - x0, 4.3 + x0)", truth: tail(4) + tail(4.3)}
+	if f := k.study(t, 1); !f.Emulated || len(f.Regions) != 2 || math.Abs(f.Probability.Value/k.truth-1) > 0.1 {
+		t.Errorf("got %+v in %d regions, want %g in 2 from an emulator", f.Probability, len(f.Regions), k.truth)
+	}
+}
+
+func TestFailuresFarFromTheEventAreNotRuledOut(t *testing.T) {
+	bounded := 0
+	for seed := range int64(12) {
+		if p := (known{dim: 2, runs: 200, formula: "4 - x0 + 0*sqrt(1.5 - x1)"}).study(t, seed).Failing; p != nil {
+			if bounded++; p.Upper < tail(1.5) {
+				t.Errorf("seed %d gave %+v, want %g", seed, p, tail(1.5))
+			}
+		}
+	}
+	if bounded == 0 {
+		t.Error("no study gave a chance of failing")
+	}
+}
+
+func TestAStudyThatStopsWhileItEmulatesClaimsNothing(t *testing.T) {
+	study := &Study{state: state{Emulated: true, Hits: []bool{true, false}}}
+	if p := testkit.Must(study.Finish(t.Context())).Probability; p.Value != 0 || p.Upper != 1 {
+		t.Errorf("got %+v", p)
+	}
+}
+
 func TestNoHitGivesABoundAndCertaintyALimit(t *testing.T) {
 	for _, runs := range []int{40, 1000} {
 		if p := (known{dim: 2, runs: runs, formula: "1 + x0^2"}).study(t, 1).Probability; p.Value != 0 || !(p.Upper > 0 && p.Upper < 1) {

@@ -86,9 +86,12 @@ func (p planner) ranges(probits rows.Matrix, weights []float64) []Range {
 		for i, value := range values {
 			held[value] += weights[i]
 		}
-		for choice, label := range p.Space.Labels(parameter) {
+		labels := p.Space.Labels(parameter)
+		choices := lists.UpTo(len(labels))
+		slices.SortStableFunc(choices, func(a, b int) int { return cmp.Compare(held[float64(b)], held[float64(a)]) })
+		for _, choice := range choices {
 			if held[float64(choice)] >= leastShare {
-				r.Choices = append(r.Choices, label)
+				r.Choices = append(r.Choices, labels[choice])
 			}
 		}
 		ranges = append(ranges, r)

@@ -14,6 +14,8 @@ const mostDescribing = 4
 func summarise(r *Result) (p report.Prose) {
 	p.Say("Searched for %s in %s.", r.Where, report.Count(r.Runs, "run"))
 	switch _, bounds := report.Chance(r.Probability); {
+	case r.Probability.Value == 0 && r.Probability.Upper == 1:
+		p.Say("The job stopped before the runs that give an estimate, so it has none.")
 	case r.Probability.Value == 0 && r.Probability.Hits > 0:
 		p.Say("The search met it in %s, but none of the runs kept for the estimate did. They bound its probability to %s.", report.Count(r.Probability.Hits, "run"), bounds)
 	case r.Probability.Value > 0 && r.Probability.Hits == 0:
@@ -35,7 +37,10 @@ func summarise(r *Result) (p report.Prose) {
 		}
 	}
 	p.FailedRuns(r.FailedRuns, r.Runs, r.Failures)
-	if r.Failing != nil {
+	if r.Failing != nil && r.Failing.Rough {
+		_, bounds := report.Chance(*r.Failing)
+		p.Say("A run that fails does not count as meeting the condition. The runs bound the chance of one only to %s.", bounds)
+	} else if r.Failing != nil {
 		p.Say("A run that fails does not count as meeting the condition, and the chance of one is %s.", withInterval(*r.Failing))
 	}
 	return p
@@ -52,9 +57,14 @@ func describe(region Region) string {
 	}
 	var phrases []string
 	for _, in := range report.First(region.Parameters, mostDescribing) {
-		if in.Choices != nil {
-			phrases = append(phrases, in.Name+" is mostly "+strings.Join(in.Choices, " or "))
-		} else {
+		switch {
+		case len(in.Choices) > 1:
+			phrases = append(phrases, fmt.Sprintf("%s is most often %s (or else %s)", in.Name, in.Choices[0], strings.Join(in.Choices[1:], " or ")))
+		case len(in.Choices) == 1:
+			phrases = append(phrases, in.Name+" is mostly "+in.Choices[0])
+		case in.Lower == in.Upper:
+			phrases = append(phrases, in.Name+" is mostly "+report.Number(in.Lower))
+		default:
 			phrases = append(phrases, fmt.Sprintf("%s is mostly %s to %s", in.Name, report.Number(in.Lower), report.Number(in.Upper)))
 		}
 	}
