@@ -89,6 +89,16 @@ func (s *Study) askEmulated(ctx context.Context, room int, r *rand.Rand) (sample
 type margin struct {
 	*emulator.Emulator
 	latent *emulator.Latent
+	space  *space.Space
+}
+
+// centred moves each discrete coordinate to the middle of its cell. Over probits
+// themselves the margin has steps, which an emulator fits badly.
+func centred(s *space.Space, probits rows.Matrix) rows.Matrix {
+	if !slices.ContainsFunc(s.Free(), s.Discrete) {
+		return probits
+	}
+	return sampler.ProbitsOfUnit(s.Unit(sampler.Points(s, probits)))
 }
 
 // fitMargin returns nil if there is nothing to emulate.
@@ -110,7 +120,7 @@ func (s *Study) fitMargin(ctx context.Context) (*margin, error) {
 	if err != nil {
 		return nil, err
 	}
-	search := emulator.NewSearch(inputs, emulator.Data{Points: st.Probits, Outputs: []emulator.Output{output}}, emulator.Options{
+	search := emulator.NewSearch(inputs, emulator.Data{Points: centred(s.problem.Space, st.Probits), Outputs: []emulator.Output{output}}, emulator.Options{
 		Kernel: gp.KernelSpec{Type: gp.Matern52}, Transforms: map[string]emulator.Transform{output.Name: emulator.Identity},
 	})
 	if err := search.Finish(ctx); err != nil {
@@ -120,14 +130,14 @@ func (s *Study) fitMargin(ctx context.Context) (*margin, error) {
 	if err != nil || e.Outputs[0].Constant() {
 		return nil, err
 	}
-	m := &margin{Emulator: e}
+	m := &margin{Emulator: e, space: s.problem.Space}
 	m.latent, err = e.Latent(ctx, e.Outputs[0], rows.Matrix{})
 	return m, err
 }
 
 // at returns the margin's mean, and its scale with any noise.
 func (m *margin) at(ctx context.Context, latent *emulator.Latent, probits rows.Matrix) (means, scales []float64, err error) {
-	means, scales, err = latent.At(ctx, probits)
+	means, scales, err = latent.At(ctx, centred(m.space, probits))
 	floats.AddConst(-latent.Standardise(0), means)
 	for i, scale := range scales {
 		scales[i] = math.Hypot(scale, latent.Noise())
@@ -221,7 +231,7 @@ func (m *margin) leastSure(ctx context.Context, e *emulation, n int, r *rand.Ran
 		best := floats.MaxIdx(scales)
 		picked.Append(candidates.Row(best))
 		left = slices.Delete(left, best, best+1)
-		if latent, err = m.Latent(ctx, m.Outputs[0], picked); err != nil {
+		if latent, err = m.Latent(ctx, m.Outputs[0], centred(m.space, picked)); err != nil {
 			return picked, err
 		}
 	}

@@ -185,7 +185,9 @@ func (e *evidence) estimate(counts func(draw int) bool) (p job.Probability) {
 		return job.Probability{Upper: 1 - math.Pow(0.025, 1/max(e.priorDraws, 1e-9)), Rough: true}
 	}
 	p.EffectiveHits = min(p.Value*p.Value/max(variance, 1e-300), float64(max(p.Hits, 1)))
-	p.Lower, p.Upper = gammaQuantile(0.025, p.Value, variance), min(gammaQuantile(0.975, p.Value+heaviest, variance+heaviest*heaviest), 1)
+	p.Lower, p.Upper = gammaQuantile(0.025, p.Value, variance), gammaQuantile(0.975, p.Value+heaviest, variance+heaviest*heaviest)
+	// An emulator's error can dwarf its estimate, and the gamma's quantiles then fall towards 0.
+	p.Upper = min(max(p.Upper, p.Value+distuv.UnitNormal.Quantile(0.975)*math.Sqrt(variance)), 1)
 	if p.Value > 0.5 { // and as if one more run had missed
 		p.Lower = min(p.Lower, math.Pow(0.025, 1/float64(len(e.weights)))*p.Value)
 	}

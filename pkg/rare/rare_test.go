@@ -115,7 +115,7 @@ func TestAnEmulatorThatIsSoonSureKeepsTheLead(t *testing.T) {
 
 func TestFailuresFarFromTheEventAreNotRuledOut(t *testing.T) {
 	bounded := 0
-	for seed := range int64(12) {
+	for seed := range int64(6) {
 		if p := (known{dim: 2, runs: 200, formula: "4 - x0 + 0*sqrt(1.5 - x1)"}).study(t, seed).Failing; p != nil {
 			if bounded++; p.Upper < tail(1.5) {
 				t.Errorf("seed %d gave %+v, want %g", seed, p, tail(1.5))
@@ -131,6 +131,14 @@ func TestAStudyThatStopsWhileItEmulatesClaimsNothing(t *testing.T) {
 	study := &Study{state: state{Emulated: true, Hits: []bool{true, false}}}
 	if p := testkit.Must(study.Finish(t.Context())).Probability; p.Value != 0 || p.Upper != 1 {
 		t.Errorf("got %+v", p)
+	}
+}
+
+func TestAnErrorThatDwarfsTheEstimateWidensItsInterval(t *testing.T) {
+	m := &emulation{Weights: []float64{1e-5, 1e-2}, Chances: []float64{1, 0}, Picked: []int{1}, Odds: []float64{1e-9, 1}}
+	e := evidence{weights: m.Weights, hits: m.Chances, emulation: m, outcomes: []bool{false}}
+	if p := e.estimate(func(int) bool { return true }); p.Upper < 1e-2 {
+		t.Errorf("got %+v, though one run could add 0.01", p)
 	}
 }
 

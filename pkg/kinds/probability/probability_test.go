@@ -36,6 +36,27 @@ func TestBothTailsAreFoundAndDescribed(t *testing.T) {
 	}
 }
 
+func TestFewRunsFindTheRareChoiceThatMatters(t *testing.T) {
+	b := kindtest.New(t)
+	r := b.Run("", `
+kind: probability
+budget: {runs: 120}
+where: y > 7
+parameters:
+  - {name: n, min: 1, max: 6, type: integer}
+  - {name: x, prior: {normal: {mean: 0, sd: 1}}}
+  - {name: c, choices: [lo, hi], prior: {weights: [9, 1]}}
+model: {outputs: [{name: y, value: "n/2 + x + (c == 'hi')"}]}`).Result.(*probability.Result)
+	var truth float64
+	for n := 1.0; n <= 6; n++ {
+		truth += (0.9*math.Erfc((7-n/2)/math.Sqrt2) + 0.1*math.Erfc((6-n/2)/math.Sqrt2)) / 12
+	}
+	testkit.Near(t, "the estimate over the true chance", r.Probability.Value/truth, 1, 0.1)
+	if !slices.ContainsFunc(r.Regions[0].Parameters, func(in probability.Range) bool { return slices.Index(in.Choices, "hi") == 0 }) {
+		t.Errorf("hi, which has five sixths of the event, does not come first in %+v", r.Regions)
+	}
+}
+
 func TestAConstraintIsPartOfThePrior(t *testing.T) {
 	b := kindtest.New(t)
 	p := b.Run("", "kind: probability\nbudget: {runs: 3000}\nwhere: y > 0.99\nconstraints: [x1 < x2]\n%s", kindtest.Formula(2, "x1")).Result.(*probability.Result).Probability
