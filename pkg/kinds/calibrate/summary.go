@@ -61,7 +61,7 @@ func (r *Result) summarise(p *report.Prose) {
 	}
 	var estimates, unpinned, atEdge, pairs, added []string
 	for _, m := range r.Parameters {
-		if m.PriorShare > unpinnedShare {
+		if m.PriorShare > unpinnedShare && r.Converged { // poor draws cannot say what the data leave open
 			unpinned = append(unpinned, m.Name)
 		} else {
 			estimates = append(estimates, m.describe())
@@ -81,7 +81,7 @@ func (r *Result) summarise(p *report.Prose) {
 		items  []string
 	}{
 		{"Medians, with 95%% intervals: %s.", estimates},
-		{"The data do not pin down %s, where the posterior is much like the prior.", unpinned},
+		{"The data do not pin down %s, where the posterior is not much narrower than the prior.", unpinned},
 		{"The data fix some parameters far better in combination than alone: %s.", pairs},
 		{"The data push %s to an end of the prior, which then shapes the answer.", atEdge},
 		{"The size of the noise was not given, and is fitted as %s.", added},
