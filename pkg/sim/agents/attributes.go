@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/fault"
@@ -71,13 +73,29 @@ func (a *attributes) column(j int) (values []float64, labels []string) {
 	}
 	cells := a.table.Text(j)
 	labels = slices.Compact(slices.Sorted(slices.Values(cells)))
-	for _, cell := range cells {
+	for row, cell := range cells {
 		position, _ := slices.BinarySearch(labels, cell)
-		if values = append(values, float64(position)); cell == "" {
+		// Among labels, such as those of vaccines, "none" is one more.
+		if values = append(values, float64(position)); a.table.Missing(row, j) && !strings.EqualFold(cell, "none") {
 			values[len(values)-1] = math.NaN()
 		}
 	}
 	return values, labels
+}
+
+// checkSpelling refuses a word that a column has in two cases, as a comparison
+// would match only one. Short codes, such as the genotypes Aa and AA, may differ so.
+func (a *attributes) checkSpelling(j int) error {
+	const longestCode = 2
+	spelt := map[string]string{}
+	for row, cell := range a.table.Text(j) {
+		word := strings.ToLower(cell)
+		if other, seen := spelt[word]; seen && other != cell && utf8.RuneCountInString(cell) > longestCode {
+			return a.table.Fault(row, j, "%q and %q differ only in case; spell them alike, or rename one", fault.Clip(cell), fault.Clip(other))
+		}
+		spelt[word] = cell
+	}
+	return nil
 }
 
 // declareAttributes makes an input of each column but the ids.
@@ -113,6 +131,8 @@ func (c *compiler) findProfiles(a *attributes) {
 		if labels != nil && !a.table.IsText(1+attribute) {
 			_, err := a.table.Numbers(1 + attribute)
 			c.faults.Nest("agents.attributes", err)
+		} else if labels != nil {
+			c.faults.Nest("agents.attributes", a.checkSpelling(1+attribute))
 		}
 		for agent, row := range a.rows {
 			if math.IsNaN(values[row]) {

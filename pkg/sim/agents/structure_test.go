@@ -110,6 +110,8 @@ func TestFaultsOfAttributesAndCounts(t *testing.T) {
 		{"complete: {nodes: 2}", `attributes: {csv: "id,b\n1,0\n2,1"}`, "a", "the name b is already in use"},
 		{"complete: {nodes: 2}", `attributes: {csv: "id,x\n1,0\n1,1"}`, "a", "each agent needs one row"},
 		{"complete: {nodes: 3}", `attributes: {csv: "id,x\n1,0\n2,1\n3,1O"}`, "x", `"1O"`},
+		{"complete: {nodes: 3}", `attributes: {csv: "id,x\n1,child\n2,adult\n3,Child"}`, "x == 'child'", `"Child" and "child" differ only in case`},
+		{"complete: {nodes: 5}", `attributes: {csv: "id,x\n1,Aa\n2,AA\n3,none\n4,N/A\n5,aa"}`, "x == 'AA'", `row 5, column "x": a probability reads this`},
 		{"complete: {nodes: 2}", "initial: {Y: {cuont: 1}}", "a", `agents.initial.Y.cuont`},
 		{"complete: {nodes: 2}", "initial: {Y: {count: t}}", "a", "agents.initial.Y.count: cannot read t"},
 		{"complete: {nodes: 2}, directed: true", "initial: {}", "a", "directed: goes with edges only"},
