@@ -63,7 +63,7 @@ func TestEmulateTakesAnUntidyTable(t *testing.T) {
 	data := kindtest.Inline("x,kind,c,y,z,note;0,a,5,0,7,first;0.25,a,5,,7,;,a,5,9,7,;0.5,a,5,1,7,;1,a,5,2,NA,;0,none,5,1,7,;0.5,none,5,2,7,;1,none,5,3,7,")
 	out := b.Run("emulator", "{kind: emulate, inputs: [x, kind, c], data: %s}", data)
 	notes := strings.Join(out.Result.Head().Notes, "\n")
-	for _, want := range []string{"from row 4", "c is 5 in every run", "z is 7 in every run"} {
+	for _, want := range []string{"from row 4", "c is 5 in every run", "z is 7 in every run", "the runs span: x from 0 to 1."} {
 		if !strings.Contains(notes, want) {
 			t.Errorf("no %q in the notes:\n%s", want, notes)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gamut-sim/gamut/internal/report"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/gp/emulator"
 	"github.com/gamut-sim/gamut/pkg/runs"
@@ -49,6 +50,7 @@ func (p planner) inferSpace(runs *Runs) bool {
 		}
 	}
 	var parameters []space.Parameter
+	var ranges []string
 	for i, name := range spec.Inputs {
 		field := fault.Index("inputs", i)
 		if slices.Index(spec.Inputs, name) < i {
@@ -57,6 +59,9 @@ func (p planner) inferSpace(runs *Runs) bool {
 			parameters = append(parameters, spec.Parameters[at])
 		} else if parameter, err := InferParameter(runs.Table, name); p.OK(field, err) {
 			parameters = append(parameters, parameter)
+			if parameter.Min != nil {
+				ranges = append(ranges, fmt.Sprintf("%s from %s to %s", name, report.Number(*parameter.Min), report.Number(*parameter.Max)))
+			}
 		}
 	}
 	if len(p.Faults) > before {
@@ -73,6 +78,10 @@ func (p planner) inferSpace(runs *Runs) bool {
 		if !slices.Contains(s.Free(), i) && !slices.ContainsFunc(spec.Parameters, func(given space.Parameter) bool { return given.Name == name }) {
 			runs.Note("%s is %s in every run, so the emulator holds for that value alone.", name, s.Format(i, s.Value(i, 0)))
 		}
+	}
+	// A design stays clear of its bounds, and the error just outside its runs can be many times that within.
+	if ranges != nil {
+		runs.Note("The errors and shares hold only within the ranges that the runs span: %s. If you will predict beyond those, give the ranges in parameters.", report.List(ranges))
 	}
 	if p.Space = s; s.Dim() == 0 {
 		p.Faults.Add("inputs", "none of them varies; if that is meant, give their ranges in parameters")
