@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -13,6 +14,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/kindtest"
 	"github.com/gamut-sim/gamut/internal/report"
 	"github.com/gamut-sim/gamut/internal/testkit"
+	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kinds/simulate"
 )
@@ -70,4 +72,13 @@ func TestPairedIntervalsHoldTheTruth(t *testing.T) {
 		}
 	}
 	b.Between("the coverage", held/400, 0.92, 0.98)
+}
+
+func TestASummarySaysWhenItLeavesComparisonsOut(t *testing.T) {
+	for points, want := range map[int]bool{report.MostListed + 1: false, report.MostListed + 2: true} {
+		out := kindtest.New(t).Run("", noisy, "m + normal()", fmt.Sprintf("points: {lhs: %d}\nreplicates: 5\ncommon_seeds: true", points))
+		if summary := strings.Join(testkit.Must(engine.Report(out.File)).Summary(), " "); strings.Contains(summary, "differences.csv has them all") != want {
+			t.Errorf("%d points: %s", points, summary)
+		}
+	}
 }

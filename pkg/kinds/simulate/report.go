@@ -205,5 +205,8 @@ func (s simulation) summarise(p *report.Prose) {
 		p.Say("From point 1 to point %d, the mean of %s changes by %s (95%% interval %s to %s, on paired runs).",
 			d.Point, d.Output, report.Number(d.Value), report.Number(d.Lower), report.Number(d.Upper))
 	}
+	if len(s.Differences) > report.MostListed {
+		p.Say("Those are only the first %d comparisons; %s has them all.", report.MostListed, DifferencesFile)
+	}
 	p.FailedRuns(s.FailedRuns, s.Runs, s.Failures)
 }
