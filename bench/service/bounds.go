@@ -210,10 +210,10 @@ func (r *rivalry) stopping(ctx context.Context) error {
 }
 
 // slowSpec has a number of runs of some 50 ms.
-const slowSpec = `{kind: simulate, points: {lhs: %d}, model: {builtin: voter, steps: 300, agents: {network: {complete: {nodes: 20000}}}}}`
+const slowSpec = `{kind: simulate, points: {lhs: %d}, model: {builtin: voter, steps: 1500, agents: {network: {complete: {nodes: 20000}}}}}`
 
 func measureSharing(ctx context.Context, binary, data string, see func(Bound)) error {
-	const runs = 300
+	const runs = 200
 	api, err := start(context.WithoutCancel(ctx), binary, "", "serving the API", func(entry) {}, "serve", "--listen", "127.0.0.1:0", "--jobs", "0", "--data", data)
 	if err != nil {
 		return err
