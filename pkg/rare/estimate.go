@@ -84,7 +84,9 @@ func (s *Study) Finish(ctx context.Context) (*Findings, error) {
 		for _, i := range group {
 			members[held[i]] = true
 		}
-		f.Regions = append(f.Regions, Region{fresh.estimate(func(i int) bool { return members[i] }), group})
+		part := fresh.estimate(func(i int) bool { return members[i] })
+		part.Upper = min(part.Upper, f.Probability.Upper)
+		f.Regions = append(f.Regions, Region{part, group})
 	}
 	if len(f.Regions) == 1 {
 		f.Regions[0].Probability = f.Probability
@@ -163,7 +165,7 @@ func (e *evidence) estimate(counts func(draw int) bool) (p job.Probability) {
 			p.Value, squares, heaviest, p.Hits = p.Value+term, squares+term*term, max(heaviest, term), p.Hits+1
 		}
 	}
-	variance := max(squares-p.Value*p.Value/float64(len(e.weights)), 0)
+	variance, terms := max(squares-p.Value*p.Value/float64(len(e.weights)), 0), p.Hits
 	if m := e.emulation; m != nil {
 		p.Hits = 0
 		share := float64(len(m.Picked)) / float64(len(e.outcomes))
@@ -184,14 +186,18 @@ func (e *evidence) estimate(counts func(draw int) bool) (p job.Probability) {
 	if p.Value = min(p.Value, 1); !(p.Value > 0) {
 		return job.Probability{Upper: 1 - math.Pow(0.025, 1/max(e.priorDraws, 1e-9)), Rough: true}
 	}
-	p.EffectiveHits = min(p.Value*p.Value/max(variance, 1e-300), float64(max(p.Hits, 1)))
+	p.EffectiveHits = min(p.Value*p.Value/max(variance, 1e-300), float64(terms))
 	p.Lower, p.Upper = gammaQuantile(0.025, p.Value, variance), gammaQuantile(0.975, p.Value+heaviest, variance+heaviest*heaviest)
 	// An emulator's error can dwarf its estimate, and the gamma's quantiles then fall towards 0.
 	p.Upper = min(max(p.Upper, p.Value+distuv.UnitNormal.Quantile(0.975)*math.Sqrt(variance)), 1)
 	if p.Value > 0.5 { // and as if one more run had missed
 		p.Lower = min(p.Lower, math.Pow(0.025, 1/float64(len(e.weights)))*p.Value)
 	}
-	p.Rough = p.EffectiveHits < fewestEffective
+	if p.Rough = p.EffectiveHits < fewestEffective; p.Rough && e.emulation == nil {
+		// So few hits do not show how heavy one can be, so allow for the heaviest draw.
+		heaviest = slices.Max(e.weights)
+		p.Upper = max(p.Upper, min(gammaQuantile(0.975, p.Value+heaviest, variance+heaviest*heaviest), 1))
+	}
 	return p
 }
 

@@ -152,3 +152,15 @@ func TestNoHitGivesABoundAndCertaintyALimit(t *testing.T) {
 		}
 	}
 }
+
+func TestARoughIntervalStillHolds(t *testing.T) {
+	k, missed := known{dim: 2, runs: 200, formula: "5 - x0 - normal()", truth: tail(5 / math.Sqrt2)}, 0
+	for seed := range int64(40) {
+		if p := k.study(t, seed).Probability; p.Lower > k.truth || p.Upper < k.truth {
+			missed++
+		}
+	}
+	if missed > 4 {
+		t.Errorf("%d intervals of 40 missed", missed)
+	}
+}

@@ -63,7 +63,7 @@ func Density(ctx context.Context, files job.Files, points []byte) (table.Sheet, 
 func ReadProposal(files job.Files) (explore.Proposal, error) {
 	data, err := files(ProposalFile)
 	if errors.Is(err, fs.ErrNotExist) {
-		return explore.Proposal{}, fault.New("", "this needs the proposal of an explore job, and the job has none")
+		return explore.Proposal{}, fault.New("", "this needs an explore job, as any other has no proposal")
 	} else if err != nil {
 		return explore.Proposal{}, err
 	}

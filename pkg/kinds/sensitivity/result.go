@@ -50,7 +50,7 @@ func (p *planner) analyse(ctx context.Context, study *sensitivity.Study, stop dr
 	if failing > mostFailing {
 		r.Note("So many runs failed that there are no indices, which would rest on guesses of their outputs. The distributions are those of the other runs. An explore job shows where runs fail.")
 	} else if failing > 0 {
-		r.Note("In the indices and means, a failed run counts as what the other runs predict for it. No interval allows for its being otherwise.")
+		r.Note("The distributions and chances are those of the runs that did not fail. In the indices, a failed run counts as what the others predict for it, and no interval allows for its being otherwise.")
 	}
 	var (
 		indices indexTable
@@ -87,7 +87,7 @@ func (p *planner) describe(i int, f sensitivity.Output, draws []float64, failing
 	if o.Name, columns = p.numbers[i].Name, p.numbers[i].Columns; len(columns) > 1 {
 		o.Length = len(columns)
 	}
-	if failing > mostFailing && len(draws) > 1 {
+	if failing > 0 && len(draws) > 1 {
 		o.Mean, o.SD = stat.MeanStdDev(draws, nil)
 		margin := 2 * o.SD / math.Sqrt(float64(len(draws)))
 		o.MeanInterval = [2]float64{o.Mean - margin, o.Mean + margin}

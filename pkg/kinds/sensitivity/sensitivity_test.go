@@ -56,3 +56,10 @@ func TestManyFailuresLeaveNoIndices(t *testing.T) {
 	b.Refuses("kind: sensitivity\nconstraints: [x1 < x2]\n"+kindtest.Formula(2, "x1"), "need independent ones")
 	b.Refuses("kind: sensitivity\nbudget: {runs: 10}\n"+kindtest.Formula(2, "x1"), "budget.runs: must be from 40")
 }
+
+func TestAFewFailuresAreLeftOutOfTheWholeDistribution(t *testing.T) {
+	b := kindtest.New(t)
+	o := b.Run("", "kind: sensitivity\nbudget: {runs: 2000}\n%s", kindtest.Formula(1, "x1 + 0*sqrt(0.92 - x1)")).Result.(*sensitivity.Result).Outputs[0]
+	testkit.Near(t, "the mean", o.Mean, 0.46, 0.02)
+	testkit.Near(t, "the median", o.Quantiles[2].Value, 0.46, 0.03)
+}
