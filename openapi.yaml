@@ -216,6 +216,14 @@ components:
           description: How many runs that is judged from.
           format: int64
           type: integer
+        checked_learned:
+          description: How many of those are learned runs.
+          format: int64
+          type: integer
+        checked_uniform:
+          description: How many of those are uniform runs.
+          format: int64
+          type: integer
         share:
           $ref: "#/components/schemas/BehaviourShare"
           description: The share of the learned and of the uniform runs that had reached no steady state, steady cycle or steady fluctuation.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/rows"
@@ -19,8 +20,10 @@ func MostReplays(samples int) int { return min(2*samples, 400) }
 
 // Unsettled says how many runs were still changing when they ended.
 type Unsettled struct {
-	Share   Share `json:"share" doc:"The share of the learned and of the uniform runs that had reached no steady state, steady cycle or steady fluctuation."`
-	Checked int   `json:"checked" doc:"How many runs that is judged from."`
+	Share          Share `json:"share" doc:"The share of the learned and of the uniform runs that had reached no steady state, steady cycle or steady fluctuation."`
+	Checked        int   `json:"checked" doc:"How many runs that is judged from."`
+	CheckedLearned int   `json:"checked_learned,omitempty" doc:"How many of those are learned runs."`
+	CheckedUniform int   `json:"checked_uniform,omitempty" doc:"How many of those are uniform runs."`
 }
 
 // ending is how one run ended.
@@ -94,11 +97,27 @@ func (s *Study) shareThat(runs []int, endings []ending, condition func(ending) b
 }
 
 func (s *Study) unsettled(runs []int, endings []ending) *Unsettled {
-	share, checked := s.shareThat(runs, endings, func(e ending) bool { return e.unsettled })
+	is := func(e ending) bool { return e.unsettled }
+	share, checked := s.shareThat(runs, endings, is)
 	if checked == 0 {
 		return nil
 	}
-	return &Unsettled{share, checked}
+	learned, _ := s.Runs.batches(runs)
+	_, checkedLearned := s.shareThat(learned, endings, is)
+	return &Unsettled{share, checked, checkedLearned, checked - checkedLearned}
+}
+
+// These begin the names of regimes whose states were watched.
+const cycling, irregular = "cycling", "irregular"
+
+// CyclesAndWanders says whether some regimes are named for a cycle, and some for wandering.
+func CyclesAndWanders(catalogue []Behaviour) bool {
+	some := func(prefix string, m motion) bool {
+		return slices.ContainsFunc(catalogue, func(b Behaviour) bool {
+			return !b.Named && (strings.HasPrefix(b.Name, prefix+": ") || strings.Contains(b.Name, " "+motionWords[m]))
+		})
+	}
+	return some(cycling, cycles) && some(irregular, wanders)
 }
 
 // usualEnding returns a word for how nearly all of some runs end, if there is
@@ -108,7 +127,7 @@ func (s *Study) usualEnding(runs []int, endings []ending) string {
 	for _, usual := range []struct {
 		word     string
 		from, to motion
-	}{{"steady", diesOut, steady}, {"still changing", falls, grows}, {"cycling", cycles, cycles}, {"irregular", wanders, wanders}} {
+	}{{"steady", diesOut, steady}, {"a state still changing", falls, grows}, {cycling, cycles, cycles}, {irregular, wanders, wanders}} {
 		is := func(e ending) bool { return e.motion >= usual.from && e.motion <= usual.to }
 		share, checked := s.shareThat(runs, endings, is)
 		if _, enough := s.shareThat(uniform, endings, is); enough < 2*leastRuns {

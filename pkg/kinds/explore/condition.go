@@ -122,6 +122,9 @@ func parseOutcome(text string, s *space.Space, result *Result) (*outcome, error)
 	if err != nil {
 		return nil, err
 	}
+	if err := checkBehaviourNumbers(g, condition, id, result.Behaviours); err != nil {
+		return nil, err
+	}
 	condition = g.Substitute(named, condition)[0]
 	c := &outcome{space: s, outputs: runs.Wanted{Choices: outputs.choices()}, readsBehaviour: g.DependsOn(condition, id)}
 	inputs, read := slices.Clone(v.parameters), g.Inputs(condition)
@@ -133,6 +136,22 @@ func parseOutcome(text string, s *space.Space, result *Result) (*outcome, error)
 	c.program = g.Compile(append(inputs, id), []autodiff.Node{condition})
 	c.required = g.Compile(v.parameters, []autodiff.Node{partsWithout(g, condition, append(v.outputs, id))})
 	return c, nil
+}
+
+// checkBehaviourNumbers refuses a condition that asks after a behaviour that the catalogue lacks.
+func checkBehaviourNumbers(g *autodiff.Graph, condition, id autodiff.Node, catalogue []behaviour.Behaviour) error {
+	for _, n := range g.Reach(condition) {
+		if op := g.Op(n); op != autodiff.Equal && op != autodiff.NotEqual || !slices.Contains(g.Args(n), id) {
+			continue
+		}
+		for _, side := range g.Args(n) {
+			number, constant := g.Value(side)
+			if constant && !slices.ContainsFunc(catalogue, func(b behaviour.Behaviour) bool { return float64(b.ID) == number }) {
+				return fault.New("", "there is no behaviour %v: the catalogue has %d, numbered from 1", number, len(catalogue))
+			}
+		}
+	}
+	return nil
 }
 
 // partsWithout returns the conjunction of those parts of a condition that read

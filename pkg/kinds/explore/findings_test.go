@@ -63,7 +63,11 @@ parameters: [{name: k, min: 0.01, max: 100, scale: log}]
 model: {duration: 10, states: [{name: x, initial: 1, rate: "-k*x"}], outputs: [{name: left, value: x}]}`)
 	// The last quarter of a run moves by over 1% of it while k is below 0.58.
 	e.Between("the uniform share", e.Unsettled.Share.Uniform, 0.40, 0.48)
-	e.says("were not seen to settle")
+	e.says("a state or series was not seen to settle")
+	e.says("may or may not bear on the outputs")
+	if u := e.Unsettled; u.CheckedLearned == 0 || u.CheckedUniform == 0 || u.CheckedLearned+u.CheckedUniform != u.Checked {
+		t.Errorf("the counts are %+v", u)
+	}
 }
 
 func TestProbabilitiesMindPriorsConstraintsAndDiscreteParameters(t *testing.T) {

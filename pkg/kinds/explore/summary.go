@@ -117,7 +117,10 @@ func (e exploration) sayWhatMatters(p *report.Prose) {
 
 func (e exploration) sayWhatToCheck(p *report.Prose) {
 	if words := unsettledInWords(e.Unsettled); words != "" {
-		p.Say("%s Their outputs may depend on how long the run is.", words)
+		p.Say("%s That may or may not bear on the outputs: a longer run would tell.", words)
+	}
+	if behaviour.CyclesAndWanders(e.Behaviours) {
+		p.Say("Cycles and irregular wandering are told apart only within the run's window, so chaos that nearly repeats there counts as a cycle.")
 	}
 	if e.Bounds != nil {
 		p.Say("The learned runs %s.", boundsInWords(e.Bounds))
@@ -136,22 +139,23 @@ func ruleInWords(r *behaviour.Rule, do string) string {
 	return fmt.Sprintf("Where %s, %s of uniform runs %s (%s).", r.Text, value, do, interval)
 }
 
-// unsettledInWords is empty unless a twentieth of either batch had not settled.
+// unsettledInWords is empty unless a twentieth of either batch had not
+// settled, and enough of that batch were checked to give a share.
 func unsettledInWords(u *behaviour.Unsettled) string {
-	const worthSaying = 0.05
+	const worthSaying, enough = 0.05, 20
 	if u == nil {
 		return ""
 	}
 	var shares []string
 	for side, share := range []float64{uniform: u.Share.Uniform, learned: u.Share.Learned} {
-		if share >= worthSaying {
-			shares = append(shares, report.Percent(share)+sides[string]{" of the uniform runs", " of the learned runs"}[side])
+		if checked := (sides[int]{u.CheckedUniform, u.CheckedLearned})[side]; share >= worthSaying && checked >= enough {
+			shares = append(shares, report.Percent(share)+sides[string]{" of the uniform runs", " of the learned runs"}[side]+" ("+report.Whole(checked)+" checked)")
 		}
 	}
 	if shares == nil {
 		return ""
 	}
-	return fmt.Sprintf("To judge by %s, %s were not seen to settle by the end.", report.Count(u.Checked, "run"), report.List(shares))
+	return fmt.Sprintf("In %s, a state or series was not seen to settle by the end.", report.List(shares))
 }
 
 func boundsInWords(bounds []behaviour.Bound) string {
