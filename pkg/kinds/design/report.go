@@ -17,6 +17,8 @@ type View struct {
 	*job.DesignResult
 	// Sequential is set if the kept points are earlier runs.
 	Sequential bool
+	// Purpose completes "Chose the points to", unless they are for learning everywhere.
+	Purpose string
 	// Importance, if not nil, says which inputs are most worth a picture.
 	Importance func(input string) float64
 
@@ -36,7 +38,7 @@ func (d View) Outline() report.Outline {
 	// A result with no kernel or scaling is drawn without them.
 	_, _ = json.Unmarshal(d.Kernel, &d.kernel), json.Unmarshal(d.Scaling, &d.scaling)
 	o := report.Outline{Title: "Where to run or measure next", Headlines: []report.Fact{{Label: "points chosen", Value: report.Whole(d.Size)}}, Settings: d.settings()}
-	summariseChoice(&o.Summary, d.DesignResult)
+	summariseChoice(&o.Summary, d.DesignResult, d.Purpose)
 	if d.Size > 0 {
 		o.Sections = append(o.Sections, d.pointsSection())
 	}

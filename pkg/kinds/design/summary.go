@@ -1,6 +1,7 @@
 package design
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,7 +10,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/job"
 )
 
-func summariseChoice(p *report.Prose, r *job.DesignResult) {
+func summariseChoice(p *report.Prose, r *job.DesignResult, purpose string) {
 	chosen := report.Count(r.Size, "point")
 	if r.Candidates > 0 {
 		chosen += " from " + report.Count(r.Candidates, "candidate")
@@ -20,7 +21,7 @@ func summariseChoice(p *report.Prose, r *job.DesignResult) {
 	if r.Kept > 0 {
 		chosen += fmt.Sprintf(", beside the %d already placed", r.Kept)
 	}
-	p.Say("Chose %s, to learn as much as possible from running or measuring there.", chosen)
+	p.Say("Chose %s, to %s.", chosen, cmp.Or(purpose, "learn as much as possible from running or measuring there"))
 	if r.DerivativesEntropy != nil {
 		p.Say("Each point also gives the derivatives by %s.", report.List(r.Derivatives))
 	}

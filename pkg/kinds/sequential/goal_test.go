@@ -152,3 +152,24 @@ func TestAGoalProposesFromDataAndAmongCandidates(t *testing.T) {
 	b.Refuses(spec+"goal: {boundary: 'y > x1'}", "goal.boundary: must compare one output with a number")
 	b.Refuses(spec+"goal: {minimise: y, maximise: y}", "exactly one")
 }
+
+func TestAGoalClaimsNothingOfTheWholeSpace(t *testing.T) {
+	for goal, purpose := range map[string]string{"minimise: y": "the least y", "maximise: y": "the greatest y", "boundary: y < 1": "where y < 1"} {
+		out := kindtest.New(t).Run("", "kind: design\nsize: 12\nbatch: 6\ngoal: {%s}\n%s", goal, kindtest.Formula(2, "x1^2 + sin(3*x2)"))
+		o := sequential.Kind.Outline(out.Result)
+		said := fmt.Sprint(o.Summary, o.Headlines)
+		for _, s := range o.Sections {
+			said += s.Title
+		}
+		for _, want := range []string{"to find " + purpose + ".", "tested only where the runs are"} {
+			if !strings.Contains(said, want) {
+				t.Errorf("%q is missing from: %s", want, said)
+			}
+		}
+		for _, claim := range []string{"as much as possible", "left out", "depends on", "unseen runs", "How well it predicts", "What each input does"} {
+			if strings.Contains(said, claim) {
+				t.Errorf("%q is claimed in: %s", claim, said)
+			}
+		}
+	}
+}

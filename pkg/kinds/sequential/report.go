@@ -10,7 +10,7 @@ import (
 )
 
 func outline(r *Result) report.Outline {
-	o := plain.View{DesignResult: &r.DesignResult, Sequential: true, Importance: r.importance}.Outline()
+	o := plain.View{DesignResult: &r.DesignResult, Sequential: true, Purpose: r.purpose(), Importance: r.importance}.Outline()
 	if r.Goal == nil {
 		o.Summary.Say("They lie where the runs before them left the outputs least certain.")
 	} else if o.Summary.Say("They lie where the runs before them promised most for the goal."); r.Best != nil {
@@ -20,10 +20,14 @@ func outline(r *Result) report.Outline {
 	if r.Stopped == job.Converged {
 		o.Summary.Say("The design stopped early, as its emulator met the target error.")
 	}
-	emulate.Summarise(&o.Summary, r.Outputs)
+	if r.Goal == nil {
+		emulate.Summarise(&o.Summary, r.Outputs)
+		o.Headlines = append(o.Headlines, emulate.Headlines(r.Outputs)...)
+		o.Sections = append(o.Sections, emulate.Sections(r.Outputs)...)
+	} else if len(r.Outputs) > 0 {
+		o.Summary.Say("The emulator is tested only where the runs are, and they crowd round the goal. Elsewhere its errors may be far greater than it states. To predict everywhere, or to learn which inputs matter, run a design without a goal.")
+	}
 	o.Summary.FailedRuns(r.FailedRuns, r.Runs, r.Failures)
-	o.Headlines = append(o.Headlines, emulate.Headlines(r.Outputs)...)
-	o.Sections = append(o.Sections, emulate.Sections(r.Outputs)...)
 	if r.FailedRuns > 0 {
 		o.Sections = append(o.Sections, report.FailuresSection(r.Failures))
 	}

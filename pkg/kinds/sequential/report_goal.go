@@ -11,6 +11,21 @@ import (
 	"github.com/gamut-sim/gamut/pkg/job"
 )
 
+// purpose says what a goal spends the runs on. It is empty without one.
+func (r *Result) purpose() string {
+	if r.Goal == nil {
+		return ""
+	}
+	switch goal, _, _ := r.Goal.parse(); goal.Aim {
+	case sequential.Minimise:
+		return "find the least " + goal.Output
+	case sequential.Maximise:
+		return "find the greatest " + goal.Output
+	default:
+		return "find where " + r.Goal.Boundary
+	}
+}
+
 func summariseGoal(p *report.Prose, r *Result) {
 	goal, _, err := r.Goal.parse()
 	if err != nil || r.Best == nil {
