@@ -28,7 +28,9 @@ func (o *solver) trackConditions(end moment, c crossing) (updates []update) {
 			updates = append(updates, update{held, holds}, update{s.result, g.If(early, zero, count)})
 			continue
 		}
-		time := g.If(held, o.carry(s.result, zero), g.Sub(end.t, g.If(holds, c.late, zero)))
+		// A crossing at the window's very start may be placed a rounding error before it.
+		crossed, from := g.Sub(end.t, g.If(holds, c.late, zero)), g.Const(s.window.From)
+		time := g.If(held, o.carry(s.result, zero), g.If(g.Less(crossed, from), from, crossed))
 		updates = append(updates, update{held, g.If(early, holds, g.Or(held, holds))}, update{s.result, g.If(early, end.t, time)})
 	}
 	return updates

@@ -101,3 +101,21 @@ func TestStatesShareNoises(t *testing.T) {
 		}
 	}
 }
+
+func TestFirstTimeNeverPrecedesItsWindow(t *testing.T) {
+	m := compile(t, `duration: 8
+states: [{name: Off, initial: 1}, {name: On, initial: 0}, {name: M, initial: 0}]
+reactions:
+  - {reaction: "Off -> On", rate: "0.5*Off"}
+  - {reaction: "On -> Off", rate: "On"}
+  - {reaction: "On -> On + M", rate: "k*On"}
+  - {reaction: "M ->", rate: "M"}
+outputs: [{name: start, value: "first_time(On > 0)"}, {name: later, value: "first_time(t > 4)", window: [4, 8]}]`, "k")
+	for k := 5.0; k <= 40; k++ {
+		for i, got := range m.values(t, k) {
+			if from := 4 * float64(i); got < from || got > from+1e-6 {
+				t.Errorf("at k = %v, a window from %v has the first time %v", k, from, got)
+			}
+		}
+	}
+}
