@@ -3,6 +3,7 @@ package design
 import (
 	"context"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 
@@ -49,8 +50,11 @@ func (p Planner) readReadings(ctx context.Context, s *covarianceTable) bool {
 		}
 		values, err := t.Numbers(column)
 		known := report.WithoutNaN(values)
+		infinite := slices.IndexFunc(values, func(x float64) bool { return math.IsInf(x, 0) })
 		switch {
 		case !p.OK("readings", err):
+		case infinite >= 0:
+			p.Faults.Nest("readings", t.Fault(infinite, column, "a reading must be finite; leave the cell blank if there is none"))
 		case len(known) < fewestReadings || slices.Min(known) == slices.Max(known) || !numeric.Finite(floats.Sum(known)):
 			p.Faults.Add("readings", "%q needs at least %d readings, which are finite and differ; list the others as sites to go without it", name, fewestReadings)
 		default:

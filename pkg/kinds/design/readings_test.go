@@ -44,6 +44,7 @@ func TestSensorsFromReadings(t *testing.T) {
 	}
 	b.Refuses("kind: design\nsize: 1\nreadings: "+kindtest.Inline("date,site,value;mon,a,1;mon,b,2;tue,a,3"), "pivoted")
 	b.Refuses("kind: design\nsize: 1\nreadings: "+kindtest.Inline("a,b;1,;2,2;4,"), `"b" needs at least 3 readings`)
+	b.Refuses("kind: design\nsize: 1\nreadings: "+kindtest.Inline("a,b;1,3;2,Inf;4,1;3,5"), `row 3, column "b": a reading must be finite`)
 }
 
 func TestANuggetGoesBesideACovariance(t *testing.T) {

@@ -3,7 +3,9 @@ package agents
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -11,6 +13,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/rows"
+	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/network"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
@@ -108,6 +111,30 @@ func (c *compiler) declareAttributes(a *attributes) {
 		_, labels := a.column(j)
 		c.addInput(c.scope.Declare(name, labels...))
 		c.model.inputs.attributes++
+	}
+}
+
+// possibleName matches whatever could be a name in an expression.
+var possibleName = regexp.MustCompile(`[\pL_][\pL\pM\pN_]*`)
+
+// aliasAttributes lets a name that means nothing else stand for the column that
+// the table finds for it, as age does for "Age (years)".
+func (c *compiler) aliasAttributes(a *attributes, m *sim.Model) {
+	if a == nil {
+		return
+	}
+	texts := slices.Collect(maps.Values(m.Define))
+	for _, t := range m.Agents.Transitions {
+		texts = append(texts, t.Probability)
+	}
+	for _, name := range possibleName.FindAllString(strings.Join(texts, " "), -1) {
+		if _, defined := m.Define[name]; defined || !a.table.Has(name) {
+			continue
+		}
+		j, _ := a.table.Find(name)
+		if _, unknown := c.scope.Parse(name); unknown != nil && j > 0 {
+			c.scope.Bind(name, c.inputs[c.model.inputs.attribute(j-1)])
+		}
 	}
 }
 

@@ -57,6 +57,7 @@ func compileModel(m *sim.Model, s *space.Space, plan *network.Plan, fixed *attri
 	if !c.declareStates(m.Agents.States) {
 		return nil, c.faults
 	}
+	c.aliasAttributes(fixed, m)
 	c.declareSummaries()
 	c.faults.Nest("define", c.scope.Define(m.Define))
 	initial := c.parseInitial(m.Agents.Initial, "")

@@ -116,7 +116,7 @@ func TestFaultsOfAttributesAndCounts(t *testing.T) {
 		{"complete: {nodes: 2}", "initial: {Y: {count: t}}", "a", "agents.initial.Y.count: cannot read t"},
 		{"complete: {nodes: 2}, directed: true", "initial: {}", "a", "directed: goes with edges only"},
 		{`edges: {csv: "from,to,w\n1,2,1\n2,1,3"}, weight: w`, "initial: {}", "a", "set directed: true"},
-		{`edges: {csv: "from,to,w\n1,2,1\n2,3,"}, weight: w`, "initial: {}", "a", "edge 2 has NaN"},
+		{`edges: {csv: "from,to,w\n1,2,1\n2,3,"}, weight: w`, "initial: {}", "a", "weight: is missing for edge 2"},
 	} {
 		text := fmt.Sprintf("steps: 1\noutputs: [{name: y, value: Y}]\nagents: {network: {%s}, %s, states: [N, Y], transitions: [{from: N, to: Y, probability: %q}]}", c[0], c[1], c[2])
 		err := strict.Decode([]byte(text), new(sim.Model))
@@ -125,6 +125,23 @@ func TestFaultsOfAttributesAndCounts(t *testing.T) {
 		}
 		if err == nil || !strings.Contains(err.Error(), c[3]) {
 			t.Errorf("%s\ngave %v, want %q", text, err, c[3])
+		}
+	}
+}
+
+func TestAttributeHeadersMayDifferInCaseAndUnits(t *testing.T) {
+	for _, header := range []string{"Age,SEX,A", "age (years),Sex,A", "AGE [y],sex,A"} {
+		// The parameter a is 1, whatever the column A holds.
+		s := compile(t, fmt.Sprintf(`steps: 1
+define: {old: "age > 50"}
+agents:
+  network: {complete: {nodes: 4}}
+  attributes: {csv: "id,%s\n1,80,f,0\n2,70,m,0\n3,10,f,0\n4,20,m,0"}
+  states: [N, Y]
+  transitions: [{from: N, to: Y, probability: "a*(old && sex == 'f')"}]
+outputs: [{name: y, value: Y}]`, header))
+		if got := run(t, s, replicates([]float64{1, 0, 0}, 1, "")).Outputs.At(0, 0); got != 0.25 {
+			t.Errorf("under %s the share is %v", header, got)
 		}
 	}
 }

@@ -40,7 +40,9 @@ func planEdgeList(ctx context.Context, n *sim.Network, open table.Opener, others
 	read := &sim.NetworkSize{Agents: list.nodes, Directed: n.Directed, Weight: n.Weight}
 	if n.Weight == "" {
 		read.UnusedWeight, list.weights = list.weightName, nil
-	} else if i := slices.IndexFunc(list.weights, func(w float64) bool { return !(w >= 0) || math.IsInf(w, 1) }); i >= 0 {
+	} else if i := slices.IndexFunc(list.weights, math.IsNaN); i >= 0 {
+		return nil, fault.New("weight", "is missing for edge %d; give it one, or remove its row", i+1)
+	} else if i := slices.IndexFunc(list.weights, func(w float64) bool { return w < 0 || math.IsInf(w, 1) }); i >= 0 {
 		return nil, fault.New("weight", "must be a finite number of 0 or more, and edge %d has %v", i+1, list.weights[i])
 	}
 	g, err := joinWeighted(list.nodes, list.edges, list.weights, n.Directed)
