@@ -68,12 +68,14 @@ func describeError(p *report.Prose, o emulator.Summary) {
 // describeInputs names the inputs that surely matter, and ranks them only as far
 // as their intervals are apart.
 func describeInputs(p *report.Prose, o emulator.Summary) {
-	const mostNamed, worthNaming = 5, 0.02
+	const mostNamed, worthNaming, large = 5, 0.02, 0.1
 	shares := sharesOf(o)
-	var named []string
+	var named, unsure []string
 	for _, s := range shares {
 		if s.Lower >= worthNaming {
 			named = append(named, fmt.Sprintf("%s (%s)", s.name, s))
+		} else if s.value >= large {
+			unsure = append(unsure, fmt.Sprintf("%s (%s)", s.name, s))
 		}
 	}
 	if len(named) == 0 {
@@ -83,6 +85,9 @@ func describeInputs(p *report.Prose, o emulator.Summary) {
 		named = append(named[:mostNamed], report.Count(len(named)-mostNamed, "more input"))
 	}
 	p.Say("It depends on %s.", report.List(named))
+	if unsure != nil {
+		p.Say("It may also depend on %s.", report.List(report.First(unsure, mostNamed)))
+	}
 	var leaders []string
 	for least := 1.0; len(leaders) < min(len(shares)-1, mostNamed); {
 		next := shares[len(leaders)]

@@ -25,11 +25,12 @@ func checked(name string, stated, leftOut float64, shares ...emulator.Interval) 
 
 func TestInputsAreRankedOnlyWhereTheirIntervalsAreApart(t *testing.T) {
 	for want, ends := range map[string][]float64{
-		"a (25% to 38%). It depends more on b than":  {0.25, 0.375, 0.5, 0.75, 0, 0.1},
-		"It depends more on b and a than":            {0.25, 0.5, 0.375, 0.75, 0, 0.1},
-		"cannot tell which input matters most":       {0.3, 0.35, 0.32, 0.4, 0.29, 0.33},
-		"cannot tell which inputs it depends on":     {0, 1, 0, 1, 0, 1},
-		"on a (25% to 100%). The runs cannot tell w": {0.25, 1, 0, 0.5},
+		"a (25% to 38%). It depends more on b than":            {0.25, 0.375, 0.5, 0.75, 0, 0.1},
+		"It depends more on b and a than":                      {0.25, 0.5, 0.375, 0.75, 0, 0.1},
+		"cannot tell which input matters most":                 {0.3, 0.35, 0.32, 0.4, 0.29, 0.33},
+		"It may also depend on a (0% to 100%).":                {0, 1, 0.5, 0.75, 0, 0.1},
+		"cannot tell which inputs it depends on":               {0, 1, 0, 1, 0, 1},
+		"also depend on b (0% to 50%). The runs cannot tell w": {0.25, 1, 0, 0.5},
 	} {
 		var shares []emulator.Interval
 		for i := 0; i < len(ends); i += 2 {
