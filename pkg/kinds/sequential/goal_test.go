@@ -157,10 +157,11 @@ func TestAGoalClaimsNothingOfTheWholeSpace(t *testing.T) {
 	for goal, purpose := range map[string]string{"minimise: y": "the least y", "maximise: y": "the greatest y", "boundary: y < 1": "where y < 1"} {
 		out := kindtest.New(t).Run("", "kind: design\nsize: 12\nbatch: 6\ngoal: {%s}\n%s", goal, kindtest.Formula(2, "x1^2 + sin(3*x2)"))
 		o := sequential.Kind.Outline(out.Result)
-		said := fmt.Sprint(o.Summary, o.Headlines)
+		var titles []string
 		for _, s := range o.Sections {
-			said += s.Title
+			titles = append(titles, s.Title)
 		}
+		said := fmt.Sprint(o.Summary, o.Headlines, titles)
 		for _, want := range []string{"to find " + purpose + ".", "tested only where the runs are"} {
 			if !strings.Contains(said, want) {
 				t.Errorf("%q is missing from: %s", want, said)
