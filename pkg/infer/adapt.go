@@ -34,11 +34,10 @@ type adaptation struct {
 	Fresh []float64
 }
 
-// draw returns n points from the fitted mixture, with a few from a wider one and
-// from the prior, which keep the weights bounded.
-func (a *adaptation) draw(ctx context.Context, s *space.Space, n int, r *rand.Rand) (sampler.Batch, error) {
-	const wideShare, tailsShare, priorShare, poor = 0.1, 0.25, 0.02, 0.1
-	wide := stretched(a.Fitted, 1+1.5/math.Sqrt(float64(s.Dim())))
+// mixture returns the fitted mixture, with a part that is somewhat wider.
+func (a *adaptation) mixture() flow.Mixture {
+	const wideShare, tailsShare, poor = 0.1, 0.25, 0.1
+	wide := stretched(a.Fitted, 1+1.5/math.Sqrt(float64(len(a.Fitted[0].Mean))))
 	m := sampler.Blend(a.Fitted, wide, wideShare)
 	if a.Tails != nil && a.efficiency() < poor { // only draws can show where the fit falls short
 		m = sampler.Blend(a.Fitted, stretched(a.Fitted, 2), 0.4)
@@ -46,6 +45,24 @@ func (a *adaptation) draw(ctx context.Context, s *space.Space, n int, r *rand.Ra
 	if a.Tails != nil {
 		m = sampler.Blend(m, a.Tails, tailsShare)
 	}
+	return m
+}
+
+// farReaching adds much wider parts to that. A fit knows only where runs have been,
+// and even weights do not show that it lacks a thin arm of the posterior.
+func (a *adaptation) farReaching() flow.Mixture {
+	const farShare = 0.15
+	m := sampler.Blend(a.mixture(), sampler.Widened(a.Fitted), farShare)
+	if a.Tails != nil {
+		m = sampler.Blend(m, stretched(a.Tails, 2), farShare)
+	}
+	return m
+}
+
+// drawFrom returns n points from a mixture, with a few from the prior, which keep
+// the weights bounded.
+func drawFrom(ctx context.Context, s *space.Space, m flow.Mixture, n int, r *rand.Rand) (sampler.Batch, error) {
+	const priorShare = 0.02
 	proposal, err := flowOf(sampler.Blend(m, sampler.Prior(s.Dim()), priorShare))
 	if err != nil {
 		return sampler.Batch{}, err

@@ -73,7 +73,7 @@ func (e *exact) ask(ctx context.Context, p *Problem, left driver.Left) (request 
 		}
 	}
 	e.Size = e.nextSize(p, left.Runs)
-	e.Pending, err = e.Sampler.draw(ctx, p.Space, e.Size, r)
+	e.Pending, err = drawFrom(ctx, p.Space, e.Sampler.farReaching(), e.Size, r)
 	return &driver.Request{Points: e.Pending.Points}, err
 }
 

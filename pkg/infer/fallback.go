@@ -58,7 +58,7 @@ func (e *exact) askChains(ctx context.Context, p *Problem, left int, r *rand.Ran
 		return nil, err
 	}
 	e.Sampler, e.Bridged = adaptation{Pool: e.Sampler.Pool, LogLikelihoods: e.Sampler.LogLikelihoods, Fitted: fitted}, true
-	e.Pending, err = e.Sampler.draw(ctx, p.Space, min(reserve, left), r)
+	e.Pending, err = drawFrom(ctx, p.Space, e.Sampler.mixture(), min(reserve, left), r)
 	return &driver.Request{Points: e.Pending.Points}, err
 }
 

@@ -275,7 +275,7 @@ func (l learned) sample(ctx context.Context, start flow.Mixture, power float64, 
 	}
 	least := 1500 + 100*s.Dim()
 	for n := least; ; {
-		batch, err := a.draw(ctx, s, n, r)
+		batch, err := drawFrom(ctx, s, a.mixture(), n, r)
 		if err != nil {
 			return nil, err
 		}

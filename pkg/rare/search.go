@@ -111,16 +111,7 @@ func (s *search) final(ctx context.Context, space *space.Space, stochastic bool)
 	if stochastic { // lucky runs meet the event nearer the prior's middle, where weights are heaviest
 		wideShare *= 2
 	}
-	best = sampler.Blend(best, widened(best), wideShare)
+	best = sampler.Blend(best, sampler.Widened(best), wideShare)
 	proposal, err = sampler.Blend(sampler.Blend(best, covering, covered), sampler.Prior(space.Dim()), priorShare).Flow()
 	return proposal, priorShare, err
-}
-
-// widened gives each component the prior's spread. Under a narrower one the weights
-// have a heavy tail, which a sample seldom shows, so that its interval is too short.
-func widened(m flow.Mixture) (wide flow.Mixture) {
-	for _, c := range m {
-		wide = append(wide, flow.Component{Weight: c.Weight, Mean: c.Mean, Scale: slices.Repeat([]float64{1}, len(c.Mean))})
-	}
-	return wide
 }

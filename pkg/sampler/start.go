@@ -67,3 +67,12 @@ func Blend(a, b flow.Mixture, chance float64) (blend flow.Mixture) {
 	}
 	return blend
 }
+
+// Widened gives each component the prior's spread. Under a narrower one the weights
+// have a heavy tail, which a sample seldom shows, so that its interval is too short.
+func Widened(m flow.Mixture) (wide flow.Mixture) {
+	for _, c := range m {
+		wide = append(wide, flow.Component{Weight: c.Weight, Mean: c.Mean, Scale: slices.Repeat([]float64{1}, len(c.Mean))})
+	}
+	return wide
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -32,6 +33,12 @@ func (p planner) output(ctx context.Context, problem infer.Problem, found *infer
 	}
 	if stop == driver.Completed && r.Converged && r.Method == infer.Exact {
 		r.Stopped = driver.Converged
+	}
+	if stop == driver.OutOfTime { // more runs would not have been made
+		r.Doubts = nil
+		for _, doubt := range found.Doubts {
+			r.Doubts = append(r.Doubts, strings.ReplaceAll(doubt, "budget.runs", "budget.seconds"))
+		}
 	}
 	if p.spec.observed != nil {
 		r.Notes = slices.Clone(p.spec.observed.notes)
