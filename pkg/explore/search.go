@@ -84,7 +84,11 @@ func (e *Exploration) drawMixture(ctx context.Context, batch *Rows, from flow.Mi
 
 // drawStart draws where the prior hardly goes.
 func (e *Exploration) drawStart(ctx context.Context, n int, r *rand.Rand) (batch Rows, err error) {
-	start, err := sampler.Start(ctx, e.problem.Space, r)
+	propose := sampler.Start
+	if e.problem.Method == Pathwise { // which starts wide if this batch gains
+		propose = sampler.Wide
+	}
+	start, err := propose(ctx, e.problem.Space, r)
 	if err != nil {
 		return Rows{}, err
 	}

@@ -23,6 +23,16 @@ func Prior(dim int) flow.Mixture {
 // Start returns a first proposal, which goes where the prior does not: to the
 // ends of the ranges and, as parameters grow many, to the middle of them all.
 func Start(ctx context.Context, s *space.Space, r *rand.Rand) (flow.Mixture, error) {
+	wide, err := Wide(ctx, s, r)
+	if err != nil {
+		return nil, err
+	}
+	dim := float64(s.Dim())
+	return Blend(wide, Around(wide[0].Mean), 0.6*dim*dim/(dim*dim+200)), nil
+}
+
+// Wide returns the part of [Start] that goes to the ends of the ranges.
+func Wide(ctx context.Context, s *space.Space, r *rand.Rand) (flow.Mixture, error) {
 	const wideComponents, feasibleDraws = 32, 1000
 	dim := float64(s.Dim())
 	around := Prior(s.Dim())
@@ -48,7 +58,7 @@ func Start(ctx context.Context, s *space.Space, r *rand.Rand) (flow.Mixture, err
 		}
 		wide = append(wide, c)
 	}
-	return Blend(wide, Around(around[0].Mean), 0.6*dim*dim/(dim*dim+200)), nil
+	return wide, nil
 }
 
 // Blend returns the mixture that draws from b with the given chance, and
