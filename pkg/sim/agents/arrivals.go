@@ -166,14 +166,15 @@ func (s *arrivals) course(agent int32, x state, t int32) {
 		if len(m.exits[x]) > 0 {
 			span = 1 + int64(s.variates.exponential()*s.stay[x])
 		}
+		ends, weights := s.graph.Out(agent)
 		switch wait, steps := s.wait[x], int32(min(span, left)); {
 		case wait == 0:
 		case s.graph.Weighted():
-			s.spreadByWeight(s.graph.Out(agent), t, steps, wait)
+			s.spreadByWeight(ends, weights, t, steps, wait)
 		case float64(steps) < faint*wait:
-			s.spreadFaintly(s.graph.Out(agent).Nodes, t, steps, wait)
+			s.spreadFaintly(ends, t, steps, wait)
 		default:
-			s.spread(s.graph.Out(agent).Nodes, t, steps, wait)
+			s.spread(ends, t, steps, wait)
 		}
 		if span > left {
 			s.counts[x]++
@@ -207,12 +208,12 @@ func (s *arrivals) spread(neighbours []int32, t, span int32, wait float64) {
 }
 
 // spreadByWeight is spread along edges whose hazard is in proportion to their weight.
-func (s *arrivals) spreadByWeight(edges network.Edges, t, span int32, wait float64) {
-	for i, b := range edges.Nodes {
+func (s *arrivals) spreadByWeight(ends []int32, weights network.Weights, t, span int32, wait float64) {
+	for i, b := range ends {
 		if s.arrival[b] <= t+1 {
 			continue
 		}
-		if delay := s.variates.exponential() * wait / s.graph.Real(edges.Weights[i]); delay < float64(span) {
+		if delay := s.variates.exponential() * wait / s.graph.Real(weights[i]); delay < float64(span) {
 			s.offer(b, t+1+int32(delay))
 		}
 	}

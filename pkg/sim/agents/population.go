@@ -128,9 +128,9 @@ func (p *population) reset(states []state) {
 			hash = keys[a]
 		}
 		if !p.graph.Complete() {
-			edges := p.graph.In(a)
-			for i, b := range edges.Nodes {
-				hash += (p.degreeTerm + p.neighbourTerm[states[b]]) * uint64(edges.Weight(i))
+			ends, weights := p.graph.In(a)
+			for i, b := range ends {
+				hash += (p.degreeTerm + p.neighbourTerm[states[b]]) * uint64(weights.Of(i))
 			}
 		}
 		p.surroundings[a] = hash
@@ -152,9 +152,9 @@ func (p *population) apply(moves []move) {
 		if change == 0 {
 			continue
 		}
-		edges := p.graph.Out(mv.agent)
-		for i, b := range edges.Nodes {
-			surroundings[b] += change * uint64(edges.Weight(i))
+		ends, weights := p.graph.Out(mv.agent)
+		for i, b := range ends {
+			surroundings[b] += change * uint64(weights.Of(i))
 			watchful := p.watchful[states[b]]
 			stirred[n] = b
 			n += int(watchful &^ marked[b])
@@ -214,9 +214,9 @@ func (p *population) findClass(a int32, hash uint64) *class {
 		neighbours: make([]int64, len(p.counts)), probabilities: make([]float64, p.width),
 	}
 	if !p.graph.Complete() {
-		edges := p.graph.In(a)
-		for i, b := range edges.Nodes {
-			c.neighbours[p.states[b]] += edges.Weight(i)
+		ends, weights := p.graph.In(a)
+		for i, b := range ends {
+			c.neighbours[p.states[b]] += weights.Of(i)
 		}
 	}
 	p.classes[hash] = c

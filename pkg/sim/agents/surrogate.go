@@ -175,9 +175,9 @@ func (g *surrogate) addInputTangent(dst []float64, slope float64, input int, age
 			dst[j] += product(slope, g.totals.At(s, j)-own)
 		}
 	case graph.Weighted():
-		edges := graph.In(agent)
-		for i, b := range edges.Nodes {
-			addScaled(dst, slope*graph.Real(edges.Weights[i]), g.tangents[s].Row(int(b)))
+		ends, weights := graph.In(agent)
+		for i, b := range ends {
+			addScaled(dst, slope*graph.Real(weights[i]), g.tangents[s].Row(int(b)))
 		}
 	default:
 		addRows(dst, slope, g.tangents[s].Data, graph.Neighbours(agent))

@@ -82,9 +82,9 @@ func (p *population) shift(moves []move) {
 	for _, mv := range moves {
 		p.settle(mv)
 		if change := p.ripple(mv); change != 0 {
-			edges := p.graph.Out(mv.agent)
-			for i, b := range edges.Nodes {
-				surroundings[b] += change * uint64(edges.Weight(i))
+			ends, weights := p.graph.Out(mv.agent)
+			for i, b := range ends {
+				surroundings[b] += change * uint64(weights.Of(i))
 			}
 		}
 	}

@@ -25,28 +25,25 @@ type adjacency struct {
 	weights        []int64 // nil if all are 1
 }
 
-// Edges is some of a node's edges, in the order of the nodes at their other end.
-type Edges struct {
-	Nodes []int32
-	// Weights is nil if all are 1. Weights are whole numbers, so that their sums
-	// do not depend on the order of adding; see [Graph.Real].
-	Weights []int64
-}
+// Weights has those of some edges, or is nil if all are 1. They are whole numbers,
+// so that their sums do not depend on the order of adding; see [Graph.Real].
+type Weights []int64
 
-// Weight returns that of edge i.
-func (e Edges) Weight(i int) int64 {
-	if e.Weights == nil {
+// Of returns the weight of edge i.
+func (w Weights) Of(i int) int64 {
+	if w == nil {
 		return 1
 	}
-	return e.Weights[i]
+	return w[i]
 }
 
-func (l *adjacency) of(node int32) Edges {
+// of returns two slices, as a struct of them would be copied through memory in the hottest loops.
+func (l *adjacency) of(node int32) ([]int32, Weights) {
 	lo, hi := l.offsets[node], l.offsets[node+1]
 	if l.weights == nil {
-		return Edges{Nodes: l.nodes[lo:hi]}
+		return l.nodes[lo:hi], nil
 	}
-	return Edges{l.nodes[lo:hi], l.weights[lo:hi]}
+	return l.nodes[lo:hi], l.weights[lo:hi]
 }
 
 // Nodes returns the number of nodes.
@@ -67,24 +64,27 @@ func (g *Graph) Degree(node int32) (total int64) {
 	if g.Complete() {
 		return int64(g.nodes - 1)
 	}
-	in := g.In(node)
-	if in.Weights == nil {
-		return int64(len(in.Nodes))
+	ends, weights := g.In(node)
+	if weights == nil {
+		return int64(len(ends))
 	}
-	for _, w := range in.Weights {
+	for _, w := range weights {
 		total += w
 	}
 	return total
 }
 
 // Neighbours returns a view of a node's neighbours, in rising order.
-func (g *Graph) Neighbours(node int32) []int32 { return g.In(node).Nodes }
+func (g *Graph) Neighbours(node int32) []int32 {
+	nodes, _ := g.In(node)
+	return nodes
+}
 
 // In returns the edges from a node's neighbours.
-func (g *Graph) In(node int32) Edges { return g.in.of(node) }
+func (g *Graph) In(node int32) ([]int32, Weights) { return g.in.of(node) }
 
 // Out returns the edges to the nodes that have this one as a neighbour.
-func (g *Graph) Out(node int32) Edges { return g.out.of(node) }
+func (g *Graph) Out(node int32) ([]int32, Weights) { return g.out.of(node) }
 
 // An edge leads from its first end to its second.
 type edge [2]int32
