@@ -151,10 +151,13 @@ func TestMemoryEstimates(t *testing.T) {
 			spec := "{" + draw(specMaker{rand.New(rand.NewPCG(seed, 20)), seed%2 == 1}) + "}"
 			t.Run(fmt.Sprint(name, seed), func(t *testing.T) {
 				var plan *engine.Plan
-				peak := peakHeap(func() any {
-					plan = testkit.Must(engine.Read(t.Context(), []byte(spec), engine.Inputs{}))
-					return testkit.Must(plan.Run(t.Context(), engine.Env{}))
-				})
+				var peak int64
+				for range 3 { // collections can miss a brief peak, but never overstate it
+					peak = max(peak, peakHeap(func() any {
+						plan = testkit.Must(engine.Read(t.Context(), []byte(spec), engine.Inputs{}))
+						return testkit.Must(plan.Run(t.Context(), engine.Env{}))
+					}))
+				}
 				say := t.Logf
 				if float64(max(plan.Bytes, peak)) > factor*float64(min(plan.Bytes, peak))+slack {
 					say = t.Errorf
