@@ -13,9 +13,13 @@ import (
 )
 
 // SampleStored picks rows of a file of draws at random, none again until all have
-// been picked. A condition may read the parameters.
-func SampleStored(files job.Files, name string, parameters []space.Parameter, request job.SampleRequest) (*Draws, error) {
-	s, err := space.New(parameters, nil)
+// been picked. A condition may read the parameters: the spec's, and any that the job added.
+func SampleStored(files job.Files, name string, request job.SampleRequest, added ...space.Parameter) (*Draws, error) {
+	var spec Common
+	if err := files.Decode(job.SpecFile, &spec); err != nil {
+		return nil, err
+	}
+	s, err := space.New(slices.Concat(spec.Parameters, added), nil)
 	if err != nil {
 		return nil, err
 	}

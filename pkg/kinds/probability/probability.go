@@ -57,20 +57,14 @@ type Range struct {
 }
 
 func sample(_ context.Context, files job.Files, request job.SampleRequest) (*kind.Draws, error) {
-	var (
-		spec   Spec
-		result Result
-	)
-	if err := files.Decode(job.SpecFile, &spec); err != nil {
-		return nil, err
-	}
+	var result Result
 	if err := files.Decode(job.ResultFile, &result); err != nil {
 		return nil, err
 	}
 	if len(result.Regions) == 0 {
 		return nil, fault.New("", "the job found no parameters that bring about %s", result.Where)
 	}
-	draws, err := kind.SampleStored(files, DrawsFile, spec.Parameters, request)
+	draws, err := kind.SampleStored(files, DrawsFile, request)
 	if err == nil {
 		draws.HitRate = nil // a fresh run of a random or emulated model may miss
 	}
