@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gamut-sim/gamut/bench/internal/shell"
 	"github.com/gamut-sim/gamut/bench/service"
 )
 
@@ -26,7 +27,7 @@ type bench struct {
 
 // result is all that was measured of a row.
 type result struct {
-	oneCore, allCores, rest usage
+	oneCore, allCores, rest shell.Usage
 	// peerProcess is the baseline's whole process, and peerWork the part that it times itself.
 	peerProcess, peerWork time.Duration
 	// design is what Gamut found, if it was asked for a design.
@@ -51,7 +52,7 @@ func (b *bench) measure(ctx context.Context, r row) (result, error) {
 		return found, nil
 	}
 	sh, err := b.prepare(ctx, r)
-	defer os.RemoveAll(sh.dir)
+	defer os.RemoveAll(sh.Dir)
 	switch {
 	case err != nil:
 	case r.kernel != nil:
@@ -74,43 +75,42 @@ func exists(path string) bool {
 }
 
 // prepare makes a folder with a row's inputs.
-func (b *bench) prepare(ctx context.Context, r row) (shell, error) {
+func (b *bench) prepare(ctx context.Context, r row) (shell.Shell, error) {
 	self, err := os.Executable()
-	sh := shell{dir: filepath.Join(b.scratch, "row")}
-	sh.env = append(cleanEnvironment(), "BENCH="+self, "PATH="+sh.dir+":"+os.Getenv("PATH"), "PYTHONDONTWRITEBYTECODE=1")
+	sh := shell.New(filepath.Join(b.scratch, "row")).With("BENCH="+self, "PYTHONDONTWRITEBYTECODE=1")
 	link := func(target, name string) {
 		target, absErr := filepath.Abs(target)
-		err = errors.Join(err, absErr, os.Symlink(target, filepath.Join(sh.dir, name)))
+		err = errors.Join(err, absErr, os.Symlink(target, filepath.Join(sh.Dir, name)))
 	}
-	err = errors.Join(err, os.Mkdir(sh.dir, 0o700), os.WriteFile(filepath.Join(sh.dir, "spec.yaml"), []byte(r.spec), 0o600))
+	err = errors.Join(err, os.Mkdir(sh.Dir, 0o700), os.WriteFile(filepath.Join(sh.Dir, "spec.yaml"), []byte(r.spec), 0o600))
 	link(b.binary, "gamut")
 	link("bench/peers", "peers")
 	if r.published != "" {
 		link(filepath.Join(b.data, r.published), r.published)
 	}
 	if strings.HasSuffix(r.published, ".tar.gz") {
-		_, _, tarErr := sh.run(ctx, "tar xzf "+r.published)
+		_, _, tarErr := sh.Run(ctx, "tar xzf "+r.published)
 		err = errors.Join(err, tarErr)
 	}
 	for _, t := range r.tables {
-		err = errors.Join(err, t.write(sh.dir))
+		err = errors.Join(err, t.write(sh.Dir))
 	}
 	return sh, err
 }
 
 // local times a row without the service, on one core and on all.
-func (b *bench) local(ctx context.Context, sh shell, r row, found *result) (err error) {
+func (b *bench) local(ctx context.Context, sh shell.Shell, r row, found *result) (err error) {
 	if r.finished {
-		if _, _, err := sh.run(ctx, "gamut run spec.yaml --out finished"); err != nil {
+		if _, _, err := sh.Run(ctx, "gamut run spec.yaml --out finished"); err != nil {
 			return err
 		}
-		sh = sh.with("JOB=finished")
+		sh = sh.With("JOB=finished")
 	}
 	command := cmp.Or(r.local, "gamut run spec.yaml --out out")
-	if found.oneCore, err = best(ctx, sh.oneCore(), command); err != nil {
+	if found.oneCore, err = best(ctx, sh.OneCore(), command); err != nil {
 		return err
 	}
-	if text, err := os.ReadFile(filepath.Join(sh.dir, "out", "result.json")); err == nil {
+	if text, err := os.ReadFile(filepath.Join(sh.Dir, "out", "result.json")); err == nil {
 		if err := json.Unmarshal(text, &found.design); err != nil {
 			return err
 		}
@@ -122,17 +122,17 @@ func (b *bench) local(ctx context.Context, sh shell, r row, found *result) (err 
 }
 
 // best runs a command afresh, up to three times while it is quick, and keeps the fastest.
-func best(ctx context.Context, sh shell, command string) (usage, error) {
-	var fastest usage
-	for try := 0; try < 3 && fastest.cpu < 200*time.Millisecond; try++ {
-		if err := os.RemoveAll(filepath.Join(sh.dir, "out")); err != nil {
-			return usage{}, err
+func best(ctx context.Context, sh shell.Shell, command string) (shell.Usage, error) {
+	var fastest shell.Usage
+	for try := 0; try < 3 && fastest.CPU < 200*time.Millisecond; try++ {
+		if err := os.RemoveAll(filepath.Join(sh.Dir, "out")); err != nil {
+			return shell.Usage{}, err
 		}
-		_, took, err := sh.run(ctx, command)
+		_, took, err := sh.Run(ctx, command)
 		if err != nil {
-			return usage{}, err
+			return shell.Usage{}, err
 		}
-		if try == 0 || took.wall < fastest.wall {
+		if try == 0 || took.Wall < fastest.Wall {
 			fastest = took
 		}
 	}
@@ -141,63 +141,53 @@ func best(ctx context.Context, sh shell, command string) (usage, error) {
 
 // remote times a row through a service of its own, so that the peak memory is
 // this row's. The CPU time is that of the client, the service and PostgreSQL.
-func (b *bench) remote(ctx context.Context, sh shell, r row) (usage, error) {
+func (b *bench) remote(ctx context.Context, sh shell.Shell, r row) (shell.Usage, error) {
 	server, err := service.Serve(ctx, b.binary, b.database)
 	if err != nil {
-		return usage{}, err
+		return shell.Usage{}, err
 	}
 	defer server.Stop()
-	sh = sh.with("GAMUT_URL=" + server.URL)
+	sh = sh.With("GAMUT_URL=" + server.URL)
 	// A first job opens the service's connections.
 	first := "gamut example design-grid | gamut submit - --wait >&2"
 	if r.finished {
 		first = "job=$(gamut submit spec.yaml) && gamut get $job --wait >&2 && echo $job"
 	}
-	id, _, err := sh.run(ctx, "rm -rf out && "+first)
+	id, _, err := sh.Run(ctx, "rm -rf out && "+first)
 	if err != nil {
-		return usage{}, err
+		return shell.Usage{}, err
 	}
-	before, err := descendantsCPU()
-	if err = errors.Join(err, resetPeak(server.PID)); err != nil {
-		return usage{}, err
-	}
-	_, took, err := sh.with("JOB="+strings.TrimSpace(string(id))).run(ctx, cmp.Or(r.remote, "gamut submit spec.yaml --out out"))
-	if err != nil {
-		return usage{}, err
-	}
-	after, cpuErr := descendantsCPU()
-	took.cpu += after - before
-	took.peak, err = peakOf(server.PID)
-	return took, errors.Join(cpuErr, err)
+	_, took, err := sh.With("JOB="+strings.TrimSpace(string(id))).RunWith(ctx, server.PID, cmp.Or(r.remote, "gamut submit spec.yaml --out out"))
+	return took, err
 }
 
 var benchmarkLine = regexp.MustCompile(`(?m)^Benchmark\S+\s+\d+\s+([\d.]+) ns/op(?:\s+([\d.]+) runs/s)?`)
 
 // kernel returns the CPU time of one pass of a Go benchmark, or of one run if it
 // counts runs. Its setting up is included.
-func (b *bench) kernel(ctx context.Context, sh shell, k kernel) (usage, error) {
-	if output, err := exec.CommandContext(ctx, "go", "test", "-c", "-o", filepath.Join(sh.dir, "kernel.test"), "./"+k.pkg).CombinedOutput(); err != nil {
-		return usage{}, fmt.Errorf("%w\n%s", err, output)
+func (b *bench) kernel(ctx context.Context, sh shell.Shell, k kernel) (shell.Usage, error) {
+	if output, err := exec.CommandContext(ctx, "go", "test", "-c", "-o", filepath.Join(sh.Dir, "kernel.test"), "./"+k.pkg).CombinedOutput(); err != nil {
+		return shell.Usage{}, fmt.Errorf("%w\n%s", err, output)
 	}
 	pattern := "^Benchmark" + strings.ReplaceAll(k.benchmark, "/", "$/^") + "$"
-	output, took, err := sh.oneCore().run(ctx, fmt.Sprintf("./kernel.test -test.run '^$' -test.bench '%s' -test.benchtime %dx", pattern, k.times))
+	output, took, err := sh.OneCore().Run(ctx, fmt.Sprintf("./kernel.test -test.run '^$' -test.bench '%s' -test.benchtime %dx", pattern, k.times))
 	if err != nil {
-		return usage{}, err
+		return shell.Usage{}, err
 	}
 	lines := benchmarkLine.FindAllStringSubmatch(string(output), -1)
 	if len(lines) != 1 {
-		return usage{}, fmt.Errorf("%d benchmarks of %s match %s", len(lines), k.pkg, pattern)
+		return shell.Usage{}, fmt.Errorf("%d benchmarks of %s match %s", len(lines), k.pkg, pattern)
 	}
 	count := float64(k.times)
 	if rate, err := strconv.ParseFloat(lines[0][2], 64); err == nil {
 		nanoseconds, _ := strconv.ParseFloat(lines[0][1], 64) // the pattern admits only numbers
 		count *= rate * nanoseconds / 1e9
 	}
-	return usage{cpu: time.Duration(float64(took.cpu) / count), peak: took.peak}, nil
+	return shell.Usage{CPU: time.Duration(float64(took.CPU) / count), Peak: took.Peak}, nil
 }
 
 // baseline runs a row's peer, and checks that Gamut's design is as good.
-func (b *bench) baseline(ctx context.Context, sh shell, p peer, found *result) error {
+func (b *bench) baseline(ctx context.Context, sh shell.Shell, p peer, found *result) error {
 	python, err := filepath.Abs(*b.pythons[p.env])
 	switch {
 	case err != nil:
@@ -209,8 +199,8 @@ func (b *bench) baseline(ctx context.Context, sh shell, p peer, found *result) e
 		found.note("baseline skipped without -long")
 		return nil
 	}
-	sh = sh.with("PYTHON=" + python).with(fmt.Sprint("TWICE=", 2*found.oneCore.cpu.Seconds()))
-	output, took, err := sh.oneCore().run(ctx, `"$PYTHON" peers/`+p.args)
+	sh = sh.With("PYTHON=" + python).With(fmt.Sprint("TWICE=", 2*found.oneCore.CPU.Seconds()))
+	output, took, err := sh.OneCore().Run(ctx, `"$PYTHON" peers/`+p.args)
 	if err != nil {
 		return err
 	}
@@ -232,7 +222,7 @@ func (b *bench) baseline(ctx context.Context, sh shell, p peer, found *result) e
 		found.peerWork = time.Duration(seconds * float64(time.Second))
 	}
 	if p.once {
-		found.peerProcess = took.cpu
+		found.peerProcess = took.CPU
 	}
 	ours := found.design
 	if ours.LogDet == nil || theirs.LogDet == nil {

@@ -52,16 +52,16 @@ func printHead(w io.Writer) {
 
 func printRow(w io.Writer, r row, found result) {
 	var speedUp, baseline string
-	if found.oneCore.cpu > time.Second {
-		speedUp = ratio(found.oneCore.wall, found.allCores.wall)
+	if found.oneCore.CPU > time.Second {
+		speedUp = ratio(found.oneCore.Wall, found.allCores.Wall)
 	}
 	if found.peerWork > 0 {
 		baseline = r.peer.name + " " + duration(found.peerWork)
 	}
 	printCells(w, r.work, r.size, r.input,
-		duration(found.oneCore.cpu), duration(found.allCores.wall), speedUp, megabytes(max(found.oneCore.peak, found.allCores.peak)),
-		duration(found.rest.cpu), duration(found.rest.wall), megabytes(found.rest.peak),
-		baseline, ratio(found.peerProcess, found.oneCore.cpu), ratio(found.peerWork, found.oneCore.cpu), strings.Join(found.notes, "; "))
+		duration(found.oneCore.CPU), duration(found.allCores.Wall), speedUp, megabytes(max(found.oneCore.Peak, found.allCores.Peak)),
+		duration(found.rest.CPU), duration(found.rest.Wall), megabytes(found.rest.Peak),
+		baseline, ratio(found.peerProcess, found.oneCore.CPU), ratio(found.peerWork, found.oneCore.CPU), strings.Join(found.notes, "; "))
 }
 
 func printCells(w io.Writer, cells ...string) {
