@@ -6,7 +6,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 	"time"
 
@@ -16,9 +15,7 @@ import (
 )
 
 func main() {
-	// The ballast is never touched, but the collector counts it, and so does not
-	// run again and again while a small job's heap grows from nothing.
-	ballast := make([]byte, 16<<20)
+	paceCollector()
 	ctx := untilSignal()
 	root := rootCommand()
 	root.SetErr(terminal.Guard(os.Stderr))
@@ -28,7 +25,6 @@ func main() {
 	if err := root.ExecuteContext(ctx); err != nil {
 		os.Exit(complain(ctx, root.ErrOrStderr(), err))
 	}
-	runtime.KeepAlive(ballast)
 }
 
 // untilSignal ends at the first signal, so that work can be saved. Another

@@ -2,7 +2,6 @@ package chart
 
 import (
 	"bytes"
-	"image"
 	"image/png"
 	"math"
 	"math/rand/v2"
@@ -98,8 +97,11 @@ func TestAnyNumbersCanBeDrawn(t *testing.T) {
 				Field{X: v, Y: v, Values: v, Ramp: a}, Cloud{X: v, Y: v, Piles: true}, Line{X: v, Y: v}, Marks{X: v, Y: v},
 				Band{X: v, Low: v, High: v}, Whiskers{X: v, Low: v, High: v}, Badge{X: nan, Y: inf, Group: 1},
 			}}}}
-			if svg, err := f.SVG(); err != nil || bytes.Contains(svg, []byte("NaN")) || bytes.Contains(svg, []byte("Inf")) || bytes.ContainsAny(svg, "\x00") {
-				t.Errorf("%v on %+v gave %v:\n%s", v, a, err, svg)
+			if svg := f.SVG(); bytes.Contains(svg, []byte("NaN")) || bytes.Contains(svg, []byte("Inf")) || bytes.ContainsAny(svg, "\x00") {
+				t.Errorf("%v on %+v gave:\n%s", v, a, svg)
+			}
+			if _, err := png.DecodeConfig(bytes.NewReader(f.PNG())); err != nil {
+				t.Errorf("%v on %+v: %v", v, a, err)
 			}
 		}
 	}
@@ -111,46 +113,12 @@ func TestAPointIsDrawnWhereItsAxesSay(t *testing.T) {
 		Marks{X: []float64{10}, Y: []float64{1}, Key: Key{Colour: Vermilion}},
 		Field{X: []float64{1000}, Y: []float64{-1}, Values: []float64{2}, Ramp: y},
 	}}}}
-	file, err := f.PNG()
-	if err != nil {
-		t.Fatal(err)
-	}
-	picture, err := png.Decode(bytes.NewReader(file))
-	if err != nil {
-		t.Fatal(err)
-	}
-	l := f.layOut()
+	picture, l := decoded(t, f.PNG()), f.layOut()
 	for along, want := range map[vg.Length]Colour{0.25: Vermilion, 0.75: shadeColour(shades - 1), 0.4: White} {
 		got := picture.At(int((l.lefts[0] + along*l.panel.X).Dots(dpi)), int((l.tops[0] + along*l.panel.Y).Dots(dpi)))
 		if r, g, b, _ := got.RGBA(); [3]uint8{uint8(r), uint8(g), uint8(b)} != [3]uint8{want.R, want.G, want.B} {
 			t.Errorf("%g of the way down the diagonal is %v, want %v", along, got, want)
 		}
-	}
-}
-
-func TestAPaletteKeepsEveryPixelClose(t *testing.T) {
-	random, canvas := rand.New(rand.NewPCG(3, 4)), newRaster(100, 100)
-	for i := range 3000 {
-		canvas.dots([]vg.Point{{X: vg.Length(100 * random.Float64()), Y: vg.Length(100 * random.Float64())}}, 1, Faded(GroupColour(i%9), 0.8))
-	}
-	reduced, worst := paletted(canvas.pixels), 0
-	for i, index := range reduced.Pix {
-		r, g, b, _ := reduced.Palette[index].RGBA()
-		for channel, value := range []uint32{r >> 8, g >> 8, b >> 8} {
-			off := int(value) - int(canvas.pixels.Pix[4*i+channel])
-			worst = max(worst, off, -off)
-		}
-	}
-	if worst > 256/8 || len(reduced.Palette) > 256 || reduced.Rect != image.Rect(0, 0, 417, 417) {
-		t.Errorf("%d colours on %v are off by up to %d", len(reduced.Palette), reduced.Rect, worst)
-	}
-}
-
-func TestALetterThatTheFontLacksLeavesAMark(t *testing.T) {
-	canvas := newRaster(40, 20)
-	labelPen.write(canvas, "東", vg.Point{X: 5, Y: 5}, alignLeft)
-	if slices.Min(canvas.pixels.Pix) == 0xff {
-		t.Error("nothing was drawn")
 	}
 }
 
@@ -161,7 +129,7 @@ func TestAPileSaysItsShare(t *testing.T) {
 	}
 	unit := Axis{Max: 1}
 	f := Figure{Aspect: 1, Panels: []Panel{{X: unit, Y: unit, Layers: []Layer{Cloud{X: values, Y: values, Piles: true}}}}}
-	if svg, err := f.SVG(); err != nil || bytes.Count(svg, []byte("of runs")) != 1 || !bytes.Contains(svg, []byte(">70% of runs<")) {
-		t.Errorf("got %v:\n%s", err, svg)
+	if svg := f.SVG(); bytes.Count(svg, []byte("of runs")) != 1 || !bytes.Contains(svg, []byte(">70% of runs<")) {
+		t.Errorf("got:\n%s", svg)
 	}
 }

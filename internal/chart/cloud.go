@@ -68,7 +68,7 @@ func (c Cloud) drawDots(f *frame, dots []dot, radius vg.Length) {
 		var points []vg.Point
 		for i, d := range batch {
 			if points = append(points, d.at); i+1 == len(batch) || batch[i+1].group != d.group {
-				f.surface.dots(points, radius, Faded(c.colour(d.group), 0.8))
+				f.dots(points, radius, Faded(c.colour(d.group), 0.8))
 				points = points[:0]
 			}
 		}

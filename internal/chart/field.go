@@ -2,7 +2,6 @@ package chart
 
 import (
 	"image"
-	"image/color"
 	"math"
 	"slices"
 
@@ -66,7 +65,7 @@ func (d Field) draw(f *frame) {
 	}
 	readings := d.readings(f)
 	if g, ok := gridOf(readings, f.Rectangle); ok {
-		f.surface.paint(g.bounds, g.image)
+		f.paint(g)
 		return
 	}
 	area := float64(f.Size().X * f.Size().Y)
@@ -77,10 +76,10 @@ func (d Field) draw(f *frame) {
 		all, byShade[shadeOf(r.level)] = append(all, rounded(r.at)), append(byShade[shadeOf(r.level)], rounded(r.at))
 	}
 	if radius > 2 { // the palest would not show on white
-		f.surface.dots(all, radius+0.4, rgb(0xb4bac4))
+		f.dots(all, radius+0.4, rgb(0xb4bac4))
 	}
 	for shade, points := range byShade {
-		f.surface.dots(points, radius, shadeColour(shade))
+		f.dots(points, radius, shadeColour(shade))
 	}
 }
 
@@ -152,31 +151,46 @@ func evenlySpaced[T ~float64](sorted []T) bool {
 	return len(sorted) > 1
 }
 
-// image interpolates between the grid's lines. Beside a hole, it takes the
-// nearest level.
-func (g grid) image(width, height int) *image.Paletted {
-	colours := make(color.Palette, shades+1)
+// gridPalette returns the shades, and then the colour of a hole.
+func gridPalette() (palette []Colour) {
 	for shade := range shades {
-		colours[shade] = shadeColour(shade)
+		palette = append(palette, shadeColour(shade))
 	}
-	colours[shades] = White
-	picture := image.NewPaletted(image.Rect(0, 0, width, height), colours)
-	row := make([]float64, g.across)
-	for y := range height {
-		above, down := split(y, height, g.up)
-		for i := range row {
-			row[i] = blend(g.levels[above*g.across+i], g.levels[min(above+1, g.up-1)*g.across+i], down)
+	return append(palette, White)
+}
+
+// rows returns a function that gives a row of the grid's picture, as indices into
+// [gridPalette]. It interpolates between the grid's lines. Beside a hole, it takes
+// the nearest level.
+func (g grid) rows(size image.Point) func(y int, indices []uint8) {
+	starts, parts := make([]int, g.across+1), make([]float64, size.X) // the pixels after each line, and how far past it each is
+	for x := range parts {
+		var line int
+		line, parts[x] = split(x, size.X, g.across)
+		setAll(starts[line+1:], x+1)
+	}
+	index := func(level float64) uint8 {
+		if math.IsNaN(level) {
+			return shades
 		}
-		pixels := picture.Pix[y*picture.Stride:][:width]
-		for x := range pixels {
-			left, along := split(x, width, g.across)
-			pixels[x] = shades
-			if level := blend(row[left], row[min(left+1, g.across-1)], along); !math.IsNaN(level) {
-				pixels[x] = uint8(shadeOf(level))
+		return uint8(shadeOf(level))
+	}
+	return func(y int, indices []uint8) {
+		above, down := split(y, size.Y, g.up)
+		levelAt := func(line int) float64 {
+			return blend(g.levels[above*g.across+line], g.levels[min(above+1, g.up-1)*g.across+line], down)
+		}
+		for line := range g.across {
+			left, right := levelAt(line), levelAt(min(line+1, g.across-1))
+			if g.across < leastGrid || index(left) == index(right) {
+				setAll(indices[starts[line]:starts[line+1]], index(left))
+				continue
+			}
+			for x := starts[line]; x < starts[line+1]; x++ {
+				indices[x] = index(blend(left, right, parts[x]))
 			}
 		}
 	}
-	return picture
 }
 
 // split returns the line before a pixel's centre, and how far past it that is.

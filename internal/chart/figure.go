@@ -1,11 +1,11 @@
-// Package chart draws figures in one style, as SVG or PNG, on gonum/plot's
-// canvases. A figure is a grid of panels that line up, with one legend. Ticks
+// Package chart draws figures in one style, as SVG or PNG.
+// A figure is a grid of panels that line up, with one legend. Ticks
 // and labels are fitted to the room that they have, and values that are not
 // finite are left out.
 //
-// It does not use plot.Plot and the plotters. Their tick labels overlap on small
-// panels, their scatter plots, heat maps and PNG files take several times as
-// long, and they link megabytes of fonts.
+// Of gonum/plot it uses only the geometry. The plotters' tick labels overlap on
+// small panels, and they link megabytes of fonts. The canvases take several times
+// as long, which is most of the time of a small job.
 package chart
 
 import (

@@ -1,7 +1,6 @@
 package chart
 
 import (
-	"math"
 	"slices"
 
 	"gonum.org/v1/plot/vg"
@@ -10,8 +9,8 @@ import (
 
 // A frame is the rectangle of a canvas that a panel's data go in.
 type frame struct {
-	draw.Canvas
-	surface        surface
+	draw.Canvas // for its geometry alone
+	surface
 	xAxis, yAxis   Axis
 	xPlace, yPlace func(float64) float64
 	// taken holds what labels must keep clear of.
@@ -19,7 +18,7 @@ type frame struct {
 }
 
 func newFrame(c surface, r vg.Rectangle, x, y Axis) *frame {
-	return &frame{Canvas: draw.Canvas{Canvas: c, Rectangle: r}, surface: c, xAxis: x, yAxis: y, xPlace: x.Placer(), yPlace: y.Placer()}
+	return &frame{Canvas: draw.Canvas{Rectangle: r}, surface: c, xAxis: x, yAxis: y, xPlace: x.Placer(), yPlace: y.Placer()}
 }
 
 // at returns where a pair of values lies, or the nearest point of the frame.
@@ -32,46 +31,6 @@ func (f *frame) beyond(x, y float64) vg.Point {
 	const far = 1e3
 	return vg.Point{X: f.X(min(max(f.xPlace(x), -far), far)), Y: f.Y(min(max(f.yPlace(y), -far), far))}
 }
-
-// stroke draws many lines as one path.
-func stroke(c vg.Canvas, colour Colour, width vg.Length, lines ...[]vg.Point) {
-	var path vg.Path
-	for _, line := range lines {
-		for i, p := range line {
-			if i == 0 {
-				path.Move(p)
-			} else {
-				path.Line(p)
-			}
-		}
-	}
-	if len(path) > 0 {
-		c.SetColor(colour)
-		c.SetLineWidth(width)
-		c.Stroke(path)
-	}
-}
-
-func fill(c vg.Canvas, colour Colour, path vg.Path) {
-	if len(path) > 0 {
-		c.SetColor(colour)
-		c.Fill(path)
-	}
-}
-
-func disc(centre vg.Point, radius vg.Length) (path vg.Path) {
-	path.Move(centre.Add(vg.Point{X: radius}))
-	path.Arc(centre, radius, 0, 2*math.Pi)
-	path.Close()
-	return path
-}
-
-func box(centre vg.Point, width, height vg.Length) vg.Rectangle {
-	half := vg.Point{X: width / 2, Y: height / 2}
-	return vg.Rectangle{Min: centre.Sub(half), Max: centre.Add(half)}
-}
-
-func segment(x0, y0, x1, y1 vg.Length) []vg.Point { return []vg.Point{{X: x0, Y: y0}, {X: x1, Y: y1}} }
 
 const hairline = 0.5
 
@@ -86,7 +45,7 @@ func (f *frame) drawGrid(xTicks, yTicks []tick) {
 		y := f.at(0, t.value).Y
 		lines = append(lines, segment(f.Min.X, y, f.Max.X, y))
 	}
-	stroke(f, gridColour, hairline, lines...)
+	f.stroke(gridColour, hairline, Solid, lines...)
 }
 
 func (f *frame) drawX(ticks []tick) {
@@ -100,7 +59,7 @@ func (f *frame) drawX(ticks []tick) {
 		x = max(min(x, f.Max.X-inset), f.Min.X+inset)
 		t.write(f, vg.Point{X: x, Y: f.Min.Y - xTickRoom - drop + 0.5}, alignCentre)
 	}
-	stroke(f, Grey, hairline, lines...)
+	f.stroke(Grey, hairline, Solid, lines...)
 	title := labelPen.fit(f.xAxis.title(), f.Size().X+overhang)
 	labelPen.write(f, title, vg.Point{X: f.Center().X, Y: f.Min.Y - xAxisRoom - stagger + 2}, alignCentre)
 }
@@ -115,16 +74,13 @@ func (f *frame) drawY(ticks []tick, labelled bool, gutter vg.Length) {
 			t.write(f, vg.Point{X: x - tickLength - 2, Y: y - tickPen.capHeight()/2}, alignRight)
 		}
 	}
-	stroke(f, Grey, hairline, lines...)
+	f.stroke(Grey, hairline, Solid, lines...)
 	switch title := oneLine(f.yAxis.title()); {
 	case labelled && labelPen.width(title) < yLabelRoom-2: // a lone I on its side would be a dash
 		labelPen.write(f, title, vg.Point{X: f.Min.X - gutter + 5, Y: f.Center().Y - labelPen.capHeight()/2}, alignCentre)
 	case labelled:
-		f.Push()
-		f.Translate(vg.Point{X: f.Min.X - gutter + labelPen.size - 1, Y: f.Center().Y})
-		f.Rotate(math.Pi / 2)
-		labelPen.write(f, labelPen.fit(title, f.Size().Y+2*(margin+standOff)), vg.Point{}, alignCentre)
-		f.Pop()
+		title = labelPen.fit(title, f.Size().Y+2*(margin+standOff))
+		f.text(labelPen, title, vg.Point{X: f.Min.X - gutter + labelPen.size - 1, Y: f.Center().Y - labelPen.width(title)/2}, true)
 	}
 }
 
@@ -159,7 +115,7 @@ func (f *frame) annotate(mark vg.Point, radius vg.Length, text string) {
 	text = notePen.fit(text, 90)
 	width, height := notePen.width(text)+3, notePen.size+1.5
 	if centre, found := f.beside(mark, radius, width, height); found {
-		fill(f, Faded(White, 0.8), box(centre, width, height).Path())
+		f.fill(Faded(White, 0.8), corners(box(centre, width, height)))
 		notePen.write(f, text, centre.Sub(vg.Point{Y: notePen.capHeight() / 2}), alignCentre)
 	}
 }

@@ -33,20 +33,12 @@ func (l Line) draw(f *frame) {
 	lines = slices.DeleteFunc(lines, func(line []vg.Point) bool { return len(line) < 2 })
 	loose := f.Canvas // so that a line along the edge is kept
 	loose.Rectangle = box(f.Center(), f.Size().X+0.2, f.Size().Y+0.2)
-	strokeShape(f, l.Colour, cmp.Or(l.Width, 1.3), l.Shape, loose.ClipLinesXY(lines...)...)
+	f.stroke(l.Colour, cmp.Or(l.Width, 1.3), l.Shape, loose.ClipLinesXY(lines...)...)
 }
 
 // rounded drops the digits that no eye could see, and that an SVG would spell out.
 func rounded(p vg.Point) vg.Point {
 	return vg.Point{X: vg.Length(math.Round(float64(p.X)*10) / 10), Y: vg.Length(math.Round(float64(p.Y)*10) / 10)}
-}
-
-func strokeShape(c vg.Canvas, colour Colour, width vg.Length, shape Shape, lines ...[]vg.Point) {
-	if shape == Dashed {
-		c.SetLineDash([]vg.Length{2.2, 2.8}, 0)
-		defer c.SetLineDash(nil, 0)
-	}
-	stroke(c, colour, width, lines...)
 }
 
 // Band fills the space between two curves.
@@ -63,12 +55,10 @@ func (b Band) draw(f *frame) {
 		}
 	}
 	slices.Reverse(high)
-	f.FillPolygon(b.Colour, append(low, high...))
+	if len(low) > 0 {
+		f.fill(b.Colour, append(low, high...))
+	}
 }
-
-// perPath is the most vertical shapes in one path, as the rasteriser's time is
-// quadratic in those that cross a row of pixels.
-const perPath = 32
 
 // Whiskers draws a vertical interval at each X.
 type Whiskers Band
@@ -80,9 +70,7 @@ func (w Whiskers) draw(f *frame) {
 			lines = append(lines, []vg.Point{rounded(low), rounded(high)})
 		}
 	}
-	for some := range slices.Chunk(lines, perPath) {
-		stroke(f, w.Colour, 0.8, some...)
-	}
+	f.stroke(w.Colour, 0.8, Solid, lines...)
 }
 
 // Bars fills, between each edge and the next, from Low up to High. An absent
@@ -95,7 +83,7 @@ type Bars struct {
 }
 
 func (b Bars) draw(f *frame) {
-	var bars []vg.Path
+	var bars [][]vg.Point
 	for i, high := range b.High {
 		low := 0.0
 		if b.Low != nil {
@@ -106,15 +94,15 @@ func (b Bars) draw(f *frame) {
 			bar = box(bar.Min.Add(bar.Max).Scale(0.5), min(0.75*bar.Size().X, 40), bar.Size().Y)
 		}
 		if bar.Size().Y != 0 {
-			bars = append(bars, bar.Path())
+			bars = append(bars, corners(bar))
 		}
 	}
-	together := perPath
-	if !b.Apart { // bars that touch would show a seam between two paths
+	together := 32 // the rasteriser's time is quadratic in the edges that cross a row of pixels
+	if !b.Apart {  // bars that touch would show a seam between two paths
 		together = max(len(bars), 1)
 	}
 	for some := range slices.Chunk(bars, together) {
-		fill(f, b.Colour, slices.Concat(some...))
+		f.fill(b.Colour, some...)
 	}
 }
 
@@ -157,18 +145,19 @@ func (m Marks) draw(f *frame) {
 
 // drawMark draws a mark with a white rim, and returns its radius, which a
 // number enlarges.
-func drawMark(c vg.Canvas, at vg.Point, radius vg.Length, key Key) vg.Length {
+func drawMark(c surface, at vg.Point, radius vg.Length, key Key) vg.Length {
 	if key.Number != 0 {
 		radius = badgeRadius
 	}
-	outline := func(radius vg.Length) vg.Path {
+	cover := func(radius vg.Length, colour Colour) {
 		if key.Shape == Square {
-			return box(at, 1.8*radius, 1.8*radius).Path()
+			c.fill(colour, corners(box(at, 1.8*radius, 1.8*radius)))
+		} else {
+			c.dots([]vg.Point{at}, radius, colour)
 		}
-		return disc(at, radius)
 	}
-	fill(c, White, outline(radius+min(radius/4, 0.8)))
-	fill(c, key.Colour, outline(radius))
+	cover(radius+min(radius/4, 0.8), White)
+	cover(radius, key.Colour)
 	if key.Number != 0 {
 		digits := pen{7, true, TextOn(key.Colour)}
 		digits.write(c, strconv.Itoa(key.Number), at.Sub(vg.Point{Y: digits.capHeight() / 2}), alignCentre)

@@ -76,9 +76,9 @@ func (l *layout) drawFooter(c surface) {
 		centre := vg.Point{X: places[i].X + 6.5, Y: top - places[i].Y - keyHeight/2}
 		switch key.Shape {
 		case Patch:
-			fill(c, key.Colour, box(centre, 12, 7).Path())
+			c.fill(key.Colour, corners(box(centre, 12, 7)))
 		case Solid, Dashed:
-			strokeShape(c, key.Colour, 1.3, key.Shape, segment(centre.X-6, centre.Y, centre.X+6, centre.Y))
+			c.stroke(key.Colour, 1.3, key.Shape, segment(centre.X-6, centre.Y, centre.X+6, centre.Y))
 		default:
 			drawMark(c, centre, markRadius, key)
 		}
@@ -91,7 +91,7 @@ func drawRamp(c surface, axis Axis, strip vg.Rectangle) {
 	for shade := range shades { // each overlaps the next, so that no seam shows
 		rest := strip
 		rest.Min.X += strip.Size().X * vg.Length(shade) / shades
-		fill(c, shadeColour(shade), rest.Path())
+		c.fill(shadeColour(shade), corners(rest))
 	}
 	strip.Min.Y += standOff
 	newFrame(c, strip, axis, axis).drawX(axis.ticks(strip.Size().X, false))

@@ -5,107 +5,60 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"image"
-	"image/png"
 	"math"
-	"slices"
-	"strings"
+	"sync"
 
-	"git.sr.ht/~sbinet/gg"
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/vgimg"
+	"github.com/klauspost/compress/zlib"
 )
 
 // dpi is the resolution that journals ask for.
 const dpi = 300
 
-// raster writes its dots and pictures straight to the pixels, as the general
-// rasteriser takes many times longer.
-type raster struct {
-	*vgimg.Canvas
-	pixels *image.RGBA
-}
-
-func newRaster(width, height vg.Length) raster {
-	pixels := image.NewRGBA(image.Rect(0, 0, int(math.Round(width.Dots(dpi))), int(math.Round(height.Dots(dpi)))))
-	context := gg.NewContextForRGBA(pixels)
-	context.InvertY()
-	return raster{vgimg.NewWith(vgimg.UseImageWithContext(pixels, context), vgimg.UseDPI(dpi)), pixels}
-}
-
-// FillString draws a box for each character that the font lacks, which would
-// otherwise vanish.
-func (r raster) FillString(face font.Face, at vg.Point, text string) {
-	r.Canvas.FillString(face, at, strings.Map(func(letter rune) rune {
-		if lacks(face, letter) {
-			return '□'
-		}
-		return letter
-	}, text))
-}
-
-// pixel returns where a point lies, from the image's top left.
-func (r raster) pixel(p vg.Point) (x, y float64) {
-	return p.X.Dots(dpi), float64(r.pixels.Rect.Dy()) - p.Y.Dots(dpi)
-}
-
-func (r raster) dots(centres []vg.Point, radius vg.Length, colour Colour) {
-	reach, opacity := radius.Dots(dpi)+0.5, float64(colour.A)/0xff
-	ink := [3]float64{float64(colour.R), float64(colour.G), float64(colour.B)}
-	for _, centre := range centres {
-		cx, cy := r.pixel(centre)
-		square := image.Rect(int(cx-reach), int(cy-reach), int(cx+reach)+1, int(cy+reach)+1).Intersect(r.pixels.Rect)
-		for y := square.Min.Y; y < square.Max.Y; y++ {
-			for x := square.Min.X; x < square.Max.X; x++ {
-				dx, dy := float64(x)+0.5-cx, float64(y)+0.5-cy
-				if cover := reach - math.Sqrt(dx*dx+dy*dy); cover > 0 {
-					part, old := opacity*min(cover, 1), r.pixels.Pix[r.pixels.PixOffset(x, y):][:3]
-					for i, value := range old {
-						old[i] = uint8(float64(value) + part*(ink[i]-float64(value)) + 0.5)
-					}
-				}
-			}
-		}
-	}
-}
-
-func (r raster) paint(where vg.Rectangle, picture func(width, height int) *image.Paletted) {
-	left, bottom := r.pixel(where.Min)
-	right, top := r.pixel(where.Max)
-	target := image.Rect(int(left), int(top), int(right)+1, int(bottom)+1)
-	source := picture(target.Dx(), target.Dy())
-	colours := make([][4]uint8, len(source.Palette))
-	for i, c := range source.Palette {
-		red, green, blue, _ := c.RGBA()
-		colours[i] = [4]uint8{uint8(red >> 8), uint8(green >> 8), uint8(blue >> 8), 0xff}
-	}
-	for y := range target.Dy() {
-		row := r.pixels.Pix[r.pixels.PixOffset(target.Min.X, target.Min.Y+y):]
-		for x, index := range source.Pix[y*source.Stride:][:target.Dx()] {
-			*(*[4]uint8)(row[4*x:]) = colours[index]
-		}
-	}
-}
-
 // PNG draws the figure at 300 dots to the inch.
-func (f *Figure) PNG() ([]byte, error) {
+func (f *Figure) PNG() []byte {
 	l := f.layOut()
-	c := newRaster(l.width, l.height)
-	l.draw(c)
-	var out bytes.Buffer
-	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&out, paletted(c.pixels)); err != nil {
-		return nil, err
-	}
-	return withResolution(out.Bytes()), nil
+	r := newRaster(l.width, l.height)
+	defer r.release()
+	l.draw(r)
+	return r.png()
 }
 
-// withResolution adds a pHYs chunk after the header, so that a document sets
-// the picture at its intended size.
-func withResolution(file []byte) []byte {
-	const headerEnd, unitIsMetre = 33, 1
-	perMetre := uint32(math.Round(dpi / 0.0254))
-	order := binary.BigEndian
-	body := append(order.AppendUint32(order.AppendUint32([]byte("pHYs"), perMetre), perMetre), unitIsMetre)
-	chunk := append(order.AppendUint32(nil, uint32(len(body)-4)), body...)
-	return slices.Insert(file, headerEnd, order.AppendUint32(chunk, crc32.ChecksumIEEE(body))...)
+var compressors = sync.Pool{New: func() any {
+	compressor, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // the level is valid
+	return compressor
+}}
+
+// encodePNG returns a paletted picture, whose rows it asks for one by one. Package
+// image/png would need them all at once, and cannot state the resolution, by
+// which a document sets the picture at its intended size.
+func encodePNG(size image.Point, dpi float64, palette []Colour, row func(y int, indices []uint8)) []byte {
+	var data bytes.Buffer
+	compressor := compressors.Get().(*zlib.Writer)
+	defer compressors.Put(compressor)
+	compressor.Reset(&data)
+	line := make([]byte, 1+size.X) // the first byte says that it is not filtered
+	for y := range size.Y {
+		row(y, line[1:])
+		_, _ = compressor.Write(line) // a buffer takes all
+	}
+	_ = compressor.Close()
+
+	var colours []byte
+	for _, c := range palette {
+		colours = append(colours, c.R, c.G, c.B)
+	}
+	const bitDepth, indexedColour, unitIsMetre = 8, 3, 1
+	order, perMetre := binary.BigEndian, int(math.Round(dpi/0.0254))
+	pair := func(x, y int) []byte { return order.AppendUint32(order.AppendUint32(nil, uint32(x)), uint32(y)) }
+	file := []byte("\x89PNG\r\n\x1a\n")
+	chunk := func(name string, body []byte) {
+		file = append(append(order.AppendUint32(file, uint32(len(body))), name...), body...)
+		file = order.AppendUint32(file, crc32.ChecksumIEEE(file[len(file)-len(body)-len(name):]))
+	}
+	chunk("IHDR", append(pair(size.X, size.Y), bitDepth, indexedColour, 0, 0, 0))
+	chunk("pHYs", append(pair(perMetre, perMetre), unitIsMetre))
+	chunk("PLTE", colours)
+	chunk("IDAT", data.Bytes())
+	chunk("IEND", nil)
+	return file
 }

@@ -9,9 +9,9 @@ import (
 
 	"codeberg.org/go-fonts/liberation/liberationsansbold"
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
-	stdfont "golang.org/x/image/font"
-	"golang.org/x/image/font/opentype"
-	"gonum.org/v1/plot/font"
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/sfnt"
+	"golang.org/x/image/math/fixed"
 	"gonum.org/v1/plot/vg"
 )
 
@@ -92,9 +92,9 @@ var (
 // not wait for them.
 var regularFont, boldFont = lazyFont(liberationsansregular.TTF), lazyFont(liberationsansbold.TTF)
 
-func lazyFont(ttf []byte) func() *opentype.Font {
-	return sync.OnceValue(func() *opentype.Font {
-		parsed, err := opentype.Parse(ttf)
+func lazyFont(ttf []byte) func() *sfnt.Font {
+	return sync.OnceValue(func() *sfnt.Font {
+		parsed, err := sfnt.Parse(ttf)
 		if err != nil {
 			panic(err) // it is compiled in
 		}
@@ -102,37 +102,43 @@ func lazyFont(ttf []byte) func() *opentype.Font {
 	})
 }
 
-func (p pen) face() font.Face {
-	described := font.Font{Typeface: "Liberation", Variant: "Sans", Size: p.size}
+func (p pen) font() *sfnt.Font {
 	if p.bold {
-		described.Weight = stdfont.WeightBold
-		return font.Face{Font: described, Face: boldFont()}
+		return boldFont()
 	}
-	return font.Face{Font: described, Face: regularFont()}
+	return regularFont()
 }
 
 // capHeight is the height of a digit or a capital.
 func (p pen) capHeight() vg.Length { return 0.69 * p.size }
 
-// width allows a full square for each character that the font lacks, as an
-// SVG's viewer will take it from another font.
-func (p pen) width(text string) vg.Length {
-	face := p.face()
-	width := face.Width(text)
-	for _, r := range text {
-		if lacks(face, r) {
-			width += p.size - face.Width(string(r))
+var fontBuffers = sync.Pool{New: func() any { return new(sfnt.Buffer) }}
+
+// typeset calls place with each glyph of a text and where it starts, and returns
+// the width. A character that the font lacks gets a box, and a full square of
+// room, as an SVG's viewer will take it from another font.
+func (p pen) typeset(text string, place func(glyph sfnt.GlyphIndex, along vg.Length)) (width vg.Length) {
+	face, buffer := p.font(), fontBuffers.Get().(*sfnt.Buffer)
+	defer fontBuffers.Put(buffer)
+	em := fixed.Int26_6(face.UnitsPerEm())
+	scale := p.size / vg.Length(em)
+	var previous sfnt.GlyphIndex
+	for _, letter := range text { // the font is compiled in, so an error can only mean that it has no such entry
+		glyph, _ := face.GlyphIndex(buffer, letter)
+		advance, _ := face.GlyphAdvance(buffer, glyph, em, font.HintingNone)
+		if glyph == 0 {
+			glyph, _ = face.GlyphIndex(buffer, '□')
+			advance = em
 		}
+		kern, _ := face.Kern(buffer, previous, glyph, em, font.HintingNone)
+		place(glyph, width+scale*vg.Length(kern))
+		width, previous = width+scale*vg.Length(kern+advance), glyph
 	}
 	return width
 }
 
-func lacks(face font.Face, r rune) bool {
-	if r <= unicode.MaxLatin1 {
-		return false
-	}
-	glyph, _ := face.Face.GlyphIndex(nil, r)
-	return glyph == 0
+func (p pen) width(text string) vg.Length {
+	return p.typeset(text, func(sfnt.GlyphIndex, vg.Length) {})
 }
 
 // oneLine blanks the characters that have no glyph, some of which XML forbids.
@@ -170,13 +176,12 @@ const (
 )
 
 // write draws text with its baseline through at.
-func (p pen) write(c vg.Canvas, text string, at vg.Point, align vg.Length) {
+func (p pen) write(c surface, text string, at vg.Point, align vg.Length) {
 	if text == "" {
 		return
 	}
 	if align != alignLeft {
 		at.X -= align * p.width(text)
 	}
-	c.SetColor(p.colour)
-	c.FillString(p.face(), at, text)
+	c.text(p, text, at, false)
 }

@@ -19,7 +19,7 @@ type tick struct {
 
 func (t tick) width() vg.Length { return tickPen.width(t.text) + powerPen.width(t.power) }
 
-func (t tick) write(c vg.Canvas, at vg.Point, align vg.Length) {
+func (t tick) write(c surface, at vg.Point, align vg.Length) {
 	at.X -= align * t.width()
 	tickPen.write(c, t.text, at, alignLeft)
 	powerPen.write(c, t.power, at.Add(vg.Point{X: tickPen.width(t.text), Y: 3.2}), alignLeft)

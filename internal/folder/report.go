@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -58,24 +59,27 @@ func (f *Folder) Has(name string) bool {
 	return slices.Contains(f.record.Files, name) && exists(filepath.Join(f.dir, name))
 }
 
-// add stores more files with the result. They are recorded first and together,
-// as each write waits for the disk.
+// add stores more files with the result. They are recorded before they arrive,
+// so that none is ever taken for the user's.
 func (f *Folder) add(files map[string][]byte) (err error) {
-	var names []string
+	next := f.record
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if refusal := errors.Join(checkNames(name), f.checkOwn([]string{name})); refusal != nil {
 			err = errors.Join(err, refusal)
-			continue
+			delete(files, name)
+		} else if !slices.Contains(next.Files, name) {
+			next.Files = append(next.Files, name)
 		}
-		if names = append(names, name); !slices.Contains(f.record.Files, name) {
-			f.record.Files = append(f.record.Files, name)
+	}
+	failure := f.stage(files, next)
+	if failure == nil {
+		failure = os.Rename(f.private(stagingDir, recordFile), f.private(recordFile))
+	}
+	if failure == nil {
+		f.record = next
+		for name := range files {
+			err = errors.Join(err, os.Rename(f.private(stagingDir, "files", name), filepath.Join(f.dir, name)))
 		}
 	}
-	if failure := f.writeRecord(f.private(recordFile), f.record); failure != nil {
-		return errors.Join(err, failure)
-	}
-	for _, name := range names {
-		err = errors.Join(err, f.replace(filepath.Join(f.dir, name), files[name]))
-	}
-	return err
+	return errors.Join(err, failure, os.RemoveAll(f.private(stagingDir)))
 }

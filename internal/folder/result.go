@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
@@ -8,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/fault"
@@ -28,24 +31,38 @@ func (f *Folder) Finish(files map[string][]byte) error {
 
 func (f *Folder) store(files map[string][]byte) error {
 	next := record{Version: f.record.Version, Finished: f.claimed, Files: slices.Sorted(maps.Keys(files))}
-	if err := errors.Join(checkNames(next.Files...), os.RemoveAll(f.private(stagingDir)), os.RemoveAll(f.private(readyDir))); err != nil {
+	if err := errors.Join(checkNames(next.Files...), os.RemoveAll(f.private(readyDir))); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(f.private(stagingDir, "files"), 0o777); err != nil {
-		return err
-	}
-	for name, data := range files {
-		if err := writeSynced(f.private(stagingDir, "files", name), data); err != nil {
-			return err
-		}
-	}
-	if err := f.writeRecord(f.private(stagingDir, recordFile), next); err != nil {
+	if err := f.stage(files, next); err != nil {
 		return err
 	}
 	if err := os.Rename(f.private(stagingDir), f.private(readyDir)); err != nil {
 		return err
 	}
 	return f.publish()
+}
+
+// stage writes files and their record to the staging folder. They wait for the
+// disk together, and not in turn.
+func (f *Folder) stage(files map[string][]byte, r record) error {
+	if err := os.RemoveAll(f.private(stagingDir)); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(f.private(stagingDir, "files"), 0o777); err != nil {
+		return err
+	}
+	data, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	var writes errgroup.Group
+	writes.SetLimit(32) // each holds a thread and an open file
+	writes.Go(func() error { return writeSynced(f.private(stagingDir, recordFile), data) })
+	for name, data := range files {
+		writes.Go(func() error { return writeSynced(f.private(stagingDir, "files", name), data) })
+	}
+	return writes.Wait()
 }
 
 // publish moves a ready result into the folder. It may be cut short and done

@@ -130,7 +130,7 @@ func (r *Report) DrawAll() (map[string][]byte, error) {
 // A rendering is a figure in one format.
 type rendering struct {
 	file   string
-	render func() ([]byte, error)
+	render func() []byte
 }
 
 func (r *Report) draw(wanted func(file string) bool) (map[string][]byte, error) {
@@ -158,8 +158,8 @@ func (r *Report) draw(wanted func(file string) bool) (map[string][]byte, error) 
 			renderings = append(renderings, rendering{p.name + svgSuffix, f.SVG})
 		}
 	}
-	drawn, err := renderAll(renderings)
-	if err = errors.Join(append(faults, err)...); err != nil || !wanted(PageFile) {
+	drawn := renderAll(renderings)
+	if err := errors.Join(faults...); err != nil || !wanted(PageFile) {
 		return drawn, err
 	}
 	page, err := r.page(data, figures, drawn)
@@ -169,18 +169,16 @@ func (r *Report) draw(wanted func(file string) bool) (map[string][]byte, error) 
 	return drawn, err
 }
 
-func renderAll(renderings []rendering) (map[string][]byte, error) {
-	contents, faults := make([][]byte, len(renderings)), make([]error, len(renderings))
+func renderAll(renderings []rendering) map[string][]byte {
+	contents := make([][]byte, len(renderings))
 	parallel.Each(len(renderings), 1, func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
-			contents[i], faults[i] = renderings[i].render()
+			contents[i] = renderings[i].render()
 		}
 	})
 	drawn := map[string][]byte{}
 	for i, r := range renderings {
-		if faults[i] == nil {
-			drawn[r.file] = contents[i]
-		}
+		drawn[r.file] = contents[i]
 	}
-	return drawn, errors.Join(faults...)
+	return drawn
 }

@@ -144,14 +144,14 @@ func (d *Document) checkSupport(e *element) {
 	}
 }
 
-var validID = regexp.MustCompile(`^[A-Za-z_]\w{0,499}$`)
+var validID = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 // add declares a symbol among the given ones. One without an id is known only to its owner.
 func (d *Document) add(e *element, among map[string]*symbol) *symbol {
 	s := &symbol{element: e, id: e.get("id")}
 	switch {
 	case s.id == "" && e.name == "speciesReference":
-	case !validID.MatchString(s.id):
+	case !validID.MatchString(s.id) || len(s.id) > 500:
 		d.fail(e, "the id %.40q is not letters, digits and _, with no digit first", s.id)
 	case among[s.id] != nil:
 		d.fail(e, "the id %.40s is also that of line %d", s.id, among[s.id].line)
