@@ -66,7 +66,7 @@ func svgText(t *testing.T, svg []byte) (texts []string) {
 		}
 		switch token := testkit.Must(token, err).(type) {
 		case xml.StartElement:
-			if !slices.Contains([]string{"svg", "title", "g", "path", "text", "image"}, token.Name.Local) {
+			if !slices.Contains([]string{"svg", "title", "circle", "path", "text", "image"}, token.Name.Local) {
 				t.Errorf("a picture has the element %s", token.Name.Local)
 			}
 			for _, a := range token.Attr {
