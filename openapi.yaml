@@ -226,7 +226,7 @@ components:
           type: integer
         share:
           $ref: "#/components/schemas/BehaviourShare"
-          description: The share of the learned and of the uniform runs that had reached no steady state, steady cycle or steady fluctuation.
+          description: The share of the learned and of the uniform runs that had reached no steady state, steady cycle or steady fluctuation, and whose outputs a longer run may change.
       required:
         - share
         - checked
@@ -1934,7 +1934,7 @@ components:
             - array
             - "null"
         replayed_runs:
-          description: How many of those were then made again, to see whether their states had settled.
+          description: How many runs were then made again, to see whether they had settled.
           format: int64
           type: integer
         report_runs:

@@ -2,7 +2,7 @@
 // why. It divides runs into regimes by their outputs, gives each its probability
 // under the prior and a rule on the parameters, and ranks the parameters.
 //
-//	feature.go, course.go             numbers that describe a run, and what a series does
+//	feature.go, course.go, repeat.go  numbers that describe a run, and what a series does
 //	regime.go, marginal.go, cluster.go   labels, point masses, valleys and gaps
 //	describe.go, ending.go, bounds.go    names and ranges; runs that have not settled, or press on a bound
 //	rule.go, search.go, importance.go    why
@@ -60,9 +60,14 @@ type Options struct {
 	Named []Named
 	// Times holds when each point of a series is read, by its name, if that is known.
 	Times map[string][]float64
-	// Replay shows a model's states, if it has any, at PathPoints times each.
+	// Stochastic is set if outputs are known to depend on the seed, and
+	// MayBeStochastic if nothing says that they do not.
+	Stochastic, MayBeStochastic bool
+	// Replay shows a model's states, if it has any, each in turn at PathPoints even times.
 	Replay     Replay
 	PathPoints int
+	// Longer gives the outputs of runs that go on for longer.
+	Longer Replay
 }
 
 // Study is what a catalogue is made from.

@@ -34,8 +34,13 @@ type course struct {
 	motion motion
 	// unsettled is set if a longer run would end differently.
 	unsettled bool
+	// exact is set if it holds its level or repeats its values. inexact is set for
+	// a cycle that only nearly repeats, which takes noise or chaos.
+	exact, inexact bool
 	// period is in points, and NaN unless it cycles.
 	level, amplitude, period float64
+	// periods is how many of them the half holds.
+	periods float64
 }
 
 // courseOf tells what a series does. Changes of up to floor do not count.
@@ -46,7 +51,7 @@ func courseOf(y []float64, floor float64) course {
 	if math.Abs(y[n-1]) <= max(0.01*floats.Norm(y, math.Inf(1)), floor) {
 		c.motion = diesOut
 	}
-	if c.amplitude <= floor {
+	if c.exact = c.amplitude <= floor; c.exact {
 		return c
 	}
 	// The spreads of the second, third and last quarter.
@@ -69,6 +74,10 @@ func courseOf(y []float64, floor float64) course {
 		if c.period > 0 {
 			changing := func(before, after float64) bool { return after < 0.85*before || before < 0.85*after }
 			c.motion, c.unsettled = cycles, turns >= many && changing(s3, s4) && changing(extent(third), extent(last))
+			if c.periods = float64(len(late)) / c.period; c.periods >= 3 {
+				c.exact = repeats(y, c.period, max(floor, c.amplitude/200))
+				c.inexact = !c.exact && !returnsSmoothly(y[n/3:], c.period, floor)
+			}
 			return c
 		}
 		if turns >= 3 && extent(last) > floor {
@@ -82,6 +91,17 @@ func courseOf(y []float64, floor float64) course {
 	if c.motion = falls; y[n-1] > last[0] {
 		c.motion = grows
 	}
+	return c
+}
+
+// withoutNoise returns a course as it is to be read if the model has no noise.
+func (c course) withoutNoise() course {
+	// A doubled cycle needs the first number of periods to show, and a longer one the second.
+	const leastPeriods, enoughPeriods = 5, 10
+	if c.inexact && c.periods >= leastPeriods {
+		c.motion, c.period = wanders, math.NaN()
+	}
+	c.unsettled = c.unsettled || c.inexact && c.periods < enoughPeriods
 	return c
 }
 
@@ -155,7 +175,7 @@ func periodOf(y []float64, likeness float64) float64 {
 
 // coursesOf returns the course of each of some series of one quantity. That of a
 // run which failed has no level.
-func coursesOf(runs int, series func(run int) []float64, resolution float64) []course {
+func (o *Options) coursesOf(runs int, series func(run int) []float64, resolution float64) []course {
 	low, high := math.Inf(1), math.Inf(-1)
 	for run := range runs {
 		if y := series(run); !math.IsNaN(y[0]) {
@@ -173,5 +193,10 @@ func coursesOf(runs int, series func(run int) []float64, resolution float64) []c
 			}
 		}
 	})
+	if !o.Stochastic && (!o.MayBeStochastic || showNoNoise(courses)) {
+		for run, c := range courses {
+			courses[run] = c.withoutNoise()
+		}
+	}
 	return courses
 }

@@ -70,7 +70,7 @@ func (s *Study) describe() (features []*feature, courses [][]course) {
 		times, stride := s.Times[o.Name], 1.0
 		var c []course
 		if o.Width >= LeastPoints {
-			c = coursesOf(s.Runs.Len(), row, o.Resolution)
+			c = s.coursesOf(s.Runs.Len(), row, o.Resolution)
 		}
 		// Of a series that dies out there is only the peak to tell, and a cycle has its size and period.
 		add(" peak", feature{telling: true, scale: o, mute: func(run int) bool { return c != nil && c[run].motion != diesOut }}, func(run int) float64 { return floats.Max(row(run)) })

@@ -43,24 +43,31 @@ func DefineBehaviours(p *kind.Planner, named []NamedBehaviour, outputs []runs.Ou
 
 // readCatalogue checks the named behaviours, and gathers what the model tells the catalogue.
 func (p planner) readCatalogue(outputs exploredOutputs) behaviour.Options {
-	options := behaviour.Options{Times: map[string][]float64{}}
+	options := behaviour.Options{Times: map[string][]float64{}, Stochastic: p.Traits.Stochastic, MayBeStochastic: p.Traits.External}
 	for i, o := range outputs { // which list the model's once for each aggregate
 		options.Times[o.Name] = p.Model.Times(p.Model.Outputs[i%len(p.Model.Outputs)].Name, len(o.Columns))
 	}
 	options.Named = DefineBehaviours(p.Planner, p.spec.Behaviours, outputs)
 	if watching, points := models.Watching(p.Model, p.Traits.States); watching != nil && points >= behaviour.LeastPoints {
-		options.PathPoints = points
-		options.Replay = func(ctx context.Context, at rows.Matrix, seeds []int32) (rows.Matrix, error) {
-			model, err := p.Compile(ctx, watching)
-			if err != nil { // as for a model at the limit of size, whose result must not be lost for this
-				return rows.Matrix{}, ctx.Err()
-			}
-			answers, err := model.Run(ctx, &sim.Batch{Points: at, Seeds: seeds})
-			if err != nil {
-				return rows.Matrix{}, err
-			}
-			return answers.Outputs, nil
+		options.Replay, options.PathPoints = p.replay(watching), points
+		if p.spec.Replicates == 1 {
+			options.Longer = p.replay(models.TwiceAsLong(p.Model))
 		}
 	}
 	return options
+}
+
+// replay makes runs again with a variant of the model.
+func (p planner) replay(variant *sim.Model) behaviour.Replay {
+	return func(ctx context.Context, at rows.Matrix, seeds []int32) (rows.Matrix, error) {
+		model, err := p.Compile(ctx, variant)
+		if err != nil { // as for a model at the limit of size, whose result must not be lost for this
+			return rows.Matrix{}, ctx.Err()
+		}
+		answers, err := model.Run(ctx, &sim.Batch{Points: at, Seeds: seeds})
+		if err != nil {
+			return rows.Matrix{}, err
+		}
+		return answers.Outputs, nil
+	}
 }

@@ -55,7 +55,7 @@ type Result struct {
 	job.Outcome
 	Runs         int `json:"runs" doc:"The runs that counted against the budget."`
 	ReportRuns   int `json:"report_runs" doc:"The further runs made for the report."`
-	ReplayedRuns int `json:"replayed_runs,omitempty" doc:"How many of those were then made again, to see whether their states had settled."`
+	ReplayedRuns int `json:"replayed_runs,omitempty" doc:"How many runs were then made again, to see whether they had settled."`
 	explore.Findings
 	Outputs []runs.OutputColumns `json:"outputs" doc:"The outputs in samples.csv and uniform.csv."`
 }

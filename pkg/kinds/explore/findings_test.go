@@ -61,13 +61,43 @@ func TestRunsThatHaveNotSettledAreCounted(t *testing.T) {
 budget: {runs: 300}
 parameters: [{name: k, min: 0.01, max: 100, scale: log}]
 model: {duration: 10, states: [{name: x, initial: 1, rate: "-k*x"}], outputs: [{name: left, value: x}]}`)
-	// The last quarter of a run moves by over 1% of it while k is below 0.58.
-	e.Between("the uniform share", e.Unsettled.Share.Uniform, 0.40, 0.48)
-	e.says("a state or series was not seen to settle")
-	e.says("may or may not bear on the outputs")
+	// A run twice as long changes x by over 1% of its usual range while k is below 0.47.
+	e.Between("the uniform share", e.Unsettled.Share.Uniform, 0.37, 0.46)
+	e.says("the model was not seen to settle")
 	if u := e.Unsettled; u.CheckedLearned == 0 || u.CheckedUniform == 0 || u.CheckedLearned+u.CheckedUniform != u.Checked {
 		t.Errorf("the counts are %+v", u)
 	}
+}
+
+func TestARunHasSettledOnceItsOutputsHave(t *testing.T) {
+	// x reaches its level by time 5, and total grows for ever.
+	for output, unsettled := range map[string]float64{`value: x`: 0, `value: "mean(x)", window: [8, 10]`: 0, `value: total`: 1} {
+		e := explored(kindtest.New(t), "", `
+budget: {runs: 300}
+samples: 200
+parameters: [{name: level, min: 1, max: 2}]
+model:
+  duration: 10
+  states: [{name: x, initial: 0, rate: "3*(level - x)"}, {name: total, initial: 0, rate: x}]
+  outputs: [{name: y, `+output+`}]`)
+		e.Between("the unsettled share with "+output, e.Unsettled.Share.Uniform, unsettled-1e-9, unsettled+1e-9)
+	}
+}
+
+// By its Lyapunov exponent, the logistic map is chaotic for 38.5% of rates from 3 to 4.
+func TestChaosThatNearlyRepeatsIsNoCycle(t *testing.T) {
+	e := explored(kindtest.New(t), "", `
+budget: {runs: 300}
+samples: 1500
+parameters: [{name: r, min: 3, max: 4}]
+model: {steps: 200, states: [{name: x, initial: 0.3, next: "r*x*(1 - x)"}], outputs: [{name: x, value: "series(x, 200)"}]}`)
+	var chaos float64
+	for _, b := range e.Behaviours {
+		if strings.Contains(b.Name, "wanders") {
+			chaos += b.Probability.Value
+		}
+	}
+	e.Between("the probability of chaos", chaos, 0.36, 0.41)
 }
 
 func TestProbabilitiesMindPriorsConstraintsAndDiscreteParameters(t *testing.T) {

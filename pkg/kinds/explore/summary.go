@@ -117,10 +117,7 @@ func (e exploration) sayWhatMatters(p *report.Prose) {
 
 func (e exploration) sayWhatToCheck(p *report.Prose) {
 	if words := unsettledInWords(e.Unsettled); words != "" {
-		p.Say("%s That may or may not bear on the outputs: a longer run would tell.", words)
-	}
-	if behaviour.CyclesAndWanders(e.Behaviours) {
-		p.Say("Cycles and irregular wandering are told apart only within the run's window, so chaos that nearly repeats there counts as a cycle.")
+		p.Say("%s Their outputs may depend on how long a run is.", words)
 	}
 	if e.Bounds != nil {
 		p.Say("The learned runs %s.", boundsInWords(e.Bounds))
@@ -155,7 +152,7 @@ func unsettledInWords(u *behaviour.Unsettled) string {
 	if shares == nil {
 		return ""
 	}
-	return fmt.Sprintf("In %s, a state or series was not seen to settle by the end.", report.List(shares))
+	return fmt.Sprintf("In %s, the model was not seen to settle by the end.", report.List(shares))
 }
 
 func boundsInWords(bounds []behaviour.Bound) string {

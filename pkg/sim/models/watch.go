@@ -3,6 +3,7 @@ package models
 import (
 	"fmt"
 	"math/big"
+	"slices"
 
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/sim"
@@ -37,4 +38,26 @@ func Watching(m *sim.Model, states []string) (watching *sim.Model, points int) {
 		}
 	}
 	return watching, points
+}
+
+// TwiceAsLong returns a model that runs as m does, for twice the time. A window
+// that closed with the run still does, and keeps its length unless it was the whole run.
+func TwiceAsLong(m *sim.Model) *sim.Model {
+	longer, end := new(*m), m.End()
+	if m.Duration != nil {
+		longer.Duration = new(2 * *m.Duration)
+	}
+	if m.Steps != nil {
+		longer.Steps = new(2 * *m.Steps)
+	}
+	longer.Outputs = slices.Clone(m.Outputs)
+	for i, o := range m.Outputs {
+		if len(o.Window) == 2 && o.Window[1] == end {
+			longer.Outputs[i].Window = []float64{0, 2 * end}
+			if o.Window[0] > 0 {
+				longer.Outputs[i].Window[0] = o.Window[0] + end
+			}
+		}
+	}
+	return longer
 }
