@@ -138,9 +138,9 @@ type page struct {
 	faults   []string
 }
 
-// pages reads the manual, by the names of its files.
-func pages(t *testing.T) map[string]page {
-	paths, _ := filepath.Glob("../README.md")
+// manual returns the paths of the pages.
+func manual(t *testing.T) []string {
+	paths := []string{"../README.md"}
 	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
 		if filepath.Ext(path) == ".md" {
 			paths = append(paths, path)
@@ -150,13 +150,18 @@ func pages(t *testing.T) map[string]page {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return paths
+}
+
+// pages reads the manual, by the paths of its files in the repository.
+func pages(t *testing.T) map[string]page {
 	found := map[string]page{}
-	for _, path := range paths {
+	for _, path := range manual(t) {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
 		}
-		found[strings.TrimPrefix(path, "../")] = parse(string(text))
+		found[filepath.Join("docs", path)] = parse(string(text))
 	}
 	return found
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/gamut-sim/gamut/pkg/space"
 )
 
-// Version is the format of emulator.json, which docs/emulating.md specifies.
+// Version is the format of emulator.json, which docs/formats.md specifies.
 // Version 1 has only the plain exact process, and reads as one without the rest.
 const Version = 2
 
