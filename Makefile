@@ -1,4 +1,4 @@
-.PHONY: build demo test lint portable tools bench baselines wheel
+.PHONY: build demo test test-long lint portable tools bench baselines wheel
 
 export PATH := $(CURDIR)/.tools/env/bin:$(PATH)
 
@@ -29,6 +29,10 @@ lint:
 	golangci-lint run
 	ruff check
 	cd clients/python && mypy
+
+# Runs tests at full size, with the long studies. Only packages that use testkit know the flag.
+test-long:
+	go test -timeout 60m $(shell go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/ .*internal\/testkit/ {print $$1}') -long
 
 # Checks the code that only other systems compile.
 portable:

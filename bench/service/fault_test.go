@@ -15,15 +15,13 @@ import (
 	"time"
 
 	"github.com/gamut-sim/gamut/internal/postgres/pgtest"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/internal/worker"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/job"
 )
 
-var (
-	long = flag.Bool("long", false, "run the long tests: 200 jobs through faults, shared jobs, Slurm and a full disk")
-	seed = flag.Uint64("seed", 1, "the seed of the fault test's jobs and faults")
-)
+var seed = flag.Uint64("seed", 1, "the seed of the fault test's jobs and faults")
 
 // binary is the gamut that the tests run.
 var binary string
@@ -81,10 +79,7 @@ func waves(rows int) string {
 // that the engine gives when left alone.
 func TestFaults(t *testing.T) {
 	t.Parallel()
-	jobs, rounds := 24, 1
-	if *long {
-		jobs, rounds = 200, 10
-	}
+	jobs, rounds := testkit.Size(24, 200), testkit.Size(1, 10)
 	c := newCluster(t, 2*time.Second)
 	random := rand.New(rand.NewPCG(*seed, 0))
 	faults := []func(worker int){c.kill, c.freeze, c.terminate, func(int) { c.crashDatabase() }}
@@ -106,7 +101,7 @@ func TestFaults(t *testing.T) {
 		}
 		// Each fault is aimed at a job: at its start, or about its first checkpoint.
 		spec, delay := targetSpec, time.Duration(0)
-		if *long && random.IntN(3) == 0 {
+		if testkit.Long() && random.IntN(3) == 0 {
 			spec, delay = lengthySpecs[random.IntN(len(lengthySpecs))], time.Duration(random.IntN(3000))*time.Millisecond
 		}
 		target := submit(spec, 0)
@@ -126,7 +121,7 @@ func TestFaults(t *testing.T) {
 	if stored != jobs || endings != jobs {
 		t.Errorf("%d jobs were accepted and %d stored, and they ended %d times", jobs, stored, endings)
 	}
-	if restarted == 0 || *long && resumes == 0 {
+	if restarted == 0 || testkit.Long() && resumes == 0 {
 		t.Error("the faults missed the jobs, so this run shows nothing")
 	}
 }
@@ -134,9 +129,7 @@ func TestFaults(t *testing.T) {
 // TestEveryKindResumes kills the worker of each kind of job once that has a
 // checkpoint. The lease is the default, so the times logged are a user's.
 func TestEveryKindResumes(t *testing.T) {
-	if !*long {
-		t.Skip("it waits out a lease for each kind: pass -long")
-	}
+	testkit.Study(t) // it waits out a lease for each kind
 	c := newCluster(t, worker.Defaults().Lease)
 	database := c.connect()
 	for _, spec := range lengthySpecs {

@@ -19,9 +19,7 @@ import (
 )
 
 func onlyIfLong(t *testing.T) {
-	if !*long {
-		t.Skip("needs -long")
-	}
+	testkit.Study(t)
 }
 
 // sharedSpecs have runs that are slow enough to share: one with every kind of

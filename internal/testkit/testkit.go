@@ -2,11 +2,33 @@
 package testkit
 
 import (
+	"flag"
 	"math"
 	"os"
 	"path/filepath"
 	"testing"
 )
+
+var long = flag.Bool("long", false, "run the long studies too, and the full form of each test that has a quick one")
+
+// Long reports whether the flag -long was given.
+func Long() bool { return *long }
+
+// Size returns the size of a test's quick form, or with -long that of its full one.
+func Size[T any](quick, full T) T {
+	if Long() {
+		return full
+	}
+	return quick
+}
+
+// Study skips a test unless -long was given.
+func Study(t testing.TB) {
+	t.Helper()
+	if !Long() {
+		t.Skip("this is a long study: pass -long")
+	}
+}
 
 // Must returns value, and panics on an error in what a test only sets up.
 func Must[T any](value T, err error) T {

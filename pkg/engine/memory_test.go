@@ -1,7 +1,6 @@
 package engine_test
 
 import (
-	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -135,16 +134,11 @@ var randomSpecs = map[string]func(m specMaker) string{
 	},
 }
 
-var long = flag.Bool("long", false, "check the memory estimates of more specs, and of the kinds that take long")
-
 func TestMemoryEstimates(t *testing.T) {
 	const factor, slack = 1.5, 2 << 20
-	seeds := uint64(1)
-	if *long {
-		seeds = 4
-	}
+	seeds := testkit.Size[uint64](1, 4)
 	for name, draw := range randomSpecs {
-		if !*long && (name == "explore" || name == "sensitivity") {
+		if !testkit.Long() && (name == "explore" || name == "sensitivity") {
 			continue
 		}
 		for seed := range seeds {
