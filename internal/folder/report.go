@@ -18,7 +18,7 @@ type drawing func() (map[string][]byte, error)
 
 func drawingOf(files job.Files) drawing {
 	return func() (_ map[string][]byte, err error) {
-		defer survive(&err)
+		defer recoverInto(&err)
 		found, err := engine.Report(files)
 		if err != nil {
 			return nil, err
@@ -34,7 +34,7 @@ func (d drawing) start() drawing {
 	return once
 }
 
-func survive(err *error) {
+func recoverInto(err *error) {
 	if value := recover(); value != nil {
 		*err = fmt.Errorf("internal error: %v", value)
 	}
@@ -43,7 +43,7 @@ func survive(err *error) {
 // Illustrate draws the result's report and pictures, if any is missing. It
 // writes all that it can, and never harms the result.
 func (f *Folder) Illustrate() (err error) {
-	defer survive(&err)
+	defer recoverInto(&err)
 	found, err := engine.Report(f.Files())
 	if err != nil || len(slices.DeleteFunc(found.Names(), f.Has)) == 0 {
 		return err

@@ -75,7 +75,7 @@ func (f *Folder) publish() error {
 	}
 	ready := func(name string) string { return f.private(readyDir, "files", name) }
 	waiting := slices.DeleteFunc(slices.Clone(next.Files), func(name string) bool { return !exists(ready(name)) })
-	if taken := f.strangers(waiting); len(taken) > 0 {
+	if taken := f.foreignFiles(waiting); len(taken) > 0 {
 		return fault.New("", "a finished job's result would overwrite %s, which Gamut did not write; "+
 			"the result is kept, so move that away and run the same command again", strings.Join(taken, ", "))
 	}
@@ -136,8 +136,8 @@ func Result(dir string) (job.Files, error) {
 	return nil, fault.New("", "there is no folder %s", dir)
 }
 
-// strangers returns the paths of the named files that exist and are not Gamut's.
-func (f *Folder) strangers(names []string) (paths []string) {
+// foreignFiles returns the paths of the named files that exist and are not Gamut's.
+func (f *Folder) foreignFiles(names []string) (paths []string) {
 	for _, name := range names {
 		if path := filepath.Join(f.dir, name); exists(path) && !slices.Contains(f.record.Files, name) {
 			paths = append(paths, path)
@@ -147,7 +147,7 @@ func (f *Folder) strangers(names []string) (paths []string) {
 }
 
 func (f *Folder) checkOwn(names []string) error {
-	if taken := f.strangers(names); len(taken) > 0 {
+	if taken := f.foreignFiles(names); len(taken) > 0 {
 		return fault.New("", "the job would overwrite %s; move that away, or choose another --out", strings.Join(taken, ", "))
 	}
 	return nil

@@ -149,7 +149,7 @@ func (s *Server) initialise(ctx context.Context) error {
 // stopLeftover stops a server that outlived the process that started it. Only
 // an answer on its socket shows that its pid file is not stale.
 func (s *Server) stopLeftover(ctx context.Context) error {
-	if previous, err := URL(s.dir); err != nil || knock(ctx, previous) != nil {
+	if previous, err := URL(s.dir); err != nil || ping(ctx, previous) != nil {
 		return nil
 	}
 	return s.shutDown(ctx)

@@ -76,7 +76,7 @@ func (s *Server) serveThroughControl(ctx context.Context, log *os.File) error {
 // for one that keeps dying or turns us away.
 func (s *Server) awaitReady(ctx context.Context, exits <-chan error) error {
 	for began := time.Now(); ; {
-		refusal := knock(ctx, s.URL)
+		refusal := ping(ctx, s.URL)
 		if refusal == nil || !starting(refusal) && time.Since(began) > startPatience {
 			return refusal
 		}
@@ -93,8 +93,8 @@ func (s *Server) awaitReady(ctx context.Context, exits <-chan error) error {
 	}
 }
 
-// knock makes a connection, and closes it.
-func knock(ctx context.Context, url string) error {
+// ping makes a connection, and closes it.
+func ping(ctx context.Context, url string) error {
 	conn, err := pgconn.Connect(ctx, url)
 	if err != nil {
 		return err

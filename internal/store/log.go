@@ -11,15 +11,15 @@ import (
 // the database is down, River complains many times a second.
 const repeatInterval = 30 * time.Second
 
-// sparing keeps River's routine notes and repeated complaints out of the log.
-type sparing struct {
+// riverLog keeps River's routine notes and repeated complaints out of the log.
+type riverLog struct {
 	slog.Handler
 	lastLogged sync.Map
 }
 
-func (*sparing) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
+func (*riverLog) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
 
-func (s *sparing) Handle(ctx context.Context, r slog.Record) error {
+func (s *riverLog) Handle(ctx context.Context, r slog.Record) error {
 	if last, ok := s.lastLogged.Load(r.Message); ok && r.Time.Sub(last.(time.Time)) < repeatInterval {
 		return nil
 	}

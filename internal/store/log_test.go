@@ -11,7 +11,7 @@ import (
 func TestAnOutageDoesNotFloodTheLog(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var text strings.Builder
-		log := slog.New(&sparing{Handler: slog.NewTextHandler(&text, nil)})
+		log := slog.New(&riverLog{Handler: slog.NewTextHandler(&text, nil)})
 		for range 100 {
 			log.Info("routine")
 			log.Error("down")

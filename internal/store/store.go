@@ -97,7 +97,7 @@ func poolConfig(url, password string) (*pgxpool.Config, error) {
 
 // Queue returns a River client on the store's connections.
 func (s *Store) Queue(config *river.Config) (*river.Client[pgx.Tx], error) {
-	config.Logger = slog.New(&sparing{Handler: s.log.Handler()})
+	config.Logger = slog.New(&riverLog{Handler: s.log.Handler()})
 	config.FetchCooldown = river.FetchCooldownMin
 	return river.NewClient(riverpgxv5.New(s.pool), config)
 }

@@ -25,9 +25,9 @@ const progressInterval = 500 * time.Millisecond
 // attempt is one job's stay on this worker, from a claim to the lease's end.
 type attempt struct {
 	*Worker
-	lease *store.Lease
-	place *place
-	began time.Time
+	lease       *store.Lease
+	reservation *reservation
+	began       time.Time
 	// running ends when the job is stopped, working when the worker is, and writing
 	// later still: it is the context of what must be stored even then.
 	running, working, writing context.Context
@@ -35,8 +35,8 @@ type attempt struct {
 	// memory is what the job was queued with, and planned what its plan says.
 	memory  int64
 	planned atomic.Int64
-	// parting is set once its turn is over, and advanced once it has saved new work.
-	parting  atomic.Bool
+	// yielding is set once its turn is over, and advanced once it has saved new work.
+	yielding atomic.Bool
 	advanced bool
 }
 
@@ -61,13 +61,13 @@ func (a *attempt) run() {
 	turn, endTurn := context.WithCancel(running)
 	renewals.Go(func() { a.keepTurn(turn, stop) })
 
-	unwatch := a.guard.watch(a, stop)
+	unwatch := a.heapGuard.watch(a, stop)
 	out, err := a.execute(running)
 	unwatch()
 	endTurn()
 	if err := a.settle(out, err, context.Cause(running)); errors.Is(err, store.ErrLeaseLost) {
 		a.log.Warn("job dropped: it was deleted, or has gone to another worker", "job", a.lease.Job)
-		_ = persist(a.writing, func() error { return a.lease.UndoLapse(a.writing) }) // at worst the lapse stands
+		_ = retry(a.writing, func() error { return a.lease.UndoLapse(a.writing) }) // at worst the lapse stands
 	} else if err != nil {
 		a.log.Error("could not store a job's outcome; it resumes when its lease runs out", "job", a.lease.Job, "error", err)
 	}
@@ -89,7 +89,7 @@ func (a *attempt) execute(ctx context.Context) (out *engine.Output, err error) {
 		}
 	})()
 	var plan *engine.Plan
-	err = persist(planning, func() (err error) {
+	err = retry(planning, func() (err error) {
 		plan, err = a.lease.Plan(planning)
 		return err
 	})
@@ -100,7 +100,7 @@ func (a *attempt) execute(ctx context.Context) (out *engine.Output, err error) {
 	if plan.Simulator != nil {
 		plan.Simulator = shared.New(plan.Simulator, len(plan.Traits.Outputs), a.lease, a.lease.FirstSharedID())
 	}
-	return a.compute(plan, ctx, engine.Env{Checkpoints: a, Report: a.report, Progress: a.lease.Progress, External: clients{a, plan}})
+	return a.compute(plan, ctx, engine.Env{Checkpoints: a, Report: a.report, Progress: a.lease.Progress, External: externalModel{a, plan}})
 }
 
 // renew keeps the lease, and stops the job if it is cancelled or lost. While
@@ -143,7 +143,7 @@ func (a *attempt) report(p driver.Progress) {
 
 // Load implements [driver.Store].
 func (a *attempt) Load(context.Context) (checkpoint []byte, err error) {
-	err = persist(a.writing, func() error {
+	err = retry(a.writing, func() error {
 		checkpoint, err = a.lease.Load(a.writing)
 		return err
 	})
@@ -153,16 +153,16 @@ func (a *attempt) Load(context.Context) (checkpoint []byte, err error) {
 // Save implements [driver.Store]. It stops the job if its turn is over.
 func (a *attempt) Save(_ context.Context, checkpoint []byte) error {
 	began := time.Now()
-	if err := persist(a.writing, func() error { return a.lease.Save(a.writing, checkpoint) }); err != nil {
+	if err := retry(a.writing, func() error { return a.lease.Save(a.writing, checkpoint) }); err != nil {
 		return err
 	}
 	a.metrics.Checkpoints.Observe(time.Since(began).Seconds())
-	a.place.acquit()
+	a.reservation.clearSuspicion()
 	if a.running.Err() != nil {
 		return nil // it was stopped in the middle of a step
 	}
 	if a.advanced = true; a.Waiting() {
-		return errMakeWay
+		return errYield
 	}
 	return nil
 }
@@ -173,9 +173,9 @@ func (a *attempt) settle(out *engine.Output, err, cause error) error {
 	release := func(r store.Return) error {
 		a.log.Info("job handed back", "job", a.lease.Job, "queue", r.Queue)
 		r.Progress = progress
-		return persist(a.writing, func() error { return a.lease.Release(a.writing, r) })
+		return retry(a.writing, func() error { return a.lease.Release(a.writing, r) })
 	}
-	_, tooLarge := errors.AsType[outgrown](cause)
+	_, tooLarge := errors.AsType[outOfMemory](cause)
 	crash, crashed := errors.AsType[*engine.Panic](err)
 	switch {
 	case errors.Is(err, store.ErrLeaseLost), errors.Is(cause, store.ErrLeaseLost):
@@ -190,12 +190,12 @@ func (a *attempt) settle(out *engine.Output, err, cause error) error {
 	case errors.Is(err, driver.ErrCancelled):
 		return a.finish(store.Ending{State: job.Cancelled, Progress: progress})
 	case errors.Is(err, sim.ErrWaiting):
-		return persist(a.writing, func() error { return a.lease.Wait(a.writing, progress) })
+		return retry(a.writing, func() error { return a.lease.Wait(a.writing, progress) })
 	case tooLarge:
 		err = cause
 	case errors.Is(cause, errCrowded):
 		return release(store.Return{Queue: store.Long, Memory: alone})
-	case errors.Is(err, errMakeWay), errors.Is(cause, errMakeWay):
+	case errors.Is(err, errYield), errors.Is(cause, errYield):
 		return release(store.Return{Queue: store.Long, Stalls: a.stalls()})
 	case cause != nil, store.Unavailable(err):
 		return release(store.Return{Queue: a.lease.Queue, Stalls: a.lease.Stalls})
@@ -215,7 +215,7 @@ func failure(err error) string {
 
 func (a *attempt) finish(e store.Ending) error {
 	e.Progress.Seconds = max(e.Progress.Seconds, a.lease.Progress.Seconds+time.Since(a.began).Seconds())
-	if err := persist(a.writing, func() error { return a.lease.Finish(a.writing, e) }); err != nil {
+	if err := retry(a.writing, func() error { return a.lease.Finish(a.writing, e) }); err != nil {
 		return err
 	}
 	a.metrics.Finished(a.lease.Kind, e.State, e.Progress.Seconds)

@@ -9,21 +9,21 @@ import (
 	"github.com/gamut-sim/gamut/pkg/sim/external"
 )
 
-// clients is the simulator of an external model. It leaves a batch in the store
+// externalModel is the simulator of an external model. It leaves a batch in the store
 // for clients to ask for, and has its answers when the job is next woken.
-type clients struct {
+type externalModel struct {
 	*attempt
 	plan *engine.Plan
 }
 
 // Run implements [sim.Simulator].
-func (c clients) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, error) {
+func (c externalModel) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, error) {
 	protocol, err := external.NewProtocol(c.plan.Parameters, c.plan.Model)
 	if err != nil {
 		return nil, err
 	}
 	var told bool
-	err = persist(ctx, func() (err error) {
+	err = retry(ctx, func() (err error) {
 		told, err = c.lease.Post(ctx, c.plan, batch, protocol.Runs(batch))
 		return err
 	})
@@ -36,7 +36,7 @@ func (c clients) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, error
 	// A cancelled job keeps the runs that it has been told.
 	var answers []external.Answer
 	var calls int
-	err = persist(c.writing, func() (err error) {
+	err = retry(c.writing, func() (err error) {
 		answers, calls, err = c.lease.Answers(c.writing, batch)
 		return err
 	})

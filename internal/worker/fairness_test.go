@@ -48,7 +48,7 @@ func TestAnOwnerWithEverySlotGivesOneUp(t *testing.T) {
 	second := r.next(2)
 	r.owner = "bob"
 	r.submit(3, store.Long, job.Low)
-	r.stopped(second, errMakeWay)
+	r.stopped(second, errYield)
 	r.next(3).end <- nil
 	if r.next(2); first.ctx.Err() != nil {
 		t.Error("the owner lost both slots")
@@ -59,10 +59,10 @@ func TestATurnEndsInTheMiddleOfAStepAndTheNextIsLonger(t *testing.T) {
 	r := newRig(t)
 	slow := r.submit(1, store.Short, job.Normal)
 	r.work(0)
-	r.stopped(r.next(1), errMakeWay)
+	r.stopped(r.next(1), errYield)
 	p := r.next(1)
 	r.submit(2, store.Long, job.Normal)
-	r.stopped(p, errMakeWay)
+	r.stopped(p, errYield)
 	r.next(2)
 	// Dividing by zero fails the statement.
 	r.database.Exec(t, `SELECT 1 / count(*) FROM jobs WHERE id = $1 AND stalls = 1`, slow)

@@ -37,7 +37,7 @@ func (w *Worker) answer(ctx context.Context, call store.Call) error {
 		return err
 	}
 	// A busy worker keeps its call for a while, which leaves the next to another.
-	for began := time.Now(); !w.room.empty(); pause(ctx, 20*time.Millisecond) {
+	for began := time.Now(); !w.capacity.empty(); pause(ctx, 20*time.Millisecond) {
 		if ctx.Err() != nil || time.Since(began) > lingerTime {
 			return nil
 		}
@@ -55,6 +55,6 @@ func (w *Worker) answer(ctx context.Context, call store.Call) error {
 	defer helping.Dec()
 	began := time.Now()
 	return shared.Helper{Model: plan.Simulator, Trade: trade, Lease: w.config.Lease, Stay: func(idle time.Duration) bool {
-		return w.room.empty() && idle < lingerTime && time.Since(began) < max(w.config.Turn, lingerTime)
+		return w.capacity.empty() && idle < lingerTime && time.Since(began) < max(w.config.Turn, lingerTime)
 	}}.Help(ctx)
 }

@@ -22,18 +22,18 @@ const (
 // errCrowded stops a job that may be the one that has filled the memory.
 var errCrowded = errors.New("the worker's memory is full")
 
-// outgrown fails the job that has.
-type outgrown struct{ used, allowed int64 }
+// outOfMemory fails the job that has filled it.
+type outOfMemory struct{ used, allowed int64 }
 
-func (o outgrown) Error() string {
+func (o outOfMemory) Error() string {
 	return fmt.Sprintf("the job outgrew its worker's memory: %s were in use, and --memory allows %s",
 		humanize.IBytes(uint64(o.used)), humanize.IBytes(uint64(o.allowed)))
 }
 
-// guard stops jobs before they outgrow the process. The heap does not say whose it
+// heapGuard stops jobs before they outgrow the process. The heap does not say whose it
 // is, so jobs that ran together are run again one at a time, and only a job that
 // fills it alone fails.
-type guard struct {
+type heapGuard struct {
 	mu      sync.Mutex
 	running map[*attempt]context.CancelCauseFunc
 	// heap is liveHeap, but in tests.
@@ -48,7 +48,7 @@ func liveHeap() int64 {
 }
 
 // watch adds a job, until the function that it returns is called.
-func (g *guard) watch(a *attempt, stop context.CancelCauseFunc) func() {
+func (g *heapGuard) watch(a *attempt, stop context.CancelCauseFunc) func() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.running[a] = stop
@@ -60,7 +60,7 @@ func (g *guard) watch(a *attempt, stop context.CancelCauseFunc) func() {
 }
 
 // check acts if the heap is half as large again as both memory and the plans.
-func (g *guard) check(memory int64) {
+func (g *heapGuard) check(memory int64) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	var planned int64
@@ -77,7 +77,7 @@ func (g *guard) check(memory int64) {
 		switch {
 		case used <= allowed:
 		case len(g.running) == 1:
-			stop(outgrown{used, allowed})
+			stop(outOfMemory{used, allowed})
 		case a.memory != alone:
 			stop(errCrowded)
 		}

@@ -14,21 +14,21 @@ var firstTurns = map[store.Queue]time.Duration{store.Short: time.Second, store.T
 const (
 	// rivalInterval is how often a job looks at those that wait.
 	rivalInterval = 250 * time.Millisecond
-	// partingTime is how long a job whose turn is over has to reach a checkpoint.
-	partingTime = 300 * time.Millisecond
+	// yieldTime is how long a job whose turn is over has to reach a checkpoint.
+	yieldTime = 300 * time.Millisecond
 )
 
-// errMakeWay stops a job whose turn is over.
-var errMakeWay = errors.New("the job makes way for others")
+// errYield stops a job whose turn is over.
+var errYield = errors.New("the job makes way for others")
 
 // keepTurn ends the job's turn when it is over: at a checkpoint if one comes soon,
 // and otherwise in the middle of a step.
 func (a *attempt) keepTurn(ctx context.Context, stop context.CancelCauseFunc) {
 	for pause(ctx, rivalInterval); ctx.Err() == nil; pause(ctx, rivalInterval) {
 		if a.turnIsOver(ctx) {
-			a.parting.Store(true)
-			pause(ctx, partingTime)
-			stop(errMakeWay)
+			a.yielding.Store(true)
+			pause(ctx, yieldTime)
+			stop(errYield)
 		}
 	}
 }
@@ -46,7 +46,7 @@ func (a *attempt) turnIsOver(ctx context.Context) bool {
 }
 
 // Waiting implements [driver.Impatient].
-func (a *attempt) Waiting() bool { return a.parting.Load() }
+func (a *attempt) Waiting() bool { return a.yielding.Load() }
 
 // stalls returns the job's count of turns in a row that saved no checkpoint.
 func (a *attempt) stalls() int {

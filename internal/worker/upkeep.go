@@ -10,15 +10,15 @@ import (
 
 // upkeep looks after all workers' jobs until ctx ends.
 func (w *Worker) upkeep(ctx context.Context) {
-	var chores sync.WaitGroup
-	chores.Go(func() { every(ctx, w.config.Lease/10, w.rescue) })
-	chores.Go(func() { every(ctx, heapInterval, func(context.Context) { w.guard.check(w.config.Memory) }) })
+	var tasks sync.WaitGroup
+	tasks.Go(func() { every(ctx, w.config.Lease/10, w.rescue) })
+	tasks.Go(func() { every(ctx, heapInterval, func(context.Context) { w.heapGuard.check(w.config.Memory) }) })
 	// Even an idle worker then logs that the disk has filled, or has room again.
-	chores.Go(func() { every(ctx, time.Minute, func(ctx context.Context) { _ = w.store.Ready(ctx) }) })
+	tasks.Go(func() { every(ctx, time.Minute, func(ctx context.Context) { _ = w.store.Ready(ctx) }) })
 	if w.config.Retention > 0 {
-		chores.Go(func() { every(ctx, min(w.config.Retention, time.Minute), w.expire) })
+		tasks.Go(func() { every(ctx, min(w.config.Retention, time.Minute), w.expire) })
 	}
-	chores.Wait()
+	tasks.Wait()
 }
 
 func (w *Worker) rescue(ctx context.Context) {

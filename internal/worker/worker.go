@@ -23,13 +23,13 @@ const handOverTime = 15 * time.Second
 
 // Worker runs jobs from one store.
 type Worker struct {
-	config   Config
-	store    *store.Store
-	metrics  *metrics.Metrics
-	log      *slog.Logger
-	room     *room
-	guard    *guard
-	choosers map[store.Queue]*chooser
+	config    Config
+	store     *store.Store
+	metrics   *metrics.Metrics
+	log       *slog.Logger
+	capacity  *capacity
+	heapGuard *heapGuard
+	choosers  map[store.Queue]*chooser
 	// compute is (*engine.Plan).Run, but in tests of what a job may do.
 	compute func(*engine.Plan, context.Context, engine.Env) (*engine.Output, error)
 }
@@ -37,16 +37,16 @@ type Worker struct {
 // New returns a worker, which does nothing until it is run.
 func New(config Config, s *store.Store, m *metrics.Metrics, log *slog.Logger) *Worker {
 	return &Worker{
-		config: config, store: s, metrics: m, log: log, room: newRoom(config.Memory, m), compute: (*engine.Plan).Run,
-		guard:    &guard{running: map[*attempt]context.CancelCauseFunc{}, heap: liveHeap},
-		choosers: map[store.Queue]*chooser{store.Short: newChooser(), store.Trial: newChooser(), store.Long: newChooser()},
+		config: config, store: s, metrics: m, log: log, capacity: newCapacity(config.Memory, m), compute: (*engine.Plan).Run,
+		heapGuard: &heapGuard{running: map[*attempt]context.CancelCauseFunc{}, heap: liveHeap},
+		choosers:  map[store.Queue]*chooser{store.Short: newChooser(), store.Trial: newChooser(), store.Long: newChooser()},
 	}
 }
 
 // Run works until ctx ends, and then hands its jobs back to the queue.
 func (w *Worker) Run(ctx context.Context) error {
 	for ctx.Err() == nil {
-		if err := w.shift(ctx); err != nil {
+		if err := w.runClient(ctx); err != nil {
 			return err
 		}
 		pause(ctx, time.Second)
@@ -54,10 +54,10 @@ func (w *Worker) Run(ctx context.Context) error {
 	return nil
 }
 
-// shift works with one River client until ctx ends, or returns early if that
+// runClient works with one River client until ctx ends, or returns early if that
 // did not start well. River's start does not bear an outage: it may fail in
 // any way, or leave a queue unserved and say nothing.
-func (w *Worker) shift(ctx context.Context) error {
+func (w *Worker) runClient(ctx context.Context) error {
 	// Jobs write on after ctx has ended, until the time to hand over is up.
 	writing, stopWriting := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWriting()
@@ -125,7 +125,7 @@ func (w *Worker) work(ctx, writing context.Context, ticket *river.Job[store.Tick
 		}
 		a, err := w.claim(ctx, next, ticket.ID)
 		if chosen(); err == nil {
-			defer a.place.leave()
+			defer a.reservation.leave()
 			a.working, a.writing = ctx, writing
 			a.run()
 			return nil
@@ -138,25 +138,25 @@ func (w *Worker) work(ctx, writing context.Context, ticket *river.Job[store.Tick
 
 // claim makes room for a job and takes its lease.
 func (w *Worker) claim(ctx context.Context, next store.Queued, ticket int64) (*attempt, error) {
-	place, err := w.room.enter(ctx, next, w.config.Lease/3)
+	reservation, err := w.capacity.enter(ctx, next, w.config.Lease/3)
 	if err != nil {
 		return nil, err
 	}
 	lease, err := w.store.Claim(ctx, next, ticket, w.config.Lease)
 	if err != nil {
-		if place.leave(); !errors.Is(err, store.ErrNotFound) {
+		if reservation.leave(); !errors.Is(err, store.ErrNotFound) {
 			w.log.Warn("could not claim a job", "job", next.Job, "error", err)
 		}
 		return nil, err
 	}
 	w.metrics.Dequeued(string(next.Queue), lease.Queued)
-	return &attempt{Worker: w, lease: lease, place: place, memory: next.Memory, began: time.Now()}, nil
+	return &attempt{Worker: w, lease: lease, reservation: reservation, memory: next.Memory, began: time.Now()}, nil
 }
 
 const putBackFor = 100 * time.Millisecond
 
-// persist calls do until the database has answered it or ctx ends.
-func persist(ctx context.Context, do func() error) error {
+// retry calls do until the database has answered it or ctx ends.
+func retry(ctx context.Context, do func() error) error {
 	for {
 		if err := do(); !store.Unavailable(err) || ctx.Err() != nil {
 			return err

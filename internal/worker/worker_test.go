@@ -69,7 +69,7 @@ func (r *rig) check(err error) {
 func (r *rig) work(turn time.Duration) (stop func()) {
 	config := Config{Jobs: max(r.jobs, 1), Memory: Defaults().Memory, Lease: time.Minute, Turn: turn, Retention: r.retention}
 	w := New(config, r.store, metrics.New(r.store.Backlog), slog.New(slog.NewTextHandler(r.t.Output(), nil)))
-	w.guard.heap = r.heap.Load
+	w.heapGuard.heap = r.heap.Load
 	w.compute = func(plan *engine.Plan, ctx context.Context, env engine.Env) (*engine.Output, error) {
 		p := &played{env, ctx, *plan.Seed, make(chan error, 1)}
 		r.starts <- p

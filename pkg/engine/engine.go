@@ -74,7 +74,7 @@ func (p *Plan) Run(ctx context.Context, env Env) (out *Output, err error) {
 			return nil, errors.New("the model is external, and nothing was given to answer its runs")
 		}
 	}
-	progress := startPulse(env, p.Budget.Seconds)
+	progress := startHeartbeat(env, p.Budget.Seconds)
 	defer progress.stop()
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)

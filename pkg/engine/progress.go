@@ -10,9 +10,9 @@ import (
 // quietTime is the longest that a running job reports nothing.
 const quietTime = 500 * time.Millisecond
 
-// pulse passes on a job's progress, and repeats it with the time moved on while
+// heartbeat passes on a job's progress, and repeats it with the time moved on while
 // a step or a run is slow.
-type pulse struct {
+type heartbeat struct {
 	mu     sync.Mutex
 	report func(driver.Progress) // nil once stopped
 	budget float64
@@ -21,8 +21,8 @@ type pulse struct {
 	at     time.Time
 }
 
-func startPulse(env Env, budget float64) *pulse {
-	p := &pulse{report: env.Report, budget: budget, last: env.Progress, at: time.Now()}
+func startHeartbeat(env Env, budget float64) *heartbeat {
+	p := &heartbeat{report: env.Report, budget: budget, last: env.Progress, at: time.Now()}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.timer = time.AfterFunc(quietTime, p.repeat)
@@ -30,7 +30,7 @@ func startPulse(env Env, budget float64) *pulse {
 }
 
 // pass copies the figures, which the job may go on to change.
-func (p *pulse) pass(progress driver.Progress) {
+func (p *heartbeat) pass(progress driver.Progress) {
 	for _, figure := range []**float64{&progress.Entropy, &progress.LogDet, &progress.Gap} {
 		if *figure != nil {
 			*figure = new(**figure)
@@ -42,7 +42,7 @@ func (p *pulse) pass(progress driver.Progress) {
 	p.send(progress)
 }
 
-func (p *pulse) repeat() {
+func (p *heartbeat) repeat() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	progress := p.last
@@ -52,14 +52,14 @@ func (p *pulse) repeat() {
 	p.send(progress)
 }
 
-func (p *pulse) send(progress driver.Progress) {
+func (p *heartbeat) send(progress driver.Progress) {
 	if p.report != nil {
 		p.report(progress)
 		p.timer.Reset(quietTime)
 	}
 }
 
-func (p *pulse) stop() {
+func (p *heartbeat) stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.report = nil

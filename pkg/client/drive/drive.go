@@ -18,11 +18,11 @@ import (
 )
 
 const (
-	// beatInterval is the longest between renewals, and so about how long runs go
+	// heartbeatInterval is the longest between renewals, and so about how long runs go
 	// on after their job is cancelled. Idle programs look for runs as often.
-	beatInterval = time.Second
-	// partingTime is how long a driver that is stopping tries to return what it has.
-	partingTime = 5 * time.Second
+	heartbeatInterval = time.Second
+	// shutdownTime is how long a driver that is stopping tries to return what it has.
+	shutdownTime = 5 * time.Second
 	// idleWait is how long an ask is held when the driver has nothing to do.
 	idleWait = 25 * time.Second
 )
@@ -36,11 +36,11 @@ var errEnded = errors.New("the job has ended")
 func Job(ctx context.Context, c *client.Client, id string, protocol *external.Protocol, pool *external.Pool, lease time.Duration) (job.Status, error) {
 	once := *c
 	once.Patience = 0
-	d := &driver{client: c, once: &once, job: id, name: rand.Text(), lease: lease, protocol: protocol, pool: pool, hand: newHand(pool.Parallel(), pool.Batch())}
+	d := &driver{client: c, once: &once, job: id, name: rand.Text(), lease: lease, protocol: protocol, pool: pool, backlog: newBacklog(pool.Parallel(), pool.Batch())}
 	var err error
 	for err == nil {
 		if err = d.persist(ctx, func() error { return d.trade(ctx, idleWait) }); err == nil {
-			err = d.shift(ctx)
+			err = d.drain(ctx)
 		}
 	}
 	if errors.Is(err, errEnded) {
@@ -49,10 +49,10 @@ func Job(ctx context.Context, c *client.Client, id string, protocol *external.Pr
 	if client.Status(err) != 0 {
 		return job.Status{}, err // the service would refuse the rest too
 	}
-	parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), partingTime)
+	shutdown, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTime)
 	defer cancel()
 	refund := pool.Refunds(ctx)
-	if left := d.persist(parting, func() error { return d.leave(parting, refund) }); left != nil && !errors.Is(left, errEnded) {
+	if left := d.persist(shutdown, func() error { return d.leave(shutdown, refund) }); left != nil && !errors.Is(left, errEnded) {
 		err = errors.Join(err, errors.New("the runs in hand could not be returned; they are offered again when their lease ends"))
 	}
 	return job.Status{}, err
@@ -67,29 +67,29 @@ type driver struct {
 	lease        time.Duration
 	protocol     *external.Protocol
 	pool         *external.Pool
-	*hand
+	*backlog
 
 	renewed time.Time
 	// unsure is set when an ask may have leased runs that never arrived.
 	unsure bool
-	// dry is when an ask last found no runs.
-	dry time.Time
+	// exhausted is when an ask last found no runs.
+	exhausted time.Time
 }
 
-// shift keeps the pool busy until the job has no more runs to offer for now.
-func (d *driver) shift(ctx context.Context) error {
+// drain keeps the pool busy until the job has no more runs to offer for now.
+func (d *driver) drain(ctx context.Context) error {
 	d.reopen()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return d.pool.Work(ctx, d) })
 	group.Go(func() error {
-		beat := time.NewTicker(d.beat())
-		defer beat.Stop()
-		for !d.closeIfIdle(!d.dry.IsZero()) {
+		heartbeat := time.NewTicker(d.heartbeat())
+		defer heartbeat.Stop()
+		for !d.closeIfIdle(!d.exhausted.IsZero()) {
 			select {
 			case <-ctx.Done():
 				return ctx.Err()
 			case <-d.changed:
-			case <-beat.C:
+			case <-heartbeat.C:
 			}
 			if err := d.persist(ctx, func() error { return d.trade(ctx, 0) }); err != nil {
 				return err
@@ -100,7 +100,7 @@ func (d *driver) shift(ctx context.Context) error {
 	return group.Wait()
 }
 
-func (d *driver) beat() time.Duration { return min(beatInterval, d.lease/4) }
+func (d *driver) heartbeat() time.Duration { return min(heartbeatInterval, d.lease/4) }
 
 // persist repeats do while the service is out of reach, within the client's patience.
 func (d *driver) persist(ctx context.Context, do func() error) error {
@@ -121,7 +121,7 @@ func (d *driver) trade(ctx context.Context, wait time.Duration) error {
 		return err
 	}
 	held := d.held()
-	if len(held) > 0 && time.Since(d.renewed) >= d.beat() {
+	if len(held) > 0 && time.Since(d.renewed) >= d.heartbeat() {
 		now := time.Now()
 		if holding, err := d.once.Renew(ctx, d.job, d.name, held, d.lease); err != nil || holding.State.Ended() {
 			return ended(err)
@@ -137,7 +137,7 @@ func (d *driver) trade(ctx context.Context, wait time.Duration) error {
 	if wait > 0 {
 		return d.ask(ctx, max(d.room(), d.parallel*d.batch), wait)
 	}
-	if room := d.room(); room > 0 && time.Since(d.dry) >= d.beat() {
+	if room := d.room(); room > 0 && time.Since(d.exhausted) >= d.heartbeat() {
 		return d.ask(ctx, room, 0)
 	}
 	return nil
@@ -182,8 +182,8 @@ func (d *driver) ask(ctx context.Context, count int, wait time.Duration) error {
 			return &job.Problem{Status: http.StatusBadRequest, Detail: err.Error()} // asking again would not help
 		}
 	}
-	if d.dry = (time.Time{}); len(runs) == 0 {
-		d.dry = time.Now()
+	if d.exhausted = (time.Time{}); len(runs) == 0 {
+		d.exhausted = time.Now()
 	}
 	d.add(runs)
 	return nil

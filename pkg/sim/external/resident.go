@@ -30,8 +30,8 @@ type resident struct {
 	slowest time.Duration
 }
 
-// farewellTime is how long a program gets to finish once its input has ended.
-const farewellTime = 2 * time.Second
+// exitGrace is how long a program gets to finish once its input has ended.
+const exitGrace = 2 * time.Second
 
 func (r *resident) Call(ctx context.Context, runs ...Run) ([]Answer, error) {
 	if err := r.ready(); err != nil {
@@ -54,7 +54,7 @@ func (r *resident) Call(ctx context.Context, runs ...Run) ([]Answer, error) {
 	// A program that reports a failure in words, or within a batch, is still in good order.
 	if spare() && err == nil && (r.form.batch || answers[0].succeeded() || r.form.errorOf(reply) != "") {
 		if r.previous = runs[0].ID; inputClosed {
-			r.stop(farewellTime)
+			r.stop(exitGrace)
 		}
 		return answers, nil
 	}
@@ -62,7 +62,7 @@ func (r *resident) Call(ctx context.Context, runs ...Run) ([]Answer, error) {
 	var failure *Failure
 	switch {
 	case ended:
-		if r.stop(farewellTime); inputClosed && p.exit == nil {
+		if r.stop(exitGrace); inputClosed && p.exit == nil {
 			failure = p.failure(noAnswer(printed).Error())
 		} else {
 			failure = p.crash()
@@ -166,6 +166,6 @@ func (r *resident) stop(grace time.Duration) {
 
 func (r *resident) Close() {
 	if r.process != nil {
-		r.stop(farewellTime)
+		r.stop(exitGrace)
 	}
 }

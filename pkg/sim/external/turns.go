@@ -112,7 +112,7 @@ func (t *Turns) Guard(w *Watch, newProgram func() Program) (func() Program, erro
 		made++
 		program := newProgram()
 		_, stays := program.(*resident)
-		return &taking{Program: guarded{program, w}, turns: t, number: made, resident: stays && t.Parallel > 1}
+		return &turnTaker{Program: guarded{program, w}, turns: t, number: made, resident: stays && t.Parallel > 1}
 	}, nil
 }
 
@@ -240,8 +240,8 @@ func (t *Turns) leave(call int) error {
 	return nil
 }
 
-// taking is a program that takes turns. Its wait does not count against the time limit.
-type taking struct {
+// turnTaker is a program that takes turns. Its wait does not count against the time limit.
+type turnTaker struct {
 	Program
 	turns  *Turns
 	number int
@@ -250,11 +250,11 @@ type taking struct {
 	resident bool
 }
 
-func (p *taking) Call(ctx context.Context, runs ...Run) ([]Answer, error) {
+func (p *turnTaker) Call(ctx context.Context, runs ...Run) ([]Answer, error) {
 	return p.callWithin(ctx, runs, math.MaxInt64)
 }
 
-func (p *taking) callWithin(ctx context.Context, runs []Run, limit time.Duration) ([]Answer, error) {
+func (p *turnTaker) callWithin(ctx context.Context, runs []Run, limit time.Duration) ([]Answer, error) {
 	t := p.turns
 	end, err := t.await(ctx)
 	if err != nil {

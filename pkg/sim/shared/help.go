@@ -13,8 +13,8 @@ import (
 const (
 	// renewInterval is also about how long runs go on after their job has stopped.
 	renewInterval = 400 * time.Millisecond
-	// partingTime is how long a helper that is stopped tries to hand its runs back.
-	partingTime = 2 * time.Second
+	// shutdownTime is how long a helper that is stopped tries to hand its runs back.
+	shutdownTime = 2 * time.Second
 	// mostTradeBytes keeps answers well below the service's limit on a body.
 	mostTradeBytes = 2 << 20
 )
@@ -50,7 +50,7 @@ func (h Helper) Help(ctx context.Context) error {
 			return err
 		}
 		if len(share.Runs) == 0 {
-			if !rest(ctx, idle) {
+			if !backOff(ctx, idle) {
 				return ctx.Err()
 			}
 			continue
@@ -102,9 +102,9 @@ func (h Helper) work(ctx context.Context, share job.Share) ([]job.SharedAnswer, 
 	if err == nil || errors.Is(context.Cause(running), errUnwanted) {
 		return answers, nil
 	}
-	parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), partingTime)
+	shutdown, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTime)
 	defer cancel()
 	holding.Lease = 0
-	_, _ = h.Trade(parting, holding) // or else the leases run out
+	_, _ = h.Trade(shutdown, holding) // or else the leases run out
 	return nil, err
 }

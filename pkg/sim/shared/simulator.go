@@ -23,9 +23,9 @@ const (
 	// slowRun is the time a run from which sharing pays: a run costs the database
 	// about a tenth of that.
 	slowRun = time.Millisecond
-	// evidence is how long a model must have run before its pace is believed, and
+	// leastWork is how long a model must have run before its pace is believed, and
 	// the least work that is put on offer.
-	evidence = 100 * time.Millisecond
+	leastWork = 100 * time.Millisecond
 	// patience is how long a piece may run before the rest is offered anyway.
 	patience = 500 * time.Millisecond
 	// No more runs, or numbers in them and their answers, are on offer at once.
@@ -89,7 +89,7 @@ func (s *Simulator) forget() { s.due, s.early = s.offered, nil }
 // pays reports whether so many runs are worth sharing.
 func (s *Simulator) pays(runs int) bool {
 	each := float64(s.spent) / max(s.made, 1)
-	return s.spent >= evidence && each >= float64(slowRun) && runs > sim.LeastPiece(s) && each*float64(runs) >= float64(evidence)
+	return s.spent >= leastWork && each >= float64(slowRun) && runs > sim.LeastPiece(s) && each*float64(runs) >= float64(leastWork)
 }
 
 // offer tops up the runs on offer. batch starts with the one that is due.
@@ -165,7 +165,7 @@ func (s *Simulator) gather(ctx context.Context) (*sim.Answers, error) {
 		if answers := s.inOrder(); answers != nil {
 			return answers, nil
 		}
-		if len(runs) == 0 && !rest(ctx, idle) {
+		if len(runs) == 0 && !backOff(ctx, idle) {
 			break
 		}
 	}
@@ -197,9 +197,9 @@ func (s *Simulator) inOrder() (answers *sim.Answers) {
 	}
 }
 
-// rest pauses one who has had no work since idle, for longer as that goes on. It
+// backOff pauses one who has had no work since idle, for longer as that goes on. It
 // reports false if ctx ends.
-func rest(ctx context.Context, idle time.Time) bool {
+func backOff(ctx context.Context, idle time.Time) bool {
 	select {
 	case <-ctx.Done():
 		return false

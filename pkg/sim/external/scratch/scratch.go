@@ -33,7 +33,7 @@ const mostFolders = 1000
 
 // Follow starts a monitor.
 func Follow(a Area) Monitor {
-	if m := notified(a); m != nil {
+	if m := newInotify(a); m != nil {
 		return m
 	}
 	return newPoller(a)

@@ -34,8 +34,8 @@ type inotify struct {
 	buffer        [32 << 10]byte
 }
 
-// notified returns nil if the system has no watches to spare.
-func notified(a Area) Monitor {
+// newInotify returns nil if the system has no watches to spare.
+func newInotify(a Area) Monitor {
 	fd, err := unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
 	if err != nil {
 		return nil

@@ -11,8 +11,8 @@ import (
 
 func TestRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRoom(1000, metrics.New(nil))
-		try := func(what string, queue store.Queue, job store.Queued, fits bool) *place {
+		r := newCapacity(1000, metrics.New(nil))
+		try := func(what string, queue store.Queue, job store.Queued, fits bool) *reservation {
 			t.Helper()
 			job.Queue = queue
 			p, err := r.enter(t.Context(), job, time.Second)
@@ -32,7 +32,7 @@ func TestRoom(t *testing.T) {
 		try("a suspect with no memory to be had", store.Long, suspect, false)
 		first = try("a suspect", store.Short, suspect, true)
 		try("a second suspect", store.Short, suspect, false)
-		first.acquit()
+		first.clearSuspicion()
 		try("a second, once the first has made progress", store.Short, suspect, true)
 		first.leave()
 		try("a third", store.Short, suspect, false)
