@@ -88,9 +88,6 @@ func (p *Prose) Say(format string, args ...any) {
 
 func (p Prose) String() string { return strings.Join(p, " ") }
 
-// Capital starts a phrase of our own with a capital letter.
-func Capital(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] }
-
 // digitsApart returns the fewest significant digits, from five, that round no
 // two different numbers to the same.
 func digitsApart(numbers []float64) int {

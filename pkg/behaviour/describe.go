@@ -71,13 +71,7 @@ func (s *Study) ranges(features []*feature, runs []int) (ranges []Range, typical
 }
 
 func (s *Study) run(row int) Run {
-	run := Run{map[string]any{}, map[string]any{}, s.Runs.Seeds[row]}
-	for i, name := range s.Space.Names() {
-		value := s.Runs.Points.At(row, i)
-		if run.Parameters[name] = value; s.Space.Labels(i) != nil {
-			run.Parameters[name] = s.Space.Format(i, value)
-		}
-	}
+	run := Run{s.Space.ByName(s.Runs.Points.Row(row)), map[string]any{}, s.Runs.Seeds[row]}
 	values := s.Runs.Outputs.Row(row)
 	for _, o := range s.Outputs {
 		if run.Outputs[o.Name] = values[0]; o.Width > 1 {

@@ -9,7 +9,7 @@ const DesignFile = "design.csv"
 
 // DesignResult is the result of a design job. Its points are in design.csv.
 // Entropies are in nats, and include the kept points. It stands here because
-// two slices write it, the plain design and the sequential one.
+// two packages write it, the plain design and the sequential one.
 type DesignResult struct {
 	Outcome
 	Method     string `json:"method" enum:"greedy,exchange,exact" doc:"The method used."`

@@ -1,10 +1,6 @@
 package kind
 
-import (
-	"reflect"
-
-	"github.com/gamut-sim/gamut/pkg/table"
-)
+import "github.com/gamut-sim/gamut/pkg/sim"
 
 // Formulas measures the text of a spec's model and constraints, tables apart.
 type Formulas struct {
@@ -15,17 +11,10 @@ type Formulas struct {
 
 // Formulas takes time in proportion to the text, and compiles none of it.
 func (c *Common) Formulas() (f Formulas) {
-	f.add(reflect.ValueOf(c.Model))
-	f.add(reflect.ValueOf(c.Constraints))
-	return f
-}
-
-func (f *Formulas) add(v reflect.Value) {
-	switch v.Kind() {
-	case reflect.String:
-		f.Bytes += v.Len()
+	for _, text := range sim.Texts(c.Model, c.Constraints) {
+		f.Bytes += len(text)
 		open := 0
-		for _, mark := range v.String() {
+		for _, mark := range text {
 			switch mark {
 			case '(':
 				open++
@@ -34,17 +23,6 @@ func (f *Formulas) add(v reflect.Value) {
 			}
 			f.Nesting = max(f.Nesting, open)
 		}
-	case reflect.Pointer:
-		f.add(v.Elem())
-	case reflect.Slice, reflect.Map:
-		for _, item := range v.Seq2() {
-			f.add(item)
-		}
-	case reflect.Struct:
-		if v.Type() != reflect.TypeFor[table.Source]() {
-			for _, field := range v.Fields() {
-				f.add(field)
-			}
-		}
 	}
+	return f
 }

@@ -19,9 +19,9 @@ import (
 // Kind registers a kind of job.
 type Kind struct {
 	Name job.Kind
-	// SpecHas lets a second slice share a Name. It takes the specs that give any
+	// SpecHas lets a variant of a kind share its Name. It takes the specs that give any
 	// of these fields, and the results that give any of ResultHas. Its structs
-	// hold all the fields of the first slice's, and so describe both.
+	// hold all the fields of the plain kind's, and so describe both.
 	SpecHas, ResultHas []string
 	// NoModel refuses the field model.
 	NoModel bool
@@ -39,18 +39,18 @@ type Kind struct {
 	// and for less without it.
 	FillsTime bool
 
-	Behaviour
+	Implementation
 }
 
-// Behaviour is a kind's code, with its types hidden. [Of] makes one.
-type Behaviour struct {
+// Implementation is a kind's code, with its types hidden. [Of] makes one.
+type Implementation struct {
 	NewSpec   func() Spec
 	NewResult func() job.Result
 	Plan      func(context.Context, *Planner) Runner
 	Outline   func(job.Result) report.Outline
 }
 
-// Of returns the behaviour of a kind whose spec is an S and whose result an R.
+// Of returns the implementation of a kind whose spec is an S and whose result an R.
 //
 // plan fills in the defaults of the plan's own copy of the spec, records every
 // fault that it can find, and sets the plan's size. It solves no problem. The
@@ -63,8 +63,8 @@ func Of[S, R any, PS interface {
 }, PR interface {
 	*R
 	job.Result
-}](plan func(context.Context, *Planner, PS) Runner, outline func(PR) report.Outline) Behaviour {
-	return Behaviour{
+}](plan func(context.Context, *Planner, PS) Runner, outline func(PR) report.Outline) Implementation {
+	return Implementation{
 		NewSpec:   func() Spec { return PS(new(S)) },
 		NewResult: func() job.Result { return PR(new(R)) },
 		Plan:      func(ctx context.Context, p *Planner) Runner { return plan(ctx, p, p.Spec.(PS)) },

@@ -17,7 +17,7 @@ import (
 )
 
 // Registry lists kinds, and finds the one that a spec or a result belongs to.
-// Slices that share a name stand together, the plain one first.
+// Variants that share a name stand together, the plain one first.
 type Registry []*Kind
 
 // Names lists the values that a spec's kind may have.
@@ -28,7 +28,7 @@ func (r Registry) Names() (names []job.Kind) {
 	return slices.Compact(names)
 }
 
-// Named returns the widest slice of a name, or nil.
+// Named returns the last variant of a name, which has the fields of all, or nil.
 func (r Registry) Named(name job.Kind) *Kind {
 	return r.last(func(k *Kind) bool { return k.Name == name })
 }
@@ -42,19 +42,19 @@ func (r Registry) last(fits func(*Kind) bool) *Kind {
 	return nil
 }
 
-// takes reports whether a slice that asks for any of some fields has one.
+// takes reports whether a variant that asks for any of some fields has one.
 func takes(fields []string, given func(field string) bool) bool {
 	return len(fields) == 0 || slices.ContainsFunc(fields, given)
 }
 
-// Of returns the slice whose struct a spec or a result is, or nil.
+// Of returns the variant whose struct a spec or a result is, or nil.
 func (r Registry) Of(value any) *Kind {
 	t := reflect.TypeOf(value)
 	return r.last(func(k *Kind) bool { return t == reflect.TypeOf(k.NewSpec()) || t == reflect.TypeOf(k.NewResult()) })
 }
 
 // unknown reads the shared fields of a spec whose kind is at fault.
-var unknown = &Kind{Behaviour: Behaviour{NewSpec: func() Spec { return new(Common) }}}
+var unknown = &Kind{Implementation: Implementation{NewSpec: func() Spec { return new(Common) }}}
 
 // Parse reads a spec in YAML or JSON. With a [fault.List] it also returns all
 // that it could read, so that the rest can be checked in the same pass.

@@ -62,10 +62,7 @@ func SampleStored(files job.Files, name string, request job.SampleRequest, added
 func parseCondition(text string, s *space.Space) (*autodiff.Program, error) {
 	g := autodiff.NewGraph()
 	scope := autodiff.NewScope(g)
-	var inputs []autodiff.Node
-	for i, name := range s.Names() {
-		inputs = append(inputs, scope.Declare(name, s.Labels(i)...))
-	}
+	inputs := s.Declare(scope)
 	condition, err := scope.Condition(text)
 	if err != nil {
 		return nil, err

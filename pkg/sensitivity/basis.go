@@ -31,8 +31,7 @@ func newBasis(s *space.Space, free int, form shape) *basis {
 	b := &basis{size: form.intervals + form.order - 1, order: form.order, position: func(u float64) float64 { return u }}
 	switch levels := s.Levels(i); {
 	case s.Discrete(i) && levels <= mostLevels:
-		first := s.Level(i, 0)
-		b.size, b.order, b.position = levels, 1, func(u float64) float64 { return min(max(s.Value(i, u)-first, 0), float64(levels-1)) }
+		b.size, b.order, b.position = levels, 1, func(u float64) float64 { return float64(min(max(s.Position(i, s.Value(i, u)), 0), levels-1)) }
 	case s.Parameters()[i].Prior != nil && s.Labels(i) == nil:
 		// An output is smooth in the parameter, and not in its probability.
 		scale := func(u float64) float64 {

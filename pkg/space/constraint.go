@@ -61,10 +61,9 @@ func (s *Space) constrain(constraints []string, valid bool) error {
 	}
 	g := autodiff.NewGraph()
 	scope := autodiff.NewScope(g)
-	inputs, fixed := make([]autodiff.Node, s.Len()), map[autodiff.Node]autodiff.Node{}
+	inputs, fixed := s.Declare(scope), map[autodiff.Node]autodiff.Node{}
 	var continuous []autodiff.Node
-	for i, name := range s.names {
-		inputs[i] = scope.Declare(name, s.Labels(i)...)
+	for i := range inputs {
 		if valid && s.axes[i].fixed() {
 			fixed[inputs[i]] = g.Const(s.Value(i, 0))
 		} else if valid && !s.Discrete(i) {

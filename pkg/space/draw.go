@@ -43,7 +43,7 @@ func (s *Space) Sobol(ctx context.Context, n int) (rows.Matrix, error) {
 	for _, r := range s.regions {
 		share *= r.share
 	}
-	if share < roomy || float64(n)/share > 1<<(sobolBits-2) {
+	if share < leastForRejection || float64(n)/share > 1<<(sobolBits-2) {
 		return s.Uniform(ctx, n, 0)
 	}
 	sequence, batch := newSobol(s.Dim()), rows.New(4*pointsPerTask, s.Dim())

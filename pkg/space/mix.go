@@ -10,11 +10,11 @@ import (
 	"github.com/gamut-sim/gamut/pkg/autodiff"
 )
 
-// effort says when mixing stops: once the population's memory of its start is
+// effort says when mixing stops: once the population's correlation with its start is
 // this low, or after this many sweeps.
 type effort struct {
-	memory float64
-	sweeps int
+	autocorrelation float64
+	sweeps          int
 }
 
 var (
@@ -50,7 +50,7 @@ func (r *region) mix(ctx context.Context, p population, level float64, e effort,
 		if err != nil {
 			return false
 		}
-		if p.memory(start) <= e.memory {
+		if p.autocorrelation(start) <= e.autocorrelation {
 			return true
 		}
 	}

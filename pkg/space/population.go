@@ -88,9 +88,9 @@ func (p population) cull(level float64) {
 	}
 }
 
-// memory returns how much the points remember of where they started: the
-// largest correlation of a coordinate with its start, 1 − E(u − u₀)²/(2 Var u₀).
-func (p population) memory(start population) float64 {
+// autocorrelation returns the largest correlation of a coordinate with its start,
+// 1 − E(u − u₀)²/(2 Var u₀).
+func (p population) autocorrelation(start population) float64 {
 	largest := 0.0
 	for j := range p[0].unit {
 		origin := start[0].unit[j][0] // spares the variance a cancellation

@@ -3,6 +3,7 @@ package space
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -82,22 +83,25 @@ type family interface {
 
 // distribution checks a prior on a number. Its faults' paths start within the prior.
 func (prior *Prior) distribution(p *Parameter) (supported, error) {
-	name, chosen := prior.family()
-	if chosen == nil || prior.Weights != nil {
+	given := prior.families()
+	if len(given) != 1 || prior.Weights != nil {
 		return supported{}, fault.New("", "must be exactly one of normal, lognormal, beta, gamma, exponential, triangular, weibull and gumbel, with its settings; weights are for choices")
 	}
 	var s settings
-	d := chosen.read(&s, p)
-	return d, fault.Under(name, s.Err())
+	d := given[0].read(&s, p)
+	return d, fault.Under(given[0].name, s.Err())
 }
 
-// family returns the family that is set, or nil unless exactly one is.
-func (prior *Prior) family() (name string, only family) {
-	for _, f := range []struct {
-		name string
-		set  bool
-		family
-	}{
+// familyField is one field of a [Prior].
+type familyField struct {
+	name string
+	set  bool
+	family
+}
+
+// families returns the fields that are set, weights apart.
+func (prior *Prior) families() []familyField {
+	return slices.DeleteFunc([]familyField{
 		{"normal", prior.Normal != nil, prior.Normal},
 		{"lognormal", prior.LogNormal != nil, prior.LogNormal},
 		{"beta", prior.Beta != nil, prior.Beta},
@@ -106,14 +110,7 @@ func (prior *Prior) family() (name string, only family) {
 		{"triangular", prior.Triangular != nil, prior.Triangular},
 		{"weibull", prior.Weibull != nil, prior.Weibull},
 		{"gumbel", prior.Gumbel != nil, prior.Gumbel},
-	} {
-		if f.set && only != nil {
-			return "", nil
-		} else if f.set {
-			name, only = f.name, f.family
-		}
-	}
-	return name, only
+	}, func(f familyField) bool { return !f.set })
 }
 
 var infinity = math.Inf(1)

@@ -142,3 +142,8 @@ func TestASALibFileGivesPriors(t *testing.T) {
 		testkit.Near(t, "a quantile of "+s.Names()[i], s.Value(i, u), want, 1e-9)
 	}
 }
+
+func TestWeightsGoWithNoOtherPrior(t *testing.T) {
+	_, err := parse("choices: [a, b], prior: {weights: [1, 1], normal: {}, gumbel: {}}")
+	expectFaults(t, err, "weights alone")
+}

@@ -17,8 +17,8 @@ const (
 
 	// pilotDraws is how many draws measure a region's share of the cube.
 	pilotDraws = 8192
-	// roomy is the share below which Markov chains cost less than rejection.
-	roomy = 1.0 / 256
+	// leastForRejection is the share below which Markov chains cost less than rejection.
+	leastForRejection = 1.0 / 256
 
 	// A clause that fails with no margin, as 1 < 1 does, still counts. One
 	// whose margin is NaN counts for more than any other.
@@ -37,7 +37,7 @@ type region struct {
 	mutex    sync.Mutex // guards the survey
 	surveyed bool
 	share    float64    // of the pilot's draws
-	settlers population // feasible points, if the region is not roomy
+	chains   population // feasible points, if the region is too small for rejection
 	fault    error
 }
 
@@ -90,8 +90,8 @@ func (r *region) survey(ctx context.Context) error {
 		r.scatter(b, machine, &stream)
 		hits += b.feasible()
 	}
-	if r.share = float64(hits) / pilotDraws; r.share < roomy {
-		r.settlers, r.fault = r.descend(ctx, &stream)
+	if r.share = float64(hits) / pilotDraws; r.share < leastForRejection {
+		r.chains, r.fault = r.descend(ctx, &stream)
 	}
 	r.surveyed = ctx.Err() == nil
 	return r.fault
@@ -99,7 +99,7 @@ func (r *region) survey(ctx context.Context) error {
 
 // fill overwrites the region's coordinates of unit with uniform draws from it.
 func (r *region) fill(ctx context.Context, unit rows.Matrix, seed int64) error {
-	if r.share < roomy {
+	if r.share < leastForRejection {
 		return r.fillByChains(ctx, unit, random.New(seed, "chains", r.coordinates[0]))
 	}
 	return parallel.For(ctx, unit.Rows, pointsPerTask, func(_, lo, hi int) {
@@ -121,7 +121,7 @@ func (r *region) fill(ctx context.Context, unit rows.Matrix, seed int64) error {
 // Where the chains cannot forget their start, as on a thin ring, each
 // population comes from a descent of its own.
 func (r *region) fillByChains(ctx context.Context, unit rows.Matrix, stream random.Stream) error {
-	p, mixes := r.settlers.clone(), true
+	p, mixes := r.chains.clone(), true
 	for row := 0; row < unit.Rows; {
 		if mixes {
 			mixes = r.mix(ctx, p, 0, between, &stream)

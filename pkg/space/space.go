@@ -121,6 +121,14 @@ func (s *Space) Level(i, k int) float64 {
 	return s.Value(i, 0) + float64(k)
 }
 
+// Position undoes [Space.Level].
+func (s *Space) Position(i int, value float64) int {
+	if numbers := s.axes[i].numbers; numbers != nil {
+		return slices.Index(numbers, value)
+	}
+	return int(value - s.Value(i, 0))
+}
+
 // Cell returns the unit coordinates at which discrete parameter i has the given
 // value: those from lo up to hi.
 func (s *Space) Cell(i int, value float64) (lo, hi float64) { return s.axes[i].cell(value) }
@@ -142,6 +150,26 @@ func (s *Space) Format(i int, value float64) string {
 		return a.labels[int(value)]
 	}
 	return table.FormatNumber(value)
+}
+
+// ByName returns each value of a point under its parameter's name: a number, or a label.
+func (s *Space) ByName(point []float64) map[string]any {
+	values := make(map[string]any, len(point))
+	for i, x := range point {
+		if values[s.names[i]] = x; s.Labels(i) != nil {
+			values[s.names[i]] = s.Format(i, x)
+		}
+	}
+	return values
+}
+
+// Declare makes each parameter a name in a scope, and returns their inputs in order.
+func (s *Space) Declare(scope *autodiff.Scope) []autodiff.Node {
+	inputs := make([]autodiff.Node, s.Len())
+	for i, name := range s.names {
+		inputs[i] = scope.Declare(name, s.Labels(i)...)
+	}
+	return inputs
 }
 
 // Value returns the value of parameter i at the unit coordinate u: its

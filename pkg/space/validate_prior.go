@@ -73,7 +73,7 @@ func (a *axis) findRange(whole supported) {
 
 // weigh checks a prior on n choices.
 func (prior *Prior) weigh(n int) (*truncated, error) {
-	if _, other := prior.family(); other != nil || len(prior.Weights) != n {
+	if len(prior.families()) > 0 || len(prior.Weights) != n {
 		return nil, fault.New("", "must be weights alone, with one for each of the %d choices", n)
 	}
 	var s settings

@@ -12,7 +12,7 @@ import (
 )
 
 // Kind registers calibrate jobs.
-var Kind = &kind.Kind{Name: "calibrate", MainFile: PosteriorFile, PointsFile: PosteriorFile, Sample: sample, DividesBudget: true, Behaviour: kind.Of(plan, outline)}
+var Kind = &kind.Kind{Name: "calibrate", MainFile: PosteriorFile, PointsFile: PosteriorFile, Sample: sample, DividesBudget: true, Implementation: kind.Of(plan, outline)}
 
 // The files of a calibrate job.
 const (

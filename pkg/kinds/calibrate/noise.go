@@ -108,14 +108,12 @@ func (n Noise) apply(series *infer.Series, s *space.Space, given []string) error
 		return fault.New("", "give exactly one of normal, lognormal, student, poisson, negative_binomial and binomial, as in {poisson: {}}")
 	}
 	var (
-		l, g            = laws[0], autodiff.NewGraph()
-		scope           = autodiff.NewScope(g)
-		inputs, outputs []autodiff.Node
-		faults          fault.List
+		l, g    = laws[0], autodiff.NewGraph()
+		scope   = autodiff.NewScope(g)
+		inputs  = s.Declare(scope)
+		outputs []autodiff.Node
+		faults  fault.List
 	)
-	for i, name := range s.Names() {
-		inputs = append(inputs, scope.Declare(name, s.Labels(i)...))
-	}
 	value, time := scope.Declare(series.Name), g.Input(timeColumn)
 	if _, taken := scope.Lookup(timeColumn); !taken {
 		scope.Bind(timeColumn, time)

@@ -86,7 +86,7 @@ func (r *Result) draws(data *report.Source, closely bool) (all []drawn) {
 		d := drawn{Marginal: r.Parameters[j], Variable: sheet.Variable(axis), prior: prior.Column(s.Free()[j])}
 		if axis.Names != nil {
 			for i, value := range d.prior {
-				d.prior[i] = float64(slices.Index(axis.Names, s.Format(s.Free()[j], value)))
+				d.prior[i] = float64(s.Position(s.Free()[j], value))
 			}
 		} else if d.Varies() {
 			own, place := axis.Over(d.Values), axis.Placer()

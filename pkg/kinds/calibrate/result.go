@@ -27,7 +27,7 @@ func (p planner) output(ctx context.Context, problem infer.Problem, found *infer
 	r := &Result{
 		Outcome: job.Outcome{Stopped: stop}, Method: found.Method,
 		Converged: len(found.Doubts) == 0, Doubts: found.Doubts, Misfit: found.Misfit,
-		Best: Best{Parameters: map[string]any{}}, EffectiveSamples: math.Round(found.Effective),
+		Best: Best{Parameters: s.ByName(found.Best.Point)}, EffectiveSamples: math.Round(found.Effective),
 		Samples: points.Rows, Observations: len(problem.Observed()), NoiseParameters: s.Parameters()[p.Space.Len():],
 		Runs: runs, FailedRuns: found.Failures.Total, Failures: found.Failures.Commonest(),
 	}
@@ -42,11 +42,6 @@ func (p planner) output(ctx context.Context, problem infer.Problem, found *infer
 	}
 	if p.spec.observed != nil {
 		r.Notes = slices.Clone(p.spec.observed.notes)
-	}
-	for i, value := range found.Best.Point {
-		if r.Best.Parameters[s.Names()[i]] = value; s.Labels(i) != nil {
-			r.Best.Parameters[s.Names()[i]] = s.Format(i, value)
-		}
 	}
 	if e := found.Evidence; e != nil {
 		r.LogEvidence, r.LogEvidenceError, r.Best.LogLikelihood = &e.Log, &e.Error, &found.Best.LogLikelihood

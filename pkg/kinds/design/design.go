@@ -11,7 +11,7 @@ import (
 )
 
 // Kind registers design jobs.
-var Kind = &kind.Kind{Name: "design", MainFile: job.DesignFile, PointsFile: job.DesignFile, FillsTime: true, Behaviour: kind.Of(plan, outline)}
+var Kind = &kind.Kind{Name: "design", MainFile: job.DesignFile, PointsFile: job.DesignFile, FillsTime: true, Implementation: kind.Of(plan, outline)}
 
 // The files of a design job, beside [job.DesignFile]. Its result is a [job.DesignResult].
 const (

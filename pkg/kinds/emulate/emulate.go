@@ -11,7 +11,7 @@ import (
 )
 
 // Kind registers emulate jobs.
-var Kind = &kind.Kind{Name: "emulate", NoModel: true, MainFile: EmulatorFile, Behaviour: kind.Of(plan, outline)}
+var Kind = &kind.Kind{Name: "emulate", NoModel: true, MainFile: EmulatorFile, Implementation: kind.Of(plan, outline)}
 
 // The data files of a job that fits an emulator.
 const (

@@ -26,9 +26,7 @@ type vocabulary struct {
 func newVocabulary(s *space.Space, outputs exploredOutputs) vocabulary {
 	g := autodiff.NewGraph()
 	v, choices := vocabulary{Scope: autodiff.NewScope(g), graph: g}, outputs.choices()
-	for i, name := range s.Names() {
-		v.parameters = append(v.parameters, v.Declare(name, s.Labels(i)...))
-	}
+	v.parameters = s.Declare(v.Scope)
 	for _, name := range outputs.columns() {
 		v.outputs = append(v.outputs, v.Declare(name, choices[name]...))
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // Kind registers explore jobs.
-var Kind = &kind.Kind{Name: kindName, MainFile: job.RunsFile, PointsFile: SamplesFile, Sample: Sample, DividesBudget: true, Behaviour: kind.Of(plan, outline)}
+var Kind = &kind.Kind{Name: kindName, MainFile: job.RunsFile, PointsFile: SamplesFile, Sample: Sample, DividesBudget: true, Implementation: kind.Of(plan, outline)}
 
 const kindName job.Kind = "explore"
 

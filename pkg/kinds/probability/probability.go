@@ -12,7 +12,7 @@ import (
 )
 
 // Kind registers probability jobs.
-var Kind = &kind.Kind{Name: "probability", MainFile: DrawsFile, PointsFile: DrawsFile, Sample: sample, DividesBudget: true, Behaviour: kind.Of(plan, outline)}
+var Kind = &kind.Kind{Name: "probability", MainFile: DrawsFile, PointsFile: DrawsFile, Sample: sample, DividesBudget: true, Implementation: kind.Of(plan, outline)}
 
 const (
 	// DrawsFile holds parameters from the prior given the event, of equal weight.

@@ -10,7 +10,7 @@ import (
 )
 
 // Kind registers sensitivity jobs.
-var Kind = &kind.Kind{Name: "sensitivity", MainFile: IndicesFile, PointsFile: job.RunsFile, DividesBudget: true, Behaviour: kind.Of(plan, outline)}
+var Kind = &kind.Kind{Name: "sensitivity", MainFile: IndicesFile, PointsFile: job.RunsFile, DividesBudget: true, Implementation: kind.Of(plan, outline)}
 
 // The files of a sensitivity job, beside [job.RunsFile].
 const (

@@ -63,3 +63,14 @@ func TestAFewFailuresAreLeftOutOfTheWholeDistribution(t *testing.T) {
 	testkit.Near(t, "the mean", o.Mean, 0.46, 0.02)
 	testkit.Near(t, "the median", o.Quantiles[2].Value, 0.46, 0.03)
 }
+
+// With mean 1 and variance v for each factor, that of the choice being 1/6 and
+// the others' 1/3, a factor's total index is v/(1 + v) · Π(1 + v)/(Π(1 + v) − 1).
+func TestChoicesAmongNumbersAreToldApart(t *testing.T) {
+	out := kindtest.New(t).Run("", `kind: sensitivity
+budget: {runs: 300}
+parameters: [{name: c, choices: [0.3, 0.1, 0.2]}, {name: a, min: 0, max: 1}, {name: b, min: 0, max: 1}]
+model: {outputs: [{name: y, value: "5*c*abs(4*a - 2)*abs(4*b - 2)"}]}`)
+	const whole = 7.0 / 6 * 16 / 9
+	holds(t, "the choice's index", out.Result.(*sensitivity.Result).Outputs[0].Inputs[0].Total, whole/7/(whole-1), 0.002)
+}

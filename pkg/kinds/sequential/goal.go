@@ -84,13 +84,7 @@ func (p planner) describeGoal(ctx context.Context, r *Result, s *sequentialPlan,
 		return err
 	}
 	runs := chosen.Runs()
-	r.Best = &Best{Parameters: map[string]any{}, Outputs: map[string]float64{}}
-	for i, x := range runs.Points.Row(best.Run) {
-		name := p.Space.Names()[i]
-		if r.Best.Parameters[name] = x; p.Space.Labels(i) != nil {
-			r.Best.Parameters[name] = p.Space.Format(i, x)
-		}
-	}
+	r.Best = &Best{Parameters: p.Space.ByName(runs.Points.Row(best.Run)), Outputs: map[string]float64{}}
 	for _, o := range runs.Outputs {
 		if y := o.Values[best.Run]; !math.IsNaN(y) {
 			r.Best.Outputs[o.Name] = y

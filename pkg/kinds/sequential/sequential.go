@@ -15,7 +15,7 @@ import (
 // Kind registers the designs that give a model or data.
 var Kind = &kind.Kind{
 	Name: plain.Kind.Name, SpecHas: []string{"model", "data"}, ResultHas: []string{"runs", "outputs", "goal"},
-	MainFile: job.DesignFile, PointsFile: job.DesignFile, FillsTime: true, Behaviour: kind.Of(plan, outline),
+	MainFile: job.DesignFile, PointsFile: job.DesignFile, FillsTime: true, Implementation: kind.Of(plan, outline),
 }
 
 // Spec describes a sequential design.

@@ -25,7 +25,7 @@ const (
 )
 
 // readLevels returns the quantiles to estimate. Their default stays out of the
-// spec, which is then that of the same job under the first release.
+// spec, so that it matches the spec in a folder of format 1.
 func (p planner) readLevels() []float64 {
 	spec := p.spec
 	if spec.Replicates == 1 {

@@ -9,7 +9,7 @@ import (
 )
 
 // Kind registers simulate jobs.
-var Kind = &kind.Kind{Name: "simulate", MainFile: job.RunsFile, PointsFile: job.RunsFile, Behaviour: kind.Of(plan, outline)}
+var Kind = &kind.Kind{Name: "simulate", MainFile: job.RunsFile, PointsFile: job.RunsFile, Implementation: kind.Of(plan, outline)}
 
 // The files of a job with replicates, beside [job.RunsFile].
 const (

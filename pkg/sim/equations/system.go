@@ -147,9 +147,7 @@ func valueField(output int) string { return fault.Index("outputs", output) + ".v
 // declare names the parameters, time and the states.
 func (p *parser) declare(states []sim.State) {
 	names := p.space.Names()
-	for i, name := range names {
-		p.parameters = append(p.parameters, p.scope.Declare(name, p.space.Labels(i)...))
-	}
+	p.parameters = p.space.Declare(p.scope)
 	if p.t = p.g.Input("t"); p.form != formula {
 		if i := slices.Index(names, "t"); i >= 0 {
 			p.faults.Add("", "t is the time in %s, so parameters[%d] needs another name", p.form, i)

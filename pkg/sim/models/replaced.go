@@ -1,11 +1,8 @@
 package models
 
 import (
-	"encoding/json"
 	"reflect"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
@@ -41,12 +38,8 @@ func restsOn(m, bundled *sim.Model) bool {
 		}
 		own = append(own, output.Value)
 	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(own) // it was read from a spec
-	words := strings.FieldsFunc(text.String(), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(left, word) })
+	mentions := sim.Mentions(own...)
+	return slices.ContainsFunc(left, func(name string) bool { return mentions[name] > 0 })
 }
 
 func among[T any](items []T) func(T) bool {

@@ -21,6 +21,7 @@ func TestAModelThatWasWhollyReplacedIsNotNamed(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
+		`{builtin: seir, outputs: [{name: z, value: "1 -\nS"}]}`:                                                          "seir",
 		`{builtin: seir, outputs: [{name: z, value: "1>S"}]}`:                                                             "seir",
 		`{builtin: lotka-volterra, states: [{name: x, initial: 1, rate: "-y"}], outputs: [{name: z, value: x}]}`:          "lotka-volterra",
 		`{builtin: lotka-volterra, states: [{name: x, initial: 1, rate: "-y"}, {name: y, initial: 0, rate: x}]}`:          "",
