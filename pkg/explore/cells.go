@@ -50,7 +50,7 @@ func (c cells) integrate(probits *rows.Matrix, point []float64) (logWeights []fl
 	logWeights, shared := make([]float64, n), -math.Log(float64(n))
 	column := 0
 	for j, parameter := range s.Free() {
-		probit := sampler.Probit(centre[j])
+		probit := sampler.ProbitOf(s, parameter, point[parameter], centre[j])
 		for k := range n {
 			added.Row(k)[j] = probit
 		}

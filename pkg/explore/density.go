@@ -12,16 +12,26 @@ import (
 	"github.com/gamut-sim/gamut/pkg/sampler"
 )
 
-// normalisingDraws is how many draws measure the share that is feasible.
+// normalisingDraws is how many draws measure the share that is kept.
 const normalisingDraws = 100_000
+
+// logKept returns the logarithm of the share of the flow's draws that the proposal keeps.
+func (p Proposal) logKept(ctx context.Context) (float64, error) {
+	feasible, err := sampler.LogFeasible(ctx, p.Space, p.Flow, normalisingDraws)
+	if err != nil {
+		return 0, err
+	}
+	reached, err := sampler.LogReached(ctx, p.Space, p.Flow, normalisingDraws)
+	return feasible + reached, err
+}
 
 // LogDensity returns the logarithm of the proposal's density at each point: per
 // unit of each continuous parameter, and a probability in the discrete ones. It
 // is −Inf where the proposal never draws. With discrete parameters or
-// constraints it rests on an integral that is estimated, mostly to 1%.
+// rejected draws it rests on an integral that is estimated, mostly to 1%.
 func (p Proposal) LogDensity(ctx context.Context, points rows.Matrix) ([]float64, error) {
 	s := p.Space
-	logFeasible, err := sampler.LogFeasible(ctx, s, p.Flow, normalisingDraws)
+	logKept, err := p.logKept(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -43,8 +53,13 @@ func (p Proposal) LogDensity(ctx context.Context, points rows.Matrix) ([]float64
 			continue
 		}
 		floats.Add(logWeights, sampler.LogRatio(p.Flow, probits))
+		for k, reached := range sampler.Reached(s, probits) {
+			if !reached && p.Flow != nil {
+				logWeights[k] = math.Inf(-1)
+			}
+		}
 		for k, i := range drawn {
-			logs[i] = floats.LogSumExp(logWeights[k*cells.offsets.Rows:][:cells.offsets.Rows]) - logFeasible
+			logs[i] = floats.LogSumExp(logWeights[k*cells.offsets.Rows:][:cells.offsets.Rows]) - logKept
 		}
 	}
 	return logs, ctx.Err()

@@ -46,7 +46,7 @@ func (p Proposal) weightsOf(ctx context.Context, fresh Rows, nUniform int) ([]fl
 		floats.AddConst(-math.Log(cellDraws), logs)
 	}
 	if p.Flow != nil {
-		learned, err := sampler.LogFeasible(ctx, p.Space, p.Flow, normalisingDraws)
+		learned, err := p.logKept(ctx)
 		if err != nil {
 			return nil, err
 		}

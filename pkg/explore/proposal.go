@@ -16,7 +16,7 @@ import (
 )
 
 // Proposal is a distribution over a space: a flow on probits, restricted to the
-// points that meet the constraints.
+// points that meet the constraints and are [sampler.Reached].
 type Proposal struct {
 	Space *space.Space
 	// Flow is nil for the uniform proposal.
@@ -71,6 +71,6 @@ func (p Proposal) Sample(ctx context.Context, n int, seed int64) (rows.Matrix, e
 
 // draw returns n rows with their points and probits.
 func (p Proposal) draw(ctx context.Context, n int, r *rand.Rand) (Rows, error) {
-	b, err := sampler.Draw(ctx, p.Space, p.Flow, n, r)
+	b, err := sampler.DrawReached(ctx, p.Space, p.Flow, n, r)
 	return Rows{Probits: b.Probits, Points: b.Points}, err
 }

@@ -58,7 +58,11 @@ func (e *Exploration) drawPart(ctx context.Context, batch *Rows, from *flow.Flow
 	if n == 0 {
 		return nil
 	}
-	drawn, err := sampler.Draw(ctx, e.problem.Space, from, n, r)
+	draw := sampler.Draw
+	if why == fitted || why == filling { // as the final proposal will be
+		draw = sampler.DrawReached
+	}
+	drawn, err := draw(ctx, e.problem.Space, from, n, r)
 	if errors.Is(err, sampler.ErrTooThin) {
 		if why == fitted {
 			e.giveUpFlow()

@@ -70,8 +70,14 @@ func (p Proposal) SampleWhere(ctx context.Context, known, fresh Outcomes, allowe
 	if err != nil {
 		return rows.Matrix{}, nil, err
 	}
-	if allowed != nil {
-		g.allowed = func(probits rows.Matrix) []bool { return allowed(sampler.Points(p.Space, probits)) }
+	g.allowed = func(probits rows.Matrix) []bool {
+		inside := sampler.Reached(p.Space, probits)
+		if allowed != nil {
+			for i, yes := range allowed(sampler.Points(p.Space, probits)) {
+				inside[i] = inside[i] && yes
+			}
+		}
+		return inside
 	}
 	r := random.Rand(seed, "sample")
 	drawn, err := sampler.DrawWhere(ctx, p.Space, n, func(n int) rows.Matrix { return g.hits.Push(g.hits.Draw(n, r)) }, g.holds)
@@ -96,7 +102,7 @@ func count(flags []bool) (n int) {
 type region struct {
 	hits, misses *flow.Flow // misses is nil if there were none
 	threshold    float64
-	allowed      func(probits rows.Matrix) []bool // nil allows all
+	allowed      func(probits rows.Matrix) []bool
 }
 
 func findRegion(ctx context.Context, probits rows.Matrix, hit []bool) (g region, err error) {
@@ -139,10 +145,7 @@ func (g region) logOdds(probits rows.Matrix) []float64 {
 }
 
 func (g region) holds(probits rows.Matrix) []bool {
-	inside := slices.Repeat([]bool{true}, probits.Rows)
-	if g.allowed != nil {
-		inside = g.allowed(probits)
-	}
+	inside := g.allowed(probits)
 	if g.misses != nil {
 		for i, odds := range g.logOdds(probits) {
 			inside[i] = inside[i] && odds >= g.threshold

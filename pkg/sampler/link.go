@@ -56,7 +56,17 @@ func Probits(s *space.Space, points rows.Matrix, stream random.Stream) rows.Matr
 }
 
 // Points returns the points that have the given probits.
-func Points(s *space.Space, probits rows.Matrix) rows.Matrix { return s.Points(mapped(probits, Unit)) }
+func Points(s *space.Space, probits rows.Matrix) rows.Matrix {
+	points := s.Points(mapped(probits, Unit))
+	for i, x := range probits.Data {
+		if math.Abs(x) > coarse {
+			if parameter := s.Free()[i%probits.Cols]; open(s, parameter, x) {
+				points.Row(i / probits.Cols)[parameter] = valueInTail(s, parameter, min(max(x, -Farthest), Farthest))
+			}
+		}
+	}
+	return points
+}
 
 // ProbitsOfUnit returns the probits of unit coordinates.
 func ProbitsOfUnit(unit rows.Matrix) rows.Matrix { return mapped(unit, Probit) }
