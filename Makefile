@@ -2,6 +2,10 @@
 
 export PATH := $(CURDIR)/.tools/env/bin:$(PATH)
 
+# Everything is compiled as a release is, so the tests and the wheel share compiled packages.
+export CGO_ENABLED ?= 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
 # Builds bin/gamut.
 build:
 	go build -o bin/ ./cmd/gamut
@@ -19,8 +23,12 @@ demo: build
 # read before the test cache watches the environment, hence -count.
 ON_KERNELS := ./pkg/behaviour ./pkg/design/... ./pkg/explore ./pkg/gp/... ./pkg/sim/agents
 
+TESTED = $(shell go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...)
+
+# Vetting is left to lint. GOGC makes the compiler a quarter quicker.
+# Each core gets two packages at a time, since many tests wait on a database.
 test:
-	go test ./...
+	@go test -toolexec 'env GOGC=400' -vet=off -p $$((2 * $$(getconf _NPROCESSORS_ONLN))) $(TESTED)
 	GAMUT_KERNELS=go GAMUT_TEST_DATA= go test -count=1 $(ON_KERNELS)
 
 # Needs golangci-lint, ruff and mypy, from your PATH or from `make tools`.

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"io"
 	"net/http"
 	"os/exec"
@@ -27,6 +28,7 @@ type firefox struct {
 
 // startFirefox starts a Firefox that looks up no name.
 func startFirefox(t *testing.T) browser {
+	testkit.Study(t) // the same cases run in Chromium
 	driver := exec.CommandContext(context.WithoutCancel(t.Context()), apitest.Program(t, "geckodriver"), "--port", "0", "--websocket-port", "0")
 	output, err := driver.StdoutPipe()
 	if err == nil {

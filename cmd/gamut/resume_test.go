@@ -37,6 +37,7 @@ func (r localRun) setBudget(runs string) {
 func (r localRun) command() *exec.Cmd {
 	cmd := exec.CommandContext(r.Context(), "gamut", "run", "spec.yaml", "--out", "out")
 	cmd.Dir, cmd.Stderr = r.dir, new(bytes.Buffer)
+	cmd.Env = append(os.Environ(), "GOMAXPROCS=1") // so that a small job lasts until its first checkpoint
 	return cmd
 }
 
@@ -92,16 +93,16 @@ func (r localRun) read(name string) []byte {
 
 func TestResumeAfterKillGivesTheSameFiles(t *testing.T) {
 	t.Parallel()
-	unbroken, killed := newLocalRun(t, "20000"), newLocalRun(t, "20000")
+	unbroken, killed := newLocalRun(t, "6000"), newLocalRun(t, "6000")
 	unbroken.run(0, "")
 
 	cmd := killed.startUntilSaved()
 	killed.run(exitRefused, "another gamut is at work")
 	killed.signal(cmd, syscall.SIGKILL)
 	killed.expect(cmd, cmd.Wait(), -1, "")
-	killed.setBudget("19000")
-	killed.run(exitRefused, "holds an unfinished job whose budget.runs was 20000")
-	killed.setBudget("20000")
+	killed.setBudget("5000")
+	killed.run(exitRefused, "holds an unfinished job whose budget.runs was 6000")
+	killed.setBudget("6000")
 	killed.run(0, "Resuming")
 
 	for _, name := range []string{"result.json", "spec.json", "runs.csv", "samples.csv", "uniform.csv", "proposal.json", "report.html"} {
@@ -117,7 +118,7 @@ func TestInterruptedExtensionKeepsTheOldResult(t *testing.T) {
 	r.run(0, "")
 	old := r.read("result.json")
 
-	r.setBudget("20000")
+	r.setBudget("6000")
 	cmd := r.startUntilSaved()
 	r.signal(cmd, syscall.SIGINT)
 	r.signal(cmd, syscall.SIGCONT)
@@ -126,10 +127,10 @@ func TestInterruptedExtensionKeepsTheOldResult(t *testing.T) {
 		t.Error("the old result is gone before there is a new one")
 	}
 
-	r.setBudget("21000")
+	r.setBudget("7000")
 	r.run(0, "Continuing")
 	var result struct{ Runs int }
-	if err := json.Unmarshal(r.read("result.json"), &result); err != nil || result.Runs != 21000 {
-		t.Errorf("got %d runs (%v); want the whole budget of 21000", result.Runs, err)
+	if err := json.Unmarshal(r.read("result.json"), &result); err != nil || result.Runs != 7000 {
+		t.Errorf("got %d runs (%v); want the whole budget of 7000", result.Runs, err)
 	}
 }

@@ -135,7 +135,10 @@ var randomSpecs = map[string]func(m specMaker) string{
 }
 
 func TestMemoryEstimates(t *testing.T) {
-	const factor, slack = 1.5, 2 << 20
+	// Collections can miss a brief peak, so one that seems too low is looked for again.
+	const leastTries, mostTries = 3, 20
+	exceeds := func(a, b int64) bool { return a > b*3/2+2<<20 }
+
 	seeds := testkit.Size[uint64](1, 4)
 	for name, draw := range randomSpecs {
 		if !testkit.Long() && (name == "explore" || name == "sensitivity") {
@@ -146,14 +149,14 @@ func TestMemoryEstimates(t *testing.T) {
 			t.Run(fmt.Sprint(name, seed), func(t *testing.T) {
 				var plan *engine.Plan
 				var peak int64
-				for range 3 { // collections can miss a brief peak, but never overstate it
+				for try := 0; try < leastTries || try < mostTries && exceeds(plan.Bytes, peak); try++ {
 					peak = max(peak, peakHeap(func() any {
 						plan = testkit.Must(engine.Read(t.Context(), []byte(spec), engine.Inputs{}))
 						return testkit.Must(plan.Run(t.Context(), engine.Env{}))
 					}))
 				}
 				say := t.Logf
-				if float64(max(plan.Bytes, peak)) > factor*float64(min(plan.Bytes, peak))+slack {
+				if exceeds(plan.Bytes, peak) || exceeds(peak, plan.Bytes) {
 					say = t.Errorf
 				}
 				say("the estimate is %d KiB, and the peak %d KiB", plan.Bytes>>10, peak>>10)
