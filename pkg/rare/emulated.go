@@ -40,6 +40,8 @@ type emulation struct {
 	Odds   []float64
 }
 
+func (p Problem) openingRuns() int { return p.Runs / 6 }
+
 // askEmulated opens with wide Sobol points, then runs where the emulator is
 // least sure of the side among the points that hold the probability (Echard,
 // Gayton and Lemaire 2011), and keeps a quarter of the budget to correct it.
@@ -47,7 +49,7 @@ func (s *Study) askEmulated(ctx context.Context, room int, r *rand.Rand) (sample
 	const rounds, wider = 12, 2.5
 	p, st := &s.problem, &s.state
 	if len(st.Hits) == 0 {
-		return sampler.DrawWhere(ctx, p.Space, min(p.Runs/6, room), func(n int) rows.Matrix {
+		return sampler.DrawWhere(ctx, p.Space, min(p.openingRuns(), room), func(n int) rows.Matrix {
 			opening := sampler.ProbitsOfUnit(space.ScrambledSobol(n, p.Space.Dim(), r.Int64()))
 			for i, x := range opening.Data {
 				opening.Data[i] = min(max(wider*x, -sampler.Farthest), sampler.Farthest)
@@ -104,10 +106,10 @@ func centred(s *space.Space, probits rows.Matrix) rows.Matrix {
 // fitMargin returns nil if there is nothing to emulate.
 func (s *Study) fitMargin(ctx context.Context) (*margin, error) {
 	st, margins := &s.state, s.margins()
-	output := emulator.Output{Name: "margin", Values: margins}
 	if st.Failures.Total > 0 || len(lists.Distinct(margins)) < len(margins)*3/4 || !numeric.Finite(floats.Sum(margins)) {
 		return nil, nil
 	}
+	output := emulator.Output{Name: "margin", Values: unskewed(margins, min(s.problem.openingRuns(), len(margins)))}
 	parameters := make([]space.Parameter, st.Probits.Cols)
 	for j := range parameters {
 		parameters[j] = space.Parameter{Name: fmt.Sprint("x", j), Min: new(-sampler.Farthest), Max: new(sampler.Farthest)}
@@ -216,10 +218,19 @@ func (e *emulation) pick(n int, r *rand.Rand) rows.Matrix {
 // leastSure picks among the draws in doubt, each time the one whose scale is
 // greatest beside its margin, given those picked before it. None is picked twice,
 // as repeats teach nothing and would make the margin look flat.
+//
+// A third are picked by their share of the error alone. A slight doubt about the
+// prior's middle can outweigh the event, and the other rule never settles it.
 func (m *margin) leastSure(ctx context.Context, e *emulation, n int, r *rand.Rand) (picked rows.Matrix, err error) {
 	const considered = 200
-	left := lists.Distinct(sampler.Resample(e.doubts(), considered, r))
-	for latent := m.latent; picked.Rows < n && len(left) > 0; {
+	doubts := e.doubts()
+	first := lists.Distinct(sampler.Resample(doubts, (n+2)/3, r))
+	left := slices.DeleteFunc(lists.Distinct(sampler.Resample(doubts, considered, r)), func(i int) bool { return slices.Contains(first, i) })
+	for picked = e.Probits.Pick(first); picked.Rows < n && len(left) > 0; {
+		latent, err := m.Latent(ctx, m.Outputs[0], centred(m.space, picked))
+		if err != nil {
+			return picked, err
+		}
 		candidates := e.Probits.Pick(left)
 		means, scales, err := m.at(ctx, latent, candidates)
 		if err != nil {
@@ -231,9 +242,6 @@ func (m *margin) leastSure(ctx context.Context, e *emulation, n int, r *rand.Ran
 		best := floats.MaxIdx(scales)
 		picked.Append(candidates.Row(best))
 		left = slices.Delete(left, best, best+1)
-		if latent, err = m.Latent(ctx, m.Outputs[0], centred(m.space, picked)); err != nil {
-			return picked, err
-		}
 	}
 	return picked, nil
 }

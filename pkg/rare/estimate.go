@@ -182,6 +182,9 @@ func (e *evidence) estimate(counts func(draw int) bool) (p job.Probability) {
 		if steps != nil {
 			variance += math.Pow(choose.Ranked(steps, len(steps)/2), 2) // for one more run on the wrong side
 		}
+		if p.Value <= 0 && variance > 0 { // the correction outweighs what it corrects, so only its error says anything
+			return job.Probability{Upper: min(distuv.UnitNormal.Quantile(0.975)*math.Sqrt(variance), 1), Rough: true}
+		}
 	}
 	if p.Value = min(p.Value, 1); !(p.Value > 0) {
 		return job.Probability{Upper: 1 - math.Pow(0.025, 1/max(e.priorDraws, 1e-9)), Rough: true}

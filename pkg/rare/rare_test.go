@@ -38,6 +38,14 @@ func sum(n int) string {
 
 const oscillator = "3*(0.5 + 0.05*x3) - abs(2*(0.6 + 0.1*x4)/(1.1 + 0.1*x1 + 0.01*x2)*sin(sqrt((1.1 + 0.1*x1 + 0.01*x2)/(1 + 0.05*x0))*(1 + 0.2*x5)/2))"
 
+// malaria is Ross and Macdonald's reproduction number. Its chance of passing 5,000 is from quadrature.
+var malaria = fmt.Sprintf("10^%s*%s^2/4*exp(-10*%[3]s)/%[3]s/%[4]s", even(0, -1, 2), even(1, 0.05, 0.5), even(2, 0.05, 0.5), even(3, 0.005, 0.05))
+
+// even is a formula that one of the inputs makes uniform over a range.
+func even(input int, low, high float64) string {
+	return fmt.Sprintf("(%v + %v*erf(x%d/sqrt(2)))", (low+high)/2, (high-low)/2, input)
+}
+
 var tail = distuv.UnitNormal.Survival
 
 var knowns = []known{
@@ -51,6 +59,9 @@ var knowns = []known{
 	{"corner", 20, 10_000, "max(2 - x0, 2.5 - x7, 1.5 - x11)", tail(2) * tail(2.5) * tail(1.5)},
 	{"two-tails", 30, 10_000, "min(4.5 - " + sum(16) + "/4, 4.7 + x29)", tail(4.5) + tail(4.7)},
 	{"corner-few", 5, 200, "max(2 - x0, 2.5 - x3)", tail(2) * tail(2.5)},
+	{"skewed-few", 4, 200, "exp(8) - exp(" + sum(4) + ")", tail(4)},
+	{"skewed-low-few", 3, 200, "exp(" + sum(3) + ") - exp(-7)", tail(7 / math.Sqrt(3))},
+	{"malaria-few", 4, 200, "5000 - " + malaria, 5.247e-5},
 	{"random", 2, 5000, "4*sqrt(1.25) - x0 - 0.5*normal()", tail(4)},
 }
 
@@ -92,7 +103,7 @@ func BenchmarkProbability(b *testing.B) {
 }
 
 func TestProbabilitiesMatchTheirKnownValues(t *testing.T) {
-	for _, name := range []string{"four-branch", "four-branch-few", "corner", "random"} {
+	for _, name := range []string{"four-branch", "four-branch-few", "skewed-low-few", "corner", "random"} {
 		k := knowns[slices.IndexFunc(knowns, func(k known) bool { return k.name == name })]
 		f := k.study(t, 1)
 		p := f.Probability
@@ -139,6 +150,14 @@ func TestAnErrorThatDwarfsTheEstimateWidensItsInterval(t *testing.T) {
 	e := evidence{weights: m.Weights, hits: m.Chances, emulation: m, outcomes: []bool{false}}
 	if p := e.estimate(func(int) bool { return true }); p.Upper < 1e-2 {
 		t.Errorf("got %+v, though one run could add 0.01", p)
+	}
+}
+
+func TestACorrectionThatOutweighsTheEstimateLeavesABound(t *testing.T) {
+	m := &emulation{Weights: []float64{1e-3}, Chances: []float64{0.1}, Picked: []int{0}, Odds: []float64{0.5}}
+	e := evidence{weights: m.Weights, hits: m.Chances, emulation: m, outcomes: []bool{false}}
+	if p := e.estimate(func(int) bool { return true }); p.Value != 0 || p.Upper < 1e-3 || p.Upper > 1e-2 {
+		t.Errorf("got %+v, where one run could add 0.002", p)
 	}
 }
 

@@ -14,14 +14,19 @@ const mostDescribing = 4
 func summarise(r *Result) (p report.Prose) {
 	p.Say("Searched for %s in %s.", r.Where, report.Count(r.Runs, "run"))
 	switch _, bounds := report.Chance(r.Probability); {
-	case r.Probability.Value == 0 && r.Probability.Upper == 1:
+	case r.Probability.Value == 0 && r.Probability.Upper == 1 && !r.Emulated:
 		p.Say("The job stopped before the runs that give an estimate, so it has none.")
+	case r.Probability.Value == 0 && r.Emulated:
+		p.Say("The search met it in %s, but the emulator that led it was too poor to give an estimate. Its error bounds the probability to %s.", report.Count(r.Probability.Hits, "run"), bounds)
 	case r.Probability.Value == 0 && r.Probability.Hits > 0:
 		p.Say("The search met it in %s, but none of the runs kept for the estimate did. They bound its probability to %s.", report.Count(r.Probability.Hits, "run"), bounds)
 	case r.Probability.Value > 0 && r.Probability.Hits == 0:
 		p.Say("None of the runs kept for the estimate met it. An emulator suggests %s.", withInterval(r.Probability))
 	default:
 		p.Say("%s", report.Likelihood(r.Probability))
+	}
+	if r.Probability.Rough && r.Probability.Hits > 0 {
+		p.Say("For a better estimate, raise budget.runs.")
 	}
 	if r.Emulated && r.Probability.Value > 0 {
 		p.Say("With so few runs, an emulator found where it holds, and the last runs corrected that emulator. A region that none came near would be missed.")
