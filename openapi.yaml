@@ -35,7 +35,7 @@ components:
           format: int64
           type: integer
         missed:
-          description: Whether uniform sampling all but misses it.
+          description: Whether uniform sampling seldom or never shows it.
           type: boolean
         name:
           description: The spec's name for it, or its outputs in words.
@@ -333,6 +333,9 @@ components:
         median:
           format: double
           type: number
+        multimodal:
+          description: Its posterior has separate peaks, which a median and one interval describe poorly.
+          type: boolean
         name:
           type: string
         prior_share:

@@ -30,7 +30,7 @@ type Behaviour struct {
 	Continuum   bool               `json:"continuum,omitempty" doc:"Whether it is only a slice of a continuum, cut to make up the number of clusters. Its borders then mean nothing in the model."`
 	Probability *weighted.Estimate `json:"probability,omitempty" doc:"Its chance under the prior, with a 95% interval. Absent from the first release's results."`
 	Share       Share              `json:"share" doc:"The share of fresh runs that show it."`
-	Missed      bool               `json:"missed" doc:"Whether uniform sampling all but misses it."`
+	Missed      bool               `json:"missed" doc:"Whether uniform sampling seldom or never shows it."`
 	Ranges      []Range            `json:"ranges" doc:"Where its outputs lie."`
 	Rule        *Rule              `json:"rule,omitempty" doc:"Parameters that lead to it. Absent if no short rule clearly does."`
 	Unsettled   *Unsettled         `json:"unsettled,omitempty" doc:"How many of its runs were still changing when they ended. Absent if that is not known."`

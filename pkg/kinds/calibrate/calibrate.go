@@ -67,6 +67,7 @@ type Marginal struct {
 	Choices    map[string]float64 `json:"choices,omitempty" doc:"The probability of each choice."`
 	PriorShare float64            `json:"prior_share" doc:"How much of its prior the posterior still covers: exp of minus their Kullback-Leibler divergence. Near 1, the data say nothing of it."`
 	AtEdge     bool               `json:"at_edge,omitempty" doc:"The data push it to an end of its prior."`
+	Multimodal bool               `json:"multimodal,omitempty" doc:"Its posterior has separate peaks, which a median and one interval describe poorly."`
 }
 
 // TradeOff is two parameters whose draws lie close to a curve.

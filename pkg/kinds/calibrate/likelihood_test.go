@@ -46,6 +46,9 @@ func (c calibration) matches(parameter int, mean, sd, tolerance float64) {
 	if !c.Converged {
 		c.Errorf("not converged: %v", c.Doubts)
 	}
+	if m.Multimodal {
+		c.Errorf("%s is said to have several peaks", m.Name)
+	}
 	testkit.Near(c, "the mean of "+m.Name, m.Mean, mean, tolerance*sd)
 	testkit.Near(c, "the deviation of "+m.Name, m.SD, sd, tolerance*sd)
 }
@@ -119,6 +122,7 @@ model: {outputs: [{name: l, value: "a < 0 ? -((a + 3)^2 + b^2)/2e-4 : log(0.75) 
 log_likelihood: l`)
 	testkit.Near(t, "the wider mode's share", c.share("a", func(a float64) bool { return a > 0 }), 0.75, 0.02)
 	testkit.Near(t, "the log evidence", *c.LogEvidence, math.Log(2*math.Pi*4e-4/100), 0.03)
+	c.says("separate peaks in a and b")
 }
 
 func TestChainsTakeOverWhereThePosteriorIsThinAndBent(t *testing.T) {

@@ -140,7 +140,11 @@ func (o *observations) read(s *Spec, names []string) error {
 		case isGiven:
 			o.given = append(o.given, c)
 		case !known && (s.Model.SBML == nil || o.times == nil):
-			faults.Add("", "the column %q is no output, state or defined name of the model, and times go in a column t%s", fault.Clip(name), fault.Suggest(name, names))
+			advice := "rename or delete it"
+			if o.times == nil {
+				advice += ", or call it t if it holds the times"
+			}
+			faults.Add("", "the column %q is no output, state or defined name of the model%s", fault.Clip(name), cmp.Or(fault.Suggest(name, names), "; "+advice))
 		default:
 			c.path, err = o.pathOf(c, s.Model)
 			faults.Nest("", err)

@@ -52,7 +52,9 @@ func (p planner) output(ctx context.Context, problem infer.Problem, found *infer
 		return nil, err
 	}
 	for j, parameter := range s.Free() {
-		r.Parameters = append(r.Parameters, marginal(s, parameter, points.Column(parameter), places.Column(j), found.Effective))
+		m := marginal(s, parameter, points.Column(parameter), places.Column(j), found.Effective)
+		m.Multimodal = r.Converged && !s.Discrete(parameter) && hasValley(widths(found.Probits.Column(j), found.Effective))
+		r.Parameters = append(r.Parameters, m)
 	}
 	r.TradeOffs = tradeOffs(r.Parameters, found.Probits.Slice(0, min(points.Rows, 1000)))
 	files := map[string][]byte{PosteriorFile: s.Sheet(points).CSV()}
@@ -87,18 +89,37 @@ func quantile(sorted []float64, share float64) float64 {
 	return stat.Quantile(share, stat.Empirical, sorted, nil)
 }
 
+// widths sorts draws, and returns the widths of parts that hold equally many: as many parts as their worth allows.
+func widths(draws []float64, effective float64) []float64 {
+	slices.Sort(draws)
+	parts := make([]float64, int(min(max(math.Sqrt(min(effective, float64(len(draws))))/2, 1), 30)))
+	for k := range parts {
+		parts[k] = quantile(draws, float64(k+1)/float64(len(parts))) - quantile(draws, float64(k)/float64(len(parts)))
+	}
+	return parts
+}
+
+// hasValley says whether some part is far wider, and so less dense, than one on each side of it.
+func hasValley(widths []float64) bool {
+	const wider = 5
+	for k := 1; k < len(widths)-1; k++ {
+		if widths[k] > wider*max(slices.Min(widths[:k]), slices.Min(widths[k+1:])) {
+			return true
+		}
+	}
+	return false
+}
+
 // marginal describes a parameter's draws, from their values and their places in its prior.
 func marginal(s *space.Space, parameter int, values, places []float64, effective float64) Marginal {
 	const edge = 0.01
 	slices.Sort(values)
-	slices.Sort(places)
 	m := Marginal{Name: s.Names()[parameter], Lower: quantile(values, 0.025), Median: quantile(values, 0.5), Upper: quantile(values, 0.975)}
 	m.Mean, m.SD = stat.MeanStdDev(values, nil)
 	// The entropy comes from the widths of equal parts of the draws (Vasicek 1976).
-	parts, entropy := int(min(max(math.Sqrt(min(effective, float64(len(places))))/2, 1), 30)), 0.0
-	for k := range parts {
-		width := quantile(places, float64(k+1)/float64(parts)) - quantile(places, float64(k)/float64(parts))
-		entropy += math.Log(width*float64(parts)) / float64(parts)
+	parts, entropy := widths(places, effective), 0.0
+	for _, width := range parts {
+		entropy += math.Log(width*float64(len(parts))) / float64(len(parts))
 	}
 	m.PriorShare = min(math.Exp(entropy), 1)
 	if middle := quantile(places, 0.5); !s.Discrete(parameter) {

@@ -42,6 +42,8 @@ func TestFaultsAreNamed(t *testing.T) {
 	b := kindtest.New(t)
 	for _, c := range []struct{ table, rest, want string }{
 		{"t,twise;1,2", "", `did you mean "twice"?`},
+		{"t,x,subject;1,2,7", "", "of the model; rename or delete it"},
+		{"day,x;5,2", "", "call it t if it holds the times"},
 		{"x;1", "", "needs a column t"},
 		{"t,x;1,1;4,2", "", "outside the run"},
 		{"t,x;1,1;,2", "", "row 3"},

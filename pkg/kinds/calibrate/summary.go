@@ -59,12 +59,15 @@ func (r *Result) summarise(p *report.Prose) {
 	if !r.Converged {
 		p.Say("Do not trust these draws. %s", report.Prose(r.Doubts))
 	}
-	var estimates, unpinned, atEdge, pairs, added []string
+	var estimates, unpinned, multimodal, atEdge, pairs, added []string
 	for _, m := range r.Parameters {
 		if m.PriorShare > unpinnedShare && r.Converged { // poor draws cannot say what the data leave open
 			unpinned = append(unpinned, m.Name)
 		} else {
 			estimates = append(estimates, m.describe())
+		}
+		if m.Multimodal {
+			multimodal = append(multimodal, m.Name)
 		}
 		if m.AtEdge {
 			atEdge = append(atEdge, m.Name)
@@ -81,6 +84,7 @@ func (r *Result) summarise(p *report.Prose) {
 		items  []string
 	}{
 		{"Medians, with 95%% intervals: %s.", estimates},
+		{"The posterior has separate peaks in %s, which a median and one interval describe poorly. The report draws them.", multimodal},
 		{"The data do not pin down %s, where the posterior is not much narrower than the prior.", unpinned},
 		{"The data fix some parameters far better in combination than alone: %s.", pairs},
 		{"The data push %s to an end of the prior, which then shapes the answer.", atEdge},
