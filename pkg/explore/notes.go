@@ -20,13 +20,13 @@ func (r *Report) explain(outputs rows.Matrix) {
 	case m.Dimensions == 0:
 		r.note("Nothing varies: every output was the same in every run.")
 	case len(m.Constant) > 0:
-		r.note("Set aside as constant: %s.", strings.Join(m.Constant, ", "))
+		r.note("Left out of the entropy, as constant: %s.", strings.Join(m.Constant, ", "))
 	}
 	if len(m.Determined) > 0 {
-		r.note("Set aside as determined by the other outputs: %s.", strings.Join(m.Determined, ", "))
+		r.note("Left out of the entropy, as determined by the other outputs: %s.", strings.Join(m.Determined, ", "))
 	}
 	if m.Dimensions < len(m.Axes) {
-		r.note("The %d axes lie on a surface of dimension %d, and entropy is measured on that.", len(m.Axes), m.Dimensions)
+		r.note("The outputs vary together, close to a surface of dimension %d, and entropy is measured on that.", m.Dimensions)
 	}
 	for _, reduction := range m.Reductions {
 		if !slices.ContainsFunc(r.Outputs, func(o entropy.Output) bool { return o.Name == reduction.Output }) {

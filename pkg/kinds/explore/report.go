@@ -84,7 +84,7 @@ func (e exploration) failuresSection() report.Section {
 		s.Text.Say("Failing is a behaviour too. %s", report.Likelihood(*f.Probability))
 	}
 	if f.Rule != nil {
-		s.Text.Say("%s Those are %s of the failures.", ruleInWords(f.Rule, "fail"), report.Percent(f.Rule.Recall))
+		s.Text.Say("%s That covers %s of the failures.", ruleInWords(f.Rule, "fail", "the chance of failing"), report.Percent(f.Rule.Recall))
 	}
 	if f.Share.Uniform+f.Share.Learned > 0 {
 		s.Show("failures", failuresFigure)

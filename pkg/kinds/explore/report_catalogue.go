@@ -83,7 +83,7 @@ func (e exploration) cards(data *report.Source) (cards []card) {
 	for _, b := range e.Behaviours {
 		colour := chart.GroupColour(b.ID)
 		c := card{Behaviour: b, Colours: template.CSS("--own:" + hex(colour) + ";--on:" + hex(chart.TextOn(colour)))}
-		c.Remarks, c.Reason = remarks(b).String(), ruleInWords(b.Rule, "show it")
+		c.Remarks, c.Reason = remarks(b).String(), ruleInWords(b.Rule, "show it", "its probability")
 		c.Spans.Head = []string{"Output", "Low", "Median", "High"}
 		for _, r := range report.First(shownRanges(b), mostRanges) {
 			c.Spans.Rows = append(c.Spans.Rows, []string{r.Output, report.Number(r.Low), report.Number(r.Median), report.Number(r.High)})

@@ -16,17 +16,20 @@ func summarise(p *report.Prose, r *Result) {
 	e := exploration{r}
 	e.sayWhatHappens(p)
 	e.sayWhatMatters(p)
+	if r.Entropy != nil {
+		p.Say("Uniform runs draw their parameters from the priors. Learned runs draw them so as to spread the outputs evenly.")
+	}
 	e.sayWhatToCheck(p)
 	switch e := r.Entropy; {
 	case e != nil && e.Improved:
-		p.Say("The learned parameters give %s the variety of outputs that uniform ones do (entropy is up by %s nats, on fresh runs).",
+		p.Say("The learned runs give %s the variety of outputs that uniform ones do (entropy is up by %s nats, on fresh runs).",
 			times(math.Exp(e.Gain)), gain(r))
 	case e != nil && e.Gain < -3*e.GainSE:
-		p.Say("The learned parameters give less varied outputs than uniform ones (entropy changed by %s nats, on fresh runs).", gain(r))
+		p.Say("The learned runs give less varied outputs than uniform ones (entropy changed by %s nats, on fresh runs).", gain(r))
 	case e != nil && e.Gain > 2*e.GainSE:
-		p.Say("The fresh runs are too few to be sure of a gain over uniform parameters (entropy changed by %s nats). More samples would tell.", gain(r))
+		p.Say("The fresh runs are too few to be sure of a gain over uniform sampling (entropy changed by %s nats). More samples would tell.", gain(r))
 	case e != nil:
-		p.Say("The learned parameters do no measurably better than uniform ones (entropy changed by %s nats, on fresh runs).", gain(r))
+		p.Say("The learned runs do no measurably better than uniform ones (entropy changed by %s nats, on fresh runs).", gain(r))
 	}
 	if r.Noise != nil && r.Noise.Share > 0 {
 		var doubt string
@@ -39,7 +42,7 @@ func summarise(p *report.Prose, r *Result) {
 		if f.Share.Uniform+f.Share.Learned == 0 {
 			p.Say("Some earlier runs failed, but none of the fresh ones.")
 		} else {
-			p.Say("Of the fresh runs, %s of the uniform ones failed and %s of the learned ones.%s", portion(f.Share.Uniform), portion(f.Share.Learned), after(ruleInWords(f.Rule, "fail")))
+			p.Say("Of the fresh runs, %s of the uniform ones failed and %s of the learned ones.%s", portion(f.Share.Uniform), portion(f.Share.Learned), after(ruleInWords(f.Rule, "fail", "the chance of failing")))
 		}
 		if r.Entropy != nil && f.Share.Uniform > f.Share.Learned+0.1 {
 			p.Say("The entropies count only runs that did not fail, so avoiding failures is a gain on top.")
@@ -68,7 +71,7 @@ func (e exploration) sayWhatHappens(p *report.Prose) {
 	case len(e.missed()) == 0:
 		p.Say("Found %s in %s.", report.Count(len(regimes), "behaviour"), runs)
 	default:
-		p.Say("Found %s in %s. Uniform sampling, which draws parameters from their priors or evenly from their ranges, all but misses %d of them.", report.Count(len(regimes), "behaviour"), runs, len(e.missed()))
+		p.Say("Found %s in %s. Uniform sampling, which draws parameters from their priors or evenly from their ranges, seldom or never shows %d of them.", report.Count(len(regimes), "behaviour"), runs, len(e.missed()))
 	}
 	if slices.ContainsFunc(regimes, func(b behaviour.Behaviour) bool { return b.Continuum }) {
 		p.Say("To make up that number, a continuum was cut into slices, whose borders mean nothing in the model.")
@@ -82,7 +85,7 @@ func (e exploration) sayWhatHappens(p *report.Prose) {
 		if b.Probability == nil {
 			p.Say("Behaviour %d (%s): %s of learned runs against %s of uniform ones.", b.ID, b.Name, portion(b.Share.Learned), portion(b.Share.Uniform))
 		} else {
-			p.Say("Behaviour %d: %s. %s%s", b.ID, b.Name, report.Likelihood(*b.Probability), after(ruleInWords(b.Rule, "show it")))
+			p.Say("Behaviour %d: %s. %s%s", b.ID, b.Name, report.Likelihood(*b.Probability), after(ruleInWords(b.Rule, "show it", "its probability")))
 		}
 	}
 	if len(regimes) > 0 && len(listed) < len(e.Behaviours) {
@@ -124,8 +127,8 @@ func (e exploration) sayWhatToCheck(p *report.Prose) {
 	}
 }
 
-// ruleInWords says how often the runs that meet a rule do something.
-func ruleInWords(r *behaviour.Rule, do string) string {
+// ruleInWords says how often the runs that meet a rule do something, whose probability is named by chance.
+func ruleInWords(r *behaviour.Rule, do, chance string) string {
 	switch {
 	case r == nil:
 		return ""
@@ -133,7 +136,7 @@ func ruleInWords(r *behaviour.Rule, do string) string {
 		return fmt.Sprintf("Where %s, %s of the runs that this rule was chosen on %s.", r.Text, report.Percent(r.Precision), do)
 	}
 	value, interval := report.Chance(job.Probability{Value: r.Precision, Lower: r.PrecisionLower, Upper: r.PrecisionUpper})
-	return fmt.Sprintf("Where %s, %s of uniform runs %s (%s).", r.Text, value, do, interval)
+	return fmt.Sprintf("Where %s, %s is %s (%s).", r.Text, chance, value, interval)
 }
 
 // unsettledInWords is empty unless a twentieth of either batch had not
@@ -158,9 +161,9 @@ func unsettledInWords(u *behaviour.Unsettled) string {
 func boundsInWords(bounds []behaviour.Bound) string {
 	var ends []string
 	for _, b := range bounds {
-		ends = append(ends, fmt.Sprintf("%s = %s (%s)", b.Parameter, report.Number(b.Value), report.Percent(b.Share)))
+		ends = append(ends, fmt.Sprintf("%s = %s (%s of them)", b.Parameter, report.Number(b.Value), report.Percent(b.Share)))
 	}
-	return "press on a bound, with many in the last 5% of the prior next to " + report.List(ends)
+	return "crowd at the end of a range, in the 5% of the prior next to " + report.List(ends)
 }
 
 // portion words a share of some runs. "0%" would be read as a chance.

@@ -52,6 +52,11 @@ func (p *planner) analyse(ctx context.Context, study *sensitivity.Study, stop dr
 	} else if failing > 0 {
 		r.Note("The distributions and chances are those of the runs that did not fail. In the indices, a failed run counts as what the others predict for it, and no interval allows for its being otherwise.")
 	}
+	for _, o := range p.numbers {
+		if o.Log {
+			r.Note("The indices of %s are those of its values, although it has scale: log. For those of its logarithm, make that an output.", o.Name)
+		}
+	}
 	var (
 		indices indexTable
 		draws   = study.Values().Pick(independent)

@@ -3,6 +3,7 @@ package sensitivity_test
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/gamut-sim/gamut/internal/kindtest"
@@ -73,4 +74,12 @@ parameters: [{name: c, choices: [0.3, 0.1, 0.2]}, {name: a, min: 0, max: 1}, {na
 model: {outputs: [{name: y, value: "5*c*abs(4*a - 2)*abs(4*b - 2)"}]}`)
 	const whole = 7.0 / 6 * 16 / 9
 	holds(t, "the choice's index", out.Result.(*sensitivity.Result).Outputs[0].Inputs[0].Total, whole/7/(whole-1), 0.002)
+}
+
+func TestALogScaleIsSaidToLeaveTheIndicesAlone(t *testing.T) {
+	r := kindtest.New(t).Run("", `{kind: sensitivity, budget: {runs: 100}, parameters: [{name: a, min: 1, max: 2}, {name: b, min: 1, max: 2}],
+  model: {outputs: [{name: y, value: "a + 2*b", scale: log}]}}`).Result.(*sensitivity.Result)
+	if holds(t, "a", r.Outputs[0].Inputs[0].Total, 0.2, 0.01); len(r.Notes) != 1 || !strings.Contains(r.Notes[0], "scale: log") {
+		t.Errorf("the notes are %q", r.Notes)
+	}
 }
