@@ -21,27 +21,28 @@ type Program struct {
 // copies. The generator of the vector interpreter knows this layout.
 type instruction struct {
 	op Op
-	// The interpreter keeps each result in vector registers. follows says that
-	// the operator's main argument is the result before, and fleeting that no
-	// other reads this result, so that it need not go to memory.
-	follows, fleeting bool
-	mode              mode
-	to                int32
-	args              [3]int32
+	flags Flags
+	to int32
+	args [3]int32
 	// detail is the position of a foreign function, the bits of a constant factor, or
 	// how many instructions to skip.
 	detail uint64
 }
 
-// mode is a way to spare loads, which are what limits the interpreter.
-type mode uint8
+// Flags are ways to spare loads, which are what limits the interpreter. It keeps
+// each result in vector registers.
+type Flags uint8
 
 const (
-	// scales marks a product whose second factor is a constant, which is read once
+	// Follows says that the operator's main argument is the result before.
+	Follows Flags = 1 << iota
+	// Fleeting says that only the next instruction reads the result, so that it need not go to memory.
+	Fleeting
+	// Scales marks a product whose second factor is a constant, which is read once
 	// and not for every lane.
-	scales mode = iota + 1
-	// turns says that what follows is the operator's second choice of argument.
-	turns
+	Scales
+	// Turns says that what follows is the operator's second choice of argument.
+	Turns
 )
 
 type constant struct {
@@ -169,17 +170,19 @@ func (c *compiler) emit(n Node) {
 			args[0], args[1] = args[1], args[0]
 		}
 		if c.graph.Op(args[1]) == Const {
-			next.mode, next.detail = scales, c.graph.nodes[args[1]].detail
+			next.flags, next.detail = Scales, c.graph.nodes[args[1]].detail
 		}
 	}
 	main, atHand := next.op.Main(), c.last != Zero && max(next.op, c.graph.Op(c.last)) < Pow
-	if second := next.op.Second(); atHand && next.mode != scales && args[main] != c.last && args[second] == c.last {
-		next.mode, main = turns, second
+	if second := next.op.Second(); atHand && next.flags != Scales && args[main] != c.last && args[second] == c.last {
+		next.flags, main = Turns, second
 	}
 	if atHand && args[main] == c.last {
-		next.follows = true
+		next.flags |= Follows
 		readsAgain := slices.Contains(slices.Delete(slices.Clone(args), main, main+1), c.last)
-		c.code[len(c.code)-1].fleeting = c.lastUse[c.last] == n && !readsAgain
+		if c.lastUse[c.last] == n && !readsAgain {
+			c.code[len(c.code)-1].flags |= Fleeting
+		}
 	}
 	c.last = n
 	for i, arg := range args {

@@ -26,5 +26,3 @@
 //	-x  !x
 //	^  **                    -x^2 is -(x^2), and 2^3^2 is 2^9
 package autodiff
-
-//go:generate go run ./gen -out interpret_amd64.s -stubs interpret_amd64.go -pkg autodiff

@@ -52,8 +52,12 @@ func (m *Machine) Output(i int) *Register { return &m.registers[m.program.output
 func (m *Machine) Run(n int) {
 	for code := m.program.code; len(code) > 0; {
 		done := 0
-		if code[0].op < Pow || code[0].op >= SkipIfNone {
-			done = m.interpret(code, n)
+		switch {
+		case Pow <= code[0].op && code[0].op < SkipIfNone:
+		case n <= FewLanes:
+			done = interpretFew(&code[0], &m.registers[0])
+		default:
+			done = interpret(&code[0], &m.registers[0])
 		}
 		if done == 0 {
 			done = m.execute(&code[0], n)
@@ -61,6 +65,10 @@ func (m *Machine) Run(n int) {
 		code = code[done:]
 	}
 }
+
+// Plain Go has no vector interpreter, and leaves every instruction to [Machine.execute].
+func interpretGo(*instruction, *Register) int    { return 0 }
+func interpretFewGo(*instruction, *Register) int { return 0 }
 
 // sliceForms holds the functions of one argument that have a vector kernel.
 var sliceForms = [Opaque]func(dst, x []float64){

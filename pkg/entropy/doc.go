@@ -10,5 +10,3 @@
 // their nearest points in order without a branch. The search is exact, and
 // settles ties the same way on every processor and any number of cores.
 package entropy
-
-//go:generate go run ./gen -out packet_amd64.s -stubs packet_amd64.go -pkg entropy

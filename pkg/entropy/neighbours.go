@@ -120,7 +120,7 @@ func (x *Index) search(ctx context.Context, queries *Index, slots int, track boo
 // visit offers p the points under a node, unless none can be nearer than what it has.
 func (x *Index) visit(p *packet, node int) {
 	for {
-		reached := p.reaches(x.box(node))
+		reached := reaches(p, x.box(node))
 		if reached == 0 {
 			return
 		}

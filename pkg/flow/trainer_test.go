@@ -11,7 +11,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/gamut-sim/gamut/internal/kernels/isa"
 	"github.com/gamut-sim/gamut/internal/kernels/isa/isatest"
 	"github.com/gamut-sim/gamut/internal/kernels/simd32"
 	"github.com/gamut-sim/gamut/internal/random"
@@ -189,13 +188,11 @@ func exercise(trainer *Trainer) []float64 {
 
 func TestSameBitsOnAnyCoresAndVectors(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	defer func(best isa.Level) { isa.Best = best }(isa.Best)
 	run := func(threads int) []float64 {
 		runtime.GOMAXPROCS(threads)
 		return exercise(NewTrainer(bent(typical), Optimiser{Rate: 0.003, MaxNorm: 1}))
 	}
 	want := run(1)
 	expectClose(t, "five threads", run(5), want, 0)
-	isa.Best = min(isa.Best, isa.AVX2)
-	expectClose(t, "AVX2", run(2), want, 0)
+	isatest.Each(t, func(t *testing.T) { expectClose(t, "these kernels", run(2), want, 0) })
 }

@@ -68,7 +68,7 @@ func factorSmall(a Matrix, offset int) error {
 		transpose(rows, columns)
 
 		s.a.at, s.b.at, s.c.at, s.cols = top, top, top*u.Stride+top, s.rows
-		s.factor()
+		factorStrip(&s)
 		for i := top; i < end; i++ {
 			if d := u.At(i, i); !(d > 0 && d <= math.MaxFloat64) {
 				return &NotPositiveError{offset + i, d}
@@ -76,7 +76,7 @@ func factorSmall(a Matrix, offset int) error {
 		}
 		if end < n {
 			s.b.at, s.c.at, s.cols = end, top*u.Stride+end, n-end
-			s.substitute()
+			substituteStrip(&s)
 		}
 		transpose(columns, rows)
 	}

@@ -10,5 +10,3 @@
 // Results go into the caller's storage, and have the same bits on every
 // processor and any number of cores. Shapes that do not agree panic.
 package linalg
-
-//go:generate go run ./gen -out kernels_amd64.s -stubs kernels_amd64.go -pkg linalg

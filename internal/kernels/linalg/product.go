@@ -162,6 +162,6 @@ func (p *product) strips(s *strip, beta float64, k, top, bottom, left, right int
 		if p.lower {
 			s.cols = min(right, i+height) - left
 		}
-		s.multiply(p.alpha, beta)
+		multiplyStrip(s, p.alpha, beta)
 	}
 }

@@ -114,6 +114,6 @@ func substitute(op Op, l, b Matrix) {
 		s.rows = min(stripRows(), n-s.depth)
 		s.a.moveTo(&triangle, s.depth, 0)
 		s.c.moveTo(&sides, s.depth, 0)
-		s.substitute()
+		substituteStrip(&s)
 	}
 }

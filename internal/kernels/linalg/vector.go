@@ -54,13 +54,6 @@ func SquaredDistances(dst []float64, a Matrix, x, weights []float64) {
 	distances(dst, a, x[:a.Rows], weights)
 }
 
-// Decay sets dst = scale·exp(−x).
-func Decay(dst, x []float64, scale float64) {
-	if len(dst) > 0 {
-		decay(dst, x[:len(dst)], scale)
-	}
-}
-
 // over makes the pass over a.
 func (s *sweep) over(a Matrix) {
 	if size := a.Rows * a.Cols; size >= parallelElements {

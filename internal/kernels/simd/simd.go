@@ -10,15 +10,13 @@
 // unit in the last place, Tanh within three and the others within two. The
 // exception is Sin and Cos beyond 2³⁰ in size, which are left to package math.
 //
-// Most of the package is generated from the formulas in gen/arithmetic.go.
+// Most of the package is generated from the formulas in ../gen/kernel_slices.go.
 package simd
 
 import (
 	"math"
 	"slices"
 )
-
-//go:generate go run ./gen -out kernels_amd64.s -stubs kernels_amd64.go -pkg simd
 
 // Sin sets dst = sin x.
 func Sin(dst, x []float64) {

@@ -1,8 +1,5 @@
 package simd32
 
-// The generator reads this file to learn where the kernels' operands lie, so
-// it must import nothing.
-
 // Lanes is the number of points in a tile.
 const Lanes = 64
 

@@ -12,7 +12,7 @@ import (
 func Each(t *testing.T, test func(t *testing.T)) {
 	best := isa.Best
 	defer func() { isa.Best = best }()
-	for level := range best + 1 {
+	for _, level := range isa.Available {
 		isa.Best = level
 		t.Run(level.String(), test)
 	}

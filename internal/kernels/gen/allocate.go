@@ -1,0 +1,113 @@
+package main
+
+import (
+	"cmp"
+	"log"
+	"maps"
+	"math"
+	"slices"
+)
+
+// allocate gives each virtual register a real one, of which each class has so
+// many, by linear scan (Poletto and Sarkar, 1999). Where too many are live, the
+// one that is least used goes to the stack, and the scan starts again.
+func (f *function) allocate(available [3]int) {
+	for victim := f.scan(available); victim != nil; victim = f.scan(available) {
+		f.spill(victim)
+		f.simplify()
+	}
+}
+
+// findLifetimes sets first and last in each register, and returns what it would cost to spill.
+func (f *function) findLifetimes() map[*register]float64 {
+	cost, placed, loopEnds := map[*register]float64{}, map[label]int{}, map[int]int{}
+	for i, in := range f.code {
+		for _, r := range in.mentions() {
+			if cost[r] == 0 {
+				r.first = i
+			}
+			r.last = i
+			cost[r] += math.Pow(8, float64(in.depth)) * either(r.origin == nil, 2.0, 1)
+		}
+		if start, backwards := placed[in.label]; backwards {
+			loopEnds[start] = i
+		} else if in.op == "label" {
+			placed[in.label] = i
+		}
+	}
+	// What is live at the start of a loop must last to its end.
+	for _, start := range slices.Sorted(maps.Keys(loopEnds)) {
+		for r := range cost {
+			if r.first < start && start < r.last {
+				r.last = max(r.last, loopEnds[start])
+			}
+		}
+	}
+	return cost
+}
+
+// scan returns a register to spill, or nil if all have found room.
+func (f *function) scan(available [3]int) *register {
+	cost := f.findLifetimes()
+	var holders [3][]*register
+	for c := range holders {
+		holders[c] = make([]*register, available[c])
+	}
+	for i, in := range f.code {
+		r := in.result
+		if r == nil || r.first < i {
+			continue
+		}
+		held := holders[r.class]
+		r.n = slices.IndexFunc(held, func(h *register) bool { return h == nil || h.last <= i })
+		// An instruction that overwrites an operand needs no copy if that is dead.
+		for _, operand := range in.operands {
+			if operand.class == r.class && operand.last == i {
+				r.n = operand.n
+			}
+		}
+		if r.n >= 0 {
+			held[r.n] = r
+			continue
+		}
+		held = slices.DeleteFunc(held, func(h *register) bool { return slices.Contains(in.mentions(), h) })
+		if r.class == masks || len(held) == 0 {
+			log.Fatalf("%s needs too many registers", f.form(f.level))
+		}
+		density := func(r *register) float64 { return cost[r] / float64(r.last-r.first) }
+		return slices.MinFunc(held, func(a, b *register) int { return cmp.Compare(density(a), density(b)) })
+	}
+	return nil
+}
+
+// spill replaces a register by a short-lived one at each instruction that mentions it.
+func (f *function) spill(victim *register) {
+	slot := immediate(f.frame)
+	restore := victim.origin
+	if restore == nil {
+		restore = &instruction{op: "restore", operands: []*register{slot}}
+		f.frame += either(victim.class == integers, 8, f.lanes*f.size)
+	}
+	var code []*instruction
+	for _, in := range f.code {
+		if in.result == victim && victim.origin != nil {
+			continue
+		}
+		stand, restored := &register{class: victim.class, origin: victim.origin}, false
+		for _, r := range in.reads() {
+			if *r == victim {
+				*r, restored = stand, true
+			}
+		}
+		if restored {
+			again := *restore
+			again.result, again.depth = stand, in.depth
+			code = append(code, &again)
+		}
+		if code = append(code, in); in.result == victim {
+			in.result = stand
+			code = append(code, &instruction{op: "save", operands: []*register{stand, slot}, depth: in.depth})
+		}
+	}
+	f.code = code
+}

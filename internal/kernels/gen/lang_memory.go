@@ -1,0 +1,110 @@
+package main
+
+import "github.com/gamut-sim/gamut/internal/kernels/isa"
+
+// location is somewhere that a vector can be read from and written to.
+type location interface {
+	read() *register
+	write(v value)
+}
+
+// address is the location base + index + offset, counted in elements.
+type address struct {
+	base, index *register
+	offset      int
+	mask        *register // if set, only its lanes are touched, and the others read as zero
+	bytes       int       // if set, only so many are touched: one element's, or 16
+}
+
+func (a address) at(offset int) address          { a.offset += offset; return a }
+func (a address) by(index *register) address     { a.index = index; return a }
+func (a address) within(mask *register) address  { a.mask = mask; return a }
+func (a address) firstElements(n int) address    { a.bytes = n * fn.size; return a }
+func (a address) vector(i int) address           { return a.at(i * fn.lanes) }
+func (a address) plus(index *register) address   { return a.by(index).cursor() }
+func (a address) read() *register                { return a.access("load") }
+func (a address) broadcast() *register           { return a.access("broadcast") }
+func (a address) write(v value)                  { emit(instruction{op: "store", operands: []*register{load(v)}, at: a}) }
+func store(to location, v value)                 { to.write(v) }
+func increase(sum location, v value)             { store(sum, add(sum, v)) }
+
+func (a address) access(op string) *register {
+	return emit(instruction{op: op, result: &register{class: vectors}, at: a})
+}
+
+// cursor returns the same address in a register of its own, which may advance.
+func (a address) cursor() address {
+	return address{base: emit(instruction{op: "address", result: &register{class: integers, slice: a.base.slice}, at: a})}
+}
+
+// advance moves an address by an integer.
+func (a address) advance(by value) {
+	if n, ok := by.(int); ok {
+		set(a.base, a.at(n).cursor().base)
+	} else {
+		set(a.base, a.plus(by.(*register)).base)
+	}
+}
+
+// unsigned returns the integer of some size that lies so many bytes past a.
+func (a address) unsigned(offset, size int) *register {
+	return emit(instruction{op: "unsigned", result: &register{class: integers}, at: a, operands: []*register{immediate(offset), immediate(size)}})
+}
+
+// prefetch asks for the cache line at a.
+func (a address) prefetch() {
+	if fn.isX86() {
+		emit(instruction{op: "prefetch", at: a})
+	}
+}
+
+// firstLanes returns the mask of the first count lanes of float64, from one to all.
+func firstLanes(count *register) *register {
+	switch fn.level {
+	case isa.Go:
+		return nil
+	case isa.AVX512:
+		return emit(instruction{op: "toMask", result: &register{class: masks}, operands: []*register{apply("lowBits", counter(-1), count)}})
+	}
+	// A window that slides back from the zeros on to the ones that the constants start with.
+	ones := emit(instruction{op: "constants", result: &register{class: integers}})
+	return load(address{base: ones, index: negate(count), offset: leadingOnes})
+}
+
+// lane returns lane i of v in every lane. Of float32, it serves the first four alone.
+func lane(v *register, i int) *register {
+	switch {
+	case fn.lanes == 1:
+		return v
+	case fn.level == isa.AVX512 && fn.size == 8:
+		return apply("permute", bits(uint64(i)), v)
+	}
+	return apply("lane", v, immediate(i))
+}
+
+// zip interleaves pieces of 4 or 8 bytes from a and b. Within each 16 bytes, low
+// has those of the lower halves and high those of the upper.
+func zip(a, b *register, bytes int) (low, high *register) {
+	return apply("zipLow", a, b, immediate(bytes)), apply("zipHigh", a, b, immediate(bytes))
+}
+
+// fold combines vectors, whose number is a power of two, by halves: the first half
+// with the second, and so on through the lanes, until so many are left. The order
+// is the same for every level that starts from the same number of lanes in all.
+func fold(all []*register, lanes int, combine func(a, b value) *register) *register {
+	if half := len(all) / 2; half > 0 {
+		var next []*register
+		for i := range half {
+			next = append(next, combine(all[i], all[half+i]))
+		}
+		return fold(next, lanes, combine)
+	}
+	v := all[0]
+	for half := fn.lanes / 2; half >= lanes; half /= 2 {
+		if half == 1 {
+			return combine(v, apply("zipHigh", v, v, immediate(8)))
+		}
+		v = combine(v, apply("upper", v, immediate(half*fn.size)))
+	}
+	return v
+}
