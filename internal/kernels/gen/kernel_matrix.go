@@ -6,15 +6,15 @@ import (
 	"github.com/gamut-sim/gamut/internal/kernels/isa"
 )
 
-// matrixKernels pass once over a linalg.Matrix.
+// matrixKernels pass once over a linalg.Matrix. They take its address, as a copy would cost small ones a tenth of their time.
 var matrixKernels = []kernel{
-	{name: "runSweep", parameters: "s *sweep, a Matrix, alpha, beta float64", doc: "makes the pass s over A.", body: runSweep},
-	{name: "distances", parameters: "dst []float64, a Matrix, x, weights []float64", doc: "is [SquaredDistances].", body: distances},
+	{name: "runSweep", parameters: "s *sweep, a *Matrix, alpha, beta float64", doc: "makes the pass s over A.", body: runSweep},
+	{name: "distances", parameters: "dst []float64, a *Matrix, x, weights []float64", doc: "is [SquaredDistances].", body: distances},
 	elementwise("Decay", "x scale", "sets dst = scale·exp(−x).", long, func(in reader) value { return mul(exp(neg(in("x"))), in("scale")) }),
-	{name: "rotate", parameters: "a Matrix, cos, sin []float64", body: rotate, doc: "turns rows i and i+1 of A through the i-th angle, for each i in turn."},
-	{name: "move", parameters: "dst, a Matrix", doc: "copies A, and spares short rows a call each to the runtime.", body: move},
+	{name: "rotate", parameters: "a *Matrix, cos, sin []float64", body: rotate, doc: "turns rows i and i+1 of A through the i-th angle, for each i in turn."},
+	{name: "moveRows", parameters: "dst, a *Matrix", doc: "copies A, and spares short rows a call each to the runtime.", body: moveRows},
 	// Memory limits this one, not the width of the registers.
-	{name: "transposeBlocks", parameters: "dst, a Matrix", body: transposeBlocks, lacks: []isa.Level{isa.AVX512},
+	{name: "transposeBlocks", parameters: "dst, a *Matrix", body: transposeBlocks, lacks: []isa.Level{isa.AVX512},
 		doc: "sets dst = Aᵀ. The vector forms need four rows and four columns."},
 }
 
@@ -144,7 +144,7 @@ func rotate() {
 	}, func() { top.advance(widest * fn.lanes) })
 }
 
-func move() {
+func moveRows() {
 	dst, a, cols := pointer("dst.Data"), pointer("a.Data"), integer("a.Cols")
 	dstDown, aDown := integer("dst.Stride"), integer("a.Stride")
 	repeat(integer("a.Rows"), func() {

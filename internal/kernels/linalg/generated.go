@@ -1473,7 +1473,7 @@ l6:
 	return
 }
 
-func runSweepGo(s *sweep, a Matrix, alpha, beta float64) {
+func runSweepGo(s *sweep, a *Matrix, alpha, beta float64) {
 	s0 := s.x[0]
 	s1 := s.y[0]
 	s2 := a.Data
@@ -1986,7 +1986,7 @@ l1:
 	return
 }
 
-func distancesGo(dst []float64, a Matrix, x, weights []float64) {
+func distancesGo(dst []float64, a *Matrix, x, weights []float64) {
 	s0 := x
 	s1 := weights
 	s2 := a.Data
@@ -2329,7 +2329,7 @@ l1:
 	return
 }
 
-func rotateGo(a Matrix, cos, sin []float64) {
+func rotateGo(a *Matrix, cos, sin []float64) {
 	s0 := a.Data
 	s1 := cos
 	s2 := sin
@@ -2510,7 +2510,7 @@ l5:
 	return
 }
 
-func moveGo(dst, a Matrix) {
+func moveRowsGo(dst, a *Matrix) {
 	s0 := a.Data
 	s1 := dst.Data
 	var i0, i1, i2, i3, i4, i5, i6, i7 int
@@ -2548,7 +2548,7 @@ l1:
 	return
 }
 
-func transposeBlocksGo(dst, a Matrix) {
+func transposeBlocksGo(dst, a *Matrix) {
 	s0 := a.Data
 	s1 := dst.Data
 	var i0, i1, i2, i3, i4, i5, i6, i7, i8, i9, i10, i11, i12 int

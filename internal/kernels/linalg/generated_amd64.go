@@ -60,7 +60,7 @@ func factorStripAVX2(s *strip)
 func factorStripAVX512(s *strip)
 
 // runSweep makes the pass s over A.
-func runSweep(s *sweep, a Matrix, alpha, beta float64) {
+func runSweep(s *sweep, a *Matrix, alpha, beta float64) {
 	if isa.Best >= isa.AVX512 {
 		runSweepAVX512(s, a, alpha, beta)
 	} else if isa.Best >= isa.AVX2 {
@@ -71,13 +71,13 @@ func runSweep(s *sweep, a Matrix, alpha, beta float64) {
 }
 
 //go:noescape
-func runSweepAVX2(s *sweep, a Matrix, alpha, beta float64)
+func runSweepAVX2(s *sweep, a *Matrix, alpha, beta float64)
 
 //go:noescape
-func runSweepAVX512(s *sweep, a Matrix, alpha, beta float64)
+func runSweepAVX512(s *sweep, a *Matrix, alpha, beta float64)
 
 // distances is [SquaredDistances].
-func distances(dst []float64, a Matrix, x, weights []float64) {
+func distances(dst []float64, a *Matrix, x, weights []float64) {
 	if isa.Best >= isa.AVX512 {
 		distancesAVX512(dst, a, x, weights)
 	} else if isa.Best >= isa.AVX2 {
@@ -88,10 +88,10 @@ func distances(dst []float64, a Matrix, x, weights []float64) {
 }
 
 //go:noescape
-func distancesAVX2(dst []float64, a Matrix, x, weights []float64)
+func distancesAVX2(dst []float64, a *Matrix, x, weights []float64)
 
 //go:noescape
-func distancesAVX512(dst []float64, a Matrix, x, weights []float64)
+func distancesAVX512(dst []float64, a *Matrix, x, weights []float64)
 
 // Decay sets dst = scale·exp(−x).
 func Decay(dst []float64, x []float64, scale float64) {
@@ -112,7 +112,7 @@ func decayAVX2(dst []float64, x []float64, scale float64)
 func decayAVX512(dst []float64, x []float64, scale float64)
 
 // rotate turns rows i and i+1 of A through the i-th angle, for each i in turn.
-func rotate(a Matrix, cos, sin []float64) {
+func rotate(a *Matrix, cos, sin []float64) {
 	if isa.Best >= isa.AVX512 {
 		rotateAVX512(a, cos, sin)
 	} else if isa.Best >= isa.AVX2 {
@@ -123,30 +123,30 @@ func rotate(a Matrix, cos, sin []float64) {
 }
 
 //go:noescape
-func rotateAVX2(a Matrix, cos, sin []float64)
+func rotateAVX2(a *Matrix, cos, sin []float64)
 
 //go:noescape
-func rotateAVX512(a Matrix, cos, sin []float64)
+func rotateAVX512(a *Matrix, cos, sin []float64)
 
-// move copies A, and spares short rows a call each to the runtime.
-func move(dst, a Matrix) {
+// moveRows copies A, and spares short rows a call each to the runtime.
+func moveRows(dst, a *Matrix) {
 	if isa.Best >= isa.AVX512 {
-		moveAVX512(dst, a)
+		moveRowsAVX512(dst, a)
 	} else if isa.Best >= isa.AVX2 {
-		moveAVX2(dst, a)
+		moveRowsAVX2(dst, a)
 	} else {
-		moveGo(dst, a)
+		moveRowsGo(dst, a)
 	}
 }
 
 //go:noescape
-func moveAVX2(dst, a Matrix)
+func moveRowsAVX2(dst, a *Matrix)
 
 //go:noescape
-func moveAVX512(dst, a Matrix)
+func moveRowsAVX512(dst, a *Matrix)
 
 // transposeBlocks sets dst = Aᵀ. The vector forms need four rows and four columns.
-func transposeBlocks(dst, a Matrix) {
+func transposeBlocks(dst, a *Matrix) {
 	if isa.Best >= isa.AVX2 {
 		transposeBlocksAVX2(dst, a)
 	} else {
@@ -155,4 +155,4 @@ func transposeBlocks(dst, a Matrix) {
 }
 
 //go:noescape
-func transposeBlocksAVX2(dst, a Matrix)
+func transposeBlocksAVX2(dst, a *Matrix)

@@ -4885,16 +4885,18 @@ l6:
 	VZEROUPPER
 	RET
 
-TEXT ·runSweepAVX2(SB), $16-72
-	VBROADCASTSD alpha+56(FP), Y0
-	VBROADCASTSD beta+64(FP), Y1
+TEXT ·runSweepAVX2(SB), $16-32
+	VBROADCASTSD alpha+16(FP), Y0
+	VBROADCASTSD beta+24(FP), Y1
 	MOVQ s+0(FP), AX
 	MOVQ 144(AX), AX
 	CMPQ AX, $0
 	JNE l2
-	MOVQ a_Data_base+32(FP), AX
+	MOVQ a+8(FP), AX
+	MOVQ 24(AX), AX
 	MOVQ $0, BX
-	MOVQ a_Rows+8(FP), CX
+	MOVQ a+8(FP), CX
+	MOVQ 0(CX), CX
 	CMPQ CX, $2
 	JLT l3
 l4:
@@ -4906,12 +4908,14 @@ l4:
 	VMULPD Y3, Y0, Y3
 	MOVQ s+0(FP), DX
 	MOVQ 64(DX), DX
-	MOVQ a_Stride+24(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 16(SI), SI
 	LEAQ 0(AX), DI
 	LEAQ 0(AX)(SI*8), AX
 	LEAQ 0(AX), R8
 	LEAQ 0(AX)(SI*8), AX
-	MOVQ a_Cols+16(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 8(SI), SI
 	MOVQ $0, R9
 	MOVQ SI, R10
 	ADDQ $-4, R10
@@ -4965,10 +4969,12 @@ l10:
 	VMULPD Y2, Y0, Y2
 	MOVQ s+0(FP), DX
 	MOVQ 64(DX), DX
-	MOVQ a_Stride+24(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 16(SI), SI
 	LEAQ 0(AX), DI
 	LEAQ 0(AX)(SI*8), AX
-	MOVQ a_Cols+16(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 8(SI), SI
 	MOVQ $0, R8
 	MOVQ SI, R9
 	ADDQ $-4, R9
@@ -5013,10 +5019,12 @@ l2:
 	MOVQ 24(AX), AX
 	CMPQ AX, $0
 	JNE l15
-	MOVQ a_Data_base+32(FP), AX
+	MOVQ a+8(FP), AX
+	MOVQ 24(AX), AX
 	MOVQ $0, BX
 	MOVQ BX, 8(SP)
-	MOVQ a_Rows+8(FP), BX
+	MOVQ a+8(FP), BX
+	MOVQ 0(BX), BX
 	MOVQ BX, 0(SP)
 	MOVQ 0(SP), BX
 	CMPQ BX, $8
@@ -5048,7 +5056,8 @@ l17:
 	MOVQ 8(SP), CX
 	VBROADCASTSD 56(BX)(CX*8), Y9
 	VMULPD Y9, Y1, Y9
-	MOVQ a_Stride+24(FP), BX
+	MOVQ a+8(FP), BX
+	MOVQ 16(BX), BX
 	LEAQ 0(AX), CX
 	LEAQ 0(AX)(BX*8), AX
 	LEAQ 0(AX), DX
@@ -5067,7 +5076,8 @@ l17:
 	LEAQ 0(AX)(BX*8), AX
 	MOVQ s+0(FP), BX
 	MOVQ 136(BX), BX
-	MOVQ a_Cols+16(FP), R12
+	MOVQ a+8(FP), R12
+	MOVQ 8(R12), R12
 	MOVQ $0, R13
 	MOVQ R12, R14
 	ADDQ $-4, R14
@@ -5150,7 +5160,8 @@ l23:
 	MOVQ 8(SP), CX
 	VBROADCASTSD 24(BX)(CX*8), Y5
 	VMULPD Y5, Y1, Y5
-	MOVQ a_Stride+24(FP), BX
+	MOVQ a+8(FP), BX
+	MOVQ 16(BX), BX
 	LEAQ 0(AX), CX
 	LEAQ 0(AX)(BX*8), AX
 	LEAQ 0(AX), DX
@@ -5161,7 +5172,8 @@ l23:
 	LEAQ 0(AX)(BX*8), AX
 	MOVQ s+0(FP), BX
 	MOVQ 136(BX), BX
-	MOVQ a_Cols+16(FP), R8
+	MOVQ a+8(FP), R8
+	MOVQ 8(R8), R8
 	MOVQ $0, R9
 	MOVQ R8, R10
 	ADDQ $-4, R10
@@ -5226,14 +5238,16 @@ l29:
 	MOVQ 8(SP), CX
 	VBROADCASTSD 8(BX)(CX*8), Y3
 	VMULPD Y3, Y1, Y3
-	MOVQ a_Stride+24(FP), BX
+	MOVQ a+8(FP), BX
+	MOVQ 16(BX), BX
 	LEAQ 0(AX), CX
 	LEAQ 0(AX)(BX*8), AX
 	LEAQ 0(AX), DX
 	LEAQ 0(AX)(BX*8), AX
 	MOVQ s+0(FP), BX
 	MOVQ 136(BX), BX
-	MOVQ a_Cols+16(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 8(SI), SI
 	MOVQ $0, DI
 	MOVQ SI, R8
 	ADDQ $-4, R8
@@ -5289,12 +5303,14 @@ l35:
 	MOVQ 8(SP), CX
 	VBROADCASTSD 0(BX)(CX*8), Y2
 	VMULPD Y2, Y1, Y2
-	MOVQ a_Stride+24(FP), BX
+	MOVQ a+8(FP), BX
+	MOVQ 16(BX), BX
 	LEAQ 0(AX), CX
 	LEAQ 0(AX)(BX*8), AX
 	MOVQ s+0(FP), BX
 	MOVQ 136(BX), BX
-	MOVQ a_Cols+16(FP), DX
+	MOVQ a+8(FP), DX
+	MOVQ 8(DX), DX
 	MOVQ $0, SI
 	MOVQ DX, DI
 	ADDQ $-4, DI
@@ -5344,9 +5360,11 @@ l15:
 	MOVQ 48(AX), AX
 	CMPQ AX, $0
 	JNE l40
-	MOVQ a_Data_base+32(FP), AX
+	MOVQ a+8(FP), AX
+	MOVQ 24(AX), AX
 	MOVQ $0, BX
-	MOVQ a_Rows+8(FP), CX
+	MOVQ a+8(FP), CX
+	MOVQ 0(CX), CX
 	CMPQ CX, $2
 	JLT l41
 l42:
@@ -5364,14 +5382,16 @@ l42:
 	VMULPD Y4, Y1, Y4
 	VBROADCASTSD 8(SI)(BX*8), Y5
 	VMULPD Y5, Y1, Y5
-	MOVQ a_Stride+24(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 16(SI), SI
 	LEAQ 0(AX), DI
 	LEAQ 0(AX)(SI*8), AX
 	LEAQ 0(AX), R8
 	LEAQ 0(AX)(SI*8), AX
 	MOVQ s+0(FP), SI
 	MOVQ 136(SI), SI
-	MOVQ a_Cols+16(FP), R9
+	MOVQ a+8(FP), R9
+	MOVQ 8(R9), R9
 	MOVQ $0, R10
 	MOVQ R9, R11
 	ADDQ $-4, R11
@@ -5437,12 +5457,14 @@ l48:
 	MOVQ 112(SI), SI
 	VBROADCASTSD 0(SI)(BX*8), Y3
 	VMULPD Y3, Y1, Y3
-	MOVQ a_Stride+24(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 16(SI), SI
 	LEAQ 0(AX), DI
 	LEAQ 0(AX)(SI*8), AX
 	MOVQ s+0(FP), SI
 	MOVQ 136(SI), SI
-	MOVQ a_Cols+16(FP), R8
+	MOVQ a+8(FP), R8
+	MOVQ 8(R8), R8
 	MOVQ $0, R9
 	MOVQ R8, R10
 	ADDQ $-4, R10
@@ -5489,9 +5511,11 @@ l51:
 l47:
 	JMP l1
 l40:
-	MOVQ a_Data_base+32(FP), AX
+	MOVQ a+8(FP), AX
+	MOVQ 24(AX), AX
 	MOVQ $0, BX
-	MOVQ a_Rows+8(FP), CX
+	MOVQ a+8(FP), CX
+	MOVQ 0(CX), CX
 	CMPQ CX, $2
 	JLT l53
 l54:
@@ -5517,14 +5541,16 @@ l54:
 	VMULPD Y6, Y1, Y6
 	VBROADCASTSD 8(DI)(BX*8), Y7
 	VMULPD Y7, Y1, Y7
-	MOVQ a_Stride+24(FP), DI
+	MOVQ a+8(FP), DI
+	MOVQ 16(DI), DI
 	LEAQ 0(AX), R8
 	LEAQ 0(AX)(DI*8), AX
 	LEAQ 0(AX), R9
 	LEAQ 0(AX)(DI*8), AX
 	MOVQ s+0(FP), DI
 	MOVQ 136(DI), DI
-	MOVQ a_Cols+16(FP), R10
+	MOVQ a+8(FP), R10
+	MOVQ 8(R10), R10
 	MOVQ $0, R11
 	MOVQ R10, R12
 	ADDQ $-4, R12
@@ -5602,12 +5628,14 @@ l60:
 	MOVQ 112(DI), DI
 	VBROADCASTSD 0(DI)(BX*8), Y4
 	VMULPD Y4, Y1, Y4
-	MOVQ a_Stride+24(FP), DI
+	MOVQ a+8(FP), DI
+	MOVQ 16(DI), DI
 	LEAQ 0(AX), R8
 	LEAQ 0(AX)(DI*8), AX
 	MOVQ s+0(FP), DI
 	MOVQ 136(DI), DI
-	MOVQ a_Cols+16(FP), R9
+	MOVQ a+8(FP), R9
+	MOVQ 8(R9), R9
 	MOVQ $0, R10
 	MOVQ R9, R11
 	ADDQ $-4, R11
@@ -5661,16 +5689,18 @@ l1:
 	VZEROUPPER
 	RET
 
-TEXT ·runSweepAVX512(SB), $16-72
-	VBROADCASTSD alpha+56(FP), Z0
-	VBROADCASTSD beta+64(FP), Z1
+TEXT ·runSweepAVX512(SB), $16-32
+	VBROADCASTSD alpha+16(FP), Z0
+	VBROADCASTSD beta+24(FP), Z1
 	MOVQ s+0(FP), AX
 	MOVQ 144(AX), AX
 	CMPQ AX, $0
 	JNE l2
-	MOVQ a_Data_base+32(FP), AX
+	MOVQ a+8(FP), AX
+	MOVQ 24(AX), AX
 	MOVQ $0, BX
-	MOVQ a_Rows+8(FP), CX
+	MOVQ a+8(FP), CX
+	MOVQ 0(CX), CX
 	CMPQ CX, $4
 	JLT l3
 l4:
@@ -5686,7 +5716,8 @@ l4:
 	VMULPD Z5, Z0, Z5
 	MOVQ s+0(FP), DX
 	MOVQ 64(DX), DX
-	MOVQ a_Stride+24(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 16(SI), SI
 	LEAQ 0(AX), DI
 	LEAQ 0(AX)(SI*8), AX
 	LEAQ 0(AX), R8
@@ -5695,7 +5726,8 @@ l4:
 	LEAQ 0(AX)(SI*8), AX
 	LEAQ 0(AX), R10
 	LEAQ 0(AX)(SI*8), AX
-	MOVQ a_Cols+16(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 8(SI), SI
 	MOVQ $0, R11
 	MOVQ SI, R12
 	ADDQ $-8, R12
@@ -5763,12 +5795,14 @@ l10:
 	VMULPD Z3, Z0, Z3
 	MOVQ s+0(FP), DX
 	MOVQ 64(DX), DX
-	MOVQ a_Stride+24(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 16(SI), SI
 	LEAQ 0(AX), DI
 	LEAQ 0(AX)(SI*8), AX
 	LEAQ 0(AX), R8
 	LEAQ 0(AX)(SI*8), AX
-	MOVQ a_Cols+16(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 8(SI), SI
 	MOVQ $0, R9
 	MOVQ SI, R10
 	ADDQ $-8, R10
@@ -5822,10 +5856,12 @@ l16:
 	VMULPD Z2, Z0, Z2
 	MOVQ s+0(FP), DX
 	MOVQ 64(DX), DX
-	MOVQ a_Stride+24(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 16(SI), SI
 	LEAQ 0(AX), DI
 	LEAQ 0(AX)(SI*8), AX
-	MOVQ a_Cols+16(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 8(SI), SI
 	MOVQ $0, R8
 	MOVQ SI, R9
 	ADDQ $-8, R9
@@ -5870,10 +5906,12 @@ l2:
 	MOVQ 24(AX), AX
 	CMPQ AX, $0
 	JNE l21
-	MOVQ a_Data_base+32(FP), AX
+	MOVQ a+8(FP), AX
+	MOVQ 24(AX), AX
 	MOVQ $0, BX
 	MOVQ BX, 8(SP)
-	MOVQ a_Rows+8(FP), BX
+	MOVQ a+8(FP), BX
+	MOVQ 0(BX), BX
 	MOVQ BX, 0(SP)
 	MOVQ 0(SP), BX
 	CMPQ BX, $8
@@ -5905,7 +5943,8 @@ l23:
 	MOVQ 8(SP), CX
 	VBROADCASTSD 56(BX)(CX*8), Z9
 	VMULPD Z9, Z1, Z9
-	MOVQ a_Stride+24(FP), BX
+	MOVQ a+8(FP), BX
+	MOVQ 16(BX), BX
 	LEAQ 0(AX), CX
 	LEAQ 0(AX)(BX*8), AX
 	LEAQ 0(AX), DX
@@ -5924,7 +5963,8 @@ l23:
 	LEAQ 0(AX)(BX*8), AX
 	MOVQ s+0(FP), BX
 	MOVQ 136(BX), BX
-	MOVQ a_Cols+16(FP), R12
+	MOVQ a+8(FP), R12
+	MOVQ 8(R12), R12
 	MOVQ $0, R13
 	MOVQ R12, R14
 	ADDQ $-8, R14
@@ -6007,7 +6047,8 @@ l29:
 	MOVQ 8(SP), CX
 	VBROADCASTSD 24(BX)(CX*8), Z5
 	VMULPD Z5, Z1, Z5
-	MOVQ a_Stride+24(FP), BX
+	MOVQ a+8(FP), BX
+	MOVQ 16(BX), BX
 	LEAQ 0(AX), CX
 	LEAQ 0(AX)(BX*8), AX
 	LEAQ 0(AX), DX
@@ -6018,7 +6059,8 @@ l29:
 	LEAQ 0(AX)(BX*8), AX
 	MOVQ s+0(FP), BX
 	MOVQ 136(BX), BX
-	MOVQ a_Cols+16(FP), R8
+	MOVQ a+8(FP), R8
+	MOVQ 8(R8), R8
 	MOVQ $0, R9
 	MOVQ R8, R10
 	ADDQ $-8, R10
@@ -6083,14 +6125,16 @@ l35:
 	MOVQ 8(SP), CX
 	VBROADCASTSD 8(BX)(CX*8), Z3
 	VMULPD Z3, Z1, Z3
-	MOVQ a_Stride+24(FP), BX
+	MOVQ a+8(FP), BX
+	MOVQ 16(BX), BX
 	LEAQ 0(AX), CX
 	LEAQ 0(AX)(BX*8), AX
 	LEAQ 0(AX), DX
 	LEAQ 0(AX)(BX*8), AX
 	MOVQ s+0(FP), BX
 	MOVQ 136(BX), BX
-	MOVQ a_Cols+16(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 8(SI), SI
 	MOVQ $0, DI
 	MOVQ SI, R8
 	ADDQ $-8, R8
@@ -6146,12 +6190,14 @@ l41:
 	MOVQ 8(SP), CX
 	VBROADCASTSD 0(BX)(CX*8), Z2
 	VMULPD Z2, Z1, Z2
-	MOVQ a_Stride+24(FP), BX
+	MOVQ a+8(FP), BX
+	MOVQ 16(BX), BX
 	LEAQ 0(AX), CX
 	LEAQ 0(AX)(BX*8), AX
 	MOVQ s+0(FP), BX
 	MOVQ 136(BX), BX
-	MOVQ a_Cols+16(FP), DX
+	MOVQ a+8(FP), DX
+	MOVQ 8(DX), DX
 	MOVQ $0, SI
 	MOVQ DX, DI
 	ADDQ $-8, DI
@@ -6201,9 +6247,11 @@ l21:
 	MOVQ 48(AX), AX
 	CMPQ AX, $0
 	JNE l46
-	MOVQ a_Data_base+32(FP), AX
+	MOVQ a+8(FP), AX
+	MOVQ 24(AX), AX
 	MOVQ $0, BX
-	MOVQ a_Rows+8(FP), CX
+	MOVQ a+8(FP), CX
+	MOVQ 0(CX), CX
 	CMPQ CX, $4
 	JLT l47
 l48:
@@ -6229,7 +6277,8 @@ l48:
 	VMULPD Z8, Z1, Z8
 	VBROADCASTSD 24(SI)(BX*8), Z9
 	VMULPD Z9, Z1, Z9
-	MOVQ a_Stride+24(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 16(SI), SI
 	LEAQ 0(AX), DI
 	LEAQ 0(AX)(SI*8), AX
 	LEAQ 0(AX), R8
@@ -6240,7 +6289,8 @@ l48:
 	LEAQ 0(AX)(SI*8), AX
 	MOVQ s+0(FP), SI
 	MOVQ 136(SI), SI
-	MOVQ a_Cols+16(FP), R11
+	MOVQ a+8(FP), R11
+	MOVQ 8(R11), R11
 	MOVQ $0, R12
 	MOVQ R11, R13
 	ADDQ $-8, R13
@@ -6326,14 +6376,16 @@ l54:
 	VMULPD Z4, Z1, Z4
 	VBROADCASTSD 8(SI)(BX*8), Z5
 	VMULPD Z5, Z1, Z5
-	MOVQ a_Stride+24(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 16(SI), SI
 	LEAQ 0(AX), DI
 	LEAQ 0(AX)(SI*8), AX
 	LEAQ 0(AX), R8
 	LEAQ 0(AX)(SI*8), AX
 	MOVQ s+0(FP), SI
 	MOVQ 136(SI), SI
-	MOVQ a_Cols+16(FP), R9
+	MOVQ a+8(FP), R9
+	MOVQ 8(R9), R9
 	MOVQ $0, R10
 	MOVQ R9, R11
 	ADDQ $-8, R11
@@ -6399,12 +6451,14 @@ l60:
 	MOVQ 112(SI), SI
 	VBROADCASTSD 0(SI)(BX*8), Z3
 	VMULPD Z3, Z1, Z3
-	MOVQ a_Stride+24(FP), SI
+	MOVQ a+8(FP), SI
+	MOVQ 16(SI), SI
 	LEAQ 0(AX), DI
 	LEAQ 0(AX)(SI*8), AX
 	MOVQ s+0(FP), SI
 	MOVQ 136(SI), SI
-	MOVQ a_Cols+16(FP), R8
+	MOVQ a+8(FP), R8
+	MOVQ 8(R8), R8
 	MOVQ $0, R9
 	MOVQ R8, R10
 	ADDQ $-8, R10
@@ -6451,9 +6505,11 @@ l63:
 l59:
 	JMP l1
 l46:
-	MOVQ a_Data_base+32(FP), AX
+	MOVQ a+8(FP), AX
+	MOVQ 24(AX), AX
 	MOVQ $0, BX
-	MOVQ a_Rows+8(FP), CX
+	MOVQ a+8(FP), CX
+	MOVQ 0(CX), CX
 	CMPQ CX, $4
 	JLT l65
 l66:
@@ -6491,7 +6547,8 @@ l66:
 	VMULPD Z12, Z1, Z12
 	VBROADCASTSD 24(DI)(BX*8), Z13
 	VMULPD Z13, Z1, Z13
-	MOVQ a_Stride+24(FP), DI
+	MOVQ a+8(FP), DI
+	MOVQ 16(DI), DI
 	LEAQ 0(AX), R8
 	LEAQ 0(AX)(DI*8), AX
 	LEAQ 0(AX), R9
@@ -6502,7 +6559,8 @@ l66:
 	LEAQ 0(AX)(DI*8), AX
 	MOVQ s+0(FP), DI
 	MOVQ 136(DI), DI
-	MOVQ a_Cols+16(FP), R12
+	MOVQ a+8(FP), R12
+	MOVQ 8(R12), R12
 	MOVQ $0, R13
 	MOVQ R12, R14
 	ADDQ $-8, R14
@@ -6606,14 +6664,16 @@ l72:
 	VMULPD Z6, Z1, Z6
 	VBROADCASTSD 8(DI)(BX*8), Z7
 	VMULPD Z7, Z1, Z7
-	MOVQ a_Stride+24(FP), DI
+	MOVQ a+8(FP), DI
+	MOVQ 16(DI), DI
 	LEAQ 0(AX), R8
 	LEAQ 0(AX)(DI*8), AX
 	LEAQ 0(AX), R9
 	LEAQ 0(AX)(DI*8), AX
 	MOVQ s+0(FP), DI
 	MOVQ 136(DI), DI
-	MOVQ a_Cols+16(FP), R10
+	MOVQ a+8(FP), R10
+	MOVQ 8(R10), R10
 	MOVQ $0, R11
 	MOVQ R10, R12
 	ADDQ $-8, R12
@@ -6691,12 +6751,14 @@ l78:
 	MOVQ 112(DI), DI
 	VBROADCASTSD 0(DI)(BX*8), Z4
 	VMULPD Z4, Z1, Z4
-	MOVQ a_Stride+24(FP), DI
+	MOVQ a+8(FP), DI
+	MOVQ 16(DI), DI
 	LEAQ 0(AX), R8
 	LEAQ 0(AX)(DI*8), AX
 	MOVQ s+0(FP), DI
 	MOVQ 136(DI), DI
-	MOVQ a_Cols+16(FP), R9
+	MOVQ a+8(FP), R9
+	MOVQ 8(R9), R9
 	MOVQ $0, R10
 	MOVQ R9, R11
 	ADDQ $-8, R11
@@ -6750,15 +6812,19 @@ l1:
 	VZEROUPPER
 	RET
 
-TEXT ·distancesAVX2(SB), $0-120
+TEXT ·distancesAVX2(SB), $0-80
 	VXORPS X0, X0, X0
 	MOVQ dst_base+0(FP), AX
-	MOVQ a_Data_base+48(FP), BX
-	MOVQ x_base+72(FP), CX
-	MOVQ weights_base+96(FP), DX
-	MOVQ a_Rows+24(FP), SI
-	MOVQ a_Stride+40(FP), DI
-	MOVQ a_Cols+32(FP), R8
+	MOVQ a+24(FP), BX
+	MOVQ 24(BX), BX
+	MOVQ x_base+32(FP), CX
+	MOVQ weights_base+56(FP), DX
+	MOVQ a+24(FP), SI
+	MOVQ 0(SI), SI
+	MOVQ a+24(FP), DI
+	MOVQ 16(DI), DI
+	MOVQ a+24(FP), R8
+	MOVQ 8(R8), R8
 	CMPQ R8, $24
 	JLT l1
 l2:
@@ -7070,15 +7136,19 @@ l5:
 	VZEROUPPER
 	RET
 
-TEXT ·distancesAVX512(SB), $0-120
+TEXT ·distancesAVX512(SB), $0-80
 	VXORPS X0, X0, X0
 	MOVQ dst_base+0(FP), AX
-	MOVQ a_Data_base+48(FP), BX
-	MOVQ x_base+72(FP), CX
-	MOVQ weights_base+96(FP), DX
-	MOVQ a_Rows+24(FP), SI
-	MOVQ a_Stride+40(FP), DI
-	MOVQ a_Cols+32(FP), R8
+	MOVQ a+24(FP), BX
+	MOVQ 24(BX), BX
+	MOVQ x_base+32(FP), CX
+	MOVQ weights_base+56(FP), DX
+	MOVQ a+24(FP), SI
+	MOVQ 0(SI), SI
+	MOVQ a+24(FP), DI
+	MOVQ 16(DI), DI
+	MOVQ a+24(FP), R8
+	MOVQ 8(R8), R8
 	CMPQ R8, $48
 	JLT l1
 l2:
@@ -7808,13 +7878,16 @@ l3:
 	VZEROUPPER
 	RET
 
-TEXT ·rotateAVX2(SB), $0-96
-	MOVQ a_Data_base+24(FP), AX
-	MOVQ a_Stride+16(FP), BX
-	MOVQ cos_base+48(FP), CX
-	MOVQ sin_base+72(FP), DX
-	MOVQ cos_len+56(FP), SI
-	MOVQ a_Cols+8(FP), DI
+TEXT ·rotateAVX2(SB), $0-56
+	MOVQ a+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ a+0(FP), BX
+	MOVQ 16(BX), BX
+	MOVQ cos_base+8(FP), CX
+	MOVQ sin_base+32(FP), DX
+	MOVQ cos_len+16(FP), SI
+	MOVQ a+0(FP), DI
+	MOVQ 8(DI), DI
 	CMPQ DI, $16
 	JLT l1
 l2:
@@ -8039,13 +8112,16 @@ l5:
 	VZEROUPPER
 	RET
 
-TEXT ·rotateAVX512(SB), $0-96
-	MOVQ a_Data_base+24(FP), AX
-	MOVQ a_Stride+16(FP), BX
-	MOVQ cos_base+48(FP), CX
-	MOVQ sin_base+72(FP), DX
-	MOVQ cos_len+56(FP), SI
-	MOVQ a_Cols+8(FP), DI
+TEXT ·rotateAVX512(SB), $0-56
+	MOVQ a+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ a+0(FP), BX
+	MOVQ 16(BX), BX
+	MOVQ cos_base+8(FP), CX
+	MOVQ sin_base+32(FP), DX
+	MOVQ cos_len+16(FP), SI
+	MOVQ a+0(FP), DI
+	MOVQ 8(DI), DI
 	CMPQ DI, $32
 	JLT l1
 l2:
@@ -8270,13 +8346,19 @@ l5:
 	VZEROUPPER
 	RET
 
-TEXT ·moveAVX2(SB), $0-96
-	MOVQ dst_Data_base+24(FP), AX
-	MOVQ a_Data_base+72(FP), BX
-	MOVQ a_Cols+56(FP), CX
-	MOVQ dst_Stride+16(FP), DX
-	MOVQ a_Stride+64(FP), SI
-	MOVQ a_Rows+48(FP), DI
+TEXT ·moveRowsAVX2(SB), $0-16
+	MOVQ dst+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ a+8(FP), BX
+	MOVQ 24(BX), BX
+	MOVQ a+8(FP), CX
+	MOVQ 8(CX), CX
+	MOVQ dst+0(FP), DX
+	MOVQ 16(DX), DX
+	MOVQ a+8(FP), SI
+	MOVQ 16(SI), SI
+	MOVQ a+8(FP), DI
+	MOVQ 0(DI), DI
 	CMPQ DI, $1
 	JLT l1
 l2:
@@ -8319,13 +8401,19 @@ l1:
 	VZEROUPPER
 	RET
 
-TEXT ·moveAVX512(SB), $0-96
-	MOVQ dst_Data_base+24(FP), AX
-	MOVQ a_Data_base+72(FP), BX
-	MOVQ a_Cols+56(FP), CX
-	MOVQ dst_Stride+16(FP), DX
-	MOVQ a_Stride+64(FP), SI
-	MOVQ a_Rows+48(FP), DI
+TEXT ·moveRowsAVX512(SB), $0-16
+	MOVQ dst+0(FP), AX
+	MOVQ 24(AX), AX
+	MOVQ a+8(FP), BX
+	MOVQ 24(BX), BX
+	MOVQ a+8(FP), CX
+	MOVQ 8(CX), CX
+	MOVQ dst+0(FP), DX
+	MOVQ 16(DX), DX
+	MOVQ a+8(FP), SI
+	MOVQ 16(SI), SI
+	MOVQ a+8(FP), DI
+	MOVQ 0(DI), DI
 	CMPQ DI, $1
 	JLT l1
 l2:
@@ -8368,10 +8456,13 @@ l1:
 	VZEROUPPER
 	RET
 
-TEXT ·transposeBlocksAVX2(SB), $0-96
-	MOVQ dst_Stride+16(FP), AX
-	MOVQ a_Stride+64(FP), BX
-	MOVQ a_Rows+48(FP), CX
+TEXT ·transposeBlocksAVX2(SB), $0-16
+	MOVQ dst+0(FP), AX
+	MOVQ 16(AX), AX
+	MOVQ a+8(FP), BX
+	MOVQ 16(BX), BX
+	MOVQ a+8(FP), CX
+	MOVQ 0(CX), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
 	ADDQ $-4, SI
@@ -8380,16 +8471,19 @@ TEXT ·transposeBlocksAVX2(SB), $0-96
 l2:
 	CMPQ DX, SI
 	CMOVQGT SI, DX
-	MOVQ a_Data_base+72(FP), DI
+	MOVQ a+8(FP), DI
+	MOVQ 24(DI), DI
 	MOVQ DX, R8
 	IMULQ BX, R8
 	LEAQ 0(DI)(R8*8), DI
 	LEAQ 0(DI)(BX*8), R8
 	LEAQ 0(R8)(BX*8), R9
 	LEAQ 0(R9)(BX*8), R10
-	MOVQ dst_Data_base+24(FP), R11
+	MOVQ dst+0(FP), R11
+	MOVQ 24(R11), R11
 	LEAQ 0(R11)(DX*8), R11
-	MOVQ a_Cols+56(FP), R12
+	MOVQ a+8(FP), R12
+	MOVQ 8(R12), R12
 	MOVQ $0, R13
 	MOVQ R12, R14
 	ADDQ $-4, R14

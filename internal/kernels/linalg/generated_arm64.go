@@ -45,7 +45,7 @@ func factorStrip(s *strip) {
 func factorStripNEON(s *strip)
 
 // runSweep makes the pass s over A.
-func runSweep(s *sweep, a Matrix, alpha, beta float64) {
+func runSweep(s *sweep, a *Matrix, alpha, beta float64) {
 	if isa.Best >= isa.NEON {
 		runSweepNEON(s, a, alpha, beta)
 	} else {
@@ -54,10 +54,10 @@ func runSweep(s *sweep, a Matrix, alpha, beta float64) {
 }
 
 //go:noescape
-func runSweepNEON(s *sweep, a Matrix, alpha, beta float64)
+func runSweepNEON(s *sweep, a *Matrix, alpha, beta float64)
 
 // distances is [SquaredDistances].
-func distances(dst []float64, a Matrix, x, weights []float64) {
+func distances(dst []float64, a *Matrix, x, weights []float64) {
 	if isa.Best >= isa.NEON {
 		distancesNEON(dst, a, x, weights)
 	} else {
@@ -66,7 +66,7 @@ func distances(dst []float64, a Matrix, x, weights []float64) {
 }
 
 //go:noescape
-func distancesNEON(dst []float64, a Matrix, x, weights []float64)
+func distancesNEON(dst []float64, a *Matrix, x, weights []float64)
 
 // Decay sets dst = scale·exp(−x).
 func Decay(dst []float64, x []float64, scale float64) {
@@ -82,7 +82,7 @@ func Decay(dst []float64, x []float64, scale float64) {
 func decayNEON(dst []float64, x []float64, scale float64)
 
 // rotate turns rows i and i+1 of A through the i-th angle, for each i in turn.
-func rotate(a Matrix, cos, sin []float64) {
+func rotate(a *Matrix, cos, sin []float64) {
 	if isa.Best >= isa.NEON {
 		rotateNEON(a, cos, sin)
 	} else {
@@ -91,22 +91,22 @@ func rotate(a Matrix, cos, sin []float64) {
 }
 
 //go:noescape
-func rotateNEON(a Matrix, cos, sin []float64)
+func rotateNEON(a *Matrix, cos, sin []float64)
 
-// move copies A, and spares short rows a call each to the runtime.
-func move(dst, a Matrix) {
+// moveRows copies A, and spares short rows a call each to the runtime.
+func moveRows(dst, a *Matrix) {
 	if isa.Best >= isa.NEON {
-		moveNEON(dst, a)
+		moveRowsNEON(dst, a)
 	} else {
-		moveGo(dst, a)
+		moveRowsGo(dst, a)
 	}
 }
 
 //go:noescape
-func moveNEON(dst, a Matrix)
+func moveRowsNEON(dst, a *Matrix)
 
 // transposeBlocks sets dst = Aᵀ. The vector forms need four rows and four columns.
-func transposeBlocks(dst, a Matrix) {
+func transposeBlocks(dst, a *Matrix) {
 	if isa.Best >= isa.NEON {
 		transposeBlocksNEON(dst, a)
 	} else {
@@ -115,4 +115,4 @@ func transposeBlocks(dst, a Matrix) {
 }
 
 //go:noescape
-func transposeBlocksNEON(dst, a Matrix)
+func transposeBlocksNEON(dst, a *Matrix)

@@ -4019,19 +4019,21 @@ l11:
 l6:
 	RET
 
-TEXT ·runSweepNEON(SB), $0-72
+TEXT ·runSweepNEON(SB), $0-32
 	MOVD $constants<>(SB), R26
-	FMOVD alpha+56(FP), F0
+	FMOVD alpha+16(FP), F0
 	VDUP V0.D[0], V0.D2
-	FMOVD beta+64(FP), F1
+	FMOVD beta+24(FP), F1
 	VDUP V1.D[0], V1.D2
 	MOVD s+0(FP), R0
 	MOVD 144(R0), R0
 	CMP $0, R0
 	BNE l2
-	MOVD a_Data_base+32(FP), R0
+	MOVD a+8(FP), R0
+	MOVD 24(R0), R0
 	MOVD $0, R1
-	MOVD a_Rows+8(FP), R2
+	MOVD a+8(FP), R2
+	MOVD 0(R2), R2
 	CMP $4, R2
 	BLT l3
 l4:
@@ -4051,7 +4053,8 @@ l4:
 	WORD $0x6e65dc05 // mul V5.D2 V0.D2 V5.D2
 	MOVD s+0(FP), R3
 	MOVD 64(R3), R3
-	MOVD a_Stride+24(FP), R4
+	MOVD a+8(FP), R4
+	MOVD 16(R4), R4
 	ADD $0, R0, R5
 	ADD R4<<3, R0, R0
 	ADD $0, R0, R6
@@ -4060,7 +4063,8 @@ l4:
 	ADD R4<<3, R0, R0
 	ADD $0, R0, R8
 	ADD R4<<3, R0, R0
-	MOVD a_Cols+16(FP), R4
+	MOVD a+8(FP), R4
+	MOVD 8(R4), R4
 	MOVD $0, R9
 	ADD $-8, R4, R10
 	CMP R10, R9
@@ -4206,12 +4210,14 @@ l10:
 	WORD $0x6e63dc03 // mul V3.D2 V0.D2 V3.D2
 	MOVD s+0(FP), R3
 	MOVD 64(R3), R3
-	MOVD a_Stride+24(FP), R4
+	MOVD a+8(FP), R4
+	MOVD 16(R4), R4
 	ADD $0, R0, R5
 	ADD R4<<3, R0, R0
 	ADD $0, R0, R6
 	ADD R4<<3, R0, R0
-	MOVD a_Cols+16(FP), R4
+	MOVD a+8(FP), R4
+	MOVD 8(R4), R4
 	MOVD $0, R7
 	ADD $-8, R4, R8
 	CMP R8, R7
@@ -4308,10 +4314,12 @@ l16:
 	WORD $0x6e62dc02 // mul V2.D2 V0.D2 V2.D2
 	MOVD s+0(FP), R3
 	MOVD 64(R3), R3
-	MOVD a_Stride+24(FP), R4
+	MOVD a+8(FP), R4
+	MOVD 16(R4), R4
 	ADD $0, R0, R5
 	ADD R4<<3, R0, R0
-	MOVD a_Cols+16(FP), R4
+	MOVD a+8(FP), R4
+	MOVD 8(R4), R4
 	MOVD $0, R6
 	ADD $-8, R4, R7
 	CMP R7, R6
@@ -4381,9 +4389,11 @@ l2:
 	MOVD 24(R0), R0
 	CMP $0, R0
 	BNE l21
-	MOVD a_Data_base+32(FP), R0
+	MOVD a+8(FP), R0
+	MOVD 24(R0), R0
 	MOVD $0, R1
-	MOVD a_Rows+8(FP), R2
+	MOVD a+8(FP), R2
+	MOVD 0(R2), R2
 	CMP $8, R2
 	BLT l22
 l23:
@@ -4413,7 +4423,8 @@ l23:
 	ADD $56, R3, R17
 	VLD1R (R17), [V9.D2]
 	WORD $0x6e69dc29 // mul V9.D2 V1.D2 V9.D2
-	MOVD a_Stride+24(FP), R3
+	MOVD a+8(FP), R3
+	MOVD 16(R3), R3
 	ADD $0, R0, R4
 	ADD R3<<3, R0, R0
 	ADD $0, R0, R5
@@ -4432,7 +4443,8 @@ l23:
 	ADD R3<<3, R0, R0
 	MOVD s+0(FP), R3
 	MOVD 136(R3), R3
-	MOVD a_Cols+16(FP), R12
+	MOVD a+8(FP), R12
+	MOVD 8(R12), R12
 	MOVD $0, R13
 	ADD $-8, R12, R14
 	CMP R14, R13
@@ -4618,7 +4630,8 @@ l29:
 	ADD $24, R3, R17
 	VLD1R (R17), [V5.D2]
 	WORD $0x6e65dc25 // mul V5.D2 V1.D2 V5.D2
-	MOVD a_Stride+24(FP), R3
+	MOVD a+8(FP), R3
+	MOVD 16(R3), R3
 	ADD $0, R0, R4
 	ADD R3<<3, R0, R0
 	ADD $0, R0, R5
@@ -4629,7 +4642,8 @@ l29:
 	ADD R3<<3, R0, R0
 	MOVD s+0(FP), R3
 	MOVD 136(R3), R3
-	MOVD a_Cols+16(FP), R8
+	MOVD a+8(FP), R8
+	MOVD 8(R8), R8
 	MOVD $0, R9
 	ADD $-8, R8, R10
 	CMP R10, R9
@@ -4749,14 +4763,16 @@ l35:
 	ADD $8, R3, R17
 	VLD1R (R17), [V3.D2]
 	WORD $0x6e63dc23 // mul V3.D2 V1.D2 V3.D2
-	MOVD a_Stride+24(FP), R3
+	MOVD a+8(FP), R3
+	MOVD 16(R3), R3
 	ADD $0, R0, R4
 	ADD R3<<3, R0, R0
 	ADD $0, R0, R5
 	ADD R3<<3, R0, R0
 	MOVD s+0(FP), R3
 	MOVD 136(R3), R3
-	MOVD a_Cols+16(FP), R6
+	MOVD a+8(FP), R6
+	MOVD 8(R6), R6
 	MOVD $0, R7
 	ADD $-8, R6, R8
 	CMP R8, R7
@@ -4843,12 +4859,14 @@ l41:
 	ADD R1<<3, R3, R3
 	VLD1R (R3), [V2.D2]
 	WORD $0x6e62dc22 // mul V2.D2 V1.D2 V2.D2
-	MOVD a_Stride+24(FP), R3
+	MOVD a+8(FP), R3
+	MOVD 16(R3), R3
 	ADD $0, R0, R4
 	ADD R3<<3, R0, R0
 	MOVD s+0(FP), R3
 	MOVD 136(R3), R3
-	MOVD a_Cols+16(FP), R5
+	MOVD a+8(FP), R5
+	MOVD 8(R5), R5
 	MOVD $0, R6
 	ADD $-8, R5, R7
 	CMP R7, R6
@@ -4918,9 +4936,11 @@ l21:
 	MOVD 48(R0), R0
 	CMP $0, R0
 	BNE l46
-	MOVD a_Data_base+32(FP), R0
+	MOVD a+8(FP), R0
+	MOVD 24(R0), R0
 	MOVD $0, R1
-	MOVD a_Rows+8(FP), R2
+	MOVD a+8(FP), R2
+	MOVD 0(R2), R2
 	CMP $4, R2
 	BLT l47
 l48:
@@ -4954,7 +4974,8 @@ l48:
 	ADD $24, R4, R17
 	VLD1R (R17), [V9.D2]
 	WORD $0x6e69dc29 // mul V9.D2 V1.D2 V9.D2
-	MOVD a_Stride+24(FP), R4
+	MOVD a+8(FP), R4
+	MOVD 16(R4), R4
 	ADD $0, R0, R5
 	ADD R4<<3, R0, R0
 	ADD $0, R0, R6
@@ -4965,7 +4986,8 @@ l48:
 	ADD R4<<3, R0, R0
 	MOVD s+0(FP), R4
 	MOVD 136(R4), R4
-	MOVD a_Cols+16(FP), R9
+	MOVD a+8(FP), R9
+	MOVD 8(R9), R9
 	MOVD $0, R10
 	ADD $-8, R9, R11
 	CMP R11, R10
@@ -5157,14 +5179,16 @@ l54:
 	ADD $8, R4, R17
 	VLD1R (R17), [V5.D2]
 	WORD $0x6e65dc25 // mul V5.D2 V1.D2 V5.D2
-	MOVD a_Stride+24(FP), R4
+	MOVD a+8(FP), R4
+	MOVD 16(R4), R4
 	ADD $0, R0, R5
 	ADD R4<<3, R0, R0
 	ADD $0, R0, R6
 	ADD R4<<3, R0, R0
 	MOVD s+0(FP), R4
 	MOVD 136(R4), R4
-	MOVD a_Cols+16(FP), R7
+	MOVD a+8(FP), R7
+	MOVD 8(R7), R7
 	MOVD $0, R8
 	ADD $-8, R7, R9
 	CMP R9, R8
@@ -5294,12 +5318,14 @@ l60:
 	ADD R1<<3, R4, R4
 	VLD1R (R4), [V3.D2]
 	WORD $0x6e63dc23 // mul V3.D2 V1.D2 V3.D2
-	MOVD a_Stride+24(FP), R4
+	MOVD a+8(FP), R4
+	MOVD 16(R4), R4
 	ADD $0, R0, R5
 	ADD R4<<3, R0, R0
 	MOVD s+0(FP), R4
 	MOVD 136(R4), R4
-	MOVD a_Cols+16(FP), R6
+	MOVD a+8(FP), R6
+	MOVD 8(R6), R6
 	MOVD $0, R7
 	ADD $-8, R6, R8
 	CMP R8, R7
@@ -5388,9 +5414,11 @@ l63:
 l59:
 	B l1
 l46:
-	MOVD a_Data_base+32(FP), R0
+	MOVD a+8(FP), R0
+	MOVD 24(R0), R0
 	MOVD $0, R1
-	MOVD a_Rows+8(FP), R2
+	MOVD a+8(FP), R2
+	MOVD 0(R2), R2
 	CMP $4, R2
 	BLT l65
 l66:
@@ -5440,7 +5468,8 @@ l66:
 	ADD $24, R5, R17
 	VLD1R (R17), [V13.D2]
 	WORD $0x6e6ddc2d // mul V13.D2 V1.D2 V13.D2
-	MOVD a_Stride+24(FP), R5
+	MOVD a+8(FP), R5
+	MOVD 16(R5), R5
 	ADD $0, R0, R6
 	ADD R5<<3, R0, R0
 	ADD $0, R0, R7
@@ -5451,7 +5480,8 @@ l66:
 	ADD R5<<3, R0, R0
 	MOVD s+0(FP), R5
 	MOVD 136(R5), R5
-	MOVD a_Cols+16(FP), R10
+	MOVD a+8(FP), R10
+	MOVD 8(R10), R10
 	MOVD $0, R11
 	ADD $-8, R10, R12
 	CMP R12, R11
@@ -5683,14 +5713,16 @@ l72:
 	ADD $8, R5, R17
 	VLD1R (R17), [V7.D2]
 	WORD $0x6e67dc27 // mul V7.D2 V1.D2 V7.D2
-	MOVD a_Stride+24(FP), R5
+	MOVD a+8(FP), R5
+	MOVD 16(R5), R5
 	ADD $0, R0, R6
 	ADD R5<<3, R0, R0
 	ADD $0, R0, R7
 	ADD R5<<3, R0, R0
 	MOVD s+0(FP), R5
 	MOVD 136(R5), R5
-	MOVD a_Cols+16(FP), R8
+	MOVD a+8(FP), R8
+	MOVD 8(R8), R8
 	MOVD $0, R9
 	ADD $-8, R8, R10
 	CMP R10, R9
@@ -5847,12 +5879,14 @@ l78:
 	ADD R1<<3, R5, R5
 	VLD1R (R5), [V4.D2]
 	WORD $0x6e64dc24 // mul V4.D2 V1.D2 V4.D2
-	MOVD a_Stride+24(FP), R5
+	MOVD a+8(FP), R5
+	MOVD 16(R5), R5
 	ADD $0, R0, R6
 	ADD R5<<3, R0, R0
 	MOVD s+0(FP), R5
 	MOVD 136(R5), R5
-	MOVD a_Cols+16(FP), R7
+	MOVD a+8(FP), R7
+	MOVD 8(R7), R7
 	MOVD $0, R8
 	ADD $-8, R7, R9
 	CMP R9, R8
@@ -5958,16 +5992,20 @@ l77:
 l1:
 	RET
 
-TEXT ·distancesNEON(SB), $0-120
+TEXT ·distancesNEON(SB), $0-80
 	MOVD $constants<>(SB), R26
 	FMOVQ 32(R26), F0
 	MOVD dst_base+0(FP), R0
-	MOVD a_Data_base+48(FP), R1
-	MOVD x_base+72(FP), R2
-	MOVD weights_base+96(FP), R3
-	MOVD a_Rows+24(FP), R4
-	MOVD a_Stride+40(FP), R5
-	MOVD a_Cols+32(FP), R6
+	MOVD a+24(FP), R1
+	MOVD 24(R1), R1
+	MOVD x_base+32(FP), R2
+	MOVD weights_base+56(FP), R3
+	MOVD a+24(FP), R4
+	MOVD 0(R4), R4
+	MOVD a+24(FP), R5
+	MOVD 16(R5), R5
+	MOVD a+24(FP), R6
+	MOVD 8(R6), R6
 	CMP $12, R6
 	BLT l1
 l2:
@@ -6557,14 +6595,17 @@ l4:
 l3:
 	RET
 
-TEXT ·rotateNEON(SB), $0-96
+TEXT ·rotateNEON(SB), $0-56
 	MOVD $constants<>(SB), R26
-	MOVD a_Data_base+24(FP), R0
-	MOVD a_Stride+16(FP), R1
-	MOVD cos_base+48(FP), R2
-	MOVD sin_base+72(FP), R3
-	MOVD cos_len+56(FP), R4
-	MOVD a_Cols+8(FP), R5
+	MOVD a+0(FP), R0
+	MOVD 24(R0), R0
+	MOVD a+0(FP), R1
+	MOVD 16(R1), R1
+	MOVD cos_base+8(FP), R2
+	MOVD sin_base+32(FP), R3
+	MOVD cos_len+16(FP), R4
+	MOVD a+0(FP), R5
+	MOVD 8(R5), R5
 	CMP $8, R5
 	BLT l1
 l2:
@@ -6860,14 +6901,20 @@ l15:
 l5:
 	RET
 
-TEXT ·moveNEON(SB), $0-96
+TEXT ·moveRowsNEON(SB), $0-16
 	MOVD $constants<>(SB), R26
-	MOVD dst_Data_base+24(FP), R0
-	MOVD a_Data_base+72(FP), R1
-	MOVD a_Cols+56(FP), R2
-	MOVD dst_Stride+16(FP), R3
-	MOVD a_Stride+64(FP), R4
-	MOVD a_Rows+48(FP), R5
+	MOVD dst+0(FP), R0
+	MOVD 24(R0), R0
+	MOVD a+8(FP), R1
+	MOVD 24(R1), R1
+	MOVD a+8(FP), R2
+	MOVD 8(R2), R2
+	MOVD dst+0(FP), R3
+	MOVD 16(R3), R3
+	MOVD a+8(FP), R4
+	MOVD 16(R4), R4
+	MOVD a+8(FP), R5
+	MOVD 0(R5), R5
 	CMP $1, R5
 	BLT l1
 l2:
@@ -6928,11 +6975,14 @@ l5:
 l1:
 	RET
 
-TEXT ·transposeBlocksNEON(SB), $0-96
+TEXT ·transposeBlocksNEON(SB), $0-16
 	MOVD $constants<>(SB), R26
-	MOVD dst_Stride+16(FP), R0
-	MOVD a_Stride+64(FP), R1
-	MOVD a_Rows+48(FP), R2
+	MOVD dst+0(FP), R0
+	MOVD 16(R0), R0
+	MOVD a+8(FP), R1
+	MOVD 16(R1), R1
+	MOVD a+8(FP), R2
+	MOVD 0(R2), R2
 	MOVD $0, R3
 	ADD $-4, R2, R4
 	CMP R2, R3
@@ -6940,15 +6990,18 @@ TEXT ·transposeBlocksNEON(SB), $0-96
 l2:
 	CMP R4, R3
 	CSEL GT, R4, R3, R3
-	MOVD a_Data_base+72(FP), R5
+	MOVD a+8(FP), R5
+	MOVD 24(R5), R5
 	MUL R1, R3, R6
 	ADD R6<<3, R5, R5
 	ADD R1<<3, R5, R6
 	ADD R1<<3, R6, R7
 	ADD R1<<3, R7, R8
-	MOVD dst_Data_base+24(FP), R9
+	MOVD dst+0(FP), R9
+	MOVD 24(R9), R9
 	ADD R3<<3, R9, R9
-	MOVD a_Cols+56(FP), R10
+	MOVD a+8(FP), R10
+	MOVD 8(R10), R10
 	MOVD $0, R11
 	ADD $-4, R10, R12
 	CMP R10, R11

@@ -27,13 +27,13 @@ func factorStrip(s *strip) {
 }
 
 // runSweep makes the pass s over A.
-func runSweep(s *sweep, a Matrix, alpha, beta float64) {
+func runSweep(s *sweep, a *Matrix, alpha, beta float64) {
 	runSweepGo(s, a, alpha, beta)
 
 }
 
 // distances is [SquaredDistances].
-func distances(dst []float64, a Matrix, x, weights []float64) {
+func distances(dst []float64, a *Matrix, x, weights []float64) {
 	distancesGo(dst, a, x, weights)
 
 }
@@ -46,19 +46,19 @@ func Decay(dst []float64, x []float64, scale float64) {
 }
 
 // rotate turns rows i and i+1 of A through the i-th angle, for each i in turn.
-func rotate(a Matrix, cos, sin []float64) {
+func rotate(a *Matrix, cos, sin []float64) {
 	rotateGo(a, cos, sin)
 
 }
 
-// move copies A, and spares short rows a call each to the runtime.
-func move(dst, a Matrix) {
-	moveGo(dst, a)
+// moveRows copies A, and spares short rows a call each to the runtime.
+func moveRows(dst, a *Matrix) {
+	moveRowsGo(dst, a)
 
 }
 
 // transposeBlocks sets dst = Aᵀ. The vector forms need four rows and four columns.
-func transposeBlocks(dst, a Matrix) {
+func transposeBlocks(dst, a *Matrix) {
 	transposeBlocksGo(dst, a)
 
 }

@@ -54,13 +54,16 @@ type sweep struct {
 	weights, sum []float64
 }
 
-func (s *sweep) run(a Matrix) { runSweep(s, a, s.alpha, s.beta) }
+func (s *sweep) run(a *Matrix) { runSweep(s, a, s.alpha, s.beta) }
+
+// move sets dst = A.
+func move(dst, a Matrix) { moveRows(&dst, &a) }
 
 // transpose sets dst = Aᵀ.
 func transpose(dst, a Matrix) {
 	if a.Rows < 4 || a.Cols < 4 {
-		transposeBlocksGo(dst, a)
+		transposeBlocksGo(&dst, &a)
 	} else {
-		transposeBlocks(dst, a)
+		transposeBlocks(&dst, &a)
 	}
 }

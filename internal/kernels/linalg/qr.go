@@ -140,7 +140,7 @@ func (r *rotations) turn(basis Matrix, left, right int) {
 	at := 0
 	for _, s := range r.steps {
 		band, count := basis.Slice(s.first, s.last+1, left, right), s.last-s.first
-		rotate(band, r.cos[at:at+count], r.sin[at:at+count])
+		rotate(&band, r.cos[at:at+count], r.sin[at:at+count])
 		if s.flip {
 			simd.Scale(band.Row(count), -1, band.Row(count))
 		}

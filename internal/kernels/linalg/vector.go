@@ -51,7 +51,7 @@ func SquaredDistances(dst []float64, a Matrix, x, weights []float64) {
 		clear(dst)
 		return
 	}
-	distances(dst, a, x[:a.Rows], weights)
+	distances(dst, &a, x[:a.Rows], weights)
 }
 
 // over makes the pass over a.
@@ -59,7 +59,7 @@ func (s *sweep) over(a Matrix) {
 	if size := a.Rows * a.Cols; size >= parallelElements {
 		shareSweep(*s, a)
 	} else if size > 0 {
-		s.run(a)
+		s.run(&a)
 	}
 }
 
@@ -73,6 +73,6 @@ func shareSweep(s sweep, a Matrix) {
 				*columns = (*columns)[lo:hi]
 			}
 		}
-		part.run(a.Slice(0, a.Rows, lo, hi))
+		part.run(new(a.Slice(0, a.Rows, lo, hi)))
 	})
 }
