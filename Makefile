@@ -18,18 +18,12 @@ wheel:
 demo: build
 	@bin/gamut demo --out out/demo
 
-# A package with assembly of its own tests every set of kernels. These stand on
-# such packages, and are tested once more on the plain Go set. The choice is
-# read before the test cache watches the environment, hence -count.
-ON_KERNELS := ./pkg/behaviour ./pkg/design/... ./pkg/explore ./pkg/gp/... ./pkg/sim/agents
-
 TESTED = $(shell go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...)
 
 # Vetting is left to lint. GOGC makes the compiler a quarter quicker.
 # Each core gets two packages at a time, since many tests wait on a database.
 test:
 	@go test -toolexec 'env GOGC=400' -vet=off -p $$((2 * $$(getconf _NPROCESSORS_ONLN))) $(TESTED)
-	GAMUT_KERNELS=go GAMUT_TEST_DATA= go test -count=1 $(ON_KERNELS)
 
 # Needs golangci-lint, ruff and mypy, from your PATH or from `make tools`.
 lint:

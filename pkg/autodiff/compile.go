@@ -20,10 +20,10 @@ type Program struct {
 // instruction sets register to from the registers in args. The operator Input
 // copies. The generator of the vector interpreter knows this layout.
 type instruction struct {
-	op Op
+	op    Op
 	flags Flags
-	to int32
-	args [3]int32
+	to    int32
+	args  [3]int32
 	// detail is the position of a foreign function, the bits of a constant factor, or
 	// how many instructions to skip.
 	detail uint64

@@ -70,7 +70,7 @@ func (f *function) parameterSize() int {
 	return offset + int(sizes.Sizeof(last))
 }
 
-func (f *function) resultOffset() int { return (f.parameterSize() + 7) &^ 7 }
+func (f *function) resultOffset() int  { return (f.parameterSize() + 7) &^ 7 }
 func (f *function) resultWord() string { return fmt.Sprintf("ret+%d(FP)", f.resultOffset()) }
 
 // same reports whether two registers were given the same real one.

@@ -52,7 +52,9 @@ func prepareNEON(f *function) [3]int {
 			in.at.base, in.at.index = sums[parts], nil
 		}
 		code = append(code, in)
-		maps.DeleteFunc(sums, func(parts [2]*register, _ *register) bool { return in.op == "label" || slices.Contains(parts[:], in.result) })
+		maps.DeleteFunc(sums, func(parts [2]*register, _ *register) bool {
+			return in.op == "label" || slices.Contains(parts[:], in.result)
+		})
 	}
 	f.code = code
 	return [3]int{len(neonIntegers), neonSpareVector, 0}

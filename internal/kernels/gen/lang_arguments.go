@@ -52,9 +52,13 @@ func member(all []*types.Var, name string) (types.Type, int) {
 	return all[i].Type(), int(sizes.Offsetsof(all)[i])
 }
 
-func fieldsOf(t types.Type) []*types.Var { return slices.Collect(t.Underlying().(*types.Struct).Fields()) }
+func fieldsOf(t types.Type) []*types.Var {
+	return slices.Collect(t.Underlying().(*types.Struct).Fields())
+}
 
-func (f *function) parameterList() []*types.Var { return slices.Collect(f.parse(f.scope).Params().Variables()) }
+func (f *function) parameterList() []*types.Var {
+	return slices.Collect(f.parse(f.scope).Params().Variables())
+}
 
 // argument is a parameter, or a part of one.
 type argument struct {

@@ -47,7 +47,9 @@ func factorial(n int) float64 {
 }
 
 // powerOfTwo returns 2ᵏ for an integer k in the range of normal numbers.
-func powerOfTwo(k value) *register { return shiftLeft(add(k, rounder()+exponentBias()), fractionBits()) }
+func powerOfTwo(k value) *register {
+	return shiftLeft(add(k, rounder()+exponentBias()), fractionBits())
+}
 
 // roundProduct returns the integer nearest to a·x.
 func roundProduct(a float64, x value) *register { return sub(mulAdd(x, a, rounder()), rounder()) }

@@ -16,17 +16,19 @@ type address struct {
 	bytes       int       // if set, only so many are touched: one element's, or 16
 }
 
-func (a address) at(offset int) address          { a.offset += offset; return a }
-func (a address) by(index *register) address     { a.index = index; return a }
-func (a address) within(mask *register) address  { a.mask = mask; return a }
-func (a address) firstElements(n int) address    { a.bytes = n * fn.size; return a }
-func (a address) vector(i int) address           { return a.at(i * fn.lanes) }
-func (a address) plus(index *register) address   { return a.by(index).cursor() }
-func (a address) read() *register                { return a.access("load") }
-func (a address) broadcast() *register           { return a.access("broadcast") }
-func (a address) write(v value)                  { emit(instruction{op: "store", operands: []*register{load(v)}, at: a}) }
-func store(to location, v value)                 { to.write(v) }
-func increase(sum location, v value)             { store(sum, add(sum, v)) }
+func (a address) at(offset int) address         { a.offset += offset; return a }
+func (a address) by(index *register) address    { a.index = index; return a }
+func (a address) within(mask *register) address { a.mask = mask; return a }
+func (a address) firstElements(n int) address   { a.bytes = n * fn.size; return a }
+func (a address) vector(i int) address          { return a.at(i * fn.lanes) }
+func (a address) plus(index *register) address  { return a.by(index).cursor() }
+func (a address) read() *register               { return a.access("load") }
+func (a address) broadcast() *register          { return a.access("broadcast") }
+func (a address) write(v value) {
+	emit(instruction{op: "store", operands: []*register{load(v)}, at: a})
+}
+func store(to location, v value)     { to.write(v) }
+func increase(sum location, v value) { store(sum, add(sum, v)) }
 
 func (a address) access(op string) *register {
 	return emit(instruction{op: op, result: &register{class: vectors}, at: a})
