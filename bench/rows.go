@@ -264,6 +264,8 @@ func references() []row {
 	all := []row{
 		named("explore", "sir", "every default", row{spec: "{kind: explore, model: {builtin: sir}, budget: {runs: 10000}}"}),
 		named("greedy", "500", "of 100,000 in 8-D", among(sobol("sites.csv", 100_000, 8), 500, "greedy", "gaussian", 2)),
+		named("greedy", "700", "of 60,000 in 6-D", among(scattered("sites.csv", 60_000, 6), 700, "greedy", "gaussian", 3)),
+		named("greedy", "700-rough", "of 60,000 in 6-D, exponential kernel", among(scattered("sites.csv", 60_000, 6), 700, "greedy", "exponential", 1.5)),
 		named("exchange", "100", "of 10,000 in 5-D, for 5 s", exchange),
 		named("proof", "grid", "6 of 11×11", among(grid("sites.csv", 11), 6, "exact", "exponential", 1)),
 	}
@@ -296,9 +298,9 @@ func kernels() []row {
 		{work: "kernel flow", size: "likelihood", input: "a step of 256, the default flow", kernel: &kernel{"pkg/flow", "LikelihoodStep", 3000}, peer: jaxStep},
 		{work: "kernel Lotka-Volterra", size: "jacobian", input: "a run with its Jacobian", kernel: &kernel{"pkg/sim/models", "Bundled/lotka-volterra/jacobian", 20}, peer: jaxODE(1)},
 		{
-			work: "kernel exchange", size: "100", input: "of 10,000 in 5-D, one climb", kernel: &kernel{"pkg/design", "LocalOptimum", 10},
+			work: "kernel exchange", size: "100", input: "of 10,000 in 5-D, one climb", kernel: &kernel{"pkg/design", "LocalOptimum", 30},
 			tables: []table{sobol("sites.csv", 10_000, 5)},
-			peer:   &peer{name: "NumPy", env: designEnv, args: "peer_design.py exchange --theta 2 --size 100 --candidates " + bare("sites.csv"), seconds: "cpu_s"},
+			peer:   &peer{name: "NumPy", env: designEnv, args: "peer_design.py exchange --warm 3 --theta 2 --size 100 --candidates " + bare("sites.csv"), seconds: "cpu_s"},
 		},
 	}
 	for _, c := range []struct{ dim, times int }{{2, 10}, {3, 10}, {8, 2}} {

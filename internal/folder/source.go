@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/engine"
@@ -59,7 +59,7 @@ func (s Source) Plan(ctx context.Context) (*engine.Plan, *Job, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	j := &Job{Kind: plan.Kind, Budget: plan.Budget, Derived: plan.Derived, Inputs: maps.Clone(read)}
+	j := &Job{Kind: plan.Kind, Budget: plan.Budget, Derived: plan.Derived, Inputs: read.wait()}
 	fields, err := json.Marshal(plan.Spec)
 	if err == nil {
 		err = json.Unmarshal(fields, &j.Spec)
@@ -81,12 +81,24 @@ func (s Source) Replan(ctx context.Context, budget driver.Budget, previous job.F
 	return engine.Prepare(ctx, spec, inputs)
 }
 
-// digests holds the SHA-256 of files, by their names in a spec.
-type digests map[string]string
+// digests holds the SHA-256 of files, by their names in a spec. Each is worked
+// out while the file is being parsed.
+type digests map[string]func() string
+
+func (d digests) wait() map[string]string {
+	sums := make(map[string]string, len(d))
+	for name, sum := range d {
+		sums[name] = sum()
+	}
+	return sums
+}
 
 // watch returns inputs that note all that is read through them.
 func (d digests) watch(in engine.Inputs) engine.Inputs {
-	note := func(name string, data []byte) { d[name] = fmt.Sprintf("%x", sha256.Sum256(data)) }
+	note := func(name string, data []byte) {
+		d[name] = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256(data)) })
+		go d[name]()
+	}
 	return engine.Inputs{
 		Accepted: in.Accepted,
 		Table: func(ctx context.Context, source table.Source) ([]byte, error) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/pkg/gp"
 )
 
 // conditional describes some candidates given a basis with factor L.
@@ -21,6 +22,11 @@ type conditional struct {
 	floor linalg.Matrix
 	// scratch is the shape of own, and free for any use.
 	scratch linalg.Matrix
+
+	// These only save allocating for each chunk of candidates.
+	points gp.Points
+	sites  []int
+	scores []float64
 }
 
 var conditionals = sync.Pool{New: func() any { return new(conditional) }}
@@ -28,6 +34,16 @@ var conditionals = sync.Pool{New: func() any { return new(conditional) }}
 func (c *conditional) release() {
 	c.panel = nil
 	conditionals.Put(c)
+}
+
+// gather returns the candidates at some positions, and a zero for the score of
+// each, in c's memory.
+func (c *conditional) gather(candidates, positions []int) (sites []int, scores []float64) {
+	c.sites, c.scores = c.sites[:0], append(c.scores[:0], make([]float64, len(positions))...)
+	for _, j := range positions {
+		c.sites = append(c.sites, candidates[j])
+	}
+	return c.sites, c.scores
 }
 
 // load conditions some candidates on b. It leaves room for more rows in c.half.
@@ -40,7 +56,11 @@ func (c *conditional) load(ctx context.Context, b *basis, candidates []int, room
 // fill leaves the plain covariances of some candidates in c.half and c.own.
 func (c *conditional) fill(b *basis, candidates []int, room int) {
 	w, n, known := b.covariance.Width(), len(candidates), b.lower.Rows
-	c.width, c.panel = w, b.covariance.Panel(candidates)
+	if sites, ok := b.covariance.(*Sites); ok {
+		c.width, c.panel = w, sites.panelIn(&c.points, candidates)
+	} else {
+		c.width, c.panel = w, b.covariance.Panel(candidates)
+	}
 	c.half.Resize(known+room, (w*n+7)&^7) // so that every row starts a cache line
 	c.half = c.half.Slice(0, known, 0, w*n)
 	c.own.Resize(w*w, n)
@@ -49,6 +69,10 @@ func (c *conditional) fill(b *basis, candidates []int, room int) {
 	c.panel.Own(c.own)
 	for a := range w {
 		simd.Scale(c.floor.Row(a), rankTolerance, c.own.Row(a*w+a))
+	}
+	if p, ok := c.panel.(sitesPanel); ok && w == 1 {
+		p.values(c.half, b.sites)
+		return
 	}
 	for i, site := range b.sites {
 		c.panel.Rows(c.half.Slice(i*w, i*w+w, 0, w*n), site)

@@ -49,6 +49,18 @@ func dense(c Covariance, sites []int) linalg.Matrix {
 	return matrix
 }
 
+// lowerTriangle is [dense], but may leave out what lies above the diagonal.
+func lowerTriangle(c Covariance, sites []int) linalg.Matrix {
+	s, ok := c.(*Sites)
+	if !ok {
+		return dense(c, sites)
+	}
+	observations := gp.Observe(gp.Gather(s.coordinates, sites), s.Slopes, nil)
+	matrix := linalg.New(observations.Len(), observations.Len())
+	s.Kernel.Matrix(matrix, observations)
+	return matrix
+}
+
 // Matrix is a [Covariance] given in full.
 type Matrix struct {
 	entries linalg.Matrix

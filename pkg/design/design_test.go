@@ -65,7 +65,7 @@ func TestKeptPointsAreExtended(t *testing.T) {
 }
 
 func TestRepeatedCandidatesAreNeverBothChosen(t *testing.T) {
-	points := rows.Of([]float64{0}, []float64{0}, []float64{1}, []float64{0.01}, []float64{1})
+	points := rows.Of([]float64{0}, []float64{math.Copysign(0, -1)}, []float64{1}, []float64{0.01}, []float64{1})
 	noisy := kernel(gp.Gaussian, 1)
 	noisy.Nugget = new(1.0)
 	for _, method := range methods {

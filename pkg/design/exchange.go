@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/parallel"
@@ -53,14 +52,19 @@ type exchange struct {
 // restartsPerStep run side by side.
 const restartsPerStep = 4
 
-// shortlist makes the working list from the candidates that score highest.
-func (e *exchange) shortlist(s *selection, scores []float64) {
+// listLength returns how long a working list should be.
+func (s *selection) listLength() int {
 	const shortest, longest, perMember, leastShare, cellsPerSweep = 512, 10_000, 10, 100, 10_000_000
 	// Where several members must move at once, their new places score low now.
 	// So a small design, whose sweeps are cheap, gets a long list.
 	observations := s.size * s.covariance.Width()
 	affordable := min(cellsPerSweep/(observations*observations*s.covariance.Width()), longest)
-	length := max(shortest, affordable, min(perMember*s.size, longest/2), len(s.candidates)/leastShare)
+	return max(shortest, affordable, min(perMember*s.size, longest/2), len(s.candidates)/leastShare)
+}
+
+// shortlist makes the working list from the candidates that score highest.
+func (e *exchange) shortlist(s *selection, scores []float64) {
+	length := s.listLength()
 	if e.Working = s.candidates; len(s.candidates) > 4*length {
 		e.Working = append(lists.Pick(s.candidates, highest(scores, length)), e.Current.Sites...)
 		slices.Sort(e.Working)
@@ -95,7 +99,7 @@ func (e *exchange) settle(ctx context.Context, s *selection, t *swaps) error {
 	if e.Settled = len(e.Working) == len(s.candidates) || e.Promised && !improved; e.Settled {
 		return ctx.Err()
 	}
-	ratios, err := s.bestRatios(ctx, e.Current.Sites)
+	ratios, err := s.bestRatios(ctx, e.Current.Sites, s.listLength())
 	if err != nil {
 		return err
 	}
@@ -104,27 +108,6 @@ func (e *exchange) settle(ctx context.Context, s *selection, t *swaps) error {
 	e.Promised = simd.Greatest(ratios) > 1+leastGain
 	e.Settled = !e.Promised
 	return nil
-}
-
-// bestRatios returns the best ratio of each candidate in any member's place.
-func (s *selection) bestRatios(ctx context.Context, design []int) ([]float64, error) {
-	b, err := s.basis(ctx, design)
-	if err != nil {
-		return nil, err
-	}
-	w := s.covariance.Width()
-	inverse := linalg.New(b.lower.Rows, b.lower.Rows)
-	if err := linalg.CholeskyInverse(ctx, inverse, b.lower); err != nil {
-		return nil, err
-	}
-	return b.scan(ctx, s.candidates, func(best []float64, c *conditional) {
-		linalg.Solve(linalg.Trans, b.lower, c.half)
-		ratios, pivot, spare := make([]float64, len(best)), make([]float64, w*w), linalg.New(w, c.half.Cols)
-		for i := len(s.given); i < len(b.sites); i++ {
-			c.swapRatios(ratios, inverse, i, pivot, spare)
-			simd.Max(best, best, ratios)
-		}
-	})
 }
 
 // trial is the outcome of a restart.

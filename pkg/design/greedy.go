@@ -7,7 +7,6 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
-	"github.com/gamut-sim/gamut/internal/lists"
 )
 
 // selection is the choice of size candidates, given some sites.
@@ -15,6 +14,10 @@ type selection struct {
 	covariance        Covariance
 	given, candidates []int
 	size              int
+
+	// These are kept from step to step, to save making them again.
+	cells *cells
+	open  []int
 }
 
 // basis returns the basis of the given sites and some more.
@@ -24,16 +27,19 @@ func (s *selection) basis(ctx context.Context, more []int) (*basis, error) {
 
 // greedy adds, one at a time, the candidate with the greatest gain.
 //
-// Gains only fall as the design grows, so an old gain bounds the present one.
-// Each round brings up to date just enough of the highest bounds to fill a
-// shortlist, then picks from it for as long as its best beats every bound
+// Gains only fall as the design grows, so the gain given any part of the design
+// bounds the present one. Each round finds a shortlist of true gains above every
+// other bound, then picks from it for as long as its best beats every bound
 // outside. Only the shortlist's Cholesky factor is stored.
 type greedy struct {
 	Picks []int
 	// Bounds is at least the gain of each candidate. It is −∞ once that is picked.
 	Bounds []float64
-	// Given holds the number of sites that each bound takes account of.
+	// Given says how many of the design's first sites each bound is the gain
+	// after. It is 0 for a bound from other sites.
 	Given []uint16
+	// Contenders is how many bounds the next round expects to have to lower.
+	Contenders int
 }
 
 // exhausted reports whether no candidate has anything to add.
@@ -43,7 +49,6 @@ func (g *greedy) exhausted() bool {
 
 // round makes at least one pick, unless the candidates prove to be exhausted.
 func (g *greedy) round(ctx context.Context, s *selection) error {
-	const leastShortlist, shareShortlisted, mostEntries = 1024, 100, 1 << 24
 	b, err := s.basis(ctx, g.Picks)
 	if err != nil {
 		return err
@@ -51,29 +56,19 @@ func (g *greedy) round(ctx context.Context, s *selection) error {
 	if len(g.Picks) == 0 {
 		g.Given = slices.Repeat([]uint16{uint16(len(b.sites))}, len(g.Bounds))
 	}
-	w, left := s.covariance.Width(), s.size-len(g.Picks)
-	length := max(leastShortlist, len(g.Bounds)/shareShortlisted)
-	length = min(length, 1+mostEntries/((len(b.sites)+left)*w*w))
-	if len(g.Bounds) <= 2*length {
-		length = len(g.Bounds)
-	} else if len(g.Picks) > 0 {
-		if err := g.refresh(ctx, b, s.candidates, length); err != nil {
-			return err
-		}
-	}
-	shortlist := highest(g.Bounds, length)
+	shortlist, err := g.shortlist(ctx, s, b)
 	if len(shortlist) == 0 {
-		return nil
+		return err
 	}
-	for _, j := range shortlist {
-		g.Bounds[j] = math.Inf(-1)
-	}
-	outside := simd.Greatest(g.Bounds)
+	w, left := s.covariance.Width(), s.size-len(g.Picks)
+	outside := greatestBut(g.Bounds, shortlist)
 
 	c := conditionals.Get().(*conditional)
 	defer c.release()
-	sites, gains := lists.Pick(s.candidates, shortlist), make([]float64, len(shortlist))
-	c.load(ctx, b, sites, left*w)
+	sites, gains := c.gather(s.candidates, shortlist)
+	if c.load(ctx, b, sites, left*w); ctx.Err() != nil {
+		return ctx.Err()
+	}
 	c.gains(gains)
 	for picked := 0; picked < left && ctx.Err() == nil; picked++ {
 		j := simd.ArgMax(gains)
@@ -88,49 +83,6 @@ func (g *greedy) round(ctx context.Context, s *selection) error {
 		g.Bounds[j], g.Given[j] = gains[i], uint16(len(s.given)+len(g.Picks))
 	}
 	return ctx.Err()
-}
-
-// refresh recomputes the highest bounds until n true gains are above the rest.
-func (g *greedy) refresh(ctx context.Context, b *basis, candidates []int, n int) error {
-	const fewestBatches = 16 // so that the last does not go far past what is needed
-	stale := slices.Clone(g.Bounds)
-	fresh := make([]float64, 0, len(stale))
-	for batch := n; ; batch = min(batch+batch/2, max(n, len(stale)/fewestBatches)) {
-		positions := highest(stale, batch)
-		if err := g.update(ctx, b, candidates, positions); err != nil {
-			return err
-		}
-		for _, j := range positions {
-			fresh, stale[j] = append(fresh, g.Bounds[j]), math.Inf(-1)
-		}
-		ceiling, above := simd.Greatest(stale), 0
-		for _, gain := range fresh {
-			if gain >= ceiling {
-				above++
-			}
-		}
-		if above >= n || math.IsInf(ceiling, -1) {
-			return nil
-		}
-	}
-}
-
-// update makes true gains of the bounds at some positions.
-func (g *greedy) update(ctx context.Context, b *basis, candidates, positions []int) error {
-	cohorts := make([][]int, len(b.sites)+1)
-	for _, j := range positions {
-		cohorts[g.Given[j]] = append(cohorts[g.Given[j]], j)
-	}
-	for given, cohort := range cohorts[:len(b.sites)] {
-		gains, err := b.update(ctx, lists.Pick(candidates, cohort), lists.Pick(g.Bounds, cohort), given)
-		if err != nil {
-			return err
-		}
-		for i, j := range cohort {
-			g.Bounds[j], g.Given[j] = gains[i], uint16(len(b.sites))
-		}
-	}
-	return nil
 }
 
 // observe conditions c on its own candidate j, by a step of Cholesky's method

@@ -35,7 +35,7 @@ func pointsOf(p Problem, d *Design) rows.Matrix { return p.Covariance.(*Sites).P
 func TestResumesAndThreadsChangeNothing(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for name, problem := range map[string]func() Problem{
-		"greedy":   func() Problem { return among(space.Sobol(6000, 3), kernel(gp.Gaussian, 9), Greedy, 60) },
+		"greedy":   func() Problem { return among(space.Sobol(6000, 3), kernel(gp.Gaussian, 20), Greedy, 260) },
 		"exchange": func() Problem { return among(space.Sobol(1500, 3), kernel(gp.Matern32, 3), Exchange, 5, 1) },
 		"exact":    func() Problem { return among(Grid(cube(2), 6), kernel(gp.Matern52, 4), Exact, 14) },
 		"free":     func() Problem { return free(cube(2, "x1 + x2 <= 1.2"), gp.KernelSpec{}, nil, 4, 5) },

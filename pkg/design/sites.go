@@ -1,12 +1,14 @@
 package design
 
 import (
+	"encoding/binary"
 	"hash/maphash"
 	"math"
 	"slices"
 
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -51,27 +53,21 @@ type Placement struct {
 // and its covariance. The sites are the candidates in order, then the kept
 // points and the region. A candidate that repeats a kept point or an earlier one is left out.
 func (p Placement) Problem(stages ...int) (Problem, *Sites) {
-	points := p.Candidates.Clone()
-	points.Extend(p.Kept)
-	points.Extend(p.Region)
+	points := p.Candidates
+	if p.Box != nil || p.Kept.Rows+p.Region.Rows > 0 {
+		points = points.Clone()
+		points.Extend(p.Kept)
+		points.Extend(p.Region)
+	}
 	sites := p.At(points)
 	sites.Box = p.Box
 	problem := Problem{Covariance: sites, Stages: stages}
+	problem.Candidates = make([]int, 0, p.Candidates.Rows)
 
-	const millimetresPerKilometre = 1e6
-	var hash maphash.Hash
-	seen := make(map[uint64]struct{}, points.Rows)
+	hashes, seen := sites.hashes(), make(map[uint64]struct{}, points.Rows)
 	isNew := func(site int) bool {
-		hash.Reset()
-		for _, u := range sites.coordinates.Row(site) {
-			if p.Scaling.Method == gp.Earth {
-				// A pole has every longitude, and 180° is −180°, but only to within rounding.
-				u = math.Round(u * millimetresPerKilometre)
-			}
-			maphash.WriteComparable(&hash, u)
-		}
 		count := len(seen)
-		seen[hash.Sum64()] = struct{}{}
+		seen[hashes[site]] = struct{}{}
 		return len(seen) > count
 	}
 	for site := p.Candidates.Rows; site < points.Rows; site++ {
@@ -90,6 +86,27 @@ func (p Placement) Problem(stages ...int) (Problem, *Sites) {
 	return problem, sites
 }
 
+// hashes returns a number for each site, which two share if they are at one place.
+func (s *Sites) hashes() []uint64 {
+	const millimetresPerKilometre, grain = 1e6, 4096
+	hashes, seed := make([]uint64, s.Len()), maphash.MakeSeed()
+	parallel.Each(len(hashes), grain, func(_, lo, hi int) {
+		var key []byte
+		for site := lo; site < hi; site++ {
+			key = key[:0]
+			for _, u := range s.coordinates.Row(site) {
+				if s.Scaling.Method == gp.Earth {
+					// A pole has every longitude, and 180° is −180°, but only to within rounding.
+					u = math.Round(u * millimetresPerKilometre)
+				}
+				key = binary.LittleEndian.AppendUint64(key, math.Float64bits(u+0)) // −0 + 0 is 0
+			}
+			hashes[site] = maphash.Bytes(seed, key)
+		}
+	})
+	return hashes
+}
+
 // Len returns the number of sites.
 func (s *Sites) Len() int { return s.Points.Rows }
 
@@ -97,8 +114,12 @@ func (s *Sites) Len() int { return s.Points.Rows }
 func (s *Sites) Width() int { return 1 + len(s.Slopes) }
 
 // Panel returns the covariances with the listed sites.
-func (s *Sites) Panel(sites []int) Panel {
-	return sitesPanel{s, sites, gp.Gather(s.coordinates, sites)}
+func (s *Sites) Panel(sites []int) Panel { return s.panelIn(new(gp.Points), sites) }
+
+// panelIn is Panel, in the memory of some points.
+func (s *Sites) panelIn(room *gp.Points, sites []int) sitesPanel {
+	room.Gather(s.coordinates, sites)
+	return sitesPanel{s, sites, s.Kernel.Nugget() > 0 && slices.IsSorted(sites), *room}
 }
 
 // move puts some sites at other points.
@@ -127,20 +148,35 @@ func (s *Sites) LeastDistance(sites []int) float64 {
 
 type sitesPanel struct {
 	*Sites
-	sites  []int
-	listed gp.Points
+	sites     []int
+	ascending bool
+	listed    gp.Points
 }
 
 func (p sitesPanel) Rows(dst linalg.Matrix, site int) {
 	p.Kernel.Block(dst, p.coordinates.Row(site), p.listed, p.Slopes)
-	nugget := p.Kernel.Nugget()
-	if nugget == 0 {
-		return
+	if p.Kernel.Nugget() > 0 {
+		p.addNugget(dst, site)
 	}
-	if j := slices.Index(p.sites, site); j >= 0 {
-		for a := range dst.Rows {
-			dst.Row(a)[a*len(p.sites)+j] += nugget
-		}
+}
+
+// values is Rows for several sites at once, where there are no derivatives.
+func (p sitesPanel) values(dst linalg.Matrix, sites []int) {
+	p.Kernel.Between(dst, p.coordinates, sites, p.listed)
+	for i := 0; i < len(sites) && p.Kernel.Nugget() > 0; i++ {
+		p.addNugget(dst.Slice(i, i+1, 0, dst.Cols), sites[i])
+	}
+}
+
+// addNugget adds the noise to a site's rows, if it is in the list.
+func (p sitesPanel) addNugget(dst linalg.Matrix, site int) {
+	j, listed := slices.BinarySearch(p.sites, site)
+	if !p.ascending {
+		j = slices.Index(p.sites, site)
+		listed = j >= 0
+	}
+	for a := 0; listed && a < dst.Rows; a++ {
+		dst.Row(a)[a*len(p.sites)+j] += p.Kernel.Nugget()
 	}
 }
 

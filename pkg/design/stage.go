@@ -183,7 +183,7 @@ func (s *Search) prove(ctx context.Context, stage *stage) error {
 // boundAllStages bounds the design that the stages would be if chosen together.
 func (s *Search) boundAllStages(ctx context.Context, stage *stage) error {
 	p := &s.problem
-	whole := &selection{p.Covariance, p.Kept, p.Candidates, sum(p.Stages)}
+	whole := &selection{covariance: p.Covariance, given: p.Kept, candidates: p.Candidates, size: sum(p.Stages)}
 	tree, offset, err := whole.tree(ctx)
 	if err != nil {
 		return err

@@ -25,12 +25,12 @@ const leastGain = 1e-9
 type swaps struct {
 	conditional // with W in place of half
 	inverse     linalg.Matrix
-	// sites is the list. Those of the design come after the given ones, which
+	// list holds sites. Those of the design come after the given ones, which
 	// stay, and members holds where each is in the list.
-	sites, members []int
-	given          []int
-	givenPanel     Panel
-	work           exact.Work
+	list, members []int
+	given         []int
+	givenPanel    Panel
+	work          exact.Work
 
 	// The last swap has yet to subtract Σ down·acrossᵀ from W. That waits for
 	// the next, which must pass over W anyway.
@@ -45,7 +45,7 @@ type swaps struct {
 func (t *swaps) load(ctx context.Context, b *basis, given int, list []int) error {
 	t.conditional.load(ctx, b, list, 0)
 	solve(ctx, linalg.Trans, b.lower, t.half)
-	t.sites, t.members, t.given = list, t.members[:0], b.sites[:given]
+	t.list, t.members, t.given = list, t.members[:0], b.sites[:given]
 	for _, site := range b.sites[given:] {
 		j, _ := slices.BinarySearch(list, site)
 		t.members = append(t.members, j)
@@ -69,21 +69,21 @@ func scanWork(weights, columns int) exact.Work {
 }
 
 // design returns the members' sites, in ascending order.
-func (t *swaps) design() []int { return sorted(lists.Pick(t.sites, t.members)) }
+func (t *swaps) design() []int { return sorted(lists.Pick(t.list, t.members)) }
 
-// swapRatios sets dst to the factor by which each of c's candidates, in place
-// of the design's site at position i, would multiply the determinant. c.half
+// swapRatios sets dst to scale times the factor by which each of c's candidates,
+// in place of the design's site at position i, would multiply the determinant. c.half
 // must hold the kriging weights. spare is the shape of their rows for one site.
-func (c *conditional) swapRatios(dst []float64, inverse linalg.Matrix, i int, pivot []float64, spare linalg.Matrix) {
+func (c *conditional) swapRatios(dst []float64, scale float64, inverse linalg.Matrix, i int, pivot []float64, spare linalg.Matrix) {
 	w := c.width
 	if w == 1 {
-		simd.Scale(dst, inverse.At(i, i), c.own.Row(0))
-		simd.AddSquaredDiff(dst, 1, c.half.Row(i), 0)
+		simd.Scale(dst, scale*inverse.At(i, i), c.own.Row(0))
+		simd.AddSquaredDiff(dst, scale, c.half.Row(i), 0)
 		return
 	}
 	root := linalg.View(w, w, pivot)
 	linalg.Copy(root, inverse.Slice(i*w, i*w+w, i*w, i*w+w))
-	scale := math.Exp(linalg.CholeskyBlock(pivot, w) / float64(w))
+	perPivot := math.Exp(linalg.CholeskyBlock(pivot, w) / float64(w))
 	linalg.Copy(c.scratch, c.own)
 	for a := range w {
 		row := spare.Row(a)
@@ -96,10 +96,10 @@ func (c *conditional) swapRatios(dst []float64, inverse linalg.Matrix, i int, pi
 	}
 	eliminate(c.scratch, w)
 	for j := range dst {
-		ratio := 1.0
+		ratio := scale
 		for a := range w {
 			if pivot := c.scratch.At(a*w+a, j); pivot > c.floor.At(a, j) {
-				ratio *= scale * pivot
+				ratio *= perPivot * pivot
 			} else {
 				ratio = 0
 			}
@@ -119,7 +119,7 @@ func (t *swaps) ratiosFor(i int) []float64 {
 			}
 		}
 	}
-	t.swapRatios(t.ratios, t.inverse, len(t.given)+i, t.pivot, t.rows)
+	t.swapRatios(t.ratios, 1, t.inverse, len(t.given)+i, t.pivot, t.rows)
 	for _, j := range t.members {
 		t.ratios[j] = 0
 	}
@@ -130,10 +130,10 @@ func (t *swaps) ratiosFor(i int) []float64 {
 // swap replaces member i by candidate j, an observation at a time. Each is a
 // rank-one removal and a rank-one addition.
 func (t *swaps) swap(i, j int) {
-	w, n, given := t.width, len(t.sites), len(t.given)
-	t.panel.Rows(t.rows, t.sites[j])
+	w, n, given := t.width, len(t.list), len(t.given)
+	t.panel.Rows(t.rows, t.list[j])
 	if given > 0 {
-		t.givenPanel.Rows(t.shared, t.sites[j])
+		t.givenPanel.Rows(t.shared, t.list[j])
 	}
 	out, in, leaving, entering := t.down[0], t.down[1], t.across[0], t.across[1]
 	for a := range w {

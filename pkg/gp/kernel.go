@@ -12,6 +12,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/pkg/fault"
+	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
 // Matrix is what a kernel writes into: a view of row-major storage, with Rows,
@@ -31,6 +32,8 @@ type Kernel struct {
 
 // correlation is one family of kernels, scaled by the variance.
 type correlation interface {
+	// values writes the covariances of the values alone.
+	values(dst, x []float64, p Points, s *scratch)
 	// fill writes the covariances of x with each point of p.
 	fill(dst block, x []float64, p Points, slopes []int, s *scratch)
 	// pull adds the gradient of Σ weights∘fill to the two gradients: by x, and
@@ -97,6 +100,24 @@ func (k *Kernel) Nugget() float64 { return k.nugget }
 // It leaves out the nugget, which belongs to an observation and not to a place.
 func (k *Kernel) Covariances(dst, x []float64, p Points) {
 	k.Block(linalg.View(1, p.Len(), dst), x, p, nil)
+}
+
+// Between sets row i of dst to the [Kernel.Covariances] of row listed[i] of some
+// coordinates. Where p is short, that is quicker than a call for each.
+func (k *Kernel) Between(dst Matrix, coordinates rows.Matrix, listed []int, p Points) {
+	s := borrow()
+	defer s.release()
+	for lo := 0; lo < p.Len(); lo += strip {
+		hi := min(lo+strip, p.Len())
+		points := p.Slice(lo, hi)
+		for i, row := range listed {
+			s.used = 0
+			k.correlation.values(dst.Row(i)[lo:hi], coordinates.Row(row), points, s)
+			if len(k.trend) > 0 {
+				k.addTrend(block{dst.Slice(i, i+1, 0, p.Len()), p.Len(), lo, hi}, coordinates.Row(row), points, nil, s)
+			}
+		}
+	}
 }
 
 // Block is [Kernel.Covariances] with derivatives. For n points and m = 1 +

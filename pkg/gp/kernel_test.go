@@ -211,3 +211,17 @@ func TestFaultsNameTheirField(t *testing.T) {
 		}
 	}
 }
+
+func TestBetweenHasTheBitsOfARowAtATime(t *testing.T) {
+	coordinates, listed := randomRows(strip+9, 3, 1), []int{7, 2, strip}
+	points, got, want := ByColumn(coordinates), linalg.New(len(listed), coordinates.Rows), make([]float64, coordinates.Rows)
+	for _, spec := range testSpecs {
+		k := mustKernel(t, spec, testWidths)
+		k.Between(got, coordinates, listed, points)
+		for i, row := range listed {
+			if k.Covariances(want, coordinates.Row(row), points); !slices.Equal(got.Row(i), want) {
+				t.Errorf("%s: row %d differs", spec.Type, row)
+			}
+		}
+	}
+}

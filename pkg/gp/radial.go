@@ -113,9 +113,15 @@ func (r radial) evaluate(phi linalg.Matrix, x []float64, p Points, slopes []int,
 	return u
 }
 
+func (r radial) values(dst, x []float64, p Points, s *scratch) {
+	squared := s.vector(len(dst))
+	linalg.SquaredDistances(squared, p.byColumn, x, r.weights)
+	r.profile(linalg.View(1, len(dst), dst), squared, r.variance, s)
+}
+
 func (r radial) fill(dst block, x []float64, p Points, slopes []int, s *scratch) {
 	if len(slopes) == 0 {
-		r.evaluate(linalg.View(1, p.Len(), dst.at(0, 0)), x, p, nil, s)
+		r.values(dst.at(0, 0), x, p, s)
 		return
 	}
 	phi, bend := s.matrix(3, p.Len()), s.vector(p.Len())

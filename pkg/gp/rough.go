@@ -91,8 +91,10 @@ func (b brownian) product(dst, x []float64, p Points, without int, s *scratch) {
 	}
 }
 
+func (b brownian) values(dst, x []float64, p Points, s *scratch) { b.product(dst, x, p, -1, s) }
+
 func (b brownian) fill(dst block, x []float64, p Points, _ []int, s *scratch) {
-	b.product(dst.at(0, 0), x, p, -1, s)
+	b.values(dst.at(0, 0), x, p, s)
 }
 
 func (b brownian) pull(byPoint, _ []float64, weights block, x []float64, p Points, _ []int, s *scratch) {

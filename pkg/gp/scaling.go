@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -257,23 +258,26 @@ func (s *Scaling) Coordinates(points rows.Matrix) rows.Matrix {
 	if s.chart != nil && points.Rows > 0 {
 		even = s.chart(points)
 	}
-	for axis, a := range s.Axes {
-		first := s.First(axis)
-		for i := range points.Rows {
-			x, dst := points.At(i, a.Column), coordinates.Row(i)[first:]
-			switch {
-			case a.Labels != nil:
-				dst[int(x)] = LabelCoordinate
-			case a.Angle == latitude:
-				sinN, cosN, sinE, cosE := s.angles(points.Row(i))
-				dst[0], dst[1], dst[2] = earthRadius*cosN*cosE, earthRadius*cosN*sinE, earthRadius*sinN
-			case s.chart != nil && !a.Whole:
-				dst[0] = even.At(i, axis)
-			case a.Angle == "":
-				dst[0] = a.offset(x) / a.Span
+	const pointsPerTask = 2048
+	parallel.Each(points.Rows, pointsPerTask, func(_, lo, hi int) {
+		for axis, a := range s.Axes {
+			first := s.First(axis)
+			for i := lo; i < hi; i++ {
+				x, dst := points.At(i, a.Column), coordinates.Row(i)[first:]
+				switch {
+				case a.Labels != nil:
+					dst[int(x)] = LabelCoordinate
+				case a.Angle == latitude:
+					sinN, cosN, sinE, cosE := s.angles(points.Row(i))
+					dst[0], dst[1], dst[2] = earthRadius*cosN*cosE, earthRadius*cosN*sinE, earthRadius*sinN
+				case s.chart != nil && !a.Whole:
+					dst[0] = even.At(i, axis)
+				case a.Angle == "":
+					dst[0] = a.offset(x) / a.Span
+				}
 			}
 		}
-	}
+	})
 	return coordinates
 }
 

@@ -14,6 +14,9 @@ import (
 // without an exponent can take some 330 characters.
 const longestNumber = 512
 
+// numbersPerTask is few enough that the cores finish a column together.
+const numbersPerTask = 1 << 12
+
 // fortranExponent matches 1.5D+03, and the 1.5-103 that Fortran writes when an
 // exponent takes the letter's place. It does not match a code such as 1D3.
 var fortranExponent = regexp.MustCompile(`^([+-]?\d*\.\d*)(?:[dD]([+-]?\d+)|([+-]\d{3}))$|^([+-]?\d+)[dD]([+-]\d+)$`)
@@ -110,8 +113,8 @@ func (t *Table) Numbers(column int) ([]float64, error) {
 		bad int // 1 + the first row that is no number, or 0
 	}
 	numbers, j := make([]float64, t.Len()), t.cells[column]
-	findings := make([]finding, t.Len()/cellsPerTask+1)
-	parallel.Each(t.Len(), cellsPerTask, func(_, lo, hi int) {
+	findings := make([]finding, t.Len()/numbersPerTask+1)
+	parallel.Each(t.Len(), numbersPerTask, func(_, lo, hi int) {
 		var found finding
 		for row := lo; row < hi && found.bad == 0; row++ {
 			cell := bare(t.raw(row, j))
@@ -124,7 +127,7 @@ func (t *Table) Numbers(column int) ([]float64, error) {
 				found.bad = row + 1
 			}
 		}
-		findings[lo/cellsPerTask] = found
+		findings[lo/numbersPerTask] = found
 	})
 	var seen marks
 	for _, found := range findings {

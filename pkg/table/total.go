@@ -78,7 +78,7 @@ func (t *Table) lastRowSums(cells []string, labelled bool) bool {
 // numbersAmong returns cell j of the first rows, with NaN for any that is no number.
 func (t *Table) numbersAmong(rows, j int) []float64 {
 	numbers := make([]float64, rows)
-	parallel.Each(rows, cellsPerTask, func(_, lo, hi int) {
+	parallel.Each(rows, numbersPerTask, func(_, lo, hi int) {
 		for row := lo; row < hi; row++ {
 			var ok bool
 			if numbers[row], ok = ParseNumber(bare(t.raw(row, j))); !ok {

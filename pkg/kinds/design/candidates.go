@@ -129,9 +129,12 @@ func (s *CandidateSet) allowed(points rows.Matrix) []int {
 	if s.Space == nil {
 		return all
 	}
-	values := rows.New(points.Rows, s.Space.Len())
-	for i := range points.Rows {
-		copy(values.Row(i), points.Row(i))
+	values := points
+	if points.Cols > s.Space.Len() {
+		values = rows.New(points.Rows, s.Space.Len())
+		for i := range points.Rows {
+			copy(values.Row(i), points.Row(i))
+		}
 	}
 	feasible := s.Space.Feasible(values)
 	return slices.DeleteFunc(all, func(i int) bool { return !feasible[i] || !s.Space.Inside(values.Row(i)) })

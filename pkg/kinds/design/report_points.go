@@ -29,6 +29,13 @@ type sitePlan struct {
 	probes *report.Sheet
 	// names labels the chosen points, if they are few and have names.
 	names []string
+	// read keeps the columns that were parsed, as each is in several panels.
+	read map[sheetColumn][]float64
+}
+
+type sheetColumn struct {
+	sheet *report.Sheet
+	name  string
 }
 
 func (d View) pointsFigure(data *report.Source) *report.Figure {
@@ -69,7 +76,7 @@ func (d View) pointsFigure(data *report.Source) *report.Figure {
 
 func (d View) plan(data *report.Source) sitePlan {
 	const mostNamed = 25
-	plan := sitePlan{chosen: data.Sheet(job.DesignFile)}
+	plan := sitePlan{chosen: data.Sheet(job.DesignFile), read: map[sheetColumn][]float64{}}
 	kept := chart.Key{Label: "placed before", Colour: chart.Ink, Shape: chart.Square}
 	switch {
 	case d.Kept > 0 && !d.Sequential:
@@ -156,10 +163,10 @@ func (d View) inputAxes(plan sitePlan) (axes []chart.Axis) {
 // values returns an input's values at every point that the plan shows.
 func (p sitePlan) values(axis chart.Axis) (values []float64) {
 	for _, b := range p.batches {
-		values = append(values, report.Pick(along(b.sheet, axis), b.member)...)
+		values = append(values, report.Pick(p.along(b.sheet, axis), b.member)...)
 	}
 	if p.probes != nil {
-		values = append(values, along(p.probes, axis)...)
+		values = append(values, p.along(p.probes, axis)...)
 	}
 	return values
 }
@@ -182,12 +189,15 @@ func eastward(degrees []float64) []float64 {
 }
 
 // along returns where each row lies along an axis.
-func along(s *report.Sheet, axis chart.Axis) []float64 {
-	values := s.Variable(axis).Values
-	if axis.Longitude {
-		return eastward(values)
+func (p sitePlan) along(s *report.Sheet, axis chart.Axis) []float64 {
+	key := sheetColumn{s, axis.Label}
+	if p.read[key] == nil {
+		p.read[key] = s.Variable(axis).Values
 	}
-	return values
+	if axis.Longitude {
+		return eastward(p.read[key])
+	}
+	return p.read[key]
 }
 
 // proportions keeps the shape of a map, as far as a page allows.
@@ -223,10 +233,10 @@ func (p sitePlan) profile(axis chart.Axis, ordered bool) chart.Panel {
 	if p.probes == nil { // the order of choosing is all there is to show
 		stages := func(s *report.Sheet) []float64 { return s.Numbers(stageColumn(s)) }
 		panel.Y = report.Roomy(chart.Axis{Label: "stage", Whole: true}.Over(stages(p.batches[0].sheet), stages(p.chosen)))
-		panel.Layers = p.marks(func(s *report.Sheet) (x, y []float64) { return along(s, axis), stages(s) })
+		panel.Layers = p.marks(func(s *report.Sheet) (x, y []float64) { return p.along(s, axis), stages(s) })
 		return panel
 	}
-	x, variance := along(p.probes, axis), p.probes.Numbers(p.probes.Last())
+	x, variance := p.along(p.probes, axis), p.probes.Numbers(p.probes.Last())
 	order := make([]int, len(x))
 	floats.ArgsortStable(x, order)
 	left, none := make([]float64, len(x)), make([]float64, len(x))
@@ -237,7 +247,7 @@ func (p sitePlan) profile(axis chart.Axis, ordered bool) chart.Panel {
 	if panel.Layers = report.Intervals(report.Variable{Axis: panel.X, Values: x}, left, none, left); !ordered {
 		panel.Layers = []chart.Layer{chart.Whiskers{X: x, Low: none, High: left, Colour: chart.Blue}, chart.Cloud{X: x, Y: left, Colour: chart.Blue}}
 	}
-	panel.Layers = append(panel.Layers, p.marks(func(s *report.Sheet) (x, y []float64) { return along(s, axis), make([]float64, s.Len()) })...)
+	panel.Layers = append(panel.Layers, p.marks(func(s *report.Sheet) (x, y []float64) { return p.along(s, axis), make([]float64, s.Len()) })...)
 	return panel
 }
 
@@ -256,7 +266,7 @@ func (p sitePlan) maps(f *report.Figure, axes []chart.Axis) {
 	}
 	for _, pair := range report.PairsOf(axes) {
 		panel := chart.Panel{X: report.Roomy(pair[0]), Y: report.Roomy(pair[1])}
-		position := func(s *report.Sheet) (x, y []float64) { return along(s, pair[0]), along(s, pair[1]) }
+		position := func(s *report.Sheet) (x, y []float64) { return p.along(s, pair[0]), p.along(s, pair[1]) }
 		if p.probes != nil {
 			x, y := position(p.probes)
 			panel.X, panel.Y = panel.X.Tiled(x), panel.Y.Tiled(y)

@@ -57,7 +57,9 @@ func (p Planner) readCandidateTable(ctx context.Context, set *CandidateSet) *Can
 		p.Faults.Add("parameters", "are all fixed, so there is nothing to choose")
 		return nil
 	}
-	points = points.Pick(set.rows)
+	if len(set.rows) < points.Rows {
+		points = points.Pick(set.rows)
+	}
 	set.Count, set.Points = points.Rows, func(context.Context) (rows.Matrix, error) { return points, nil }
 	return set
 }
@@ -126,13 +128,17 @@ func (s *CandidateSet) useColumns(columns []string) error {
 // read returns the points in a table.
 func (s *CandidateSet) read(t *table.Table) (rows.Matrix, error) {
 	var faults fault.List
-	points := rows.New(t.Len(), len(s.Names))
+	var known rows.Matrix
 	if s.Space != nil {
-		known, err := s.Space.Read(t)
-		faults.Nest("", err)
-		for i := range known.Rows {
-			copy(points.Row(i), known.Row(i))
+		var err error
+		if known, err = s.Space.Read(t); err == nil && known.Cols == len(s.Names) {
+			return known, nil
 		}
+		faults.Nest("", err)
+	}
+	points := rows.New(t.Len(), len(s.Names))
+	for i := range known.Rows {
+		copy(points.Row(i), known.Row(i))
 	}
 	for j := s.Parameters(); j < len(s.Names); j++ {
 		column, err := t.Find(s.Names[j])
