@@ -37,7 +37,7 @@ func Percent(share float64) string {
 	switch {
 	case share > 0 && share < 1e-4:
 		return "under 0.01%"
-	case share > 0.995 && share < 1:
+	case share >= 0.995 && share < 1:
 		return "over 99%"
 	case share < 0.1:
 		return Rounded(100*share, 2) + "%"

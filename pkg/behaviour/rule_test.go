@@ -1,6 +1,8 @@
 package behaviour
 
 import (
+	"github.com/gamut-sim/gamut/internal/testkit"
+	"github.com/gamut-sim/gamut/pkg/rows"
 	"math"
 	"testing"
 
@@ -96,4 +98,21 @@ func TestARuleLittleBetterThanNoneIsNotShown(t *testing.T) {
 	if got := rules.For(func(i int) bool { return member[i] }); got != nil {
 		t.Errorf("got %+v", got)
 	}
+}
+
+// The members' region is too small for its runs to vouch for it, so the precision rests on its share of the prior.
+func TestTheOrderOfNumericChoicesDoesNotChangeARule(t *testing.T) {
+	var rules []*Rule
+	for _, choices := range [][]string{{"1", "2", "3", "4", "5"}, {"5", "4", "3", "2", "1"}} {
+		s := testkit.Must(space.New([]space.Parameter{{Name: "x", Min: new(0.0), Max: new(1.0)}, {Name: "dose", Choices: choices}}, nil))
+		points, r := rows.New(600, 2), random.Rand(1, "doses")
+		for i := range points.Rows {
+			copy(points.Row(i), []float64{r.Float64(), float64(1 + r.IntN(5))})
+		}
+		rules = append(rules, Rules{Space: s, Points: points}.For(func(i int) bool { return points.At(i, 0) < 0.1 && points.At(i, 1) <= 4 && i%8 < 6 }))
+	}
+	if rules[0] == nil || rules[1] == nil || rules[0].Text != rules[1].Text {
+		t.Fatalf("got %+v and %+v", rules[0], rules[1])
+	}
+	testkit.Near(t, "the precision's lower end", rules[1].PrecisionLower, rules[0].PrecisionLower, 1e-9)
 }

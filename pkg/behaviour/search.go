@@ -180,16 +180,17 @@ func (s *search) volume(conditions []condition) float64 {
 }
 
 // allowed returns the unit coordinates of a parameter that some conditions leave.
-// For a choice, they are only as far apart as its labels that are left.
+// For a choice, whose
+// numbers may be listed in any order, they are only as far apart as the cells that are left.
 func (s *search) allowed(p int, conditions []condition) (from, to float64) {
 	own := slices.DeleteFunc(slices.Clone(conditions), func(c condition) bool { return c.parameter != p || c.operator == "" })
 	if len(own) == 0 {
 		return 0, 1
 	}
 	point := slices.Clone(s.points.Row(0))
-	if labels := s.space.Labels(p); labels != nil {
-		for k := range labels {
-			if point[p] = float64(k); holdAll(own, point) {
+	if choices := s.space.Parameters()[p].Choices; choices != nil {
+		for k := range choices {
+			if point[p] = s.space.Level(p, k); holdAll(own, point) {
 				lo, hi := s.space.Cell(p, point[p])
 				to += hi - lo
 			}
@@ -258,7 +259,13 @@ func (s *search) bestBeside(others []condition, merit func(tally) float64) condi
 				try(equal, hi-lo, "==", x)
 				try(total.minus(equal), to-from-(hi-lo), "!=", x)
 			case x == next:
+			case s.space.Parameters()[p].Choices != nil:
+				_, width := s.allowed(p, append(slices.Clip(others), condition{p, "<=", x}))
+				try(below, width, "<=", x)
+				_, width = s.allowed(p, append(slices.Clip(others), condition{p, ">=", next}))
+				try(total.minus(below), width, ">=", next)
 			case discrete:
+
 				_, hi := s.space.Cell(p, x)
 				lo, _ := s.space.Cell(p, next)
 				try(below, hi-from, "<=", x)

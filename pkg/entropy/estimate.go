@@ -39,7 +39,7 @@ func Estimate(ctx context.Context, points rows.Matrix, k int) (Entropy, error) {
 	if err != nil {
 		return Entropy{}, err
 	}
-	return FromRadii(radii, k, float64(points.Cols)), nil
+	return fromRadii(radii, k, float64(points.Cols)), nil
 }
 
 // radiiOf returns the distance from each point to its k-th neighbour.
@@ -51,9 +51,9 @@ func radiiOf(ctx context.Context, points rows.Matrix, k int) ([]float64, error) 
 	return index.Radii(ctx, k)
 }
 
-// FromRadii is [Estimate] from the distances to the k-th neighbours, for points
+// fromRadii is [Estimate] from the distances to the k-th neighbours, for points
 // on a surface of the given dimension.
-func FromRadii(radii []float64, k int, dimension float64) Entropy {
+func fromRadii(radii []float64, k int, dimension float64) Entropy {
 	terms := make([]float64, len(radii))
 	logRadii(terms, radii)
 	return fromLogRadii(terms, k, k, dimension)

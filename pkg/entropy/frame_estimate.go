@@ -82,7 +82,7 @@ func (f *Frame) entropyOf(c placed, radii []float64, k int) Entropy {
 	if c.support != nil {
 		trimToSupport(c.points, radii, c.support)
 	}
-	e := FromRadii(radii, k, float64(f.Dim))
+	e := fromRadii(radii, k, float64(f.Dim))
 	if floats.Add(e.Terms, c.logVolumes); c.support == nil {
 		f.floorToResolution(e.Terms, c.points)
 	}

@@ -79,9 +79,8 @@ func SpaceAxes(s *space.Space) []Axis {
 			Name: p.Name, Column: i, Min: s.Value(i, 0), Max: s.Value(i, 1),
 			Log: s.Log(i), Whole: s.Discrete(i), Labels: s.Labels(i),
 		}
-		for level := range p.Choices { // numbers may be listed in any order
-			x := s.Level(i, level)
-			a.Min, a.Max = min(a.Min, x), max(a.Max, x)
+		if p.Choices != nil { // numbers may be listed in any order
+			a.Min, a.Max = s.Support(i)
 		}
 		axes = append(axes, a)
 	}

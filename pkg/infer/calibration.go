@@ -179,10 +179,11 @@ func (c *Calibration) Finish() (*Result, error) {
 }
 
 func (c *Calibration) whyNone() error {
-	switch s := &c.state; {
-	case s.Runs > 0 && s.Failures.Total == s.Runs:
-		return fmt.Errorf("every run failed: %s", s.Failures.Commonest()[0].Reason)
-	case s.Exact.Sampler.Pool.Len() > 0:
+	s := &c.state
+	if err := s.Failures.AllFailed(s.Runs); err != nil {
+		return err
+	}
+	if s.Exact.Sampler.Pool.Len() > 0 {
 		return fmt.Errorf("the model cannot produce these data: their likelihood was 0 in all %d runs; look at the noise and the priors", s.Runs)
 	}
 	return errors.New("the job stopped before it had enough good runs to learn from")

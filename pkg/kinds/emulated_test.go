@@ -42,3 +42,12 @@ model: {outputs: [{name: y, value: "sin(2*a) + (c == 'v')"}, {name: z, value: "a
 		b.Refuses("{kind: simulate, points: {sobol: 2}, "+rest+"}", want)
 	}
 }
+
+func TestAnEmulatorsRangeIsHeldAgainstTheValuesOfAChoice(t *testing.T) {
+	b := kindtest.New(t)
+	b.Run("fit", `{kind: design, size: 12, parameters: [{name: a, min: 0, max: 1}, {name: n, choices: [30, 10, 20]}], model: {outputs: [{name: y, value: "a + n"}]}}`)
+	const spec = "{kind: simulate, points: {sobol: 2}, model: {job: fit}, parameters: [{name: a, value: 0.5}, {name: n, value: 20}]}"
+	testkit.Near(t, "y", b.Column(b.Run("", spec).Files[job.RunsFile], "y")[0], 20.5, 0.1)
+	b.Refuses(strings.Replace(spec, "value: 0.5", "choices: [50, 100]", 1), "knows a only from 0 to 1")
+	b.Refuses(strings.Replace(spec, "value: 20", "choices: [1, 2]", 1), "knows n only from 10 to 30")
+}

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 )
 
@@ -38,4 +39,12 @@ func (t *Tally) Commonest() []Failure {
 	sorted := slices.Clone(t.Reasons)
 	slices.SortStableFunc(sorted, func(a, b Failure) int { return cmp.Compare(b.Runs, a.Runs) })
 	return sorted[:min(len(sorted), reasonsReported)]
+}
+
+// AllFailed returns an error with the commonest reason if some runs were made and each of them failed.
+func (t *Tally) AllFailed(runs int) error {
+	if runs == 0 || t.Total != runs {
+		return nil
+	}
+	return fmt.Errorf("every run failed: %s", t.Commonest()[0].Reason)
 }

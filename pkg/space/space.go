@@ -137,9 +137,15 @@ func (s *Space) Cell(i int, value float64) (lo, hi float64) { return s.axes[i].c
 // lognormal prior.
 func (s *Space) Log(i int) bool { return s.axes[i].log }
 
-// Support returns the least and the greatest value of a parameter that is no
-// choice. With a prior they may be infinite.
-func (s *Space) Support(i int) (least, most float64) { return s.axes[i].least, s.axes[i].most }
+// Support returns the least and the greatest value of a parameter. With a prior
+// they may be infinite.
+func (s *Space) Support(i int) (least, most float64) {
+	a := &s.axes[i]
+	if a.numbers != nil {
+		return slices.Min(a.numbers), slices.Max(a.numbers)
+	}
+	return a.least, a.most
+}
 
 // Labels returns the labels of a choice whose value is an index, else nil.
 func (s *Space) Labels(i int) []string { return s.axes[i].labels }

@@ -175,11 +175,7 @@ func (d *Design) Tell(_ context.Context, batch *sim.Batch, answers *sim.Answers)
 	if stage.Candidates = made; made == nil {
 		d.state.Stages = d.state.Stages[:len(d.state.Stages)-1]
 	}
-	for _, note := range answers.Notes {
-		if !slices.Contains(d.state.Notes, note) {
-			d.state.Notes = append(d.state.Notes, note)
-		}
-	}
+	d.state.Notes = sim.MergeNotes(d.state.Notes, answers.Notes)
 	return nil
 }
 

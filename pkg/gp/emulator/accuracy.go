@@ -43,10 +43,10 @@ func (p *Process) assess(fit Fit, variances uncalibrated, probes rows.Matrix) ac
 	}
 	squared, perVariance := a.leftOut*a.leftOut, 1/stat.Mean(variances.leftOut, weights)
 	a.stated = math.Sqrt(max(squared*variances.region*perVariance, squared, fit.OffGrid.SquaredError) + inGaps)
-	flattery := optimism(fit.Effective, p.count())
-	a.fresh = a.stated * a.stated * flattery
-	a.missed = max(squared*variances.region*perVariance, fit.OffGrid.SquaredError)*flattery*max(1-stat.Mean(fit.noises(probes), nil)/variances.region, 0) + inGaps
-	a.informative = -folds*math.Log(squared*flattery) > chance
+	inflation := optimism(fit.Effective, p.count())
+	a.fresh = a.stated * a.stated * inflation
+	a.missed = max(squared*variances.region*perVariance, fit.OffGrid.SquaredError)*inflation*max(1-stat.Mean(fit.noises(probes), nil)/variances.region, 0) + inGaps
+	a.informative = -folds*math.Log(squared*inflation) > chance
 	_, residuals, _ := p.residuals(fit)
 	a.residuals = max(1, folds*min(3*square(squared)/cmp.Or(stat.MomentAbout(4, residuals, 0, weights), 1), 1))
 	return a

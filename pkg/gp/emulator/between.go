@@ -33,12 +33,12 @@ func (s *Search) testBetween(ctx context.Context, fit *Fit, c Covariance, m *man
 	sample := s.outputs[fit.Trial.Output].runs[fit.Trial.Form]
 	_, gridded := s.inputs.continuous()
 	gridded = slices.DeleteFunc(gridded, func(c int) bool { return sample.levels(c) == nil || len(sample.levels(c)) > mostLevels })
-	r := m.centres(mostExact/2).tidy(false, s.spacing)
+	r := m.centres(mostExact/2).compacted(false, s.spacing)
 	if len(gridded) == 0 && !r.clustered() {
 		return nil
 	}
 	exact, post := Fit{}, new(posterior)
-	if err := post.settle(ctx, r, c, s.widths, func() error { return s.validate(ctx, &exact, r, post, gridded) }); err != nil || len(exact.HeldOut) == 0 {
+	if err := post.conditionWithJitter(ctx, r, c, s.widths, func() error { return s.validate(ctx, &exact, r, post, gridded) }); err != nil || len(exact.HeldOut) == 0 {
 		return err
 	}
 	// What the part misses at its own nodes is mended by the other runs, but a share may lie between the levels.

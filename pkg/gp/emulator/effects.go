@@ -62,7 +62,7 @@ func (p *predictor) effect(ctx context.Context, g *Region, axis int, background 
 	effect := Effect{Output: p.Name, Parameter: p.inputs.Scaling.Axes[axis].Column, Values: g.sweep(axis)}
 	n := len(effect.Values)
 	cross, variances := linalg.New(n, len(p.posterior.y)), make([]float64, n)
-	averages, doubts := make([]estimate, n), make([]doubt, n)
+	averages, added := make([]estimate, n), make([]addedVariance, n)
 	for i := 0; i < n && ctx.Err() == nil; i++ {
 		points := g.given(background, axis, effect.Values[i:i+1])
 		means := p.means(ctx, points)
@@ -70,7 +70,7 @@ func (p *predictor) effect(ctx context.Context, g *Region, axis int, background 
 		// A wrong correlation shifts the others, most where the input is two deviations out.
 		floats.AddConst(-averages[i].value, means)
 		averages[i].halfWidth = math.Hypot(averages[i].halfWidth, 2*rootMeanSquare(means)*g.correlationError())
-		variances[i], doubts[i] = p.average(cross.Row(i), points.Slice(0, uncertainPoints))
+		variances[i], added[i] = p.average(cross.Row(i), points.Slice(0, uncertainPoints))
 	}
 	if p.Local == nil {
 		p.posterior.reduce(variances, cross)
@@ -78,7 +78,7 @@ func (p *predictor) effect(ctx context.Context, g *Region, axis int, background 
 		clear(variances)
 	}
 	for i, average := range averages {
-		own := doubts[i].slope * p.quantile() * p.spread(variances[i]+doubts[i].rivals, doubts[i].gaps)
+		own := added[i].slope * p.quantile() * p.spread(variances[i]+added[i].rivals, added[i].gaps)
 		if a := p.accuracy; a.informative { // the kernel expects errors to cancel more than they may
 			own = max(own, p.quantile()*a.sd*math.Sqrt(a.missed/a.residuals))
 		} else if !p.Constant() {
@@ -94,14 +94,14 @@ func (p *predictor) effect(ctx context.Context, g *Region, axis int, background 
 	return effect
 }
 
-// doubt holds the standardised variances that rivals and gaps add to an
+// addedVariance holds the standardised variances that rivals and gaps add to an
 // average, and the slope that takes it to the user's units.
-type doubt struct{ rivals, gaps, slope float64 }
+type addedVariance struct{ rivals, gaps, slope float64 }
 
 // average describes the average of the output over some points, to first order
 // in the transform. It sets cross to its covariances with the observations, and
 // returns its prior variance.
-func (p *predictor) average(cross []float64, points rows.Matrix) (variance float64, d doubt) {
+func (p *predictor) average(cross []float64, points rows.Matrix) (variance float64, d addedVariance) {
 	post, coordinates := p.posterior, p.inputs.Scaling.Coordinates(points)
 	warped := p.Warp(coordinates)
 	means, shares := post.means(warped), make([]float64, points.Rows)

@@ -98,7 +98,7 @@ func (s *Search) tryLarge(ctx context.Context, t Trial) (Fit, error) {
 // its error and this does better, a projection of all the runs. It has no factor.
 func (s *Search) fitGlobal(ctx context.Context, c Covariance, m *manyRuns, size int) (*posterior, error) {
 	post := new(posterior)
-	if err := post.settle(ctx, m.centres(size), c, s.widths, nil); err != nil {
+	if err := post.conditionWithJitter(ctx, m.centres(size), c, s.widths, nil); err != nil {
 		return nil, err
 	}
 	post.factor = linalg.Matrix{}

@@ -189,7 +189,7 @@ func (p *predictor) prepareLocal(ctx context.Context, listed packed) (err error)
 	p.posterior, p.coarse = &posterior{weights: l.GlobalWeights}, new(posterior)
 	p.local, err = local.New(ctx, l.Kernel, widths, data)
 	first := Runs{Coordinates: cells(rows.Matrix(p.Coordinates).Slice(0, coarseRuns)), Observed: cells(rows.New(coarseRuns, 1))}
-	return cmp.Or(err, p.posterior.place(&p.Runs, p.Covariance, widths), p.coarse.settle(ctx, &first, p.Covariance, widths, nil))
+	return cmp.Or(err, p.posterior.place(&p.Runs, p.Covariance, widths), p.coarse.conditionWithJitter(ctx, &first, p.Covariance, widths, nil))
 }
 
 // forecastLocally predicts a process of many runs from so many neighbours. With

@@ -75,10 +75,10 @@ func (p *posterior) condition(ctx context.Context, r *Runs, c Covariance, widths
 	return nil
 }
 
-// settle is [posterior.condition] with as much more jitter as it takes, and then
+// conditionWithJitter is [posterior.condition] with as much more jitter as it takes, and then
 // a check that may also find the matrix singular. All runs together may need more
 // jitter than a block of them did.
-func (p *posterior) settle(ctx context.Context, r *Runs, c Covariance, widths []int, check func() error) (err error) {
+func (p *posterior) conditionWithJitter(ctx context.Context, r *Runs, c Covariance, widths []int, check func() error) (err error) {
 	for ; ; c.Jitter = max(100*c.Jitter, jitter) {
 		if err = p.condition(ctx, r, c, widths); err == nil && check != nil {
 			err = check()

@@ -41,7 +41,7 @@ func (s *Search) regress(ctx context.Context, c Covariance, m *manyRuns, places 
 	const count, batch = 512, 1024
 	centres, exact, post := m.centres(count), c, new(posterior)
 	centres.Errors, exact.Noise = cells{}, []float64{0}
-	if err := post.settle(ctx, centres, exact, s.widths, nil); err != nil {
+	if err := post.conditionWithJitter(ctx, centres, exact, s.widths, nil); err != nil {
 		return nil, 0, err
 	}
 	precision, b := linalg.New(count, count), make([]float64, count)

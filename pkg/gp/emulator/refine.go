@@ -230,7 +230,7 @@ func (f *family) generalises(ctx context.Context, r *Runs, start []float64) bool
 		}
 		for i, at := range [][]float64{start, d.at} {
 			post := new(posterior)
-			if post.settle(ctx, training, f.covariance(at), f.widths, nil) != nil {
+			if post.conditionWithJitter(ctx, training, f.covariance(at), f.widths, nil) != nil {
 				return false
 			}
 			means, variances, _ := post.moments(ctx, rows.Matrix(tested.Coordinates)) // the caller asks ctx

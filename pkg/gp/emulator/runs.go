@@ -80,11 +80,11 @@ func (r *Runs) pick(runs, kinds []int) *Runs {
 	return picked
 }
 
-// tidy returns the runs without blank rows and columns, and with those of one
+// compacted returns the runs without blank rows and columns, and with those of one
 // fold side by side. Where the runs at a place all agree, one stands for the
 // rest: repeating a deterministic run is no evidence. spacing gives that of so
 // many random places.
-func (r *Runs) tidy(derivatives bool, spacing func(places int) float64) *Runs {
+func (r *Runs) compacted(derivatives bool, spacing func(places int) float64) *Runs {
 	kinds := []int{0}
 	for kind := 1; derivatives && kind <= len(r.Slopes); kind++ {
 		if len(known(rows.Matrix(r.Observed).Column(kind))) > 0 {

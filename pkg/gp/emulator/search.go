@@ -166,7 +166,7 @@ func (s *Search) try(ctx context.Context, t Trial, buffer *linalg.Matrix) (Fit, 
 		fit.At = d.at
 	}
 	_, continuous := s.inputs.continuous()
-	err = post.settle(ctx, s.runs(t), f.covariance(d.at), s.widths, func() error { return s.validate(ctx, &fit, s.runs(t), post, continuous) })
+	err = post.conditionWithJitter(ctx, s.runs(t), f.covariance(d.at), s.widths, func() error { return s.validate(ctx, &fit, s.runs(t), post, continuous) })
 	if *buffer = post.factor; singular(err) {
 		return Fit{Trial: t, Singular: true}, nil
 	}

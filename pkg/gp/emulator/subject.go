@@ -57,10 +57,10 @@ func (s *Search) prepare(o *subject, output Output, transforms []Transform) {
 			}
 			r = s.reduce(o, r, places)
 		}
-		values := r.tidy(false, s.spacing)
+		values := r.compacted(false, s.spacing)
 		o.runs[Form{transform, false}], o.runs[Form{transform, true}] = values, values
 		if len(r.Slopes) > 0 {
-			o.runs[Form{transform, true}] = r.tidy(true, s.spacing)
+			o.runs[Form{transform, true}] = r.compacted(true, s.spacing)
 		}
 	}
 }

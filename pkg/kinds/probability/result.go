@@ -3,7 +3,6 @@ package probability
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -30,8 +29,8 @@ func (p planner) estimate(ctx context.Context, study *rare.Study, stop driver.St
 	failures := study.Failures()
 	points, outputs, reasons := study.Runs()
 	r := &Result{Outcome: job.Outcome{Stopped: stop}, Where: p.where, Regions: []Region{}, Runs: calls, FailedRuns: failures.Total, Failures: failures.Commonest()}
-	if points.Rows > 0 && failures.Total == points.Rows {
-		return nil, fmt.Errorf("every run failed: %s", r.Failures[0].Reason)
+	if err := failures.AllFailed(points.Rows); err != nil {
+		return nil, err
 	}
 	found, err := study.Finish(ctx)
 	if err != nil {

@@ -33,8 +33,8 @@ func (p *planner) analyse(ctx context.Context, study *sensitivity.Study, stop dr
 	failures, independent := study.Failures(), study.Independent()
 	r := &Result{Outcome: job.Outcome{Stopped: stop}, Runs: calls, FailedRuns: failures.Total, Failures: failures.Commonest(), Radial: study.Layout().Radial}
 	told := study.Values().Rows
-	if told > 0 && failures.Total == told {
-		return nil, fmt.Errorf("every run failed: %s", r.Failures[0].Reason)
+	if err := failures.AllFailed(told); err != nil {
+		return nil, err
 	} else if told-failures.Total < sensitivity.FewestRuns/4 {
 		return nil, fmt.Errorf("only %s gave outputs, which is too few to analyse", report.Count(told-failures.Total, "run"))
 	}

@@ -98,8 +98,8 @@ func (p planner) sequenced(ctx context.Context, s *sequentialPlan, chosen *seque
 	r.Runs, r.FailedRuns, r.Failures = calls, failures.Total, failures.Commonest()
 	if runs.Points.Rows == 0 {
 		return nil, errors.New("the job stopped before its first stage ended")
-	} else if failures.Total == runs.Points.Rows {
-		return nil, fmt.Errorf("every run failed: %s", r.Failures[0].Reason)
+	} else if err := failures.AllFailed(runs.Points.Rows); err != nil {
+		return nil, err
 	}
 	out := &kind.Output{Result: r, Files: map[string][]byte{
 		job.DesignFile: s.describeStages(r, chosen, p.Space).CSV(),

@@ -3,7 +3,6 @@ package simulate
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/gamut-sim/gamut/internal/choose"
@@ -93,8 +92,8 @@ func (p planner) simulated(problem simulate.Problem, e *simulate.Estimates, stop
 	if n == 0 {
 		return nil, errors.New("the job stopped before its first run ended")
 	}
-	if e.Failures.Total == n*problem.Replicates {
-		return nil, fmt.Errorf("every run failed: %s", e.Failures.Commonest()[0].Reason)
+	if err := e.Failures.AllFailed(n * problem.Replicates); err != nil {
+		return nil, err
 	}
 	result := &Result{
 		Outcome: job.Outcome{Stopped: stop, Notes: e.Notes},

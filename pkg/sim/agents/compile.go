@@ -127,9 +127,9 @@ func (c *compiler) declareParameters(s *space.Space, moving []int) {
 	m.parameters, m.columns = s.Names(), slices.Clone(moving)
 	m.inputs = layout{moving: len(moving), parameters: s.Len()}
 	// The graph is built in one order whichever move, so that it rounds alike.
-	nodes := make([]autodiff.Node, s.Len())
-	for i, name := range m.parameters {
-		if nodes[i] = c.scope.Declare(name, s.Labels(i)...); !slices.Contains(moving, i) {
+	nodes := s.Declare(c.scope)
+	for i := range nodes {
+		if !slices.Contains(moving, i) {
 			m.columns = append(m.columns, i)
 		}
 	}

@@ -51,19 +51,19 @@ type population struct {
 	classes                  map[uint64]*class
 	stateTerm, neighbourTerm [256]uint64
 	degreeTerm               uint64
-	surroundings             []uint64
+	neighbourHash            []uint64
 	// recent holds classes by the top bits of their hash, and spares most
 	// look-ups in the map.
 	recent [1 << recentBits]*class
-	// watchful is 1 for the states whose classes depend on the surroundings.
-	watchful [256]uint8
+	// readsNeighbours is 1 for the states whose classes depend on their neighbours.
+	readsNeighbours [256]uint8
 
 	// Agent a is home[a].members[slot[a]].
 	home []*class
 	slot []int32
-	// stirred lists the agents that may have changed class, and marked has a
+	// touched lists the agents that may have changed class, and marked has a
 	// 1 for each of them.
-	stirred []int32
+	touched []int32
 	marked  []uint8
 
 	probabilityCache
@@ -87,14 +87,14 @@ func newPopulation(m *model, d detail) *population {
 	n := m.network.Nodes
 	p := &population{
 		model: m, graph: m.network.Graph(), states: make([]state, n), counts: make([]int32, len(m.states)),
-		classes: map[uint64]*class{}, surroundings: make([]uint64, n),
-		home: make([]*class, n), slot: make([]int32, n), stirred: make([]int32, n+1), marked: make([]uint8, n),
+		classes: map[uint64]*class{}, neighbourHash: make([]uint64, n),
+		home: make([]*class, n), slot: make([]int32, n), touched: make([]int32, n+1), marked: make([]uint8, n),
 	}
 	p.probabilityCache = newProbabilityCache(m, d, p.graph.Complete())
 	terms := random.New(0, "classes")
 	for s := range m.states {
 		p.stateTerm[s] = terms.Uint64()
-		p.watchful[s] = uint8(bit((m.reads.local[s] || d == allSlopes) && (!p.graph.Complete() || m.profiles.keys != nil)))
+		p.readsNeighbours[s] = uint8(bit((m.reads.local[s] || d == allSlopes) && (!p.graph.Complete() || m.profiles.keys != nil)))
 	}
 	for _, s := range m.reads.neighbours {
 		p.neighbourTerm[s] = terms.Uint64() * uint64(bit(!p.graph.Complete()))
@@ -103,8 +103,8 @@ func newPopulation(m *model, d detail) *population {
 	return p
 }
 
-// disband empties every class.
-func (p *population) disband() {
+// emptyClasses empties every class.
+func (p *population) emptyClasses() {
 	for _, c := range p.home {
 		if c != nil {
 			c.members = c.members[:0]
@@ -118,7 +118,7 @@ func (p *population) disband() {
 
 // reset puts the agents in the given states.
 func (p *population) reset(states []state) {
-	p.disband()
+	p.emptyClasses()
 	copy(p.states, states)
 	clear(p.counts)
 	for a := range int32(len(states)) {
@@ -133,7 +133,7 @@ func (p *population) reset(states []state) {
 				hash += (p.degreeTerm + p.neighbourTerm[states[b]]) * uint64(weights.Of(i))
 			}
 		}
-		p.surroundings[a] = hash
+		p.neighbourHash[a] = hash
 		p.enter(a, p.classOf(a))
 	}
 }
@@ -141,27 +141,27 @@ func (p *population) reset(states []state) {
 // apply makes one step's moves. It notes all who are touched before it finds
 // their classes, so that each changes class once however busy the step.
 func (p *population) apply(moves []move) {
-	states, surroundings, stirred, marked := p.states, p.surroundings, p.stirred, p.marked
+	states, neighbourHash, touched, marked := p.states, p.neighbourHash, p.touched, p.marked
 	for i, mv := range moves {
 		p.settle(mv)
-		stirred[i], marked[mv.agent] = mv.agent, 1
+		touched[i], marked[mv.agent] = mv.agent, 1
 	}
 	n := len(moves)
 	for _, mv := range moves {
-		change := p.ripple(mv)
+		change := p.hashChange(mv)
 		if change == 0 {
 			continue
 		}
 		ends, weights := p.graph.Out(mv.agent)
 		for i, b := range ends {
-			surroundings[b] += change * uint64(weights.Of(i))
-			watchful := p.watchful[states[b]]
-			stirred[n] = b
-			n += int(watchful &^ marked[b])
-			marked[b] |= watchful
+			neighbourHash[b] += change * uint64(weights.Of(i))
+			readsNeighbours := p.readsNeighbours[states[b]]
+			touched[n] = b
+			n += int(readsNeighbours &^ marked[b])
+			marked[b] |= readsNeighbours
 		}
 	}
-	for _, a := range stirred[:n] {
+	for _, a := range touched[:n] {
 		marked[a] = 0
 		if c := p.classOf(a); c != p.home[a] {
 			p.leave(a)
@@ -178,15 +178,15 @@ func (p *population) settle(mv move) {
 	p.states[mv.agent] = t.to
 }
 
-// ripple returns what a move adds to the surroundings along each unit of weight.
-func (p *population) ripple(mv move) uint64 {
+// hashChange returns what a move adds to a neighbour's hash for each unit of weight.
+func (p *population) hashChange(mv move) uint64 {
 	t := p.model.transitions[mv.transition]
 	return p.neighbourTerm[t.to] - p.neighbourTerm[t.from]
 }
 
 func (p *population) hashOf(a int32) uint64 {
 	s := p.states[a]
-	return p.stateTerm[s] + p.surroundings[a]*uint64(p.watchful[s])
+	return p.stateTerm[s] + p.neighbourHash[a]*uint64(p.readsNeighbours[s])
 }
 
 func (p *population) classOf(a int32) *class {

@@ -8,18 +8,18 @@ import (
 	"github.com/gamut-sim/gamut/internal/random"
 )
 
-// looksPerStir is how many agents a sweep gets through in the time that it takes
+// looksPerUpdate is how many agents a sweep gets through in the time that it takes
 // to keep one agent in its class.
-const looksPerStir = 4
+const looksPerUpdate = 4
 
-// busyMoves returns the number of moves in a step that stir so many agents that a
+// busyMoves returns the number of moves in a step that touch so many agents that a
 // look at every agent costs less.
 func busyMoves(m *model) float64 {
-	agents, stirred := float64(m.network.Nodes), 1.0
+	agents, touched := float64(m.network.Nodes), 1.0
 	if len(m.reads.neighbours) > 0 {
-		stirred += 2 * float64(m.network.Edges) / agents // a complete network stores none
+		touched += 2 * float64(m.network.Edges) / agents // a complete network stores none
 	}
-	return agents / (looksPerStir * stirred)
+	return agents / (looksPerUpdate * touched)
 }
 
 // sweep takes steps from time t for as long as they are busy, and returns the
@@ -27,7 +27,7 @@ func busyMoves(m *model) float64 {
 // only as a store of probabilities and need no lists of members.
 func (e *events) sweep(ctx context.Context, t int, path observer) (int, error) {
 	p := e.population
-	p.disband()
+	p.emptyClasses()
 	// Forming the classes again is expensive, so a slight slowdown does not end the sweep.
 	for movers := math.Inf(1); movers > p.model.busy/2 && t < p.model.steps && ctx.Err() == nil; t++ {
 		if err := p.survey(t); err != nil {
@@ -59,7 +59,7 @@ func (e *events) drawEach() (movers float64) {
 	return movers
 }
 
-// survey is [population.update] for a disbanded population. It finds every
+// survey is [population.update] for a population whose classes are empty. It finds every
 // agent's class, and does not enter the agent in it.
 func (p *population) survey(t int) error {
 	p.clock++
@@ -76,15 +76,15 @@ func (p *population) survey(t int) error {
 	return p.updateStale(t)
 }
 
-// shift is [population.apply] for a disbanded population.
+// shift is [population.apply] for a population whose classes are empty.
 func (p *population) shift(moves []move) {
-	surroundings := p.surroundings
+	neighbourHash := p.neighbourHash
 	for _, mv := range moves {
 		p.settle(mv)
-		if change := p.ripple(mv); change != 0 {
+		if change := p.hashChange(mv); change != 0 {
 			ends, weights := p.graph.Out(mv.agent)
 			for i, b := range ends {
-				surroundings[b] += change * uint64(weights.Of(i))
+				neighbourHash[b] += change * uint64(weights.Of(i))
 			}
 		}
 	}

@@ -1,5 +1,5 @@
 // Package summary defines the summaries of a path, such as peak and period, for
-// every model form that has one.
+// the models that have states. Agent models compute a shorter list of their own.
 //
 // [Calls] lowers what users write to a few kinds that a run can gather as it
 // goes, and [Gather] gathers those from a path that is seen at samples.
