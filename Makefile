@@ -42,11 +42,11 @@ portable:
 	GOOS=windows GOARCH=amd64 go vet ./cmd/... ./api/... ./internal/... ./pkg/...
 
 # Times everything beside the baselines. For a part: make bench ROWS='design.*/usual'
-# The baselines are installed first, unless their Pythons are named or micromamba is missing.
-bench: $(if $(GAMUT_EXPLORE_PYTHON)$(GAMUT_DESIGN_PYTHON)$(GAMUT_SBML_PYTHON),,$(if $(shell command -v micromamba),baselines))
+# It installs the baselines of those rows with micromamba, unless their Pythons are named.
+bench:
 	@go run ./bench -rows '$(value ROWS)' $(BENCH_FLAGS)
 
-baselines: .tools/explore/installed .tools/design/installed .tools/sbml/installed
+baselines: $(patsubst bench/peers/%.yml,.tools/%/installed,$(wildcard bench/peers/*.yml))
 
 # Installs the linters, and the programs that check deploy/, with micromamba.
 tools: .tools/env/installed

@@ -6,7 +6,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -15,6 +14,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"syscall"
 
 	"github.com/gamut-sim/gamut/bench/service"
@@ -30,18 +30,15 @@ type options struct {
 }
 
 func main() {
-	var o options
-	python := func(name environment, variable string) *string {
-		fallback := filepath.Join(".tools", string(name), "bin", "python")
-		return flag.String(string(name)+"-python", cmp.Or(os.Getenv(variable), fallback), "the Python of peers/"+string(name)+".yml; also "+variable)
-	}
-	o.pythons = map[environment]*string{
-		exploreEnv: python(exploreEnv, "GAMUT_EXPLORE_PYTHON"), designEnv: python(designEnv, "GAMUT_DESIGN_PYTHON"),
-		sbmlEnv: python(sbmlEnv, "GAMUT_SBML_PYTHON"),
+	o := options{pythons: map[environment]*string{}}
+	for _, env := range environments {
+		name := string(env)
+		variable := "GAMUT_" + strings.ToUpper(name) + "_PYTHON"
+		o.pythons[env] = flag.String(name+"-python", os.Getenv(variable), "a Python with the packages of peers/"+name+".yml, which is otherwise installed; also "+variable)
 	}
 	flag.StringVar(&o.pattern, "rows", "", "time only the rows whose WORK/SIZE matches this `regexp`, such as 'design.*/usual'")
 	flag.StringVar(&o.data, "data", os.Getenv("GAMUT_TEST_DATA"), "the `folder` of public data sets; also GAMUT_TEST_DATA")
-	flag.BoolVar(&o.long, "long", false, "also run the baseline that takes minutes")
+	flag.BoolVar(&o.long, "long", false, "also run the baselines that take minutes")
 	flag.BoolVar(&o.quick, "quick", false, "run each row on one core only, and not through REST")
 	list := flag.Bool("list", false, "print the rows' names, and time nothing")
 	answering := flag.Bool("answer", false, "act as the external model")
@@ -88,6 +85,9 @@ func choose(pattern string) ([]row, error) {
 // timeAll prints each row as it is measured. A row that fails stops no other.
 func timeAll(ctx context.Context, o options, chosen []row) (err error) {
 	b := &bench{options: o}
+	if err := b.installBaselines(ctx, chosen); err != nil {
+		return err
+	}
 	if b.scratch, err = os.MkdirTemp("", "gamut-bench-"); err != nil {
 		return err
 	}

@@ -47,26 +47,30 @@ func (r *result) note(format string, args ...any) {
 
 func (b *bench) measure(ctx context.Context, r row) (result, error) {
 	var found result
-	if r.published != "" && !exists(filepath.Join(b.data, r.published)) {
+	if b.lacksData(r) {
 		found.note("skipped: -data has no %s", r.published)
 		return found, nil
 	}
 	sh, err := b.prepare(ctx, r)
 	defer os.RemoveAll(sh.Dir)
 	switch {
-	case err != nil:
+	case err != nil, r.matched != "":
 	case r.kernel != nil:
 		found.oneCore, err = b.kernel(ctx, sh, *r.kernel)
 	case r.local != "-":
 		err = b.local(ctx, sh, r, &found)
 	}
 	if err == nil && r.peer != nil {
-		err = b.baseline(ctx, sh, *r.peer, &found)
+		err = b.baseline(ctx, sh, r, &found)
 	}
-	if err == nil && r.kernel == nil && !b.quick {
+	if err == nil && r.kernel == nil && r.matched == "" && !b.quick {
 		found.rest, err = b.remote(ctx, sh, r)
 	}
 	return found, err
+}
+
+func (b *bench) lacksData(r row) bool {
+	return r.published != "" && !exists(filepath.Join(b.data, r.published))
 }
 
 func exists(path string) bool {
@@ -82,7 +86,7 @@ func (b *bench) prepare(ctx context.Context, r row) (shell.Shell, error) {
 		target, absErr := filepath.Abs(target)
 		err = errors.Join(err, absErr, os.Symlink(target, filepath.Join(sh.Dir, name)))
 	}
-	err = errors.Join(err, os.Mkdir(sh.Dir, 0o700), os.WriteFile(filepath.Join(sh.Dir, "spec.yaml"), []byte(r.spec), 0o600))
+	err = errors.Join(err, os.Mkdir(sh.Dir, 0o700))
 	link(b.binary, "gamut")
 	link("bench/peers", "peers")
 	if r.published != "" {
@@ -95,7 +99,10 @@ func (b *bench) prepare(ctx context.Context, r row) (shell.Shell, error) {
 	for _, t := range r.tables {
 		err = errors.Join(err, t.write(sh.Dir))
 	}
-	return sh, err
+	if err == nil && r.specFrom != nil {
+		r.spec, err = r.specFrom(sh.Dir)
+	}
+	return sh, errors.Join(err, os.WriteFile(filepath.Join(sh.Dir, "spec.yaml"), []byte(r.spec), 0o600))
 }
 
 // local times a row without the service, on one core and on all.
@@ -184,57 +191,4 @@ func (b *bench) kernel(ctx context.Context, sh shell.Shell, k kernel) (shell.Usa
 		count *= rate * nanoseconds / 1e9
 	}
 	return shell.Usage{CPU: time.Duration(float64(took.CPU) / count), Peak: took.Peak}, nil
-}
-
-// baseline runs a row's peer, and checks that Gamut's design is as good.
-func (b *bench) baseline(ctx context.Context, sh shell.Shell, p peer, found *result) error {
-	python, err := filepath.Abs(*b.pythons[p.env])
-	switch {
-	case err != nil:
-		return err
-	case !exists(python):
-		found.note("baseline skipped: no -%s-python", p.env)
-		return nil
-	case p.long && !b.long:
-		found.note("baseline skipped without -long")
-		return nil
-	}
-	sh = sh.With("PYTHON=" + python).With(fmt.Sprint("TWICE=", 2*found.oneCore.CPU.Seconds()))
-	output, took, err := sh.OneCore().Run(ctx, `"$PYTHON" peers/`+p.args)
-	if err != nil {
-		return err
-	}
-	var (
-		fields map[string]any
-		theirs design
-	)
-	if err := errors.Join(json.Unmarshal(output, &fields), json.Unmarshal(output, &theirs)); err != nil {
-		return err
-	}
-	if p.seconds != "" {
-		seconds, ok := fields[p.seconds].(float64)
-		if !ok {
-			return fmt.Errorf("the baseline printed no %s", p.seconds)
-		}
-		if p.runs > 0 {
-			seconds = float64(p.runs) / seconds
-		}
-		found.peerWork = time.Duration(seconds * float64(time.Second))
-	}
-	if p.once {
-		found.peerProcess = took.CPU
-	}
-	ours := found.design
-	if ours.LogDet == nil || theirs.LogDet == nil {
-		return nil
-	}
-	if p.seconds == "" {
-		found.note("logdet %.4f; baseline %.4f in twice the time", *ours.LogDet, *theirs.LogDet)
-	} else if difference := *ours.LogDet - *theirs.LogDet; max(difference, -difference) > 1e-5 {
-		found.note("logdet %.4f; baseline %.4f", *ours.LogDet, *theirs.LogDet)
-	}
-	if theirs.Proved && !ours.Proved {
-		return errors.New("only the baseline proved its design")
-	}
-	return nil
 }

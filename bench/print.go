@@ -13,7 +13,7 @@ import (
 )
 
 const legend = `
-- CPU: of the whole process on one core, with reading, writing and the report. A kernel's is that of one call.
+- CPU: of the whole process on one core, with reading, writing and the report. A kernel's is that of one call, and a published ODE's that of one run.
 - wall, MB: the time and the peak memory on all cores. cores: how many times faster that is than one core, for work over a second.
 - REST: the same through the service, up to the downloaded files. CPU adds client, service and PostgreSQL; MB is the service's.
 - baseline: the CPU time of the part that it times itself, without start-up, compiling and reading.
@@ -26,7 +26,7 @@ var columns = []struct {
 	title string
 	width int
 }{
-	{"work", -31}, {"size", -10}, {"input", -31}, {"CPU", 8}, {"wall", 8}, {"cores", 5}, {"MB", 5},
+	{"work", -31}, {"size", -16}, {"input", -31}, {"CPU", 8}, {"wall", 8}, {"cores", 5}, {"MB", 5},
 	{"REST CPU", 8}, {"REST wall", 9}, {"REST MB", 7}, {"baseline", -15}, {"process", 7}, {"inner", 6}, {"notes", -5},
 }
 

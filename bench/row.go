@@ -18,6 +18,8 @@ type row struct {
 	// spec is saved as spec.yaml, beside the tables.
 	spec   string
 	tables []table
+	// specFrom, in place of spec, makes it from the published files in a folder.
+	specFrom func(dir string) (string, error)
 	// published names a file of the data folder, which is linked in as well. An
 	// archive is unpacked.
 	published string
@@ -31,8 +33,14 @@ type row struct {
 
 	// kernel, in place of all the above, is a Go benchmark.
 	kernel *kernel
+	// matched, in place of them too, has the arguments of bench/cvodes, which repeats
+	// the baseline's runs at its accuracy.
+	matched string
 
 	peer *peer
+	// compare says how accurate both sides were. It is given the row's folder, where
+	// Gamut's job is in out, and what the baseline printed.
+	compare func(dir string, theirs []byte) (string, error)
 }
 
 // kernel is a Go benchmark, and how many times to run it.
@@ -48,7 +56,11 @@ const (
 	exploreEnv environment = "explore"
 	designEnv  environment = "design"
 	sbmlEnv    environment = "sbml"
+	uqEnv      environment = "uq"
+	inferEnv   environment = "infer"
 )
+
+var environments = []environment{exploreEnv, designEnv, sbmlEnv, uqEnv, inferEnv}
 
 // peer is a baseline's command.
 type peer struct {

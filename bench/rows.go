@@ -11,7 +11,8 @@ import (
 // allRows lists the table. The sized rows use models and inputs that no default
 // was tuned on; the reference rows are the problems that have a speed target.
 func allRows() []row {
-	return slices.Concat(exploring(), simulating(), designing(), emulating(), using(), references(), jumps(), kernels())
+	return slices.Concat(exploring(), simulating(), designing(), emulating(), using(), references(),
+		jumps(), publishedODEs(), indices(), probabilities(), calibrations(), largeTables(), minima(), kernels())
 }
 
 // A model of each form.
@@ -145,10 +146,13 @@ func numpy(args string) *peer {
 }
 
 // unitBox returns the parameters x1, x2, … between 0 and 1.
-func unitBox(dim int) string {
+func unitBox(dim int) string { return parametersOf(dim, "min: 0, max: 1") }
+
+// parametersOf returns the parameters x1, x2, … with the same fields.
+func parametersOf(dim int, fields string) string {
 	var parameters []string
 	for _, name := range inputNames(dim) {
-		parameters = append(parameters, "{name: "+name+", min: 0, max: 1}")
+		parameters = append(parameters, "{name: "+name+", "+fields+"}")
 	}
 	return "\nparameters: [" + strings.Join(parameters, ", ") + "]"
 }

@@ -8,7 +8,6 @@ import (
 	"log"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,11 +36,11 @@ type comparison struct {
 	target float64
 }
 
-func newComparison(p problem, folder string, b baseline, derivatives bool) *comparison {
+func newComparison(p problem, b baseline) *comparison {
 	c := &comparison{baseline: b}
-	text := string(must(os.ReadFile(filepath.Join(folder, p.file+".xml"))))
+	text := string(must(os.ReadFile(p.file)))
 	c.model = sim.Model{SBML: &sim.SBML{Source: table.Source{CSV: text}}, Duration: &p.duration}
-	for i, state := range b.columns[:b.States] {
+	for i, state := range b.columns[:b.states] {
 		c.model.Outputs = append(c.model.Outputs, sim.Output{Name: fmt.Sprint("output", i), Value: state})
 	}
 	var parameters []space.Parameter
@@ -55,14 +54,14 @@ func newComparison(p problem, folder string, b baseline, derivatives bool) *comp
 		value := must(strconv.ParseFloat(number, 64))
 		parameters, fixed = append(parameters, space.Parameter{Name: name, Value: &value}), append(fixed, value)
 	}
-	c.space, c.batch.Seeds = must(space.New(parameters, nil)), make([]int32, p.runs)
-	for run := range p.runs {
+	c.space, c.batch.Seeds = must(space.New(parameters, nil)), make([]int32, b.points.Rows)
+	for run := range b.points.Rows {
 		c.batch.Points.Extend(rows.Of(slices.Concat(b.points.Row(run), fixed)))
 	}
-	if derivatives {
+	if b.states < len(b.columns) {
 		c.batch.Derivatives = sim.Exact
 	}
-	c.truth = c.solve(c.compile(p.exact), judged)
+	c.truth = c.solve(c.compile(&p.exact), judged)
 	// The truth is Gamut's own, so a fault in it would show here.
 	if c.target = c.errorOf(b.results); !(c.target < 1e-4) {
 		log.Fatalf("%s: CVODES and Gamut differ by %g", p.file, c.target)
@@ -70,9 +69,9 @@ func newComparison(p problem, folder string, b baseline, derivatives bool) *comp
 	return c
 }
 
-func (c *comparison) compile(tolerance float64) sim.Simulator {
+func (c *comparison) compile(tolerance *float64) sim.Simulator {
 	model := c.model
-	model.Tolerance = &tolerance
+	model.Tolerance = tolerance
 	simulator, _, err := models.Compile(context.Background(), &model, c.space, nil)
 	return must(simulator, err)
 }
@@ -87,7 +86,7 @@ func (c *comparison) solve(simulator sim.Simulator, runs int) rows.Matrix {
 	for run := range runs {
 		row := results.Row(run)
 		for column := copy(row, answers.Outputs.Row(run)); column < len(row); column++ {
-			row[column] = answers.Jacobians.At(run, column%c.States*c.batch.Points.Cols+column/c.States-1)
+			row[column] = answers.Jacobians.At(run, column%c.states*c.batch.Points.Cols+column/c.states-1)
 		}
 	}
 	return results
@@ -100,11 +99,11 @@ func (c *comparison) errorOf(results rows.Matrix) float64 {
 	worst := make([]float64, judged)
 	for run := range worst {
 		truth := c.truth.Row(run)
-		floor := 1e-6 * slices.Max(truth[:c.States])
+		floor := 1e-6 * slices.Max(truth[:c.states])
 		for column, want := range truth {
-			size := math.Abs(truth[column%c.States]) + floor
-			if column >= c.States {
-				size = math.Abs(want) + size/c.points.At(run, column/c.States-1)
+			size := math.Abs(truth[column%c.states]) + floor
+			if column >= c.states {
+				size = math.Abs(want) + size/c.points.At(run, column/c.states-1)
 			}
 			worst[run] = max(worst[run], math.Abs(results.At(run, column)-want)/size)
 		}
@@ -113,17 +112,29 @@ func (c *comparison) errorOf(results rows.Matrix) float64 {
 	return (worst[judged/2-1] + worst[judged/2]) / 2
 }
 
-type timing struct{ tolerance, err, seconds float64 }
+// timing has the CPU time of a run. As for the baseline, compiling and pilot runs are left out.
+type timing struct {
+	Tolerance *float64
+	Error     float64
+	CPU       time.Duration
+}
 
-// match times a run at the loosest tolerance whose error is no more than the
-// baseline's. As for that, compiling and pilot runs are left out.
+// timeIfWithin times the runs at a tolerance, or at the default, unless they err by more than a limit.
+func (c *comparison) timeIfWithin(tolerance *float64, limit float64) timing {
+	simulator := c.compile(tolerance)
+	t := timing{Tolerance: tolerance, Error: c.errorOf(c.solve(simulator, judged))}
+	if t.Error <= limit {
+		start := cpuTime()
+		c.solve(simulator, c.points.Rows)
+		t.CPU = (cpuTime() - start) / time.Duration(c.points.Rows)
+	}
+	return t
+}
+
+// match times the loosest tolerance whose error is no more than the baseline's.
 func (c *comparison) match() timing {
-	for t := (timing{tolerance: 1e-4}); ; t.tolerance /= math.Sqrt(10) {
-		simulator := c.compile(t.tolerance)
-		if t.err = c.errorOf(c.solve(simulator, judged)); t.err <= c.target {
-			start := cpuTime()
-			c.solve(simulator, c.points.Rows)
-			t.seconds = (cpuTime() - start).Seconds() / float64(c.points.Rows)
+	for tolerance := 1e-4; ; tolerance /= math.Sqrt(10) {
+		if t := c.timeIfWithin(&tolerance, c.target); t.Error <= c.target {
 			return t
 		}
 	}

@@ -160,7 +160,8 @@ def large(args: argparse.Namespace) -> Report:
     mean, sd = predict(points, 0)
     rmse = np.sqrt(np.mean((centre + mean - truth) ** 2))
     return {"rmse": rmse, "error": rmse / truth.std(), "coverage": np.mean(abs(centre + mean - fresh) <= width * sd),
-            "fit_seconds": fitted - start, "predict_seconds": process_time() - fitted}
+            "fit_seconds": fitted - start, "predict_seconds": process_time() - fitted,
+            "seconds": process_time() - start}
 
 
 def saltelli(f: Model, d: int, runs: int, seed: int, resamples: int = 200) -> Array:
@@ -193,7 +194,7 @@ def sobol(args: argparse.Namespace) -> Report:
     truth, start = saltelli(f, d, 2**19 * (d + 2), 999, 2)[0], process_time()
     found = np.array([method(f, d, args.runs, seed) for seed in range(args.seeds)])
     misses = abs(found[:, 0] - truth)
-    return {"error": np.median(misses.max(1)), "seconds": (process_time() - start) / args.seeds,
+    return {"error": np.median(misses.max(1)), "seconds": (process_time() - start) / args.seeds, "indices": list(truth),
             "half_width": np.median(found[:, 1].max(1)) if method is saltelli else None}
 
 

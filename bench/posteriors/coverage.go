@@ -57,9 +57,9 @@ func (m stochasticModel) measure() {
 	}
 	held, widths, converged, seconds := make([]float64, s.Dim()), make([][]float64, s.Dim()), 0, 0.0
 	for i := range *sets {
-		csv := strings.Join(header, ",") + "\n" + numbered(data.Cols, func(j int) string { return fmt.Sprint(data.At(i, j-1)) })
+		csv := strings.Join(header, ",") + "\n" + strings.ReplaceAll(strings.Trim(fmt.Sprint(data.Row(i)), "[]"), " ", ",")
 		c := calibrated(fmt.Sprintf("%sobserved: {csv: %q}\n", m.spec, csv), budget, samples, i)
-		draws, truth := s.Unit(numbers(c.posterior, s.Len())), s.Unit(truths.Pick([]int{i}))
+		draws, truth := s.Unit(matrix(c.posterior)), s.Unit(truths.Pick([]int{i}))
 		for j := range held {
 			sorted := slices.Sorted(slices.Values(draws.Column(j)))
 			ends := lists.Pick(sorted, []int{samples / 20, samples - 1 - samples/20})

@@ -26,10 +26,11 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/gamut-sim/gamut/bench/internal/numbers"
+	"github.com/gamut-sim/gamut/bench/posteriors/tasks"
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/kinds/calibrate"
 	"github.com/gamut-sim/gamut/pkg/rows"
-	"github.com/gamut-sim/gamut/pkg/table"
 )
 
 var (
@@ -59,8 +60,8 @@ func main() {
 	switch study := flag.Arg(0); study {
 	case "simulation", "likelihood":
 		data := readArchive(filepath.Join(os.Getenv("GAMUT_TEST_DATA"), "posteriors.tar.gz"))
-		for _, t := range tasks {
-			t.measure(data, study == "likelihood")
+		for _, t := range tasks.All {
+			measure(t, data, study == "likelihood")
 		}
 	case "coverage":
 		for _, m := range stochasticModels {
@@ -83,20 +84,7 @@ func readArchive(path string) map[string][]byte {
 	return files
 }
 
-// numbers returns the first columns of a table, or all of them for 0.
-func numbers(csv []byte, columns int) rows.Matrix {
-	t := must(table.Read(csv, table.Options{}))
-	if columns == 0 {
-		columns = len(t.Names())
-	}
-	m := rows.New(t.Len(), columns)
-	for j := range m.Cols {
-		for i, v := range must(t.Numbers(j)) {
-			m.Row(i)[j] = v
-		}
-	}
-	return m
-}
+func matrix(csv []byte) rows.Matrix { return must(numbers.Parse(csv)).Matrix }
 
 func cpuSeconds() float64 {
 	var usage syscall.Rusage
@@ -119,35 +107,29 @@ func calibrated(spec string, budget, samples, seed int) calibration {
 }
 
 // measure prints a task's figures over its five observations.
-func (t task) measure(data map[string][]byte, withLikelihood bool) {
+func measure(t tasks.Task, data map[string][]byte, withLikelihood bool) {
 	const observations, samples = 5, 10_000
 	var jobs, converged, distance, seconds, longest, evidenceError float64
 	fewest := math.Inf(1)
 	for i := 1; i <= observations; i++ {
-		name := fmt.Sprintf("%s/%d", t.name, i)
-		if !picked(name) || withLikelihood && t.likelihood == nil {
+		name := fmt.Sprintf("%s/%d", t.Name, i)
+		spec, budget := t.Spec(matrix(data["posteriors/"+name+"/observation.csv"]).Data, withLikelihood)
+		if !picked(name) || spec == "" {
 			continue
-		}
-		x := numbers(data["posteriors/"+name+"/observation.csv"], 0).Data
-		spec, budget := t.simulator+observed(x), 1000
-		if withLikelihood {
-			if spec, budget = t.likelihood(x), 3000; t.name == "slcp" {
-				budget = 8000
-			}
 		}
 		if *runs > 0 {
 			budget = *runs
 		}
 		c := calibrated(spec, budget, samples, *seed)
 		if *out != "" {
-			must(0, os.WriteFile(filepath.Join(*out, fmt.Sprintf("%s-%d-%d.csv", t.name, i, budget)), c.posterior, 0o644))
+			must(0, os.WriteFile(filepath.Join(*out, fmt.Sprintf("%s-%d-%d.csv", t.Name, i, budget)), c.posterior, 0o644))
 		}
 		accuracy, off := math.NaN(), 0.0
 		if *test {
-			accuracy = neighbourTest(numbers(data["posteriors/"+name+"/reference.csv"], 0), numbers(c.posterior, 0))
+			accuracy = neighbourTest(matrix(data["posteriors/"+name+"/reference.csv"]), matrix(c.posterior))
 		}
 		if withLikelihood {
-			off = *c.LogEvidence - t.evidences[i-1]
+			off = *c.LogEvidence - t.Evidences[i-1]
 		}
 		if *verbose {
 			fmt.Printf("  %-20s %-10s test %.3f  effective %6.0f  evidence %+.3f  %.2f s  %v\n", name, c.Method, accuracy, c.EffectiveSamples, off, c.seconds, c.Doubts)
@@ -159,7 +141,7 @@ func (t task) measure(data map[string][]byte, withLikelihood bool) {
 		fewest, evidenceError = min(fewest, c.EffectiveSamples), max(evidenceError, math.Abs(off))
 	}
 	if jobs > 0 {
-		fmt.Printf("%-17s neighbour test %.3f  converged %v of %v  CPU s: mean %.2f, most %.2f", t.name, distance/jobs, converged, jobs, seconds/jobs, longest)
+		fmt.Printf("%-17s neighbour test %.3f  converged %v of %v  CPU s: mean %.2f, most %.2f", t.Name, distance/jobs, converged, jobs, seconds/jobs, longest)
 		if withLikelihood {
 			fmt.Printf("  fewest effective draws %.0f  worst evidence error %.3f", fewest, evidenceError)
 		}

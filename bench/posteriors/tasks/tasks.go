@@ -1,21 +1,34 @@
-//go:build linux
-
-package main
+// Package tasks holds the six calibration tasks of Lueckmann and others (2021) as specs.
+package tasks
 
 import (
 	"fmt"
 	"strings"
 )
 
-// task is one of the six of Lueckmann and others (2021). Its data are the outputs x1, x2 and so on.
-type task struct {
-	name string
+// Task is a model whose data are the outputs x1, x2 and so on.
+type Task struct {
+	Name string
 	// simulator is a spec whose model draws its own noise. likelihood, if there is
 	// one, returns a spec that states the likelihood of an observation.
 	simulator  string
 	likelihood func(observation []float64) string
-	// evidences holds the log evidence of each observation, found by other means.
-	evidences []float64
+	// Evidences holds the log evidence of each observation, found by other means.
+	Evidences []float64
+}
+
+// Spec returns a calibration on an observation, less its kind and budget, and the
+// runs that it is given. It has none with a likelihood if the task states none.
+func (t Task) Spec(observation []float64, withLikelihood bool) (spec string, runs int) {
+	switch {
+	case !withLikelihood:
+		return t.simulator + observed(observation), 1000
+	case t.likelihood == nil:
+		return "", 0
+	case t.Name == "slcp":
+		return t.likelihood(observation), 8000
+	}
+	return t.likelihood(observation), 3000
 }
 
 // numbered returns a format, filled in with 1 to n and joined by commas.
@@ -71,25 +84,26 @@ model: {duration: 19, states: [{name: X, initial: 30, rate: "X*(p1 - p2*Y)"}, {n
 // slcp opens a model in which a, b and c are the Cholesky factor of each point's covariance.
 var slcp = parameters(5, "min: -3, max: 3") + `model: {define: {a: "sqrt(p3^4 + 1e-6)", b: "tanh(p5)*(p3*p4)^2/a", c: "sqrt(p4^4 + 1e-6 - b^2)"`
 
-var tasks = []task{{
-	name: "two_moons",
+// All lists the tasks.
+var All = []Task{{
+	Name: "two_moons",
 	simulator: parameters(2, "min: -1, max: 1") + `model: {define: {a: "pi*(uniform() - 0.5)", r: "0.1 + 0.01*normal()"}, outputs: [
   {name: x1, value: "r*cos(a) + 0.25 - abs(p1 + p2)/sqrt(2)"}, {name: x2, value: "r*sin(a) + (p2 - p1)/sqrt(2)"}]}`,
 }, {
-	name: "gaussian_mixture",
+	Name: "gaussian_mixture",
 	simulator: parameters(2, "min: -10, max: 10") + `model: {define: {s: "bernoulli(0.5) ? 1 : 0.1"}, ` +
 		outputs(2, func(i int) string { return fmt.Sprintf("p%d + s*normal()", i) }) + "}",
 }, {
-	name: "gaussian_linear", simulator: gaussianLinear(" + sqrt(0.1)*normal()"),
-	likelihood: withNoise(gaussianLinear(""), `{normal: {sd: "sqrt(0.1)"}}`), evidences: []float64{-8.07, -6.75, -6.90, -10.89, -4.27},
+	Name: "gaussian_linear", simulator: gaussianLinear(" + sqrt(0.1)*normal()"),
+	likelihood: withNoise(gaussianLinear(""), `{normal: {sd: "sqrt(0.1)"}}`), Evidences: []float64{-8.07, -6.75, -6.90, -10.89, -4.27},
 }, {
-	name: "sir", simulator: sir("binomial(1000, clamp(%s, 0, 1))"),
-	likelihood: withNoise(sir("%s"), "{binomial: {n: 1000}}"), evidences: []float64{-15.75, -21.81, -19.02, -26.29, -26.60},
+	Name: "sir", simulator: sir("binomial(1000, clamp(%s, 0, 1))"),
+	likelihood: withNoise(sir("%s"), "{binomial: {n: 1000}}"), Evidences: []float64{-15.75, -21.81, -19.02, -26.29, -26.60},
 }, {
-	name: "lotka_volterra", simulator: lotkaVolterra("*exp(0.1*normal())"),
-	likelihood: withNoise(lotkaVolterra(""), "{lognormal: {sigma: 0.1}}"), evidences: []float64{-7.87, -18.77, -31.94, -49.26, -25.38},
+	Name: "lotka_volterra", simulator: lotkaVolterra("*exp(0.1*normal())"),
+	likelihood: withNoise(lotkaVolterra(""), "{lognormal: {sigma: 0.1}}"), Evidences: []float64{-7.87, -18.77, -31.94, -49.26, -25.38},
 }, {
-	name: "slcp",
+	Name: "slcp",
 	simulator: slcp + ", " + numbered(4, func(i int) string { return fmt.Sprintf(`z%d: "normal()"`, i) }) + "}, " + outputs(8, func(i int) string {
 		return fmt.Sprintf([]string{"p2 + b*z%d + c*normal()", "p1 + a*z%d"}[i%2], (i+1)/2)
 	}) + "}",
@@ -101,5 +115,5 @@ var tasks = []task{{
 		}
 		return fmt.Sprintf("%s}, outputs: [{name: l, value: %q}]}\nlog_likelihood: l\n", slcp, strings.Join(terms, " - "))
 	},
-	evidences: []float64{-20.83, -25.02, -28.30, -9.68, -28.19},
+	Evidences: []float64{-20.83, -25.02, -28.30, -9.68, -28.19},
 }}
