@@ -59,8 +59,10 @@ func (p tab) number(selector, pattern string) float64 {
 
 func testUsingAnExploration(t *testing.T, open browser) {
 	s := apitest.Start(t)
-	id := s.Run(t, `{kind: explore, budget: {runs: 500}, samples: 1000, `+square+`, model: {outputs: [{name: u, value: a^2}, {name: v, value: b}]}}`)
+	id := s.Run(t, `{kind: explore, budget: {runs: 500}, samples: 1000, model: {outputs: [{name: u, value: a^2}, {name: v, value: b}]},
+		parameters: [{name: a, min: 0, max: 1}, {name: b, min: 0, max: 1}, {name: n, choices: ["1.0", "2.50"]}]}`)
 	page := openTab(t, open, s, "/#/jobs/"+id)
+	page.until(`$("#histograms figure:last-child [data-part=all]")?.getAttribute("d").includes("v1h")`)
 
 	// Where u is above a quarter and v below a half, a is above a half: a quarter of the square.
 	page.drag(page.locate("#plot", 0.25, 0.5), page.locate("#plot", 1.02, 1.02))

@@ -115,7 +115,10 @@ class Column {
     const known = values.filter(Number.isFinite);
     if (choices || known.length === 0) {
       this.labels = choices ?? [...new Set(cells)].filter(Boolean);
-      this.places = cells.map((cell) => (this.labels.includes(cell) ? (this.labels.indexOf(cell) + 0.5) / this.labels.length : NaN));
+      // A table writes the choice 1.0 as 1.
+      const key = this.labels.every(isFinite) ? parseFloat : String;
+      const places = new Map(this.labels.map((label, k) => [key(label), (k + 0.5) / this.labels.length]));
+      this.places = cells.map((cell) => places.get(key(cell)) ?? NaN);
       this.varies = this.labels.length > 1;
       return;
     }
