@@ -1,6 +1,8 @@
 package choose
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamut-sim/gamut/internal/random"
@@ -22,12 +24,17 @@ func NewPicker(weights []float64) Picker {
 		total += w
 		p.cumulative[i] = total
 	}
-	filled := 0
-	for i := range p.cumulative {
+	// Two passes with no branch on the weights: mark where each index falls, and fill the gaps.
+	for i := range p.guide {
+		p.guide[i] = int32(n)
+	}
+	for i := n - 1; i >= 0; i-- {
 		p.cumulative[i] /= total
-		for ; filled <= int(p.cumulative[i]*float64(n)); filled++ {
-			p.guide[filled] = int32(i)
-		}
+		p.guide[int(p.cumulative[i]*float64(n))] = int32(i)
+	}
+	for i, next := n, int32(n); i >= 0; i-- {
+		next = min(next, p.guide[i])
+		p.guide[i] = next
 	}
 	return p
 }
@@ -48,7 +55,10 @@ func (p Picker) Pick(u float64) int {
 // nearest holds those distances, which start large and equal if there is no
 // centre yet. add takes each new centre, and must lower nearest to suit it.
 func KMeansPlusPlus(nearest []float64, k int, stream *random.Stream, add func(centre int)) {
+	cumulative := make([]float64, len(nearest))
 	for ; k > 0 && floats.Sum(nearest) > 0; k-- {
-		add(NewPicker(nearest).Pick(stream.Float64()))
+		floats.CumSum(cumulative, nearest)
+		centre, _ := slices.BinarySearch(cumulative, stream.Float64()*cumulative[len(cumulative)-1])
+		add(centre)
 	}
 }

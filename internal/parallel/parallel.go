@@ -57,3 +57,8 @@ func For(ctx context.Context, n, grain int, body func(worker, lo, hi int)) error
 func Each(n, grain int, body func(worker, lo, hi int)) {
 	_ = For(context.Background(), n, grain, body) // that context never ends
 }
+
+// Do runs a few tasks side by side. They may have loops of their own.
+func Do(tasks ...func()) {
+	Each(len(tasks), 1, func(_, i, _ int) { tasks[i]() })
+}

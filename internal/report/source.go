@@ -86,6 +86,8 @@ type Sheet struct {
 	all, shown *table.Table // nil if the file could not be read
 	// total counts the rows of the file. Of a very large one, all is a sample too.
 	total int
+	// numbers keeps the columns that were read.
+	numbers map[int][]float64
 	// series keeps the curves that were read, by their first column.
 	series map[string][][]float64
 }
@@ -193,8 +195,15 @@ func (s *Sheet) Text(column string) []string {
 // Numbers returns a column's numbers.
 func (s *Sheet) Numbers(column string) []float64 {
 	if at, ok := s.find(column); ok {
+		if known := s.numbers[at]; known != nil {
+			return slices.Clone(known)
+		}
 		numbers, err := s.shown.Numbers(at)
 		if s.source.Note(s.file, err); err == nil {
+			if s.numbers == nil {
+				s.numbers = map[int][]float64{}
+			}
+			s.numbers[at] = slices.Clone(numbers)
 			return numbers
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/internal/random"
@@ -163,9 +164,7 @@ func (f *feature) valueAt(place float64) float64 {
 
 // sortTogether sorts values, and keeps runs beside them.
 func sortTogether(values []float64, runs []int) {
-	from := make([]int, len(values))
-	floats.Argsort(values, from)
-	copy(runs, lists.Pick(runs, from))
+	copy(runs, lists.Pick(runs, choose.Sort(values)))
 }
 
 // covers reports whether a feature has a value for all of some runs.

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
@@ -67,8 +68,7 @@ func (all sample) newSearch() *search {
 	s.members = s.total.members
 	s.order = make([][]int, s.space.Dim())
 	for _, j := range s.promising() {
-		s.order[j] = make([]int, s.points.Rows)
-		floats.Argsort(s.points.Column(s.space.Free()[j]), s.order[j])
+		s.order[j] = choose.Sort(s.points.Column(s.space.Free()[j]))
 	}
 	return s
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -63,7 +64,7 @@ func (f *Frame) newPlaced(runs rows.Matrix, seed int64) placed {
 func (c *placed) rank(j int) {
 	n := c.points.Rows
 	pieces, sorted := int(math.Sqrt(float64(n))/2), c.points.Column(j)
-	slices.Sort(sorted)
+	choose.Sort(sorted)
 	knots := make([]float64, pieces+1)
 	for i := range knots {
 		knots[i] = sorted[i*(n-1)/pieces]

@@ -2,10 +2,10 @@ package entropy
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mathext"
 
+	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -17,7 +17,7 @@ const edgeRuns = 8
 // which it overwrites. A bound is as far past the last run as the last few lie
 // apart: close to an end that runs crowd, and well clear of one that is open.
 func (a *Axis) findSupport(sums []float64) {
-	slices.Sort(sums)
+	choose.Sort(sums)
 	few, top := min(edgeRuns, len(sums))-1, len(sums)-1
 	first, last := sums[0], sums[top]
 	low, high := first-(sums[few]-first), last+(last-sums[top-few])

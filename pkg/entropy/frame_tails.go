@@ -3,12 +3,12 @@ package entropy
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gamut-sim/gamut/internal/choose"
-	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -50,6 +50,12 @@ func extremes(runs rows.Matrix, first, width int) (lows, highs []float64) {
 	return lows, highs
 }
 
+// distinct sorts values in place, and returns each once.
+func distinct(values []float64) []float64 {
+	choose.Sort(values)
+	return slices.Compact(values)
+}
+
 // HeavyTails looks for an unbounded tail at each end of the output whose columns
 // begin at first. It returns where each begins, or nil.
 //
@@ -62,7 +68,7 @@ func HeavyTails(o Output, first int, ordinary, runs rows.Matrix) (below, above *
 		return nil, nil
 	}
 	lows, highs := extremes(ordinary, first, o.Width)
-	lows, highs = lists.Distinct(lows), lists.Distinct(highs)
+	lows, highs = distinct(lows), distinct(highs)
 	middle := func(share float64) (low, high float64) {
 		return stat.Quantile(0.5-share/2, stat.Empirical, lows, nil), stat.Quantile(0.5+share/2, stat.Empirical, highs, nil)
 	}
@@ -73,9 +79,13 @@ func HeavyTails(o Output, first int, ordinary, runs rows.Matrix) (below, above *
 	// An upper tail has the sign 1. A lower one is turned into an upper one.
 	heavy := func(start float64, values []float64, sign float64) *float64 {
 		floats.Scale(sign, values)
-		values = lists.Distinct(values)
-		last, few := values[len(values)-1], min(edgeRuns-1, len(values)/10)
-		if length := last - sign*start; length > farOut*(high-low) && last-values[len(values)-1-few] > length/3 {
+		last := floats.Max(values)
+		length := last - sign*start
+		if !(length > farOut*(high-low)) {
+			return nil
+		}
+		values = distinct(values)
+		if few := min(edgeRuns-1, len(values)/10); last-values[len(values)-1-few] > length/3 {
 			return &start
 		}
 		return nil

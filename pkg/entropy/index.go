@@ -99,27 +99,34 @@ func (x *Index) span(node int) (lo, hi int) {
 	return lo, lo + size
 }
 
-// arrange puts the points in the tree's order, a level at a time. It goes on
-// splitting inside the leaves, so that each block makes a tight packet.
+// arrange puts the points in the tree's order. It goes on splitting inside the
+// leaves, so that each block makes a tight packet.
 func (x *Index) arrange(ctx context.Context, points rows.Matrix) error {
 	entries := make([]choose.Entry, x.Len())
 	for i := range entries {
 		entries[i].Row = int32(i)
 	}
-	for level := 1; level < x.room; level *= 2 {
-		err := parallel.For(ctx, level, level*512/x.room, func(_, lo, hi int) {
-			for node := level + lo; node < level+hi; node++ {
-				x.divide(node, entries, points)
-			}
-		})
-		if err != nil {
-			return err
-		}
-	}
+	x.divideAll(ctx, 1, entries, points)
 	for p, e := range entries {
 		x.order[p] = e.Row
 	}
-	return nil
+	return ctx.Err()
+}
+
+// divideAll divides a node and all below it.
+func (x *Index) divideAll(ctx context.Context, node int, entries []choose.Entry, points rows.Matrix) {
+	const worthACore = 128 // blocks
+	lo, hi := x.span(node)
+	if hi = min(hi, x.blockCount()); hi-lo < 2 {
+		return
+	}
+	x.divide(node, entries, points)
+	if hi-lo < worthACore {
+		x.divideAll(ctx, 2*node, entries, points)
+		x.divideAll(ctx, 2*node+1, entries, points)
+		return
+	}
+	_ = parallel.For(ctx, 2, 1, func(_, child, _ int) { x.divideAll(ctx, 2*node+child, entries, points) }) // arrange returns that error
 }
 
 // divide shares a node's entries between its children, across the

@@ -3,6 +3,7 @@ package explore
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -21,16 +22,16 @@ func (f *fit) balance(ctx context.Context) error {
 	if w.boxes == nil || w.places.Cols > 2 {
 		return nil
 	}
+	measuring, err := w.logMasses(f.measuring)
+	if err != nil {
+		return err
+	}
 	for range passes {
-		whole, err := w.logMasses(f.smooth())
-		if err != nil {
-			return err
-		}
 		weights, err := w.logMasses(f.covering)
 		if err != nil {
 			return err
 		}
-		masses := sampler.Shares(whole)
+		masses := smoothMasses(weights, measuring)
 		for i := range weights {
 			mass, volume := masses[i], w.volumes[i]
 			neighbours, _ := w.near.Of(i)
@@ -47,6 +48,16 @@ func (f *fit) balance(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// smoothMasses returns the share of [fit.smooth] that each run stands for, from the logMasses of its parts.
+func smoothMasses(covering, measuring []float64) []float64 {
+	parts := sampler.Shares(slices.Concat(covering, measuring))
+	masses := parts[:len(covering)]
+	floats.Scale(1-measuringShare, masses)
+	floats.AddScaled(masses, measuringShare, parts[len(covering):])
+	floats.Scale(1/floats.Sum(masses), masses)
+	return masses
 }
 
 // logMasses returns the logarithm of how much of a mixture each run stands for, up to a constant.

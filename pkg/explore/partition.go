@@ -1,13 +1,11 @@
 package explore
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
+	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -28,33 +26,59 @@ func newPartition(points rows.Matrix, weights []float64, depth int) *partition {
 	leaves := 1 << depth
 	p := &partition{make([][]int, 2*leaves), make([]float64, 2*leaves), make([]int, leaves), make([]float64, leaves)}
 	p.members[1], p.weights[1] = lists.UpTo(points.Rows), floats.Sum(weights)
+	entries := make([]choose.Entry, points.Rows)
 	for node := 1; node < leaves; node++ {
-		members := p.members[node]
-		if p.cuts[node] = math.Inf(1); len(members) < 2 {
-			p.members[2*node], p.weights[2*node] = members, p.weights[node]
-			continue
-		}
-		axis := widest(points.Pick(members), lists.Pick(weights, members))
-		at := func(i int) float64 { return points.Data[i*points.Cols+axis] }
-		slices.SortFunc(members, func(a, b int) int { return cmp.Compare(at(a), at(b)) })
-		first, split := weights[members[0]], 1
-		for ; split < len(members)-1 && 2*first+weights[members[split]] < p.weights[node]; split++ {
-			first += weights[members[split]]
-		}
-		p.axes[node], p.cuts[node] = axis, (at(members[split-1])+at(members[split]))/2
-		p.members[2*node], p.members[2*node+1] = members[:split], members[split:]
-		p.weights[2*node], p.weights[2*node+1] = first, floats.Sum(lists.Pick(weights, members[split:]))
+		p.halve(node, points, weights, entries[:len(p.members[node])])
 	}
 	return p
 }
 
-// widest returns the coordinate with the greatest variance.
-func widest(points rows.Matrix, weights []float64) int {
-	variances := make([]float64, points.Cols)
-	for j := range variances {
-		variances[j] = stat.PopVariance(points.Column(j), weights)
+// halve shares a node's members between its halves. entries is scratch space for them.
+func (p *partition) halve(node int, points rows.Matrix, weights []float64, entries []choose.Entry) {
+	members := p.members[node]
+	if p.cuts[node] = math.Inf(1); len(members) < 2 {
+		p.members[2*node], p.weights[2*node] = members, p.weights[node]
+		return
 	}
-	return floats.MaxIdx(variances)
+	axis := widest(points, weights, members)
+	for k, i := range members {
+		entries[k] = choose.Entry{Key: points.At(i, axis), Row: int32(i)}
+	}
+	split, before := choose.QuickselectWeight(entries, weights, p.weights[node]/2), 0.0
+	for _, e := range entries[:split] {
+		before += weights[e.Row]
+	}
+	if 2*before+weights[entries[split].Row] < p.weights[node] { // the median goes to the lighter side
+		split++
+	}
+	split = min(max(split, 1), len(members)-1)
+	below, above := math.Inf(-1), math.Inf(1)
+	for k, e := range entries {
+		if members[k] = int(e.Row); k < split {
+			below, p.weights[2*node] = max(below, e.Key), p.weights[2*node]+weights[e.Row]
+		} else {
+			above, p.weights[2*node+1] = min(above, e.Key), p.weights[2*node+1]+weights[e.Row]
+		}
+	}
+	p.axes[node], p.cuts[node] = axis, (below+above)/2
+	p.members[2*node], p.members[2*node+1] = members[:split], members[split:]
+}
+
+// widest returns the coordinate in which some points have the greatest variance.
+func widest(points rows.Matrix, weights []float64, members []int) (axis int) {
+	greatest := 0.0
+	for j := range points.Cols {
+		var total, sum, squares float64
+		origin := points.At(members[0], j)
+		for _, i := range members {
+			x := points.At(i, j) - origin
+			total, sum, squares = total+weights[i], sum+weights[i]*x, squares+weights[i]*x*x
+		}
+		if spread := squares - sum*sum/total; spread > greatest {
+			axis, greatest = j, spread
+		}
+	}
+	return axis
 }
 
 // leaves is the number of leaves, and also the node of the first.

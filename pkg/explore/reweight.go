@@ -1,9 +1,12 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 
+	"github.com/gamut-sim/gamut/internal/parallel"
+	"github.com/gamut-sim/gamut/pkg/entropy"
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/sampler"
 )
@@ -38,15 +41,19 @@ func (e *Exploration) reweight(ctx context.Context) (*fit, error) {
 	if err != nil || frame.Dim == 0 && outputs.Rows >= leastBatch/2 {
 		return nil, err
 	}
-	latest, err := e.entropyOf(ctx, frame, st.LatestRows)
-	if err != nil {
+	var (
+		runs   *target
+		latest entropy.Entropy
+		errs   [2]error
+	)
+	parallel.Do(
+		func() { runs, errs[0] = e.weigh(ctx, frame) },
+		func() { latest, errs[1] = e.entropyOf(ctx, frame, st.LatestRows) },
+	)
+	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
 	e.record(Reweight, latest)
-	runs, err := e.weigh(ctx, frame)
-	if err != nil {
-		return nil, err
-	}
 	r, roundsLeft := e.rand("fit"), e.schedule().rounds-st.Step
 	f, err := newFit(ctx, runs, roundsLeft, r)
 	if err != nil {
@@ -62,18 +69,21 @@ func (e *Exploration) reweight(ctx context.Context) (*fit, error) {
 }
 
 // newFit fits the smooth mixture. The last is the mean of several fits, whose chance errors then cancel.
-func newFit(ctx context.Context, w *target, roundsLeft int, r *rand.Rand) (f *fit, err error) {
-	f = &fit{runs: w}
+func newFit(ctx context.Context, w *target, roundsLeft int, r *rand.Rand) (*fit, error) {
+	f := &fit{runs: w}
 	options := sampler.FitOptions{Hints: w.places, Fits: 1, Seed: r.Int64()}
 	if roundsLeft <= 0 {
 		options.Fits = 3
 	}
-	if f.covering, err = sampler.Fit(ctx, w.probits, w.covering, options); err != nil {
-		return nil, err
-	}
 	// Fewer and wider components leave fewer gaps, in which a weight would be huge.
-	options.Components = (sampler.Components(sampler.EffectiveSize(w.measuring), w.probits.Cols) + 1) / 2
-	if f.measuring, err = sampler.Fit(ctx, w.probits, w.measuring, options); err != nil {
+	fewer := options
+	fewer.Components = (sampler.Components(sampler.EffectiveSize(w.measuring), w.probits.Cols) + 1) / 2
+	var errs [2]error
+	parallel.Do(
+		func() { f.covering, errs[0] = sampler.Fit(ctx, w.probits, w.covering, options) },
+		func() { f.measuring, errs[1] = sampler.Fit(ctx, w.probits, w.measuring, fewer) },
+	)
+	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
 	if roundsLeft > latestFits { // the earlier ones only search

@@ -88,8 +88,8 @@ func (r *Rows) Filter(condition func(row int) bool) Rows { return r.pick(r.where
 func (r *Rows) valid() Rows { return r.Filter(r.succeeded) }
 
 func (r *Rows) validOutputs() rows.Matrix {
-	if valid := r.where(r.succeeded); len(valid) < r.Len() {
-		return r.Outputs.Pick(valid)
+	if r.successes() < r.Len() {
+		return r.Outputs.Pick(r.where(r.succeeded))
 	}
 	return r.Outputs
 }

@@ -71,56 +71,94 @@ func (e *Exploration) weigh(ctx context.Context, frame *entropy.Frame) (*target,
 	var kept []int
 	kept, w.volumes = sampler.Thinned(w.allVolumes, min(weightedRows, 4*len(valid)))
 	w.probits, w.places = sampled.Probits.Pick(kept), frame.Dequantise(sampled.Outputs.Pick(kept), seed)
-	index, err := entropy.NewIndex(ctx, w.places)
-	if err != nil {
-		return nil, err
-	}
-	if w.near, err = index.Neighbours(ctx, min(likeRuns, len(kept)-1)); err != nil {
-		return nil, err
-	}
+	w.logWeights = lists.Pick(st.Search.Pool.LogWeights(), kept)
 
 	// A box at this depth holds enough runs for its weight and mean to be kept.
 	const runsPerNumber, deepest, finerLevels = 10, 7, 2
 	depth := min(max(int(math.Log2(sampler.EffectiveSize(w.volumes)/runsPerNumber/float64(w.places.Cols+1))), 0), deepest)
-	w.boxes = newPartition(w.places, w.volumes, depth+finerLevels)
-	w.logWeights = lists.Pick(st.Search.Pool.LogWeights(), kept)
-	tilts := overMedian(w.logWeights, w.near)
-	if len(st.Work) >= held.Hi {
-		floats.Add(tilts, slowness(lists.Pick(st.Work[held.Lo:], kept), w.near))
+	parallel.Do(
+		func() { w.boxes = newPartition(w.places, w.volumes, depth+finerLevels) },
+		func() { err = w.findNeighbours(ctx) },
+	)
+	if err != nil {
+		return nil, err
 	}
-	w.measuring, w.covering = w.tilted(overMean(w.logWeights, w.near), depth), w.tilted(tilts, depth)
+	parallel.Do(func() {
+		tilts := overMedian(w.logWeights, w.near)
+		if len(st.Work) >= held.Hi {
+			floats.Add(tilts, slowness(lists.Pick(st.Work[held.Lo:], kept), w.near))
+		}
+		w.covering = w.tilted(tilts, depth)
+	}, func() {
+		w.measuring = w.tilted(overMean(w.logWeights, w.near), depth)
+	})
 	for k, row := range kept {
 		w.logWeights[k] += math.Log(w.volumes[k] / w.allVolumes[row])
 	}
 	return w, nil
 }
 
+func (w *target) findNeighbours(ctx context.Context) error {
+	index, err := entropy.NewIndex(ctx, w.places)
+	if err == nil {
+		w.near, err = index.Neighbours(ctx, min(likeRuns, w.places.Rows-1))
+	}
+	return err
+}
+
+// byRank calls use for stretches of the runs. Row k of its matrix holds the value
+// at each one's k-th neighbour, so that a vector kernel serves many runs at once.
+func byRank(values []float64, near entropy.Neighbours, use func(lo, hi int, others rows.Matrix)) {
+	const stretch = 128
+	scratch := make([]float64, near.K*stretch)
+	for lo := 0; lo < len(values); lo += stretch {
+		hi := min(lo+stretch, len(values))
+		others := rows.Matrix{Rows: near.K, Cols: hi - lo, Data: scratch[:near.K*(hi-lo)]}
+		for i := range others.Cols {
+			for k, other := range near.Indices[(lo+i)*near.K:][:near.K] {
+				others.Data[k*others.Cols+i] = values[other]
+			}
+		}
+		use(lo, hi, others)
+	}
+}
+
 // overMean returns the logarithm of each weight over the sum of it and its neighbours'.
 func overMean(logWeights []float64, near entropy.Neighbours) []float64 {
-	others, excess := make([]float64, len(near.Indices)), make([]float64, len(logWeights))
-	for k, other := range near.Indices {
-		others[k] = min(logWeights[other]-logWeights[k/near.K], 50)
+	sums := make([]float64, len(logWeights))
+	byRank(logWeights, near, func(lo, hi int, others rows.Matrix) {
+		for k := range others.Rows {
+			ratios := others.Row(k)
+			simd.Sub(ratios, ratios, logWeights[lo:hi])
+			simd.Exp(ratios, ratios)
+			simd.Add(sums[lo:hi], sums[lo:hi], ratios)
+		}
+	})
+	simd.Log1p(sums, sums)
+	for i, sum := range sums {
+		sums[i] = -min(sum, 50)
 	}
-	simd.Exp(others, others)
-	for i := range excess {
-		excess[i] = -math.Log1p(simd.Sum(others[i*near.K:][:near.K]))
-	}
-	return excess
+	return sums
 }
 
 // overMedian returns the logarithm of each weight over the median of its
 // neighbours', within bounds that leave at least half of the runs counting.
 func overMedian(logWeights []float64, near entropy.Neighbours) []float64 {
 	const least, most = -2, 0.5
-	excess, others := make([]float64, len(logWeights)), make([]float64, near.K)
-	for i, own := range logWeights {
-		neighbours, _ := near.Of(i)
-		for k, other := range neighbours {
-			others[k] = logWeights[other]
+	excess := make([]float64, len(logWeights))
+	byRank(logWeights, near, func(lo, hi int, others rows.Matrix) {
+		spare := excess[lo:hi]
+		for k := range near.K/2 + 1 { // a selection sort of every column, as far as the median
+			for later := k + 1; later < near.K; later++ {
+				copy(spare, others.Row(k))
+				simd.Min(others.Row(k), spare, others.Row(later))
+				simd.Max(others.Row(later), spare, others.Row(later))
+			}
 		}
-		slices.Sort(others)
-		excess[i] = min(max(own-(others[near.K/2]+others[(near.K-1)/2])/2, least), most)
-	}
+		for i, own := range logWeights[lo:hi] {
+			excess[lo+i] = min(max(own-(others.At(near.K/2, i)+others.At((near.K-1)/2, i))/2, least), most)
+		}
+	})
 	return excess
 }
 

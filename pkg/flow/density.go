@@ -3,6 +3,8 @@ package flow
 import (
 	"context"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
@@ -38,10 +40,14 @@ func newDensity(m Mixture) *density {
 		for _, a := range c.Axes {
 			peak -= math.Log(a.Stretch)
 		}
-		if d.peaks = append(d.peaks, float32(peak)); c.lowRank() {
+		d.peaks = append(d.peaks, float32(peak))
+		switch {
+		case !c.lowRank():
+			d.whiteners = append(d.whiteners, newDense(c.Mean, c.inverseFactor()))
+		case d.dim <= triangleStep && len(c.Axes) > 0: // one small product in place of three steps
+			d.whiteners = append(d.whiteners, newDense(c.Mean, c.inverseOfLowRank()))
+		default:
 			d.whiteners = append(d.whiteners, newLowRank(c))
-		} else {
-			d.whiteners = append(d.whiteners, newTriangular(c))
 		}
 	}
 	return d
@@ -54,10 +60,14 @@ type densityScratch struct {
 	whitened, spare []row // y of one component
 }
 
+// densityScratches serves short evaluations, which would spend longer on making their own.
+var densityScratches = sync.Pool{New: func() any { return new(densityScratch) }}
+
 // evaluate finds the log-density of z, and shares out the points' weights.
 func (d *density) evaluate(s *densityScratch, z []row, weight *row) {
-	if len(s.shares) != len(d.peaks) {
-		*s = densityScratch{make([]row, 1), make([]row, len(d.peaks)), make([]row, d.dim), make([]row, d.dim)}
+	if len(s.shares) != len(d.peaks) || len(s.whitened) != d.dim {
+		sized := func(old []row, n int) []row { return slices.Grow(old[:0], n)[:n] }
+		*s = densityScratch{sized(s.logDensity, 1), sized(s.shares, len(d.peaks)), sized(s.whitened, d.dim), sized(s.spare, d.dim)}
 	}
 	for k, w := range d.whiteners {
 		w.whiten(s.whitened, z, s.spare)
@@ -77,8 +87,9 @@ func (d *density) differentiate(s *densityScratch, z, grad []row) {
 	}
 }
 
-// triangular is the whitener of a component with a factor.
-type triangular struct {
+// dense is the whitener of a component whose L⁻¹ is written out. That is lower
+// triangular, unless it has no more than triangleStep rows.
+type dense struct {
 	inverse []float32
 	offsets []float32 // −L⁻¹·mean
 }
@@ -86,26 +97,45 @@ type triangular struct {
 // triangleStep is how many rows of a triangular matrix go to a kernel at once.
 const triangleStep = 8
 
-func newTriangular(c Component) *triangular {
-	dim := len(c.Mean)
-	t := &triangular{make([]float32, dim*dim), make([]float32, dim)}
-	factor, inverse := linalg.New(dim, dim), linalg.New(dim, dim)
-	for i, r := range c.Factor {
-		copy(factor.Row(i), r)
-	}
-	_ = linalg.InvertLower(context.Background(), inverse, factor) // the diagonal is positive, and that context never ends
+func newDense(mean []float64, inverse linalg.Matrix) *dense {
+	dim := len(mean)
+	t := &dense{make([]float32, dim*dim), make([]float32, dim)}
 	for i := range dim {
 		offset := 0.0
-		for j, v := range inverse.Row(i)[:i+1] {
+		for j, v := range inverse.Row(i) {
 			t.inverse[i*dim+j] = float32(v)
-			offset -= float64(float32(v)) * c.Mean[j]
+			offset -= float64(float32(v)) * mean[j]
 		}
 		t.offsets[i] = float32(offset)
 	}
 	return t
 }
 
-func (t *triangular) whiten(y, z, _ []row) {
+func (c Component) inverseFactor() linalg.Matrix {
+	factor, inverse := linalg.New(len(c.Mean), len(c.Mean)), linalg.New(len(c.Mean), len(c.Mean))
+	for i, r := range c.Factor {
+		copy(factor.Row(i), r)
+	}
+	_ = linalg.InvertLower(context.Background(), inverse, factor) // the diagonal is positive, and that context never ends
+	return inverse
+}
+
+func (c Component) inverseOfLowRank() linalg.Matrix {
+	inverse := linalg.New(len(c.Mean), len(c.Mean))
+	for i := range inverse.Rows {
+		r := inverse.Row(i)
+		r[i] = 1
+		for j, scale := range c.Scale {
+			for _, a := range c.Axes {
+				r[j] += (1/a.Stretch - 1) * a.Direction[i] * a.Direction[j]
+			}
+			r[j] /= scale
+		}
+	}
+	return inverse
+}
+
+func (t *dense) whiten(y, z, _ []row) {
 	dim := len(t.offsets)
 	p := simd32.Product{OutStride: dim, InStride: 1}
 	for lo := 0; lo < dim; lo += triangleStep {
@@ -115,7 +145,7 @@ func (t *triangular) whiten(y, z, _ []row) {
 	}
 }
 
-func (t *triangular) addTransposed(grad, y, _ []row) {
+func (t *dense) addTransposed(grad, y, _ []row) {
 	dim := len(t.offsets)
 	p := simd32.Product{OutStride: 1, InStride: dim}
 	for lo := 0; lo < dim; lo += triangleStep {

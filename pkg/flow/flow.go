@@ -140,7 +140,7 @@ func (f *Flow) LogDensity(x rows.Matrix) []float64 {
 	logs, outerVolume := make([]float64, x.Rows), f.outerVolume()
 	f.eachTile(x, f.outer, func(t *tile, i int) {
 		f.pull(t)
-		f.density.evaluate(&t.base, t.values, &ones[0])
+		f.density.evaluate(t.base, t.values, &ones[0])
 		for lane := range tileOf(x, i).Rows {
 			v := float64(t.base.logDensity[0][lane]) - float64(t.volume[lane]) - outerVolume
 			if !numeric.Finite(v) {
@@ -174,6 +174,11 @@ func (f *Flow) eachTile(m rows.Matrix, s scaling, body func(t *tile, i int)) {
 			body(scratch[worker], i)
 		}
 	})
+	for _, t := range scratch {
+		if t != nil {
+			densityScratches.Put(t.base)
+		}
+	}
 }
 
 func (f *Flow) checkWidth(m rows.Matrix) {

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
@@ -71,13 +72,60 @@ func (m Mixture) draw(n int, seed int64) rows.Matrix {
 // Responsibilities returns, for each row of x, the share of the mixture's
 // density there that each component gives.
 func (m Mixture) Responsibilities(x rows.Matrix) rows.Matrix {
-	f, shares := bare(m), rows.New(x.Rows, len(m))
-	same := identityScaling(len(m))
-	f.eachTile(x, f.plain, func(t *tile, i int) {
-		f.density.evaluate(&t.base, t.values, &ones[0])
-		same.store(tileOf(shares, i), t.base.shares)
-	})
+	shares, same := rows.New(x.Rows, len(m)), identityScaling(len(m))
+	m.share(x, func(i int, tile []row) { same.store(tileOf(shares, i), tile) })
 	return shares
+}
+
+// Claim is a component's responsibility for one row.
+type Claim struct {
+	Row   int32
+	Share float32
+}
+
+// Claims returns, for each component, the [Mixture.Responsibilities] that are
+// above least, in the order of the rows. Most are far below, so this is much quicker.
+func (m Mixture) Claims(x rows.Matrix, least float32) [][]Claim {
+	byTile, ends := make([][]Claim, tiles(x.Rows)), make([]int, tiles(x.Rows)*len(m))
+	m.share(x, func(i int, tile []row) {
+		found, n, points := make([]Claim, 0, 8*lanes), 0, tileOf(x, i).Rows
+		for k := range tile {
+			found = slices.Grow(found[:n], lanes)[:n+lanes]
+			for lane, share := range tile[k][:points] {
+				found[n] = Claim{int32(i*lanes + lane), share}
+				step := 0 // no branch, which could not be predicted
+				if share > least {
+					step = 1
+				}
+				n += step
+			}
+			ends[i*len(m)+k] = n
+		}
+		byTile[i] = found[:n]
+	})
+	count := 0
+	for _, found := range byTile {
+		count += len(found)
+	}
+	claims, all, starts := make([][]Claim, len(m)), make([]Claim, 0, count), make([]int, len(byTile))
+	for k := range claims {
+		first := len(all)
+		for i, found := range byTile {
+			end := ends[i*len(m)+k]
+			all, starts[i] = append(all, found[starts[i]:end]...), end
+		}
+		claims[k] = slices.Clip(all[first:])
+	}
+	return claims
+}
+
+// share calls use with the responsibilities for each tile of x, a row for each component.
+func (m Mixture) share(x rows.Matrix, use func(i int, shares []row)) {
+	f := bare(m)
+	f.eachTile(x, f.plain, func(t *tile, i int) {
+		f.density.evaluate(t.base, t.values, &ones[0])
+		use(i, t.base.shares)
+	})
 }
 
 // Flow returns the mixture as a flow with no layers.

@@ -14,7 +14,7 @@ type tile struct {
 	volume  *row  // ln det of the layers crossed, in the direction from z to x
 	sizes   []row
 	records []*record // one for each layer
-	base    densityScratch
+	base    *densityScratch
 }
 
 // backward holds the derivatives of a loss on their way back through a tile.
@@ -37,7 +37,7 @@ func (f *Flow) mostMoved() (most int) {
 // newTile returns working space. Unless it is to be differentiated, the layers
 // share one record.
 func (f *Flow) newTile(differentiable bool) *tile {
-	t := &tile{values: make([]row, f.arch.Dim), volume: new(row), sizes: make([]row, f.arch.knots())}
+	t := &tile{values: make([]row, f.arch.Dim), volume: new(row), sizes: make([]row, f.arch.knots()), base: densityScratches.Get().(*densityScratch)}
 	for i := range f.layers {
 		switch l := &f.layers[i]; {
 		case differentiable:

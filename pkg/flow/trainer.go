@@ -76,8 +76,8 @@ func (t *Trainer) LikelihoodStep(x rows.Matrix, weights []float64) float64 {
 func (f *Flow) likelihood(w *worker, s *shard) {
 	t, b := w.tile, w.backward
 	f.pull(t)
-	f.density.evaluate(&t.base, t.values, b.volume)
-	f.density.differentiate(&t.base, t.values, b.values)
+	f.density.evaluate(t.base, t.values, b.volume)
+	f.density.differentiate(t.base, t.values, b.values)
 	for i := range f.layers {
 		f.layers[i].differentiatePull(simd32.Flat(f.weights), simd32.Flat(s.grad), b, t.records[i])
 	}

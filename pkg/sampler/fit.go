@@ -73,7 +73,7 @@ func Refit(ctx context.Context, m flow.Mixture, probits rows.Matrix, weights []f
 	if err != nil {
 		return nil, err
 	}
-	return s.maximise(ctx, m.Responsibilities(s.points))
+	return s.maximise(ctx, m, s.points)
 }
 
 // Components returns how many [Fit] gives to points that are worth size equal ones.
@@ -179,41 +179,28 @@ func (s *sample) fit(ctx context.Context, features rows.Matrix, components int, 
 	if err != nil {
 		return nil, err
 	}
-	m, err := s.maximise(ctx, clusters.Responsibilities(features))
+	m, err := s.maximise(ctx, clusters, features)
 	if err == nil && s.points.Cols > plainDim && len(m) > 1 {
-		m, err = s.maximise(ctx, m.Responsibilities(s.points))
+		m, err = s.maximise(ctx, m, s.points)
 	}
 	return m, err
 }
 
-// maximise fits a Gaussian to each column of responsibilities.
-func (s *sample) maximise(ctx context.Context, responsibilities rows.Matrix) (flow.Mixture, error) {
+// maximise fits a Gaussian to the points that each of some clusters claims by their features.
+func (s *sample) maximise(ctx context.Context, clusters flow.Mixture, features rows.Matrix) (flow.Mixture, error) {
 	const leastShare = 0.01
-	m, errs := make(flow.Mixture, responsibilities.Cols), make([]error, responsibilities.Cols)
-	members, weights := make([][]int, len(m)), make([][]float64, len(m))
-	counts := make([]int, len(m))
-	for i := range s.shares {
-		for k, r := range responsibilities.Row(i) {
-			if r > leastShare {
-				counts[k]++
-			}
-		}
-	}
-	for k, count := range counts {
-		members[k], weights[k] = make([]int, 0, count), make([]float64, 0, count)
-	}
-	for i, share := range s.shares {
-		for k, r := range responsibilities.Row(i) {
-			if r > leastShare {
-				members[k], weights[k] = append(members[k], i), append(weights[k], r*share)
-			}
-		}
-	}
+	claims := clusters.Claims(features, leastShare)
+	m, errs := make(flow.Mixture, len(claims)), make([]error, len(claims))
 	parallel.Each(len(m), 1, func(_, k, _ int) {
-		if counts[k] > 0 {
-			c := newCluster(s.points, members[k], weights[k])
-			m[k], errs[k] = c.gaussian(ctx, s.blur(c.size), s.shared)
+		if len(claims[k]) == 0 {
+			return
 		}
+		members, weights := make([]int, len(claims[k])), make([]float64, len(claims[k]))
+		for i, claim := range claims[k] {
+			members[i], weights[i] = int(claim.Row), float64(claim.Share)*s.shares[claim.Row]
+		}
+		c := newCluster(s.points, members, weights)
+		m[k], errs[k] = c.gaussian(ctx, s.blur(c.size), s.shared)
 	})
 	return slices.DeleteFunc(m, func(c flow.Component) bool { return c.Weight == 0 }), errors.Join(errs...)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -33,21 +34,38 @@ func (p *Pool) Len() int { return p.Probits.Rows }
 
 // Add adds runs that were drawn from a source. Those that failed belong here too.
 func (p *Pool) Add(probits rows.Matrix, from Source) {
-	if probits.Rows == 0 {
-		return
-	}
-	p.include(p.LogSums, p.Probits, []Source{from}, []int{probits.Rows})
-	p.Sources, p.Counts = append(p.Sources, from), append(p.Counts, probits.Rows)
-	sums := slices.Repeat([]float64{-math.MaxFloat64}, probits.Rows)
-	p.include(sums, probits, p.Sources, p.Counts)
-	p.Probits.Extend(probits)
-	p.LogSums = append(p.LogSums, sums...)
+	p.AddAll([]Batch{{Probits: probits, Source: from}})
 }
 
-// include adds the terms of some sources to the sums of some runs.
-func (*Pool) include(logSums []float64, probits rows.Matrix, sources []Source, counts []int) {
+// AddAll is [Pool.Add] for several batches, and quicker than taking them in turn.
+func (p *Pool) AddAll(batches []Batch) {
+	runs, sources := p.Len(), len(p.Sources)
+	for _, b := range batches {
+		if b.Probits.Rows > 0 {
+			p.Probits.Extend(b.Probits)
+			p.Sources, p.Counts = append(p.Sources, b.Source), append(p.Counts, b.Probits.Rows)
+		}
+	}
+	p.complete(runs, sources)
+}
+
+// complete brings LogSums up to date, given that it holds the first few runs' sums
+// over the first few sources.
+func (p *Pool) complete(runs, sources int) {
+	const oldGrain, newGrain = 512, 128
+	p.LogSums = append(p.LogSums[:runs], slices.Repeat([]float64{-math.MaxFloat64}, p.Len()-runs)...)
+	parallel.Do(func() {
+		parallel.Each(p.Len()-runs, newGrain, func(_, lo, hi int) { p.include(runs+lo, runs+hi, 0) })
+	}, func() {
+		parallel.Each(runs, oldGrain, func(_, lo, hi int) { p.include(lo, hi, sources) })
+	})
+}
+
+// include adds the terms of the sources from first on to the sums of some runs.
+func (p *Pool) include(lo, hi, first int) {
+	logSums, probits, counts := p.LogSums[lo:hi], p.Probits.Slice(lo, hi), p.Counts[first:]
 	logPrior := LogDensity(nil, probits)
-	for t, source := range sources {
+	for t, source := range p.Sources[first:] {
 		terms := LogDensity(source.Proposal, probits)
 		simd.Sub(terms, terms, logPrior)
 		simd.AddConst(terms, math.Log(float64(counts[t])/max(source.Feasible, 1e-300)), terms)
@@ -94,8 +112,7 @@ func (p *Pool) Forget(keep int) (dropped int) {
 	}
 	if dropped > 0 {
 		p.Probits, p.Sources, p.Counts = p.Probits.Slice(dropped, p.Len()).Clone(), slices.Clone(p.Sources[first:]), p.Counts[first:]
-		p.LogSums = slices.Repeat([]float64{-math.MaxFloat64}, p.Len())
-		p.include(p.LogSums, p.Probits, p.Sources, p.Counts)
+		p.complete(0, 0)
 	}
 	return dropped
 }

@@ -66,6 +66,7 @@ func Thin(points rows.Matrix, shares []float64, n int) (rows.Matrix, []float64) 
 // Thinned lists the points that [Thin] keeps, and their weights.
 func Thinned(shares []float64, n int) (kept []int, weights []float64) {
 	least, carried := 1/float64(n), 0.5/float64(n)
+	kept, weights = make([]int, 0, min(len(shares), n+1)), make([]float64, 0, min(len(shares), n+1))
 	for i, share := range shares {
 		if share >= least {
 			kept, weights = append(kept, i), append(weights, share)

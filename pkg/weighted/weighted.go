@@ -7,8 +7,11 @@ package weighted
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/gamut-sim/gamut/internal/choose"
 )
 
 // Balance returns the weight of each run, when nPrior of them are independent
@@ -35,8 +38,8 @@ func Balance(logRatios []float64, nPrior int) []float64 {
 // Quantiles returns the least values with the given shares of the weight at or
 // below them. The shares must ascend, and some weight must be above 0.
 func Quantiles(values, weights []float64, shares ...float64) []float64 {
-	sorted, order := append([]float64(nil), values...), make([]int, len(values))
-	floats.Argsort(sorted, order)
+	sorted := slices.Clone(values)
+	order := choose.Sort(sorted)
 	quantiles, total := make([]float64, len(shares)), floats.Sum(weights)
 	rank, below := 0, weights[order[0]]
 	for k, share := range shares {
