@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"encoding/binary"
 	"image"
 	"sync"
 )
@@ -85,10 +86,19 @@ func (b *bitmap) cover(pixels []uint16, ink Colour, opacity int) {
 func (b *bitmap) png() []byte {
 	palette, indexOf := choosePalette(b.swatches)
 	return encodePNG(b.size, dpi, palette, func(y int, indices []uint8) {
-		for pixels := b.row(y); len(pixels) > 0; {
-			run := runLength(pixels)
-			setAll(indices[:run], indexOf[pixels[0]])
-			pixels, indices = pixels[run:], indices[run:]
+		const group = 8 // pixels that are mostly alike, and then take one store
+		pixels := b.row(y)
+		for ; len(pixels) > group; pixels, indices = pixels[group:], indices[group:] {
+			if [group]uint16(pixels) == [group]uint16(pixels[1:]) {
+				binary.LittleEndian.PutUint64(indices, uint64(indexOf[pixels[0]])*0x0101010101010101)
+				continue
+			}
+			for x, pixel := range pixels[:group] {
+				indices[x] = indexOf[pixel]
+			}
+		}
+		for x, pixel := range pixels {
+			indices[x] = indexOf[pixel]
 		}
 	})
 }

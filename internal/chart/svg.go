@@ -102,6 +102,9 @@ func (v *vector) text(p pen, text string, at vg.Point, upwards bool) {
 	if p.bold {
 		v.WriteString(` font-weight="bold"`)
 	}
+	if width := p.width(text); width > vg.Inch { // in a wider font than those named, it would run into its neighbour
+		fmt.Fprintf(v, ` textLength="%g" lengthAdjust="spacingAndGlyphs"`, short(width))
+	}
 	if upwards {
 		fmt.Fprintf(v, ` transform="rotate(-90 %g %g)"`, x, y)
 	}

@@ -17,6 +17,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/job"
@@ -135,30 +136,33 @@ type rendering struct {
 
 func (r *Report) draw(wanted func(file string) bool) (map[string][]byte, error) {
 	var (
-		data       = r.source()
-		figures    = map[string]*Figure{}
-		renderings []rendering
-		faults     []error
+		data, pictures = r.source(), r.outline.pictures()
+		figures        = map[string]*Figure{}
+		faults         []error
 	)
-	for _, p := range r.outline.pictures() {
-		svg, png := wanted(p.name+svgSuffix) || wanted(PageFile), wanted(p.name+pngSuffix)
-		if !svg && !png {
-			continue
+	drawn := renderAll(2*len(pictures), func(render func(rendering)) {
+		var quick []rendering // these go last, so that all cores end together
+		for _, p := range pictures {
+			svg, png := wanted(p.name+svgSuffix) || wanted(PageFile), wanted(p.name+pngSuffix)
+			if !svg && !png {
+				continue
+			}
+			f, err := read(data, p.plot)
+			if err != nil {
+				faults = append(faults, fmt.Errorf("drawing %s: %w", p.name, err))
+				continue
+			}
+			if figures[p.name] = f; png {
+				render(rendering{p.name + pngSuffix, f.PNG})
+			}
+			if svg {
+				quick = append(quick, rendering{p.name + svgSuffix, f.SVG})
+			}
 		}
-		f, err := read(data, p.plot)
-		if err != nil {
-			faults = append(faults, fmt.Errorf("drawing %s: %w", p.name, err))
-			continue
+		for _, one := range quick {
+			render(one)
 		}
-		figures[p.name] = f
-		if png { // the slowest go first, so that all cores end together
-			renderings = slices.Insert(renderings, 0, rendering{p.name + pngSuffix, f.PNG})
-		}
-		if svg {
-			renderings = append(renderings, rendering{p.name + svgSuffix, f.SVG})
-		}
-	}
-	drawn := renderAll(renderings)
+	})
 	if err := errors.Join(faults...); err != nil || !wanted(PageFile) {
 		return drawn, err
 	}
@@ -169,16 +173,24 @@ func (r *Report) draw(wanted func(file string) bool) (map[string][]byte, error) 
 	return drawn, err
 }
 
-func renderAll(renderings []rendering) map[string][]byte {
-	contents := make([][]byte, len(renderings))
-	parallel.Each(len(renderings), 1, func(_, lo, hi int) {
-		for i := lo; i < hi; i++ {
-			contents[i] = renderings[i].render()
+// renderAll makes the files that list gives it, which are at most the given number.
+// Other cores begin on them while list still reads the data for the next.
+func renderAll(most int, list func(render func(rendering))) map[string][]byte {
+	var lock sync.Mutex
+	drawn, queue := map[string][]byte{}, make(chan rendering, most)
+	parallel.Each(parallel.Workers(), 1, func(_, task, _ int) {
+		if task == 0 {
+			func() {
+				defer close(queue)
+				list(func(r rendering) { queue <- r })
+			}()
+		}
+		for r := range queue {
+			content := r.render()
+			lock.Lock()
+			drawn[r.file] = content
+			lock.Unlock()
 		}
 	})
-	drawn := map[string][]byte{}
-	for i, r := range renderings {
-		drawn[r.file] = contents[i]
-	}
 	return drawn
 }

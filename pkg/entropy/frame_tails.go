@@ -42,6 +42,10 @@ func (w *warp) findOutliers(o *Output, lows, highs []float64) {
 
 // extremes returns the least and the greatest of some columns in each run.
 func extremes(runs rows.Matrix, first, width int) (lows, highs []float64) {
+	if width == 1 {
+		lows = runs.Column(first)
+		return lows, slices.Clone(lows)
+	}
 	lows, highs = make([]float64, runs.Rows), make([]float64, runs.Rows)
 	for i := range lows {
 		values := runs.Row(i)[first : first+width]

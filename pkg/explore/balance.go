@@ -2,11 +2,11 @@ package explore
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/sampler"
 )
@@ -32,14 +32,17 @@ func (f *fit) balance(ctx context.Context) error {
 			return err
 		}
 		masses := smoothMasses(weights, measuring)
-		for i := range weights {
+		lacking := make([]float64, len(weights))
+		for i := range lacking {
 			mass, volume := masses[i], w.volumes[i]
 			neighbours, _ := w.near.Of(i)
 			for _, other := range neighbours {
 				mass, volume = mass+masses[other], volume+w.volumes[other]
 			}
-			weights[i] += math.Log(volume / max(mass, 1e-300))
+			lacking[i] = volume / max(mass, 1e-300)
 		}
+		simd.Log(lacking, lacking)
+		simd.Add(weights, weights, lacking)
 		if !(sampler.EffectiveSize(sampler.CappedShares(weights)) > leastKept*sampler.EffectiveSize(w.volumes)) {
 			return nil
 		}

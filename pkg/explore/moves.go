@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sampler"
 )
@@ -25,12 +26,16 @@ func (w *target) frontier(ctx context.Context, n int, r *rand.Rand) (f sampler.F
 	for i := range logs {
 		neighbours, _ := w.near.Of(i)
 		for j, y := range w.places.Row(i) {
+			offset := 0.0
 			for _, other := range neighbours {
-				offsets.Row(i)[j] += y - w.places.Data[int(other)*w.places.Cols+j]
+				offset += y - w.places.At(int(other), j)
 			}
+			offsets.Row(i)[j], logs[i] = offset, logs[i]+offset*offset
 		}
-		logs[i] = power * math.Log(floats.Norm(offsets.Row(i), 2)+1e-100)
 	}
+	simd.AddConst(logs, 1e-200, logs)
+	simd.Log(logs, logs)
+	simd.Scale(logs, power/2, logs)
 	picked := sampler.Resample(sampler.CappedShares(logs), n, r)
 	f.Probits, f.Outwards = w.probits.Pick(picked), offsets.Pick(picked)
 	for i := range n {

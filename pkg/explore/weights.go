@@ -92,9 +92,10 @@ func (e *Exploration) weigh(ctx context.Context, frame *entropy.Frame) (*target,
 	}, func() {
 		w.measuring = w.tilted(overMean(w.logWeights, w.near), depth)
 	})
-	for k, row := range kept {
-		w.logWeights[k] += math.Log(w.volumes[k] / w.allVolumes[row])
-	}
+	raised := lists.Pick(w.allVolumes, kept)
+	simd.Div(raised, w.volumes, raised)
+	simd.Log(raised, raised)
+	simd.Add(w.logWeights, w.logWeights, raised)
 	return w, nil
 }
 
@@ -171,10 +172,9 @@ func (w *target) tilted(logs []float64, depth int) []float64 {
 		if len(members) < leastBatch {
 			return
 		}
-		volumes, own := lists.Pick(w.volumes, members), lists.Pick(logs, members)
-		for k, volume := range volumes {
-			own[k] += math.Log(volume)
-		}
+		volumes, own := lists.Pick(w.volumes, members), make([]float64, len(members))
+		simd.Log(own, volumes)
+		simd.Add(own, own, lists.Pick(logs, members))
 		for k, share := range rake(own, w.places.Pick(members), volumes) {
 			shares[members[k]] = share * w.boxes.weights[1<<depth+box]
 		}
@@ -188,15 +188,18 @@ func (w *target) tilted(logs []float64, depth int) []float64 {
 func rake(logs []float64, places rows.Matrix, wanted []float64) []float64 {
 	const sweeps, longestStep = 4, 0.5 // the second for each deviation of the places
 	columns, shares := make([][]float64, places.Cols), sampler.Shares(slices.Clone(logs))
+	squares := rows.New(places.Cols, places.Rows)
 	for j := range columns {
 		columns[j] = places.Column(j)
 		mean, deviation := stat.PopMeanStdDev(columns[j], wanted)
-		floats.AddConst(-mean, columns[j])
-		floats.Scale(1/max(deviation, 1e-9), columns[j])
+		simd.AddConst(columns[j], -mean, columns[j])
+		simd.Scale(columns[j], 1/max(deviation, 1e-9), columns[j])
+		simd.Mul(squares.Row(j), columns[j], columns[j])
 	}
 	for range sweeps {
-		for _, column := range columns {
-			mean, variance := stat.PopMeanVariance(column, shares)
+		for j, column := range columns {
+			mean := simd.Dot(column, shares)
+			variance := max(simd.Dot(squares.Row(j), shares)-mean*mean, 0)
 			simd.Axpy(logs, -min(max(mean/(variance+0.1), -longestStep), longestStep), column)
 			copy(shares, logs)
 			sampler.Shares(shares)

@@ -117,3 +117,24 @@ func TestFitMixtureRefusesBadInput(t *testing.T) {
 	refuses("no components", x, nil, MixtureOptions{})
 	refuses("a start of another dimension", normals(2, 3, 1, 1), nil, MixtureOptions{Components: 1, Start: separate})
 }
+
+func TestClaimsAreTheResponsibilitiesThatAreLargeEnough(t *testing.T) {
+	const least = 0.01
+	var m Mixture
+	for k := range 12 {
+		m = append(m, diagonalGaussian(1, []float64{float64(k) / 4, 0}, []float64{1, 1}))
+	}
+	x := m.draw(1000, 1)
+	all, claims := m.Responsibilities(x), m.Claims(x, least)
+	for k := range m {
+		var want []Claim
+		for i, share := range all.Column(k) {
+			if float32(share) > least {
+				want = append(want, Claim{int32(i), float32(share)})
+			}
+		}
+		if len(want) == 0 || !slices.Equal(claims[k], want) {
+			t.Errorf("component %d has %d claims, want these %d: %v", k, len(claims[k]), len(want), want)
+		}
+	}
+}

@@ -58,8 +58,16 @@ func (m Matrix) Slice(lo, hi int) Matrix {
 // Pick returns a copy of the listed rows.
 func (m Matrix) Pick(indices []int) Matrix {
 	picked := New(len(indices), m.Cols)
-	for i, from := range indices {
-		copy(picked.Row(i), m.Row(from))
+	if m.Cols > 4 {
+		for i, from := range indices {
+			copy(picked.Row(i), m.Row(from))
+		}
+		return picked
+	}
+	for j := range m.Cols { // a call to copy would cost more than the few numbers do
+		for i, from := range indices {
+			picked.Data[i*m.Cols+j] = m.Data[from*m.Cols+j]
+		}
 	}
 	return picked
 }

@@ -78,7 +78,11 @@ func LogDensity(q *flow.Flow, probits rows.Matrix) []float64 {
 	}
 	logs, peak := make([]float64, probits.Rows), -float64(probits.Cols)*math.Log(2*math.Pi)/2
 	for i := range logs {
-		logs[i] = peak - simd.Dot(probits.Row(i), probits.Row(i))/2
+		squares := 0.0
+		for _, x := range probits.Row(i) {
+			squares += x * x
+		}
+		logs[i] = peak - squares/2
 	}
 	return logs
 }

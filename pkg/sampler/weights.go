@@ -13,9 +13,9 @@ import (
 // Shares turns the logarithms of weights, in place, into shares that add up to
 // 1. At least one must be finite, and the others may be −Inf.
 func Shares(logs []float64) []float64 {
-	floats.AddConst(-floats.Max(logs), logs)
+	simd.AddConst(logs, -simd.Greatest(logs), logs)
 	simd.Exp(logs, logs)
-	floats.Scale(1/floats.Sum(logs), logs)
+	simd.Scale(logs, 1/simd.Sum(logs), logs)
 	return logs
 }
 
@@ -24,11 +24,11 @@ func Shares(logs []float64) []float64 {
 func CappedShares(logs []float64) []float64 {
 	shares := Shares(logs)
 	limit := 1 / math.Sqrt(float64(len(shares)))
-	for pass := 0; pass < 30 && floats.Max(shares) > 1.2*limit; pass++ {
+	for pass := 0; pass < 30 && simd.Greatest(shares) > 1.2*limit; pass++ {
 		for i, share := range shares {
 			shares[i] = min(share, limit)
 		}
-		floats.Scale(1/floats.Sum(shares), shares)
+		simd.Scale(shares, 1/simd.Sum(shares), shares)
 	}
 	return shares
 }

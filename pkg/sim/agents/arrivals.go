@@ -21,10 +21,7 @@ type arrivals struct {
 	eval     evaluator
 
 	chances []float64
-	// stay is, for each state, 1/hazard of leaving it; for the susceptible
-	// state, of doing so unaided. wait is 1/hazard of its infecting one
-	// neighbour, or 0 if it does not.
-	stay, wait []float64
+	stages  []stage // by state
 
 	// arrival is the earliest step offered to each agent so far.
 	arrival []int32
@@ -38,6 +35,28 @@ type arrivals struct {
 	moves   []move
 }
 
+// stage holds what drawing a course needs to know of one state.
+type stage struct {
+	// stay is 1/hazard of leaving it; for the susceptible state, of doing so
+	// unaided. wait is 1/hazard of its infecting one neighbour, or 0 if it does not.
+	stay, wait float64
+	exits      []int32
+	// last is set if its only exit leads to next, in which nothing more can happen.
+	last bool
+	next state
+}
+
+func (m *model) stages() []stage {
+	stages := make([]stage, len(m.states))
+	for x, exits := range m.exits {
+		if stages[x].exits = exits; len(exits) == 1 {
+			next := m.transitions[exits[0]].to
+			stages[x].next, stages[x].last = next, len(m.exits[next]) == 0 && !slices.Contains(m.reads.neighbours, int(next))
+		}
+	}
+	return stages
+}
+
 // dated is a move with its step.
 type dated struct {
 	step int32
@@ -48,7 +67,7 @@ func newArrivals(m *model, v *variates) *arrivals {
 	states := len(m.states)
 	return &arrivals{
 		model: m, graph: m.network.Graph(), variates: v, eval: m.chances.evaluator(false),
-		chances: make([]float64, len(m.transitions)), stay: make([]float64, states), wait: make([]float64, states),
+		chances: make([]float64, len(m.transitions)), stages: m.stages(),
 		arrival: make([]int32, m.network.Nodes), open: make([]int32, m.network.Nodes),
 		queue: newCalendar(m.steps), counts: make([]int32, states),
 	}
@@ -76,7 +95,7 @@ func (s *arrivals) update(parameters []float64) bool {
 		}
 	}
 	for x, exits := range m.exits {
-		s.stay[x], s.wait[x] = min(1/hazardOf(exits, s.chances), never), 0
+		s.stages[x].stay, s.stages[x].wait = min(1/hazardOf(exits, s.chances), never), 0
 	}
 	contagion := m.exits[m.transitions[m.contagion].from]
 	unaided := hazardOf(contagion, s.chances)
@@ -91,7 +110,7 @@ func (s *arrivals) update(parameters []float64) bool {
 			return false
 		}
 		if added > 1/never {
-			s.wait[x] = 1 / added
+			s.stages[x].wait = 1 / added
 		}
 	}
 	return true
@@ -135,7 +154,7 @@ func (s *arrivals) begin(states []state, susceptible state) {
 		others[n].agent = int32(a)
 		n += bit(x != susceptible)
 	}
-	if stay := s.stay[susceptible]; stay < never {
+	if stay := s.stages[susceptible].stay; stay < never {
 		for a, limit := range s.arrival {
 			if step := 1 + int64(s.variates.exponential()*stay); step < int64(limit) {
 				s.arrival[a] = int32(step)
@@ -159,29 +178,34 @@ func (s *arrivals) nextInfections(from int32) (step, first int32) {
 
 // course draws all that befalls an agent that enters state x at time t.
 func (s *arrivals) course(agent int32, x state, t int32) {
-	m := s.model
 	for {
-		left := int64(m.steps) - int64(t)
+		stage, left := &s.stages[x], int64(s.model.steps)-int64(t)
 		span := left + 1
-		if len(m.exits[x]) > 0 {
-			span = 1 + int64(s.variates.exponential()*s.stay[x])
+		if len(stage.exits) > 0 {
+			span = 1 + int64(s.variates.exponential()*stage.stay)
 		}
-		ends, weights := s.graph.Out(agent)
-		switch wait, steps := s.wait[x], int32(min(span, left)); {
-		case wait == 0:
-		case s.graph.Weighted():
-			s.spreadByWeight(ends, weights, t, steps, wait)
-		case float64(steps) < faint*wait:
-			s.spreadFaintly(ends, t, steps, wait)
-		default:
-			s.spread(ends, t, steps, wait)
+		if wait, steps := stage.wait, int32(min(span, left)); wait > 0 {
+			switch ends, weights := s.graph.Out(agent); {
+			case weights != nil:
+				s.spreadByWeight(ends, weights, t, steps, wait)
+			case float64(steps) < faint*wait:
+				s.spreadFaintly(ends, t, steps, wait)
+			default:
+				s.spread(ends, t, steps, wait)
+			}
+		}
+		if stage.last && !s.keep { // with no branch on whether it leaves in time
+			leaves := int32(bit(span <= left))
+			s.counts[x] += 1 - leaves
+			s.counts[stage.next] += leaves
+			return
 		}
 		if span > left {
 			s.counts[x]++
 			return
 		}
-		k := s.variates.pick(m.exits[x], s.chances)
-		x, t = m.transitions[k].to, t+int32(span)
+		k := s.variates.pick(stage.exits, s.chances)
+		x, t = s.model.transitions[k].to, t+int32(span)
 		s.record(t, move{agent, k})
 	}
 }
@@ -195,11 +219,14 @@ func (s *arrivals) spread(neighbours []int32, t, span int32, wait float64) {
 		open[n] = b
 		n += bit(arrival[b] > t+1)
 	}
+	if n == 0 {
+		return
+	}
 	logs, offers, won := s.variates.takeLogs(n), slices.Grow(s.offers, n), len(s.offers)
-	offers = offers[:won+n]
+	offers, beyond := offers[:won+n], int64(t+span)+1
 	for i, b := range open[:n] {
 		step, current := int64(t)+1-int64(logs[i]*wait), int64(arrival[b])
-		wins := bit(step < current) & bit(step <= int64(t+span))
+		wins := bit(step < min(current, beyond))
 		arrival[b] = int32(current + (step-current)&-int64(wins))
 		offers[won].step, offers[won].agent = int32(step), b
 		won += wins
@@ -220,10 +247,9 @@ func (s *arrivals) spreadByWeight(ends []int32, weights network.Weights, t, span
 }
 
 func (s *arrivals) offer(agent, step int32) {
-	if step < s.arrival[agent] {
-		s.arrival[agent] = step
-		s.offers = append(s.offers, dated{step, move{agent: agent}})
-	}
+	current := s.arrival[agent]
+	s.arrival[agent] = min(current, step)
+	s.offers = append(s.offers, dated{step, move{agent: agent}})[:len(s.offers)+bit(step < current)]
 }
 
 // faint is the hazard along one edge, over a whole infectious spell, below which

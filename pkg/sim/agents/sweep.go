@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/internal/random"
+	"github.com/gamut-sim/gamut/pkg/sim/network"
 )
 
 // looksPerUpdate is how many agents a sweep gets through in the time that it takes
@@ -83,9 +84,20 @@ func (p *population) shift(moves []move) {
 		p.settle(mv)
 		if change := p.hashChange(mv); change != 0 {
 			ends, weights := p.graph.Out(mv.agent)
-			for i, b := range ends {
-				neighbourHash[b] += change * uint64(weights.Of(i))
-			}
+			addAlong(neighbourHash, ends, weights, change)
 		}
+	}
+}
+
+// addAlong adds a change, times the weight of each edge, to the hash at its end.
+func addAlong(hashes []uint64, ends []int32, weights network.Weights, change uint64) {
+	if weights == nil { // a multiplication would take a third longer
+		for _, b := range ends {
+			hashes[b] += change
+		}
+		return
+	}
+	for i, b := range ends {
+		hashes[b] += change * uint64(weights[i])
 	}
 }

@@ -36,13 +36,13 @@ func (v *variates) exponential() float64 {
 	return -v.logs[v.next-1]
 }
 
-// takeLogs returns the logarithms of n uniform draws.
+// takeLogs returns the logarithms of n uniform draws, at the start of a longer list.
 func (v *variates) takeLogs(n int) []float64 {
 	if len(v.logs)-v.next < n {
 		v.refill(n)
 	}
 	v.next += n
-	return v.logs[v.next-n : v.next]
+	return v.logs[v.next-n:]
 }
 
 func (v *variates) refill(atLeast int) {
