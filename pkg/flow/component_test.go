@@ -2,6 +2,7 @@ package flow
 
 import (
 	"encoding/json"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -13,11 +14,20 @@ import (
 )
 
 func TestAScaleAndAxesAreTheSameGaussianAsTheirFactor(t *testing.T) {
-	c := Component{
-		Weight: 1, Mean: []float64{1, -2, 0.5}, Scale: []float64{0.5, 2, 1},
-		Axes: []Axis{{[]float64{0.6, 0.8, 0}, 2}, {[]float64{-0.48, 0.36, 0.8}, 0.2}},
+	for _, dim := range []int{3, triangleStep + 1} { // each has a whitener of its own
+		padded := func(with float64, values ...float64) []float64 {
+			return append(values, slices.Repeat([]float64{with}, dim-len(values))...)
+		}
+		expectSameAsDense(t, Component{
+			Weight: 1, Mean: padded(0, 1, -2, 0.5), Scale: padded(0.3, 0.5, 2, 1),
+			Axes: []Axis{{padded(0, 0.6, 0.8, 0), 2}, {padded(0, -0.48, 0.36, 0.8), 0.2}},
+		})
 	}
-	arch, other := Architecture{3, Coupling, 2, 4, 1, 4}, randomMixture(1, 3, random.Rand(1, "other"))[0]
+}
+
+func expectSameAsDense(t *testing.T, c Component) {
+	t.Helper()
+	arch, other := Architecture{len(c.Mean), Coupling, 2, 4, 1, 4}, randomMixture(1, len(c.Mean), random.Rand(1, "other"))[0]
 	lowRank, dense := bent(arch), bent(arch)
 	testkit.Must(0, lowRank.SetBase(Mixture{c, other}))
 	testkit.Must(0, dense.SetBase(Mixture{c.Dense(), other}))
