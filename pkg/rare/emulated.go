@@ -25,6 +25,8 @@ const (
 	mostEmulatedRuns, mostEmulatedInputs = 600, 20
 	// certain is how many of its scales from zero an emulated margin's sign is taken as known.
 	certain = 6
+	// repeats is how many of its first points a model that may be random runs again.
+	repeats = 2
 )
 
 // emulation is a population of draws, judged by the emulator, of which the last
@@ -56,6 +58,10 @@ func (s *Study) askEmulated(ctx context.Context, room int, r *rand.Rand) (sample
 			}
 			return opening
 		}, nil)
+	}
+	if p.MayBeStochastic && len(st.Hits) == p.openingRuns() {
+		again := st.Probits.Slice(0, min(repeats, room)).Clone()
+		return sampler.Batch{Probits: again, Points: sampler.Points(p.Space, again)}, nil
 	}
 	reserve := p.Runs / 4
 	if room <= reserve && !slices.Contains(st.Hits, true) { // only draws from the prior can give a bound
@@ -103,6 +109,12 @@ func centred(s *space.Space, probits rows.Matrix) rows.Matrix {
 	return sampler.ProbitsOfUnit(s.Unit(sampler.Points(s, probits)))
 }
 
+// deterministic says whether the model is known to be, or gave the same margins when run again.
+func (s *Study) deterministic(margins []float64) bool {
+	again := margins[min(s.problem.openingRuns(), len(margins)):]
+	return !s.problem.MayBeStochastic || len(again) >= repeats && slices.Equal(again[:repeats], margins[:repeats])
+}
+
 // fitMargin returns nil if there is nothing to emulate.
 func (s *Study) fitMargin(ctx context.Context) (*margin, error) {
 	st, margins := &s.state, s.margins()
@@ -122,8 +134,13 @@ func (s *Study) fitMargin(ctx context.Context) (*margin, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A fit that is free to find noise often takes a sharp bend for some, and is then unsure everywhere.
+	kernel := gp.KernelSpec{Type: gp.Matern52}
+	if s.deterministic(margins) {
+		kernel.Nugget = new(0.0)
+	}
 	search := emulator.NewSearch(inputs, emulator.Data{Points: centred(s.problem.Space, st.Probits), Outputs: []emulator.Output{output}}, emulator.Options{
-		Kernel: gp.KernelSpec{Type: gp.Matern52}, Transforms: map[string]emulator.Transform{output.Name: emulator.Identity},
+		Kernel: kernel, Transforms: map[string]emulator.Transform{output.Name: emulator.Identity},
 	})
 	if err := search.Finish(ctx); err != nil {
 		return nil, err

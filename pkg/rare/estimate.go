@@ -79,7 +79,7 @@ func (s *Study) Finish(ctx context.Context) (*Findings, error) {
 		return f, nil
 	}
 	groups, err := separate(ctx, f.Probits, f.Weights)
-	for _, group := range groups {
+	for _, group := range withoutGuesses(groups, func(i int) bool { return fresh.hits[held[i]] > 0.5 }) {
 		members := make([]bool, len(fresh.weights))
 		for _, i := range group {
 			members[held[i]] = true

@@ -18,7 +18,8 @@ import (
 	"github.com/gamut-sim/gamut/pkg/space"
 )
 
-// A known event is that a formula of standard normal x0, x1, … is below 0.
+// A known event is that a formula of standard normal x0, x1, … is below 0. One that is
+// named external is not told whether its formula is random.
 type known struct {
 	name      string
 	dim, runs int
@@ -61,7 +62,8 @@ var knowns = []known{
 	{"corner-few", 5, 200, "max(2 - x0, 2.5 - x3)", tail(2) * tail(2.5)},
 	{"skewed-few", 4, 200, "exp(8) - exp(" + sum(4) + ")", tail(4)},
 	{"skewed-low-few", 3, 200, "exp(" + sum(3) + ") - exp(-7)", tail(7 / math.Sqrt(3))},
-	{"malaria-few", 4, 200, "5000 - " + malaria, 5.247e-5},
+	{"external-malaria-few", 4, 200, "5000 - " + malaria, 5.247e-5},
+	{"external-noisy-few", 2, 200, "4*sqrt(1.04) - x0 - 0.2*normal()", tail(4)},
 	{"random", 2, 5000, "4*sqrt(1.25) - x0 - 0.5*normal()", tail(4)},
 }
 
@@ -76,7 +78,8 @@ func (k known) study(t testing.TB, seed int64) *Findings {
 	s, inputs := testkit.Must(space.New(parameters, nil)), append(inputs, scope.Declare("y"))
 	model, traits, err := equations.Compile(&sim.Model{Outputs: []sim.Output{{Name: "y", Value: k.formula}}}, s)
 	testkit.Check(t, err)
-	study := New(Problem{Space: s, Event: NewEvent(g, inputs, testkit.Must(scope.Condition("y < 0"))), Runs: k.runs, Seed: seed, Stochastic: traits.Stochastic})
+	external := strings.HasPrefix(k.name, "external")
+	study := New(Problem{Space: s, Event: NewEvent(g, inputs, testkit.Must(scope.Condition("y < 0"))), Runs: k.runs, Seed: seed, Stochastic: traits.Stochastic && !external, MayBeStochastic: external})
 	testkit.Must((&driver.Driver{Seed: seed, Budget: driver.Budget{Runs: k.runs}}).Experiment(t.Context(), study, model))
 	return testkit.Must(study.Finish(t.Context()))
 }
@@ -103,7 +106,7 @@ func BenchmarkProbability(b *testing.B) {
 }
 
 func TestProbabilitiesMatchTheirKnownValues(t *testing.T) {
-	for _, name := range []string{"four-branch", "four-branch-few", "skewed-low-few", "corner", "random"} {
+	for _, name := range []string{"four-branch", "four-branch-few", "external-malaria-few", "corner", "random"} {
 		k := knowns[slices.IndexFunc(knowns, func(k known) bool { return k.name == name })]
 		f := k.study(t, 1)
 		p := f.Probability
@@ -121,6 +124,20 @@ func TestAnEmulatorThatIsSoonSureKeepsTheLead(t *testing.T) {
 	k := known{dim: 2, runs: 120, formula: "min(4 - x0, 4.3 + x0)", truth: tail(4) + tail(4.3)}
 	if f := k.study(t, 1); !f.Emulated || len(f.Regions) != 2 || math.Abs(f.Probability.Value/k.truth-1) > 0.1 {
 		t.Errorf("got %+v in %d regions, want %g in 2 from an emulator", f.Probability, len(f.Regions), k.truth)
+	}
+}
+
+func TestWhereAnEmulatorOnlyDoubtsIsNoRegion(t *testing.T) {
+	got := withoutGuesses([][]int{{0}, {1, 2, 3}, {4, 5}}, func(draw int) bool { return draw < 2 })
+	if want := [][]int{{1, 2, 3, 4, 5}, {0}}; !slices.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestRepeatsShowWhetherAModelIsRandom(t *testing.T) {
+	study := &Study{problem: Problem{Runs: 18, MayBeStochastic: true}}
+	if !study.deterministic([]float64{1, 2, 3, 1, 2}) || study.deterministic([]float64{1, 2, 3, 1, 2.1}) || study.deterministic([]float64{1, 2, 3}) {
+		t.Error("only repeats that agree show a model to be deterministic")
 	}
 }
 
@@ -181,5 +198,18 @@ func TestARoughIntervalStillHolds(t *testing.T) {
 	}
 	if missed > 4 {
 		t.Errorf("%d intervals of 40 missed", missed)
+	}
+}
+
+func TestMarginsThatAreLognormalEitherWayBecomeNearlyStraight(t *testing.T) {
+	for _, side := range []float64{1, -1} {
+		var margins []float64
+		for z := -10.0; z <= 10; z++ {
+			margins = append(margins, side*(math.Exp(z)-math.Exp(-6.5)))
+		}
+		logs := unskewed(margins, len(margins))
+		for _, z := range []int{-7, -6, 0, 10} {
+			testkit.Near(t, fmt.Sprint("the logarithm at ", z), logs[z+10], side*(float64(z)+6.5), 0.02)
+		}
 	}
 }

@@ -88,3 +88,17 @@ func modesOf(mixture flow.Mixture, density *flow.Flow) (label []int) {
 	}
 	return label
 }
+
+// withoutGuesses joins to the largest group those with no likely hit. They are
+// only where an emulator is unsure, and no region of their own.
+func withoutGuesses(groups [][]int, likely func(draw int) bool) (kept [][]int) {
+	slices.SortStableFunc(groups, func(a, b []int) int { return cmp.Compare(len(b), len(a)) })
+	for _, group := range groups {
+		if kept == nil || slices.ContainsFunc(group, likely) {
+			kept = append(kept, group)
+		} else {
+			kept[0] = append(kept[0], group...)
+		}
+	}
+	return kept
+}
