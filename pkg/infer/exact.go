@@ -37,6 +37,8 @@ const (
 	// leastEffective is the fewest effective draws that can be trusted, and
 	// leastFresh the fewest of them in the last batch.
 	leastEffective, leastFresh = 400, 100
+	// leastInTail is the fewest beyond the end of an interval that can place it.
+	leastInTail = 15
 	// goodEfficiency is that from which a proposal is left as it is.
 	goodEfficiency = 0.7
 	largestBatch   = 50_000
@@ -81,7 +83,8 @@ func (e *exact) ask(ctx context.Context, p *Problem, left driver.Left) (request 
 func wanted(p *Problem) float64 { return float64(max(p.Samples, 2000)) }
 
 func (e *exact) finished(p *Problem) bool {
-	return effectiveSize(e.Sampler.logWeights()) >= wanted(p) && effectiveSize(e.Sampler.Fresh) >= 4*leastFresh && !heavyTailed(e.Sampler.Fresh)
+	a := &e.Sampler
+	return effectiveSize(a.logWeights()) >= wanted(p) && effectiveSize(a.Fresh) >= 4*leastFresh && !heavyTailed(a.Fresh) && a.tailSize() >= 2*leastInTail
 }
 
 // nextSize grows the batches slowly while the proposal is poor, and leaves a
@@ -169,6 +172,8 @@ func (e *exact) weightedPosterior(p *Problem) *Posterior {
 		post.doubt("The runs are worth only %.0f independent draws, and %.0f in the last batch. Raise budget.runs.", effective, fresh)
 	} else if heavyTailed(e.Sampler.Fresh) {
 		post.doubt("A few runs carry much of the weight, so part of the posterior may have been missed. Raise budget.runs.")
+	} else if inTail := e.Sampler.tailSize(); inTail < leastInTail {
+		post.doubt("The runs in one tail of the posterior are worth only %.0f independent draws, so the intervals may be too short. Raise budget.runs.", math.Floor(inTail))
 	}
 	return post
 }
