@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -115,6 +117,24 @@ func TestAJobInterruptedAtEveryStepWritesTheSameFiles(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestHamiltonianChainsResumeInTheMiddleOfATrajectory(t *testing.T) {
+	var parameters, terms []string
+	for i := range 4 {
+		parameters = append(parameters, fmt.Sprintf("{name: a%d, min: -3, max: 3}, {name: b%[1]d, min: -3, max: 3}", i))
+		terms = append(terms, fmt.Sprintf("-(b%d - a%[1]d^2/4)^2/0.001", i))
+	}
+	spec := fmt.Sprintf("{kind: calibrate, parameters: [%s], model: {outputs: [{name: l, value: %q}]}, log_likelihood: l, samples: 100, budget: {runs: 32000}}",
+		strings.Join(parameters, ", "), strings.Join(terms, ""))
+	want := testkit.Must(engine.Run(t.Context(), []byte(spec), engine.Inputs{}, engine.Env{}))
+	if !bytes.Contains(want.Files["result.json"], []byte("Markov chains")) {
+		t.Fatalf("no chains were run: %s", want.Files["result.json"])
+	}
+	got, resumes := runInterrupted(t, spec, testkit.Size(201, 7))
+	if resumes < 8 || !maps.EqualFunc(got.Files, want.Files, bytes.Equal) {
+		t.Errorf("after %d resumes, the result is\n%.600s\nwant\n%.600s", resumes, got.Files["result.json"], want.Files["result.json"])
 	}
 }
 

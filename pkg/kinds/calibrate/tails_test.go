@@ -4,6 +4,8 @@ import (
 	"math"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gamut-sim/gamut/internal/testkit"
 )
 
@@ -15,9 +17,10 @@ model: {duration: 7, states: [{name: y, initial: 0, rate: 'k*(level-y)'}]}
 observed: {csv: "t,y\n1,8.3\n2,10.3\n3,19\n4,16\n5,15.6\n7,19.8\n"}
 `
 
-func TestAShortJobReachesAlongAThinArmOfThePosterior(t *testing.T) {
+func TestAShortJobReachesAlongAThinArmOfThePosteriorOrSaysNot(t *testing.T) {
 	const seeds, far = 40, 3
 	var all, arm float64
+	var marginals [2][600]float64 // on a grid over each range
 	for level := 0.1; level < 60; level += 0.2 {
 		for k := 0.005; k < 6; k += 0.01 {
 			var squares float64
@@ -26,6 +29,8 @@ func TestAShortJobReachesAlongAThinArmOfThePosterior(t *testing.T) {
 				squares += miss * miss
 			}
 			density := 1 / (squares * squares * squares) // with the noise's size integrated out
+			marginals[0][int(level*10)] += density
+			marginals[1][int(k*100)] += density
 			if all += density; k > far {
 				arm += density
 			}
@@ -36,6 +41,11 @@ func TestAShortJobReachesAlongAThinArmOfThePosterior(t *testing.T) {
 		c := run(t, "seed: %d\nbudget: {runs: 1000}"+oxygenDemand, seed)
 		miss := c.share("k", func(k float64) bool { return k > far }) - arm/all
 		squares += miss * miss
+		for j, cells := range []float64{10, 100} {
+			if beyond := floats.Sum(marginals[j][int(c.Parameters[j].Upper*cells):]) / all; c.Converged && beyond > 0.06 {
+				t.Errorf("seed %d converged with %.3f of the posterior above the interval of %s", seed, beyond, c.Parameters[j].Name)
+			}
+		}
 	}
 	testkit.Near(t, "the typical error of the arm's probability", math.Sqrt(squares/seeds), 0, 0.045)
 }
