@@ -1252,6 +1252,9 @@ components:
         exact:
           description: Fits up to 10,000 runs exactly, which is slow. By default more than 4,096 are fitted by an approximation.
           type: boolean
+        from:
+          $ref: "#/components/schemas/KindReference"
+          description: A finished job whose parameters and runs are the defaults for parameters and data.
         inputs:
           description: The columns of data to predict from. The default is the parameters.
           items:
@@ -1843,18 +1846,6 @@ components:
           format: double
           type: number
       type: object
-    ExploreReference:
-      additionalProperties: false
-      properties:
-        job:
-          description: Its id or, for gamut run, its folder.
-          type:
-            - string
-            - number
-            - boolean
-      required:
-        - job
-      type: object
     ExploreResult:
       properties:
         behaviours:
@@ -2013,7 +2004,7 @@ components:
           $ref: "#/components/schemas/ExploreFlowSpec"
           description: The shape of the normalising flow.
         from:
-          $ref: "#/components/schemas/ExploreReference"
+          $ref: "#/components/schemas/KindReference"
           description: A finished exploration to go on from, with a larger budget. Its model is used unless one is given.
         kind:
           const: explore
@@ -2306,6 +2297,18 @@ components:
       required:
         - points
       type: object
+    KindReference:
+      additionalProperties: false
+      properties:
+        job:
+          description: Its id or, for gamut run, its folder.
+          type:
+            - string
+            - number
+            - boolean
+      required:
+        - job
+      type: object
     LocatedFault:
       properties:
         field:
@@ -2485,7 +2488,7 @@ components:
           type: integer
         failing:
           $ref: "#/components/schemas/Probability"
-          description: The chance of a run that fails, if any of those that give the estimate did.
+          description: The chance of a run that fails, if any did. Its value is 0 if only runs of the search did.
         failures:
           description: The commonest reasons for failing.
           items:
@@ -2512,7 +2515,7 @@ components:
           $ref: "#/components/schemas/Probability"
           description: The chance under the prior that a run succeeds and meets the condition.
         regions:
-          description: The separate parts of the event, the likeliest first.
+          description: The separate parts of the event that the runs found, the likeliest first.
           items:
             $ref: "#/components/schemas/ProbabilityRegion"
           type:

@@ -48,6 +48,11 @@ func (p *Planner) openTable(ctx context.Context, source table.Source) ([]byte, e
 	return data, p.watch(err)
 }
 
+// Reference names an earlier job.
+type Reference struct {
+	Job string `json:"job" doc:"Its id or, for gamut run, its folder."`
+}
+
 // Earlier finds the job that a field names, or records why not and returns nil.
 func (p *Planner) Earlier(ctx context.Context, field, id string) job.Files {
 	if p.Inputs.Job == nil {

@@ -37,9 +37,9 @@ func (r *Runs) lines() (lines []int) {
 	return lines
 }
 
-// OpenRuns opens the spec's data, or records why not and returns nil.
-func (p Planner) OpenRuns(ctx context.Context, inputs []string) *Runs {
-	reader := p.Planner.Data(ctx, *p.Fitting.Data, inputs, p.Outputs)
+// OpenRuns opens a table of runs, or records why not and returns nil.
+func (p Planner) OpenRuns(ctx context.Context, data table.Source, inputs []string) *Runs {
+	reader := p.Planner.Data(ctx, data, inputs, p.Outputs)
 	if reader == nil {
 		return nil
 	}

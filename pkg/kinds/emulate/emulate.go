@@ -39,8 +39,9 @@ type Spec struct {
 	kind.Common
 	Process
 	Fitting
-	Exact  bool     `json:"exact,omitempty" doc:"Fits up to 10,000 runs exactly, which is slow. By default more than 4,096 are fitted by an approximation."`
-	Inputs []string `json:"inputs,omitempty" doc:"The columns of data to predict from. The default is the parameters."`
+	From   *kind.Reference `json:"from,omitempty" doc:"A finished job whose parameters and runs are the defaults for parameters and data."`
+	Exact  bool            `json:"exact,omitempty" doc:"Fits up to 10,000 runs exactly, which is slow. By default more than 4,096 are fitted by an approximation."`
+	Inputs []string        `json:"inputs,omitempty" doc:"The columns of data to predict from. The default is the parameters."`
 }
 
 // Process holds the fields that describe a Gaussian process, in any kind of job.

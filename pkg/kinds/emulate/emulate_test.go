@@ -16,6 +16,24 @@ import (
 	"github.com/gamut-sim/gamut/pkg/kinds/emulate"
 )
 
+func TestAnEarlierJobGivesItsRangesAndRuns(t *testing.T) {
+	const parameters = "\nparameters: [{name: a, min: 0.1, max: 10, scale: log}, {name: b, min: -1, max: 1}]\n"
+	b := kindtest.New(t)
+	b.Run("design", "kind: design\ncriterion: entropy\nsize: 2"+parameters)
+	b.Run("runs", "kind: simulate\npoints: {lhs: 10}\nmodel: {outputs: [{name: y, value: log(a) + b}]}"+parameters)
+	const fit = "kind: emulate\nkernel: {type: gaussian}\n"
+	want := b.Run("", fit+"data: {dataset: runs}"+parameters).Files[emulate.EmulatorFile]
+	for _, spec := range []string{"from: {job: runs}", "from: {job: design}\ndata: {dataset: runs}"} {
+		if got := b.Run("", fit+"%s", spec).Files[emulate.EmulatorFile]; !slices.Equal(got, want) {
+			t.Errorf("%s: got %.400s\nwant %.400s", spec, got, want)
+		}
+	}
+	if wider := b.Run("", fit+"from: {job: runs}\nparameters: [{name: b, min: -7.5, max: 1}]"); !strings.Contains(string(wider.Files[emulate.EmulatorFile]), "-7.5") {
+		t.Error("the spec's own range was not used")
+	}
+	b.Refuses(fit+"from: {job: design}", "has no runs")
+}
+
 func TestEmulateReadsWhatSimulateWrites(t *testing.T) {
 	const model = `
 parameters:

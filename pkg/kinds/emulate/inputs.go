@@ -4,12 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/gamut-sim/gamut/internal/report"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/gp/emulator"
+	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/runs"
+	"github.com/gamut-sim/gamut/pkg/sim/models"
 	"github.com/gamut-sim/gamut/pkg/space"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
@@ -17,8 +21,13 @@ import (
 // readOwnRuns reads the data of an emulate job, and makes its inputs the plan's
 // space. If it cannot it records why, and returns nil.
 func (p planner) readOwnRuns(ctx context.Context) *Runs {
-	spec := p.spec
-	if spec.Data == nil {
+	spec, data := p.spec, p.spec.Data
+	if spec.From != nil {
+		if data = p.readEarlierJob(ctx); data == nil {
+			return nil
+		}
+	}
+	if data == nil {
 		p.Faults.Add("data", "is required: a table of runs, such as {file: runs.csv}")
 	}
 	if len(spec.Inputs)+len(spec.Parameters) == 0 && spec.ParameterFile == nil {
@@ -30,14 +39,42 @@ func (p planner) readOwnRuns(ctx context.Context) *Runs {
 		p.Faults.Add("inputs", "an emulator takes at most %d, and there are %d", emulator.MaxInputs, len(spec.Inputs))
 		return nil
 	}
-	if spec.Data == nil || len(spec.Inputs) == 0 || p.Space == nil && len(spec.Parameters) > 0 {
+	if data == nil || len(spec.Inputs) == 0 || p.Space == nil && len(spec.Parameters) > 0 {
 		return nil
 	}
-	runs := p.OpenRuns(ctx, spec.Inputs)
+	runs := p.OpenRuns(ctx, *data, spec.Inputs)
 	if runs == nil || !p.inferSpace(runs) || !p.findSeries(runs) || !p.ReadRuns(runs) || !p.joinSeries(runs) {
 		return nil
 	}
 	return runs
+}
+
+// readEarlierJob lays the spec's parameters over those of the job that it names,
+// and returns the spec's data or else that job's runs. If it cannot it records why, and returns nil.
+func (p planner) readEarlierJob(ctx context.Context) *table.Source {
+	const field = "from.job"
+	files, earlier := p.Earlier(ctx, field, p.spec.From.Job), new(kind.Common)
+	if files == nil || !p.OK(field, files.Decode(job.SpecFile, earlier)) || p.Space == nil && len(p.Parameters) > 0 {
+		return nil
+	}
+	p.Parameters = models.Overlay(earlier.Parameters, p.Parameters, func(p space.Parameter) string { return p.Name })
+	if len(p.Parameters) > 0 {
+		var err error
+		if p.Space, err = space.New(p.Parameters, nil); !p.OK("", err) {
+			return nil
+		}
+	}
+	if p.spec.Data != nil {
+		return p.spec.Data
+	}
+	made, err := files(job.RunsFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errors.New("that job has no runs; give yours in data")
+	}
+	if !p.OK(field, err) {
+		return nil
+	}
+	return &table.Source{CSV: string(made)}
 }
 
 // inferSpace sets the plan's space to the inputs: each as the parameters
@@ -81,7 +118,7 @@ func (p planner) inferSpace(runs *Runs) bool {
 	}
 	// A design stays clear of its bounds, and the error just outside its runs can be many times that within.
 	if ranges != nil {
-		runs.Note("The errors and shares hold only within the ranges that the runs span: %s. If you will predict beyond those, give the ranges in parameters.", report.List(ranges))
+		runs.Note("The errors and shares hold only within the ranges that the runs span: %s. If you will predict beyond those, give the ranges in parameters, or name the job that chose the runs in from.", report.List(ranges))
 	}
 	if p.Space = s; s.Dim() == 0 {
 		p.Faults.Add("inputs", "none of them varies; if that is meant, give their ranges in parameters")

@@ -39,15 +39,10 @@ type Spec struct {
 	Aggregate  explore.Aggregates    `json:"aggregate,omitempty" doc:"What to explore of a point's replicates: mean (the default), sd, median, a quantile such as q90, or a list of those."`
 	Clusters   int                   `json:"clusters,omitempty" doc:"The number of behaviours to find. By default there are as many as the model has regimes; more cut a continuum into slices."`
 	Behaviours []NamedBehaviour      `json:"behaviours,omitempty" doc:"Behaviours to measure beside those that are found. They may overlap."`
-	From       *Reference            `json:"from,omitempty" doc:"A finished exploration to go on from, with a larger budget. Its model is used unless one is given."`
+	From       *kind.Reference       `json:"from,omitempty" doc:"A finished exploration to go on from, with a larger budget. Its model is used unless one is given."`
 	Flow       explore.FlowSpec      `json:"flow,omitzero" doc:"The shape of the normalising flow."`
 	Optimiser  explore.OptimiserSpec `json:"optimiser,omitzero" doc:"The settings of AdamW."`
 	Pathwise   explore.PathwiseSpec  `json:"pathwise,omitzero" doc:"The settings of the pathwise method."`
-}
-
-// Reference names an earlier job.
-type Reference struct {
-	Job string `json:"job" doc:"Its id or, for gamut run, its folder."`
 }
 
 // Result is the result of an explore job.

@@ -167,7 +167,7 @@ func (p planner) readEarlierRuns(ctx context.Context, s *sequentialPlan) bool {
 		}
 		return true
 	}
-	runs := p.fit.OpenRuns(ctx, p.Space.Names())
+	runs := p.fit.OpenRuns(ctx, *spec.Data, p.Space.Names())
 	if runs == nil || !p.fit.ReadRuns(runs) {
 		return false
 	}
