@@ -83,6 +83,16 @@ func (d *Driver) Experiment(ctx context.Context, e Experiment, model sim.Simulat
 	}
 }
 
+// Spend is [Driver.Experiment] for one that plans its work to fill budget.runs,
+// and so has completed once they are spent.
+func (d *Driver) Spend(ctx context.Context, e Experiment, model sim.Simulator) (Stop, error) {
+	stop, err := d.Experiment(ctx, e, model)
+	if stop == OutOfRuns {
+		stop = Completed
+	}
+	return stop, err
+}
+
 // answer runs the pending batch. An external model gets it whole. Any other
 // gets it in pieces, and the rest is dropped if time runs out.
 func (d *Driver) answer(ctx context.Context, e Experiment, model sim.Simulator) error {

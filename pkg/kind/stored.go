@@ -5,7 +5,6 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/random"
-	"github.com/gamut-sim/gamut/pkg/autodiff"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -40,7 +39,7 @@ func SampleStored(files job.Files, name string, request job.SampleRequest, added
 	}
 	allowed, draws := lists.UpTo(points.Rows), new(Draws)
 	if request.Where != "" {
-		condition, err := parseCondition(request.Where, s)
+		condition, err := NewVocabulary(s, nil).Compile(request.Where)
 		if err != nil {
 			return nil, fault.Under("where", err)
 		}
@@ -57,15 +56,4 @@ func SampleStored(files job.Files, name string, request job.SampleRequest, added
 	}
 	draws.Points = s.Sheet(points.Pick(picked[:request.N]))
 	return draws, nil
-}
-
-func parseCondition(text string, s *space.Space) (*autodiff.Program, error) {
-	g := autodiff.NewGraph()
-	scope := autodiff.NewScope(g)
-	inputs := s.Declare(scope)
-	condition, err := scope.Condition(text)
-	if err != nil {
-		return nil, err
-	}
-	return g.Compile(inputs, []autodiff.Node{condition}), nil
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gamut-sim/gamut/internal/choose"
@@ -15,13 +14,14 @@ import (
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sampler"
 	"github.com/gamut-sim/gamut/pkg/space"
+	"github.com/gamut-sim/gamut/pkg/weighted"
 )
 
 // Findings is what a study found out about its event.
 type Findings struct {
 	Probability job.Probability
 	// Failing is the probability of a run that fails, which is no hit. It is nil
-	// if none of the runs that give the estimate failed.
+	// if no run failed.
 	Failing *job.Probability
 	// Emulated is set if the estimate is an emulator's, corrected by fresh runs.
 	// Unfinished is set if the study stopped before its last batch, so that the
@@ -61,7 +61,9 @@ func (s *Study) Finish(ctx context.Context) (*Findings, error) {
 		return nil, err
 	}
 	f.Probability = fresh.estimate(func(int) bool { return true })
-	f.Failing = fresh.failing()
+	if st.Failures.Total > 0 {
+		f.Failing = fresh.failing()
+	}
 	var held []int
 	for i, weight := range fresh.weights {
 		if fresh.hits[i] > 0 && weight > 0 {
@@ -108,14 +110,11 @@ type evidence struct {
 	outcomes  []bool
 }
 
-// failing returns the chance of a run that fails, or nil if none of the draws did. The search did
-// not look for those, so the interval allows for one more among the few draws from the prior.
+// failing returns the chance of a run that fails. The search did not look
+// for those, so the interval allows for one more among the few draws from the prior.
 func (e *evidence) failing() *job.Probability {
 	failures := evidence{weights: e.weights, hits: e.failed, priorDraws: e.priorDraws, unseen: 1 / e.priorDraws}
 	p := failures.estimate(func(int) bool { return true })
-	if p.Hits == 0 {
-		return nil
-	}
 	p.Rough = p.Rough || p.Value < failures.unseen
 	return &p
 }
@@ -159,13 +158,14 @@ const fewestEffective = 10
 
 // estimate returns the probability of the hits among some of the draws.
 func (e *evidence) estimate(counts func(draw int) bool) (p job.Probability) {
-	squares, heaviest := 0.0, e.unseen
+	var hits weighted.Sum
 	for i, weight := range e.weights {
-		if term := weight * e.hits[i]; term > 0 && counts(i) {
-			p.Value, squares, heaviest, p.Hits = p.Value+term, squares+term*term, max(heaviest, term), p.Hits+1
+		if counts(i) {
+			hits.Add(weight * e.hits[i])
 		}
 	}
-	variance, terms := max(squares-p.Value*p.Value/float64(len(e.weights)), 0), p.Hits
+	p.Value, p.Hits = hits.Total, hits.Runs
+	variance := max(hits.Squares-p.Value*p.Value/float64(len(e.weights)), 0)
 	if m := e.emulation; m != nil {
 		p.Hits = 0
 		share := float64(len(m.Picked)) / float64(len(e.outcomes))
@@ -189,8 +189,8 @@ func (e *evidence) estimate(counts func(draw int) bool) (p job.Probability) {
 	if p.Value = min(p.Value, 1); !(p.Value > 0) {
 		return job.Probability{Upper: 1 - math.Pow(0.025, 1/max(e.priorDraws, 1e-9)), Rough: true}
 	}
-	p.EffectiveHits = min(p.Value*p.Value/max(variance, 1e-300), float64(terms))
-	p.Lower, p.Upper = gammaQuantile(0.025, p.Value, variance), gammaQuantile(0.975, p.Value+heaviest, variance+heaviest*heaviest)
+	p.EffectiveHits = min(p.Value*p.Value/max(variance, 1e-300), float64(hits.Runs))
+	p.Lower, p.Upper = weighted.CountInterval(p.Value, variance, max(hits.Largest, e.unseen))
 	// An emulator's error can dwarf its estimate, and the gamma's quantiles then fall towards 0.
 	p.Upper = min(max(p.Upper, p.Value+distuv.UnitNormal.Quantile(0.975)*math.Sqrt(variance)), 1)
 	if p.Value > 0.5 { // and as if one more run had missed
@@ -198,18 +198,8 @@ func (e *evidence) estimate(counts func(draw int) bool) (p job.Probability) {
 	}
 	if p.Rough = p.EffectiveHits < fewestEffective; p.Rough && e.emulation == nil {
 		// So few hits do not show how heavy one can be, so allow for the heaviest draw.
-		heaviest = slices.Max(e.weights)
-		p.Upper = max(p.Upper, min(gammaQuantile(0.975, p.Value+heaviest, variance+heaviest*heaviest), 1))
+		_, upper := weighted.CountInterval(p.Value, variance, slices.Max(e.weights))
+		p.Upper = max(p.Upper, min(upper, 1))
 	}
 	return p
-}
-
-// gammaQuantile gives the ends of Fay and Feuer's interval for a weighted count.
-// Its upper end is taken as if there were one more hit, as heavy as the heaviest.
-func gammaQuantile(level, mean, variance float64) float64 {
-	const normal = 1e4 // a shape at which the gamma distribution is as good as that
-	if shape := mean * mean / variance; shape < normal {
-		return mean / shape * mathext.GammaIncRegInv(shape, level)
-	}
-	return mean + distuv.UnitNormal.Quantile(level)*math.Sqrt(variance)
 }

@@ -142,16 +142,14 @@ func TestRepeatsShowWhetherAModelIsRandom(t *testing.T) {
 }
 
 func TestFailuresFarFromTheEventAreNotRuledOut(t *testing.T) {
-	bounded := 0
-	for seed := range int64(6) {
-		if p := (known{dim: 2, runs: 200, formula: "4 - x0 + 0*sqrt(1.5 - x1)"}).study(t, seed).Failing; p != nil {
-			if bounded++; p.Upper < tail(1.5) {
-				t.Errorf("seed %d gave %+v, want %g", seed, p, tail(1.5))
+	// Few runs of the last batch lie beyond 1.5, and hardly any beyond 3.5, where the search looks too.
+	for _, edge := range []float64{1.5, 3.5} {
+		for seed := range int64(3) {
+			k := known{dim: 2, runs: 700, formula: fmt.Sprintf("4 - x0 + 0*sqrt(%v - x1)", edge)}
+			if p := k.study(t, seed).Failing; p == nil || p.Upper < tail(edge) || p.Lower > tail(edge) {
+				t.Errorf("seed %d gave %+v, want %g", seed, p, tail(edge))
 			}
 		}
-	}
-	if bounded == 0 {
-		t.Error("no study gave a chance of failing")
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gamut-sim/gamut/pkg/job"
 )
@@ -112,7 +113,23 @@ func shareQuantile(part, rest Sum, level float64) float64 {
 	}
 	const gammaBelow = 1e-5 // where the beta's own inverse loses its digits
 	if share < gammaBelow && shape/share > 1/gammaBelow {
-		return mathext.GammaIncRegInv(shape, level) * share / shape
+		return gammaQuantile(level, share, shape)
 	}
 	return mathext.InvRegIncBeta(shape, shape*(1-share)/share, level)
+}
+
+// CountInterval returns the 95% interval of a sum of weights that are not scaled to
+// add up to 1 (Fay and Feuer 1997). Its upper end allows for one more, of a given weight.
+func CountInterval(sum, variance, another float64) (lower, upper float64) {
+	end := func(level, mean, sd float64) float64 { return gammaQuantile(level, mean, (mean/sd)*(mean/sd)) }
+	sd := math.Sqrt(variance)
+	return end(tail, sum, sd), end(1-tail, sum+another, math.Hypot(sd, another))
+}
+
+func gammaQuantile(level, mean, shape float64) float64 {
+	const normal = 1e4 // a shape at which the gamma distribution is as good as that
+	if shape < normal {
+		return mean / shape * mathext.GammaIncRegInv(shape, level)
+	}
+	return mean * (1 + distuv.UnitNormal.Quantile(level)/math.Sqrt(shape))
 }

@@ -26,7 +26,7 @@ func DefineBehaviours(p *kind.Planner, named []NamedBehaviour, outputs []runs.Ou
 		p.Faults.Add("behaviours", "has %d entries, and the limit is %d", len(named), behaviour.MaxClusters)
 		return nil
 	}
-	v := newVocabulary(p.Space, outputs)
+	v := kind.NewVocabulary(p.Space, outputs)
 	for i, b := range named {
 		field := fault.Index("behaviours", i)
 		if strings.TrimSpace(b.Name) == "" {
@@ -34,7 +34,7 @@ func DefineBehaviours(p *kind.Planner, named []NamedBehaviour, outputs []runs.Ou
 		} else if twin := slices.IndexFunc(named, func(other NamedBehaviour) bool { return other.Name == b.Name }); twin < i {
 			p.Faults.Add(field+".name", "%q is also the name of behaviours[%d]", b.Name, twin)
 		}
-		if defined, err := v.define(b); p.OK(field+".where", err) {
+		if defined, err := define(v, b); p.OK(field+".where", err) {
 			valid = append(valid, defined)
 		}
 	}

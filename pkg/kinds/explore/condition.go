@@ -10,43 +10,19 @@ import (
 	"github.com/gamut-sim/gamut/pkg/explore"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/runs"
 	"github.com/gamut-sim/gamut/pkg/space"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
-// vocabulary holds the names that a condition on a run may use.
-type vocabulary struct {
-	*autodiff.Scope
-	graph               *autodiff.Graph
-	parameters, outputs []autodiff.Node
-}
-
-func newVocabulary(s *space.Space, outputs exploredOutputs) vocabulary {
-	g := autodiff.NewGraph()
-	v, choices := vocabulary{Scope: autodiff.NewScope(g), graph: g}, outputs.choices()
-	v.parameters = s.Declare(v.Scope)
-	for _, name := range outputs.columns() {
-		v.outputs = append(v.outputs, v.Declare(name, choices[name]...))
-	}
-	return v
-}
-
-// ParseCondition reads a condition on a run. Its inputs are the parameters, then the outputs' columns.
-func ParseCondition(text string, s *space.Space, outputs []runs.OutputColumns) (g *autodiff.Graph, inputs []autodiff.Node, condition autodiff.Node, err error) {
-	v := newVocabulary(s, outputs)
-	condition, err = v.Condition(text)
-	return v.graph, slices.Concat(v.parameters, v.outputs), condition, err
-}
-
 // define reads a named behaviour.
-func (v vocabulary) define(b NamedBehaviour) (behaviour.Named, error) {
-	condition, err := v.Condition(b.Where)
+func define(v kind.Vocabulary, b NamedBehaviour) (behaviour.Named, error) {
+	program, err := v.Compile(b.Where)
 	if err != nil {
 		return behaviour.Named{}, err
 	}
-	program := v.graph.Compile(slices.Concat(v.parameters, v.outputs), []autodiff.Node{condition})
 	return behaviour.Named{Name: b.Name, Where: b.Where, Holds: func(points, outputs rows.Matrix) []bool {
 		return holds(program, points, outputs)
 	}}, nil
@@ -97,9 +73,9 @@ func readOutcome(files job.Files, where string, s *space.Space) (*outcome, error
 
 func parseOutcome(text string, s *space.Space, result *Result) (*outcome, error) {
 	outputs := exploredOutputs(result.Outputs)
-	v := newVocabulary(s, outputs)
+	v := kind.NewVocabulary(s, outputs)
 	named := map[autodiff.Node]autodiff.Node{}
-	g, id := v.graph, v.Declare(BehaviourColumn)
+	g, id := v.Graph, v.Declare(BehaviourColumn)
 	for _, b := range result.Behaviours {
 		if !b.Named {
 			break
@@ -125,14 +101,14 @@ func parseOutcome(text string, s *space.Space, result *Result) (*outcome, error)
 	}
 	condition = g.Substitute(named, condition)[0]
 	c := &outcome{space: s, outputs: runs.Wanted{Choices: outputs.choices()}, readsBehaviour: g.DependsOn(condition, id)}
-	inputs, read := slices.Clone(v.parameters), g.Inputs(condition)
+	inputs, read := slices.Clone(v.Parameters), g.Inputs(condition)
 	for j, name := range outputs.columns() {
-		if j == 0 || slices.Contains(read, v.outputs[j]) { // one is needed to tell which runs failed
-			c.outputs.Outputs, inputs = append(c.outputs.Outputs, name), append(inputs, v.outputs[j])
+		if j == 0 || slices.Contains(read, v.Outputs[j]) { // one is needed to tell which runs failed
+			c.outputs.Outputs, inputs = append(c.outputs.Outputs, name), append(inputs, v.Outputs[j])
 		}
 	}
 	c.program = g.Compile(append(inputs, id), []autodiff.Node{condition})
-	c.required = g.Compile(v.parameters, []autodiff.Node{partsWithout(g, condition, append(v.outputs, id))})
+	c.required = g.Compile(v.Parameters, []autodiff.Node{partsWithout(g, condition, append(v.Outputs, id))})
 	return c, nil
 }
 

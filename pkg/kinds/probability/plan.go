@@ -7,7 +7,6 @@ import (
 
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/kind"
-	"github.com/gamut-sim/gamut/pkg/kinds/explore"
 	"github.com/gamut-sim/gamut/pkg/rare"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
@@ -40,15 +39,16 @@ func plan(_ context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 	if spec.Budget.Runs < rare.FewestRuns || spec.Budget.Runs > kind.MaxRuns/2 {
 		p.Faults.Add("budget.runs", "must be from %d to %d", rare.FewestRuns, kind.MaxRuns/2)
 	}
-	g, inputs, condition, err := explore.ParseCondition(spec.Where, p.Space, p.OutputColumns())
+	v := kind.NewVocabulary(p.Space, p.OutputColumns())
+	condition, err := v.Condition(spec.Where)
 	if !p.OK("where", err) {
 		return nil
 	}
-	if !g.DependsOn(condition, inputs...) {
+	if !v.Graph.DependsOn(condition, v.Inputs()...) {
 		p.Faults.Add("where", "reads no output or parameter")
 	}
 	problem := rare.Problem{
-		Space: p.Space, Event: rare.NewEvent(g, inputs, condition), Runs: spec.Budget.Runs, Seed: *spec.Seed,
+		Space: p.Space, Event: rare.NewEvent(v.Graph, v.Inputs(), condition), Runs: spec.Budget.Runs, Seed: *spec.Seed,
 		Stochastic: p.Traits.Stochastic, MayBeStochastic: p.Traits.External,
 	}
 	p.Runs = problem.Runs
@@ -56,12 +56,9 @@ func plan(_ context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 
 	return func(ctx context.Context, d *driver.Driver, model sim.Simulator) (*kind.Output, error) {
 		study := rare.New(problem)
-		stop, err := d.Experiment(ctx, study, model)
+		stop, err := d.Spend(ctx, study, model)
 		if err != nil {
 			return nil, err
-		}
-		if stop == driver.OutOfRuns {
-			stop = driver.Completed
 		}
 		return p.estimate(context.WithoutCancel(ctx), study, stop, d.Runs())
 	}

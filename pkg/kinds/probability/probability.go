@@ -33,11 +33,11 @@ type Result struct {
 	Where       string           `json:"where"`
 	Probability job.Probability  `json:"probability" doc:"The chance under the prior that a run succeeds and meets the condition."`
 	Emulated    bool             `json:"emulated" doc:"The estimate is an emulator's, corrected by fresh runs. The rows of draws.csv were then judged by the emulator."`
-	Regions     []Region         `json:"regions" doc:"The separate parts of the event, the likeliest first."`
+	Regions     []Region         `json:"regions" doc:"The separate parts of the event that the runs found, the likeliest first."`
 	Runs        int              `json:"runs" doc:"The runs made."`
 	FailedRuns  int              `json:"failed_runs,omitempty"`
 	Failures    []sim.Failure    `json:"failures,omitempty" doc:"The commonest reasons for failing."`
-	Failing     *job.Probability `json:"failing,omitempty" doc:"The chance of a run that fails, if any of those that give the estimate did."`
+	Failing     *job.Probability `json:"failing,omitempty" doc:"The chance of a run that fails, if any did. Its value is 0 if only runs of the search did."`
 }
 
 // Region is a part of the event that a valley in the prior's density parts from the others.

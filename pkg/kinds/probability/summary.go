@@ -32,13 +32,13 @@ func summarise(r *Result) (p report.Prose) {
 		p.Say("With so few runs, an emulator found where it holds, and the last runs corrected that emulator. A region that none came near would be missed.")
 	}
 	if len(r.Regions) > 1 {
-		p.Say("It comes about in %d separate regions.", len(r.Regions))
+		p.Say("The runs found %d separate regions in which it comes about. One that holds a very small share may be missed.", len(r.Regions))
 	}
 	for i, region := range report.First(r.Regions, report.MostListed) {
 		if len(r.Regions) > 1 {
 			p.Say("Region %d has %s: %s.", i+1, withInterval(region.Probability), describe(region))
 		} else {
-			p.Say("Where it holds, %s.", describe(region))
+			p.Say("Where the runs found it to hold, %s.", describe(region))
 		}
 	}
 	p.FailedRuns(r.FailedRuns, r.Runs, r.Failures)

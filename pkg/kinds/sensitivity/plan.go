@@ -70,12 +70,9 @@ func plan(_ context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 
 	return func(ctx context.Context, d *driver.Driver, model sim.Simulator) (*kind.Output, error) {
 		study := sensitivity.New(problem)
-		stop, err := d.Experiment(ctx, study, model)
+		stop, err := d.Spend(ctx, study, model)
 		if err != nil {
 			return nil, err
-		}
-		if stop == driver.OutOfRuns {
-			stop = driver.Completed
 		}
 		return p.analyse(ctx, study, stop, d.Runs())
 	}
