@@ -128,11 +128,12 @@ func (b *Beta) read(s *settings, p *Parameter) supported {
 	if b.Lower == nil && b.Upper == nil && (*cmp.Or(p.Min, &lower) < 0 || *cmp.Or(p.Max, &upper) > 1) {
 		s.Add("", "runs from 0 to 1, and min and max only cut it off; to stretch it, give it lower and upper")
 	}
-	return supported{stretched{distuv.Beta{Alpha: s.positive("alpha", b.Alpha), Beta: s.positive("beta", b.Beta)}, lower, upper - lower}, lower, upper}
+	standard := distuv.Beta{Alpha: s.positive("alpha", b.Alpha), Beta: s.positive("beta", b.Beta)}
+	return supported{stretched{&interpolated{distribution: standard}, lower, upper - lower}, lower, upper}
 }
 
 func (g *Gamma) read(s *settings, _ *Parameter) supported {
-	return supported{distuv.Gamma{Alpha: s.positive("shape", g.Shape), Beta: s.rate(g.Rate, g.Scale)}, 0, infinity}
+	return supported{&interpolated{distribution: distuv.Gamma{Alpha: s.positive("shape", g.Shape), Beta: s.rate(g.Rate, g.Scale)}}, 0, infinity}
 }
 
 func (e *Exponential) read(s *settings, _ *Parameter) supported {
