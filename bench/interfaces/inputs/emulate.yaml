@@ -1,0 +1,3 @@
+kind: emulate
+data: {file: river.csv}
+inputs: [flow, friction, downstream, upstream, width]

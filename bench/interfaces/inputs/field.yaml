@@ -1,0 +1,3 @@
+kind: emulate
+data: {file: plume.csv}
+inputs: [mass, spread, drift]
