@@ -4736,13 +4736,14 @@ paths:
           name: wait
           schema:
             type: string
-        - description: The form of the answer, in place of an Accept header.
+        - description: "The form of the answer, in place of an Accept header. packed is one JSON object with a list for each field, in which a list of numbers is {\"float64\": BASE64}."
           in: query
           name: format
           schema:
             enum:
               - json
               - csv
+              - packed
             type: string
       responses:
         "200":

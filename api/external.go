@@ -22,6 +22,8 @@ const (
 	askInterval = time.Second
 )
 
+var askFormats = []string{"json", "csv", "packed"}
+
 func externalRoutes() []route {
 	var (
 		lease   = inQuery("lease", "How long the runs are offered to nobody else, such as 10m or 48h.", huma.Schema{Type: "string", Default: "1h"})
@@ -38,7 +40,8 @@ func externalRoutes() []route {
 			inQuery("count", "The most runs to lease.", huma.Schema{Type: "integer", Default: 1, Minimum: new(1.0), Maximum: new(float64(job.MaxAsk))}),
 			lease, client,
 			inQuery("wait", "Holds the answer until there are runs or the job ends, but no longer than this, such as 30s.", huma.Schema{Type: "string"}),
-			inQuery("format", "The form of the answer, in place of an Accept header.", *oneOf([]string{"json", "csv"})),
+			inQuery("format", "The form of the answer, in place of an Accept header. "+
+				`packed is one JSON object with a list for each field, in which a list of numbers is {"float64": BASE64}.`, *oneOf(askFormats)),
 		},
 		gives: content{jsonType: job.Offer{}, csvType: ""},
 	}, {
@@ -96,9 +99,12 @@ var errOffered = errors.New("runs were offered")
 func (s *server) ask(c *call) error {
 	q := c.query()
 	ask, wait := job.Ask{Count: q.integer("count", 1, 1, job.MaxAsk), Lease: q.lease(), Client: q.client()}, q.wait()
-	asCSV := strings.HasPrefix(c.Header.Get("Accept"), csvType)
-	if q.Has("format") && fault.OneOf(&q.faults, "format", q.Get("format"), "json", "csv") {
-		asCSV = q.Get("format") == "csv"
+	format := "json"
+	if strings.HasPrefix(c.Header.Get("Accept"), csvType) {
+		format = "csv"
+	}
+	if q.Has("format") && fault.OneOf(&q.faults, "format", q.Get("format"), askFormats...) {
+		format = q.Get("format")
 	}
 	body, err := c.body(s.Limits.Body)
 	if err != nil {
@@ -129,9 +135,12 @@ func (s *server) ask(c *call) error {
 	if err != nil && !errors.Is(err, errOffered) {
 		return err
 	}
-	c.w.Header().Set("Gamut-State", string(state))
-	if asCSV {
+	c.w.Header().Set(job.StateHeader, string(state))
+	switch format {
+	case "csv":
 		return c.send(http.StatusOK, csvType+utf8, protocol.Sheet(runs).CSV())
+	case "packed":
+		return c.send(http.StatusOK, jsonType, protocol.AppendBatch(nil, runs))
 	}
 	// A job.Offer would not keep the parameters in their order.
 	lines := make([]json.RawMessage, len(runs))

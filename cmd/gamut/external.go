@@ -41,7 +41,8 @@ type simulator struct {
 	showOutput bool
 	ignored    []string
 	// stdio names a model in the process that started this one.
-	stdio string
+	stdio  string
+	packed bool
 	// layout is the path of the file that describes a run's files.
 	layout  string
 	folders external.Folders
@@ -69,6 +70,7 @@ func (s *simulator) register(cmd *cobra.Command) {
 	flags.BoolVar(&s.folders.KeepAll, "keep-folders", false, "with --files, keep every run's folder, and not only those of failed runs")
 	flags.IntVar(&s.options.Batch, "batch", 0, "send up to this many `runs` on a line, with a list in place of each value")
 	flags.StringVar(&s.stdio, "stdio", "", "ask for runs on standard output, and read the answers on standard input; the `name` tells models apart")
+	flags.BoolVar(&s.packed, "packed", false, "with --stdio and --batch, send lists of numbers in binary")
 	flags.StringVar(&s.bridge.URL, "umbridge", "", "the `URL` of a UM-Bridge server, in place of COMMAND")
 	flags.StringVar(&s.bridge.Model, "umbridge-model", "", "the model's `name`, if that server has several")
 	flags.StringVar(&s.config, "umbridge-config", "", "the model's config, as a `JSON` object")
@@ -99,6 +101,8 @@ func (s *simulator) check() error {
 		return fault.New("", "--stdio goes with neither a COMMAND nor --umbridge")
 	case o.Batch > 0 && (s.bridge.URL != "" || s.layout != ""):
 		return fault.New("", "--batch goes with neither --umbridge nor --files")
+	case s.packed && (s.stdio == "" || o.Batch == 0):
+		return fault.New("", "--packed needs --stdio and --batch")
 	case s.layout != "" && len(s.command) == 0:
 		return fault.New("", "--files needs a COMMAND")
 	case s.folders.KeepAll && s.layout == "":
@@ -140,7 +144,7 @@ func (s *simulator) connect(cmd *cobra.Command, out *output, spec *kind.Common, 
 	var newProgram func() external.Program
 	switch {
 	case s.stdio != "":
-		caller := external.NewCaller(s.protocol, s.options.Batch > 0, os.Stdout, cmd.InOrStdin())
+		caller := external.NewCaller(s.protocol, s.form(), os.Stdout, cmd.InOrStdin())
 		newProgram, s.options.Refund = func() external.Program { return caller }, true
 	case s.bridge.URL != "":
 		if s.config != "" {
@@ -155,6 +159,16 @@ func (s *simulator) connect(cmd *cobra.Command, out *output, spec *kind.Common, 
 	}
 	s.pool = external.NewPool(newProgram, s.options)
 	return nil
+}
+
+func (s *simulator) form() external.Form {
+	switch {
+	case s.packed:
+		return external.Packed
+	case s.options.Batch > 0:
+		return external.Batch
+	}
+	return external.Plain
 }
 
 // prepareCommand returns the maker of the command's programs, with their files watched.

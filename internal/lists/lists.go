@@ -45,3 +45,12 @@ func Pick[T any](from []T, indices []int) []T {
 func Distinct[T cmp.Ordered](values []T) []T {
 	return slices.Compact(slices.Sorted(slices.Values(values)))
 }
+
+// Map returns f of each element.
+func Map[T, U any](from []T, f func(T) U) []U {
+	mapped := make([]U, len(from))
+	for i, x := range from {
+		mapped[i] = f(x)
+	}
+	return mapped
+}

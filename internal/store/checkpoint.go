@@ -38,7 +38,7 @@ func (l *Lease) Save(ctx context.Context, checkpoint []byte) error {
 	parts := cut(checkpoint)
 	last := len(parts) - 1
 	for number, part := range parts[:last] {
-		err := l.write(ctx, `WITH ours AS (SELECT id FROM jobs WHERE `+held+`), `+insert+` SELECT FROM ours`, serial, number, part)
+		err := l.write(ctx, ours+`, `+insert+` SELECT FROM ours`, serial, number, part)
 		if err != nil {
 			return err
 		}

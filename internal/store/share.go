@@ -46,7 +46,6 @@ func (l *Lease) FirstSharedID() int64 { return int64(l.epoch) << 32 }
 
 // Offer implements shared.Exchange.
 func (l *Lease) Offer(ctx context.Context, terms job.Terms, from int64, runs []job.SharedRun) error {
-	const ours = `WITH ours AS (SELECT id FROM jobs WHERE ` + held + `)`
 	err := l.write(ctx, ours+`, dropped AS (
 			DELETE FROM runs WHERE job_id = $1 AND id IN (SELECT id FROM runs WHERE job_id = (SELECT id FROM ours) AND id < $3 FOR UPDATE SKIP LOCKED)),
 		written AS (
@@ -73,7 +72,7 @@ func (l *Lease) addRuns(ctx context.Context, runs []job.SharedRun) error {
 		for _, run := range chunk {
 			ids, seeds, points = append(ids, run.ID), append(seeds, run.Seed), append(points, run.Point)
 		}
-		err := l.write(ctx, `WITH ours AS (SELECT id FROM jobs WHERE `+held+`), written AS (
+		err := l.write(ctx, ours+`, written AS (
 			INSERT INTO runs (job_id, id, seed, point)
 			SELECT ours.id, run.* FROM ours, unnest($3::bigint[], $4::integer[], $5::bytea[]) AS run
 			ON CONFLICT DO NOTHING)

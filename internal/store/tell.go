@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/job"
@@ -17,18 +15,18 @@ import (
 // whoever holds its lease. An answer to a run that was never handed out is a fault.
 func (s *Store) Tell(ctx context.Context, owner, id string, answers []external.Answer) (r job.Receipt, err error) {
 	r.State, err = s.exchange(ctx, owner, id, func(ctx context.Context, e *exchange) error {
-		for chunk := range slices.Chunk(answers, runsPerStatement) {
-			fresh, err := e.sift(ctx, chunk)
-			if err == nil && len(fresh) > 0 {
-				err = e.keep(ctx, fresh)
-			}
-			if err != nil {
+		fresh, err := e.accept(ctx, answers)
+		if err != nil {
+			return err
+		}
+		for chunk := range slices.Chunk(fresh, runsPerStatement) {
+			if err := e.keep(ctx, chunk); err != nil {
 				return err
 			}
-			for _, answer := range fresh {
-				if r.Stored++; answer.Error != "" {
-					r.Failed++
-				}
+		}
+		for _, answer := range fresh {
+			if r.Stored++; answer.Error != "" {
+				r.Failed++
 			}
 		}
 		e.untold -= r.Stored
@@ -38,8 +36,9 @@ func (s *Store) Tell(ctx context.Context, owner, id string, answers []external.A
 	return r, err
 }
 
-// sift returns the answers that the job is still waiting for, one for each run.
-func (e *exchange) sift(ctx context.Context, answers []external.Answer) (fresh []external.Answer, err error) {
+// accept returns the answers that the job is still waiting for, one for each
+// run, and ends those runs' leases.
+func (e *exchange) accept(ctx context.Context, answers []external.Answer) (fresh []external.Answer, err error) {
 	var ids []int
 	for _, answer := range answers {
 		if answer.ID >= e.next {
@@ -50,49 +49,50 @@ func (e *exchange) sift(ctx context.Context, answers []external.Answer) (fresh [
 	if !e.open() {
 		return nil, nil
 	}
-	rows, err := e.Query(ctx, `SELECT id, told, calls FROM runs WHERE job_id = $1 AND id = ANY ($2)`, e.job, ids)
+	told, rest, err := e.isolate(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
-	var (
-		id, calls int
-		told      bool
-		awaited   = map[int]bool{}
-	)
-	_, err = pgx.ForEachRow(rows, []any{&id, &told, &calls}, func() error {
-		if awaited[id] = !told; !told && calls == 0 {
-			return neverAsked(id)
-		}
-		return nil
-	})
+	if i := slices.IndexFunc(told, func(s span) bool { return s.Calls == 0 }); i >= 0 {
+		return nil, neverAsked(told[i].First)
+	}
+	awaited := idsOf(told)
+	seen := make([]bool, len(awaited))
 	for _, answer := range answers {
-		if awaited[answer.ID] {
-			fresh, awaited[answer.ID] = append(fresh, answer), false
+		if i, found := slices.BinarySearch(awaited, answer.ID); found && !seen[i] {
+			fresh, seen[i] = append(fresh, answer), true
 		}
 	}
-	return fresh, err
+	return fresh, e.rewrite(ctx, rest, told)
 }
 
 func neverAsked(id int) error {
 	return fault.New("", "run %d of this job has not been handed out, so no answer was stored: check the ids and the job", id)
 }
 
-// keep stores answers to runs that exist. Unlike a join, an upsert reaches each
-// row by its key whatever the planner believes.
+// answerLists is a row of run_answers.
+type answerLists struct {
+	ids                       []int64
+	outputs, jacobians        [][]byte
+	errors, derivativesErrors []string
+}
+
 func (e *exchange) keep(ctx context.Context, answers []external.Answer) error {
-	var (
-		ids                []int
-		outputs, jacobians [][]byte
-		errors             []string
-	)
+	var l answerLists
 	for _, a := range answers {
-		ids, errors = append(ids, a.ID), append(errors, text(a.Error))
-		outputs, jacobians = append(outputs, numeric.Pack(a.Outputs)), append(jacobians, numeric.Pack(a.Jacobian))
+		l.ids = append(l.ids, int64(a.ID))
+		l.outputs, l.jacobians = append(l.outputs, numeric.Pack(a.Outputs)), append(l.jacobians, numeric.Pack(a.Jacobian))
+		l.errors, l.derivativesErrors = append(l.errors, text(a.Error)), append(l.derivativesErrors, text(a.DerivativesError))
 	}
 	_, err := e.Exec(ctx, `
-		INSERT INTO runs (job_id, id, outputs, jacobian, error)
-		SELECT $1, * FROM unnest($2::bigint[], $3::bytea[], $4::bytea[], $5::text[])
-		ON CONFLICT (job_id, id) DO UPDATE SET (told, outputs, jacobian, error) = (true, excluded.outputs, excluded.jacobian, excluded.error)`,
-		e.job, ids, outputs, jacobians, errors)
+		INSERT INTO run_answers (job_id, first, ids, outputs, jacobians, errors, derivatives_errors) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		e.job, l.ids[0], l.ids, l.outputs, l.jacobians, l.errors, l.derivativesErrors)
 	return err
+}
+
+func (l *answerLists) answer(i int) external.Answer {
+	return external.Answer{
+		ID: int(l.ids[i]), Outputs: numeric.Unpack(l.outputs[i]), Jacobian: numeric.Unpack(l.jacobians[i]),
+		Error: l.errors[i], DerivativesError: l.derivativesErrors[i],
+	}
 }

@@ -24,7 +24,7 @@ func (c externalModel) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers,
 	}
 	var told bool
 	err = retry(ctx, func() (err error) {
-		told, err = c.lease.Post(ctx, c.plan, batch, protocol.Runs(batch))
+		told, err = c.lease.Post(ctx, c.plan, batch, protocol.Wanted(batch))
 		return err
 	})
 	stopped := ctx.Err()

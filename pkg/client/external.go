@@ -15,16 +15,34 @@ import (
 // some. If its answer is lost on the way, the runs stay leased and counted until
 // [Client.Release] or the end of their lease.
 func (c *Client) Ask(ctx context.Context, id string, ask job.Ask, wait time.Duration) (job.Offer, error) {
+	return decode[job.Offer](ctx, c, askRequest(id, ask, wait))
+}
+
+// AskPacked is [Client.Ask] for many quick runs. It returns them as one batch, in the packed form.
+func (c *Client) AskPacked(ctx context.Context, id string, ask job.Ask, wait time.Duration) (job.State, []byte, error) {
+	r := askRequest(id, ask, wait)
+	r.query.Set("format", "packed")
+	r.answered = http.Header{}
+	batch, err := c.read(ctx, r)
+	return job.State(r.answered.Get(job.StateHeader)), batch, err
+}
+
+func askRequest(id string, ask job.Ask, wait time.Duration) request {
 	query := url.Values{"count": {strconv.Itoa(max(ask.Count, 1))}, "client": {ask.Client}, "wait": {wait.String()}}
 	if ask.Lease != 0 {
 		query.Set("lease", ask.Lease.String())
 	}
-	return decode[job.Offer](ctx, c, request{method: http.MethodPost, path: jobPath(id, "/ask"), query: query})
+	return request{method: http.MethodPost, path: jobPath(id, "/ask"), query: query}
 }
 
 // Tell returns answers, which are on the service's disk when it does.
 func (c *Client) Tell(ctx context.Context, id string, replies []job.Reply) (job.Receipt, error) {
 	return post[job.Receipt](ctx, c, jobPath(id, "/tell"), nil, replies)
+}
+
+// TellText is [Client.Tell] for answers that are written already, as JSON or as a table.
+func (c *Client) TellText(ctx context.Context, id string, answers []byte) (job.Receipt, error) {
+	return decode[job.Receipt](ctx, c, request{method: http.MethodPost, path: jobPath(id, "/tell"), body: answers})
 }
 
 // Renew sets the leases on a client's runs to end a duration from now.

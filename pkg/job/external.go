@@ -7,6 +7,9 @@ import (
 // MaxAsk is the most runs that one request may lease.
 const MaxAsk = 100_000
 
+// StateHeader has the job's state in the answer to an ask.
+const StateHeader = "Gamut-State"
+
 // Ask is a request for runs of an external model.
 type Ask struct {
 	// Count is the most runs that are wanted.

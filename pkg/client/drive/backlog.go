@@ -14,7 +14,7 @@ import (
 // model never waits for the service and a slow one keeps no run from others.
 const (
 	aheadTime = 100 * time.Millisecond
-	mostAhead = 2000
+	mostAhead = 20_000
 )
 
 // backlog holds the runs that are leased to a driver, on their way from the service
@@ -81,13 +81,16 @@ func (b *backlog) Next(ctx context.Context, most int) ([]external.Run, error) {
 func (b *backlog) Record(answers []external.Answer) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	now := time.Now()
 	for _, answer := range answers {
 		b.made++
-		b.pace += (time.Since(b.started[answer.ID]) - b.pace) / time.Duration(min(b.made, 16))
+		b.pace += (now.Sub(b.started[answer.ID])/time.Duration(len(answers)) - b.pace) / time.Duration(min(b.made, 16))
 		delete(b.started, answer.ID)
 	}
 	b.answers = append(b.answers, answers...)
-	b.signal()
+	if b.isLow() { // until then a quick model's answers gather, to be told at once
+		b.signal()
+	}
 	return nil
 }
 
@@ -108,12 +111,17 @@ func (b *backlog) add(runs []external.Run) {
 func (b *backlog) room() int {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	ahead := min(b.parallel*int(aheadTime/max(b.pace, time.Microsecond)), b.made, mostAhead)
-	if len(b.queued) > ahead/2 {
+	if !b.isLow() {
 		return 0
 	}
-	return b.idle*b.batch + ahead - len(b.queued)
+	return b.idle*b.batch + b.ahead() - len(b.queued)
 }
+
+func (b *backlog) ahead() int {
+	return min(b.parallel*int(aheadTime/max(b.pace, time.Microsecond)), b.made, mostAhead)
+}
+
+func (b *backlog) isLow() bool { return len(b.queued) <= b.ahead()/2 }
 
 // closeIfIdle ends the pool's work if the service has no more runs and no program is busy.
 func (b *backlog) closeIfIdle(exhausted bool) bool {

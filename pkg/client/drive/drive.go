@@ -154,11 +154,11 @@ func ended(err error) error {
 func (d *driver) tell(ctx context.Context) error {
 	for answers := d.ready(); len(answers) > 0; {
 		part := answers[:min(len(answers), max(1, numbersPerTell/(1+len(answers[0].Outputs)+len(answers[0].Jacobian))))]
-		replies := make([]external.Reply, len(part))
-		for i, answer := range part {
-			replies[i] = d.protocol.Reply(answer)
+		var replies []byte
+		for _, answer := range part {
+			replies = d.protocol.AppendReply(replies, answer)
 		}
-		if receipt, err := d.once.Tell(ctx, d.job, replies); err != nil || receipt.State.Ended() {
+		if receipt, err := d.once.TellText(ctx, d.job, replies); err != nil || receipt.State.Ended() {
 			return ended(err)
 		}
 		d.told(len(part))
@@ -171,16 +171,14 @@ func (d *driver) tell(ctx context.Context) error {
 const numbersPerTell = 50_000
 
 func (d *driver) ask(ctx context.Context, count int, wait time.Duration) error {
-	offer, err := d.once.Ask(ctx, d.job, job.Ask{Count: min(count, job.MaxAsk), Lease: d.lease, Client: d.name}, wait)
-	if err != nil || offer.State.Ended() {
+	state, batch, err := d.once.AskPacked(ctx, d.job, job.Ask{Count: min(count, job.MaxAsk), Lease: d.lease, Client: d.name}, wait)
+	if err != nil || state.Ended() {
 		d.unsure = true
 		return ended(err)
 	}
-	runs := make([]external.Run, len(offer.Runs))
-	for i, request := range offer.Runs {
-		if runs[i], err = d.protocol.ReadRun(request); err != nil {
-			return &job.Problem{Status: http.StatusBadRequest, Detail: err.Error()} // asking again would not help
-		}
+	runs, err := d.protocol.ReadBatch(batch)
+	if err != nil {
+		return &job.Problem{Status: http.StatusBadRequest, Detail: err.Error()} // asking again would not help
 	}
 	if d.exhausted = (time.Time{}); len(runs) == 0 {
 		d.exhausted = time.Now()

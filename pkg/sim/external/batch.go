@@ -1,6 +1,7 @@
 package external
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,52 +9,74 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/table"
 )
 
-// form is how runs and answers are put on lines. The batch form is the plain
+// Form is how runs and answers are put on lines. The batch form is the plain
 // one with a list, an item for each run, in place of every value:
 //
 //	{"id": [7, 8], "seed": [123, 456], "parameters": {"a": [0.25, 0.5]}}
 //	{"id": [7, 8], "outputs": {"y": [1.5, null]}, "error": [null, "diverged"]}
+type Form int
+
+// The forms. Packed is the batch form with its parameters' numbers in binary.
+const (
+	Plain Form = iota
+	Batch
+	Packed
+)
+
+// form is a protocol in one of its forms.
 type form struct {
 	*Protocol
-	batch bool
+	Form
 }
+
+func (f form) batched() bool { return f.Form != Plain }
 
 // longestBatch bounds the line that answers a batch.
 const longestBatch = 1 << 30
 
 func (f form) longestLine() int {
-	if f.batch {
+	if f.batched() {
 		return longestBatch
 	}
 	return longestAnswer
 }
 
+// runsPerTask is about how many values one goroutine encodes at a time.
+const runsPerTask = 512
+
 // appendLine appends the line that asks for runs, which all want the same derivatives.
 func (f form) appendLine(dst []byte, runs []Run) []byte {
-	if !f.batch {
+	if !f.batched() {
 		return append(f.AppendRun(dst, runs[0]), '\n')
 	}
-	// Writing numbers is most of the cost of a cheap run.
-	lists := make([][]byte, len(f.parameters))
-	parallel.Each(len(lists), runsPerTask/len(runs), func(_, lo, hi int) {
+	columns := make([][]byte, len(f.parameters))
+	parallel.Each(len(columns), runsPerTask/max(len(runs), 1), func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
-			lists[i] = appendList(nil, runs, func(dst []byte, run Run) []byte { return f.appendValue(dst, i, run.Point[i]) })
+			if f.Form == Packed && f.space.Labels(i) == nil {
+				columns[i] = appendPacked(nil, lists.Map(runs, func(run Run) float64 { return run.Point[i] }))
+			} else {
+				columns[i] = appendList(nil, runs, func(dst []byte, run Run) []byte { return f.appendValue(dst, i, run.Point[i]) })
+			}
 		}
 	})
 	dst = appendList(append(dst, `{"id":`...), runs, func(dst []byte, run Run) []byte { return strconv.AppendInt(dst, int64(run.ID), 10) })
 	dst = appendList(append(dst, `,"seed":`...), runs, func(dst []byte, run Run) []byte { return strconv.AppendInt(dst, int64(run.Seed), 10) })
 	dst = append(dst, `,"parameters":{`...)
-	for i, name := range f.parameters {
+	for i, key := range f.keys {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		dst = append(append(appendJSON(dst, name), ':'), lists[i]...)
+		dst = append(append(dst, key...), columns[i]...)
 	}
-	return append(f.appendDerivatives(append(dst, '}'), runs[0].By), "}\n"...)
+	if dst = append(dst, '}'); len(runs) > 0 {
+		dst = f.appendDerivatives(dst, runs[0].By)
+	}
+	return append(dst, "}\n"...)
 }
 
 // appendList appends a list with an item for each run.
@@ -62,13 +85,17 @@ func appendList(dst []byte, runs []Run, appendItem func([]byte, Run) []byte) []b
 	for _, run := range runs {
 		dst = append(appendItem(dst, run), ',')
 	}
-	dst[len(dst)-1] = ']'
-	return dst
+	return closeList(dst, ']')
+}
+
+// closeList ends a list or an object whose items each have a comma after them.
+func closeList(dst []byte, bracket byte) []byte {
+	return append(bytes.TrimSuffix(dst, []byte{','}), bracket)
 }
 
 // firstID returns the id of the first run that a reply answers.
 func (f form) firstID(reply object) (int, bool) {
-	if ids, isList := reply["id"].([]any); f.batch && isList && len(ids) > 0 {
+	if ids, isList := reply["id"].([]any); f.batched() && isList && len(ids) > 0 {
 		reply = object{"id": ids[0]}
 	}
 	return idOf(reply)
@@ -76,7 +103,7 @@ func (f form) firstID(reply object) (int, bool) {
 
 // readAnswers is [Protocol.read] for the reply to a line.
 func (f form) readAnswers(runs []Run, reply object) ([]Answer, error) {
-	if !f.batch {
+	if !f.batched() {
 		answer, err := f.read(runs[0].ID, reply)
 		return []Answer{answer}, err
 	}
@@ -151,7 +178,9 @@ type listField struct {
 // have the item alone, as R and MATLAB write it.
 func (s *splitter) bind(into object, key, subject string, value any) {
 	items, isList := value.([]any)
-	if !isList || s.runs == 1 && len(items) != 1 {
+	if numbers, isPacked := unpack(value); isPacked {
+		items = deal(numbers, s.runs)
+	} else if !isList || s.runs == 1 && len(items) != 1 {
 		items = []any{value}
 	}
 	if len(items) != s.runs && s.err == nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -16,12 +17,13 @@ import (
 )
 
 func TestTheBatchForm(t *testing.T) {
-	f := form{protocolOf(t, []space.Parameter{{Name: "act", Choices: acts}, within("x")}, sim.Output{Name: "y"}, sim.Output{Name: "s", Length: 2}), true}
+	f := form{protocolOf(t, []space.Parameter{{Name: "act", Choices: acts}, within("x")}, sim.Output{Name: "y"}, sim.Output{Name: "s", Length: 2}), Batch}
 	runs := []Run{{7, 70, []float64{0, 0.5}, []int{1}}, {8, 80, []float64{1, 2}, []int{1}}}
 	const line = `{"id":[7,8],"seed":[70,80],"parameters":{"act":["well","slowly"],"x":[0.5,2]},"derivatives":["x"]}` + "\n"
 	if got := string(f.appendLine(nil, runs)); got != line {
 		t.Errorf("got %s", got)
 	}
+	packed := func(numbers ...float64) string { return string(appendPacked(nil, numbers)) }
 	for _, c := range []struct {
 		runs        int
 		reply, want string
@@ -31,6 +33,10 @@ func TestTheBatchForm(t *testing.T) {
 		{2, `"id":[7,8],"error":"no licence"`, "[{7 [] [] no licence } {8 [] [] no licence }]"},
 		{1, `"id":7,"outputs":{"y":1,"s":[3,4]}`, "[{7 [1 3 4] []  }]"},
 		{2, `"id":[7,8],"outputs":{"y":1,"s":[[3,4],[5,6]]}`, "y has 1 value, and the batch has 2 runs"},
+		{2, `"id":[7,8],"outputs":{"y":{"float64":"AAAAAAAA8D8AAAAAAAAAQA=="},"s":` + packed(3, 4, 5, math.NaN()) + `}`, "[{7 [1 3 4] []  } {8 [] [] s[1] is not a finite number }]"},
+		{1, `"id":[7],"outputs":{"y":` + packed(1) + `,"s":` + packed(3, 4) + `},"derivatives":{"y":{"x":` + packed(9) + `}}`, "[{7 [1 3 4] [NaN 9 NaN NaN NaN NaN]  }]"},
+		{2, `"id":[7,8],"outputs":{"y":` + packed(1, 2, 3) + `,"s":[[3,4],[5,6]]}`, "y has 3 values, and the batch has 2 runs"},
+		{2, `"id":[7,8],"outputs":{"y":{"float64":"AAAA"},"s":[[3,4],[5,6]]}`, "y has 1 value, and the batch has 2 runs"},
 		{2, `"id":[8,7],"outputs":{"y":[1,2],"s":[[3,4],[5,6]]}`, "in their order"},
 	} {
 		var reply object
@@ -65,7 +71,7 @@ func TestACallerAnswersInAnyOrderUntilItHangsUp(t *testing.T) {
 	b := newBench(t)
 	asked, runs := io.Pipe()
 	answers, told := io.Pipe()
-	caller := NewCaller(b.protocol, false, runs, answers)
+	caller := NewCaller(b.protocol, Plain, runs, answers)
 	lines := bufio.NewScanner(asked)
 	rest := make(chan string)
 	go func() {

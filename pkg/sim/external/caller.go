@@ -37,8 +37,8 @@ type Caller struct {
 
 // NewCaller returns the caller at the other end of two streams. It reads answers
 // until their stream ends.
-func NewCaller(p *Protocol, batch bool, runs io.Writer, answers io.Reader) *Caller {
-	c := &Caller{form: form{p, batch}, runs: runs, ended: make(chan struct{})}
+func NewCaller(p *Protocol, in Form, runs io.Writer, answers io.Reader) *Caller {
+	c := &Caller{form: form{p, in}, runs: runs, ended: make(chan struct{})}
 	go func() {
 		defer close(c.ended)
 		c.err = c.listen(answers)

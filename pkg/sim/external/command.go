@@ -51,7 +51,7 @@ func Command(p *Protocol, args []string, log io.Writer) (func() Program, error) 
 	} else if perRun {
 		return func() Program { return &oneShot{p, args, log} }, nil
 	}
-	return func() Program { return &resident{form: form{p, false}, args: args, log: log} }, nil
+	return func() Program { return &resident{form: form{p, Plain}, args: args, log: log} }, nil
 }
 
 // BatchCommand is [Command] for a program that stays running, and is sent
@@ -63,7 +63,7 @@ func BatchCommand(p *Protocol, args []string, log io.Writer) (func() Program, er
 	} else if perRun {
 		return nil, errors.New("a command with placeholders makes one run, and cannot take a batch")
 	}
-	return func() Program { return &resident{form: form{p, true}, args: args, log: log} }, nil
+	return func() Program { return &resident{form: form{p, Batch}, args: args, log: log} }, nil
 }
 
 // checkCommand reports whether a command has placeholders.

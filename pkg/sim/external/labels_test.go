@@ -12,18 +12,18 @@ import (
 func TestALabelIsAnsweredAsText(t *testing.T) {
 	p := protocolOf(t, []space.Parameter{within("a")}, sim.Output{Name: "y"}, sim.Output{Name: "regime", Choices: []string{"none", "cycle"}})
 	for text, want := range map[string]string{
-		`{"id": 7, "y": 2, "regime": "cycle"}`: "map[regime:cycle y:2]",
-		`{"id": 7, "outputs": [2, "none"]}`:    "map[regime:none y:2]",
-		`{"id": 7, "outputs": [2, 1]}`:         "map[regime:cycle y:2]",
+		`{"id": 7, "y": 2, "regime": "cycle"}`: `{"y":2,"regime":"cycle"}`,
+		`{"id": 7, "outputs": [2, "none"]}`:    `{"y":2,"regime":"none"}`,
+		`{"id": 7, "outputs": [2, 1]}`:         `{"y":2,"regime":"cycle"}`,
 		`{"id": 7, "outputs": [2, null]}`:      "regime is not a finite number",
 		`{"id": 7, "outputs": [2, 2]}`:         "not among its choices: none, cycle",
-		"id,y,regime\n7,2,none\n":              "map[regime:none y:2]",
+		"id,y,regime\n7,2,none\n":              `{"y":2,"regime":"none"}`,
 		"id,y,regime\n7,2,chaos\n":             "not among the choices",
 	} {
 		answers, err := p.ReadAnswers([]byte(text))
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = fmt.Sprint(p.Reply(answers[0]))
+			got = string(p.AppendReply(nil, answers[0]))
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("%s gives %s, want %s", text, got, want)

@@ -2,12 +2,10 @@ package external
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
 
-	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
 
@@ -135,16 +133,12 @@ func (q *batchQueue) count(row int) {
 }
 
 func (q *batchQueue) Record(answers []Answer) error {
-	replies := make([][]byte, len(answers))
-	parallel.Each(len(answers), runsPerTask, func(_, lo, hi int) {
-		for i := lo; i < hi; i++ {
-			replies[i], _ = json.Marshal(q.protocol.Reply(answers[i])) // its numbers are finite
-		}
-	})
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for i, answer := range answers {
-		q.journal.addAnswer(q.names[answer.ID-q.first], replies[i])
+	var reply []byte
+	for _, answer := range answers {
+		reply = q.protocol.AppendReply(reply[:0], answer)
+		q.journal.addAnswer(q.names[answer.ID-q.first], reply)
 	}
 	if err := q.journal.flush(); err != nil {
 		return err
@@ -158,9 +152,6 @@ func (q *batchQueue) Record(answers []Answer) error {
 	}
 	return nil
 }
-
-// runsPerTask is about how many runs or replies one goroutine encodes at a time.
-const runsPerTask = 512
 
 func (q *batchQueue) Begun(context.Context) (bool, error) { return q.Local.Begun(), nil }
 

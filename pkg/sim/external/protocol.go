@@ -3,12 +3,11 @@ package external
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
-	"github.com/gamut-sim/gamut/pkg/job"
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
@@ -21,7 +20,9 @@ var ErrNotExternal = errors.New("the job's model is not external, so it has no r
 type Protocol struct {
 	space      *space.Space
 	parameters []string
-	outputs    []output
+	// keys has each parameter's name as JSON, with its colon.
+	keys    []string
+	outputs []output
 	// columns names every number that a run puts out.
 	columns []string
 	// labels holds each column's choices, if it has any.
@@ -30,9 +31,9 @@ type Protocol struct {
 
 // output is the place of a number or a series among the columns.
 type output struct {
-	name   string
-	lo, hi int
-	series bool
+	name, key string
+	lo, hi    int
+	series    bool
 }
 
 // NewProtocol returns the protocol of a spec that has been checked.
@@ -44,13 +45,13 @@ func NewProtocol(parameters []space.Parameter, model *sim.Model) (*Protocol, err
 	if err != nil {
 		return nil, err
 	}
-	p := &Protocol{space: s, parameters: s.Names()}
+	p := &Protocol{space: s, parameters: s.Names(), keys: lists.Map(s.Names(), keyOf)}
 	for i, o := range model.Outputs {
 		lo := len(p.columns)
 		for _, column := range sim.Columns(o.Name, i, o.Length) {
 			p.columns, p.labels = append(p.columns, column.Name), append(p.labels, o.Choices)
 		}
-		p.outputs = append(p.outputs, output{o.Name, lo, len(p.columns), o.Length > 0})
+		p.outputs = append(p.outputs, output{o.Name, keyOf(o.Name), lo, len(p.columns), o.Length > 0})
 	}
 	return p, nil
 }
@@ -66,14 +67,20 @@ type Run struct {
 	By []int
 }
 
+// Wanted returns the parameters whose derivatives a batch asks for.
+func (p *Protocol) Wanted(batch *sim.Batch) []int {
+	switch {
+	case batch.Derivatives == sim.NoDerivatives:
+		return nil
+	case batch.By != nil:
+		return batch.By
+	}
+	return slices.DeleteFunc(slices.Clone(p.space.Free()), p.space.Discrete)
+}
+
 // Runs returns the runs of a batch.
 func (p *Protocol) Runs(batch *sim.Batch) []Run {
-	var by []int
-	if batch.Derivatives != sim.NoDerivatives {
-		if by = batch.By; by == nil {
-			by = slices.DeleteFunc(slices.Clone(p.space.Free()), p.space.Discrete)
-		}
-	}
+	by := p.Wanted(batch)
 	runs := make([]Run, batch.Points.Rows)
 	for i := range runs {
 		runs[i] = Run{batch.First + i, batch.Seeds[i], batch.Points.Row(i), by}
@@ -89,17 +96,17 @@ func Spare(batch *sim.Batch) int {
 	return batch.MaxCalls - batch.Points.Rows
 }
 
-// AppendRun appends a run as a [job.Run] on one line. It keeps the parameters
+// AppendRun appends a run as a job.Run on one line. It keeps the parameters
 // in the spec's order, which a map would not.
 func (p *Protocol) AppendRun(dst []byte, run Run) []byte {
 	dst = strconv.AppendInt(append(dst, `{"id":`...), int64(run.ID), 10)
 	dst = strconv.AppendInt(append(dst, `,"seed":`...), int64(run.Seed), 10)
 	dst = append(dst, `,"parameters":{`...)
-	for i, name := range p.parameters {
+	for i := range p.parameters {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		dst = append(appendJSON(dst, name), ':')
+		dst = append(dst, p.keys[i]...)
 		dst = p.appendValue(dst, i, run.Point[i])
 	}
 	return append(p.appendDerivatives(append(dst, '}'), run.By), '}')
@@ -125,28 +132,9 @@ func (p *Protocol) appendDerivatives(dst []byte, by []int) []byte {
 	return appendJSON(append(dst, `,"derivatives":`...), names)
 }
 
+func keyOf(name string) string { return string(appendJSON(nil, name)) + ":" }
+
 func appendJSON[T string | []string](dst []byte, text T) []byte {
 	encoded, _ := json.Marshal(text) // text always encodes
 	return append(dst, encoded...)
-}
-
-// ReadRun undoes [Protocol.AppendRun].
-func (p *Protocol) ReadRun(r job.Run) (Run, error) {
-	run := Run{ID: r.ID, Seed: r.Seed, Point: make([]float64, len(p.parameters))}
-	for i, name := range p.parameters {
-		value, known := r.Parameters[name].(float64)
-		if labels := p.space.Labels(i); labels != nil {
-			label, _ := r.Parameters[name].(string)
-			value = float64(slices.Index(labels, label))
-			known = value >= 0
-		}
-		if !known {
-			return run, fmt.Errorf("run %d has no value of the parameter %q that its spec allows", r.ID, name)
-		}
-		run.Point[i] = value
-		if slices.Contains(r.Derivatives, name) {
-			run.By = append(run.By, i)
-		}
-	}
-	return run, nil
 }

@@ -1,7 +1,6 @@
 package external
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"reflect"
@@ -10,7 +9,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -26,12 +24,10 @@ func TestARunKeepsItsTypesAndOrder(t *testing.T) {
 	if want := `{"id":7,"seed":123,"parameters":{"β":0.25,"n":2,"policy":"=\"a,b\"","id":1e-07},"derivatives":["β"]}`; string(line) != want {
 		t.Errorf("got %s", line)
 	}
-	var request job.Run
-	if err := json.Unmarshal(line, &request); err != nil {
-		t.Fatal(err)
-	}
-	if run, err := p.ReadRun(request); err != nil || !reflect.DeepEqual(run, runs[0]) {
-		t.Errorf("read back %v, %v", run, err)
+	for _, batch := range [][]Run{{}, {runs[0], {8, 9, []float64{0.5, 3, 0, 1e-7}, runs[0].By}}} {
+		if read, err := p.ReadBatch(p.AppendBatch(nil, batch)); err != nil || !reflect.DeepEqual(read, batch) {
+			t.Errorf("read back %v, %v", read, err)
+		}
 	}
 	if got := string(p.Sheet(runs).CSV()); got != "run_id,seed,β,n,policy,id\n7,123,0.25,2,\"'=\"\"a,b\"\"\",1e-07\n" {
 		t.Errorf("got %s", got)
@@ -82,7 +78,7 @@ func TestAnAnswerSurvivesJSON(t *testing.T) {
 		for i, slope := range rapid.SliceOfN(rapid.OneOf(rapid.Float64(), rapid.Just(math.NaN())), 6, 6).Draw(t, "slopes") {
 			p.setDerivative(&answer, i/2, i%2, slope)
 		}
-		text, _ := json.Marshal(p.Reply(answer))
+		text := p.AppendReply(nil, answer)
 		if got, err := p.ReadAnswers(text); err != nil || fmt.Sprint(got) != fmt.Sprint([]Answer{answer}) {
 			t.Fatalf("%s gave %v, %v", text, got, err)
 		}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -21,44 +22,67 @@ import (
 // Reply is an answer as JSON has it.
 type Reply = job.Reply
 
-// Reply returns an answer in the form that is sent and stored.
-func (p *Protocol) Reply(a Answer) Reply {
-	reply := Reply{ID: a.ID, Error: a.Error, DerivativesError: a.DerivativesError}
-	if a.Error != "" {
-		return reply
+// AppendReply appends an answer as a [Reply], the form that is sent and stored.
+func (p *Protocol) AppendReply(dst []byte, a Answer) []byte {
+	dst = strconv.AppendInt(append(dst, `{"id":`...), int64(a.ID), 10)
+	if a.DerivativesError != "" {
+		dst = appendJSON(append(dst, `,"derivatives_error":`...), a.DerivativesError)
 	}
-	reply.Outputs, reply.Derivatives = map[string]any{}, map[string]map[string]any{}
+	if a.Error != "" {
+		return append(appendJSON(append(dst, `,"error":`...), a.Error), '}')
+	}
+	dst = append(dst, `,"outputs":{`...)
 	for _, o := range p.outputs {
-		reply.Outputs[o.name] = o.value(a.Outputs, 1)
+		dst = append(dst, o.key...)
 		if labels := p.labels[o.lo]; labels != nil {
-			reply.Outputs[o.name] = labels[int(a.Outputs[o.lo])]
+			dst = append(appendJSON(dst, labels[int(a.Outputs[o.lo])]), ',')
+		} else {
+			dst = append(o.appendValue(dst, a.Outputs, 1), ',')
 		}
-		if a.Jacobian == nil {
-			continue
-		}
-		reply.Derivatives[o.name] = map[string]any{}
-		for i, name := range p.parameters {
-			if value := o.value(a.Jacobian[i:], len(p.parameters)); value != nil {
-				reply.Derivatives[o.name][name] = value
+	}
+	if dst = closeList(dst, '}'); a.Jacobian == nil {
+		return append(dst, '}')
+	}
+	dst = append(dst, `,"derivatives":{`...)
+	for _, o := range p.outputs {
+		dst = append(append(dst, o.key...), '{')
+		for i, key := range p.keys {
+			if o.knows(a.Jacobian[i:], len(p.keys)) {
+				dst = append(o.appendValue(append(dst, key...), a.Jacobian[i:], len(p.keys)), ',')
 			}
 		}
+		dst = append(closeList(dst, '}'), ',')
 	}
-	return reply
+	return append(closeList(dst, '}'), '}')
 }
 
-// value returns the output's part of columns that lie stride apart, for JSON.
-// It is nil if none of it is known.
-func (o output) value(columns []float64, stride int) any {
-	list, known := make([]any, o.hi-o.lo), false
-	for i := range list {
-		if x := columns[(o.lo+i)*stride]; numeric.Finite(x) {
-			list[i], known = x, true
+// knows reports whether any of the output's part of columns, which lie stride apart, is known.
+func (o output) knows(columns []float64, stride int) bool {
+	for c := o.lo; c < o.hi; c++ {
+		if numeric.Finite(columns[c*stride]) {
+			return true
 		}
 	}
-	if o.series && known {
-		return list
+	return false
+}
+
+// appendValue appends that part, as a number or a list.
+func (o output) appendValue(dst []byte, columns []float64, stride int) []byte {
+	if !o.series {
+		return appendNumber(dst, columns[o.lo*stride])
 	}
-	return list[0]
+	dst = append(dst, '[')
+	for c := o.lo; c < o.hi; c++ {
+		dst = append(appendNumber(dst, columns[c*stride]), ',')
+	}
+	return closeList(dst, ']')
+}
+
+func appendNumber(dst []byte, x float64) []byte {
+	if !numeric.Finite(x) {
+		return append(dst, "null"...)
+	}
+	return strconv.AppendFloat(dst, x, 'g', -1, 64)
 }
 
 // object is a reply as a program wrote it, which is often looser than a [Reply].

@@ -52,7 +52,7 @@ func (r *resident) Call(ctx context.Context, runs ...Run) ([]Answer, error) {
 		answers, err = r.form.readAnswers(runs, reply)
 	}
 	// A program that reports a failure in words, or within a batch, is still in good order.
-	if spare() && err == nil && (r.form.batch || answers[0].succeeded() || r.form.errorOf(reply) != "") {
+	if spare() && err == nil && (r.form.batched() || answers[0].succeeded() || r.form.errorOf(reply) != "") {
 		if r.previous = runs[0].ID; inputClosed {
 			r.stop(exitGrace)
 		}

@@ -132,7 +132,7 @@ func TestUMBridgeKeepsTheServersReasons(t *testing.T) {
 			got := fmt.Sprint(err)
 			if path == "/Gradient" {
 				var stored object
-				_ = json.Unmarshal(testkit.Must(json.Marshal(p.Reply(answer))), &stored)
+				_ = json.Unmarshal(p.AppendReply(nil, answer), &stored)
 				got = fmt.Sprint(p.Collect(&sim.Batch{Derivatives: sim.Exact}, []Answer{testkit.Must(p.read(0, stored))}, 1).Notes)
 			}
 			if !strings.Contains(got, want) {

@@ -10,6 +10,8 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ._fingerprint import Fingerprint, fingerprint
 from ._function import Function, Line
 from ._program import RefusedError
@@ -110,7 +112,7 @@ class Folder:
     def save(self) -> None:
         self.inputs.mkdir(parents=True, exist_ok=True)
         draft = self.inputs / "function.json.tmp"
-        draft.write_text(json.dumps(vars(self.record), default=label), encoding="utf-8")
+        draft.write_text(json.dumps(vars(self.record), default=_plain), encoding="utf-8")
         draft.replace(self.inputs / "function.json")
 
     def discard(self) -> None:
@@ -143,5 +145,9 @@ def _load(folder: Path) -> Record | None:
     return Record(**fields)
 
 
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray) else label(value)
+
+
 def _digest(answer: Line) -> str:
-    return hashlib.sha256(json.dumps(answer).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(answer, default=_plain).encode()).hexdigest()

@@ -17,7 +17,7 @@ from ._program import RefusedError
 from ._spec import Spec, label
 
 Line = dict[str, Any]
-"""A line of the protocol: a run or a batch of them, or its answer."""
+"""A line of the protocol: a run or a batch of them, or its answer. A batch's lists of numbers may be arrays."""
 
 
 class Function:
@@ -145,7 +145,7 @@ class Function:
             return texts if shape else texts[0]
         if values.dtype.kind in "cSU":
             raise TypeError(f"{name!r} is {reprlib.repr(value)}, and must be real, or have its labels in `outputs`")
-        return values.astype(float).tolist()
+        return values.astype(float) if self.vectorised else values.astype(float).tolist()
 
 
 def _by_label(choices: Any) -> dict[Any, Any]:

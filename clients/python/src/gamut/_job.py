@@ -82,7 +82,7 @@ def run(
         if executor is None and parallel not in (None, 1):
             raise RefusedError("parallel needs an executor, such as concurrent.futures.ProcessPoolExecutor()")
         at_once = parallel or (os.cpu_count() if executor else None) or 1
-        flags = [*flags, f"--parallel={at_once}", f"--batch={batch if vectorised else 0}"]
+        flags = [*flags, f"--parallel={at_once}", f"--batch={batch if vectorised else 0}", f"--packed={vectorised}"]
     elif outputs is not None and spec.get("kind") in ("design", "emulate"):
         spec["outputs"] = outputs
     elif outputs is not None:

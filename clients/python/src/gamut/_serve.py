@@ -1,5 +1,6 @@
 """Answers the program's lines, as docs/external.md describes them."""
 
+import base64
 import contextlib
 import json
 import threading
@@ -7,10 +8,30 @@ import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from functools import partial
-from typing import IO
+from typing import IO, Any
+
+import numpy as np
 
 from ._function import Function, Line
 from ._program import hang_up
+
+
+def _pack(numbers: "np.ndarray[Any, Any]") -> dict[str, str]:
+    return {"float64": base64.b64encode(numbers.astype("<f8").tobytes()).decode()}
+
+
+def _unpack(value: Any) -> Any:
+    return np.frombuffer(base64.b64decode(value["float64"]), "<f8") if isinstance(value, dict) else value
+
+
+def _decode(line: str) -> Line:
+    run: Line = json.loads(line)
+    if isinstance(run["id"], list):
+        run["parameters"] = {name: _unpack(value) for name, value in run["parameters"].items()}
+    return run
+
+
+_encode = json.JSONEncoder(separators=(",", ":"), default=_pack).encode
 
 
 def read_runs(lines: IO[bytes]) -> Iterator[Line]:
@@ -18,7 +39,7 @@ def read_runs(lines: IO[bytes]) -> Iterator[Line]:
     for line in lines:
         if line == b"\n" or not line.endswith(b"\n"):
             return
-        yield json.loads(line)
+        yield _decode(line.decode())
 
 
 class Server:
@@ -73,5 +94,5 @@ class Server:
         else:
             self.before_sending(run, answer)
         with contextlib.suppress(BrokenPipeError):  # the program says why it has ended
-            answers.write(json.dumps(answer, separators=(",", ":")).encode() + b"\n")
+            answers.write(_encode(answer).encode() + b"\n")
             answers.flush()
