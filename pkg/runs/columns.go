@@ -83,6 +83,15 @@ func (r *Reader) noteStrayDerivatives() {
 	}
 }
 
+// FiniteExtent is the range of [FiniteNumbers].
+func FiniteExtent(t *table.Table, column int) (table.Extent, error) {
+	extent, err := t.Extent(column)
+	if err == nil && (extent.Gaps || !numeric.Finite(extent.Min) || !numeric.Finite(extent.Max)) {
+		_, err = FiniteNumbers(t, column) // names the row
+	}
+	return extent, err
+}
+
 // FiniteNumbers returns a column that must have a number in every row.
 func FiniteNumbers(t *table.Table, column int) ([]float64, error) {
 	values, err := t.Numbers(column)

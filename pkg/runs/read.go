@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -34,7 +32,7 @@ func NewReader(t *table.Table, inputs []string, parameters []space.Parameter) (*
 		if err != nil {
 			continue
 		}
-		if numbers, err := t.Numbers(column); err == nil && !floats.HasNaN(numbers) {
+		if extent, err := t.Extent(column); err == nil && !extent.Gaps {
 			continue
 		}
 		// In a choice, "none" and "NA" are labels like any other.

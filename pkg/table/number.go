@@ -54,7 +54,7 @@ func isNumber(text string) bool {
 }
 
 func isMissing(cell string) bool {
-	if len(cell) > len("missing") {
+	if len(cell) > len("missing") || cell != "" && '0' <= cell[0] && cell[0] <= '9' {
 		return false
 	}
 	switch strings.ToLower(cell) {
@@ -108,42 +108,79 @@ func (m *marks) merge(later marks) {
 
 // Numbers returns a column's numbers. A blank or NA is NaN.
 func (t *Table) Numbers(column int) ([]float64, error) {
-	type finding struct {
-		marks
-		bad int // 1 + the first row that is no number, or 0
+	numbers := make([]float64, t.Len())
+	if _, err := t.convert(column, numbers); err != nil {
+		return nil, err
 	}
-	numbers, j := make([]float64, t.Len()), t.cells[column]
-	findings := make([]finding, t.Len()/numbersPerTask+1)
-	parallel.Each(t.Len(), numbersPerTask, func(_, lo, hi int) {
-		var found finding
-		for row := lo; row < hi && found.bad == 0; row++ {
-			cell := bare(t.raw(row, j))
-			if isMissing(cell) {
-				numbers[row] = math.NaN()
-			} else if x, ok := ParseNumber(cell); ok {
-				numbers[row] = x
-				found.note(cell, row)
-			} else {
-				found.bad = row + 1
-			}
-		}
-		findings[lo/numbersPerTask] = found
-	})
-	var seen marks
+	return numbers, nil
+}
+
+// Extent is the range of a column's numbers, which is empty if it has none.
+type Extent struct {
+	Min, Max float64
+	// Gaps is set if some are missing.
+	Gaps bool
+}
+
+// Extent fails where [Table.Numbers] does. It takes no memory, and no time after the first call.
+func (t *Table) Extent(column int) (Extent, error) {
+	if known, ok := t.extents.Load(column); ok {
+		return known.(Extent), nil
+	}
+	return t.convert(column, nil)
+}
+
+// finding is what some rows of a column hold.
+type finding struct {
+	marks
+	Extent
+	bad int // 1 + the first row that is no number, or 0
+}
+
+var noNumbers = Extent{Min: math.Inf(1), Max: math.Inf(-1)}
+
+// convert reads a column, into numbers unless that is nil.
+func (t *Table) convert(column int, numbers []float64) (Extent, error) {
+	j := t.cells[column]
+	findings := make([]finding, (t.Len()+numbersPerTask-1)/numbersPerTask)
+	parallel.Each(t.Len(), numbersPerTask, func(_, lo, hi int) { findings[lo/numbersPerTask] = t.convertRows(j, lo, hi, numbers) })
+	all := finding{Extent: noNumbers}
 	for _, found := range findings {
 		if row := found.bad - 1; row >= 0 {
-			return nil, t.notNumber(row, column)
+			return Extent{}, t.notNumber(row, column)
 		}
-		seen.merge(found.marks)
+		all.merge(found.marks)
+		all.Extent = Extent{min(all.Min, found.Min), max(all.Max, found.Max), all.Gaps || found.Gaps}
 	}
-	for mark, first := range seen.doubtful {
-		if first > 0 && !t.isDecimal(mark, seen) {
+	for mark, first := range all.doubtful {
+		if first > 0 && !t.isDecimal(mark, all.marks) {
 			cell := bare(t.raw(first-1, j))
-			return nil, t.Fault(first-1, column, "%s could be a decimal or have a thousands separator; write %s or %s",
+			return Extent{}, t.Fault(first-1, column, "%s could be a decimal or have a thousands separator; write %s or %s",
 				show(cell), strings.Replace(cell, ",", ".", 1)+"0", strings.NewReplacer(",", "", ".", "").Replace(cell))
 		}
 	}
-	return numbers, nil
+	t.extents.Store(column, all.Extent)
+	return all.Extent, nil
+}
+
+func (t *Table) convertRows(j, lo, hi int, numbers []float64) finding {
+	found := finding{Extent: noNumbers}
+	for row := lo; row < hi; row++ {
+		cell, x := bare(t.raw(row, j)), math.NaN()
+		if isMissing(cell) {
+			found.Gaps = true
+		} else if number, ok := ParseNumber(cell); ok {
+			x, found.Min, found.Max = number, min(found.Min, number), max(found.Max, number)
+			found.note(cell, row)
+		} else {
+			found.bad = row + 1
+			break
+		}
+		if numbers != nil {
+			numbers[row] = x
+		}
+	}
+	return found
 }
 
 // isDecimal settles a doubtful mark by the other numbers in its column, then

@@ -24,6 +24,9 @@ func (t *Table) Keep(keep func(row int) bool) *Table {
 // IsText reports whether most of a column's cells that are not missing are no
 // numbers. In any other column such a cell is a slip.
 func (t *Table) IsText(column int) bool {
+	if _, err := t.Extent(column); err == nil {
+		return false
+	}
 	balance := 0
 	for row, cell := range t.Text(column) {
 		if _, ok := ParseNumber(strings.TrimSpace(cell)); ok {

@@ -31,6 +31,9 @@ type Table struct {
 	indexed sync.Once
 	byName  nameIndex
 
+	// extents holds the [Extent] of each column that has been asked for one.
+	extents sync.Map
+
 	surveyed sync.Once
 	marks    marks
 }

@@ -55,7 +55,7 @@ def outputs_of(f, x, declared=()):
     ],
 )
 def test_returned(f, x, declared, want):
-    assert outputs_of(f, x, declared) == want
+    assert {name: np.asarray(y).tolist() for name, y in outputs_of(f, x, declared).items()} == want
 
 
 @pytest.mark.parametrize(

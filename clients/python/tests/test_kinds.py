@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import gamut
+from gamut._result import to_csv
 
 SQUARE = {"a": (0, 1), "b": (0, 1)}
 NORMALS = {name: {"prior": {"normal": {"mean": 0, "sd": 1}}} for name in "ab"}
@@ -145,3 +146,11 @@ def test_a_service_gives_the_same_and_resumes():
 def test_probability():
     result = gamut.probability(lambda a, b: a + b, NORMALS, "y > 6", runs=5000, vectorised=True)
     assert result.probability().value == pytest.approx(math.erfc(3) / 2, rel=0.3)
+
+
+def test_a_frame_of_numbers_is_written_as_pandas_would():
+    random = np.random.default_rng(1)
+    numbers = random.normal(size=5000) * 10.0 ** random.integers(-30, 30, 5000)
+    frame = pd.DataFrame({"a,b": [*numbers, np.inf, -0.0, 2.0], "n": random.integers(-(2**62), 2**62, 5003)})
+    for part in frame, frame[["a,b"]], frame.where(frame > 0), frame.astype("float32"), frame.head(0):
+        assert to_csv(part) == part.to_csv(index=False, lineterminator="\n").encode()

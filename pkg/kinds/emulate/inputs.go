@@ -140,11 +140,11 @@ func InferParameter(t *table.Table, name string) (space.Parameter, error) {
 		}
 		return space.Parameter{Name: name, Choices: labels}, err
 	}
-	values, err := runs.FiniteNumbers(t, column)
+	extent, err := runs.FiniteExtent(t, column)
 	if err != nil {
 		return space.Parameter{}, err
 	}
-	least, most := slices.Min(values), slices.Max(values)
+	least, most := extent.Min, extent.Max
 	if least == most {
 		return space.Parameter{Name: name, Value: &least}, nil
 	}

@@ -43,6 +43,8 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 	p.CheckSize("data", inputs.Scaling, options, runs.Data, 0)
 	p.CheckEnoughRuns(runs.Data, options.Kernel)
 	p.CheckTransforms(runs.Data)
+	lines := runs.lines()
+	runs.Table = nil // its text is several times the size of its numbers
 
 	return func(ctx context.Context, d *driver.Driver, _ sim.Simulator) (*kind.Output, error) {
 		search := emulator.NewSearch(inputs, runs.Data, options)
@@ -62,7 +64,7 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 			Runs:    runs.Points.Rows, Inputs: AxisNames(inputs.Scaling), Scaling: inputs.Scaling, Outputs: summaries,
 		}
 		out := &kind.Output{Result: result, Files: map[string][]byte{}}
-		return out, Store(ctx, out, e, summaries, runs.lines())
+		return out, Store(ctx, out, e, summaries, lines)
 	}
 }
 
