@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
+	"github.com/gamut-sim/gamut/bench/internal/cpu"
 	"github.com/gamut-sim/gamut/pkg/autodiff"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
@@ -124,9 +124,9 @@ func (c *comparison) timeIfWithin(tolerance *float64, limit float64) timing {
 	simulator := c.compile(tolerance)
 	t := timing{Tolerance: tolerance, Error: c.errorOf(c.solve(simulator, judged))}
 	if t.Error <= limit {
-		start := cpuTime()
+		start := cpu.Seconds()
 		c.solve(simulator, c.points.Rows)
-		t.CPU = (cpuTime() - start) / time.Duration(c.points.Rows)
+		t.CPU = time.Duration((cpu.Seconds() - start) * float64(time.Second) / float64(c.points.Rows))
 	}
 	return t
 }
@@ -138,10 +138,4 @@ func (c *comparison) match() timing {
 			return t
 		}
 	}
-}
-
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

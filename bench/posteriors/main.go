@@ -23,9 +23,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime/pprof"
-	"syscall"
-	"time"
 
+	"github.com/gamut-sim/gamut/bench/internal/cpu"
 	"github.com/gamut-sim/gamut/bench/internal/numbers"
 	"github.com/gamut-sim/gamut/bench/posteriors/tasks"
 	"github.com/gamut-sim/gamut/pkg/engine"
@@ -86,12 +85,6 @@ func readArchive(path string) map[string][]byte {
 
 func matrix(csv []byte) rows.Matrix { return must(numbers.Parse(csv)).Matrix }
 
-func cpuSeconds() float64 {
-	var usage syscall.Rusage
-	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
-}
-
 // calibration is a finished job, and the CPU seconds that it took.
 type calibration struct {
 	*calibrate.Result
@@ -100,10 +93,10 @@ type calibration struct {
 }
 
 func calibrated(spec string, budget, samples, seed int) calibration {
-	began := cpuSeconds()
+	began := cpu.Seconds()
 	spec = fmt.Sprintf("kind: calibrate\nseed: %d\nsamples: %d\nbudget: {runs: %d}\n%s", seed, samples, budget, spec)
 	output := must(engine.Run(context.Background(), []byte(spec), engine.Inputs{}, engine.Env{}))
-	return calibration{output.Result.(*calibrate.Result), output.Files[calibrate.PosteriorFile], cpuSeconds() - began}
+	return calibration{output.Result.(*calibrate.Result), output.Files[calibrate.PosteriorFile], cpu.Seconds() - began}
 }
 
 // measure prints a task's figures over its five observations.

@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
-	"syscall"
 
+	"github.com/gamut-sim/gamut/bench/internal/cpu"
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/explore"
 	"github.com/gamut-sim/gamut/pkg/kind"
@@ -61,19 +61,13 @@ func (s *study) Run(ctx context.Context, batch *sim.Batch) (*sim.Answers, error)
 	return answers, err
 }
 
-func cpuSeconds() float64 {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for a wrong argument
-	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e9
-}
-
 func (s *study) run(ctx context.Context, plan *engine.Plan) error {
-	before := cpuSeconds()
+	before := cpu.Seconds()
 	out, err := plan.Run(ctx, engine.Env{External: s})
 	if err != nil {
 		return err
 	}
-	s.seconds = cpuSeconds() - before
+	s.seconds = cpu.Seconds() - before
 	s.result = out.Result.(*explorejob.Result)
 	s.proposal, err = explore.ReadProposal(out.Files[explorejob.ProposalFile])
 	return err
