@@ -20,7 +20,8 @@ const strongSkew = 10
 // The quantiles are those of the opening runs, as later ones crowd at the threshold.
 func unskewed(margins []float64, opening int) []float64 {
 	low, high := min(slices.Min(margins), 0), max(slices.Max(margins), 0)
-	middle := choose.Ranked(margins[:opening], opening/2)
+	// The median must be the same from both sides, or two even clusters would look skewed both ways.
+	middle := choose.Ranked(margins[:opening], (opening-1)/2)/2 + choose.Ranked(margins[:opening], opening/2)/2
 	if middle-low > strongSkew*(high-middle) {
 		mirrored := unskewed(floats.ScaleTo(make([]float64, len(margins)), -1, margins), opening)
 		return floats.ScaleTo(mirrored, -1, mirrored)
