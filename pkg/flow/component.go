@@ -80,6 +80,42 @@ func (c *Component) place(point, noise []float64) {
 	}
 }
 
+// logVolume is ln det L.
+func (c Component) logVolume() (sum float64) {
+	for i, r := range c.Factor {
+		sum += math.Log(r[i])
+	}
+	for _, scale := range c.Scale {
+		sum += math.Log(scale)
+	}
+	for _, a := range c.Axes {
+		sum += math.Log(a.Stretch)
+	}
+	return sum
+}
+
+// invert sets dst to L⁻¹.
+func (c Component) invert(dst linalg.Matrix) {
+	clear(dst.Data)
+	if !c.lowRank() {
+		for i, r := range c.Factor {
+			copy(dst.Row(i), r)
+		}
+		_ = linalg.InvertLower(context.Background(), dst, dst) // the diagonal is positive, and that context never ends
+		return
+	}
+	for i := range dst.Rows {
+		r := dst.Row(i)
+		r[i] = 1
+		for j, scale := range c.Scale {
+			for _, a := range c.Axes {
+				r[j] += (1/a.Stretch - 1) * a.Direction[i] * a.Direction[j]
+			}
+			r[j] /= scale
+		}
+	}
+}
+
 // Dense returns the same Gaussian with a Factor.
 func (c Component) Dense() Component {
 	if !c.lowRank() {

@@ -14,7 +14,7 @@ import (
 )
 
 func TestAScaleAndAxesAreTheSameGaussianAsTheirFactor(t *testing.T) {
-	for _, dim := range []int{3, triangleStep + 1} { // each has a whitener of its own
+	for _, dim := range []int{3, packedDim + 1} { // each has kernels of its own
 		padded := func(with float64, values ...float64) []float64 {
 			return append(values, slices.Repeat([]float64{with}, dim-len(values))...)
 		}

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"context"
 	"math"
 	"slices"
 	"sync"
@@ -14,10 +13,14 @@ import (
 // density is a mixture laid out for the kernels. With y = L⁻¹(z − mean), a
 // component's term is exp(peak − |y|²/2).
 type density struct {
-	dim       int
+	dim   int
+	peaks []float32
+	// Up to packedDim dimensions, one kernel takes all the components. With more, each has a whitener.
+	packed    simd32.Gaussians
 	whiteners []whitener
-	peaks     []float32
 }
+
+const packedDim = 8
 
 // whitener is the L⁻¹ of one component. Both methods may overwrite spare.
 type whitener interface {
@@ -28,29 +31,34 @@ type whitener interface {
 }
 
 func newDensity(m Mixture) *density {
-	d, total := &density{dim: m.dim()}, simd.Sum(m.weights())
+	d, total := &density{dim: m.dim(), peaks: make([]float32, len(m))}, simd.Sum(m.weights())
+	for k, c := range m {
+		d.peaks[k] = float32(math.Log(c.Weight/total) - float64(d.dim)*math.Log(2*math.Pi)/2 - c.logVolume())
+	}
+	if d.dim <= packedDim {
+		d.pack(m)
+		return d
+	}
 	for _, c := range m {
-		peak := math.Log(c.Weight/total) - float64(d.dim)*math.Log(2*math.Pi)/2
-		for i, r := range c.Factor {
-			peak -= math.Log(r[i])
-		}
-		for _, scale := range c.Scale {
-			peak -= math.Log(scale)
-		}
-		for _, a := range c.Axes {
-			peak -= math.Log(a.Stretch)
-		}
-		d.peaks = append(d.peaks, float32(peak))
-		switch {
-		case !c.lowRank():
-			d.whiteners = append(d.whiteners, newDense(c.Mean, c.inverseFactor()))
-		case d.dim <= triangleStep && len(c.Axes) > 0: // one small product in place of three steps
-			d.whiteners = append(d.whiteners, newDense(c.Mean, c.inverseOfLowRank()))
-		default:
+		if c.lowRank() {
 			d.whiteners = append(d.whiteners, newLowRank(c))
+		} else {
+			d.whiteners = append(d.whiteners, newTriangular(c))
 		}
 	}
 	return d
+}
+
+func (d *density) pack(m Mixture) {
+	d.packed = make(simd32.Gaussians, len(m)*simd32.GaussianLength(d.dim))
+	rest, inverse := d.packed, linalg.New(d.dim, d.dim)
+	for k, c := range m {
+		c.invert(inverse)
+		for i := range d.dim {
+			rest[0], rest = narrow(rest[1:], inverse.Row(i), c.Mean), rest[1+d.dim:]
+		}
+		rest[0], rest = d.peaks[k], rest[1:]
+	}
 }
 
 // densityScratch is what evaluating a tile leaves behind. It grows as needed.
@@ -69,6 +77,9 @@ func (d *density) evaluate(s *densityScratch, z []row, weight *row) {
 		sized := func(old []row, n int) []row { return slices.Grow(old[:0], n)[:n] }
 		*s = densityScratch{sized(s.logDensity, 1), sized(s.shares, len(d.peaks)), sized(s.whitened, d.dim), sized(s.spare, d.dim)}
 	}
+	if d.packed != nil {
+		d.packed.LogTerms(s.shares, z)
+	}
 	for k, w := range d.whiteners {
 		w.whiten(s.whitened, z, s.spare)
 		simd32.LogGaussian(&s.shares[k], s.whitened, d.peaks[k])
@@ -80,6 +91,9 @@ func (d *density) evaluate(s *densityScratch, z []row, weight *row) {
 // −weight·ln density, which is Σ share·L⁻ᵀy.
 func (d *density) differentiate(s *densityScratch, z, grad []row) {
 	clear(grad)
+	if d.packed != nil {
+		d.packed.AddGradient(grad, s.shares, z)
+	}
 	for k, w := range d.whiteners {
 		w.whiten(s.whitened, z, s.spare) // cheaper than keeping every component's
 		simd32.Scale(s.whitened, &s.shares[k])
@@ -87,9 +101,8 @@ func (d *density) differentiate(s *densityScratch, z, grad []row) {
 	}
 }
 
-// dense is the whitener of a component whose L⁻¹ is written out. That is lower
-// triangular, unless it has no more than triangleStep rows.
-type dense struct {
+// triangular is the whitener of a component with a factor.
+type triangular struct {
 	inverse []float32
 	offsets []float32 // −L⁻¹·mean
 }
@@ -97,45 +110,27 @@ type dense struct {
 // triangleStep is how many rows of a triangular matrix go to a kernel at once.
 const triangleStep = 8
 
-func newDense(mean []float64, inverse linalg.Matrix) *dense {
-	dim := len(mean)
-	t := &dense{make([]float32, dim*dim), make([]float32, dim)}
+func newTriangular(c Component) *triangular {
+	dim := len(c.Mean)
+	t, inverse := &triangular{make([]float32, dim*dim), make([]float32, dim)}, linalg.New(dim, dim)
+	c.invert(inverse)
 	for i := range dim {
-		offset := 0.0
-		for j, v := range inverse.Row(i) {
-			t.inverse[i*dim+j] = float32(v)
-			offset -= float64(float32(v)) * mean[j]
-		}
-		t.offsets[i] = float32(offset)
+		t.offsets[i] = narrow(t.inverse[i*dim:], inverse.Row(i), c.Mean)
 	}
 	return t
 }
 
-func (c Component) inverseFactor() linalg.Matrix {
-	factor, inverse := linalg.New(len(c.Mean), len(c.Mean)), linalg.New(len(c.Mean), len(c.Mean))
-	for i, r := range c.Factor {
-		copy(factor.Row(i), r)
+// narrow copies a row of L⁻¹ to dst, and returns the offset that takes the mean to 0.
+func narrow(dst []float32, inverse, mean []float64) float32 {
+	offset := 0.0
+	for j, v := range inverse {
+		dst[j] = float32(v)
+		offset -= float64(dst[j]) * mean[j]
 	}
-	_ = linalg.InvertLower(context.Background(), inverse, factor) // the diagonal is positive, and that context never ends
-	return inverse
+	return float32(offset)
 }
 
-func (c Component) inverseOfLowRank() linalg.Matrix {
-	inverse := linalg.New(len(c.Mean), len(c.Mean))
-	for i := range inverse.Rows {
-		r := inverse.Row(i)
-		r[i] = 1
-		for j, scale := range c.Scale {
-			for _, a := range c.Axes {
-				r[j] += (1/a.Stretch - 1) * a.Direction[i] * a.Direction[j]
-			}
-			r[j] /= scale
-		}
-	}
-	return inverse
-}
-
-func (t *dense) whiten(y, z, _ []row) {
+func (t *triangular) whiten(y, z, _ []row) {
 	dim := len(t.offsets)
 	p := simd32.Product{OutStride: dim, InStride: 1}
 	for lo := 0; lo < dim; lo += triangleStep {
@@ -145,7 +140,7 @@ func (t *dense) whiten(y, z, _ []row) {
 	}
 }
 
-func (t *dense) addTransposed(grad, y, _ []row) {
+func (t *triangular) addTransposed(grad, y, _ []row) {
 	dim := len(t.offsets)
 	p := simd32.Product{OutStride: 1, InStride: dim}
 	for lo := 0; lo < dim; lo += triangleStep {

@@ -88,7 +88,7 @@ type Claim struct {
 func (m Mixture) Claims(x rows.Matrix, least float32) [][]Claim {
 	byTile, ends := make([][]Claim, tiles(x.Rows)), make([]int, tiles(x.Rows)*len(m))
 	m.share(x, func(i int, tile []row) {
-		found, n, points := make([]Claim, 0, 8*lanes), 0, tileOf(x, i).Rows
+		found, n, points := make([]Claim, 0, 5*lanes), 0, tileOf(x, i).Rows
 		for k := range tile {
 			found = slices.Grow(found[:n], lanes)[:n+lanes]
 			for lane, share := range tile[k][:points] {

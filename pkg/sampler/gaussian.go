@@ -31,17 +31,32 @@ func newCluster(points rows.Matrix, members []int, weights []float64) *cluster {
 	c := &cluster{residuals: linalg.New(len(members), dim), mean: make([]float64, dim), variances: make([]float64, dim), mass: simd.Sum(weights)}
 	simd.Scale(weights, 1/c.mass, weights)
 	c.size = EffectiveSize(weights)
-	for i, member := range members {
-		for j, v := range points.Row(member) {
-			c.mean[j] += weights[i] * v
+	roots := make([]float64, len(members))
+	simd.Sqrt(roots, weights)
+	if dim <= plainDim { // a column at a time, as the rows are too short for a kernel
+		column := make([]float64, len(members))
+		for j := range dim {
+			for i, member := range members {
+				column[i] = points.At(member, j)
+			}
+			c.mean[j] = simd.Dot(weights, column)
+			simd.AddConst(column, -c.mean[j], column)
+			simd.Mul(column, column, roots)
+			c.variances[j] = simd.Dot(column, column)
+			for i, residual := range column {
+				c.residuals.Set(i, j, residual)
+			}
 		}
+		return c
 	}
 	for i, member := range members {
-		residual, root := c.residuals.Row(i), math.Sqrt(weights[i])
-		for j, v := range points.Row(member) {
-			residual[j] = root * (v - c.mean[j])
-			c.variances[j] += residual[j] * residual[j]
-		}
+		simd.Axpy(c.mean, weights[i], points.Row(member))
+	}
+	for i, member := range members {
+		residual := c.residuals.Row(i)
+		simd.Sub(residual, points.Row(member), c.mean)
+		simd.Scale(residual, roots[i], residual)
+		simd.MulAdd(c.variances, residual, residual, c.variances)
 	}
 	return c
 }

@@ -43,7 +43,7 @@ type library struct {
 var libraries = []library{
 	{"../simd", 8, slices.Concat(sliceKernels, blockKernels)},
 	{"../linalg", 8, slices.Concat(stripKernels, matrixKernels)},
-	{"../simd32", 4, slices.Concat(denseKernels, onTiles(affineFormulas, splineFormulas, mixtureFormulas, optimiserFormulas))},
+	{"../simd32", 4, slices.Concat(denseKernels, gaussianKernels, onTiles(affineFormulas, splineFormulas, mixtureFormulas, optimiserFormulas))},
 	{"../../../pkg/autodiff", 8, interpreterKernels},
 	{"../../../pkg/entropy", 8, neighbourKernels},
 }

@@ -2,9 +2,12 @@
 
 package simd32
 
-import "math"
-import "unsafe"
-import "github.com/gamut-sim/gamut/internal/kernels/fused"
+import (
+	"math"
+	"unsafe"
+
+	"github.com/gamut-sim/gamut/internal/kernels/fused"
+)
 
 func productGo(p *Product, outputs int) {
 	s0 := p.Bias
@@ -995,6 +998,180 @@ l3:
 	i1 = i1 + i2
 	i3 = i3 + -1
 	if i3 >= 1 {
+		goto l2
+	}
+l1:
+	return
+}
+
+func logGaussiansGo(dst, z []Row, g []float32) {
+	s0 := g
+	s1 := unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(z))), len(z)*64)
+	s2 := unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(dst))), len(dst)*64)
+	var i0, i1, i2, i3, i4, i5, i6, i7, i8, i9 int
+	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12 float32
+	v0 = 0
+	v1 = -0.5
+	i0 = 0
+	if i0 >= 64 {
+		goto l1
+	}
+l2:
+	i1 = 0
+	i2 = i1 + i0
+	i3 = 0
+	i4 = i3
+	i5 = len(dst)
+	if i5 < 1 {
+		goto l3
+	}
+l4:
+	v2 = v0
+	v3 = v0
+	i6 = len(z)
+	if i6 < 1 {
+		goto l5
+	}
+l6:
+	v4 = s0[i4]
+	v5 = v4
+	v6 = v4
+	i4 = i4 + 1
+	i7 = 0
+	i8 = i7 + i0
+	i9 = len(z)
+	if i9 < 1 {
+		goto l7
+	}
+l8:
+	v7 = s0[i4]
+	v8 = s1[i8]
+	v5 = fused.MulAdd32(v7, v8, v5)
+	v9 = s1[i8+1]
+	v6 = fused.MulAdd32(v7, v9, v6)
+	i8 = i8 + 64
+	i4 = i4 + 1
+	i9 = i9 + -1
+	if i9 >= 1 {
+		goto l8
+	}
+l7:
+	v2 = fused.MulAdd32(v5, v5, v2)
+	v3 = fused.MulAdd32(v6, v6, v3)
+	i6 = i6 + -1
+	if i6 >= 1 {
+		goto l6
+	}
+l5:
+	v10 = s0[i4]
+	i4 = i4 + 1
+	v11 = fused.MulAdd32(v2, v1, v10)
+	s2[i2] = v11
+	v12 = fused.MulAdd32(v3, v1, v10)
+	s2[i2+1] = v12
+	i2 = i2 + 64
+	i5 = i5 + -1
+	if i5 >= 1 {
+		goto l4
+	}
+l3:
+	i0 = i0 + 2
+	if i0 < 64 {
+		goto l2
+	}
+l1:
+	return
+}
+
+func addGaussianGradientsGo(grad, shares, z []Row, g []float32) {
+	s0 := g
+	s1 := unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(z))), len(z)*64)
+	s2 := unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(shares))), len(shares)*64)
+	s3 := unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(grad))), len(grad)*64)
+	var i0, i1, i2, i3, i4, i5, i6, i7, i8, i9, i10, i11, i12, i13 int
+	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14 float32
+	i0 = 0
+	if i0 >= 64 {
+		goto l1
+	}
+l2:
+	i1 = 0
+	i2 = i1 + i0
+	i3 = 0
+	i4 = i3
+	i5 = len(shares)
+	if i5 < 1 {
+		goto l3
+	}
+l4:
+	i6 = len(z)
+	if i6 < 1 {
+		goto l5
+	}
+l6:
+	i7 = i4 + 1
+	v0 = s0[i4]
+	v1 = v0
+	v2 = v0
+	i4 = i4 + 1
+	i8 = 0
+	i9 = i8 + i0
+	i10 = len(z)
+	if i10 < 1 {
+		goto l7
+	}
+l8:
+	v3 = s0[i4]
+	v4 = s1[i9]
+	v1 = fused.MulAdd32(v3, v4, v1)
+	v5 = s1[i9+1]
+	v2 = fused.MulAdd32(v3, v5, v2)
+	i9 = i9 + 64
+	i4 = i4 + 1
+	i10 = i10 + -1
+	if i10 >= 1 {
+		goto l8
+	}
+l7:
+	v6 = s2[i2]
+	v7 = float32(v1 * v6)
+	v8 = s2[i2+1]
+	v9 = float32(v2 * v8)
+	i11 = 0
+	i12 = i11 + i0
+	i13 = len(z)
+	if i13 < 1 {
+		goto l9
+	}
+l10:
+	v10 = s0[i7]
+	v11 = s3[i12]
+	v12 = fused.MulAdd32(v10, v7, v11)
+	s3[i12] = v12
+	v13 = s3[i12+1]
+	v14 = fused.MulAdd32(v10, v9, v13)
+	s3[i12+1] = v14
+	i12 = i12 + 64
+	i7 = i7 + 1
+	i13 = i13 + -1
+	if i13 >= 1 {
+		goto l10
+	}
+l9:
+	i6 = i6 + -1
+	if i6 >= 1 {
+		goto l6
+	}
+l5:
+	i4 = i4 + 1
+	i2 = i2 + 64
+	i5 = i5 + -1
+	if i5 >= 1 {
+		goto l4
+	}
+l3:
+	i0 = i0 + 2
+	if i0 < 64 {
 		goto l2
 	}
 l1:

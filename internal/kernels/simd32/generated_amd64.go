@@ -38,6 +38,40 @@ func addDotsAVX2(dst []float32, stride int, a, b []Row)
 //go:noescape
 func addDotsAVX512(dst []float32, stride int, a, b []Row)
 
+// logGaussians is [Gaussians.LogTerms].
+func logGaussians(dst, z []Row, g []float32) {
+	if isa.Best >= isa.AVX512 {
+		logGaussiansAVX512(dst, z, g)
+	} else if isa.Best >= isa.AVX2 {
+		logGaussiansAVX2(dst, z, g)
+	} else {
+		logGaussiansGo(dst, z, g)
+	}
+}
+
+//go:noescape
+func logGaussiansAVX2(dst, z []Row, g []float32)
+
+//go:noescape
+func logGaussiansAVX512(dst, z []Row, g []float32)
+
+// addGaussianGradients is [Gaussians.AddGradient].
+func addGaussianGradients(grad, shares, z []Row, g []float32) {
+	if isa.Best >= isa.AVX512 {
+		addGaussianGradientsAVX512(grad, shares, z, g)
+	} else if isa.Best >= isa.AVX2 {
+		addGaussianGradientsAVX2(grad, shares, z, g)
+	} else {
+		addGaussianGradientsGo(grad, shares, z, g)
+	}
+}
+
+//go:noescape
+func addGaussianGradientsAVX2(grad, shares, z []Row, g []float32)
+
+//go:noescape
+func addGaussianGradientsAVX512(grad, shares, z []Row, g []float32)
+
 // AffinePush sets x = shift + scale·u, and adds ln scale to volume.
 func AffinePush(x, volume *Row, params *Affine, u *Row) {
 	if isa.Best >= isa.AVX512 {

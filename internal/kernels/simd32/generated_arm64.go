@@ -28,6 +28,30 @@ func addDots(dst []float32, stride int, a, b []Row) {
 //go:noescape
 func addDotsNEON(dst []float32, stride int, a, b []Row)
 
+// logGaussians is [Gaussians.LogTerms].
+func logGaussians(dst, z []Row, g []float32) {
+	if isa.Best >= isa.NEON {
+		logGaussiansNEON(dst, z, g)
+	} else {
+		logGaussiansGo(dst, z, g)
+	}
+}
+
+//go:noescape
+func logGaussiansNEON(dst, z []Row, g []float32)
+
+// addGaussianGradients is [Gaussians.AddGradient].
+func addGaussianGradients(grad, shares, z []Row, g []float32) {
+	if isa.Best >= isa.NEON {
+		addGaussianGradientsNEON(grad, shares, z, g)
+	} else {
+		addGaussianGradientsGo(grad, shares, z, g)
+	}
+}
+
+//go:noescape
+func addGaussianGradientsNEON(grad, shares, z []Row, g []float32)
+
 // AffinePush sets x = shift + scale·u, and adds ln scale to volume.
 func AffinePush(x, volume *Row, params *Affine, u *Row) {
 	if isa.Best >= isa.NEON {

@@ -16,6 +16,18 @@ func addDots(dst []float32, stride int, a, b []Row) {
 
 }
 
+// logGaussians is [Gaussians.LogTerms].
+func logGaussians(dst, z []Row, g []float32) {
+	logGaussiansGo(dst, z, g)
+
+}
+
+// addGaussianGradients is [Gaussians.AddGradient].
+func addGaussianGradients(grad, shares, z []Row, g []float32) {
+	addGaussianGradientsGo(grad, shares, z, g)
+
+}
+
 // AffinePush sets x = shift + scale·u, and adds ln scale to volume.
 func AffinePush(x, volume *Row, params *Affine, u *Row) {
 	affinePushGo(x, volume, params, u)

@@ -148,3 +148,37 @@ func BenchmarkSquareMaps(b *testing.B) {
 		})
 	}
 }
+
+func TestGaussiansFollowTheirFormula(t *testing.T) {
+	eachShape(t, func(t *testing.T, count, dim int) {
+		if dim == 0 {
+			return
+		}
+		length := GaussianLength(dim)
+		g, z, shares := Gaussians(Flat(noise(count*length/Lanes+1, 0.3, 1))), noise(dim, 1, 2), noise(count, 1, 3)
+		terms, grad := make([]Row, count), make([]Row, dim)
+		g.LogTerms(terms, z)
+		g.AddGradient(grad, shares, z)
+		for lane := 0; lane < Lanes; lane += 7 {
+			want := make([]float64, dim)
+			for k := range count {
+				term := float64(g[(k+1)*length-1])
+				for i := range dim {
+					numbers := g[k*length+i*(1+dim):]
+					y := float64(numbers[0])
+					for j := range dim {
+						y += float64(numbers[1+j] * z[j][lane])
+					}
+					for j := range dim {
+						want[j] += float64(shares[k][lane]*numbers[1+j]) * y
+					}
+					term -= y * y / 2
+				}
+				expectNear(t, "a term", terms[k][lane], term, 1e-4)
+			}
+			for j := range dim {
+				expectNear(t, "the gradient", grad[j][lane], want[j], 1e-4)
+			}
+		}
+	})
+}
