@@ -4,8 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/pkg/sampler"
 	"github.com/gamut-sim/gamut/pkg/weighted"
 )
@@ -16,9 +15,9 @@ import (
 func (a *adaptation) tailSize() float64 {
 	const tailShare = 0.025
 	probits, shares := a.Pool.Probits, sampler.Shares(a.logWeights())
-	least, order := math.Inf(1), make([]int, probits.Rows)
+	least := math.Inf(1)
 	for j := range probits.Cols {
-		floats.Argsort(probits.Column(j), order)
+		order := choose.Sort(probits.Column(j))
 		for range 2 {
 			var tail weighted.Sum
 			for _, run := range order {
