@@ -200,7 +200,7 @@ func (m *margin) population(ctx context.Context, s *space.Space, large bool, r *
 	if err != nil {
 		return nil, nil, err
 	}
-	if e.Weights, err = importance(ctx, s, batch.Proposal, batch.Probits); err != nil {
+	if e.Weights, _, err = importance(ctx, s, batch.Proposal, batch.Probits); err != nil {
 		return nil, nil, err
 	}
 	e.Probits = batch.Probits

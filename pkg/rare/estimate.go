@@ -34,23 +34,28 @@ type Findings struct {
 	Weights []float64
 }
 
-// importance returns p/q over the number of draws, for feasible draws from q.
-func importance(ctx context.Context, s *space.Space, q *flow.Flow, probits rows.Matrix) ([]float64, error) {
-	const draws = 200_000
-	offset := -math.Log(float64(probits.Rows))
-	if q != nil && s.Constrained() {
-		own, err := sampler.LogFeasible(ctx, s, q, draws)
-		prior, other := sampler.LogFeasible(ctx, s, nil, draws)
-		if err = cmp.Or(err, other); err != nil {
-			return nil, err
-		}
-		offset += own - prior
+// logFeasibleRatio returns the logarithm of how many times as often q meets the constraints as the prior does.
+func logFeasibleRatio(ctx context.Context, s *space.Space, q *flow.Flow, draws int) (float64, error) {
+	if q == nil {
+		return 0, nil
 	}
-	weights := sampler.LogRatio(q, probits)
+	own, err := sampler.LogFeasible(ctx, s, q, draws)
+	prior, other := sampler.LogFeasible(ctx, s, nil, draws)
+	return own - prior, cmp.Or(err, other)
+}
+
+// importance returns p/q over the number of draws, for feasible draws from q, and q's [logFeasibleRatio].
+func importance(ctx context.Context, s *space.Space, q *flow.Flow, probits rows.Matrix) (weights []float64, logFeasible float64, err error) {
+	const draws = 200_000
+	if logFeasible, err = logFeasibleRatio(ctx, s, q, draws); err != nil {
+		return nil, 0, err
+	}
+	weights = sampler.LogRatio(q, probits)
+	offset := logFeasible - math.Log(float64(probits.Rows))
 	for i, logRatio := range weights {
 		weights[i] = math.Exp(offset - logRatio)
 	}
-	return weights, nil
+	return weights, logFeasible, nil
 }
 
 // Finish estimates from the runs so far.
@@ -132,8 +137,10 @@ func (s *Study) evidence(ctx context.Context, f *Findings) (e *evidence, err err
 		return &evidence{probits: m.Probits, weights: m.Weights, hits: m.Chances, failed: make([]float64, m.Drawn), emulation: m, outcomes: st.Hits[last.First:]}, nil
 	case last != nil && len(st.Hits)-last.First >= fewestFresh:
 		first, e.probits = last.First, st.Probits.Slice(last.First, len(st.Hits))
-		e.priorDraws = last.PriorShare * float64(e.probits.Rows)
-		e.weights, err = importance(ctx, s.problem.Space, last.Proposal, e.probits)
+		var logFeasible float64
+		e.weights, logFeasible, err = importance(ctx, s.problem.Space, last.Proposal, e.probits)
+		// Constraints may reject far more of the prior's draws than of the others.
+		e.priorDraws = min(last.PriorShare*math.Exp(-logFeasible), 1) * float64(e.probits.Rows)
 	case st.Emulated: // runs that were placed for an emulator have no weights, and bound nothing
 		return e, nil
 	default:

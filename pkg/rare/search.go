@@ -95,7 +95,8 @@ func (s *search) next(ctx context.Context, space *space.Space, r *rand.Rand) (*f
 func (s *search) final(ctx context.Context, space *space.Space, stochastic bool) (proposal *flow.Flow, priorShare float64, err error) {
 	const covered, leastPrior = 0.15, 0.05
 	logs := s.logWeights(0)
-	if priorShare = 0.5; logs == nil {
+	missed := logs == nil
+	if priorShare = 0.5; missed {
 		logs = s.logWeights(s.level())
 	} else {
 		priorShare = max(min(math.Exp(floats.LogSumExp(logs))/float64(len(logs)), 1), leastPrior)
@@ -113,5 +114,14 @@ func (s *search) final(ctx context.Context, space *space.Space, stochastic bool)
 	}
 	best = sampler.Blend(best, sampler.Widened(best), wideShare)
 	proposal, err = sampler.Blend(sampler.Blend(best, covering, covered), sampler.Prior(space.Dim()), priorShare).Flow()
+	if err != nil || !missed {
+		return proposal, priorShare, err
+	}
+	// A bound rests on the prior's draws alone, which constraints may reject far more often than the others.
+	const draws, mostFavoured = 4000, 4
+	favoured, err := logFeasibleRatio(ctx, space, proposal, draws)
+	if favoured > math.Log(mostFavoured) {
+		return nil, 1, err
+	}
 	return proposal, priorShare, err
 }

@@ -73,3 +73,12 @@ func TestWhatNeverHappensHasABound(t *testing.T) {
 	b.Refuses("kind: probability\nwhere: 1 > 2"+normals, "reads no output")
 	b.Refuses("kind: probability\nwhere: z > 2"+normals, "where:")
 }
+
+// The search leaves the prior for the corner in which the band is widest, and the band rejects most of the prior's draws.
+func TestASearchThatMissesUnderAThinConstraintEndsOnThePrior(t *testing.T) {
+	b := kindtest.New(t)
+	const spec = "kind: probability\nbudget: {runs: 1500}\nconstraints: ['abs(x1 - x2) < 0.001']\nwhere: y > 2.5\n%s"
+	p := b.Run("", spec, kindtest.Formula(2, "abs(x1 - 0.5) < 0.05 ? 3 : x1 + x2")).Result.(*probability.Result).Probability
+	b.Between("the true chance", 0.1, p.Lower, p.Upper)
+	b.Between("the upper end", p.Upper, 0.1, 0.2)
+}
