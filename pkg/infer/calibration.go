@@ -74,7 +74,9 @@ func (c *Calibration) Ask(ctx context.Context, left driver.Left) (request *drive
 	} else {
 		request, err = c.state.Rounds.ask(ctx, p, left)
 	}
-	if request == nil || err != nil {
+	if errors.Is(err, sampler.ErrTooThin) {
+		return nil, errors.New("the constraints leave a region too thin to sample; eliminating a parameter would help")
+	} else if request == nil || err != nil {
 		return nil, err
 	}
 	all := request.Points

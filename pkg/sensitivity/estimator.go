@@ -69,7 +69,8 @@ func (t tally) margin() float64 {
 func (t tally) over(variance tally) Estimate {
 	whole := variance.value()
 	share := t.value() / whole
-	margin := t.plus(-share, variance).margin() / whole
+	// The margin squares variances, which in the output's own units could leave the range of float64.
+	margin := tally{blocks: make([]float64, len(t.blocks))}.plus(1/whole, t.plus(-share, variance)).margin()
 	return Estimate{Value: min(max(share, 0), 1), Lower: min(max(share-margin, 0), 1), Upper: max(min(share+margin, 1), 0)}
 }
 

@@ -83,3 +83,11 @@ func TestALogScaleIsSaidToLeaveTheIndicesAlone(t *testing.T) {
 		t.Errorf("the notes are %q", r.Notes)
 	}
 }
+
+func TestIntervalsHoldInAnyUnits(t *testing.T) {
+	b := kindtest.New(t)
+	for _, unit := range []string{"1e-100", "1e100"} {
+		o := b.Run("", "kind: sensitivity\nbudget: {runs: 64}\n%s", kindtest.Formula(2, unit+"*(x1 + (x2 > 0.5)/2)")).Result.(*sensitivity.Result).Outputs[0]
+		holds(t, "x1 in units of "+unit, o.Inputs[0].Total, 4.0/7, 0.5)
+	}
+}
