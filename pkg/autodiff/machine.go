@@ -141,18 +141,19 @@ func wholePower(base, exponent float64) float64 {
 func (p *Program) Eval(points rows.Matrix) rows.Matrix {
 	result := rows.New(points.Rows, len(p.outputs))
 	m := p.NewMachine()
+	registers := m.registers
 	for lo := 0; lo < points.Rows; lo += Lanes {
 		n := min(Lanes, points.Rows-lo)
 		for lane := range n {
 			for i, x := range points.Row(lo + lane) {
-				m.Input(i)[lane] = x
+				registers[i][lane] = x
 			}
 		}
 		m.Run(n)
 		for lane := range n {
 			row := result.Row(lo + lane)
-			for i := range row {
-				row[i] = m.Output(i)[lane]
+			for i, output := range p.outputs {
+				row[i] = registers[output][lane]
 			}
 		}
 	}

@@ -85,7 +85,7 @@ func (s *switches) cross(trial, end moment, h node) crossing {
 		crossed := g.And(g.Less(zero, g.Mul(g.Sub(th.modeAt(g, level), th.mode), g.Sign(g.Sub(level, th.level)))), g.Not(ignored))
 		share := g.Min(g.Div(past, g.Sub(level, th.level)), one) // of the step that lies past the edge
 		placed := g.Or(g.Or(g.LessEqual(g.Mul(share, h), s.tiny), g.LessEqual(g.Abs(past), g.Scale(1e-14, th.size))), ends[3])
-		retry := g.If(g.And(crossed, g.Not(placed)), g.Mul(h, g.Max(g.Scale(0.9, g.Sub(one, share)), g.Const(0.1))), never)
+		retry := g.If(g.And(crossed, g.Not(placed)), g.Mul(h, g.Max(g.Mul(s.aim(h, one, 0.1), g.Sub(one, share)), g.Const(0.1))), never)
 
 		// Of thresholds that coincide, the others wait for the next step.
 		flip := g.And(crossed, g.Not(c.crossed))

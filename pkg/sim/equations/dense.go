@@ -56,6 +56,31 @@ func (d *denseOutput) at(point int, expression node) node {
 	return d.g.Substitute(d.points[point], expression)[0]
 }
 
+// controlPoints returns those of the quartic that has an expression's values and slopes
+// at the ends of the step, and its value in the middle.
+func (d *denseOutput) controlPoints(expression node) (p [5]node) {
+	g := d.g
+	for k := range p {
+		p[k] = d.at(k, expression)
+	}
+	if d.dependence(expression) != autodiff.Nonlinear {
+		return p
+	}
+	weights, middle := [5]float64{1. / 16, 4. / 16, 6. / 16, 4. / 16, 1. / 16}, map[node]node{}
+	for _, n := range g.Inputs(expression) {
+		for k, point := range d.points {
+			if x, moves := point[n]; moves {
+				middle[n] = g.AddProduct(middle[n], g.Const(weights[k]), x)
+			}
+		}
+	}
+	leaving, arriving := d.tangents(expression)
+	p[1], p[3] = g.AddProduct(p[0], g.Const(0.25), leaving), g.AddProduct(p[4], g.Const(-0.25), arriving)
+	outer := g.AddProduct(g.Scale(weights[0], g.Add(p[0], p[4])), g.Const(weights[1]), g.Add(p[1], p[3]))
+	p[2] = g.Scale(1/weights[2], g.Sub(g.Substitute(middle, expression)[0], outer))
+	return p
+}
+
 // tangents returns how far an expression would move over the step, at the pace of
 // its start and at that of its end.
 func (d *denseOutput) tangents(expression node) (leaving, arriving node) {

@@ -17,7 +17,9 @@
 //	fixedstep.go, events_fixed.go     maps and SDEs
 //	sde.go, brownian.go, refine.go    SDEs: the scheme, its noise, and how many steps it takes
 //	ode.go, tolerance.go              ODEs: step control, and the scale of each state's error
-//	dopri.go, rodas.go, stiffness.go  ODEs: the two schemes, and the choice between them
+//	explicit.go, tableaux.go,
+//	variational.go, rodas.go          ODEs: two explicit schemes and an implicit one
+//	schemes.go, stiffness.go          ODEs: the choice among them
 //	ordering.go, matrix.go            sparse factorisations
 //	switches.go, crossing.go,
 //	sliding.go, roots.go              ODEs: rates that jump, bend or end

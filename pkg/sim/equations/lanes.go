@@ -44,6 +44,7 @@ type stepper struct {
 	*plan
 	taken    int // steps of the machine
 	machine  *autodiff.Machine
+	held     []autodiff.Register // its kept inputs
 	lanes    []lane
 	sampler  *sampler
 	seeds    []int32
@@ -58,6 +59,7 @@ func (p *plan) newStepper(given rows.Matrix, seeds []int32) *stepper {
 		plan: p, machine: p.step.NewMachine(), sampler: newSampler(), seeds: seeds, starts: p.start.Eval(given),
 		records: rows.New(given.Rows, given.Cols+p.records), outcomes: make([]outcome, given.Rows),
 	}
+	k.held = k.machine.Inputs(0, p.kept)
 	for stop := range p.stops {
 		k.route = append(k.route, stop)
 	}
@@ -74,13 +76,16 @@ func (p *plan) follow(ctx context.Context, given rows.Matrix, seeds []int32) (ro
 			k.enter(queued)
 		}
 		if len(k.lanes) == 0 || steps == p.patience || ctx.Err() != nil {
+			for i, l := range k.lanes {
+				k.outcomes[l.run] = outcome{status: cutShort, t: k.machine.Input(k.time)[i], steps: steps - l.entered}
+			}
 			return k.records, k.outcomes, ctx.Err()
 		}
 		k.draw()
 		k.machine.Run(len(k.lanes))
 		k.taken = steps
-		statuses := k.machine.Input(k.status)
-		for i := range slices.Backward(k.lanes) {
+		statuses := &k.held[k.status]
+		for i := len(k.lanes) - 1; i >= 0; i-- {
 			if statuses[i] != float64(running) && k.attend(i, status(statuses[i])) {
 				k.outcomes[k.lanes[i].run].steps = steps - k.lanes[i].entered
 				k.leave(i)
@@ -92,8 +97,9 @@ func (p *plan) follow(ctx context.Context, given rows.Matrix, seeds []int32) (ro
 // enter puts a run in the first free lane, unless it cannot start.
 func (k *stepper) enter(run int) {
 	i, start := len(k.lanes), k.starts.Row(run)
-	for input, value := range start[:k.kept] {
-		k.machine.Input(input)[i] = value
+	held := k.held
+	for input, value := range start[:len(held)] {
+		held[input][i] = value
 	}
 	stops := start[k.kept:]
 	if slices.ContainsFunc(stops, func(stop float64) bool { return !(0 <= stop && stop <= stops[0]) }) {
@@ -120,10 +126,9 @@ func (k *stepper) enter(run int) {
 
 // leave frees lane i, and keeps the lanes in use together.
 func (k *stepper) leave(i int) {
-	last := len(k.lanes) - 1
-	for input := 0; input < k.kept && i < last; input++ {
-		register := k.machine.Input(input)
-		register[i] = register[last]
+	last, held := len(k.lanes)-1, k.held
+	for input := 0; input < len(held) && i < last; input++ {
+		held[input][i] = held[input][last]
 	}
 	k.lanes[i], k.lanes = k.lanes[last], k.lanes[:last]
 }
@@ -151,11 +156,11 @@ func (k *stepper) attend(i int, s status) (ended bool) {
 		k.outcomes[l.run] = k.failure(i, s)
 		return true
 	}
-	stops, stop := k.starts.Row(l.run)[k.kept:], &k.machine.Input(k.stop)[i]
+	stops, stop := k.starts.Row(l.run)[k.kept:], &k.held[k.stop][i]
 	records := k.records.Row(l.run)[k.records.Cols-k.plan.records:]
 	for ; len(l.route) > 0 && stops[l.route[0]] == *stop; l.route = l.route[1:] {
 		for _, r := range k.stops[l.route[0]] {
-			records[r.to] = k.machine.Input(r.from)[i]
+			records[r.to] = k.held[r.from][i]
 		}
 	}
 	if len(l.route) > 0 {

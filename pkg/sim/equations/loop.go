@@ -19,7 +19,9 @@ const (
 	unstable
 	stalled
 	outOfSteps
+	cutShort // by a pilot
 	stiff
+	lostDerivative
 	regrows // from beneath its floor
 	twoSlides
 	badSchedule

@@ -20,6 +20,11 @@ func addProduct(g *autodiff.Graph, sum node, row []entry, x []node) node {
 	return sum
 }
 
+// addProduct returns sums + m·x.
+func (m matrix) addProduct(g *autodiff.Graph, sums, x []node) []node {
+	return each(count(0, len(m)), func(i int) node { return addProduct(g, sums[i], m[i], x) })
+}
+
 // values returns the entries, row after row.
 func (m matrix) values() []node {
 	return each(slices.Concat(m...), func(e entry) node { return e.Value })

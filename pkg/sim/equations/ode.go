@@ -11,6 +11,15 @@ import (
 type scheme struct {
 	// order is the power of the step that the error estimate follows.
 	order float64
+	// slack is how many times the tolerance the estimate may be, and safety the
+	// share of the step that would just reach that, which is tried next.
+	slack, safety float64
+	// stride is how many times as long its stable steps are as those of order 5.
+	stride float64
+	// overPeak is the share of a whole step that may pass over a peak.
+	overPeak float64
+	// sharesJacobian lets it differentiate by the [variational] equations.
+	sharesJacobian bool
 	// step takes a step of h.
 	step func(o *solver, h node) (trial, error)
 }
@@ -21,6 +30,8 @@ type trial struct {
 	// errors estimates the error of each state, as a multiple of errorUnit.
 	errors    []node
 	errorUnit node
+	// undefined is NaN if the step must be rejected whatever its errors, and otherwise 0.
+	undefined node
 	interpolant
 	// isStiff is set if the scheme follows states that are far faster than its steps.
 	isStiff bool
@@ -31,14 +42,16 @@ type trial struct {
 type solver struct {
 	*loop
 	pieces
+	scheme   scheme
 	switches *switches
 	// horizon is the next stop, knot or timed event, which no step passes.
 	horizon, knot node
 	// h is the step that the error allows, and limit a shorter one that a switch
 	// or a peak asked for. tiny is the precision to which those are placed.
 	h, limit, tiny node
-	// retry is the limit that this trial asks for, and infinite if none.
-	retry node
+	// retry is the limit that this trial asks for in its own place, and sequel the
+	// one for the step after it. They are infinite if there is none.
+	retry, sequel node
 	// split holds if this trial may hide something between its ends, and provable
 	// is the longest step that is thought to be free of that.
 	split, provable node
@@ -74,6 +87,15 @@ func (o *solver) askRetry(condition, h node) {
 	o.retry = o.g.If(condition, o.g.Min(h, o.retry), o.retry)
 }
 
+// aim returns the share of the way to a root that the next trial goes, if a secant
+// over h placed it. That is surer for a shorter h, so the steps close in faster and
+// faster. After a retry that overshot as well it is the most cautious share.
+func (o *solver) aim(h, overshot node, caution float64) node {
+	g := o.g
+	doubt := g.If(g.And(overshot, g.Equal(h, o.limit)), one, g.Min(g.Div(g.Scale(2, h), o.h), one))
+	return g.AddProduct(one, g.Const(-caution), doubt)
+}
+
 // timeAt returns the time a fraction of the way through a step. Its end falls
 // exactly on the horizon if it reaches that.
 func (o *solver) timeAt(fraction float64, h node) node {
@@ -101,6 +123,7 @@ func (s scheme) adapt(l *loop) error {
 	if err != nil {
 		return err
 	}
+	o.scheme, o.sequel = s, never
 	o.declare()
 	events := o.newAgenda()
 	h := o.chooseStep(events)
@@ -109,7 +132,7 @@ func (s scheme) adapt(l *loop) error {
 		return err
 	}
 	end := moment{o.timeAt(1, h), t.x}
-	squaredError := g.Add(o.errorNorm(h, t), o.switches.nanAt(end))
+	squaredError := g.Add(o.errorNorm(h, t), g.Add(t.undefined, o.switches.nanAt(end)))
 	accurate := g.LessEqual(squaredError, one)
 
 	dense := o.newDenseOutput(end, h, t.interpolant)
@@ -143,8 +166,8 @@ func (s scheme) adapt(l *loop) error {
 	for _, u := range averages {
 		o.next[u.variable] = o.on(moment{end.t, crossing.x}, u.value)[0]
 	}
-	o.next[o.limit] = g.If(accurate, o.retry, never)
-	o.next[o.h] = g.If(g.And(accurate, g.Less(h, o.h)), o.h, o.resize(h, squaredError, s.order))
+	o.next[o.limit] = g.If(keep, o.sequel, g.If(accurate, o.retry, never))
+	o.next[o.h] = g.If(g.And(accurate, g.Less(h, o.h)), o.h, o.resize(h, squaredError))
 	o.report(g.And(keep, atStop), arrived)
 	o.report(g.And(keep, crossing.conflict), twoSlides)
 	for _, t := range crossing.troubles {
@@ -193,15 +216,15 @@ func (o *solver) declare() {
 }
 
 // resize returns the step that should just meet the tolerance, after one of h.
-func (o *solver) resize(h, squaredError node, order float64) node {
+func (o *solver) resize(h, squaredError node) node {
 	g := o.g
-	// The rule is 0.9/error^(1/order). Square roots give error^(1/4) without a
-	// call, and the tangent at 1 stands in for its power, on the cautious side.
-	root, power := squaredError, 4/order
-	for range 3 {
+	// The rule is safety/error^(1/order). Square roots come near that without a call,
+	// and the tangent at 1 stands in for the power that is left, on the cautious side.
+	root, power := squaredError, 0.5/o.scheme.order
+	for ; power <= 0.5; power *= 2 {
 		root = g.Apply(autodiff.Sqrt, root)
 	}
-	factor := g.Div(g.Const(0.9), g.AddProduct(g.Const(1-power), g.Const(power), root))
+	factor := g.Div(g.Const(o.scheme.safety), g.AddProduct(g.Const(1-power), g.Const(power), root))
 	least := g.Const(0.2)
 	factor = g.If(g.Less(least, factor), g.Min(factor, g.Const(5)), least) // NaN is the worst error
 	longest := o.duration

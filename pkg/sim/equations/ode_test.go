@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gamut-sim/gamut/internal/testkit"
+
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
@@ -23,6 +25,9 @@ func checkClosedForms(t *testing.T, forms []closedForm) {
 		t.Run(c.name, func(t *testing.T) {
 			want := func(p []float64) []float64 { return c.want(p[0], p[1]) }
 			compile(t, c.model, "a", "b").agrees(t, want, []float64{c.a, c.b}, 1e-6, 1e-6, 2e-4)
+			for _, order := range testkit.Size([]int{8}, []int{8, 5}) {
+				compileAtOrder(t, order, c.model).agrees(t, want, []float64{c.a, c.b}, 1e-6, 1e-6, 2e-4)
+			}
 		})
 	}
 }

@@ -120,17 +120,16 @@ func (k *climber) trackPeriod() node {
 }
 
 // checkTurns splits a step in which a path that is near its best may turn twice.
-// It judges by the cubic with the path's values and slopes at the ends.
+// A Bézier curve turns no more often than its control points do, and rises no higher.
 func (o *solver) checkTurns(d *denseOutput, path, best node) {
-	g := o.g
-	// The cubic's slope is a Bézier curve with these control points.
-	first, last := d.tangents(path)
-	middle := g.AddProduct(g.Neg(g.Add(first, last)), g.Const(3), g.Sub(d.at(4, path), path))
-	both := g.Mul(first, last)
-	// It changes sign twice if the middle one opposes both, and outweighs them.
-	turnsTwice := g.And(g.Less(g.Mul(middle, g.Add(first, last)), zero), g.And(g.LessEqual(zero, both), g.Less(both, g.Mul(middle, middle))))
-	reach := g.Abs(g.Sub(first, middle))
-	o.splitIf(g.And(turnsTwice, g.Less(g.AddProduct(best, g.Const(10*o.tolerance), g.Abs(best)), g.Add(path, reach))))
+	g, p := o.g, d.controlPoints(path)
+	// A start from rest counts as a turn, as it shows no rise.
+	turns := g.Equal(p[0], p[1])
+	for k := 1; k < len(p)-1; k++ {
+		turns = g.Add(turns, g.Less(g.Mul(g.Sub(p[k], p[k-1]), g.Sub(p[k+1], p[k])), zero))
+	}
+	top, best := g.Max(g.Max(p[1], p[2]), p[3]), g.Max(best, path)
+	o.splitIf(g.And(g.Less(one, turns), g.Less(g.AddProduct(best, g.Const(10*o.tolerance), g.Abs(best)), top)))
 }
 
 // blankIfFast returns time, but with NaN for its derivatives if the path reads a
@@ -140,7 +139,7 @@ func (o *solver) blankIfFast(time, path node) node {
 	g, fast := o.g, zero
 	for _, st := range o.states {
 		if g.DependsOn(path, st.x) {
-			fast = g.Or(fast, g.Less(g.Mul(o.h, g.Derive(st.x, st.rate)[0]), g.Const(-4)))
+			fast = g.Or(fast, g.Less(g.Mul(o.h, g.Derive(st.x, st.rate)[0]), g.Const(-4*o.scheme.stride)))
 		}
 	}
 	return g.If(fast, g.Add(time, o.unknown()), time)
@@ -165,16 +164,25 @@ func (k *climber) climb(best highest, margin node) highest {
 		// A flat top has its value long before it has its time.
 		height = g.Mul(reach, g.Mul(g.Div(whole, h), g.Div(whole, h)))
 	}
-	matters := g.And(g.Less(g.Scale(10*o.tolerance, g.Abs(from)), height), g.LessEqual(k.inWindow(best.value), g.Add(from, g.Scale(2, reach))))
-	fine := g.Max(g.Scale(2e-4, whole), o.tiny)
+	matters := g.And(g.Less(g.Scale(10*o.tolerance, g.Abs(from)), height), g.LessEqual(k.inWindow(best.value), g.AddProduct(g.Max(from, to), g.Const(2), reach)))
+	fine := g.Max(g.Scale(o.scheme.overPeak, whole), o.tiny)
 	// A stiff state's slope magnifies its error, which closing in by stages lets die away.
-	o.askRetry(g.And(g.And(turns, matters), g.Less(fine, h)), g.Max(g.Scale(0.8, ascent), fine))
+	aim := o.aim(h, turns, 0.2)
+	o.askRetry(g.And(g.And(turns, matters), g.Less(fine, h)), g.Max(g.Max(g.Mul(aim, ascent), g.Scale(0.1, h)), fine))
+	// A step that fell short as planned knows how far is left, which spares a whole one that overshoots.
+	nears := g.And(g.And(g.Less(zero, fall), g.Less(fall, rise)), g.And(matters, g.Equal(h, o.limit)))
+	o.sequel = g.If(nears, g.Min(g.Max(g.Mul(aim, g.Sub(ascent, h)), fine), o.sequel), o.sequel)
 
 	consider := func(possible, value, time, slope node) {
 		higher := g.And(possible, g.Not(g.LessEqual(value, g.Add(best.value, g.If(best.climbing, zero, margin)))))
 		higher = g.And(higher, g.Equal(best.value, best.value)) // a NaN takes the record and keeps it
-		rising := g.Less(g.Scale(1e-14, g.Abs(value)), g.Mul(slope, o.h))
-		stays := g.Or(higher, g.And(best.climbing, g.Equal(value, best.value)))
+		rounding := g.Scale(1e-14, g.Abs(value))
+		rising, level := g.Less(rounding, g.Mul(slope, o.h)), g.And(best.climbing, g.LessEqual(best.value, g.Add(value, rounding)))
+		if possible == turns {
+			// The last step may have ended as high as the turn, to within rounding. Only the turn's time has a derivative.
+			higher = g.Or(higher, g.And(turns, level))
+		}
+		stays := g.Or(higher, level)
 		best = highest{g.If(higher, value, best.value), g.If(higher, time, best.time), g.If(possible, g.And(stays, rising), best.climbing)}
 	}
 	consider(turns, g.AddProduct(from, g.Scale(0.5, rise), ascent), g.Add(o.t, ascent), zero)

@@ -95,7 +95,7 @@ func rodas(o *solver, h node) (trial, error) {
 		}
 		g.Tangents(d, x...)
 	}
-	return trial{x, errors, one, in, true}, nil
+	return trial{x: x, errors: errors, errorUnit: one, interpolant: in, isStiff: true}, nil
 }
 
 // linearise returns hJ − I/γ, and ∂f/∂t.

@@ -1,21 +1,12 @@
 package equations
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
 	"github.com/gamut-sim/gamut/pkg/fault"
 )
-
-// The methods of an ODE. The explicit one hands on the runs that it finds stiff.
-const (
-	explicit = iota
-	implicit
-)
-
-var odeMethods = []method{explicit: scheme{5, dormandPrince}.adapt, implicit: scheme{5, rodas}.adapt}
 
 // fastestDecay returns the greatest −∂fᵢ/∂xᵢ at a moment, among those that cost no
 // further function call. It shows a fast mode however small its state is, and
@@ -55,7 +46,7 @@ func (s *system) explicitWorth() int {
 	if s.ordering().pivots == nil {
 		return 2 * s.steps // so only a run that has no hope is given up
 	}
-	return min(implicitSteps*s.implicitStep()/(len(dopriRows)*s.stage()), s.steps/2)
+	return min(implicitSteps*s.implicitStep()/(len(dormandPrince.rows)*s.stage()), s.steps/2)
 }
 
 // stage and implicitStep estimate how many instructions those take.
@@ -65,48 +56,6 @@ func (s *system) implicitStep() int {
 	return s.ordering().work + len(rodasC)*(s.stage()+s.ordering().entries)
 }
 
-// tryPilot makes an attempt at the pilot's points. patience is as for a plan.
-func (s *simulator) tryPilot(ctx context.Context, a attempt, patience int) ([]outcome, error) {
-	p, err := s.plan(ctx, a, nil)
-	if err != nil {
-		return nil, err
-	}
-	brief, w := *p, s.newWork(s.pilotBatch(autodiff.FewLanes, 1), a)
-	brief.patience = patience
-	given, seeds := w.given(a, p, count(0, w.batch.Points.Rows), 0, 0)
-	_, outcomes, err := brief.follow(ctx, given, seeds)
-	return outcomes, err
-}
-
-// isMostlyStiff reports whether the explicit scheme soon hands on most pilot runs.
-func (s *simulator) isMostlyStiff(ctx context.Context) bool {
-	const patience, mostly = 1000, 0.7
-	outcomes, _ := s.tryPilot(ctx, attempt{}, patience)
-	all := len(outcomes)
-	return float64(len(slices.DeleteFunc(outcomes, func(o outcome) bool { return o.status != stiff }))) > mostly*float64(all)
-}
-
-// chooseMethod spares the runs of a stiff model the attempts that most would waste:
-// the explicit one, and one that only shows which states need lower floors.
-func (s *simulator) chooseMethod(ctx context.Context) (first attempt, floors []float64) {
-	const patience = 5000
-	if !s.isMostlyStiff(ctx) || s.ordering().pivots == nil {
-		return first, nil
-	}
-	first.method = implicit
-	outcomes, _ := s.tryPilot(ctx, first, patience)
-	all := len(outcomes)
-	if outcomes = slices.DeleteFunc(outcomes, func(o outcome) bool { return o.floors == nil }); 2*len(outcomes) <= all {
-		return first, nil
-	}
-	for i := range outcomes[0].floors {
-		slices.SortFunc(outcomes, func(a, b outcome) int { return cmp.Compare(a.floors[i], b.floors[i]) })
-		floors = append(floors, outcomes[len(outcomes)/2].floors[i])
-	}
-	first.rescalings = 1
-	return first, floors
-}
-
 // refuseHopeless returns a fault if no run of an ODE could finish.
 func (s *simulator) refuseHopeless(ctx context.Context) error {
 	if s.kinked {
@@ -114,7 +63,7 @@ func (s *simulator) refuseHopeless(ctx context.Context) error {
 			return fault.New("states", "%v", err)
 		}
 	}
-	if s.ordering().pivots == nil && s.isMostlyStiff(ctx) {
+	if s.ordering().pivots == nil && isMostlyStiff(s.tryPilot(ctx, attempt{method: explicit}, briefly)) {
 		return fault.New("states", "are stiff, and too many and too densely coupled to solve implicitly; "+
 			"put the fastest ones at their equilibrium, or raise max_steps")
 	}

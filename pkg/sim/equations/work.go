@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/fault"
@@ -116,6 +118,10 @@ func (w *work) pass(ctx context.Context, a attempt, p *plan, runs, by []int, fir
 		if o.leapt {
 			w.leapt.Store(true)
 		}
+		if w.form == ode && a.method == highOrder && o.status == running && len(by) > 0 && !numeric.Finite(floats.Sum(results.Row(i))) {
+			// Its many stages are likelier to fall where a derivative overflows, or is infinite.
+			o.status = lostDerivative
+		}
 		if next, again := w.after(a, o); again {
 			if o.floors != nil {
 				w.floors[run] = o.floors
@@ -142,8 +148,10 @@ func (w *work) after(a attempt, o *outcome) (next attempt, again bool) {
 	case o.status == fullQueue:
 		next.widenings++
 		return next, next.widenings <= maxWidenings
-	case o.status == stiff, o.status == stalled:
-		next.method++
+	case o.status == stiff, o.status == lostDerivative, o.status == stalled:
+		if next.method++; o.status == stalled {
+			next.method = max(next.method, implicit)
+		}
 		return next, next.method < len(w.methods)
 	case w.form != sde || w.ownSteps || w.isPilot:
 	case o.status == unstable, o.status == unresolvedForcing, o.status == crowdedEvents:
