@@ -93,6 +93,17 @@ func (m specMaker) data(rows int) string {
 	return strings.Join(lines, `\n`)
 }
 
+// series calibrates a state that decays, from so many readings.
+func (m specMaker) series(readings int, noise string) string {
+	lines := []string{"t,x"}
+	for i := range readings {
+		t := float64(i+1) / float64(readings)
+		lines = append(lines, fmt.Sprintf("%g,%.3f", t, math.Exp(-t)+m.NormFloat64()/20))
+	}
+	return fmt.Sprintf(`kind: calibrate, budget: {runs: 10000}, parameters: [{name: k, min: 0, max: 3}, {name: x0, min: 0, max: 2}],
+		model: {duration: 1, states: [{name: x, initial: x0, rate: -k*x%s}]}, observed: {csv: "%s"}`, noise, strings.Join(lines, `\n`))
+}
+
 var randomSpecs = map[string]func(m specMaker) string{
 	"simulate": func(m specMaker) string {
 		return fmt.Sprintf("kind: simulate, points: {lhs: %d}, derivatives: %v, %s, %s",
@@ -126,6 +137,8 @@ var randomSpecs = map[string]func(m specMaker) string{
 		return fmt.Sprintf(`kind: calibrate, budget: {runs: %d}, samples: %d, %s, model: {outputs: [{name: y, value: "x0 + x1"}]}, observed: {csv: "y\n1\n1.2\n0.9"}`,
 			m.between(20_000, 50_000), m.between(20_000, 80_000), m.parameters(m.between(2, 5)))
 	},
+	"calibrate a long series": func(m specMaker) string { return m.series(m.between(300, 3000), "") },
+	"calibrate by simulation": func(m specMaker) string { return m.series(m.between(20, 1000), ", noise: 0.1") },
 	"probability": func(m specMaker) string {
 		return fmt.Sprintf("kind: probability, where: x0 + x1 > 1.99, budget: {runs: %d}, %s, %s", m.between(20_000, 50_000), m.parameters(m.between(2, 8)), m.model(m.between(1, 4)))
 	},
@@ -138,10 +151,11 @@ func TestMemoryEstimates(t *testing.T) {
 	// Collections can miss a brief peak, so one that seems too low is looked for again.
 	const leastTries, mostTries = 3, 20
 	exceeds := func(a, b int64) bool { return a > b*3/2+2<<20 }
+	least := func(plan *engine.Plan) int64 { return plan.Bytes - plan.Traits.Bytes } // a model's workspace is a ceiling
 
 	seeds := testkit.Size[uint64](1, 4)
 	for name, draw := range randomSpecs {
-		if !testkit.Long() && (name == "explore" || name == "sensitivity") {
+		if !testkit.Long() && (name == "explore" || name == "sensitivity" || strings.HasPrefix(name, "calibrate ")) {
 			continue
 		}
 		for seed := range seeds {
@@ -149,14 +163,14 @@ func TestMemoryEstimates(t *testing.T) {
 			t.Run(fmt.Sprint(name, seed), func(t *testing.T) {
 				var plan *engine.Plan
 				var peak int64
-				for try := 0; try < leastTries || try < mostTries && exceeds(plan.Bytes, peak); try++ {
+				for try := 0; try < leastTries || try < mostTries && exceeds(least(plan), peak); try++ {
 					peak = max(peak, peakHeap(func() any {
 						plan = testkit.Must(engine.Read(t.Context(), []byte(spec), engine.Inputs{}))
 						return testkit.Must(plan.Run(t.Context(), engine.Env{}))
 					}))
 				}
 				say := t.Logf
-				if exceeds(plan.Bytes, peak) || exceeds(peak, plan.Bytes) {
+				if exceeds(least(plan), peak) || exceeds(peak, plan.Bytes) {
 					say = t.Errorf
 				}
 				say("the estimate is %d KiB, and the peak %d KiB", plan.Bytes>>10, peak>>10)

@@ -24,6 +24,8 @@ type exact struct {
 	Best    Fit
 	// Pending is the batch that is being run, unless the search asked for it.
 	Pending sampler.Batch
+	// Told holds the log-likelihoods of its first runs, as it is run in pieces.
+	Told []float64
 	// Size is that of the last batch after the search.
 	Size int
 	// Points and Outputs are some runs that are drawn from the posterior.
@@ -44,10 +46,39 @@ const (
 	largestBatch   = 50_000
 )
 
-func (e *exact) ask(ctx context.Context, p *Problem, left driver.Left) (request *driver.Request, err error) {
-	if left.Runs == 0 || left.TimeUp && e.Best.Point != nil {
+func (e *exact) ask(ctx context.Context, p *Problem, left driver.Left) (*driver.Request, error) {
+	if left.Runs == 0 || left.TimeUp && e.Best.Point != nil && len(e.Told) == 0 {
 		return nil, nil
 	}
+	if len(e.Told) == 0 {
+		if request, err := e.nextBatch(ctx, p, left); request == nil || err != nil || e.Pending.Probits.Rows == 0 {
+			return request, err
+		}
+	}
+	end := e.pieceEnd(p)
+	if left.TimeUp && len(e.Told) > 0 { // the batch ends with this piece
+		e.Pending.Points, e.Pending.Probits = e.Pending.Points.Slice(0, end), e.Pending.Probits.Slice(0, end)
+	}
+	return &driver.Request{Points: e.Pending.Points.Slice(len(e.Told), end)}, nil
+}
+
+// pieceEnd returns where the next piece of the pending batch ends. The last is
+// a whole one, as the predictive draws come from it.
+func (e *exact) pieceEnd(p *Problem) int {
+	return len(e.Told) + 1 + (e.Pending.Points.Rows-len(e.Told)-1)%p.pieceRuns()
+}
+
+// pieceRuns is the most runs whose outputs are held at once. An external model
+// gets whole batches, as its retries could use up the budget between pieces.
+func (p Problem) pieceRuns() int {
+	const values, fewest = 1 << 21, 250
+	if p.External {
+		return 2 * largestBatch
+	}
+	return min(max(values/max(p.Outputs, 1), fewest), 2*largestBatch)
+}
+
+func (e *exact) nextBatch(ctx context.Context, p *Problem, left driver.Left) (request *driver.Request, err error) {
 	round := len(e.Sampler.Pool.Counts)
 	r := random.Rand(p.Seed, "calibrate", round)
 	if e.Best.Point == nil { // until some run can explain the data at all
@@ -118,11 +149,20 @@ func (e *exact) tell(p *Problem, answers *sim.Answers) {
 	if len(made) == 0 {
 		return
 	}
-	probits, points, outputs := e.Pending.Probits.Pick(made), e.Pending.Points.Pick(made), answers.Outputs.Pick(made)
-	logs := p.logLikelihoods(points, outputs)
+	first, end, outputs := len(e.Told), e.pieceEnd(p), answers.Outputs
+	if len(made) < outputs.Rows {
+		outputs = outputs.Pick(made)
+	}
+	own := lists.Map(made, func(i int) int { return first + i })
+	points := e.Pending.Points.Pick(own)
+	e.Told = append(e.Told, p.logLikelihoods(points, outputs)...)
+	e.Best.improve(p, points, e.Told[first:])
+	if len(e.Told) == end && end < e.Pending.Points.Rows {
+		return
+	}
+	probits, logs := e.Pending.Probits.Pick(append(lists.UpTo(first), own...)), e.Told
 	e.Sampler.add(probits, e.Pending.Source, logs)
-	e.Best.improve(p, points, logs)
-	if effectiveSize(logs) > 0 {
+	if effectiveSize(logs[first:]) > 0 {
 		shares := sampler.Shares(e.Sampler.logWeights()[e.Sampler.Pool.Len()-len(made):])
 		kept := resample(shares, predictiveDraws(outputs.Cols+len(p.Observed())), random.Rand(p.Seed, "predictive"))
 		e.Points, e.Outputs = points.Pick(kept), outputs.Pick(kept)
@@ -132,7 +172,7 @@ func (e *exact) tell(p *Problem, answers *sim.Answers) {
 		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(logs[j], logs[i]) })
 		e.Search = search{Starts: probits.Pick(order[:min(len(order), 500)]), Derivatives: p.Derivatives}
 	}
-	e.Pending = sampler.Batch{}
+	e.Pending, e.Told = sampler.Batch{}, nil
 }
 
 // heavyTailed reports whether a few weights could yet change the answer. With

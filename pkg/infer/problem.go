@@ -18,6 +18,8 @@ type Problem struct {
 	// model's outputs is the logarithm of the likelihood.
 	Series        []Series
 	LogLikelihood int
+	// Outputs is how many numbers a run puts out.
+	Outputs int
 	// Stochastic says that outputs depend on the seed. For an External model that
 	// is found by trial.
 	Stochastic, External bool
@@ -156,11 +158,17 @@ func (p *Problem) columns() (columns []int) {
 	return lists.Distinct(columns)
 }
 
-// Bytes estimates the most memory that a calibration holds, for a model with so many outputs.
-func (p Problem) Bytes(outputs int) int64 {
+// Bytes estimates the most memory that a calibration holds.
+func (p Problem) Bytes() int64 {
 	const base, copies = 1 << 20, 3
 	width, cells := int64(p.Space.Len()+2), int64(len(p.Observed()))
-	numbers := int64(p.Runs)*width + int64(min(p.Runs, 2*largestBatch)*outputs)
+	numbers := int64(p.Runs) * width
+	switch p.Method() {
+	case Exact:
+		numbers += int64(min(p.Runs, p.pieceRuns())*p.Outputs) * 2 / copies
+	case Simulated:
+		cells += min(2*cells, mostFeatures)
+	}
 	if p.Method() != Exact || p.External {
 		numbers += int64(p.Runs/p.Repeats())*cells + 8*int64(p.Samples)*width
 	}

@@ -29,8 +29,11 @@ type synthetic struct {
 	sets     int
 }
 
+// mostFeatures bounds the statistics that a set of data is reduced to.
+const mostFeatures = 120
+
 func learnLikelihood(ctx context.Context, p *Problem, t training) (surrogate, error) {
-	const commonMatches, mostRaw, mostFeatures = 25, 16, 120
+	const commonMatches, mostRaw = 25, 16
 	n, observed := t.points.Rows, p.Observed()
 	values := ownScales(p.Space, t.points, p.Space.Len())
 	l := &synthetic{problem: p, scaling: newStandardiser(values), sets: n, verdict: verdict{power: 1}}

@@ -201,3 +201,15 @@ func TestAPoorEmulatorWidensThePosteriorAndIsNotTrusted(t *testing.T) {
 		t.Errorf("converged is %v, and x1 has the deviation %v", c.Converged, c.Parameters[0].SD)
 	}
 }
+
+func TestABatchThatIsRunInPiecesGivesTheSamePosterior(t *testing.T) {
+	const spec = `parameters: [{name: k, min: 0.1, max: 2}]
+model: {duration: 1, states: [{name: x, initial: 1, rate: -k*x}], outputs: [{name: last, value: x}%s]}
+observed: {csv: "last\n0.5\n0.6"}
+noise: {last: {normal: {sd: 0.05}}}`
+	whole, pieces := run(t, spec, ""), run(t, spec, `, {name: path, value: "series(x, 1200)"}`)
+	if testkit.Near(t, "the log evidence", *pieces.LogEvidence, *whole.LogEvidence, 1e-4); pieces.Runs != whole.Runs {
+		t.Errorf("it took %d runs, and %d in whole batches", pieces.Runs, whole.Runs)
+	}
+	pieces.matches(0, whole.Parameters[0].Mean, whole.Parameters[0].SD, 1e-3)
+}

@@ -177,5 +177,6 @@ func (p planner) readBudget(problem *infer.Problem) {
 	}
 	p.Runs, p.Samples = problem.Runs, problem.Samples
 	p.Rows = problem.Samples
-	p.Bytes = problem.Bytes(len(p.Traits.Outputs)) + int64(problem.Samples*p.Space.Len()+8*observations)*kind.BytesPerCell
+	problem.Outputs = len(p.Traits.Outputs)
+	p.Bytes = problem.Bytes() + int64(problem.Samples*p.Space.Len()+8*observations)*kind.BytesPerCell
 }
