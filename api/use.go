@@ -88,14 +88,14 @@ func (s *server) predict(c *call) error {
 		return err
 	}
 	return s.atPoints(c, func(files job.Files, points []byte) (table.Sheet, error) {
-		return s.emulators.Predict(c.Context(), files, points, gradient)
+		return s.emulators.Predict(c.Context(), c.id(), files, points, gradient)
 	})
 }
 
 func (s *server) describeEmulator(c *call) error {
 	var description emulate.Description
 	err := s.use(c, 0, func(files job.Files) (err error) {
-		description, err = s.emulators.Describe(c.Context(), files)
+		description, err = s.emulators.Describe(c.Context(), c.id(), files)
 		return err
 	})
 	if err != nil {
@@ -121,12 +121,18 @@ func (s *server) atPoints(c *call, evaluate func(job.Files, []byte) (table.Sheet
 	return c.sheet(sheet, "", "")
 }
 
-// use computes something from a finished job's files.
+// use computes something from the files of one of the caller's finished jobs.
 func (s *server) use(c *call, size int, derive func(job.Files) error) error {
-	files, err := s.Store.Files(c.Context(), c.owner, c.id(), s.weigh(c))
+	list, err := s.Store.FileList(c.Context(), c.owner, c.id())
 	if err != nil {
 		return err
 	}
+	for _, file := range list {
+		if file.Name == emulate.EmulatorFile { // it costs by its size, even if it is not read again
+			size = max(size, int(file.Bytes))
+		}
+	}
+	files := s.Store.FileReader(c.Context(), c.owner, c.id(), s.weigh(c))
 	return s.compute(c, size, func() error { return derive(files) })
 }
 

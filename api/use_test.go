@@ -70,4 +70,11 @@ func TestFinishedJobsAnswerAsTheEngineDoes(t *testing.T) {
 	ask(t, s, "POST /v1/jobs/"+emulated+"/predict?gradient", string(points)).want(t, 200, string(predicted.CSV()))
 	ask(t, s, "POST /v1/jobs/"+emulated+"/predict", "c\n1\n").want(t, 422, "points")
 	ask(t, s, "POST /v1/jobs/"+emulated+"/sample", "n: 1").want(t, 422, "no proposal")
+
+	// The emulator is in memory by now, but is still its owner's, and goes with its job.
+	ada, bob := s.Token(t, "local"), s.Token(t, "bob")
+	predict := "POST /v1/jobs/" + emulated + "/predict"
+	ask(t, s, predict, string(points), "Authorization", "Bearer "+bob).want(t, 404, "")
+	ask(t, s, "DELETE /v1/jobs/"+emulated, "", "Authorization", "Bearer "+ada).want(t, 204, "")
+	ask(t, s, predict, string(points), "Authorization", "Bearer "+ada).want(t, 404, "")
 }

@@ -55,6 +55,11 @@ func (s *Store) Files(ctx context.Context, owner, id string, weigh Weigh) (job.F
 	if _, err := s.FileList(ctx, owner, id); err != nil {
 		return nil, err
 	}
+	return s.FileReader(ctx, owner, id, weigh), nil
+}
+
+// FileReader is [Store.Files] for a job that is known to have a result.
+func (s *Store) FileReader(ctx context.Context, owner, id string, weigh Weigh) job.Files {
 	return func(name string) ([]byte, error) {
 		file, err := s.OpenFile(ctx, owner, id, name)
 		if err == nil {
@@ -64,7 +69,7 @@ func (s *Store) Files(ctx context.Context, owner, id string, weigh Weigh) (job.F
 			return nil, err
 		}
 		return file.bytes(ctx)
-	}, nil
+	}
 }
 
 // File is a stored file, open for reading.

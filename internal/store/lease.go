@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/engine"
@@ -127,16 +128,19 @@ type Ending struct {
 // Finish ends the job. Its state and all its files appear at once.
 func (l *Lease) Finish(ctx context.Context, e Ending) error {
 	var last parts
+	writes, writing := errgroup.WithContext(ctx)
+	writes.SetLimit(partsAtOnce)
 	for name, data := range e.Files {
 		for number, part := range cut(data) {
-			if last.size > 0 && last.size+len(part) > partSize {
-				if err := l.writeFiles(ctx, `SELECT id FROM jobs WHERE `+held, last); err != nil {
-					return err
-				}
+			if full := last; full.size > 0 && full.size+len(part) > partSize {
+				writes.Go(func() error { return l.writeFiles(writing, `SELECT id FROM jobs WHERE `+held, full) })
 				last = parts{}
 			}
 			last.add(name, number, part)
 		}
+	}
+	if err := writes.Wait(); err != nil {
+		return err
 	}
 	// A small job thus ends in one statement.
 	return l.writeFiles(ctx, `UPDATE jobs SET state = $6, error = $7, progress = $8, summary = $9, finished_at = now() WHERE `+held+` RETURNING id`,

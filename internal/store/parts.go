@@ -10,6 +10,8 @@ import (
 const (
 	partSize    = 4 << 20
 	partTimeout = time.Minute
+	// partsAtOnce lets one part be written while another waits for the disk.
+	partsAtOnce = 3
 )
 
 // cut returns data's parts. Empty data has one.

@@ -32,6 +32,8 @@ type Problem struct {
 	Paired bool
 	// Keep asks for every run.
 	Keep bool
+	// External asks for few batches, as a job is saved and planned anew for each.
+	External bool
 }
 
 // Estimates has columns, each with a value for every point that was run. What
@@ -98,6 +100,9 @@ func (s *Simulation) Progress() driver.Progress { return driver.Progress{Phase: 
 // valuesPerBatch bounds the memory of a batch's answers.
 const valuesPerBatch = 1 << 20
 
+// externalBatches keeps the memory of a batch below that of the result.
+const externalBatches = 4
+
 // Ask implements [driver.Experiment].
 func (s *Simulation) Ask(_ context.Context, left driver.Left) (*driver.Request, error) {
 	p := &s.problem
@@ -107,7 +112,11 @@ func (s *Simulation) Ask(_ context.Context, left driver.Left) (*driver.Request, 
 		request.Derivatives, request.By = sim.Exact, p.By
 		width += p.Points.Cols * p.Outputs
 	}
-	n := min(p.Points.Rows*p.Replicates-s.state.Told, max(valuesPerBatch/width, 64), left.Runs)
+	most := max(valuesPerBatch/width, 64)
+	if p.External {
+		most = max(most, (p.Points.Rows+externalBatches-1)/externalBatches)
+	}
+	n := min(p.Points.Rows*p.Replicates-s.state.Told, most, left.Runs)
 	if n == 0 || left.TimeUp && s.state.Told > 0 {
 		return nil, nil
 	}

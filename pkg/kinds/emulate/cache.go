@@ -2,7 +2,6 @@ package emulate
 
 import (
 	"context"
-	"crypto/sha256"
 	"slices"
 	"sync"
 
@@ -12,8 +11,7 @@ import (
 )
 
 // Cache keeps the emulators that were last used, ready to predict. It knows them
-// by the content of their files, so a caller gets only one that it could read.
-// It is safe for concurrent use.
+// by their jobs' ids, so its caller must check who may use one. It is safe for concurrent use.
 type Cache struct {
 	// Bytes bounds the memory that it keeps. A larger emulator is factorised at
 	// each call, an output at a time.
@@ -24,19 +22,17 @@ type Cache struct {
 }
 
 type cached struct {
-	sum      [sha256.Size]byte
+	id       string
 	emulator *emulator.Emulator
 	bytes    int64
 }
 
 // open returns the emulator of a job.
-func (c *Cache) open(ctx context.Context, files job.Files) (*emulator.Emulator, error) {
-	file, err := files(EmulatorFile)
-	sum := sha256.Sum256(file)
-	if e := c.use(cached{sum: sum}); e != nil && err == nil {
+func (c *Cache) open(ctx context.Context, id string, files job.Files) (*emulator.Emulator, error) {
+	if e := c.use(cached{id: id}); e != nil {
 		return e, nil
 	}
-	e, err := kind.ReadEmulator(func(string) ([]byte, error) { return file, err })
+	e, err := kind.ReadEmulator(files)
 	if err != nil {
 		return nil, err
 	}
@@ -47,16 +43,16 @@ func (c *Cache) open(ctx context.Context, files job.Files) (*emulator.Emulator, 
 	if err := e.Prepare(ctx); err != nil {
 		return nil, err
 	}
-	return c.use(cached{sum, e, bytes}), nil
+	return c.use(cached{id, e, bytes}), nil
 }
 
-// use puts first the entry with a sum, or else the one given if it has an
+// use puts first the entry with an id, or else the one given if it has an
 // emulator, and drops those that no longer fit. It returns its emulator.
 func (c *Cache) use(entry cached) *emulator.Emulator {
 	const most = 64 // small ones cost more than their numbers
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if at := slices.IndexFunc(c.kept, func(other cached) bool { return other.sum == entry.sum }); at >= 0 {
+	if at := slices.IndexFunc(c.kept, func(other cached) bool { return other.id == entry.id }); at >= 0 {
 		entry = c.kept[at]
 		c.kept = slices.Delete(c.kept, at, at+1)
 	} else if entry.emulator == nil {

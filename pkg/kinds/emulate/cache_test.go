@@ -15,11 +15,11 @@ func TestTheCacheKeepsWhatWasLastUsedAndFits(t *testing.T) {
 		return func(string) ([]byte, error) { return text, nil }
 	}
 	var cache Cache
-	open := func(centre int) any { return testkit.Must(cache.open(t.Context(), file(centre))) }
+	open := func(centre int) any { return testkit.Must(cache.open(t.Context(), fmt.Sprint(centre), file(centre))) }
 	if first := open(1); first == open(1) {
 		t.Error("a cache with no room kept an emulator")
 	}
-	cache.Bytes = 2 * testkit.Must(cache.open(t.Context(), file(1))).PreparedBytes()
+	cache.Bytes = 2 * testkit.Must(cache.open(t.Context(), "1", file(1))).PreparedBytes()
 	first, second := open(1), open(2)
 	open(1)
 	open(3)

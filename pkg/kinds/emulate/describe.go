@@ -23,8 +23,8 @@ type Input struct {
 }
 
 // Describe tells of a job's emulator, and keeps it ready to predict.
-func (c *Cache) Describe(ctx context.Context, files job.Files) (Description, error) {
-	e, err := c.open(ctx, files)
+func (c *Cache) Describe(ctx context.Context, id string, files job.Files) (Description, error) {
+	e, err := c.open(ctx, id, files)
 	if err != nil {
 		return Description{}, err
 	}

@@ -23,12 +23,12 @@ const maxPredictedCells = 20_000_000
 // emulator.json. A [fault.List] is the caller's fault, under "points" if it
 // lies in the table.
 func Predict(ctx context.Context, files job.Files, points []byte, gradient bool) (table.Sheet, error) {
-	return new(Cache).Predict(ctx, files, points, gradient)
+	return new(Cache).Predict(ctx, "", files, points, gradient)
 }
 
 // Predict is the function [Predict], with the emulator kept for later calls.
-func (c *Cache) Predict(ctx context.Context, files job.Files, points []byte, gradient bool) (table.Sheet, error) {
-	e, err := c.open(ctx, files)
+func (c *Cache) Predict(ctx context.Context, id string, files job.Files, points []byte, gradient bool) (table.Sheet, error) {
+	e, err := c.open(ctx, id, files)
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 	outputs := len(p.Traits.Outputs)
 	problem := simulate.Problem{
 		Replicates: spec.Replicates, Outputs: outputs, By: by,
-		Levels: levels, Paired: spec.CommonSeeds && spec.Replicates > 1, Keep: spec.KeepRuns,
+		Levels: levels, Paired: spec.CommonSeeds && spec.Replicates > 1, Keep: spec.KeepRuns, External: p.Traits.External,
 	}
 	estimates := outputs * (1 + len(by)) * min(spec.Replicates, 2) // with their errors
 	if p.Rows = count; spec.KeepRuns {
