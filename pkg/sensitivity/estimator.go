@@ -2,6 +2,7 @@ package sensitivity
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -94,6 +95,10 @@ func (t *tallies) add(u tallies) {
 }
 
 func (e *estimator) output(ctx context.Context) (o Output, err error) {
+	const largest = 1e150 // sums of squares overflow soon after
+	if slices.ContainsFunc(e.values.Data, func(y float64) bool { return math.Abs(y) > largest }) {
+		return o, errors.New("an output is too large for its variance to be computed; study its logarithm instead")
+	}
 	var sum tallies
 	for column := range e.values.Cols {
 		if err := ctx.Err(); err != nil {
@@ -185,7 +190,10 @@ func (e *estimator) column(column int) (t tallies, mean Estimate) {
 			}
 		}
 	}
-	value, margin := level.value(), min(level.margin(), math.MaxFloat32)
+	value, margin := level.value(), level.margin()
+	if math.IsInf(margin, 1) { // which JSON cannot hold
+		margin = math.MaxFloat32
+	}
 	return t, Estimate{Value: value, Lower: value - margin, Upper: value + margin}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/kindtest"
 	"github.com/gamut-sim/gamut/internal/testkit"
+	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kinds/sensitivity"
 )
@@ -89,5 +90,9 @@ func TestIntervalsHoldInAnyUnits(t *testing.T) {
 	for _, unit := range []string{"1e-100", "1e100"} {
 		o := b.Run("", "kind: sensitivity\nbudget: {runs: 64}\n%s", kindtest.Formula(2, unit+"*(x1 + (x2 > 0.5)/2)")).Result.(*sensitivity.Result).Outputs[0]
 		holds(t, "x1 in units of "+unit, o.Inputs[0].Total, 4.0/7, 0.5)
+	}
+	huge := "kind: sensitivity\nbudget: {runs: 64}\n" + kindtest.Formula(2, "exp(600*x1)")
+	if _, err := engine.Run(t.Context(), []byte(huge), b.Inputs(), engine.Env{}); !strings.Contains(fmt.Sprint(err), "study its logarithm") {
+		t.Errorf("a variance beyond float64 gave %v", err)
 	}
 }
