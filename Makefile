@@ -1,4 +1,4 @@
-.PHONY: build demo test test-long lint portable tools bench baselines wheel
+.PHONY: build demo test test-long test-arm64 lint portable tools bench baselines wheel
 
 export PATH := $(CURDIR)/.tools/env/bin:$(PATH)
 
@@ -35,6 +35,13 @@ lint:
 # Runs tests at full size, with the long studies. Only packages that use testkit know the flag.
 test-long:
 	go test -timeout 60m $(shell go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/ .*internal\/testkit/ {print $$1}') -long
+
+# Tests the NEON kernels and what stands on them, and runs the demo. Needs qemu-aarch64, from Debian's qemu-user.
+ARM64 := GOOS=linux GOARCH=arm64 go
+test-arm64:
+	$(ARM64) test -vet=off -exec qemu-aarch64 ./internal/kernels/fused ./internal/kernels/linalg ./internal/kernels/simd ./internal/kernels/simd32 ./pkg/autodiff ./pkg/entropy ./pkg/flow
+	$(ARM64) test -vet=off -exec qemu-aarch64 ./pkg/engine -run TestEverySetOfKernels
+	$(ARM64) run -exec qemu-aarch64 ./cmd/gamut demo --out out/demo-arm64
 
 # Checks the code that only other systems compile.
 portable:

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/gamut-sim/gamut/internal/kernels/isa"
 )
 
 // allocate gives each virtual register a real one, of which each class has so
@@ -59,12 +61,17 @@ func (f *function) scan(available [3]int) *register {
 			continue
 		}
 		held := holders[r.class]
-		r.n = slices.IndexFunc(held, func(h *register) bool { return h == nil || h.last <= i })
 		// An instruction that overwrites an operand needs no copy if that is dead.
-		for _, operand := range in.operands {
-			if operand.class == r.class && operand.last == i {
+		// NEON's multiply-add can overwrite only the addend.
+		r.n = slices.IndexFunc(held, func(h *register) bool { return h == nil || h.last < i })
+		for k, operand := range in.operands {
+			isFactor := f.level == isa.NEON && k < 2 && (in.op == "mulAdd" || in.op == "mulSub")
+			if operand.class == r.class && operand.last == i && !isFactor {
 				r.n = operand.n
 			}
+		}
+		if r.n < 0 {
+			r.n = slices.IndexFunc(held, func(h *register) bool { return h.last == i })
 		}
 		if r.n >= 0 {
 			held[r.n] = r

@@ -150,6 +150,17 @@ func neonAccess(a *assembly, in *instruction, from, to string) {
 	a.line(either(in.at.bytes == fn.size, single, "FMOVQ"), from, to)
 }
 
+// followsBroadcast reports whether the code has left the spare register pointing at
+// an address, by a broadcast of the element before it and then only arithmetic.
+func followsBroadcast(code []*instruction, at address) bool {
+	for _, in := range slices.Backward(code) {
+		if neonEncodings[in.op] == 0 || in.onIntegers() {
+			return in.op == "broadcast" && in.at.offset != 0 && in.at.at(1) == at
+		}
+	}
+	return false
+}
+
 func neonVector(a *assembly, in *instruction) {
 	to, from, shape, element := in.result, in.operands, bySize("D2", "S4"), bySize("D", "S")
 	line := func(mnemonic, arrangement string, registers ...*register) {
@@ -178,12 +189,15 @@ func neonVector(a *assembly, in *instruction) {
 		a.line("FMOV"+element, in.argument.word(), neonName(to))
 		a.line("VDUP", neonShaped(to, element+"[0]"), neonShaped(to, shape))
 	case "broadcast":
-		base := neonName(in.at.base)
-		if in.at.offset != 0 {
-			a.line("ADD", fmt.Sprint("$", in.at.offset*fn.size), base, neonSpareInteger)
-			base = neonSpareInteger
+		all := "[" + neonShaped(to, shape) + "]"
+		if in.at.offset == 0 {
+			a.line("VLD1R", "("+neonName(in.at.base)+")", all)
+			break
 		}
-		a.line("VLD1R", "("+base+")", "["+neonShaped(to, shape)+"]")
+		if !followsBroadcast(fn.code[:a.position], in.at) {
+			a.line("ADD", fmt.Sprint("$", in.at.offset*fn.size), neonName(in.at.base), neonSpareInteger)
+		}
+		a.line("VLD1R.P", fmt.Sprintf("%d(%s)", fn.size, neonSpareInteger), all)
 	case "load":
 		if in.at.mask != nil && same(in.at.mask, to) { // the mask is still needed after the first lane
 			in.at.mask = &register{class: vectors, n: neonSpareVector}
