@@ -39,7 +39,8 @@ test-long:
 # Tests the NEON kernels and what stands on them, and runs the demo. Needs qemu-aarch64, from Debian's qemu-user.
 ARM64 := GOOS=linux GOARCH=arm64 go
 test-arm64:
-	$(ARM64) test -vet=off -exec qemu-aarch64 ./internal/kernels/fused ./internal/kernels/linalg ./internal/kernels/simd ./internal/kernels/simd32 ./pkg/autodiff ./pkg/entropy ./pkg/flow
+	$(ARM64) test -vet=off -exec qemu-aarch64 -short -run Test ./internal/kernels/fused ./internal/kernels/linalg \
+	  ./internal/kernels/simd ./internal/kernels/simd32 ./pkg/autodiff ./pkg/entropy ./pkg/flow
 	$(ARM64) test -vet=off -exec qemu-aarch64 ./pkg/engine -run TestEverySetOfKernels
 	$(ARM64) run -exec qemu-aarch64 ./cmd/gamut demo --out out/demo-arm64
 

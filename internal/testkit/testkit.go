@@ -68,3 +68,10 @@ func Check(t testing.TB, err error) {
 		t.Fatal(err)
 	}
 }
+
+// SkipIfShort leaves a test out under -short, which is for processors that are emulated.
+func SkipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
+}

@@ -27,10 +27,10 @@ func reachesGo(p *packet, box []float64) int {
 	v7 = v0
 	v8 = v0
 	i4 = i3
+l1:
 	if i4 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	v9 = s0[i1]
 	v10 = s0[i1+i3]
 	v11 = s1[i0]
@@ -76,10 +76,8 @@ l2:
 	i0 = i0 + 8
 	i1 = i1 + 1
 	i4 = i4 + -1
-	if i4 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	i5 = 0
 	i6 = len(p.squares)
 	i7 = i5 + i6 - 8
@@ -159,10 +157,10 @@ func siftGo(p *packet, blocks []float64, reached int) int {
 	i8 = i7 + i0
 	i9 = i8 + i0
 	i10 = i9 + i0
+l1:
 	if i1 == 0 {
-		goto l1
+		goto l2
 	}
-l2:
 	i11 = 0
 	i12 = bits.TrailingZeros(uint(i1))
 	i13 = i11 + i12
@@ -175,10 +173,10 @@ l2:
 	v6 = v0
 	v7 = v0
 	v8 = v0
+l3:
 	if i14 >= i0 {
-		goto l3
+		goto l4
 	}
-l4:
 	v9 = s0[i13+i14]
 	v10 = s1[i3+i14]
 	v11 = v9 - v10
@@ -205,10 +203,8 @@ l4:
 	v25 = v9 - v24
 	v8 = math.FMA(v25, v25, v8)
 	i14 = i14 + 8
-	if i14 < i0 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	i15 = 0
 	i16 = len(p.squares)
 	i17 = i15 + i16 - 8
@@ -305,10 +301,10 @@ l5:
 	v39 = v0
 	v40 = v0
 	v41 = v0
+l6:
 	if i39 >= i0 {
-		goto l6
+		goto l7
 	}
-l7:
 	v42 = s0[i38+i39]
 	v43 = s1[i3+i39+1]
 	v44 = v42 - v43
@@ -335,10 +331,8 @@ l7:
 	v58 = v42 - v57
 	v41 = math.FMA(v58, v58, v41)
 	i39 = i39 + 8
-	if i39 < i0 {
-		goto l7
-	}
-l6:
+	goto l6
+l7:
 	i40 = 0
 	i41 = len(p.squares)
 	i42 = i40 + i41 - 8
@@ -435,10 +429,10 @@ l8:
 	v72 = v0
 	v73 = v0
 	v74 = v0
+l9:
 	if i64 >= i0 {
-		goto l9
+		goto l10
 	}
-l10:
 	v75 = s0[i63+i64]
 	v76 = s1[i3+i64+2]
 	v77 = v75 - v76
@@ -465,10 +459,8 @@ l10:
 	v91 = v75 - v90
 	v74 = math.FMA(v91, v91, v74)
 	i64 = i64 + 8
-	if i64 < i0 {
-		goto l10
-	}
-l9:
+	goto l9
+l10:
 	i65 = 0
 	i66 = len(p.squares)
 	i67 = i65 + i66 - 8
@@ -565,10 +557,10 @@ l11:
 	v105 = v0
 	v106 = v0
 	v107 = v0
+l12:
 	if i89 >= i0 {
-		goto l12
+		goto l13
 	}
-l13:
 	v108 = s0[i88+i89]
 	v109 = s1[i3+i89+3]
 	v110 = v108 - v109
@@ -595,10 +587,8 @@ l13:
 	v124 = v108 - v123
 	v107 = math.FMA(v124, v124, v107)
 	i89 = i89 + 8
-	if i89 < i0 {
-		goto l13
-	}
-l12:
+	goto l12
+l13:
 	i90 = 0
 	i91 = len(p.squares)
 	i92 = i90 + i91 - 8
@@ -695,10 +685,10 @@ l14:
 	v138 = v0
 	v139 = v0
 	v140 = v0
+l15:
 	if i114 >= i0 {
-		goto l15
+		goto l16
 	}
-l16:
 	v141 = s0[i113+i114]
 	v142 = s1[i3+i114+4]
 	v143 = v141 - v142
@@ -725,10 +715,8 @@ l16:
 	v157 = v141 - v156
 	v140 = math.FMA(v157, v157, v140)
 	i114 = i114 + 8
-	if i114 < i0 {
-		goto l16
-	}
-l15:
+	goto l15
+l16:
 	i115 = 0
 	i116 = len(p.squares)
 	i117 = i115 + i116 - 8
@@ -825,10 +813,10 @@ l17:
 	v171 = v0
 	v172 = v0
 	v173 = v0
+l18:
 	if i139 >= i0 {
-		goto l18
+		goto l19
 	}
-l19:
 	v174 = s0[i138+i139]
 	v175 = s1[i3+i139+5]
 	v176 = v174 - v175
@@ -855,10 +843,8 @@ l19:
 	v190 = v174 - v189
 	v173 = math.FMA(v190, v190, v173)
 	i139 = i139 + 8
-	if i139 < i0 {
-		goto l19
-	}
-l18:
+	goto l18
+l19:
 	i140 = 0
 	i141 = len(p.squares)
 	i142 = i140 + i141 - 8
@@ -955,10 +941,10 @@ l20:
 	v204 = v0
 	v205 = v0
 	v206 = v0
+l21:
 	if i164 >= i0 {
-		goto l21
+		goto l22
 	}
-l22:
 	v207 = s0[i163+i164]
 	v208 = s1[i3+i164+6]
 	v209 = v207 - v208
@@ -985,10 +971,8 @@ l22:
 	v223 = v207 - v222
 	v206 = math.FMA(v223, v223, v206)
 	i164 = i164 + 8
-	if i164 < i0 {
-		goto l22
-	}
-l21:
+	goto l21
+l22:
 	i165 = 0
 	i166 = len(p.squares)
 	i167 = i165 + i166 - 8
@@ -1085,10 +1069,10 @@ l23:
 	v237 = v0
 	v238 = v0
 	v239 = v0
+l24:
 	if i189 >= i0 {
-		goto l24
+		goto l25
 	}
-l25:
 	v240 = s0[i188+i189]
 	v241 = s1[i3+i189+7]
 	v242 = v240 - v241
@@ -1115,10 +1099,8 @@ l25:
 	v256 = v240 - v255
 	v239 = math.FMA(v256, v256, v239)
 	i189 = i189 + 8
-	if i189 < i0 {
-		goto l25
-	}
-l24:
+	goto l24
+l25:
 	i190 = 0
 	i191 = len(p.squares)
 	i192 = i190 + i191 - 8
@@ -1205,10 +1187,8 @@ l24:
 l26:
 	i211 = i1 + -1
 	i1 = i211 & i1
-	if i1 != 0 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return i2
 }
 
@@ -1234,10 +1214,10 @@ func offerGo(p *packet, blocks []float64, first, reached int) {
 	i0 = 0
 	i1 = reached
 	i2 = len(p.queries)
+l1:
 	if i1 == 0 {
-		goto l1
+		goto l2
 	}
-l2:
 	i3 = i1 & 1
 	if i3 == 0 {
 		goto l3
@@ -1252,10 +1232,10 @@ l2:
 	i10 = i9 + i0
 	i11 = len(blocks)
 	i12 = i4 + i11
+l4:
 	if i4 >= i12 {
-		goto l4
+		goto l5
 	}
-l5:
 	i13 = 0
 	v11 = v1
 	v12 = v1
@@ -1265,10 +1245,10 @@ l5:
 	v16 = v1
 	v17 = v1
 	v18 = v1
+l6:
 	if i13 >= i2 {
-		goto l6
+		goto l7
 	}
-l7:
 	v19 = s0[i6+i13]
 	v20 = s1[i4+i13]
 	v21 = v19 - v20
@@ -1295,10 +1275,8 @@ l7:
 	v35 = v19 - v34
 	v18 = math.FMA(v35, v35, v18)
 	i13 = i13 + 8
-	if i13 < i2 {
-		goto l7
-	}
-l6:
+	goto l6
+l7:
 	v36 = s2[i10]
 	v37 = min(v11, v12)
 	v38 = min(v13, v14)
@@ -1413,19 +1391,19 @@ l6:
 	i36 = 0
 	i37 = i36 + i0
 	i38 = len(p.squares)
+l10:
 	if i15 >= i16 {
-		goto l10
+		goto l11
 	}
-l11:
 	v52 = s3[i15]
 	v53 = s3[i15+1]
 	i39 = 0
 	v54 = v52
 	v55 = v53
+l12:
 	if i39 >= i38 {
-		goto l12
+		goto l13
 	}
-l13:
 	v56 = s2[i35+i39]
 	v57 = min(v56, v54)
 	s2[i35+i39] = v57
@@ -1444,57 +1422,45 @@ l13:
 		v55 = v53
 	}
 	i39 = i39 + 8
-	if i39 < i38 {
-		goto l13
-	}
-l12:
+	goto l12
+l13:
 	i15 = i15 + 2
-	if i15 < i16 {
-		goto l11
-	}
-l10:
+	goto l10
+l11:
 l9:
 	i40 = 0
 	i41 = i40 + i0
 	i42 = len(p.squares)
+l14:
 	if i15 >= i16 {
-		goto l14
+		goto l15
 	}
-l15:
 	v60 = s3[i15]
 	i43 = 0
 	v61 = v60
+l16:
 	if i43 >= i42 {
-		goto l16
+		goto l17
 	}
-l17:
 	v62 = s2[i41+i43]
 	v63 = min(v62, v61)
 	s2[i41+i43] = v63
 	v61 = max(v62, v60)
 	i43 = i43 + 8
-	if i43 < i42 {
-		goto l17
-	}
-l16:
+	goto l16
+l17:
 	i15 = i15 + 2
-	if i15 < i16 {
-		goto l15
-	}
-l14:
+	goto l14
+l15:
 l8:
 	i4 = i4 + i2
 	v10 = math.Float64frombits(math.Float64bits(v10) + math.Float64bits(v9))
-	if i4 < i12 {
-		goto l5
-	}
-l4:
+	goto l4
+l5:
 l3:
 	i1 = i1 >> 1
 	i0 = i0 + 1
-	if i1 != 0 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }

@@ -15,8 +15,8 @@ TEXT ·reachesNEON(SB), $0-40
 	VMOV V0.B16, V3.B16
 	MOVD R2, R3
 	CMP $1, R3
-	BLT l1
-l2:
+	BLT l2
+l1:
 	VLD1R (R1), [V4.D2]
 	ADD R2<<3, R1, R4
 	VLD1R (R4), [V5.D2]
@@ -44,8 +44,8 @@ l2:
 	ADD $8, R1, R1
 	ADD $-1, R3, R3
 	CMP $1, R3
-	BGE l2
-l1:
+	BGE l1
+l2:
 	MOVD p+0(FP), R0
 	MOVD 24(R0), R0
 	MOVD p+0(FP), R1
@@ -97,8 +97,8 @@ TEXT ·siftNEON(SB), $0-48
 	ADD R0<<3, R8, R9
 	ADD R0<<3, R9, R10
 	CMP $0, R1
-	BEQ l1
-l2:
+	BEQ l2
+l1:
 	MOVD p+0(FP), R11
 	MOVD 0(R11), R11
 	RBIT R1, R12
@@ -122,8 +122,8 @@ l2:
 	VMOV V0.B16, V15.B16
 	VMOV V0.B16, V16.B16
 	CMP R0, R11
-	BGE l3
-l4:
+	BGE l4
+l3:
 	ADD R11<<3, R13, R12
 	VLD1R (R12), [V17.D2]
 	ADD R11<<3, R3, R12
@@ -184,8 +184,8 @@ l4:
 	WORD $0x4e72ce50 // mulAdd V16.D2 V18.D2 V18.D2
 	ADD $8, R11, R11
 	CMP R0, R11
-	BLT l4
-l3:
+	BLT l3
+l4:
 	MOVD p+0(FP), R11
 	MOVD 24(R11), R11
 	MOVD p+0(FP), R12
@@ -353,8 +353,8 @@ l5:
 	VMOV V0.B16, V15.B16
 	VMOV V0.B16, V16.B16
 	CMP R0, R11
-	BGE l6
-l7:
+	BGE l7
+l6:
 	ADD R11<<3, R13, R12
 	VLD1R (R12), [V17.D2]
 	ADD R11<<3, R3, R12
@@ -415,8 +415,8 @@ l7:
 	WORD $0x4e72ce50 // mulAdd V16.D2 V18.D2 V18.D2
 	ADD $8, R11, R11
 	CMP R0, R11
-	BLT l7
-l6:
+	BLT l6
+l7:
 	MOVD p+0(FP), R11
 	MOVD 24(R11), R11
 	MOVD p+0(FP), R12
@@ -564,8 +564,8 @@ l8:
 	ADD $-1, R1, R11
 	AND R1, R11, R1
 	CMP $0, R1
-	BNE l2
-l1:
+	BNE l1
+l2:
 	MOVD R2, ret+40(FP)
 	RET
 
@@ -587,8 +587,8 @@ TEXT ·offerNEON(SB), $0-48
 	MOVD p+0(FP), R2
 	MOVD 8(R2), R2
 	CMP $0, R1
-	BEQ l1
-l2:
+	BEQ l2
+l1:
 	AND $3, R1, R3
 	CMP $0, R3
 	BEQ l3
@@ -607,8 +607,8 @@ l2:
 	MOVD blocks_len+16(FP), R6
 	ADD R6<<3, R3, R7
 	CMP R7, R3
-	BGE l4
-l5:
+	BGE l5
+l4:
 	MOVD $0, R6
 	VMOV V1.B16, V11.B16
 	VMOV V1.B16, V12.B16
@@ -619,8 +619,8 @@ l5:
 	VMOV V1.B16, V17.B16
 	VMOV V1.B16, V18.B16
 	CMP R2, R6
-	BGE l6
-l7:
+	BGE l7
+l6:
 	ADD R6<<3, R5, R8
 	FMOVQ 0(R8), F19
 	ADD R6<<3, R3, R8
@@ -651,8 +651,8 @@ l7:
 	WORD $0x4e74ce92 // mulAdd V18.D2 V20.D2 V20.D2
 	ADD $8, R6, R6
 	CMP R2, R6
-	BLT l7
-l6:
+	BLT l6
+l7:
 	FMOVQ 0(R4), F19
 	WORD $0x4eecf574 // min V20.D2 V11.D2 V12.D2
 	WORD $0x4eeef5b5 // min V21.D2 V13.D2 V14.D2
@@ -763,16 +763,15 @@ l6:
 	MOVD p+0(FP), R9
 	MOVD 32(R9), R9
 	CMP R8, R6
-	BGE l10
-l11:
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
+	BGE l11
+l10:
+	FLDPQ 0(R6), (F11, F12)
 	MOVD $0, R12
 	VMOV V11.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	CMP R9, R12
-	BGE l12
-l13:
+	BGE l13
+l12:
 	ADD R12<<3, R10, R13
 	FMOVQ 0(R13), F15
 	WORD $0x4eedf5f0 // min V16.D2 V15.D2 V13.D2
@@ -788,12 +787,12 @@ l13:
 	VBSL V12.B16, V16.B16, V14.B16
 	ADD $8, R12, R12
 	CMP R9, R12
-	BLT l13
-l12:
+	BLT l12
+l13:
 	ADD $32, R6, R6
 	CMP R8, R6
-	BLT l11
-l10:
+	BLT l10
+l11:
 l9:
 	MOVD p+0(FP), R9
 	MOVD 24(R9), R9
@@ -801,14 +800,14 @@ l9:
 	MOVD p+0(FP), R9
 	MOVD 32(R9), R9
 	CMP R8, R6
-	BGE l14
-l15:
+	BGE l15
+l14:
 	FMOVQ 0(R6), F11
 	MOVD $0, R11
 	VMOV V11.B16, V12.B16
 	CMP R9, R11
-	BGE l16
-l17:
+	BGE l17
+l16:
 	ADD R11<<3, R10, R12
 	FMOVQ 0(R12), F13
 	WORD $0x4eecf5ae // min V14.D2 V13.D2 V12.D2
@@ -816,24 +815,24 @@ l17:
 	WORD $0x4e6bf5ac // max V12.D2 V13.D2 V11.D2
 	ADD $8, R11, R11
 	CMP R9, R11
-	BLT l17
-l16:
+	BLT l16
+l17:
 	ADD $32, R6, R6
 	CMP R8, R6
-	BLT l15
-l14:
+	BLT l14
+l15:
 l8:
 	ADD R2<<3, R3, R3
 	VADD V9.D2, V10.D2, V10.D2
 	CMP R7, R3
-	BLT l5
-l4:
+	BLT l4
+l5:
 l3:
 	LSR $2, R1, R1
 	ADD $2, R0, R0
 	CMP $0, R1
-	BNE l2
-l1:
+	BNE l1
+l2:
 	RET
 
 DATA constants<>+0(SB)/8, $0xffffffffffffffff

@@ -75,6 +75,7 @@ func TestWarmStartDropsEmptyComponentsAndSeedsMissingOnes(t *testing.T) {
 
 // The sample covariance of 30 points in 40 dimensions is singular.
 func TestFewPointsInManyDimensionsStaySane(t *testing.T) {
+	testkit.SkipIfShort(t)
 	truth := Mixture{diagonalGaussian(1, make([]float64, 40), identityScaling(40).scale)}
 	x, weights := truth.draw(1000, 1), make([]float64, 1000)
 	for i := range weights {

@@ -24,6 +24,7 @@ func TestJSONKeepsEveryBit(t *testing.T) {
 }
 
 func TestDecodedTrainerGoesOnAlike(t *testing.T) {
+	testkit.SkipIfShort(t)
 	for _, arch := range []Architecture{variety[2], variety[6]} {
 		trainer := NewTrainer(bent(arch), Optimiser{Rate: 0.003, WeightDecay: 0.1, MaxNorm: 1})
 		exercise(trainer)

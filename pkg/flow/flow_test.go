@@ -125,6 +125,7 @@ func TestVolumeIsTheJacobiansDeterminant(t *testing.T) {
 }
 
 func TestDensityIntegratesToOneAndMatchesTheDraws(t *testing.T) {
+	testkit.SkipIfShort(t)
 	for _, masks := range []Masks{Coupling, Autoregressive} {
 		const side, step = 800, 0.015
 		f, grid := bent(Architecture{2, masks, 2, 8, 1, 6}), rows.New(side*side, 2)

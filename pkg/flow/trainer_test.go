@@ -142,6 +142,7 @@ func ridge(n int, seed int64) (x rows.Matrix, entropy float64) {
 }
 
 func TestFitLearnsANarrowRidge(t *testing.T) {
+	testkit.SkipIfShort(t)
 	x, entropy := ridge(4000, 1)
 	fresh, _ := ridge(4000, 2)
 	for _, masks := range []Masks{Coupling, Autoregressive} {

@@ -33,8 +33,8 @@ func printAssembly(arch architecture, functions []*function) string {
 			size = fn.resultOffset() + 8
 		}
 		fmt.Fprintf(a, "\nTEXT ·%s(SB), $%d-%d\n", fn.form(fn.level), fn.frame, size)
-		for i, in := range fn.code {
-			if a.position = i; in.op == "label" {
+		for a.position = 0; a.position < len(fn.code); a.position++ {
+			if in := fn.code[a.position]; in.op == "label" {
 				fmt.Fprintf(a, "l%d:\n", in.label)
 			} else {
 				arch.print(a, in)

@@ -79,6 +79,8 @@ func (g *goFunction) view(a *argument) string {
 		if part.String() != goFloat() {
 			start, count := either(a.isSlice(), "unsafe.SliceData("+text+")", text), either(a.isSlice(), "len("+text+")*", "")
 			text = fmt.Sprintf("unsafe.Slice((*%s)(unsafe.Pointer(%s)), %s%d)", goFloat(), start, count, int(sizes.Sizeof(part))/fn.size)
+		} else if fn.sameLengths && fn.size == 8 { // which spares all but one of the bounds checks
+			text += "[:len(" + fn.parameterList()[0].Name() + ")]"
 		}
 		g.views[a.expression] = fmt.Sprint("s", len(g.views))
 		fmt.Fprintf(&g.head, "%s := %s\n", g.views[a.expression], text)

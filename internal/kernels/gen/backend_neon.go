@@ -11,7 +11,9 @@ var neon = architecture{prepareNEON, func(a *assembly, in *instruction) {
 	if a.position == 0 {
 		a.line("MOVD", "$constants<>(SB)", neonConstants)
 	}
-	either(in.onIntegers(), neonInteger, neonVector)(a, in)
+	if !neonPair(a, in) {
+		either(in.onIntegers(), neonInteger, neonVector)(a, in)
+	}
 }}
 
 // Go keeps R18 and those from R27 on. The back end keeps three more for itself.
@@ -159,6 +161,24 @@ func followsBroadcast(code []*instruction, at address) bool {
 		}
 	}
 	return false
+}
+
+// neonPair writes two loads, or two stores, of neighbouring vectors as one instruction, if they come next.
+func neonPair(a *assembly, in *instruction) bool {
+	const reach = 1008 // bytes
+	if in.op != "load" && in.op != "store" || in.at.mask != nil || in.at.bytes != 0 || in.at.offset*fn.size > reach {
+		return false
+	}
+	next := fn.code[a.position+1]
+	if next.op != in.op || next.at != in.at.vector(1) {
+		return false
+	}
+	if a.position++; in.op == "load" {
+		a.line("FLDPQ", in.neonAddress(0), "("+neonName(in.result)+", "+neonName(next.result)+")")
+	} else {
+		a.line("FSTPQ", "("+neonName(in.operands[0])+", "+neonName(next.operands[0])+")", in.neonAddress(0))
+	}
+	return true
 }
 
 func neonVector(a *assembly, in *instruction) {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/gamut-sim/gamut/internal/kernels/isa"
 )
 
 // sliceKernels are package simd's functions of whole slices.
@@ -93,26 +95,16 @@ func onSlices(name, parameters, doc string, body func(n *register, starts map[st
 	}}
 }
 
-// short and long are the loops for formulas of a few instructions, and of dozens.
-
-func short(n *register, formula func(span)) {
-	eachVector(n, 4, func(spans []span) {
-		for _, s := range spans {
-			formula(s)
-		}
-	})
-}
-
-func long(n *register, formula func(span)) {
-	eachVector(n, either(fn.isX86(), fn.registers()/8, 2), func(spans []span) {
-		interleave(len(spans), func(i int) { formula(spans[i]) })
-	})
-}
+// short and long say how many vectors a loop takes at once, for formulas of a few instructions and of dozens.
+func short() int { return either(fn.isX86(), 4, 8) }
+func long() int  { return either(fn.level == isa.AVX512, 4, 2) }
 
 // elementwise defines name(dst, parameters...), which sets each element of dst by the formula.
-func elementwise(name, parameters, doc string, loop func(*register, func(span)), formula func(in reader) value) kernel {
+func elementwise(name, parameters, doc string, unroll func() int, formula func(in reader) value) kernel {
 	return onSlices(name, "dst "+parameters, doc, func(n *register, starts map[string]address, read func(span) reader) {
-		loop(n, func(s span) { store(s.of(starts["dst"]), formula(read(s))) })
+		eachVector(n, unroll(), func(spans []span) {
+			interleave(len(spans), func(i int) { store(spans[i].of(starts["dst"]), formula(read(spans[i]))) })
+		})
 	})
 }
 

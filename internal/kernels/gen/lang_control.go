@@ -37,14 +37,15 @@ func when(a *register, relation string, b value, body func()) {
 }
 
 func while(a *register, relation string, b value, body func()) {
-	when(a, relation, b, func() {
-		again := newLabel()
+	again := newLabel()
+	fn.depth++
+	if fn.lanes == 1 { // Go's compiler drops bounds checks only if the test comes first
 		mark(again)
-		fn.depth++
-		body()
-		jumpIf(a, relation, b, again)
-		fn.depth--
-	})
+		when(a, relation, b, func() { body(); jump(again) })
+	} else {
+		when(a, relation, b, func() { mark(again); body(); jumpIf(a, relation, b, again) })
+	}
+	fn.depth--
 }
 
 // countDown runs body and takes size from left, for as long as left has that much.
@@ -68,6 +69,9 @@ func interleave(count int, formula func(i int)) {
 		formula(i)
 		hands = append(hands, fn.code)
 	}
+	if fn.isX86() && len(hands[0]) < 10 { // these overlap anyway, and their loads can then be folded
+		hands = [][]*instruction{slices.Concat(hands...)}
+	}
 	for len(hands) > 0 {
 		for i, hand := range hands {
 			code, hands[i] = append(code, hand[0]), hand[1:]
@@ -89,7 +93,7 @@ func (s span) of(slice address) address { return slice.by(s.index).vector(s.vect
 // It returns where it stopped.
 func wholeTurns(n *register, unroll int, body func([]span)) (index *register) {
 	index = counter(0)
-	while(index, "<=", add(n, -unroll*fn.lanes), func() {
+	while(index, "<", add(n, 1-unroll*fn.lanes), func() {
 		var spans []span
 		for v := range unroll {
 			spans = append(spans, span{index, nil, v})

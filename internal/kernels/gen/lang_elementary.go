@@ -38,13 +38,7 @@ func series(x *register, terms int, coefficient func(i int) float64) *register {
 	return mulAdd(sums[1], x, sums[0])
 }
 
-func factorial(n int) float64 {
-	product := 1.0
-	for i := range n {
-		product *= float64(i + 1)
-	}
-	return product
-}
+func factorial(n int) float64 { return math.Gamma(float64(n + 1)) }
 
 // powerOfTwo returns 2ᵏ for an integer k in the range of normal numbers.
 func powerOfTwo(k value) *register {

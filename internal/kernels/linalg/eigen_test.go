@@ -71,6 +71,7 @@ func TestEigen(t *testing.T) {
 }
 
 func TestLargeEigenproblem(t *testing.T) {
+	testkit.SkipIfShort(t)
 	const n = 760 // enough to be shared among cores
 	a, values, vectors := positive(n), make([]float64, n), New(n, n)
 	testkit.Check(t, Eigen(t.Context(), values, vectors, a))

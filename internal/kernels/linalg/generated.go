@@ -21,10 +21,10 @@ func multiplyStripGo(s *strip, alpha, beta float64) {
 	i4 = s.c.at
 	i5 = i3 + i4
 	i6 = s.cols
+l1:
 	if i6 < 3 {
-		goto l1
+		goto l2
 	}
-l2:
 	v3 = v0
 	v4 = v0
 	v5 = v0
@@ -59,10 +59,10 @@ l2:
 	i17 = i2
 	i18 = s.b.down
 	i19 = s.depth
+l3:
 	if i19 < 1 {
-		goto l3
+		goto l4
 	}
-l4:
 	v15 = s0[i17]
 	v16 = s0[i17+1]
 	v17 = s0[i17+2]
@@ -85,10 +85,8 @@ l4:
 	i7 = i7 + i16
 	i17 = i17 + i18
 	i19 = i19 + -1
-	if i19 >= 1 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	v22 = v1
 	v23 = v2
 	m0 = v23 == v0
@@ -217,10 +215,8 @@ l5:
 	i27 = s.bPanel
 	i2 = i2 + i27
 	i6 = i6 + -3
-	if i6 >= 3 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	if i6 <= 1 {
 		goto l10
 	}
@@ -254,10 +250,10 @@ l1:
 	i38 = i2
 	i39 = s.b.down
 	i40 = s.depth
+l11:
 	if i40 < 1 {
-		goto l11
+		goto l12
 	}
-l12:
 	v80 = s0[i38]
 	v81 = s0[i38+1]
 	v82 = s1[i31+i28]
@@ -275,10 +271,8 @@ l12:
 	i28 = i28 + i37
 	i38 = i38 + i39
 	i40 = i40 + -1
-	if i40 >= 1 {
-		goto l12
-	}
-l11:
+	goto l11
+l12:
 	v86 = v1
 	v87 = v2
 	m1 = v87 == v0
@@ -410,10 +404,10 @@ l10:
 	i58 = i2
 	i59 = s.b.down
 	i60 = s.depth
+l18:
 	if i60 < 1 {
-		goto l18
+		goto l19
 	}
-l19:
 	v124 = s0[i58]
 	v125 = s1[i51+i48]
 	v120 = math.FMA(v125, v124, v120)
@@ -426,10 +420,8 @@ l19:
 	i48 = i48 + i57
 	i58 = i58 + i59
 	i60 = i60 + -1
-	if i60 >= 1 {
-		goto l19
-	}
-l18:
+	goto l18
+l19:
 	v129 = v1
 	v130 = v2
 	m2 = v130 == v0
@@ -526,10 +518,10 @@ func substituteStripGo(s *strip) {
 	i4 = s.c.at
 	i5 = i3 + i4
 	i6 = s.cols
+l1:
 	if i6 < 3 {
-		goto l1
+		goto l2
 	}
-l2:
 	i7 = s.rows
 	i8 = s.c.down
 	v1 = s0[i5]
@@ -578,10 +570,10 @@ l2:
 	i22 = i2
 	i23 = s.b.down
 	i24 = s.depth
+l3:
 	if i24 < 1 {
-		goto l3
+		goto l4
 	}
-l4:
 	v13 = s1[i22]
 	v14 = s1[i22+1]
 	v15 = s1[i22+2]
@@ -604,10 +596,8 @@ l4:
 	i12 = i12 + i21
 	i22 = i22 + i23
 	i24 = i24 + -1
-	if i24 >= 1 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	i25 = i5
 	i26 = s.c.down
 	i27 = s.rows
@@ -696,10 +686,8 @@ l5:
 	i32 = s.bPanel
 	i2 = i2 + i32
 	i6 = i6 + -3
-	if i6 >= 3 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	if i6 <= 1 {
 		goto l7
 	}
@@ -747,10 +735,10 @@ l1:
 	i48 = i2
 	i49 = s.b.down
 	i50 = s.depth
+l8:
 	if i50 < 1 {
-		goto l8
+		goto l9
 	}
-l9:
 	v42 = s1[i48]
 	v43 = s1[i48+1]
 	v44 = s2[i41+i38]
@@ -768,10 +756,8 @@ l9:
 	i38 = i38 + i47
 	i48 = i48 + i49
 	i50 = i50 + -1
-	if i50 >= 1 {
-		goto l9
-	}
-l8:
+	goto l8
+l9:
 	i51 = i5
 	i52 = s.c.down
 	i53 = s.rows
@@ -887,10 +873,10 @@ l7:
 	i73 = i2
 	i74 = s.b.down
 	i75 = s.depth
+l12:
 	if i75 < 1 {
-		goto l12
+		goto l13
 	}
-l13:
 	v66 = s1[i73]
 	v67 = s2[i66+i63]
 	v62 = math.FMA(-v67, v66, v62)
@@ -903,10 +889,8 @@ l13:
 	i63 = i63 + i72
 	i73 = i73 + i74
 	i75 = i75 + -1
-	if i75 >= 1 {
-		goto l13
-	}
-l12:
+	goto l12
+l13:
 	i76 = i5
 	i77 = s.c.down
 	i78 = s.rows
@@ -985,10 +969,10 @@ func factorStripGo(s *strip) {
 	i4 = s.c.at
 	i5 = i3 + i4
 	i6 = s.cols
+l1:
 	if i6 < 4 {
-		goto l1
+		goto l2
 	}
-l2:
 	i7 = s.rows
 	i8 = s.c.down
 	v2 = s0[i5]
@@ -1041,10 +1025,10 @@ l2:
 	i22 = i2
 	i23 = s.b.down
 	i24 = s.depth
+l3:
 	if i24 < 1 {
-		goto l3
+		goto l4
 	}
-l4:
 	v18 = s1[i22]
 	v19 = s1[i22+1]
 	v20 = s1[i22+2]
@@ -1072,10 +1056,8 @@ l4:
 	i12 = i12 + i21
 	i22 = i22 + i23
 	i24 = i24 + -1
-	if i24 >= 1 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	i25 = i5
 	i26 = s.c.down
 	i27 = s.rows
@@ -1192,10 +1174,8 @@ l5:
 	i28 = s.bPanel
 	i2 = i2 + i28
 	i6 = i6 + -4
-	if i6 >= 4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	if i6 <= 2 {
 		goto l7
 	}
@@ -1236,10 +1216,10 @@ l1:
 	i42 = i2
 	i43 = s.b.down
 	i44 = s.depth
+l8:
 	if i44 < 1 {
-		goto l8
+		goto l9
 	}
-l9:
 	v63 = s1[i42]
 	v64 = s1[i42+1]
 	v65 = s1[i42+2]
@@ -1258,10 +1238,8 @@ l9:
 	i33 = i33 + i41
 	i42 = i42 + i43
 	i44 = i44 + -1
-	if i44 >= 1 {
-		goto l9
-	}
-l8:
+	goto l8
+l9:
 	i45 = i5
 	i46 = s.c.down
 	i47 = s.rows
@@ -1361,10 +1339,10 @@ l7:
 	i59 = i2
 	i60 = s.b.down
 	i61 = s.depth
+l12:
 	if i61 < 1 {
-		goto l12
+		goto l13
 	}
-l13:
 	v91 = s1[i59]
 	v92 = s1[i59+1]
 	v93 = s2[i54+i51]
@@ -1376,10 +1354,8 @@ l13:
 	i51 = i51 + i58
 	i59 = i59 + i60
 	i61 = i61 + -1
-	if i61 >= 1 {
-		goto l13
-	}
-l12:
+	goto l12
+l13:
 	i62 = i5
 	i63 = s.c.down
 	i64 = s.rows
@@ -1434,20 +1410,18 @@ l11:
 	i70 = i2
 	i71 = s.b.down
 	i72 = s.depth
+l16:
 	if i72 < 1 {
-		goto l16
+		goto l17
 	}
-l17:
 	v106 = s1[i70]
 	v107 = s2[i68+i65]
 	v105 = math.FMA(-v107, v106, v105)
 	i65 = i65 + i69
 	i70 = i70 + i71
 	i72 = i72 + -1
-	if i72 >= 1 {
-		goto l17
-	}
-l16:
+	goto l16
+l17:
 	i73 = i5
 	i74 = s.c.down
 	i75 = s.rows
@@ -1492,10 +1466,10 @@ func runSweepGo(s *sweep, a *Matrix, alpha, beta float64) {
 	i1 = 0
 	i2 = 0
 	i3 = a.Rows
+l3:
 	if i3 < 2 {
-		goto l3
+		goto l4
 	}
-l4:
 	i4 = 0
 	v2 = s0[i4+i2]
 	v3 = float64(v0 * v2)
@@ -1509,11 +1483,11 @@ l4:
 	i1 = i1 + i6
 	i9 = a.Cols
 	i10 = 0
-	i11 = i9 + -1
-	if i10 > i11 {
-		goto l5
+	i11 = i9 + 0
+l5:
+	if i10 >= i11 {
+		goto l6
 	}
-l6:
 	v6 = s1[i5+i10]
 	v7 = s2[i7+i10]
 	v8 = math.FMA(v3, v6, v7)
@@ -1522,20 +1496,16 @@ l6:
 	v10 = math.FMA(v5, v6, v9)
 	s2[i8+i10] = v10
 	i10 = i10 + 1
-	if i10 <= i11 {
-		goto l6
-	}
-l5:
+	goto l5
+l6:
 	i2 = i2 + 2
 	i3 = i3 + -2
-	if i3 >= 2 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
+l7:
 	if i3 < 1 {
-		goto l7
+		goto l8
 	}
-l8:
 	i12 = 0
 	v11 = s0[i12+i2]
 	v12 = float64(v0 * v11)
@@ -1545,26 +1515,22 @@ l8:
 	i1 = i1 + i14
 	i16 = a.Cols
 	i17 = 0
-	i18 = i16 + -1
-	if i17 > i18 {
-		goto l9
+	i18 = i16 + 0
+l9:
+	if i17 >= i18 {
+		goto l10
 	}
-l10:
 	v13 = s1[i13+i17]
 	v14 = s2[i15+i17]
 	v15 = math.FMA(v12, v13, v14)
 	s2[i15+i17] = v15
 	i17 = i17 + 1
-	if i17 <= i18 {
-		goto l10
-	}
-l9:
+	goto l9
+l10:
 	i2 = i2 + 1
 	i3 = i3 + -1
-	if i3 >= 1 {
-		goto l8
-	}
-l7:
+	goto l7
+l8:
 	goto l1
 l2:
 	i19 = len(s.x[0])
@@ -1574,10 +1540,10 @@ l2:
 	i20 = 0
 	i21 = 0
 	i22 = a.Rows
+l12:
 	if i22 < 8 {
-		goto l12
+		goto l13
 	}
-l13:
 	i23 = 0
 	v16 = s3[i23+i21]
 	v17 = float64(v1 * v16)
@@ -1615,11 +1581,11 @@ l13:
 	i33 = 0
 	i34 = a.Cols
 	i35 = 0
-	i36 = i34 + -1
-	if i35 > i36 {
-		goto l14
+	i36 = i34 + 0
+l14:
+	if i35 >= i36 {
+		goto l15
 	}
-l15:
 	v32 = s4[i33+i35]
 	v33 = s2[i25+i35]
 	v34 = math.FMA(v17, v33, v32)
@@ -1639,20 +1605,16 @@ l15:
 	v48 = math.FMA(v31, v47, v46)
 	s4[i33+i35] = v48
 	i35 = i35 + 1
-	if i35 <= i36 {
-		goto l15
-	}
-l14:
+	goto l14
+l15:
 	i21 = i21 + 8
 	i22 = i22 + -8
-	if i22 >= 8 {
-		goto l13
-	}
-l12:
+	goto l12
+l13:
+l16:
 	if i22 < 4 {
-		goto l16
+		goto l17
 	}
-l17:
 	i37 = 0
 	v49 = s3[i37+i21]
 	v50 = float64(v1 * v49)
@@ -1674,11 +1636,11 @@ l17:
 	i43 = 0
 	i44 = a.Cols
 	i45 = 0
-	i46 = i44 + -1
-	if i45 > i46 {
-		goto l18
+	i46 = i44 + 0
+l18:
+	if i45 >= i46 {
+		goto l19
 	}
-l19:
 	v57 = s4[i43+i45]
 	v58 = s2[i39+i45]
 	v59 = math.FMA(v50, v58, v57)
@@ -1690,20 +1652,16 @@ l19:
 	v65 = math.FMA(v56, v64, v63)
 	s4[i43+i45] = v65
 	i45 = i45 + 1
-	if i45 <= i46 {
-		goto l19
-	}
-l18:
+	goto l18
+l19:
 	i21 = i21 + 4
 	i22 = i22 + -4
-	if i22 >= 4 {
-		goto l17
-	}
-l16:
+	goto l16
+l17:
+l20:
 	if i22 < 2 {
-		goto l20
+		goto l21
 	}
-l21:
 	i47 = 0
 	v66 = s3[i47+i21]
 	v67 = float64(v1 * v66)
@@ -1717,11 +1675,11 @@ l21:
 	i51 = 0
 	i52 = a.Cols
 	i53 = 0
-	i54 = i52 + -1
-	if i53 > i54 {
-		goto l22
+	i54 = i52 + 0
+l22:
+	if i53 >= i54 {
+		goto l23
 	}
-l23:
 	v70 = s4[i51+i53]
 	v71 = s2[i49+i53]
 	v72 = math.FMA(v67, v71, v70)
@@ -1729,20 +1687,16 @@ l23:
 	v74 = math.FMA(v69, v73, v72)
 	s4[i51+i53] = v74
 	i53 = i53 + 1
-	if i53 <= i54 {
-		goto l23
-	}
-l22:
+	goto l22
+l23:
 	i21 = i21 + 2
 	i22 = i22 + -2
-	if i22 >= 2 {
-		goto l21
-	}
-l20:
+	goto l20
+l21:
+l24:
 	if i22 < 1 {
-		goto l24
+		goto l25
 	}
-l25:
 	i55 = 0
 	v75 = s3[i55+i21]
 	v76 = float64(v1 * v75)
@@ -1752,26 +1706,22 @@ l25:
 	i58 = 0
 	i59 = a.Cols
 	i60 = 0
-	i61 = i59 + -1
-	if i60 > i61 {
-		goto l26
+	i61 = i59 + 0
+l26:
+	if i60 >= i61 {
+		goto l27
 	}
-l27:
 	v77 = s4[i58+i60]
 	v78 = s2[i57+i60]
 	v79 = math.FMA(v76, v78, v77)
 	s4[i58+i60] = v79
 	i60 = i60 + 1
-	if i60 <= i61 {
-		goto l27
-	}
-l26:
+	goto l26
+l27:
 	i21 = i21 + 1
 	i22 = i22 + -1
-	if i22 >= 1 {
-		goto l25
-	}
-l24:
+	goto l24
+l25:
 	goto l1
 l11:
 	i62 = len(s.x[1])
@@ -1781,10 +1731,10 @@ l11:
 	i63 = 0
 	i64 = 0
 	i65 = a.Rows
+l29:
 	if i65 < 2 {
-		goto l29
+		goto l30
 	}
-l30:
 	i66 = 0
 	v80 = s0[i66+i64]
 	v81 = float64(v0 * v80)
@@ -1804,11 +1754,11 @@ l30:
 	i72 = 0
 	i73 = a.Cols
 	i74 = 0
-	i75 = i73 + -1
-	if i74 > i75 {
-		goto l31
+	i75 = i73 + 0
+l31:
+	if i74 >= i75 {
+		goto l32
 	}
-l32:
 	v88 = s4[i72+i74]
 	v89 = s1[i67+i74]
 	v90 = s2[i70+i74]
@@ -1821,20 +1771,16 @@ l32:
 	v95 = math.FMA(v87, v94, v92)
 	s4[i72+i74] = v95
 	i74 = i74 + 1
-	if i74 <= i75 {
-		goto l32
-	}
-l31:
+	goto l31
+l32:
 	i64 = i64 + 2
 	i65 = i65 + -2
-	if i65 >= 2 {
-		goto l30
-	}
-l29:
+	goto l29
+l30:
+l33:
 	if i65 < 1 {
-		goto l33
+		goto l34
 	}
-l34:
 	i76 = 0
 	v96 = s0[i76+i64]
 	v97 = float64(v0 * v96)
@@ -1848,11 +1794,11 @@ l34:
 	i81 = 0
 	i82 = a.Cols
 	i83 = 0
-	i84 = i82 + -1
-	if i83 > i84 {
-		goto l35
+	i84 = i82 + 0
+l35:
+	if i83 >= i84 {
+		goto l36
 	}
-l36:
 	v100 = s4[i81+i83]
 	v101 = s1[i77+i83]
 	v102 = s2[i80+i83]
@@ -1861,25 +1807,21 @@ l36:
 	v104 = math.FMA(v99, v103, v100)
 	s4[i81+i83] = v104
 	i83 = i83 + 1
-	if i83 <= i84 {
-		goto l36
-	}
-l35:
+	goto l35
+l36:
 	i64 = i64 + 1
 	i65 = i65 + -1
-	if i65 >= 1 {
-		goto l34
-	}
-l33:
+	goto l33
+l34:
 	goto l1
 l28:
 	i85 = 0
 	i86 = 0
 	i87 = a.Rows
+l37:
 	if i87 < 2 {
-		goto l37
+		goto l38
 	}
-l38:
 	i88 = 0
 	v105 = s0[i88+i86]
 	v106 = float64(v0 * v105)
@@ -1905,11 +1847,11 @@ l38:
 	i96 = 0
 	i97 = a.Cols
 	i98 = 0
-	i99 = i97 + -1
-	if i98 > i99 {
-		goto l39
+	i99 = i97 + 0
+l39:
+	if i98 >= i99 {
+		goto l40
 	}
-l40:
 	v117 = s4[i96+i98]
 	v118 = s1[i89+i98]
 	v119 = s6[i91+i98]
@@ -1925,20 +1867,16 @@ l40:
 	v127 = math.FMA(v116, v126, v123)
 	s4[i96+i98] = v127
 	i98 = i98 + 1
-	if i98 <= i99 {
-		goto l40
-	}
-l39:
+	goto l39
+l40:
 	i86 = i86 + 2
 	i87 = i87 + -2
-	if i87 >= 2 {
-		goto l38
-	}
-l37:
+	goto l37
+l38:
+l41:
 	if i87 < 1 {
-		goto l41
+		goto l42
 	}
-l42:
 	i100 = 0
 	v128 = s0[i100+i86]
 	v129 = float64(v0 * v128)
@@ -1956,11 +1894,11 @@ l42:
 	i107 = 0
 	i108 = a.Cols
 	i109 = 0
-	i110 = i108 + -1
-	if i109 > i110 {
-		goto l43
+	i110 = i108 + 0
+l43:
+	if i109 >= i110 {
+		goto l44
 	}
-l44:
 	v134 = s4[i107+i109]
 	v135 = s1[i101+i109]
 	v136 = s6[i103+i109]
@@ -1971,16 +1909,12 @@ l44:
 	v140 = math.FMA(v133, v139, v134)
 	s4[i107+i109] = v140
 	i109 = i109 + 1
-	if i109 <= i110 {
-		goto l44
-	}
-l43:
+	goto l43
+l44:
 	i86 = i86 + 1
 	i87 = i87 + -1
-	if i87 >= 1 {
-		goto l42
-	}
-l41:
+	goto l41
+l42:
 	goto l1
 l1:
 	return
@@ -2001,10 +1935,10 @@ func distancesGo(dst []float64, a *Matrix, x, weights []float64) {
 	i4 = a.Rows
 	i5 = a.Stride
 	i6 = a.Cols
+l1:
 	if i6 < 6 {
-		goto l1
+		goto l2
 	}
-l2:
 	i7 = i1
 	i8 = 0
 	v1 = v0
@@ -2013,10 +1947,10 @@ l2:
 	v4 = v0
 	v5 = v0
 	v6 = v0
+l3:
 	if i8 >= i4 {
-		goto l3
+		goto l4
 	}
-l4:
 	v7 = s0[i2+i8]
 	v8 = s1[i3+i8]
 	v9 = s2[i7]
@@ -2045,10 +1979,8 @@ l4:
 	v6 = math.FMA(v26, v25, v6)
 	i7 = i7 + i5
 	i8 = i8 + 1
-	if i8 < i4 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	s3[i0] = v1
 	s3[i0+1] = v2
 	s3[i0+2] = v3
@@ -2058,10 +1990,8 @@ l3:
 	i1 = i1 + 6
 	i0 = i0 + 6
 	i6 = i6 + -6
-	if i6 >= 6 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	if i6 <= 4 {
 		goto l6
 	}
@@ -2072,10 +2002,10 @@ l1:
 	v29 = v0
 	v30 = v0
 	v31 = v0
+l7:
 	if i10 >= i4 {
-		goto l7
+		goto l8
 	}
-l8:
 	v32 = s0[i2+i10]
 	v33 = s1[i3+i10]
 	v34 = s2[i9]
@@ -2100,10 +2030,8 @@ l8:
 	v31 = math.FMA(v48, v47, v31)
 	i9 = i9 + i5
 	i10 = i10 + 1
-	if i10 < i4 {
-		goto l8
-	}
-l7:
+	goto l7
+l8:
 	s3[i0] = v27
 	s3[i0+1] = v28
 	s3[i0+2] = v29
@@ -2120,10 +2048,10 @@ l6:
 	v50 = v0
 	v51 = v0
 	v52 = v0
+l10:
 	if i12 >= i4 {
-		goto l10
+		goto l11
 	}
-l11:
 	v53 = s0[i2+i12]
 	v54 = s1[i3+i12]
 	v55 = s2[i11]
@@ -2144,10 +2072,8 @@ l11:
 	v52 = math.FMA(v66, v65, v52)
 	i11 = i11 + i5
 	i12 = i12 + 1
-	if i12 < i4 {
-		goto l11
-	}
-l10:
+	goto l10
+l11:
 	s3[i0] = v49
 	s3[i0+1] = v50
 	s3[i0+2] = v51
@@ -2162,10 +2088,10 @@ l9:
 	v67 = v0
 	v68 = v0
 	v69 = v0
+l13:
 	if i14 >= i4 {
-		goto l13
+		goto l14
 	}
-l14:
 	v70 = s0[i2+i14]
 	v71 = s1[i3+i14]
 	v72 = s2[i13]
@@ -2182,10 +2108,8 @@ l14:
 	v69 = math.FMA(v80, v79, v69)
 	i13 = i13 + i5
 	i14 = i14 + 1
-	if i14 < i4 {
-		goto l14
-	}
-l13:
+	goto l13
+l14:
 	s3[i0] = v67
 	s3[i0+1] = v68
 	s3[i0+2] = v69
@@ -2198,10 +2122,10 @@ l12:
 	i16 = 0
 	v81 = v0
 	v82 = v0
+l16:
 	if i16 >= i4 {
-		goto l16
+		goto l17
 	}
-l17:
 	v83 = s0[i2+i16]
 	v84 = s1[i3+i16]
 	v85 = s2[i15]
@@ -2214,10 +2138,8 @@ l17:
 	v82 = math.FMA(v90, v89, v82)
 	i15 = i15 + i5
 	i16 = i16 + 1
-	if i16 < i4 {
-		goto l17
-	}
-l16:
+	goto l16
+l17:
 	s3[i0] = v81
 	s3[i0+1] = v82
 	goto l5
@@ -2228,10 +2150,10 @@ l15:
 	i17 = i1
 	i18 = 0
 	v91 = v0
+l19:
 	if i18 >= i4 {
-		goto l19
+		goto l20
 	}
-l20:
 	v92 = s0[i2+i18]
 	v93 = s1[i3+i18]
 	v94 = s2[i17]
@@ -2240,10 +2162,8 @@ l20:
 	v91 = math.FMA(v96, v95, v91)
 	i17 = i17 + i5
 	i18 = i18 + 1
-	if i18 < i4 {
-		goto l20
-	}
-l19:
+	goto l19
+l20:
 	s3[i0] = v91
 	goto l5
 l18:
@@ -2252,8 +2172,8 @@ l5:
 }
 
 func decayGo(dst []float64, x []float64, scale float64) {
-	s0 := x
-	s1 := dst
+	s0 := x[:len(dst)]
+	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
 	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49, v50, v51, v52, v53, v54 float64
 	v0 = math.Float64frombits(0x8000000000000000)
@@ -2282,11 +2202,11 @@ func decayGo(dst []float64, x []float64, scale float64) {
 	i1 = 0
 	i2 = len(dst)
 	i3 = 0
-	i4 = i2 + -1
-	if i3 > i4 {
-		goto l1
+	i4 = i2 + 0
+l1:
+	if i3 >= i4 {
+		goto l2
 	}
-l2:
 	v22 = s0[i1+i3]
 	v23 = math.Float64frombits(math.Float64bits(v22) ^ math.Float64bits(v0))
 	v24 = max(v1, v23)
@@ -2322,10 +2242,8 @@ l2:
 	v54 = float64(v53 * v21)
 	s1[i0+i3] = v54
 	i3 = i3 + 1
-	if i3 <= i4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -2341,20 +2259,20 @@ func rotateGo(a *Matrix, cos, sin []float64) {
 	i3 = 0
 	i4 = len(cos)
 	i5 = a.Cols
+l1:
 	if i5 < 4 {
-		goto l1
+		goto l2
 	}
-l2:
 	i6 = i0
 	i7 = 0
 	v0 = s0[i6]
 	v1 = s0[i6+1]
 	v2 = s0[i6+2]
 	v3 = s0[i6+3]
+l3:
 	if i7 >= i4 {
-		goto l3
+		goto l4
 	}
-l4:
 	v4 = s1[i2+i7]
 	v5 = s2[i3+i7]
 	i8 = i6 + i1
@@ -2384,20 +2302,16 @@ l4:
 	v3 = math.FMA(-v5, v3, v21)
 	i6 = i8
 	i7 = i7 + 1
-	if i7 < i4 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	s0[i6] = v0
 	s0[i6+1] = v1
 	s0[i6+2] = v2
 	s0[i6+3] = v3
 	i0 = i0 + 4
 	i5 = i5 + -4
-	if i5 >= 4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	if i5 <= 2 {
 		goto l6
 	}
@@ -2406,10 +2320,10 @@ l1:
 	v22 = s0[i9]
 	v23 = s0[i9+1]
 	v24 = s0[i9+2]
+l7:
 	if i10 >= i4 {
-		goto l7
+		goto l8
 	}
-l8:
 	v25 = s1[i2+i10]
 	v26 = s2[i3+i10]
 	i11 = i9 + i1
@@ -2433,10 +2347,8 @@ l8:
 	v24 = math.FMA(-v26, v24, v38)
 	i9 = i11
 	i10 = i10 + 1
-	if i10 < i4 {
-		goto l8
-	}
-l7:
+	goto l7
+l8:
 	s0[i9] = v22
 	s0[i9+1] = v23
 	s0[i9+2] = v24
@@ -2449,10 +2361,10 @@ l6:
 	i13 = 0
 	v39 = s0[i12]
 	v40 = s0[i12+1]
+l10:
 	if i13 >= i4 {
-		goto l10
+		goto l11
 	}
-l11:
 	v41 = s1[i2+i13]
 	v42 = s2[i3+i13]
 	i14 = i12 + i1
@@ -2470,10 +2382,8 @@ l11:
 	v40 = math.FMA(-v42, v40, v50)
 	i12 = i14
 	i13 = i13 + 1
-	if i13 < i4 {
-		goto l11
-	}
-l10:
+	goto l10
+l11:
 	s0[i12] = v39
 	s0[i12+1] = v40
 	goto l5
@@ -2484,10 +2394,10 @@ l9:
 	i15 = i0
 	i16 = 0
 	v51 = s0[i15]
+l13:
 	if i16 >= i4 {
-		goto l13
+		goto l14
 	}
-l14:
 	v52 = s1[i2+i16]
 	v53 = s2[i3+i16]
 	i17 = i15 + i1
@@ -2499,10 +2409,8 @@ l14:
 	v51 = math.FMA(-v53, v51, v57)
 	i15 = i17
 	i16 = i16 + 1
-	if i16 < i4 {
-		goto l14
-	}
-l13:
+	goto l13
+l14:
 	s0[i15] = v51
 	goto l5
 l12:
@@ -2521,30 +2429,26 @@ func moveRowsGo(dst, a *Matrix) {
 	i3 = dst.Stride
 	i4 = a.Stride
 	i5 = a.Rows
+l1:
 	if i5 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	i6 = 0
-	i7 = i2 + -1
-	if i6 > i7 {
-		goto l3
+	i7 = i2 + 0
+l3:
+	if i6 >= i7 {
+		goto l4
 	}
-l4:
 	v0 = s0[i1+i6]
 	s1[i0+i6] = v0
 	i6 = i6 + 1
-	if i6 <= i7 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	i0 = i0 + i3
 	i1 = i1 + i4
 	i5 = i5 + -1
-	if i5 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -2557,10 +2461,10 @@ func transposeBlocksGo(dst, a *Matrix) {
 	i1 = a.Stride
 	i2 = a.Rows
 	i3 = 0
+l1:
 	if i3 >= i2 {
-		goto l1
+		goto l2
 	}
-l2:
 	i4 = 0
 	i5 = i3 * i1
 	i6 = i4 + i5
@@ -2568,23 +2472,19 @@ l2:
 	i8 = i7 + i3
 	i9 = a.Cols
 	i10 = 0
+l3:
 	if i10 >= i9 {
-		goto l3
+		goto l4
 	}
-l4:
 	i11 = i10 * i0
 	i12 = i8 + i11
 	v0 = s0[i6+i10]
 	s1[i12] = v0
 	i10 = i10 + 1
-	if i10 < i9 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	i3 = i3 + 1
-	if i3 < i2 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }

@@ -6,9 +6,9 @@ import "math"
 import "unsafe"
 
 func addGo(dst []float64, x []float64, y []float64) {
-	s0 := x
-	s1 := y
-	s2 := dst
+	s0 := x[:len(dst)]
+	s1 := y[:len(dst)]
+	s2 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4, i5 int
 	var v0, v1, v2 float64
 	i0 = 0
@@ -16,27 +16,25 @@ func addGo(dst []float64, x []float64, y []float64) {
 	i2 = 0
 	i3 = len(dst)
 	i4 = 0
-	i5 = i3 + -1
-	if i4 > i5 {
-		goto l1
+	i5 = i3 + 0
+l1:
+	if i4 >= i5 {
+		goto l2
 	}
-l2:
 	v0 = s0[i1+i4]
 	v1 = s1[i2+i4]
 	v2 = v0 + v1
 	s2[i0+i4] = v2
 	i4 = i4 + 1
-	if i4 <= i5 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func subGo(dst []float64, x []float64, y []float64) {
-	s0 := x
-	s1 := y
-	s2 := dst
+	s0 := x[:len(dst)]
+	s1 := y[:len(dst)]
+	s2 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4, i5 int
 	var v0, v1, v2 float64
 	i0 = 0
@@ -44,27 +42,25 @@ func subGo(dst []float64, x []float64, y []float64) {
 	i2 = 0
 	i3 = len(dst)
 	i4 = 0
-	i5 = i3 + -1
-	if i4 > i5 {
-		goto l1
+	i5 = i3 + 0
+l1:
+	if i4 >= i5 {
+		goto l2
 	}
-l2:
 	v0 = s0[i1+i4]
 	v1 = s1[i2+i4]
 	v2 = v0 - v1
 	s2[i0+i4] = v2
 	i4 = i4 + 1
-	if i4 <= i5 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func mulGo(dst []float64, x []float64, y []float64) {
-	s0 := x
-	s1 := y
-	s2 := dst
+	s0 := x[:len(dst)]
+	s1 := y[:len(dst)]
+	s2 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4, i5 int
 	var v0, v1, v2 float64
 	i0 = 0
@@ -72,27 +68,25 @@ func mulGo(dst []float64, x []float64, y []float64) {
 	i2 = 0
 	i3 = len(dst)
 	i4 = 0
-	i5 = i3 + -1
-	if i4 > i5 {
-		goto l1
+	i5 = i3 + 0
+l1:
+	if i4 >= i5 {
+		goto l2
 	}
-l2:
 	v0 = s0[i1+i4]
 	v1 = s1[i2+i4]
 	v2 = float64(v0 * v1)
 	s2[i0+i4] = v2
 	i4 = i4 + 1
-	if i4 <= i5 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func divGo(dst []float64, x []float64, y []float64) {
-	s0 := x
-	s1 := y
-	s2 := dst
+	s0 := x[:len(dst)]
+	s1 := y[:len(dst)]
+	s2 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4, i5 int
 	var v0, v1, v2 float64
 	i0 = 0
@@ -100,27 +94,25 @@ func divGo(dst []float64, x []float64, y []float64) {
 	i2 = 0
 	i3 = len(dst)
 	i4 = 0
-	i5 = i3 + -1
-	if i4 > i5 {
-		goto l1
+	i5 = i3 + 0
+l1:
+	if i4 >= i5 {
+		goto l2
 	}
-l2:
 	v0 = s0[i1+i4]
 	v1 = s1[i2+i4]
 	v2 = v0 / v1
 	s2[i0+i4] = v2
 	i4 = i4 + 1
-	if i4 <= i5 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func minGo(dst []float64, x []float64, y []float64) {
-	s0 := x
-	s1 := y
-	s2 := dst
+	s0 := x[:len(dst)]
+	s1 := y[:len(dst)]
+	s2 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4, i5 int
 	var v0, v1, v2 float64
 	i0 = 0
@@ -128,27 +120,25 @@ func minGo(dst []float64, x []float64, y []float64) {
 	i2 = 0
 	i3 = len(dst)
 	i4 = 0
-	i5 = i3 + -1
-	if i4 > i5 {
-		goto l1
+	i5 = i3 + 0
+l1:
+	if i4 >= i5 {
+		goto l2
 	}
-l2:
 	v0 = s0[i1+i4]
 	v1 = s1[i2+i4]
 	v2 = min(v0, v1)
 	s2[i0+i4] = v2
 	i4 = i4 + 1
-	if i4 <= i5 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func maxGo(dst []float64, x []float64, y []float64) {
-	s0 := x
-	s1 := y
-	s2 := dst
+	s0 := x[:len(dst)]
+	s1 := y[:len(dst)]
+	s2 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4, i5 int
 	var v0, v1, v2 float64
 	i0 = 0
@@ -156,28 +146,26 @@ func maxGo(dst []float64, x []float64, y []float64) {
 	i2 = 0
 	i3 = len(dst)
 	i4 = 0
-	i5 = i3 + -1
-	if i4 > i5 {
-		goto l1
+	i5 = i3 + 0
+l1:
+	if i4 >= i5 {
+		goto l2
 	}
-l2:
 	v0 = s0[i1+i4]
 	v1 = s1[i2+i4]
 	v2 = max(v0, v1)
 	s2[i0+i4] = v2
 	i4 = i4 + 1
-	if i4 <= i5 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func mulAddGo(dst []float64, x []float64, y []float64, z []float64) {
-	s0 := x
-	s1 := y
-	s2 := z
-	s3 := dst
+	s0 := x[:len(dst)]
+	s1 := y[:len(dst)]
+	s2 := z[:len(dst)]
+	s3 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4, i5, i6 int
 	var v0, v1, v2, v3 float64
 	i0 = 0
@@ -186,27 +174,25 @@ func mulAddGo(dst []float64, x []float64, y []float64, z []float64) {
 	i3 = 0
 	i4 = len(dst)
 	i5 = 0
-	i6 = i4 + -1
-	if i5 > i6 {
-		goto l1
+	i6 = i4 + 0
+l1:
+	if i5 >= i6 {
+		goto l2
 	}
-l2:
 	v0 = s0[i1+i5]
 	v1 = s1[i2+i5]
 	v2 = s2[i3+i5]
 	v3 = math.FMA(v0, v1, v2)
 	s3[i0+i5] = v3
 	i5 = i5 + 1
-	if i5 <= i6 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func axpyGo(dst []float64, a float64, x []float64) {
-	s0 := x
-	s1 := dst
+	s0 := x[:len(dst)]
+	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
 	var v0, v1, v2, v3 float64
 	v0 = a
@@ -214,26 +200,24 @@ func axpyGo(dst []float64, a float64, x []float64) {
 	i1 = 0
 	i2 = len(dst)
 	i3 = 0
-	i4 = i2 + -1
-	if i3 > i4 {
-		goto l1
+	i4 = i2 + 0
+l1:
+	if i3 >= i4 {
+		goto l2
 	}
-l2:
 	v1 = s0[i1+i3]
 	v2 = s1[i0+i3]
 	v3 = math.FMA(v0, v1, v2)
 	s1[i0+i3] = v3
 	i3 = i3 + 1
-	if i3 <= i4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func scaleGo(dst []float64, a float64, x []float64) {
-	s0 := x
-	s1 := dst
+	s0 := x[:len(dst)]
+	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
 	var v0, v1, v2 float64
 	v0 = a
@@ -241,25 +225,23 @@ func scaleGo(dst []float64, a float64, x []float64) {
 	i1 = 0
 	i2 = len(dst)
 	i3 = 0
-	i4 = i2 + -1
-	if i3 > i4 {
-		goto l1
+	i4 = i2 + 0
+l1:
+	if i3 >= i4 {
+		goto l2
 	}
-l2:
 	v1 = s0[i1+i3]
 	v2 = float64(v0 * v1)
 	s1[i0+i3] = v2
 	i3 = i3 + 1
-	if i3 <= i4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func addConstGo(dst []float64, a float64, x []float64) {
-	s0 := x
-	s1 := dst
+	s0 := x[:len(dst)]
+	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
 	var v0, v1, v2 float64
 	v0 = a
@@ -267,25 +249,23 @@ func addConstGo(dst []float64, a float64, x []float64) {
 	i1 = 0
 	i2 = len(dst)
 	i3 = 0
-	i4 = i2 + -1
-	if i3 > i4 {
-		goto l1
+	i4 = i2 + 0
+l1:
+	if i3 >= i4 {
+		goto l2
 	}
-l2:
 	v1 = s0[i1+i3]
 	v2 = v0 + v1
 	s1[i0+i3] = v2
 	i3 = i3 + 1
-	if i3 <= i4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func addSquaredDiffGo(dst []float64, w float64, x []float64, c float64) {
-	s0 := x
-	s1 := dst
+	s0 := x[:len(dst)]
+	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
 	var v0, v1, v2, v3, v4, v5, v6 float64
 	v0 = c
@@ -294,11 +274,11 @@ func addSquaredDiffGo(dst []float64, w float64, x []float64, c float64) {
 	i1 = 0
 	i2 = len(dst)
 	i3 = 0
-	i4 = i2 + -1
-	if i3 > i4 {
-		goto l1
+	i4 = i2 + 0
+l1:
+	if i3 >= i4 {
+		goto l2
 	}
-l2:
 	v2 = s0[i1+i3]
 	v3 = v2 - v0
 	v4 = float64(v1 * v3)
@@ -306,16 +286,14 @@ l2:
 	v6 = math.FMA(v4, v3, v5)
 	s1[i0+i3] = v6
 	i3 = i3 + 1
-	if i3 <= i4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func addAbsDiffGo(dst []float64, w float64, x []float64, c float64) {
-	s0 := x
-	s1 := dst
+	s0 := x[:len(dst)]
+	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
 	var v0, v1, v2, v3, v4, v5, v6, v7 float64
 	v0 = w
@@ -325,11 +303,11 @@ func addAbsDiffGo(dst []float64, w float64, x []float64, c float64) {
 	i1 = 0
 	i2 = len(dst)
 	i3 = 0
-	i4 = i2 + -1
-	if i3 > i4 {
-		goto l1
+	i4 = i2 + 0
+l1:
+	if i3 >= i4 {
+		goto l2
 	}
-l2:
 	v3 = s0[i1+i3]
 	v4 = v3 - v1
 	v5 = math.Float64frombits(math.Float64bits(v4) & math.Float64bits(v2))
@@ -337,16 +315,14 @@ l2:
 	v7 = math.FMA(v0, v5, v6)
 	s1[i0+i3] = v7
 	i3 = i3 + 1
-	if i3 <= i4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func absGo(dst []float64, x []float64) {
-	s0 := x
-	s1 := dst
+	s0 := x[:len(dst)]
+	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
 	var v0, v1, v2 float64
 	v0 = math.Float64frombits(0x7fffffffffffffff)
@@ -354,50 +330,46 @@ func absGo(dst []float64, x []float64) {
 	i1 = 0
 	i2 = len(dst)
 	i3 = 0
-	i4 = i2 + -1
-	if i3 > i4 {
-		goto l1
+	i4 = i2 + 0
+l1:
+	if i3 >= i4 {
+		goto l2
 	}
-l2:
 	v1 = s0[i1+i3]
 	v2 = math.Float64frombits(math.Float64bits(v1) & math.Float64bits(v0))
 	s1[i0+i3] = v2
 	i3 = i3 + 1
-	if i3 <= i4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func sqrtGo(dst []float64, x []float64) {
-	s0 := x
-	s1 := dst
+	s0 := x[:len(dst)]
+	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
 	var v0, v1 float64
 	i0 = 0
 	i1 = 0
 	i2 = len(dst)
 	i3 = 0
-	i4 = i2 + -1
-	if i3 > i4 {
-		goto l1
+	i4 = i2 + 0
+l1:
+	if i3 >= i4 {
+		goto l2
 	}
-l2:
 	v0 = s0[i1+i3]
 	v1 = float64(math.Sqrt(float64(v0)))
 	s1[i0+i3] = v1
 	i3 = i3 + 1
-	if i3 <= i4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func expGo(dst []float64, x []float64) {
-	s0 := x
-	s1 := dst
+	s0 := x[:len(dst)]
+	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
 	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49, v50 float64
 	v0 = -746
@@ -424,11 +396,11 @@ func expGo(dst []float64, x []float64) {
 	i1 = 0
 	i2 = len(dst)
 	i3 = 0
-	i4 = i2 + -1
-	if i3 > i4 {
-		goto l1
+	i4 = i2 + 0
+l1:
+	if i3 >= i4 {
+		goto l2
 	}
-l2:
 	v20 = s0[i1+i3]
 	v21 = max(v0, v20)
 	v22 = min(v1, v21)
@@ -462,16 +434,14 @@ l2:
 	v50 = float64(v46 * v49)
 	s1[i0+i3] = v50
 	i3 = i3 + 1
-	if i3 <= i4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func expm1Go(dst []float64, x []float64) {
-	s0 := x
-	s1 := dst
+	s0 := x[:len(dst)]
+	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
 	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49, v50 float64
 	var m0 bool
@@ -501,11 +471,11 @@ func expm1Go(dst []float64, x []float64) {
 	i1 = 0
 	i2 = len(dst)
 	i3 = 0
-	i4 = i2 + -1
-	if i3 > i4 {
-		goto l1
+	i4 = i2 + 0
+l1:
+	if i3 >= i4 {
+		goto l2
 	}
-l2:
 	v22 = s0[i1+i3]
 	v23 = max(v0, v22)
 	v24 = min(v1, v23)
@@ -542,16 +512,14 @@ l2:
 	}
 	s1[i0+i3] = v50
 	i3 = i3 + 1
-	if i3 <= i4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func logGo(dst []float64, x []float64) {
-	s0 := x
-	s1 := dst
+	s0 := x[:len(dst)]
+	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
 	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49, v50, v51, v52, v53, v54, v55, v56, v57, v58 float64
 	var m0, m1, m2, m3 bool
@@ -585,11 +553,11 @@ func logGo(dst []float64, x []float64) {
 	i1 = 0
 	i2 = len(dst)
 	i3 = 0
-	i4 = i2 + -1
-	if i3 > i4 {
-		goto l1
+	i4 = i2 + 0
+l1:
+	if i3 >= i4 {
+		goto l2
 	}
-l2:
 	v26 = s0[i1+i3]
 	m0 = v26 < v0
 	v27 = float64(v26 * v1)
@@ -649,16 +617,14 @@ l2:
 	}
 	s1[i0+i3] = v58
 	i3 = i3 + 1
-	if i3 <= i4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func log1pGo(dst []float64, x []float64) {
-	s0 := x
-	s1 := dst
+	s0 := x[:len(dst)]
+	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
 	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49, v50, v51, v52, v53, v54, v55, v56, v57, v58, v59, v60, v61, v62, v63, v64, v65, v66 float64
 	var m0, m1, m2, m3, m4 bool
@@ -694,11 +660,11 @@ func log1pGo(dst []float64, x []float64) {
 	i1 = 0
 	i2 = len(dst)
 	i3 = 0
-	i4 = i2 + -1
-	if i3 > i4 {
-		goto l1
+	i4 = i2 + 0
+l1:
+	if i3 >= i4 {
+		goto l2
 	}
-l2:
 	v28 = s0[i1+i3]
 	v29 = v28 + v0
 	v30 = v29 - v0
@@ -769,16 +735,14 @@ l2:
 	}
 	s1[i0+i3] = v66
 	i3 = i3 + 1
-	if i3 <= i4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func tanhGo(dst []float64, x []float64) {
-	s0 := x
-	s1 := dst
+	s0 := x[:len(dst)]
+	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
 	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49, v50, v51, v52, v53, v54, v55, v56, v57, v58, v59, v60 float64
 	var m0 bool
@@ -811,11 +775,11 @@ func tanhGo(dst []float64, x []float64) {
 	i1 = 0
 	i2 = len(dst)
 	i3 = 0
-	i4 = i2 + -1
-	if i3 > i4 {
-		goto l1
+	i4 = i2 + 0
+l1:
+	if i3 >= i4 {
+		goto l2
 	}
-l2:
 	v25 = s0[i1+i3]
 	v26 = math.Float64frombits(math.Float64bits(v25) & math.Float64bits(v0))
 	v27 = min(v1, v26)
@@ -859,16 +823,14 @@ l2:
 	v60 = math.Float64frombits(math.Float64bits(v58) | math.Float64bits(v59))
 	s1[i0+i3] = v60
 	i3 = i3 + 1
-	if i3 <= i4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func nearSinGo(dst []float64, x []float64) {
-	s0 := x
-	s1 := dst
+	s0 := x[:len(dst)]
+	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
 	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49, v50, v51, v52, v53, v54, v55, v56, v57, v58, v59, v60, v61, v62, v63 float64
 	var m0, m1, m2 bool
@@ -903,11 +865,11 @@ func nearSinGo(dst []float64, x []float64) {
 	i1 = 0
 	i2 = len(dst)
 	i3 = 0
-	i4 = i2 + -1
-	if i3 > i4 {
-		goto l1
+	i4 = i2 + 0
+l1:
+	if i3 >= i4 {
+		goto l2
 	}
-l2:
 	v27 = s0[i1+i3]
 	v28 = math.FMA(v27, v0, v1)
 	v29 = v28 - v1
@@ -962,16 +924,14 @@ l2:
 	}
 	s1[i0+i3] = v63
 	i3 = i3 + 1
-	if i3 <= i4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func nearCosGo(dst []float64, x []float64) {
-	s0 := x
-	s1 := dst
+	s0 := x[:len(dst)]
+	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
 	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49, v50, v51, v52, v53, v54, v55, v56, v57, v58, v59, v60, v61 float64
 	var m0, m1 bool
@@ -1006,11 +966,11 @@ func nearCosGo(dst []float64, x []float64) {
 	i1 = 0
 	i2 = len(dst)
 	i3 = 0
-	i4 = i2 + -1
-	if i3 > i4 {
-		goto l1
+	i4 = i2 + 0
+l1:
+	if i3 >= i4 {
+		goto l2
 	}
-l2:
 	v27 = s0[i1+i3]
 	v28 = math.FMA(v27, v0, v1)
 	v29 = v28 - v1
@@ -1058,17 +1018,15 @@ l2:
 	}
 	s1[i0+i3] = v61
 	i3 = i3 + 1
-	if i3 <= i4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func fractionalPowerGo(dst []float64, x []float64, y []float64) {
-	s0 := x
-	s1 := y
-	s2 := dst
+	s0 := x[:len(dst)]
+	s1 := y[:len(dst)]
+	s2 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4, i5 int
 	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49, v50, v51, v52, v53, v54, v55, v56, v57, v58, v59, v60, v61, v62, v63, v64, v65, v66, v67, v68, v69, v70, v71, v72, v73, v74, v75, v76, v77, v78, v79, v80, v81, v82, v83, v84, v85, v86, v87, v88, v89, v90, v91, v92, v93, v94, v95, v96, v97, v98, v99, v100, v101, v102, v103, v104, v105, v106, v107, v108, v109, v110 float64
 	var m0, m1, m2, m3, m4 bool
@@ -1120,11 +1078,11 @@ func fractionalPowerGo(dst []float64, x []float64, y []float64) {
 	i2 = 0
 	i3 = len(dst)
 	i4 = 0
-	i5 = i3 + -1
-	if i4 > i5 {
-		goto l1
+	i5 = i3 + 0
+l1:
+	if i4 >= i5 {
+		goto l2
 	}
-l2:
 	v43 = s0[i1+i4]
 	v44 = s1[i2+i4]
 	v45 = math.FMA(v44, v0, v1)
@@ -1224,15 +1182,13 @@ l2:
 	}
 	s2[i0+i4] = v110
 	i4 = i4 + 1
-	if i4 <= i5 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
 func sumGo(x []float64) float64 {
-	s0 := x
+	s0 := x[:len(x)]
 	var i0, i1, i2, i3, i4, i5 int
 	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49, v50, v51, v52, v53, v54, v55, v56, v57, v58, v59, v60, v61, v62, v63, v64, v65, v66, v67, v68, v69, v70, v71, v72, v73, v74, v75, v76, v77, v78, v79, v80, v81, v82, v83, v84, v85, v86, v87, v88, v89, v90, v91, v92, v93, v94, v95, v96, v97, v98, v99, v100, v101, v102, v103, v104, v105, v106, v107, v108, v109, v110, v111, v112, v113, v114, v115, v116, v117, v118, v119, v120, v121, v122, v123, v124, v125, v126, v127 float64
 	v0 = 0
@@ -1271,11 +1227,11 @@ func sumGo(x []float64) float64 {
 	v31 = v0
 	v32 = v0
 	i2 = 0
-	i3 = i1 + -32
-	if i2 > i3 {
-		goto l1
+	i3 = i1 + -31
+l1:
+	if i2 >= i3 {
+		goto l2
 	}
-l2:
 	v33 = s0[i0+i2]
 	v1 = v1 + v33
 	v34 = s0[i0+i2+1]
@@ -1341,10 +1297,8 @@ l2:
 	v64 = s0[i0+i2+31]
 	v32 = v32 + v64
 	i2 = i2 + 32
-	if i2 <= i3 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	i4 = -i2
 	i5 = i4 + i1
 	if i5 <= 0 {
@@ -1543,8 +1497,8 @@ l3:
 }
 
 func dotGo(x []float64, y []float64) float64 {
-	s0 := x
-	s1 := y
+	s0 := x[:len(x)]
+	s1 := y[:len(x)]
 	var i0, i1, i2, i3, i4, i5, i6 int
 	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49, v50, v51, v52, v53, v54, v55, v56, v57, v58, v59, v60, v61, v62, v63, v64, v65, v66, v67, v68, v69, v70, v71, v72, v73, v74, v75, v76, v77, v78, v79, v80, v81, v82, v83, v84, v85, v86, v87, v88, v89, v90, v91, v92, v93, v94, v95, v96, v97, v98, v99, v100, v101, v102, v103, v104, v105, v106, v107, v108, v109, v110, v111, v112, v113, v114, v115, v116, v117, v118, v119, v120, v121, v122, v123, v124, v125, v126, v127, v128, v129, v130, v131, v132, v133, v134, v135, v136, v137, v138, v139, v140, v141, v142, v143, v144, v145, v146, v147, v148, v149, v150, v151, v152, v153, v154, v155, v156, v157, v158, v159, v160, v161, v162, v163, v164, v165, v166, v167, v168, v169, v170, v171, v172, v173, v174, v175, v176, v177, v178, v179, v180, v181, v182, v183, v184, v185, v186, v187, v188, v189, v190, v191 float64
 	v0 = 0
@@ -1584,11 +1538,11 @@ func dotGo(x []float64, y []float64) float64 {
 	v31 = v0
 	v32 = v0
 	i3 = 0
-	i4 = i2 + -32
-	if i3 > i4 {
-		goto l1
+	i4 = i2 + -31
+l1:
+	if i3 >= i4 {
+		goto l2
 	}
-l2:
 	v33 = s0[i0+i3]
 	v34 = s1[i1+i3]
 	v1 = math.FMA(v33, v34, v1)
@@ -1686,10 +1640,8 @@ l2:
 	v96 = s1[i1+i3+31]
 	v32 = math.FMA(v95, v96, v32)
 	i3 = i3 + 32
-	if i3 <= i4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	i5 = -i3
 	i6 = i5 + i2
 	if i6 <= 0 {
@@ -1920,7 +1872,7 @@ l3:
 }
 
 func greatestGo(x []float64) float64 {
-	s0 := x
+	s0 := x[:len(x)]
 	var i0, i1, i2, i3, i4, i5 int
 	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49, v50, v51, v52, v53, v54, v55, v56, v57, v58, v59, v60, v61, v62, v63, v64, v65, v66, v67, v68, v69, v70, v71, v72, v73, v74, v75, v76, v77, v78, v79, v80, v81, v82, v83, v84, v85, v86, v87, v88, v89, v90, v91, v92, v93, v94, v95, v96, v97, v98, v99, v100, v101, v102, v103, v104, v105, v106, v107, v108, v109, v110, v111, v112, v113, v114, v115, v116, v117, v118, v119, v120, v121, v122, v123, v124, v125, v126, v127 float64
 	var m0, m1, m2, m3, m4, m5, m6, m7, m8, m9, m10, m11, m12, m13, m14, m15, m16, m17, m18, m19, m20, m21, m22, m23, m24, m25, m26, m27, m28, m29, m30, m31, m32, m33, m34, m35, m36, m37, m38, m39, m40, m41, m42, m43, m44, m45, m46, m47, m48, m49, m50, m51, m52, m53, m54, m55, m56, m57, m58, m59, m60, m61, m62, m63, m64, m65, m66, m67, m68, m69, m70, m71, m72, m73, m74, m75, m76, m77, m78, m79, m80, m81, m82, m83, m84, m85, m86, m87, m88, m89, m90, m91, m92, m93, m94 bool
@@ -1960,11 +1912,11 @@ func greatestGo(x []float64) float64 {
 	v31 = v0
 	v32 = v0
 	i2 = 0
-	i3 = i1 + -32
-	if i2 > i3 {
-		goto l1
+	i3 = i1 + -31
+l1:
+	if i2 >= i3 {
+		goto l2
 	}
-l2:
 	v33 = s0[i0+i2]
 	m0 = v1 < v33
 	if m0 {
@@ -2190,10 +2142,8 @@ l2:
 
 	}
 	i2 = i2 + 32
-	if i2 <= i3 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	i4 = -i2
 	i5 = i4 + i1
 	if i5 <= 0 {
@@ -2707,7 +2657,7 @@ l3:
 }
 
 func greatestAbsGo(x []float64) float64 {
-	s0 := x
+	s0 := x[:len(x)]
 	var i0, i1, i2, i3, i4, i5 int
 	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49, v50, v51, v52, v53, v54, v55, v56, v57, v58, v59, v60, v61, v62, v63, v64, v65, v66, v67, v68, v69, v70, v71, v72, v73, v74, v75, v76, v77, v78, v79, v80, v81, v82, v83, v84, v85, v86, v87, v88, v89, v90, v91, v92, v93, v94, v95, v96, v97, v98, v99, v100, v101, v102, v103, v104, v105, v106, v107, v108, v109, v110, v111, v112, v113, v114, v115, v116, v117, v118, v119, v120, v121, v122, v123, v124, v125, v126, v127, v128, v129, v130, v131, v132, v133, v134, v135, v136, v137, v138, v139, v140, v141, v142, v143, v144, v145, v146, v147, v148, v149, v150, v151, v152, v153, v154, v155, v156, v157, v158, v159, v160, v161, v162, v163, v164, v165, v166, v167, v168, v169, v170, v171, v172, v173, v174, v175, v176, v177, v178, v179, v180, v181, v182, v183, v184, v185, v186, v187, v188, v189, v190, v191, v192 float64
 	var m0, m1, m2, m3, m4, m5, m6, m7, m8, m9, m10, m11, m12, m13, m14, m15, m16, m17, m18, m19, m20, m21, m22, m23, m24, m25, m26, m27, m28, m29, m30, m31, m32, m33, m34, m35, m36, m37, m38, m39, m40, m41, m42, m43, m44, m45, m46, m47, m48, m49, m50, m51, m52, m53, m54, m55, m56, m57, m58, m59, m60, m61, m62, m63, m64, m65, m66, m67, m68, m69, m70, m71, m72, m73, m74, m75, m76, m77, m78, m79, m80, m81, m82, m83, m84, m85, m86, m87, m88, m89, m90, m91, m92, m93, m94 bool
@@ -2748,11 +2698,11 @@ func greatestAbsGo(x []float64) float64 {
 	v32 = v0
 	v33 = v0
 	i2 = 0
-	i3 = i1 + -32
-	if i2 > i3 {
-		goto l1
+	i3 = i1 + -31
+l1:
+	if i2 >= i3 {
+		goto l2
 	}
-l2:
 	v34 = s0[i0+i2]
 	v35 = math.Float64frombits(math.Float64bits(v34) & math.Float64bits(v1))
 	m0 = v2 < v35
@@ -3010,10 +2960,8 @@ l2:
 
 	}
 	i2 = i2 + 32
-	if i2 <= i3 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	i4 = -i2
 	i5 = i4 + i1
 	if i5 <= 0 {
@@ -3589,10 +3537,10 @@ func drawGo(exponential, uniform, word, first, second *Block) {
 	v20 = 0.6931471805599453
 	v21 = math.Float64frombits(0x8000000000000000)
 	i0 = 0
+l1:
 	if i0 >= 32 {
-		goto l1
+		goto l2
 	}
-l2:
 	i1 = 0
 	i2 = i1 + i0
 	i3 = 0
@@ -3750,10 +3698,8 @@ l2:
 	s4[i2] = v156
 	s4[i2+1] = v157
 	i0 = i0 + 2
-	if i0 < 32 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -3767,10 +3713,10 @@ func rankGo(dst *[32]uint64, x *Block, rows []Block) {
 	v0 = 0
 	v1 = math.Float64frombits(0xffffffffffffffff)
 	i0 = 0
+l1:
 	if i0 >= 32 {
-		goto l1
+		goto l2
 	}
-l2:
 	i1 = 0
 	i2 = i1 + i0
 	i3 = 0
@@ -3782,10 +3728,10 @@ l2:
 	v4 = s0[i4]
 	v5 = s0[i4+1]
 	i7 = len(rows)
+l3:
 	if i7 < 1 {
-		goto l3
+		goto l4
 	}
-l4:
 	v6 = s1[i6]
 	m0 = v4 < v6
 	v7 = math.Float64frombits(math.Float64bits(v2) - math.Float64bits(v1))
@@ -3804,16 +3750,12 @@ l4:
 	}
 	i6 = i6 + 32
 	i7 = i7 + -1
-	if i7 >= 1 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	s2[i2] = v2
 	s2[i2+1] = v3
 	i0 = i0 + 2
-	if i0 < 32 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }

@@ -9,10 +9,10 @@ TEXT ·addAVX2(SB), $0-72
 	MOVQ dst_len+8(FP), DX
 	MOVQ $0, SI
 	MOVQ DX, DI
-	ADDQ $-16, DI
+	ADDQ $-15, DI
 	CMPQ SI, DI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(SI*8), Y0
 	VADDPD 0(CX)(SI*8), Y0, Y0
 	VMOVUPD Y0, 0(AX)(SI*8)
@@ -27,11 +27,11 @@ l2:
 	VMOVUPD Y0, 96(AX)(SI*8)
 	ADDQ $16, SI
 	CMPQ SI, DI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ SI, DX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ SI, DI
 	NEGQ DI
 	ADDQ DX, DI
@@ -47,8 +47,8 @@ l4:
 	VMASKMOVPD Y2, Y0, 0(AX)(SI*8)
 	ADDQ $4, SI
 	CMPQ SI, DX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -59,10 +59,10 @@ TEXT ·addAVX512(SB), $0-72
 	MOVQ dst_len+8(FP), DX
 	MOVQ $0, SI
 	MOVQ DX, DI
-	ADDQ $-32, DI
+	ADDQ $-31, DI
 	CMPQ SI, DI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(SI*8), Z0
 	VADDPD 0(CX)(SI*8), Z0, Z0
 	VMOVUPD Z0, 0(AX)(SI*8)
@@ -77,11 +77,11 @@ l2:
 	VMOVUPD Z0, 192(AX)(SI*8)
 	ADDQ $32, SI
 	CMPQ SI, DI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ SI, DX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ SI, DI
 	NEGQ DI
 	ADDQ DX, DI
@@ -97,8 +97,8 @@ l4:
 	VMOVUPD Z1, K1, 0(AX)(SI*8)
 	ADDQ $8, SI
 	CMPQ SI, DX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -109,10 +109,10 @@ TEXT ·subAVX2(SB), $0-72
 	MOVQ dst_len+8(FP), DX
 	MOVQ $0, SI
 	MOVQ DX, DI
-	ADDQ $-16, DI
+	ADDQ $-15, DI
 	CMPQ SI, DI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(SI*8), Y0
 	VSUBPD 0(CX)(SI*8), Y0, Y0
 	VMOVUPD Y0, 0(AX)(SI*8)
@@ -127,11 +127,11 @@ l2:
 	VMOVUPD Y0, 96(AX)(SI*8)
 	ADDQ $16, SI
 	CMPQ SI, DI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ SI, DX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ SI, DI
 	NEGQ DI
 	ADDQ DX, DI
@@ -147,8 +147,8 @@ l4:
 	VMASKMOVPD Y2, Y0, 0(AX)(SI*8)
 	ADDQ $4, SI
 	CMPQ SI, DX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -159,10 +159,10 @@ TEXT ·subAVX512(SB), $0-72
 	MOVQ dst_len+8(FP), DX
 	MOVQ $0, SI
 	MOVQ DX, DI
-	ADDQ $-32, DI
+	ADDQ $-31, DI
 	CMPQ SI, DI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(SI*8), Z0
 	VSUBPD 0(CX)(SI*8), Z0, Z0
 	VMOVUPD Z0, 0(AX)(SI*8)
@@ -177,11 +177,11 @@ l2:
 	VMOVUPD Z0, 192(AX)(SI*8)
 	ADDQ $32, SI
 	CMPQ SI, DI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ SI, DX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ SI, DI
 	NEGQ DI
 	ADDQ DX, DI
@@ -197,8 +197,8 @@ l4:
 	VMOVUPD Z1, K1, 0(AX)(SI*8)
 	ADDQ $8, SI
 	CMPQ SI, DX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -209,10 +209,10 @@ TEXT ·mulAVX2(SB), $0-72
 	MOVQ dst_len+8(FP), DX
 	MOVQ $0, SI
 	MOVQ DX, DI
-	ADDQ $-16, DI
+	ADDQ $-15, DI
 	CMPQ SI, DI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(SI*8), Y0
 	VMULPD 0(CX)(SI*8), Y0, Y0
 	VMOVUPD Y0, 0(AX)(SI*8)
@@ -227,11 +227,11 @@ l2:
 	VMOVUPD Y0, 96(AX)(SI*8)
 	ADDQ $16, SI
 	CMPQ SI, DI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ SI, DX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ SI, DI
 	NEGQ DI
 	ADDQ DX, DI
@@ -247,8 +247,8 @@ l4:
 	VMASKMOVPD Y2, Y0, 0(AX)(SI*8)
 	ADDQ $4, SI
 	CMPQ SI, DX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -259,10 +259,10 @@ TEXT ·mulAVX512(SB), $0-72
 	MOVQ dst_len+8(FP), DX
 	MOVQ $0, SI
 	MOVQ DX, DI
-	ADDQ $-32, DI
+	ADDQ $-31, DI
 	CMPQ SI, DI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(SI*8), Z0
 	VMULPD 0(CX)(SI*8), Z0, Z0
 	VMOVUPD Z0, 0(AX)(SI*8)
@@ -277,11 +277,11 @@ l2:
 	VMOVUPD Z0, 192(AX)(SI*8)
 	ADDQ $32, SI
 	CMPQ SI, DI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ SI, DX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ SI, DI
 	NEGQ DI
 	ADDQ DX, DI
@@ -297,8 +297,8 @@ l4:
 	VMOVUPD Z1, K1, 0(AX)(SI*8)
 	ADDQ $8, SI
 	CMPQ SI, DX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -309,10 +309,10 @@ TEXT ·divAVX2(SB), $0-72
 	MOVQ dst_len+8(FP), DX
 	MOVQ $0, SI
 	MOVQ DX, DI
-	ADDQ $-16, DI
+	ADDQ $-15, DI
 	CMPQ SI, DI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(SI*8), Y0
 	VDIVPD 0(CX)(SI*8), Y0, Y0
 	VMOVUPD Y0, 0(AX)(SI*8)
@@ -327,11 +327,11 @@ l2:
 	VMOVUPD Y0, 96(AX)(SI*8)
 	ADDQ $16, SI
 	CMPQ SI, DI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ SI, DX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ SI, DI
 	NEGQ DI
 	ADDQ DX, DI
@@ -347,8 +347,8 @@ l4:
 	VMASKMOVPD Y2, Y0, 0(AX)(SI*8)
 	ADDQ $4, SI
 	CMPQ SI, DX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -359,10 +359,10 @@ TEXT ·divAVX512(SB), $0-72
 	MOVQ dst_len+8(FP), DX
 	MOVQ $0, SI
 	MOVQ DX, DI
-	ADDQ $-32, DI
+	ADDQ $-31, DI
 	CMPQ SI, DI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(SI*8), Z0
 	VDIVPD 0(CX)(SI*8), Z0, Z0
 	VMOVUPD Z0, 0(AX)(SI*8)
@@ -377,11 +377,11 @@ l2:
 	VMOVUPD Z0, 192(AX)(SI*8)
 	ADDQ $32, SI
 	CMPQ SI, DI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ SI, DX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ SI, DI
 	NEGQ DI
 	ADDQ DX, DI
@@ -397,8 +397,8 @@ l4:
 	VMOVUPD Z1, K1, 0(AX)(SI*8)
 	ADDQ $8, SI
 	CMPQ SI, DX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -409,10 +409,10 @@ TEXT ·minAVX2(SB), $0-72
 	MOVQ dst_len+8(FP), DX
 	MOVQ $0, SI
 	MOVQ DX, DI
-	ADDQ $-16, DI
+	ADDQ $-15, DI
 	CMPQ SI, DI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(SI*8), Y0
 	VMOVUPD 0(CX)(SI*8), Y1
 	VMINPD Y1, Y0, Y2
@@ -439,11 +439,11 @@ l2:
 	VMOVUPD Y0, 96(AX)(SI*8)
 	ADDQ $16, SI
 	CMPQ SI, DI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ SI, DX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ SI, DI
 	NEGQ DI
 	ADDQ DX, DI
@@ -461,8 +461,8 @@ l4:
 	VMASKMOVPD Y1, Y0, 0(AX)(SI*8)
 	ADDQ $4, SI
 	CMPQ SI, DX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -473,10 +473,10 @@ TEXT ·minAVX512(SB), $0-72
 	MOVQ dst_len+8(FP), DX
 	MOVQ $0, SI
 	MOVQ DX, DI
-	ADDQ $-32, DI
+	ADDQ $-31, DI
 	CMPQ SI, DI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(SI*8), Z0
 	VMOVUPD 0(CX)(SI*8), Z1
 	VMINPD Z1, Z0, Z2
@@ -503,11 +503,11 @@ l2:
 	VMOVUPD Z0, 192(AX)(SI*8)
 	ADDQ $32, SI
 	CMPQ SI, DI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ SI, DX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ SI, DI
 	NEGQ DI
 	ADDQ DX, DI
@@ -525,8 +525,8 @@ l4:
 	VMOVUPD Z0, K1, 0(AX)(SI*8)
 	ADDQ $8, SI
 	CMPQ SI, DX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -538,10 +538,10 @@ TEXT ·maxAVX2(SB), $0-72
 	MOVQ dst_len+8(FP), DX
 	MOVQ $0, SI
 	MOVQ DX, DI
-	ADDQ $-16, DI
+	ADDQ $-15, DI
 	CMPQ SI, DI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(SI*8), Y1
 	VMOVUPD 0(CX)(SI*8), Y2
 	VXORPD Y0, Y1, Y1
@@ -580,11 +580,11 @@ l2:
 	VMOVUPD Y1, 96(AX)(SI*8)
 	ADDQ $16, SI
 	CMPQ SI, DI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ SI, DX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ SI, DI
 	NEGQ DI
 	ADDQ DX, DI
@@ -605,8 +605,8 @@ l4:
 	VMASKMOVPD Y2, Y1, 0(AX)(SI*8)
 	ADDQ $4, SI
 	CMPQ SI, DX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -618,10 +618,10 @@ TEXT ·maxAVX512(SB), $0-72
 	MOVQ dst_len+8(FP), DX
 	MOVQ $0, SI
 	MOVQ DX, DI
-	ADDQ $-32, DI
+	ADDQ $-31, DI
 	CMPQ SI, DI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(SI*8), Z1
 	VMOVUPD 0(CX)(SI*8), Z2
 	VXORPD Z0, Z1, Z1
@@ -660,11 +660,11 @@ l2:
 	VMOVUPD Z1, 192(AX)(SI*8)
 	ADDQ $32, SI
 	CMPQ SI, DI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ SI, DX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ SI, DI
 	NEGQ DI
 	ADDQ DX, DI
@@ -685,8 +685,8 @@ l4:
 	VMOVUPD Z1, K1, 0(AX)(SI*8)
 	ADDQ $8, SI
 	CMPQ SI, DX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -698,10 +698,10 @@ TEXT ·mulAddAVX2(SB), $0-96
 	MOVQ dst_len+8(FP), SI
 	MOVQ $0, DI
 	MOVQ SI, R8
-	ADDQ $-16, R8
+	ADDQ $-15, R8
 	CMPQ DI, R8
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DI*8), Y0
 	VMOVUPD 0(CX)(DI*8), Y1
 	VFMADD213PD 0(DX)(DI*8), Y0, Y1
@@ -720,11 +720,11 @@ l2:
 	VMOVUPD Y1, 96(AX)(DI*8)
 	ADDQ $16, DI
 	CMPQ DI, R8
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DI, SI
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DI, R8
 	NEGQ R8
 	ADDQ SI, R8
@@ -741,8 +741,8 @@ l4:
 	VMASKMOVPD Y3, Y0, 0(AX)(DI*8)
 	ADDQ $4, DI
 	CMPQ DI, SI
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -754,10 +754,10 @@ TEXT ·mulAddAVX512(SB), $0-96
 	MOVQ dst_len+8(FP), SI
 	MOVQ $0, DI
 	MOVQ SI, R8
-	ADDQ $-32, R8
+	ADDQ $-31, R8
 	CMPQ DI, R8
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DI*8), Z0
 	VMOVUPD 0(CX)(DI*8), Z1
 	VFMADD213PD 0(DX)(DI*8), Z0, Z1
@@ -776,11 +776,11 @@ l2:
 	VMOVUPD Z1, 192(AX)(DI*8)
 	ADDQ $32, DI
 	CMPQ DI, R8
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DI, SI
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DI, R8
 	NEGQ R8
 	ADDQ SI, R8
@@ -797,8 +797,8 @@ l4:
 	VMOVUPD Z2, K1, 0(AX)(DI*8)
 	ADDQ $8, DI
 	CMPQ DI, SI
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -809,10 +809,10 @@ TEXT ·axpyAVX2(SB), $0-56
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-16, SI
+	ADDQ $-15, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Y1
 	VFMADD213PD 0(AX)(DX*8), Y0, Y1
 	VMOVUPD Y1, 0(AX)(DX*8)
@@ -827,11 +827,11 @@ l2:
 	VMOVUPD Y1, 96(AX)(DX*8)
 	ADDQ $16, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -847,8 +847,8 @@ l4:
 	VMASKMOVPD Y3, Y1, 0(AX)(DX*8)
 	ADDQ $4, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -859,10 +859,10 @@ TEXT ·axpyAVX512(SB), $0-56
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-32, SI
+	ADDQ $-31, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Z1
 	VFMADD213PD 0(AX)(DX*8), Z0, Z1
 	VMOVUPD Z1, 0(AX)(DX*8)
@@ -877,11 +877,11 @@ l2:
 	VMOVUPD Z1, 192(AX)(DX*8)
 	ADDQ $32, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -897,8 +897,8 @@ l4:
 	VMOVUPD Z2, K1, 0(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -909,10 +909,10 @@ TEXT ·scaleAVX2(SB), $0-56
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-16, SI
+	ADDQ $-15, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMULPD 0(BX)(DX*8), Y0, Y1
 	VMOVUPD Y1, 0(AX)(DX*8)
 	VMULPD 32(BX)(DX*8), Y0, Y1
@@ -923,11 +923,11 @@ l2:
 	VMOVUPD Y1, 96(AX)(DX*8)
 	ADDQ $16, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -942,8 +942,8 @@ l4:
 	VMASKMOVPD Y2, Y1, 0(AX)(DX*8)
 	ADDQ $4, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -954,10 +954,10 @@ TEXT ·scaleAVX512(SB), $0-56
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-32, SI
+	ADDQ $-31, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMULPD 0(BX)(DX*8), Z0, Z1
 	VMOVUPD Z1, 0(AX)(DX*8)
 	VMULPD 64(BX)(DX*8), Z0, Z1
@@ -968,11 +968,11 @@ l2:
 	VMOVUPD Z1, 192(AX)(DX*8)
 	ADDQ $32, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -987,8 +987,8 @@ l4:
 	VMOVUPD Z1, K1, 0(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -999,10 +999,10 @@ TEXT ·addConstAVX2(SB), $0-56
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-16, SI
+	ADDQ $-15, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VADDPD 0(BX)(DX*8), Y0, Y1
 	VMOVUPD Y1, 0(AX)(DX*8)
 	VADDPD 32(BX)(DX*8), Y0, Y1
@@ -1013,11 +1013,11 @@ l2:
 	VMOVUPD Y1, 96(AX)(DX*8)
 	ADDQ $16, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -1032,8 +1032,8 @@ l4:
 	VMASKMOVPD Y2, Y1, 0(AX)(DX*8)
 	ADDQ $4, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -1044,10 +1044,10 @@ TEXT ·addConstAVX512(SB), $0-56
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-32, SI
+	ADDQ $-31, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VADDPD 0(BX)(DX*8), Z0, Z1
 	VMOVUPD Z1, 0(AX)(DX*8)
 	VADDPD 64(BX)(DX*8), Z0, Z1
@@ -1058,11 +1058,11 @@ l2:
 	VMOVUPD Z1, 192(AX)(DX*8)
 	ADDQ $32, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -1077,8 +1077,8 @@ l4:
 	VMOVUPD Z1, K1, 0(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -1090,10 +1090,10 @@ TEXT ·addSquaredDiffAVX2(SB), $0-64
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-16, SI
+	ADDQ $-15, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Y2
 	VSUBPD Y0, Y2, Y2
 	VMULPD Y2, Y1, Y3
@@ -1116,11 +1116,11 @@ l2:
 	VMOVUPD Y2, 96(AX)(DX*8)
 	ADDQ $16, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -1138,8 +1138,8 @@ l4:
 	VMASKMOVPD Y5, Y2, 0(AX)(DX*8)
 	ADDQ $4, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -1151,10 +1151,10 @@ TEXT ·addSquaredDiffAVX512(SB), $0-64
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-32, SI
+	ADDQ $-31, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Z2
 	VSUBPD Z0, Z2, Z2
 	VMULPD Z2, Z1, Z3
@@ -1177,11 +1177,11 @@ l2:
 	VMOVUPD Z2, 192(AX)(DX*8)
 	ADDQ $32, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -1199,8 +1199,8 @@ l4:
 	VMOVUPD Z4, K1, 0(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -1213,10 +1213,10 @@ TEXT ·addAbsDiffAVX2(SB), $0-64
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-16, SI
+	ADDQ $-15, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Y3
 	VSUBPD Y1, Y3, Y3
 	VANDPD Y2, Y3, Y3
@@ -1239,11 +1239,11 @@ l2:
 	VMOVUPD Y3, 96(AX)(DX*8)
 	ADDQ $16, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -1261,8 +1261,8 @@ l4:
 	VMASKMOVPD Y5, Y3, 0(AX)(DX*8)
 	ADDQ $4, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -1275,10 +1275,10 @@ TEXT ·addAbsDiffAVX512(SB), $0-64
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-32, SI
+	ADDQ $-31, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Z3
 	VSUBPD Z1, Z3, Z3
 	VANDPD Z2, Z3, Z3
@@ -1301,11 +1301,11 @@ l2:
 	VMOVUPD Z3, 192(AX)(DX*8)
 	ADDQ $32, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -1323,8 +1323,8 @@ l4:
 	VMOVUPD Z4, K1, 0(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -1335,10 +1335,10 @@ TEXT ·absAVX2(SB), $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-16, SI
+	ADDQ $-15, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Y1
 	VANDPD Y0, Y1, Y1
 	VMOVUPD Y1, 0(AX)(DX*8)
@@ -1353,11 +1353,11 @@ l2:
 	VMOVUPD Y1, 96(AX)(DX*8)
 	ADDQ $16, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -1372,8 +1372,8 @@ l4:
 	VMASKMOVPD Y2, Y1, 0(AX)(DX*8)
 	ADDQ $4, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -1384,10 +1384,10 @@ TEXT ·absAVX512(SB), $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-32, SI
+	ADDQ $-31, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Z1
 	VANDPD Z0, Z1, Z1
 	VMOVUPD Z1, 0(AX)(DX*8)
@@ -1402,11 +1402,11 @@ l2:
 	VMOVUPD Z1, 192(AX)(DX*8)
 	ADDQ $32, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -1421,8 +1421,8 @@ l4:
 	VMOVUPD Z1, K1, 0(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -1432,10 +1432,10 @@ TEXT ·sqrtAVX2(SB), $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-16, SI
+	ADDQ $-15, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Y0
 	VSQRTPD Y0, Y0
 	VMOVUPD Y0, 0(AX)(DX*8)
@@ -1450,11 +1450,11 @@ l2:
 	VMOVUPD Y0, 96(AX)(DX*8)
 	ADDQ $16, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -1469,8 +1469,8 @@ l4:
 	VMASKMOVPD Y1, Y0, 0(AX)(DX*8)
 	ADDQ $4, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -1480,10 +1480,10 @@ TEXT ·sqrtAVX512(SB), $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-32, SI
+	ADDQ $-31, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Z0
 	VSQRTPD Z0, Z0
 	VMOVUPD Z0, 0(AX)(DX*8)
@@ -1498,11 +1498,11 @@ l2:
 	VMOVUPD Z0, 192(AX)(DX*8)
 	ADDQ $32, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -1517,8 +1517,8 @@ l4:
 	VMOVUPD Z0, K1, 0(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -1533,10 +1533,10 @@ TEXT ·expAVX2(SB), $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-8, SI
+	ADDQ $-7, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Y5
 	VMOVUPD 32(BX)(DX*8), Y6
 	VBROADCASTSD constants<>+176(SB), Y7
@@ -1635,11 +1635,11 @@ l2:
 	VMOVUPD Y10, 32(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -1699,8 +1699,8 @@ l4:
 	VMASKMOVPD Y8, Y5, 0(AX)(DX*8)
 	ADDQ $4, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -1722,10 +1722,10 @@ TEXT ·expAVX512(SB), $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-32, SI
+	ADDQ $-31, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Z12
 	VMOVUPD 64(BX)(DX*8), Z13
 	VMOVUPD 128(BX)(DX*8), Z14
@@ -1856,11 +1856,11 @@ l2:
 	VMOVUPD Z19, 192(AX)(DX*8)
 	ADDQ $32, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -1904,8 +1904,8 @@ l4:
 	VMOVUPD Z13, K1, 0(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -1918,10 +1918,10 @@ TEXT ·expm1AVX2(SB), $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-8, SI
+	ADDQ $-7, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Y3
 	VMOVUPD 32(BX)(DX*8), Y4
 	VBROADCASTSD constants<>+432(SB), Y5
@@ -2024,11 +2024,11 @@ l2:
 	VMOVUPD Y10, 32(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -2090,8 +2090,8 @@ l4:
 	VMASKMOVPD Y7, Y3, 0(AX)(DX*8)
 	ADDQ $4, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -2108,10 +2108,10 @@ TEXT ·expm1AVX512(SB), $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-32, SI
+	ADDQ $-31, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Z7
 	VMOVUPD 64(BX)(DX*8), Z8
 	VMOVUPD 128(BX)(DX*8), Z9
@@ -2298,11 +2298,11 @@ l2:
 	VMOVUPD Z22, 192(AX)(DX*8)
 	ADDQ $32, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -2360,8 +2360,8 @@ l4:
 	VMOVUPD Z10, K1, 0(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -2371,10 +2371,10 @@ TEXT ·logAVX2(SB), $32-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-8, SI
+	ADDQ $-7, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Y0
 	VMOVUPD 32(BX)(DX*8), Y1
 	VBROADCASTSD constants<>+448(SB), Y2
@@ -2512,11 +2512,11 @@ l2:
 	VMOVUPD Y10, 32(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -2594,8 +2594,8 @@ l4:
 	VMASKMOVPD Y6, Y0, 0(AX)(DX*8)
 	ADDQ $4, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -2606,10 +2606,10 @@ TEXT ·logAVX512(SB), $128-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-32, SI
+	ADDQ $-31, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Z1
 	VMOVUPD 64(BX)(DX*8), Z2
 	VMOVUPD 128(BX)(DX*8), Z3
@@ -2870,11 +2870,11 @@ l2:
 	VMOVUPD Z18, 192(AX)(DX*8)
 	ADDQ $32, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -2949,8 +2949,8 @@ l4:
 	VMOVUPD Z5, K1, 0(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -2960,10 +2960,10 @@ TEXT ·log1pAVX2(SB), $160-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-8, SI
+	ADDQ $-7, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Y0
 	VMOVUPD Y0, 64(SP)
 	VMOVUPD 32(BX)(DX*8), Y0
@@ -3135,11 +3135,11 @@ l2:
 	VMOVUPD Y10, 32(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -3227,8 +3227,8 @@ l4:
 	VMASKMOVPD Y3, Y0, 0(AX)(DX*8)
 	ADDQ $4, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -3238,10 +3238,10 @@ TEXT ·log1pAVX512(SB), $576-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-32, SI
+	ADDQ $-31, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Z0
 	VMOVUPD Z0, 256(SP)
 	VMOVUPD 64(BX)(DX*8), Z0
@@ -3579,11 +3579,11 @@ l2:
 	VMOVUPD Z22, 192(AX)(DX*8)
 	ADDQ $32, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -3671,8 +3671,8 @@ l4:
 	VMOVUPD Z2, K1, 0(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -3683,10 +3683,10 @@ TEXT ·tanhAVX2(SB), $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-8, SI
+	ADDQ $-7, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Y1
 	VMOVUPD 32(BX)(DX*8), Y2
 	VBROADCASTSD constants<>+80(SB), Y3
@@ -3817,11 +3817,11 @@ l2:
 	VMOVUPD Y1, 32(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -3897,8 +3897,8 @@ l4:
 	VMASKMOVPD Y4, Y1, 0(AX)(DX*8)
 	ADDQ $4, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -3911,10 +3911,10 @@ TEXT ·tanhAVX512(SB), $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-32, SI
+	ADDQ $-31, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Z3
 	VMOVUPD 64(BX)(DX*8), Z4
 	VMOVUPD 128(BX)(DX*8), Z5
@@ -4157,11 +4157,11 @@ l2:
 	VMOVUPD Z5, 192(AX)(DX*8)
 	ADDQ $32, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -4233,8 +4233,8 @@ l4:
 	VMOVUPD Z5, K1, 0(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -4244,10 +4244,10 @@ TEXT ·nearSinAVX2(SB), $32-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-8, SI
+	ADDQ $-7, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Y0
 	VMOVUPD Y0, 0(SP)
 	VMOVUPD 32(BX)(DX*8), Y0
@@ -4401,11 +4401,11 @@ l2:
 	VMOVUPD Y5, 32(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -4489,8 +4489,8 @@ l4:
 	VMASKMOVPD Y2, Y0, 0(AX)(DX*8)
 	ADDQ $4, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -4500,10 +4500,10 @@ TEXT ·nearSinAVX512(SB), $64-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-32, SI
+	ADDQ $-31, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Z0
 	VMOVUPD Z0, 0(SP)
 	VMOVUPD 64(BX)(DX*8), Z0
@@ -4801,11 +4801,11 @@ l2:
 	VMOVUPD Z4, 192(AX)(DX*8)
 	ADDQ $32, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -4889,8 +4889,8 @@ l4:
 	VMOVUPD Z1, K1, 0(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -4900,10 +4900,10 @@ TEXT ·nearCosAVX2(SB), $32-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-8, SI
+	ADDQ $-7, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Y0
 	VMOVUPD Y0, 0(SP)
 	VMOVUPD 32(BX)(DX*8), Y0
@@ -5045,11 +5045,11 @@ l2:
 	VMOVUPD Y0, 32(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -5128,8 +5128,8 @@ l4:
 	VMASKMOVPD Y1, Y0, 0(AX)(DX*8)
 	ADDQ $4, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -5139,10 +5139,10 @@ TEXT ·nearCosAVX512(SB), $64-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-32, SI
+	ADDQ $-31, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(DX*8), Z0
 	VMOVUPD Z0, 0(SP)
 	VMOVUPD 64(BX)(DX*8), Z0
@@ -5418,11 +5418,11 @@ l2:
 	VMOVUPD Z2, 192(AX)(DX*8)
 	ADDQ $32, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ DX, CX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ CX, SI
@@ -5501,8 +5501,8 @@ l4:
 	VMOVUPD Z0, K1, 0(AX)(DX*8)
 	ADDQ $8, DX
 	CMPQ DX, CX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -5513,10 +5513,10 @@ TEXT ·fractionalPowerAVX2(SB), $160-72
 	MOVQ dst_len+8(FP), DX
 	MOVQ $0, SI
 	MOVQ DX, DI
-	ADDQ $-8, DI
+	ADDQ $-7, DI
 	CMPQ SI, DI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(SI*8), Y0
 	VMOVUPD 32(BX)(SI*8), Y1
 	VMOVUPD 0(CX)(SI*8), Y2
@@ -5796,11 +5796,11 @@ l2:
 	VMOVUPD Y1, 32(AX)(SI*8)
 	ADDQ $8, SI
 	CMPQ SI, DI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ SI, DX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ SI, DI
 	NEGQ DI
 	ADDQ DX, DI
@@ -5943,8 +5943,8 @@ l4:
 	VMASKMOVPD Y1, Y0, 0(AX)(SI*8)
 	ADDQ $4, SI
 	CMPQ SI, DX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -5956,10 +5956,10 @@ TEXT ·fractionalPowerAVX512(SB), $640-72
 	MOVQ dst_len+8(FP), DX
 	MOVQ $0, SI
 	MOVQ DX, DI
-	ADDQ $-32, DI
+	ADDQ $-31, DI
 	CMPQ SI, DI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(BX)(SI*8), Z1
 	VMOVUPD 64(BX)(SI*8), Z2
 	VMOVUPD 128(BX)(SI*8), Z3
@@ -6444,11 +6444,11 @@ l2:
 	VMOVUPD Z4, 192(AX)(SI*8)
 	ADDQ $32, SI
 	CMPQ SI, DI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	CMPQ SI, DX
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ SI, DI
 	NEGQ DI
 	ADDQ DX, DI
@@ -6573,8 +6573,8 @@ l4:
 	VMOVUPD Z1, K1, 0(AX)(SI*8)
 	ADDQ $8, SI
 	CMPQ SI, DX
-	JLT l4
-l3:
+	JLT l3
+l4:
 	VZEROUPPER
 	RET
 
@@ -6591,10 +6591,10 @@ TEXT ·sumAVX2(SB), $0-32
 	VMOVUPD Y0, Y7
 	MOVQ $0, CX
 	MOVQ BX, DX
-	ADDQ $-32, DX
+	ADDQ $-31, DX
 	CMPQ CX, DX
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VADDPD 0(AX)(CX*8), Y1, Y1
 	VADDPD 32(AX)(CX*8), Y2, Y2
 	VADDPD 64(AX)(CX*8), Y3, Y3
@@ -6605,8 +6605,8 @@ l2:
 	VADDPD 224(AX)(CX*8), Y0, Y0
 	ADDQ $32, CX
 	CMPQ CX, DX
-	JLE l2
-l1:
+	JLT l1
+l2:
 	MOVQ CX, DX
 	NEGQ DX
 	ADDQ DX, BX
@@ -6738,18 +6738,18 @@ TEXT ·sumAVX512(SB), $0-32
 	VMOVUPD Z0, Z3
 	MOVQ $0, CX
 	MOVQ BX, DX
-	ADDQ $-32, DX
+	ADDQ $-31, DX
 	CMPQ CX, DX
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VADDPD 0(AX)(CX*8), Z1, Z1
 	VADDPD 64(AX)(CX*8), Z2, Z2
 	VADDPD 128(AX)(CX*8), Z3, Z3
 	VADDPD 192(AX)(CX*8), Z0, Z0
 	ADDQ $32, CX
 	CMPQ CX, DX
-	JLE l2
-l1:
+	JLT l1
+l2:
 	MOVQ CX, DX
 	NEGQ DX
 	ADDQ DX, BX
@@ -6832,10 +6832,10 @@ TEXT ·dotAVX2(SB), $0-56
 	VMOVUPD Y0, Y7
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-32, SI
+	ADDQ $-31, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(AX)(DX*8), Y8
 	VFMADD231PD 0(BX)(DX*8), Y8, Y1
 	VMOVUPD 32(AX)(DX*8), Y8
@@ -6854,8 +6854,8 @@ l2:
 	VFMADD231PD 224(BX)(DX*8), Y8, Y0
 	ADDQ $32, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ SI, CX
@@ -6996,10 +6996,10 @@ TEXT ·dotAVX512(SB), $0-56
 	VMOVUPD Z0, Z3
 	MOVQ $0, DX
 	MOVQ CX, SI
-	ADDQ $-32, SI
+	ADDQ $-31, SI
 	CMPQ DX, SI
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(AX)(DX*8), Z4
 	VFMADD231PD 0(BX)(DX*8), Z4, Z1
 	VMOVUPD 64(AX)(DX*8), Z4
@@ -7010,8 +7010,8 @@ l2:
 	VFMADD231PD 192(BX)(DX*8), Z4, Z0
 	ADDQ $32, DX
 	CMPQ DX, SI
-	JLE l2
-l1:
+	JLT l1
+l2:
 	MOVQ DX, SI
 	NEGQ SI
 	ADDQ SI, CX
@@ -7097,10 +7097,10 @@ TEXT ·greatestAVX2(SB), $0-32
 	VMOVUPD Y0, Y7
 	MOVQ $0, CX
 	MOVQ BX, DX
-	ADDQ $-32, DX
+	ADDQ $-31, DX
 	CMPQ CX, DX
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(AX)(CX*8), Y8
 	VMAXPD Y1, Y8, Y1
 	VMOVUPD 32(AX)(CX*8), Y8
@@ -7119,8 +7119,8 @@ l2:
 	VMAXPD Y0, Y8, Y0
 	ADDQ $32, CX
 	CMPQ CX, DX
-	JLE l2
-l1:
+	JLT l1
+l2:
 	MOVQ CX, DX
 	NEGQ DX
 	ADDQ DX, BX
@@ -7252,10 +7252,10 @@ TEXT ·greatestAVX512(SB), $0-32
 	VMOVUPD Z0, Z3
 	MOVQ $0, CX
 	MOVQ BX, DX
-	ADDQ $-32, DX
+	ADDQ $-31, DX
 	CMPQ CX, DX
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(AX)(CX*8), Z4
 	VMAXPD Z1, Z4, Z1
 	VMOVUPD 64(AX)(CX*8), Z4
@@ -7266,8 +7266,8 @@ l2:
 	VMAXPD Z0, Z4, Z0
 	ADDQ $32, CX
 	CMPQ CX, DX
-	JLE l2
-l1:
+	JLT l1
+l2:
 	MOVQ CX, DX
 	NEGQ DX
 	ADDQ DX, BX
@@ -7350,10 +7350,10 @@ TEXT ·greatestAbsAVX2(SB), $0-32
 	VMOVUPD Y0, Y8
 	MOVQ $0, CX
 	MOVQ BX, DX
-	ADDQ $-32, DX
+	ADDQ $-31, DX
 	CMPQ CX, DX
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(AX)(CX*8), Y9
 	VANDPD Y1, Y9, Y9
 	VMAXPD Y2, Y9, Y2
@@ -7380,8 +7380,8 @@ l2:
 	VMAXPD Y0, Y9, Y0
 	ADDQ $32, CX
 	CMPQ CX, DX
-	JLE l2
-l1:
+	JLT l1
+l2:
 	MOVQ CX, DX
 	NEGQ DX
 	ADDQ DX, BX
@@ -7522,10 +7522,10 @@ TEXT ·greatestAbsAVX512(SB), $0-32
 	VMOVUPD Z0, Z4
 	MOVQ $0, CX
 	MOVQ BX, DX
-	ADDQ $-32, DX
+	ADDQ $-31, DX
 	CMPQ CX, DX
-	JGT l1
-l2:
+	JGE l2
+l1:
 	VMOVUPD 0(AX)(CX*8), Z5
 	VANDPD Z1, Z5, Z5
 	VMAXPD Z2, Z5, Z2
@@ -7540,8 +7540,8 @@ l2:
 	VMAXPD Z0, Z5, Z0
 	ADDQ $32, CX
 	CMPQ CX, DX
-	JLE l2
-l1:
+	JLT l1
+l2:
 	MOVQ CX, DX
 	NEGQ DX
 	ADDQ DX, BX
@@ -7618,8 +7618,8 @@ TEXT ·drawAVX2(SB), $0-40
 	VBROADCASTSD constants<>+144(SB), Y0
 	MOVQ $0, AX
 	CMPQ AX, $32
-	JGE l1
-l2:
+	JGE l2
+l1:
 	MOVQ exponential+0(FP), BX
 	LEAQ 0(BX)(AX*8), CX
 	MOVQ uniform+8(FP), BX
@@ -7822,8 +7822,8 @@ l2:
 	VMOVUPD Y2, 32(CX)
 	ADDQ $8, AX
 	CMPQ AX, $32
-	JLT l2
-l1:
+	JLT l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -7833,8 +7833,8 @@ TEXT ·drawAVX512(SB), $0-40
 	VBROADCASTSD constants<>+64(SB), Z2
 	MOVQ $0, AX
 	CMPQ AX, $32
-	JGE l1
-l2:
+	JGE l2
+l1:
 	MOVQ exponential+0(FP), BX
 	LEAQ 0(BX)(AX*8), CX
 	MOVQ uniform+8(FP), BX
@@ -8215,8 +8215,8 @@ l2:
 	VMOVUPD Z22, 192(CX)
 	ADDQ $32, AX
 	CMPQ AX, $32
-	JLT l2
-l1:
+	JLT l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -8224,8 +8224,8 @@ TEXT ·rankAVX2(SB), $0-40
 	VXORPS X0, X0, X0
 	MOVQ $0, AX
 	CMPQ AX, $32
-	JGE l1
-l2:
+	JGE l2
+l1:
 	MOVQ dst+0(FP), BX
 	LEAQ 0(BX)(AX*8), CX
 	MOVQ x+8(FP), BX
@@ -8238,8 +8238,8 @@ l2:
 	VMOVUPD 32(DX), Y4
 	MOVQ rows_len+24(FP), BX
 	CMPQ BX, $1
-	JLT l3
-l4:
+	JLT l4
+l3:
 	VCMPPD $0x11, 0(SI), Y3, Y5
 	VPSUBQ Y5, Y1, Y1
 	VCMPPD $0x11, 32(SI), Y4, Y5
@@ -8247,14 +8247,14 @@ l4:
 	LEAQ 256(SI), SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE l4
-l3:
+	JGE l3
+l4:
 	VMOVUPD Y1, 0(CX)
 	VMOVUPD Y2, 32(CX)
 	ADDQ $8, AX
 	CMPQ AX, $32
-	JLT l2
-l1:
+	JLT l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -8263,8 +8263,8 @@ TEXT ·rankAVX512(SB), $0-40
 	VBROADCASTSD constants<>+0(SB), Z1
 	MOVQ $0, AX
 	CMPQ AX, $32
-	JGE l1
-l2:
+	JGE l2
+l1:
 	MOVQ dst+0(FP), BX
 	LEAQ 0(BX)(AX*8), CX
 	MOVQ x+8(FP), BX
@@ -8281,8 +8281,8 @@ l2:
 	VMOVUPD 192(DX), Z9
 	MOVQ rows_len+24(FP), BX
 	CMPQ BX, $1
-	JLT l3
-l4:
+	JLT l4
+l3:
 	VCMPPD $0x11, 0(SI), Z6, K1
 	VPSUBQ Z1, Z2, K1, Z2
 	VCMPPD $0x11, 64(SI), Z7, K1
@@ -8294,16 +8294,16 @@ l4:
 	LEAQ 256(SI), SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE l4
-l3:
+	JGE l3
+l4:
 	VMOVUPD Z2, 0(CX)
 	VMOVUPD Z3, 64(CX)
 	VMOVUPD Z4, 128(CX)
 	VMOVUPD Z5, 192(CX)
 	ADDQ $32, AX
 	CMPQ AX, $32
-	JLT l2
-l1:
+	JLT l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -8313,8 +8313,8 @@ TEXT ·addAtAVX2(SB), $0-32
 	VBROADCASTSD constants<>+144(SB), Y2
 	MOVQ $0, AX
 	CMPQ AX, $32
-	JGE l1
-l2:
+	JGE l2
+l1:
 	MOVQ terms+24(FP), BX
 	LEAQ 0(BX)(AX*8), CX
 	MOVQ rows_base+0(FP), BX
@@ -8334,8 +8334,8 @@ l2:
 	VXORPD Y1, Y11, Y11
 	MOVQ rows_len+8(FP), BX
 	CMPQ BX, $1
-	JLT l3
-l4:
+	JLT l4
+l3:
 	VMOVUPD 0(DX), Y12
 	VCMPPD $0x00, Y4, Y3, Y13
 	VANDPD Y5, Y13, Y13
@@ -8356,12 +8356,12 @@ l4:
 	LEAQ 256(DX), DX
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE l4
-l3:
+	JGE l3
+l4:
 	ADDQ $8, AX
 	CMPQ AX, $32
-	JLT l2
-l1:
+	JLT l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -8371,8 +8371,8 @@ TEXT ·addAtAVX512(SB), $0-32
 	VBROADCASTSD constants<>+144(SB), Z2
 	MOVQ $0, AX
 	CMPQ AX, $32
-	JGE l1
-l2:
+	JGE l2
+l1:
 	MOVQ terms+24(FP), BX
 	LEAQ 0(BX)(AX*8), CX
 	MOVQ rows_base+0(FP), BX
@@ -8404,8 +8404,8 @@ l2:
 	VXORPD Z1, Z19, Z19
 	MOVQ rows_len+8(FP), BX
 	CMPQ BX, $1
-	JLT l3
-l4:
+	JLT l4
+l3:
 	VMOVUPD 0(DX), Z20
 	VCMPPD $0x00, Z4, Z3, K1
 	VSUBPD Z5, Z20, K1, Z20
@@ -8434,12 +8434,12 @@ l4:
 	LEAQ 256(DX), DX
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE l4
-l3:
+	JGE l3
+l4:
 	ADDQ $32, AX
 	CMPQ AX, $32
-	JLT l2
-l1:
+	JLT l1
+l2:
 	VZEROUPPER
 	RET
 

@@ -2,12 +2,9 @@
 
 package simd32
 
-import (
-	"math"
-	"unsafe"
-
-	"github.com/gamut-sim/gamut/internal/kernels/fused"
-)
+import "math"
+import "unsafe"
+import "github.com/gamut-sim/gamut/internal/kernels/fused"
 
 func productGo(p *Product, outputs int) {
 	s0 := p.Bias
@@ -23,15 +20,15 @@ func productGo(p *Product, outputs int) {
 	v0 = 0
 	i0 = 0
 	i1 = outputs
+l1:
 	if i1 < 4 {
-		goto l1
+		goto l2
 	}
-l2:
 	i2 = 0
+l3:
 	if i2 >= 64 {
-		goto l3
+		goto l4
 	}
-l4:
 	i3 = p.OutStride
 	i4 = 0
 	i5 = i0 * i3
@@ -66,10 +63,10 @@ l5:
 	i14 = 0
 	i15 = p.InStride
 	i16 = len(p.In)
+l6:
 	if i16 < 1 {
-		goto l6
+		goto l7
 	}
-l7:
 	v9 = s1[i13]
 	v10 = s1[i13+1]
 	v11 = s2[i6+i14]
@@ -87,10 +84,8 @@ l7:
 	i13 = i13 + 64
 	i14 = i14 + i15
 	i16 = i16 + -1
-	if i16 >= 1 {
-		goto l7
-	}
-l6:
+	goto l6
+l7:
 	i17 = i0 << 6
 	i18 = i17 + i2
 	i19 = len(p.Gate)
@@ -258,25 +253,21 @@ l10:
 	s6[i30+193] = v38
 l11:
 	i2 = i2 + 2
-	if i2 < 64 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	i0 = i0 + 4
 	i1 = i1 + -4
-	if i1 >= 4 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
+l12:
 	if i1 < 3 {
-		goto l12
+		goto l13
 	}
-l13:
 	i31 = 0
+l14:
 	if i31 >= 64 {
-		goto l14
+		goto l15
 	}
-l15:
 	i32 = p.OutStride
 	i33 = 0
 	i34 = i0 * i32
@@ -306,10 +297,10 @@ l16:
 	i42 = 0
 	i43 = p.InStride
 	i44 = len(p.In)
+l17:
 	if i44 < 1 {
-		goto l17
+		goto l18
 	}
-l18:
 	v45 = s1[i41]
 	v46 = s1[i41+1]
 	v47 = s2[i35+i42]
@@ -324,10 +315,8 @@ l18:
 	i41 = i41 + 64
 	i42 = i42 + i43
 	i44 = i44 + -1
-	if i44 >= 1 {
-		goto l18
-	}
-l17:
+	goto l17
+l18:
 	i45 = i0 << 6
 	i46 = i45 + i31
 	i47 = len(p.Gate)
@@ -461,25 +450,21 @@ l21:
 	s6[i58+129] = v67
 l22:
 	i31 = i31 + 2
-	if i31 < 64 {
-		goto l15
-	}
-l14:
+	goto l14
+l15:
 	i0 = i0 + 3
 	i1 = i1 + -3
-	if i1 >= 3 {
-		goto l13
-	}
-l12:
+	goto l12
+l13:
+l23:
 	if i1 < 2 {
-		goto l23
+		goto l24
 	}
-l24:
 	i59 = 0
+l25:
 	if i59 >= 64 {
-		goto l25
+		goto l26
 	}
-l26:
 	i60 = p.OutStride
 	i61 = 0
 	i62 = i0 * i60
@@ -504,10 +489,10 @@ l27:
 	i69 = 0
 	i70 = p.InStride
 	i71 = len(p.In)
+l28:
 	if i71 < 1 {
-		goto l28
+		goto l29
 	}
-l29:
 	v72 = s1[i68]
 	v73 = s1[i68+1]
 	v74 = s2[i63+i69]
@@ -519,10 +504,8 @@ l29:
 	i68 = i68 + 64
 	i69 = i69 + i70
 	i71 = i71 + -1
-	if i71 >= 1 {
-		goto l29
-	}
-l28:
+	goto l28
+l29:
 	i72 = i0 << 6
 	i73 = i72 + i59
 	i74 = len(p.Gate)
@@ -622,25 +605,21 @@ l32:
 	s6[i85+65] = v87
 l33:
 	i59 = i59 + 2
-	if i59 < 64 {
-		goto l26
-	}
-l25:
+	goto l25
+l26:
 	i0 = i0 + 2
 	i1 = i1 + -2
-	if i1 >= 2 {
-		goto l24
-	}
-l23:
+	goto l23
+l24:
+l34:
 	if i1 < 1 {
-		goto l34
+		goto l35
 	}
-l35:
 	i86 = 0
+l36:
 	if i86 >= 64 {
-		goto l36
+		goto l37
 	}
-l37:
 	i87 = p.OutStride
 	i88 = 0
 	i89 = i0 * i87
@@ -660,10 +639,10 @@ l38:
 	i95 = 0
 	i96 = p.InStride
 	i97 = len(p.In)
+l39:
 	if i97 < 1 {
-		goto l39
+		goto l40
 	}
-l40:
 	v90 = s1[i94]
 	v91 = s1[i94+1]
 	v92 = s2[i90+i95]
@@ -672,10 +651,8 @@ l40:
 	i94 = i94 + 64
 	i95 = i95 + i96
 	i97 = i97 + -1
-	if i97 >= 1 {
-		goto l40
-	}
-l39:
+	goto l39
+l40:
 	i98 = i0 << 6
 	i99 = i98 + i86
 	i100 = len(p.Gate)
@@ -741,16 +718,12 @@ l43:
 	s6[i111+1] = v98
 l44:
 	i86 = i86 + 2
-	if i86 < 64 {
-		goto l37
-	}
-l36:
+	goto l36
+l37:
 	i0 = i0 + 1
 	i1 = i1 + -1
-	if i1 >= 1 {
-		goto l35
-	}
-l34:
+	goto l34
+l35:
 	return
 }
 
@@ -764,17 +737,17 @@ func addDotsGo(dst []float32, stride int, a, b []Row) {
 	i1 = 0
 	i2 = stride
 	i3 = len(a)
+l1:
 	if i3 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	i4 = 0
 	i5 = i1
 	i6 = len(b)
+l3:
 	if i6 < 1 {
-		goto l3
+		goto l4
 	}
-l4:
 	i7 = i5
 	v0 = s0[i0]
 	v1 = s1[i4]
@@ -990,17 +963,13 @@ l4:
 	i4 = i4 + 64
 	i5 = i5 + 1
 	i6 = i6 + -1
-	if i6 >= 1 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	i0 = i0 + 64
 	i1 = i1 + i2
 	i3 = i3 + -1
-	if i3 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -1013,26 +982,26 @@ func logGaussiansGo(dst, z []Row, g []float32) {
 	v0 = 0
 	v1 = -0.5
 	i0 = 0
+l1:
 	if i0 >= 64 {
-		goto l1
+		goto l2
 	}
-l2:
 	i1 = 0
 	i2 = i1 + i0
 	i3 = 0
 	i4 = i3
 	i5 = len(dst)
+l3:
 	if i5 < 1 {
-		goto l3
+		goto l4
 	}
-l4:
 	v2 = v0
 	v3 = v0
 	i6 = len(z)
+l5:
 	if i6 < 1 {
-		goto l5
+		goto l6
 	}
-l6:
 	v4 = s0[i4]
 	v5 = v4
 	v6 = v4
@@ -1040,10 +1009,10 @@ l6:
 	i7 = 0
 	i8 = i7 + i0
 	i9 = len(z)
+l7:
 	if i9 < 1 {
-		goto l7
+		goto l8
 	}
-l8:
 	v7 = s0[i4]
 	v8 = s1[i8]
 	v5 = fused.MulAdd32(v7, v8, v5)
@@ -1052,17 +1021,13 @@ l8:
 	i8 = i8 + 64
 	i4 = i4 + 1
 	i9 = i9 + -1
-	if i9 >= 1 {
-		goto l8
-	}
-l7:
+	goto l7
+l8:
 	v2 = fused.MulAdd32(v5, v5, v2)
 	v3 = fused.MulAdd32(v6, v6, v3)
 	i6 = i6 + -1
-	if i6 >= 1 {
-		goto l6
-	}
-l5:
+	goto l5
+l6:
 	v10 = s0[i4]
 	i4 = i4 + 1
 	v11 = fused.MulAdd32(v2, v1, v10)
@@ -1071,15 +1036,11 @@ l5:
 	s2[i2+1] = v12
 	i2 = i2 + 64
 	i5 = i5 + -1
-	if i5 >= 1 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	i0 = i0 + 2
-	if i0 < 64 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -1091,24 +1052,24 @@ func addGaussianGradientsGo(grad, shares, z []Row, g []float32) {
 	var i0, i1, i2, i3, i4, i5, i6, i7, i8, i9, i10, i11, i12, i13 int
 	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14 float32
 	i0 = 0
+l1:
 	if i0 >= 64 {
-		goto l1
+		goto l2
 	}
-l2:
 	i1 = 0
 	i2 = i1 + i0
 	i3 = 0
 	i4 = i3
 	i5 = len(shares)
+l3:
 	if i5 < 1 {
-		goto l3
+		goto l4
 	}
-l4:
 	i6 = len(z)
+l5:
 	if i6 < 1 {
-		goto l5
+		goto l6
 	}
-l6:
 	i7 = i4 + 1
 	v0 = s0[i4]
 	v1 = v0
@@ -1117,10 +1078,10 @@ l6:
 	i8 = 0
 	i9 = i8 + i0
 	i10 = len(z)
+l7:
 	if i10 < 1 {
-		goto l7
+		goto l8
 	}
-l8:
 	v3 = s0[i4]
 	v4 = s1[i9]
 	v1 = fused.MulAdd32(v3, v4, v1)
@@ -1129,10 +1090,8 @@ l8:
 	i9 = i9 + 64
 	i4 = i4 + 1
 	i10 = i10 + -1
-	if i10 >= 1 {
-		goto l8
-	}
-l7:
+	goto l7
+l8:
 	v6 = s2[i2]
 	v7 = float32(v1 * v6)
 	v8 = s2[i2+1]
@@ -1140,10 +1099,10 @@ l7:
 	i11 = 0
 	i12 = i11 + i0
 	i13 = len(z)
+l9:
 	if i13 < 1 {
-		goto l9
+		goto l10
 	}
-l10:
 	v10 = s0[i7]
 	v11 = s3[i12]
 	v12 = fused.MulAdd32(v10, v7, v11)
@@ -1154,27 +1113,19 @@ l10:
 	i12 = i12 + 64
 	i7 = i7 + 1
 	i13 = i13 + -1
-	if i13 >= 1 {
-		goto l10
-	}
-l9:
+	goto l9
+l10:
 	i6 = i6 + -1
-	if i6 >= 1 {
-		goto l6
-	}
-l5:
+	goto l5
+l6:
 	i4 = i4 + 1
 	i2 = i2 + 64
 	i5 = i5 + -1
-	if i5 >= 1 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	i0 = i0 + 2
-	if i0 < 64 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -1214,10 +1165,10 @@ func affinePushGo(x, volume *Row, params *Affine, u *Row) {
 	i2 = 0
 	i3 = 0
 	i4 = 64
+l1:
 	if i4 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	v23 = s0[i2+64]
 	v24 = math.Float32frombits(math.Float32bits(v23) & math.Float32bits(v0))
 	v25 = fused.MulAdd32(v24, v1, v2)
@@ -1287,10 +1238,8 @@ l2:
 	i2 = i2 + 1
 	i3 = i3 + 1
 	i4 = i4 + -1
-	if i4 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -1330,10 +1279,10 @@ func affinePullGo(u, volume *Row, params *Affine, x *Row) {
 	i2 = 0
 	i3 = 0
 	i4 = 64
+l1:
 	if i4 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	v23 = s0[i2+64]
 	v24 = math.Float32frombits(math.Float32bits(v23) & math.Float32bits(v0))
 	v25 = fused.MulAdd32(v24, v1, v2)
@@ -1404,10 +1353,8 @@ l2:
 	i2 = i2 + 1
 	i3 = i3 + 1
 	i4 = i4 + -1
-	if i4 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -1429,10 +1376,10 @@ func affinePushGradGo(grad *Row, paramsGrad, params *Affine, u, volumeGrad *Row)
 	i3 = 0
 	i4 = 0
 	i5 = 64
+l1:
 	if i5 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	v4 = s0[i2+64]
 	v5 = math.Float32frombits(math.Float32bits(v4) & math.Float32bits(v0))
 	v6 = fused.MulAdd32(v5, v1, v2)
@@ -1467,10 +1414,8 @@ l2:
 	i3 = i3 + 1
 	i4 = i4 + 1
 	i5 = i5 + -1
-	if i5 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -1493,10 +1438,10 @@ func affinePullGradGo(grad *Row, paramsGrad, params *Affine, u, volumeGrad *Row)
 	i3 = 0
 	i4 = 0
 	i5 = 64
+l1:
 	if i5 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	v5 = s0[i2+64]
 	v6 = math.Float32frombits(math.Float32bits(v5) & math.Float32bits(v0))
 	v7 = fused.MulAdd32(v6, v1, v2)
@@ -1531,10 +1476,8 @@ l2:
 	i3 = i3 + 1
 	i4 = i4 + 1
 	i5 = i5 + -1
-	if i5 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -1560,20 +1503,20 @@ func findBinOfUGo(bin *Bin, knots, sizes []Row, u *Row) {
 	i2 = 0
 	i3 = 0
 	i4 = 64
+l1:
 	if i4 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	v9 = v0
 	v10 = v0
 	i5 = 0
 	i6 = 0
 	i7 = len(knots)
 	i8 = i7 + -3
+l3:
 	if i5 > i8 {
-		goto l3
+		goto l4
 	}
-l4:
 	v11 = s0[i1+i6+64]
 	v12 = math.Float32frombits(math.Float32bits(v11) & math.Float32bits(v1))
 	v13 = fused.MulAdd32(v12, v2, v3)
@@ -1594,10 +1537,8 @@ l4:
 	v10 = v10 + v24
 	i5 = i5 + 3
 	i6 = i6 + 192
-	if i5 <= i8 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	v25 = v4 / v9
 	s2[i0+448] = v25
 	v26 = v4 / v10
@@ -1624,10 +1565,10 @@ l3:
 	i10 = 0
 	i11 = len(knots)
 	i12 = i11 + -3
+l5:
 	if i9 > i12 {
-		goto l5
+		goto l6
 	}
-l6:
 	v40 = v39 + v7
 	m1 = v30 < v31
 	if m1 {
@@ -1681,10 +1622,8 @@ l6:
 	v32 = v32 + v46
 	i9 = i9 + 3
 	i10 = i10 + 192
-	if i9 <= i12 {
-		goto l6
-	}
-l5:
+	goto l5
+l6:
 	v47 = v39 - v7
 	s2[i0+384] = v47
 	v48 = s2[i0+448]
@@ -1718,10 +1657,8 @@ l5:
 	i2 = i2 + 1
 	i3 = i3 + 1
 	i4 = i4 + -1
-	if i4 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -1747,20 +1684,20 @@ func findBinOfXGo(bin *Bin, knots, sizes []Row, x *Row) {
 	i2 = 0
 	i3 = 0
 	i4 = 64
+l1:
 	if i4 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	v9 = v0
 	v10 = v0
 	i5 = 0
 	i6 = 0
 	i7 = len(knots)
 	i8 = i7 + -3
+l3:
 	if i5 > i8 {
-		goto l3
+		goto l4
 	}
-l4:
 	v11 = s0[i1+i6+128]
 	v12 = math.Float32frombits(math.Float32bits(v11) & math.Float32bits(v1))
 	v13 = fused.MulAdd32(v12, v2, v3)
@@ -1781,10 +1718,8 @@ l4:
 	v10 = v10 + v24
 	i5 = i5 + 3
 	i6 = i6 + 192
-	if i5 <= i8 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	v25 = v4 / v9
 	s2[i0+512] = v25
 	v26 = v4 / v10
@@ -1811,10 +1746,10 @@ l3:
 	i10 = 0
 	i11 = len(knots)
 	i12 = i11 + -3
+l5:
 	if i9 > i12 {
-		goto l5
+		goto l6
 	}
-l6:
 	v40 = v39 + v7
 	m1 = v30 < v31
 	if m1 {
@@ -1868,10 +1803,8 @@ l6:
 	v32 = v32 + v46
 	i9 = i9 + 3
 	i10 = i10 + 192
-	if i9 <= i12 {
-		goto l6
-	}
-l5:
+	goto l5
+l6:
 	v47 = v39 - v7
 	s2[i0+384] = v47
 	v48 = s2[i0+512]
@@ -1905,10 +1838,8 @@ l5:
 	i2 = i2 + 1
 	i3 = i3 + 1
 	i4 = i4 + -1
-	if i4 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -1947,10 +1878,10 @@ func splinePushGo(x, volume *Row, bin *Bin, u *Row) {
 	i2 = 0
 	i3 = 0
 	i4 = 64
+l1:
 	if i4 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	v22 = s0[i3]
 	v23 = s1[i2]
 	v24 = v22 - v23
@@ -2050,10 +1981,8 @@ l2:
 	i2 = i2 + 1
 	i3 = i3 + 1
 	i4 = i4 + -1
-	if i4 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -2093,10 +2022,10 @@ func splinePullGo(u, volume *Row, bin *Bin, x *Row) {
 	i2 = 0
 	i3 = 0
 	i4 = 64
+l1:
 	if i4 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	v23 = s0[i3]
 	v24 = s1[i2+64]
 	v25 = v23 - v24
@@ -2227,10 +2156,8 @@ l2:
 	i2 = i2 + 1
 	i3 = i3 + 1
 	i4 = i4 + -1
-	if i4 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -2256,10 +2183,10 @@ func splinePushGradGo(grad *Row, binGrad, bin *Bin, u, volumeGrad *Row) {
 	i3 = 0
 	i4 = 0
 	i5 = 64
+l1:
 	if i5 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	v7 = s0[i3]
 	v8 = s1[i2]
 	v9 = v7 - v8
@@ -2375,10 +2302,8 @@ l2:
 	i3 = i3 + 1
 	i4 = i4 + 1
 	i5 = i5 + -1
-	if i5 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -2404,10 +2329,10 @@ func splinePullGradGo(grad *Row, binGrad, bin *Bin, u, volumeGrad *Row) {
 	i3 = 0
 	i4 = 0
 	i5 = 64
+l1:
 	if i5 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	v7 = s0[i3]
 	v8 = s1[i2]
 	v9 = v7 - v8
@@ -2526,10 +2451,8 @@ l2:
 	i3 = i3 + 1
 	i4 = i4 + 1
 	i5 = i5 + -1
-	if i5 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -2554,10 +2477,10 @@ func knotsGradGo(knotsGrad, knots []Row, binGrad, bin *Bin) {
 	i2 = 0
 	i3 = 0
 	i4 = 64
+l1:
 	if i4 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	v8 = s0[i3]
 	v9 = v8 + v0
 	v10 = s1[i2]
@@ -2598,10 +2521,10 @@ l2:
 	i6 = 0
 	i7 = len(knotsGrad)
 	i8 = i7 + -3
+l3:
 	if i5 > i8 {
-		goto l3
+		goto l4
 	}
-l4:
 	v38 = math.Float32frombits(math.Float32bits(v24) & math.Float32bits(v2))
 	m1 = v4 < v24
 	v39 = s1[i2]
@@ -2688,19 +2611,15 @@ l4:
 	s3[i0+i6+192] = v87
 	i5 = i5 + 3
 	i6 = i6 + 192
-	if i5 <= i8 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	i0 = i0 + 1
 	i1 = i1 + 1
 	i2 = i2 + 1
 	i3 = i3 + 1
 	i4 = i4 + -1
-	if i4 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -2715,37 +2634,33 @@ func logGaussianGo(dst *Row, src []Row, peak float32) {
 	i0 = 0
 	i1 = 0
 	i2 = 64
+l1:
 	if i2 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	v3 = v0
 	i3 = 0
 	i4 = 0
 	i5 = len(src)
 	i6 = i5 + -1
+l3:
 	if i3 > i6 {
-		goto l3
+		goto l4
 	}
-l4:
 	v4 = s0[i1+i4]
 	v5 = s0[i1+i4]
 	v3 = fused.MulAdd32(v4, v5, v3)
 	i3 = i3 + 1
 	i4 = i4 + 64
-	if i3 <= i6 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	v6 = fused.MulAdd32(v3, v1, v2)
 	s1[i0] = v6
 	i0 = i0 + 1
 	i1 = i1 + 1
 	i2 = i2 + -1
-	if i2 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -2792,20 +2707,20 @@ func softmaxGo(dst []Row, logTotal, total *Row) {
 	i1 = 0
 	i2 = 0
 	i3 = 64
+l1:
 	if i3 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	v32 = s0[i0]
 	v33 = v0
 	i4 = 0
 	i5 = 0
 	i6 = len(dst)
 	i7 = i6 + -1
+l3:
 	if i4 > i7 {
-		goto l3
+		goto l4
 	}
-l4:
 	v34 = s0[i0+i5]
 	m0 = v34 < v32
 	if m0 {
@@ -2815,18 +2730,16 @@ l4:
 	}
 	i4 = i4 + 1
 	i5 = i5 + 64
-	if i4 <= i7 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	i8 = 0
 	i9 = 0
 	i10 = len(dst)
 	i11 = i10 + -1
+l5:
 	if i8 > i11 {
-		goto l5
+		goto l6
 	}
-l6:
 	v35 = s0[i0+i9]
 	v36 = v35 - v32
 	v37 = max(v1, v36)
@@ -2858,10 +2771,8 @@ l6:
 	v33 = v33 + v61
 	i8 = i8 + 1
 	i9 = i9 + 64
-	if i8 <= i11 {
-		goto l6
-	}
-l5:
+	goto l5
+l6:
 	m1 = v33 < v16
 	v62 = float32(v33 * v17)
 	if m1 {
@@ -2920,27 +2831,23 @@ l5:
 	i13 = 0
 	i14 = len(dst)
 	i15 = i14 + -1
+l7:
 	if i12 > i15 {
-		goto l7
+		goto l8
 	}
-l8:
 	v91 = s0[i0+i13]
 	v92 = float32(v91 * v90)
 	s0[i0+i13] = v92
 	i12 = i12 + 1
 	i13 = i13 + 64
-	if i12 <= i15 {
-		goto l8
-	}
-l7:
+	goto l7
+l8:
 	i0 = i0 + 1
 	i1 = i1 + 1
 	i2 = i2 + 1
 	i3 = i3 + -1
-	if i3 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -2958,18 +2865,18 @@ func centreGo(dst, weighted, src []Row, centre []float32, weight *Row) {
 	i3 = 0
 	i4 = 0
 	i5 = 64
+l1:
 	if i5 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	i6 = 0
 	i7 = 0
 	i8 = len(dst)
 	i9 = i8 + -1
+l3:
 	if i6 > i9 {
-		goto l3
+		goto l4
 	}
-l4:
 	v0 = s0[i2+i7]
 	v1 = s1[i3+i6]
 	v2 = v0 - v1
@@ -2979,19 +2886,15 @@ l4:
 	s4[i1+i7] = v4
 	i6 = i6 + 1
 	i7 = i7 + 64
-	if i6 <= i9 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	i0 = i0 + 1
 	i1 = i1 + 1
 	i2 = i2 + 1
 	i4 = i4 + 1
 	i5 = i5 + -1
-	if i5 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -3007,18 +2910,18 @@ func standardiseGo(dst, src []Row, centre, factor []float32) {
 	i2 = 0
 	i3 = 0
 	i4 = 64
+l1:
 	if i4 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	i5 = 0
 	i6 = 0
 	i7 = len(dst)
 	i8 = i7 + -1
+l3:
 	if i5 > i8 {
-		goto l3
+		goto l4
 	}
-l4:
 	v0 = s0[i1+i6]
 	v1 = s1[i2+i5]
 	v2 = v0 - v1
@@ -3027,17 +2930,13 @@ l4:
 	s3[i0+i6] = v4
 	i5 = i5 + 1
 	i6 = i6 + 64
-	if i5 <= i8 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	i0 = i0 + 1
 	i1 = i1 + 1
 	i4 = i4 + -1
-	if i4 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -3049,35 +2948,31 @@ func scaleGo(dst []Row, factor *Row) {
 	i0 = 0
 	i1 = 0
 	i2 = 64
+l1:
 	if i2 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	i3 = 0
 	i4 = 0
 	i5 = len(dst)
 	i6 = i5 + -1
+l3:
 	if i3 > i6 {
-		goto l3
+		goto l4
 	}
-l4:
 	v0 = s0[i0+i4]
 	v1 = s1[i1]
 	v2 = float32(v0 * v1)
 	s0[i0+i4] = v2
 	i3 = i3 + 1
 	i4 = i4 + 64
-	if i3 <= i6 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	i0 = i0 + 1
 	i1 = i1 + 1
 	i2 = i2 + -1
-	if i2 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -3090,18 +2985,18 @@ func drainGo(dst, src []Row) {
 	i0 = 0
 	i1 = 0
 	i2 = 64
+l1:
 	if i2 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	i3 = 0
 	i4 = 0
 	i5 = len(dst)
 	i6 = i5 + -1
+l3:
 	if i3 > i6 {
-		goto l3
+		goto l4
 	}
-l4:
 	v1 = s0[i0+i4]
 	v2 = s1[i1+i4]
 	v3 = v1 + v2
@@ -3109,17 +3004,13 @@ l4:
 	s1[i1+i4] = v0
 	i3 = i3 + 1
 	i4 = i4 + 64
-	if i3 <= i6 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	i0 = i0 + 1
 	i1 = i1 + 1
 	i2 = i2 + -1
-	if i2 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -3134,19 +3025,19 @@ func maskGo(dst, src []Row, squares *Row) {
 	i1 = 0
 	i2 = 0
 	i3 = 64
+l1:
 	if i3 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	v1 = v0
 	i4 = 0
 	i5 = 0
 	i6 = len(dst)
 	i7 = i6 + -1
+l3:
 	if i4 > i7 {
-		goto l3
+		goto l4
 	}
-l4:
 	v2 = s0[i0+i5]
 	v3 = s1[i1+i5]
 	v4 = float32(v2 * v3)
@@ -3154,19 +3045,15 @@ l4:
 	v1 = fused.MulAdd32(v4, v4, v1)
 	i4 = i4 + 1
 	i5 = i5 + 64
-	if i4 <= i7 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	s2[i2] = v1
 	i0 = i0 + 1
 	i1 = i1 + 1
 	i2 = i2 + 1
 	i3 = i3 + -1
-	if i3 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }
 
@@ -3193,18 +3080,18 @@ func adamWGo(weights, first, second, grad []Row, gradScale, beta1, beta2, keep, 
 	i2 = 0
 	i3 = 0
 	i4 = 64
+l1:
 	if i4 < 1 {
-		goto l1
+		goto l2
 	}
-l2:
 	i5 = 0
 	i6 = 0
 	i7 = len(weights)
 	i8 = i7 + -1
+l3:
 	if i5 > i8 {
-		goto l3
+		goto l4
 	}
-l4:
 	v10 = s0[i3+i6]
 	v11 = float32(v10 * v0)
 	v12 = s1[i1+i6]
@@ -3235,18 +3122,14 @@ l4:
 	s3[i0+i6] = v29
 	i5 = i5 + 1
 	i6 = i6 + 64
-	if i5 <= i8 {
-		goto l4
-	}
-l3:
+	goto l3
+l4:
 	i0 = i0 + 1
 	i1 = i1 + 1
 	i2 = i2 + 1
 	i3 = i3 + 1
 	i4 = i4 + -1
-	if i4 >= 1 {
-		goto l2
-	}
-l1:
+	goto l1
+l2:
 	return
 }

@@ -7,12 +7,12 @@ TEXT ·productAVX2(SB), $0-16
 	MOVQ $0, AX
 	MOVQ outputs+8(FP), BX
 	CMPQ BX, $4
-	JLT l1
-l2:
+	JLT l2
+l1:
 	MOVQ $0, CX
 	CMPQ CX, $64
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ p+0(FP), DX
 	MOVQ 24(DX), DX
 	MOVQ p+0(FP), SI
@@ -55,8 +55,8 @@ l5:
 	MOVQ p+0(FP), R12
 	MOVQ 72(R12), R12
 	CMPQ R12, $1
-	JLT l6
-l7:
+	JLT l7
+l6:
 	VMOVUPS 0(R10), Y9
 	VMOVUPS 32(R10), Y10
 	VBROADCASTSS 0(R8)(DX*4), Y11
@@ -75,8 +75,8 @@ l7:
 	ADDQ R11, DX
 	ADDQ $-1, R12
 	CMPQ R12, $1
-	JGE l7
-l6:
+	JGE l6
+l7:
 	MOVQ AX, DX
 	SHLQ $6, DX
 	ADDQ CX, DX
@@ -162,20 +162,20 @@ l10:
 l11:
 	ADDQ $16, CX
 	CMPQ CX, $64
-	JLT l4
-l3:
+	JLT l3
+l4:
 	ADDQ $4, AX
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE l2
-l1:
+	JGE l1
+l2:
 	CMPQ BX, $3
-	JLT l12
-l13:
+	JLT l13
+l12:
 	MOVQ $0, CX
 	CMPQ CX, $64
-	JGE l14
-l15:
+	JGE l15
+l14:
 	MOVQ p+0(FP), DX
 	MOVQ 24(DX), DX
 	MOVQ p+0(FP), SI
@@ -213,8 +213,8 @@ l16:
 	MOVQ p+0(FP), R11
 	MOVQ 72(R11), R11
 	CMPQ R11, $1
-	JLT l17
-l18:
+	JLT l18
+l17:
 	VMOVUPS 0(R9), Y7
 	VMOVUPS 32(R9), Y8
 	VBROADCASTSS 0(R8)(DX*4), Y9
@@ -230,8 +230,8 @@ l18:
 	ADDQ R10, DX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE l18
-l17:
+	JGE l17
+l18:
 	MOVQ AX, DX
 	SHLQ $6, DX
 	ADDQ CX, DX
@@ -305,20 +305,20 @@ l21:
 l22:
 	ADDQ $16, CX
 	CMPQ CX, $64
-	JLT l15
-l14:
+	JLT l14
+l15:
 	ADDQ $3, AX
 	ADDQ $-3, BX
 	CMPQ BX, $3
-	JGE l13
-l12:
+	JGE l12
+l13:
 	CMPQ BX, $2
-	JLT l23
-l24:
+	JLT l24
+l23:
 	MOVQ $0, CX
 	CMPQ CX, $64
-	JGE l25
-l26:
+	JGE l26
+l25:
 	MOVQ p+0(FP), DX
 	MOVQ 24(DX), DX
 	MOVQ p+0(FP), SI
@@ -351,8 +351,8 @@ l27:
 	MOVQ p+0(FP), R10
 	MOVQ 72(R10), R10
 	CMPQ R10, $1
-	JLT l28
-l29:
+	JLT l29
+l28:
 	VMOVUPS 0(DI), Y5
 	VMOVUPS 32(DI), Y6
 	VBROADCASTSS 0(R8)(DX*4), Y7
@@ -365,8 +365,8 @@ l29:
 	ADDQ R9, DX
 	ADDQ $-1, R10
 	CMPQ R10, $1
-	JGE l29
-l28:
+	JGE l28
+l29:
 	MOVQ AX, DX
 	SHLQ $6, DX
 	ADDQ CX, DX
@@ -428,20 +428,20 @@ l32:
 l33:
 	ADDQ $16, CX
 	CMPQ CX, $64
-	JLT l26
-l25:
+	JLT l25
+l26:
 	ADDQ $2, AX
 	ADDQ $-2, BX
 	CMPQ BX, $2
-	JGE l24
-l23:
+	JGE l23
+l24:
 	CMPQ BX, $1
-	JLT l34
-l35:
+	JLT l35
+l34:
 	MOVQ $0, CX
 	CMPQ CX, $64
-	JGE l36
-l37:
+	JGE l37
+l36:
 	MOVQ p+0(FP), DX
 	MOVQ 24(DX), DX
 	MOVQ p+0(FP), SI
@@ -468,8 +468,8 @@ l38:
 	MOVQ p+0(FP), R9
 	MOVQ 72(R9), R9
 	CMPQ R9, $1
-	JLT l39
-l40:
+	JLT l40
+l39:
 	VMOVUPS 0(SI), Y3
 	VMOVUPS 32(SI), Y4
 	VBROADCASTSS 0(DI)(DX*4), Y5
@@ -479,8 +479,8 @@ l40:
 	ADDQ R8, DX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE l40
-l39:
+	JGE l39
+l40:
 	MOVQ AX, DX
 	SHLQ $6, DX
 	ADDQ CX, DX
@@ -530,13 +530,13 @@ l43:
 l44:
 	ADDQ $16, CX
 	CMPQ CX, $64
-	JLT l37
-l36:
+	JLT l36
+l37:
 	ADDQ $1, AX
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE l35
-l34:
+	JGE l34
+l35:
 	VZEROUPPER
 	RET
 
@@ -545,12 +545,12 @@ TEXT ·productAVX512(SB), $0-16
 	MOVQ $0, AX
 	MOVQ outputs+8(FP), BX
 	CMPQ BX, $4
-	JLT l1
-l2:
+	JLT l2
+l1:
 	MOVQ $0, CX
 	CMPQ CX, $64
-	JGE l3
-l4:
+	JGE l4
+l3:
 	MOVQ p+0(FP), DX
 	MOVQ 24(DX), DX
 	MOVQ p+0(FP), SI
@@ -609,8 +609,8 @@ l5:
 	MOVQ p+0(FP), R12
 	MOVQ 72(R12), R12
 	CMPQ R12, $1
-	JLT l6
-l7:
+	JLT l7
+l6:
 	VMOVUPS 0(R10), Z17
 	VMOVUPS 64(R10), Z18
 	VMOVUPS 128(R10), Z19
@@ -639,8 +639,8 @@ l7:
 	ADDQ R11, DX
 	ADDQ $-1, R12
 	CMPQ R12, $1
-	JGE l7
-l6:
+	JGE l6
+l7:
 	MOVQ AX, DX
 	SHLQ $6, DX
 	ADDQ CX, DX
@@ -774,20 +774,20 @@ l10:
 l11:
 	ADDQ $64, CX
 	CMPQ CX, $64
-	JLT l4
-l3:
+	JLT l3
+l4:
 	ADDQ $4, AX
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE l2
-l1:
+	JGE l1
+l2:
 	CMPQ BX, $3
-	JLT l12
-l13:
+	JLT l13
+l12:
 	MOVQ $0, CX
 	CMPQ CX, $64
-	JGE l14
-l15:
+	JGE l15
+l14:
 	MOVQ p+0(FP), DX
 	MOVQ 24(DX), DX
 	MOVQ p+0(FP), SI
@@ -837,8 +837,8 @@ l16:
 	MOVQ p+0(FP), R11
 	MOVQ 72(R11), R11
 	CMPQ R11, $1
-	JLT l17
-l18:
+	JLT l18
+l17:
 	VMOVUPS 0(R9), Z13
 	VMOVUPS 64(R9), Z14
 	VMOVUPS 128(R9), Z15
@@ -862,8 +862,8 @@ l18:
 	ADDQ R10, DX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE l18
-l17:
+	JGE l17
+l18:
 	MOVQ AX, DX
 	SHLQ $6, DX
 	ADDQ CX, DX
@@ -973,20 +973,20 @@ l21:
 l22:
 	ADDQ $64, CX
 	CMPQ CX, $64
-	JLT l15
-l14:
+	JLT l14
+l15:
 	ADDQ $3, AX
 	ADDQ $-3, BX
 	CMPQ BX, $3
-	JGE l13
-l12:
+	JGE l12
+l13:
 	CMPQ BX, $2
-	JLT l23
-l24:
+	JLT l24
+l23:
 	MOVQ $0, CX
 	CMPQ CX, $64
-	JGE l25
-l26:
+	JGE l26
+l25:
 	MOVQ p+0(FP), DX
 	MOVQ 24(DX), DX
 	MOVQ p+0(FP), SI
@@ -1027,8 +1027,8 @@ l27:
 	MOVQ p+0(FP), R10
 	MOVQ 72(R10), R10
 	CMPQ R10, $1
-	JLT l28
-l29:
+	JLT l29
+l28:
 	VMOVUPS 0(DI), Z9
 	VMOVUPS 64(DI), Z10
 	VMOVUPS 128(DI), Z11
@@ -1047,8 +1047,8 @@ l29:
 	ADDQ R9, DX
 	ADDQ $-1, R10
 	CMPQ R10, $1
-	JGE l29
-l28:
+	JGE l28
+l29:
 	MOVQ AX, DX
 	SHLQ $6, DX
 	ADDQ CX, DX
@@ -1134,20 +1134,20 @@ l32:
 l33:
 	ADDQ $64, CX
 	CMPQ CX, $64
-	JLT l26
-l25:
+	JLT l25
+l26:
 	ADDQ $2, AX
 	ADDQ $-2, BX
 	CMPQ BX, $2
-	JGE l24
-l23:
+	JGE l23
+l24:
 	CMPQ BX, $1
-	JLT l34
-l35:
+	JLT l35
+l34:
 	MOVQ $0, CX
 	CMPQ CX, $64
-	JGE l36
-l37:
+	JGE l37
+l36:
 	MOVQ p+0(FP), DX
 	MOVQ 24(DX), DX
 	MOVQ p+0(FP), SI
@@ -1178,8 +1178,8 @@ l38:
 	MOVQ p+0(FP), R9
 	MOVQ 72(R9), R9
 	CMPQ R9, $1
-	JLT l39
-l40:
+	JLT l40
+l39:
 	VMOVUPS 0(SI), Z5
 	VMOVUPS 64(SI), Z6
 	VMOVUPS 128(SI), Z7
@@ -1193,8 +1193,8 @@ l40:
 	ADDQ R8, DX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE l40
-l39:
+	JGE l39
+l40:
 	MOVQ AX, DX
 	SHLQ $6, DX
 	ADDQ CX, DX
@@ -1256,13 +1256,13 @@ l43:
 l44:
 	ADDQ $64, CX
 	CMPQ CX, $64
-	JLT l37
-l36:
+	JLT l36
+l37:
 	ADDQ $1, AX
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE l35
-l34:
+	JGE l34
+l35:
 	VZEROUPPER
 	RET
 
@@ -1272,14 +1272,14 @@ TEXT ·addDotsAVX2(SB), $0-80
 	MOVQ stride+24(FP), CX
 	MOVQ a_len+40(FP), DX
 	CMPQ DX, $2
-	JLT l1
-l2:
+	JLT l2
+l1:
 	MOVQ b_base+56(FP), SI
 	LEAQ 0(BX), DI
 	MOVQ b_len+64(FP), R8
 	CMPQ R8, $4
-	JLT l3
-l4:
+	JLT l4
+l3:
 	LEAQ 0(DI), R9
 	VMOVUPS 0(AX), Y0
 	VMOVUPS 256(AX), Y1
@@ -1447,11 +1447,11 @@ l4:
 	LEAQ 16(DI), DI
 	ADDQ $-4, R8
 	CMPQ R8, $4
-	JGE l4
-l3:
+	JGE l3
+l4:
 	CMPQ R8, $1
-	JLT l5
-l6:
+	JLT l6
+l5:
 	LEAQ 0(DI), R9
 	VMOVUPS 0(AX), Y0
 	VMOVUPS 256(AX), Y1
@@ -1528,24 +1528,24 @@ l6:
 	LEAQ 4(DI), DI
 	ADDQ $-1, R8
 	CMPQ R8, $1
-	JGE l6
-l5:
+	JGE l5
+l6:
 	LEAQ 512(AX), AX
 	LEAQ 0(BX)(CX*4), BX
 	LEAQ 0(BX)(CX*4), BX
 	ADDQ $-2, DX
 	CMPQ DX, $2
-	JGE l2
-l1:
+	JGE l1
+l2:
 	CMPQ DX, $1
-	JLT l7
-l8:
+	JLT l8
+l7:
 	MOVQ b_base+56(FP), SI
 	LEAQ 0(BX), DI
 	MOVQ b_len+64(FP), R8
 	CMPQ R8, $4
-	JLT l9
-l10:
+	JLT l10
+l9:
 	LEAQ 0(DI), R9
 	VMOVUPS 0(AX), Y0
 	VMULPS 0(SI), Y0, Y1
@@ -1616,11 +1616,11 @@ l10:
 	LEAQ 16(DI), DI
 	ADDQ $-4, R8
 	CMPQ R8, $4
-	JGE l10
-l9:
+	JGE l9
+l10:
 	CMPQ R8, $1
-	JLT l11
-l12:
+	JLT l12
+l11:
 	LEAQ 0(DI), R9
 	VMOVUPS 0(AX), Y0
 	VMULPS 0(SI), Y0, Y0
@@ -1668,14 +1668,14 @@ l12:
 	LEAQ 4(DI), DI
 	ADDQ $-1, R8
 	CMPQ R8, $1
-	JGE l12
-l11:
+	JGE l11
+l12:
 	LEAQ 256(AX), AX
 	LEAQ 0(BX)(CX*4), BX
 	ADDQ $-1, DX
 	CMPQ DX, $1
-	JGE l8
-l7:
+	JGE l7
+l8:
 	VZEROUPPER
 	RET
 
@@ -1685,14 +1685,14 @@ TEXT ·addDotsAVX512(SB), $0-80
 	MOVQ stride+24(FP), CX
 	MOVQ a_len+40(FP), DX
 	CMPQ DX, $4
-	JLT l1
-l2:
+	JLT l2
+l1:
 	MOVQ b_base+56(FP), SI
 	LEAQ 0(BX), DI
 	MOVQ b_len+64(FP), R8
 	CMPQ R8, $4
-	JLT l3
-l4:
+	JLT l4
+l3:
 	LEAQ 0(DI), R9
 	VMOVUPS 0(AX), Z0
 	VMOVUPS 256(AX), Z1
@@ -1862,11 +1862,11 @@ l4:
 	LEAQ 16(DI), DI
 	ADDQ $-4, R8
 	CMPQ R8, $4
-	JGE l4
-l3:
+	JGE l3
+l4:
 	CMPQ R8, $1
-	JLT l5
-l6:
+	JLT l6
+l5:
 	LEAQ 0(DI), R9
 	VMOVUPS 0(AX), Z0
 	VMOVUPS 256(AX), Z1
@@ -1941,8 +1941,8 @@ l6:
 	LEAQ 4(DI), DI
 	ADDQ $-1, R8
 	CMPQ R8, $1
-	JGE l6
-l5:
+	JGE l5
+l6:
 	LEAQ 1024(AX), AX
 	LEAQ 0(BX)(CX*4), BX
 	LEAQ 0(BX)(CX*4), BX
@@ -1950,17 +1950,17 @@ l5:
 	LEAQ 0(BX)(CX*4), BX
 	ADDQ $-4, DX
 	CMPQ DX, $4
-	JGE l2
-l1:
+	JGE l1
+l2:
 	CMPQ DX, $1
-	JLT l7
-l8:
+	JLT l8
+l7:
 	MOVQ b_base+56(FP), SI
 	LEAQ 0(BX), DI
 	MOVQ b_len+64(FP), R8
 	CMPQ R8, $4
-	JLT l9
-l10:
+	JLT l10
+l9:
 	LEAQ 0(DI), R9
 	VMOVUPS 0(AX), Z0
 	VMULPS 0(SI), Z0, Z1
@@ -2003,11 +2003,11 @@ l10:
 	LEAQ 16(DI), DI
 	ADDQ $-4, R8
 	CMPQ R8, $4
-	JGE l10
-l9:
+	JGE l9
+l10:
 	CMPQ R8, $1
-	JLT l11
-l12:
+	JLT l12
+l11:
 	LEAQ 0(DI), R9
 	VMOVUPS 0(AX), Z0
 	VMULPS 0(SI), Z0, Z0
@@ -2039,14 +2039,14 @@ l12:
 	LEAQ 4(DI), DI
 	ADDQ $-1, R8
 	CMPQ R8, $1
-	JGE l12
-l11:
+	JGE l11
+l12:
 	LEAQ 256(AX), AX
 	LEAQ 0(BX)(CX*4), BX
 	ADDQ $-1, DX
 	CMPQ DX, $1
-	JGE l8
-l7:
+	JGE l7
+l8:
 	VZEROUPPER
 	RET
 
@@ -2055,61 +2055,61 @@ TEXT ·logGaussiansAVX2(SB), $0-72
 	VBROADCASTSS constants<>+64(SB), Y1
 	MOVQ $0, AX
 	CMPQ AX, $64
-	JGE l1
-l2:
+	JGE l2
+l1:
 	MOVQ dst_base+0(FP), BX
-	LEAQ 0(BX)(AX*4), BX
-	MOVQ g_base+48(FP), CX
-	LEAQ 0(CX), CX
-	MOVQ dst_len+8(FP), DX
-	CMPQ DX, $1
-	JLT l3
-l4:
+	LEAQ 0(BX)(AX*4), CX
+	MOVQ g_base+48(FP), BX
+	LEAQ 0(BX), DX
+	MOVQ dst_len+8(FP), BX
+	CMPQ BX, $1
+	JLT l4
+l3:
 	VMOVUPS Y0, Y2
 	VMOVUPS Y0, Y3
 	MOVQ z_len+32(FP), SI
 	CMPQ SI, $1
-	JLT l5
-l6:
-	VBROADCASTSS 0(CX), Y4
+	JLT l6
+l5:
+	VBROADCASTSS 0(DX), Y4
 	VMOVUPS Y4, Y5
-	LEAQ 4(CX), CX
+	LEAQ 4(DX), DX
 	MOVQ z_base+24(FP), DI
-	LEAQ 0(DI)(AX*4), DI
-	MOVQ z_len+32(FP), R8
-	CMPQ R8, $1
-	JLT l7
-l8:
-	VBROADCASTSS 0(CX), Y6
-	VFMADD231PS 0(DI), Y6, Y5
-	VFMADD231PS 32(DI), Y6, Y4
-	LEAQ 256(DI), DI
-	LEAQ 4(CX), CX
-	ADDQ $-1, R8
-	CMPQ R8, $1
-	JGE l8
+	LEAQ 0(DI)(AX*4), R8
+	MOVQ z_len+32(FP), DI
+	CMPQ DI, $1
+	JLT l8
 l7:
+	VBROADCASTSS 0(DX), Y6
+	VFMADD231PS 0(R8), Y6, Y5
+	VFMADD231PS 32(R8), Y6, Y4
+	LEAQ 256(R8), R8
+	LEAQ 4(DX), DX
+	ADDQ $-1, DI
+	CMPQ DI, $1
+	JGE l7
+l8:
 	VFMADD231PS Y5, Y5, Y2
 	VFMADD231PS Y4, Y4, Y3
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l6
-l5:
-	VBROADCASTSS 0(CX), Y4
-	LEAQ 4(CX), CX
+	JGE l5
+l6:
+	VBROADCASTSS 0(DX), Y4
+	LEAQ 4(DX), DX
 	VFMADD213PS Y4, Y1, Y2
-	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y2, 0(CX)
 	VFMADD231PS Y1, Y3, Y4
-	VMOVUPS Y4, 32(BX)
-	LEAQ 256(BX), BX
-	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE l4
-l3:
+	VMOVUPS Y4, 32(CX)
+	LEAQ 256(CX), CX
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE l3
+l4:
 	ADDQ $16, AX
 	CMPQ AX, $64
-	JLT l2
-l1:
+	JLT l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -2118,231 +2118,231 @@ TEXT ·logGaussiansAVX512(SB), $0-72
 	VBROADCASTSS constants<>+64(SB), Z1
 	MOVQ $0, AX
 	CMPQ AX, $64
-	JGE l1
-l2:
+	JGE l2
+l1:
 	MOVQ dst_base+0(FP), BX
-	LEAQ 0(BX)(AX*4), BX
-	MOVQ g_base+48(FP), CX
-	LEAQ 0(CX), CX
-	MOVQ dst_len+8(FP), DX
-	CMPQ DX, $1
-	JLT l3
-l4:
+	LEAQ 0(BX)(AX*4), CX
+	MOVQ g_base+48(FP), BX
+	LEAQ 0(BX), DX
+	MOVQ dst_len+8(FP), BX
+	CMPQ BX, $1
+	JLT l4
+l3:
 	VMOVUPS Z0, Z2
 	VMOVUPS Z0, Z3
 	VMOVUPS Z0, Z4
 	VMOVUPS Z0, Z5
 	MOVQ z_len+32(FP), SI
 	CMPQ SI, $1
-	JLT l5
-l6:
-	VBROADCASTSS 0(CX), Z6
+	JLT l6
+l5:
+	VBROADCASTSS 0(DX), Z6
 	VMOVUPS Z6, Z7
 	VMOVUPS Z6, Z8
 	VMOVUPS Z6, Z9
-	LEAQ 4(CX), CX
+	LEAQ 4(DX), DX
 	MOVQ z_base+24(FP), DI
-	LEAQ 0(DI)(AX*4), DI
-	MOVQ z_len+32(FP), R8
-	CMPQ R8, $1
-	JLT l7
-l8:
-	VBROADCASTSS 0(CX), Z10
-	VFMADD231PS 0(DI), Z10, Z7
-	VFMADD231PS 64(DI), Z10, Z8
-	VFMADD231PS 128(DI), Z10, Z9
-	VFMADD231PS 192(DI), Z10, Z6
-	LEAQ 256(DI), DI
-	LEAQ 4(CX), CX
-	ADDQ $-1, R8
-	CMPQ R8, $1
-	JGE l8
+	LEAQ 0(DI)(AX*4), R8
+	MOVQ z_len+32(FP), DI
+	CMPQ DI, $1
+	JLT l8
 l7:
+	VBROADCASTSS 0(DX), Z10
+	VFMADD231PS 0(R8), Z10, Z7
+	VFMADD231PS 64(R8), Z10, Z8
+	VFMADD231PS 128(R8), Z10, Z9
+	VFMADD231PS 192(R8), Z10, Z6
+	LEAQ 256(R8), R8
+	LEAQ 4(DX), DX
+	ADDQ $-1, DI
+	CMPQ DI, $1
+	JGE l7
+l8:
 	VFMADD231PS Z7, Z7, Z2
 	VFMADD231PS Z8, Z8, Z3
 	VFMADD231PS Z9, Z9, Z4
 	VFMADD231PS Z6, Z6, Z5
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l6
-l5:
-	VBROADCASTSS 0(CX), Z6
-	LEAQ 4(CX), CX
+	JGE l5
+l6:
+	VBROADCASTSS 0(DX), Z6
+	LEAQ 4(DX), DX
 	VFMADD213PS Z6, Z1, Z2
-	VMOVUPS Z2, 0(BX)
+	VMOVUPS Z2, 0(CX)
 	VFMADD213PS Z6, Z1, Z3
-	VMOVUPS Z3, 64(BX)
+	VMOVUPS Z3, 64(CX)
 	VFMADD213PS Z6, Z1, Z4
-	VMOVUPS Z4, 128(BX)
+	VMOVUPS Z4, 128(CX)
 	VFMADD231PS Z1, Z5, Z6
-	VMOVUPS Z6, 192(BX)
-	LEAQ 256(BX), BX
-	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE l4
-l3:
+	VMOVUPS Z6, 192(CX)
+	LEAQ 256(CX), CX
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE l3
+l4:
 	ADDQ $64, AX
 	CMPQ AX, $64
-	JLT l2
-l1:
+	JLT l1
+l2:
 	VZEROUPPER
 	RET
 
 TEXT ·addGaussianGradientsAVX2(SB), $0-96
 	MOVQ $0, AX
 	CMPQ AX, $64
-	JGE l1
-l2:
+	JGE l2
+l1:
 	MOVQ shares_base+24(FP), BX
-	LEAQ 0(BX)(AX*4), BX
-	MOVQ g_base+72(FP), CX
-	LEAQ 0(CX), CX
-	MOVQ shares_len+32(FP), DX
-	CMPQ DX, $1
-	JLT l3
-l4:
+	LEAQ 0(BX)(AX*4), CX
+	MOVQ g_base+72(FP), BX
+	LEAQ 0(BX), DX
+	MOVQ shares_len+32(FP), BX
+	CMPQ BX, $1
+	JLT l4
+l3:
 	MOVQ z_len+56(FP), SI
 	CMPQ SI, $1
-	JLT l5
-l6:
-	LEAQ 4(CX), DI
-	VBROADCASTSS 0(CX), Y0
+	JLT l6
+l5:
+	LEAQ 4(DX), DI
+	VBROADCASTSS 0(DX), Y0
 	VMOVUPS Y0, Y1
-	LEAQ 4(CX), CX
+	LEAQ 4(DX), DX
 	MOVQ z_base+48(FP), R8
-	LEAQ 0(R8)(AX*4), R8
-	MOVQ z_len+56(FP), R9
-	CMPQ R9, $1
-	JLT l7
-l8:
-	VBROADCASTSS 0(CX), Y2
-	VFMADD231PS 0(R8), Y2, Y1
-	VFMADD231PS 32(R8), Y2, Y0
-	LEAQ 256(R8), R8
-	LEAQ 4(CX), CX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE l8
+	LEAQ 0(R8)(AX*4), R9
+	MOVQ z_len+56(FP), R8
+	CMPQ R8, $1
+	JLT l8
 l7:
-	VMULPS 0(BX), Y1, Y1
-	VMULPS 32(BX), Y0, Y0
+	VBROADCASTSS 0(DX), Y2
+	VFMADD231PS 0(R9), Y2, Y1
+	VFMADD231PS 32(R9), Y2, Y0
+	LEAQ 256(R9), R9
+	LEAQ 4(DX), DX
+	ADDQ $-1, R8
+	CMPQ R8, $1
+	JGE l7
+l8:
+	VMULPS 0(CX), Y1, Y1
+	VMULPS 32(CX), Y0, Y0
 	MOVQ grad_base+0(FP), R8
-	LEAQ 0(R8)(AX*4), R8
-	MOVQ z_len+56(FP), R9
-	CMPQ R9, $1
-	JLT l9
-l10:
-	VBROADCASTSS 0(DI), Y2
-	VMOVUPS 0(R8), Y3
-	VFMADD231PS Y1, Y2, Y3
-	VMOVUPS Y3, 0(R8)
-	VFMADD213PS 32(R8), Y0, Y2
-	VMOVUPS Y2, 32(R8)
-	LEAQ 256(R8), R8
-	LEAQ 4(DI), DI
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE l10
+	LEAQ 0(R8)(AX*4), R9
+	MOVQ z_len+56(FP), R8
+	CMPQ R8, $1
+	JLT l10
 l9:
+	VBROADCASTSS 0(DI), Y2
+	VMOVUPS 0(R9), Y3
+	VFMADD231PS Y1, Y2, Y3
+	VMOVUPS Y3, 0(R9)
+	VFMADD213PS 32(R9), Y0, Y2
+	VMOVUPS Y2, 32(R9)
+	LEAQ 256(R9), R9
+	LEAQ 4(DI), DI
+	ADDQ $-1, R8
+	CMPQ R8, $1
+	JGE l9
+l10:
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l6
-l5:
-	LEAQ 4(CX), CX
-	LEAQ 256(BX), BX
-	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE l4
-l3:
+	JGE l5
+l6:
+	LEAQ 4(DX), DX
+	LEAQ 256(CX), CX
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE l3
+l4:
 	ADDQ $16, AX
 	CMPQ AX, $64
-	JLT l2
-l1:
+	JLT l1
+l2:
 	VZEROUPPER
 	RET
 
 TEXT ·addGaussianGradientsAVX512(SB), $0-96
 	MOVQ $0, AX
 	CMPQ AX, $64
-	JGE l1
-l2:
+	JGE l2
+l1:
 	MOVQ shares_base+24(FP), BX
-	LEAQ 0(BX)(AX*4), BX
-	MOVQ g_base+72(FP), CX
-	LEAQ 0(CX), CX
-	MOVQ shares_len+32(FP), DX
-	CMPQ DX, $1
-	JLT l3
-l4:
+	LEAQ 0(BX)(AX*4), CX
+	MOVQ g_base+72(FP), BX
+	LEAQ 0(BX), DX
+	MOVQ shares_len+32(FP), BX
+	CMPQ BX, $1
+	JLT l4
+l3:
 	MOVQ z_len+56(FP), SI
 	CMPQ SI, $1
-	JLT l5
-l6:
-	LEAQ 4(CX), DI
-	VBROADCASTSS 0(CX), Z0
+	JLT l6
+l5:
+	LEAQ 4(DX), DI
+	VBROADCASTSS 0(DX), Z0
 	VMOVUPS Z0, Z1
 	VMOVUPS Z0, Z2
 	VMOVUPS Z0, Z3
-	LEAQ 4(CX), CX
+	LEAQ 4(DX), DX
 	MOVQ z_base+48(FP), R8
-	LEAQ 0(R8)(AX*4), R8
-	MOVQ z_len+56(FP), R9
-	CMPQ R9, $1
-	JLT l7
-l8:
-	VBROADCASTSS 0(CX), Z4
-	VFMADD231PS 0(R8), Z4, Z1
-	VFMADD231PS 64(R8), Z4, Z2
-	VFMADD231PS 128(R8), Z4, Z3
-	VFMADD231PS 192(R8), Z4, Z0
-	LEAQ 256(R8), R8
-	LEAQ 4(CX), CX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE l8
+	LEAQ 0(R8)(AX*4), R9
+	MOVQ z_len+56(FP), R8
+	CMPQ R8, $1
+	JLT l8
 l7:
-	VMULPS 0(BX), Z1, Z1
-	VMULPS 64(BX), Z2, Z2
-	VMULPS 128(BX), Z3, Z3
-	VMULPS 192(BX), Z0, Z0
+	VBROADCASTSS 0(DX), Z4
+	VFMADD231PS 0(R9), Z4, Z1
+	VFMADD231PS 64(R9), Z4, Z2
+	VFMADD231PS 128(R9), Z4, Z3
+	VFMADD231PS 192(R9), Z4, Z0
+	LEAQ 256(R9), R9
+	LEAQ 4(DX), DX
+	ADDQ $-1, R8
+	CMPQ R8, $1
+	JGE l7
+l8:
+	VMULPS 0(CX), Z1, Z1
+	VMULPS 64(CX), Z2, Z2
+	VMULPS 128(CX), Z3, Z3
+	VMULPS 192(CX), Z0, Z0
 	MOVQ grad_base+0(FP), R8
-	LEAQ 0(R8)(AX*4), R8
-	MOVQ z_len+56(FP), R9
-	CMPQ R9, $1
-	JLT l9
-l10:
-	VBROADCASTSS 0(DI), Z4
-	VMOVUPS 0(R8), Z5
-	VFMADD231PS Z1, Z4, Z5
-	VMOVUPS Z5, 0(R8)
-	VMOVUPS 64(R8), Z5
-	VFMADD231PS Z2, Z4, Z5
-	VMOVUPS Z5, 64(R8)
-	VMOVUPS 128(R8), Z5
-	VFMADD231PS Z3, Z4, Z5
-	VMOVUPS Z5, 128(R8)
-	VFMADD213PS 192(R8), Z0, Z4
-	VMOVUPS Z4, 192(R8)
-	LEAQ 256(R8), R8
-	LEAQ 4(DI), DI
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE l10
+	LEAQ 0(R8)(AX*4), R9
+	MOVQ z_len+56(FP), R8
+	CMPQ R8, $1
+	JLT l10
 l9:
+	VBROADCASTSS 0(DI), Z4
+	VMOVUPS 0(R9), Z5
+	VFMADD231PS Z1, Z4, Z5
+	VMOVUPS Z5, 0(R9)
+	VMOVUPS 64(R9), Z5
+	VFMADD231PS Z2, Z4, Z5
+	VMOVUPS Z5, 64(R9)
+	VMOVUPS 128(R9), Z5
+	VFMADD231PS Z3, Z4, Z5
+	VMOVUPS Z5, 128(R9)
+	VFMADD213PS 192(R9), Z0, Z4
+	VMOVUPS Z4, 192(R9)
+	LEAQ 256(R9), R9
+	LEAQ 4(DI), DI
+	ADDQ $-1, R8
+	CMPQ R8, $1
+	JGE l9
+l10:
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l6
-l5:
-	LEAQ 4(CX), CX
-	LEAQ 256(BX), BX
-	ADDQ $-1, DX
-	CMPQ DX, $1
-	JGE l4
-l3:
+	JGE l5
+l6:
+	LEAQ 4(DX), DX
+	LEAQ 256(CX), CX
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE l3
+l4:
 	ADDQ $64, AX
 	CMPQ AX, $64
-	JLT l2
-l1:
+	JLT l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -2361,8 +2361,8 @@ TEXT ·affinePushAVX2(SB), $0-32
 	MOVQ u+24(FP), DX
 	MOVQ $8, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 256(CX), Y8
 	VBROADCASTSS constants<>+192(SB), Y9
 	VANDPS Y9, Y8, Y9
@@ -2427,8 +2427,8 @@ l2:
 	LEAQ 32(DX), DX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -2462,8 +2462,8 @@ TEXT ·affinePushAVX512(SB), $0-32
 	MOVQ u+24(FP), DX
 	MOVQ $4, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 256(CX), Z23
 	VANDPS Z0, Z23, Z24
 	VFMADD213PS Z2, Z1, Z24
@@ -2514,8 +2514,8 @@ l2:
 	LEAQ 64(DX), DX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -2534,8 +2534,8 @@ TEXT ·affinePullAVX2(SB), $0-32
 	MOVQ x+24(FP), DX
 	MOVQ $8, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 256(CX), Y8
 	VBROADCASTSS constants<>+192(SB), Y9
 	VANDPS Y9, Y8, Y9
@@ -2601,8 +2601,8 @@ l2:
 	LEAQ 32(DX), DX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -2636,8 +2636,8 @@ TEXT ·affinePullAVX512(SB), $0-32
 	MOVQ x+24(FP), DX
 	MOVQ $4, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 256(CX), Z23
 	VANDPS Z0, Z23, Z24
 	VFMADD213PS Z2, Z1, Z24
@@ -2689,8 +2689,8 @@ l2:
 	LEAQ 64(DX), DX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -2706,8 +2706,8 @@ TEXT ·affinePushGradAVX2(SB), $0-40
 	MOVQ volumeGrad+32(FP), SI
 	MOVQ $8, DI
 	CMPQ DI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 256(CX), Y4
 	VANDPS Y0, Y4, Y5
 	VFMADD213PS Y2, Y1, Y5
@@ -2741,8 +2741,8 @@ l2:
 	LEAQ 32(SI), SI
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -2758,8 +2758,8 @@ TEXT ·affinePushGradAVX512(SB), $0-40
 	MOVQ volumeGrad+32(FP), SI
 	MOVQ $4, DI
 	CMPQ DI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 256(CX), Z4
 	VANDPS Z0, Z4, Z5
 	VFMADD213PS Z2, Z1, Z5
@@ -2793,8 +2793,8 @@ l2:
 	LEAQ 64(SI), SI
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -2811,8 +2811,8 @@ TEXT ·affinePullGradAVX2(SB), $0-40
 	MOVQ volumeGrad+32(FP), SI
 	MOVQ $8, DI
 	CMPQ DI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 256(CX), Y5
 	VANDPS Y0, Y5, Y6
 	VFMADD213PS Y2, Y1, Y6
@@ -2846,8 +2846,8 @@ l2:
 	LEAQ 32(SI), SI
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -2864,8 +2864,8 @@ TEXT ·affinePullGradAVX512(SB), $0-40
 	MOVQ volumeGrad+32(FP), SI
 	MOVQ $4, DI
 	CMPQ DI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 256(CX), Z5
 	VANDPS Z0, Z5, Z6
 	VFMADD213PS Z2, Z1, Z6
@@ -2899,8 +2899,8 @@ l2:
 	LEAQ 64(SI), SI
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -2915,8 +2915,8 @@ TEXT ·findBinOfUAVX2(SB), $0-64
 	MOVQ u+56(FP), DX
 	MOVQ $8, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS Y0, Y4
 	VMOVUPS Y0, Y5
 	MOVQ $0, DI
@@ -2924,8 +2924,8 @@ l2:
 	MOVQ knots_len+16(FP), R9
 	ADDQ $-3, R9
 	CMPQ DI, R9
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 256(BX)(R8*4), Y6
 	VANDPS Y1, Y6, Y7
 	VFMADD213PS Y3, Y2, Y7
@@ -2947,8 +2947,8 @@ l4:
 	ADDQ $3, DI
 	ADDQ $192, R8
 	CMPQ DI, R9
-	JLE l4
-l3:
+	JLE l3
+l4:
 	VBROADCASTSS constants<>+448(SB), Y6
 	VDIVPS Y4, Y6, Y6
 	VMOVUPS Y6, 1792(AX)
@@ -2974,8 +2974,8 @@ l3:
 	MOVQ knots_len+16(FP), R9
 	ADDQ $-3, R9
 	CMPQ DI, R9
-	JGT l5
-l6:
+	JGT l6
+l5:
 	VBROADCASTSS constants<>+368(SB), Y14
 	VADDPS Y14, Y13, Y14
 	VCMPPS $0x11, Y5, Y4, Y15
@@ -3001,8 +3001,8 @@ l6:
 	ADDQ $3, DI
 	ADDQ $192, R8
 	CMPQ DI, R9
-	JLE l6
-l5:
+	JLE l5
+l6:
 	VBROADCASTSS constants<>+368(SB), Y4
 	VSUBPS Y4, Y13, Y4
 	VMOVUPS Y4, 1536(AX)
@@ -3036,8 +3036,8 @@ l5:
 	LEAQ 32(DX), DX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -3057,8 +3057,8 @@ TEXT ·findBinOfUAVX512(SB), $0-64
 	MOVQ u+56(FP), DX
 	MOVQ $4, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS Z0, Z9
 	VMOVUPS Z0, Z10
 	MOVQ $0, DI
@@ -3066,8 +3066,8 @@ l2:
 	MOVQ knots_len+16(FP), R9
 	ADDQ $-3, R9
 	CMPQ DI, R9
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 256(BX)(R8*4), Z11
 	VANDPS Z1, Z11, Z12
 	VFMADD213PS Z3, Z2, Z12
@@ -3089,8 +3089,8 @@ l4:
 	ADDQ $3, DI
 	ADDQ $192, R8
 	CMPQ DI, R9
-	JLE l4
-l3:
+	JLE l3
+l4:
 	VDIVPS Z9, Z4, Z11
 	VMOVUPS Z11, 1792(AX)
 	VDIVPS Z10, Z4, Z10
@@ -3113,8 +3113,8 @@ l3:
 	MOVQ knots_len+16(FP), R9
 	ADDQ $-3, R9
 	CMPQ DI, R9
-	JGT l5
-l6:
+	JGT l6
+l5:
 	VADDPS Z7, Z18, Z19
 	VCMPPS $0x11, Z10, Z9, K1
 	VBLENDMPS Z18, Z19, K1, Z18
@@ -3139,8 +3139,8 @@ l6:
 	ADDQ $3, DI
 	ADDQ $192, R8
 	CMPQ DI, R9
-	JLE l6
-l5:
+	JLE l5
+l6:
 	VSUBPS Z7, Z18, Z18
 	VMOVUPS Z18, 1536(AX)
 	VFMADD132PS 1792(AX), Z8, Z12
@@ -3171,8 +3171,8 @@ l5:
 	LEAQ 64(DX), DX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -3187,8 +3187,8 @@ TEXT ·findBinOfXAVX2(SB), $0-64
 	MOVQ x+56(FP), DX
 	MOVQ $8, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS Y0, Y4
 	VMOVUPS Y0, Y5
 	MOVQ $0, DI
@@ -3196,8 +3196,8 @@ l2:
 	MOVQ knots_len+16(FP), R9
 	ADDQ $-3, R9
 	CMPQ DI, R9
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 512(BX)(R8*4), Y6
 	VANDPS Y1, Y6, Y7
 	VFMADD213PS Y3, Y2, Y7
@@ -3219,8 +3219,8 @@ l4:
 	ADDQ $3, DI
 	ADDQ $192, R8
 	CMPQ DI, R9
-	JLE l4
-l3:
+	JLE l3
+l4:
 	VBROADCASTSS constants<>+448(SB), Y6
 	VDIVPS Y4, Y6, Y6
 	VMOVUPS Y6, 2048(AX)
@@ -3246,8 +3246,8 @@ l3:
 	MOVQ knots_len+16(FP), R9
 	ADDQ $-3, R9
 	CMPQ DI, R9
-	JGT l5
-l6:
+	JGT l6
+l5:
 	VBROADCASTSS constants<>+368(SB), Y14
 	VADDPS Y14, Y13, Y14
 	VCMPPS $0x11, Y5, Y4, Y15
@@ -3273,8 +3273,8 @@ l6:
 	ADDQ $3, DI
 	ADDQ $192, R8
 	CMPQ DI, R9
-	JLE l6
-l5:
+	JLE l5
+l6:
 	VBROADCASTSS constants<>+368(SB), Y4
 	VSUBPS Y4, Y13, Y4
 	VMOVUPS Y4, 1536(AX)
@@ -3308,8 +3308,8 @@ l5:
 	LEAQ 32(DX), DX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -3329,8 +3329,8 @@ TEXT ·findBinOfXAVX512(SB), $0-64
 	MOVQ x+56(FP), DX
 	MOVQ $4, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS Z0, Z9
 	VMOVUPS Z0, Z10
 	MOVQ $0, DI
@@ -3338,8 +3338,8 @@ l2:
 	MOVQ knots_len+16(FP), R9
 	ADDQ $-3, R9
 	CMPQ DI, R9
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 512(BX)(R8*4), Z11
 	VANDPS Z1, Z11, Z12
 	VFMADD213PS Z3, Z2, Z12
@@ -3361,8 +3361,8 @@ l4:
 	ADDQ $3, DI
 	ADDQ $192, R8
 	CMPQ DI, R9
-	JLE l4
-l3:
+	JLE l3
+l4:
 	VDIVPS Z9, Z4, Z11
 	VMOVUPS Z11, 2048(AX)
 	VDIVPS Z10, Z4, Z10
@@ -3385,8 +3385,8 @@ l3:
 	MOVQ knots_len+16(FP), R9
 	ADDQ $-3, R9
 	CMPQ DI, R9
-	JGT l5
-l6:
+	JGT l6
+l5:
 	VADDPS Z7, Z18, Z19
 	VCMPPS $0x11, Z10, Z9, K1
 	VBLENDMPS Z18, Z19, K1, Z18
@@ -3411,8 +3411,8 @@ l6:
 	ADDQ $3, DI
 	ADDQ $192, R8
 	CMPQ DI, R9
-	JLE l6
-l5:
+	JLE l5
+l6:
 	VSUBPS Z7, Z18, Z18
 	VMOVUPS Z18, 1536(AX)
 	VFMADD132PS 2048(AX), Z8, Z13
@@ -3443,8 +3443,8 @@ l5:
 	LEAQ 64(DX), DX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -3463,8 +3463,8 @@ TEXT ·splinePushAVX2(SB), $0-32
 	MOVQ u+24(FP), DX
 	MOVQ $8, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 0(DX), Y8
 	VSUBPS 0(CX), Y8, Y8
 	VDIVPS 512(CX), Y8, Y8
@@ -3549,8 +3549,8 @@ l2:
 	LEAQ 32(DX), DX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -3583,8 +3583,8 @@ TEXT ·splinePushAVX512(SB), $0-32
 	MOVQ u+24(FP), DX
 	MOVQ $4, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 0(DX), Z22
 	VSUBPS 0(CX), Z22, Z22
 	VDIVPS 512(CX), Z22, Z22
@@ -3656,8 +3656,8 @@ l2:
 	LEAQ 64(DX), DX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -3675,8 +3675,8 @@ TEXT ·splinePullAVX2(SB), $0-32
 	MOVQ x+24(FP), DX
 	MOVQ $8, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 0(DX), Y7
 	VSUBPS 256(CX), Y7, Y7
 	VDIVPS 768(CX), Y7, Y7
@@ -3781,8 +3781,8 @@ l2:
 	LEAQ 32(DX), DX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -3816,8 +3816,8 @@ TEXT ·splinePullAVX512(SB), $0-32
 	MOVQ x+24(FP), DX
 	MOVQ $4, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 0(DX), Z23
 	VSUBPS 256(CX), Z23, Z23
 	VDIVPS 768(CX), Z23, Z23
@@ -3908,8 +3908,8 @@ l2:
 	LEAQ 64(DX), DX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -3926,8 +3926,8 @@ TEXT ·splinePushGradAVX2(SB), $0-40
 	MOVQ volumeGrad+32(FP), SI
 	MOVQ $8, DI
 	CMPQ DI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 0(DX), Y5
 	VSUBPS 0(CX), Y5, Y5
 	VDIVPS 512(CX), Y5, Y5
@@ -4022,8 +4022,8 @@ l2:
 	LEAQ 32(SI), SI
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -4042,8 +4042,8 @@ TEXT ·splinePushGradAVX512(SB), $0-40
 	MOVQ volumeGrad+32(FP), SI
 	MOVQ $4, DI
 	CMPQ DI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 0(DX), Z7
 	VSUBPS 0(CX), Z7, Z7
 	VDIVPS 512(CX), Z7, Z7
@@ -4136,8 +4136,8 @@ l2:
 	LEAQ 64(SI), SI
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -4154,8 +4154,8 @@ TEXT ·splinePullGradAVX2(SB), $0-40
 	MOVQ volumeGrad+32(FP), SI
 	MOVQ $8, DI
 	CMPQ DI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 0(DX), Y5
 	VSUBPS 0(CX), Y5, Y5
 	VDIVPS 512(CX), Y5, Y5
@@ -4252,8 +4252,8 @@ l2:
 	LEAQ 32(SI), SI
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -4272,8 +4272,8 @@ TEXT ·splinePullGradAVX512(SB), $0-40
 	MOVQ volumeGrad+32(FP), SI
 	MOVQ $4, DI
 	CMPQ DI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 0(DX), Z7
 	VSUBPS 0(CX), Z7, Z7
 	VDIVPS 512(CX), Z7, Z7
@@ -4368,8 +4368,8 @@ l2:
 	LEAQ 64(SI), SI
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -4388,8 +4388,8 @@ TEXT ·knotsGradAVX2(SB), $0-64
 	MOVQ bin+56(FP), DX
 	MOVQ $8, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VADDPS 0(DX), Y0, Y8
 	VMULPS 0(CX), Y8, Y8
 	VMOVUPS 512(CX), Y9
@@ -4421,8 +4421,8 @@ l2:
 	MOVQ knotsGrad_len+8(FP), R9
 	ADDQ $-3, R9
 	CMPQ DI, R9
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VANDPS Y2, Y10, Y11
 	VCMPPS $0x11, Y10, Y4, Y12
 	VMOVUPS 0(CX), Y13
@@ -4484,16 +4484,16 @@ l4:
 	ADDQ $3, DI
 	ADDQ $192, R8
 	CMPQ DI, R9
-	JLE l4
-l3:
+	JLE l3
+l4:
 	LEAQ 32(AX), AX
 	LEAQ 32(BX), BX
 	LEAQ 32(CX), CX
 	LEAQ 32(DX), DX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -4512,8 +4512,8 @@ TEXT ·knotsGradAVX512(SB), $0-64
 	MOVQ bin+56(FP), DX
 	MOVQ $4, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VADDPS 0(DX), Z0, Z8
 	VMULPS 0(CX), Z8, Z8
 	VMOVUPS 512(CX), Z9
@@ -4545,8 +4545,8 @@ l2:
 	MOVQ knotsGrad_len+8(FP), R9
 	ADDQ $-3, R9
 	CMPQ DI, R9
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VANDPS Z2, Z10, Z11
 	VCMPPS $0x11, Z10, Z4, K1
 	VMOVUPS 0(CX), Z12
@@ -4608,16 +4608,16 @@ l4:
 	ADDQ $3, DI
 	ADDQ $192, R8
 	CMPQ DI, R9
-	JLE l4
-l3:
+	JLE l3
+l4:
 	LEAQ 64(AX), AX
 	LEAQ 64(BX), BX
 	LEAQ 64(CX), CX
 	LEAQ 64(DX), DX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -4629,31 +4629,31 @@ TEXT ·logGaussianAVX2(SB), $0-36
 	MOVQ src_base+8(FP), BX
 	MOVQ $8, CX
 	CMPQ CX, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS Y0, Y3
 	MOVQ $0, DX
 	MOVQ $0, SI
 	MOVQ src_len+16(FP), DI
 	ADDQ $-1, DI
 	CMPQ DX, DI
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 0(BX)(SI*4), Y4
 	VFMADD231PS 0(BX)(SI*4), Y4, Y3
 	ADDQ $1, DX
 	ADDQ $64, SI
 	CMPQ DX, DI
-	JLE l4
-l3:
+	JLE l3
+l4:
 	VFMADD213PS Y2, Y1, Y3
 	VMOVUPS Y3, 0(AX)
 	LEAQ 32(AX), AX
 	LEAQ 32(BX), BX
 	ADDQ $-1, CX
 	CMPQ CX, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -4665,31 +4665,31 @@ TEXT ·logGaussianAVX512(SB), $0-36
 	MOVQ src_base+8(FP), BX
 	MOVQ $4, CX
 	CMPQ CX, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS Z0, Z3
 	MOVQ $0, DX
 	MOVQ $0, SI
 	MOVQ src_len+16(FP), DI
 	ADDQ $-1, DI
 	CMPQ DX, DI
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 0(BX)(SI*4), Z4
 	VFMADD231PS 0(BX)(SI*4), Z4, Z3
 	ADDQ $1, DX
 	ADDQ $64, SI
 	CMPQ DX, DI
-	JLE l4
-l3:
+	JLE l3
+l4:
 	VFMADD213PS Z2, Z1, Z3
 	VMOVUPS Z3, 0(AX)
 	LEAQ 64(AX), AX
 	LEAQ 64(BX), BX
 	ADDQ $-1, CX
 	CMPQ CX, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -4705,8 +4705,8 @@ TEXT ·softmaxAVX2(SB), $0-40
 	MOVQ total+32(FP), CX
 	MOVQ $8, DX
 	CMPQ DX, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 0(AX), Y6
 	VXORPS X7, X7, X7
 	MOVQ $0, SI
@@ -4714,22 +4714,22 @@ l2:
 	MOVQ dst_len+8(FP), R8
 	ADDQ $-1, R8
 	CMPQ SI, R8
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 0(AX)(DI*4), Y8
 	VMAXPS Y8, Y6, Y6
 	ADDQ $1, SI
 	ADDQ $64, DI
 	CMPQ SI, R8
-	JLE l4
-l3:
+	JLE l3
+l4:
 	MOVQ $0, SI
 	MOVQ $0, DI
 	MOVQ dst_len+8(FP), R8
 	ADDQ $-1, R8
 	CMPQ SI, R8
-	JGT l5
-l6:
+	JGT l6
+l5:
 	VMOVUPS 0(AX)(DI*4), Y8
 	VSUBPS Y6, Y8, Y8
 	VBROADCASTSS constants<>+576(SB), Y9
@@ -4772,8 +4772,8 @@ l6:
 	ADDQ $1, SI
 	ADDQ $64, DI
 	CMPQ SI, R8
-	JLE l6
-l5:
+	JLE l5
+l6:
 	VBROADCASTSS constants<>+240(SB), Y8
 	VCMPPS $0x11, Y8, Y7, Y8
 	VBROADCASTSS constants<>+256(SB), Y9
@@ -4832,22 +4832,22 @@ l5:
 	MOVQ dst_len+8(FP), R8
 	ADDQ $-1, R8
 	CMPQ SI, R8
-	JGT l7
-l8:
+	JGT l8
+l7:
 	VMULPS 0(AX)(DI*4), Y7, Y6
 	VMOVUPS Y6, 0(AX)(DI*4)
 	ADDQ $1, SI
 	ADDQ $64, DI
 	CMPQ SI, R8
-	JLE l8
-l7:
+	JLE l7
+l8:
 	LEAQ 32(AX), AX
 	LEAQ 32(BX), BX
 	LEAQ 32(CX), CX
 	ADDQ $-1, DX
 	CMPQ DX, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -4881,8 +4881,8 @@ TEXT ·softmaxAVX512(SB), $0-40
 	MOVQ total+32(FP), CX
 	MOVQ $4, DX
 	CMPQ DX, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS 0(AX), Z24
 	VMOVUPS Z0, Z25
 	MOVQ $0, SI
@@ -4890,22 +4890,22 @@ l2:
 	MOVQ dst_len+8(FP), R8
 	ADDQ $-1, R8
 	CMPQ SI, R8
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 0(AX)(DI*4), Z26
 	VMAXPS Z26, Z24, Z24
 	ADDQ $1, SI
 	ADDQ $64, DI
 	CMPQ SI, R8
-	JLE l4
-l3:
+	JLE l3
+l4:
 	MOVQ $0, SI
 	MOVQ $0, DI
 	MOVQ dst_len+8(FP), R8
 	ADDQ $-1, R8
 	CMPQ SI, R8
-	JGT l5
-l6:
+	JGT l6
+l5:
 	VMOVUPS 0(AX)(DI*4), Z26
 	VSUBPS Z24, Z26, Z26
 	VMAXPS Z26, Z1, Z26
@@ -4933,8 +4933,8 @@ l6:
 	ADDQ $1, SI
 	ADDQ $64, DI
 	CMPQ SI, R8
-	JLE l6
-l5:
+	JLE l5
+l6:
 	VBROADCASTSS constants<>+240(SB), Z26
 	VCMPPS $0x11, Z26, Z25, K1
 	VBROADCASTSS constants<>+256(SB), Z26
@@ -4984,22 +4984,22 @@ l5:
 	MOVQ dst_len+8(FP), R8
 	ADDQ $-1, R8
 	CMPQ SI, R8
-	JGT l7
-l8:
+	JGT l8
+l7:
 	VMULPS 0(AX)(DI*4), Z25, Z24
 	VMOVUPS Z24, 0(AX)(DI*4)
 	ADDQ $1, SI
 	ADDQ $64, DI
 	CMPQ SI, R8
-	JLE l8
-l7:
+	JLE l7
+l8:
 	LEAQ 64(AX), AX
 	LEAQ 64(BX), BX
 	LEAQ 64(CX), CX
 	ADDQ $-1, DX
 	CMPQ DX, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -5011,15 +5011,15 @@ TEXT ·centreAVX2(SB), $0-104
 	MOVQ weight+96(FP), SI
 	MOVQ $8, DI
 	CMPQ DI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	MOVQ $0, R8
 	MOVQ $0, R9
 	MOVQ dst_len+8(FP), R10
 	ADDQ $-1, R10
 	CMPQ R8, R10
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 0(CX)(R9*4), Y0
 	VBROADCASTSS 0(DX)(R8*4), Y1
 	VSUBPS Y1, Y0, Y1
@@ -5029,16 +5029,16 @@ l4:
 	ADDQ $1, R8
 	ADDQ $64, R9
 	CMPQ R8, R10
-	JLE l4
-l3:
+	JLE l3
+l4:
 	LEAQ 32(AX), AX
 	LEAQ 32(BX), BX
 	LEAQ 32(CX), CX
 	LEAQ 32(SI), SI
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -5050,15 +5050,15 @@ TEXT ·centreAVX512(SB), $0-104
 	MOVQ weight+96(FP), SI
 	MOVQ $4, DI
 	CMPQ DI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	MOVQ $0, R8
 	MOVQ $0, R9
 	MOVQ dst_len+8(FP), R10
 	ADDQ $-1, R10
 	CMPQ R8, R10
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 0(CX)(R9*4), Z0
 	VBROADCASTSS 0(DX)(R8*4), Z1
 	VSUBPS Z1, Z0, Z1
@@ -5068,16 +5068,16 @@ l4:
 	ADDQ $1, R8
 	ADDQ $64, R9
 	CMPQ R8, R10
-	JLE l4
-l3:
+	JLE l3
+l4:
 	LEAQ 64(AX), AX
 	LEAQ 64(BX), BX
 	LEAQ 64(CX), CX
 	LEAQ 64(SI), SI
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -5088,15 +5088,15 @@ TEXT ·standardiseAVX2(SB), $0-96
 	MOVQ factor_base+72(FP), DX
 	MOVQ $8, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	MOVQ $0, DI
 	MOVQ $0, R8
 	MOVQ dst_len+8(FP), R9
 	ADDQ $-1, R9
 	CMPQ DI, R9
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 0(BX)(R8*4), Y0
 	VBROADCASTSS 0(CX)(DI*4), Y1
 	VSUBPS Y1, Y0, Y1
@@ -5106,14 +5106,14 @@ l4:
 	ADDQ $1, DI
 	ADDQ $64, R8
 	CMPQ DI, R9
-	JLE l4
-l3:
+	JLE l3
+l4:
 	LEAQ 32(AX), AX
 	LEAQ 32(BX), BX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -5124,15 +5124,15 @@ TEXT ·standardiseAVX512(SB), $0-96
 	MOVQ factor_base+72(FP), DX
 	MOVQ $4, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	MOVQ $0, DI
 	MOVQ $0, R8
 	MOVQ dst_len+8(FP), R9
 	ADDQ $-1, R9
 	CMPQ DI, R9
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 0(BX)(R8*4), Z0
 	VBROADCASTSS 0(CX)(DI*4), Z1
 	VSUBPS Z1, Z0, Z1
@@ -5142,14 +5142,14 @@ l4:
 	ADDQ $1, DI
 	ADDQ $64, R8
 	CMPQ DI, R9
-	JLE l4
-l3:
+	JLE l3
+l4:
 	LEAQ 64(AX), AX
 	LEAQ 64(BX), BX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -5158,29 +5158,29 @@ TEXT ·scaleAVX2(SB), $0-32
 	MOVQ factor+24(FP), BX
 	MOVQ $8, CX
 	CMPQ CX, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	MOVQ $0, DX
 	MOVQ $0, SI
 	MOVQ dst_len+8(FP), DI
 	ADDQ $-1, DI
 	CMPQ DX, DI
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 0(AX)(SI*4), Y0
 	VMULPS 0(BX), Y0, Y0
 	VMOVUPS Y0, 0(AX)(SI*4)
 	ADDQ $1, DX
 	ADDQ $64, SI
 	CMPQ DX, DI
-	JLE l4
-l3:
+	JLE l3
+l4:
 	LEAQ 32(AX), AX
 	LEAQ 32(BX), BX
 	ADDQ $-1, CX
 	CMPQ CX, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -5189,29 +5189,29 @@ TEXT ·scaleAVX512(SB), $0-32
 	MOVQ factor+24(FP), BX
 	MOVQ $4, CX
 	CMPQ CX, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	MOVQ $0, DX
 	MOVQ $0, SI
 	MOVQ dst_len+8(FP), DI
 	ADDQ $-1, DI
 	CMPQ DX, DI
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 0(AX)(SI*4), Z0
 	VMULPS 0(BX), Z0, Z0
 	VMOVUPS Z0, 0(AX)(SI*4)
 	ADDQ $1, DX
 	ADDQ $64, SI
 	CMPQ DX, DI
-	JLE l4
-l3:
+	JLE l3
+l4:
 	LEAQ 64(AX), AX
 	LEAQ 64(BX), BX
 	ADDQ $-1, CX
 	CMPQ CX, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -5221,15 +5221,15 @@ TEXT ·drainAVX2(SB), $0-48
 	MOVQ src_base+24(FP), BX
 	MOVQ $8, CX
 	CMPQ CX, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	MOVQ $0, DX
 	MOVQ $0, SI
 	MOVQ dst_len+8(FP), DI
 	ADDQ $-1, DI
 	CMPQ DX, DI
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 0(AX)(SI*4), Y1
 	VADDPS 0(BX)(SI*4), Y1, Y1
 	VMOVUPS Y1, 0(AX)(SI*4)
@@ -5237,14 +5237,14 @@ l4:
 	ADDQ $1, DX
 	ADDQ $64, SI
 	CMPQ DX, DI
-	JLE l4
-l3:
+	JLE l3
+l4:
 	LEAQ 32(AX), AX
 	LEAQ 32(BX), BX
 	ADDQ $-1, CX
 	CMPQ CX, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -5254,15 +5254,15 @@ TEXT ·drainAVX512(SB), $0-48
 	MOVQ src_base+24(FP), BX
 	MOVQ $4, CX
 	CMPQ CX, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	MOVQ $0, DX
 	MOVQ $0, SI
 	MOVQ dst_len+8(FP), DI
 	ADDQ $-1, DI
 	CMPQ DX, DI
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 0(AX)(SI*4), Z1
 	VADDPS 0(BX)(SI*4), Z1, Z1
 	VMOVUPS Z1, 0(AX)(SI*4)
@@ -5270,14 +5270,14 @@ l4:
 	ADDQ $1, DX
 	ADDQ $64, SI
 	CMPQ DX, DI
-	JLE l4
-l3:
+	JLE l3
+l4:
 	LEAQ 64(AX), AX
 	LEAQ 64(BX), BX
 	ADDQ $-1, CX
 	CMPQ CX, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -5288,16 +5288,16 @@ TEXT ·maskAVX2(SB), $0-56
 	MOVQ squares+48(FP), CX
 	MOVQ $8, DX
 	CMPQ DX, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS Y0, Y1
 	MOVQ $0, SI
 	MOVQ $0, DI
 	MOVQ dst_len+8(FP), R8
 	ADDQ $-1, R8
 	CMPQ SI, R8
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 0(AX)(DI*4), Y2
 	VMULPS 0(BX)(DI*4), Y2, Y2
 	VMOVUPS Y2, 0(AX)(DI*4)
@@ -5305,16 +5305,16 @@ l4:
 	ADDQ $1, SI
 	ADDQ $64, DI
 	CMPQ SI, R8
-	JLE l4
-l3:
+	JLE l3
+l4:
 	VMOVUPS Y1, 0(CX)
 	LEAQ 32(AX), AX
 	LEAQ 32(BX), BX
 	LEAQ 32(CX), CX
 	ADDQ $-1, DX
 	CMPQ DX, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -5325,16 +5325,16 @@ TEXT ·maskAVX512(SB), $0-56
 	MOVQ squares+48(FP), CX
 	MOVQ $4, DX
 	CMPQ DX, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	VMOVUPS Z0, Z1
 	MOVQ $0, SI
 	MOVQ $0, DI
 	MOVQ dst_len+8(FP), R8
 	ADDQ $-1, R8
 	CMPQ SI, R8
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMOVUPS 0(AX)(DI*4), Z2
 	VMULPS 0(BX)(DI*4), Z2, Z2
 	VMOVUPS Z2, 0(AX)(DI*4)
@@ -5342,16 +5342,16 @@ l4:
 	ADDQ $1, SI
 	ADDQ $64, DI
 	CMPQ SI, R8
-	JLE l4
-l3:
+	JLE l3
+l4:
 	VMOVUPS Z1, 0(CX)
 	LEAQ 64(AX), AX
 	LEAQ 64(BX), BX
 	LEAQ 64(CX), CX
 	ADDQ $-1, DX
 	CMPQ DX, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -5372,15 +5372,15 @@ TEXT ·adamWAVX2(SB), $0-120
 	MOVQ grad_base+72(FP), DX
 	MOVQ $8, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	MOVQ $0, DI
 	MOVQ $0, R8
 	MOVQ weights_len+8(FP), R9
 	ADDQ $-1, R9
 	CMPQ DI, R9
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMULPS 0(DX)(R8*4), Y0, Y10
 	VMOVUPS 0(BX)(R8*4), Y11
 	VSUBPS Y10, Y11, Y11
@@ -5405,16 +5405,16 @@ l4:
 	ADDQ $1, DI
 	ADDQ $64, R8
 	CMPQ DI, R9
-	JLE l4
-l3:
+	JLE l3
+l4:
 	LEAQ 32(AX), AX
 	LEAQ 32(BX), BX
 	LEAQ 32(CX), CX
 	LEAQ 32(DX), DX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 
@@ -5435,15 +5435,15 @@ TEXT ·adamWAVX512(SB), $0-120
 	MOVQ grad_base+72(FP), DX
 	MOVQ $4, SI
 	CMPQ SI, $1
-	JLT l1
-l2:
+	JLT l2
+l1:
 	MOVQ $0, DI
 	MOVQ $0, R8
 	MOVQ weights_len+8(FP), R9
 	ADDQ $-1, R9
 	CMPQ DI, R9
-	JGT l3
-l4:
+	JGT l4
+l3:
 	VMULPS 0(DX)(R8*4), Z0, Z10
 	VMOVUPS 0(BX)(R8*4), Z11
 	VSUBPS Z10, Z11, Z11
@@ -5468,16 +5468,16 @@ l4:
 	ADDQ $1, DI
 	ADDQ $64, R8
 	CMPQ DI, R9
-	JLE l4
-l3:
+	JLE l3
+l4:
 	LEAQ 64(AX), AX
 	LEAQ 64(BX), BX
 	LEAQ 64(CX), CX
 	LEAQ 64(DX), DX
 	ADDQ $-1, SI
 	CMPQ SI, $1
-	JGE l2
-l1:
+	JGE l1
+l2:
 	VZEROUPPER
 	RET
 

@@ -8,12 +8,12 @@ TEXT ·productNEON(SB), $0-16
 	MOVD $0, R0
 	MOVD outputs+8(FP), R1
 	CMP $4, R1
-	BLT l1
-l2:
+	BLT l2
+l1:
 	MOVD $0, R2
 	CMP $64, R2
-	BGE l3
-l4:
+	BGE l4
+l3:
 	MOVD p+0(FP), R3
 	MOVD 24(R3), R3
 	MOVD p+0(FP), R4
@@ -82,12 +82,10 @@ l5:
 	MOVD p+0(FP), R10
 	MOVD 72(R10), R10
 	CMP $1, R10
-	BLT l6
-l7:
-	FMOVQ 0(R8), F17
-	FMOVQ 16(R8), F18
-	FMOVQ 32(R8), F19
-	FMOVQ 48(R8), F20
+	BLT l7
+l6:
+	FLDPQ 0(R8), (F17, F18)
+	FLDPQ 32(R8), (F19, F20)
 	ADD R3<<2, R6, R11
 	VLD1R (R11), [V21.S4]
 	WORD $0x4e31cea1 // mulAdd V1.S4 V21.S4 V17.S4
@@ -116,8 +114,8 @@ l7:
 	ADD R9, R3, R3
 	ADD $-1, R10, R10
 	CMP $1, R10
-	BGE l7
-l6:
+	BGE l6
+l7:
 	LSL $6, R0, R3
 	ADD R2, R3, R3
 	MOVD p+0(FP), R4
@@ -223,22 +221,14 @@ l9:
 	MOVD p+0(FP), R4
 	MOVD 136(R4), R4
 	ADD R3<<2, R4, R5
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	FMOVQ F3, 32(R5)
-	FMOVQ F4, 48(R5)
-	FMOVQ F5, 256(R5)
-	FMOVQ F6, 272(R5)
-	FMOVQ F7, 288(R5)
-	FMOVQ F8, 304(R5)
-	FMOVQ F9, 512(R5)
-	FMOVQ F10, 528(R5)
-	FMOVQ F11, 544(R5)
-	FMOVQ F12, 560(R5)
-	FMOVQ F13, 768(R5)
-	FMOVQ F14, 784(R5)
-	FMOVQ F15, 800(R5)
-	FMOVQ F16, 816(R5)
+	FSTPQ (F1, F2), 0(R5)
+	FSTPQ (F3, F4), 32(R5)
+	FSTPQ (F5, F6), 256(R5)
+	FSTPQ (F7, F8), 288(R5)
+	FSTPQ (F9, F10), 512(R5)
+	FSTPQ (F11, F12), 544(R5)
+	FSTPQ (F13, F14), 768(R5)
+	FSTPQ (F15, F16), 800(R5)
 l10:
 	MOVD p+0(FP), R4
 	MOVD 168(R4), R4
@@ -298,20 +288,20 @@ l10:
 l11:
 	ADD $16, R2, R2
 	CMP $64, R2
-	BLT l4
-l3:
+	BLT l3
+l4:
 	ADD $4, R0, R0
 	ADD $-4, R1, R1
 	CMP $4, R1
-	BGE l2
-l1:
+	BGE l1
+l2:
 	CMP $3, R1
-	BLT l12
-l13:
+	BLT l13
+l12:
 	MOVD $0, R2
 	CMP $64, R2
-	BGE l14
-l15:
+	BGE l15
+l14:
 	MOVD p+0(FP), R3
 	MOVD 24(R3), R3
 	MOVD p+0(FP), R4
@@ -368,12 +358,10 @@ l16:
 	MOVD p+0(FP), R9
 	MOVD 72(R9), R9
 	CMP $1, R9
-	BLT l17
-l18:
-	FMOVQ 0(R7), F13
-	FMOVQ 16(R7), F14
-	FMOVQ 32(R7), F15
-	FMOVQ 48(R7), F16
+	BLT l18
+l17:
+	FLDPQ 0(R7), (F13, F14)
+	FLDPQ 32(R7), (F15, F16)
 	ADD R3<<2, R6, R10
 	VLD1R (R10), [V17.S4]
 	WORD $0x4e2dce21 // mulAdd V1.S4 V17.S4 V13.S4
@@ -396,8 +384,8 @@ l18:
 	ADD R8, R3, R3
 	ADD $-1, R9, R9
 	CMP $1, R9
-	BGE l18
-l17:
+	BGE l17
+l18:
 	LSL $6, R0, R3
 	ADD R2, R3, R3
 	MOVD p+0(FP), R4
@@ -483,18 +471,12 @@ l20:
 	MOVD p+0(FP), R4
 	MOVD 136(R4), R4
 	ADD R3<<2, R4, R5
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	FMOVQ F3, 32(R5)
-	FMOVQ F4, 48(R5)
-	FMOVQ F5, 256(R5)
-	FMOVQ F6, 272(R5)
-	FMOVQ F7, 288(R5)
-	FMOVQ F8, 304(R5)
-	FMOVQ F9, 512(R5)
-	FMOVQ F10, 528(R5)
-	FMOVQ F11, 544(R5)
-	FMOVQ F12, 560(R5)
+	FSTPQ (F1, F2), 0(R5)
+	FSTPQ (F3, F4), 32(R5)
+	FSTPQ (F5, F6), 256(R5)
+	FSTPQ (F7, F8), 288(R5)
+	FSTPQ (F9, F10), 512(R5)
+	FSTPQ (F11, F12), 544(R5)
 l21:
 	MOVD p+0(FP), R4
 	MOVD 168(R4), R4
@@ -542,20 +524,20 @@ l21:
 l22:
 	ADD $16, R2, R2
 	CMP $64, R2
-	BLT l15
-l14:
+	BLT l14
+l15:
 	ADD $3, R0, R0
 	ADD $-3, R1, R1
 	CMP $3, R1
-	BGE l13
-l12:
+	BGE l12
+l13:
 	CMP $2, R1
-	BLT l23
-l24:
+	BLT l24
+l23:
 	MOVD $0, R2
 	CMP $64, R2
-	BGE l25
-l26:
+	BGE l26
+l25:
 	MOVD p+0(FP), R3
 	MOVD 24(R3), R3
 	MOVD p+0(FP), R4
@@ -600,12 +582,10 @@ l27:
 	MOVD p+0(FP), R8
 	MOVD 72(R8), R8
 	CMP $1, R8
-	BLT l28
-l29:
-	FMOVQ 0(R5), F9
-	FMOVQ 16(R5), F10
-	FMOVQ 32(R5), F11
-	FMOVQ 48(R5), F12
+	BLT l29
+l28:
+	FLDPQ 0(R5), (F9, F10)
+	FLDPQ 32(R5), (F11, F12)
 	ADD R3<<2, R6, R9
 	VLD1R (R9), [V13.S4]
 	WORD $0x4e29cda1 // mulAdd V1.S4 V13.S4 V9.S4
@@ -622,8 +602,8 @@ l29:
 	ADD R7, R3, R3
 	ADD $-1, R8, R8
 	CMP $1, R8
-	BGE l29
-l28:
+	BGE l28
+l29:
 	LSL $6, R0, R3
 	ADD R2, R3, R3
 	MOVD p+0(FP), R4
@@ -689,14 +669,10 @@ l31:
 	MOVD p+0(FP), R4
 	MOVD 136(R4), R4
 	ADD R3<<2, R4, R5
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	FMOVQ F3, 32(R5)
-	FMOVQ F4, 48(R5)
-	FMOVQ F5, 256(R5)
-	FMOVQ F6, 272(R5)
-	FMOVQ F7, 288(R5)
-	FMOVQ F8, 304(R5)
+	FSTPQ (F1, F2), 0(R5)
+	FSTPQ (F3, F4), 32(R5)
+	FSTPQ (F5, F6), 256(R5)
+	FSTPQ (F7, F8), 288(R5)
 l32:
 	MOVD p+0(FP), R4
 	MOVD 168(R4), R4
@@ -732,20 +708,20 @@ l32:
 l33:
 	ADD $16, R2, R2
 	CMP $64, R2
-	BLT l26
-l25:
+	BLT l25
+l26:
 	ADD $2, R0, R0
 	ADD $-2, R1, R1
 	CMP $2, R1
-	BGE l24
-l23:
+	BGE l23
+l24:
 	CMP $1, R1
-	BLT l34
-l35:
+	BLT l35
+l34:
 	MOVD $0, R2
 	CMP $64, R2
-	BGE l36
-l37:
+	BGE l37
+l36:
 	MOVD p+0(FP), R3
 	MOVD 24(R3), R3
 	MOVD p+0(FP), R4
@@ -777,12 +753,10 @@ l38:
 	MOVD p+0(FP), R7
 	MOVD 72(R7), R7
 	CMP $1, R7
-	BLT l39
-l40:
-	FMOVQ 0(R4), F5
-	FMOVQ 16(R4), F6
-	FMOVQ 32(R4), F7
-	FMOVQ 48(R4), F8
+	BLT l40
+l39:
+	FLDPQ 0(R4), (F5, F6)
+	FLDPQ 32(R4), (F7, F8)
 	ADD R3<<2, R5, R8
 	VLD1R (R8), [V9.S4]
 	WORD $0x4e25cd21 // mulAdd V1.S4 V9.S4 V5.S4
@@ -793,8 +767,8 @@ l40:
 	ADD R6, R3, R3
 	ADD $-1, R7, R7
 	CMP $1, R7
-	BGE l40
-l39:
+	BGE l39
+l40:
 	LSL $6, R0, R3
 	ADD R2, R3, R3
 	MOVD p+0(FP), R4
@@ -840,10 +814,8 @@ l42:
 	MOVD p+0(FP), R4
 	MOVD 136(R4), R4
 	ADD R3<<2, R4, R5
-	FMOVQ F1, 0(R5)
-	FMOVQ F2, 16(R5)
-	FMOVQ F3, 32(R5)
-	FMOVQ F4, 48(R5)
+	FSTPQ (F1, F2), 0(R5)
+	FSTPQ (F3, F4), 32(R5)
 l43:
 	MOVD p+0(FP), R4
 	MOVD 168(R4), R4
@@ -867,13 +839,13 @@ l43:
 l44:
 	ADD $16, R2, R2
 	CMP $64, R2
-	BLT l37
-l36:
+	BLT l36
+l37:
 	ADD $1, R0, R0
 	ADD $-1, R1, R1
 	CMP $1, R1
-	BGE l35
-l34:
+	BGE l34
+l35:
 	RET
 
 TEXT ·addDotsNEON(SB), $0-80
@@ -883,14 +855,14 @@ TEXT ·addDotsNEON(SB), $0-80
 	MOVD stride+24(FP), R2
 	MOVD a_len+40(FP), R3
 	CMP $4, R3
-	BLT l1
-l2:
+	BLT l2
+l1:
 	MOVD b_base+56(FP), R4
 	ADD $0, R1, R5
 	MOVD b_len+64(FP), R6
 	CMP $4, R6
-	BLT l3
-l4:
+	BLT l4
+l3:
 	ADD $0, R5, R7
 	FMOVQ 0(R0), F0
 	FMOVQ 256(R0), F1
@@ -1452,11 +1424,11 @@ l4:
 	ADD $16, R5, R5
 	ADD $-4, R6, R6
 	CMP $4, R6
-	BGE l4
-l3:
+	BGE l3
+l4:
 	CMP $1, R6
-	BLT l5
-l6:
+	BLT l6
+l5:
 	ADD $0, R5, R7
 	FMOVQ 0(R0), F0
 	FMOVQ 256(R0), F1
@@ -1665,8 +1637,8 @@ l6:
 	ADD $4, R5, R5
 	ADD $-1, R6, R6
 	CMP $1, R6
-	BGE l6
-l5:
+	BGE l5
+l6:
 	ADD $1024, R0, R0
 	ADD R2<<2, R1, R1
 	ADD R2<<2, R1, R1
@@ -1674,17 +1646,17 @@ l5:
 	ADD R2<<2, R1, R1
 	ADD $-4, R3, R3
 	CMP $4, R3
-	BGE l2
-l1:
+	BGE l1
+l2:
 	CMP $1, R3
-	BLT l7
-l8:
+	BLT l8
+l7:
 	MOVD b_base+56(FP), R4
 	ADD $0, R1, R5
 	MOVD b_len+64(FP), R6
 	CMP $4, R6
-	BLT l9
-l10:
+	BLT l10
+l9:
 	ADD $0, R5, R7
 	FMOVQ 0(R0), F0
 	FMOVQ 0(R4), F1
@@ -1877,11 +1849,11 @@ l10:
 	ADD $16, R5, R5
 	ADD $-4, R6, R6
 	CMP $4, R6
-	BGE l10
-l9:
+	BGE l9
+l10:
 	CMP $1, R6
-	BLT l11
-l12:
+	BLT l12
+l11:
 	ADD $0, R5, R7
 	FMOVQ 0(R0), F0
 	FMOVQ 0(R4), F1
@@ -1979,14 +1951,14 @@ l12:
 	ADD $4, R5, R5
 	ADD $-1, R6, R6
 	CMP $1, R6
-	BGE l12
-l11:
+	BGE l11
+l12:
 	ADD $256, R0, R0
 	ADD R2<<2, R1, R1
 	ADD $-1, R3, R3
 	CMP $1, R3
-	BGE l8
-l7:
+	BGE l7
+l8:
 	RET
 
 TEXT ·logGaussiansNEON(SB), $0-72
@@ -1995,175 +1967,174 @@ TEXT ·logGaussiansNEON(SB), $0-72
 	FMOVQ 64(R26), F1
 	MOVD $0, R0
 	CMP $64, R0
-	BGE l1
-l2:
+	BGE l2
+l1:
 	MOVD dst_base+0(FP), R1
-	ADD R0<<2, R1, R1
-	MOVD g_base+48(FP), R2
-	MOVD dst_len+8(FP), R3
-	CMP $1, R3
-	BLT l3
-l4:
+	ADD R0<<2, R1, R2
+	MOVD g_base+48(FP), R1
+	ADD $0, R1, R3
+	MOVD dst_len+8(FP), R1
+	CMP $1, R1
+	BLT l4
+l3:
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
 	VMOV V0.B16, V5.B16
 	MOVD z_len+32(FP), R4
 	CMP $1, R4
-	BLT l5
-l6:
-	VLD1R (R2), [V6.S4]
+	BLT l6
+l5:
+	VLD1R (R3), [V6.S4]
 	VMOV V6.B16, V7.B16
 	VMOV V6.B16, V8.B16
 	VMOV V6.B16, V9.B16
-	ADD $4, R2, R2
+	ADD $4, R3, R3
 	MOVD z_base+24(FP), R5
-	ADD R0<<2, R5, R5
-	MOVD z_len+32(FP), R6
-	CMP $1, R6
-	BLT l7
-l8:
-	VLD1R (R2), [V10.S4]
-	FMOVQ 0(R5), F11
-	WORD $0x4e2bcd47 // mulAdd V7.S4 V10.S4 V11.S4
-	FMOVQ 16(R5), F11
-	WORD $0x4e2bcd48 // mulAdd V8.S4 V10.S4 V11.S4
-	FMOVQ 32(R5), F11
-	WORD $0x4e2bcd49 // mulAdd V9.S4 V10.S4 V11.S4
-	FMOVQ 48(R5), F11
-	WORD $0x4e2bcd46 // mulAdd V6.S4 V10.S4 V11.S4
-	ADD $256, R5, R5
-	ADD $4, R2, R2
-	ADD $-1, R6, R6
-	CMP $1, R6
-	BGE l8
+	ADD R0<<2, R5, R6
+	MOVD z_len+32(FP), R5
+	CMP $1, R5
+	BLT l8
 l7:
+	VLD1R (R3), [V10.S4]
+	FMOVQ 0(R6), F11
+	WORD $0x4e2bcd47 // mulAdd V7.S4 V10.S4 V11.S4
+	FMOVQ 16(R6), F11
+	WORD $0x4e2bcd48 // mulAdd V8.S4 V10.S4 V11.S4
+	FMOVQ 32(R6), F11
+	WORD $0x4e2bcd49 // mulAdd V9.S4 V10.S4 V11.S4
+	FMOVQ 48(R6), F11
+	WORD $0x4e2bcd46 // mulAdd V6.S4 V10.S4 V11.S4
+	ADD $256, R6, R6
+	ADD $4, R3, R3
+	ADD $-1, R5, R5
+	CMP $1, R5
+	BGE l7
+l8:
 	WORD $0x4e27cce2 // mulAdd V2.S4 V7.S4 V7.S4
 	WORD $0x4e28cd03 // mulAdd V3.S4 V8.S4 V8.S4
 	WORD $0x4e29cd24 // mulAdd V4.S4 V9.S4 V9.S4
 	WORD $0x4e26ccc5 // mulAdd V5.S4 V6.S4 V6.S4
 	ADD $-1, R4, R4
 	CMP $1, R4
-	BGE l6
-l5:
-	VLD1R (R2), [V6.S4]
-	ADD $4, R2, R2
-	VMOV V6.B16, V31.B16
-	WORD $0x4e21cc5f // mulAdd V31.S4 V2.S4 V1.S4
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 0(R1)
-	VMOV V6.B16, V31.B16
-	WORD $0x4e21cc7f // mulAdd V31.S4 V3.S4 V1.S4
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 16(R1)
-	VMOV V6.B16, V31.B16
-	WORD $0x4e21cc9f // mulAdd V31.S4 V4.S4 V1.S4
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 32(R1)
+	BGE l5
+l6:
+	VLD1R (R3), [V6.S4]
+	ADD $4, R3, R3
+	VMOV V6.B16, V7.B16
+	WORD $0x4e21cc47 // mulAdd V7.S4 V2.S4 V1.S4
+	FMOVQ F7, 0(R2)
+	VMOV V6.B16, V2.B16
+	WORD $0x4e21cc62 // mulAdd V2.S4 V3.S4 V1.S4
+	FMOVQ F2, 16(R2)
+	VMOV V6.B16, V2.B16
+	WORD $0x4e21cc82 // mulAdd V2.S4 V4.S4 V1.S4
+	FMOVQ F2, 32(R2)
 	WORD $0x4e21cca6 // mulAdd V6.S4 V5.S4 V1.S4
-	FMOVQ F6, 48(R1)
-	ADD $256, R1, R1
-	ADD $-1, R3, R3
-	CMP $1, R3
-	BGE l4
-l3:
+	FMOVQ F6, 48(R2)
+	ADD $256, R2, R2
+	ADD $-1, R1, R1
+	CMP $1, R1
+	BGE l3
+l4:
 	ADD $16, R0, R0
 	CMP $64, R0
-	BLT l2
-l1:
+	BLT l1
+l2:
 	RET
 
 TEXT ·addGaussianGradientsNEON(SB), $0-96
 	MOVD $constants<>(SB), R26
 	MOVD $0, R0
 	CMP $64, R0
-	BGE l1
-l2:
+	BGE l2
+l1:
 	MOVD shares_base+24(FP), R1
-	ADD R0<<2, R1, R1
-	MOVD g_base+72(FP), R2
-	MOVD shares_len+32(FP), R3
-	CMP $1, R3
-	BLT l3
-l4:
+	ADD R0<<2, R1, R2
+	MOVD g_base+72(FP), R1
+	ADD $0, R1, R3
+	MOVD shares_len+32(FP), R1
+	CMP $1, R1
+	BLT l4
+l3:
 	MOVD z_len+56(FP), R4
 	CMP $1, R4
-	BLT l5
-l6:
-	ADD $4, R2, R5
-	VLD1R (R2), [V0.S4]
+	BLT l6
+l5:
+	ADD $4, R3, R5
+	VLD1R (R3), [V0.S4]
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
-	ADD $4, R2, R2
+	ADD $4, R3, R3
 	MOVD z_base+48(FP), R6
-	ADD R0<<2, R6, R6
-	MOVD z_len+56(FP), R7
-	CMP $1, R7
-	BLT l7
-l8:
-	VLD1R (R2), [V4.S4]
-	FMOVQ 0(R6), F5
-	WORD $0x4e25cc81 // mulAdd V1.S4 V4.S4 V5.S4
-	FMOVQ 16(R6), F5
-	WORD $0x4e25cc82 // mulAdd V2.S4 V4.S4 V5.S4
-	FMOVQ 32(R6), F5
-	WORD $0x4e25cc83 // mulAdd V3.S4 V4.S4 V5.S4
-	FMOVQ 48(R6), F5
-	WORD $0x4e25cc80 // mulAdd V0.S4 V4.S4 V5.S4
-	ADD $256, R6, R6
-	ADD $4, R2, R2
-	ADD $-1, R7, R7
-	CMP $1, R7
-	BGE l8
+	ADD R0<<2, R6, R7
+	MOVD z_len+56(FP), R6
+	CMP $1, R6
+	BLT l8
 l7:
-	FMOVQ 0(R1), F4
+	VLD1R (R3), [V4.S4]
+	FMOVQ 0(R7), F5
+	WORD $0x4e25cc81 // mulAdd V1.S4 V4.S4 V5.S4
+	FMOVQ 16(R7), F5
+	WORD $0x4e25cc82 // mulAdd V2.S4 V4.S4 V5.S4
+	FMOVQ 32(R7), F5
+	WORD $0x4e25cc83 // mulAdd V3.S4 V4.S4 V5.S4
+	FMOVQ 48(R7), F5
+	WORD $0x4e25cc80 // mulAdd V0.S4 V4.S4 V5.S4
+	ADD $256, R7, R7
+	ADD $4, R3, R3
+	ADD $-1, R6, R6
+	CMP $1, R6
+	BGE l7
+l8:
+	FMOVQ 0(R2), F4
 	WORD $0x6e24dc24 // mul V4.S4 V1.S4 V4.S4
-	FMOVQ 16(R1), F1
+	FMOVQ 16(R2), F1
 	WORD $0x6e21dc41 // mul V1.S4 V2.S4 V1.S4
-	FMOVQ 32(R1), F2
+	FMOVQ 32(R2), F2
 	WORD $0x6e22dc62 // mul V2.S4 V3.S4 V2.S4
-	FMOVQ 48(R1), F3
+	FMOVQ 48(R2), F3
 	WORD $0x6e23dc03 // mul V3.S4 V0.S4 V3.S4
 	MOVD grad_base+0(FP), R6
-	ADD R0<<2, R6, R6
-	MOVD z_len+56(FP), R7
-	CMP $1, R7
-	BLT l9
-l10:
-	VLD1R (R5), [V0.S4]
-	FMOVQ 0(R6), F5
-	WORD $0x4e24cc05 // mulAdd V5.S4 V0.S4 V4.S4
-	FMOVQ F5, 0(R6)
-	FMOVQ 16(R6), F5
-	WORD $0x4e21cc05 // mulAdd V5.S4 V0.S4 V1.S4
-	FMOVQ F5, 16(R6)
-	FMOVQ 32(R6), F5
-	WORD $0x4e22cc05 // mulAdd V5.S4 V0.S4 V2.S4
-	FMOVQ F5, 32(R6)
-	FMOVQ 48(R6), F5
-	WORD $0x4e23cc05 // mulAdd V5.S4 V0.S4 V3.S4
-	FMOVQ F5, 48(R6)
-	ADD $256, R6, R6
-	ADD $4, R5, R5
-	ADD $-1, R7, R7
-	CMP $1, R7
-	BGE l10
+	ADD R0<<2, R6, R7
+	MOVD z_len+56(FP), R6
+	CMP $1, R6
+	BLT l10
 l9:
+	VLD1R (R5), [V0.S4]
+	FMOVQ 0(R7), F5
+	WORD $0x4e24cc05 // mulAdd V5.S4 V0.S4 V4.S4
+	FMOVQ F5, 0(R7)
+	FMOVQ 16(R7), F5
+	WORD $0x4e21cc05 // mulAdd V5.S4 V0.S4 V1.S4
+	FMOVQ F5, 16(R7)
+	FMOVQ 32(R7), F5
+	WORD $0x4e22cc05 // mulAdd V5.S4 V0.S4 V2.S4
+	FMOVQ F5, 32(R7)
+	FMOVQ 48(R7), F5
+	WORD $0x4e23cc05 // mulAdd V5.S4 V0.S4 V3.S4
+	FMOVQ F5, 48(R7)
+	ADD $256, R7, R7
+	ADD $4, R5, R5
+	ADD $-1, R6, R6
+	CMP $1, R6
+	BGE l9
+l10:
 	ADD $-1, R4, R4
 	CMP $1, R4
-	BGE l6
-l5:
-	ADD $4, R2, R2
-	ADD $256, R1, R1
-	ADD $-1, R3, R3
-	CMP $1, R3
-	BGE l4
-l3:
+	BGE l5
+l6:
+	ADD $4, R3, R3
+	ADD $256, R2, R2
+	ADD $-1, R1, R1
+	CMP $1, R1
+	BGE l3
+l4:
 	ADD $16, R0, R0
 	CMP $64, R0
-	BLT l2
-l1:
+	BLT l1
+l2:
 	RET
 
 TEXT ·affinePushNEON(SB), $0-32
@@ -2197,8 +2168,8 @@ TEXT ·affinePushNEON(SB), $0-32
 	MOVD u+24(FP), R3
 	MOVD $16, R4
 	CMP $1, R4
-	BLT l1
-l2:
+	BLT l2
+l1:
 	FMOVQ 256(R2), F23
 	VAND V0.B16, V23.B16, V24.B16
 	VMOV V2.B16, V25.B16
@@ -2253,8 +2224,8 @@ l2:
 	ADD $16, R3, R3
 	ADD $-1, R4, R4
 	CMP $1, R4
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·affinePullNEON(SB), $0-32
@@ -2288,8 +2259,8 @@ TEXT ·affinePullNEON(SB), $0-32
 	MOVD x+24(FP), R3
 	MOVD $16, R4
 	CMP $1, R4
-	BLT l1
-l2:
+	BLT l2
+l1:
 	FMOVQ 256(R2), F23
 	VAND V0.B16, V23.B16, V24.B16
 	VMOV V2.B16, V25.B16
@@ -2345,8 +2316,8 @@ l2:
 	ADD $16, R3, R3
 	ADD $-1, R4, R4
 	CMP $1, R4
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·affinePushGradNEON(SB), $0-40
@@ -2362,8 +2333,8 @@ TEXT ·affinePushGradNEON(SB), $0-40
 	MOVD volumeGrad+32(FP), R4
 	MOVD $16, R5
 	CMP $1, R5
-	BLT l1
-l2:
+	BLT l2
+l1:
 	FMOVQ 256(R2), F4
 	VAND V0.B16, V4.B16, V5.B16
 	VMOV V2.B16, V6.B16
@@ -2401,8 +2372,8 @@ l2:
 	ADD $16, R4, R4
 	ADD $-1, R5, R5
 	CMP $1, R5
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·affinePullGradNEON(SB), $0-40
@@ -2419,8 +2390,8 @@ TEXT ·affinePullGradNEON(SB), $0-40
 	MOVD volumeGrad+32(FP), R4
 	MOVD $16, R5
 	CMP $1, R5
-	BLT l1
-l2:
+	BLT l2
+l1:
 	FMOVQ 256(R2), F5
 	VAND V0.B16, V5.B16, V6.B16
 	VMOV V2.B16, V7.B16
@@ -2458,8 +2429,8 @@ l2:
 	ADD $16, R4, R4
 	ADD $-1, R5, R5
 	CMP $1, R5
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·findBinOfUNEON(SB), $0-64
@@ -2479,8 +2450,8 @@ TEXT ·findBinOfUNEON(SB), $0-64
 	MOVD u+56(FP), R3
 	MOVD $16, R4
 	CMP $1, R4
-	BLT l1
-l2:
+	BLT l2
+l1:
 	VMOV V0.B16, V9.B16
 	VMOV V0.B16, V10.B16
 	MOVD $0, R5
@@ -2488,8 +2459,8 @@ l2:
 	MOVD knots_len+16(FP), R7
 	ADD $-3, R7, R7
 	CMP R7, R5
-	BGT l3
-l4:
+	BGT l4
+l3:
 	ADD R6<<2, R1, R8
 	FMOVQ 256(R8), F11
 	VAND V1.B16, V11.B16, V12.B16
@@ -2515,8 +2486,8 @@ l4:
 	ADD $3, R5, R5
 	ADD $192, R6, R6
 	CMP R7, R5
-	BLE l4
-l3:
+	BLE l3
+l4:
 	WORD $0x6e29fc8b // div V11.S4 V4.S4 V9.S4
 	FMOVQ F11, 1792(R0)
 	WORD $0x6e2afc8a // div V10.S4 V4.S4 V10.S4
@@ -2541,8 +2512,8 @@ l3:
 	MOVD knots_len+16(FP), R7
 	ADD $-3, R7, R7
 	CMP R7, R5
-	BGT l5
-l6:
+	BGT l6
+l5:
 	WORD $0x4e27d653 // add V19.S4 V18.S4 V7.S4
 	WORD $0x6ea9e554 // > V20.S4 V10.S4 V9.S4
 	VBIF V20.B16, V19.B16, V18.B16
@@ -2571,8 +2542,8 @@ l6:
 	ADD $3, R5, R5
 	ADD $192, R6, R6
 	CMP R7, R5
-	BLE l6
-l5:
+	BLE l5
+l6:
 	WORD $0x4ea7d652 // sub V18.S4 V18.S4 V7.S4
 	FMOVQ F18, 1536(R0)
 	FMOVQ 1792(R0), F9
@@ -2611,8 +2582,8 @@ l5:
 	ADD $16, R3, R3
 	ADD $-1, R4, R4
 	CMP $1, R4
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·findBinOfXNEON(SB), $0-64
@@ -2632,8 +2603,8 @@ TEXT ·findBinOfXNEON(SB), $0-64
 	MOVD x+56(FP), R3
 	MOVD $16, R4
 	CMP $1, R4
-	BLT l1
-l2:
+	BLT l2
+l1:
 	VMOV V0.B16, V9.B16
 	VMOV V0.B16, V10.B16
 	MOVD $0, R5
@@ -2641,8 +2612,8 @@ l2:
 	MOVD knots_len+16(FP), R7
 	ADD $-3, R7, R7
 	CMP R7, R5
-	BGT l3
-l4:
+	BGT l4
+l3:
 	ADD R6<<2, R1, R8
 	FMOVQ 512(R8), F11
 	VAND V1.B16, V11.B16, V12.B16
@@ -2668,8 +2639,8 @@ l4:
 	ADD $3, R5, R5
 	ADD $192, R6, R6
 	CMP R7, R5
-	BLE l4
-l3:
+	BLE l3
+l4:
 	WORD $0x6e29fc8b // div V11.S4 V4.S4 V9.S4
 	FMOVQ F11, 2048(R0)
 	WORD $0x6e2afc8a // div V10.S4 V4.S4 V10.S4
@@ -2694,8 +2665,8 @@ l3:
 	MOVD knots_len+16(FP), R7
 	ADD $-3, R7, R7
 	CMP R7, R5
-	BGT l5
-l6:
+	BGT l6
+l5:
 	WORD $0x4e27d653 // add V19.S4 V18.S4 V7.S4
 	WORD $0x6ea9e554 // > V20.S4 V10.S4 V9.S4
 	VBIF V20.B16, V19.B16, V18.B16
@@ -2724,8 +2695,8 @@ l6:
 	ADD $3, R5, R5
 	ADD $192, R6, R6
 	CMP R7, R5
-	BLE l6
-l5:
+	BLE l5
+l6:
 	WORD $0x4ea7d652 // sub V18.S4 V18.S4 V7.S4
 	FMOVQ F18, 1536(R0)
 	FMOVQ 2048(R0), F9
@@ -2764,8 +2735,8 @@ l5:
 	ADD $16, R3, R3
 	ADD $-1, R4, R4
 	CMP $1, R4
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·splinePushNEON(SB), $0-32
@@ -2798,8 +2769,8 @@ TEXT ·splinePushNEON(SB), $0-32
 	MOVD u+24(FP), R3
 	MOVD $16, R4
 	CMP $1, R4
-	BLT l1
-l2:
+	BLT l2
+l1:
 	FMOVQ 0(R3), F22
 	FMOVQ 0(R2), F23
 	WORD $0x4eb7d6d7 // sub V23.S4 V22.S4 V23.S4
@@ -2880,8 +2851,8 @@ l2:
 	ADD $16, R3, R3
 	ADD $-1, R4, R4
 	CMP $1, R4
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·splinePullNEON(SB), $0-32
@@ -2915,8 +2886,8 @@ TEXT ·splinePullNEON(SB), $0-32
 	MOVD x+24(FP), R3
 	MOVD $16, R4
 	CMP $1, R4
-	BLT l1
-l2:
+	BLT l2
+l1:
 	FMOVQ 0(R3), F23
 	FMOVQ 256(R2), F24
 	WORD $0x4eb8d6f8 // sub V24.S4 V23.S4 V24.S4
@@ -3019,8 +2990,8 @@ l2:
 	ADD $16, R3, R3
 	ADD $-1, R4, R4
 	CMP $1, R4
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·splinePushGradNEON(SB), $0-40
@@ -3039,8 +3010,8 @@ TEXT ·splinePushGradNEON(SB), $0-40
 	MOVD volumeGrad+32(FP), R4
 	MOVD $16, R5
 	CMP $1, R5
-	BLT l1
-l2:
+	BLT l2
+l1:
 	FMOVQ 0(R3), F7
 	FMOVQ 0(R2), F8
 	WORD $0x4ea8d4e8 // sub V8.S4 V7.S4 V8.S4
@@ -3150,8 +3121,8 @@ l2:
 	ADD $16, R4, R4
 	ADD $-1, R5, R5
 	CMP $1, R5
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·splinePullGradNEON(SB), $0-40
@@ -3170,8 +3141,8 @@ TEXT ·splinePullGradNEON(SB), $0-40
 	MOVD volumeGrad+32(FP), R4
 	MOVD $16, R5
 	CMP $1, R5
-	BLT l1
-l2:
+	BLT l2
+l1:
 	FMOVQ 0(R3), F7
 	FMOVQ 0(R2), F8
 	WORD $0x4ea8d4e8 // sub V8.S4 V7.S4 V8.S4
@@ -3284,8 +3255,8 @@ l2:
 	ADD $16, R4, R4
 	ADD $-1, R5, R5
 	CMP $1, R5
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·knotsGradNEON(SB), $0-64
@@ -3304,8 +3275,8 @@ TEXT ·knotsGradNEON(SB), $0-64
 	MOVD bin+56(FP), R3
 	MOVD $16, R4
 	CMP $1, R4
-	BLT l1
-l2:
+	BLT l2
+l1:
 	FMOVQ 0(R3), F8
 	WORD $0x4e20d508 // add V8.S4 V8.S4 V0.S4
 	FMOVQ 0(R2), F9
@@ -3344,8 +3315,8 @@ l2:
 	MOVD knotsGrad_len+8(FP), R7
 	ADD $-3, R7, R7
 	CMP R7, R5
-	BGT l3
-l4:
+	BGT l4
+l3:
 	VAND V2.B16, V10.B16, V11.B16
 	WORD $0x6ea4e54c // > V12.S4 V10.S4 V4.S4
 	FMOVQ 0(R2), F13
@@ -3414,16 +3385,16 @@ l4:
 	ADD $3, R5, R5
 	ADD $192, R6, R6
 	CMP R7, R5
-	BLE l4
-l3:
+	BLE l3
+l4:
 	ADD $16, R0, R0
 	ADD $16, R1, R1
 	ADD $16, R2, R2
 	ADD $16, R3, R3
 	ADD $-1, R4, R4
 	CMP $1, R4
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·logGaussianNEON(SB), $0-36
@@ -3436,16 +3407,16 @@ TEXT ·logGaussianNEON(SB), $0-36
 	MOVD src_base+8(FP), R1
 	MOVD $16, R2
 	CMP $1, R2
-	BLT l1
-l2:
+	BLT l2
+l1:
 	VMOV V0.B16, V3.B16
 	MOVD $0, R3
 	MOVD $0, R4
 	MOVD src_len+16(FP), R5
 	ADD $-1, R5, R5
 	CMP R5, R3
-	BGT l3
-l4:
+	BGT l4
+l3:
 	ADD R4<<2, R1, R6
 	FMOVQ 0(R6), F4
 	FMOVQ 0(R6), F5
@@ -3453,8 +3424,8 @@ l4:
 	ADD $1, R3, R3
 	ADD $64, R4, R4
 	CMP R5, R3
-	BLE l4
-l3:
+	BLE l3
+l4:
 	VMOV V2.B16, V4.B16
 	WORD $0x4e21cc64 // mulAdd V4.S4 V3.S4 V1.S4
 	FMOVQ F4, 0(R0)
@@ -3462,8 +3433,8 @@ l3:
 	ADD $16, R1, R1
 	ADD $-1, R2, R2
 	CMP $1, R2
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·softmaxNEON(SB), $0-40
@@ -3495,8 +3466,8 @@ TEXT ·softmaxNEON(SB), $0-40
 	MOVD total+32(FP), R2
 	MOVD $16, R3
 	CMP $1, R3
-	BLT l1
-l2:
+	BLT l2
+l1:
 	FMOVQ 0(R0), F22
 	VMOV V0.B16, V23.B16
 	MOVD $0, R4
@@ -3504,8 +3475,8 @@ l2:
 	MOVD dst_len+8(FP), R6
 	ADD $-1, R6, R6
 	CMP R6, R4
-	BGT l3
-l4:
+	BGT l4
+l3:
 	ADD R5<<2, R0, R7
 	FMOVQ 0(R7), F24
 	WORD $0x6eb8e6d9 // > V25.S4 V22.S4 V24.S4
@@ -3513,15 +3484,15 @@ l4:
 	ADD $1, R4, R4
 	ADD $64, R5, R5
 	CMP R6, R4
-	BLE l4
-l3:
+	BLE l3
+l4:
 	MOVD $0, R4
 	MOVD $0, R5
 	MOVD dst_len+8(FP), R6
 	ADD $-1, R6, R6
 	CMP R6, R4
-	BGT l5
-l6:
+	BGT l6
+l5:
 	ADD R5<<2, R0, R7
 	FMOVQ 0(R7), F24
 	WORD $0x4eb6d718 // sub V24.S4 V24.S4 V22.S4
@@ -3561,8 +3532,8 @@ l6:
 	ADD $1, R4, R4
 	ADD $64, R5, R5
 	CMP R6, R4
-	BLE l6
-l5:
+	BLE l5
+l6:
 	FMOVQ 128(R26), F24
 	WORD $0x6eb7e718 // > V24.S4 V24.S4 V23.S4
 	FMOVQ 144(R26), F25
@@ -3615,8 +3586,8 @@ l5:
 	MOVD dst_len+8(FP), R6
 	ADD $-1, R6, R6
 	CMP R6, R4
-	BGT l7
-l8:
+	BGT l8
+l7:
 	ADD R5<<2, R0, R7
 	FMOVQ 0(R7), F22
 	WORD $0x6e37ded6 // mul V22.S4 V22.S4 V23.S4
@@ -3624,15 +3595,15 @@ l8:
 	ADD $1, R4, R4
 	ADD $64, R5, R5
 	CMP R6, R4
-	BLE l8
-l7:
+	BLE l7
+l8:
 	ADD $16, R0, R0
 	ADD $16, R1, R1
 	ADD $16, R2, R2
 	ADD $-1, R3, R3
 	CMP $1, R3
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·centreNEON(SB), $0-104
@@ -3644,15 +3615,15 @@ TEXT ·centreNEON(SB), $0-104
 	MOVD weight+96(FP), R4
 	MOVD $16, R5
 	CMP $1, R5
-	BLT l1
-l2:
+	BLT l2
+l1:
 	MOVD $0, R6
 	MOVD $0, R7
 	MOVD dst_len+8(FP), R8
 	ADD $-1, R8, R8
 	CMP R8, R6
-	BGT l3
-l4:
+	BGT l4
+l3:
 	ADD R7<<2, R2, R9
 	FMOVQ 0(R9), F0
 	ADD R6<<2, R3, R9
@@ -3667,16 +3638,16 @@ l4:
 	ADD $1, R6, R6
 	ADD $64, R7, R7
 	CMP R8, R6
-	BLE l4
-l3:
+	BLE l3
+l4:
 	ADD $16, R0, R0
 	ADD $16, R1, R1
 	ADD $16, R2, R2
 	ADD $16, R4, R4
 	ADD $-1, R5, R5
 	CMP $1, R5
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·standardiseNEON(SB), $0-96
@@ -3687,15 +3658,15 @@ TEXT ·standardiseNEON(SB), $0-96
 	MOVD factor_base+72(FP), R3
 	MOVD $16, R4
 	CMP $1, R4
-	BLT l1
-l2:
+	BLT l2
+l1:
 	MOVD $0, R5
 	MOVD $0, R6
 	MOVD dst_len+8(FP), R7
 	ADD $-1, R7, R7
 	CMP R7, R5
-	BGT l3
-l4:
+	BGT l4
+l3:
 	ADD R6<<2, R1, R8
 	FMOVQ 0(R8), F0
 	ADD R5<<2, R2, R8
@@ -3709,14 +3680,14 @@ l4:
 	ADD $1, R5, R5
 	ADD $64, R6, R6
 	CMP R7, R5
-	BLE l4
-l3:
+	BLE l3
+l4:
 	ADD $16, R0, R0
 	ADD $16, R1, R1
 	ADD $-1, R4, R4
 	CMP $1, R4
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·scaleNEON(SB), $0-32
@@ -3725,15 +3696,15 @@ TEXT ·scaleNEON(SB), $0-32
 	MOVD factor+24(FP), R1
 	MOVD $16, R2
 	CMP $1, R2
-	BLT l1
-l2:
+	BLT l2
+l1:
 	MOVD $0, R3
 	MOVD $0, R4
 	MOVD dst_len+8(FP), R5
 	ADD $-1, R5, R5
 	CMP R5, R3
-	BGT l3
-l4:
+	BGT l4
+l3:
 	ADD R4<<2, R0, R6
 	FMOVQ 0(R6), F0
 	FMOVQ 0(R1), F1
@@ -3742,14 +3713,14 @@ l4:
 	ADD $1, R3, R3
 	ADD $64, R4, R4
 	CMP R5, R3
-	BLE l4
-l3:
+	BLE l3
+l4:
 	ADD $16, R0, R0
 	ADD $16, R1, R1
 	ADD $-1, R2, R2
 	CMP $1, R2
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·drainNEON(SB), $0-48
@@ -3759,15 +3730,15 @@ TEXT ·drainNEON(SB), $0-48
 	MOVD src_base+24(FP), R1
 	MOVD $16, R2
 	CMP $1, R2
-	BLT l1
-l2:
+	BLT l2
+l1:
 	MOVD $0, R3
 	MOVD $0, R4
 	MOVD dst_len+8(FP), R5
 	ADD $-1, R5, R5
 	CMP R5, R3
-	BGT l3
-l4:
+	BGT l4
+l3:
 	ADD R4<<2, R0, R6
 	FMOVQ 0(R6), F1
 	ADD R4<<2, R1, R7
@@ -3778,14 +3749,14 @@ l4:
 	ADD $1, R3, R3
 	ADD $64, R4, R4
 	CMP R5, R3
-	BLE l4
-l3:
+	BLE l3
+l4:
 	ADD $16, R0, R0
 	ADD $16, R1, R1
 	ADD $-1, R2, R2
 	CMP $1, R2
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·maskNEON(SB), $0-56
@@ -3796,16 +3767,16 @@ TEXT ·maskNEON(SB), $0-56
 	MOVD squares+48(FP), R2
 	MOVD $16, R3
 	CMP $1, R3
-	BLT l1
-l2:
+	BLT l2
+l1:
 	VMOV V0.B16, V1.B16
 	MOVD $0, R4
 	MOVD $0, R5
 	MOVD dst_len+8(FP), R6
 	ADD $-1, R6, R6
 	CMP R6, R4
-	BGT l3
-l4:
+	BGT l4
+l3:
 	ADD R5<<2, R0, R7
 	FMOVQ 0(R7), F2
 	ADD R5<<2, R1, R8
@@ -3816,16 +3787,16 @@ l4:
 	ADD $1, R4, R4
 	ADD $64, R5, R5
 	CMP R6, R4
-	BLE l4
-l3:
+	BLE l3
+l4:
 	FMOVQ F1, 0(R2)
 	ADD $16, R0, R0
 	ADD $16, R1, R1
 	ADD $16, R2, R2
 	ADD $-1, R3, R3
 	CMP $1, R3
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 TEXT ·adamWNEON(SB), $0-120
@@ -3852,15 +3823,15 @@ TEXT ·adamWNEON(SB), $0-120
 	MOVD grad_base+72(FP), R3
 	MOVD $16, R4
 	CMP $1, R4
-	BLT l1
-l2:
+	BLT l2
+l1:
 	MOVD $0, R5
 	MOVD $0, R6
 	MOVD weights_len+8(FP), R7
 	ADD $-1, R7, R7
 	CMP R7, R5
-	BGT l3
-l4:
+	BGT l4
+l3:
 	ADD R6<<2, R3, R8
 	FMOVQ 0(R8), F10
 	WORD $0x6e20dd4a // mul V10.S4 V10.S4 V0.S4
@@ -3893,16 +3864,16 @@ l4:
 	ADD $1, R5, R5
 	ADD $64, R6, R6
 	CMP R7, R5
-	BLE l4
-l3:
+	BLE l3
+l4:
 	ADD $16, R0, R0
 	ADD $16, R1, R1
 	ADD $16, R2, R2
 	ADD $16, R3, R3
 	ADD $-1, R4, R4
 	CMP $1, R4
-	BGE l2
-l1:
+	BGE l1
+l2:
 	RET
 
 DATA constants<>+0(SB)/8, $0xffffffffffffffff
