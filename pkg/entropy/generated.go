@@ -136,6 +136,7 @@ l2:
 	i28 = i27 << 7
 	i29 = i26 | i28
 	return i29
+
 }
 
 func siftGo(p *packet, blocks []float64, reached int) int {
@@ -1190,6 +1191,7 @@ l26:
 	goto l1
 l2:
 	return i2
+
 }
 
 func offerGo(p *packet, blocks []float64, first, reached int) {
@@ -1462,5 +1464,4 @@ l3:
 	i0 = i0 + 1
 	goto l1
 l2:
-	return
 }

@@ -89,10 +89,10 @@ func (f *function) scan(available [3]int) *register {
 
 // spill replaces a register by a short-lived one at each instruction that mentions it.
 func (f *function) spill(victim *register) {
-	slot := immediate(f.frame)
+	slot := f.frame
 	restore := victim.origin
 	if restore == nil {
-		restore = &instruction{op: "restore", operands: []*register{slot}}
+		restore = &instruction{op: "restore", slot: slot}
 		f.frame += either(victim.class == integers, 8, f.lanes*f.size)
 	}
 	var code []*instruction
@@ -113,7 +113,7 @@ func (f *function) spill(victim *register) {
 		}
 		if code = append(code, in); in.result == victim {
 			in.result = stand
-			code = append(code, &instruction{op: "save", operands: []*register{stand, slot}, depth: in.depth})
+			code = append(code, &instruction{op: "save", operands: []*register{stand}, slot: slot, depth: in.depth})
 		}
 	}
 	f.code = code

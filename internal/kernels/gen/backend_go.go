@@ -4,24 +4,25 @@ import (
 	"fmt"
 	"go/types"
 	"math"
+	"slices"
 	"strings"
 )
 
 // The plain Go forms have vectors of one lane. A pointer is an index into its
 // slice, so that an access out of bounds, which assembly would not notice, panics.
 
-// In a statement, 0 stands for the result, 1 to 4 for the operands, @ for the
-// memory and ? for the relation. A conversion keeps a product from fusing with a later sum.
+// A conversion keeps a product from fusing with a later sum.
 var (
-	goIntegerStatements = map[string]string{
+	goIntegerText = templates{
 		"copy": "{0} = {1}", "add": "{0} = {1} + {2}", "mul": "{0} = {1} * {2}", "and": "{0} = {1} & {2}", "or": "{0} = {1} | {2}",
 		"shiftLeft": "{0} = {1} << {2}", "shiftRight": "{0} = {1} >> {2}", "negate": "{0} = -{1}",
 		"trailingZeros": "{0} = bits.TrailingZeros(uint({1}))", "maskBits": "if {0} = 0; {1} {\n{0} = 1\n}",
 		"address": "{0} = {index}", "label": "{label}:", "jump": "goto {label}", "jumpIf": "if {1} {?} {2} {\ngoto {label}\n}",
-		"setIf": "if {1} {?} {2} {\n{0} = {3}\n}", "return": "return {1}",
+		"setIf": "if {1} {?} {2} {\n{0} = {3}\n}", "result": "return {1}", "return": "",
+		"argument": "{0} = {argument}",
 	}
-	goStatements = map[string]string{
-		"copy": "{0} = {1}", "load": "{0} = {@}", "broadcast": "{0} = {@}", "store": "{@} = {1}", "return": "return {1}",
+	goVectorText = templates{
+		"copy": "{0} = {1}", "load": "{0} = {@}", "broadcast": "{0} = {@}", "store": "{@} = {1}", "result": "return {1}", "number": "{0} = {argument}", "constant": "{0} = {constant}",
 		"add": "{0} = {1} + {2}", "sub": "{0} = {1} - {2}", "mul": "{0} = {float}({1} * {2})", "div": "{0} = {1} / {2}",
 		"mulAdd": "{0} = {fma}({1}, {2}, {3})", "mulSub": "{0} = {fma}(-{1}, {2}, {3})",
 		"sqrt": "{0} = {float}(math.Sqrt(float64({1})))", "min": "{0} = min({1}, {2})", "max": "{0} = max({1}, {2})",
@@ -80,7 +81,7 @@ func (g *goFunction) view(a *argument) string {
 			start, count := either(a.isSlice(), "unsafe.SliceData("+text+")", text), either(a.isSlice(), "len("+text+")*", "")
 			text = fmt.Sprintf("unsafe.Slice((*%s)(unsafe.Pointer(%s)), %s%d)", goFloat(), start, count, int(sizes.Sizeof(part))/fn.size)
 		} else if fn.sameLengths && fn.size == 8 { // which spares all but one of the bounds checks
-			text += "[:len(" + fn.parameterList()[0].Name() + ")]"
+			text += "[:len(" + fn.arguments[0].Name() + ")]"
 		}
 		g.views[a.expression] = fmt.Sprint("s", len(g.views))
 		fmt.Fprintf(&g.head, "%s := %s\n", g.views[a.expression], text)
@@ -89,34 +90,25 @@ func (g *goFunction) view(a *argument) string {
 }
 
 func (g *goFunction) statement(in *instruction) string {
-	template := either(in.onIntegers(), goIntegerStatements, goStatements)[in.op]
-	switch in.op {
-	case "argument":
-		_, isInteger := in.argument.Type.(*types.Basic)
-		template = "{0} = " + either(isInteger, in.argument.expression, "0")
-	case "number":
-		template = "{0} = " + fmt.Sprintf(either(in.argument.String() == "int", "{from}(uint64(%s))", "%s"), in.argument.expression)
-	case "copy", "choose":
-		for i, r := range in.operands { // go vet objects to assigning a variable to itself
-			if r == in.result {
-				template = strings.Replace(template, fmt.Sprintf("{0} = {%d}", i+1), "", 1)
-			}
-		}
-	case "constant":
-		x := bySize(math.Float64frombits(in.pattern), float64(math.Float32frombits(uint32(in.pattern))))
-		template = "{0} = " + either(x-x == 0 && in.pattern != signBit(), fmt.Sprint(x), fmt.Sprintf("{from}(%#x)", in.pattern))
+	text := either(in.onIntegers(), goIntegerText, goVectorText).lookUp(in.op)
+	if i := slices.Index(in.operands, in.result); i >= 0 && (in.op == "copy" || in.op == "choose") {
+		text = strings.Replace(text, fmt.Sprintf("{0} = {%d}", i+1), "", 1) // go vet objects to x = x
 	}
-	index := strings.TrimSuffix(g.name(in.at.base)+"+"+g.name(in.at.index), "+") + either(in.at.offset == 0, "", fmt.Sprintf("%+d", in.at.offset))
+	from, x := "math.Float"+bySize("64", "32")+"frombits", bySize(math.Float64frombits(in.pattern), float64(math.Float32frombits(uint32(in.pattern))))
 	words := []string{
-		"{0}", g.name(in.result), "{?}", in.relation, "{label}", in.label.String(), "{index}", index, "{float}", goFloat(),
-		"{fma}", bySize("math.FMA", "fused.MulAdd32"), "{to}", bySize("math.Float64bits", "math.Float32bits"),
-		"{from}", bySize("math.Float64frombits", "math.Float32frombits"),
+		"{?}", in.relation, "{float}", goFloat(), "{fma}", bySize("math.FMA", "fused.MulAdd32"), "{to}", bySize("math.Float64bits", "math.Float32bits"),
+		"{from}", from, "{constant}", either(x-x == 0 && in.pattern != signBit(), fmt.Sprint(x), fmt.Sprintf("%s(%#x)", from, in.pattern)),
 	}
-	if strings.Contains(template, "{@}") {
-		words = append(words, "{@}", g.view(in.at.base.slice)+"["+index+"]")
+	if a := in.argument; a != nil { // a pointer starts at index 0, and an int may be read as a float's bits
+		_, isNumber := a.Type.(*types.Basic)
+		isBits := in.op == "number" && a.String() == "int"
+		words = append(words, "{argument}", either(isBits, from+"(uint64("+a.expression+"))", either(isNumber, a.expression, "0")))
 	}
-	for i, r := range append(in.operands, nil) {
-		words = append(words, fmt.Sprintf("{%d}", i+1), g.name(r))
+	if at := in.at; at.base != nil {
+		index := strings.TrimSuffix(g.name(at.base)+"+"+g.name(at.index), "+") + either(at.offset == 0, "", fmt.Sprintf("%+d", at.offset))
+		if words = append(words, "{index}", index); in.op != "address" {
+			words = append(words, "{@}", g.view(at.base.slice)+"["+index+"]")
+		}
 	}
-	return strings.NewReplacer(words...).Replace(template)
+	return in.fill(text, g.name, words...)
 }

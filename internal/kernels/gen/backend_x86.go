@@ -8,37 +8,61 @@ import (
 	"github.com/gamut-sim/gamut/internal/kernels/isa"
 )
 
-var x86 = architecture{prepareX86, func(a *assembly, in *instruction) {
-	either(in.onIntegers(), x86Integer, x86Vector)(a, in)
-}}
+var x86 = architecture{prepareX86, printX86}
 
-var (
-	x86Integers = strings.Fields("AX BX CX DX SI DI R8 R9 R10 R11 R12 R13 R14 R15")
+var x86Integers = strings.Fields("AX BX CX DX SI DI R8 R9 R10 R11 R12 R13 R14 R15")
 
-	// In a mnemonic, # stands for the suffix of a floating-point element, and % for an integer's.
-	x86Mnemonics = map[string]string{
-		"add": "VADDP#", "sub": "VSUBP#", "mul": "VMULP#", "div": "VDIVP#", "sqrt": "VSQRTP#", "min": "VMINP#", "max": "VMAXP#",
-		"and": "VANDP#", "or": "VORP#", "xor": "VXORP#", "addBits": "VPADD%", "subBits": "VPSUB%", "shiftLeft": "VPSLL%", "shiftRight": "VPSRL%",
-		"scaleByPower": "VSCALEFP#", "permute": "VPERMPD", "mulAdd": "VFMADD", "mulSub": "VFNMADD", "zipLow": "VUNPCKLP", "zipHigh": "VUNPCKHP",
-	}
-	x86IntegerMnemonics = map[string]string{
-		"add": "ADDQ", "mul": "IMULQ", "and": "ANDQ", "or": "ORQ", "shiftLeft": "SHLQ", "shiftRight": "SHRQ", "negate": "NEGQ",
-	}
-	x86Predicates = map[string]string{"==": "$0x00", "!=": "$0x04", "<": "$0x11", "<=": "$0x12"}
-)
+var x86IntegerText = templates{
+	"argument": "MOVQ {argument}, {0}", "argument indirect": "MOVQ {argument}, {0}; MOVQ {field}({0}), {0}",
+	"copy": "MOVQ {1}, {0}", "save": "MOVQ {1}, {slot}(SP)", "restore": "MOVQ {slot}(SP), {0}",
+	"address": "LEAQ {@}, {0}", "constants": "LEAQ constants<>(SB), {0}", "prefetch": "PREFETCHT0 {@}",
+	"load 2": "MOVWQZX {@}, {0}", "load 4": "MOVL {@}, {0}", "load 8": "MOVQ {@}, {0}",
+	"add": "MOVQ {1}, {0}; ADDQ {2}, {0}", "mul": "MOVQ {1}, {0}; IMULQ {2}, {0}", "negate": "MOVQ {1}, {0}; NEGQ {0}",
+	"and": "MOVQ {1}, {0}; ANDQ {2}, {0}", "shiftLeft": "MOVQ {1}, {0}; SHLQ {2}, {0}", "trailingZeros": "TZCNTQ {1}, {0}",
+	"or": "MOVQ {1}, {0}; ORQ {2}, {0}", "shiftRight": "MOVQ {1}, {0}; SHRQ {2}, {0}", "lowBits": "BZHIQ {2}, {1}, {0}",
+	"maskBits": "VMOVMSKP# {1}, {0}", "maskBits avx512": "KMOVW {1}, {0}",
+	"jump": "JMP {label}", "jumpIf": "CMPQ {1}, {2}; J{condition} {label}", "setIf": "CMPQ {1}, {2}; CMOVQ{condition} {3}, {0}",
+	"result": "MOVQ {1}, {result}", "return": "VZEROUPPER; RET",
+}
+
+// {X0} and {Y0} are the first 16 and 32 bytes of {0}, and % is an integer's suffix.
+var x86VectorText = templates{
+	"constant": "VBROADCASTS# constants<>+{constant}(SB), {0}", "constant zero": "VXORPS {X0}, {X0}, {X0}",
+	"number": "VBROADCASTS# {argument}, {0}", "broadcast": "VBROADCASTS# {@}, {0}", "result": "VMOVSD {X1}, {result}",
+	"copy": "VMOVUP# {1}, {0}", "save": "VMOVUP# {1}, {slot}(SP)", "restore": "VMOVUP# {slot}(SP), {0}",
+	"load": "VMOVUP# {@}, {0}", "load 16": "VMOVUP# {@}, {X0}", "load 4": "VMOVSS {@}, {X0}", "loadUpper": "VINSERTF128 $1, {@}, {1}, {0}",
+	"store": "VMOVUP# {1}, {@}", "store 16": "VMOVUP# {X1}, {@}", "store 4": "VMOVSS {X1}, {@}", "store 8": "VMOVSD {X1}, {@}",
+	"load masked avx2": "VMASKMOVP# {@}, {mask}, {0}", "load masked avx512": "VMOVUP#.Z {@}, {mask}, {0}",
+	"store masked avx2": "VMASKMOVP# {1}, {mask}, {@}", "store masked avx512": "VMOVUP# {1}, {mask}, {@}",
+	"add": "VADDP# {2}, {1}, {0}", "sub": "VSUBP# {2}, {1}, {0}", "sub masked avx512": "VSUBP# {2}, {1}, {mask}, {0}",
+	"mul": "VMULP# {2}, {1}, {0}", "div": "VDIVP# {2}, {1}, {0}", "scaleByPower": "VSCALEFP# {2}, {1}, {0}",
+	"min": "VMINP# {2}, {1}, {0}", "max": "VMAXP# {2}, {1}, {0}", "sqrt": "VSQRTP# {1}, {0}",
+	"floor": "VROUNDP# $0b1001, {1}, {0}", "floor avx512": "VRNDSCALEP# $0b1001, {1}, {0}", // downwards, quietly
+	// A multiply-add's digits say which operand it overwrites, and which may be in memory.
+	"fused": "VMOVUP# {3}, {0}; {fused}231P# {2}, {1}, {0}", "fused 213": "{fused}213P# {3}, {2}, {0}", "fused 132": "{fused}132P# {2}, {3}, {0}",
+	"and": "VANDP# {2}, {1}, {0}", "or": "VORP# {2}, {1}, {0}", "xor": "VXORP# {2}, {1}, {0}",
+	"addBits": "VPADD% {2}, {1}, {0}", "subBits": "VPSUB% {2}, {1}, {0}", "subBits masked avx512": "VPSUB% {2}, {1}, {mask}, {0}",
+	"shiftLeft": "VPSLL% {2}, {1}, {0}", "shiftRight": "VPSRL% {2}, {1}, {0}",
+	"compare": "VCMPP# {predicate}, {2}, {1}, {0}", "toMask": "KMOVW {1}, {0}",
+	"choose": "VBLENDVP# {1}, {2}, {3}, {0}", "choose avx512": "VBLENDMP# {2}, {3}, {1}, {0}",
+	"lane": "{lane} {2}*0b01010101, {1}, {0}", "permute": "VPERMPD {2}, {1}, {0}",
+	"zipLow 4": "VUNPCKLPS {2}, {1}, {0}", "zipHigh 4": "VUNPCKHPS {2}, {1}, {0}",
+	"zipLow 8": "VUNPCKLPD {2}, {1}, {0}", "zipHigh 8": "VUNPCKHPD {2}, {1}, {0}",
+	"upper 16": "VEXTRACTF32X4 $1, {Y1}, {X0}", "upper 32": "VEXTRACTF32X8 $1, {1}, {Y0}", "upper avx2": "VEXTRACTF128 $1, {1}, {X0}",
+}
 
 // prepareX86 folds a load into the next instruction, if only that reads it.
 func prepareX86(f *function) [3]int {
 	reads, writes := f.countMentions()
 	var code []*instruction
 	for i, in := range f.code {
-		if i > 0 && slices.Contains([]string{"add", "mul", "mulAdd", "mulSub", "sub", "div", "compare"}, in.op) {
+		if i > 0 && slices.Contains([]string{"add", "mul", "mulAdd", "mulSub", "sub", "div", "compare"}, in.op) && !in.onIntegers() {
 			last := f.code[i-1]
 			at := slices.Index(in.operands, last.result)
-			if last.op == "load" && last.at.mask == nil && last.at.bytes == 0 && in.at == (address{}) &&
-				at >= 0 && reads[last.result] == 1 && writes[last.result] == 1 {
-				if at == 0 && (in.op == "add" || strings.HasPrefix(in.op, "mul")) {
-					in.operands[0], in.operands[1], at = in.operands[1], in.operands[0], 1
+			isWhole := last.op == "load" && last.at.mask == nil && last.at.bytes == 0
+			if isWhole && in.at == (address{}) && at >= 0 && reads[last.result] == 1 && writes[last.result] == 1 {
+				if at == 0 && in.commute() {
+					at = 1
 				}
 				if at > 0 {
 					in.operands[at], in.at, code = &register{class: memory}, last.at, code[:len(code)-1]
@@ -51,177 +75,39 @@ func prepareX86(f *function) [3]int {
 	return [3]int{len(x86Integers), f.registers(), 7}
 }
 
-// x86Name returns an operand as the assembler knows it.
-func (in *instruction) x86Name(r *register) string {
-	switch {
-	case r == nil:
-		return ""
-	case r.class == integers:
-		return x86Integers[r.n]
-	case r.class == vectors:
-		return x86Part(r, fn.lanes*fn.size)
-	case r.class == masks:
-		return fmt.Sprint("K", r.n+1)
-	case r.class == immediates:
-		return fmt.Sprint("$", r.n)
+// commute swaps the first two operands, if that changes nothing, and says so.
+func (in *instruction) commute() bool {
+	commutes := slices.Contains([]string{"add", "mul", "mulAdd", "mulSub", "and", "or"}, in.op)
+	if commutes {
+		in.operands[0], in.operands[1] = in.operands[1], in.operands[0]
 	}
-	return in.x86Address(0)
+	return commutes
 }
 
-// x86Part names the register that holds the first bytes of a vector.
-func x86Part(r *register, bytes int) string { return fmt.Sprintf("%c%d", "XYZ"[bytes/32], r.n) }
-
-func (in *instruction) x86Address(bytes int) string {
-	text := fmt.Sprintf("%d(%s)", in.at.offset*fn.size+bytes, in.x86Name(in.at.base))
+func printX86(a *assembly, in *instruction) string {
+	at := fmt.Sprint(in.at.offset*fn.size + in.at.pastBytes)
+	name := func(r *register) string {
+		return [...]string{
+			integers: x86Integers[max(r.n, 0)%len(x86Integers)], vectors: fmt.Sprint(either(fn.level == isa.AVX2, "Y", "Z"), r.n),
+			masks: fmt.Sprint("K", r.n+1), immediates: fmt.Sprint("$", r.n), memory: at,
+		}[r.class]
+	}
+	if in.at.base != nil {
+		at += "(" + name(in.at.base) + ")"
+	}
 	if in.at.index != nil {
-		text += fmt.Sprintf("(%s*%d)", in.x86Name(in.at.index), fn.size)
+		at += fmt.Sprintf("(%s*%d)", name(in.at.index), fn.size)
 	}
-	return text
-}
-
-// x86Names returns the result and the operands, with blanks for those that are missing.
-func (in *instruction) x86Names() (to string, from [4]string) {
-	for i, r := range in.operands {
-		from[i] = in.x86Name(r)
+	if len(in.operands) > 1 && in.result != nil && same(in.result, in.operands[1]) {
+		in.commute() // the first operand is the one that is overwritten
 	}
-	return in.x86Name(in.result), from
-}
-
-func x86Integer(a *assembly, in *instruction) {
-	to, from := in.x86Names()
-	switch in.op {
-	case "argument":
-		if a.line("MOVQ", in.argument.word(), to); in.argument.indirect {
-			a.line("MOVQ", fmt.Sprintf("%d(%s)", in.argument.field, to), to)
-		}
-	case "address":
-		a.line("LEAQ", in.x86Address(0), to)
-	case "constants":
-		a.line("LEAQ", "constants<>(SB)", to)
-	case "unsigned":
-		a.line(map[int]string{2: "MOVWQZX", 4: "MOVL", 8: "MOVQ"}[in.operands[1].n], in.x86Address(in.operands[0].n), to)
-	case "prefetch":
-		a.line("PREFETCHT0", in.x86Address(0))
-	case "save":
-		a.line("MOVQ", from[0], from[1][1:]+"(SP)")
-	case "restore":
-		a.line("MOVQ", from[0][1:]+"(SP)", to)
-	case "trailingZeros":
-		a.line("TZCNTQ", from[0], to)
-	case "lowBits":
-		a.line("BZHIQ", from[1], from[0], to)
-	case "maskBits":
-		a.line(either(masksAreVectors(), "VMOVMSKP"+bySize("D", "S"), "KMOVW"), from[0], to)
-	case "jump":
-		a.line("JMP", in.label.String())
-	case "jumpIf":
-		a.line("CMPQ", from[0], from[1])
-		a.line("J"+conditions[in.relation], in.label.String())
-	case "setIf":
-		a.line("CMPQ", from[0], from[1])
-		a.line("CMOVQ"+conditions[in.relation], from[2], to)
-	case "return":
-		x86Return(a, "MOVQ", from[0])
-	default: // these overwrite their first operand, and those with two registers commute
-		if to == from[1] {
-			from[0], from[1] = from[1], from[0]
-		}
-		if to != from[0] {
-			a.line("MOVQ", from[0], to)
-		}
-		if in.op != "copy" {
-			a.line(x86IntegerMnemonics[in.op], from[1], to)
+	op, special := in.op, in.special()
+	if op == "mulAdd" || op == "mulSub" {
+		if op = "fused"; same(in.result, in.operands[0]) && !same(in.result, in.operands[2]) {
+			special = either(in.operands[1].class == memory, "132", "213")
 		}
 	}
-}
-
-func x86Return(a *assembly, move, result string) {
-	if result != "" {
-		a.line(move, result, fn.resultWord())
-	}
-	a.line("VZEROUPPER")
-	a.line("RET")
-}
-
-func x86Vector(a *assembly, in *instruction) {
-	to, from := in.x86Names()
-	wide, mask, mnemonic := fn.level == isa.AVX512, in.x86Name(in.at.mask), x86Mnemonics[in.op]
-	suffixes := strings.NewReplacer("#", bySize("D", "S"), "%", bySize("Q", "D"))
-	line := func(mnemonic string, operands ...string) { a.line(suffixes.Replace(mnemonic), operands...) }
-	move := func(from, to string) {
-		if from != to {
-			line("VMOVUP#", from, to)
-		}
-	}
-	switch in.op {
-	case "constant":
-		if low := x86Part(in.result, 16); in.pattern == 0 {
-			line("VXORPS", low, low, low)
-		} else {
-			line("VBROADCASTS#", fmt.Sprintf("constants<>+%d(SB)", a.constant(in.pattern)), to)
-		}
-	case "number":
-		line("VBROADCASTS#", in.argument.word(), to)
-	case "broadcast":
-		line("VBROADCASTS#", in.x86Address(0), to)
-	case "load", "store":
-		v := either(in.op == "load", in.result, slices.Concat(in.operands, []*register{nil})[0])
-		source, target := in.x86Address(0), x86Part(v, either(in.at.bytes == 0, fn.lanes*fn.size, 16))
-		if in.op == "store" {
-			source, target = target, source
-		}
-		switch {
-		case mask == "":
-			line(either(in.at.bytes == fn.size, "VMOVS#", "VMOVUP#"), source, target)
-		case wide:
-			line(either(in.op == "load", "VMOVUP#.Z", "VMOVUP#"), source, mask, target)
-		default:
-			line("VMASKMOVP#", source, mask, target)
-		}
-	case "loadUpper":
-		line("VINSERTF128", "$1", in.x86Address(0), from[0], to)
-	case "copy":
-		move(from[0], to)
-	case "save":
-		move(from[0], from[1][1:]+"(SP)")
-	case "restore":
-		move(from[0][1:]+"(SP)", to)
-	case "mulAdd", "mulSub": // the digits say which operand is overwritten
-		if to == from[1] {
-			from[0], from[1] = from[1], from[0]
-		}
-		switch {
-		case to != from[0] || to == from[2]:
-			move(from[2], to)
-			line(mnemonic+"231P#", from[1], from[0], to)
-		case in.operands[1].class == memory:
-			line(mnemonic+"132P#", from[1], from[2], to)
-		default:
-			line(mnemonic+"213P#", from[2], from[1], to)
-		}
-	case "floor":
-		line(either(wide, "VRNDSCALEP#", "VROUNDP#"), "$0b1001", from[0], to) // downwards, quietly
-	case "compare":
-		line("VCMPP#", x86Predicates[in.relation], from[1], from[0], to)
-	case "choose":
-		if wide {
-			line("VBLENDMP#", from[1], from[2], from[0], to)
-		} else {
-			line("VBLENDVP#", from[0], from[1], from[2], to)
-		}
-	case "toMask":
-		line("KMOVW", from[0], to)
-	case "lane":
-		line(bySize("VPERMPD", "VPERMILPS"), fmt.Sprint("$", in.operands[1].n*0b01010101), from[0], to)
-	case "zipLow", "zipHigh":
-		line(mnemonic+either(in.operands[2].n == 8, "D", "S"), from[1], from[0], to)
-	case "upper":
-		bytes := in.operands[1].n
-		line(either(bytes == 32, "VEXTRACTF32X8", either(wide, "VEXTRACTF32X4", "VEXTRACTF128")),
-			"$1", x86Part(in.operands[0], 2*bytes), x86Part(in.result, bytes))
-	case "return":
-		x86Return(a, "VMOVSD", x86Part(in.operands[0], 16))
-	default:
-		line(mnemonic, from[1], from[0], mask, to)
-	}
+	text := either(in.onIntegers(), x86IntegerText, x86VectorText).lookUp(op, special+" "+fn.level.String(), fn.level.String(), special)
+	return a.fill(in, text, name, "{@}", at, "%", bySize("Q", "D"), "{fused}", either(in.op == "mulAdd", "VFMADD", "VFNMADD"),
+		"{lane}", bySize("VPERMPD", "VPERMILPS"), "{predicate}", map[string]string{"==": "$0x00", "!=": "$0x04", "<": "$0x11", "<=": "$0x12"}[in.relation])
 }

@@ -41,6 +41,7 @@ type instruction struct {
 	label    label
 	pattern  uint64 // of a constant
 	argument *argument
+	slot     int // on the stack, in bytes
 	depth    int // of loops
 }
 
@@ -67,10 +68,11 @@ func (in *instruction) mentions() (all []*register) {
 // function is a kernel's instructions for one level.
 type function struct {
 	kernel
-	scope *types.Package
-	level isa.Level
-	size  int // of an element, in bytes
-	lanes int
+	scope     *types.Package
+	arguments []*types.Var
+	level     isa.Level
+	size      int // of an element, in bytes
+	lanes     int
 	// invariants are made once, at the start, and code follows them.
 	invariants, code []*instruction
 	shared           map[any]*register // the invariants, by bit pattern or by name
@@ -84,6 +86,7 @@ var fn *function
 func record(k kernel, scope *types.Package, level isa.Level, size int) *function {
 	fn = &function{kernel: k, scope: scope, level: level, size: size, shared: map[any]*register{}}
 	fn.lanes = max(1, [...]int{0, 16, 32, 64}[level]/size)
+	fn.arguments = slices.Collect(k.parse(scope).Params().Variables())
 	if k.body(); k.result == "" {
 		emit(instruction{op: "return"})
 	}

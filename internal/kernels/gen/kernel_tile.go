@@ -65,7 +65,7 @@ func onTiles(lists ...[]formula) (kernels []kernel) {
 		kernels = append(kernels, kernel{name: f.name, parameters: f.parameters, doc: f.doc, sameLengths: true, body: func() {
 			walk.starts, walk.firstSlice = map[string]address{}, ""
 			var moving []address
-			for _, p := range fn.parameterList() {
+			for _, p := range fn.arguments {
 				name, kind := p.Name(), p.Type().String()
 				if kind != "float32" {
 					walk.starts[name] = pointer(name)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"go/ast"
 	goconstant "go/constant"
 	"go/parser"
@@ -56,10 +55,6 @@ func fieldsOf(t types.Type) []*types.Var {
 	return slices.Collect(t.Underlying().(*types.Struct).Fields())
 }
 
-func (f *function) parameterList() []*types.Var {
-	return slices.Collect(f.parse(f.scope).Params().Variables())
-}
-
 // argument is a parameter, or a part of one.
 type argument struct {
 	types.Type
@@ -74,7 +69,7 @@ type argument struct {
 func find(path string) *argument {
 	steps := strings.Split(path, ".")
 	a := &argument{expression: steps[0], name: steps[0]}
-	a.Type, a.offset = member(fn.parameterList(), steps[0])
+	a.Type, a.offset = member(fn.arguments, steps[0])
 	if pointer, ok := a.Type.(*types.Pointer); ok && len(steps) > 1 {
 		a.Type, a.indirect = pointer.Elem(), true
 	}
@@ -99,8 +94,6 @@ func (a *argument) descend(part string, offset int) {
 		a.name, a.offset = a.name+"_"+part, a.offset+offset
 	}
 }
-
-func (a *argument) word() string { return fmt.Sprintf("%s+%d(FP)", a.name, a.offset) }
 
 func (a *argument) isSlice() bool {
 	_, ok := a.Type.(*types.Slice)
@@ -141,4 +134,7 @@ func number(name string) *register {
 }
 
 // result ends a kernel with an integer, or with the first lane of a vector.
-func result(r *register) { emit(instruction{op: "return", operands: []*register{r}}) }
+func result(r *register) {
+	emit(instruction{op: "result", operands: []*register{r}})
+	emit(instruction{op: "return"})
+}

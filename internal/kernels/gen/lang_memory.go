@@ -12,6 +12,7 @@ type location interface {
 type address struct {
 	base, index *register
 	offset      int
+	pastBytes   int       // a further offset, for an integer
 	mask        *register // if set, only its lanes are touched, and the others read as zero
 	bytes       int       // if set, only so many are touched: one element's, or 16
 }
@@ -50,7 +51,8 @@ func (a address) advance(by value) {
 
 // unsigned returns the integer of some size that lies so many bytes past a.
 func (a address) unsigned(offset, size int) *register {
-	return emit(instruction{op: "unsigned", result: &register{class: integers}, at: a, operands: []*register{immediate(offset), immediate(size)}})
+	a.pastBytes, a.bytes = offset, size
+	return emit(instruction{op: "load", result: &register{class: integers}, at: a})
 }
 
 // prefetch asks for the cache line at a.
@@ -87,7 +89,12 @@ func lane(v *register, i int) *register {
 // zip interleaves pieces of 4 or 8 bytes from a and b. Within each 16 bytes, low
 // has those of the lower halves and high those of the upper.
 func zip(a, b *register, bytes int) (low, high *register) {
-	return apply("zipLow", a, b, immediate(bytes)), apply("zipHigh", a, b, immediate(bytes))
+	return shuffle("zipLow", bytes, a, b), shuffle("zipHigh", bytes, a, b)
+}
+
+// shuffle applies an operation that moves pieces of so many bytes.
+func shuffle(op string, bytes int, operands ...*register) *register {
+	return emit(instruction{op: op, result: &register{class: vectors}, operands: operands, at: address{bytes: bytes}})
 }
 
 // fold combines vectors, whose number is a power of two, by halves: the first half
@@ -104,9 +111,9 @@ func fold(all []*register, lanes int, combine func(a, b value) *register) *regis
 	v := all[0]
 	for half := fn.lanes / 2; half >= lanes; half /= 2 {
 		if half == 1 {
-			return combine(v, apply("zipHigh", v, v, immediate(8)))
+			return combine(v, shuffle("zipHigh", 8, v, v))
 		}
-		v = combine(v, apply("upper", v, immediate(half*fn.size)))
+		v = combine(v, shuffle("upper", half*fn.size, v))
 	}
 	return v
 }

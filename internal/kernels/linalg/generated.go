@@ -501,7 +501,6 @@ l20:
 	goto l9
 l17:
 l9:
-	return
 }
 
 func substituteStripGo(s *strip) {
@@ -950,7 +949,6 @@ l14:
 	goto l6
 l11:
 l6:
-	return
 }
 
 func factorStripGo(s *strip) {
@@ -1444,7 +1442,6 @@ l18:
 	goto l6
 l15:
 l6:
-	return
 }
 
 func runSweepGo(s *sweep, a *Matrix, alpha, beta float64) {
@@ -1917,7 +1914,6 @@ l44:
 l42:
 	goto l1
 l1:
-	return
 }
 
 func distancesGo(dst []float64, a *Matrix, x, weights []float64) {
@@ -2168,7 +2164,6 @@ l20:
 	goto l5
 l18:
 l5:
-	return
 }
 
 func decayGo(dst []float64, x []float64, scale float64) {
@@ -2244,7 +2239,6 @@ l1:
 	i3 = i3 + 1
 	goto l1
 l2:
-	return
 }
 
 func rotateGo(a *Matrix, cos, sin []float64) {
@@ -2415,7 +2409,6 @@ l14:
 	goto l5
 l12:
 l5:
-	return
 }
 
 func moveRowsGo(dst, a *Matrix) {
@@ -2449,7 +2442,6 @@ l4:
 	i5 = i5 + -1
 	goto l1
 l2:
-	return
 }
 
 func transposeBlocksGo(dst, a *Matrix) {
@@ -2486,5 +2478,4 @@ l4:
 	i3 = i3 + 1
 	goto l1
 l2:
-	return
 }

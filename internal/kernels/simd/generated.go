@@ -28,7 +28,6 @@ l1:
 	i4 = i4 + 1
 	goto l1
 l2:
-	return
 }
 
 func subGo(dst []float64, x []float64, y []float64) {
@@ -54,7 +53,6 @@ l1:
 	i4 = i4 + 1
 	goto l1
 l2:
-	return
 }
 
 func mulGo(dst []float64, x []float64, y []float64) {
@@ -80,7 +78,6 @@ l1:
 	i4 = i4 + 1
 	goto l1
 l2:
-	return
 }
 
 func divGo(dst []float64, x []float64, y []float64) {
@@ -106,7 +103,6 @@ l1:
 	i4 = i4 + 1
 	goto l1
 l2:
-	return
 }
 
 func minGo(dst []float64, x []float64, y []float64) {
@@ -132,7 +128,6 @@ l1:
 	i4 = i4 + 1
 	goto l1
 l2:
-	return
 }
 
 func maxGo(dst []float64, x []float64, y []float64) {
@@ -158,7 +153,6 @@ l1:
 	i4 = i4 + 1
 	goto l1
 l2:
-	return
 }
 
 func mulAddGo(dst []float64, x []float64, y []float64, z []float64) {
@@ -187,7 +181,6 @@ l1:
 	i5 = i5 + 1
 	goto l1
 l2:
-	return
 }
 
 func axpyGo(dst []float64, a float64, x []float64) {
@@ -212,7 +205,6 @@ l1:
 	i3 = i3 + 1
 	goto l1
 l2:
-	return
 }
 
 func scaleGo(dst []float64, a float64, x []float64) {
@@ -236,7 +228,6 @@ l1:
 	i3 = i3 + 1
 	goto l1
 l2:
-	return
 }
 
 func addConstGo(dst []float64, a float64, x []float64) {
@@ -260,7 +251,6 @@ l1:
 	i3 = i3 + 1
 	goto l1
 l2:
-	return
 }
 
 func addSquaredDiffGo(dst []float64, w float64, x []float64, c float64) {
@@ -288,7 +278,6 @@ l1:
 	i3 = i3 + 1
 	goto l1
 l2:
-	return
 }
 
 func addAbsDiffGo(dst []float64, w float64, x []float64, c float64) {
@@ -317,7 +306,6 @@ l1:
 	i3 = i3 + 1
 	goto l1
 l2:
-	return
 }
 
 func absGo(dst []float64, x []float64) {
@@ -341,7 +329,6 @@ l1:
 	i3 = i3 + 1
 	goto l1
 l2:
-	return
 }
 
 func sqrtGo(dst []float64, x []float64) {
@@ -364,7 +351,6 @@ l1:
 	i3 = i3 + 1
 	goto l1
 l2:
-	return
 }
 
 func expGo(dst []float64, x []float64) {
@@ -436,7 +422,6 @@ l1:
 	i3 = i3 + 1
 	goto l1
 l2:
-	return
 }
 
 func expm1Go(dst []float64, x []float64) {
@@ -514,7 +499,6 @@ l1:
 	i3 = i3 + 1
 	goto l1
 l2:
-	return
 }
 
 func logGo(dst []float64, x []float64) {
@@ -619,7 +603,6 @@ l1:
 	i3 = i3 + 1
 	goto l1
 l2:
-	return
 }
 
 func log1pGo(dst []float64, x []float64) {
@@ -737,7 +720,6 @@ l1:
 	i3 = i3 + 1
 	goto l1
 l2:
-	return
 }
 
 func tanhGo(dst []float64, x []float64) {
@@ -825,7 +807,6 @@ l1:
 	i3 = i3 + 1
 	goto l1
 l2:
-	return
 }
 
 func nearSinGo(dst []float64, x []float64) {
@@ -926,7 +907,6 @@ l1:
 	i3 = i3 + 1
 	goto l1
 l2:
-	return
 }
 
 func nearCosGo(dst []float64, x []float64) {
@@ -1020,7 +1000,6 @@ l1:
 	i3 = i3 + 1
 	goto l1
 l2:
-	return
 }
 
 func fractionalPowerGo(dst []float64, x []float64, y []float64) {
@@ -1184,7 +1163,6 @@ l1:
 	i4 = i4 + 1
 	goto l1
 l2:
-	return
 }
 
 func sumGo(x []float64) float64 {
@@ -1494,6 +1472,7 @@ l3:
 	v126 = v122 + v124
 	v127 = v125 + v126
 	return v127
+
 }
 
 func dotGo(x []float64, y []float64) float64 {
@@ -1869,6 +1848,7 @@ l3:
 	v190 = v186 + v188
 	v191 = v189 + v190
 	return v191
+
 }
 
 func greatestGo(x []float64) float64 {
@@ -2654,6 +2634,7 @@ l3:
 		v127 = v126
 	}
 	return v127
+
 }
 
 func greatestAbsGo(x []float64) float64 {
@@ -3504,6 +3485,7 @@ l3:
 		v192 = v191
 	}
 	return v192
+
 }
 
 func drawGo(exponential, uniform, word, first, second *Block) {
@@ -3700,7 +3682,6 @@ l1:
 	i0 = i0 + 2
 	goto l1
 l2:
-	return
 }
 
 func rankGo(dst *[32]uint64, x *Block, rows []Block) {
@@ -3757,5 +3738,4 @@ l4:
 	i0 = i0 + 2
 	goto l1
 l2:
-	return
 }

@@ -724,7 +724,6 @@ l37:
 	i1 = i1 + -1
 	goto l34
 l35:
-	return
 }
 
 func addDotsGo(dst []float32, stride int, a, b []Row) {
@@ -970,7 +969,6 @@ l4:
 	i3 = i3 + -1
 	goto l1
 l2:
-	return
 }
 
 func logGaussiansGo(dst, z []Row, g []float32) {
@@ -1041,7 +1039,6 @@ l4:
 	i0 = i0 + 2
 	goto l1
 l2:
-	return
 }
 
 func addGaussianGradientsGo(grad, shares, z []Row, g []float32) {
@@ -1126,7 +1123,6 @@ l4:
 	i0 = i0 + 2
 	goto l1
 l2:
-	return
 }
 
 func affinePushGo(x, volume *Row, params *Affine, u *Row) {
@@ -1240,7 +1236,6 @@ l1:
 	i4 = i4 + -1
 	goto l1
 l2:
-	return
 }
 
 func affinePullGo(u, volume *Row, params *Affine, x *Row) {
@@ -1355,7 +1350,6 @@ l1:
 	i4 = i4 + -1
 	goto l1
 l2:
-	return
 }
 
 func affinePushGradGo(grad *Row, paramsGrad, params *Affine, u, volumeGrad *Row) {
@@ -1416,7 +1410,6 @@ l1:
 	i5 = i5 + -1
 	goto l1
 l2:
-	return
 }
 
 func affinePullGradGo(grad *Row, paramsGrad, params *Affine, u, volumeGrad *Row) {
@@ -1478,7 +1471,6 @@ l1:
 	i5 = i5 + -1
 	goto l1
 l2:
-	return
 }
 
 func findBinOfUGo(bin *Bin, knots, sizes []Row, u *Row) {
@@ -1659,7 +1651,6 @@ l6:
 	i4 = i4 + -1
 	goto l1
 l2:
-	return
 }
 
 func findBinOfXGo(bin *Bin, knots, sizes []Row, x *Row) {
@@ -1840,7 +1831,6 @@ l6:
 	i4 = i4 + -1
 	goto l1
 l2:
-	return
 }
 
 func splinePushGo(x, volume *Row, bin *Bin, u *Row) {
@@ -1983,7 +1973,6 @@ l1:
 	i4 = i4 + -1
 	goto l1
 l2:
-	return
 }
 
 func splinePullGo(u, volume *Row, bin *Bin, x *Row) {
@@ -2158,7 +2147,6 @@ l1:
 	i4 = i4 + -1
 	goto l1
 l2:
-	return
 }
 
 func splinePushGradGo(grad *Row, binGrad, bin *Bin, u, volumeGrad *Row) {
@@ -2304,7 +2292,6 @@ l1:
 	i5 = i5 + -1
 	goto l1
 l2:
-	return
 }
 
 func splinePullGradGo(grad *Row, binGrad, bin *Bin, u, volumeGrad *Row) {
@@ -2453,7 +2440,6 @@ l1:
 	i5 = i5 + -1
 	goto l1
 l2:
-	return
 }
 
 func knotsGradGo(knotsGrad, knots []Row, binGrad, bin *Bin) {
@@ -2620,7 +2606,6 @@ l4:
 	i4 = i4 + -1
 	goto l1
 l2:
-	return
 }
 
 func logGaussianGo(dst *Row, src []Row, peak float32) {
@@ -2661,7 +2646,6 @@ l4:
 	i2 = i2 + -1
 	goto l1
 l2:
-	return
 }
 
 func softmaxGo(dst []Row, logTotal, total *Row) {
@@ -2848,7 +2832,6 @@ l8:
 	i3 = i3 + -1
 	goto l1
 l2:
-	return
 }
 
 func centreGo(dst, weighted, src []Row, centre []float32, weight *Row) {
@@ -2895,7 +2878,6 @@ l4:
 	i5 = i5 + -1
 	goto l1
 l2:
-	return
 }
 
 func standardiseGo(dst, src []Row, centre, factor []float32) {
@@ -2937,7 +2919,6 @@ l4:
 	i4 = i4 + -1
 	goto l1
 l2:
-	return
 }
 
 func scaleGo(dst []Row, factor *Row) {
@@ -2973,7 +2954,6 @@ l4:
 	i2 = i2 + -1
 	goto l1
 l2:
-	return
 }
 
 func drainGo(dst, src []Row) {
@@ -3011,7 +2991,6 @@ l4:
 	i2 = i2 + -1
 	goto l1
 l2:
-	return
 }
 
 func maskGo(dst, src []Row, squares *Row) {
@@ -3054,7 +3033,6 @@ l4:
 	i3 = i3 + -1
 	goto l1
 l2:
-	return
 }
 
 func adamWGo(weights, first, second, grad []Row, gradScale, beta1, beta2, keep, rate, epsilon float32) {
@@ -3131,5 +3109,4 @@ l4:
 	i4 = i4 + -1
 	goto l1
 l2:
-	return
 }
