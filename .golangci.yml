@@ -18,7 +18,7 @@ linters:
     depguard:
       rules:
         plumbing:
-          files: ["**/pkg/**", "**/internal/**", "!**/internal/{worker,store,postgres,metrics}/**", "!$test"]
+          files: ["**/pkg/**", "**/internal/**", "!**/internal/{worker,store,postgres,metrics}/**", "!**/bench/**", "!$test"]
           deny:
             - {pkg: database/sql, desc: only the service knows of SQL}
             - {pkg: github.com/jackc, desc: only the service knows of SQL}

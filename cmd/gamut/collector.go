@@ -8,7 +8,7 @@ import (
 
 // ballast is never touched, but the garbage collector counts it, and so does not
 // run again and again while the heap is small.
-var ballast []byte
+var ballast []byte //nolint:unused // the collector reads it
 
 // paceCollector lets a tiny job end before the first collection, unless the user
 // has set the pace.

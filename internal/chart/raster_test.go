@@ -28,7 +28,8 @@ func inkedArea(picture image.Image) (area float64) {
 			area += 1 - float64(red)/0xffff
 		}
 	}
-	return area * math.Pow(72.0/dpi, 2)
+	const pointsPerPixel = 72.0 / dpi
+	return area * pointsPerPixel * pointsPerPixel
 }
 
 func TestShapesCoverTheirAreas(t *testing.T) {
