@@ -145,7 +145,10 @@ func checkPoints(t *table.Table, points rows.Matrix, s *space.Space) error {
 // still has them.
 func CheckPlaces(t *table.Table, points rows.Matrix, axes []gp.Axis) error {
 	for _, a := range axes {
-		if row := slices.IndexFunc(points.Column(a.Column), func(x float64) bool { return a.Log && x <= 0 }); row >= 0 {
+		if !a.Log {
+			continue
+		}
+		if row := slices.IndexFunc(points.Column(a.Column), func(x float64) bool { return x <= 0 }); row >= 0 {
 			return fmt.Errorf("row %d, column %q: a parameter on a log scale must be above 0", t.Line(row), a.Name)
 		}
 	}
