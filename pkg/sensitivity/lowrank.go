@@ -86,16 +86,25 @@ type alternation struct {
 	roughness [][]float64
 	// decided counts the coefficients of each factor that the runs decide.
 	decided [][]float64
+	// between lists each parameter's runs by the first function of their support.
+	between [][][]int
+	dense   linalg.Matrix
 }
 
 func newAlternation(s *space.Space, form shape, units rows.Matrix, y []float64) *alternation {
 	dim := units.Cols
-	a := &alternation{&lowRank{factors: make([]rows.Matrix, dim)}, y, make([][]support, dim), make([]rows.Matrix, dim), make([][]float64, dim), make([][]float64, dim)}
+	a := &alternation{
+		lowRank: &lowRank{factors: make([]rows.Matrix, dim)}, y: y, values: make([]rows.Matrix, dim),
+		roughness: make([][]float64, dim), decided: make([][]float64, dim),
+	}
 	for j := range dim {
-		a.bases = append(a.bases, newBasis(s, j, form))
+		b := newBasis(s, j, form)
+		supports, between := make([]support, len(y)), make([][]int, b.size)
 		for i := range y {
-			a.supports[j] = append(a.supports[j], a.bases[j].at(units.At(i, j)))
+			supports[i] = b.at(units.At(i, j))
+			between[supports[i].first] = append(between[supports[i].first], i)
 		}
+		a.bases, a.supports, a.between = append(a.bases, b), append(a.supports, supports), append(a.between, between)
 	}
 	return a
 }
@@ -197,25 +206,37 @@ func (a *alternation) degrees() (sum float64) {
 	return sum
 }
 
-// normalEquations returns the lower triangle of XᵀX, and Xᵀy.
+// normalEquations returns the lower triangle of XᵀX, and Xᵀy. X is sparse, but the
+// runs between two knots have the same columns, and so make a small dense product.
 func (a *alternation) normalEquations(j int, others rows.Matrix) (linalg.Matrix, []float64) {
 	b := a.bases[j]
-	size := others.Cols*b.size + 1
+	size, used := others.Cols*b.size+1, others.Cols*b.order+1
 	normal, right := linalg.New(size, size), make([]float64, size)
-	at, x := make([]int, others.Cols*b.order+1), make([]float64, others.Cols*b.order+1)
-	at[len(at)-1], x[len(x)-1] = size-1, 1
-	for i, y := range a.y {
-		s := &a.supports[j][i]
-		for r, other := range others.Row(i) {
-			for k := range b.order {
-				at[r*b.order+k], x[r*b.order+k] = r*b.size+s.first+k, other*s.values[k]
-			}
+	at, products := make([]int, used), linalg.New(used+1, used+1)
+	at[used-1] = size - 1
+	for first, runs := range a.between[j] {
+		if len(runs) == 0 {
+			continue
 		}
-		for p, xp := range x {
-			right[at[p]] += xp * y
-			row := normal.Row(at[p])
-			for q, xq := range x[:p+1] {
-				row[at[q]] += xp * xq
+		a.dense.Resize(len(runs), used+1) // the columns in use, the constant's, and y
+		for n, i := range runs {
+			x, values := a.dense.Row(n), a.supports[j][i].values[:b.order]
+			for r, other := range others.Row(i) {
+				for k, value := range values {
+					x[r*len(values)+k] = other * value
+				}
+			}
+			x[used-1], x[used] = 1, a.y[i]
+		}
+		linalg.Syrk(linalg.Trans, 1, a.dense, 0, products)
+		for p := range used - 1 {
+			at[p] = p/b.order*b.size + first + p%b.order
+		}
+		for p, place := range at {
+			right[place] += products.At(used, p)
+			row := normal.Row(place)
+			for q, product := range products.Row(p)[:p+1] {
+				row[at[q]] += product
 			}
 		}
 	}
