@@ -28,7 +28,7 @@ func main() {
 	flag.StringVar(&s.binary, "binary", "", "the gamut to measure (default a fresh build)")
 	flag.StringVar(&s.python, "python", ".tools/env/bin/python", "a Python with pandas; make tools installs one")
 	flag.Float64Var(&s.scale, "scale", 1, "multiplies the large sizes, to show how time grows")
-	pattern := flag.String("rows", "", "time only the rows whose WORK/small or WORK/large matches this `regexp`")
+	pattern := flag.String("rows", "", "time only the rows whose work matches this `regexp`")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	rows, err := regexp.Compile(*pattern)
@@ -63,33 +63,39 @@ func (s *study) run(ctx context.Context, rows *regexp.Regexp) (err error) {
 	defer func() { _ = database.Stop() }() // its data is about to go
 	s.database = database.URL
 
-	fmt.Println("| work | size | command line | REST | Python | Python and a service | MB: command line | MB: service |")
-	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("| work | sizes | command line | REST | Python | Python and a service | MB, command line | MB, service |")
+	fmt.Println("|---|---|--:|--:|--:|--:|--:|--:|")
 	for _, w := range works {
-		for i, size := range []int{w.small, int(s.scale * float64(w.large))} {
-			if !rows.MatchString(w.name + []string{"/small", "/large"}[i]) {
-				continue
-			}
-			t, err := s.measure(ctx, w, size)
-			if err != nil {
-				return fmt.Errorf("%s, %d %s: %w", w.name, size, w.unit, err)
-			}
-			fmt.Printf("| %s | %s %s | %s | %s | %s | %s | %s | %s |\n", w.name, humanize.Comma(int64(size)), w.unit,
-				seconds(t.command), seconds(t.request), seconds(t.python), seconds(t.pythonServed), megabytes(t.command), megabytes(t.request))
+		if !rows.MatchString(w.name) {
+			continue
 		}
+		w.large = int(s.scale * float64(w.large))
+		small, err := s.measure(ctx, w, w.small)
+		if err != nil {
+			return fmt.Errorf("%s, small: %w", w.name, err)
+		}
+		large, err := s.measure(ctx, w, w.large)
+		if err != nil {
+			return fmt.Errorf("%s, large: %w", w.name, err)
+		}
+		fmt.Printf("| %s | %s / %s %s | %s | %s | %s | %s | %s | %s |\n", w.name, humanize.Comma(int64(w.small)), humanize.Comma(int64(w.large)), w.unit,
+			seconds(small.command, large.command), seconds(small.request, large.request), seconds(small.python, large.python),
+			seconds(small.pythonServed, large.pythonServed), megabytes(large.command), megabytes(large.request))
 	}
 	return nil
 }
 
-func seconds(u shell.Usage) string {
-	return blankIfZero(u, fmt.Sprintf("%.3g", u.CPU.Seconds()))
-}
-
-func megabytes(u shell.Usage) string { return blankIfZero(u, fmt.Sprint(u.Peak/1e6)) }
-
-func blankIfZero(u shell.Usage, text string) string {
-	if u == (shell.Usage{}) {
+// seconds and megabytes leave a cell empty for what was not measured.
+func seconds(small, large shell.Usage) string {
+	if large.CPU == 0 {
 		return ""
 	}
-	return text
+	return fmt.Sprintf("%.2f / %.2f", small.CPU.Seconds(), large.CPU.Seconds())
+}
+
+func megabytes(u shell.Usage) string {
+	if u.Peak == 0 {
+		return ""
+	}
+	return fmt.Sprint(u.Peak / 1e6)
 }

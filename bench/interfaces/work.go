@@ -18,6 +18,8 @@ type work struct {
 	// data is a simulation to run first. Its runs are the table NAME.csv, and
 	// in Python the data frame called table. columns picks some, as cut does.
 	data, columns string
+	// sbml makes the model in cascade.xml.
+	sbml func(size int) string
 	// command and request are shell commands, without and with the service, and
 	// python is a statement. By default each runs the job. A dash leaves one out.
 	command, request, python string
@@ -28,17 +30,17 @@ type work struct {
 const post = `curl -fsS -o /dev/null $GAMUT_URL/v1/`
 
 var works = []work{
-	{name: "sensitivity of an ODE", unit: "runs", small: 500, large: 50_000, spec: "sensitivity.yaml"},
+	{name: "sensitivity of an ODE", unit: "runs", small: 500, large: 5000, spec: "sensitivity.yaml"},
 	{name: "probability", unit: "runs", small: 3000, large: 300_000, spec: "column.yaml"},
 	{
 		name: "calibrate an ODE", unit: "observations", small: 20, large: 2000, spec: "calibrate.yaml", data: "growth", columns: "1,3",
 		python: `gamut.run("calibrate.yaml", observed=table).posterior`,
 	},
-	{name: "calibrate reactions", unit: "runs", small: 1000, large: 50_000, spec: "queue.yaml"},
-	{name: "reactions, with quantiles", unit: "replicates", small: 50, large: 30_000, spec: "gene.yaml"},
+	{name: "calibrate reactions", unit: "runs", small: 1000, large: 100_000, spec: "queue.yaml"},
+	{name: "reactions, with quantiles", unit: "replicates", small: 50, large: 60_000, spec: "gene.yaml"},
 	{name: "simulate under priors", unit: "points", small: 100, large: 500_000, spec: "river.yaml", python: `gamut.run("river.yaml").runs`},
-	{name: "simulate SBML", unit: "species", small: 5, large: 200, spec: "cascade.yaml"},
-	{name: "import SBML", unit: "species", small: 5, large: 200, command: "gamut import cascade.xml", request: "-", python: "-"},
+	{name: "simulate SBML", unit: "species", small: 5, large: 200, spec: "cascade.yaml", sbml: cascade},
+	{name: "import SBML", unit: "species", small: 5, large: 200, sbml: cascade, command: "gamut import cascade.xml", request: "-", python: "-"},
 	{name: "design with a goal", unit: "runs", small: 15, large: 120, spec: "goal.yaml"},
 	{
 		name: "emulate a table", unit: "rows", small: 100, large: 200_000, spec: "emulate.yaml", data: "river",
@@ -63,9 +65,9 @@ var works = []work{
 		command: "gamut sample $JOB -n $N --where 'top > 50'", request: post + `jobs/$JOB/sample -d "{n: $N, where: top > 50}"`,
 		python: `gamut.Result("$JOB").sample($N, where="top > 50")`,
 	},
-	external("vectorised function", "function.yaml", 1000, 300_000, "--batch 10000", "vectorised=True"),
+	external("vectorised function", "function.yaml", 1000, 500_000, "--batch 10000", "vectorised=True"),
 	external("plain function", "function.yaml", 100, 20_000, "", ""),
-	external("explore a vectorised function", "explore-function.yaml", 500, 30_000, "--batch 10000", "vectorised=True"),
+	external("explore a vectorised function", "explore-function.yaml", 500, 15_000, "--batch 10000", "vectorised=True"),
 }
 
 // external is a job on the function in model.py.
