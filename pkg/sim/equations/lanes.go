@@ -85,7 +85,7 @@ func (p *plan) follow(ctx context.Context, given rows.Matrix, seeds []int32) (ro
 		k.machine.Run(len(k.lanes))
 		k.taken = steps
 		statuses := &k.held[k.status]
-		for i := len(k.lanes) - 1; i >= 0; i-- {
+		for i := range slices.Backward(k.lanes) {
 			if statuses[i] != float64(running) && k.attend(i, status(statuses[i])) {
 				k.outcomes[k.lanes[i].run].steps = steps - k.lanes[i].entered
 				k.leave(i)
