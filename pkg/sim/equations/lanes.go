@@ -75,7 +75,7 @@ func (p *plan) follow(ctx context.Context, given rows.Matrix, seeds []int32) (ro
 			copy(k.records.Row(queued), given.Row(queued))
 			k.enter(queued)
 		}
-		if len(k.lanes) == 0 || steps == p.patience || ctx.Err() != nil {
+		if len(k.lanes) <= p.patience.underway && steps >= p.patience.steps || len(k.lanes) == 0 || ctx.Err() != nil {
 			for i, l := range k.lanes {
 				k.outcomes[l.run] = outcome{status: cutShort, t: k.machine.Input(k.time)[i], steps: steps - l.entered}
 			}

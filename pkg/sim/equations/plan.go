@@ -31,8 +31,7 @@ type plan struct {
 	runDraws, stepDraws []distribution
 	// halvings is how often the steps of an SDE were halved.
 	halvings int
-	// patience, unless it is 0, is how many steps all the runs get together.
-	patience int
+	patience patience
 	// stops lists for each stop which of the step's inputs to record there.
 	stops   [][]record
 	records int
@@ -44,6 +43,10 @@ type plan struct {
 	scales          []struct{ floor, greatest int }
 	jumps           *jumpVariables[int]
 }
+
+// patience cuts runs short after so many steps, once no more than so many are underway.
+// The zero value never does.
+type patience struct{ steps, underway int }
 
 // record copies an input of the step to a column of the records.
 type record struct{ from, to int }

@@ -23,17 +23,18 @@ var odeMethods = []method{
 	implicit:  scheme{order: 5, slack: 1, safety: 0.9, stride: 1, overPeak: 2e-4, step: rodas}.adapt,
 }
 
-// A pilot's runs get so many steps, all together.
-const briefly, patiently = 1000, 5000
+// A pilot's first steps show the stiffness and the pace. Only whole runs show the
+// floors, so for those it waits until most have ended, which a job must do as well.
+var briefly, patiently = patience{1000, autodiff.FewLanes}, patience{5000, autodiff.FewLanes/2 - 1}
 
 // tryPilot makes an attempt at the pilot's points. It has no outcomes if that cannot be made.
-func (s *simulator) tryPilot(ctx context.Context, a attempt, patience int) []outcome {
+func (s *simulator) tryPilot(ctx context.Context, a attempt, limit patience) []outcome {
 	p, err := s.plan(ctx, a, nil)
 	if err != nil {
 		return nil
 	}
 	brief, w := *p, s.newWork(s.pilotBatch(autodiff.FewLanes, 1), a)
-	brief.patience = patience
+	brief.patience = limit
 	given, seeds := w.given(a, p, count(0, w.batch.Points.Rows), 0, 0)
 	_, outcomes, _ := brief.follow(ctx, given, seeds) // the caller checks the context
 	return outcomes

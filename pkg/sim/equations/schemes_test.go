@@ -70,6 +70,15 @@ func TestOrderFiveIsKeptWhereStopsSetTheSteps(t *testing.T) {
 	}
 }
 
+// The small state needs a lower floor, which a run shows only at its end.
+func TestLongStiffRunsAreMadeOnce(t *testing.T) {
+	perTime := func(duration float64) float64 {
+		m := compile(t, fmt.Sprint(`{duration: `, duration, `, states: [{name: x, initial: 2, rate: "1e6*(2 + sin((10 + a)*t) - x)"}, {name: y, initial: 0, rate: "1e-12*x - y"}]}`, outputs("y")), "a", "b")
+		return floats.Sum(m.spread(t, 4, sim.NoDerivatives).Work) / duration
+	}
+	near(t, "the work of a long run over that of a short one", perTime(500)/perTime(20), 1, 0.3)
+}
+
 // Each case has a feature that only a few of its runs put in an awkward place within a step.
 func TestLongStepsHideNothing(t *testing.T) {
 	// x is cos(t − phase).
