@@ -45,3 +45,28 @@ func BenchmarkLeaps(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkLeapBias reports how far the means of a count and of its integral are from
+// their closed forms, in standard deviations of a run. Noise alone gives 0.005.
+func BenchmarkLeapBias(b *testing.B) {
+	const n = 40_000
+	for _, c := range []struct {
+		name, model string
+		want        [2]float64
+	}{
+		{"growth", network("duration: 4", "x=1e6", "x -> 2 x: x"), [2]float64{1e6 * math.Exp(4), 1e6 * math.Expm1(4)}},
+		{"decay", network("duration: 3", "x=1e7", "x -> : x"), [2]float64{1e7 * math.Exp(-3), -1e7 * math.Expm1(-3)}},
+		{"filling", network("duration: 3", "x=0", "-> x: 1e7", "x -> : x"), [2]float64{-1e7 * math.Expm1(-3), 1e7 * (3 + math.Expm1(-3))}},
+		{"source", network("duration: 3", "x=0", "-> x: 1e8*(1.2 + sin(3*t))"), [2]float64{1e8 * (3.6 + (1-math.Cos(9))/3), 1e8 * (6.4 - math.Sin(9)/9)}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			for m := compile(b, c.model+outputs("x", "integral(x)")); b.Loop(); {
+				got := m.batch(b, &sim.Batch{Points: rows.New(n, 0), Seeds: numbered(n)}).Outputs
+				for o, name := range []string{"count", "integral"} {
+					mean, sd := stat.MeanStdDev(got.Column(o), nil)
+					b.ReportMetric((mean-c.want[o])/sd, name+"-bias")
+				}
+			}
+		})
+	}
+}

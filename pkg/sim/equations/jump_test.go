@@ -141,6 +141,11 @@ func TestLeapsKeepMeansAndVariances(t *testing.T) {
 		m := compile(t, network("duration: 1", "x=1e6", "-> x: 4e6", "x -> : 2e6")+outputs("count(x > 1.1e6)"))
 		meanIs(t, "crossings", m.batch(t, &sim.Batch{Points: rows.New(4*n, 0), Seeds: numbered(4 * n)}).Outputs.Data, 2)
 	})
+	t.Run("a source with little noise", func(t *testing.T) {
+		a := compile(t, network("duration: 3", "x=0", "-> x: 1e9*(1.2 + sin(3*t))")+outputs("x", "integral(x)")).batch(t, &sim.Batch{Points: rows.New(n/4, 0), Seeds: numbered(n / 4)})
+		meanIs(t, "x", a.Outputs.Column(0), 1e9*(3.6+(1-math.Cos(9))/3))
+		meanIs(t, "its integral", a.Outputs.Column(1), 1e9*(6.4-math.Sin(9)/9))
+	})
 	t.Run("a switch in time", func(t *testing.T) {
 		compile(t, network("duration: 2", "x=1e8", "x -> : (t > 0.777 ? a : 0.1)*x")+outputs("x"), "a").meansAre(t, n/4, func(p []float64) []float64 {
 			return []float64{1e8 * math.Exp(-0.0777-1.223*p[0])}

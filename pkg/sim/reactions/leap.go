@@ -65,17 +65,44 @@ func (p *Process) Leap(horizon node, l Leap) (s Step, pays node) {
 		return p.Fire(x, counts)
 	}
 	s.Held = stage(p.States, fast)
-	corrected := only(false, p.ratesAt(g.Add(from, half), s.Held))
+	corrected := extrapolate(g, fast, only(false, p.ratesAt(g.Add(from, half), s.Held)))
+	// Alone, these rates move the means by the midpoint rule, whose error is a share of the
+	// counts and so outgrows their noise. The rates on a path without noise correct it to
+	// Kutta's rule, of third order, and the held counts to their average over the step.
+	middle := only(false, p.ratesAhead(fast, from, half))
+	last := only(false, p.ratesAhead(extrapolate(g, fast, middle), from, g.Scale(2, half)))
+	lag := make([]node, len(fast))
 	for j := range corrected {
-		corrected[j] = g.Sub(g.Scale(2, corrected[j]), fast[j])
+		rise := g.Sub(middle[j], fast[j])
+		corrected[j] = g.AddProduct(corrected[j], g.Const(1./3), g.Sub(g.Sub(last[j], middle[j]), rise))
+		lag[j] = g.Round(g.Mul(g.Scale(2./3, half), rise))
 	}
-	s.States = stage(s.Held, corrected)
+	s.States, s.Held = stage(s.Held, corrected), p.Fire(s.Held, lag)
 	p.accept(&s, candidate, bound, only(true, p.ratesAt(s.End, s.States)))
 	p.weighFired(&s)
 	s.Weights = append(s.Weights, half)
 	s.Total, s.Arrives, s.Reach = p.sum(rates), g.Equal(s.End, horizon), p.Reach
 	s.BadRate = p.badRate(rates, s.Total)
 	return s, pays
+}
+
+// ratesAhead returns the rates just before the end of a time in which the reactions
+// fire at the given ones, without noise.
+func (p *Process) ratesAhead(rates []node, from, length node) []node {
+	g, counts := p.Graph, make([]node, len(rates))
+	for j, rate := range rates {
+		counts[j] = g.Mul(length, rate)
+	}
+	return p.ratesAt(g.Max(from, g.Sub(g.Add(p.Time, length), g.Const(Instant*p.Duration))), p.Fire(p.States, counts))
+}
+
+// extrapolate returns the rates at the end of a step, on a line through those at its start and its middle.
+func extrapolate(g *autodiff.Graph, first, middle []node) []node {
+	last := make([]node, len(first))
+	for j := range last {
+		last[j] = g.Sub(g.Scale(2, middle[j]), first[j])
+	}
+	return last
 }
 
 func (p *Process) sum(terms []node) node { return p.runningSums(terms)[len(terms)-1] }
