@@ -2,6 +2,7 @@
 package parallel
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime/debug"
@@ -61,4 +62,11 @@ func Each(n, grain int, body func(worker, lo, hi int)) {
 // Do runs a few tasks side by side. They may have loops of their own.
 func Do(tasks ...func()) {
 	Each(len(tasks), 1, func(_, i, _ int) { tasks[i]() })
+}
+
+// Try is [Do] for tasks that may fail. It returns the error of the first in the list that does.
+func Try(tasks ...func() error) error {
+	errs := make([]error, len(tasks))
+	Each(len(tasks), 1, func(_, i, _ int) { errs[i] = tasks[i]() })
+	return cmp.Or(errs...)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -93,24 +94,38 @@ type Sheet struct {
 }
 
 // Sheet returns a data file.
-func (s *Source) Sheet(file string) *Sheet {
-	if known := s.sheets[file]; known != nil {
-		return known
-	}
-	opened := &Sheet{source: s, file: file, series: map[string][][]float64{}}
-	var thin thinner
-	err := s.stream(file, thin.begin)
-	if err == nil {
-		opened.all, err = table.Read(thin.kept, table.Options{})
-	}
-	if s.Note(file, err); err == nil {
-		if opened.total = opened.all.Len(); thin.share < 1 {
-			opened.total = thin.rows
+func (s *Source) Sheet(file string) *Sheet { return s.Sheets(file)[0] }
+
+// Sheets returns several data files, which it parses side by side.
+func (s *Source) Sheets(files ...string) []*Sheet {
+	sheets, thinned, errs := make([]*Sheet, len(files)), make([]thinner, len(files)), make([]error, len(files))
+	for i, file := range files {
+		if sheets[i] = s.sheets[file]; sheets[i] == nil {
+			sheets[i], errs[i] = &Sheet{source: s, file: file, series: map[string][][]float64{}}, s.stream(file, thinned[i].begin)
 		}
-		opened.shown = sampleOf(opened.all, min(max(mostCells/len(opened.all.Names()), leastRows), mostRows))
-		s.sheets[file] = opened
 	}
-	return opened
+	parallel.Each(len(files), 1, func(_, i, _ int) {
+		if sheets[i].all == nil && errs[i] == nil {
+			errs[i] = sheets[i].parse(&thinned[i])
+		}
+	})
+	for i, file := range files {
+		if s.Note(file, errs[i]); errs[i] == nil {
+			s.sheets[file] = sheets[i]
+		}
+	}
+	return sheets
+}
+
+func (s *Sheet) parse(thin *thinner) (err error) {
+	if s.all, err = table.Read(thin.kept, table.Options{}); err != nil {
+		return err
+	}
+	if s.total = s.all.Len(); thin.share < 1 {
+		s.total = thin.rows
+	}
+	s.shown = sampleOf(s.all, min(max(mostCells/len(s.all.Names()), leastRows), mostRows))
+	return nil
 }
 
 // sampleOf returns at most n rows, from all through a table.

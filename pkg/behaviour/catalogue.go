@@ -107,11 +107,7 @@ func (s *Study) Catalogue(ctx context.Context) (Catalogue, error) {
 		x, y := s.Runs.share(a.runs), s.Runs.share(b.runs)
 		return cmp.Or(cmp.Compare(x.Uniform*y.Learned, y.Uniform*x.Learned), cmp.Compare(x.Uniform, y.Uniform), cmp.Compare(y.Learned, x.Learned))
 	})
-	endings, replayed, err := s.endings(ctx, regimes, courses)
-	if err != nil {
-		return Catalogue{}, err
-	}
-	c := Catalogue{IDs: make([]int, s.Runs.Len()), Replayed: replayed, Unsettled: s.unsettled(lists.UpTo(s.Runs.Len()), endings)}
+	c := Catalogue{IDs: make([]int, s.Runs.Len())}
 	c.Continuum = len(regimes) == 1 && regimes[0].grounds == noGrounds
 	var members [][]int
 	for _, named := range s.Named {
@@ -126,21 +122,36 @@ func (s *Study) Catalogue(ctx context.Context) (Catalogue, error) {
 			c.IDs[run] = len(members)
 		}
 	}
-	edges := s.edges(s.Space.Unit(s.Runs.Points))
-	parallel.Each(len(members), 1, func(_, i, _ int) {
-		b, runs := &c.Behaviours[i], members[i]
-		s.measure(b, runs, features)
-		b.Unsettled, b.Bounds = s.unsettled(runs, endings), pressed(edges, runs, s.Runs.Weights)
-		if b.Named {
-			return
+	var (
+		endings []ending
+		err     error
+	)
+	parallel.Do(func() {
+		endings, c.Replayed, err = s.endings(ctx, regimes, courses)
+	}, func() {
+		edges := s.edges(s.Space.Unit(s.Runs.Points))
+		c.Bounds = pressed(edges, lists.UpTo(s.Runs.Learned), nil)
+		parallel.Each(len(members), 1, func(_, i, _ int) {
+			s.measure(&c.Behaviours[i], members[i], features)
+			c.Behaviours[i].Bounds = pressed(edges, members[i], s.Runs.Weights)
+		})
+	}, func() {
+		c.Importance = s.importance(s.targetsOf(features, c.IDs))
+	})
+	if err != nil {
+		return Catalogue{}, err
+	}
+	c.Unsettled = s.unsettled(lists.UpTo(s.Runs.Len()), endings)
+	for i, runs := range members {
+		b := &c.Behaviours[i]
+		if b.Unsettled = s.unsettled(runs, endings); b.Named {
+			continue
 		}
 		b.Name = regimes[i-len(s.Named)].name(features, b.Ranges)
-		if usual := s.usualEnding(runs, endings); usual != "" && replayed > 0 {
+		if usual := s.usualEnding(runs, endings); usual != "" && c.Replayed > 0 {
 			b.Name = usual + ": " + b.Name
 		}
-	})
-	c.Bounds = pressed(edges, lists.UpTo(s.Runs.Learned), nil)
-	c.Importance = s.importance(s.targetsOf(features, c.IDs))
+	}
 	return c, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/internal/parallel"
 )
 
 const (
@@ -78,9 +79,7 @@ func (s *Study) regimes(features []*feature) []*regime {
 			return s.slice(found, features)
 		}
 		parts := found[best].split
-		for _, part := range parts {
-			s.findSplit(part, features)
-		}
+		parallel.Each(len(parts), 1, func(_, i, _ int) { s.findSplit(parts[i], features) })
 		found = slices.Replace(found, best, best+1, parts...)
 	}
 }

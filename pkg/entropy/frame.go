@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
@@ -77,13 +78,11 @@ func NewFrame(ctx context.Context, outputs []Output, runs rows.Matrix) (*Frame, 
 	f := &Frame{Outputs: slices.Clone(outputs)}
 	var numbers []Axis
 	var series []group
+	firsts := f.fitWarps(runs)
 	for i, output := range outputs {
-		first := len(f.warps)
-		w := newWarp(&f.Outputs[i], runs, first)
 		columns := make([]int, output.Width)
 		for j := range columns {
-			columns[j] = first + j
-			f.warps = append(f.warps, w)
+			columns[j] = firsts[i] + j
 		}
 		switch {
 		case !slices.ContainsFunc(columns, func(j int) bool { return varies(runs, j) }):
@@ -105,6 +104,22 @@ func NewFrame(ctx context.Context, outputs []Output, runs rows.Matrix) (*Frame, 
 	}
 	f.setResolutions()
 	return f, f.findDimension(ctx, runs)
+}
+
+// fitWarps gives each column its output's warp, and returns each output's first column.
+func (f *Frame) fitWarps(runs rows.Matrix) (firsts []int) {
+	firsts = make([]int, len(f.Outputs)+1)
+	for i, output := range f.Outputs {
+		firsts[i+1] = firsts[i] + output.Width
+	}
+	f.warps = make([]*warp, firsts[len(f.Outputs)])
+	parallel.Each(len(f.Outputs), 1, func(_, i, _ int) {
+		w := newWarp(&f.Outputs[i], runs, firsts[i])
+		for j := firsts[i]; j < firsts[i+1]; j++ {
+			f.warps[j] = w
+		}
+	})
+	return firsts
 }
 
 // maxAxes is as many dimensions as nearest neighbours can tell anything in.
@@ -130,9 +145,11 @@ func (f *Frame) sum(a *Axis, run []float64) (sum float64) {
 
 func (f *Frame) sums(a *Axis, runs rows.Matrix) []float64 {
 	sums := make([]float64, runs.Rows)
-	for i := range sums {
-		sums[i] = f.sum(a, runs.Row(i))
-	}
+	parallel.Each(runs.Rows, 1+16_384/len(a.Columns), func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			sums[i] = f.sum(a, runs.Row(i))
+		}
+	})
 	return sums
 }
 
@@ -145,11 +162,13 @@ const determinedWithin = 1e-4
 // size, so that a relation among huge runs alone does not count.
 func (f *Frame) keepIndependent(axes []Axis, runs rows.Matrix) {
 	all, sizes := make([][]float64, len(axes)), make([]float64, runs.Rows)
-	for j := range axes {
+	parallel.Each(len(axes), 1, func(_, j, _ int) {
 		a := &axes[j]
 		all[j] = f.sums(a, runs)
 		a.Origin = floats.Min(all[j])
 		a.Span = floats.Max(all[j]) - a.Origin
+	})
+	for j, a := range axes {
 		for i := 0; i < len(sizes) && a.Span > 0; i++ {
 			sizes[i] = max(sizes[i], min(math.Abs(all[j][i])/a.Span, 1))
 		}
@@ -169,7 +188,7 @@ func (f *Frame) keepIndependent(axes []Axis, runs rows.Matrix) {
 		floats.Scale(1/a.Span, residual)
 		orthogonalise(residual, basis)
 		// With as few runs as axes, every output would look determined.
-		if runs.Rows > len(basis)+1 && floats.Norm(residual, math.Inf(1)) < determinedWithin {
+		if runs.Rows > len(basis)+1 && simd.GreatestAbs(residual) < determinedWithin {
 			f.Determined = append(f.Determined, a.Name)
 			continue
 		}

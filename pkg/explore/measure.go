@@ -102,7 +102,7 @@ func (e *Exploration) gainOverUniform(ctx context.Context, s span) (nats, standa
 // noBetterThanUniform reports whether the uniform runs are even already, or the
 // latest batch shows that the flow has gained nothing worth having.
 // A fit is never quite even, so it then only loses.
-func (e *Exploration) noBetterThanUniform(ctx context.Context, f *fit) (bool, error) {
+func (e *Exploration) noBetterThanUniform(ctx context.Context, runs *target) (bool, error) {
 	const leastGain, leastUneven, enoughRuns = 0.1, 0.02, 200 // the first two in nats
 	st := &e.state
 	if st.Flow == nil {
@@ -112,13 +112,9 @@ func (e *Exploration) noBetterThanUniform(ctx context.Context, f *fit) (bool, er
 	if failuresAvoided(latest, uniform) > 0 {
 		return false, nil
 	}
-	if outputs := uniform.validOutputs(); f != nil && f.runs.boxes != nil && outputs.Rows >= enoughRuns {
-		frame, err := e.frameOf(ctx, st.Pool.Len())
-		if err != nil {
-			return false, err
-		}
-		boxes := f.runs.boxes
-		if stat.KullbackLeibler(boxes.shares(frame.Dequantise(outputs, e.problem.Seed)), boxes.weights[boxes.leaves():]) < leastUneven {
+	if outputs := uniform.validOutputs(); runs != nil && runs.boxes != nil && outputs.Rows >= enoughRuns {
+		boxes := runs.boxes
+		if stat.KullbackLeibler(boxes.shares(runs.frame.Dequantise(outputs, e.problem.Seed)), boxes.weights[boxes.leaves():]) < leastUneven {
 			return true, nil
 		}
 	}

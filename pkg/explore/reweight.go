@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"cmp"
 	"context"
 	"math/rand/v2"
 
@@ -27,10 +26,9 @@ const measuringShare = 0.35
 
 func (f *fit) smooth() flow.Mixture { return sampler.Blend(f.covering, f.measuring, measuringShare) }
 
-// reweight fits the proposal to the pool, weighted so that its outputs are even.
-// It returns nil while no output has been seen to vary, but follows even a single
-// run that did not fail.
-func (e *Exploration) reweight(ctx context.Context) (*fit, error) {
+// weighRuns weights the pool so that its outputs are even. It returns nil while no
+// output has been seen to vary, but follows even a single run that did not fail.
+func (e *Exploration) weighRuns(ctx context.Context) (runs *target, err error) {
 	st := &e.state
 	outputs := e.validOutputs(e.sampledRows())
 	if outputs.Rows == 0 {
@@ -41,20 +39,20 @@ func (e *Exploration) reweight(ctx context.Context) (*fit, error) {
 	if err != nil || frame.Dim == 0 && outputs.Rows >= leastBatch/2 {
 		return nil, err
 	}
-	var (
-		runs   *target
-		latest entropy.Entropy
-		errs   [2]error
-	)
-	parallel.Do(
-		func() { runs, errs[0] = e.weigh(ctx, frame) },
-		func() { latest, errs[1] = e.entropyOf(ctx, frame, st.LatestRows) },
-	)
-	if err := cmp.Or(errs[:]...); err != nil {
+	var latest entropy.Entropy
+	if err := parallel.Try(
+		func() (err error) { runs, err = e.weigh(ctx, frame); return err },
+		func() (err error) { latest, err = e.entropyOf(ctx, frame, st.LatestRows); return err },
+	); err != nil {
 		return nil, err
 	}
 	e.record(Reweight, latest)
-	r, roundsLeft := e.rand("fit"), e.schedule().rounds-st.Step
+	return runs, nil
+}
+
+// refit makes the proposal a fit to the weighted runs.
+func (e *Exploration) refit(ctx context.Context, runs *target) (*fit, error) {
+	r, roundsLeft := e.rand("fit"), e.schedule().rounds-e.state.Step
 	f, err := newFit(ctx, runs, roundsLeft, r)
 	if err != nil {
 		return nil, err
@@ -63,8 +61,8 @@ func (e *Exploration) reweight(ctx context.Context) (*fit, error) {
 	if roundsLeft <= 0 {
 		kernels = max(kernels, int(sampler.EffectiveSize(runs.covering)/4))
 	}
-	f.fill(frame.Dequantise(e.fittedOutputs(), r.Int64()), kernels, r)
-	st.Flow, err = sampler.Blend(f.smooth(), f.kernels, f.kernelShare).Flow()
+	f.fill(runs.frame.Dequantise(e.fittedOutputs(), r.Int64()), kernels, r)
+	e.state.Flow, err = sampler.Blend(f.smooth(), f.kernels, f.kernelShare).Flow()
 	return f, err
 }
 
@@ -78,12 +76,10 @@ func newFit(ctx context.Context, w *target, roundsLeft int, r *rand.Rand) (*fit,
 	// Fewer and wider components leave fewer gaps, in which a weight would be huge.
 	fewer := options
 	fewer.Components = (sampler.Components(sampler.EffectiveSize(w.measuring), w.probits.Cols) + 1) / 2
-	var errs [2]error
-	parallel.Do(
-		func() { f.covering, errs[0] = sampler.Fit(ctx, w.probits, w.covering, options) },
-		func() { f.measuring, errs[1] = sampler.Fit(ctx, w.probits, w.measuring, fewer) },
-	)
-	if err := cmp.Or(errs[:]...); err != nil {
+	if err := parallel.Try(
+		func() (err error) { f.covering, err = sampler.Fit(ctx, w.probits, w.covering, options); return err },
+		func() (err error) { f.measuring, err = sampler.Fit(ctx, w.probits, w.measuring, fewer); return err },
+	); err != nil {
 		return nil, err
 	}
 	if roundsLeft > latestFits { // the earlier ones only search
@@ -98,16 +94,22 @@ func (e *Exploration) finishReweighting(ctx context.Context) error {
 	if err := e.adoptRows(ctx); err != nil {
 		return err
 	}
-	f, err := e.reweight(ctx)
+	runs, err := e.weighRuns(ctx)
+	layersGain := false
+	if runs != nil {
+		err = parallel.Try(
+			func() (err error) { _, err = e.refit(ctx, runs); return err },
+			func() (err error) { layersGain, err = e.tryLayers(ctx, runs); return err },
+		)
+	}
 	if err != nil {
 		return err
 	}
-	useless, err := e.noBetterThanUniform(ctx, f)
+	useless, err := e.noBetterThanUniform(ctx, runs)
 	if useless {
 		e.state.Flow = nil
+	} else if layersGain && err == nil {
+		e.state.Flow, err = e.trained(ctx, e.state.Flow, runs, runs.blended())
 	}
-	if useless || err != nil || f == nil {
-		return err
-	}
-	return e.addLayers(ctx, f.runs)
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sampler"
@@ -103,21 +104,27 @@ func (e *Exploration) drawStart(ctx context.Context, n int, r *rand.Rand) (batch
 // drawRound fits the proposal, and draws a batch from it and from local moves.
 func (e *Exploration) drawRound(ctx context.Context, n int, r *rand.Rand) (batch Rows, err error) {
 	st := &e.state
-	fit, err := e.reweight(ctx)
+	runs, err := e.weighRuns(ctx)
 	if err != nil {
 		return Rows{}, err
 	}
-	if fit == nil { // nothing has varied yet, so both ways of looking take turns
+	if runs == nil { // nothing has varied yet, so both ways of looking take turns
 		if st.Step%2 == 1 {
 			return e.drawStart(ctx, n, r)
 		}
 		err = e.drawPart(ctx, &batch, nil, looking, n, r)
 		return batch, err
 	}
-	st.Search.MovingShare = e.movingShare(fit.runs)
+	st.Search.MovingShare = e.movingShare(runs)
 	moved := int(st.Search.MovingShare * float64(n))
-	frontier, err := fit.runs.frontier(ctx, min(moved/2+1, mostMoves), r)
-	if err != nil {
+	var (
+		fit      *fit
+		frontier sampler.Frontier
+	)
+	if err := parallel.Try(
+		func() (err error) { fit, err = e.refit(ctx, runs); return err },
+		func() (err error) { frontier, err = runs.frontier(ctx, min(moved/2+1, mostMoves), r); return err },
+	); err != nil {
 		return Rows{}, err
 	}
 	moves := frontier.Moves(fit.smooth(), r)

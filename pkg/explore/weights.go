@@ -21,6 +21,7 @@ import (
 //
 //	q(θ) ∝ p(θ) / p_Y(y(θ)),   with p_Y the density of outputs under the prior.
 type target struct {
+	frame *entropy.Frame
 	// places are the runs' outputs in the frame.
 	probits, places rows.Matrix
 	// volumes is the share of all outputs reached that each run stands for. So
@@ -55,7 +56,7 @@ func (e *Exploration) weigh(ctx context.Context, frame *entropy.Frame) (*target,
 	st, seed, held := &e.state, e.problem.Seed, e.sampledRows()
 	sampled := st.Pool.Slice(held.Lo, held.Hi)
 	valid := sampled.where(sampled.succeeded)
-	w := &target{allVolumes: make([]float64, sampled.Len())}
+	w := &target{frame: frame, allVolumes: make([]float64, sampled.Len())}
 	if len(valid) < leastBatch/2 || frame.Dim == 0 { // too few to have neighbours
 		even := sampler.Shares(make([]float64, len(valid)))
 		w.probits, w.volumes, w.measuring, w.covering = sampled.Probits.Pick(valid), even, even, even

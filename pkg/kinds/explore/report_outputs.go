@@ -22,7 +22,7 @@ type sides[T any] [2]T
 var sideTitles = sides[string]{"Uniform sampling", "Learned sampling"}
 
 func batches(data *report.Source) sides[*report.Sheet] {
-	return sides[*report.Sheet]{data.Sheet(UniformFile), data.Sheet(SamplesFile)}
+	return sides[*report.Sheet](data.Sheets(UniformFile, SamplesFile))
 }
 
 // each applies f to both batches.
