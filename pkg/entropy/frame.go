@@ -135,8 +135,12 @@ func varies(runs rows.Matrix, column int) bool {
 	return false
 }
 
-// sum returns a run's place on an axis before scaling.
-func (f *Frame) sum(a *Axis, run []float64) (sum float64) {
+// sum returns a run's place on an axis before scaling. scratch is as long as the run.
+func (f *Frame) sum(a *Axis, run, scratch []float64) (sum float64) {
+	first, n := a.Columns[0], len(a.Columns)
+	if w := f.warps[first]; n > 1 && w == f.warps[a.Columns[n-1]] { // a series, whose columns lie together
+		return simd.Dot(a.Weights, w.all(run[first:][:n], scratch))
+	}
 	for i, j := range a.Columns {
 		sum += a.Weights[i] * f.warps[j].at(run[j])
 	}
@@ -146,8 +150,9 @@ func (f *Frame) sum(a *Axis, run []float64) (sum float64) {
 func (f *Frame) sums(a *Axis, runs rows.Matrix) []float64 {
 	sums := make([]float64, runs.Rows)
 	parallel.Each(runs.Rows, 1+16_384/len(a.Columns), func(_, lo, hi int) {
+		scratch := make([]float64, runs.Cols)
 		for i := lo; i < hi; i++ {
-			sums[i] = f.sum(a, runs.Row(i))
+			sums[i] = f.sum(a, runs.Row(i), scratch)
 		}
 	})
 	return sums
@@ -208,6 +213,7 @@ func (f *Frame) Dequantise(runs rows.Matrix, seed int64) rows.Matrix { return f.
 func (f *Frame) place(runs rows.Matrix, seed *int64) rows.Matrix {
 	points := rows.New(runs.Rows, len(f.Axes))
 	parallel.Each(runs.Rows, 4096, func(_, lo, hi int) {
+		scratch := make([]float64, runs.Cols)
 		var stream random.Stream
 		if seed != nil {
 			stream = random.New(*seed, "spread", lo)
@@ -216,7 +222,7 @@ func (f *Frame) place(runs rows.Matrix, seed *int64) rows.Matrix {
 			point := points.Row(i)
 			for j := range f.Axes {
 				a := &f.Axes[j]
-				sum := f.sum(a, runs.Row(i))
+				sum := f.sum(a, runs.Row(i), scratch)
 				point[j] = (sum - a.Origin) / a.Span
 				if seed != nil {
 					point[j] += a.cellAt(sum) * (stream.Float64() - 0.5)

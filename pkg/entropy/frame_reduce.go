@@ -8,7 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -93,13 +95,20 @@ func (f *Frame) centred(g group, runs rows.Matrix) linalg.Matrix {
 		}
 	}
 	x := linalg.New(len(picked), len(g.columns))
-	for i, run := range picked {
-		for k, j := range g.columns {
-			x.Set(i, k, g.scales[k]*(f.warps[j].at(runs.At(run, j))-f.warps[j].at(runs.At(0, j))))
-		}
+	origin := make([]float64, len(g.columns))
+	for k, j := range g.columns {
+		origin[k] = f.warps[j].at(runs.At(0, j))
 	}
+	parallel.Each(len(picked), 1+16_384/len(g.columns), func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			row, run := x.Row(i), runs.Row(picked[i])
+			for k, j := range g.columns {
+				row[k] = g.scales[k] * (f.warps[j].at(run[j]) - origin[k])
+			}
+		}
+	})
 	centre(x)
-	if largest := max(floats.Max(x.Data), -floats.Min(x.Data)); largest > 0 {
+	if largest := simd.GreatestAbs(x.Data); largest > 0 {
 		floats.Scale(1/largest, x.Data)
 	}
 	return x

@@ -31,9 +31,10 @@ func (f *Frame) findDimension(ctx context.Context, runs rows.Matrix) error {
 	if m < 2 {
 		return nil
 	}
+	scratch := make([]float64, runs.Cols)
 	// A point mass is spread in all directions, which says nothing of the surface.
 	untied := slices.DeleteFunc(lists.Sample(runs.Rows, surfaceRuns), func(i int) bool {
-		return !slices.ContainsFunc(f.Axes, func(a Axis) bool { return !a.isAtom(f.sum(&a, runs.Row(i))) })
+		return !slices.ContainsFunc(f.Axes, func(a Axis) bool { return !a.isAtom(f.sum(&a, runs.Row(i), scratch)) })
 	})
 	k := min(6+3*m, 40)
 	if len(untied) < 2*k {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gamut-sim/gamut/internal/choose"
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -49,7 +50,7 @@ func extremes(runs rows.Matrix, first, width int) (lows, highs []float64) {
 	lows, highs = make([]float64, runs.Rows), make([]float64, runs.Rows)
 	for i := range lows {
 		values := runs.Row(i)[first : first+width]
-		lows[i], highs[i] = floats.Min(values), floats.Max(values)
+		lows[i], highs[i] = floats.Min(values), simd.Greatest(values)
 	}
 	return lows, highs
 }

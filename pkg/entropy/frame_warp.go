@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -85,8 +86,31 @@ func (w *warp) scaled(y float64) float64 {
 	return y
 }
 
-func (w *warp) at(y float64) float64 {
-	switch y = w.scaled(y); {
+func (w *warp) at(y float64) float64 { return w.compressed(w.scaled(y)) }
+
+// all is [warp.at] for many values. It returns them as they are, or in scratch.
+func (w *warp) all(values, scratch []float64) []float64 {
+	scratch = scratch[:len(values)]
+	if w.floor > 0 {
+		for j, y := range values {
+			scratch[j] = max(y, w.floor)
+		}
+		simd.Log(scratch, scratch)
+		values = scratch
+	}
+	if w.low.knee == 0 && w.high.knee == 0 {
+		return values
+	}
+	for j, y := range values {
+		if scratch[j] = y; y < w.low.start || y > w.high.start {
+			scratch[j] = w.compressed(y)
+		}
+	}
+	return scratch
+}
+
+func (w *warp) compressed(y float64) float64 {
+	switch {
 	case y < w.low.start:
 		return w.low.start - w.low.knee*math.Log1p((w.low.start-y)/w.low.knee)
 	case y > w.high.start:
