@@ -14,7 +14,7 @@ import (
 
 const legend = `
 - CPU: of the whole process on one core, with reading, writing and the report. A kernel's is that of one call, and a published ODE's that of one run.
-- wall, MB: the time and the peak memory on all cores. cores: how many times faster that is than one core, for work over a second.
+- wall, MB: the time and the peak memory on all cores. cores: how many times faster that is than one core, for work over a third of a second.
 - REST: the same through the service, up to the downloaded files. CPU adds client, service and PostgreSQL; MB is the service's.
 - baseline: the CPU time of the part that it times itself, without start-up, compiling and reading.
 - process: how many times more CPU the baseline's whole process takes, Python's start included.
@@ -52,7 +52,7 @@ func printHead(w io.Writer) {
 
 func printRow(w io.Writer, r row, found result) {
 	var speedUp, baseline string
-	if found.oneCore.CPU > time.Second {
+	if found.oneCore.CPU > time.Second/3 {
 		speedUp = ratio(found.oneCore.Wall, found.allCores.Wall)
 	}
 	if found.peerWork > 0 {

@@ -267,6 +267,7 @@ func references() []row {
 	exchange.spec, exchange.timed = exchange.spec+"\nbudget: {seconds: 5}", true
 	all := []row{
 		named("explore", "sir", "every default", row{spec: "{kind: explore, model: {builtin: sir}, budget: {runs: 10000}}"}),
+		named("tiny", "run", "6 of 5×5, with its report", row{spec: "kind: design\nsize: 6\nmethod: exact\ncandidates: {grid: 5}\nkernel: {type: exponential, theta: 1}" + unitBox(2)}),
 		named("greedy", "500", "of 100,000 in 8-D", among(sobol("sites.csv", 100_000, 8), 500, "greedy", "gaussian", 2)),
 		named("greedy", "700", "of 60,000 in 6-D", among(scattered("sites.csv", 60_000, 6), 700, "greedy", "gaussian", 3)),
 		named("greedy", "700-rough", "of 60,000 in 6-D, exponential kernel", among(scattered("sites.csv", 60_000, 6), 700, "greedy", "exponential", 1.5)),

@@ -70,12 +70,18 @@ func TestAThousandParametersWork(t *testing.T) {
 	}
 }
 
+// One parameter's share strays by 0.02 or so with the seed, so this takes the root mean square of many.
 func TestUnusedParametersKeepTheirPrior(t *testing.T) {
-	r := explored(t, 8, explore.Problem{Runs: 1500, Samples: 4000, Seed: 1}, function(func(x []float64) float64 { return math.Exp(-30 * (x[0] + x[1])) }))
-	for j := 2; j < 8; j++ {
-		inner := slices.DeleteFunc(r.Samples.Points.Column(j), func(x float64) bool { return math.Abs(x-0.5) > 0.475 })
-		testkit.Near(t, "the share in the outer 5%", 1-float64(len(inner))/4000, 0.05, 0.03)
+	const seeds, unused = 4, 6
+	squares := 0.0
+	for seed := range int64(seeds) {
+		r := explored(t, 2+unused, explore.Problem{Runs: 1500, Samples: 2000, Seed: 1 + seed}, function(func(x []float64) float64 { return math.Exp(-30 * (x[0] + x[1])) }))
+		for j := range unused {
+			inner := slices.DeleteFunc(r.Samples.Points.Column(2+j), func(x float64) bool { return math.Abs(x-0.5) > 0.475 })
+			squares += math.Pow(0.95-float64(len(inner))/2000, 2) / (seeds * unused)
+		}
 	}
+	testkit.Near(t, "the departure from 5% of the share in the outer 5%", math.Sqrt(squares), 0, 0.03)
 }
 
 func TestSlowRunsThatAddNothingAreDrawnLess(t *testing.T) {
