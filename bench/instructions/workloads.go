@@ -27,7 +27,7 @@ type workload struct {
 func workloads() []workload {
 	return slices.Concat(onAnyArguments(
 		simd.Add, simd.Sub, simd.Mul, simd.Div, simd.Min, simd.Max, simd.MulAdd, simd.Axpy, simd.Scale, simd.AddConst,
-		simd.AddSquaredDiff, simd.AddAbsDiff, simd.Abs, simd.Sqrt, simd.Sum, simd.Dot, simd.Greatest, simd.GreatestAbs,
+		simd.AddSquaredDiff, simd.AddAbsDiff, simd.Sqrt, simd.Sum, simd.Dot, simd.Greatest, simd.GreatestAbs,
 		simd.Exp, simd.Expm1, simd.Log, simd.Log1p, simd.Tanh, simd.Sin, simd.Cos, simd.FractionalPower, linalg.Decay, simd.Draw, simd.Rank,
 		simd32.AffinePush, simd32.AffinePull, simd32.AffinePushGrad, simd32.AffinePullGrad, simd32.FindBinOfU, simd32.FindBinOfX,
 		simd32.SplinePush, simd32.SplinePull, simd32.SplinePushGrad, simd32.SplinePullGrad, simd32.KnotsGrad, simd32.LogGaussian,

@@ -4,7 +4,7 @@
 
 TEXT ·interpretNEON(SB), $0-24
 	MOVD $constants<>(SB), R26
-	FMOVQ 32(R26), F0
+	VMOVI $0, V0.B16
 	FMOVQ 64(R26), F1
 	FMOVQ 80(R26), F2
 	FMOVQ 96(R26), F3
@@ -26,318 +26,317 @@ TEXT ·interpretNEON(SB), $0-24
 	VMOV V0.B16, V17.B16
 	VMOV V0.B16, V18.B16
 	VMOV V0.B16, V19.B16
-	MOVD $0, R2
 	MOVHU 0(R0), R2
 l1:
 	AND $255, R2, R3
 	CMP $7, R3
-	BEQ l4
+	BEQ op7
 	CMP $4, R3
-	BEQ l15
+	BEQ op4
 	CMP $3, R3
-	BEQ l24
+	BEQ op3
 	CMP $2, R3
-	BEQ l31
+	BEQ op2
 	CMP $21, R3
-	BEQ l36
+	BEQ op21
 	CMP $5, R3
-	BEQ l41
+	BEQ op5
 	CMP $6, R3
-	BEQ l48
+	BEQ op6
 	CMP $11, R3
-	BEQ l53
+	BEQ op11
 	CMP $8, R3
-	BEQ l58
+	BEQ op8
 	CMP $14, R3
-	BEQ l63
+	BEQ op14
 	CMP $10, R3
-	BEQ l68
+	BEQ op10
 	CMP $9, R3
-	BEQ l73
+	BEQ op9
 	CMP $16, R3
-	BEQ l78
+	BEQ op16
 	CMP $15, R3
-	BEQ l83
+	BEQ op15
 	CMP $18, R3
-	BEQ l88
+	BEQ op18
 	CMP $1, R3
-	BEQ l93
+	BEQ op1
 	CMP $19, R3
-	BEQ l98
+	BEQ op19
 	CMP $20, R3
-	BEQ l103
+	BEQ op20
 	CMP $17, R3
-	BEQ l108
+	BEQ op17
 	CMP $12, R3
-	BEQ l113
+	BEQ op12
 	CMP $13, R3
-	BEQ l118
+	BEQ op13
 	CMP $40, R3
-	BEQ l2
+	BEQ op40
 	CMP $41, R3
-	BEQ l3
+	BEQ op41
 	MOVD code+0(FP), R3
 	NEG R3, R3
 	ADD R0, R3, R3
 	LSR $5, R3, R3
 	MOVD R3, ret+16(FP)
 	RET
+op40:
+	MOVWU 8(R0), R3
+	LSL $5, R3, R3
+	MOVD $0, R4
+	ADD R3<<3, R1, R5
+	FMOVQ 0(R5), F20
+	WORD $0x4e60e694 // == V20 V20 V0
+	WORD $0x6e205a94 // not
+	VEXT $4, V20.B16, V20.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 16(R5), F20
+	WORD $0x4e60e694 // == V20 V20 V0
+	WORD $0x6e205a94 // not
+	VEXT $4, V20.B16, V20.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 32(R5), F20
+	WORD $0x4e60e694 // == V20 V20 V0
+	WORD $0x6e205a94 // not
+	VEXT $4, V20.B16, V20.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 48(R5), F20
+	WORD $0x4e60e694 // == V20 V20 V0
+	WORD $0x6e205a94 // not
+	VEXT $4, V20.B16, V20.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 64(R5), F20
+	WORD $0x4e60e694 // == V20 V20 V0
+	WORD $0x6e205a94 // not
+	VEXT $4, V20.B16, V20.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 80(R5), F20
+	WORD $0x4e60e694 // == V20 V20 V0
+	WORD $0x6e205a94 // not
+	VEXT $4, V20.B16, V20.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 96(R5), F20
+	WORD $0x4e60e694 // == V20 V20 V0
+	WORD $0x6e205a94 // not
+	VEXT $4, V20.B16, V20.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 112(R5), F20
+	WORD $0x4e60e694 // == V20 V20 V0
+	WORD $0x6e205a94 // not
+	VEXT $4, V20.B16, V20.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 128(R5), F20
+	WORD $0x4e60e694 // == V20 V20 V0
+	WORD $0x6e205a94 // not
+	VEXT $4, V20.B16, V20.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 144(R5), F20
+	WORD $0x4e60e694 // == V20 V20 V0
+	WORD $0x6e205a94 // not
+	VEXT $4, V20.B16, V20.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 160(R5), F20
+	WORD $0x4e60e694 // == V20 V20 V0
+	WORD $0x6e205a94 // not
+	VEXT $4, V20.B16, V20.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 176(R5), F20
+	WORD $0x4e60e694 // == V20 V20 V0
+	WORD $0x6e205a94 // not
+	VEXT $4, V20.B16, V20.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 192(R5), F20
+	WORD $0x4e60e694 // == V20 V20 V0
+	WORD $0x6e205a94 // not
+	VEXT $4, V20.B16, V20.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 208(R5), F20
+	WORD $0x4e60e694 // == V20 V20 V0
+	WORD $0x6e205a94 // not
+	VEXT $4, V20.B16, V20.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 224(R5), F20
+	WORD $0x4e60e694 // == V20 V20 V0
+	WORD $0x6e205a94 // not
+	VEXT $4, V20.B16, V20.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 240(R5), F20
+	WORD $0x4e60e694 // == V20 V20 V0
+	WORD $0x6e205a94 // not
+	VEXT $4, V20.B16, V20.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	CMP $0, R4
+	BNE l2
+	MOVD 24(R0), R3
+	LSL $5, R3, R3
+	ADD R3, R0, R0
 l2:
+	ADD $32, R0, R0
+	MOVHU 0(R0), R2
+	B l1
+op41:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVD $0, R4
 	ADD R3<<3, R1, R5
 	FMOVQ 0(R5), F20
 	WORD $0x4e60e694 // == V20 V20 V0
-	WORD $0x6e205a94 // not
 	VEXT $4, V20.B16, V20.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 16(R5), F20
 	WORD $0x4e60e694 // == V20 V20 V0
-	WORD $0x6e205a94 // not
 	VEXT $4, V20.B16, V20.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 32(R5), F20
 	WORD $0x4e60e694 // == V20 V20 V0
-	WORD $0x6e205a94 // not
 	VEXT $4, V20.B16, V20.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 48(R5), F20
 	WORD $0x4e60e694 // == V20 V20 V0
-	WORD $0x6e205a94 // not
 	VEXT $4, V20.B16, V20.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 64(R5), F20
 	WORD $0x4e60e694 // == V20 V20 V0
-	WORD $0x6e205a94 // not
 	VEXT $4, V20.B16, V20.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 80(R5), F20
 	WORD $0x4e60e694 // == V20 V20 V0
-	WORD $0x6e205a94 // not
 	VEXT $4, V20.B16, V20.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 96(R5), F20
 	WORD $0x4e60e694 // == V20 V20 V0
-	WORD $0x6e205a94 // not
 	VEXT $4, V20.B16, V20.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 112(R5), F20
 	WORD $0x4e60e694 // == V20 V20 V0
-	WORD $0x6e205a94 // not
 	VEXT $4, V20.B16, V20.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 128(R5), F20
 	WORD $0x4e60e694 // == V20 V20 V0
-	WORD $0x6e205a94 // not
 	VEXT $4, V20.B16, V20.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 144(R5), F20
 	WORD $0x4e60e694 // == V20 V20 V0
-	WORD $0x6e205a94 // not
 	VEXT $4, V20.B16, V20.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 160(R5), F20
 	WORD $0x4e60e694 // == V20 V20 V0
-	WORD $0x6e205a94 // not
 	VEXT $4, V20.B16, V20.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 176(R5), F20
 	WORD $0x4e60e694 // == V20 V20 V0
-	WORD $0x6e205a94 // not
 	VEXT $4, V20.B16, V20.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 192(R5), F20
 	WORD $0x4e60e694 // == V20 V20 V0
-	WORD $0x6e205a94 // not
 	VEXT $4, V20.B16, V20.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 208(R5), F20
 	WORD $0x4e60e694 // == V20 V20 V0
-	WORD $0x6e205a94 // not
 	VEXT $4, V20.B16, V20.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 224(R5), F20
 	WORD $0x4e60e694 // == V20 V20 V0
-	WORD $0x6e205a94 // not
 	VEXT $4, V20.B16, V20.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 240(R5), F20
 	WORD $0x4e60e694 // == V20 V20 V0
-	WORD $0x6e205a94 // not
 	VEXT $4, V20.B16, V20.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	CMP $0, R4
-	BNE l123
+	BNE l3
 	MOVD 24(R0), R3
 	LSL $5, R3, R3
 	ADD R3, R0, R0
-l123:
-	ADD $32, R0, R0
-	MOVHU 0(R0), R2
-	B l1
 l3:
-	MOVWU 8(R0), R3
-	LSL $5, R3, R3
-	MOVD $0, R4
-	ADD R3<<3, R1, R5
-	FMOVQ 0(R5), F20
-	WORD $0x4e60e694 // == V20 V20 V0
-	VEXT $4, V20.B16, V20.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 16(R5), F20
-	WORD $0x4e60e694 // == V20 V20 V0
-	VEXT $4, V20.B16, V20.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 32(R5), F20
-	WORD $0x4e60e694 // == V20 V20 V0
-	VEXT $4, V20.B16, V20.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 48(R5), F20
-	WORD $0x4e60e694 // == V20 V20 V0
-	VEXT $4, V20.B16, V20.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 64(R5), F20
-	WORD $0x4e60e694 // == V20 V20 V0
-	VEXT $4, V20.B16, V20.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 80(R5), F20
-	WORD $0x4e60e694 // == V20 V20 V0
-	VEXT $4, V20.B16, V20.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 96(R5), F20
-	WORD $0x4e60e694 // == V20 V20 V0
-	VEXT $4, V20.B16, V20.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 112(R5), F20
-	WORD $0x4e60e694 // == V20 V20 V0
-	VEXT $4, V20.B16, V20.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 128(R5), F20
-	WORD $0x4e60e694 // == V20 V20 V0
-	VEXT $4, V20.B16, V20.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 144(R5), F20
-	WORD $0x4e60e694 // == V20 V20 V0
-	VEXT $4, V20.B16, V20.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 160(R5), F20
-	WORD $0x4e60e694 // == V20 V20 V0
-	VEXT $4, V20.B16, V20.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 176(R5), F20
-	WORD $0x4e60e694 // == V20 V20 V0
-	VEXT $4, V20.B16, V20.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 192(R5), F20
-	WORD $0x4e60e694 // == V20 V20 V0
-	VEXT $4, V20.B16, V20.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 208(R5), F20
-	WORD $0x4e60e694 // == V20 V20 V0
-	VEXT $4, V20.B16, V20.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 224(R5), F20
-	WORD $0x4e60e694 // == V20 V20 V0
-	VEXT $4, V20.B16, V20.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 240(R5), F20
-	WORD $0x4e60e694 // == V20 V20 V0
-	VEXT $4, V20.B16, V20.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	CMP $0, R4
-	BNE l124
-	MOVD 24(R0), R3
-	LSL $5, R3, R3
-	ADD R3, R0, R0
-l124:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	B l1
-l4:
+op7:
 	CMP $1031, R2
-	BEQ l6
+	BEQ op7_4
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2823, R2
-	BEQ l14
-l5:
+	BEQ op7_11
+op7_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -433,31 +432,31 @@ l5:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l6:
+op7_4:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -536,31 +535,31 @@ l6:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l7:
+op7_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -637,31 +636,31 @@ l7:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l8:
+op7_6:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 16(R0), R4
@@ -721,31 +720,31 @@ l8:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l9:
+op7_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -822,31 +821,31 @@ l9:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l10:
+op7_5:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -906,31 +905,31 @@ l10:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l11:
+op7_9:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -1023,31 +1022,31 @@ l11:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l12:
+op7_3:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -1105,31 +1104,31 @@ l12:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l13:
+op7_7:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD $24, R0, R17
@@ -1170,31 +1169,31 @@ l13:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l14:
+op7_11:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	MOVWU 16(R0), R4
@@ -1268,46 +1267,46 @@ l14:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l15:
+op4:
 	CMP $1028, R2
-	BEQ l17
+	BEQ op4_4
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $1540, R2
-	BEQ l19
+	BEQ op4_6
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $1284, R2
-	BEQ l21
+	BEQ op4_5
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $1796, R2
-	BEQ l23
-l16:
+	BEQ op4_7
+op4_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -1384,31 +1383,31 @@ l16:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l17:
+op4_4:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -1468,31 +1467,31 @@ l17:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l18:
+op4_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -1550,31 +1549,31 @@ l18:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l19:
+op4_6:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD $24, R0, R17
@@ -1615,31 +1614,31 @@ l19:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l20:
+op4_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -1697,31 +1696,31 @@ l20:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l21:
+op4_5:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	ADD $24, R0, R17
@@ -1762,31 +1761,31 @@ l21:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l22:
+op4_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -1825,31 +1824,31 @@ l22:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l23:
+op4_7:
 	ADD $24, R0, R17
 	VLD1R.P 8(R17), [V20.D2]
 	WORD $0x6e74dc84 // mul V4 V4 V20
@@ -1871,42 +1870,42 @@ l23:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l24:
+op3:
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $259, R2
-	BEQ l27
+	BEQ op3_1
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
-l25:
+	BEQ op3_11
+op3_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -1983,31 +1982,31 @@ l25:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l26:
+op3_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -2065,31 +2064,31 @@ l26:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l27:
+op3_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -2147,31 +2146,31 @@ l27:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l28:
+op3_9:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -2229,31 +2228,31 @@ l28:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l29:
+op3_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -2292,31 +2291,31 @@ l29:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l30:
+op3_11:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -2355,38 +2354,38 @@ l30:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l31:
+op2:
 	CMP $514, R2
-	BEQ l33
+	BEQ op2_2
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
-l32:
+	BEQ op2_3
+op2_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -2463,31 +2462,31 @@ l32:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l33:
+op2_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -2545,31 +2544,31 @@ l33:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l34:
+op2_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -2627,31 +2626,31 @@ l34:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l35:
+op2_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -2690,38 +2689,38 @@ l35:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l36:
+op21:
 	CMP $533, R2
-	BEQ l38
+	BEQ op21_2
 	CMP $277, R2
-	BEQ l39
+	BEQ op21_1
 	CMP $789, R2
-	BEQ l40
-l37:
+	BEQ op21_3
+op21_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -2833,31 +2832,31 @@ l37:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l38:
+op21_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -2950,31 +2949,31 @@ l38:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l39:
+op21_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -3067,31 +3066,31 @@ l39:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l40:
+op21_3:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 16(R0), R4
@@ -3165,42 +3164,42 @@ l40:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l41:
+op5:
 	CMP $517, R2
-	BEQ l43
+	BEQ op5_2
 	CMP $261, R2
-	BEQ l44
+	BEQ op5_1
 	CMP $2309, R2
-	BEQ l45
+	BEQ op5_9
 	CMP $773, R2
-	BEQ l46
+	BEQ op5_3
 	CMP $2821, R2
-	BEQ l47
-l42:
+	BEQ op5_11
+op5_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -3277,31 +3276,31 @@ l42:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l43:
+op5_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -3359,31 +3358,31 @@ l43:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l44:
+op5_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -3441,31 +3440,31 @@ l44:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l45:
+op5_9:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -3523,31 +3522,31 @@ l45:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l46:
+op5_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -3586,31 +3585,31 @@ l46:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l47:
+op5_11:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -3649,38 +3648,38 @@ l47:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l48:
+op6:
 	CMP $518, R2
-	BEQ l50
+	BEQ op6_2
 	CMP $262, R2
-	BEQ l51
+	BEQ op6_1
 	CMP $774, R2
-	BEQ l52
-l49:
+	BEQ op6_3
+op6_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -3738,31 +3737,31 @@ l49:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l50:
+op6_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -3801,31 +3800,31 @@ l50:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l51:
+op6_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	VEOR V1.B16, V4.B16, V4.B16
@@ -3864,31 +3863,31 @@ l51:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l52:
+op6_3:
 	VEOR V1.B16, V4.B16, V4.B16
 	VEOR V1.B16, V5.B16, V5.B16
 	VEOR V1.B16, V6.B16, V6.B16
@@ -3908,38 +3907,38 @@ l52:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l53:
+op11:
 	CMP $523, R2
-	BEQ l55
+	BEQ op11_2
 	CMP $267, R2
-	BEQ l56
+	BEQ op11_1
 	CMP $779, R2
-	BEQ l57
-l54:
+	BEQ op11_3
+op11_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -3997,31 +3996,31 @@ l54:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l55:
+op11_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -4060,31 +4059,31 @@ l55:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l56:
+op11_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	VAND V2.B16, V4.B16, V4.B16
@@ -4123,31 +4122,31 @@ l56:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l57:
+op11_3:
 	VAND V2.B16, V4.B16, V4.B16
 	VAND V2.B16, V5.B16, V5.B16
 	VAND V2.B16, V6.B16, V6.B16
@@ -4167,38 +4166,38 @@ l57:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l58:
+op8:
 	CMP $520, R2
-	BEQ l60
+	BEQ op8_2
 	CMP $264, R2
-	BEQ l61
+	BEQ op8_1
 	CMP $776, R2
-	BEQ l62
-l59:
+	BEQ op8_3
+op8_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -4323,31 +4322,31 @@ l59:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l60:
+op8_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -4453,31 +4452,31 @@ l60:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l61:
+op8_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -4583,31 +4582,31 @@ l61:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l62:
+op8_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -4694,38 +4693,38 @@ l62:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l63:
+op14:
 	CMP $526, R2
-	BEQ l65
+	BEQ op14_2
 	CMP $270, R2
-	BEQ l66
+	BEQ op14_1
 	CMP $782, R2
-	BEQ l67
-l64:
+	BEQ op14_3
+op14_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -4834,31 +4833,31 @@ l64:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l65:
+op14_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -4948,31 +4947,31 @@ l65:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l66:
+op14_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -5062,31 +5061,31 @@ l66:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l67:
+op14_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -5157,38 +5156,38 @@ l67:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l68:
+op10:
 	CMP $522, R2
-	BEQ l70
+	BEQ op10_2
 	CMP $266, R2
-	BEQ l71
+	BEQ op10_1
 	CMP $778, R2
-	BEQ l72
-l69:
+	BEQ op10_3
+op10_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -5313,31 +5312,31 @@ l69:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l70:
+op10_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -5443,31 +5442,31 @@ l70:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l71:
+op10_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -5573,31 +5572,31 @@ l71:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l72:
+op10_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -5684,38 +5683,38 @@ l72:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l73:
+op9:
 	CMP $521, R2
-	BEQ l75
+	BEQ op9_2
 	CMP $265, R2
-	BEQ l76
+	BEQ op9_1
 	CMP $777, R2
-	BEQ l77
-l74:
+	BEQ op9_3
+op9_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -5840,31 +5839,31 @@ l74:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l75:
+op9_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -5970,31 +5969,31 @@ l75:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l76:
+op9_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -6100,31 +6099,31 @@ l76:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l77:
+op9_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -6211,38 +6210,38 @@ l77:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l78:
+op16:
 	CMP $528, R2
-	BEQ l80
+	BEQ op16_2
 	CMP $272, R2
-	BEQ l81
+	BEQ op16_1
 	CMP $784, R2
-	BEQ l82
-l79:
+	BEQ op16_3
+op16_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -6351,31 +6350,31 @@ l79:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l80:
+op16_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -6465,31 +6464,31 @@ l80:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l81:
+op16_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -6579,31 +6578,31 @@ l81:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l82:
+op16_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -6674,38 +6673,38 @@ l82:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l83:
+op15:
 	CMP $527, R2
-	BEQ l85
+	BEQ op15_2
 	CMP $271, R2
-	BEQ l86
+	BEQ op15_1
 	CMP $783, R2
-	BEQ l87
-l84:
+	BEQ op15_3
+op15_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -6814,31 +6813,31 @@ l84:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l85:
+op15_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -6928,31 +6927,31 @@ l85:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l86:
+op15_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -7042,31 +7041,31 @@ l86:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l87:
+op15_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -7137,38 +7136,38 @@ l87:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l88:
+op18:
 	CMP $530, R2
-	BEQ l90
+	BEQ op18_2
 	CMP $274, R2
-	BEQ l91
+	BEQ op18_1
 	CMP $786, R2
-	BEQ l92
-l89:
+	BEQ op18_3
+op18_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -7245,31 +7244,31 @@ l89:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l90:
+op18_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -7327,31 +7326,31 @@ l90:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l91:
+op18_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -7409,31 +7408,31 @@ l91:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l92:
+op18_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -7472,38 +7471,38 @@ l92:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l93:
+op1:
 	CMP $513, R2
-	BEQ l95
+	BEQ op1_2
 	CMP $257, R2
-	BEQ l96
+	BEQ op1_1
 	CMP $769, R2
-	BEQ l97
-l94:
+	BEQ op1_3
+op1_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -7545,31 +7544,31 @@ l94:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l95:
+op1_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -7592,31 +7591,31 @@ l95:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l96:
+op1_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -7639,66 +7638,66 @@ l96:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l97:
+op1_3:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l98:
+op19:
 	CMP $531, R2
-	BEQ l100
+	BEQ op19_2
 	CMP $275, R2
-	BEQ l101
+	BEQ op19_1
 	CMP $787, R2
-	BEQ l102
-l99:
+	BEQ op19_3
+op19_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -7823,31 +7822,31 @@ l99:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l100:
+op19_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -7953,31 +7952,31 @@ l100:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l101:
+op19_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -8083,31 +8082,31 @@ l101:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l102:
+op19_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -8194,38 +8193,38 @@ l102:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l103:
+op20:
 	CMP $532, R2
-	BEQ l105
+	BEQ op20_2
 	CMP $276, R2
-	BEQ l106
+	BEQ op20_1
 	CMP $788, R2
-	BEQ l107
-l104:
+	BEQ op20_3
+op20_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -8315,31 +8314,31 @@ l104:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l105:
+op20_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -8410,31 +8409,31 @@ l105:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l106:
+op20_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	WORD $0x4e64e414 // == V20 V0 V4
@@ -8505,31 +8504,31 @@ l106:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l107:
+op20_3:
 	WORD $0x4e64e414 // == V20 V0 V4
 	VMOV V20.B16, V4.B16
 	VBSL V0.B16, V3.B16, V4.B16
@@ -8581,38 +8580,38 @@ l107:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l108:
+op17:
 	CMP $529, R2
-	BEQ l110
+	BEQ op17_2
 	CMP $273, R2
-	BEQ l111
+	BEQ op17_1
 	CMP $785, R2
-	BEQ l112
-l109:
+	BEQ op17_3
+op17_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -8721,31 +8720,31 @@ l109:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l110:
+op17_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -8835,31 +8834,31 @@ l110:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l111:
+op17_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -8949,31 +8948,31 @@ l111:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l112:
+op17_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -9044,38 +9043,38 @@ l112:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l113:
+op12:
 	CMP $524, R2
-	BEQ l115
+	BEQ op12_2
 	CMP $268, R2
-	BEQ l116
+	BEQ op12_1
 	CMP $780, R2
-	BEQ l117
-l114:
+	BEQ op12_3
+op12_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -9133,31 +9132,31 @@ l114:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l115:
+op12_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -9196,31 +9195,31 @@ l115:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l116:
+op12_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	WORD $0x6ee1f884 // sqrt V4 V4
@@ -9259,31 +9258,31 @@ l116:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l117:
+op12_3:
 	WORD $0x6ee1f884 // sqrt V4 V4
 	WORD $0x6ee1f8a5 // sqrt V5 V5
 	WORD $0x6ee1f8c6 // sqrt V6 V6
@@ -9303,38 +9302,38 @@ l117:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l118:
+op13:
 	CMP $525, R2
-	BEQ l120
+	BEQ op13_2
 	CMP $269, R2
-	BEQ l121
+	BEQ op13_1
 	CMP $781, R2
-	BEQ l122
-l119:
+	BEQ op13_3
+op13_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -9392,31 +9391,31 @@ l119:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l120:
+op13_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -9455,31 +9454,31 @@ l120:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l121:
+op13_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	WORD $0x4e619884 // floor V4 V4
@@ -9518,31 +9517,31 @@ l121:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l122:
+op13_3:
 	WORD $0x4e619884 // floor V4 V4
 	WORD $0x4e6198a5 // floor V5 V5
 	WORD $0x4e6198c6 // floor V6 V6
@@ -9562,34 +9561,34 @@ l122:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
 
 TEXT ·interpretFewNEON(SB), $0-24
 	MOVD $constants<>(SB), R26
-	FMOVQ 32(R26), F0
+	VMOVI $0, V0.B16
 	FMOVQ 64(R26), F1
 	FMOVQ 80(R26), F2
 	FMOVQ 96(R26), F3
@@ -9599,162 +9598,161 @@ TEXT ·interpretFewNEON(SB), $0-24
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
-	MOVD $0, R2
 	MOVHU 0(R0), R2
 l1:
 	AND $255, R2, R3
 	CMP $7, R3
-	BEQ l4
+	BEQ op7
 	CMP $4, R3
-	BEQ l15
+	BEQ op4
 	CMP $3, R3
-	BEQ l24
+	BEQ op3
 	CMP $2, R3
-	BEQ l31
+	BEQ op2
 	CMP $21, R3
-	BEQ l36
+	BEQ op21
 	CMP $5, R3
-	BEQ l41
+	BEQ op5
 	CMP $6, R3
-	BEQ l48
+	BEQ op6
 	CMP $11, R3
-	BEQ l53
+	BEQ op11
 	CMP $8, R3
-	BEQ l58
+	BEQ op8
 	CMP $14, R3
-	BEQ l63
+	BEQ op14
 	CMP $10, R3
-	BEQ l68
+	BEQ op10
 	CMP $9, R3
-	BEQ l73
+	BEQ op9
 	CMP $16, R3
-	BEQ l78
+	BEQ op16
 	CMP $15, R3
-	BEQ l83
+	BEQ op15
 	CMP $18, R3
-	BEQ l88
+	BEQ op18
 	CMP $1, R3
-	BEQ l93
+	BEQ op1
 	CMP $19, R3
-	BEQ l98
+	BEQ op19
 	CMP $20, R3
-	BEQ l103
+	BEQ op20
 	CMP $17, R3
-	BEQ l108
+	BEQ op17
 	CMP $12, R3
-	BEQ l113
+	BEQ op12
 	CMP $13, R3
-	BEQ l118
+	BEQ op13
 	CMP $40, R3
-	BEQ l2
+	BEQ op40
 	CMP $41, R3
-	BEQ l3
+	BEQ op41
 	MOVD code+0(FP), R3
 	NEG R3, R3
 	ADD R0, R3, R3
 	LSR $5, R3, R3
 	MOVD R3, ret+16(FP)
 	RET
+op40:
+	MOVWU 8(R0), R3
+	LSL $5, R3, R3
+	MOVD $0, R4
+	ADD R3<<3, R1, R5
+	FMOVQ 0(R5), F8
+	WORD $0x4e60e508 // == V8 V8 V0
+	WORD $0x6e205908 // not
+	VEXT $4, V8.B16, V8.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 16(R5), F8
+	WORD $0x4e60e508 // == V8 V8 V0
+	WORD $0x6e205908 // not
+	VEXT $4, V8.B16, V8.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 32(R5), F8
+	WORD $0x4e60e508 // == V8 V8 V0
+	WORD $0x6e205908 // not
+	VEXT $4, V8.B16, V8.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	FMOVQ 48(R5), F8
+	WORD $0x4e60e508 // == V8 V8 V0
+	WORD $0x6e205908 // not
+	VEXT $4, V8.B16, V8.B16, V31.B16
+	VMOV V31.D[0], R3
+	UBFX $31, R3, $2, R3
+	ORR R3, R4, R4
+	CMP $0, R4
+	BNE l2
+	MOVD 24(R0), R3
+	LSL $5, R3, R3
+	ADD R3, R0, R0
 l2:
+	ADD $32, R0, R0
+	MOVHU 0(R0), R2
+	B l1
+op41:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVD $0, R4
 	ADD R3<<3, R1, R5
 	FMOVQ 0(R5), F8
 	WORD $0x4e60e508 // == V8 V8 V0
-	WORD $0x6e205908 // not
 	VEXT $4, V8.B16, V8.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 16(R5), F8
 	WORD $0x4e60e508 // == V8 V8 V0
-	WORD $0x6e205908 // not
 	VEXT $4, V8.B16, V8.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 32(R5), F8
 	WORD $0x4e60e508 // == V8 V8 V0
-	WORD $0x6e205908 // not
 	VEXT $4, V8.B16, V8.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	FMOVQ 48(R5), F8
 	WORD $0x4e60e508 // == V8 V8 V0
-	WORD $0x6e205908 // not
 	VEXT $4, V8.B16, V8.B16, V31.B16
 	VMOV V31.D[0], R3
 	UBFX $31, R3, $2, R3
 	ORR R3, R4, R4
 	CMP $0, R4
-	BNE l123
+	BNE l3
 	MOVD 24(R0), R3
 	LSL $5, R3, R3
 	ADD R3, R0, R0
-l123:
-	ADD $32, R0, R0
-	MOVHU 0(R0), R2
-	B l1
 l3:
-	MOVWU 8(R0), R3
-	LSL $5, R3, R3
-	MOVD $0, R4
-	ADD R3<<3, R1, R5
-	FMOVQ 0(R5), F8
-	WORD $0x4e60e508 // == V8 V8 V0
-	VEXT $4, V8.B16, V8.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 16(R5), F8
-	WORD $0x4e60e508 // == V8 V8 V0
-	VEXT $4, V8.B16, V8.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 32(R5), F8
-	WORD $0x4e60e508 // == V8 V8 V0
-	VEXT $4, V8.B16, V8.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	FMOVQ 48(R5), F8
-	WORD $0x4e60e508 // == V8 V8 V0
-	VEXT $4, V8.B16, V8.B16, V31.B16
-	VMOV V31.D[0], R3
-	UBFX $31, R3, $2, R3
-	ORR R3, R4, R4
-	CMP $0, R4
-	BNE l124
-	MOVD 24(R0), R3
-	LSL $5, R3, R3
-	ADD R3, R0, R0
-l124:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	B l1
-l4:
+op7:
 	CMP $1031, R2
-	BEQ l6
+	BEQ op7_4
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2823, R2
-	BEQ l14
-l5:
+	BEQ op7_11
+op7_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -9790,31 +9788,31 @@ l5:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l6:
+op7_4:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -9845,31 +9843,31 @@ l6:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l7:
+op7_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -9898,31 +9896,31 @@ l7:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l8:
+op7_6:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 16(R0), R4
@@ -9946,31 +9944,31 @@ l8:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l9:
+op7_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -9999,31 +9997,31 @@ l9:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l10:
+op7_5:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -10047,31 +10045,31 @@ l10:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l11:
+op7_9:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -10104,31 +10102,31 @@ l11:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l12:
+op7_3:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -10150,31 +10148,31 @@ l12:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l13:
+op7_7:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD $24, R0, R17
@@ -10191,31 +10189,31 @@ l13:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l14:
+op7_11:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	MOVWU 16(R0), R4
@@ -10241,46 +10239,46 @@ l14:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l15:
+op4:
 	CMP $1028, R2
-	BEQ l17
+	BEQ op4_4
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $1540, R2
-	BEQ l19
+	BEQ op4_6
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $1284, R2
-	BEQ l21
+	BEQ op4_5
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $1796, R2
-	BEQ l23
-l16:
+	BEQ op4_7
+op4_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -10309,31 +10307,31 @@ l16:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l17:
+op4_4:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -10357,31 +10355,31 @@ l17:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l18:
+op4_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -10403,31 +10401,31 @@ l18:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l19:
+op4_6:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD $24, R0, R17
@@ -10444,31 +10442,31 @@ l19:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l20:
+op4_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -10490,31 +10488,31 @@ l20:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l21:
+op4_5:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	ADD $24, R0, R17
@@ -10531,31 +10529,31 @@ l21:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l22:
+op4_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -10570,31 +10568,31 @@ l22:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l23:
+op4_7:
 	ADD $24, R0, R17
 	VLD1R.P 8(R17), [V8.D2]
 	WORD $0x6e68dc84 // mul V4 V4 V8
@@ -10604,42 +10602,42 @@ l23:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l24:
+op3:
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $259, R2
-	BEQ l27
+	BEQ op3_1
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
-l25:
+	BEQ op3_11
+op3_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -10668,31 +10666,31 @@ l25:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l26:
+op3_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -10714,31 +10712,31 @@ l26:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l27:
+op3_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -10760,31 +10758,31 @@ l27:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l28:
+op3_9:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -10806,31 +10804,31 @@ l28:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l29:
+op3_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -10845,31 +10843,31 @@ l29:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l30:
+op3_11:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -10884,38 +10882,38 @@ l30:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l31:
+op2:
 	CMP $514, R2
-	BEQ l33
+	BEQ op2_2
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
-l32:
+	BEQ op2_3
+op2_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -10944,31 +10942,31 @@ l32:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l33:
+op2_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -10990,31 +10988,31 @@ l33:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l34:
+op2_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -11036,31 +11034,31 @@ l34:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l35:
+op2_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -11075,38 +11073,38 @@ l35:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l36:
+op21:
 	CMP $533, R2
-	BEQ l38
+	BEQ op21_2
 	CMP $277, R2
-	BEQ l39
+	BEQ op21_1
 	CMP $789, R2
-	BEQ l40
-l37:
+	BEQ op21_3
+op21_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -11146,31 +11144,31 @@ l37:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l38:
+op21_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -11203,31 +11201,31 @@ l38:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l39:
+op21_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -11260,31 +11258,31 @@ l39:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l40:
+op21_3:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 16(R0), R4
@@ -11310,42 +11308,42 @@ l40:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l41:
+op5:
 	CMP $517, R2
-	BEQ l43
+	BEQ op5_2
 	CMP $261, R2
-	BEQ l44
+	BEQ op5_1
 	CMP $2309, R2
-	BEQ l45
+	BEQ op5_9
 	CMP $773, R2
-	BEQ l46
+	BEQ op5_3
 	CMP $2821, R2
-	BEQ l47
-l42:
+	BEQ op5_11
+op5_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -11374,31 +11372,31 @@ l42:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l43:
+op5_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -11420,31 +11418,31 @@ l43:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l44:
+op5_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -11466,31 +11464,31 @@ l44:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l45:
+op5_9:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -11512,31 +11510,31 @@ l45:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l46:
+op5_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -11551,31 +11549,31 @@ l46:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l47:
+op5_11:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -11590,38 +11588,38 @@ l47:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l48:
+op6:
 	CMP $518, R2
-	BEQ l50
+	BEQ op6_2
 	CMP $262, R2
-	BEQ l51
+	BEQ op6_1
 	CMP $774, R2
-	BEQ l52
-l49:
+	BEQ op6_3
+op6_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -11643,31 +11641,31 @@ l49:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l50:
+op6_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -11682,31 +11680,31 @@ l50:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l51:
+op6_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	VEOR V1.B16, V4.B16, V4.B16
@@ -11721,31 +11719,31 @@ l51:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l52:
+op6_3:
 	VEOR V1.B16, V4.B16, V4.B16
 	VEOR V1.B16, V5.B16, V5.B16
 	VEOR V1.B16, V6.B16, V6.B16
@@ -11753,38 +11751,38 @@ l52:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l53:
+op11:
 	CMP $523, R2
-	BEQ l55
+	BEQ op11_2
 	CMP $267, R2
-	BEQ l56
+	BEQ op11_1
 	CMP $779, R2
-	BEQ l57
-l54:
+	BEQ op11_3
+op11_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -11806,31 +11804,31 @@ l54:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l55:
+op11_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -11845,31 +11843,31 @@ l55:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l56:
+op11_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	VAND V2.B16, V4.B16, V4.B16
@@ -11884,31 +11882,31 @@ l56:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l57:
+op11_3:
 	VAND V2.B16, V4.B16, V4.B16
 	VAND V2.B16, V5.B16, V5.B16
 	VAND V2.B16, V6.B16, V6.B16
@@ -11916,38 +11914,38 @@ l57:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l58:
+op8:
 	CMP $520, R2
-	BEQ l60
+	BEQ op8_2
 	CMP $264, R2
-	BEQ l61
+	BEQ op8_1
 	CMP $776, R2
-	BEQ l62
-l59:
+	BEQ op8_3
+op8_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -11988,31 +11986,31 @@ l59:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l60:
+op8_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -12046,31 +12044,31 @@ l60:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l61:
+op8_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -12104,31 +12102,31 @@ l61:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l62:
+op8_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -12155,38 +12153,38 @@ l62:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l63:
+op14:
 	CMP $526, R2
-	BEQ l65
+	BEQ op14_2
 	CMP $270, R2
-	BEQ l66
+	BEQ op14_1
 	CMP $782, R2
-	BEQ l67
-l64:
+	BEQ op14_3
+op14_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -12223,31 +12221,31 @@ l64:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l65:
+op14_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -12277,31 +12275,31 @@ l65:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l66:
+op14_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -12331,31 +12329,31 @@ l66:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l67:
+op14_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -12378,38 +12376,38 @@ l67:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l68:
+op10:
 	CMP $522, R2
-	BEQ l70
+	BEQ op10_2
 	CMP $266, R2
-	BEQ l71
+	BEQ op10_1
 	CMP $778, R2
-	BEQ l72
-l69:
+	BEQ op10_3
+op10_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -12450,31 +12448,31 @@ l69:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l70:
+op10_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -12508,31 +12506,31 @@ l70:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l71:
+op10_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -12566,31 +12564,31 @@ l71:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l72:
+op10_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -12617,38 +12615,38 @@ l72:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l73:
+op9:
 	CMP $521, R2
-	BEQ l75
+	BEQ op9_2
 	CMP $265, R2
-	BEQ l76
+	BEQ op9_1
 	CMP $777, R2
-	BEQ l77
-l74:
+	BEQ op9_3
+op9_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -12689,31 +12687,31 @@ l74:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l75:
+op9_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -12747,31 +12745,31 @@ l75:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l76:
+op9_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -12805,31 +12803,31 @@ l76:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l77:
+op9_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -12856,38 +12854,38 @@ l77:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l78:
+op16:
 	CMP $528, R2
-	BEQ l80
+	BEQ op16_2
 	CMP $272, R2
-	BEQ l81
+	BEQ op16_1
 	CMP $784, R2
-	BEQ l82
-l79:
+	BEQ op16_3
+op16_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -12924,31 +12922,31 @@ l79:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l80:
+op16_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -12978,31 +12976,31 @@ l80:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l81:
+op16_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -13032,31 +13030,31 @@ l81:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l82:
+op16_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -13079,38 +13077,38 @@ l82:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l83:
+op15:
 	CMP $527, R2
-	BEQ l85
+	BEQ op15_2
 	CMP $271, R2
-	BEQ l86
+	BEQ op15_1
 	CMP $783, R2
-	BEQ l87
-l84:
+	BEQ op15_3
+op15_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -13147,31 +13145,31 @@ l84:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l85:
+op15_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -13201,31 +13199,31 @@ l85:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l86:
+op15_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -13255,31 +13253,31 @@ l86:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l87:
+op15_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -13302,38 +13300,38 @@ l87:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l88:
+op18:
 	CMP $530, R2
-	BEQ l90
+	BEQ op18_2
 	CMP $274, R2
-	BEQ l91
+	BEQ op18_1
 	CMP $786, R2
-	BEQ l92
-l89:
+	BEQ op18_3
+op18_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -13362,31 +13360,31 @@ l89:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l90:
+op18_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -13408,31 +13406,31 @@ l90:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l91:
+op18_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -13454,31 +13452,31 @@ l91:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l92:
+op18_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -13493,38 +13491,38 @@ l92:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l93:
+op1:
 	CMP $513, R2
-	BEQ l95
+	BEQ op1_2
 	CMP $257, R2
-	BEQ l96
+	BEQ op1_1
 	CMP $769, R2
-	BEQ l97
-l94:
+	BEQ op1_3
+op1_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -13542,31 +13540,31 @@ l94:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l95:
+op1_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -13577,31 +13575,31 @@ l95:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l96:
+op1_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -13612,66 +13610,66 @@ l96:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l97:
+op1_3:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l98:
+op19:
 	CMP $531, R2
-	BEQ l100
+	BEQ op19_2
 	CMP $275, R2
-	BEQ l101
+	BEQ op19_1
 	CMP $787, R2
-	BEQ l102
-l99:
+	BEQ op19_3
+op19_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -13712,31 +13710,31 @@ l99:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l100:
+op19_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -13770,31 +13768,31 @@ l100:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l101:
+op19_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -13828,31 +13826,31 @@ l101:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l102:
+op19_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -13879,38 +13877,38 @@ l102:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l103:
+op20:
 	CMP $532, R2
-	BEQ l105
+	BEQ op20_2
 	CMP $276, R2
-	BEQ l106
+	BEQ op20_1
 	CMP $788, R2
-	BEQ l107
-l104:
+	BEQ op20_3
+op20_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -13940,31 +13938,31 @@ l104:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l105:
+op20_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -13987,31 +13985,31 @@ l105:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l106:
+op20_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	WORD $0x4e64e408 // == V8 V0 V4
@@ -14034,31 +14032,31 @@ l106:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l107:
+op20_3:
 	WORD $0x4e64e408 // == V8 V0 V4
 	VMOV V8.B16, V4.B16
 	VBSL V0.B16, V3.B16, V4.B16
@@ -14074,38 +14072,38 @@ l107:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l108:
+op17:
 	CMP $529, R2
-	BEQ l110
+	BEQ op17_2
 	CMP $273, R2
-	BEQ l111
+	BEQ op17_1
 	CMP $785, R2
-	BEQ l112
-l109:
+	BEQ op17_3
+op17_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -14142,31 +14140,31 @@ l109:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l110:
+op17_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -14196,31 +14194,31 @@ l110:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l111:
+op17_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 12(R0), R4
@@ -14250,31 +14248,31 @@ l111:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l112:
+op17_3:
 	MOVWU 12(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -14297,38 +14295,38 @@ l112:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l113:
+op12:
 	CMP $524, R2
-	BEQ l115
+	BEQ op12_2
 	CMP $268, R2
-	BEQ l116
+	BEQ op12_1
 	CMP $780, R2
-	BEQ l117
-l114:
+	BEQ op12_3
+op12_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -14350,31 +14348,31 @@ l114:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l115:
+op12_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -14389,31 +14387,31 @@ l115:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l116:
+op12_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	WORD $0x6ee1f884 // sqrt V4 V4
@@ -14428,31 +14426,31 @@ l116:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l117:
+op12_3:
 	WORD $0x6ee1f884 // sqrt V4 V4
 	WORD $0x6ee1f8a5 // sqrt V5 V5
 	WORD $0x6ee1f8c6 // sqrt V6 V6
@@ -14460,38 +14458,38 @@ l117:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l118:
+op13:
 	CMP $525, R2
-	BEQ l120
+	BEQ op13_2
 	CMP $269, R2
-	BEQ l121
+	BEQ op13_1
 	CMP $781, R2
-	BEQ l122
-l119:
+	BEQ op13_3
+op13_0:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	MOVWU 8(R0), R4
@@ -14513,31 +14511,31 @@ l119:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l120:
+op13_2:
 	MOVWU 8(R0), R3
 	LSL $5, R3, R3
 	ADD R3<<3, R1, R4
@@ -14552,31 +14550,31 @@ l120:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
-l121:
+op13_1:
 	MOVWU 4(R0), R3
 	LSL $5, R3, R3
 	WORD $0x4e619884 // floor V4 V4
@@ -14591,31 +14589,31 @@ l121:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1543, R2
-	BEQ l8
+	BEQ op7_6
 	CMP $516, R2
-	BEQ l18
+	BEQ op4_2
 	CMP $21, R2
-	BEQ l37
+	BEQ op21_0
 	CMP $3, R2
-	BEQ l25
+	BEQ op3_0
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $7, R2
-	BEQ l5
+	BEQ op7_0
 	CMP $4, R2
-	BEQ l16
+	BEQ op4_0
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $515, R2
-	BEQ l26
+	BEQ op3_2
 	CMP $2823, R2
-	BEQ l14
+	BEQ op7_11
 	CMP $519, R2
-	BEQ l7
+	BEQ op7_2
 	B l1
-l122:
+op13_3:
 	WORD $0x4e619884 // floor V4 V4
 	WORD $0x4e6198a5 // floor V5 V5
 	WORD $0x4e6198c6 // floor V6 V6
@@ -14623,29 +14621,29 @@ l122:
 	ADD $32, R0, R0
 	MOVHU 0(R0), R2
 	CMP $1799, R2
-	BEQ l13
+	BEQ op7_7
 	CMP $2311, R2
-	BEQ l11
+	BEQ op7_9
 	CMP $772, R2
-	BEQ l22
+	BEQ op4_3
 	CMP $263, R2
-	BEQ l9
+	BEQ op7_1
 	CMP $771, R2
-	BEQ l29
+	BEQ op3_3
 	CMP $2819, R2
-	BEQ l30
+	BEQ op3_11
 	CMP $2307, R2
-	BEQ l28
+	BEQ op3_9
 	CMP $260, R2
-	BEQ l20
+	BEQ op4_1
 	CMP $258, R2
-	BEQ l34
+	BEQ op2_1
 	CMP $770, R2
-	BEQ l35
+	BEQ op2_3
 	CMP $1287, R2
-	BEQ l10
+	BEQ op7_5
 	CMP $775, R2
-	BEQ l12
+	BEQ op7_3
 	B l1
 
 DATA constants<>+0(SB)/8, $0xffffffffffffffff

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/gamut-sim/gamut/internal/kernels/isa"
 	"github.com/gamut-sim/gamut/internal/kernels/isa/isatest"
 	"github.com/gamut-sim/gamut/internal/random"
 )
@@ -56,12 +57,16 @@ func walk(g *Graph, n Node, known map[Node]float64) float64 {
 }
 
 func TestProgramsMatchAWalkOfTheGraph(t *testing.T) {
-	values := []float64{0, 1, -1, 0.3, -2.5, 7, 1e300, math.Inf(1), math.NaN()}
+	values := []float64{0, math.Copysign(0, -1), 1, -1, 0.3, -2.5, 7, 1e300, math.Inf(1), math.NaN()}
+	zeros := map[[3]int]float64{} // with the signs that plain Go gave them
 	isatest.Each(t, func(t *testing.T) {
 		for trial := range 1200 {
 			r, g := random.Rand(1, "tangle", trial), NewGraph()
 			inputs, results := tangle(g, r)
 			once, loop := g.Compile(inputs, results).NewMachine(), g.CompileLoop(inputs, results).NewMachine()
+			if code := once.program.code; trial%20 == 0 { // with the instruction that stops the interpreter
+				once.program.code, once.registers = isatest.Fenced(t, code[:len(code)+1])[:len(code)], isatest.Fenced(t, once.registers)
+			}
 			known := make([]map[Node]float64, 1+r.IntN(Lanes))
 			for lane := range known {
 				known[lane] = map[Node]float64{}
@@ -76,6 +81,11 @@ func TestProgramsMatchAWalkOfTheGraph(t *testing.T) {
 				for i, n := range results {
 					if want := walk(g, n, known[lane]); !same(once.Output(i)[lane], want) || !same(loop.Input(i)[lane], want) {
 						t.Fatalf("trial %d, result %d: %v, and %v in a loop; want %v", trial, i, once.Output(i)[lane], loop.Input(i)[lane], want)
+					}
+					if got, at := once.Output(i)[lane], [3]int{trial, i, lane}; got == 0 && isa.Best == isa.Go {
+						zeros[at] = got
+					} else if got == 0 && math.Signbit(got) != math.Signbit(zeros[at]) {
+						t.Fatalf("trial %d, result %d: %v, but %v in plain Go", trial, i, got, zeros[at])
 					}
 				}
 			}

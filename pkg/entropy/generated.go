@@ -136,7 +136,6 @@ l2:
 	i28 = i27 << 7
 	i29 = i26 | i28
 	return i29
-
 }
 
 func siftGo(p *packet, blocks []float64, reached int) int {
@@ -165,7 +164,6 @@ l1:
 	i11 = 0
 	i12 = bits.TrailingZeros(uint(i1))
 	i13 = i11 + i12
-	i14 = 0
 	v1 = v0
 	v2 = v0
 	v3 = v0
@@ -174,6 +172,7 @@ l1:
 	v6 = v0
 	v7 = v0
 	v8 = v0
+	i14 = 0
 l3:
 	if i14 >= i0 {
 		goto l4
@@ -211,12 +210,12 @@ l4:
 	i17 = i15 + i16 - 8
 	i18 = bits.TrailingZeros(uint(i1))
 	v26 = s2[i17+i18]
-	v27 = min(v1, v2)
-	v28 = min(v3, v4)
-	v29 = min(v5, v6)
-	v30 = min(v7, v8)
-	v31 = min(v27, v28)
-	v32 = min(v29, v30)
+	v27 = min(v1, v5)
+	v28 = min(v2, v6)
+	v29 = min(v3, v7)
+	v30 = min(v4, v8)
+	v31 = min(v27, v29)
+	v32 = min(v28, v30)
 	v33 = min(v31, v32)
 	m0 = v33 < v26
 	if i19 = 0; m0 {
@@ -293,7 +292,6 @@ l5:
 	i36 = 0
 	i37 = bits.TrailingZeros(uint(i1))
 	i38 = i36 + i37
-	i39 = 0
 	v34 = v0
 	v35 = v0
 	v36 = v0
@@ -302,6 +300,7 @@ l5:
 	v39 = v0
 	v40 = v0
 	v41 = v0
+	i39 = 0
 l6:
 	if i39 >= i0 {
 		goto l7
@@ -339,12 +338,12 @@ l7:
 	i42 = i40 + i41 - 8
 	i43 = bits.TrailingZeros(uint(i1))
 	v59 = s2[i42+i43]
-	v60 = min(v34, v35)
-	v61 = min(v36, v37)
-	v62 = min(v38, v39)
-	v63 = min(v40, v41)
-	v64 = min(v60, v61)
-	v65 = min(v62, v63)
+	v60 = min(v34, v38)
+	v61 = min(v35, v39)
+	v62 = min(v36, v40)
+	v63 = min(v37, v41)
+	v64 = min(v60, v62)
+	v65 = min(v61, v63)
 	v66 = min(v64, v65)
 	m9 = v66 < v59
 	if i44 = 0; m9 {
@@ -421,7 +420,6 @@ l8:
 	i61 = 0
 	i62 = bits.TrailingZeros(uint(i1))
 	i63 = i61 + i62
-	i64 = 0
 	v67 = v0
 	v68 = v0
 	v69 = v0
@@ -430,6 +428,7 @@ l8:
 	v72 = v0
 	v73 = v0
 	v74 = v0
+	i64 = 0
 l9:
 	if i64 >= i0 {
 		goto l10
@@ -467,12 +466,12 @@ l10:
 	i67 = i65 + i66 - 8
 	i68 = bits.TrailingZeros(uint(i1))
 	v92 = s2[i67+i68]
-	v93 = min(v67, v68)
-	v94 = min(v69, v70)
-	v95 = min(v71, v72)
-	v96 = min(v73, v74)
-	v97 = min(v93, v94)
-	v98 = min(v95, v96)
+	v93 = min(v67, v71)
+	v94 = min(v68, v72)
+	v95 = min(v69, v73)
+	v96 = min(v70, v74)
+	v97 = min(v93, v95)
+	v98 = min(v94, v96)
 	v99 = min(v97, v98)
 	m18 = v99 < v92
 	if i69 = 0; m18 {
@@ -549,7 +548,6 @@ l11:
 	i86 = 0
 	i87 = bits.TrailingZeros(uint(i1))
 	i88 = i86 + i87
-	i89 = 0
 	v100 = v0
 	v101 = v0
 	v102 = v0
@@ -558,6 +556,7 @@ l11:
 	v105 = v0
 	v106 = v0
 	v107 = v0
+	i89 = 0
 l12:
 	if i89 >= i0 {
 		goto l13
@@ -595,12 +594,12 @@ l13:
 	i92 = i90 + i91 - 8
 	i93 = bits.TrailingZeros(uint(i1))
 	v125 = s2[i92+i93]
-	v126 = min(v100, v101)
-	v127 = min(v102, v103)
-	v128 = min(v104, v105)
-	v129 = min(v106, v107)
-	v130 = min(v126, v127)
-	v131 = min(v128, v129)
+	v126 = min(v100, v104)
+	v127 = min(v101, v105)
+	v128 = min(v102, v106)
+	v129 = min(v103, v107)
+	v130 = min(v126, v128)
+	v131 = min(v127, v129)
 	v132 = min(v130, v131)
 	m27 = v132 < v125
 	if i94 = 0; m27 {
@@ -677,7 +676,6 @@ l14:
 	i111 = 0
 	i112 = bits.TrailingZeros(uint(i1))
 	i113 = i111 + i112
-	i114 = 0
 	v133 = v0
 	v134 = v0
 	v135 = v0
@@ -686,6 +684,7 @@ l14:
 	v138 = v0
 	v139 = v0
 	v140 = v0
+	i114 = 0
 l15:
 	if i114 >= i0 {
 		goto l16
@@ -723,12 +722,12 @@ l16:
 	i117 = i115 + i116 - 8
 	i118 = bits.TrailingZeros(uint(i1))
 	v158 = s2[i117+i118]
-	v159 = min(v133, v134)
-	v160 = min(v135, v136)
-	v161 = min(v137, v138)
-	v162 = min(v139, v140)
-	v163 = min(v159, v160)
-	v164 = min(v161, v162)
+	v159 = min(v133, v137)
+	v160 = min(v134, v138)
+	v161 = min(v135, v139)
+	v162 = min(v136, v140)
+	v163 = min(v159, v161)
+	v164 = min(v160, v162)
 	v165 = min(v163, v164)
 	m36 = v165 < v158
 	if i119 = 0; m36 {
@@ -805,7 +804,6 @@ l17:
 	i136 = 0
 	i137 = bits.TrailingZeros(uint(i1))
 	i138 = i136 + i137
-	i139 = 0
 	v166 = v0
 	v167 = v0
 	v168 = v0
@@ -814,6 +812,7 @@ l17:
 	v171 = v0
 	v172 = v0
 	v173 = v0
+	i139 = 0
 l18:
 	if i139 >= i0 {
 		goto l19
@@ -851,12 +850,12 @@ l19:
 	i142 = i140 + i141 - 8
 	i143 = bits.TrailingZeros(uint(i1))
 	v191 = s2[i142+i143]
-	v192 = min(v166, v167)
-	v193 = min(v168, v169)
-	v194 = min(v170, v171)
-	v195 = min(v172, v173)
-	v196 = min(v192, v193)
-	v197 = min(v194, v195)
+	v192 = min(v166, v170)
+	v193 = min(v167, v171)
+	v194 = min(v168, v172)
+	v195 = min(v169, v173)
+	v196 = min(v192, v194)
+	v197 = min(v193, v195)
 	v198 = min(v196, v197)
 	m45 = v198 < v191
 	if i144 = 0; m45 {
@@ -933,7 +932,6 @@ l20:
 	i161 = 0
 	i162 = bits.TrailingZeros(uint(i1))
 	i163 = i161 + i162
-	i164 = 0
 	v199 = v0
 	v200 = v0
 	v201 = v0
@@ -942,6 +940,7 @@ l20:
 	v204 = v0
 	v205 = v0
 	v206 = v0
+	i164 = 0
 l21:
 	if i164 >= i0 {
 		goto l22
@@ -979,12 +978,12 @@ l22:
 	i167 = i165 + i166 - 8
 	i168 = bits.TrailingZeros(uint(i1))
 	v224 = s2[i167+i168]
-	v225 = min(v199, v200)
-	v226 = min(v201, v202)
-	v227 = min(v203, v204)
-	v228 = min(v205, v206)
-	v229 = min(v225, v226)
-	v230 = min(v227, v228)
+	v225 = min(v199, v203)
+	v226 = min(v200, v204)
+	v227 = min(v201, v205)
+	v228 = min(v202, v206)
+	v229 = min(v225, v227)
+	v230 = min(v226, v228)
 	v231 = min(v229, v230)
 	m54 = v231 < v224
 	if i169 = 0; m54 {
@@ -1061,7 +1060,6 @@ l23:
 	i186 = 0
 	i187 = bits.TrailingZeros(uint(i1))
 	i188 = i186 + i187
-	i189 = 0
 	v232 = v0
 	v233 = v0
 	v234 = v0
@@ -1070,6 +1068,7 @@ l23:
 	v237 = v0
 	v238 = v0
 	v239 = v0
+	i189 = 0
 l24:
 	if i189 >= i0 {
 		goto l25
@@ -1107,12 +1106,12 @@ l25:
 	i192 = i190 + i191 - 8
 	i193 = bits.TrailingZeros(uint(i1))
 	v257 = s2[i192+i193]
-	v258 = min(v232, v233)
-	v259 = min(v234, v235)
-	v260 = min(v236, v237)
-	v261 = min(v238, v239)
-	v262 = min(v258, v259)
-	v263 = min(v260, v261)
+	v258 = min(v232, v236)
+	v259 = min(v233, v237)
+	v260 = min(v234, v238)
+	v261 = min(v235, v239)
+	v262 = min(v258, v260)
+	v263 = min(v259, v261)
 	v264 = min(v262, v263)
 	m63 = v264 < v257
 	if i194 = 0; m63 {
@@ -1191,7 +1190,6 @@ l26:
 	goto l1
 l2:
 	return i2
-
 }
 
 func offerGo(p *packet, blocks []float64, first, reached int) {
@@ -1238,7 +1236,6 @@ l4:
 	if i4 >= i12 {
 		goto l5
 	}
-	i13 = 0
 	v11 = v1
 	v12 = v1
 	v13 = v1
@@ -1247,6 +1244,7 @@ l4:
 	v16 = v1
 	v17 = v1
 	v18 = v1
+	i13 = 0
 l6:
 	if i13 >= i2 {
 		goto l7
@@ -1280,12 +1278,12 @@ l6:
 	goto l6
 l7:
 	v36 = s2[i10]
-	v37 = min(v11, v12)
-	v38 = min(v13, v14)
-	v39 = min(v15, v16)
-	v40 = min(v17, v18)
-	v41 = min(v37, v38)
-	v42 = min(v39, v40)
+	v37 = min(v11, v15)
+	v38 = min(v12, v16)
+	v39 = min(v13, v17)
+	v40 = min(v14, v18)
+	v41 = min(v37, v39)
+	v42 = min(v38, v40)
 	v43 = min(v41, v42)
 	m0 = v43 < v36
 	if i14 = 0; m0 {
@@ -1399,9 +1397,9 @@ l10:
 	}
 	v52 = s3[i15]
 	v53 = s3[i15+1]
-	i39 = 0
 	v54 = v52
 	v55 = v53
+	i39 = 0
 l12:
 	if i39 >= i38 {
 		goto l13
@@ -1438,8 +1436,8 @@ l14:
 		goto l15
 	}
 	v60 = s3[i15]
-	i43 = 0
 	v61 = v60
+	i43 = 0
 l16:
 	if i43 >= i42 {
 		goto l17
@@ -1464,4 +1462,5 @@ l3:
 	i0 = i0 + 1
 	goto l1
 l2:
+	return
 }

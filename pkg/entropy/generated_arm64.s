@@ -4,7 +4,7 @@
 
 TEXT ·reachesNEON(SB), $0-40
 	MOVD $constants<>(SB), R26
-	FMOVQ 32(R26), F0
+	VMOVI $0, V0.B16
 	MOVD p+0(FP), R0
 	MOVD 0(R0), R0
 	MOVD box_base+8(FP), R1
@@ -83,7 +83,7 @@ l2:
 
 TEXT ·siftNEON(SB), $0-48
 	MOVD $constants<>(SB), R26
-	FMOVQ 32(R26), F0
+	VMOVI $0, V0.B16
 	MOVD p+0(FP), R0
 	MOVD 8(R0), R0
 	MOVD reached+32(FP), R1
@@ -104,7 +104,6 @@ l1:
 	RBIT R1, R12
 	CLZ R12, R12
 	ADD R12<<3, R11, R13
-	MOVD $0, R11
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
@@ -121,6 +120,7 @@ l1:
 	VMOV V0.B16, V14.B16
 	VMOV V0.B16, V15.B16
 	VMOV V0.B16, V16.B16
+	MOVD $0, R11
 	CMP R0, R11
 	BGE l4
 l3:
@@ -196,21 +196,21 @@ l4:
 	CLZ R11, R11
 	ADD R11<<3, R13, R12
 	VLD1R (R12), [V17.D2]
-	WORD $0x4ee2f432 // min V18 V1 V2
-	WORD $0x4ee4f473 // min V19 V3 V4
-	WORD $0x4ee6f4b4 // min V20 V5 V6
-	WORD $0x4ee8f4f5 // min V21 V7 V8
-	WORD $0x4eeaf536 // min V22 V9 V10
-	WORD $0x4eecf577 // min V23 V11 V12
-	WORD $0x4eeef5b8 // min V24 V13 V14
-	WORD $0x4ef0f5f9 // min V25 V15 V16
-	WORD $0x4ef3f653 // min V19 V18 V19
-	WORD $0x4ef5f695 // min V21 V20 V21
-	WORD $0x4ef7f6d7 // min V23 V22 V23
-	WORD $0x4ef9f719 // min V25 V24 V25
-	WORD $0x4ef5f675 // min V21 V19 V21
-	WORD $0x4ef9f6f9 // min V25 V23 V25
+	WORD $0x4ee9f432 // min V18 V1 V9
+	WORD $0x4eeaf453 // min V19 V2 V10
+	WORD $0x4eebf474 // min V20 V3 V11
+	WORD $0x4eecf495 // min V21 V4 V12
+	WORD $0x4eedf4b6 // min V22 V5 V13
+	WORD $0x4eeef4d7 // min V23 V6 V14
+	WORD $0x4eeff4f8 // min V24 V7 V15
+	WORD $0x4ef0f519 // min V25 V8 V16
+	WORD $0x4ef6f656 // min V22 V18 V22
+	WORD $0x4ef7f677 // min V23 V19 V23
+	WORD $0x4ef8f698 // min V24 V20 V24
 	WORD $0x4ef9f6b9 // min V25 V21 V25
+	WORD $0x4ef8f6d8 // min V24 V22 V24
+	WORD $0x4ef9f6f9 // min V25 V23 V25
+	WORD $0x4ef9f719 // min V25 V24 V25
 	WORD $0x6ef9e639 // > V25 V17 V25
 	VEXT $4, V25.B16, V25.B16, V31.B16
 	VMOV V31.D[0], R11
@@ -335,7 +335,6 @@ l5:
 	RBIT R1, R12
 	CLZ R12, R12
 	ADD R12<<3, R11, R13
-	MOVD $0, R11
 	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
@@ -352,6 +351,7 @@ l5:
 	VMOV V0.B16, V14.B16
 	VMOV V0.B16, V15.B16
 	VMOV V0.B16, V16.B16
+	MOVD $0, R11
 	CMP R0, R11
 	BGE l7
 l6:
@@ -427,21 +427,21 @@ l7:
 	CLZ R11, R11
 	ADD R11<<3, R13, R12
 	VLD1R (R12), [V17.D2]
-	WORD $0x4ee2f432 // min V18 V1 V2
-	WORD $0x4ee4f473 // min V19 V3 V4
-	WORD $0x4ee6f4b4 // min V20 V5 V6
-	WORD $0x4ee8f4f5 // min V21 V7 V8
-	WORD $0x4eeaf536 // min V22 V9 V10
-	WORD $0x4eecf577 // min V23 V11 V12
-	WORD $0x4eeef5b8 // min V24 V13 V14
-	WORD $0x4ef0f5f9 // min V25 V15 V16
-	WORD $0x4ef3f653 // min V19 V18 V19
-	WORD $0x4ef5f695 // min V21 V20 V21
-	WORD $0x4ef7f6d7 // min V23 V22 V23
-	WORD $0x4ef9f719 // min V25 V24 V25
-	WORD $0x4ef5f675 // min V21 V19 V21
-	WORD $0x4ef9f6f9 // min V25 V23 V25
+	WORD $0x4ee9f432 // min V18 V1 V9
+	WORD $0x4eeaf453 // min V19 V2 V10
+	WORD $0x4eebf474 // min V20 V3 V11
+	WORD $0x4eecf495 // min V21 V4 V12
+	WORD $0x4eedf4b6 // min V22 V5 V13
+	WORD $0x4eeef4d7 // min V23 V6 V14
+	WORD $0x4eeff4f8 // min V24 V7 V15
+	WORD $0x4ef0f519 // min V25 V8 V16
+	WORD $0x4ef6f656 // min V22 V18 V22
+	WORD $0x4ef7f677 // min V23 V19 V23
+	WORD $0x4ef8f698 // min V24 V20 V24
 	WORD $0x4ef9f6b9 // min V25 V21 V25
+	WORD $0x4ef8f6d8 // min V24 V22 V24
+	WORD $0x4ef9f6f9 // min V25 V23 V25
+	WORD $0x4ef9f719 // min V25 V24 V25
 	WORD $0x6ef9e639 // > V25 V17 V25
 	VEXT $4, V25.B16, V25.B16, V31.B16
 	VMOV V31.D[0], R11
@@ -573,7 +573,7 @@ TEXT ·offerNEON(SB), $0-48
 	MOVD $constants<>(SB), R26
 	FMOVD first+32(FP), F0
 	VDUP V0.D[0], V0.D2
-	FMOVQ 32(R26), F1
+	VMOVI $0, V1.B16
 	FMOVQ 64(R26), F2
 	FMOVQ 80(R26), F3
 	FMOVQ 96(R26), F4
@@ -609,7 +609,6 @@ l1:
 	CMP R7, R3
 	BGE l5
 l4:
-	MOVD $0, R6
 	VMOV V1.B16, V11.B16
 	VMOV V1.B16, V12.B16
 	VMOV V1.B16, V13.B16
@@ -618,6 +617,7 @@ l4:
 	VMOV V1.B16, V16.B16
 	VMOV V1.B16, V17.B16
 	VMOV V1.B16, V18.B16
+	MOVD $0, R6
 	CMP R2, R6
 	BGE l7
 l6:
@@ -654,13 +654,13 @@ l6:
 	BLT l6
 l7:
 	FMOVQ 0(R4), F19
-	WORD $0x4eecf574 // min V20 V11 V12
-	WORD $0x4eeef5b5 // min V21 V13 V14
-	WORD $0x4ef0f5f6 // min V22 V15 V16
-	WORD $0x4ef2f637 // min V23 V17 V18
-	WORD $0x4ef5f695 // min V21 V20 V21
-	WORD $0x4ef7f6d7 // min V23 V22 V23
+	WORD $0x4eeff574 // min V20 V11 V15
+	WORD $0x4ef0f595 // min V21 V12 V16
+	WORD $0x4ef1f5b6 // min V22 V13 V17
+	WORD $0x4ef2f5d7 // min V23 V14 V18
+	WORD $0x4ef6f696 // min V22 V20 V22
 	WORD $0x4ef7f6b7 // min V23 V21 V23
+	WORD $0x4ef7f6d7 // min V23 V22 V23
 	WORD $0x6ef7e677 // > V23 V19 V23
 	VEXT $4, V23.B16, V23.B16, V31.B16
 	VMOV V31.D[0], R6
@@ -766,9 +766,9 @@ l7:
 	BGE l11
 l10:
 	FLDPQ 0(R6), (F11, F12)
-	MOVD $0, R12
 	VMOV V11.B16, V13.B16
 	VMOV V12.B16, V14.B16
+	MOVD $0, R12
 	CMP R9, R12
 	BGE l13
 l12:
@@ -803,8 +803,8 @@ l9:
 	BGE l15
 l14:
 	FMOVQ 0(R6), F11
-	MOVD $0, R11
 	VMOV V11.B16, V12.B16
+	MOVD $0, R11
 	CMP R9, R11
 	BGE l17
 l16:

@@ -76,6 +76,7 @@ func TestSearchAgreesWithEnumerationAtEveryLevel(t *testing.T) {
 			t.Run(fmt.Sprint(kind, size), func(t *testing.T) {
 				isatest.Each(t, func(t *testing.T) {
 					index := indexOf(t, points)
+					index.blocks, index.boxes = isatest.Fenced(t, index.blocks), isatest.Fenced(t, index.boxes)
 					own, err1 := index.Neighbours(t.Context(), k)
 					outside, err2 := index.Query(t.Context(), queries, k+1)
 					radii, err3 := index.Radii(t.Context(), k)
@@ -98,6 +99,23 @@ func TestSearchAgreesWithEnumerationAtEveryLevel(t *testing.T) {
 			})
 		}
 	}
+}
+
+// Each point is nearer than all before it, which fills the list of hits.
+func TestAPacketStaysWithinItsSlices(t *testing.T) {
+	const points, slots = largeLeaf * lanes, 3
+	isatest.Each(t, func(t *testing.T) {
+		p, blocks := newPacket(1, slots, true), isatest.Fenced(t, floats.Span(make([]float64, points), points, 1))
+		p.queries, p.squares, p.hits = isatest.Fenced(t, p.queries), isatest.Fenced(t, p.squares), isatest.Fenced(t, p.hits)
+		p.positions = isatest.Fenced(t, p.positions)
+		p.load(make([]float64, lanes), lanes)
+		p.scan(blocks, 100, 1<<(lanes-1))
+		for rank := range slots {
+			if at := (rank+1)*lanes - 1; p.squares[at] != float64((rank+1)*(rank+1)) || p.positions[at] != int64(100+points-1-rank) {
+				t.Errorf("rank %d has position %d at a squared distance of %v", rank, p.positions[at], p.squares[at])
+			}
+		}
+	})
 }
 
 func TestImpossibleSearchesAreRefused(t *testing.T) {

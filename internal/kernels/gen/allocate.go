@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"log"
 	"maps"
 	"math"
 	"slices"
@@ -10,9 +9,9 @@ import (
 	"github.com/gamut-sim/gamut/internal/kernels/isa"
 )
 
-// allocate gives each virtual register a real one, of which each class has so
-// many, by linear scan (Poletto and Sarkar, 1999). Where too many are live, the
-// one that is least used goes to the stack, and the scan starts again.
+// allocate gives each virtual register a real one by linear scan (Poletto and
+// Sarkar, 1999). available counts the real ones of each class. Where too many are
+// live, the one that is least used goes to the stack, and the scan starts again.
 func (f *function) allocate(available [3]int) {
 	for victim := f.scan(available); victim != nil; victim = f.scan(available) {
 		f.spill(victim)
@@ -31,7 +30,7 @@ func (f *function) findLifetimes() map[*register]float64 {
 			r.last = i
 			cost[r] += math.Pow(8, float64(in.depth)) * either(r.origin == nil, 2.0, 1)
 		}
-		if start, backwards := placed[in.label]; backwards {
+		if start, isLoop := placed[in.label]; isLoop {
 			loopEnds[start] = i
 		} else if in.op == "label" {
 			placed[in.label] = i
@@ -51,10 +50,7 @@ func (f *function) findLifetimes() map[*register]float64 {
 // scan returns a register to spill, or nil if all have found room.
 func (f *function) scan(available [3]int) *register {
 	cost := f.findLifetimes()
-	var holders [3][]*register
-	for c := range holders {
-		holders[c] = make([]*register, available[c])
-	}
+	holders := collect(len(available), func(class int) []*register { return make([]*register, available[class]) })
 	for i, in := range f.code {
 		r := in.result
 		if r == nil || r.first < i {
@@ -78,9 +74,7 @@ func (f *function) scan(available [3]int) *register {
 			continue
 		}
 		held = slices.DeleteFunc(held, func(h *register) bool { return slices.Contains(in.mentions(), h) })
-		if r.class == masks || len(held) == 0 {
-			log.Fatalf("%s needs too many registers", f.form(f.level))
-		}
+		require(r.class != masks && len(held) > 0, "too many registers are live")
 		density := func(r *register) float64 { return cost[r] / float64(r.last-r.first) }
 		return slices.MinFunc(held, func(a, b *register) int { return cmp.Compare(density(a), density(b)) })
 	}
@@ -100,20 +94,20 @@ func (f *function) spill(victim *register) {
 		if in.result == victim && victim.origin != nil {
 			continue
 		}
-		stand, restored := &register{class: victim.class, origin: victim.origin}, false
+		substitute, restored := &register{class: victim.class, origin: victim.origin}, false
 		for _, r := range in.reads() {
 			if *r == victim {
-				*r, restored = stand, true
+				*r, restored = substitute, true
 			}
 		}
 		if restored {
 			again := *restore
-			again.result, again.depth = stand, in.depth
+			again.result, again.depth = substitute, in.depth
 			code = append(code, &again)
 		}
 		if code = append(code, in); in.result == victim {
-			in.result = stand
-			code = append(code, &instruction{op: "save", operands: []*register{stand}, slot: slot, depth: in.depth})
+			in.result = substitute
+			code = append(code, &instruction{op: "save", operands: []*register{substitute}, slot: slot, depth: in.depth})
 		}
 	}
 	f.code = code

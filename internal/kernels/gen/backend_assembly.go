@@ -31,7 +31,7 @@ func printAssembly(arch architecture, functions []*function) string {
 		fmt.Fprintf(text, "\nTEXT ·%s(SB), $%d-%d\n", fn.form(fn.level), fn.frame, either(fn.result == "", fn.parameterSize(), fn.resultOffset()+8))
 		for a.position = 0; a.position < len(fn.code); a.position++ {
 			if in := fn.code[a.position]; in.op == "label" {
-				fmt.Fprintf(text, "l%d:\n", in.label)
+				fmt.Fprintf(text, "%s:\n", in.label)
 				continue
 			}
 			for line := range strings.SplitSeq(arch.print(a, fn.code[a.position]), "; ") {

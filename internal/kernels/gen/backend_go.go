@@ -18,11 +18,12 @@ var (
 		"shiftLeft": "{0} = {1} << {2}", "shiftRight": "{0} = {1} >> {2}", "negate": "{0} = -{1}",
 		"trailingZeros": "{0} = bits.TrailingZeros(uint({1}))", "maskBits": "if {0} = 0; {1} {\n{0} = 1\n}",
 		"address": "{0} = {index}", "label": "{label}:", "jump": "goto {label}", "jumpIf": "if {1} {?} {2} {\ngoto {label}\n}",
-		"setIf": "if {1} {?} {2} {\n{0} = {3}\n}", "result": "return {1}", "return": "",
+		"setIf": "if {1} {?} {2} {\n{0} = {3}\n}", "result": "return {1}", "return": "return",
 		"argument": "{0} = {argument}",
 	}
 	goVectorText = templates{
-		"copy": "{0} = {1}", "load": "{0} = {@}", "broadcast": "{0} = {@}", "store": "{@} = {1}", "result": "return {1}", "number": "{0} = {argument}", "constant": "{0} = {constant}",
+		"copy": "{0} = {1}", "load": "{0} = {@}", "broadcast": "{0} = {@}", "store": "{@} = {1}",
+		"result": "return {1}", "number": "{0} = {argument}", "constant": "{0} = {constant}",
 		"add": "{0} = {1} + {2}", "sub": "{0} = {1} - {2}", "mul": "{0} = {float}({1} * {2})", "div": "{0} = {1} / {2}",
 		"mulAdd": "{0} = {fma}({1}, {2}, {3})", "mulSub": "{0} = {fma}(-{1}, {2}, {3})",
 		"sqrt": "{0} = {float}(math.Sqrt(float64({1})))", "min": "{0} = min({1}, {2})", "max": "{0} = max({1}, {2})",
@@ -90,7 +91,7 @@ func (g *goFunction) view(a *argument) string {
 }
 
 func (g *goFunction) statement(in *instruction) string {
-	text := either(in.onIntegers(), goIntegerText, goVectorText).lookUp(in.op)
+	text := either(in.onIntegers(), goIntegerText, goVectorText).lookUp(in.op, "")
 	if i := slices.Index(in.operands, in.result); i >= 0 && (in.op == "copy" || in.op == "choose") {
 		text = strings.Replace(text, fmt.Sprintf("{0} = {%d}", i+1), "", 1) // go vet objects to x = x
 	}

@@ -25,17 +25,19 @@ var neonIntegerText = templates{
 	// Bits 31 and 32 of the middle eight bytes come from the two lanes of float64.
 	"maskBits": "VEXT $4, {1}.B16, {1}.B16, V31.B16; VMOV V31.D[0], {0}; UBFX $31, {0}, $2, {0}",
 	"jump":     "B {label}", "jumpIf": "CMP {2}, {1}; B{condition} {label}", "setIf": "CMP {2}, {1}; CSEL {condition}, {3}, {0}, {0}",
-	"result": "MOVD {1}, {result}", "return": "RET",
+	"result": "MOVD {1}, {result}; RET", "return": "RET",
 }
 
 // % is the arrangement of the elements. A mask of two lanes has either both or the first.
 var neonVectorText = templates{
-	"constant": "FMOVQ {constant}(R26), {F0}", "number": "FMOV# {argument}, {F0}; VDUP {0}.#[0], {0}.%", "result": "FMOVD {F1}, {result}",
+	"constant": "FMOVQ {constant}(R26), {F0}", "constant zero": "VMOVI $0, {0}.B16",
+	"number": "FMOV# {argument}, {F0}; VDUP {0}.#[0], {0}.%", "result": "FMOVD {F1}, {result}; RET",
 	"broadcast": "VLD1R ({base}), [{0}.%]", "broadcast next": "VLD1R.P {size}(R17), [{0}.%]",
 	"broadcast offset": "ADD ${offset}, {base}, R17; VLD1R.P {size}(R17), [{0}.%]",
 	"copy":             "VMOV {1}.B16, {0}.B16", "save": "FMOVQ {F1}, (8+{slot})(RSP)", "restore": "FMOVQ (8+{slot})(RSP), {F0}",
-	"load": "FMOVQ {@}, {F0}", "load 4": "FMOVS {@}, {F0}", "load pair": "FLDPQ {@}, ({F0}, {F1})",
-	"store": "FMOVQ {F1}, {@}", "store 4": "FMOVS {F1}, {@}", "store 8": "FMOVD {F1}, {@}", "store pair": "FSTPQ ({F1}, {F2}), {@}",
+	"load": "FMOVQ {@}, {F0}", "load 4": "FMOVS {@}, {F0}", "load 8": "FMOVD {@}, {F0}", "load 16": "FMOVQ {@}, {F0}",
+	"load pair": "FLDPQ {@}, ({F0}, {F1})", "store pair": "FSTPQ ({F1}, {F2}), {@}",
+	"store": "FMOVQ {F1}, {@}", "store 4": "FMOVS {F1}, {@}", "store 8": "FMOVD {F1}, {@}", "store 16": "FMOVQ {F1}, {@}",
 	"load masked":  "VMOV {mask}.D[1], R17; FMOVD {@}, {F0}; CBZ R17, 2(PC); FMOVQ {@}, {F0}",
 	"store masked": "VMOV {mask}.D[1], R17; FMOVD {F1}, {@}; CBZ R17, 2(PC); FMOVQ {F1}, {@}",
 	"and":          "VAND {2}.B16, {1}.B16, {0}.B16", "or": "VORR {2}.B16, {1}.B16, {0}.B16", "xor": "VEOR {2}.B16, {1}.B16, {0}.B16",
@@ -119,7 +121,7 @@ func (a *assembly) neonSpecial(in *instruction) (*instruction, string) {
 		return in, either(same(in.result, in.operands[1]), "yes", either(same(in.result, in.operands[2]), "no", ""))
 	case "load", "store":
 		next := fn.code[a.position+1]
-		if next.op == in.op && next.at == in.at.vector(1) && in.special() == "0" && in.at.offset*fn.size <= pairReach {
+		if next.op == in.op && next.at == in.at.vector(1) && in.special() == "" && in.at.offset*fn.size <= pairReach {
 			a.position++
 			pair := *in
 			pair.operands = either(in.op == "load", []*register{next.result}, slices.Concat(in.operands, next.operands))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -11,24 +12,20 @@ import (
 // Capitals before the digit, as in {X0}, put another prefix on the register's number.
 type templates map[string]string
 
-// lookUp returns the text for the first of an operation's special cases that has one.
-func (t templates) lookUp(op string, cases ...string) string {
-	for _, c := range cases {
-		if text, ok := t[op+" "+c]; ok {
-			return text
-		}
-	}
-	if _, ok := t[op]; !ok {
-		check(fmt.Errorf("%s: no instruction for %s %q", fn.form(fn.level), op, cases))
-	}
-	return t[op]
+// lookUp returns the text for a case of an operation, and prefers the level's own.
+// A special case never falls back on the plain one, which might touch more memory.
+func (t templates) lookUp(op, special string) string {
+	key := strings.TrimSpace(op + " " + special)
+	text := cmp.Or(t[key+" "+fn.level.String()], t[key])
+	require(text != "", "no instruction for "+key)
+	return text
 }
 
 var registerInTemplate = regexp.MustCompile(`\{[A-Z]*\d\}`)
 
 // fill puts an instruction's registers, and pairs of other words, into a template.
 func (in *instruction) fill(template string, name func(*register) string, words ...string) string {
-	template = strings.NewReplacer(append(words, "{label}", fmt.Sprint("l", in.label))...).Replace(template)
+	template = strings.NewReplacer(append(words, "{label}", string(in.label))...).Replace(template)
 	return registerInTemplate.ReplaceAllStringFunc(template, func(word string) string {
 		prefix, r := word[1:len(word)-2], append([]*register{in.result}, in.operands...)[word[len(word)-2]-'0']
 		return either(prefix == "", name(r), fmt.Sprint(prefix, r.n))
@@ -43,7 +40,7 @@ func (in *instruction) onIntegers() bool {
 	return len(in.operands) == 0 || in.operands[0].class == integers
 }
 
-// special names what sets an instruction apart from others of its operation.
+// special names what sets an instruction apart from others of its operation, if anything does.
 func (in *instruction) special() string {
 	switch {
 	case in.at.mask != nil:
@@ -53,5 +50,5 @@ func (in *instruction) special() string {
 	case in.argument != nil && in.argument.indirect:
 		return "indirect"
 	}
-	return fmt.Sprint(in.at.bytes)
+	return either(in.at.bytes == 0, "", fmt.Sprint(in.at.bytes))
 }

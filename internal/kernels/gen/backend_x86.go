@@ -10,6 +10,7 @@ import (
 
 var x86 = architecture{prepareX86, printX86}
 
+// The wrapper through which Go calls assembly restores R14 and X15. BP must be left alone.
 var x86Integers = strings.Fields("AX BX CX DX SI DI R8 R9 R10 R11 R12 R13 R14 R15")
 
 var x86IntegerText = templates{
@@ -22,15 +23,15 @@ var x86IntegerText = templates{
 	"or": "MOVQ {1}, {0}; ORQ {2}, {0}", "shiftRight": "MOVQ {1}, {0}; SHRQ {2}, {0}", "lowBits": "BZHIQ {2}, {1}, {0}",
 	"maskBits": "VMOVMSKP# {1}, {0}", "maskBits avx512": "KMOVW {1}, {0}",
 	"jump": "JMP {label}", "jumpIf": "CMPQ {1}, {2}; J{condition} {label}", "setIf": "CMPQ {1}, {2}; CMOVQ{condition} {3}, {0}",
-	"result": "MOVQ {1}, {result}", "return": "VZEROUPPER; RET",
+	"result": "MOVQ {1}, {result}; VZEROUPPER; RET", "return": "VZEROUPPER; RET",
 }
 
 // {X0} and {Y0} are the first 16 and 32 bytes of {0}, and % is an integer's suffix.
 var x86VectorText = templates{
 	"constant": "VBROADCASTS# constants<>+{constant}(SB), {0}", "constant zero": "VXORPS {X0}, {X0}, {X0}",
-	"number": "VBROADCASTS# {argument}, {0}", "broadcast": "VBROADCASTS# {@}, {0}", "result": "VMOVSD {X1}, {result}",
+	"number": "VBROADCASTS# {argument}, {0}", "broadcast": "VBROADCASTS# {@}, {0}", "result": "VMOVSD {X1}, {result}; VZEROUPPER; RET",
 	"copy": "VMOVUP# {1}, {0}", "save": "VMOVUP# {1}, {slot}(SP)", "restore": "VMOVUP# {slot}(SP), {0}",
-	"load": "VMOVUP# {@}, {0}", "load 16": "VMOVUP# {@}, {X0}", "load 4": "VMOVSS {@}, {X0}", "loadUpper": "VINSERTF128 $1, {@}, {1}, {0}",
+	"load": "VMOVUP# {@}, {0}", "load 16": "VMOVUP# {@}, {X0}", "load 4": "VMOVSS {@}, {X0}", "load 8": "VMOVSD {@}, {X0}",
 	"store": "VMOVUP# {1}, {@}", "store 16": "VMOVUP# {X1}, {@}", "store 4": "VMOVSS {X1}, {@}", "store 8": "VMOVSD {X1}, {@}",
 	"load masked avx2": "VMASKMOVP# {@}, {mask}, {0}", "load masked avx512": "VMOVUP#.Z {@}, {mask}, {0}",
 	"store masked avx2": "VMASKMOVP# {1}, {mask}, {@}", "store masked avx512": "VMOVUP# {1}, {mask}, {@}",
@@ -45,10 +46,10 @@ var x86VectorText = templates{
 	"shiftLeft": "VPSLL% {2}, {1}, {0}", "shiftRight": "VPSRL% {2}, {1}, {0}",
 	"compare": "VCMPP# {predicate}, {2}, {1}, {0}", "toMask": "KMOVW {1}, {0}",
 	"choose": "VBLENDVP# {1}, {2}, {3}, {0}", "choose avx512": "VBLENDMP# {2}, {3}, {1}, {0}",
-	"lane": "{lane} {2}*0b01010101, {1}, {0}", "permute": "VPERMPD {2}, {1}, {0}",
+	"lane": "{lane} {2}*0b01010101, {1}, {0}", "permute": "VPERMPD {2}, {1}, {0}", "loadUpper": "VINSERTF128 $1, {@}, {1}, {0}",
 	"zipLow 4": "VUNPCKLPS {2}, {1}, {0}", "zipHigh 4": "VUNPCKHPS {2}, {1}, {0}",
 	"zipLow 8": "VUNPCKLPD {2}, {1}, {0}", "zipHigh 8": "VUNPCKHPD {2}, {1}, {0}",
-	"upper 16": "VEXTRACTF32X4 $1, {Y1}, {X0}", "upper 32": "VEXTRACTF32X8 $1, {1}, {Y0}", "upper avx2": "VEXTRACTF128 $1, {1}, {X0}",
+	"upper 16": "VEXTRACTF32X4 $1, {Y1}, {X0}", "upper 32": "VEXTRACTF32X8 $1, {1}, {Y0}", "upper 16 avx2": "VEXTRACTF128 $1, {1}, {X0}",
 }
 
 // prepareX86 folds a load into the next instruction, if only that reads it.
@@ -107,7 +108,7 @@ func printX86(a *assembly, in *instruction) string {
 			special = either(in.operands[1].class == memory, "132", "213")
 		}
 	}
-	text := either(in.onIntegers(), x86IntegerText, x86VectorText).lookUp(op, special+" "+fn.level.String(), fn.level.String(), special)
+	text := either(in.onIntegers(), x86IntegerText, x86VectorText).lookUp(op, special)
 	return a.fill(in, text, name, "{@}", at, "%", bySize("Q", "D"), "{fused}", either(in.op == "mulAdd", "VFMADD", "VFNMADD"),
 		"{lane}", bySize("VPERMPD", "VPERMILPS"), "{predicate}", map[string]string{"==": "$0x00", "!=": "$0x04", "<": "$0x11", "<=": "$0x12"}[in.relation])
 }

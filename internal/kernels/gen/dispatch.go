@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/types"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -55,19 +56,9 @@ func (l library) dispatch(scope *types.Package, levels ...isa.Level) string {
 func imports(text string) (declared string) {
 	const kernels = "github.com/gamut-sim/gamut/internal/kernels/"
 	for _, p := range []string{"math", "math/bits", "unsafe", kernels + "fused", kernels + "isa"} {
-		for line := range strings.Lines(text) {
-			if !strings.HasPrefix(line, "//") && strings.Contains(line, path.Base(p)+".") {
-				declared += fmt.Sprintf("import %q\n", p)
-				break
-			}
+		if regexp.MustCompile(`(?m)^([^/\n].*)?\b` + path.Base(p) + `\.`).MatchString(text) { // not in a comment
+			declared += fmt.Sprintf("import %q\n", p)
 		}
 	}
 	return declared
-}
-
-func either[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
-	}
-	return no
 }

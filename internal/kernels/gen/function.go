@@ -80,12 +80,12 @@ type function struct {
 	frame            int // bytes of stack for spilled registers
 }
 
-// fn is the function being recorded. It is global so that kernels read as formulas.
+// fn is the function being recorded or printed. It is global so that kernels read as formulas.
 var fn *function
 
 func record(k kernel, scope *types.Package, level isa.Level, size int) *function {
 	fn = &function{kernel: k, scope: scope, level: level, size: size, shared: map[any]*register{}}
-	fn.lanes = max(1, [...]int{0, 16, 32, 64}[level]/size)
+	fn.lanes = max(1, [...]int{isa.NEON: 16, isa.AVX2: 32, isa.AVX512: 64}[level]/size)
 	fn.arguments = slices.Collect(k.parse(scope).Params().Variables())
 	if k.body(); k.result == "" {
 		emit(instruction{op: "return"})
@@ -98,7 +98,9 @@ func record(k kernel, scope *types.Package, level isa.Level, size int) *function
 func (f *function) isX86() bool { return f.level >= isa.AVX2 }
 
 // registers returns how many vector registers a kernel may count on.
-func (f *function) registers() int { return [...]int{16, 32, 16, 32}[f.level] }
+func (f *function) registers() int {
+	return either(f.level == isa.NEON || f.level == isa.AVX512, 32, 16)
+}
 
 func emit(in instruction) *register {
 	in.depth = fn.depth

@@ -27,9 +27,7 @@ func positiveSlope(t value) value {
 var (
 	argU, argX, argVolume  = arg("u"), arg("x"), arg("volume")
 	argGrad, argVolumeGrad = arg("grad"), arg("volumeGrad")
-)
 
-var (
 	argShift, argRawScale         = arg("params").at(0), arg("params").at(1)
 	argShiftGrad, argRawScaleGrad = arg("paramsGrad").at(0), arg("paramsGrad").at(1)
 )

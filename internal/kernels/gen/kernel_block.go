@@ -21,16 +21,16 @@ second. Those must not both be zero.`,
 	doc: "sets each element of dst to the number of rows in which it is above that of x.",
 }, {
 	name: "AddAt", parameters: "rows []Block, terms *[4]Block", body: addAt, lacks: []isa.Level{isa.Go, isa.NEON},
-	doc: "adds each element of terms[1] to the row whose index is in terms[0], and\nlikewise terms[3] by terms[2].",
+	doc: `adds each element of terms[1] to the row whose index is in terms[0], and
+likewise terms[3] by terms[2]. Each index must be a whole number below len(rows).`,
 }}
 
 // inParts covers a block in parts of as many vectors as the registers can hold.
 // part is given a function that finds the part in an argument.
 func inParts(part func(count int, in func(name string) address)) {
-	count, start := fn.registers()/8, counter(0)
-	while(start, "<", blockLength, func() {
+	count := fn.registers() / 8
+	countUp(blockLength, count*fn.lanes, func(start *register) {
 		part(count, func(name string) address { return pointer(name).plus(start) })
-		step(start, count*fn.lanes)
 	})
 }
 
@@ -51,7 +51,7 @@ func draw() {
 			store(word.vector(v), next())
 			store(first.vector(v), a)
 			store(second.vector(v), b)
-			store(exponential.vector(v), neg(lnOfNormal(u)))
+			store(exponential.vector(v), neg(lnOfNormal(u, biasedRounder(), 0)))
 		})
 	})
 }
@@ -67,10 +67,7 @@ func eachBlock(row address, body func()) {
 func rank() {
 	inParts(func(count int, in func(string) address) {
 		dst, x, row, counts := in("dst"), in("x"), in("rows"), variables(count, 0)
-		var held []*register
-		for v := range counts {
-			held = append(held, load(x.vector(v)))
-		}
+		held := x.vectors(count)
 		eachBlock(row, func() {
 			for v, count := range counts {
 				subtractWhere("subBits", count, compare(held[v], "<", row.vector(v)), bits(math.MaxUint64)) // which is −1
@@ -86,11 +83,10 @@ func rank() {
 func addAt() {
 	inParts(func(count int, in func(string) address) {
 		terms, row, index := in("terms"), in("rows"), variable(0)
-		held := make([][4]*register, count)
-		for v := range held {
+		held := collect(count, func(v int) [4]*register {
 			term := func(i int) address { return terms.at(i * blockLength).vector(v) }
-			held[v] = [4]*register{load(term(0)), neg(term(1)), load(term(2)), neg(term(3))}
-		}
+			return [4]*register{load(term(0)), neg(term(1)), load(term(2)), neg(term(3))}
+		})
 		eachBlock(row, func() {
 			for v, term := range held {
 				sum := variable(row.vector(v))

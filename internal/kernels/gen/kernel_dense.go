@@ -12,11 +12,8 @@ func product() {
 	first, left, width := counter(0), integer("outputs"), fn.registers()/8
 	for rows := 4; rows > 0; rows-- {
 		countDown(left, rows, func() {
-			start := counter(0)
-			while(start, "<", rowLength, func() {
-				sums := productSums(rows, width, first, start)
-				concludeProduct(sums, add(shiftLeft(first, 6), start))
-				step(start, width*fn.lanes)
+			countUp(rowLength, width*fn.lanes, func(start *register) {
+				concludeProduct(productSums(rows, width, first, start), add(shiftLeft(first, rowShift), start))
 			})
 			step(first, rows)
 		})
@@ -41,10 +38,7 @@ func productSums(rows, width int, first, start *register) (sums [][]*register) {
 	})
 	in, offset, across := pointer("p.In").plus(start), counter(0), integer("p.InStride")
 	repeat(length("p.In"), func() {
-		var inputs []*register
-		for v := range width {
-			inputs = append(inputs, load(in.vector(v)))
-		}
+		inputs := in.vectors(width)
 		for o := range sums {
 			weight := weights[o].by(offset).broadcast()
 			for v, input := range inputs {
@@ -146,10 +140,7 @@ func (d dots) fours(start, gap int) (all []*register) {
 func (d dots) partialSums(start int) []*register {
 	sums := make([]*register, d.rows*d.columns)
 	for at := start; at < rowLength; at += 16 {
-		var left []*register
-		for i := range d.rows {
-			left = append(left, load(d.a.at(i*rowLength+at)))
-		}
+		left := collect(d.rows, func(i int) *register { return load(d.a.at(i*rowLength + at)) })
 		for j := range d.columns {
 			right := load(d.b.at(j*rowLength + at))
 			for i := range left {

@@ -17,14 +17,14 @@ func (s stretch) of(name string) address { return pointer(name).plus(s.start) }
 // eachGaussian calls body for each stretch of each row of an argument, with the
 // place of that Gaussian's numbers, which body must go through.
 func eachGaussian(rows string, body func(s stretch, row, numbers address)) {
-	s := stretch{counter(0), fn.registers() / 8}
-	while(s.start, "<", rowLength, func() {
+	width := fn.registers() / 8
+	countUp(rowLength, width*fn.lanes, func(start *register) {
+		s := stretch{start, width}
 		row, numbers := s.of(rows), pointer("g").cursor()
 		repeat(length(rows), func() {
 			body(s, row, numbers)
 			row.advance(rowLength)
 		})
-		step(s.start, s.width*fn.lanes)
 	})
 }
 

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/gamut-sim/gamut/internal/kernels/isa"
 	"github.com/gamut-sim/gamut/pkg/autodiff"
 )
@@ -60,6 +62,8 @@ const follows, fleeting, scales, turns = autodiff.Follows, autodiff.Fleeting, au
 
 func (v variant) has(flag autodiff.Flags) bool { return v.flags&flag != 0 }
 
+func (v variant) label() label { return label(fmt.Sprintf("op%d_%d", v.op, v.flags)) }
+
 // The variants that most often come after a fleeting result, and after a stored one.
 var (
 	afterFleeting = []variant{
@@ -105,50 +109,42 @@ const instructionShift, instructionLength, registerShift = 5, 4, 5
 // to come next. A program repeats, and the processor soon predicts the way.
 func interpret(lanes int) {
 	m := machine{pointer("code"), pointer("registers"), variables(lanes/fn.lanes, 0)}
-	labels, search, key := map[variant]label{}, newLabel(), counter(0)
-	fetch := func(likely []variant) {
+	search, key := newLabel(), m.code.unsigned(0, 2)
+	goOn := func(likely []variant) {
+		m.code.advance(instructionLength)
 		set(key, m.code.unsigned(0, 2))
-		dispatch(key, likely, labels)
-	}
-	groups := map[autodiff.Op]label{autodiff.SkipIfNone: newLabel(), autodiff.SkipIfAll: newLabel()}
-	var order []autodiff.Op
-	for _, o := range operators {
-		groups[o.op], order = newLabel(), append(order, o.op)
-		for _, v := range o.variants() {
-			labels[v] = newLabel()
-		}
-	}
-	fetch(nil)
-	// The others are found by their operator first.
-	mark(search)
-	op := and(key, 0xff)
-	for _, o := range append(order, autodiff.SkipIfNone, autodiff.SkipIfAll) {
-		jumpIf(op, "==", int(o), groups[o])
-	}
-	result(shiftRight(add(negate(pointer("code").base), m.code.base), instructionShift))
-	for _, guard := range []autodiff.Op{autodiff.SkipIfNone, autodiff.SkipIfAll} {
-		mark(groups[guard])
-		m.skipUnless(either(guard == autodiff.SkipIfNone, "!=", "=="))
-		fetch(nil)
+		dispatch(key, likely)
 		jump(search)
 	}
+	group := func(op autodiff.Op) label { return label(fmt.Sprint("op", op)) }
+	guards := []autodiff.Op{autodiff.SkipIfNone, autodiff.SkipIfAll}
+	// An instruction that was not foreseen is found by its operator first.
+	mark(search)
+	op := and(key, 0xff)
+	for _, o := range append(collect(len(operators), func(i int) autodiff.Op { return operators[i].op }), guards...) {
+		jumpIf(op, "==", int(o), group(o))
+	}
+	result(shiftRight(add(negate(pointer("code").base), m.code.base), instructionShift))
+	for _, guard := range guards {
+		mark(group(guard))
+		m.skipUnless(either(guard == autodiff.SkipIfNone, "!=", "=="))
+		goOn(nil)
+	}
 	for _, o := range operators {
-		mark(groups[o.op])
-		dispatch(key, o.variants()[1:], labels) // the first needs no test, as its code comes next
+		mark(group(o.op))
+		dispatch(key, o.variants()[1:]) // the first needs no test, as its code comes next
 		for _, v := range o.variants() {
-			mark(labels[v])
+			mark(v.label())
 			m.execute(o, v)
-			m.code.advance(instructionLength)
-			fetch(either(v.has(fleeting), afterFleeting, afterStored))
-			jump(search)
+			goOn(either(v.has(fleeting), afterFleeting, afterStored))
 		}
 	}
 }
 
 // dispatch jumps to a variant if key, an instruction's first two bytes, is among some.
-func dispatch(key *register, among []variant, labels map[variant]label) {
+func dispatch(key *register, among []variant) {
 	for _, v := range among {
-		jumpIf(key, "==", int(v.op)|int(v.flags)<<8, labels[v])
+		jumpIf(key, "==", int(v.op)|int(v.flags)<<8, v.label())
 	}
 }
 
@@ -169,7 +165,6 @@ func (m machine) skipUnless(relation string) {
 		set(takers, or(takers, maskBits(compare(0, relation, condition.vector(v)))))
 	}
 	when(takers, "==", 0, func() { step(m.code.base, shiftLeft(m.code.unsigned(instructionField("detail"), 8), instructionShift)) })
-	m.code.advance(instructionLength)
 }
 
 // execute runs one instruction, which leaves its result in held.

@@ -1,16 +1,14 @@
 package main
 
-import (
-	"fmt"
+import "github.com/gamut-sim/gamut/internal/kernels/isa"
 
-	"github.com/gamut-sim/gamut/internal/kernels/isa"
-)
-
-// matrixKernels pass once over a linalg.Matrix. They take its address, as a copy would cost small ones a tenth of their time.
+// matrixKernels pass once over a linalg.Matrix.
+// They take its address, as a copy would cost small ones a tenth of their time.
 var matrixKernels = []kernel{
 	{name: "runSweep", parameters: "s *sweep, a *Matrix, alpha, beta float64", doc: "makes the pass s over A.", body: runSweep},
 	{name: "distances", parameters: "dst []float64, a *Matrix, x, weights []float64", doc: "is [SquaredDistances].", body: distances},
-	elementwise("Decay", "x scale", "sets dst = scale·exp(−x).", long, func(in reader) value { return mul(exp(neg(in("x"))), in("scale")) }),
+	elementwise("Decay", "dst, x []float64, scale float64", "sets dst = scale·exp(−x).", long,
+		func(in reader) value { return mul(exp(neg(in("x"))), in("scale")) }),
 	{name: "rotate", parameters: "a *Matrix, cos, sin []float64", body: rotate, doc: "turns rows i and i+1 of A through the i-th angle, for each i in turn."},
 	{name: "moveRows", parameters: "dst, a *Matrix", doc: "copies A, and spares short rows a call each to the runtime.", body: moveRows},
 	// Memory limits this one, not the width of the registers.
@@ -32,32 +30,26 @@ func runSweep() {
 		jump(done)
 	}
 	when(length("s.sum"), "==", 0, func() { form(1, false) })
-	when(length("s.x.0"), "==", 0, func() { form(0, true) })
-	when(length("s.x.1"), "==", 0, func() { form(1, true) })
+	when(length("s.first.x"), "==", 0, func() { form(0, true) })
+	when(length("s.second.x"), "==", 0, func() { form(1, true) })
 	form(2, true)
 	mark(done)
 }
 
 // sweepRows takes a group of rows together, so that they share each load of y and sum.
 func sweepRows(row address, first *register, height, rank int, project bool) {
-	coefficients := func(name, scale string) (each []*register) {
+	coefficients := func(name, scale string) []*register {
 		from := pointer(name).by(first)
-		for i := range height {
-			each = append(each, mul(number(scale), from.at(i).broadcast()))
-		}
-		return each
+		return collect(height, func(i int) *register { return mul(number(scale), from.at(i).broadcast()) })
 	}
 	var (
 		x       [][]*register
 		y, rows []address
-		weights []*register
 	)
-	for r := range rank {
-		x, y = append(x, coefficients(fmt.Sprint("s.x.", r), "alpha")), append(y, pointer(fmt.Sprint("s.y.", r)))
+	for _, outer := range []string{"s.first", "s.second"}[:rank] {
+		x, y = append(x, coefficients(outer+".x", "alpha")), append(y, pointer(outer+".y"))
 	}
-	if project {
-		weights = coefficients("s.weights", "beta")
-	}
+	weights := coefficients("s.weights", "beta")
 	down := integer("a.Stride")
 	for range height {
 		rows = append(rows, row.cursor())
@@ -66,14 +58,8 @@ func sweepRows(row address, first *register, height, rank int, project bool) {
 	sums := pointer("s.sum")
 	eachVector(integer("a.Cols"), either(fn.isX86(), 1, 4), func(spans []span) {
 		for _, s := range spans {
-			var sum value
-			if project {
-				sum = load(s.of(sums))
-			}
-			var right []*register
-			for r := range rank {
-				right = append(right, load(s.of(y[r])))
-			}
+			sum := load(s.of(sums))
+			right := collect(rank, func(r int) *register { return load(s.of(y[r])) })
 			for i, row := range rows {
 				a := load(s.of(row))
 				for r := range rank {
@@ -82,11 +68,9 @@ func sweepRows(row address, first *register, height, rank int, project bool) {
 				if rank > 0 {
 					store(s.of(row), a)
 				}
-				if project {
-					sum = mulAdd(weights[i], a, sum)
-				}
+				sum = mulAdd(weights[i], a, sum)
 			}
-			if project {
+			if project { // or else nothing reads the sum, and all that leads to it is dropped
 				store(s.of(sums), sum)
 			}
 		}
@@ -99,15 +83,14 @@ func distances() {
 	dst, top, x, weights := pointer("dst"), pointer("a.Data"), pointer("x"), pointer("weights")
 	rows, down := integer("a.Rows"), integer("a.Stride")
 	eachTile(integer("a.Cols"), widest, func(spans []span) {
-		row, i, sums := top.cursor(), counter(0), variables(len(spans), 0)
-		while(i, "<", rows, func() {
+		row, sums := top.cursor(), variables(len(spans), 0)
+		countUp(rows, 1, func(i *register) {
 			from, weight := x.by(i).broadcast(), weights.by(i).broadcast()
 			for v, s := range spans {
 				gap := sub(s.of(row), from)
 				addProduct(sums[v], mul(weight, gap), gap)
 			}
 			row.advance(down)
-			step(i, 1)
 		})
 		for v, s := range spans {
 			store(s.of(dst), sums[v])
@@ -123,12 +106,9 @@ func rotate() {
 	const widest = 4
 	top, down, cosines, sines, count := pointer("a.Data"), integer("a.Stride"), pointer("cos"), pointer("sin"), length("cos")
 	eachTile(integer("a.Cols"), widest, func(spans []span) {
-		row, i := top.cursor(), counter(0)
-		var carried []*register
-		for _, s := range spans {
-			carried = append(carried, variable(s.of(row)))
-		}
-		while(i, "<", count, func() {
+		row := top.cursor()
+		carried := loadSpans(spans, row)
+		countUp(count, 1, func(i *register) {
 			c, s, below := cosines.by(i).broadcast(), sines.by(i).broadcast(), row.plus(down)
 			for v, upper := range carried {
 				lower := load(spans[v].of(below))
@@ -136,7 +116,6 @@ func rotate() {
 				set(upper, mulSub(s, upper, mul(c, lower)))
 			}
 			set(row.base, below.base)
-			step(i, 1)
 		})
 		for v, s := range spans {
 			store(s.of(row), carried[v])
@@ -195,12 +174,11 @@ func transposeBlocks() {
 // eachSide steps through a length of at least one side. The last step is moved
 // back to end on the edge, and does a little of the work again.
 func eachSide(n *register, side int, body func(i *register)) {
-	i, last := counter(0), add(n, -side)
-	while(i, "<", n, func() {
+	last := add(n, -side)
+	countUp(n, side, func(i *register) {
 		if side > 1 {
 			setIf(i, last, i, ">", last)
 		}
 		body(i)
-		step(i, side)
 	})
 }

@@ -8,7 +8,7 @@ var mixtureFormulas = []formula{{
 	"sets dst = peak − ½ Σ src².",
 	func() {
 		sum := variable(0)
-		forRows(1, func() { set(sum, mulAdd(eachSrc, eachSrc, sum)) })
+		forRows(1, func() { addProduct(sum, eachSrc, eachSrc) })
 		store(arg("dst"), mulAdd(sum, -0.5, arg("peak")))
 	},
 }, {
@@ -66,7 +66,7 @@ var optimiserFormulas = []formula{{
 		forRows(1, func() {
 			masked := mul(eachDst, eachSrc)
 			store(eachDst, masked)
-			set(sum, mulAdd(masked, masked, sum))
+			addProduct(sum, masked, masked)
 		})
 		store(arg("squares"), sum)
 	},

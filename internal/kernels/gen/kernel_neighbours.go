@@ -1,7 +1,5 @@
 package main
 
-import "slices"
-
 // neighbourKernels let an entropy.packet of queries search an index.
 var neighbourKernels = []kernel{{
 	name: "reaches", parameters: "p *packet, box []float64", result: "int", body: reaches,
@@ -46,24 +44,20 @@ func reaches() {
 
 // measure returns the squared distances from one vector to count others, given each along one axis.
 func measure(size *register, count int, one func(at *register) value, other func(i int, at *register) value) []*register {
-	at, squares := counter(0), variables(count, 0)
-	while(at, "<", size, func() {
+	squares := variables(count, 0)
+	countUp(size, packetLanes(), func(at *register) {
 		from := one(at)
 		for i, square := range squares {
 			gap := sub(from, other(i, at))
 			addProduct(square, gap, gap)
 		}
-		step(at, packetLanes())
 	})
 	return squares
 }
 
 // whenAnyBelow runs body if one of the squares is below worst in some lane.
 func whenAnyBelow(squares []*register, worst *register, body func()) {
-	for len(squares) > 1 {
-		squares = append(slices.Clone(squares[2:]), least(squares[0], squares[1]))
-	}
-	when(maskBits(compare(squares[0], "<", worst)), "!=", 0, body)
+	when(maskBits(compare(fold(squares, fn.lanes, least), "<", worst)), "!=", 0, body)
 }
 
 // sift turns the vectors the other way: one query against the points of a block.
@@ -126,9 +120,9 @@ func insertHits(squares []*register, worst, position, part *register) {
 	insert := func(track bool) {
 		ranks, positions, size := pointer("p.squares").plus(part), pointer("p.positions").plus(part), length("p.squares")
 		while(hit.base, "<", end.base, func() {
-			square, position, at := load(hit), load(hit.vector(1)), counter(0)
+			square, position := load(hit), load(hit.vector(1))
 			carried, carriedPosition := variable(square), variable(position)
-			while(at, "<", size, func() {
+			countUp(size, packetLanes(), func(at *register) {
 				held := load(ranks.by(at))
 				store(ranks.by(at), least(held, carried))
 				set(carried, greatest(held, square))
@@ -137,7 +131,6 @@ func insertHits(squares []*register, worst, position, part *register) {
 					store(positions.by(at), choose(nearer, carriedPosition, heldPosition))
 					set(carriedPosition, choose(nearer, heldPosition, position))
 				}
-				step(at, packetLanes())
 			})
 			hit.advance(2 * fn.lanes)
 		})

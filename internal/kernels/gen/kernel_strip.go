@@ -70,10 +70,7 @@ func (t tile) accumulate(take func(sum *register, a, b value)) (a []address) {
 	t.rowsOf("a", corner("a"), func(_ int, row address) { a = append(a, row.by(offset)) })
 	across, b, down := integer("s.a.across"), t.b.cursor(), integer("s.b.down")
 	repeat(integer("s.depth"), func() {
-		var right []*register
-		for _, s := range t.spans {
-			right = append(right, load(s.of(b)))
-		}
+		right := loadSpans(t.spans, b)
 		for i, sums := range t.sums {
 			left := a[i].broadcast()
 			for v, sum := range sums {

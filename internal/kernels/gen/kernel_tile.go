@@ -1,19 +1,23 @@
 package main
 
-import "slices"
+import (
+	"go/types"
+	"slices"
+	"strings"
+)
 
 // rowLength is the number of lanes in a simd32.Row.
-const rowLength = 64
+const rowLength, rowShift = 1 << 6, 6
 
 // formula is a kernel of package simd32 that treats every lane of a tile alike.
-// Its slices must all be as long as the first.
+// Its slices must all be as long as the first. That is checked, but a fixed row is not.
 type formula struct {
 	name, parameters, doc string
 	body                  func()
 }
 
-// place is an argument of a formula, or a row of one. A float32 stands for a row
-// that has it in every lane.
+// place is an argument of a formula, or a row of one. A float32, alone or in a slice,
+// stands for a row that has it in every lane.
 type place struct {
 	argument string
 	row      int
@@ -28,8 +32,7 @@ func (p place) next(row int) place { return place{p.argument, row, true} }
 
 // walk is where the formula being recorded has got to.
 var walk struct {
-	starts      map[string]address // of the current lanes, in each argument's first row
-	firstSlice  string
+	starts      pointers  // of the current lanes, in each argument's first row
 	row, offset *register // the step of [forRows], in rows and in elements
 }
 
@@ -51,8 +54,9 @@ func (p place) read() *register {
 
 // forRows repeats body for each whole group of stride rows in the first slice.
 func forRows(stride int, body func()) {
+	first := slices.IndexFunc(fn.arguments, func(p *types.Var) bool { return find(p.Name()).isSlice() })
 	walk.row, walk.offset = counter(0), counter(0)
-	while(walk.row, "<=", add(length(walk.firstSlice), -stride), func() {
+	while(walk.row, "<=", add(length(fn.arguments[first].Name()), -stride), func() {
 		body()
 		step(walk.row, stride)
 		step(walk.offset, stride*rowLength)
@@ -63,24 +67,13 @@ func forRows(stride int, body func()) {
 func onTiles(lists ...[]formula) (kernels []kernel) {
 	for _, f := range slices.Concat(lists...) {
 		kernels = append(kernels, kernel{name: f.name, parameters: f.parameters, doc: f.doc, sameLengths: true, body: func() {
-			walk.starts, walk.firstSlice = map[string]address{}, ""
-			var moving []address
-			for _, p := range fn.arguments {
-				name, kind := p.Name(), p.Type().String()
-				if kind != "float32" {
-					walk.starts[name] = pointer(name)
-				}
-				if kind != "float32" && kind != "[]float32" {
-					moving = append(moving, walk.starts[name])
-				}
-				if walk.firstSlice == "" && find(name).isSlice() {
-					walk.firstSlice = name
-				}
-			}
+			walk.starts = allPointers()
 			repeat(counter(rowLength/fn.lanes), func() {
 				f.body()
-				for _, start := range moving {
-					start.advance(fn.lanes)
+				for _, p := range fn.arguments {
+					if !strings.HasSuffix(p.Type().String(), "float32") {
+						walk.starts[p.Name()].advance(fn.lanes)
+					}
 				}
 			})
 		}})

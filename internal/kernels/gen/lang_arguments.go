@@ -8,7 +8,6 @@ import (
 	"go/types"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -48,14 +47,19 @@ func declared(name string) int {
 // member returns the type and the offset in bytes of one of some fields or parameters.
 func member(all []*types.Var, name string) (types.Type, int) {
 	i := slices.IndexFunc(all, func(v *types.Var) bool { return v.Name() == name })
+	require(i >= 0, "nothing is called "+name)
 	return all[i].Type(), int(sizes.Offsetsof(all)[i])
 }
 
+// fieldsOf returns the fields of a struct, or of one that is pointed to.
 func fieldsOf(t types.Type) []*types.Var {
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
 	return slices.Collect(t.Underlying().(*types.Struct).Fields())
 }
 
-// argument is a parameter, or a part of one.
+// argument is a parameter, or a field of the struct that one points to.
 type argument struct {
 	types.Type
 	expression string // in Go
@@ -65,33 +69,26 @@ type argument struct {
 	field      int    // which has the argument at this offset
 }
 
-// find follows a path of fields and indices from a parameter, such as "s.x.0".
-func find(path string) *argument {
-	steps := strings.Split(path, ".")
-	a := &argument{expression: steps[0], name: steps[0]}
-	a.Type, a.offset = member(fn.arguments, steps[0])
-	if pointer, ok := a.Type.(*types.Pointer); ok && len(steps) > 1 {
-		a.Type, a.indirect = pointer.Elem(), true
-	}
-	for _, step := range steps[1:] {
-		offset := 0
-		if index, err := strconv.Atoi(step); err == nil {
-			a.Type, a.expression = a.Underlying().(*types.Array).Elem(), a.expression+"["+step+"]"
-			offset = index * int(sizes.Sizeof(a.Type))
-		} else {
-			a.Type, offset = member(fieldsOf(a.Type), step)
-			a.expression += "." + step
-		}
-		a.descend(step, offset)
+// find returns the argument that a Go expression such as "x" or "s.a.data" names.
+func find(expression string) *argument {
+	names := strings.Split(expression, ".")
+	a := &argument{expression: expression, name: names[0], indirect: len(names) > 1}
+	a.Type, a.offset = member(fn.arguments, names[0])
+	_, isPointer := a.Type.(*types.Pointer)
+	require(isPointer || !a.indirect, "pass "+names[0]+" by its address")
+	for _, name := range names[1:] {
+		t, offset := member(fieldsOf(a.Type), name)
+		a.Type, a.field = t, a.field+offset
 	}
 	return a
 }
 
-func (a *argument) descend(part string, offset int) {
+// descend moves to one word of a slice's header.
+func (a *argument) descend(word string, offset int) {
 	if a.indirect {
 		a.field += offset
 	} else {
-		a.name, a.offset = a.name+"_"+part, a.offset+offset
+		a.name, a.offset = a.name+"_"+word, a.offset+offset
 	}
 }
 
@@ -107,19 +104,19 @@ func (a *argument) load() *register {
 }
 
 // integer returns an int argument.
-func integer(path string) *register { return find(path).load() }
+func integer(name string) *register { return find(name).load() }
 
 // length returns the length of a slice argument.
-func length(path string) *register {
-	a := find(path)
+func length(name string) *register {
+	a := find(name)
 	a.descend("len", 8)
 	a.Type, a.expression = types.Typ[types.Int], "len("+a.expression+")"
 	return a.load()
 }
 
 // pointer returns the start of a slice or an array, taken as one run of elements.
-func pointer(path string) address {
-	a := find(path)
+func pointer(name string) address {
+	a := find(name)
 	if a.isSlice() {
 		a.descend("base", 0)
 	}
@@ -128,13 +125,23 @@ func pointer(path string) address {
 	return address{base: base}
 }
 
+// pointers holds the start of each parameter that is not a number.
+type pointers map[string]address
+
+func allPointers() pointers {
+	all := pointers{}
+	for _, p := range fn.arguments {
+		if _, isNumber := p.Type().(*types.Basic); !isNumber {
+			all[p.Name()] = pointer(p.Name())
+		}
+	}
+	return all
+}
+
 // number returns a vector with a parameter's bits in every lane.
 func number(name string) *register {
 	return invariant(name, instruction{op: "number", argument: find(name)})
 }
 
-// result ends a kernel with an integer, or with the first lane of a vector.
-func result(r *register) {
-	emit(instruction{op: "result", operands: []*register{r}})
-	emit(instruction{op: "return"})
-}
+// result ends a kernel with an integer, or with the first lane of a vector of float64.
+func result(r *register) { emit(instruction{op: "result", operands: []*register{r}}) }

@@ -56,11 +56,8 @@ func apply(op string, values ...value) *register { return emit(operation(op, val
 func variable(v value) *register { return apply("copy", v) }
 
 // variables returns count of them.
-func variables(count int, v value) (all []*register) {
-	for range count {
-		all = append(all, variable(v))
-	}
-	return all
+func variables(count int, v value) []*register {
+	return collect(count, func(int) *register { return variable(v) })
 }
 
 // counter returns an integer variable.
@@ -68,6 +65,7 @@ func counter(start int) *register {
 	return emit(instruction{op: "copy", result: &register{class: integers}, operands: []*register{immediate(start)}})
 }
 
+// set changes a variable, or any other register that is not a constant or a [number].
 func set(variable *register, v value) {
 	variable.origin = nil
 	emit(instruction{op: "copy", result: variable, operands: []*register{load(v)}})
@@ -113,6 +111,7 @@ func subProduct(sum *register, a, b value) { set(sum, mulSub(a, b, sum)) }
 
 // compare returns the mask of the lanes where ==, !=, < or <= holds.
 func compare(a value, relation string, b value) *register {
+	require(relation[0] != '>', "write a > b as b < a")
 	in := operation("compare", a, b)
 	in.relation, in.result.class = relation, either(masksAreVectors(), vectors, masks)
 	return emit(in)
@@ -141,6 +140,7 @@ func subtractWhere(op string, variable, mask, x *register) {
 
 // maskBits returns an integer with a bit for each lane of a mask.
 func maskBits(mask *register) *register {
+	require(fn.size == 8, "maskBits serves float64 alone")
 	return emit(instruction{op: "maskBits", result: &register{class: integers}, operands: []*register{mask}})
 }
 

@@ -1,13 +1,16 @@
 package main
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
-// label is a place in the code. The zero label is none.
-type label int
+// label names a place in the code.
+type label string
 
 func newLabel() label {
 	fn.labels++
-	return label(fn.labels)
+	return label(fmt.Sprint("l", fn.labels))
 }
 
 func mark(l label) { emit(instruction{op: "label", label: l}) }
@@ -29,6 +32,7 @@ func setIf(variable, from, a *register, relation string, b value) {
 	emit(in)
 }
 
+// when and while are the kernel's if and for. Go's own are unrolled as it is recorded.
 func when(a *register, relation string, b value, body func()) {
 	done := newLabel()
 	jumpIf(a, opposites[relation], b, done)
@@ -48,6 +52,16 @@ func while(a *register, relation string, b value, body func()) {
 	fn.depth--
 }
 
+// countUp runs body with i = 0, by, 2·by and so on below limit, and returns where it stopped.
+func countUp(limit value, by int, body func(i *register)) *register {
+	i := counter(0)
+	while(i, "<", limit, func() {
+		body(i)
+		step(i, by)
+	})
+	return i
+}
+
 // countDown runs body and takes size from left, for as long as left has that much.
 func countDown(left *register, size int, body func()) {
 	while(left, ">=", size, func() {
@@ -59,24 +73,23 @@ func countDown(left *register, size int, body func()) {
 // repeat runs body count times, using count up.
 func repeat(count *register, body func()) { countDown(count, 1, body) }
 
-// interleave deals out the instructions of independent formulas in turn. A
+// interleave takes an instruction from each of some independent formulas in turn. A
 // processor looks too few instructions ahead to overlap long ones by itself.
 func interleave(count int, formula func(i int)) {
 	code := fn.code
-	var hands [][]*instruction
-	for i := range count {
+	formulas := collect(count, func(i int) []*instruction {
 		fn.code = nil
 		formula(i)
-		hands = append(hands, fn.code)
+		return fn.code
+	})
+	if fn.isX86() && len(formulas[0]) < 10 { // these overlap anyway, and their loads can then be folded
+		formulas = [][]*instruction{slices.Concat(formulas...)}
 	}
-	if fn.isX86() && len(hands[0]) < 10 { // these overlap anyway, and their loads can then be folded
-		hands = [][]*instruction{slices.Concat(hands...)}
-	}
-	for len(hands) > 0 {
-		for i, hand := range hands {
-			code, hands[i] = append(code, hand[0]), hand[1:]
+	for len(formulas) > 0 {
+		for i, rest := range formulas {
+			code, formulas[i] = append(code, rest[0]), rest[1:]
 		}
-		hands = slices.DeleteFunc(hands, func(hand []*instruction) bool { return len(hand) == 0 })
+		formulas = slices.DeleteFunc(formulas, func(rest []*instruction) bool { return len(rest) == 0 })
 	}
 	fn.code = code
 }
@@ -89,26 +102,21 @@ type span struct {
 
 func (s span) of(slice address) address { return slice.by(s.index).vector(s.vector).within(s.mask) }
 
+// loadSpans returns the vectors that some spans cover in a slice.
+func loadSpans(spans []span, slice address) []*register {
+	return collect(len(spans), func(v int) *register { return load(spans[v].of(slice)) })
+}
+
 // wholeTurns covers n elements, unroll vectors at a time, until too few are left.
 // It returns where it stopped.
-func wholeTurns(n *register, unroll int, body func([]span)) (index *register) {
-	index = counter(0)
-	while(index, "<", add(n, 1-unroll*fn.lanes), func() {
-		var spans []span
-		for v := range unroll {
-			spans = append(spans, span{index, nil, v})
-		}
-		body(spans)
-		step(index, unroll*fn.lanes)
+func wholeTurns(n *register, unroll int, body func([]span)) *register {
+	return countUp(add(n, 1-unroll*fn.lanes), unroll*fn.lanes, func(index *register) {
+		body(collect(unroll, func(v int) span { return span{index, nil, v} }))
 	})
-	return index
 }
 
 // shortSpan returns a span that stops early if fewer than a vector's elements are left.
 func shortSpan(index *register, vector int, left *register) span {
-	if fn.lanes == 1 {
-		return span{index, nil, vector}
-	}
 	count := counter(fn.lanes)
 	setIf(count, left, left, "<", fn.lanes)
 	return span{index, firstLanes(count), vector}
@@ -131,11 +139,8 @@ func eachVector(n *register, unroll int, body func([]span)) {
 // as many as are left. It gives body the place of each vector within a row, and
 // calls next to move on.
 func eachTile(cols *register, widest int, body func([]span), next func()) {
-	spans := func(count int, last *register) (all []span) {
-		for v := range count {
-			all = append(all, span{nil, either(v == count-1, last, nil), v})
-		}
-		return all
+	spans := func(count int, last *register) []span {
+		return collect(count, func(v int) span { return span{nil, either(v == count-1, last, nil), v} })
 	}
 	countDown(cols, widest*fn.lanes, func() {
 		body(spans(widest, nil))

@@ -17,32 +17,30 @@ func exponentBias() float64 { return bySize(1023.0, 127) }
 // left in the low bits of the sum.
 func rounder() float64 { return math.Ldexp(1.5, fractionBits()) }
 
+// biasedRounder leaves there the integer as an exponent is stored.
+func biasedRounder() float64 { return rounder() + exponentBias() }
+
 // ln2 returns the element nearest to ln 2, and what that leaves out.
 func ln2() (high, low float64) {
 	const double, single = float64(math.Ln2), float64(float32(math.Ln2))
 	return bySize(double, single), bySize(2.3190468138462996e-17, math.Ln2-single)
 }
 
-// series returns Σ coefficient(i)·xⁱ for i below terms. The even and odd
+// series returns Σ coefficient(i)·xⁱ for i below 2·pairs. The even and odd
 // powers go separately, which halves the chain of dependent operations.
-func series(x *register, terms int, coefficient func(i int) float64) *register {
-	x2 := square(x)
-	var sums [2]value
-	for i := terms - 1; i >= 0; i-- {
-		if sums[i%2] == nil {
-			sums[i%2] = coefficient(i)
-		} else {
-			sums[i%2] = mulAdd(sums[i%2], x2, coefficient(i))
-		}
+func series(x *register, pairs int, coefficient func(i int) float64) *register {
+	x2, odd, even := square(x), value(coefficient(2*pairs-1)), value(coefficient(2*pairs-2))
+	for i := pairs - 2; i >= 0; i-- {
+		odd, even = mulAdd(odd, x2, coefficient(2*i+1)), mulAdd(even, x2, coefficient(2*i))
 	}
-	return mulAdd(sums[1], x, sums[0])
+	return mulAdd(odd, x, even)
 }
 
 func factorial(n int) float64 { return math.Gamma(float64(n + 1)) }
 
 // powerOfTwo returns 2ᵏ for an integer k in the range of normal numbers.
 func powerOfTwo(k value) *register {
-	return shiftLeft(add(k, rounder()+exponentBias()), fractionBits())
+	return shiftLeft(add(k, biasedRounder()), fractionBits())
 }
 
 // roundProduct returns the integer nearest to a·x.
@@ -55,7 +53,7 @@ func reduceExp(x *register, lowest float64) (k, q *register) {
 	high, low := ln2()
 	k = roundProduct(math.Log2E, x)
 	r := mulAdd(k, -low, mulAdd(k, -high, x))
-	tail := series(r, bySize(12, 6), func(i int) float64 { return 1 / factorial(i+2) })
+	tail := series(r, bySize(6, 3), func(i int) float64 { return 1 / factorial(i+2) })
 	return k, mulAdd(square(r), tail, r)
 }
 
@@ -89,22 +87,7 @@ func tanh(x *register) *register {
 	return or(div(e, add(e, 2)), sign(x))
 }
 
-// reduceLog returns k and m with x = 2ᵏ·m and √½ ≤ m < √2, for a normal x whose
-// exponent has a bias.
-func reduceLog(x, bias value) (k, m *register) {
-	// The sum carries into the exponent just when the significand reaches √2.
-	lowest := patternOf(math.Sqrt2 / 2)
-	carried := addBits(x, bits(patternOf(1)-lowest))
-	k = sub(or(shiftRight(carried, fractionBits()), rounder()), bias)
-	return k, addBits(and(carried, bits(1<<fractionBits()-1)), bits(lowest))
-}
-
 func ln(x *register) *register { return lnPlus(x, 0) }
-
-// fractionalPower returns xʸ, but NaN if y is whole, as that should be exact.
-func fractionalPower(x, y *register) *register {
-	return ifEqual(roundProduct(1, y), y, math.NaN(), exp(mul(y, ln(x))))
-}
 
 // ln1p returns ln(1 + x), as ln u + (1 + x − u)/u with u the rounded sum.
 func ln1p(x *register) *register {
@@ -112,29 +95,28 @@ func ln1p(x *register) *register {
 	return keepTiny(x, lnPlus(u, div(sub(x, sub(u, 1)), u)))
 }
 
-// lnOfNormal is [ln] for an x above 0 that is neither subnormal nor infinite.
-func lnOfNormal(x *register) *register {
-	k, m := reduceLog(x, rounder()+exponentBias())
-	return reducedLnPlus(k, m, 0)
-}
-
 // lnPlus returns ln x + small.
 func lnPlus(x *register, small value) *register {
-	width, bias := fractionBits(), rounder()+exponentBias()
-	subnormal := compare(x, "<", math.Exp2(1-exponentBias()))
-	k, m := reduceLog(choose(subnormal, mul(x, math.Ldexp(1, width)), x), choose(subnormal, bias+float64(width), bias))
-	y := ifLess(x, math.Inf(1), reducedLnPlus(k, m, small), x)
+	width, subnormal := fractionBits(), compare(x, "<", math.Exp2(1-exponentBias()))
+	normal, bias := choose(subnormal, mul(x, math.Ldexp(1, width)), x), choose(subnormal, biasedRounder()+float64(width), biasedRounder())
+	y := ifLess(x, math.Inf(1), lnOfNormal(normal, bias, small), x)
 	return ifLess(x, 0, math.NaN(), ifEqual(x, 0, math.Inf(-1), y))
 }
 
-// reducedLnPlus returns ln(2ᵏ·m) + small. With f = m − 1 and s = f/(2 + f),
+// lnOfNormal returns ln x + small, for an x above 0 that is neither subnormal nor
+// infinite. bias is [biasedRounder], plus the power of two by which x was scaled up.
+// With x = 2ᵏ·m, √½ ≤ m < √2, f = m − 1 and s = f/(2 + f),
 //
 //	ln m = 2·atanh s = f − s·(f − 2s²/3 − 2s⁴/5 − …).
-func reducedLnPlus(k, m, small value) *register {
-	f := sub(m, 1)
+func lnOfNormal(x, bias, small value) *register {
+	// The sum carries into the exponent just when the significand reaches √2.
+	lowest := patternOf(math.Sqrt2 / 2)
+	carried := addBits(x, bits(patternOf(1)-lowest))
+	k := sub(or(shiftRight(carried, fractionBits()), rounder()), bias)
+	f := sub(addBits(and(carried, bits(1<<fractionBits()-1)), bits(lowest)), 1)
 	s := div(f, add(f, 2))
 	z := square(s)
-	tail := series(z, bySize(10, 4), func(i int) float64 { return 2 / float64(2*i+3) })
+	tail := series(z, bySize(5, 2), func(i int) float64 { return 2 / float64(2*i+3) })
 	high, low := ln2()
 	correction := mulAdd(s, sub(mul(z, tail), f), mulAdd(k, low, small))
 	return mulAdd(k, high, add(f, correction))
@@ -153,7 +135,7 @@ func sine(x *register, turns float64) *register {
 	}
 	z := square(r)
 	tail := func(first int) *register {
-		return series(z, 8, func(i int) float64 { return float64(i%2*2-1) / factorial(2*i+first) })
+		return series(z, 4, func(i int) float64 { return float64(i%2*2-1) / factorial(2*i+first) })
 	}
 	odd, even := mulAdd(mul(r, z), tail(3), r), mulAdd(z, tail(2), 1)
 

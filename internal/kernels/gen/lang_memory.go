@@ -18,16 +18,30 @@ type address struct {
 }
 
 func (a address) at(offset int) address         { a.offset += offset; return a }
-func (a address) by(index *register) address    { a.index = index; return a }
+func (a address) vector(i int) address          { return a.at(i * fn.lanes) }
 func (a address) within(mask *register) address { a.mask = mask; return a }
 func (a address) firstElements(n int) address   { a.bytes = n * fn.size; return a }
-func (a address) vector(i int) address          { return a.at(i * fn.lanes) }
-func (a address) plus(index *register) address  { return a.by(index).cursor() }
-func (a address) read() *register               { return a.access("load") }
-func (a address) broadcast() *register          { return a.access("broadcast") }
+
+// by returns an address that follows index as that changes, and plus one that does not.
+func (a address) by(index *register) address {
+	require(a.index == nil, "an address takes one index: use plus for the first")
+	a.index = index
+	return a
+}
+
+func (a address) plus(index *register) address { return a.by(index).cursor() }
+
+func (a address) read() *register      { return a.access("load") }
+func (a address) broadcast() *register { return a.access("broadcast") }
 func (a address) write(v value) {
 	emit(instruction{op: "store", operands: []*register{load(v)}, at: a})
 }
+
+// vectors loads count of them, from a on.
+func (a address) vectors(count int) []*register {
+	return collect(count, func(v int) *register { return a.vector(v).read() })
+}
+
 func store(to location, v value)     { to.write(v) }
 func increase(sum location, v value) { store(sum, add(sum, v)) }
 
@@ -40,13 +54,11 @@ func (a address) cursor() address {
 	return address{base: emit(instruction{op: "address", result: &register{class: integers, slice: a.base.slice}, at: a})}
 }
 
-// advance moves an address by an integer.
+// advance moves an address by an integer, and with it all that share its base.
 func (a address) advance(by value) {
-	if n, ok := by.(int); ok {
-		set(a.base, a.at(n).cursor().base)
-	} else {
-		set(a.base, a.plus(by.(*register)).base)
-	}
+	offset, _ := by.(int)
+	index, _ := by.(*register)
+	set(a.base, address{base: a.base, index: index, offset: offset}.cursor().base)
 }
 
 // unsigned returns the integer of some size that lies so many bytes past a.
@@ -62,8 +74,9 @@ func (a address) prefetch() {
 	}
 }
 
-// firstLanes returns the mask of the first count lanes of float64, from one to all.
+// firstLanes returns the mask of the first count lanes, from one to all. Plain Go needs none.
 func firstLanes(count *register) *register {
+	require(fn.size == 8, "a part of a vector can be masked for float64 alone")
 	switch fn.level {
 	case isa.Go:
 		return nil
@@ -98,15 +111,11 @@ func shuffle(op string, bytes int, operands ...*register) *register {
 }
 
 // fold combines vectors, whose number is a power of two, by halves: the first half
-// with the second, and so on through the lanes, until so many are left. The order
-// is the same for every level that starts from the same number of lanes in all.
+// with the second, and so on through the lanes, until so many lanes are left. The
+// order is the same for every level that starts from the same number of lanes in all.
 func fold(all []*register, lanes int, combine func(a, b value) *register) *register {
 	if half := len(all) / 2; half > 0 {
-		var next []*register
-		for i := range half {
-			next = append(next, combine(all[i], all[half+i]))
-		}
-		return fold(next, lanes, combine)
+		return fold(collect(half, func(i int) *register { return combine(all[i], all[half+i]) }), lanes, combine)
 	}
 	v := all[0]
 	for half := fn.lanes / 2; half >= lanes; half /= 2 {

@@ -4,16 +4,17 @@
 // the lang_ files. It runs once for each level, and records instructions on
 // virtual registers as it goes. A backend_ file prints those as x86 assembly,
 // NEON assembly or plain Go. Since all come from one text, which fixes the
-// order of every sum, all give the same bits.
+// order of every sum, all give the same bits, but for which NaN a NaN is.
 //
-// To add a kernel, list it with its package's, and run go generate here.
+// To add a kernel, copy the one in example_test.go to a kernel_ file, list it in
+// [libraries], and run go generate here. Assembly checks no bounds, so its caller must.
+// Test it in its own package with isatest.Each, on slices from isatest.Fenced.
 package main
 
 //go:generate go run .
 
 import (
 	"go/format"
-	"log"
 	"os"
 	"path/filepath"
 	"slices"
@@ -87,6 +88,28 @@ func (l library) files() map[string][]byte {
 
 func check(err error) {
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
+}
+
+// require stops at what the language cannot express, with a trace that leads to the kernel.
+func require(condition bool, complaint string) {
+	if !condition {
+		panic(fn.form(fn.level) + ": " + complaint)
+	}
+}
+
+func either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// collect returns f(0), f(1) and so on, count in all.
+func collect[T any](count int, f func(i int) T) (all []T) {
+	for i := range count {
+		all = append(all, f(i))
+	}
+	return all
 }

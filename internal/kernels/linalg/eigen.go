@@ -129,7 +129,7 @@ func (t *tridiagonal) reduce(ctx context.Context, a Matrix) error {
 		t.beside[m-1], t.tau[m] = householder(row[:m])
 
 		clear(p[:width])
-		s := sweep{-1, t.tau[m], [2][]float64{v, w}, [2][]float64{w, v}, row, p}
+		s := sweep{-1, t.tau[m], outer{v, w}, outer{w, v}, row, p}
 		s.over(Matrix{m, roundUp(m, 8), a.Stride, a.Data})
 		v, w, p = row, p, w
 		simd.Axpy(w[:width], -t.tau[m]/2*simd.Dot(v[:m], w), v)
@@ -171,7 +171,7 @@ func (t *tridiagonal) formBasis(ctx context.Context, a Matrix) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		s := sweep{alpha: -1, x: [2][]float64{a.Row(m)}, y: [2][]float64{p}}
+		s := sweep{alpha: -1, first: outer{a.Row(m), p}}
 		if m+1 < n {
 			clear(next)
 			s.beta, s.weights, s.sum = t.tau[m+1], a.Row(m+1), next

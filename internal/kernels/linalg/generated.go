@@ -501,6 +501,7 @@ l20:
 	goto l9
 l17:
 l9:
+	return
 }
 
 func substituteStripGo(s *strip) {
@@ -949,6 +950,7 @@ l14:
 	goto l6
 l11:
 l6:
+	return
 }
 
 func factorStripGo(s *strip) {
@@ -1442,16 +1444,17 @@ l18:
 	goto l6
 l15:
 l6:
+	return
 }
 
 func runSweepGo(s *sweep, a *Matrix, alpha, beta float64) {
-	s0 := s.x[0]
-	s1 := s.y[0]
+	s0 := s.first.x
+	s1 := s.first.y
 	s2 := a.Data
 	s3 := s.weights
 	s4 := s.sum
-	s5 := s.x[1]
-	s6 := s.y[1]
+	s5 := s.second.x
+	s6 := s.second.y
 	var i0, i1, i2, i3, i4, i5, i6, i7, i8, i9, i10, i11, i12, i13, i14, i15, i16, i17, i18, i19, i20, i21, i22, i23, i24, i25, i26, i27, i28, i29, i30, i31, i32, i33, i34, i35, i36, i37, i38, i39, i40, i41, i42, i43, i44, i45, i46, i47, i48, i49, i50, i51, i52, i53, i54, i55, i56, i57, i58, i59, i60, i61, i62, i63, i64, i65, i66, i67, i68, i69, i70, i71, i72, i73, i74, i75, i76, i77, i78, i79, i80, i81, i82, i83, i84, i85, i86, i87, i88, i89, i90, i91, i92, i93, i94, i95, i96, i97, i98, i99, i100, i101, i102, i103, i104, i105, i106, i107, i108, i109, i110 int
 	var v0, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, v17, v18, v19, v20, v21, v22, v23, v24, v25, v26, v27, v28, v29, v30, v31, v32, v33, v34, v35, v36, v37, v38, v39, v40, v41, v42, v43, v44, v45, v46, v47, v48, v49, v50, v51, v52, v53, v54, v55, v56, v57, v58, v59, v60, v61, v62, v63, v64, v65, v66, v67, v68, v69, v70, v71, v72, v73, v74, v75, v76, v77, v78, v79, v80, v81, v82, v83, v84, v85, v86, v87, v88, v89, v90, v91, v92, v93, v94, v95, v96, v97, v98, v99, v100, v101, v102, v103, v104, v105, v106, v107, v108, v109, v110, v111, v112, v113, v114, v115, v116, v117, v118, v119, v120, v121, v122, v123, v124, v125, v126, v127, v128, v129, v130, v131, v132, v133, v134, v135, v136, v137, v138, v139, v140 float64
 	v0 = alpha
@@ -1479,20 +1482,20 @@ l3:
 	i8 = i1
 	i1 = i1 + i6
 	i9 = a.Cols
-	i10 = 0
-	i11 = i9 + 0
+	i10 = i9 + 0
+	i11 = 0
 l5:
-	if i10 >= i11 {
+	if i11 >= i10 {
 		goto l6
 	}
-	v6 = s1[i5+i10]
-	v7 = s2[i7+i10]
+	v6 = s1[i5+i11]
+	v7 = s2[i7+i11]
 	v8 = math.FMA(v3, v6, v7)
-	s2[i7+i10] = v8
-	v9 = s2[i8+i10]
+	s2[i7+i11] = v8
+	v9 = s2[i8+i11]
 	v10 = math.FMA(v5, v6, v9)
-	s2[i8+i10] = v10
-	i10 = i10 + 1
+	s2[i8+i11] = v10
+	i11 = i11 + 1
 	goto l5
 l6:
 	i2 = i2 + 2
@@ -1511,17 +1514,17 @@ l7:
 	i15 = i1
 	i1 = i1 + i14
 	i16 = a.Cols
-	i17 = 0
-	i18 = i16 + 0
+	i17 = i16 + 0
+	i18 = 0
 l9:
-	if i17 >= i18 {
+	if i18 >= i17 {
 		goto l10
 	}
-	v13 = s1[i13+i17]
-	v14 = s2[i15+i17]
+	v13 = s1[i13+i18]
+	v14 = s2[i15+i18]
 	v15 = math.FMA(v12, v13, v14)
-	s2[i15+i17] = v15
-	i17 = i17 + 1
+	s2[i15+i18] = v15
+	i18 = i18 + 1
 	goto l9
 l10:
 	i2 = i2 + 1
@@ -1530,7 +1533,7 @@ l10:
 l8:
 	goto l1
 l2:
-	i19 = len(s.x[0])
+	i19 = len(s.first.x)
 	if i19 != 0 {
 		goto l11
 	}
@@ -1577,31 +1580,31 @@ l12:
 	i20 = i20 + i24
 	i33 = 0
 	i34 = a.Cols
-	i35 = 0
-	i36 = i34 + 0
+	i35 = i34 + 0
+	i36 = 0
 l14:
-	if i35 >= i36 {
+	if i36 >= i35 {
 		goto l15
 	}
-	v32 = s4[i33+i35]
-	v33 = s2[i25+i35]
+	v32 = s4[i33+i36]
+	v33 = s2[i25+i36]
 	v34 = math.FMA(v17, v33, v32)
-	v35 = s2[i26+i35]
+	v35 = s2[i26+i36]
 	v36 = math.FMA(v19, v35, v34)
-	v37 = s2[i27+i35]
+	v37 = s2[i27+i36]
 	v38 = math.FMA(v21, v37, v36)
-	v39 = s2[i28+i35]
+	v39 = s2[i28+i36]
 	v40 = math.FMA(v23, v39, v38)
-	v41 = s2[i29+i35]
+	v41 = s2[i29+i36]
 	v42 = math.FMA(v25, v41, v40)
-	v43 = s2[i30+i35]
+	v43 = s2[i30+i36]
 	v44 = math.FMA(v27, v43, v42)
-	v45 = s2[i31+i35]
+	v45 = s2[i31+i36]
 	v46 = math.FMA(v29, v45, v44)
-	v47 = s2[i32+i35]
+	v47 = s2[i32+i36]
 	v48 = math.FMA(v31, v47, v46)
-	s4[i33+i35] = v48
-	i35 = i35 + 1
+	s4[i33+i36] = v48
+	i36 = i36 + 1
 	goto l14
 l15:
 	i21 = i21 + 8
@@ -1632,23 +1635,23 @@ l16:
 	i20 = i20 + i38
 	i43 = 0
 	i44 = a.Cols
-	i45 = 0
-	i46 = i44 + 0
+	i45 = i44 + 0
+	i46 = 0
 l18:
-	if i45 >= i46 {
+	if i46 >= i45 {
 		goto l19
 	}
-	v57 = s4[i43+i45]
-	v58 = s2[i39+i45]
+	v57 = s4[i43+i46]
+	v58 = s2[i39+i46]
 	v59 = math.FMA(v50, v58, v57)
-	v60 = s2[i40+i45]
+	v60 = s2[i40+i46]
 	v61 = math.FMA(v52, v60, v59)
-	v62 = s2[i41+i45]
+	v62 = s2[i41+i46]
 	v63 = math.FMA(v54, v62, v61)
-	v64 = s2[i42+i45]
+	v64 = s2[i42+i46]
 	v65 = math.FMA(v56, v64, v63)
-	s4[i43+i45] = v65
-	i45 = i45 + 1
+	s4[i43+i46] = v65
+	i46 = i46 + 1
 	goto l18
 l19:
 	i21 = i21 + 4
@@ -1671,19 +1674,19 @@ l20:
 	i20 = i20 + i48
 	i51 = 0
 	i52 = a.Cols
-	i53 = 0
-	i54 = i52 + 0
+	i53 = i52 + 0
+	i54 = 0
 l22:
-	if i53 >= i54 {
+	if i54 >= i53 {
 		goto l23
 	}
-	v70 = s4[i51+i53]
-	v71 = s2[i49+i53]
+	v70 = s4[i51+i54]
+	v71 = s2[i49+i54]
 	v72 = math.FMA(v67, v71, v70)
-	v73 = s2[i50+i53]
+	v73 = s2[i50+i54]
 	v74 = math.FMA(v69, v73, v72)
-	s4[i51+i53] = v74
-	i53 = i53 + 1
+	s4[i51+i54] = v74
+	i54 = i54 + 1
 	goto l22
 l23:
 	i21 = i21 + 2
@@ -1702,17 +1705,17 @@ l24:
 	i20 = i20 + i56
 	i58 = 0
 	i59 = a.Cols
-	i60 = 0
-	i61 = i59 + 0
+	i60 = i59 + 0
+	i61 = 0
 l26:
-	if i60 >= i61 {
+	if i61 >= i60 {
 		goto l27
 	}
-	v77 = s4[i58+i60]
-	v78 = s2[i57+i60]
+	v77 = s4[i58+i61]
+	v78 = s2[i57+i61]
 	v79 = math.FMA(v76, v78, v77)
-	s4[i58+i60] = v79
-	i60 = i60 + 1
+	s4[i58+i61] = v79
+	i61 = i61 + 1
 	goto l26
 l27:
 	i21 = i21 + 1
@@ -1721,7 +1724,7 @@ l27:
 l25:
 	goto l1
 l11:
-	i62 = len(s.x[1])
+	i62 = len(s.second.x)
 	if i62 != 0 {
 		goto l28
 	}
@@ -1750,24 +1753,24 @@ l29:
 	i63 = i63 + i69
 	i72 = 0
 	i73 = a.Cols
-	i74 = 0
-	i75 = i73 + 0
+	i74 = i73 + 0
+	i75 = 0
 l31:
-	if i74 >= i75 {
+	if i75 >= i74 {
 		goto l32
 	}
-	v88 = s4[i72+i74]
-	v89 = s1[i67+i74]
-	v90 = s2[i70+i74]
+	v88 = s4[i72+i75]
+	v89 = s1[i67+i75]
+	v90 = s2[i70+i75]
 	v91 = math.FMA(v81, v89, v90)
-	s2[i70+i74] = v91
+	s2[i70+i75] = v91
 	v92 = math.FMA(v85, v91, v88)
-	v93 = s2[i71+i74]
+	v93 = s2[i71+i75]
 	v94 = math.FMA(v83, v89, v93)
-	s2[i71+i74] = v94
+	s2[i71+i75] = v94
 	v95 = math.FMA(v87, v94, v92)
-	s4[i72+i74] = v95
-	i74 = i74 + 1
+	s4[i72+i75] = v95
+	i75 = i75 + 1
 	goto l31
 l32:
 	i64 = i64 + 2
@@ -1790,20 +1793,20 @@ l33:
 	i63 = i63 + i79
 	i81 = 0
 	i82 = a.Cols
-	i83 = 0
-	i84 = i82 + 0
+	i83 = i82 + 0
+	i84 = 0
 l35:
-	if i83 >= i84 {
+	if i84 >= i83 {
 		goto l36
 	}
-	v100 = s4[i81+i83]
-	v101 = s1[i77+i83]
-	v102 = s2[i80+i83]
+	v100 = s4[i81+i84]
+	v101 = s1[i77+i84]
+	v102 = s2[i80+i84]
 	v103 = math.FMA(v97, v101, v102)
-	s2[i80+i83] = v103
+	s2[i80+i84] = v103
 	v104 = math.FMA(v99, v103, v100)
-	s4[i81+i83] = v104
-	i83 = i83 + 1
+	s4[i81+i84] = v104
+	i84 = i84 + 1
 	goto l35
 l36:
 	i64 = i64 + 1
@@ -1843,27 +1846,27 @@ l37:
 	i85 = i85 + i93
 	i96 = 0
 	i97 = a.Cols
-	i98 = 0
-	i99 = i97 + 0
+	i98 = i97 + 0
+	i99 = 0
 l39:
-	if i98 >= i99 {
+	if i99 >= i98 {
 		goto l40
 	}
-	v117 = s4[i96+i98]
-	v118 = s1[i89+i98]
-	v119 = s6[i91+i98]
-	v120 = s2[i94+i98]
+	v117 = s4[i96+i99]
+	v118 = s1[i89+i99]
+	v119 = s6[i91+i99]
+	v120 = s2[i94+i99]
 	v121 = math.FMA(v106, v118, v120)
 	v122 = math.FMA(v110, v119, v121)
-	s2[i94+i98] = v122
+	s2[i94+i99] = v122
 	v123 = math.FMA(v114, v122, v117)
-	v124 = s2[i95+i98]
+	v124 = s2[i95+i99]
 	v125 = math.FMA(v108, v118, v124)
 	v126 = math.FMA(v112, v119, v125)
-	s2[i95+i98] = v126
+	s2[i95+i99] = v126
 	v127 = math.FMA(v116, v126, v123)
-	s4[i96+i98] = v127
-	i98 = i98 + 1
+	s4[i96+i99] = v127
+	i99 = i99 + 1
 	goto l39
 l40:
 	i86 = i86 + 2
@@ -1890,22 +1893,22 @@ l41:
 	i85 = i85 + i105
 	i107 = 0
 	i108 = a.Cols
-	i109 = 0
-	i110 = i108 + 0
+	i109 = i108 + 0
+	i110 = 0
 l43:
-	if i109 >= i110 {
+	if i110 >= i109 {
 		goto l44
 	}
-	v134 = s4[i107+i109]
-	v135 = s1[i101+i109]
-	v136 = s6[i103+i109]
-	v137 = s2[i106+i109]
+	v134 = s4[i107+i110]
+	v135 = s1[i101+i110]
+	v136 = s6[i103+i110]
+	v137 = s2[i106+i110]
 	v138 = math.FMA(v129, v135, v137)
 	v139 = math.FMA(v131, v136, v138)
-	s2[i106+i109] = v139
+	s2[i106+i110] = v139
 	v140 = math.FMA(v133, v139, v134)
-	s4[i107+i109] = v140
-	i109 = i109 + 1
+	s4[i107+i110] = v140
+	i110 = i110 + 1
 	goto l43
 l44:
 	i86 = i86 + 1
@@ -1914,6 +1917,7 @@ l44:
 l42:
 	goto l1
 l1:
+	return
 }
 
 func distancesGo(dst []float64, a *Matrix, x, weights []float64) {
@@ -1936,13 +1940,13 @@ l1:
 		goto l2
 	}
 	i7 = i1
-	i8 = 0
 	v1 = v0
 	v2 = v0
 	v3 = v0
 	v4 = v0
 	v5 = v0
 	v6 = v0
+	i8 = 0
 l3:
 	if i8 >= i4 {
 		goto l4
@@ -1992,12 +1996,12 @@ l2:
 		goto l6
 	}
 	i9 = i1
-	i10 = 0
 	v27 = v0
 	v28 = v0
 	v29 = v0
 	v30 = v0
 	v31 = v0
+	i10 = 0
 l7:
 	if i10 >= i4 {
 		goto l8
@@ -2039,11 +2043,11 @@ l6:
 		goto l9
 	}
 	i11 = i1
-	i12 = 0
 	v49 = v0
 	v50 = v0
 	v51 = v0
 	v52 = v0
+	i12 = 0
 l10:
 	if i12 >= i4 {
 		goto l11
@@ -2080,10 +2084,10 @@ l9:
 		goto l12
 	}
 	i13 = i1
-	i14 = 0
 	v67 = v0
 	v68 = v0
 	v69 = v0
+	i14 = 0
 l13:
 	if i14 >= i4 {
 		goto l14
@@ -2115,9 +2119,9 @@ l12:
 		goto l15
 	}
 	i15 = i1
-	i16 = 0
 	v81 = v0
 	v82 = v0
+	i16 = 0
 l16:
 	if i16 >= i4 {
 		goto l17
@@ -2144,8 +2148,8 @@ l15:
 		goto l18
 	}
 	i17 = i1
-	i18 = 0
 	v91 = v0
+	i18 = 0
 l19:
 	if i18 >= i4 {
 		goto l20
@@ -2164,9 +2168,10 @@ l20:
 	goto l5
 l18:
 l5:
+	return
 }
 
-func decayGo(dst []float64, x []float64, scale float64) {
+func decayGo(dst, x []float64, scale float64) {
 	s0 := x[:len(dst)]
 	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
@@ -2196,13 +2201,13 @@ func decayGo(dst []float64, x []float64, scale float64) {
 	i0 = 0
 	i1 = 0
 	i2 = len(dst)
-	i3 = 0
-	i4 = i2 + 0
+	i3 = i2 + 0
+	i4 = 0
 l1:
-	if i3 >= i4 {
+	if i4 >= i3 {
 		goto l2
 	}
-	v22 = s0[i1+i3]
+	v22 = s0[i1+i4]
 	v23 = math.Float64frombits(math.Float64bits(v22) ^ math.Float64bits(v0))
 	v24 = max(v1, v23)
 	v25 = min(v2, v24)
@@ -2235,10 +2240,11 @@ l1:
 	v52 = math.Float64frombits(math.Float64bits(v51) << 52)
 	v53 = float64(v49 * v52)
 	v54 = float64(v53 * v21)
-	s1[i0+i3] = v54
-	i3 = i3 + 1
+	s1[i0+i4] = v54
+	i4 = i4 + 1
 	goto l1
 l2:
+	return
 }
 
 func rotateGo(a *Matrix, cos, sin []float64) {
@@ -2258,11 +2264,11 @@ l1:
 		goto l2
 	}
 	i6 = i0
-	i7 = 0
 	v0 = s0[i6]
 	v1 = s0[i6+1]
 	v2 = s0[i6+2]
 	v3 = s0[i6+3]
+	i7 = 0
 l3:
 	if i7 >= i4 {
 		goto l4
@@ -2310,10 +2316,10 @@ l2:
 		goto l6
 	}
 	i9 = i0
-	i10 = 0
 	v22 = s0[i9]
 	v23 = s0[i9+1]
 	v24 = s0[i9+2]
+	i10 = 0
 l7:
 	if i10 >= i4 {
 		goto l8
@@ -2352,9 +2358,9 @@ l6:
 		goto l9
 	}
 	i12 = i0
-	i13 = 0
 	v39 = s0[i12]
 	v40 = s0[i12+1]
+	i13 = 0
 l10:
 	if i13 >= i4 {
 		goto l11
@@ -2386,8 +2392,8 @@ l9:
 		goto l12
 	}
 	i15 = i0
-	i16 = 0
 	v51 = s0[i15]
+	i16 = 0
 l13:
 	if i16 >= i4 {
 		goto l14
@@ -2409,6 +2415,7 @@ l14:
 	goto l5
 l12:
 l5:
+	return
 }
 
 func moveRowsGo(dst, a *Matrix) {
@@ -2426,15 +2433,15 @@ l1:
 	if i5 < 1 {
 		goto l2
 	}
-	i6 = 0
-	i7 = i2 + 0
+	i6 = i2 + 0
+	i7 = 0
 l3:
-	if i6 >= i7 {
+	if i7 >= i6 {
 		goto l4
 	}
-	v0 = s0[i1+i6]
-	s1[i0+i6] = v0
-	i6 = i6 + 1
+	v0 = s0[i1+i7]
+	s1[i0+i7] = v0
+	i7 = i7 + 1
 	goto l3
 l4:
 	i0 = i0 + i3
@@ -2442,6 +2449,7 @@ l4:
 	i5 = i5 + -1
 	goto l1
 l2:
+	return
 }
 
 func transposeBlocksGo(dst, a *Matrix) {
@@ -2478,4 +2486,5 @@ l4:
 	i3 = i3 + 1
 	goto l1
 l2:
+	return
 }

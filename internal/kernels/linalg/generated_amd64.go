@@ -94,7 +94,7 @@ func distancesAVX2(dst []float64, a *Matrix, x, weights []float64)
 func distancesAVX512(dst []float64, a *Matrix, x, weights []float64)
 
 // Decay sets dst = scale·exp(−x).
-func Decay(dst []float64, x []float64, scale float64) {
+func Decay(dst, x []float64, scale float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.AVX512 {
 		decayAVX512(dst, x, scale)
@@ -106,10 +106,10 @@ func Decay(dst []float64, x []float64, scale float64) {
 }
 
 //go:noescape
-func decayAVX2(dst []float64, x []float64, scale float64)
+func decayAVX2(dst, x []float64, scale float64)
 
 //go:noescape
-func decayAVX512(dst []float64, x []float64, scale float64)
+func decayAVX512(dst, x []float64, scale float64)
 
 // rotate turns rows i and i+1 of A through the i-th angle, for each i in turn.
 func rotate(a *Matrix, cos, sin []float64) {

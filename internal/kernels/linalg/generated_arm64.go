@@ -69,7 +69,7 @@ func distances(dst []float64, a *Matrix, x, weights []float64) {
 func distancesNEON(dst []float64, a *Matrix, x, weights []float64)
 
 // Decay sets dst = scale·exp(−x).
-func Decay(dst []float64, x []float64, scale float64) {
+func Decay(dst, x []float64, scale float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.NEON {
 		decayNEON(dst, x, scale)
@@ -79,7 +79,7 @@ func Decay(dst []float64, x []float64, scale float64) {
 }
 
 //go:noescape
-func decayNEON(dst []float64, x []float64, scale float64)
+func decayNEON(dst, x []float64, scale float64)
 
 // rotate turns rows i and i+1 of A through the i-th angle, for each i in turn.
 func rotate(a *Matrix, cos, sin []float64) {

@@ -39,7 +39,7 @@ func distances(dst []float64, a *Matrix, x, weights []float64) {
 }
 
 // Decay sets dst = scale·exp(−x).
-func Decay(dst []float64, x []float64, scale float64) {
+func Decay(dst, x []float64, scale float64) {
 	_ = x[len(dst):]
 	decayGo(dst, x, scale)
 

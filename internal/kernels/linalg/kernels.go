@@ -45,13 +45,15 @@ type strip struct {
 	rows, cols, depth int
 }
 
-// sweep is one pass over a matrix that adds α·Σ x·yᵀ to it, and then adds
-// β·Aᵀ·weights to sum. Parts that are nil are left out, but the second x and y
-// need all the others.
+// outer is the product x·yᵀ.
+type outer struct{ x, y []float64 }
+
+// sweep is one pass over a matrix that adds α·(first + second) to it, and then adds
+// β·Aᵀ·weights to sum. Parts that are nil are left out, but second needs all the others.
 type sweep struct {
-	alpha, beta  float64
-	x, y         [2][]float64
-	weights, sum []float64
+	alpha, beta   float64
+	first, second outer
+	weights, sum  []float64
 }
 
 func (s *sweep) run(a *Matrix) { runSweep(s, a, s.alpha, s.beta) }

@@ -128,7 +128,12 @@ func TestVectorProductsAndTranspose(t *testing.T) {
 		a := random(size[0], size[1])
 		got := everywhere(t, a, func(a Matrix) { Ger(3, x.Row(0), y.Row(0), a) })
 		checkClose(t, fmt.Sprint("Ger", size), got, naive(Trans, NoTrans, 3, x, y, 1, a), 1e-14)
-		everywhere(t, random(size[1], size[0]), func(dst Matrix) { Transpose(dst, a) })
+		got = everywhere(t, random(size[1], size[0]), func(dst Matrix) { Transpose(dst, a) })
+		for i := range a.Rows * a.Cols {
+			if row, col := i/a.Cols, i%a.Cols; got.At(col, row) != a.At(row, col) {
+				t.Fatalf("Transpose %v: element (%d, %d) went astray", size, row, col)
+			}
+		}
 	}
 }
 

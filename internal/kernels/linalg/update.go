@@ -7,6 +7,6 @@ func UpdateGemv(a Matrix, x, y [2][]float64, weights, sum []float64) {
 	for r := range x {
 		a.mustBe(NoTrans, len(x[r]), len(y[r]))
 	}
-	s := sweep{-1, -1, x, y, weights, sum}
+	s := sweep{-1, -1, outer{x[0], y[0]}, outer{x[1], y[1]}, weights, sum}
 	s.over(a)
 }

@@ -40,7 +40,7 @@ func shareDots(y []float64, alpha float64, a Matrix, x []float64) {
 // Ger adds α·x·yᵀ to A.
 func Ger(alpha float64, x, y []float64, a Matrix) {
 	a.mustBe(NoTrans, len(x), len(y))
-	s := sweep{alpha: alpha, x: [2][]float64{x}, y: [2][]float64{y}}
+	s := sweep{alpha: alpha, first: outer{x, y}}
 	s.over(a)
 }
 
@@ -68,7 +68,7 @@ func shareSweep(s sweep, a Matrix) {
 	width := min(roundUp(a.Cols/parallel.Workers()+1, 64), 1<<14)
 	parallel.Each(a.Cols, width, func(_, lo, hi int) {
 		part := s
-		for _, columns := range []*[]float64{&part.y[0], &part.y[1], &part.sum} {
+		for _, columns := range []*[]float64{&part.first.y, &part.second.y, &part.sum} {
 			if *columns != nil {
 				*columns = (*columns)[lo:hi]
 			}

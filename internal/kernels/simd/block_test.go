@@ -2,48 +2,97 @@ package simd
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/gamut-sim/gamut/internal/kernels/isa/isatest"
 )
 
-func TestBlockKernelsAgreeWithTheirTwins(t *testing.T) {
+func smallWholeNumbers(r *rand.Rand, n, limit int) []Block {
+	blocks := make([]Block, n)
+	for i := range n * len(Block{}) {
+		blocks[i%n][i/n] = float64(r.IntN(limit))
+	}
+	return blocks
+}
+
+func TestRankCountsTheRowsAbove(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	random := func(n int, value func() float64) []Block {
-		blocks := make([]Block, n)
-		for i := range n * len(Block{}) {
-			blocks[i%n][i/n] = value()
-		}
-		return blocks
-	}
-	sameBits := func(a, b Block) bool {
-		return slices.EqualFunc(a[:], b[:], func(x, y float64) bool { return math.Float64bits(x) == math.Float64bits(y) })
-	}
-	small := func() float64 { return float64(r.IntN(7)) }
-	ranking := func(kernel func(*[32]uint64, *Block, []Block)) func([]Block) {
-		return func(b []Block) {
-			var ranks [32]uint64
-			kernel(&ranks, &b[1], b[2:])
-			for i, rank := range ranks {
-				b[0][i] = float64(rank)
+	isatest.Each(t, func(t *testing.T) {
+		for n := range 6 {
+			x, rows := smallWholeNumbers(r, 1, 7)[0], isatest.Fenced(t, smallWholeNumbers(r, n, 7))
+			x[3] = math.NaN()
+			got, want := [32]uint64{9, 9, 9}, [32]uint64{}
+			for _, row := range rows {
+				for i, v := range row {
+					if v > x[i] {
+						want[i]++
+					}
+				}
+			}
+			if Rank(&got, &x, rows); got != want {
+				t.Errorf("among %d rows: got %v, want %v", n, got, want)
 			}
 		}
-	}
-	for name, c := range map[string]struct {
-		blocks     []Block
-		fast, twin func(b []Block)
-	}{
-		"Draw": {random(5, r.Float64),
-			func(b []Block) { Draw(&b[0], &b[1], &b[2], &b[3], &b[4]) }, func(b []Block) { drawGo(&b[0], &b[1], &b[2], &b[3], &b[4]) }},
-		"Rank":  {random(9, small), ranking(Rank), ranking(rankGo)},
-		"AddAt": {random(11, small), func(b []Block) { AddAt(b[4:], (*[4]Block)(b)) }, func(b []Block) { addAtGo(b[4:], (*[4]Block)(b)) }},
-	} {
-		got, want := slices.Clone(c.blocks), slices.Clone(c.blocks)
-		c.fast(got)
-		if c.twin(want); !slices.EqualFunc(got, want, sameBits) {
-			t.Errorf("%s gives %v, and its twin %v", name, got, want)
+	})
+}
+
+func TestAddAtChangesOnlyTheRowsNamed(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	isatest.Each(t, func(t *testing.T) {
+		for n := 1; n < 6; n++ {
+			terms, want := [4]Block(smallWholeNumbers(r, 4, n)), smallWholeNumbers(r, n, 7)
+			terms[1][3] = math.Inf(1) // which a product with 0 would spread to the other rows
+			got := isatest.Fenced(t, want)
+			AddAt(got, &terms)
+			for row := range want {
+				for i := range want[row] {
+					for _, k := range []int{0, 2} {
+						if terms[k][i] == float64(row) {
+							want[row][i] += terms[k+1][i]
+						}
+					}
+				}
+			}
+			if !slices.Equal(got, want) {
+				t.Errorf("among %d rows: got %v, want %v", n, got, want)
+			}
 		}
-	}
+	})
+}
+
+// xoroshiro is the generator as its authors define it.
+type xoroshiro struct{ first, second uint64 }
+
+func (g *xoroshiro) next() uint64 {
+	sum, mixed := g.first+g.second, g.first^g.second
+	g.first, g.second = bits.RotateLeft64(g.first, 24)^mixed^mixed<<16, bits.RotateLeft64(mixed, 37)
+	return sum
+}
+
+func (g *xoroshiro) uniform() float64 { return (float64(g.next()>>12) + 0.5) / (1 << 52) }
+
+func TestDrawFollowsItsGenerator(t *testing.T) {
+	isatest.Each(t, func(t *testing.T) {
+		var e, u, word, first, second Block
+		var generators [len(e)]xoroshiro
+		for i := range generators {
+			// The first states are the bits of signalling NaNs, which arithmetic would change.
+			generators[i] = xoroshiro{0x7ff<<52 | uint64(i+1), math.Float64bits(math.Cbrt(float64(i + 2)))}
+			first[i], second[i] = math.Float64frombits(generators[i].first), math.Float64frombits(generators[i].second)
+		}
+		for range 100 {
+			Draw(&e, &u, &word, &first, &second)
+			for i := range generators {
+				g := &generators[i]
+				if want := -math.Log(g.uniform()); !(math.Abs(e[i]-want) <= 3e-16*want) || u[i] != g.uniform() || math.Float64bits(word[i]) != g.next() {
+					t.Fatalf("element %d drew %v, %v and %x", i, e[i], u[i], math.Float64bits(word[i]))
+				}
+			}
+		}
+	})
 }
 
 func TestDrawsHaveTheirMomentsAndAreUncorrelated(t *testing.T) {

@@ -5,7 +5,7 @@ package simd
 import "math"
 import "unsafe"
 
-func addGo(dst []float64, x []float64, y []float64) {
+func addGo(dst, x, y []float64) {
 	s0 := x[:len(dst)]
 	s1 := y[:len(dst)]
 	s2 := dst[:len(dst)]
@@ -15,22 +15,23 @@ func addGo(dst []float64, x []float64, y []float64) {
 	i1 = 0
 	i2 = 0
 	i3 = len(dst)
-	i4 = 0
-	i5 = i3 + 0
+	i4 = i3 + 0
+	i5 = 0
 l1:
-	if i4 >= i5 {
+	if i5 >= i4 {
 		goto l2
 	}
-	v0 = s0[i1+i4]
-	v1 = s1[i2+i4]
+	v0 = s0[i1+i5]
+	v1 = s1[i2+i5]
 	v2 = v0 + v1
-	s2[i0+i4] = v2
-	i4 = i4 + 1
+	s2[i0+i5] = v2
+	i5 = i5 + 1
 	goto l1
 l2:
+	return
 }
 
-func subGo(dst []float64, x []float64, y []float64) {
+func subGo(dst, x, y []float64) {
 	s0 := x[:len(dst)]
 	s1 := y[:len(dst)]
 	s2 := dst[:len(dst)]
@@ -40,22 +41,23 @@ func subGo(dst []float64, x []float64, y []float64) {
 	i1 = 0
 	i2 = 0
 	i3 = len(dst)
-	i4 = 0
-	i5 = i3 + 0
+	i4 = i3 + 0
+	i5 = 0
 l1:
-	if i4 >= i5 {
+	if i5 >= i4 {
 		goto l2
 	}
-	v0 = s0[i1+i4]
-	v1 = s1[i2+i4]
+	v0 = s0[i1+i5]
+	v1 = s1[i2+i5]
 	v2 = v0 - v1
-	s2[i0+i4] = v2
-	i4 = i4 + 1
+	s2[i0+i5] = v2
+	i5 = i5 + 1
 	goto l1
 l2:
+	return
 }
 
-func mulGo(dst []float64, x []float64, y []float64) {
+func mulGo(dst, x, y []float64) {
 	s0 := x[:len(dst)]
 	s1 := y[:len(dst)]
 	s2 := dst[:len(dst)]
@@ -65,22 +67,23 @@ func mulGo(dst []float64, x []float64, y []float64) {
 	i1 = 0
 	i2 = 0
 	i3 = len(dst)
-	i4 = 0
-	i5 = i3 + 0
+	i4 = i3 + 0
+	i5 = 0
 l1:
-	if i4 >= i5 {
+	if i5 >= i4 {
 		goto l2
 	}
-	v0 = s0[i1+i4]
-	v1 = s1[i2+i4]
+	v0 = s0[i1+i5]
+	v1 = s1[i2+i5]
 	v2 = float64(v0 * v1)
-	s2[i0+i4] = v2
-	i4 = i4 + 1
+	s2[i0+i5] = v2
+	i5 = i5 + 1
 	goto l1
 l2:
+	return
 }
 
-func divGo(dst []float64, x []float64, y []float64) {
+func divGo(dst, x, y []float64) {
 	s0 := x[:len(dst)]
 	s1 := y[:len(dst)]
 	s2 := dst[:len(dst)]
@@ -90,22 +93,23 @@ func divGo(dst []float64, x []float64, y []float64) {
 	i1 = 0
 	i2 = 0
 	i3 = len(dst)
-	i4 = 0
-	i5 = i3 + 0
+	i4 = i3 + 0
+	i5 = 0
 l1:
-	if i4 >= i5 {
+	if i5 >= i4 {
 		goto l2
 	}
-	v0 = s0[i1+i4]
-	v1 = s1[i2+i4]
+	v0 = s0[i1+i5]
+	v1 = s1[i2+i5]
 	v2 = v0 / v1
-	s2[i0+i4] = v2
-	i4 = i4 + 1
+	s2[i0+i5] = v2
+	i5 = i5 + 1
 	goto l1
 l2:
+	return
 }
 
-func minGo(dst []float64, x []float64, y []float64) {
+func minGo(dst, x, y []float64) {
 	s0 := x[:len(dst)]
 	s1 := y[:len(dst)]
 	s2 := dst[:len(dst)]
@@ -115,22 +119,23 @@ func minGo(dst []float64, x []float64, y []float64) {
 	i1 = 0
 	i2 = 0
 	i3 = len(dst)
-	i4 = 0
-	i5 = i3 + 0
+	i4 = i3 + 0
+	i5 = 0
 l1:
-	if i4 >= i5 {
+	if i5 >= i4 {
 		goto l2
 	}
-	v0 = s0[i1+i4]
-	v1 = s1[i2+i4]
+	v0 = s0[i1+i5]
+	v1 = s1[i2+i5]
 	v2 = min(v0, v1)
-	s2[i0+i4] = v2
-	i4 = i4 + 1
+	s2[i0+i5] = v2
+	i5 = i5 + 1
 	goto l1
 l2:
+	return
 }
 
-func maxGo(dst []float64, x []float64, y []float64) {
+func maxGo(dst, x, y []float64) {
 	s0 := x[:len(dst)]
 	s1 := y[:len(dst)]
 	s2 := dst[:len(dst)]
@@ -140,22 +145,23 @@ func maxGo(dst []float64, x []float64, y []float64) {
 	i1 = 0
 	i2 = 0
 	i3 = len(dst)
-	i4 = 0
-	i5 = i3 + 0
+	i4 = i3 + 0
+	i5 = 0
 l1:
-	if i4 >= i5 {
+	if i5 >= i4 {
 		goto l2
 	}
-	v0 = s0[i1+i4]
-	v1 = s1[i2+i4]
+	v0 = s0[i1+i5]
+	v1 = s1[i2+i5]
 	v2 = max(v0, v1)
-	s2[i0+i4] = v2
-	i4 = i4 + 1
+	s2[i0+i5] = v2
+	i5 = i5 + 1
 	goto l1
 l2:
+	return
 }
 
-func mulAddGo(dst []float64, x []float64, y []float64, z []float64) {
+func mulAddGo(dst, x, y, z []float64) {
 	s0 := x[:len(dst)]
 	s1 := y[:len(dst)]
 	s2 := z[:len(dst)]
@@ -167,20 +173,21 @@ func mulAddGo(dst []float64, x []float64, y []float64, z []float64) {
 	i2 = 0
 	i3 = 0
 	i4 = len(dst)
-	i5 = 0
-	i6 = i4 + 0
+	i5 = i4 + 0
+	i6 = 0
 l1:
-	if i5 >= i6 {
+	if i6 >= i5 {
 		goto l2
 	}
-	v0 = s0[i1+i5]
-	v1 = s1[i2+i5]
-	v2 = s2[i3+i5]
+	v0 = s0[i1+i6]
+	v1 = s1[i2+i6]
+	v2 = s2[i3+i6]
 	v3 = math.FMA(v0, v1, v2)
-	s3[i0+i5] = v3
-	i5 = i5 + 1
+	s3[i0+i6] = v3
+	i6 = i6 + 1
 	goto l1
 l2:
+	return
 }
 
 func axpyGo(dst []float64, a float64, x []float64) {
@@ -192,19 +199,20 @@ func axpyGo(dst []float64, a float64, x []float64) {
 	i0 = 0
 	i1 = 0
 	i2 = len(dst)
-	i3 = 0
-	i4 = i2 + 0
+	i3 = i2 + 0
+	i4 = 0
 l1:
-	if i3 >= i4 {
+	if i4 >= i3 {
 		goto l2
 	}
-	v1 = s0[i1+i3]
-	v2 = s1[i0+i3]
+	v1 = s0[i1+i4]
+	v2 = s1[i0+i4]
 	v3 = math.FMA(v0, v1, v2)
-	s1[i0+i3] = v3
-	i3 = i3 + 1
+	s1[i0+i4] = v3
+	i4 = i4 + 1
 	goto l1
 l2:
+	return
 }
 
 func scaleGo(dst []float64, a float64, x []float64) {
@@ -216,18 +224,19 @@ func scaleGo(dst []float64, a float64, x []float64) {
 	i0 = 0
 	i1 = 0
 	i2 = len(dst)
-	i3 = 0
-	i4 = i2 + 0
+	i3 = i2 + 0
+	i4 = 0
 l1:
-	if i3 >= i4 {
+	if i4 >= i3 {
 		goto l2
 	}
-	v1 = s0[i1+i3]
+	v1 = s0[i1+i4]
 	v2 = float64(v0 * v1)
-	s1[i0+i3] = v2
-	i3 = i3 + 1
+	s1[i0+i4] = v2
+	i4 = i4 + 1
 	goto l1
 l2:
+	return
 }
 
 func addConstGo(dst []float64, a float64, x []float64) {
@@ -239,18 +248,19 @@ func addConstGo(dst []float64, a float64, x []float64) {
 	i0 = 0
 	i1 = 0
 	i2 = len(dst)
-	i3 = 0
-	i4 = i2 + 0
+	i3 = i2 + 0
+	i4 = 0
 l1:
-	if i3 >= i4 {
+	if i4 >= i3 {
 		goto l2
 	}
-	v1 = s0[i1+i3]
+	v1 = s0[i1+i4]
 	v2 = v0 + v1
-	s1[i0+i3] = v2
-	i3 = i3 + 1
+	s1[i0+i4] = v2
+	i4 = i4 + 1
 	goto l1
 l2:
+	return
 }
 
 func addSquaredDiffGo(dst []float64, w float64, x []float64, c float64) {
@@ -263,21 +273,22 @@ func addSquaredDiffGo(dst []float64, w float64, x []float64, c float64) {
 	i0 = 0
 	i1 = 0
 	i2 = len(dst)
-	i3 = 0
-	i4 = i2 + 0
+	i3 = i2 + 0
+	i4 = 0
 l1:
-	if i3 >= i4 {
+	if i4 >= i3 {
 		goto l2
 	}
-	v2 = s0[i1+i3]
+	v2 = s0[i1+i4]
 	v3 = v2 - v0
 	v4 = float64(v1 * v3)
-	v5 = s1[i0+i3]
+	v5 = s1[i0+i4]
 	v6 = math.FMA(v4, v3, v5)
-	s1[i0+i3] = v6
-	i3 = i3 + 1
+	s1[i0+i4] = v6
+	i4 = i4 + 1
 	goto l1
 l2:
+	return
 }
 
 func addAbsDiffGo(dst []float64, w float64, x []float64, c float64) {
@@ -291,47 +302,25 @@ func addAbsDiffGo(dst []float64, w float64, x []float64, c float64) {
 	i0 = 0
 	i1 = 0
 	i2 = len(dst)
-	i3 = 0
-	i4 = i2 + 0
+	i3 = i2 + 0
+	i4 = 0
 l1:
-	if i3 >= i4 {
+	if i4 >= i3 {
 		goto l2
 	}
-	v3 = s0[i1+i3]
+	v3 = s0[i1+i4]
 	v4 = v3 - v1
 	v5 = math.Float64frombits(math.Float64bits(v4) & math.Float64bits(v2))
-	v6 = s1[i0+i3]
+	v6 = s1[i0+i4]
 	v7 = math.FMA(v0, v5, v6)
-	s1[i0+i3] = v7
-	i3 = i3 + 1
+	s1[i0+i4] = v7
+	i4 = i4 + 1
 	goto l1
 l2:
+	return
 }
 
-func absGo(dst []float64, x []float64) {
-	s0 := x[:len(dst)]
-	s1 := dst[:len(dst)]
-	var i0, i1, i2, i3, i4 int
-	var v0, v1, v2 float64
-	v0 = math.Float64frombits(0x7fffffffffffffff)
-	i0 = 0
-	i1 = 0
-	i2 = len(dst)
-	i3 = 0
-	i4 = i2 + 0
-l1:
-	if i3 >= i4 {
-		goto l2
-	}
-	v1 = s0[i1+i3]
-	v2 = math.Float64frombits(math.Float64bits(v1) & math.Float64bits(v0))
-	s1[i0+i3] = v2
-	i3 = i3 + 1
-	goto l1
-l2:
-}
-
-func sqrtGo(dst []float64, x []float64) {
+func sqrtGo(dst, x []float64) {
 	s0 := x[:len(dst)]
 	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
@@ -339,21 +328,22 @@ func sqrtGo(dst []float64, x []float64) {
 	i0 = 0
 	i1 = 0
 	i2 = len(dst)
-	i3 = 0
-	i4 = i2 + 0
+	i3 = i2 + 0
+	i4 = 0
 l1:
-	if i3 >= i4 {
+	if i4 >= i3 {
 		goto l2
 	}
-	v0 = s0[i1+i3]
+	v0 = s0[i1+i4]
 	v1 = float64(math.Sqrt(float64(v0)))
-	s1[i0+i3] = v1
-	i3 = i3 + 1
+	s1[i0+i4] = v1
+	i4 = i4 + 1
 	goto l1
 l2:
+	return
 }
 
-func expGo(dst []float64, x []float64) {
+func expGo(dst, x []float64) {
 	s0 := x[:len(dst)]
 	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
@@ -381,13 +371,13 @@ func expGo(dst []float64, x []float64) {
 	i0 = 0
 	i1 = 0
 	i2 = len(dst)
-	i3 = 0
-	i4 = i2 + 0
+	i3 = i2 + 0
+	i4 = 0
 l1:
-	if i3 >= i4 {
+	if i4 >= i3 {
 		goto l2
 	}
-	v20 = s0[i1+i3]
+	v20 = s0[i1+i4]
 	v21 = max(v0, v20)
 	v22 = min(v1, v21)
 	v23 = math.FMA(v22, v2, v3)
@@ -418,13 +408,14 @@ l1:
 	v48 = v47 + v19
 	v49 = math.Float64frombits(math.Float64bits(v48) << 52)
 	v50 = float64(v46 * v49)
-	s1[i0+i3] = v50
-	i3 = i3 + 1
+	s1[i0+i4] = v50
+	i4 = i4 + 1
 	goto l1
 l2:
+	return
 }
 
-func expm1Go(dst []float64, x []float64) {
+func expm1Go(dst, x []float64) {
 	s0 := x[:len(dst)]
 	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
@@ -455,13 +446,13 @@ func expm1Go(dst []float64, x []float64) {
 	i0 = 0
 	i1 = 0
 	i2 = len(dst)
-	i3 = 0
-	i4 = i2 + 0
+	i3 = i2 + 0
+	i4 = 0
 l1:
-	if i3 >= i4 {
+	if i4 >= i3 {
 		goto l2
 	}
-	v22 = s0[i1+i3]
+	v22 = s0[i1+i4]
 	v23 = max(v0, v22)
 	v24 = min(v1, v23)
 	v25 = math.FMA(v24, v2, v3)
@@ -495,13 +486,14 @@ l1:
 	} else {
 		v50 = v48
 	}
-	s1[i0+i3] = v50
-	i3 = i3 + 1
+	s1[i0+i4] = v50
+	i4 = i4 + 1
 	goto l1
 l2:
+	return
 }
 
-func logGo(dst []float64, x []float64) {
+func logGo(dst, x []float64) {
 	s0 := x[:len(dst)]
 	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
@@ -536,13 +528,13 @@ func logGo(dst []float64, x []float64) {
 	i0 = 0
 	i1 = 0
 	i2 = len(dst)
-	i3 = 0
-	i4 = i2 + 0
+	i3 = i2 + 0
+	i4 = 0
 l1:
-	if i3 >= i4 {
+	if i4 >= i3 {
 		goto l2
 	}
-	v26 = s0[i1+i3]
+	v26 = s0[i1+i4]
 	m0 = v26 < v0
 	v27 = float64(v26 * v1)
 	if m0 {
@@ -599,13 +591,14 @@ l1:
 	} else {
 		v58 = v57
 	}
-	s1[i0+i3] = v58
-	i3 = i3 + 1
+	s1[i0+i4] = v58
+	i4 = i4 + 1
 	goto l1
 l2:
+	return
 }
 
-func log1pGo(dst []float64, x []float64) {
+func log1pGo(dst, x []float64) {
 	s0 := x[:len(dst)]
 	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
@@ -642,13 +635,13 @@ func log1pGo(dst []float64, x []float64) {
 	i0 = 0
 	i1 = 0
 	i2 = len(dst)
-	i3 = 0
-	i4 = i2 + 0
+	i3 = i2 + 0
+	i4 = 0
 l1:
-	if i3 >= i4 {
+	if i4 >= i3 {
 		goto l2
 	}
-	v28 = s0[i1+i3]
+	v28 = s0[i1+i4]
 	v29 = v28 + v0
 	v30 = v29 - v0
 	v31 = v28 - v30
@@ -716,13 +709,14 @@ l1:
 	} else {
 		v66 = v64
 	}
-	s1[i0+i3] = v66
-	i3 = i3 + 1
+	s1[i0+i4] = v66
+	i4 = i4 + 1
 	goto l1
 l2:
+	return
 }
 
-func tanhGo(dst []float64, x []float64) {
+func tanhGo(dst, x []float64) {
 	s0 := x[:len(dst)]
 	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
@@ -756,13 +750,13 @@ func tanhGo(dst []float64, x []float64) {
 	i0 = 0
 	i1 = 0
 	i2 = len(dst)
-	i3 = 0
-	i4 = i2 + 0
+	i3 = i2 + 0
+	i4 = 0
 l1:
-	if i3 >= i4 {
+	if i4 >= i3 {
 		goto l2
 	}
-	v25 = s0[i1+i3]
+	v25 = s0[i1+i4]
 	v26 = math.Float64frombits(math.Float64bits(v25) & math.Float64bits(v0))
 	v27 = min(v1, v26)
 	v28 = v27 + v27
@@ -803,13 +797,14 @@ l1:
 	v58 = v56 / v57
 	v59 = math.Float64frombits(math.Float64bits(v25) & math.Float64bits(v24))
 	v60 = math.Float64frombits(math.Float64bits(v58) | math.Float64bits(v59))
-	s1[i0+i3] = v60
-	i3 = i3 + 1
+	s1[i0+i4] = v60
+	i4 = i4 + 1
 	goto l1
 l2:
+	return
 }
 
-func nearSinGo(dst []float64, x []float64) {
+func nearSinGo(dst, x []float64) {
 	s0 := x[:len(dst)]
 	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
@@ -845,13 +840,13 @@ func nearSinGo(dst []float64, x []float64) {
 	i0 = 0
 	i1 = 0
 	i2 = len(dst)
-	i3 = 0
-	i4 = i2 + 0
+	i3 = i2 + 0
+	i4 = 0
 l1:
-	if i3 >= i4 {
+	if i4 >= i3 {
 		goto l2
 	}
-	v27 = s0[i1+i3]
+	v27 = s0[i1+i4]
 	v28 = math.FMA(v27, v0, v1)
 	v29 = v28 - v1
 	v30 = math.FMA(v29, v2, v27)
@@ -903,13 +898,14 @@ l1:
 	} else {
 		v63 = v61
 	}
-	s1[i0+i3] = v63
-	i3 = i3 + 1
+	s1[i0+i4] = v63
+	i4 = i4 + 1
 	goto l1
 l2:
+	return
 }
 
-func nearCosGo(dst []float64, x []float64) {
+func nearCosGo(dst, x []float64) {
 	s0 := x[:len(dst)]
 	s1 := dst[:len(dst)]
 	var i0, i1, i2, i3, i4 int
@@ -945,13 +941,13 @@ func nearCosGo(dst []float64, x []float64) {
 	i0 = 0
 	i1 = 0
 	i2 = len(dst)
-	i3 = 0
-	i4 = i2 + 0
+	i3 = i2 + 0
+	i4 = 0
 l1:
-	if i3 >= i4 {
+	if i4 >= i3 {
 		goto l2
 	}
-	v27 = s0[i1+i3]
+	v27 = s0[i1+i4]
 	v28 = math.FMA(v27, v0, v1)
 	v29 = v28 - v1
 	v30 = math.FMA(v29, v2, v27)
@@ -996,13 +992,14 @@ l1:
 	} else {
 		v61 = v27
 	}
-	s1[i0+i3] = v61
-	i3 = i3 + 1
+	s1[i0+i4] = v61
+	i4 = i4 + 1
 	goto l1
 l2:
+	return
 }
 
-func fractionalPowerGo(dst []float64, x []float64, y []float64) {
+func fractionalPowerGo(dst, x, y []float64) {
 	s0 := x[:len(dst)]
 	s1 := y[:len(dst)]
 	s2 := dst[:len(dst)]
@@ -1056,14 +1053,14 @@ func fractionalPowerGo(dst []float64, x []float64, y []float64) {
 	i1 = 0
 	i2 = 0
 	i3 = len(dst)
-	i4 = 0
-	i5 = i3 + 0
+	i4 = i3 + 0
+	i5 = 0
 l1:
-	if i4 >= i5 {
+	if i5 >= i4 {
 		goto l2
 	}
-	v43 = s0[i1+i4]
-	v44 = s1[i2+i4]
+	v43 = s0[i1+i5]
+	v44 = s1[i2+i5]
 	v45 = math.FMA(v44, v0, v1)
 	v46 = v45 - v1
 	m0 = v43 < v2
@@ -1159,10 +1156,11 @@ l1:
 	} else {
 		v110 = v109
 	}
-	s2[i0+i4] = v110
-	i4 = i4 + 1
+	s2[i0+i5] = v110
+	i5 = i5 + 1
 	goto l1
 l2:
+	return
 }
 
 func sumGo(x []float64) float64 {
@@ -1204,240 +1202,240 @@ func sumGo(x []float64) float64 {
 	v30 = v0
 	v31 = v0
 	v32 = v0
-	i2 = 0
-	i3 = i1 + -31
+	i2 = i1 + -31
+	i3 = 0
 l1:
-	if i2 >= i3 {
+	if i3 >= i2 {
 		goto l2
 	}
-	v33 = s0[i0+i2]
+	v33 = s0[i0+i3]
 	v1 = v1 + v33
-	v34 = s0[i0+i2+1]
+	v34 = s0[i0+i3+1]
 	v2 = v2 + v34
-	v35 = s0[i0+i2+2]
+	v35 = s0[i0+i3+2]
 	v3 = v3 + v35
-	v36 = s0[i0+i2+3]
+	v36 = s0[i0+i3+3]
 	v4 = v4 + v36
-	v37 = s0[i0+i2+4]
+	v37 = s0[i0+i3+4]
 	v5 = v5 + v37
-	v38 = s0[i0+i2+5]
+	v38 = s0[i0+i3+5]
 	v6 = v6 + v38
-	v39 = s0[i0+i2+6]
+	v39 = s0[i0+i3+6]
 	v7 = v7 + v39
-	v40 = s0[i0+i2+7]
+	v40 = s0[i0+i3+7]
 	v8 = v8 + v40
-	v41 = s0[i0+i2+8]
+	v41 = s0[i0+i3+8]
 	v9 = v9 + v41
-	v42 = s0[i0+i2+9]
+	v42 = s0[i0+i3+9]
 	v10 = v10 + v42
-	v43 = s0[i0+i2+10]
+	v43 = s0[i0+i3+10]
 	v11 = v11 + v43
-	v44 = s0[i0+i2+11]
+	v44 = s0[i0+i3+11]
 	v12 = v12 + v44
-	v45 = s0[i0+i2+12]
+	v45 = s0[i0+i3+12]
 	v13 = v13 + v45
-	v46 = s0[i0+i2+13]
+	v46 = s0[i0+i3+13]
 	v14 = v14 + v46
-	v47 = s0[i0+i2+14]
+	v47 = s0[i0+i3+14]
 	v15 = v15 + v47
-	v48 = s0[i0+i2+15]
+	v48 = s0[i0+i3+15]
 	v16 = v16 + v48
-	v49 = s0[i0+i2+16]
+	v49 = s0[i0+i3+16]
 	v17 = v17 + v49
-	v50 = s0[i0+i2+17]
+	v50 = s0[i0+i3+17]
 	v18 = v18 + v50
-	v51 = s0[i0+i2+18]
+	v51 = s0[i0+i3+18]
 	v19 = v19 + v51
-	v52 = s0[i0+i2+19]
+	v52 = s0[i0+i3+19]
 	v20 = v20 + v52
-	v53 = s0[i0+i2+20]
+	v53 = s0[i0+i3+20]
 	v21 = v21 + v53
-	v54 = s0[i0+i2+21]
+	v54 = s0[i0+i3+21]
 	v22 = v22 + v54
-	v55 = s0[i0+i2+22]
+	v55 = s0[i0+i3+22]
 	v23 = v23 + v55
-	v56 = s0[i0+i2+23]
+	v56 = s0[i0+i3+23]
 	v24 = v24 + v56
-	v57 = s0[i0+i2+24]
+	v57 = s0[i0+i3+24]
 	v25 = v25 + v57
-	v58 = s0[i0+i2+25]
+	v58 = s0[i0+i3+25]
 	v26 = v26 + v58
-	v59 = s0[i0+i2+26]
+	v59 = s0[i0+i3+26]
 	v27 = v27 + v59
-	v60 = s0[i0+i2+27]
+	v60 = s0[i0+i3+27]
 	v28 = v28 + v60
-	v61 = s0[i0+i2+28]
+	v61 = s0[i0+i3+28]
 	v29 = v29 + v61
-	v62 = s0[i0+i2+29]
+	v62 = s0[i0+i3+29]
 	v30 = v30 + v62
-	v63 = s0[i0+i2+30]
+	v63 = s0[i0+i3+30]
 	v31 = v31 + v63
-	v64 = s0[i0+i2+31]
+	v64 = s0[i0+i3+31]
 	v32 = v32 + v64
-	i2 = i2 + 32
+	i3 = i3 + 32
 	goto l1
 l2:
-	i4 = -i2
+	i4 = -i3
 	i5 = i4 + i1
 	if i5 <= 0 {
 		goto l3
 	}
-	v65 = s0[i0+i2]
+	v65 = s0[i0+i3]
 	v1 = v1 + v65
 	if i5 <= 1 {
 		goto l3
 	}
-	v66 = s0[i0+i2+1]
+	v66 = s0[i0+i3+1]
 	v2 = v2 + v66
 	if i5 <= 2 {
 		goto l3
 	}
-	v67 = s0[i0+i2+2]
+	v67 = s0[i0+i3+2]
 	v3 = v3 + v67
 	if i5 <= 3 {
 		goto l3
 	}
-	v68 = s0[i0+i2+3]
+	v68 = s0[i0+i3+3]
 	v4 = v4 + v68
 	if i5 <= 4 {
 		goto l3
 	}
-	v69 = s0[i0+i2+4]
+	v69 = s0[i0+i3+4]
 	v5 = v5 + v69
 	if i5 <= 5 {
 		goto l3
 	}
-	v70 = s0[i0+i2+5]
+	v70 = s0[i0+i3+5]
 	v6 = v6 + v70
 	if i5 <= 6 {
 		goto l3
 	}
-	v71 = s0[i0+i2+6]
+	v71 = s0[i0+i3+6]
 	v7 = v7 + v71
 	if i5 <= 7 {
 		goto l3
 	}
-	v72 = s0[i0+i2+7]
+	v72 = s0[i0+i3+7]
 	v8 = v8 + v72
 	if i5 <= 8 {
 		goto l3
 	}
-	v73 = s0[i0+i2+8]
+	v73 = s0[i0+i3+8]
 	v9 = v9 + v73
 	if i5 <= 9 {
 		goto l3
 	}
-	v74 = s0[i0+i2+9]
+	v74 = s0[i0+i3+9]
 	v10 = v10 + v74
 	if i5 <= 10 {
 		goto l3
 	}
-	v75 = s0[i0+i2+10]
+	v75 = s0[i0+i3+10]
 	v11 = v11 + v75
 	if i5 <= 11 {
 		goto l3
 	}
-	v76 = s0[i0+i2+11]
+	v76 = s0[i0+i3+11]
 	v12 = v12 + v76
 	if i5 <= 12 {
 		goto l3
 	}
-	v77 = s0[i0+i2+12]
+	v77 = s0[i0+i3+12]
 	v13 = v13 + v77
 	if i5 <= 13 {
 		goto l3
 	}
-	v78 = s0[i0+i2+13]
+	v78 = s0[i0+i3+13]
 	v14 = v14 + v78
 	if i5 <= 14 {
 		goto l3
 	}
-	v79 = s0[i0+i2+14]
+	v79 = s0[i0+i3+14]
 	v15 = v15 + v79
 	if i5 <= 15 {
 		goto l3
 	}
-	v80 = s0[i0+i2+15]
+	v80 = s0[i0+i3+15]
 	v16 = v16 + v80
 	if i5 <= 16 {
 		goto l3
 	}
-	v81 = s0[i0+i2+16]
+	v81 = s0[i0+i3+16]
 	v17 = v17 + v81
 	if i5 <= 17 {
 		goto l3
 	}
-	v82 = s0[i0+i2+17]
+	v82 = s0[i0+i3+17]
 	v18 = v18 + v82
 	if i5 <= 18 {
 		goto l3
 	}
-	v83 = s0[i0+i2+18]
+	v83 = s0[i0+i3+18]
 	v19 = v19 + v83
 	if i5 <= 19 {
 		goto l3
 	}
-	v84 = s0[i0+i2+19]
+	v84 = s0[i0+i3+19]
 	v20 = v20 + v84
 	if i5 <= 20 {
 		goto l3
 	}
-	v85 = s0[i0+i2+20]
+	v85 = s0[i0+i3+20]
 	v21 = v21 + v85
 	if i5 <= 21 {
 		goto l3
 	}
-	v86 = s0[i0+i2+21]
+	v86 = s0[i0+i3+21]
 	v22 = v22 + v86
 	if i5 <= 22 {
 		goto l3
 	}
-	v87 = s0[i0+i2+22]
+	v87 = s0[i0+i3+22]
 	v23 = v23 + v87
 	if i5 <= 23 {
 		goto l3
 	}
-	v88 = s0[i0+i2+23]
+	v88 = s0[i0+i3+23]
 	v24 = v24 + v88
 	if i5 <= 24 {
 		goto l3
 	}
-	v89 = s0[i0+i2+24]
+	v89 = s0[i0+i3+24]
 	v25 = v25 + v89
 	if i5 <= 25 {
 		goto l3
 	}
-	v90 = s0[i0+i2+25]
+	v90 = s0[i0+i3+25]
 	v26 = v26 + v90
 	if i5 <= 26 {
 		goto l3
 	}
-	v91 = s0[i0+i2+26]
+	v91 = s0[i0+i3+26]
 	v27 = v27 + v91
 	if i5 <= 27 {
 		goto l3
 	}
-	v92 = s0[i0+i2+27]
+	v92 = s0[i0+i3+27]
 	v28 = v28 + v92
 	if i5 <= 28 {
 		goto l3
 	}
-	v93 = s0[i0+i2+28]
+	v93 = s0[i0+i3+28]
 	v29 = v29 + v93
 	if i5 <= 29 {
 		goto l3
 	}
-	v94 = s0[i0+i2+29]
+	v94 = s0[i0+i3+29]
 	v30 = v30 + v94
 	if i5 <= 30 {
 		goto l3
 	}
-	v95 = s0[i0+i2+30]
+	v95 = s0[i0+i3+30]
 	v31 = v31 + v95
 	if i5 <= 31 {
 		goto l3
 	}
-	v96 = s0[i0+i2+31]
+	v96 = s0[i0+i3+31]
 	v32 = v32 + v96
 l3:
 	v97 = v1 + v17
@@ -1472,10 +1470,9 @@ l3:
 	v126 = v122 + v124
 	v127 = v125 + v126
 	return v127
-
 }
 
-func dotGo(x []float64, y []float64) float64 {
+func dotGo(x, y []float64) float64 {
 	s0 := x[:len(x)]
 	s1 := y[:len(x)]
 	var i0, i1, i2, i3, i4, i5, i6 int
@@ -1516,304 +1513,304 @@ func dotGo(x []float64, y []float64) float64 {
 	v30 = v0
 	v31 = v0
 	v32 = v0
-	i3 = 0
-	i4 = i2 + -31
+	i3 = i2 + -31
+	i4 = 0
 l1:
-	if i3 >= i4 {
+	if i4 >= i3 {
 		goto l2
 	}
-	v33 = s0[i0+i3]
-	v34 = s1[i1+i3]
+	v33 = s0[i0+i4]
+	v34 = s1[i1+i4]
 	v1 = math.FMA(v33, v34, v1)
-	v35 = s0[i0+i3+1]
-	v36 = s1[i1+i3+1]
+	v35 = s0[i0+i4+1]
+	v36 = s1[i1+i4+1]
 	v2 = math.FMA(v35, v36, v2)
-	v37 = s0[i0+i3+2]
-	v38 = s1[i1+i3+2]
+	v37 = s0[i0+i4+2]
+	v38 = s1[i1+i4+2]
 	v3 = math.FMA(v37, v38, v3)
-	v39 = s0[i0+i3+3]
-	v40 = s1[i1+i3+3]
+	v39 = s0[i0+i4+3]
+	v40 = s1[i1+i4+3]
 	v4 = math.FMA(v39, v40, v4)
-	v41 = s0[i0+i3+4]
-	v42 = s1[i1+i3+4]
+	v41 = s0[i0+i4+4]
+	v42 = s1[i1+i4+4]
 	v5 = math.FMA(v41, v42, v5)
-	v43 = s0[i0+i3+5]
-	v44 = s1[i1+i3+5]
+	v43 = s0[i0+i4+5]
+	v44 = s1[i1+i4+5]
 	v6 = math.FMA(v43, v44, v6)
-	v45 = s0[i0+i3+6]
-	v46 = s1[i1+i3+6]
+	v45 = s0[i0+i4+6]
+	v46 = s1[i1+i4+6]
 	v7 = math.FMA(v45, v46, v7)
-	v47 = s0[i0+i3+7]
-	v48 = s1[i1+i3+7]
+	v47 = s0[i0+i4+7]
+	v48 = s1[i1+i4+7]
 	v8 = math.FMA(v47, v48, v8)
-	v49 = s0[i0+i3+8]
-	v50 = s1[i1+i3+8]
+	v49 = s0[i0+i4+8]
+	v50 = s1[i1+i4+8]
 	v9 = math.FMA(v49, v50, v9)
-	v51 = s0[i0+i3+9]
-	v52 = s1[i1+i3+9]
+	v51 = s0[i0+i4+9]
+	v52 = s1[i1+i4+9]
 	v10 = math.FMA(v51, v52, v10)
-	v53 = s0[i0+i3+10]
-	v54 = s1[i1+i3+10]
+	v53 = s0[i0+i4+10]
+	v54 = s1[i1+i4+10]
 	v11 = math.FMA(v53, v54, v11)
-	v55 = s0[i0+i3+11]
-	v56 = s1[i1+i3+11]
+	v55 = s0[i0+i4+11]
+	v56 = s1[i1+i4+11]
 	v12 = math.FMA(v55, v56, v12)
-	v57 = s0[i0+i3+12]
-	v58 = s1[i1+i3+12]
+	v57 = s0[i0+i4+12]
+	v58 = s1[i1+i4+12]
 	v13 = math.FMA(v57, v58, v13)
-	v59 = s0[i0+i3+13]
-	v60 = s1[i1+i3+13]
+	v59 = s0[i0+i4+13]
+	v60 = s1[i1+i4+13]
 	v14 = math.FMA(v59, v60, v14)
-	v61 = s0[i0+i3+14]
-	v62 = s1[i1+i3+14]
+	v61 = s0[i0+i4+14]
+	v62 = s1[i1+i4+14]
 	v15 = math.FMA(v61, v62, v15)
-	v63 = s0[i0+i3+15]
-	v64 = s1[i1+i3+15]
+	v63 = s0[i0+i4+15]
+	v64 = s1[i1+i4+15]
 	v16 = math.FMA(v63, v64, v16)
-	v65 = s0[i0+i3+16]
-	v66 = s1[i1+i3+16]
+	v65 = s0[i0+i4+16]
+	v66 = s1[i1+i4+16]
 	v17 = math.FMA(v65, v66, v17)
-	v67 = s0[i0+i3+17]
-	v68 = s1[i1+i3+17]
+	v67 = s0[i0+i4+17]
+	v68 = s1[i1+i4+17]
 	v18 = math.FMA(v67, v68, v18)
-	v69 = s0[i0+i3+18]
-	v70 = s1[i1+i3+18]
+	v69 = s0[i0+i4+18]
+	v70 = s1[i1+i4+18]
 	v19 = math.FMA(v69, v70, v19)
-	v71 = s0[i0+i3+19]
-	v72 = s1[i1+i3+19]
+	v71 = s0[i0+i4+19]
+	v72 = s1[i1+i4+19]
 	v20 = math.FMA(v71, v72, v20)
-	v73 = s0[i0+i3+20]
-	v74 = s1[i1+i3+20]
+	v73 = s0[i0+i4+20]
+	v74 = s1[i1+i4+20]
 	v21 = math.FMA(v73, v74, v21)
-	v75 = s0[i0+i3+21]
-	v76 = s1[i1+i3+21]
+	v75 = s0[i0+i4+21]
+	v76 = s1[i1+i4+21]
 	v22 = math.FMA(v75, v76, v22)
-	v77 = s0[i0+i3+22]
-	v78 = s1[i1+i3+22]
+	v77 = s0[i0+i4+22]
+	v78 = s1[i1+i4+22]
 	v23 = math.FMA(v77, v78, v23)
-	v79 = s0[i0+i3+23]
-	v80 = s1[i1+i3+23]
+	v79 = s0[i0+i4+23]
+	v80 = s1[i1+i4+23]
 	v24 = math.FMA(v79, v80, v24)
-	v81 = s0[i0+i3+24]
-	v82 = s1[i1+i3+24]
+	v81 = s0[i0+i4+24]
+	v82 = s1[i1+i4+24]
 	v25 = math.FMA(v81, v82, v25)
-	v83 = s0[i0+i3+25]
-	v84 = s1[i1+i3+25]
+	v83 = s0[i0+i4+25]
+	v84 = s1[i1+i4+25]
 	v26 = math.FMA(v83, v84, v26)
-	v85 = s0[i0+i3+26]
-	v86 = s1[i1+i3+26]
+	v85 = s0[i0+i4+26]
+	v86 = s1[i1+i4+26]
 	v27 = math.FMA(v85, v86, v27)
-	v87 = s0[i0+i3+27]
-	v88 = s1[i1+i3+27]
+	v87 = s0[i0+i4+27]
+	v88 = s1[i1+i4+27]
 	v28 = math.FMA(v87, v88, v28)
-	v89 = s0[i0+i3+28]
-	v90 = s1[i1+i3+28]
+	v89 = s0[i0+i4+28]
+	v90 = s1[i1+i4+28]
 	v29 = math.FMA(v89, v90, v29)
-	v91 = s0[i0+i3+29]
-	v92 = s1[i1+i3+29]
+	v91 = s0[i0+i4+29]
+	v92 = s1[i1+i4+29]
 	v30 = math.FMA(v91, v92, v30)
-	v93 = s0[i0+i3+30]
-	v94 = s1[i1+i3+30]
+	v93 = s0[i0+i4+30]
+	v94 = s1[i1+i4+30]
 	v31 = math.FMA(v93, v94, v31)
-	v95 = s0[i0+i3+31]
-	v96 = s1[i1+i3+31]
+	v95 = s0[i0+i4+31]
+	v96 = s1[i1+i4+31]
 	v32 = math.FMA(v95, v96, v32)
-	i3 = i3 + 32
+	i4 = i4 + 32
 	goto l1
 l2:
-	i5 = -i3
+	i5 = -i4
 	i6 = i5 + i2
 	if i6 <= 0 {
 		goto l3
 	}
-	v97 = s0[i0+i3]
-	v98 = s1[i1+i3]
+	v97 = s0[i0+i4]
+	v98 = s1[i1+i4]
 	v1 = math.FMA(v97, v98, v1)
 	if i6 <= 1 {
 		goto l3
 	}
-	v99 = s0[i0+i3+1]
-	v100 = s1[i1+i3+1]
+	v99 = s0[i0+i4+1]
+	v100 = s1[i1+i4+1]
 	v2 = math.FMA(v99, v100, v2)
 	if i6 <= 2 {
 		goto l3
 	}
-	v101 = s0[i0+i3+2]
-	v102 = s1[i1+i3+2]
+	v101 = s0[i0+i4+2]
+	v102 = s1[i1+i4+2]
 	v3 = math.FMA(v101, v102, v3)
 	if i6 <= 3 {
 		goto l3
 	}
-	v103 = s0[i0+i3+3]
-	v104 = s1[i1+i3+3]
+	v103 = s0[i0+i4+3]
+	v104 = s1[i1+i4+3]
 	v4 = math.FMA(v103, v104, v4)
 	if i6 <= 4 {
 		goto l3
 	}
-	v105 = s0[i0+i3+4]
-	v106 = s1[i1+i3+4]
+	v105 = s0[i0+i4+4]
+	v106 = s1[i1+i4+4]
 	v5 = math.FMA(v105, v106, v5)
 	if i6 <= 5 {
 		goto l3
 	}
-	v107 = s0[i0+i3+5]
-	v108 = s1[i1+i3+5]
+	v107 = s0[i0+i4+5]
+	v108 = s1[i1+i4+5]
 	v6 = math.FMA(v107, v108, v6)
 	if i6 <= 6 {
 		goto l3
 	}
-	v109 = s0[i0+i3+6]
-	v110 = s1[i1+i3+6]
+	v109 = s0[i0+i4+6]
+	v110 = s1[i1+i4+6]
 	v7 = math.FMA(v109, v110, v7)
 	if i6 <= 7 {
 		goto l3
 	}
-	v111 = s0[i0+i3+7]
-	v112 = s1[i1+i3+7]
+	v111 = s0[i0+i4+7]
+	v112 = s1[i1+i4+7]
 	v8 = math.FMA(v111, v112, v8)
 	if i6 <= 8 {
 		goto l3
 	}
-	v113 = s0[i0+i3+8]
-	v114 = s1[i1+i3+8]
+	v113 = s0[i0+i4+8]
+	v114 = s1[i1+i4+8]
 	v9 = math.FMA(v113, v114, v9)
 	if i6 <= 9 {
 		goto l3
 	}
-	v115 = s0[i0+i3+9]
-	v116 = s1[i1+i3+9]
+	v115 = s0[i0+i4+9]
+	v116 = s1[i1+i4+9]
 	v10 = math.FMA(v115, v116, v10)
 	if i6 <= 10 {
 		goto l3
 	}
-	v117 = s0[i0+i3+10]
-	v118 = s1[i1+i3+10]
+	v117 = s0[i0+i4+10]
+	v118 = s1[i1+i4+10]
 	v11 = math.FMA(v117, v118, v11)
 	if i6 <= 11 {
 		goto l3
 	}
-	v119 = s0[i0+i3+11]
-	v120 = s1[i1+i3+11]
+	v119 = s0[i0+i4+11]
+	v120 = s1[i1+i4+11]
 	v12 = math.FMA(v119, v120, v12)
 	if i6 <= 12 {
 		goto l3
 	}
-	v121 = s0[i0+i3+12]
-	v122 = s1[i1+i3+12]
+	v121 = s0[i0+i4+12]
+	v122 = s1[i1+i4+12]
 	v13 = math.FMA(v121, v122, v13)
 	if i6 <= 13 {
 		goto l3
 	}
-	v123 = s0[i0+i3+13]
-	v124 = s1[i1+i3+13]
+	v123 = s0[i0+i4+13]
+	v124 = s1[i1+i4+13]
 	v14 = math.FMA(v123, v124, v14)
 	if i6 <= 14 {
 		goto l3
 	}
-	v125 = s0[i0+i3+14]
-	v126 = s1[i1+i3+14]
+	v125 = s0[i0+i4+14]
+	v126 = s1[i1+i4+14]
 	v15 = math.FMA(v125, v126, v15)
 	if i6 <= 15 {
 		goto l3
 	}
-	v127 = s0[i0+i3+15]
-	v128 = s1[i1+i3+15]
+	v127 = s0[i0+i4+15]
+	v128 = s1[i1+i4+15]
 	v16 = math.FMA(v127, v128, v16)
 	if i6 <= 16 {
 		goto l3
 	}
-	v129 = s0[i0+i3+16]
-	v130 = s1[i1+i3+16]
+	v129 = s0[i0+i4+16]
+	v130 = s1[i1+i4+16]
 	v17 = math.FMA(v129, v130, v17)
 	if i6 <= 17 {
 		goto l3
 	}
-	v131 = s0[i0+i3+17]
-	v132 = s1[i1+i3+17]
+	v131 = s0[i0+i4+17]
+	v132 = s1[i1+i4+17]
 	v18 = math.FMA(v131, v132, v18)
 	if i6 <= 18 {
 		goto l3
 	}
-	v133 = s0[i0+i3+18]
-	v134 = s1[i1+i3+18]
+	v133 = s0[i0+i4+18]
+	v134 = s1[i1+i4+18]
 	v19 = math.FMA(v133, v134, v19)
 	if i6 <= 19 {
 		goto l3
 	}
-	v135 = s0[i0+i3+19]
-	v136 = s1[i1+i3+19]
+	v135 = s0[i0+i4+19]
+	v136 = s1[i1+i4+19]
 	v20 = math.FMA(v135, v136, v20)
 	if i6 <= 20 {
 		goto l3
 	}
-	v137 = s0[i0+i3+20]
-	v138 = s1[i1+i3+20]
+	v137 = s0[i0+i4+20]
+	v138 = s1[i1+i4+20]
 	v21 = math.FMA(v137, v138, v21)
 	if i6 <= 21 {
 		goto l3
 	}
-	v139 = s0[i0+i3+21]
-	v140 = s1[i1+i3+21]
+	v139 = s0[i0+i4+21]
+	v140 = s1[i1+i4+21]
 	v22 = math.FMA(v139, v140, v22)
 	if i6 <= 22 {
 		goto l3
 	}
-	v141 = s0[i0+i3+22]
-	v142 = s1[i1+i3+22]
+	v141 = s0[i0+i4+22]
+	v142 = s1[i1+i4+22]
 	v23 = math.FMA(v141, v142, v23)
 	if i6 <= 23 {
 		goto l3
 	}
-	v143 = s0[i0+i3+23]
-	v144 = s1[i1+i3+23]
+	v143 = s0[i0+i4+23]
+	v144 = s1[i1+i4+23]
 	v24 = math.FMA(v143, v144, v24)
 	if i6 <= 24 {
 		goto l3
 	}
-	v145 = s0[i0+i3+24]
-	v146 = s1[i1+i3+24]
+	v145 = s0[i0+i4+24]
+	v146 = s1[i1+i4+24]
 	v25 = math.FMA(v145, v146, v25)
 	if i6 <= 25 {
 		goto l3
 	}
-	v147 = s0[i0+i3+25]
-	v148 = s1[i1+i3+25]
+	v147 = s0[i0+i4+25]
+	v148 = s1[i1+i4+25]
 	v26 = math.FMA(v147, v148, v26)
 	if i6 <= 26 {
 		goto l3
 	}
-	v149 = s0[i0+i3+26]
-	v150 = s1[i1+i3+26]
+	v149 = s0[i0+i4+26]
+	v150 = s1[i1+i4+26]
 	v27 = math.FMA(v149, v150, v27)
 	if i6 <= 27 {
 		goto l3
 	}
-	v151 = s0[i0+i3+27]
-	v152 = s1[i1+i3+27]
+	v151 = s0[i0+i4+27]
+	v152 = s1[i1+i4+27]
 	v28 = math.FMA(v151, v152, v28)
 	if i6 <= 28 {
 		goto l3
 	}
-	v153 = s0[i0+i3+28]
-	v154 = s1[i1+i3+28]
+	v153 = s0[i0+i4+28]
+	v154 = s1[i1+i4+28]
 	v29 = math.FMA(v153, v154, v29)
 	if i6 <= 29 {
 		goto l3
 	}
-	v155 = s0[i0+i3+29]
-	v156 = s1[i1+i3+29]
+	v155 = s0[i0+i4+29]
+	v156 = s1[i1+i4+29]
 	v30 = math.FMA(v155, v156, v30)
 	if i6 <= 30 {
 		goto l3
 	}
-	v157 = s0[i0+i3+30]
-	v158 = s1[i1+i3+30]
+	v157 = s0[i0+i4+30]
+	v158 = s1[i1+i4+30]
 	v31 = math.FMA(v157, v158, v31)
 	if i6 <= 31 {
 		goto l3
 	}
-	v159 = s0[i0+i3+31]
-	v160 = s1[i1+i3+31]
+	v159 = s0[i0+i4+31]
+	v160 = s1[i1+i4+31]
 	v32 = math.FMA(v159, v160, v32)
 l3:
 	v161 = v1 + v17
@@ -1848,7 +1845,6 @@ l3:
 	v190 = v186 + v188
 	v191 = v189 + v190
 	return v191
-
 }
 
 func greatestGo(x []float64) float64 {
@@ -1891,245 +1887,245 @@ func greatestGo(x []float64) float64 {
 	v30 = v0
 	v31 = v0
 	v32 = v0
-	i2 = 0
-	i3 = i1 + -31
+	i2 = i1 + -31
+	i3 = 0
 l1:
-	if i2 >= i3 {
+	if i3 >= i2 {
 		goto l2
 	}
-	v33 = s0[i0+i2]
+	v33 = s0[i0+i3]
 	m0 = v1 < v33
 	if m0 {
 		v1 = v33
 	} else {
 
 	}
-	v34 = s0[i0+i2+1]
+	v34 = s0[i0+i3+1]
 	m1 = v2 < v34
 	if m1 {
 		v2 = v34
 	} else {
 
 	}
-	v35 = s0[i0+i2+2]
+	v35 = s0[i0+i3+2]
 	m2 = v3 < v35
 	if m2 {
 		v3 = v35
 	} else {
 
 	}
-	v36 = s0[i0+i2+3]
+	v36 = s0[i0+i3+3]
 	m3 = v4 < v36
 	if m3 {
 		v4 = v36
 	} else {
 
 	}
-	v37 = s0[i0+i2+4]
+	v37 = s0[i0+i3+4]
 	m4 = v5 < v37
 	if m4 {
 		v5 = v37
 	} else {
 
 	}
-	v38 = s0[i0+i2+5]
+	v38 = s0[i0+i3+5]
 	m5 = v6 < v38
 	if m5 {
 		v6 = v38
 	} else {
 
 	}
-	v39 = s0[i0+i2+6]
+	v39 = s0[i0+i3+6]
 	m6 = v7 < v39
 	if m6 {
 		v7 = v39
 	} else {
 
 	}
-	v40 = s0[i0+i2+7]
+	v40 = s0[i0+i3+7]
 	m7 = v8 < v40
 	if m7 {
 		v8 = v40
 	} else {
 
 	}
-	v41 = s0[i0+i2+8]
+	v41 = s0[i0+i3+8]
 	m8 = v9 < v41
 	if m8 {
 		v9 = v41
 	} else {
 
 	}
-	v42 = s0[i0+i2+9]
+	v42 = s0[i0+i3+9]
 	m9 = v10 < v42
 	if m9 {
 		v10 = v42
 	} else {
 
 	}
-	v43 = s0[i0+i2+10]
+	v43 = s0[i0+i3+10]
 	m10 = v11 < v43
 	if m10 {
 		v11 = v43
 	} else {
 
 	}
-	v44 = s0[i0+i2+11]
+	v44 = s0[i0+i3+11]
 	m11 = v12 < v44
 	if m11 {
 		v12 = v44
 	} else {
 
 	}
-	v45 = s0[i0+i2+12]
+	v45 = s0[i0+i3+12]
 	m12 = v13 < v45
 	if m12 {
 		v13 = v45
 	} else {
 
 	}
-	v46 = s0[i0+i2+13]
+	v46 = s0[i0+i3+13]
 	m13 = v14 < v46
 	if m13 {
 		v14 = v46
 	} else {
 
 	}
-	v47 = s0[i0+i2+14]
+	v47 = s0[i0+i3+14]
 	m14 = v15 < v47
 	if m14 {
 		v15 = v47
 	} else {
 
 	}
-	v48 = s0[i0+i2+15]
+	v48 = s0[i0+i3+15]
 	m15 = v16 < v48
 	if m15 {
 		v16 = v48
 	} else {
 
 	}
-	v49 = s0[i0+i2+16]
+	v49 = s0[i0+i3+16]
 	m16 = v17 < v49
 	if m16 {
 		v17 = v49
 	} else {
 
 	}
-	v50 = s0[i0+i2+17]
+	v50 = s0[i0+i3+17]
 	m17 = v18 < v50
 	if m17 {
 		v18 = v50
 	} else {
 
 	}
-	v51 = s0[i0+i2+18]
+	v51 = s0[i0+i3+18]
 	m18 = v19 < v51
 	if m18 {
 		v19 = v51
 	} else {
 
 	}
-	v52 = s0[i0+i2+19]
+	v52 = s0[i0+i3+19]
 	m19 = v20 < v52
 	if m19 {
 		v20 = v52
 	} else {
 
 	}
-	v53 = s0[i0+i2+20]
+	v53 = s0[i0+i3+20]
 	m20 = v21 < v53
 	if m20 {
 		v21 = v53
 	} else {
 
 	}
-	v54 = s0[i0+i2+21]
+	v54 = s0[i0+i3+21]
 	m21 = v22 < v54
 	if m21 {
 		v22 = v54
 	} else {
 
 	}
-	v55 = s0[i0+i2+22]
+	v55 = s0[i0+i3+22]
 	m22 = v23 < v55
 	if m22 {
 		v23 = v55
 	} else {
 
 	}
-	v56 = s0[i0+i2+23]
+	v56 = s0[i0+i3+23]
 	m23 = v24 < v56
 	if m23 {
 		v24 = v56
 	} else {
 
 	}
-	v57 = s0[i0+i2+24]
+	v57 = s0[i0+i3+24]
 	m24 = v25 < v57
 	if m24 {
 		v25 = v57
 	} else {
 
 	}
-	v58 = s0[i0+i2+25]
+	v58 = s0[i0+i3+25]
 	m25 = v26 < v58
 	if m25 {
 		v26 = v58
 	} else {
 
 	}
-	v59 = s0[i0+i2+26]
+	v59 = s0[i0+i3+26]
 	m26 = v27 < v59
 	if m26 {
 		v27 = v59
 	} else {
 
 	}
-	v60 = s0[i0+i2+27]
+	v60 = s0[i0+i3+27]
 	m27 = v28 < v60
 	if m27 {
 		v28 = v60
 	} else {
 
 	}
-	v61 = s0[i0+i2+28]
+	v61 = s0[i0+i3+28]
 	m28 = v29 < v61
 	if m28 {
 		v29 = v61
 	} else {
 
 	}
-	v62 = s0[i0+i2+29]
+	v62 = s0[i0+i3+29]
 	m29 = v30 < v62
 	if m29 {
 		v30 = v62
 	} else {
 
 	}
-	v63 = s0[i0+i2+30]
+	v63 = s0[i0+i3+30]
 	m30 = v31 < v63
 	if m30 {
 		v31 = v63
 	} else {
 
 	}
-	v64 = s0[i0+i2+31]
+	v64 = s0[i0+i3+31]
 	m31 = v32 < v64
 	if m31 {
 		v32 = v64
 	} else {
 
 	}
-	i2 = i2 + 32
+	i3 = i3 + 32
 	goto l1
 l2:
-	i4 = -i2
+	i4 = -i3
 	i5 = i4 + i1
 	if i5 <= 0 {
 		goto l3
 	}
-	v65 = s0[i0+i2]
+	v65 = s0[i0+i3]
 	m32 = v1 < v65
 	if m32 {
 		v1 = v65
@@ -2139,7 +2135,7 @@ l2:
 	if i5 <= 1 {
 		goto l3
 	}
-	v66 = s0[i0+i2+1]
+	v66 = s0[i0+i3+1]
 	m33 = v2 < v66
 	if m33 {
 		v2 = v66
@@ -2149,7 +2145,7 @@ l2:
 	if i5 <= 2 {
 		goto l3
 	}
-	v67 = s0[i0+i2+2]
+	v67 = s0[i0+i3+2]
 	m34 = v3 < v67
 	if m34 {
 		v3 = v67
@@ -2159,7 +2155,7 @@ l2:
 	if i5 <= 3 {
 		goto l3
 	}
-	v68 = s0[i0+i2+3]
+	v68 = s0[i0+i3+3]
 	m35 = v4 < v68
 	if m35 {
 		v4 = v68
@@ -2169,7 +2165,7 @@ l2:
 	if i5 <= 4 {
 		goto l3
 	}
-	v69 = s0[i0+i2+4]
+	v69 = s0[i0+i3+4]
 	m36 = v5 < v69
 	if m36 {
 		v5 = v69
@@ -2179,7 +2175,7 @@ l2:
 	if i5 <= 5 {
 		goto l3
 	}
-	v70 = s0[i0+i2+5]
+	v70 = s0[i0+i3+5]
 	m37 = v6 < v70
 	if m37 {
 		v6 = v70
@@ -2189,7 +2185,7 @@ l2:
 	if i5 <= 6 {
 		goto l3
 	}
-	v71 = s0[i0+i2+6]
+	v71 = s0[i0+i3+6]
 	m38 = v7 < v71
 	if m38 {
 		v7 = v71
@@ -2199,7 +2195,7 @@ l2:
 	if i5 <= 7 {
 		goto l3
 	}
-	v72 = s0[i0+i2+7]
+	v72 = s0[i0+i3+7]
 	m39 = v8 < v72
 	if m39 {
 		v8 = v72
@@ -2209,7 +2205,7 @@ l2:
 	if i5 <= 8 {
 		goto l3
 	}
-	v73 = s0[i0+i2+8]
+	v73 = s0[i0+i3+8]
 	m40 = v9 < v73
 	if m40 {
 		v9 = v73
@@ -2219,7 +2215,7 @@ l2:
 	if i5 <= 9 {
 		goto l3
 	}
-	v74 = s0[i0+i2+9]
+	v74 = s0[i0+i3+9]
 	m41 = v10 < v74
 	if m41 {
 		v10 = v74
@@ -2229,7 +2225,7 @@ l2:
 	if i5 <= 10 {
 		goto l3
 	}
-	v75 = s0[i0+i2+10]
+	v75 = s0[i0+i3+10]
 	m42 = v11 < v75
 	if m42 {
 		v11 = v75
@@ -2239,7 +2235,7 @@ l2:
 	if i5 <= 11 {
 		goto l3
 	}
-	v76 = s0[i0+i2+11]
+	v76 = s0[i0+i3+11]
 	m43 = v12 < v76
 	if m43 {
 		v12 = v76
@@ -2249,7 +2245,7 @@ l2:
 	if i5 <= 12 {
 		goto l3
 	}
-	v77 = s0[i0+i2+12]
+	v77 = s0[i0+i3+12]
 	m44 = v13 < v77
 	if m44 {
 		v13 = v77
@@ -2259,7 +2255,7 @@ l2:
 	if i5 <= 13 {
 		goto l3
 	}
-	v78 = s0[i0+i2+13]
+	v78 = s0[i0+i3+13]
 	m45 = v14 < v78
 	if m45 {
 		v14 = v78
@@ -2269,7 +2265,7 @@ l2:
 	if i5 <= 14 {
 		goto l3
 	}
-	v79 = s0[i0+i2+14]
+	v79 = s0[i0+i3+14]
 	m46 = v15 < v79
 	if m46 {
 		v15 = v79
@@ -2279,7 +2275,7 @@ l2:
 	if i5 <= 15 {
 		goto l3
 	}
-	v80 = s0[i0+i2+15]
+	v80 = s0[i0+i3+15]
 	m47 = v16 < v80
 	if m47 {
 		v16 = v80
@@ -2289,7 +2285,7 @@ l2:
 	if i5 <= 16 {
 		goto l3
 	}
-	v81 = s0[i0+i2+16]
+	v81 = s0[i0+i3+16]
 	m48 = v17 < v81
 	if m48 {
 		v17 = v81
@@ -2299,7 +2295,7 @@ l2:
 	if i5 <= 17 {
 		goto l3
 	}
-	v82 = s0[i0+i2+17]
+	v82 = s0[i0+i3+17]
 	m49 = v18 < v82
 	if m49 {
 		v18 = v82
@@ -2309,7 +2305,7 @@ l2:
 	if i5 <= 18 {
 		goto l3
 	}
-	v83 = s0[i0+i2+18]
+	v83 = s0[i0+i3+18]
 	m50 = v19 < v83
 	if m50 {
 		v19 = v83
@@ -2319,7 +2315,7 @@ l2:
 	if i5 <= 19 {
 		goto l3
 	}
-	v84 = s0[i0+i2+19]
+	v84 = s0[i0+i3+19]
 	m51 = v20 < v84
 	if m51 {
 		v20 = v84
@@ -2329,7 +2325,7 @@ l2:
 	if i5 <= 20 {
 		goto l3
 	}
-	v85 = s0[i0+i2+20]
+	v85 = s0[i0+i3+20]
 	m52 = v21 < v85
 	if m52 {
 		v21 = v85
@@ -2339,7 +2335,7 @@ l2:
 	if i5 <= 21 {
 		goto l3
 	}
-	v86 = s0[i0+i2+21]
+	v86 = s0[i0+i3+21]
 	m53 = v22 < v86
 	if m53 {
 		v22 = v86
@@ -2349,7 +2345,7 @@ l2:
 	if i5 <= 22 {
 		goto l3
 	}
-	v87 = s0[i0+i2+22]
+	v87 = s0[i0+i3+22]
 	m54 = v23 < v87
 	if m54 {
 		v23 = v87
@@ -2359,7 +2355,7 @@ l2:
 	if i5 <= 23 {
 		goto l3
 	}
-	v88 = s0[i0+i2+23]
+	v88 = s0[i0+i3+23]
 	m55 = v24 < v88
 	if m55 {
 		v24 = v88
@@ -2369,7 +2365,7 @@ l2:
 	if i5 <= 24 {
 		goto l3
 	}
-	v89 = s0[i0+i2+24]
+	v89 = s0[i0+i3+24]
 	m56 = v25 < v89
 	if m56 {
 		v25 = v89
@@ -2379,7 +2375,7 @@ l2:
 	if i5 <= 25 {
 		goto l3
 	}
-	v90 = s0[i0+i2+25]
+	v90 = s0[i0+i3+25]
 	m57 = v26 < v90
 	if m57 {
 		v26 = v90
@@ -2389,7 +2385,7 @@ l2:
 	if i5 <= 26 {
 		goto l3
 	}
-	v91 = s0[i0+i2+26]
+	v91 = s0[i0+i3+26]
 	m58 = v27 < v91
 	if m58 {
 		v27 = v91
@@ -2399,7 +2395,7 @@ l2:
 	if i5 <= 27 {
 		goto l3
 	}
-	v92 = s0[i0+i2+27]
+	v92 = s0[i0+i3+27]
 	m59 = v28 < v92
 	if m59 {
 		v28 = v92
@@ -2409,7 +2405,7 @@ l2:
 	if i5 <= 28 {
 		goto l3
 	}
-	v93 = s0[i0+i2+28]
+	v93 = s0[i0+i3+28]
 	m60 = v29 < v93
 	if m60 {
 		v29 = v93
@@ -2419,7 +2415,7 @@ l2:
 	if i5 <= 29 {
 		goto l3
 	}
-	v94 = s0[i0+i2+29]
+	v94 = s0[i0+i3+29]
 	m61 = v30 < v94
 	if m61 {
 		v30 = v94
@@ -2429,7 +2425,7 @@ l2:
 	if i5 <= 30 {
 		goto l3
 	}
-	v95 = s0[i0+i2+30]
+	v95 = s0[i0+i3+30]
 	m62 = v31 < v95
 	if m62 {
 		v31 = v95
@@ -2439,7 +2435,7 @@ l2:
 	if i5 <= 31 {
 		goto l3
 	}
-	v96 = s0[i0+i2+31]
+	v96 = s0[i0+i3+31]
 	m63 = v32 < v96
 	if m63 {
 		v32 = v96
@@ -2634,7 +2630,6 @@ l3:
 		v127 = v126
 	}
 	return v127
-
 }
 
 func greatestAbsGo(x []float64) float64 {
@@ -2678,13 +2673,13 @@ func greatestAbsGo(x []float64) float64 {
 	v31 = v0
 	v32 = v0
 	v33 = v0
-	i2 = 0
-	i3 = i1 + -31
+	i2 = i1 + -31
+	i3 = 0
 l1:
-	if i2 >= i3 {
+	if i3 >= i2 {
 		goto l2
 	}
-	v34 = s0[i0+i2]
+	v34 = s0[i0+i3]
 	v35 = math.Float64frombits(math.Float64bits(v34) & math.Float64bits(v1))
 	m0 = v2 < v35
 	if m0 {
@@ -2692,7 +2687,7 @@ l1:
 	} else {
 
 	}
-	v36 = s0[i0+i2+1]
+	v36 = s0[i0+i3+1]
 	v37 = math.Float64frombits(math.Float64bits(v36) & math.Float64bits(v1))
 	m1 = v3 < v37
 	if m1 {
@@ -2700,7 +2695,7 @@ l1:
 	} else {
 
 	}
-	v38 = s0[i0+i2+2]
+	v38 = s0[i0+i3+2]
 	v39 = math.Float64frombits(math.Float64bits(v38) & math.Float64bits(v1))
 	m2 = v4 < v39
 	if m2 {
@@ -2708,7 +2703,7 @@ l1:
 	} else {
 
 	}
-	v40 = s0[i0+i2+3]
+	v40 = s0[i0+i3+3]
 	v41 = math.Float64frombits(math.Float64bits(v40) & math.Float64bits(v1))
 	m3 = v5 < v41
 	if m3 {
@@ -2716,7 +2711,7 @@ l1:
 	} else {
 
 	}
-	v42 = s0[i0+i2+4]
+	v42 = s0[i0+i3+4]
 	v43 = math.Float64frombits(math.Float64bits(v42) & math.Float64bits(v1))
 	m4 = v6 < v43
 	if m4 {
@@ -2724,7 +2719,7 @@ l1:
 	} else {
 
 	}
-	v44 = s0[i0+i2+5]
+	v44 = s0[i0+i3+5]
 	v45 = math.Float64frombits(math.Float64bits(v44) & math.Float64bits(v1))
 	m5 = v7 < v45
 	if m5 {
@@ -2732,7 +2727,7 @@ l1:
 	} else {
 
 	}
-	v46 = s0[i0+i2+6]
+	v46 = s0[i0+i3+6]
 	v47 = math.Float64frombits(math.Float64bits(v46) & math.Float64bits(v1))
 	m6 = v8 < v47
 	if m6 {
@@ -2740,7 +2735,7 @@ l1:
 	} else {
 
 	}
-	v48 = s0[i0+i2+7]
+	v48 = s0[i0+i3+7]
 	v49 = math.Float64frombits(math.Float64bits(v48) & math.Float64bits(v1))
 	m7 = v9 < v49
 	if m7 {
@@ -2748,7 +2743,7 @@ l1:
 	} else {
 
 	}
-	v50 = s0[i0+i2+8]
+	v50 = s0[i0+i3+8]
 	v51 = math.Float64frombits(math.Float64bits(v50) & math.Float64bits(v1))
 	m8 = v10 < v51
 	if m8 {
@@ -2756,7 +2751,7 @@ l1:
 	} else {
 
 	}
-	v52 = s0[i0+i2+9]
+	v52 = s0[i0+i3+9]
 	v53 = math.Float64frombits(math.Float64bits(v52) & math.Float64bits(v1))
 	m9 = v11 < v53
 	if m9 {
@@ -2764,7 +2759,7 @@ l1:
 	} else {
 
 	}
-	v54 = s0[i0+i2+10]
+	v54 = s0[i0+i3+10]
 	v55 = math.Float64frombits(math.Float64bits(v54) & math.Float64bits(v1))
 	m10 = v12 < v55
 	if m10 {
@@ -2772,7 +2767,7 @@ l1:
 	} else {
 
 	}
-	v56 = s0[i0+i2+11]
+	v56 = s0[i0+i3+11]
 	v57 = math.Float64frombits(math.Float64bits(v56) & math.Float64bits(v1))
 	m11 = v13 < v57
 	if m11 {
@@ -2780,7 +2775,7 @@ l1:
 	} else {
 
 	}
-	v58 = s0[i0+i2+12]
+	v58 = s0[i0+i3+12]
 	v59 = math.Float64frombits(math.Float64bits(v58) & math.Float64bits(v1))
 	m12 = v14 < v59
 	if m12 {
@@ -2788,7 +2783,7 @@ l1:
 	} else {
 
 	}
-	v60 = s0[i0+i2+13]
+	v60 = s0[i0+i3+13]
 	v61 = math.Float64frombits(math.Float64bits(v60) & math.Float64bits(v1))
 	m13 = v15 < v61
 	if m13 {
@@ -2796,7 +2791,7 @@ l1:
 	} else {
 
 	}
-	v62 = s0[i0+i2+14]
+	v62 = s0[i0+i3+14]
 	v63 = math.Float64frombits(math.Float64bits(v62) & math.Float64bits(v1))
 	m14 = v16 < v63
 	if m14 {
@@ -2804,7 +2799,7 @@ l1:
 	} else {
 
 	}
-	v64 = s0[i0+i2+15]
+	v64 = s0[i0+i3+15]
 	v65 = math.Float64frombits(math.Float64bits(v64) & math.Float64bits(v1))
 	m15 = v17 < v65
 	if m15 {
@@ -2812,7 +2807,7 @@ l1:
 	} else {
 
 	}
-	v66 = s0[i0+i2+16]
+	v66 = s0[i0+i3+16]
 	v67 = math.Float64frombits(math.Float64bits(v66) & math.Float64bits(v1))
 	m16 = v18 < v67
 	if m16 {
@@ -2820,7 +2815,7 @@ l1:
 	} else {
 
 	}
-	v68 = s0[i0+i2+17]
+	v68 = s0[i0+i3+17]
 	v69 = math.Float64frombits(math.Float64bits(v68) & math.Float64bits(v1))
 	m17 = v19 < v69
 	if m17 {
@@ -2828,7 +2823,7 @@ l1:
 	} else {
 
 	}
-	v70 = s0[i0+i2+18]
+	v70 = s0[i0+i3+18]
 	v71 = math.Float64frombits(math.Float64bits(v70) & math.Float64bits(v1))
 	m18 = v20 < v71
 	if m18 {
@@ -2836,7 +2831,7 @@ l1:
 	} else {
 
 	}
-	v72 = s0[i0+i2+19]
+	v72 = s0[i0+i3+19]
 	v73 = math.Float64frombits(math.Float64bits(v72) & math.Float64bits(v1))
 	m19 = v21 < v73
 	if m19 {
@@ -2844,7 +2839,7 @@ l1:
 	} else {
 
 	}
-	v74 = s0[i0+i2+20]
+	v74 = s0[i0+i3+20]
 	v75 = math.Float64frombits(math.Float64bits(v74) & math.Float64bits(v1))
 	m20 = v22 < v75
 	if m20 {
@@ -2852,7 +2847,7 @@ l1:
 	} else {
 
 	}
-	v76 = s0[i0+i2+21]
+	v76 = s0[i0+i3+21]
 	v77 = math.Float64frombits(math.Float64bits(v76) & math.Float64bits(v1))
 	m21 = v23 < v77
 	if m21 {
@@ -2860,7 +2855,7 @@ l1:
 	} else {
 
 	}
-	v78 = s0[i0+i2+22]
+	v78 = s0[i0+i3+22]
 	v79 = math.Float64frombits(math.Float64bits(v78) & math.Float64bits(v1))
 	m22 = v24 < v79
 	if m22 {
@@ -2868,7 +2863,7 @@ l1:
 	} else {
 
 	}
-	v80 = s0[i0+i2+23]
+	v80 = s0[i0+i3+23]
 	v81 = math.Float64frombits(math.Float64bits(v80) & math.Float64bits(v1))
 	m23 = v25 < v81
 	if m23 {
@@ -2876,7 +2871,7 @@ l1:
 	} else {
 
 	}
-	v82 = s0[i0+i2+24]
+	v82 = s0[i0+i3+24]
 	v83 = math.Float64frombits(math.Float64bits(v82) & math.Float64bits(v1))
 	m24 = v26 < v83
 	if m24 {
@@ -2884,7 +2879,7 @@ l1:
 	} else {
 
 	}
-	v84 = s0[i0+i2+25]
+	v84 = s0[i0+i3+25]
 	v85 = math.Float64frombits(math.Float64bits(v84) & math.Float64bits(v1))
 	m25 = v27 < v85
 	if m25 {
@@ -2892,7 +2887,7 @@ l1:
 	} else {
 
 	}
-	v86 = s0[i0+i2+26]
+	v86 = s0[i0+i3+26]
 	v87 = math.Float64frombits(math.Float64bits(v86) & math.Float64bits(v1))
 	m26 = v28 < v87
 	if m26 {
@@ -2900,7 +2895,7 @@ l1:
 	} else {
 
 	}
-	v88 = s0[i0+i2+27]
+	v88 = s0[i0+i3+27]
 	v89 = math.Float64frombits(math.Float64bits(v88) & math.Float64bits(v1))
 	m27 = v29 < v89
 	if m27 {
@@ -2908,7 +2903,7 @@ l1:
 	} else {
 
 	}
-	v90 = s0[i0+i2+28]
+	v90 = s0[i0+i3+28]
 	v91 = math.Float64frombits(math.Float64bits(v90) & math.Float64bits(v1))
 	m28 = v30 < v91
 	if m28 {
@@ -2916,7 +2911,7 @@ l1:
 	} else {
 
 	}
-	v92 = s0[i0+i2+29]
+	v92 = s0[i0+i3+29]
 	v93 = math.Float64frombits(math.Float64bits(v92) & math.Float64bits(v1))
 	m29 = v31 < v93
 	if m29 {
@@ -2924,7 +2919,7 @@ l1:
 	} else {
 
 	}
-	v94 = s0[i0+i2+30]
+	v94 = s0[i0+i3+30]
 	v95 = math.Float64frombits(math.Float64bits(v94) & math.Float64bits(v1))
 	m30 = v32 < v95
 	if m30 {
@@ -2932,7 +2927,7 @@ l1:
 	} else {
 
 	}
-	v96 = s0[i0+i2+31]
+	v96 = s0[i0+i3+31]
 	v97 = math.Float64frombits(math.Float64bits(v96) & math.Float64bits(v1))
 	m31 = v33 < v97
 	if m31 {
@@ -2940,15 +2935,15 @@ l1:
 	} else {
 
 	}
-	i2 = i2 + 32
+	i3 = i3 + 32
 	goto l1
 l2:
-	i4 = -i2
+	i4 = -i3
 	i5 = i4 + i1
 	if i5 <= 0 {
 		goto l3
 	}
-	v98 = s0[i0+i2]
+	v98 = s0[i0+i3]
 	v99 = math.Float64frombits(math.Float64bits(v98) & math.Float64bits(v1))
 	m32 = v2 < v99
 	if m32 {
@@ -2959,7 +2954,7 @@ l2:
 	if i5 <= 1 {
 		goto l3
 	}
-	v100 = s0[i0+i2+1]
+	v100 = s0[i0+i3+1]
 	v101 = math.Float64frombits(math.Float64bits(v100) & math.Float64bits(v1))
 	m33 = v3 < v101
 	if m33 {
@@ -2970,7 +2965,7 @@ l2:
 	if i5 <= 2 {
 		goto l3
 	}
-	v102 = s0[i0+i2+2]
+	v102 = s0[i0+i3+2]
 	v103 = math.Float64frombits(math.Float64bits(v102) & math.Float64bits(v1))
 	m34 = v4 < v103
 	if m34 {
@@ -2981,7 +2976,7 @@ l2:
 	if i5 <= 3 {
 		goto l3
 	}
-	v104 = s0[i0+i2+3]
+	v104 = s0[i0+i3+3]
 	v105 = math.Float64frombits(math.Float64bits(v104) & math.Float64bits(v1))
 	m35 = v5 < v105
 	if m35 {
@@ -2992,7 +2987,7 @@ l2:
 	if i5 <= 4 {
 		goto l3
 	}
-	v106 = s0[i0+i2+4]
+	v106 = s0[i0+i3+4]
 	v107 = math.Float64frombits(math.Float64bits(v106) & math.Float64bits(v1))
 	m36 = v6 < v107
 	if m36 {
@@ -3003,7 +2998,7 @@ l2:
 	if i5 <= 5 {
 		goto l3
 	}
-	v108 = s0[i0+i2+5]
+	v108 = s0[i0+i3+5]
 	v109 = math.Float64frombits(math.Float64bits(v108) & math.Float64bits(v1))
 	m37 = v7 < v109
 	if m37 {
@@ -3014,7 +3009,7 @@ l2:
 	if i5 <= 6 {
 		goto l3
 	}
-	v110 = s0[i0+i2+6]
+	v110 = s0[i0+i3+6]
 	v111 = math.Float64frombits(math.Float64bits(v110) & math.Float64bits(v1))
 	m38 = v8 < v111
 	if m38 {
@@ -3025,7 +3020,7 @@ l2:
 	if i5 <= 7 {
 		goto l3
 	}
-	v112 = s0[i0+i2+7]
+	v112 = s0[i0+i3+7]
 	v113 = math.Float64frombits(math.Float64bits(v112) & math.Float64bits(v1))
 	m39 = v9 < v113
 	if m39 {
@@ -3036,7 +3031,7 @@ l2:
 	if i5 <= 8 {
 		goto l3
 	}
-	v114 = s0[i0+i2+8]
+	v114 = s0[i0+i3+8]
 	v115 = math.Float64frombits(math.Float64bits(v114) & math.Float64bits(v1))
 	m40 = v10 < v115
 	if m40 {
@@ -3047,7 +3042,7 @@ l2:
 	if i5 <= 9 {
 		goto l3
 	}
-	v116 = s0[i0+i2+9]
+	v116 = s0[i0+i3+9]
 	v117 = math.Float64frombits(math.Float64bits(v116) & math.Float64bits(v1))
 	m41 = v11 < v117
 	if m41 {
@@ -3058,7 +3053,7 @@ l2:
 	if i5 <= 10 {
 		goto l3
 	}
-	v118 = s0[i0+i2+10]
+	v118 = s0[i0+i3+10]
 	v119 = math.Float64frombits(math.Float64bits(v118) & math.Float64bits(v1))
 	m42 = v12 < v119
 	if m42 {
@@ -3069,7 +3064,7 @@ l2:
 	if i5 <= 11 {
 		goto l3
 	}
-	v120 = s0[i0+i2+11]
+	v120 = s0[i0+i3+11]
 	v121 = math.Float64frombits(math.Float64bits(v120) & math.Float64bits(v1))
 	m43 = v13 < v121
 	if m43 {
@@ -3080,7 +3075,7 @@ l2:
 	if i5 <= 12 {
 		goto l3
 	}
-	v122 = s0[i0+i2+12]
+	v122 = s0[i0+i3+12]
 	v123 = math.Float64frombits(math.Float64bits(v122) & math.Float64bits(v1))
 	m44 = v14 < v123
 	if m44 {
@@ -3091,7 +3086,7 @@ l2:
 	if i5 <= 13 {
 		goto l3
 	}
-	v124 = s0[i0+i2+13]
+	v124 = s0[i0+i3+13]
 	v125 = math.Float64frombits(math.Float64bits(v124) & math.Float64bits(v1))
 	m45 = v15 < v125
 	if m45 {
@@ -3102,7 +3097,7 @@ l2:
 	if i5 <= 14 {
 		goto l3
 	}
-	v126 = s0[i0+i2+14]
+	v126 = s0[i0+i3+14]
 	v127 = math.Float64frombits(math.Float64bits(v126) & math.Float64bits(v1))
 	m46 = v16 < v127
 	if m46 {
@@ -3113,7 +3108,7 @@ l2:
 	if i5 <= 15 {
 		goto l3
 	}
-	v128 = s0[i0+i2+15]
+	v128 = s0[i0+i3+15]
 	v129 = math.Float64frombits(math.Float64bits(v128) & math.Float64bits(v1))
 	m47 = v17 < v129
 	if m47 {
@@ -3124,7 +3119,7 @@ l2:
 	if i5 <= 16 {
 		goto l3
 	}
-	v130 = s0[i0+i2+16]
+	v130 = s0[i0+i3+16]
 	v131 = math.Float64frombits(math.Float64bits(v130) & math.Float64bits(v1))
 	m48 = v18 < v131
 	if m48 {
@@ -3135,7 +3130,7 @@ l2:
 	if i5 <= 17 {
 		goto l3
 	}
-	v132 = s0[i0+i2+17]
+	v132 = s0[i0+i3+17]
 	v133 = math.Float64frombits(math.Float64bits(v132) & math.Float64bits(v1))
 	m49 = v19 < v133
 	if m49 {
@@ -3146,7 +3141,7 @@ l2:
 	if i5 <= 18 {
 		goto l3
 	}
-	v134 = s0[i0+i2+18]
+	v134 = s0[i0+i3+18]
 	v135 = math.Float64frombits(math.Float64bits(v134) & math.Float64bits(v1))
 	m50 = v20 < v135
 	if m50 {
@@ -3157,7 +3152,7 @@ l2:
 	if i5 <= 19 {
 		goto l3
 	}
-	v136 = s0[i0+i2+19]
+	v136 = s0[i0+i3+19]
 	v137 = math.Float64frombits(math.Float64bits(v136) & math.Float64bits(v1))
 	m51 = v21 < v137
 	if m51 {
@@ -3168,7 +3163,7 @@ l2:
 	if i5 <= 20 {
 		goto l3
 	}
-	v138 = s0[i0+i2+20]
+	v138 = s0[i0+i3+20]
 	v139 = math.Float64frombits(math.Float64bits(v138) & math.Float64bits(v1))
 	m52 = v22 < v139
 	if m52 {
@@ -3179,7 +3174,7 @@ l2:
 	if i5 <= 21 {
 		goto l3
 	}
-	v140 = s0[i0+i2+21]
+	v140 = s0[i0+i3+21]
 	v141 = math.Float64frombits(math.Float64bits(v140) & math.Float64bits(v1))
 	m53 = v23 < v141
 	if m53 {
@@ -3190,7 +3185,7 @@ l2:
 	if i5 <= 22 {
 		goto l3
 	}
-	v142 = s0[i0+i2+22]
+	v142 = s0[i0+i3+22]
 	v143 = math.Float64frombits(math.Float64bits(v142) & math.Float64bits(v1))
 	m54 = v24 < v143
 	if m54 {
@@ -3201,7 +3196,7 @@ l2:
 	if i5 <= 23 {
 		goto l3
 	}
-	v144 = s0[i0+i2+23]
+	v144 = s0[i0+i3+23]
 	v145 = math.Float64frombits(math.Float64bits(v144) & math.Float64bits(v1))
 	m55 = v25 < v145
 	if m55 {
@@ -3212,7 +3207,7 @@ l2:
 	if i5 <= 24 {
 		goto l3
 	}
-	v146 = s0[i0+i2+24]
+	v146 = s0[i0+i3+24]
 	v147 = math.Float64frombits(math.Float64bits(v146) & math.Float64bits(v1))
 	m56 = v26 < v147
 	if m56 {
@@ -3223,7 +3218,7 @@ l2:
 	if i5 <= 25 {
 		goto l3
 	}
-	v148 = s0[i0+i2+25]
+	v148 = s0[i0+i3+25]
 	v149 = math.Float64frombits(math.Float64bits(v148) & math.Float64bits(v1))
 	m57 = v27 < v149
 	if m57 {
@@ -3234,7 +3229,7 @@ l2:
 	if i5 <= 26 {
 		goto l3
 	}
-	v150 = s0[i0+i2+26]
+	v150 = s0[i0+i3+26]
 	v151 = math.Float64frombits(math.Float64bits(v150) & math.Float64bits(v1))
 	m58 = v28 < v151
 	if m58 {
@@ -3245,7 +3240,7 @@ l2:
 	if i5 <= 27 {
 		goto l3
 	}
-	v152 = s0[i0+i2+27]
+	v152 = s0[i0+i3+27]
 	v153 = math.Float64frombits(math.Float64bits(v152) & math.Float64bits(v1))
 	m59 = v29 < v153
 	if m59 {
@@ -3256,7 +3251,7 @@ l2:
 	if i5 <= 28 {
 		goto l3
 	}
-	v154 = s0[i0+i2+28]
+	v154 = s0[i0+i3+28]
 	v155 = math.Float64frombits(math.Float64bits(v154) & math.Float64bits(v1))
 	m60 = v30 < v155
 	if m60 {
@@ -3267,7 +3262,7 @@ l2:
 	if i5 <= 29 {
 		goto l3
 	}
-	v156 = s0[i0+i2+29]
+	v156 = s0[i0+i3+29]
 	v157 = math.Float64frombits(math.Float64bits(v156) & math.Float64bits(v1))
 	m61 = v31 < v157
 	if m61 {
@@ -3278,7 +3273,7 @@ l2:
 	if i5 <= 30 {
 		goto l3
 	}
-	v158 = s0[i0+i2+30]
+	v158 = s0[i0+i3+30]
 	v159 = math.Float64frombits(math.Float64bits(v158) & math.Float64bits(v1))
 	m62 = v32 < v159
 	if m62 {
@@ -3289,7 +3284,7 @@ l2:
 	if i5 <= 31 {
 		goto l3
 	}
-	v160 = s0[i0+i2+31]
+	v160 = s0[i0+i3+31]
 	v161 = math.Float64frombits(math.Float64bits(v160) & math.Float64bits(v1))
 	m63 = v33 < v161
 	if m63 {
@@ -3485,7 +3480,6 @@ l3:
 		v192 = v191
 	}
 	return v192
-
 }
 
 func drawGo(exponential, uniform, word, first, second *Block) {
@@ -3682,6 +3676,7 @@ l1:
 	i0 = i0 + 2
 	goto l1
 l2:
+	return
 }
 
 func rankGo(dst *[32]uint64, x *Block, rows []Block) {
@@ -3738,4 +3733,5 @@ l4:
 	i0 = i0 + 2
 	goto l1
 l2:
+	return
 }

@@ -5,7 +5,7 @@ package simd
 import "github.com/gamut-sim/gamut/internal/kernels/isa"
 
 // Add sets dst = x + y.
-func Add(dst []float64, x []float64, y []float64) {
+func Add(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	if isa.Best >= isa.AVX512 {
@@ -18,13 +18,13 @@ func Add(dst []float64, x []float64, y []float64) {
 }
 
 //go:noescape
-func addAVX2(dst []float64, x []float64, y []float64)
+func addAVX2(dst, x, y []float64)
 
 //go:noescape
-func addAVX512(dst []float64, x []float64, y []float64)
+func addAVX512(dst, x, y []float64)
 
 // Sub sets dst = x − y.
-func Sub(dst []float64, x []float64, y []float64) {
+func Sub(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	if isa.Best >= isa.AVX512 {
@@ -37,13 +37,13 @@ func Sub(dst []float64, x []float64, y []float64) {
 }
 
 //go:noescape
-func subAVX2(dst []float64, x []float64, y []float64)
+func subAVX2(dst, x, y []float64)
 
 //go:noescape
-func subAVX512(dst []float64, x []float64, y []float64)
+func subAVX512(dst, x, y []float64)
 
 // Mul sets dst = x·y.
-func Mul(dst []float64, x []float64, y []float64) {
+func Mul(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	if isa.Best >= isa.AVX512 {
@@ -56,13 +56,13 @@ func Mul(dst []float64, x []float64, y []float64) {
 }
 
 //go:noescape
-func mulAVX2(dst []float64, x []float64, y []float64)
+func mulAVX2(dst, x, y []float64)
 
 //go:noescape
-func mulAVX512(dst []float64, x []float64, y []float64)
+func mulAVX512(dst, x, y []float64)
 
 // Div sets dst = x/y.
-func Div(dst []float64, x []float64, y []float64) {
+func Div(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	if isa.Best >= isa.AVX512 {
@@ -75,13 +75,13 @@ func Div(dst []float64, x []float64, y []float64) {
 }
 
 //go:noescape
-func divAVX2(dst []float64, x []float64, y []float64)
+func divAVX2(dst, x, y []float64)
 
 //go:noescape
-func divAVX512(dst []float64, x []float64, y []float64)
+func divAVX512(dst, x, y []float64)
 
 // Min sets dst to the lesser of x and y, or NaN if either is.
-func Min(dst []float64, x []float64, y []float64) {
+func Min(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	if isa.Best >= isa.AVX512 {
@@ -94,13 +94,13 @@ func Min(dst []float64, x []float64, y []float64) {
 }
 
 //go:noescape
-func minAVX2(dst []float64, x []float64, y []float64)
+func minAVX2(dst, x, y []float64)
 
 //go:noescape
-func minAVX512(dst []float64, x []float64, y []float64)
+func minAVX512(dst, x, y []float64)
 
 // Max sets dst to the greater of x and y, or NaN if either is.
-func Max(dst []float64, x []float64, y []float64) {
+func Max(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	if isa.Best >= isa.AVX512 {
@@ -113,13 +113,13 @@ func Max(dst []float64, x []float64, y []float64) {
 }
 
 //go:noescape
-func maxAVX2(dst []float64, x []float64, y []float64)
+func maxAVX2(dst, x, y []float64)
 
 //go:noescape
-func maxAVX512(dst []float64, x []float64, y []float64)
+func maxAVX512(dst, x, y []float64)
 
 // MulAdd sets dst = x·y + z, rounded once.
-func MulAdd(dst []float64, x []float64, y []float64, z []float64) {
+func MulAdd(dst, x, y, z []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	_ = z[len(dst):]
@@ -133,10 +133,10 @@ func MulAdd(dst []float64, x []float64, y []float64, z []float64) {
 }
 
 //go:noescape
-func mulAddAVX2(dst []float64, x []float64, y []float64, z []float64)
+func mulAddAVX2(dst, x, y, z []float64)
 
 //go:noescape
-func mulAddAVX512(dst []float64, x []float64, y []float64, z []float64)
+func mulAddAVX512(dst, x, y, z []float64)
 
 // Axpy adds a·x to dst.
 func Axpy(dst []float64, a float64, x []float64) {
@@ -228,26 +228,8 @@ func addAbsDiffAVX2(dst []float64, w float64, x []float64, c float64)
 //go:noescape
 func addAbsDiffAVX512(dst []float64, w float64, x []float64, c float64)
 
-// Abs sets dst = |x|.
-func Abs(dst []float64, x []float64) {
-	_ = x[len(dst):]
-	if isa.Best >= isa.AVX512 {
-		absAVX512(dst, x)
-	} else if isa.Best >= isa.AVX2 {
-		absAVX2(dst, x)
-	} else {
-		absGo(dst, x)
-	}
-}
-
-//go:noescape
-func absAVX2(dst []float64, x []float64)
-
-//go:noescape
-func absAVX512(dst []float64, x []float64)
-
 // Sqrt sets dst = √x.
-func Sqrt(dst []float64, x []float64) {
+func Sqrt(dst, x []float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.AVX512 {
 		sqrtAVX512(dst, x)
@@ -259,13 +241,13 @@ func Sqrt(dst []float64, x []float64) {
 }
 
 //go:noescape
-func sqrtAVX2(dst []float64, x []float64)
+func sqrtAVX2(dst, x []float64)
 
 //go:noescape
-func sqrtAVX512(dst []float64, x []float64)
+func sqrtAVX512(dst, x []float64)
 
 // Exp sets dst = eˣ.
-func Exp(dst []float64, x []float64) {
+func Exp(dst, x []float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.AVX512 {
 		expAVX512(dst, x)
@@ -277,13 +259,13 @@ func Exp(dst []float64, x []float64) {
 }
 
 //go:noescape
-func expAVX2(dst []float64, x []float64)
+func expAVX2(dst, x []float64)
 
 //go:noescape
-func expAVX512(dst []float64, x []float64)
+func expAVX512(dst, x []float64)
 
 // Expm1 sets dst = eˣ − 1.
-func Expm1(dst []float64, x []float64) {
+func Expm1(dst, x []float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.AVX512 {
 		expm1AVX512(dst, x)
@@ -295,13 +277,13 @@ func Expm1(dst []float64, x []float64) {
 }
 
 //go:noescape
-func expm1AVX2(dst []float64, x []float64)
+func expm1AVX2(dst, x []float64)
 
 //go:noescape
-func expm1AVX512(dst []float64, x []float64)
+func expm1AVX512(dst, x []float64)
 
 // Log sets dst = ln x.
-func Log(dst []float64, x []float64) {
+func Log(dst, x []float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.AVX512 {
 		logAVX512(dst, x)
@@ -313,13 +295,13 @@ func Log(dst []float64, x []float64) {
 }
 
 //go:noescape
-func logAVX2(dst []float64, x []float64)
+func logAVX2(dst, x []float64)
 
 //go:noescape
-func logAVX512(dst []float64, x []float64)
+func logAVX512(dst, x []float64)
 
 // Log1p sets dst = ln(1 + x).
-func Log1p(dst []float64, x []float64) {
+func Log1p(dst, x []float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.AVX512 {
 		log1pAVX512(dst, x)
@@ -331,13 +313,13 @@ func Log1p(dst []float64, x []float64) {
 }
 
 //go:noescape
-func log1pAVX2(dst []float64, x []float64)
+func log1pAVX2(dst, x []float64)
 
 //go:noescape
-func log1pAVX512(dst []float64, x []float64)
+func log1pAVX512(dst, x []float64)
 
 // Tanh sets dst = tanh x.
-func Tanh(dst []float64, x []float64) {
+func Tanh(dst, x []float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.AVX512 {
 		tanhAVX512(dst, x)
@@ -349,13 +331,13 @@ func Tanh(dst []float64, x []float64) {
 }
 
 //go:noescape
-func tanhAVX2(dst []float64, x []float64)
+func tanhAVX2(dst, x []float64)
 
 //go:noescape
-func tanhAVX512(dst []float64, x []float64)
+func tanhAVX512(dst, x []float64)
 
 // nearSin sets dst = sin x, or x where that is huge.
-func nearSin(dst []float64, x []float64) {
+func nearSin(dst, x []float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.AVX512 {
 		nearSinAVX512(dst, x)
@@ -367,13 +349,13 @@ func nearSin(dst []float64, x []float64) {
 }
 
 //go:noescape
-func nearSinAVX2(dst []float64, x []float64)
+func nearSinAVX2(dst, x []float64)
 
 //go:noescape
-func nearSinAVX512(dst []float64, x []float64)
+func nearSinAVX512(dst, x []float64)
 
 // nearCos sets dst = cos x, or x where that is huge.
-func nearCos(dst []float64, x []float64) {
+func nearCos(dst, x []float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.AVX512 {
 		nearCosAVX512(dst, x)
@@ -385,13 +367,13 @@ func nearCos(dst []float64, x []float64) {
 }
 
 //go:noescape
-func nearCosAVX2(dst []float64, x []float64)
+func nearCosAVX2(dst, x []float64)
 
 //go:noescape
-func nearCosAVX512(dst []float64, x []float64)
+func nearCosAVX512(dst, x []float64)
 
 // FractionalPower sets dst = exp(y·ln x), but NaN where y is whole.
-func FractionalPower(dst []float64, x []float64, y []float64) {
+func FractionalPower(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	if isa.Best >= isa.AVX512 {
@@ -404,10 +386,10 @@ func FractionalPower(dst []float64, x []float64, y []float64) {
 }
 
 //go:noescape
-func fractionalPowerAVX2(dst []float64, x []float64, y []float64)
+func fractionalPowerAVX2(dst, x, y []float64)
 
 //go:noescape
-func fractionalPowerAVX512(dst []float64, x []float64, y []float64)
+func fractionalPowerAVX512(dst, x, y []float64)
 
 // Sum returns Σ x.
 func Sum(x []float64) float64 {
@@ -427,7 +409,7 @@ func sumAVX2(x []float64) float64
 func sumAVX512(x []float64) float64
 
 // Dot returns Σ x·y over the length of x.
-func Dot(x []float64, y []float64) float64 {
+func Dot(x, y []float64) float64 {
 	_ = y[len(x):]
 	if isa.Best >= isa.AVX512 {
 		return dotAVX512(x, y)
@@ -439,10 +421,10 @@ func Dot(x []float64, y []float64) float64 {
 }
 
 //go:noescape
-func dotAVX2(x []float64, y []float64) float64
+func dotAVX2(x, y []float64) float64
 
 //go:noescape
-func dotAVX512(x []float64, y []float64) float64
+func dotAVX512(x, y []float64) float64
 
 // Greatest returns the greatest element that is not NaN, or −Inf.
 func Greatest(x []float64) float64 {
@@ -516,7 +498,7 @@ func rankAVX2(dst *[32]uint64, x *Block, rows []Block)
 func rankAVX512(dst *[32]uint64, x *Block, rows []Block)
 
 // AddAt adds each element of terms[1] to the row whose index is in terms[0], and
-// likewise terms[3] by terms[2].
+// likewise terms[3] by terms[2]. Each index must be a whole number below len(rows).
 func AddAt(rows []Block, terms *[4]Block) {
 	if isa.Best >= isa.AVX512 {
 		addAtAVX512(rows, terms)

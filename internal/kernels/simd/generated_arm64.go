@@ -5,7 +5,7 @@ package simd
 import "github.com/gamut-sim/gamut/internal/kernels/isa"
 
 // Add sets dst = x + y.
-func Add(dst []float64, x []float64, y []float64) {
+func Add(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	if isa.Best >= isa.NEON {
@@ -16,10 +16,10 @@ func Add(dst []float64, x []float64, y []float64) {
 }
 
 //go:noescape
-func addNEON(dst []float64, x []float64, y []float64)
+func addNEON(dst, x, y []float64)
 
 // Sub sets dst = x − y.
-func Sub(dst []float64, x []float64, y []float64) {
+func Sub(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	if isa.Best >= isa.NEON {
@@ -30,10 +30,10 @@ func Sub(dst []float64, x []float64, y []float64) {
 }
 
 //go:noescape
-func subNEON(dst []float64, x []float64, y []float64)
+func subNEON(dst, x, y []float64)
 
 // Mul sets dst = x·y.
-func Mul(dst []float64, x []float64, y []float64) {
+func Mul(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	if isa.Best >= isa.NEON {
@@ -44,10 +44,10 @@ func Mul(dst []float64, x []float64, y []float64) {
 }
 
 //go:noescape
-func mulNEON(dst []float64, x []float64, y []float64)
+func mulNEON(dst, x, y []float64)
 
 // Div sets dst = x/y.
-func Div(dst []float64, x []float64, y []float64) {
+func Div(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	if isa.Best >= isa.NEON {
@@ -58,10 +58,10 @@ func Div(dst []float64, x []float64, y []float64) {
 }
 
 //go:noescape
-func divNEON(dst []float64, x []float64, y []float64)
+func divNEON(dst, x, y []float64)
 
 // Min sets dst to the lesser of x and y, or NaN if either is.
-func Min(dst []float64, x []float64, y []float64) {
+func Min(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	if isa.Best >= isa.NEON {
@@ -72,10 +72,10 @@ func Min(dst []float64, x []float64, y []float64) {
 }
 
 //go:noescape
-func minNEON(dst []float64, x []float64, y []float64)
+func minNEON(dst, x, y []float64)
 
 // Max sets dst to the greater of x and y, or NaN if either is.
-func Max(dst []float64, x []float64, y []float64) {
+func Max(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	if isa.Best >= isa.NEON {
@@ -86,10 +86,10 @@ func Max(dst []float64, x []float64, y []float64) {
 }
 
 //go:noescape
-func maxNEON(dst []float64, x []float64, y []float64)
+func maxNEON(dst, x, y []float64)
 
 // MulAdd sets dst = x·y + z, rounded once.
-func MulAdd(dst []float64, x []float64, y []float64, z []float64) {
+func MulAdd(dst, x, y, z []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	_ = z[len(dst):]
@@ -101,7 +101,7 @@ func MulAdd(dst []float64, x []float64, y []float64, z []float64) {
 }
 
 //go:noescape
-func mulAddNEON(dst []float64, x []float64, y []float64, z []float64)
+func mulAddNEON(dst, x, y, z []float64)
 
 // Axpy adds a·x to dst.
 func Axpy(dst []float64, a float64, x []float64) {
@@ -168,21 +168,8 @@ func AddAbsDiff(dst []float64, w float64, x []float64, c float64) {
 //go:noescape
 func addAbsDiffNEON(dst []float64, w float64, x []float64, c float64)
 
-// Abs sets dst = |x|.
-func Abs(dst []float64, x []float64) {
-	_ = x[len(dst):]
-	if isa.Best >= isa.NEON {
-		absNEON(dst, x)
-	} else {
-		absGo(dst, x)
-	}
-}
-
-//go:noescape
-func absNEON(dst []float64, x []float64)
-
 // Sqrt sets dst = √x.
-func Sqrt(dst []float64, x []float64) {
+func Sqrt(dst, x []float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.NEON {
 		sqrtNEON(dst, x)
@@ -192,10 +179,10 @@ func Sqrt(dst []float64, x []float64) {
 }
 
 //go:noescape
-func sqrtNEON(dst []float64, x []float64)
+func sqrtNEON(dst, x []float64)
 
 // Exp sets dst = eˣ.
-func Exp(dst []float64, x []float64) {
+func Exp(dst, x []float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.NEON {
 		expNEON(dst, x)
@@ -205,10 +192,10 @@ func Exp(dst []float64, x []float64) {
 }
 
 //go:noescape
-func expNEON(dst []float64, x []float64)
+func expNEON(dst, x []float64)
 
 // Expm1 sets dst = eˣ − 1.
-func Expm1(dst []float64, x []float64) {
+func Expm1(dst, x []float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.NEON {
 		expm1NEON(dst, x)
@@ -218,10 +205,10 @@ func Expm1(dst []float64, x []float64) {
 }
 
 //go:noescape
-func expm1NEON(dst []float64, x []float64)
+func expm1NEON(dst, x []float64)
 
 // Log sets dst = ln x.
-func Log(dst []float64, x []float64) {
+func Log(dst, x []float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.NEON {
 		logNEON(dst, x)
@@ -231,10 +218,10 @@ func Log(dst []float64, x []float64) {
 }
 
 //go:noescape
-func logNEON(dst []float64, x []float64)
+func logNEON(dst, x []float64)
 
 // Log1p sets dst = ln(1 + x).
-func Log1p(dst []float64, x []float64) {
+func Log1p(dst, x []float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.NEON {
 		log1pNEON(dst, x)
@@ -244,10 +231,10 @@ func Log1p(dst []float64, x []float64) {
 }
 
 //go:noescape
-func log1pNEON(dst []float64, x []float64)
+func log1pNEON(dst, x []float64)
 
 // Tanh sets dst = tanh x.
-func Tanh(dst []float64, x []float64) {
+func Tanh(dst, x []float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.NEON {
 		tanhNEON(dst, x)
@@ -257,10 +244,10 @@ func Tanh(dst []float64, x []float64) {
 }
 
 //go:noescape
-func tanhNEON(dst []float64, x []float64)
+func tanhNEON(dst, x []float64)
 
 // nearSin sets dst = sin x, or x where that is huge.
-func nearSin(dst []float64, x []float64) {
+func nearSin(dst, x []float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.NEON {
 		nearSinNEON(dst, x)
@@ -270,10 +257,10 @@ func nearSin(dst []float64, x []float64) {
 }
 
 //go:noescape
-func nearSinNEON(dst []float64, x []float64)
+func nearSinNEON(dst, x []float64)
 
 // nearCos sets dst = cos x, or x where that is huge.
-func nearCos(dst []float64, x []float64) {
+func nearCos(dst, x []float64) {
 	_ = x[len(dst):]
 	if isa.Best >= isa.NEON {
 		nearCosNEON(dst, x)
@@ -283,10 +270,10 @@ func nearCos(dst []float64, x []float64) {
 }
 
 //go:noescape
-func nearCosNEON(dst []float64, x []float64)
+func nearCosNEON(dst, x []float64)
 
 // FractionalPower sets dst = exp(y·ln x), but NaN where y is whole.
-func FractionalPower(dst []float64, x []float64, y []float64) {
+func FractionalPower(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	if isa.Best >= isa.NEON {
@@ -297,7 +284,7 @@ func FractionalPower(dst []float64, x []float64, y []float64) {
 }
 
 //go:noescape
-func fractionalPowerNEON(dst []float64, x []float64, y []float64)
+func fractionalPowerNEON(dst, x, y []float64)
 
 // Sum returns Σ x.
 func Sum(x []float64) float64 {
@@ -312,7 +299,7 @@ func Sum(x []float64) float64 {
 func sumNEON(x []float64) float64
 
 // Dot returns Σ x·y over the length of x.
-func Dot(x []float64, y []float64) float64 {
+func Dot(x, y []float64) float64 {
 	_ = y[len(x):]
 	if isa.Best >= isa.NEON {
 		return dotNEON(x, y)
@@ -322,7 +309,7 @@ func Dot(x []float64, y []float64) float64 {
 }
 
 //go:noescape
-func dotNEON(x []float64, y []float64) float64
+func dotNEON(x, y []float64) float64
 
 // Greatest returns the greatest element that is not NaN, or −Inf.
 func Greatest(x []float64) float64 {
@@ -376,7 +363,7 @@ func Rank(dst *[32]uint64, x *Block, rows []Block) {
 func rankNEON(dst *[32]uint64, x *Block, rows []Block)
 
 // AddAt adds each element of terms[1] to the row whose index is in terms[0], and
-// likewise terms[3] by terms[2].
+// likewise terms[3] by terms[2]. Each index must be a whole number below len(rows).
 func AddAt(rows []Block, terms *[4]Block) {
 	addAtGo(rows, terms)
 

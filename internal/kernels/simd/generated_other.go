@@ -5,7 +5,7 @@
 package simd
 
 // Add sets dst = x + y.
-func Add(dst []float64, x []float64, y []float64) {
+func Add(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	addGo(dst, x, y)
@@ -13,7 +13,7 @@ func Add(dst []float64, x []float64, y []float64) {
 }
 
 // Sub sets dst = x − y.
-func Sub(dst []float64, x []float64, y []float64) {
+func Sub(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	subGo(dst, x, y)
@@ -21,7 +21,7 @@ func Sub(dst []float64, x []float64, y []float64) {
 }
 
 // Mul sets dst = x·y.
-func Mul(dst []float64, x []float64, y []float64) {
+func Mul(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	mulGo(dst, x, y)
@@ -29,7 +29,7 @@ func Mul(dst []float64, x []float64, y []float64) {
 }
 
 // Div sets dst = x/y.
-func Div(dst []float64, x []float64, y []float64) {
+func Div(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	divGo(dst, x, y)
@@ -37,7 +37,7 @@ func Div(dst []float64, x []float64, y []float64) {
 }
 
 // Min sets dst to the lesser of x and y, or NaN if either is.
-func Min(dst []float64, x []float64, y []float64) {
+func Min(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	minGo(dst, x, y)
@@ -45,7 +45,7 @@ func Min(dst []float64, x []float64, y []float64) {
 }
 
 // Max sets dst to the greater of x and y, or NaN if either is.
-func Max(dst []float64, x []float64, y []float64) {
+func Max(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	maxGo(dst, x, y)
@@ -53,7 +53,7 @@ func Max(dst []float64, x []float64, y []float64) {
 }
 
 // MulAdd sets dst = x·y + z, rounded once.
-func MulAdd(dst []float64, x []float64, y []float64, z []float64) {
+func MulAdd(dst, x, y, z []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	_ = z[len(dst):]
@@ -96,71 +96,64 @@ func AddAbsDiff(dst []float64, w float64, x []float64, c float64) {
 
 }
 
-// Abs sets dst = |x|.
-func Abs(dst []float64, x []float64) {
-	_ = x[len(dst):]
-	absGo(dst, x)
-
-}
-
 // Sqrt sets dst = √x.
-func Sqrt(dst []float64, x []float64) {
+func Sqrt(dst, x []float64) {
 	_ = x[len(dst):]
 	sqrtGo(dst, x)
 
 }
 
 // Exp sets dst = eˣ.
-func Exp(dst []float64, x []float64) {
+func Exp(dst, x []float64) {
 	_ = x[len(dst):]
 	expGo(dst, x)
 
 }
 
 // Expm1 sets dst = eˣ − 1.
-func Expm1(dst []float64, x []float64) {
+func Expm1(dst, x []float64) {
 	_ = x[len(dst):]
 	expm1Go(dst, x)
 
 }
 
 // Log sets dst = ln x.
-func Log(dst []float64, x []float64) {
+func Log(dst, x []float64) {
 	_ = x[len(dst):]
 	logGo(dst, x)
 
 }
 
 // Log1p sets dst = ln(1 + x).
-func Log1p(dst []float64, x []float64) {
+func Log1p(dst, x []float64) {
 	_ = x[len(dst):]
 	log1pGo(dst, x)
 
 }
 
 // Tanh sets dst = tanh x.
-func Tanh(dst []float64, x []float64) {
+func Tanh(dst, x []float64) {
 	_ = x[len(dst):]
 	tanhGo(dst, x)
 
 }
 
 // nearSin sets dst = sin x, or x where that is huge.
-func nearSin(dst []float64, x []float64) {
+func nearSin(dst, x []float64) {
 	_ = x[len(dst):]
 	nearSinGo(dst, x)
 
 }
 
 // nearCos sets dst = cos x, or x where that is huge.
-func nearCos(dst []float64, x []float64) {
+func nearCos(dst, x []float64) {
 	_ = x[len(dst):]
 	nearCosGo(dst, x)
 
 }
 
 // FractionalPower sets dst = exp(y·ln x), but NaN where y is whole.
-func FractionalPower(dst []float64, x []float64, y []float64) {
+func FractionalPower(dst, x, y []float64) {
 	_ = x[len(dst):]
 	_ = y[len(dst):]
 	fractionalPowerGo(dst, x, y)
@@ -174,7 +167,7 @@ func Sum(x []float64) float64 {
 }
 
 // Dot returns Σ x·y over the length of x.
-func Dot(x []float64, y []float64) float64 {
+func Dot(x, y []float64) float64 {
 	_ = y[len(x):]
 	return dotGo(x, y)
 
@@ -208,7 +201,7 @@ func Rank(dst *[32]uint64, x *Block, rows []Block) {
 }
 
 // AddAt adds each element of terms[1] to the row whose index is in terms[0], and
-// likewise terms[3] by terms[2].
+// likewise terms[3] by terms[2]. Each index must be a whole number below len(rows).
 func AddAt(rows []Block, terms *[4]Block) {
 	addAtGo(rows, terms)
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -51,7 +52,7 @@ var functions = []struct {
 	want   func(float64) float64
 	ulps   float64 // ours and the reference's together
 }{
-	{"Abs", Abs, math.Abs, 0}, {"Sqrt", Sqrt, math.Sqrt, 0},
+	{"Sqrt", Sqrt, math.Sqrt, 0},
 	{"Exp", Exp, exp, 3}, {"Expm1", Expm1, math.Expm1, 2},
 	{"Log", Log, log, 1}, {"Log1p", Log1p, math.Log1p, 2},
 	{"Sin", Sin, math.Sin, 2}, {"Cos", Cos, math.Cos, 2}, {"Tanh", Tanh, math.Tanh, 3},
@@ -151,6 +152,81 @@ func TestReductions(t *testing.T) {
 			t.Errorf("with NaN, ArgMax gave %d and %d", a, b)
 		}
 	})
+}
+
+func TestGreatestPassesOverNaN(t *testing.T) {
+	x := awkward(1)[5:200]
+	isatest.Each(t, func(t *testing.T) {
+		greatest, greatestAbs := math.Inf(-1), 0.0
+		for start, v := range slices.Backward(x) {
+			if a, b := Greatest(x[start+1:]), GreatestAbs(x[start+1:]); a != greatest || b != greatestAbs {
+				t.Fatalf("after %d: got %v and %v, want %v and %v", start, a, b, greatest, greatestAbs)
+			}
+			if !math.IsNaN(v) {
+				greatest, greatestAbs = max(greatest, v), max(greatestAbs, math.Abs(v))
+			}
+		}
+	})
+}
+
+func TestFractionalPower(t *testing.T) {
+	isatest.Each(t, func(t *testing.T) {
+		x, got := []float64{0, 1e-9, 0.3, 1, 7, 1e9, math.Inf(1), math.NaN(), -2}, make([]float64, 9)
+		for _, y := range []float64{-2.5, -1, 0, 0.1, 1.5, 3} {
+			FractionalPower(got, x, slices.Repeat([]float64{y}, len(x)))
+			for i, v := range x {
+				want := math.Pow(v, y)
+				if y == math.Floor(y) {
+					want = math.NaN()
+				}
+				if !same(got[i], want) && !(math.Abs(got[i]/want-1) < 2e-14) {
+					t.Errorf("%v to the %v is %v, want %v", v, y, got[i], want)
+				}
+			}
+		}
+	})
+}
+
+// The elements are drawn from a few, so that zeros of both signs, infinities and NaN often meet.
+func TestEveryKernelStopsAtTheEndAndAgreesOnSpecialValues(t *testing.T) {
+	r, negativeZero := rand.New(rand.NewPCG(1, 2)), math.Copysign(0, -1)
+	special := []float64{0, negativeZero, -1, -5e-324, math.Inf(-1), math.NaN(), 0.7, math.Inf(1)}
+	var rooms [4][]float64
+	for i := range rooms {
+		rooms[i] = isatest.Fenced(t, make([]float64, 80))
+	}
+	call := func(kernel reflect.Value, n int, seed uint64) (results []float64) {
+		r, kinds := rand.New(rand.NewPCG(seed, 0)), 2+n%(len(special)-1)
+		var arguments []reflect.Value
+		for i := range kernel.Type().NumIn() {
+			x := rooms[i][len(rooms[i])-n:]
+			for j := range x {
+				x[j] = special[r.IntN(kinds)]
+			}
+			if arguments = append(arguments, reflect.ValueOf(x)); kernel.Type().In(i).Kind() == reflect.Float64 {
+				arguments[i] = reflect.ValueOf(special[r.IntN(kinds)])
+			}
+		}
+		for _, result := range kernel.Call(arguments) {
+			results = append(results, result.Float())
+		}
+		return append(results, rooms[0][len(rooms[0])-n:]...)
+	}
+	for k, kernel := range []any{
+		Add, Sub, Mul, Div, Min, Max, MulAdd, Axpy, Scale, AddConst, AddSquaredDiff, AddAbsDiff, Sqrt,
+		Exp, Expm1, Log, Log1p, Tanh, Sin, Cos, FractionalPower, Sum, Dot, Greatest, GreatestAbs,
+	} {
+		seed, first := r.Uint64(), map[int][]float64{}
+		isatest.Each(t, func(t *testing.T) {
+			for n := range rooms[0] {
+				if got := call(reflect.ValueOf(kernel), n, seed); first[n] == nil {
+					first[n] = got
+				} else if !slices.EqualFunc(got, first[n], same) {
+					t.Fatalf("kernel %d on %d elements:\n got %v\nwant %v", k, n, got, first[n])
+				}
+			}
+		})
+	}
 }
 
 func TestShortInputPanics(t *testing.T) {

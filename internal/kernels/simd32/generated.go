@@ -724,6 +724,7 @@ l37:
 	i1 = i1 + -1
 	goto l34
 l35:
+	return
 }
 
 func addDotsGo(dst []float32, stride int, a, b []Row) {
@@ -969,6 +970,7 @@ l4:
 	i3 = i3 + -1
 	goto l1
 l2:
+	return
 }
 
 func logGaussiansGo(dst, z []Row, g []float32) {
@@ -1039,6 +1041,7 @@ l4:
 	i0 = i0 + 2
 	goto l1
 l2:
+	return
 }
 
 func addGaussianGradientsGo(grad, shares, z []Row, g []float32) {
@@ -1123,6 +1126,7 @@ l4:
 	i0 = i0 + 2
 	goto l1
 l2:
+	return
 }
 
 func affinePushGo(x, volume *Row, params *Affine, u *Row) {
@@ -1236,6 +1240,7 @@ l1:
 	i4 = i4 + -1
 	goto l1
 l2:
+	return
 }
 
 func affinePullGo(u, volume *Row, params *Affine, x *Row) {
@@ -1350,6 +1355,7 @@ l1:
 	i4 = i4 + -1
 	goto l1
 l2:
+	return
 }
 
 func affinePushGradGo(grad *Row, paramsGrad, params *Affine, u, volumeGrad *Row) {
@@ -1410,6 +1416,7 @@ l1:
 	i5 = i5 + -1
 	goto l1
 l2:
+	return
 }
 
 func affinePullGradGo(grad *Row, paramsGrad, params *Affine, u, volumeGrad *Row) {
@@ -1471,6 +1478,7 @@ l1:
 	i5 = i5 + -1
 	goto l1
 l2:
+	return
 }
 
 func findBinOfUGo(bin *Bin, knots, sizes []Row, u *Row) {
@@ -1651,6 +1659,7 @@ l6:
 	i4 = i4 + -1
 	goto l1
 l2:
+	return
 }
 
 func findBinOfXGo(bin *Bin, knots, sizes []Row, x *Row) {
@@ -1831,6 +1840,7 @@ l6:
 	i4 = i4 + -1
 	goto l1
 l2:
+	return
 }
 
 func splinePushGo(x, volume *Row, bin *Bin, u *Row) {
@@ -1973,6 +1983,7 @@ l1:
 	i4 = i4 + -1
 	goto l1
 l2:
+	return
 }
 
 func splinePullGo(u, volume *Row, bin *Bin, x *Row) {
@@ -2147,6 +2158,7 @@ l1:
 	i4 = i4 + -1
 	goto l1
 l2:
+	return
 }
 
 func splinePushGradGo(grad *Row, binGrad, bin *Bin, u, volumeGrad *Row) {
@@ -2292,6 +2304,7 @@ l1:
 	i5 = i5 + -1
 	goto l1
 l2:
+	return
 }
 
 func splinePullGradGo(grad *Row, binGrad, bin *Bin, u, volumeGrad *Row) {
@@ -2440,6 +2453,7 @@ l1:
 	i5 = i5 + -1
 	goto l1
 l2:
+	return
 }
 
 func knotsGradGo(knotsGrad, knots []Row, binGrad, bin *Bin) {
@@ -2606,6 +2620,7 @@ l4:
 	i4 = i4 + -1
 	goto l1
 l2:
+	return
 }
 
 func logGaussianGo(dst *Row, src []Row, peak float32) {
@@ -2646,6 +2661,7 @@ l4:
 	i2 = i2 + -1
 	goto l1
 l2:
+	return
 }
 
 func softmaxGo(dst []Row, logTotal, total *Row) {
@@ -2832,6 +2848,7 @@ l8:
 	i3 = i3 + -1
 	goto l1
 l2:
+	return
 }
 
 func centreGo(dst, weighted, src []Row, centre []float32, weight *Row) {
@@ -2878,6 +2895,7 @@ l4:
 	i5 = i5 + -1
 	goto l1
 l2:
+	return
 }
 
 func standardiseGo(dst, src []Row, centre, factor []float32) {
@@ -2919,6 +2937,7 @@ l4:
 	i4 = i4 + -1
 	goto l1
 l2:
+	return
 }
 
 func scaleGo(dst []Row, factor *Row) {
@@ -2954,6 +2973,7 @@ l4:
 	i2 = i2 + -1
 	goto l1
 l2:
+	return
 }
 
 func drainGo(dst, src []Row) {
@@ -2991,6 +3011,7 @@ l4:
 	i2 = i2 + -1
 	goto l1
 l2:
+	return
 }
 
 func maskGo(dst, src []Row, squares *Row) {
@@ -3033,6 +3054,7 @@ l4:
 	i3 = i3 + -1
 	goto l1
 l2:
+	return
 }
 
 func adamWGo(weights, first, second, grad []Row, gradScale, beta1, beta2, keep, rate, epsilon float32) {
@@ -3109,4 +3131,5 @@ l4:
 	i4 = i4 + -1
 	goto l1
 l2:
+	return
 }

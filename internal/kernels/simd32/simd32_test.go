@@ -10,7 +10,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/random"
 )
 
-// The formulas' values and derivatives are tested through package flow, against
+// The maps' values and derivatives are tested through package flow, against
 // a naive flow and finite differences. Here are the shapes and the extremes.
 
 func noise(rows int, deviation float64, seed int64) []Row {
@@ -45,8 +45,9 @@ func TestProductWithEveryStep(t *testing.T) {
 		before := noise(outputs+1, 1, 3)
 		out := slices.Clone(before)
 		p := Product{
-			Weights: weights, OutStride: 1, InStride: 13, Bias: bias, In: noise(inputs, 1, 4),
-			Gate: noise(outputs, 1, 5), Add: out, Out: out[:outputs], Rectified: make([]Row, outputs),
+			Weights: isatest.Fenced(t, weights[:outputs+13*max(inputs-1, 0)]), OutStride: 1, InStride: 13,
+			Bias: isatest.Fenced(t, bias[:outputs]), In: isatest.Fenced(t, noise(inputs, 1, 4)),
+			Gate: isatest.Fenced(t, noise(outputs, 1, 5)), Add: out, Out: out[:outputs], Rectified: isatest.Fenced(t, make([]Row, outputs)),
 		}
 		p.Run()
 		for o := range outputs {
@@ -73,8 +74,8 @@ func TestAddDotsTouchesOnlyItsBlock(t *testing.T) {
 	const stride = 13
 	eachShape(t, func(t *testing.T, rows, columns int) {
 		a, b, before := noise(rows, 1, 1), noise(columns, 1, 2), Flat(noise(3, 1, 3))
-		dst := slices.Clone(before)
-		AddDots(dst, stride, a, b)
+		dst := isatest.Fenced(t, before[:(rows-1)*stride+columns])
+		AddDots(dst, stride, isatest.Fenced(t, a), isatest.Fenced(t, b))
 		for k, got := range dst {
 			want := float64(before[k])
 			if i, j := k/stride, k%stride; i < rows && j < columns {
@@ -156,7 +157,8 @@ func TestGaussiansFollowTheirFormula(t *testing.T) {
 		}
 		length := GaussianLength(dim)
 		g, z, shares := Gaussians(Flat(noise(count*length/Lanes+1, 0.3, 1))), noise(dim, 1, 2), noise(count, 1, 3)
-		terms, grad := make([]Row, count), make([]Row, dim)
+		g, z = isatest.Fenced(t, g[:count*length]), isatest.Fenced(t, z)
+		terms, grad := isatest.Fenced(t, make([]Row, count)), isatest.Fenced(t, make([]Row, dim))
 		g.LogTerms(terms, z)
 		g.AddGradient(grad, shares, z)
 		for lane := 0; lane < Lanes; lane += 7 {
