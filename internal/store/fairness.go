@@ -45,6 +45,8 @@ type Rivals struct {
 	// Equal is set if it should when its turn is over: for its owner's job of the
 	// same priority, or for another owner who runs fewer jobs.
 	Equal bool
+	// Any is set if any job waits.
+	Any bool
 }
 
 // Rivals looks at the jobs that have waited for longer than a free worker takes.
@@ -59,6 +61,6 @@ func (l *Lease) Rivals(ctx context.Context) (Rivals, error) {
 		SELECT coalesce(bool_or(CASE WHEN heads.owner = ours.owner THEN heads.priority < ours.priority AND $1 = 'long'
 				ELSE last AND heads.running + 1 < ours.running END), false),
 			coalesce(bool_or(CASE WHEN heads.owner = ours.owner THEN heads.priority = ours.priority
-				ELSE heads.running < ours.running END), false)
+				ELSE heads.running < ours.running END), false), count(*) > 0
 		FROM heads, ours WHERE queued_at < now() - interval '250 milliseconds'`, l.Queue, nil, l.Job)
 }

@@ -59,8 +59,15 @@ func TestATurnEndsInTheMiddleOfAStepAndTheNextIsLonger(t *testing.T) {
 	r := newRig(t)
 	slow := r.submit(1, store.Short, job.Normal)
 	r.work(0)
-	r.stopped(r.next(1), errYield)
 	p := r.next(1)
+	if pause(p.ctx, firstTurns[store.Short]+2*(rivalInterval+yieldTime)); p.ctx.Err() != nil {
+		t.Error("a job lost its step on a worker that had room for it")
+	}
+	r.submit(3, store.Short, job.Normal)
+	crowding := r.next(3)
+	r.stopped(p, errYield)
+	crowding.end <- nil
+	p = r.next(1)
 	r.submit(2, store.Long, job.Normal)
 	r.stopped(p, errYield)
 	r.next(2)

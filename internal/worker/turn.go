@@ -8,7 +8,8 @@ import (
 	"github.com/gamut-sim/gamut/internal/store"
 )
 
-// firstTurns say how long a job may run before it leaves for the long queue.
+// firstTurns say how long a job may run before it leaves for the long queue,
+// at its next checkpoint.
 var firstTurns = map[store.Queue]time.Duration{store.Short: time.Second, store.Trial: 3 * time.Second}
 
 const (
@@ -36,12 +37,16 @@ func (a *attempt) keepTurn(ctx context.Context, stop context.CancelCauseFunc) {
 func (a *attempt) turnIsOver(ctx context.Context) bool {
 	ran := time.Since(a.began)
 	turn, first := firstTurns[a.lease.Queue]
-	if first && ran > turn {
-		return true
+	overdue := first && ran > turn
+	if overdue {
+		a.yielding.Store(true)
 	}
 	// A turn that achieved nothing doubles the next, so that any step ends in time.
 	turn = max(a.config.Turn, rivalInterval) << min(a.lease.Stalls, 16)
 	rivals, err := a.lease.Rivals(ctx)
+	if overdue { // its step is worth ending, unless that is at another job's cost
+		return err != nil || rivals.Any || a.capacity.jobs.Load() > int64(a.config.Jobs)
+	}
 	return err == nil && (rivals.Urgent || !first && rivals.Equal && ran > turn)
 }
 
