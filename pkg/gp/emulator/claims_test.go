@@ -92,6 +92,16 @@ func TestRandomRunsHaveNoGapsOrClusters(t *testing.T) {
 	}
 }
 
+// In the square, the median distance to the nearest of n random points is √(ln 2/πn).
+func TestTheSpacingOfAnyNumberOfRunsIsThatOfRandomPoints(t *testing.T) {
+	square := cube(2)
+	for n := 10; n < 100; n++ {
+		if ratio := square.spacing(square.Box(), n) / math.Sqrt(math.Ln2/math.Pi/float64(n)); ratio < 0.6 || ratio > 1.6 {
+			t.Errorf("the spacing of %d runs is %.2f times the true one", n, ratio)
+		}
+	}
+}
+
 func TestAGridIsTestedBetweenItsLevels(t *testing.T) {
 	var grid rows.Matrix
 	for i := range 6 * 6 * 6 {

@@ -12,7 +12,11 @@ import (
 // of n others.
 func (in *Inputs) spacing(g *Region, n int) float64 {
 	const probes = 32
-	others, _ := g.draw((n + replicates - 1) / replicates)
+	each := (n + replicates - 1) / replicates
+	others, second := g.draw(each)
+	if each*replicates == probes { // the first sample is then the probes themselves
+		others = second
+	}
 	among, from := in.Scaling.Coordinates(others.points), in.Scaling.Coordinates(g.points(probes))
 	distances := slices.Repeat([]float64{math.Inf(1)}, probes)
 	for i := range probes {

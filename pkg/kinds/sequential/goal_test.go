@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/gamut-sim/gamut/internal/kindtest"
 	"github.com/gamut-sim/gamut/internal/report"
 	"github.com/gamut-sim/gamut/pkg/job"
@@ -63,6 +65,31 @@ func BenchmarkRegret(b *testing.B) {
 			}
 			b.ReportMetric(report.Median(regrets), "median-regret")
 			b.Logf("%.2g", slices.Sorted(slices.Values(regrets)))
+		})
+	}
+}
+
+// BenchmarkGoalCoverage gives the share of points all over the box that the 95%
+// intervals of a search's emulator hold. It has a seed for each iteration.
+func BenchmarkGoalCoverage(b *testing.B) {
+	const fresh = 1000
+	for _, o := range optima {
+		b.Run(o.name, func(b *testing.B) {
+			bench, model := kindtest.New(b), kindtest.Formula(o.dim, o.value)
+			runs := bench.Run("", "kind: simulate\npoints: {sobol: %d}\n%s", fresh, model).Files[job.RunsFile]
+			var shares []float64
+			for seed := 1; b.Loop(); seed++ {
+				predicted := bench.Predict(bench.Run("", "kind: design\ngoal: {minimise: y}\nsize: %d\nseed: %d\n%s", o.runs, seed, model), runs)
+				lower, upper, held := bench.Column(predicted, "y_lower"), bench.Column(predicted, "y_upper"), 0.0
+				for i, y := range bench.Column(runs, "y") {
+					if lower[i] <= y && y <= upper[i] {
+						held++
+					}
+				}
+				shares = append(shares, held/fresh)
+			}
+			b.ReportMetric(stat.Mean(shares, nil), "mean")
+			b.ReportMetric(slices.Min(shares), "least")
 		})
 	}
 }
