@@ -9,8 +9,9 @@ import (
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
 )
 
-// bestRatios returns the best ratio of a candidate in any member's place, for all
-// whose ratio is above 1 and for more than n of the most promising. The others get −∞.
+// bestRatios returns the best ratio of a candidate in any member's place, or −∞ for
+// one that shows little promise. It has all that are above 1, and n or so more.
+// If none is above 1 it has the n highest, as restarts do worse from any others.
 func (s *selection) bestRatios(ctx context.Context, design []int, n int) ([]float64, error) {
 	b, err := s.basis(ctx, design)
 	if err != nil {
@@ -20,29 +21,34 @@ func (s *selection) bestRatios(ctx context.Context, design []int, n int) ([]floa
 	if err != nil {
 		return nil, err
 	}
-	ratios := slices.Repeat([]float64{math.Inf(1)}, len(s.candidates))
-	record := func(positions []int, scores []float64) {
-		for i, j := range positions {
-			ratios[j] = scores[i]
-		}
-	}
-	err = s.screen(ctx, b, ratios, 0, len(ratios), func(cell *group) {
+	bounds, ratios := slices.Repeat([]float64{math.Inf(1)}, len(s.candidates)), slices.Repeat([]float64{math.Inf(-1)}, len(s.candidates))
+	err = s.screen(ctx, b, bounds, 0, len(bounds), func(cell *group) {
 		if local, err := newRemovals(ctx, &cell.local); err == nil {
-			cell.local.scanAt(ctx, s.candidates, cell.positions, local.bounding(whole, cell.near, len(s.given)), record)
+			cell.local.scanAt(ctx, s.candidates, cell.positions, local.bounding(whole, cell.near, len(s.given)), func(positions []int, scores []float64) {
+				for i, j := range positions {
+					bounds[j] = scores[i]
+				}
+			})
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	// A bound ranks candidates less well than a ratio, so half as many again are scored.
-	cut, _ := sampleCut(ratios, n+n/2, 2*sampleAbove)
-	open := above(nil, ratios, min(cut, 1), 0)
-	for j := range ratios {
-		ratios[j] = math.Inf(-1)
-	}
 	factors := slices.Repeat([]float64{1}, len(b.sites))
 	clear(factors[:len(s.given)])
-	b.scanAt(ctx, s.candidates, open, whole.scoring(factors), record)
+	scoreAbove := func(level float64) {
+		b.scanAt(ctx, s.candidates, above(nil, bounds, level, 0), whole.scoring(factors), func(positions []int, scores []float64) {
+			for i, j := range positions {
+				ratios[j], bounds[j] = scores[i], math.Inf(-1)
+			}
+		})
+	}
+	// A bound ranks candidates less well than a ratio, so half as many again are scored.
+	cut, _ := sampleCut(bounds, n+n/2, 2*sampleAbove)
+	if scoreAbove(min(cut, 1)); simd.Greatest(ratios) <= 1+leastGain {
+		cut, _ = sampleCut(ratios, n, 2*sampleAbove)
+		scoreAbove(cut)
+	}
 	return ratios, ctx.Err()
 }
 

@@ -15,7 +15,7 @@ import (
 // neighbourCount returns how many of a design's sites to screen by. More give a
 // closer bound, and more are needed in more dimensions.
 func neighbourCount(sites, dim int) int {
-	return min(sites/3, int(2*math.Sqrt(float64(sites*dim))))
+	return min(sites/3, int(2.5*math.Sqrt(float64(sites*dim))))
 }
 
 // group is some candidates of one cell, and the part of a design that is near them.
@@ -33,7 +33,7 @@ type group struct {
 // bounds that given them all, and closely, for a small part of the work.
 func (s *selection) screen(ctx context.Context, b *basis, bounds []float64, level float64, count int, visit func(*group)) error {
 	// A cell needs some candidates for each neighbour to repay its factorisation.
-	const fewestSites, smallestCell, perNeighbour = 48, 256, 3
+	const fewestSites, smallestCell, perNeighbour = 48, 256, 2
 	sites, ok := s.covariance.(*Sites)
 	if !ok || len(b.sites) < fewestSites {
 		return nil

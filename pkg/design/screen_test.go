@@ -118,6 +118,20 @@ func checkRatios(t *testing.T, p Problem, design []int) {
 	}
 }
 
+func TestALocalOptimumListsTheHighestRatios(t *testing.T) {
+	const listed = 500
+	ctx, p := t.Context(), among(space.Sobol(10_000, 5), kernel(gp.Gaussian, 2), Exchange, 100)
+	s := testkit.Must(NewSearch(ctx, p))
+	for !s.state.Stage.Exchange.Settled {
+		testkit.Must(s.Step(ctx))
+	}
+	design := s.state.Stage.Best.Sites
+	got, all := testkit.Must(s.selection.bestRatios(ctx, design, listed)), testkit.Must(s.selection.bestRatios(ctx, design, len(p.Candidates)))
+	for _, j := range highest(all, listed*2/3) {
+		testkit.Near(t, fmt.Sprint("ratio ", j), got[j], all[j], 0)
+	}
+}
+
 // This is what the number of neighbours and the size of a cell buy.
 func TestScreeningRulesOutNearlyAllThatATrueGainWould(t *testing.T) {
 	for _, dim := range []int{2, 6} {
