@@ -34,8 +34,11 @@ func (e *Exploration) weighRuns(ctx context.Context) (runs *target, err error) {
 	if outputs.Rows == 0 {
 		return nil, nil
 	}
-	e.watchTails(outputs)
-	frame, err := e.frameOf(ctx, st.Pool.Len())
+	var frame *entropy.Frame
+	parallel.Do(func() {
+		e.watchTails(outputs)
+		frame, err = e.frameOf(ctx, st.Pool.Len())
+	}, st.Search.Pool.Update)
 	if err != nil || frame.Dim == 0 && outputs.Rows >= leastBatch/2 {
 		return nil, err
 	}

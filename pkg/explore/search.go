@@ -157,14 +157,13 @@ func (e *Exploration) fittedOutputs() (outputs rows.Matrix) {
 func (e *Exploration) tellParts(answered Rows) (proposed span) {
 	st, search := &e.state, &e.state.Search
 	proposed, search.Moved = span{st.Pool.Len(), st.Pool.Len()}, span{}
-	var batches []sampler.Batch
 	for _, p := range search.Asked {
 		n := min(p.Rows, answered.Len())
 		told := answered.Slice(0, n)
 		told, answered = told.Filter(told.made), answered.Slice(n, answered.Len())
 		added := span{st.Pool.Len(), st.Pool.Len() + told.Len()}
 		st.Pool.Extend(told)
-		batches = append(batches, sampler.Batch{Probits: told.Probits, Source: p.Source})
+		search.Pool.Add(told.Probits, p.Source)
 		switch p.Role {
 		case fitted:
 			search.Fitted, proposed.Hi = append(search.Fitted, added), added.Hi
@@ -175,7 +174,6 @@ func (e *Exploration) tellParts(answered Rows) (proposed span) {
 		}
 	}
 	search.Asked = nil
-	search.Pool.AddAll(batches)
 	search.First += search.Pool.Forget(rememberedRows)
 	return proposed
 }

@@ -18,14 +18,13 @@ import (
 // A run's weight p/q̄ stays tame if any one proposal covers it well.
 //
 // The zero value is empty. The fields are exported so that a checkpoint can hold
-// them, and are only to be read. Adding a batch evaluates its proposal on every
-// run, and every proposal on the batch.
+// them, and are only to be read.
 type Pool struct {
 	Probits rows.Matrix
 	// Sources and Counts describe the batches, in order.
 	Sources []Source
 	Counts  []int
-	// LogSums holds each run's ln Σ nₜ·qₜ/p.
+	// LogSums holds each run's ln Σ nₜ·qₜ/p, as of the last [Pool.Update].
 	LogSums []float64
 }
 
@@ -34,26 +33,24 @@ func (p *Pool) Len() int { return p.Probits.Rows }
 
 // Add adds runs that were drawn from a source. Those that failed belong here too.
 func (p *Pool) Add(probits rows.Matrix, from Source) {
-	p.AddAll([]Batch{{Probits: probits, Source: from}})
-}
-
-// AddAll is [Pool.Add] for several batches, and quicker than taking them in turn.
-func (p *Pool) AddAll(batches []Batch) {
-	runs, sources := p.Len(), len(p.Sources)
-	for _, b := range batches {
-		if b.Probits.Rows > 0 {
-			p.Probits.Extend(b.Probits)
-			p.Sources, p.Counts = append(p.Sources, b.Source), append(p.Counts, b.Probits.Rows)
-		}
+	if probits.Rows > 0 {
+		p.Probits.Extend(probits)
+		p.Sources, p.Counts = append(p.Sources, from), append(p.Counts, probits.Rows)
 	}
-	p.complete(runs, sources)
 }
 
-// complete brings LogSums up to date, given that it holds the first few runs' sums
-// over the first few sources.
-func (p *Pool) complete(runs, sources int) {
+// Update evaluates the proposals of new batches on every run, and every proposal on
+// those batches. [Pool.LogWeights] does so too; call this to do it beside other work.
+func (p *Pool) Update() {
 	const oldGrain, newGrain = 512, 128
-	p.LogSums = append(p.LogSums[:runs], slices.Repeat([]float64{-math.MaxFloat64}, p.Len()-runs)...)
+	runs, sources := len(p.LogSums), 0
+	if runs == p.Len() {
+		return
+	}
+	for counted := 0; counted < runs; sources++ {
+		counted += p.Counts[sources]
+	}
+	p.LogSums = append(p.LogSums, slices.Repeat([]float64{-math.MaxFloat64}, p.Len()-runs)...)
 	parallel.Do(func() {
 		parallel.Each(p.Len()-runs, newGrain, func(_, lo, hi int) { p.include(runs+lo, runs+hi, 0) })
 	}, func() {
@@ -93,6 +90,7 @@ func (p *Pool) Adopt(ctx context.Context, probits rows.Matrix) error {
 // LogWeights returns ln p − ln q̄ for each run. The mean of exp(weight)·g
 // estimates the integral of p·g over the feasible points.
 func (p *Pool) LogWeights() []float64 {
+	p.Update()
 	logs, logCount := make([]float64, p.Len()), math.Log(float64(p.Len()))
 	for i, sum := range p.LogSums {
 		logs[i] = logCount - sum
@@ -112,7 +110,7 @@ func (p *Pool) Forget(keep int) (dropped int) {
 	}
 	if dropped > 0 {
 		p.Probits, p.Sources, p.Counts = p.Probits.Slice(dropped, p.Len()).Clone(), slices.Clone(p.Sources[first:]), p.Counts[first:]
-		p.complete(0, 0)
+		p.LogSums = nil
 	}
 	return dropped
 }
