@@ -10,7 +10,7 @@ import (
 const rowLength, rowShift = 1 << 6, 6
 
 // formula is a kernel of package simd32 that treats every lane of a tile alike.
-// Its slices must all be as long as the first. That is checked, but a fixed row is not.
+// Its slices are checked to be as long as the first, but not to hold the rows that it names.
 type formula struct {
 	name, parameters, doc string
 	body                  func()

@@ -32,7 +32,7 @@ func setIf(variable, from, a *register, relation string, b value) {
 	emit(in)
 }
 
-// when and while are the kernel's if and for. Go's own are unrolled as it is recorded.
+// when and while are the kernel's if and for. Go's own act only while it is recorded.
 func when(a *register, relation string, b value, body func()) {
 	done := newLabel()
 	jumpIf(a, opposites[relation], b, done)

@@ -17,7 +17,7 @@ func exponentBias() float64 { return bySize(1023.0, 127) }
 // left in the low bits of the sum.
 func rounder() float64 { return math.Ldexp(1.5, fractionBits()) }
 
-// biasedRounder leaves there the integer as an exponent is stored.
+// biasedRounder is a [rounder] that also adds the bias with which exponents are stored.
 func biasedRounder() float64 { return rounder() + exponentBias() }
 
 // ln2 returns the element nearest to ln 2, and what that leaves out.

@@ -4,7 +4,7 @@
 // the lang_ files. It runs once for each level, and records instructions on
 // virtual registers as it goes. A backend_ file prints those as x86 assembly,
 // NEON assembly or plain Go. Since all come from one text, which fixes the
-// order of every sum, all give the same bits, but for which NaN a NaN is.
+// order of every sum, all give the same bits, except for a NaN's sign and payload.
 //
 // To add a kernel, copy the one in example_test.go to a kernel_ file, list it in
 // [libraries], and run go generate here. Assembly checks no bounds, so its caller must.

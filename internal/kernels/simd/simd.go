@@ -4,8 +4,8 @@
 // The destination comes first and sets the length. It may be one of the
 // inputs, but must not overlap one otherwise. A shorter input panics.
 //
-// A result has the same bits on every processor, and an element's does not
-// depend on its place in the slice. Zeros, infinities, NaN and subnormal
+// A result other than NaN has the same bits on every processor, and an element's
+// does not depend on its place in the slice. Zeros, infinities, NaN and subnormal
 // numbers are treated as package math treats them. Exp and Log are within one
 // unit in the last place, Tanh within three and the others within two. The
 // exception is Sin and Cos beyond 2³⁰ in size, which are left to package math.

@@ -12,6 +12,8 @@ import (
 
 // Fenced returns a copy of x that ends at a protected page, so that a kernel
 // which reads or writes past the end crashes. T must hold no pointers.
+//
+// QEMU 7 faults there on the lanes that an AVX2 load masks out, as no processor does.
 func Fenced[T any](t testing.TB, x []T) []T {
 	page, size := os.Getpagesize(), len(x)*int(unsafe.Sizeof(x[0]))
 	end := (size + page - 1) / page * page
