@@ -5243,7 +5243,7 @@ paths:
       summary: Get a job's spec as it was sent
   /v1/jobs/{id}/tell:
     post:
-      description: The body is one answer, a list or lines of them, or a table with id and the outputs, whatever the Content-Type. All are on disk before the receipt comes, or none is. A run's first answer stands.
+      description: The body is one answer, a list or lines of them, one with a list in place of each value, or a table with id and the outputs, whatever the Content-Type. All are on disk before the receipt comes, or none is. A run's first answer stands.
       operationId: tellRuns
       parameters:
         - in: path

@@ -47,7 +47,7 @@ func externalRoutes() []route {
 	}, {
 		method: http.MethodPost, path: "/v1/jobs/{id}/tell", handle: (*server).tell,
 		name: "tellRuns", summary: "Return the answers to runs",
-		description: "The body is one answer, a list or lines of them, or a table with id and the outputs, whatever the Content-Type. " +
+		description: "The body is one answer, a list or lines of them, one with a list in place of each value, or a table with id and the outputs, whatever the Content-Type. " +
 			"All are on disk before the receipt comes, or none is. A run's first answer stands.",
 		takes: content{jsonType: []any{external.Reply{}, []external.Reply{}}, csvType: ""}, gives: content{jsonType: job.Receipt{}},
 	}, {

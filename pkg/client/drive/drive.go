@@ -154,11 +154,7 @@ func ended(err error) error {
 func (d *driver) tell(ctx context.Context) error {
 	for answers := d.ready(); len(answers) > 0; {
 		part := answers[:min(len(answers), max(1, numbersPerTell/(1+len(answers[0].Outputs)+len(answers[0].Jacobian))))]
-		var replies []byte
-		for _, answer := range part {
-			replies = d.protocol.AppendReply(replies, answer)
-		}
-		if receipt, err := d.once.TellText(ctx, d.job, replies); err != nil || receipt.State.Ended() {
+		if receipt, err := d.once.TellText(ctx, d.job, d.protocol.AppendAnswers(nil, part)); err != nil || receipt.State.Ended() {
 			return ended(err)
 		}
 		d.told(len(part))

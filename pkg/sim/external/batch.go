@@ -80,7 +80,7 @@ func (f form) appendLine(dst []byte, runs []Run) []byte {
 }
 
 // appendList appends a list with an item for each run.
-func appendList(dst []byte, runs []Run, appendItem func([]byte, Run) []byte) []byte {
+func appendList[T any](dst []byte, runs []T, appendItem func([]byte, T) []byte) []byte {
 	dst = append(slices.Grow(dst, len(runs)*len("-0.12345678901234567,")), '[')
 	for _, run := range runs {
 		dst = append(appendItem(dst, run), ',')
@@ -127,7 +127,7 @@ func (f form) readAnswers(runs []Run, reply object) ([]Answer, error) {
 }
 
 // split returns the reply in which s shows one run of a batch at a time.
-func (f form) split(s *splitter, reply object) object {
+func (p *Protocol) split(s *splitter, reply object) object {
 	one := object{}
 	s.bind(one, "id", "id", reply["id"])
 	for _, key := range []string{"error", "derivatives_error"} {
@@ -143,7 +143,7 @@ func (f form) split(s *splitter, reply object) object {
 	}
 	derivatives, _ := reply["derivatives"].(object)
 	values, slopes := object{}, object{}
-	for _, o := range f.outputs {
+	for _, o := range p.outputs {
 		if value, has := outputs[o.name]; has {
 			s.bind(values, o.name, o.name, value)
 		}

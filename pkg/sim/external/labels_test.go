@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
@@ -23,7 +24,8 @@ func TestALabelIsAnsweredAsText(t *testing.T) {
 		answers, err := p.ReadAnswers([]byte(text))
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = string(p.AppendReply(nil, answers[0]))
+			again := testkit.Must(p.ReadAnswers(p.AppendAnswers(nil, []Answer{answers[0], answers[0]})))
+			got = string(p.AppendReply(nil, again[1]))
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("%s gives %s, want %s", text, got, want)
@@ -33,5 +35,13 @@ func TestALabelIsAnsweredAsText(t *testing.T) {
 		if reply, err := p.readPrinted([]byte(printed)); err != nil || fmt.Sprint(reply) != "map[outputs:[2 cycle]]" {
 			t.Errorf("%q gives %v, %v", printed, reply, err)
 		}
+	}
+}
+
+func TestLabelsThatAreNumbersSurviveABatch(t *testing.T) {
+	p := protocolOf(t, []space.Parameter{within("a")}, sim.Output{Name: "peaks", Choices: []string{"1", "0"}})
+	batch := []Answer{{ID: 1, Outputs: []float64{0}}, failed(2, "stiff"), {ID: 3, Outputs: []float64{1}}}
+	if got, err := p.ReadAnswers(p.AppendAnswers(nil, batch)); err != nil || fmt.Sprint(got) != fmt.Sprint(batch) {
+		t.Errorf("got %v, %v", got, err)
 	}
 }

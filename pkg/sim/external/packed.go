@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/numeric"
+	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
 // A batch's list of numbers may be packed as {"float64": BASE64}, of little-endian
@@ -39,6 +41,67 @@ func deal(numbers []float64, runs int) []any {
 // AppendBatch appends runs, which all want the same derivatives, as a line in the packed form.
 func (p *Protocol) AppendBatch(dst []byte, runs []Run) []byte {
 	return form{p, Packed}.appendLine(dst, runs)
+}
+
+// AppendAnswers appends answers as the reply to a batch, with their numbers packed.
+func (p *Protocol) AppendAnswers(dst []byte, answers []Answer) []byte {
+	if len(answers) == 1 {
+		return p.AppendReply(dst, answers[0])
+	}
+	dst = appendList(append(dst, `{"id":`...), answers, func(dst []byte, a Answer) []byte { return strconv.AppendInt(dst, int64(a.ID), 10) })
+	texts := func(key string, of func(Answer) string) {
+		if slices.ContainsFunc(answers, func(a Answer) bool { return of(a) != "" }) {
+			dst = appendJSON(append(append(dst, ','), keyOf(key)...), lists.Map(answers, of))
+		}
+	}
+	texts("error", func(a Answer) string { return a.Error })
+	texts("derivatives_error", func(a Answer) string { return a.DerivativesError })
+
+	outputs := gather(answers, len(p.columns), func(a Answer) []float64 { return a.Outputs })
+	dst = append(dst, `,"outputs":{`...)
+	for _, o := range p.outputs {
+		dst = append(p.appendOutput(append(dst, o.key...), o, o.among(outputs, 0, 1)), ',')
+	}
+	if dst = closeList(dst, '}'); !slices.ContainsFunc(answers, func(a Answer) bool { return a.Jacobian != nil }) {
+		return append(dst, '}')
+	}
+	jacobians := gather(answers, len(p.columns)*len(p.keys), func(a Answer) []float64 { return a.Jacobian })
+	dst = append(dst, `,"derivatives":{`...)
+	for _, o := range p.outputs {
+		dst = append(append(dst, o.key...), '{')
+		for i, key := range p.keys {
+			if slopes := o.among(jacobians, i, len(p.keys)); slices.ContainsFunc(slopes, numeric.Finite) {
+				dst = append(appendPacked(append(dst, key...), slopes), ',')
+			}
+		}
+		dst = append(closeList(dst, '}'), ',')
+	}
+	return append(closeList(dst, '}'), '}')
+}
+
+// appendOutput writes labels as text, since one may look like another's place.
+func (p *Protocol) appendOutput(dst []byte, o output, values []float64) []byte {
+	labels := p.labels[o.lo]
+	if labels == nil {
+		return appendPacked(dst, values)
+	}
+	return appendList(dst, values, func(dst []byte, place float64) []byte {
+		if !numeric.Finite(place) {
+			return append(dst, "null"...)
+		}
+		return appendJSON(dst, labels[int(place)])
+	})
+}
+
+// among returns the output's part of each row, whose columns lie stride apart from first.
+func (o output) among(m rows.Matrix, first, stride int) []float64 {
+	values := make([]float64, 0, m.Rows*(o.hi-o.lo))
+	for row := range m.Rows {
+		for c := o.lo; c < o.hi; c++ {
+			values = append(values, m.At(row, first+c*stride))
+		}
+	}
+	return values
 }
 
 // ReadBatch undoes [Protocol.AppendBatch].

@@ -82,6 +82,11 @@ func TestAnAnswerSurvivesJSON(t *testing.T) {
 		if got, err := p.ReadAnswers(text); err != nil || fmt.Sprint(got) != fmt.Sprint([]Answer{answer}) {
 			t.Fatalf("%s gave %v, %v", text, got, err)
 		}
+		batch := []Answer{failed(9, "stiff"), answer, {ID: 3, Outputs: []float64{1, 2, 3}, DerivativesError: "no adjoint"}}
+		text = p.AppendAnswers(nil, batch)
+		if got, err := p.ReadAnswers(text); err != nil || fmt.Sprint(got) != fmt.Sprint(batch) {
+			t.Fatalf("%s gave %v, %v", text, got, err)
+		}
 	})
 }
 

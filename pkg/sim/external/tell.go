@@ -24,7 +24,8 @@ func IsJSON(data []byte) bool {
 }
 
 // ReadAnswers reads a list of [Reply] objects, bare or under "runs" as an offer
-// has them, such objects one after another, or a table. Its error is a fault.List.
+// has them, such objects one after another, replies to batches, or a table.
+// Its error is a fault.List.
 func (p *Protocol) ReadAnswers(data []byte) ([]Answer, error) {
 	if !IsJSON(data) {
 		return p.readTable(data)
@@ -46,17 +47,39 @@ func (p *Protocol) ReadAnswers(data []byte) ([]Answer, error) {
 			replies = append(replies, value)
 		}
 	}
-	answers := make([]Answer, len(replies))
+	var answers []Answer
 	var faults fault.List
 	for i := 0; i < len(replies) && len(faults) < mostFaults; i++ {
 		reply, _ := replies[i].(object)
-		err := errors.New(`must be an object with the "id" of a run`)
-		if id, ok := idOf(reply); ok {
-			answers[i], err = p.read(id, reply)
-		}
+		read, err := p.readTold(reply)
+		answers = append(answers, read...)
 		faults.Nest(fault.Index("", i), err)
 	}
 	return answers, faults.Err()
+}
+
+// readTold reads the reply to a run, or to a batch of several.
+func (p *Protocol) readTold(reply object) ([]Answer, error) {
+	s := splitter{runs: 1}
+	if ids, _ := reply["id"].([]any); len(ids) > 1 {
+		s.runs = len(ids)
+		if reply = p.split(&s, reply); s.err != nil {
+			return nil, s.err
+		}
+	}
+	answers := make([]Answer, s.runs)
+	for i := range answers {
+		s.pick(i)
+		id, ok := idOf(reply)
+		if !ok {
+			return nil, errors.New(`must be an object with the "id" of a run`)
+		}
+		var err error
+		if answers[i], err = p.read(id, reply); err != nil {
+			return nil, err
+		}
+	}
+	return answers, nil
 }
 
 // ownColumn names a column of ours so that it is none of the model's.
