@@ -17,7 +17,7 @@ const normalisingDraws = 100_000
 
 // logKept returns the logarithm of the share of the flow's draws that the proposal keeps.
 func (p Proposal) logKept(ctx context.Context) (float64, error) {
-	feasible, err := sampler.LogFeasible(ctx, p.Space, p.Flow, normalisingDraws)
+	feasible, _, err := sampler.LogFeasible(ctx, p.Space, p.Flow, normalisingDraws)
 	if err != nil {
 		return 0, err
 	}

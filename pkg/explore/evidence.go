@@ -50,7 +50,7 @@ func (p Proposal) weightsOf(ctx context.Context, fresh Rows, nUniform int) ([]fl
 		if err != nil {
 			return nil, err
 		}
-		prior, err := sampler.LogFeasible(ctx, p.Space, nil, normalisingDraws)
+		prior, _, err := sampler.LogFeasible(ctx, p.Space, nil, normalisingDraws)
 		if err != nil {
 			return nil, err
 		}

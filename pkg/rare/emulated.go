@@ -37,6 +37,8 @@ type emulation struct {
 	// probability that each is a hit.
 	Weights, Chances []float64
 	Drawn            int
+	// ScaleVariance is that of [logFeasibleRatio].
+	ScaleVariance float64
 	// Picked has the draw behind each run, and Odds how often each draw is expected to be picked.
 	Picked []int
 	Odds   []float64
@@ -200,7 +202,7 @@ func (m *margin) population(ctx context.Context, s *space.Space, large bool, r *
 	if err != nil {
 		return nil, nil, err
 	}
-	if e.Weights, _, err = importance(ctx, s, batch.Proposal, batch.Probits); err != nil {
+	if e.Weights, _, e.ScaleVariance, err = importance(ctx, s, batch.Proposal, batch.Probits, e.Drawn); err != nil {
 		return nil, nil, err
 	}
 	e.Probits = batch.Probits

@@ -34,28 +34,28 @@ type Findings struct {
 	Weights []float64
 }
 
-// logFeasibleRatio returns the logarithm of how many times as often q meets the constraints as the prior does.
-func logFeasibleRatio(ctx context.Context, s *space.Space, q *flow.Flow, draws int) (float64, error) {
+// logFeasibleRatio returns the logarithm of how many times as often q meets the constraints
+// as the prior does, and its variance.
+func logFeasibleRatio(ctx context.Context, s *space.Space, q *flow.Flow, draws int) (logRatio, variance float64, err error) {
 	if q == nil {
-		return 0, nil
+		return 0, 0, nil
 	}
-	own, err := sampler.LogFeasible(ctx, s, q, draws)
-	prior, other := sampler.LogFeasible(ctx, s, nil, draws)
-	return own - prior, cmp.Or(err, other)
+	own, ownVariance, err := sampler.LogFeasible(ctx, s, q, draws)
+	prior, priorVariance, other := sampler.LogFeasible(ctx, s, nil, draws)
+	return own - prior, ownVariance + priorVariance, cmp.Or(err, other)
 }
 
 // importance returns p/q over the number of draws, for feasible draws from q, and q's [logFeasibleRatio].
-func importance(ctx context.Context, s *space.Space, q *flow.Flow, probits rows.Matrix) (weights []float64, logFeasible float64, err error) {
-	const draws = 200_000
-	if logFeasible, err = logFeasibleRatio(ctx, s, q, draws); err != nil {
-		return nil, 0, err
+func importance(ctx context.Context, s *space.Space, q *flow.Flow, probits rows.Matrix, draws int) (weights []float64, logFeasible, variance float64, err error) {
+	if logFeasible, variance, err = logFeasibleRatio(ctx, s, q, draws); err != nil {
+		return nil, 0, 0, err
 	}
 	weights = sampler.LogRatio(q, probits)
 	offset := logFeasible - math.Log(float64(probits.Rows))
 	for i, logRatio := range weights {
 		weights[i] = math.Exp(offset - logRatio)
 	}
-	return weights, logFeasible, nil
+	return weights, logFeasible, variance, nil
 }
 
 // Finish estimates from the runs so far.
@@ -108,6 +108,8 @@ type evidence struct {
 	weights, hits, failed []float64
 	// priorDraws is about how many of them came from the prior.
 	priorDraws float64
+	// scaleVariance is that of the logarithm of a factor in all the weights, which constraints bring.
+	scaleVariance float64
 	// unseen is the least weight that the interval allows one more hit to have.
 	unseen float64
 	// emulation, if not nil, judged the draws, and outcomes has the runs that correct it.
@@ -118,7 +120,7 @@ type evidence struct {
 // failing returns the chance of a run that fails. The search did not look
 // for those, so the interval allows for one more among the few draws from the prior.
 func (e *evidence) failing() *job.Probability {
-	failures := evidence{weights: e.weights, hits: e.failed, priorDraws: e.priorDraws, unseen: 1 / e.priorDraws}
+	failures := evidence{weights: e.weights, scaleVariance: e.scaleVariance, hits: e.failed, priorDraws: e.priorDraws, unseen: 1 / e.priorDraws}
 	p := failures.estimate(func(int) bool { return true })
 	p.Rough = p.Rough || p.Value < failures.unseen
 	return &p
@@ -134,11 +136,12 @@ func (s *Study) evidence(ctx context.Context, f *Findings) (e *evidence, err err
 	case last != nil && len(st.Hits)-last.First >= fewestFresh && last.Emulation != nil:
 		m := last.Emulation
 		f.Emulated = true
-		return &evidence{probits: m.Probits, weights: m.Weights, hits: m.Chances, failed: make([]float64, m.Drawn), emulation: m, outcomes: st.Hits[last.First:]}, nil
+		return &evidence{probits: m.Probits, weights: m.Weights, scaleVariance: m.ScaleVariance, hits: m.Chances, failed: make([]float64, m.Drawn), emulation: m, outcomes: st.Hits[last.First:]}, nil
 	case last != nil && len(st.Hits)-last.First >= fewestFresh:
 		first, e.probits = last.First, st.Probits.Slice(last.First, len(st.Hits))
 		var logFeasible float64
-		e.weights, logFeasible, err = importance(ctx, s.problem.Space, last.Proposal, e.probits)
+		const draws = 50_000
+		e.weights, logFeasible, e.scaleVariance, err = importance(ctx, s.problem.Space, last.Proposal, e.probits, draws)
 		// Constraints may reject far more of the prior's draws than of the others.
 		e.priorDraws = min(last.PriorShare*math.Exp(-logFeasible), 1) * float64(e.probits.Rows)
 	case st.Emulated: // runs that were placed for an emulator have no weights, and bound nothing
@@ -172,7 +175,7 @@ func (e *evidence) estimate(counts func(draw int) bool) (p job.Probability) {
 		}
 	}
 	p.Value, p.Hits = hits.Total, hits.Runs
-	variance := max(hits.Squares-p.Value*p.Value/float64(len(e.weights)), 0)
+	variance := max(hits.Squares-p.Value*p.Value/float64(len(e.weights)), 0) + p.Value*p.Value*e.scaleVariance
 	if m := e.emulation; m != nil {
 		p.Hits = 0
 		share := float64(len(m.Picked)) / float64(len(e.outcomes))

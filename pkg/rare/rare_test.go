@@ -68,14 +68,18 @@ var knowns = []known{
 }
 
 func (k known) study(t testing.TB, seed int64) *Findings {
+	return k.studyWithin(t, "prior: {normal: {mean: 0, sd: 1}}", nil, seed)
+}
+
+func (k known) studyWithin(t testing.TB, prior string, constraints []string, seed int64) *Findings {
 	parameters := make([]space.Parameter, k.dim)
 	g := autodiff.NewGraph()
 	scope, inputs := autodiff.NewScope(g), []autodiff.Node(nil)
 	for j := range parameters {
-		testkit.Check(t, strict.Decode(fmt.Appendf(nil, "{name: x%d, prior: {normal: {mean: 0, sd: 1}}}", j), &parameters[j]))
+		testkit.Check(t, strict.Decode(fmt.Appendf(nil, "{name: x%d, %s}", j, prior), &parameters[j]))
 		inputs = append(inputs, scope.Declare(parameters[j].Name))
 	}
-	s, inputs := testkit.Must(space.New(parameters, nil)), append(inputs, scope.Declare("y"))
+	s, inputs := testkit.Must(space.New(parameters, constraints)), append(inputs, scope.Declare("y"))
 	model, traits, err := equations.Compile(&sim.Model{Outputs: []sim.Output{{Name: "y", Value: k.formula}}}, s)
 	testkit.Check(t, err)
 	external := strings.HasPrefix(k.name, "external")
@@ -84,23 +88,27 @@ func (k known) study(t testing.TB, seed int64) *Findings {
 	return testkit.Must(study.Finish(t.Context()))
 }
 
+func (k known) measure(b *testing.B, study func(seed int64) *Findings) {
+	var squares, held float64
+	var regions []int
+	for seed := int64(1); b.Loop(); seed++ {
+		f := study(seed)
+		miss := f.Probability.Value/k.truth - 1
+		squares, regions = squares+miss*miss, append(regions, len(f.Regions))
+		if f.Probability.Lower <= k.truth && k.truth <= f.Probability.Upper {
+			held++
+		}
+	}
+	b.ReportMetric(math.Sqrt(squares/float64(b.N)), "relative-error")
+	b.ReportMetric(held/float64(b.N), "held")
+	b.Log("regions", regions)
+}
+
 // BenchmarkProbability has a seed for each iteration.
 func BenchmarkProbability(b *testing.B) {
 	for _, k := range knowns {
 		b.Run(k.name, func(b *testing.B) {
-			var squares, held float64
-			var regions []int
-			for seed := int64(1); b.Loop(); seed++ {
-				f := k.study(b, seed)
-				miss := f.Probability.Value/k.truth - 1
-				squares, regions = squares+miss*miss, append(regions, len(f.Regions))
-				if f.Probability.Lower <= k.truth && k.truth <= f.Probability.Upper {
-					held++
-				}
-			}
-			b.ReportMetric(math.Sqrt(squares/float64(b.N)), "relative-error")
-			b.ReportMetric(held/float64(b.N), "held")
-			b.Log("regions", regions)
+			k.measure(b, func(seed int64) *Findings { return k.study(b, seed) })
 		})
 	}
 }

@@ -81,13 +81,13 @@ func (s *search) next(ctx context.Context, space *space.Space, r *rand.Rand) (*f
 		logs = s.logWeights(s.level())
 	}
 	if logs == nil {
-		return sampler.Blend(sampler.Prior(space.Dim()), wide, 0.5).Flow()
+		return sampler.Constrained(space, sampler.Blend(sampler.Prior(space.Dim()), wide, 0.5))
 	}
 	best, covering, err := s.fits(ctx, logs)
 	if err != nil {
 		return nil, err
 	}
-	return sampler.Blend(sampler.Blend(best, covering, coveringShare), wide, widerShare).Flow()
+	return sampler.Constrained(space, sampler.Blend(sampler.Blend(best, covering, coveringShare), wide, widerShare))
 }
 
 // final returns the proposal that measures, and the prior's share of it. That
@@ -113,13 +113,13 @@ func (s *search) final(ctx context.Context, space *space.Space, stochastic bool)
 		wideShare *= 2
 	}
 	best = sampler.Blend(best, sampler.Widened(best), wideShare)
-	proposal, err = sampler.Blend(sampler.Blend(best, covering, covered), sampler.Prior(space.Dim()), priorShare).Flow()
+	proposal, err = sampler.Constrained(space, sampler.Blend(sampler.Blend(best, covering, covered), sampler.Prior(space.Dim()), priorShare))
 	if err != nil || !missed {
 		return proposal, priorShare, err
 	}
 	// A bound rests on the prior's draws alone, which constraints may reject far more often than the others.
 	const draws, mostFavoured = 4000, 4
-	favoured, err := logFeasibleRatio(ctx, space, proposal, draws)
+	favoured, _, err := logFeasibleRatio(ctx, space, proposal, draws)
 	if favoured > math.Log(mostFavoured) {
 		return nil, 1, err
 	}

@@ -6,11 +6,8 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/internal/numeric"
-	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -47,7 +44,7 @@ func Draw(ctx context.Context, s *space.Space, proposal *flow.Flow, n int, r *ra
 		return Batch{}, err
 	}
 	const enoughDraws = 4000
-	logFeasible, err := LogFeasible(ctx, s, nil, enoughDraws)
+	logFeasible, _, err := LogFeasible(ctx, s, nil, enoughDraws)
 	return Batch{ProbitsOfUnit(unit), s.Points(unit), Source{Feasible: math.Exp(logFeasible)}}, err
 }
 
@@ -82,33 +79,4 @@ func DrawWhere(ctx context.Context, s *space.Space, n int, probits func(n int) r
 	}
 	kept.Feasible = float64(max(n, 1)) / float64(max(tried, 1))
 	return kept, nil
-}
-
-// LogFeasible returns the logarithm of the share of a proposal's draws that meet
-// the constraints, from the given number of draws. For the prior that share can
-// be too small to count, so it is found by importance sampling from a fit to
-// feasible draws.
-func LogFeasible(ctx context.Context, s *space.Space, proposal *flow.Flow, draws int) (float64, error) {
-	if !s.Constrained() {
-		return 0, nil
-	}
-	r, guide := random.Rand(0, "feasible"), proposal
-	if guide == nil {
-		unit, err := s.Uniform(ctx, min(draws/4, fittedRows), r.Int64())
-		if err == nil {
-			guide, err = FitFlow(ctx, ProbitsOfUnit(unit), nil, FitOptions{})
-		}
-		if err != nil {
-			return 0, err
-		}
-	}
-	probits := guide.Push(guide.Draw(draws, r))
-	logs := LogDensity(proposal, probits)
-	floats.Sub(logs, guide.LogDensity(probits))
-	for i, feasible := range s.Feasible(Points(s, probits)) {
-		if !feasible {
-			logs[i] = math.Inf(-1)
-		}
-	}
-	return floats.LogSumExp(logs) - math.Log(float64(draws)), nil
 }
