@@ -168,7 +168,10 @@ const endlessCase = "00748"
 // fails its run or passes.
 func TestSemanticSuite(t *testing.T) {
 	outcomes := map[string]int{}
-	for _, c := range readSuite(t, "semantic") {
+	for i, c := range readSuite(t, "semantic") {
+		if !testkit.Long() { // the cases take the Levels in turn
+			c.models = c.models[i%len(c.models):][:1]
+		}
 		t.Run(c.name, func(t *testing.T) {
 			var err error
 			for _, file := range c.models {
