@@ -95,4 +95,3 @@ func trace() (counts []int, err error) {
 	}
 	return counts, qemu.Wait()
 }
-
