@@ -125,7 +125,7 @@ model: {builtin: sir, steps: 500, agents: {network: {small_world: {nodes: 1000, 
 		sized("simulate 100,000 agents", "# runs", 2, 20, specOf(simulateSpec+crowd)),
 		sized("simulate formulas, derivatives", "# runs", 1000, 50_000, specOf(simulateSpec+derivatives+formulas)),
 		sized("simulate ODE, derivatives", "# runs of Lotka-Volterra", 1000, 20_000, func(n int) row {
-			return row{spec: fmt.Sprintf(simulateSpec+derivatives+"\nmodel: {builtin: lotka-volterra}", n), peer: jaxODE(n)}
+			return row{spec: fmt.Sprintf(simulateSpec+derivatives+"\nmodel: {builtin: lotka-volterra}", n), peer: jaxODE(8, n)}
 		}),
 		sized("simulate SDE", "# runs", 1000, 10_000, specOf(simulateSpec+sde)),
 		sized("simulate map", "# runs", 1000, 20_000, specOf(simulateSpec+iterated)),
@@ -137,8 +137,8 @@ func numba(args string, runs int) *peer {
 	return &peer{name: "Numba", env: exploreEnv, args: "peer_explore.py " + args + " --seconds 1", seconds: "sims_per_cpu_s", runs: runs}
 }
 
-func jaxODE(runs int) *peer {
-	return &peer{name: "JAX", env: exploreEnv, args: "peer_ode.py --seconds 1", seconds: "sims_per_cpu_s", runs: runs}
+func jaxODE(order, runs int) *peer {
+	return &peer{name: "JAX", env: exploreEnv, args: fmt.Sprint("peer_ode.py --seconds 1 --order ", order), seconds: "sims_per_cpu_s", runs: runs}
 }
 
 func numpy(args string) *peer {
@@ -301,12 +301,17 @@ func kernels() []row {
 		{work: "kernel SIR", size: "gumbel", input: "a run with its Jacobian", kernel: &kernel{"pkg/sim/agents", "Runs/gumbel/log", 4}, peer: numba("sir-grad --backend numba", 1)},
 		{work: "kernel flow", size: "path", input: "a step of 256, the paper's flow", kernel: &kernel{"pkg/flow", "PathStep", 3000}, peer: jaxStep},
 		{work: "kernel flow", size: "likelihood", input: "a step of 256, the default flow", kernel: &kernel{"pkg/flow", "LikelihoodStep", 3000}, peer: jaxStep},
-		{work: "kernel Lotka-Volterra", size: "jacobian", input: "a run with its Jacobian", kernel: &kernel{"pkg/sim/models", "Bundled/lotka-volterra/jacobian", 20}, peer: jaxODE(1)},
 		{
 			work: "kernel exchange", size: "100", input: "of 10,000 in 5-D, one climb", kernel: &kernel{"pkg/design", "LocalOptimum", 30},
 			tables: []table{sobol("sites.csv", 10_000, 5)},
 			peer:   &peer{name: "NumPy", env: designEnv, args: "peer_design.py exchange --warm 3 --theta 2 --size 100 --candidates " + bare("sites.csv"), seconds: "cpu_s"},
 		},
+	}
+	for _, order := range []int{5, 8} {
+		all = append(all, row{
+			work: "kernel Lotka-Volterra", size: fmt.Sprint("JAX order ", order), input: "a run with its Jacobian",
+			kernel: &kernel{"pkg/sim/models", "Bundled/lotka-volterra/jacobian", 60}, peer: jaxODE(order, 1),
+		})
 	}
 	for _, c := range []struct{ dim, times int }{{2, 10}, {3, 10}, {8, 2}} {
 		all = append(all, row{
