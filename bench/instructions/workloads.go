@@ -78,7 +78,13 @@ func networks() []workload {
 	const width = 16
 	in, out, weights := uniformRows(width), uniformRows(width), uniform(make([]float32, width*width))
 	layer := simd32.Product{Weights: weights, OutStride: width, InStride: 1, Bias: weights, In: in, Rectified: out}
-	return []workload{{"simd32.Product", layer.Run}, {"simd32.AddDots", func() { simd32.AddDots(weights, width, in, out) }}}
+	gaussians, z := simd32.Gaussians(weights), in[:3]
+	return []workload{
+		{"simd32.Product", layer.Run},
+		{"simd32.AddDots", func() { simd32.AddDots(weights, width, in, out) }},
+		{"simd32.LogTerms", func() { gaussians.LogTerms(out, z) }},
+		{"simd32.AddGradient", func() { gaussians.AddGradient(out[:len(z)], in, z) }},
+	}
 }
 
 func matrices() []workload {

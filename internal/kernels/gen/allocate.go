@@ -60,13 +60,13 @@ func (f *function) scan(available [3]int) *register {
 		// An instruction that overwrites an operand needs no copy if that is dead.
 		// NEON's multiply-add can overwrite only the addend.
 		r.n = slices.IndexFunc(held, func(h *register) bool { return h == nil || h.last < i })
+		addendOnly := f.level == isa.NEON && (in.op == "mulAdd" || in.op == "mulSub")
 		for k, operand := range in.operands {
-			isFactor := f.level == isa.NEON && k < 2 && (in.op == "mulAdd" || in.op == "mulSub")
-			if operand.class == r.class && operand.last == i && !isFactor {
+			if operand.class == r.class && operand.last == i && (k == 2 || !addendOnly) {
 				r.n = operand.n
 			}
 		}
-		if r.n < 0 {
+		if r.n < 0 && !addendOnly {
 			r.n = slices.IndexFunc(held, func(h *register) bool { return h.last == i })
 		}
 		if r.n >= 0 {
