@@ -23,7 +23,7 @@ var constrained = []struct {
 	{known{"simplex-core", 5, 2000, "0.17 - min(x0, x1, x2, x3, x4)", math.Pow(0.15, 5)}, []string{sum(5) + " < 1"}},
 	{known{"chain-ends", 3, 2000, "0.99 - x2 + x0", 1 - 3*0.99*0.99 + 2*0.99*0.99*0.99}, []string{"x0 < x1", "x1 < x2"}},
 	{known{"loose", 6, 2000, "max(x0, x1) - 0.003", 0.003 * 0.003}, []string{"x4 + x5 < 1.5"}},
-	{known{"simplex-few", 3, 200, "0.98 - x0", math.Pow(0.02, 3)}, []string{sum(3) + " < 1"}},
+	{known{"simplex-few", 3, 200, "0.98 - x0", 8e-6}, []string{sum(3) + " < 1"}},
 	{known{"chain-few", 3, 200, "0.9 - x0", 0.001}, []string{"x0 < x1", "x1 < x2"}},
 }
 
