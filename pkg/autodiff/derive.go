@@ -1,6 +1,9 @@
 package autodiff
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Derive returns the derivative of each root with respect to one input.
 func (g *Graph) Derive(input Node, roots ...Node) []Node {
@@ -51,7 +54,10 @@ func (g *Graph) tangent(y, da, db, dc Node) Node {
 		if db == Zero {
 			return g.Div(da, b)
 		}
-		// 1/(1 + exp(x)) is flat where exp(x) overflows.
+		// 1/(1 + exp(x)) is flat where exp(x) overflows, and where only its derivative does.
+		if g.exponential(b, 3) {
+			y = g.If(g.Less(g.Abs(y), g.Const(vanished)), Zero, y)
+		}
 		return g.Div(g.Sub(da, chain(db, y)), b)
 	case Min:
 		return g.If(g.Apply(Less, a, b), da, db)
@@ -69,6 +75,18 @@ func (g *Graph) tangent(y, da, db, dc Node) Node {
 		return chain(g.Div(One, g.AddProduct(g.Mul(a, a), b, b)), turn)
 	}
 	return chain(g.slope(y, a), da)
+}
+
+// vanished is the size below which a quotient's exponential denominator no longer moves it.
+const vanished = 1e-250
+
+// exponential reports whether n is an exponential function, or has one at most
+// depth operators below it.
+func (g *Graph) exponential(n Node, depth int) bool {
+	if op := g.Op(n); op == Exp || op == Expm1 || op == Sinh || op == Cosh || op == Pow && g.Op(g.Args(n)[0]) == Const {
+		return true
+	}
+	return depth > 0 && slices.ContainsFunc(g.Args(n), func(arg Node) bool { return g.exponential(arg, depth-1) })
 }
 
 // addMove returns sum + factor·move. A minus sign goes on the factor, where every
