@@ -72,10 +72,10 @@ func causes(o Output) (p report.Prose) {
 		p.Say("The total indices are %s.", report.List(evident))
 	}
 	if idle != nil {
-		p.Say("That of %s is under %v.", report.List(idle), negligible)
+		p.Say("The total index of %s is under %v.", report.List(idle), negligible)
 	}
 	if open != nil {
-		p.Say("The runs cannot tell whether that of %s is above %v.", report.List(open), negligible)
+		p.Say("The runs cannot tell whether the total index of %s is above %v.", report.List(open), negligible)
 	}
 	if o.Chance != nil && o.Chance.Upper > 0 {
 		p.Say("The share that is chance is %s.", share(*o.Chance))
