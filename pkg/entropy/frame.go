@@ -253,3 +253,18 @@ func (f *Frame) logVolume() (sum float64) {
 	}
 	return sum * float64(f.Dim) / float64(len(f.Axes))
 }
+
+// orthogonalise removes from v its parts along an orthonormal basis.
+func orthogonalise(v []float64, basis [][]float64) {
+	for _, b := range basis {
+		floats.AddScaled(v, -floats.Dot(v, b), b)
+	}
+}
+
+// normalise scales v to unit length, unless it is zero.
+func normalise(v []float64) []float64 {
+	if norm := floats.Norm(v, 2); norm > 0 {
+		floats.Scale(1/norm, v)
+	}
+	return v
+}

@@ -11,7 +11,6 @@ import (
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/parallel"
-	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
 
@@ -126,56 +125,20 @@ func centre(x linalg.Matrix) {
 }
 
 // principal returns the leading right singular vectors of x and their squared
-// singular values. Subspace iteration keeps the cost linear in the width of x.
+// singular values.
 func principal(ctx context.Context, x linalg.Matrix, count int) (directions [][]float64, squares []float64, err error) {
 	const spare, iterations = 4, 6
 	block := min(count+spare, x.Cols)
-	basis, scores := linalg.New(block, x.Cols), linalg.New(block, x.Rows)
-	stream := random.New(0, "components")
-	for i := range basis.Data {
-		basis.Data[i] = stream.Float64() - 0.5
-	}
-	linalg.Gemm(linalg.NoTrans, linalg.Trans, 1, basis, x, 0, scores)
-	for range iterations {
-		linalg.Gemm(linalg.NoTrans, linalg.NoTrans, 1, scores, x, 0, basis)
-		var done [][]float64
-		for i := range block {
-			row := basis.Row(i)
-			before := floats.Norm(row, 2)
-			if orthogonalise(row, done); floats.Norm(row, 2) < 1e-10*before {
-				clear(row) // x has fewer directions than the block
-			}
-			done = append(done, normalise(row))
-		}
-		linalg.Gemm(linalg.NoTrans, linalg.Trans, 1, basis, x, 0, scores)
-	}
-	gram, values := linalg.New(block, block), make([]float64, block)
-	linalg.Syrk(linalg.NoTrans, 1, scores, 0, gram)
-	if err := linalg.Eigen(ctx, values, gram, gram); err != nil {
+	values, vectors, err := linalg.Leading(ctx, x, block, iterations)
+	if err != nil {
 		return nil, nil, err
 	}
 	for i := block - 1; i >= block-count; i-- {
-		direction := make([]float64, x.Cols)
-		linalg.Gemv(linalg.Trans, 1, basis, gram.Row(i), 0, direction)
+		direction := slices.Clone(vectors.Row(i))
 		if floats.Sum(direction) < 0 { // so that a higher curve has a higher score
 			floats.Scale(-1, direction)
 		}
 		directions, squares = append(directions, direction), append(squares, values[i])
 	}
 	return directions, squares, nil
-}
-
-// orthogonalise removes from v its parts along an orthonormal basis.
-func orthogonalise(v []float64, basis [][]float64) {
-	for _, b := range basis {
-		floats.AddScaled(v, -floats.Dot(v, b), b)
-	}
-}
-
-// normalise scales v to unit length, unless it is zero.
-func normalise(v []float64) []float64 {
-	if norm := floats.Norm(v, 2); norm > 0 {
-		floats.Scale(1/norm, v)
-	}
-	return v
 }

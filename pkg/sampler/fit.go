@@ -153,7 +153,7 @@ func (s *sample) features(ctx context.Context) (rows.Matrix, error) {
 		return features, nil
 	}
 	whole := s.whole(s.points)
-	_, directions, err := leading(ctx, whole.residuals, plainDim/2)
+	_, directions, err := linalg.Leading(ctx, whole.residuals, plainDim/2, subspaceIterations)
 	features, centred := rows.New(n, directions.Rows+1+s.hints.Cols), make([]float64, dim)
 	for i := range n {
 		simd.Sub(centred, s.points.Row(i), whole.mean)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -12,7 +11,6 @@ import (
 	"github.com/gamut-sim/gamut/internal/choose"
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
-	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/flow"
 	"github.com/gamut-sim/gamut/pkg/rows"
 )
@@ -133,7 +131,8 @@ const (
 	// mostAxes bounds the cost of a component's density.
 	mostAxes = 24
 	// leadingAxes is how many are looked for when only wide ones can be found.
-	leadingAxes = 8
+	leadingAxes        = 8
+	subspaceIterations = 4
 )
 
 // findAxes gives g the directions in which the points, over its scales, spread
@@ -210,46 +209,5 @@ func (c *cluster) spectrum(ctx context.Context, factors, added []float64) ([]flo
 	for i := range standardised.Rows {
 		simd.Mul(standardised.Row(i), c.residuals.Row(i), factors)
 	}
-	return leading(ctx, standardised, leadingAxes)
-}
-
-// leading returns about the k greatest eigenvalues of AᵀA, and their vectors as
-// rows, by subspace iteration.
-func leading(ctx context.Context, a linalg.Matrix, k int) ([]float64, linalg.Matrix, error) {
-	const iterations = 4
-	stream := random.New(0, "subspace")
-	normal, basis, images := rand.New(&stream), linalg.New(k, a.Cols), linalg.New(k, a.Rows)
-	for i := range images.Data {
-		images.Data[i] = normal.NormFloat64()
-	}
-	for range iterations {
-		linalg.Gemm(linalg.NoTrans, linalg.NoTrans, 1, images, a, 0, basis)
-		orthonormalise(basis, normal)
-		linalg.Gemm(linalg.NoTrans, linalg.Trans, 1, basis, a, 0, images)
-	}
-	values, small, vectors := make([]float64, k), linalg.New(k, k), linalg.New(k, a.Cols)
-	linalg.Syrk(linalg.NoTrans, 1, images, 0, small)
-	err := linalg.Eigen(ctx, values, small, small)
-	linalg.Gemm(linalg.NoTrans, linalg.NoTrans, 1, small, basis, 0, vectors)
-	return values, vectors, err
-}
-
-// orthonormalise does so to the rows, by Gram-Schmidt. One that depends on those
-// before it is replaced by a random one.
-func orthonormalise(m linalg.Matrix, r *rand.Rand) {
-	for i := 0; i < m.Rows; {
-		v := m.Row(i)
-		before := simd.Dot(v, v)
-		for k := range 2 * i { // twice, for rounding
-			simd.Axpy(v, -simd.Dot(v, m.Row(k%i)), m.Row(k%i))
-		}
-		if after := simd.Dot(v, v); after > 1e-20*before {
-			simd.Scale(v, 1/math.Sqrt(after), v)
-			i++
-			continue
-		}
-		for j := range v {
-			v[j] = r.NormFloat64()
-		}
-	}
+	return linalg.Leading(ctx, standardised, leadingAxes, subspaceIterations)
 }

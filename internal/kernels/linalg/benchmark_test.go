@@ -12,7 +12,7 @@ func Benchmark(b *testing.B) {
 	ctx := b.Context()
 	for _, n := range []int{10, 30, 63, 90, 124, 500, 2000} {
 		x, a, l, dst, values := New(n, n), New(n, n), New(n, n), New(n, n), make([]float64, n)
-		Copy(x, random(n, n))
+		Copy(x, randomMatrix(n, n))
 		Copy(a, identity(n))
 		Syrk(NoTrans, 1, x, 1, a)
 		Copy(l, a)
@@ -54,7 +54,7 @@ func Benchmark(b *testing.B) {
 func BenchmarkWide(b *testing.B) {
 	for _, size := range [][2]int{{100, 10_000}, {250, 100_000}} {
 		rows, cols := size[0], size[1]
-		a, left, right := random(rows, cols), random(rows, 2), random(2, cols)
+		a, left, right := randomMatrix(rows, cols), randomMatrix(rows, 2), randomMatrix(2, cols)
 		for name, call := range map[string]func(){
 			"Gemv":           func() { Gemv(NoTrans, 1, a, right.Row(0), 0, left.Data[:rows]) },
 			"GemvTransposed": func() { Gemv(Trans, 1, a, a.Row(0)[:rows], 0, right.Row(1)) },

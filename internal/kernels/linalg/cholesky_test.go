@@ -14,7 +14,7 @@ import (
 // positive returns the matrix 2^−|i−j|, whose determinant is (3/4)ⁿ⁻¹, with a
 // little symmetric noise if it has an odd number of rows.
 func positive(n int) Matrix {
-	a := random(n, n)
+	a := randomMatrix(n, n)
 	for i := range n {
 		for j := range i + 1 {
 			v := math.Ldexp(1, j-i) + float64(n%2)*a.At(i, j)/float64(8*n)
@@ -26,7 +26,7 @@ func positive(n int) Matrix {
 }
 
 func identity(n int) Matrix {
-	m := random(n, n)
+	m := randomMatrix(n, n)
 	for i := range n {
 		clear(m.Row(i))
 		m.Set(i, i, 1)
@@ -57,7 +57,7 @@ func TestFactorsSolvesAndInverses(t *testing.T) {
 		if n == 125 {
 			sides = 600 // enough to be shared
 		}
-		columns, rows, row := random(n, sides), random(sides, n), random(1, n)
+		columns, rows, row := randomMatrix(n, sides), randomMatrix(sides, n), randomMatrix(1, n)
 		for _, op := range ops {
 			check("Solve", op, NoTrans, l, everywhere(t, columns, func(b Matrix) { Solve(op, spoilt, b) }), columns)
 			check("SolveRows", NoTrans, !op, everywhere(t, rows, func(b Matrix) { SolveRows(op, spoilt, b) }), l, rows)

@@ -43,7 +43,7 @@ func indicator(b bool) float64 {
 func TestEigen(t *testing.T) {
 	for name, element := range spectra {
 		for _, n := range []int{1, 2, 3, 8, 9, 21, 64, 105} {
-			a := random(n, n)
+			a := randomMatrix(n, n)
 			for i := range n {
 				for j := range i + 1 {
 					a.Set(i, j, element(n, i, j, a.At(i, j)))

@@ -10,7 +10,7 @@ import (
 
 func TestRotateTurnsEachPairOfRows(t *testing.T) {
 	for cols := range 70 {
-		a, cos, sin := random(1+cols%5, cols), []float64{}, []float64{}
+		a, cos, sin := randomMatrix(1+cols%5, cols), []float64{}, []float64{}
 		want := clone(a)
 		for i := range a.Rows - 1 {
 			s, c := math.Sincos(float64(i + cols))
@@ -28,8 +28,8 @@ func TestRotateTurnsEachPairOfRows(t *testing.T) {
 // operands makes each argument of a routine from an ordinary matrix.
 type operands func(Matrix) Matrix
 
-func (o operands) matrix(rows, cols int) Matrix { return o(random(rows, cols)) }
-func (o operands) vector(n int) []float64       { return o(random(1, n)).Row(0) }
+func (o operands) matrix(rows, cols int) Matrix { return o(randomMatrix(rows, cols)) }
+func (o operands) vector(n int) []float64       { return o(randomMatrix(1, n)).Row(0) }
 
 // routines each change an m×n matrix.
 var routines = map[string]func(o operands, a Matrix, m, n int){
@@ -62,7 +62,7 @@ func TestNoKernelPassesTheLastElement(t *testing.T) {
 		for name, routine := range routines {
 			for n := 1; n < 52; n++ {
 				m := 1 + n%11
-				got, want := fenced(random(m, n)), random(m, n)
+				got, want := fenced(randomMatrix(m, n)), randomMatrix(m, n)
 				routine(fenced, got, m, n)
 				routine(clone, want, m, n)
 				checkClose(t, fmt.Sprint(name, " ", m, "×", n), want, got, 0)

@@ -13,9 +13,9 @@ import (
 
 var ops = []Op{NoTrans, Trans}
 
-// random returns a matrix whose rows are fenced by NaN, which spoils the result
+// randomMatrix returns a matrix whose rows are fenced by NaN, which spoils the result
 // if it is read and is missed if it is overwritten.
-func random(rows, cols int) Matrix {
+func randomMatrix(rows, cols int) Matrix {
 	r := rand.New(rand.NewPCG(uint64(rows), uint64(cols)))
 	m := Matrix{rows, cols, cols + 3, slices.Repeat([]float64{math.NaN()}, (rows+1)*(cols+3))}
 	for i := range rows {
@@ -27,7 +27,9 @@ func random(rows, cols int) Matrix {
 }
 
 // randomAs returns a matrix m for which op(m) has the given size.
-func randomAs(op Op, rows, cols int) Matrix { return random(Matrix{Rows: rows, Cols: cols}.shape(op)) }
+func randomAs(op Op, rows, cols int) Matrix {
+	return randomMatrix(Matrix{Rows: rows, Cols: cols}.shape(op))
+}
 
 func clone(m Matrix) Matrix { return Matrix{m.Rows, m.Cols, m.Stride, slices.Clone(m.Data)} }
 
@@ -96,7 +98,7 @@ func TestGemm(t *testing.T) {
 	for _, size := range sizes {
 		for i := range 4 {
 			opA, opB, beta := ops[i/2], ops[i%2], float64(size[1]%3)/2
-			a, b, c := randomAs(opA, size[0], size[2]), randomAs(opB, size[2], size[1]), random(size[0], size[1])
+			a, b, c := randomAs(opA, size[0], size[2]), randomAs(opB, size[2], size[1]), randomMatrix(size[0], size[1])
 			want := naive(opA, opB, -1.5, a, b, beta, c)
 			if beta == 0 {
 				c = spoilUpper(c)
@@ -119,16 +121,16 @@ func TestSyrk(t *testing.T) {
 
 func TestVectorProductsAndTranspose(t *testing.T) {
 	for _, size := range [][2]int{{0, 2}, {2, 0}, {1, 1}, {3, 9}, {15, 4}, {23, 35}, {700, 801}} {
-		x, y := random(1, size[0]), random(1, size[1])
+		x, y := randomMatrix(1, size[0]), randomMatrix(1, size[1])
 		for _, op := range ops {
 			a := randomAs(op, size[1], size[0])
 			got := everywhere(t, y, func(y Matrix) { Gemv(op, 2, a, x.Row(0), -1, y.Row(0)) })
 			checkClose(t, fmt.Sprint("Gemv", size, op), got, naive(NoTrans, !op, 2, x, a, -1, y), 1e-12)
 		}
-		a := random(size[0], size[1])
+		a := randomMatrix(size[0], size[1])
 		got := everywhere(t, a, func(a Matrix) { Ger(3, x.Row(0), y.Row(0), a) })
 		checkClose(t, fmt.Sprint("Ger", size), got, naive(Trans, NoTrans, 3, x, y, 1, a), 1e-14)
-		got = everywhere(t, random(size[1], size[0]), func(dst Matrix) { Transpose(dst, a) })
+		got = everywhere(t, randomMatrix(size[1], size[0]), func(dst Matrix) { Transpose(dst, a) })
 		for i := range a.Rows * a.Cols {
 			if row, col := i/a.Cols, i%a.Cols; got.At(col, row) != a.At(row, col) {
 				t.Fatalf("Transpose %v: element (%d, %d) went astray", size, row, col)

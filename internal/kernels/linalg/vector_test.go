@@ -16,9 +16,9 @@ func TestUpdateGemvMultipliesByTheUpdatedMatrix(t *testing.T) {
 
 func TestSquaredDistancesFollowTheirFormula(t *testing.T) {
 	for cols := range 110 {
-		a, x, weights := random(3, cols), []float64{0.5, -1, 2}, []float64{1, 2, 0.25}
-		got := everywhere(t, random(1, cols), func(dst Matrix) { SquaredDistances(dst.Row(0), a, x, weights) })
-		want := random(1, cols)
+		a, x, weights := randomMatrix(3, cols), []float64{0.5, -1, 2}, []float64{1, 2, 0.25}
+		got := everywhere(t, randomMatrix(1, cols), func(dst Matrix) { SquaredDistances(dst.Row(0), a, x, weights) })
+		want := randomMatrix(1, cols)
 		clear(want.Row(0))
 		for i, w := range weights {
 			for j, v := range a.Row(i) {
@@ -31,10 +31,10 @@ func TestSquaredDistancesFollowTheirFormula(t *testing.T) {
 
 func TestDecayIsAScaledExponential(t *testing.T) {
 	for cols := range 70 {
-		x, want := random(2, cols).Row(0), random(1, cols)
+		x, want := randomMatrix(2, cols).Row(0), randomMatrix(1, cols)
 		for j, v := range x {
 			want.Set(0, j, 3*math.Exp(-v))
 		}
-		checkClose(t, "the decay", everywhere(t, random(1, cols), func(dst Matrix) { Decay(dst.Row(0), x, 3) }), want, 1e-14)
+		checkClose(t, "the decay", everywhere(t, randomMatrix(1, cols), func(dst Matrix) { Decay(dst.Row(0), x, 3) }), want, 1e-14)
 	}
 }
