@@ -16,7 +16,7 @@
 //	lanes.go                          a loop, its programs, and running them
 //	fixedstep.go, events_fixed.go     maps and SDEs
 //	sde.go, brownian.go, refine.go    SDEs: the scheme, its noise, and how many steps it takes
-//	ode.go, tolerance.go              ODEs: step control, and the scale of each state's error
+//	ode.go, tolerance.go, rounding.go ODEs: step control, and the scale of each state's error
 //	explicit.go, tableaux.go,
 //	variational.go, rodas.go          ODEs: two explicit schemes and an implicit one
 //	schemes.go, stiffness.go          ODEs: the choice among them
@@ -25,7 +25,7 @@
 //	sliding.go, roots.go              ODEs: rates that jump, bend or end
 //	dense.go, subdivide.go, bumps.go  ODEs: proving that a step hides nothing
 //	events_ode.go, pieces.go          ODEs: events, and the knots of inputs and windows
-//	peaks.go, averages.go,
+//	peaks.go, climb.go, averages.go,
 //	conditions.go                     ODEs: summaries
 //	events_queue.go                   the events to come, where time is continuous
 //	jump.go, jump_stepper.go,

@@ -57,5 +57,5 @@ func (w *work) whyBlank(run, parameter int) string {
 		return "the output has a kink or a jump, as when two switches happen at the same time"
 	}
 	return "they are infinite, overflow or do not exist (as by the exponent of a negative number), " +
-		"or are beyond the solver (as for the peak_time or period of a stiff state, or a threshold that is only touched)"
+		"or are beyond the solver (as for the peak_time or period of a stiff state or of a plateau, or a threshold that is only touched)"
 }

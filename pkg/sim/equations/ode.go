@@ -174,7 +174,7 @@ func (s scheme) adapt(l *loop) error {
 		o.report(g.And(keep, t.condition), t.status)
 	}
 	o.watchRegrowth()
-	o.watch(keep)
+	o.watch(accurate, h)
 	return nil
 }
 
@@ -236,7 +236,7 @@ func (o *solver) resize(h, squaredError node) node {
 }
 
 // watch ends the runs that this scheme cannot finish.
-func (o *solver) watch(keep node) {
+func (o *solver) watch(accurate, h node) {
 	g := o.g
 	underway := g.Less(o.next[o.t], g.Const(o.duration))
 	tried := o.control("tried", zero)
@@ -249,7 +249,7 @@ func (o *solver) watch(keep node) {
 		}
 	}
 	if o.stiffStep != zero {
-		o.watchStiffness(keep)
+		o.watchStiffness(accurate, h)
 	}
 }
 

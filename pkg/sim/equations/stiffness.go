@@ -32,11 +32,12 @@ func (o *solver) fastestDecay(m moment) node {
 
 // watchStiffness ends a run whose steps are held back by stability, and not by
 // accuracy, once so many are ahead that starting again implicitly pays.
-func (o *solver) watchStiffness(keep node) {
+func (o *solver) watchStiffness(accurate, h node) {
 	const evidence = 20
 	g, held := o.g, o.control("held back", zero)
-	o.next[held] = g.If(keep, g.If(o.stiffStep, g.Add(held, one), g.Scale(0.9, held)), held)
-	farToGo := g.Less(g.Scale(float64(o.explicitWorth()), o.h), g.Sub(g.Const(o.duration), o.t))
+	// A step that closes in on a peak or a switch is too short to count against it.
+	o.next[held] = g.If(accurate, g.If(o.stiffStep, g.Add(held, one), g.If(g.Equal(h, o.limit), held, g.Scale(0.9, held))), held)
+	farToGo := g.Less(g.Scale(float64(o.explicitWorth()), o.whole()), g.Sub(g.Const(o.duration), o.t))
 	o.report(g.And(g.Less(g.Const(evidence), held), farToGo), stiff)
 }
 

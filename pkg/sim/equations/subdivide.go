@@ -21,6 +21,14 @@ func (o *solver) subdivide(h, accurate node) node {
 	return g.If(split, g.Scale(0.5, h), g.Max(o.provable, g.Scale(1.5, h)))
 }
 
+// whole returns the longest step that both the error and these checks allow.
+func (o *solver) whole() node {
+	if o.provable == zero {
+		return o.h
+	}
+	return o.g.Min(o.h, o.provable)
+}
+
 // checkThresholds splits a step that may cross a threshold and cross back.
 func (s *switches) checkThresholds(d *denseOutput, end moment, h node) {
 	g, infinity := s.g, s.g.Const(math.Inf(1))

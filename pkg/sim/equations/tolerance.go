@@ -19,6 +19,8 @@ const (
 	// In the leap of a stiff state a derivative is huge for a moment, and its error
 	// outlasts that. So beyond steepest times the state's size, only steepShare of it counts.
 	steepest, steepShare = 100, 1e-3
+	// The derivatives of a pulse have up to sharpestPulse times its rounding noise: its time over its width.
+	sharpestPulse = 1e3
 	// noiseSlack is how many times the tolerance a state may jitter by.
 	noiseSlack = 4.0
 	// A proportional state that is read, or grows back, has no floor. Beneath where that would be, its error
@@ -133,13 +135,17 @@ func (o *solver) noiseOf(expression node) node {
 // derivatives, each over what the tolerance allows it.
 func (o *solver) errorNorm(h node, t trial) node {
 	g := o.g
-	sizes := make([]node, len(t.x))
+	rounding := func(size node) node { return g.If(g.IsFinite(size), g.Scale(roundoff/o.tolerance, size), zero) }
+	sizes, forDerivatives := make([]node, len(t.x)), make([]node, len(t.x))
 	for i, st := range o.states {
 		sizes[i] = o.withFloor(i, g.Max(g.Abs(st.x), g.Abs(t.x[i])))
 		if o.rescaled {
 			// A state may be small because it is the rounding noise of its rate.
-			rounding := g.Mul(g.Scale(1e-15/o.tolerance, h), termSize(g, st.rate))
-			sizes[i] = g.Add(sizes[i], g.If(g.IsFinite(rounding), rounding, zero))
+			sizes[i] = g.Add(sizes[i], rounding(g.Mul(h, termSize(g, st.rate, nil))))
+		}
+		if forDerivatives[i] = sizes[i]; o.isForced(st) {
+			noise := rounding(o.gatheredSize(st, h))
+			sizes[i], forDerivatives[i] = g.Add(sizes[i], noise), g.AddProduct(sizes[i], g.Const(sharpestPulse), noise)
 		}
 	}
 	sumOfSquares := func(sum node, errors []node, size func(i int) node) node {
@@ -161,38 +167,13 @@ func (o *solver) errorNorm(h node, t trial) node {
 				usual := g.Mul(g.Max(sizes[i], o.scales[i].greatest), g.Scale(steepest, perUnit))
 				own = g.Min(own, g.AddProduct(usual, g.Const(min(max(steepShare, 1e-13/o.tolerance), 1)), own))
 			}
-			return g.AddProduct(own, sizes[i], perUnit)
+			return g.AddProduct(own, forDerivatives[i], perUnit)
 		})
 		// A derivative that is lost does not hold up the run.
 		norm = g.AddProduct(norm, g.Const(1/(derivativeSlack*derivativeSlack)), g.If(g.IsFinite(sum), sum, zero))
 	}
 	unit := g.Scale(1/o.tolerance, t.errorUnit)
 	return g.Mul(g.Mul(norm, unit), unit)
-}
-
-// termSize returns the size that an expression would have if none of its terms
-// cancelled. Its rounding error is in proportion to that.
-func termSize(g *autodiff.Graph, expression node) node {
-	sizes := map[node]node{}
-	for _, n := range g.Reach(expression) {
-		switch args := g.Args(n); g.Op(n) {
-		case autodiff.Add, autodiff.Sub:
-			sizes[n] = g.Add(sizes[args[0]], sizes[args[1]])
-		case autodiff.Mul:
-			sizes[n] = g.AddProduct(g.Mul(sizes[args[0]], g.Abs(args[1])), g.Abs(args[0]), sizes[args[1]])
-		case autodiff.MulAdd:
-			sizes[n] = g.AddProduct(sizes[args[2]], sizes[args[0]], sizes[args[1]])
-		case autodiff.Div:
-			sizes[n] = g.Div(sizes[args[0]], g.Abs(args[1]))
-		case autodiff.Neg, autodiff.Abs:
-			sizes[n] = sizes[args[0]]
-		case autodiff.Select:
-			sizes[n] = g.If(args[0], sizes[args[1]], sizes[args[2]])
-		default:
-			sizes[n] = g.Abs(n)
-		}
-	}
-	return sizes[expression]
 }
 
 // span returns the size of a large move of the parameter that a direction
