@@ -133,10 +133,8 @@ func (k *climber) blankIfVague(old, best highest, margin node) highest {
 // rough to differentiate its root.
 func (k *climber) readsFastState() (fast node) {
 	g := k.g
-	for _, st := range k.states {
-		if g.DependsOn(k.path, st.x) {
-			fast = g.Or(fast, g.Less(g.Mul(k.solver.h, g.Derive(st.x, st.rate)[0]), g.Const(-4*k.scheme.stride)))
-		}
+	for _, st := range k.statesIn(k.path) {
+		fast = g.Or(fast, g.Less(g.Mul(k.solver.h, g.Derive(st.x, st.rate)[0]), g.Const(-4*k.scheme.stride)))
 	}
 	return fast
 }

@@ -1,6 +1,7 @@
 package equations
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/gamut-sim/gamut/pkg/autodiff"
@@ -53,17 +54,25 @@ func (o *solver) gatheredSize(st state, h node) node {
 // that of the states.
 func (o *solver) roundingOf(expression, h node) node {
 	g, sizes := o.g, map[node]node{}
-	for _, st := range o.states {
-		if g.DependsOn(expression, st.x) {
-			sizes[st.x] = g.Add(g.Abs(st.x), o.gatheredSize(st, h))
-		}
+	for _, st := range o.statesIn(expression) {
+		sizes[st.x] = g.Add(g.Abs(st.x), o.gatheredSize(st, h))
 	}
 	return g.AddProduct(g.Const(deepest), g.Const(roundoff), termSize(g, expression, sizes))
 }
 
-// isForced reports whether a state's rate calls a function of the time. The tail of
-// such a pulse can be rounding noise that is far above the state's floor.
-func (o *solver) isForced(st state) bool {
-	timed := o.g.Dependants([]node{o.t}, st.rate)
-	return slices.ContainsFunc(o.g.Reach(st.rate), func(n node) bool { return timed[n] && o.g.Op(n) >= autodiff.Pow })
+// statesIn returns the states that an expression reads.
+func (o *solver) statesIn(expression node) []state {
+	inputs := o.g.Inputs(expression)
+	return slices.DeleteFunc(slices.Clone(o.states), func(st state) bool {
+		_, found := slices.BinarySearch(inputs, st.x)
+		return !found
+	})
+}
+
+// forcedRates returns a set that holds the rates that call a function of the time. The
+// tail of such a pulse can be rounding noise that is far above its state's floor.
+func (o *solver) forcedRates() map[node]bool {
+	g, timed := o.g, o.g.Dependants([]node{o.t}, o.rates()...)
+	calls := slices.DeleteFunc(slices.Collect(maps.Keys(timed)), func(n node) bool { return g.Op(n) < autodiff.Pow })
+	return g.Dependants(calls, o.rates()...)
 }

@@ -136,14 +136,14 @@ func (o *solver) noiseOf(expression node) node {
 func (o *solver) errorNorm(h node, t trial) node {
 	g := o.g
 	rounding := func(size node) node { return g.If(g.IsFinite(size), g.Scale(roundoff/o.tolerance, size), zero) }
-	sizes, forDerivatives := make([]node, len(t.x)), make([]node, len(t.x))
+	sizes, forDerivatives, forced := make([]node, len(t.x)), make([]node, len(t.x)), o.forcedRates()
 	for i, st := range o.states {
 		sizes[i] = o.withFloor(i, g.Max(g.Abs(st.x), g.Abs(t.x[i])))
 		if o.rescaled {
 			// A state may be small because it is the rounding noise of its rate.
 			sizes[i] = g.Add(sizes[i], rounding(g.Mul(h, termSize(g, st.rate, nil))))
 		}
-		if forDerivatives[i] = sizes[i]; o.isForced(st) {
+		if forDerivatives[i] = sizes[i]; forced[st.rate] {
 			noise := rounding(o.gatheredSize(st, h))
 			sizes[i], forDerivatives[i] = g.Add(sizes[i], noise), g.AddProduct(sizes[i], g.Const(sharpestPulse), noise)
 		}

@@ -6,7 +6,8 @@
 //	mathml.go, values.go  formulas and symbols, as text in the expression language
 //	names.go              how a spec refers to the file
 //	lower.go, events.go   the lowered model
-//	pilot.go, starter.go  a first spec for a file
+//	pilot.go, screening.go,
+//	starter.go            a first spec for a file
 package sbml
 
 import (

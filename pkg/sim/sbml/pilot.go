@@ -7,10 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/gamut-sim/gamut/internal/lists"
-	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -34,12 +31,17 @@ func (c course) cycles() bool { return c.peaks >= 8 && c.lateAmplitude > 0.01*c.
 // A trial looks at some variables, at evenly spaced times.
 const mostWatched, pointsWatched = 40, 200
 
+// usualDuration serves where trials have shown no better one.
+const usualDuration = 100
+
 // pilot makes trial runs of a document.
 type pilot struct {
 	*Document
 	names map[*symbol]string
-	// variables are the ids that change over time.
-	variables []string
+	// variables are the ids that change over time, and watched those that trials look at.
+	variables, watched []string
+	// mostlyStill is set if most variables of a large model did not move.
+	mostlyStill bool
 }
 
 func (d *Document) newPilot() *pilot {
@@ -58,43 +60,81 @@ func (d *Document) newPilot() *pilot {
 	return p
 }
 
-// run returns the series of some variables at each point, whose columns are the named parameters.
-func (p *pilot) run(ctx context.Context, duration float64, variables, parameters []string, points rows.Matrix) (*sim.Answers, error) {
+// simulator returns one that puts out series of some variables, given the values of some constants.
+func (p *pilot) simulator(ctx context.Context, duration float64, variables []string, points int, constants []*constant) (sim.Simulator, error) {
 	m := &sim.Model{Duration: &duration, Tolerance: new(1e-6), MaxSteps: new(20_000)}
 	for _, name := range variables {
-		m.Outputs = append(m.Outputs, sim.Output{Name: name, Value: fmt.Sprintf("series(%s, %d)", name, pointsWatched)})
+		m.Outputs = append(m.Outputs, sim.Output{Name: name, Value: fmt.Sprintf("series(%s, %d)", name, points)})
 	}
 	var fixed []space.Parameter
-	for i, name := range parameters {
-		fixed = append(fixed, space.Parameter{Name: name, Value: new(points.At(0, i))})
+	for _, c := range constants {
+		fixed = append(fixed, space.Parameter{Name: c.name, Value: &c.value})
 	}
 	s, err := space.New(fixed, nil)
 	if err != nil {
 		return nil, err
 	}
 	simulator, _, err := p.compile(ctx, m, s, nil)
-	if err != nil {
-		return nil, err
-	}
-	return simulator.Run(ctx, &sim.Batch{Points: points, Seeds: make([]int32, points.Rows)})
+	return simulator, err
 }
 
 // errTrialFailed is a run that failed at the file's own values.
 var errTrialFailed = errors.New("a trial run failed")
 
-func (p *pilot) watch(ctx context.Context, duration float64) (courses []course, err error) {
-	var variables []string
-	for _, i := range lists.Sample(len(p.variables), mostWatched) {
-		variables = append(variables, p.variables[i])
+// paths returns the series of some variables at the file's own values, a row each.
+func (p *pilot) paths(ctx context.Context, duration float64, variables []string, points int) (rows.Matrix, error) {
+	simulator, err := p.simulator(ctx, duration, variables, points, nil)
+	if err != nil {
+		return rows.Matrix{}, err
 	}
-	answers, err := p.run(ctx, duration, variables, nil, rows.New(1, 0))
+	answers, err := simulator.Run(ctx, &sim.Batch{Points: rows.New(1, 0), Seeds: []int32{0}})
+	if err != nil {
+		return rows.Matrix{}, err
+	} else if reason := answers.Failures[0]; reason != "" {
+		return rows.Matrix{}, fmt.Errorf("%w: %s", errTrialFailed, reason)
+	}
+	return rows.Matrix{Rows: len(variables), Cols: points, Data: answers.Outputs.Data}, nil
+}
+
+// spreadOver returns at most n of the names, evenly spread.
+func spreadOver(names []string, n int) []string {
+	return lists.Pick(names, lists.Sample(len(names), n))
+}
+
+// chooseWatched sets the variables for trials to look at. Most of a large model
+// may lie still without its stimulus, so those that move in a first run are preferred.
+func (p *pilot) chooseWatched(ctx context.Context, duration float64) error {
+	const points = 5
+	if p.watched = spreadOver(p.variables, mostWatched); len(p.variables) <= mostWatched {
+		return nil
+	}
+	variables := spreadOver(p.variables, sim.MaxColumns/points)
+	paths, err := p.paths(ctx, duration, variables, points)
+	if errors.Is(err, errTrialFailed) {
+		return nil // a shorter trial may succeed
+	} else if err != nil {
+		return err
+	}
+	var moving, still []string
+	for i, name := range variables {
+		if path := paths.Row(i); slices.Min(path) < slices.Max(path) {
+			moving = append(moving, name)
+		} else {
+			still = append(still, name)
+		}
+	}
+	p.mostlyStill, moving = len(still) > len(moving), spreadOver(moving, mostWatched)
+	p.watched = append(moving, spreadOver(still, mostWatched-len(moving))...)
+	return nil
+}
+
+func (p *pilot) watch(ctx context.Context, duration float64) (courses []course, err error) {
+	paths, err := p.paths(ctx, duration, p.watched, pointsWatched)
 	if err != nil {
 		return nil, err
-	} else if reason := answers.Failures[0]; reason != "" {
-		return nil, fmt.Errorf("%w: %s", errTrialFailed, reason)
 	}
-	for i, name := range variables {
-		path := answers.Outputs.Data[i*pointsWatched:][:pointsWatched]
+	for i, name := range p.watched {
+		path := paths.Row(i)
 		late := path[pointsWatched/2:]
 		least, most := slices.Min(late), slices.Max(late)
 		c := course{
@@ -121,11 +161,11 @@ type trial struct {
 // chooseDuration returns the shortest of 0.01, 0.03, 0.1 and so on that shows
 // many cycles, or else in which most of the variables settle that ever do.
 func (p *pilot) chooseDuration(ctx context.Context) (duration float64, courses []course, err error) {
-	const first, last, fallback = -4, 12, 100
+	const first, last = -4, 12
 	var trials []trial
 	most := 0
 	for k := first; k <= last && (trials == nil || most < len(trials[0].courses)); k++ {
-		t := trial{duration: float64(1+2*(k&1)) * math.Pow10(k>>1)}
+		t := trial{duration: float64(1+2*(k&1)) * math.Pow10(k>>1+2) / 100} // 3·0.1 is not 0.3
 		if t.courses, err = p.watch(ctx, t.duration); errors.Is(err, errTrialFailed) && trials != nil {
 			break
 		} else if err != nil || slices.ContainsFunc(t.courses, course.cycles) {
@@ -136,46 +176,9 @@ func (p *pilot) chooseDuration(ctx context.Context) (duration float64, courses [
 	}
 	chosen := trials[len(trials)-1]
 	for _, t := range slices.Backward(trials) {
-		if most > 0 && 3*t.settled >= 2*most || most == 0 && t.duration >= fallback {
+		if most > 0 && 3*t.settled >= 2*most || most == 0 && t.duration >= usualDuration {
 			chosen = t
 		}
 	}
 	return chosen.duration, chosen.courses, nil
-}
-
-// effects returns how far doubling or halving each parameter moves each variable in
-// the second half of a run, on average and for its size.
-func (p *pilot) effects(ctx context.Context, duration float64, courses []course, parameters []*constant) ([][]float64, error) {
-	var variables, names []string
-	for _, c := range courses {
-		variables = append(variables, c.name)
-	}
-	points := rows.New(1+2*len(parameters), len(parameters))
-	for i, c := range parameters {
-		names = append(names, c.name)
-		for run := range points.Rows {
-			points.Row(run)[i] = c.value
-		}
-		points.Row(1 + 2*i)[i] *= 2
-		points.Row(2 + 2*i)[i] /= 2
-	}
-	answers, err := p.run(ctx, duration, variables, names, points)
-	if err != nil {
-		return nil, err
-	}
-	effects := make([][]float64, len(courses))
-	for v, c := range courses {
-		late := func(run int) []float64 {
-			return answers.Outputs.Row(run)[v*pointsWatched:][pointsWatched/2 : pointsWatched]
-		}
-		effects[v] = make([]float64, len(parameters))
-		for i := range parameters {
-			for _, run := range []int{1 + 2*i, 2 + 2*i} {
-				if effect := floats.Distance(late(0), late(run), 1) / (pointsWatched / 2) / c.size; numeric.Finite(effect) {
-					effects[v][i] = max(effects[v][i], effect)
-				}
-			}
-		}
-	}
-	return effects, nil
 }

@@ -9,14 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/fault"
 	"github.com/gamut-sim/gamut/pkg/space"
 )
-
-// mostFree is the number of parameters that a first spec varies.
-const mostFree = 20
 
 // constant is a parameter of the file that has a plain value.
 type constant struct {
@@ -34,7 +30,10 @@ func (d *Document) Starter(ctx context.Context, path string, duration float64) (
 		return "", fault.New("", "nothing in the model changes over time")
 	}
 	var courses []course
-	var err error
+	err := p.chooseWatched(ctx, cmp.Or(duration, usualDuration))
+	if err != nil {
+		return "", err
+	}
 	if duration > 0 {
 		courses, err = p.watch(ctx, duration)
 	} else {
@@ -93,54 +92,14 @@ func (p *pilot) constants() (constants []constant) {
 	return constants
 }
 
-// focus returns the most interesting variable that the constants move, and fixes
-// all of them but those that move it most.
-func (p *pilot) focus(ctx context.Context, duration float64, courses []course, constants []constant) (course, error) {
-	// The solver's errors move a variable by less than this.
-	const negligible = 1e-4
-	var free []*constant
-	for i := range constants {
-		if len(free) == space.MaxParameters {
-			constants[i].spread = 0
-		} else if constants[i].spread > 0 {
-			free = append(free, &constants[i])
-		}
-	}
-	slices.SortStableFunc(courses, func(a, b course) int { return cmp.Compare(b.interest(), a.interest()) })
-	effects, err := p.effects(ctx, duration, courses, free)
-	if err != nil {
-		return course{}, err
-	}
-	v := slices.IndexFunc(effects, func(e []float64) bool { return len(e) > 0 && slices.Max(e) > negligible })
-	if v < 0 {
-		return course{}, nothingMoves(duration, constants)
-	}
-	order := lists.UpTo(len(free))
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(effects[v][b], effects[v][a]) })
-	for rank, i := range order {
-		if rank >= mostFree || effects[v][i] <= negligible {
-			free[i].spread = 0
-		}
-	}
-	return courses[v], nil
-}
-
-// nothingMoves names the constants that are 0, as a model often waits for a stimulus.
-func nothingMoves(duration float64, constants []constant) error {
-	hint := ""
-	for _, c := range constants {
-		if c.value == 0 {
-			hint = cmp.Or(hint, ", or give a value to what may be its stimulus, among the parameters that are 0:") + " " + c.name
-		}
-	}
-	return fault.New("", "in trial runs to the time %v, no parameter moved the model's variables; try another duration%.300s", duration, hint)
-}
-
-func (p *pilot) write(path string, duration float64, watched course, constants []constant) string {
+func (p *pilot) write(path string, duration float64, watched subject, constants []constant) string {
 	var spec strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&spec, format+"\n", args...) }
 	line("# What can %.80q do? Trial runs chose the duration, the variable to watch and", cmp.Or(p.model.get("name"), p.model.get("id"), path))
 	line("# the parameters that move it most. Ranges are guesses around the file's values: edit them.")
+	if hint := stimulusHint(constants); p.mostlyStill && hint != "" {
+		line("# Most variables did not move in a first trial. To wake them, %s", hint)
+	}
 	line("kind: explore\nparameters:")
 	for _, c := range constants {
 		if ends := []float64{c.value / c.spread, c.value * c.spread}; c.spread > 0 {
@@ -157,7 +116,11 @@ func (p *pilot) write(path string, duration float64, watched course, constants [
 	line("model:\n  sbml: {file: %q}\n  duration: %v\n  tolerance: 1e-6", path, duration)
 	line("  # The file's variables: %.1000s", strings.Join(p.variables, " "))
 	line("  outputs:")
-	line(`    - {name: %s, value: "mean(%s)", %s%s}`, level, watched.name, window, map[bool]string{true: ", scale: log"}[watched.last > 0])
+	if watched.transient {
+		line(`    - {name: %s, value: "mean(%s)"}`, level, watched.name)
+	} else {
+		line(`    - {name: %s, value: "mean(%s)", %s%s}`, level, watched.name, window, map[bool]string{true: ", scale: log"}[watched.last > 0])
+	}
 	// The floor keeps a variable that has died away from seeming to swing.
 	line(`    - {name: %s, value: "amplitude(%s)/(peak(abs(%[2]s)) + %.1g)", %s}`, swing, watched.name, 1e-6*cmp.Or(watched.size, 1), window)
 	if !watched.cycles() {
