@@ -107,17 +107,22 @@ func TestSDEsRefineTheirSteps(t *testing.T) {
 		{"a pulse in a summary", `{duration: 100, states: [{name: x, initial: 1, rate: 0, noise: 0.0001}]}` + outputs("2000*mean(x*(33.32 < t < 33.37))"), 2, 1, 0.01},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			points := rows.New(c.runs, 1)
+			// With a range, the pilot refines at ten points and not at one.
+			names := testkit.Size(nil, []string{"a"})
+			if names == nil {
+				c.model = strings.Replace(c.model, "{", `{define: {a: "1"}, `, 1)
+			}
+			points := rows.New(c.runs, len(names))
 			for i := range points.Data {
 				points.Data[i] = 1
 			}
 			batch := &sim.Batch{Points: points, Seeds: numbered(c.runs)}
-			got := compile(t, c.model, "a").batch(t, batch)
+			got := compile(t, c.model, names...).batch(t, batch)
 			mean, sd := stat.MeanStdDev(got.Outputs.Data, nil)
 			testkit.Near(t, fmt.Sprint("the mean, with failures ", got.Failures), mean, c.want, c.bias+3*sd/math.Sqrt(float64(c.runs)))
 			if c.runs > 32 {
 				// Another job that makes one of these runs gets the same answer.
-				near(t, "a run alone", compile(t, c.model, "a").batch(t, batch.Slice(3, 4)).Outputs.At(0, 0), got.Outputs.At(3, 0), 0)
+				near(t, "a run alone", compile(t, c.model, names...).batch(t, batch.Slice(3, 4)).Outputs.At(0, 0), got.Outputs.At(3, 0), 0)
 			}
 		})
 	}

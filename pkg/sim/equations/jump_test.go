@@ -105,7 +105,7 @@ func TestEpidemicHasItsExactFinalSize(t *testing.T) {
 }
 
 func TestLeapsKeepMeansAndVariances(t *testing.T) {
-	const n = 1000
+	n := testkit.Size(256, 1000)
 	t.Run("decay", func(t *testing.T) {
 		a := compile(t, network("duration: 3", "x=1e9 y=0", "x -> y: a*x")+outputs("x", "mean(x)"), "a").meansAre(t, n, func(p []float64) []float64 {
 			return []float64{1e9 * math.Exp(-3*p[0]), 1e9 * -math.Expm1(-3*p[0]) / (3 * p[0])}

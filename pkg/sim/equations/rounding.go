@@ -73,6 +73,9 @@ func (o *solver) statesIn(expression node) []state {
 // tail of such a pulse can be rounding noise that is far above its state's floor.
 func (o *solver) forcedRates() map[node]bool {
 	g, timed := o.g, o.g.Dependants([]node{o.t}, o.rates()...)
-	calls := slices.DeleteFunc(slices.Collect(maps.Keys(timed)), func(n node) bool { return g.Op(n) < autodiff.Pow })
+	calls := slices.DeleteFunc(slices.Collect(maps.Keys(timed)), func(n node) bool {
+		op := g.Op(n)
+		return op < autodiff.Pow || op == autodiff.Sin || op == autodiff.Cos // a wave has no tail
+	})
 	return g.Dependants(calls, o.rates()...)
 }

@@ -30,11 +30,11 @@ func total(n int) string {
 
 // Heat on a ring, from a wave that keeps its shape.
 func TestTheMostStatesAreSolvedImplicitly(t *testing.T) {
-	const n = 2000
+	n := testkit.Size(400, 2000)
 	m := compile(t, "duration: 1\nmax_steps: 100"+states(n, func(i int) (float64, string) {
-		return 2 + math.Cos(2*math.Pi*float64(i)/n), fmt.Sprintf("1e5*a*(x%d + x%d - 2*x%d)", (i+1)%n, (i+n-1)%n, i)
+		return 2 + math.Cos(2*math.Pi*float64(i)/float64(n)), fmt.Sprintf("%d*a*(x%d + x%d - 2*x%d)", n*n/40, (i+1)%n, (i+n-1)%n, i)
 	})+outputs("x0"), "a")
-	got, decay := m.repeat(t, 1, 0.5), 2e5*(1-math.Cos(2*math.Pi/n))
+	got, decay := m.repeat(t, 1, 0.5), float64(n*n/20)*(1-math.Cos(2*math.Pi/float64(n)))
 	near(t, fmt.Sprint("the crest, with failures ", got.Failures), got.Outputs.At(0, 0), 2+math.Exp(-decay/2), 1e-7)
 	near(t, "its derivative", got.Jacobians.At(0, 0), -decay*math.Exp(-decay/2), 1e-6)
 }

@@ -61,7 +61,12 @@ var folds = map[string]struct{ template, empty string }{
 var relations = map[string]string{"eq": " == ", "lt": " < ", "leq": " <= ", "gt": " > ", "geq": " >= "}
 
 func fill(template string, args ...string) string {
-	return strings.NewReplacer("#", args[0], "@", args[len(args)-1]).Replace(template)
+	// A Replacer would take longer to build than to use.
+	parts := strings.Split(template, "#")
+	for i, part := range parts {
+		parts[i] = strings.ReplaceAll(part, "@", args[len(args)-1])
+	}
+	return strings.Join(parts, args[0])
 }
 
 func number(value float64) string {

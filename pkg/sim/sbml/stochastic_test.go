@@ -22,7 +22,10 @@ const skewedCase = "00003"
 // lie outside their ranges, as the suite allows.
 func TestStochasticSuite(t *testing.T) {
 	const n = 1000
-	for _, c := range readSuite(t, "stochastic") {
+	for i, c := range readSuite(t, "stochastic") {
+		if !testkit.Long() { // the cases take the Levels in turn
+			c.models = c.models[i%len(c.models):][:1]
+		}
 		for _, file := range c.models {
 			m, variables := c.model(file), commaList(c.settings["variables"])
 			m.Stochastic = true
