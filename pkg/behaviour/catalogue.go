@@ -2,7 +2,8 @@
 // why. It divides runs into regimes by their outputs, gives each its probability
 // under the prior and a rule on the parameters, and ranks the parameters.
 //
-//	feature.go, course.go, repeat.go  numbers that describe a run, and what a series does
+//	feature.go, course.go                numbers that describe a run, and what a series does
+//	noise.go, repeat.go, recurrence.go   cycles or chaos, and the period
 //	regime.go, marginal.go, cluster.go   labels, point masses, valleys and gaps
 //	describe.go, ending.go, bounds.go    names and ranges; runs that have not settled, or press on a bound
 //	rule.go, search.go, importance.go    why

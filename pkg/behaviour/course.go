@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/parallel"
 )
 
@@ -34,16 +35,11 @@ type course struct {
 	motion motion
 	// unsettled is set if a longer run would end differently.
 	unsettled bool
-	// exact is set if it holds its level or repeats its values. inexact is set for
-	// a cycle that only nearly repeats, which takes noise or chaos.
-	exact, inexact bool
 	// period is in points, and NaN unless it cycles.
 	level, amplitude, period float64
-	// periods is how many of them the half holds.
-	periods float64
 }
 
-// courseOf tells what a series does. Changes of up to floor do not count.
+// courseOf tells what a series does, taking any rhythm for a cycle. Changes of up to floor do not count.
 func courseOf(y []float64, floor float64) course {
 	n := len(y)
 	late, third, last := y[n/2:], y[n/2:3*n/4], y[3*n/4:]
@@ -51,7 +47,7 @@ func courseOf(y []float64, floor float64) course {
 	if math.Abs(y[n-1]) <= max(0.01*floats.Norm(y, math.Inf(1)), floor) {
 		c.motion = diesOut
 	}
-	if c.exact = c.amplitude <= floor; c.exact {
+	if c.amplitude <= floor {
 		return c
 	}
 	// The spreads of the second, third and last quarter.
@@ -68,16 +64,12 @@ func courseOf(y []float64, floor float64) course {
 		if c.period = periodOf(window, likeness); math.IsNaN(c.period) {
 			c.period = periodOf(ranks(window), likeness) // points catch sharp spikes at any height
 		}
-		if c.period < 2.5 {
-			c.period = doubledPeriod(last, c.amplitude/100)
+		if c.period < 2.5 { // it goes up and down in turn
+			c.period = 2
 		}
 		if c.period > 0 {
 			changing := func(before, after float64) bool { return after < 0.85*before || before < 0.85*after }
 			c.motion, c.unsettled = cycles, turns >= many && changing(s3, s4) && changing(extent(third), extent(last))
-			if c.periods = float64(len(late)) / c.period; c.periods >= 3 {
-				c.exact = repeats(y, c.period, max(floor, c.amplitude/200))
-				c.inexact = !c.exact && !returnsSmoothly(y[n/3:], c.period, floor)
-			}
 			return c
 		}
 		if turns >= 3 && extent(last) > floor {
@@ -94,29 +86,7 @@ func courseOf(y []float64, floor float64) course {
 	return c
 }
 
-// withoutNoise returns a course as it is to be read if the model has no noise.
-func (c course) withoutNoise() course {
-	// A doubled cycle needs the first number of periods to show, and a longer one the second.
-	const leastPeriods, enoughPeriods = 5, 10
-	if c.inexact && c.periods >= leastPeriods {
-		c.motion, c.period = wanders, math.NaN()
-	}
-	c.unsettled = c.unsettled || c.inexact && c.periods < enoughPeriods
-	return c
-}
-
 func extent(y []float64) float64 { return floats.Max(y) - floats.Min(y) }
-
-// doubledPeriod returns the period of a series that goes up and down in turn, as
-// a map does: the first of 2, 4, 8… at which it repeats, or else 2.
-func doubledPeriod(y []float64, within float64) float64 {
-	for lag := 2; 2*lag <= len(y); lag *= 2 {
-		if floats.Distance(y[lag:], y[:len(y)-lag], math.Inf(1)) <= within {
-			return float64(lag)
-		}
-	}
-	return 2
-}
 
 func ranks(y []float64) []float64 {
 	sorted, ranks := slices.Sorted(slices.Values(y)), make([]float64, len(y))
@@ -182,21 +152,28 @@ func (o *Options) coursesOf(runs int, series func(run int) []float64, resolution
 			low, high = min(low, floats.Min(y)), max(high, floats.Max(y))
 		}
 	}
-	courses := make([]course, runs)
+	readings := make([]reading, runs)
 	parallel.Each(runs, 256, func(_, lo, hi int) {
 		for run := lo; run < hi; run++ {
-			y := series(run)
-			if courses[run].level = y[0]; !math.IsNaN(y[0]) {
+			r, y := &readings[run], series(run)
+			if r.y, r.level, r.period = y, y[0], math.NaN(); !math.IsNaN(y[0]) {
 				// A solver's error is small beside the run, or else beside all runs.
-				noise := max(1e-3*min(floats.Norm(y, math.Inf(1)), high-low), 1e-9*min(high-low, 1))
-				courses[run] = courseOf(y, max(noise, resolution))
+				floor := max(1e-3*min(floats.Norm(y, math.Inf(1)), high-low), 1e-9*min(high-low, 1), resolution)
+				r.course = courseOf(y, floor)
+				if r.flat = r.amplitude <= floor; r.motion >= cycles && !o.Stochastic {
+					r.repeat = repeatOf(y, r.period, floor)
+				}
 			}
 		}
 	})
-	if !o.Stochastic && (!o.MayBeStochastic || showNoNoise(courses)) {
-		for run, c := range courses {
-			courses[run] = c.withoutNoise()
-		}
+	if o.Stochastic || o.MayBeStochastic && !showNoNoise(readings) {
+		return lists.Map(readings, reading.withNoise)
 	}
+	courses, likeMap := make([]course, runs), likeMaps(readings)
+	parallel.Each(runs, 256, func(_, lo, hi int) {
+		for run := lo; run < hi; run++ {
+			courses[run] = readings[run].withoutNoise(likeMap)
+		}
+	})
 	return courses
 }

@@ -50,7 +50,7 @@ func TestASeriesIsToldByWhatItDoesWhateverItsPhase(t *testing.T) {
 			for i := range y {
 				y[i] = c.at(float64(i), float64(phase))
 			}
-			got := courseOf(y, 1e-4)
+			got := new(Options).coursesOf(1, func(int) []float64 { return y }, 0)[0]
 			if got.motion != c.motion || got.unsettled != c.unsettled && name != "spikes" || math.Abs(got.period-c.period) > 0.03*c.period {
 				t.Errorf("%s at phase %d: %+v", name, phase, got)
 			}
