@@ -42,10 +42,14 @@ func (s *Study) Finish(ctx context.Context, hurry bool) (outputs []Output, err e
 	points, repeats := p.pilotRuns()
 	layout := st.Layout
 	width := layout.width(p.Space.Dim())
-	blocks := max(st.Values.Rows-points-repeats, 0) / width
-	runs := lists.UpTo(points + repeats + blocks*width)[points+repeats:]
+	var runs []int
+	for block := range slices.Chunk(lists.UpTo(st.Values.Rows)[min(points+repeats, st.Values.Rows):], width) {
+		if len(block) == width && !slices.ContainsFunc(block, s.notMade) {
+			runs = append(runs, block...)
+		}
+	}
 	var surrogates []*surrogate
-	if width == 1 || blocks < 2*folds { // every base point then serves both to fit and to test
+	if width == 1 || len(runs) < 2*folds*width { // every base point then serves both to fit and to test
 		runs, layout = s.Independent(), Layout{}
 	}
 	switch {
@@ -89,5 +93,5 @@ func (s *Study) Independent() []int {
 	for run := points + repeats; run < s.state.Values.Rows; run += s.state.Layout.width(s.problem.Space.Dim()) {
 		runs = append(runs, run)
 	}
-	return runs
+	return slices.DeleteFunc(runs, s.notMade)
 }

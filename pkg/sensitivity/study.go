@@ -58,7 +58,7 @@ type Study struct {
 
 type state struct {
 	// Asked counts the runs asked for. Those that were told have their Outputs,
-	// and the Values that are analysed, which are NaN if the run failed.
+	// and the Values that are analysed, which are NaN if the run failed or was not made.
 	Asked           int
 	Outputs, Values rows.Matrix
 	Reasons         []string
@@ -138,16 +138,20 @@ func (s *Study) Tell(_ context.Context, batch *sim.Batch, answers *sim.Answers) 
 	if s.problem.Columns != nil {
 		values = s.problem.Columns(batch.Points, values)
 	}
-	for run := range values.Rows {
+	// A run's number gives its point, so one that was not made holds its place before any that was.
+	told := values.Rows
+	for told > 0 && answers.Failures[told-1] == sim.NotRun {
+		told--
+	}
+	for run := range told {
 		reason := answers.Failures[run]
-		if reason == sim.NotRun {
-			break
-		}
 		st.Outputs.Append(answers.Outputs.Row(run))
 		st.Values.Append(values.Row(run))
 		if st.Reasons = append(st.Reasons, reason); reason != "" {
-			st.Failures.Add(reason)
 			floats.Scale(math.NaN(), st.Values.Row(st.Values.Rows-1))
+		}
+		if reason != "" && reason != sim.NotRun {
+			st.Failures.Add(reason)
 		}
 	}
 	return nil
@@ -235,7 +239,12 @@ func columns(m rows.Matrix, first, width int) rows.Matrix {
 	return part
 }
 
-// Runs returns every run: its point, its outputs and why it failed, if it did.
+// Made lists the runs that were made. A cancel may leave gaps among them.
+func (s *Study) Made() []int { return slices.DeleteFunc(lists.UpTo(s.state.Values.Rows), s.notMade) }
+
+func (s *Study) notMade(run int) bool { return s.state.Reasons[run] == sim.NotRun }
+
+// Runs returns every run up to the last that was made: its point, its outputs and why it has none.
 func (s *Study) Runs() (points, outputs rows.Matrix, reasons []string) {
 	return s.problem.Space.Points(s.units(0, s.state.Values.Rows)), s.state.Outputs, s.state.Reasons
 }

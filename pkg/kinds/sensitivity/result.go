@@ -32,10 +32,11 @@ const mostFailing = 0.1
 func (p *planner) analyse(ctx context.Context, study *sensitivity.Study, stop driver.Stop, calls int) (*kind.Output, error) {
 	failures, independent := study.Failures(), study.Independent()
 	r := &Result{Outcome: job.Outcome{Stopped: stop}, Runs: calls, FailedRuns: failures.Total, Failures: failures.Commonest(), Radial: study.Layout().Radial}
-	told := study.Values().Rows
+	made := study.Made()
+	told := len(made)
 	if err := failures.AllFailed(told); err != nil {
 		return nil, err
-	} else if told-failures.Total < sensitivity.FewestRuns/4 {
+	} else if told-failures.Total < sensitivity.FewestRuns/4 || len(independent) == 0 {
 		return nil, fmt.Errorf("only %s gave outputs, which is too few to analyse", report.Count(told-failures.Total, "run"))
 	}
 	found, err := study.Finish(ctx, false)
@@ -45,6 +46,9 @@ func (p *planner) analyse(ctx context.Context, study *sensitivity.Study, stop dr
 	}
 	if err != nil {
 		return nil, err
+	}
+	if skipped := study.Values().Rows - told; skipped > 0 {
+		r.Note("The job stopped without %s that came before others which finished. If slow runs differ from the rest, the estimates lean towards the fast ones.", report.Count(skipped, "run"))
 	}
 	failing := float64(failures.Total) / float64(told)
 	if failing > mostFailing {
@@ -73,7 +77,7 @@ func (p *planner) analyse(ctx context.Context, study *sensitivity.Study, stop dr
 		}
 		r.Outputs = append(r.Outputs, o)
 	}
-	all := p.table(study, lists.UpTo(told))
+	all := p.table(study, made)
 	return &kind.Output{Result: r, Files: map[string][]byte{
 		job.RunsFile: all.Sheet(p.Space).CSV(), DrawsFile: p.table(study, independent).Sheet(p.Space).CSV(), IndicesFile: indices.sheet().CSV(),
 	}}, nil
