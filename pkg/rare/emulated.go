@@ -2,19 +2,14 @@ package rare
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gamut-sim/gamut/internal/lists"
-	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/flow"
-	"github.com/gamut-sim/gamut/pkg/gp"
-	"github.com/gamut-sim/gamut/pkg/gp/emulator"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sampler"
 	"github.com/gamut-sim/gamut/pkg/space"
@@ -23,8 +18,6 @@ import (
 const (
 	// mostEmulatedRuns and mostEmulatedInputs bound the studies that an emulator leads.
 	mostEmulatedRuns, mostEmulatedInputs = 600, 20
-	// certain is how many of its scales from zero an emulated margin's sign is taken as known.
-	certain = 6
 	// repeats is how many of its first points a model that may be random runs again.
 	repeats = 2
 )
@@ -70,11 +63,15 @@ func (s *Study) askEmulated(ctx context.Context, room int, r *rand.Rand) (sample
 		st.Last = &lastBatch{First: len(st.Hits), PriorShare: 1}
 		return sampler.Draw(ctx, p.Space, nil, room, r)
 	}
+	if n := min(p.Runs/10, room-reserve); st.Failures.Total > 0 && st.FromPrior == nil && n > 0 {
+		st.FromPrior = &span{len(st.Hits), len(st.Hits) + n}
+		return sampler.Draw(ctx, p.Space, nil, n, r)
+	}
 	m, err := s.fitMargin(ctx)
 	if err != nil {
 		return sampler.Batch{}, err
 	}
-	if m == nil { // the margin is flat, or runs fail, so only plain search can go on
+	if m == nil { // the margin is flat, or too few runs gave one, so only plain search can go on
 		if err := st.Search.Pool.Adopt(ctx, st.Probits); err != nil {
 			return sampler.Batch{}, err
 		}
@@ -95,77 +92,6 @@ func (s *Study) askEmulated(ctx context.Context, room int, r *rand.Rand) (sample
 	return sampler.Batch{Probits: picked, Points: sampler.Points(p.Space, picked)}, nil
 }
 
-// margin is an emulator of the margin, over probits.
-type margin struct {
-	*emulator.Emulator
-	latent *emulator.Latent
-	space  *space.Space
-}
-
-// centred moves each discrete coordinate to the middle of its cell. Over probits
-// themselves the margin has steps, which an emulator fits badly.
-func centred(s *space.Space, probits rows.Matrix) rows.Matrix {
-	if !slices.ContainsFunc(s.Free(), s.Discrete) {
-		return probits
-	}
-	return sampler.ProbitsOfUnit(s.Unit(sampler.Points(s, probits)))
-}
-
-// deterministic says whether the model is known to be, or gave the same margins when run again.
-func (s *Study) deterministic(margins []float64) bool {
-	again := margins[min(s.problem.openingRuns(), len(margins)):]
-	return !s.problem.MayBeStochastic || len(again) >= repeats && slices.Equal(again[:repeats], margins[:repeats])
-}
-
-// fitMargin returns nil if there is nothing to emulate.
-func (s *Study) fitMargin(ctx context.Context) (*margin, error) {
-	st, margins := &s.state, s.margins()
-	if st.Failures.Total > 0 || len(lists.Distinct(margins)) < len(margins)*3/4 || !numeric.Finite(floats.Sum(margins)) {
-		return nil, nil
-	}
-	output := emulator.Output{Name: "margin", Values: unskewed(margins, min(s.problem.openingRuns(), len(margins)))}
-	parameters := make([]space.Parameter, st.Probits.Cols)
-	for j := range parameters {
-		parameters[j] = space.Parameter{Name: fmt.Sprint("x", j), Min: new(-sampler.Farthest), Max: new(sampler.Farthest)}
-	}
-	box, err := space.New(parameters, nil)
-	if err != nil {
-		return nil, err
-	}
-	inputs, err := emulator.NewInputs(box, "")
-	if err != nil {
-		return nil, err
-	}
-	// A fit that is free to find noise often takes a sharp bend for some, and is then unsure everywhere.
-	kernel := gp.KernelSpec{Type: gp.Matern52}
-	if s.deterministic(margins) {
-		kernel.Nugget = new(0.0)
-	}
-	search := emulator.NewSearch(inputs, emulator.Data{Points: centred(s.problem.Space, st.Probits), Outputs: []emulator.Output{output}}, emulator.Options{
-		Kernel: kernel, Transforms: map[string]emulator.Transform{output.Name: emulator.Identity},
-	})
-	if err := search.Finish(ctx); err != nil {
-		return nil, err
-	}
-	e, _, err := search.Result()
-	if err != nil || e.Outputs[0].Constant() {
-		return nil, err
-	}
-	m := &margin{Emulator: e, space: s.problem.Space}
-	m.latent, err = e.Latent(ctx, e.Outputs[0], rows.Matrix{})
-	return m, err
-}
-
-// at returns the margin's mean, and its scale with any noise.
-func (m *margin) at(ctx context.Context, latent *emulator.Latent, probits rows.Matrix) (means, scales []float64, err error) {
-	means, scales, err = latent.At(ctx, centred(m.space, probits))
-	floats.AddConst(-latent.Standardise(0), means)
-	for i, scale := range scales {
-		scales[i] = math.Hypot(scale, latent.Noise())
-	}
-	return means, scales, err
-}
-
 // population searches on the emulator for where the event may be, and draws from there.
 func (m *margin) population(ctx context.Context, s *space.Space, large bool, r *rand.Rand) (*emulation, *flow.Flow, error) {
 	const rounds, size, hopeful = 7, 500, 2 // scales
@@ -183,8 +109,18 @@ func (m *margin) population(ctx context.Context, s *space.Space, large bool, r *
 		if err != nil {
 			return nil, nil, err
 		}
+		floats.AddScaled(means, hopeful, scales)
+		if m.success != nil {
+			successes, scales, err := m.success.at(ctx, m.success.latent, batch.Probits)
+			if err != nil {
+				return nil, nil, err
+			}
+			for i := range means {
+				means[i] = min(means[i], successes[i]+hopeful*scales[i])
+			}
+		}
 		inner.Pool.Add(batch.Probits, batch.Source)
-		inner.Margins = append(inner.Margins, floats.AddScaledTo(means, means, hopeful, scales)...)
+		inner.Margins = append(inner.Margins, means...)
 	}
 	proposal, _, err := inner.final(ctx, s, false)
 	if err != nil {
@@ -198,22 +134,12 @@ func (m *margin) population(ctx context.Context, s *space.Space, large bool, r *
 	if err != nil {
 		return nil, nil, err
 	}
-	means, scales, err := m.at(ctx, m.latent, batch.Probits)
-	if err != nil {
-		return nil, nil, err
-	}
 	if e.Weights, _, e.ScaleVariance, err = importance(ctx, s, batch.Proposal, batch.Probits, e.Drawn); err != nil {
 		return nil, nil, err
 	}
 	e.Probits = batch.Probits
-	doubt := distuv.StudentsT{Sigma: 1, Nu: 4} // as an emulator's errors have heavy tails
-	for i, mean := range means {
-		z := mean / scales[i]
-		if e.Chances = append(e.Chances, max(math.Copysign(1, z), 0)); math.Abs(z) < certain {
-			e.Chances[i] = doubt.CDF(z)
-		}
-	}
-	return e, batch.Proposal, nil
+	e.Chances, err = m.chances(ctx, batch.Probits)
+	return e, batch.Proposal, err
 }
 
 // doubts returns each draw's share of the error, which is the best chance with
@@ -246,7 +172,9 @@ func (m *margin) leastSure(ctx context.Context, e *emulation, n int, r *rand.Ran
 	first := lists.Distinct(sampler.Resample(doubts, (n+2)/3, r))
 	left := slices.DeleteFunc(lists.Distinct(sampler.Resample(doubts, considered, r)), func(i int) bool { return slices.Contains(first, i) })
 	for picked = e.Probits.Pick(first); picked.Rows < n && len(left) > 0; {
-		latent, err := m.Latent(ctx, m.Outputs[0], centred(m.space, picked))
+		tried := picked.Clone()
+		tried.Extend(m.failed) // the scale stays large where runs fail, and would draw more there
+		latent, err := m.Latent(ctx, m.Outputs[0], centred(m.space, tried))
 		if err != nil {
 			return picked, err
 		}

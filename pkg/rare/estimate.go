@@ -67,7 +67,7 @@ func (s *Study) Finish(ctx context.Context) (*Findings, error) {
 	}
 	f.Probability = fresh.estimate(func(int) bool { return true })
 	if st.Failures.Total > 0 {
-		f.Failing = fresh.failing()
+		f.Failing = s.failing(fresh)
 	}
 	var held []int
 	for i, weight := range fresh.weights {
@@ -119,7 +119,16 @@ type evidence struct {
 
 // failing returns the chance of a run that fails. The search did not look
 // for those, so the interval allows for one more among the few draws from the prior.
-func (e *evidence) failing() *job.Probability {
+func (s *Study) failing(e *evidence) *job.Probability {
+	if st := &s.state; st.FromPrior != nil && e.priorDraws < float64(st.FromPrior.End-st.FromPrior.First) {
+		reasons := st.Reasons[min(st.FromPrior.First, len(st.Reasons)):min(st.FromPrior.End, len(st.Reasons))]
+		e = &evidence{priorDraws: float64(len(reasons)), failed: make([]float64, len(reasons))}
+		for run, reason := range reasons {
+			if e.weights = append(e.weights, 1/e.priorDraws); reason != "" {
+				e.failed[run] = 1
+			}
+		}
+	}
 	failures := evidence{weights: e.weights, scaleVariance: e.scaleVariance, hits: e.failed, priorDraws: e.priorDraws, unseen: 1 / e.priorDraws}
 	p := failures.estimate(func(int) bool { return true })
 	p.Rough = p.Rough || p.Value < failures.unseen
@@ -144,7 +153,7 @@ func (s *Study) evidence(ctx context.Context, f *Findings) (e *evidence, err err
 		e.weights, logFeasible, e.scaleVariance, err = importance(ctx, s.problem.Space, last.Proposal, e.probits, draws)
 		// Constraints may reject far more of the prior's draws than of the others.
 		e.priorDraws = min(last.PriorShare*math.Exp(-logFeasible), 1) * float64(e.probits.Rows)
-	case st.Emulated: // runs that were placed for an emulator have no weights, and bound nothing
+	case st.Emulated || len(st.Hits) == 0: // runs that were placed for an emulator have no weights, and bound nothing
 		return e, nil
 	default:
 		// Only the first round's proposal owes nothing to the runs. Half of it is the prior.

@@ -12,9 +12,11 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/flow"
@@ -73,6 +75,21 @@ type state struct {
 	Emulated bool
 	// Last describes the last batch, once that has been asked for.
 	Last *lastBatch
+	// FromPrior is the runs that an emulator's search draws from the prior, to count failures.
+	FromPrior *span
+	// Stragglers were made after a run that never was.
+	Stragglers []straggler
+}
+
+// span is the runs from First up to End.
+type span struct{ First, End int }
+
+// A straggler is kept for the user, but is no part of the estimate: the runs that
+// a cancel cuts short are the slow ones, so those beyond them are no fair sample.
+type straggler struct {
+	Number         int
+	Point, Outputs []float64
+	Reason         string
 }
 
 // lastBatch is the runs that give the estimate.
@@ -174,10 +191,14 @@ func (s *Study) Tell(_ context.Context, batch *sim.Batch, answers *sim.Answers) 
 	for run, hit := range hits {
 		reason := answers.Failures[run]
 		if reason == sim.NotRun {
-			break
+			continue
 		} else if reason != "" {
 			st.Failures.Add(reason)
 			floats.Scale(math.NaN(), gaps.Row(run))
+		}
+		if len(st.Hits) < before+run {
+			st.Stragglers = append(st.Stragglers, straggler{batch.First + run, batch.Points.Row(run), answers.Outputs.Row(run), reason})
+			continue
 		}
 		st.Probits.Append(st.Asked.Probits.Row(run))
 		st.Outputs.Append(answers.Outputs.Row(run))
@@ -214,9 +235,17 @@ func (s *Study) margins() []float64 {
 	return margins
 }
 
-// Runs returns every run: its point, its outputs and why it failed, if it did.
-func (s *Study) Runs() (points, outputs rows.Matrix, reasons []string) {
-	return sampler.Points(s.problem.Space, s.state.Probits), s.state.Outputs, s.state.Reasons
+// Runs returns every run that was made: its number, its point, its outputs and why it failed, if it did.
+func (s *Study) Runs() (numbers []int, points, outputs rows.Matrix, reasons []string) {
+	st := &s.state
+	numbers, points = lists.UpTo(len(st.Hits)), sampler.Points(s.problem.Space, st.Probits)
+	outputs, reasons = st.Outputs.Slice(0, st.Outputs.Rows), slices.Clip(st.Reasons)
+	for _, run := range st.Stragglers {
+		points.Append(run.Point)
+		outputs.Append(run.Outputs)
+		numbers, reasons = append(numbers, run.Number), append(reasons, run.Reason)
+	}
+	return numbers, points, outputs, reasons
 }
 
 // Failures tallies the runs that failed.

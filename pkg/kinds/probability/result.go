@@ -27,7 +27,7 @@ const draws = 2000
 
 func (p planner) estimate(ctx context.Context, study *rare.Study, stop driver.Stop, calls int) (*kind.Output, error) {
 	failures := study.Failures()
-	points, outputs, reasons := study.Runs()
+	numbers, points, outputs, reasons := study.Runs()
 	r := &Result{Outcome: job.Outcome{Stopped: stop}, Where: p.where, Regions: []Region{}, Runs: calls, FailedRuns: failures.Total, Failures: failures.Commonest()}
 	if err := failures.AllFailed(points.Rows); err != nil {
 		return nil, err
@@ -54,7 +54,8 @@ func (p planner) estimate(ctx context.Context, study *rare.Study, stop driver.St
 		rng.Shuffle(len(picked), func(i, j int) { picked[i], picked[j] = picked[j], picked[i] })
 		given, regions = sampler.Points(p.Space, found.Probits.Pick(picked)), lists.Pick(regionOf, picked)
 	}
-	made := &runs.Table{Points: points, Seeds: random.RunSeeds(*p.Seed, 0, points.Rows), Failures: reasons, Outputs: p.RunOutputs(outputs)}
+	seeds := random.RunSeeds(*p.Seed, 0, slices.Max(append(numbers, 0))+1)
+	made := &runs.Table{Points: points, Seeds: lists.Pick(seeds, numbers), Failures: reasons, Outputs: p.RunOutputs(outputs)}
 	return &kind.Output{Result: r, Files: map[string][]byte{
 		job.RunsFile: made.Sheet(p.Space).CSV(), DrawsFile: append(p.Space.Sheet(given), table.Column{Name: RegionColumn, Numbers: regions}).CSV(),
 	}}, nil
