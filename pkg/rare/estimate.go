@@ -115,6 +115,8 @@ type evidence struct {
 	// emulation, if not nil, judged the draws, and outcomes has the runs that correct it.
 	emulation *emulation
 	outcomes  []bool
+	// runsFail is set if some runs failed, which those few may by luck not show.
+	runsFail bool
 }
 
 // failing returns the chance of a run that fails. The search did not look
@@ -145,7 +147,7 @@ func (s *Study) evidence(ctx context.Context, f *Findings) (e *evidence, err err
 	case last != nil && len(st.Hits)-last.First >= fewestFresh && last.Emulation != nil:
 		m := last.Emulation
 		f.Emulated = true
-		return &evidence{probits: m.Probits, weights: m.Weights, scaleVariance: m.ScaleVariance, hits: m.Chances, failed: make([]float64, m.Drawn), emulation: m, outcomes: st.Hits[last.First:]}, nil
+		return &evidence{probits: m.Probits, weights: m.Weights, scaleVariance: m.ScaleVariance, hits: m.Chances, failed: make([]float64, m.Drawn), emulation: m, outcomes: st.Hits[last.First:], runsFail: st.Failures.Total > 0}, nil
 	case last != nil && len(st.Hits)-last.First >= fewestFresh:
 		first, e.probits = last.First, st.Probits.Slice(last.First, len(st.Hits))
 		var logFeasible float64
@@ -188,15 +190,22 @@ func (e *evidence) estimate(counts func(draw int) bool) (p job.Probability) {
 	if m := e.emulation; m != nil {
 		p.Hits = 0
 		share := float64(len(m.Picked)) / float64(len(e.outcomes))
-		var steps []float64
+		var (
+			steps          []float64
+			seen, expected float64
+		)
 		for run, hit := range e.outcomes {
 			if i := m.Picked[run]; counts(i) {
 				step, miss := share*m.Weights[i]/m.Odds[i], -m.Chances[i]
 				if hit {
 					miss, p.Hits = miss+1, p.Hits+1
 				}
-				p.Value, variance, steps = p.Value+step*miss, variance+step*step*miss*miss, append(steps, step)
+				p.Value, steps = p.Value+step*miss, append(steps, step)
+				seen, expected = seen+step*step*miss*miss, expected+step*step*m.Chances[i]*(1-m.Chances[i])
 			}
+		}
+		if variance += seen; e.runsFail {
+			variance += max(expected-seen, 0)
 		}
 		if steps != nil {
 			variance += math.Pow(choose.Ranked(steps, len(steps)/2), 2) // for one more run on the wrong side

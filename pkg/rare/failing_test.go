@@ -2,9 +2,11 @@ package rare
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/gamut-sim/gamut/internal/choose"
+	"github.com/gamut-sim/gamut/internal/lists"
 	"github.com/gamut-sim/gamut/internal/testkit"
 )
 
@@ -29,6 +31,16 @@ func TestRunsThatFailLeaveTheEmulatorInTheLead(t *testing.T) {
 		if p := f.Failing; k.name == "external-across" && (p.Lower > tail(0.5) || p.Upper < tail(0.5) || p.Lower == 0) {
 			t.Errorf("the chance of failing is %+v, want %g", p, tail(0.5))
 		}
+	}
+}
+
+func TestFailuresThatTheLastRunsHappenToMissStillWidenTheInterval(t *testing.T) {
+	const runs, chance = 50, 0.95
+	m := &emulation{Weights: slices.Repeat([]float64{1e-6}, 100*runs), Picked: lists.UpTo(runs)}
+	m.Chances, m.Odds = slices.Repeat([]float64{chance}, len(m.Weights)), slices.Repeat([]float64{0.01}, len(m.Weights))
+	e := evidence{weights: m.Weights, hits: m.Chances, emulation: m, outcomes: slices.Repeat([]bool{true}, runs), runsFail: true}
+	if p := e.estimate(func(int) bool { return true }); p.Lower > chance*5e-3 {
+		t.Errorf("got %+v, though all %d runs succeed once in 13 times", p, runs)
 	}
 }
 

@@ -139,8 +139,11 @@ func (m *margin) chances(ctx context.Context, probits rows.Matrix) ([]float64, e
 		return chances, nil
 	}
 	successes, err := m.success.chances(ctx, probits)
-	if err != nil {
-		return nil, err
+	// An emulator takes a few failures at random for specks, and is sure of all between
+	// them. The last runs would then all go to the event's border, and none to its inside.
+	const least, most = 0.02, 0.92
+	for i, success := range successes {
+		chances[i] *= min(max(success, least), most)
 	}
-	return floats.MulTo(chances, chances, successes), nil
+	return chances, err
 }
