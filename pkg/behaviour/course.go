@@ -35,6 +35,8 @@ type course struct {
 	motion motion
 	// unsettled is set if a longer run would end differently.
 	unsettled bool
+	// whole is set if its model's periods are whole numbers of points.
+	whole bool
 	// period is in points, and NaN unless it cycles.
 	level, amplitude, period float64
 }
@@ -169,10 +171,10 @@ func (o *Options) coursesOf(runs int, series func(run int) []float64, resolution
 	if o.Stochastic || o.MayBeStochastic && !showNoNoise(readings) {
 		return lists.Map(readings, reading.withNoise)
 	}
-	courses, likeMap := make([]course, runs), likeMaps(readings)
+	courses, all := make([]course, runs), cadenceOf(readings)
 	parallel.Each(runs, 256, func(_, lo, hi int) {
 		for run := lo; run < hi; run++ {
-			courses[run] = readings[run].withoutNoise(likeMap)
+			courses[run] = readings[run].withoutNoise(all)
 		}
 	})
 	return courses

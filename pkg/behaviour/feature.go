@@ -27,6 +27,8 @@ type feature struct {
 	labels []string
 	// telling features may tell regimes apart. Those that depend on phase do not.
 	telling bool
+	// discrete is set if each value is a kind of its own, as a map's periods are.
+	discrete bool
 	// mute, if set, marks the runs that it is not to tell apart.
 	mute func(run int) bool
 	// scale has the output's log scale, range of interest and resolution.
@@ -96,7 +98,7 @@ func (s *Study) describe() (features []*feature, courses [][]course) {
 		add("", feature{labels: motionWords, telling: true}, func(run int) float64 { return float64(c[run].motion) })
 		add(" level", feature{telling: true, scale: o, mute: func(run int) bool { return c[run].motion != steady && c[run].motion != wanders }}, from(steady, func(c course) float64 { return c.level }))
 		add(" amplitude", feature{telling: true, scale: entropy.Output{Resolution: o.Resolution}}, from(cycles, func(c course) float64 { return c.amplitude }))
-		add(" period", feature{telling: true, scale: entropy.Output{Log: true}}, from(cycles, func(c course) float64 { return c.period * stride }))
+		add(" period", feature{telling: true, discrete: c[0].whole, scale: entropy.Output{Log: true}}, from(cycles, func(c course) float64 { return c.period * stride }))
 	}
 	var numbers []*feature
 	for _, f := range features {

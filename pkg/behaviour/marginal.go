@@ -98,7 +98,7 @@ func (m marginal) exactMass() (limit, bool) {
 	}
 	best := -1
 	for k, tie := range ties {
-		if tie.Runs >= leastRuns && tie.Total > leastChance && (best < 0 || tie.Runs > ties[best].Runs) && (m.distinct <= fewValues || standsOut(ties, k) && outweighs(k)) {
+		if tie.Runs >= leastRuns && tie.Total > leastChance && (best < 0 || tie.Runs > ties[best].Runs) && (m.discrete || m.distinct <= fewValues || standsOut(ties, k) && outweighs(k)) {
 			best = k
 		}
 	}

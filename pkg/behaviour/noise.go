@@ -39,17 +39,40 @@ func showNoNoise(readings []reading) bool {
 	return 10*exact >= alive
 }
 
-// likeMaps reports whether so many cycles repeat exactly that periods must be whole.
-func likeMaps(readings []reading) bool {
-	var cycling, exact int
+// cadence is what all of a model's cycles show of it.
+type cadence struct {
+	// likeMap is set if many repeat exactly, as those of a map or a forced flow do.
+	likeMap bool
+	// whole is set if some repeat within three points. A flow's would be read
+	// more finely, so a long cycle that folds smoothly at a fraction does so by chance.
+	whole bool
+}
+
+func cadenceOf(readings []reading) cadence {
+	var cycling, exact, brief int
 	for _, r := range readings {
-		if r.motion == cycles {
-			if cycling++; r.repeat.exact {
-				exact++
+		if r.motion != cycles {
+			continue
+		}
+		if cycling++; r.repeat.exact {
+			if exact++; r.repeat.lag <= 3 {
+				brief++
 			}
 		}
 	}
-	return 5*exact >= cycling
+	return cadence{likeMap: 5*exact >= cycling, whole: 20*brief > cycling}
+}
+
+// period returns that of a series which folds smoothly at some length. If periods are
+// whole it is the least whole multiple, unless there is none, as on an invariant circle.
+func (c cadence) period(fold float64, y []float64) float64 {
+	const slip = 1e-4 // of a point
+	for k := 1.0; c.whole && k*fold <= float64(len(y))/2; k++ {
+		if whole := math.Round(k * fold); math.Abs(k*fold-whole) < slip {
+			return whole
+		}
+	}
+	return fold
 }
 
 // A doubled cycle needs the first number of its rhythm's periods to show, and a longer one the second.
@@ -62,11 +85,12 @@ func (r reading) periods() float64 { return float64(len(r.y)/2) / r.period }
 const roundingOfFlow = 1e-3
 
 // withoutNoise returns the course of a series that has no noise.
-func (r reading) withoutNoise(likeMap bool) course {
+func (r reading) withoutNoise(all cadence) course {
 	c, rhythm := r.course, r.period
-	likeMap = likeMap || rhythm == 2
+	c.whole = all.whole
+	likeMap := all.likeMap || rhythm == 2
 	if r.repeat.exact || r.repeat.lag > 0 && (likeMap || math.IsNaN(rhythm)) {
-		c.motion, c.period = cycles, leastPeriod(r.y, r.repeat.lag, rhythm)
+		c.motion, c.period = cycles, all.period(leastPeriod(r.y, r.repeat.lag, rhythm), r.y)
 		return c
 	}
 	if !(r.periods() >= 2) {
@@ -81,6 +105,8 @@ func (r reading) withoutNoise(likeMap bool) course {
 		c.motion, c.period = wanders, math.NaN()
 	} else if c.period = past.period(rhythm); likeMap && math.Abs(c.period-math.Round(c.period)) < 0.03*c.period {
 		c.period = math.Round(c.period)
+	} else {
+		c.period = all.period(c.period, r.y)
 	}
 	c.unsettled = c.unsettled || irregular && r.periods() < enoughPeriods
 	return c

@@ -85,6 +85,18 @@ func TestTheLogisticMapHasItsKnownPeriods(t *testing.T) {
 	}
 }
 
+func TestAMapsLongCycleIsNoFractionOfItself(t *testing.T) {
+	series := func(run int) []float64 {
+		y := make([]float64, 400)
+		for i := range y {
+			y[i] = math.Cos(2 * math.Pi * float64(i) / []float64{16. / 5, 2}[run])
+		}
+		return y
+	}
+	testkit.Near(t, "the period alone", new(Options).coursesOf(1, series, 0)[0].period, 3.2, 1e-6)
+	testkit.Near(t, "that beside a cycle of two", new(Options).coursesOf(2, series, 0)[0].period, 16, 0)
+}
+
 func TestAPeriodNeedBeNoWholeNumberOfPoints(t *testing.T) {
 	for _, rhythm := range []float64{4.3, 40. / 7, 12.5, 17.21} {
 		for beats := 1.0; beats <= 3; beats++ {

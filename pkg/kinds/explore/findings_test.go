@@ -98,6 +98,10 @@ model: {steps: 200, states: [{name: x, initial: 0.3, next: "r*x*(1 - x)"}], outp
 		}
 	}
 	e.Between("the probability of chaos", chaos, 0.36, 0.41)
+	// The period doubles at 1 + √6 and at 3.54409.
+	for name, truth := range map[string]float64{"period at 2": math.Sqrt(6) - 2, "period at 4": 2.54409 - math.Sqrt(6)} {
+		testkit.Near(t, name, e.behaviour(name).Probability.Value, truth, 0.025)
+	}
 }
 
 func TestProbabilitiesMindPriorsConstraintsAndDiscreteParameters(t *testing.T) {
