@@ -1,4 +1,4 @@
-.PHONY: build demo test test-long test-arm64 lint portable tools bench baselines wheel
+.PHONY: build demo test generated test-long test-arm64 lint portable tools bench baselines wheel
 
 export PATH := $(CURDIR)/.tools/env/bin:$(PATH)
 
@@ -18,12 +18,17 @@ wheel:
 demo: build
 	@bin/gamut demo --out out/demo
 
-TESTED = $(shell go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...)
+GENERATORS := deploy/grafana/generate internal/kernels/gen
+TESTED = $(filter-out $(addprefix %/,$(GENERATORS)),$(shell go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...))
 
 # Vetting is left to lint. GOGC makes the compiler a quarter quicker, and the tests a seventh.
 # Each core gets two packages at a time, since many tests wait on a database.
 test:
 	@GOGC=400 go test -vet=off -p $$((2 * $$(getconf _NPROCESSORS_ONLN))) $(TESTED)
+
+# Checks that the assembly and the dashboards are what their generators write. These are slow to compile.
+generated:
+	go test -vet=off $(addprefix ./,$(GENERATORS))
 
 # Needs golangci-lint, ruff and mypy, from your PATH or from `make tools`.
 lint:

@@ -169,6 +169,7 @@ func TestEveryKindResumes(t *testing.T) {
 }
 
 func TestMeasureRunsEveryLoad(t *testing.T) {
+	testkit.Study(t)
 	f, err := Measure(t.Context(), binary, Sizes{Jobs: 10, Polls: 20, Stored: 100, Probes: 2})
 	if err != nil {
 		t.Fatal(err)

@@ -155,7 +155,7 @@ func TestMemoryEstimates(t *testing.T) {
 
 	seeds := testkit.Size[uint64](1, 4)
 	for name, draw := range randomSpecs {
-		if !testkit.Long() && (name == "explore" || name == "sensitivity" || strings.HasPrefix(name, "calibrate ")) {
+		if !testkit.Long() && (name == "explore" || name == "emulate" || name == "sensitivity" || strings.HasPrefix(name, "calibrate ")) {
 			continue
 		}
 		for seed := range seeds {

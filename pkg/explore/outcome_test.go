@@ -52,6 +52,7 @@ func explored(t *testing.T, dim int, p explore.Problem, f sim.Simulator) *explor
 
 // The greatest entropy is ln 2 = 0.69.
 func TestALargeBudgetEvensOutWhatAFitSmoothsOver(t *testing.T) {
+	testkit.Study(t)
 	r := explored(t, 3, explore.Problem{Runs: 50_000, Samples: 20_000, Seed: 1}, function(func(x []float64) float64 {
 		return math.Pow(math.Sin(9*x[0])*math.Sin(9*x[1])*math.Sin(9*x[2]), 3)
 	}))

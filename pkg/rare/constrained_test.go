@@ -28,7 +28,7 @@ var constrained = []struct {
 }
 
 func TestConstraintsDoNotHideTheEvent(t *testing.T) {
-	for _, c := range constrained[:testkit.Size(4, len(constrained))] {
+	for _, c := range constrained[:testkit.Size(2, len(constrained))] {
 		if p := c.studyWithin(t, unit, c.constraints, 1).Probability; p.Lower > c.truth || p.Upper < c.truth || p.Upper > 3*p.Lower {
 			t.Errorf("%s gave %+v, want %g", c.name, p, c.truth)
 		}

@@ -69,6 +69,7 @@ func TestManyRunsResolveWhatTheGlobalPartCannot(t *testing.T) {
 }
 
 func TestManyNoisyRunsAllCount(t *testing.T) {
+	testkit.Study(t)
 	const sd = 0.5
 	noisy, points := wave.withNoise(1, func([]float64) float64 { return sd }), uniform(1000, 2, 2)
 	for name, at := range map[string]rows.Matrix{"few places": repeated(uniform(100, 2, 1), 400), "many places": repeated(uniform(10_000, 2, 1), 4)} {
@@ -83,6 +84,7 @@ func TestManyNoisyRunsAllCount(t *testing.T) {
 }
 
 func TestManyRunsOnAGridOrInClustersDoNotVouchForWhatLiesBetween(t *testing.T) {
+	testkit.Study(t)
 	f := function{dim: 3, at: func(u []float64) float64 { return math.Sin(9*u[0]*u[2]) + math.Abs(u[1]-0.47)*math.Cos(2*u[2]) }}
 	clusters := repeated(uniform(150, 3, 1), 30)
 	for i, u := range uniform(clusters.Rows, 3, 2).Data {

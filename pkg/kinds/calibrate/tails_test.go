@@ -18,6 +18,7 @@ observed: {csv: "t,y\n1,8.3\n2,10.3\n3,19\n4,16\n5,15.6\n7,19.8\n"}
 `
 
 func TestAShortJobReachesAlongAThinArmOfThePosteriorOrSaysNot(t *testing.T) {
+	testkit.Study(t)
 	const seeds, far = 40, 3
 	var all, arm float64
 	var marginals [2][600]float64 // on a grid over each range

@@ -110,6 +110,7 @@ func TestEachMethodNearsAKnownCeiling(t *testing.T) {
 }
 
 func TestAutoTriesPathwiseOnlyWhereTheModelIsSmooth(t *testing.T) {
+	testkit.Study(t)
 	b := kindtest.New(t)
 	for value, want := range map[string]bool{"x1^3": true, "poisson(100*x1^3)": false} {
 		e := explored(b, "", kindtest.UnitCube(1, value)+"budget: {runs: 25000}\nflow: {layers: 1}")

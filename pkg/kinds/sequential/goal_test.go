@@ -11,6 +11,7 @@ import (
 
 	"github.com/gamut-sim/gamut/internal/kindtest"
 	"github.com/gamut-sim/gamut/internal/report"
+	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kinds/sequential"
 )
@@ -126,14 +127,14 @@ func noisyOptimum(b *kindtest.Bench, seed int) (regret float64, held bool) {
 
 func TestANoisyOptimumIsPickedByItsMean(t *testing.T) {
 	b, regrets, missed := kindtest.New(t), []float64(nil), 0.0
-	for seed := range 8 {
+	for seed := range testkit.Size(4, 8) {
 		regret, held := noisyOptimum(b, seed)
 		if regrets = append(regrets, regret); !held {
 			missed++
 		}
 	}
 	b.Between("the median regret, beside noise of 0.1", report.Median(regrets), 0, 0.02)
-	b.Between("the intervals that missed", missed, 0, 2)
+	b.Between("the intervals that missed", missed, 0, testkit.Size(1.0, 2))
 }
 
 // disc returns the share outside a circle of radius 0.3, which is 1 − 0.09π.
