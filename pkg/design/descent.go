@@ -29,6 +29,8 @@ type descentProblem struct {
 	*Sites
 	given, region rows.Matrix
 	kernel        func(*rand.Rand) *gp.Kernel
+	// matrix is kept from move to move, to save making it again.
+	matrix linalg.Matrix
 }
 
 // batch returns how many points of the region a move draws.
@@ -42,7 +44,7 @@ func (s *Sites) moveWork(points int) exact.Work {
 
 // move makes one of so many moves. They shrink to nothing, from a share of the
 // spacing of the points.
-func (d *descent) move(ctx context.Context, c descentProblem, moves int, rng *rand.Rand) {
+func (d *descent) move(ctx context.Context, c *descentProblem, moves int, rng *rand.Rand) {
 	const firstMove, momentum, memory = 0.08, 0.8, 0.95
 	targets, total := c.region, c.given.Rows+d.Unit.Rows
 	if targets.Rows > batch(total) {
@@ -76,14 +78,15 @@ func (d *descent) move(ctx context.Context, c descentProblem, moves int, rng *ra
 // the targets and W = K⁻¹C,
 //
 //	∂ Σ var = Σ (WWᵀ)∘∂K − 2·Σ W∘∂C.
-func (c descentProblem) gradient(ctx context.Context, kernel *gp.Kernel, unit, targets rows.Matrix) []float64 {
+func (c *descentProblem) gradient(ctx context.Context, kernel *gp.Kernel, unit, targets rows.Matrix) []float64 {
 	points := c.Box.Points(unit)
 	points.Extend(c.given)
 	design, n := points.Rows, points.Rows*c.Width()
 	points.Extend(targets)
 	observed := gp.Observe(gp.ByColumn(c.Scaling.Coordinates(points)), c.Slopes, func(point, kind int) bool { return point < design || kind == 0 })
 	all := observed.Len()
-	matrix := linalg.New(all, all)
+	c.matrix.Resize(all, all)
+	matrix := c.matrix
 	kernel.Matrix(matrix, observed)
 	lower, weights := matrix.Slice(0, n, 0, n), matrix.Slice(n, all, 0, n)
 	if linalg.Cholesky(ctx, lower) != nil {
@@ -93,15 +96,15 @@ func (c descentProblem) gradient(ctx context.Context, kernel *gp.Kernel, unit, t
 	variance := 0.0
 	for m := range targets.Rows {
 		variance += matrix.At(n+m, n+m) - kernel.Nugget() - simd.Dot(weights.Row(m), weights.Row(m))
-		clear(matrix.Row(n + m)[n:])
 	}
 	if !(variance > 0) {
 		return nil
 	}
 	linalg.SolveRows(linalg.Trans, lower, weights)
 	linalg.Syrk(linalg.Trans, -1, weights, 0, lower)
-	linalg.Mirror(matrix)
-	gradient := c.byUnit(kernel.PointGradient(matrix, observed), points, unit)
+	linalg.Mirror(lower)
+	linalg.Transpose(matrix.Slice(0, n, n, all), weights)
+	gradient := c.byUnit(kernel.PointGradient(matrix, observed, 0, unit.Rows), points, unit)
 	simd.Scale(gradient, -1/variance, gradient)
 	return gradient
 }

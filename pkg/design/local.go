@@ -255,7 +255,7 @@ func (s *localSearch) descentMoves() int {
 
 // descend makes a tenth of the moves of a descent.
 func (s *localSearch) descend(ctx context.Context, saved *descent) error {
-	c := descentProblem{Sites: s.moving(), given: s.sites.Points.Pick(s.given()), region: s.sites.Points.Pick(s.Region)}
+	c := &descentProblem{Sites: s.moving(), given: s.sites.Points.Pick(s.given()), region: s.sites.Points.Pick(s.Region)}
 	points := c.given.Rows + s.size()
 	if s.Region == nil {
 		unit, err := c.Box.Uniform(ctx, 32*batch(points), s.Seed+int64(saved.Moves)<<32)

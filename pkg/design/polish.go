@@ -102,7 +102,7 @@ func (l logDetFunction) evaluate(ctx context.Context, unit rows.Matrix, bar floa
 		return value, nil
 	}
 	fixed := l.fixed.Rows
-	return value, l.byUnit(l.Kernel.PointGradient(matrix, observed).Slice(fixed, points.Rows), points.Slice(fixed, points.Rows), unit)
+	return value, l.byUnit(l.Kernel.PointGradient(matrix, observed, fixed, points.Rows), points.Slice(fixed, points.Rows), unit)
 }
 
 // byUnit turns a gradient by the coordinates of some points into that by the

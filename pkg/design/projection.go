@@ -8,6 +8,7 @@ import (
 	"github.com/gamut-sim/gamut/internal/kernels/linalg"
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/internal/lists"
+	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/internal/random"
 	"github.com/gamut-sim/gamut/pkg/design/exact"
 	"github.com/gamut-sim/gamut/pkg/gp"
@@ -56,21 +57,51 @@ func (p projected) gaps(dst []float64, from projected, point, first, width int) 
 	simd.AddConst(dst, softening*softening, dst)
 }
 
+// strip is the most points whose working values stay in the first-level cache.
+const strip = 512
+
+// eachStrip calls body with strips of the points, each with its place among them and
+// two vectors as long. It uses all cores if so many passes over the points repay that.
+func (p projected) eachStrip(passes int, body func(part projected, lo, hi int, u, v []float64)) {
+	const entriesPerTask = 1 << 16
+	parallel.Each(p.Len(), strip*(1+entriesPerTask/(strip*passes)), func(_, from, to int) {
+		work := make([]float64, 2*min(strip, to-from))
+		for lo := from; lo < to; lo += strip {
+			hi := min(lo+strip, to)
+			body(projected{p.Slice(lo, hi), p.widths}, lo, hi, work[:hi-lo], work[hi-lo:2*(hi-lo)])
+		}
+	})
+}
+
 // terms sets dst to the criterion's term for a point and each point, times
 // exp(offset + dst). The point's term with itself is 0.
 func (p projected) terms(dst []float64, point int, offset float64) {
-	const widest = 600 // of a logarithm, so that a sum of terms is finite
-	gaps, first := make([]float64, len(dst)), 0
-	for _, width := range p.widths {
-		p.gaps(gaps, p, point, first, width)
-		simd.Log(gaps, gaps)
-		simd.Sub(dst, dst, gaps)
-		first += width
-	}
-	for j, x := range dst {
-		dst[j] = min(max(x+offset, -widest), widest)
-	}
-	simd.Exp(dst, dst)
+	const (
+		widest      = 600 // of a logarithm, so that a sum of terms is finite
+		mostFactors = 64  // in a product of gaps, so that it does not underflow
+	)
+	p.eachStrip(p.Dim(), func(part projected, lo, hi int, product, gaps []float64) {
+		logs, first := dst[lo:hi], 0
+		for widths := range slices.Chunk(p.widths, mostFactors) {
+			for i, width := range widths {
+				if i == 0 {
+					part.gaps(product, p, point, first, width)
+				} else {
+					part.gaps(gaps, p, point, first, width)
+					simd.Mul(product, product, gaps)
+				}
+				first += width
+			}
+			simd.Log(product, product)
+			simd.Sub(logs, logs, product)
+		}
+		if simd.AddConst(logs, offset, logs); simd.GreatestAbs(logs) > widest {
+			for j, x := range logs {
+				logs[j] = min(max(x, -widest), widest)
+			}
+		}
+		simd.Exp(logs, logs)
+	})
 	dst[point] = 0
 }
 
@@ -79,25 +110,31 @@ func (p projected) terms(dst []float64, point int, offset float64) {
 // fewest neighbours. So each is weighted by 1/√(its mean term) along each input.
 type projection struct {
 	projected
-	logWeights, sums, row []float64
-	total                 float64
+	logWeights, sums []float64
+	total            float64
+	// row holds the terms of the site that changed last, which most often comes straight back.
+	row  []float64
+	last int
 }
 
 func newProjection(list, sample projected) *projection {
-	n, first := list.Len(), 0
-	p := &projection{projected: list, logWeights: make([]float64, n), sums: make([]float64, n), row: make([]float64, n)}
-	shares := slices.Repeat([]float64{1 / float64(sample.Len())}, n)
-	for _, width := range list.widths {
-		mean := make([]float64, n)
-		for i := range sample.Len() {
-			list.gaps(p.row, sample, i, first, width)
-			simd.Div(p.row, shares, p.row)
-			simd.Add(mean, mean, p.row)
+	n := list.Len()
+	p := &projection{projected: list, logWeights: make([]float64, n), sums: make([]float64, n), row: make([]float64, n), last: -1}
+	shares := slices.Repeat([]float64{1 / float64(sample.Len())}, strip)
+	list.eachStrip(sample.Len()*list.Dim(), func(part projected, lo, hi int, mean, gaps []float64) {
+		first := 0
+		for _, width := range list.widths {
+			clear(mean)
+			for i := range sample.Len() {
+				part.gaps(gaps, sample, i, first, width)
+				simd.Div(gaps, shares[:len(gaps)], gaps)
+				simd.Add(mean, mean, gaps)
+			}
+			simd.Log(mean, mean)
+			simd.Axpy(p.logWeights[lo:hi], -0.5, mean)
+			first += width
 		}
-		simd.Log(mean, mean)
-		simd.Axpy(p.logWeights, -0.5, mean)
-		first += width
-	}
+	})
 	return p
 }
 
@@ -105,17 +142,24 @@ func (p *projection) add(_, j int)    { p.change(j, 1) }
 func (p *projection) remove(_, j int) { p.change(j, -1) }
 
 func (p *projection) change(j int, sign float64) {
-	copy(p.row, p.logWeights)
-	p.terms(p.row, j, p.logWeights[j])
+	if j != p.last {
+		copy(p.row, p.logWeights)
+		p.terms(p.row, j, p.logWeights[j])
+		p.last = j
+	}
 	p.total += sign * p.sums[j]
 	simd.Axpy(p.sums, sign, p.row)
 }
 
 func (p *projection) losses(dst []float64) {
-	for j, sum := range p.sums {
-		dst[j] = max(p.total+sum, 1e-300)
-	}
-	simd.Log(dst, dst)
+	p.eachStrip(1, func(_ projected, lo, hi int, floor, _ []float64) {
+		part := dst[lo:hi]
+		clear(floor)
+		simd.AddConst(floor, 1e-300, floor)
+		simd.AddConst(part, p.total, p.sums[lo:hi])
+		simd.Max(part, part, floor)
+		simd.Log(part, part)
+	})
 }
 
 func (p *projection) work() exact.Work { return exact.Work(p.Len() * (10 + 4*p.Dim())) }

@@ -3,7 +3,6 @@ package design
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/gamut-sim/gamut/internal/kernels/simd"
 	"github.com/gamut-sim/gamut/pkg/design/exact"
@@ -65,10 +64,10 @@ func (r *replacement) best(incumbent int) int {
 			r.scores[j] = math.Inf(1)
 		}
 	}
-	if r.loss = slices.Min(r.scores); incumbent >= 0 && !(r.loss < r.scores[incumbent]-leastGain) {
+	simd.Scale(r.scores, -1, r.scores)
+	if r.loss = -simd.Greatest(r.scores); incumbent >= 0 && !(r.loss < -r.scores[incumbent]-leastGain) {
 		return incumbent
 	}
-	simd.Scale(r.scores, -1, r.scores)
 	return simd.ArgMax(r.scores)
 }
 

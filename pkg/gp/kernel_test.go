@@ -148,7 +148,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			return sum
 		}
 		k := mustKernel(t, spec, testWidths)
-		for i, got := range k.PointGradient(weights, o).Data {
+		for i, got := range append(k.PointGradient(weights, o, 0, 2).Data, k.PointGradient(weights, o, 2, 5).Data...) {
 			want := differenced(points.Data, i, func(data []float64) float64 { return total(spec, observe(data)) })
 			near(t, spec.Type+" by point", got, want, 1e-5)
 		}

@@ -61,6 +61,9 @@ func (o *Observations) gather(dst, blockRow []float64, n int) {
 // [Kernel.Block].
 func (o *Observations) scatter(weights linalg.Matrix, i int, s *scratch) linalg.Matrix {
 	m, n := 1+len(o.Slopes), o.Points.Len()
+	if m == 1 && o.Len() == n {
+		return weights.Slice(i, i+1, 0, n)
+	}
 	dst := linalg.View(m, m*n, s.zeros(m*m*n))
 	kinds := o.kinds
 	for r := o.starts[i]; r < o.starts[i+1]; r++ {
@@ -72,12 +75,12 @@ func (o *Observations) scatter(weights linalg.Matrix, i int, s *scratch) linalg.
 	return dst
 }
 
-// eachPoint calls body for every point, on all cores if that pays.
-func (o *Observations) eachPoint(body func(i int, s *scratch)) {
+// eachPoint calls body for the points from first to before end, on all cores if that pays.
+func (o *Observations) eachPoint(first, end int, body func(i int, s *scratch)) {
 	const entriesPerChunk = 1 << 15
 	grain := 1 + entriesPerChunk/((1+len(o.Slopes))*(1+o.Len()))
-	parallel.Each(o.Points.Len(), grain, func(_, lo, hi int) {
-		for i := lo; i < hi; i++ {
+	parallel.Each(end-first, grain, func(_, lo, hi int) {
+		for i := first + lo; i < first+hi; i++ {
 			s := borrow()
 			body(i, s)
 			s.release()
@@ -93,7 +96,7 @@ func (k *Kernel) Matrix(dst Matrix, o *Observations) {
 		k.Among(dst, o.Points)
 		return
 	}
-	o.eachPoint(func(i int, s *scratch) {
+	o.eachPoint(0, o.Points.Len(), func(i int, s *scratch) {
 		block := s.matrix(m, m*(i+1))
 		k.Block(block, o.Points.Point(i), o.Points.Slice(0, i+1), o.Slopes)
 		for r := o.starts[i]; r < o.starts[i+1]; r++ {
@@ -151,21 +154,27 @@ func (k *Kernel) CrossGradient(x, weights []float64, o *Observations) []float64 
 // ln θ. W is symmetric, with both triangles set. With W = K⁻¹ these are the
 // gradients of ln det K.
 func (k *Kernel) Gradients(weights Matrix, o *Observations) (byPoint rows.Matrix, byLogTheta []float64) {
-	n := o.Points.Len()
-	byPoint, shares := rows.New(n, o.Points.Dim()), rows.New(n, k.inputs)
-	o.eachPoint(func(i int, s *scratch) {
-		k.pull(byPoint.Row(i), shares.Row(i), o.scatter(weights, i, s), o.Points.Point(i), o.Points, o.Slopes)
-	})
-	simd.Scale(byPoint.Data, 2, byPoint.Data) // a point is in a row and in a column
+	byPoint, shares := k.pullPoints(weights, o, 0, o.Points.Len())
 	byLogTheta = make([]float64, k.inputs)
-	for i := range n {
+	for i := range shares.Rows {
 		simd.Add(byLogTheta, byLogTheta, shares.Row(i))
 	}
 	return byPoint, byLogTheta
 }
 
-// PointGradient returns the first of [Kernel.Gradients].
-func (k *Kernel) PointGradient(weights Matrix, o *Observations) rows.Matrix {
-	byPoint, _ := k.Gradients(weights, o)
+// PointGradient returns the first of [Kernel.Gradients], for the points from
+// first to before end. It reads only their rows of the weights.
+func (k *Kernel) PointGradient(weights Matrix, o *Observations, first, end int) rows.Matrix {
+	byPoint, _ := k.pullPoints(weights, o, first, end)
 	return byPoint
+}
+
+// pullPoints returns the gradients by some points, and their shares of that by ln θ.
+func (k *Kernel) pullPoints(weights Matrix, o *Observations, first, end int) (byPoint, shares rows.Matrix) {
+	byPoint, shares = rows.New(end-first, o.Points.Dim()), rows.New(end-first, k.inputs)
+	o.eachPoint(first, end, func(i int, s *scratch) {
+		k.pull(byPoint.Row(i-first), shares.Row(i-first), o.scatter(weights, i, s), o.Points.Point(i), o.Points, o.Slopes)
+	})
+	simd.Scale(byPoint.Data, 2, byPoint.Data) // a point is in a row and in a column
+	return byPoint, shares
 }
