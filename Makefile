@@ -1,6 +1,6 @@
 .PHONY: build demo test generated test-long test-arm64 lint portable tools bench baselines wheel
 
-export PATH := $(CURDIR)/.tools/env/bin:$(PATH)
+export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/env/bin:$(PATH)
 
 # Everything is compiled as a release is, with no debugging tables, so the tests and the wheel share compiled packages.
 export CGO_ENABLED ?= 0
@@ -61,8 +61,12 @@ bench:
 
 baselines: $(patsubst bench/peers/%.yml,.tools/%/installed,$(wildcard bench/peers/*.yml))
 
-# Installs the linters, and the programs that check deploy/, with micromamba.
-tools: .tools/env/installed
+# Installs the linters, and the programs that check deploy/. Needs micromamba.
+tools: .tools/env/installed .tools/bin/golangci-lint
+
+# Built here, since it refuses code for a later Go than the one that built it.
+.tools/bin/golangci-lint: go.mod
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0 && touch $@
 
 install = micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --file $< && touch $@
 
