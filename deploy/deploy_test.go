@@ -7,7 +7,7 @@ import (
 	"os/exec"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/gamut-sim/gamut/api/apitest"
 	"github.com/gamut-sim/gamut/internal/postgres/pgtest"

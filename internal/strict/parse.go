@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 func parse(data []byte) (*yaml.Node, error) {
@@ -58,20 +59,25 @@ func fromJSON(tokens *json.Decoder) (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &yaml.Node{Kind: yaml.ScalarNode, Value: fmt.Sprint(token)}
-	switch token {
+	scalar := func(tag, value string) (*yaml.Node, error) {
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: tag, Value: value}, nil
+	}
+	switch token := token.(type) {
 	case nil:
-		n.Value = "null"
-	case json.Delim('['):
-		n = &yaml.Node{Kind: yaml.SequenceNode}
-	case json.Delim('{'):
-		n = &yaml.Node{Kind: yaml.MappingNode}
+		return scalar("!!null", "null")
+	case bool:
+		return scalar("!!bool", strconv.FormatBool(token))
+	case json.Number:
+		if _, err := token.Int64(); err == nil && token != "-0" {
+			return scalar("!!int", token.String())
+		}
+		return scalar("!!float", token.String())
+	case string:
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: token, Style: yaml.DoubleQuotedStyle}, nil
 	}
-	if _, isText := token.(string); isText {
-		n.Style = yaml.DoubleQuotedStyle
-	}
-	if n.Kind == yaml.ScalarNode {
-		return n, nil
+	n := &yaml.Node{Kind: yaml.SequenceNode}
+	if token == json.Delim('{') {
+		n.Kind = yaml.MappingNode
 	}
 	for tokens.More() {
 		item, err := fromJSON(tokens)

@@ -3,7 +3,7 @@ package strict
 import (
 	"regexp"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/gamut-sim/gamut/pkg/fault"
 )

@@ -43,6 +43,18 @@ func TestEverySavedFormReadsAsWritten(t *testing.T) {
 	}
 }
 
+// An escaped surrogate pair is no YAML, so it sends a document down another path.
+func TestJSONReadsAlikeWhetherOrNotItIsYAML(t *testing.T) {
+	const text = `{"face": "😀", "all": [null, true, 0, -0, -7, 1.5, 1e3, 1E-2, 9007199254740993, 1e30, 100000000000000000000, "1", "null", {}, []]}`
+	want, err := Plain([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := Plain([]byte(strings.Replace(text, "😀", `\ud83d\ude00`, 1))); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %#v, %v; want %#v", got, err, want)
+	}
+}
+
 func TestFaultsAreAllListed(t *testing.T) {
 	for text, want := range map[string][]string{
 		"rnus: 1\non: maybe\nitems: [{min: .nan}, 3]": {

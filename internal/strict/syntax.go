@@ -2,12 +2,11 @@ package strict
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"regexp"
-	"sort"
-	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // slips are the usual causes of the parser's complaints, which name none.
@@ -17,8 +16,9 @@ var slips = []struct {
 }{
 	{regexp.MustCompile(`cannot start any token|tab character`), regexp.MustCompile(`(?m)^ *\t`), "is indented with a tab; YAML takes only spaces"},
 	{regexp.MustCompile(`cannot start any token`), regexp.MustCompile("(?m)^```"), "is a Markdown fence; delete it"},
+	{regexp.MustCompile(`cannot start any token`), regexp.MustCompile(`[\[,] *-[\],]`), `has a bare dash in a list; write "-"`},
 	{
-		regexp.MustCompile(`escape|hexdecimal`), regexp.MustCompile(`"[^"\n]*\\`),
+		regexp.MustCompile(`escape|hexadecimal`), regexp.MustCompile(`"[^"\n]*\\`),
 		"has a backslash within double quotes; write a path with / or in single quotes",
 	},
 	{regexp.MustCompile(`not allowed|expected`), regexp.MustCompile("(?m)(^ *|[:-])\u00a0"), "has a no-break space; " + retype},
@@ -38,23 +38,20 @@ func explain(err error, data []byte) error {
 			return fmt.Errorf("%w (line %d %s)", err, 1+bytes.Count(data[:at[1]], []byte("\n")), slip.advice)
 		}
 	}
-	return relocate(err, data)
+	return locate(err)
 }
 
-// misfit is the complaint about a line that fits into no block. It comes with
-// the line on which the block began, which may be far above.
-var misfit = regexp.MustCompile(`did not find expected (key|'-' indicator)`)
+// misfit is the complaint about a line that fits into no block.
+var misfit = regexp.MustCompile(`did not find expected (key|'-' indicator)|mapping values are not allowed`)
 
-// relocate moves that complaint to the first line whose addition brings it on.
-func relocate(err error, data []byte) error {
-	complaint := misfit.FindString(err.Error())
-	if complaint == "" {
-		return err
+// locate names the line to look at. The parser may stop far below a bracket that is left open.
+func locate(err error) error {
+	at, ok := errors.AsType[*yaml.LoadError](err)
+	switch {
+	case ok && misfit.MatchString(at.Message):
+		return fmt.Errorf("line %d: %s; check this line's indent and quotes", at.Mark.Line, at.Message)
+	case ok && 0 < at.ContextMark.Line && at.ContextMark.Line < at.Mark.Line:
+		return fmt.Errorf("line %d: %s, %s from line %d", at.Mark.Line, at.Message, at.ContextMsg, at.ContextMark.Line)
 	}
-	lines := bytes.SplitAfter(data, []byte("\n"))
-	line := 1 + sort.Search(len(lines)-1, func(last int) bool {
-		err := yaml.Unmarshal(bytes.Join(lines[:last+1], nil), new(yaml.Node))
-		return err != nil && strings.Contains(err.Error(), complaint)
-	})
-	return fmt.Errorf("line %d: %s; check this line's indent and quotes", line, complaint)
+	return err
 }

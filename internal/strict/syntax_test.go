@@ -16,6 +16,9 @@ func TestSlipsOfTypingAreNamed(t *testing.T) {
 		"a: 1\n# caf\xe9\nb: {}":                  "line 2 is in another encoding",
 		"a: 1\nb:\n  c: 2\n  d: 3\n\n e: 4\nf: 5": "line 6: did not find expected key",
 		"a: 1\nb:\n  - c: 2\n  - c: 3\n  d: 4":    "line 5: did not find expected '-'",
+		"a: 1\nb: [+, -]":                         "line 2 has a bare dash",
+		"a:\n  b:\n    - {\nc: 1}":                "line 4: mapping values are not allowed in this context; check this line's indent",
+		"a: 1\nb: {c: 1\n\n\n":                    "while parsing a flow mapping from line 2",
 		"b: {c: 10,000}":                          "with no comma",
 	} {
 		var target struct {
