@@ -55,7 +55,7 @@ func (s *server) submit(c *call) error {
 func (s *server) listJobs(c *call) error {
 	q := c.query()
 	filter := job.Filter{
-		States: choices(q, "state", job.States), Kinds: choices(q, "kind", kinds.All.Names()),
+		States: q.choices("state", job.States), Kinds: q.choices("kind", kinds.All.Names()),
 		Since: q.time("since"), Before: q.time("before"), Cursor: q.Get("cursor"), Limit: q.pageSize(),
 	}
 	if err := q.faults.Err(); err != nil {

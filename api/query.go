@@ -91,7 +91,7 @@ const (
 )
 
 // choices reads a parameter that may be repeated, or hold a list with commas.
-func choices[S ~string](q *query, name string, allowed []S) (chosen []S) {
+func (q *query) choices[S ~string](name string, allowed []S) (chosen []S) {
 	for _, list := range q.Values[name] {
 		for value := range strings.SplitSeq(list, ",") {
 			if !fault.OneOf(&q.faults, name, S(value), allowed...) {

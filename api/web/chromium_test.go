@@ -75,10 +75,10 @@ func openInChromium(t *testing.T, root context.Context, origin string) window {
 
 func (p chromiumTab) do(steps ...chromedp.Action[chromedp.Void]) {
 	p.Helper()
-	run(p, chromedp.Steps(steps...))
+	p.run(chromedp.Steps(steps...))
 }
 
-func run[T any](p chromiumTab, action chromedp.Action[T]) T {
+func (p chromiumTab) run[T any](action chromedp.Action[T]) T {
 	p.Helper()
 	ctx, cancel := context.WithTimeout(p.ctx, 2*patience)
 	defer cancel()
@@ -97,7 +97,7 @@ func (p chromiumTab) resize(width int) { p.do(chromedp.EmulateViewport(int64(wid
 
 func (p chromiumTab) read(expression string) string {
 	p.Helper()
-	return run(p, chromedp.Evaluate[string](expression, chromedp.EvalAwaitPromise))
+	return p.run(chromedp.Evaluate[string](expression, chromedp.EvalAwaitPromise))
 }
 
 func (p chromiumTab) press(keys string) { p.do(chromedp.KeyEvent(keys)) }
@@ -145,7 +145,7 @@ func (p chromiumTab) photograph(name string) {
 		}
 		p.do(chromedp.EmulateViewport(look.width, 900), chromedp.Sleep(200*time.Millisecond))
 		file := filepath.Join(p.ArtifactDir(), fmt.Sprintf("%s-%s-%d.png", name, look.scheme, look.width))
-		if err := os.WriteFile(file, run(p, chromedp.CaptureScreenshot()), 0o644); err != nil {
+		if err := os.WriteFile(file, p.run(chromedp.CaptureScreenshot()), 0o644); err != nil {
 			p.Fatal(err)
 		}
 	}

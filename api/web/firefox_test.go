@@ -92,7 +92,7 @@ type firefoxTab struct {
 }
 
 func (f *firefox) open(t *testing.T, _ string) window {
-	p := firefoxTab{t, f, command[struct{ Handle string }](firefoxTab{t, f, f.home}, "/window/new", object{"type": "tab"}).Handle}
+	p := firefoxTab{t, f, firefoxTab{t, f, f.home}.command[struct{ Handle string }]("/window/new", object{"type": "tab"}).Handle}
 	t.Cleanup(func() {
 		p.raise()
 		call[any](t, f, http.MethodDelete, "/window", nil)
@@ -108,27 +108,27 @@ func (p firefoxTab) raise() {
 	}
 }
 
-func command[T any](p firefoxTab, path string, body object) T {
+func (p firefoxTab) command[T any](path string, body object) T {
 	p.Helper()
 	p.raise()
 	return call[T](p.T, p.session, http.MethodPost, path, body)
 }
 
-func (p firefoxTab) visit(url string) { command[any](p, "/url", object{"url": url}) }
+func (p firefoxTab) visit(url string) { p.command[any]("/url", object{"url": url}) }
 
-func (p firefoxTab) reload() { command[any](p, "/refresh", object{}) }
+func (p firefoxTab) reload() { p.command[any]("/refresh", object{}) }
 
 func (p firefoxTab) resize(width int) {
-	command[any](p, "/window/rect", object{"width": width, "height": 900})
+	p.command[any]("/window/rect", object{"width": width, "height": 900})
 }
 
 func (p firefoxTab) read(expression string) string {
 	p.Helper()
-	return command[string](p, "/execute/sync", object{"script": "return " + expression, "args": []any{}})
+	return p.command[string]("/execute/sync", object{"script": "return " + expression, "args": []any{}})
 }
 
 func (p firefoxTab) act(device string, actions ...object) {
-	command[any](p, "/actions", object{"actions": []object{{"type": device, "id": device, "actions": actions}}})
+	p.command[any]("/actions", object{"actions": []object{{"type": device, "id": device, "actions": actions}}})
 }
 
 func strokes(keys string) (actions []object) {
@@ -151,8 +151,8 @@ func (p firefoxTab) drag(from, to point) {
 }
 
 func (p firefoxTab) upload(selector, path string) {
-	for _, id := range command[map[string]string](p, "/element", object{"using": "css selector", "value": selector}) {
-		command[any](p, "/element/"+id+"/value", object{"text": path})
+	for _, id := range p.command[map[string]string]("/element", object{"using": "css selector", "value": selector}) {
+		p.command[any]("/element/"+id+"/value", object{"text": path})
 	}
 }
 

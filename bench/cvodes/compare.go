@@ -19,7 +19,6 @@ import (
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/sim/models"
 	"github.com/gamut-sim/gamut/pkg/space"
-	"github.com/gamut-sim/gamut/pkg/table"
 )
 
 // judged is how many of the runs the errors are taken from.
@@ -39,7 +38,7 @@ type comparison struct {
 func newComparison(p problem, b baseline) *comparison {
 	c := &comparison{baseline: b}
 	text := string(must(os.ReadFile(p.file)))
-	c.model = sim.Model{SBML: &sim.SBML{Source: table.Source{CSV: text}}, Duration: &p.duration}
+	c.model = sim.Model{SBML: &sim.SBML{CSV: text}, Duration: &p.duration}
 	for i, state := range b.columns[:b.states] {
 		c.model.Outputs = append(c.model.Outputs, sim.Output{Name: fmt.Sprint("output", i), Value: state})
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/gamut-sim/gamut/bench/internal/cpu"
 	"github.com/gamut-sim/gamut/pkg/engine"
 	"github.com/gamut-sim/gamut/pkg/explore"
-	"github.com/gamut-sim/gamut/pkg/kind"
 	explorejob "github.com/gamut-sim/gamut/pkg/kinds/explore"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
@@ -41,7 +40,7 @@ func explored(ctx context.Context, spec string, seed int64, blackBox bool) (*stu
 		return nil, err
 	}
 	if blackBox {
-		hidden := &explorejob.Spec{Common: kind.Common{Kind: plan.Kind, Seed: &seed, Parameters: plan.Parameters, Budget: plan.Budget, Model: &sim.Model{External: true}}}
+		hidden := &explorejob.Spec{Kind: plan.Kind, Seed: &seed, Parameters: plan.Parameters, Budget: plan.Budget, Model: &sim.Model{External: true}}
 		for _, o := range plan.Model.Outputs {
 			hidden.Model.Outputs = append(hidden.Model.Outputs, sim.Output{Name: o.Name})
 		}

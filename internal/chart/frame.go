@@ -18,7 +18,7 @@ type frame struct {
 }
 
 func newFrame(c surface, r vg.Rectangle, x, y Axis) *frame {
-	return &frame{Canvas: draw.Canvas{Rectangle: r}, surface: c, xAxis: x, yAxis: y, xPlace: x.Placer(), yPlace: y.Placer()}
+	return &frame{Rectangle: r, surface: c, xAxis: x, yAxis: y, xPlace: x.Placer(), yPlace: y.Placer()}
 }
 
 // at returns where a pair of values lies, or the nearest point of the frame.

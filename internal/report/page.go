@@ -56,7 +56,7 @@ type pageFigure struct {
 
 func (r *Report) page(data *Source, figures map[string]*Figure, drawn map[string][]byte) ([]byte, error) {
 	o := r.outline
-	p, err := read(data, func(data *Source) page {
+	p, err := data.read(func(data *Source) page {
 		p := page{
 			Kind: r.Kind, Title: o.Title, Policy: ContentSecurityPolicy, Style: template.CSS(pageCSS),
 			Summary: r.Summary(), Notes: r.Notes,

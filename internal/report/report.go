@@ -147,7 +147,7 @@ func (r *Report) draw(wanted func(file string) bool) (map[string][]byte, error) 
 			if !svg && !png {
 				continue
 			}
-			f, err := read(data, p.plot)
+			f, err := data.read(p.plot)
 			if err != nil {
 				faults = append(faults, fmt.Errorf("drawing %s: %w", p.name, err))
 				continue

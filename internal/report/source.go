@@ -29,7 +29,7 @@ func (r *Report) source() *Source {
 }
 
 // read returns what use makes of the files, or the first fault in reading them.
-func read[T any](s *Source, use func(*Source) T) (T, error) {
+func (s *Source) read[T any](use func(*Source) T) (T, error) {
 	s.err = nil
 	made := use(s)
 	return made, s.err

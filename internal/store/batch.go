@@ -29,7 +29,7 @@ const ours = `WITH ours AS (SELECT id FROM jobs WHERE ` + held + `)`
 // hold the answers to its earlier batches, which are dropped. wanted lists the
 // parameters whose derivatives are asked for.
 func (l *Lease) Post(ctx context.Context, plan *engine.Plan, batch *sim.Batch, wanted []int) (told bool, err error) {
-	told, err = one(ctx, l.store, pgx.RowTo[bool], `SELECT untold = 0 FROM batches WHERE job_id = $1 AND first = $2`, l.Job, batch.First)
+	told, err = l.store.one(ctx, pgx.RowTo[bool], `SELECT untold = 0 FROM batches WHERE job_id = $1 AND first = $2`, l.Job, batch.First)
 	if !errors.Is(err, ErrNotFound) {
 		return told, err
 	}
@@ -107,7 +107,7 @@ func (l *Lease) Answers(ctx context.Context, batch *sim.Batch) (answers []extern
 
 // Protocol returns that of an owner's job, or [external.ErrNotExternal].
 func (s *Store) Protocol(ctx context.Context, owner, id string) (*external.Protocol, error) {
-	encoded, err := one(ctx, s, pgx.RowTo[[]byte],
+	encoded, err := s.one(ctx, pgx.RowTo[[]byte],
 		`SELECT coalesce(batches.spec, jobs.spec) FROM jobs LEFT JOIN batches ON job_id = id WHERE id = $1 AND owner = $2`, text(id), owner)
 	if err != nil {
 		return nil, err

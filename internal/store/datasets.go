@@ -18,10 +18,10 @@ func toDataset(row pgx.CollectableRow) (job.Dataset, error) {
 
 // OpenDataset opens a table as it was uploaded, and returns its size once unzipped.
 func (s *Store) OpenDataset(ctx context.Context, owner, id string) (file *File, unzipped int64, err error) {
-	stored, err := one(ctx, s, pgx.RowToStructByPos[struct{ Size, Unzipped int64 }],
+	stored, err := s.one(ctx, pgx.RowToStructByPos[struct{ Size, Unzipped int64 }],
 		`SELECT size, unzipped FROM datasets WHERE owner = $1 AND id = $2 AND size >= 0`, owner, text(id))
 	return &File{Size: stored.Size, part: func(ctx context.Context, number int) ([]byte, error) {
-		return one(ctx, s, pgx.RowTo[[]byte], `SELECT data FROM dataset_parts WHERE owner = $1 AND dataset_id = $2 AND part = $3`, owner, id, number)
+		return s.one(ctx, pgx.RowTo[[]byte], `SELECT data FROM dataset_parts WHERE owner = $1 AND dataset_id = $2 AND part = $3`, owner, id, number)
 	}}, stored.Unzipped, err
 }
 
@@ -39,7 +39,7 @@ func (s *Store) ReadDataset(ctx context.Context, owner, id string, weigh Weigh) 
 
 // Datasets lists at most limit of an owner's datasets, from after the cursor.
 func (s *Store) Datasets(ctx context.Context, owner, cursor string, limit int) (job.DatasetPage, error) {
-	found, err := collect(ctx, s, toDataset, `SELECT `+datasetColumns+` FROM datasets WHERE owner = $1 AND id > $2 AND size >= 0 ORDER BY id LIMIT $3`,
+	found, err := s.collect(ctx, toDataset, `SELECT `+datasetColumns+` FROM datasets WHERE owner = $1 AND id > $2 AND size >= 0 ORDER BY id LIMIT $3`,
 		owner, text(cursor), limit+1)
 	if err != nil || len(found) <= limit {
 		return job.DatasetPage{Datasets: found}, err

@@ -33,7 +33,7 @@ type Head struct {
 // Heads returns the next job of each owner in a queue, the oldest first. It
 // passes over the listed jobs.
 func (s *Store) Heads(ctx context.Context, queue Queue, except []string) ([]Head, error) {
-	return collect(ctx, s, pgx.RowToStructByPos[Head],
+	return s.collect(ctx, pgx.RowToStructByPos[Head],
 		`WITH `+heads+` SELECT id, owner, lane, memory, lapses, running FROM heads ORDER BY queued_at`, queue, except)
 }
 
@@ -52,7 +52,7 @@ type Rivals struct {
 // Rivals looks at the jobs that have waited for longer than a free worker takes.
 // Of one owner's jobs, only the last in priority is asked to even things out.
 func (l *Lease) Rivals(ctx context.Context) (Rivals, error) {
-	return one(ctx, l.store, pgx.RowToStructByPos[Rivals], `
+	return l.store.one(ctx, pgx.RowToStructByPos[Rivals], `
 		WITH `+heads+`, ours AS (
 			SELECT owner, priority, (SELECT count(*) FROM running WHERE owner = jobs.owner) AS running,
 				id = (SELECT id FROM jobs AS sibling JOIN running USING (id, owner) WHERE owner = jobs.owner

@@ -33,7 +33,7 @@ const finalFiles = `files JOIN jobs ON id = job_id AND jobs.epoch = files.epoch
 // FileList returns the stored files of a job, or a [NoResultError].
 func (s *Store) FileList(ctx context.Context, owner, id string) ([]job.File, error) {
 	list := func() ([]job.File, error) {
-		return collect(ctx, s, pgx.RowToStructByPos[job.File],
+		return s.collect(ctx, pgx.RowToStructByPos[job.File],
 			`SELECT name, sum(length(data)) FROM `+finalFiles+` GROUP BY name ORDER BY name`, text(id), owner)
 	}
 	files, err := list()
@@ -81,13 +81,13 @@ type File struct {
 // OpenFile gives [fs.ErrNotExist] if the job has a result but no such file.
 func (s *Store) OpenFile(ctx context.Context, owner, id, name string) (*File, error) {
 	open := func() ([]*File, error) {
-		return collect(ctx, s, func(row pgx.CollectableRow) (*File, error) {
+		return s.collect(ctx, func(row pgx.CollectableRow) (*File, error) {
 			var short []byte // comes at once, which saves most files a query
 			f := &File{part: func(ctx context.Context, number int) ([]byte, error) {
 				if short != nil && number == 0 {
 					return short, nil
 				}
-				return one(ctx, s, pgx.RowTo[[]byte], `SELECT data FROM `+finalFiles+` AND name = $3 AND part = $4`, id, owner, name, number)
+				return s.one(ctx, pgx.RowTo[[]byte], `SELECT data FROM `+finalFiles+` AND name = $3 AND part = $4`, id, owner, name, number)
 			}}
 			return f, row.Scan(&short, &f.Size)
 		}, `SELECT CASE WHEN length(data) < 1 << 18 THEN data END, (SELECT sum(length(data)) FROM files WHERE job_id = id AND epoch = jobs.epoch AND name = $3)

@@ -39,13 +39,13 @@ func toStatus(row pgx.CollectableRow) (job.Status, error) { return scanStatus(ro
 
 // Spec returns a job's spec as JSON, with its defaults filled in.
 func (s *Store) Spec(ctx context.Context, owner, id string) ([]byte, error) {
-	return one(ctx, s, pgx.RowTo[[]byte], `SELECT spec FROM jobs WHERE id = $1 AND owner = $2`, text(id), owner)
+	return s.one(ctx, pgx.RowTo[[]byte], `SELECT spec FROM jobs WHERE id = $1 AND owner = $2`, text(id), owner)
 }
 
 // Submitted returns a job's spec as it was sent. For a job from before that was
 // kept, it returns the spec with its defaults.
 func (s *Store) Submitted(ctx context.Context, owner, id string) ([]byte, error) {
-	return one(ctx, s, pgx.RowTo[[]byte], `SELECT coalesce(submitted, spec) FROM jobs WHERE id = $1 AND owner = $2`, text(id), owner)
+	return s.one(ctx, pgx.RowTo[[]byte], `SELECT coalesce(submitted, spec) FROM jobs WHERE id = $1 AND owner = $2`, text(id), owner)
 }
 
 // Jobs lists an owner's jobs. Its time depends on f.Limit, which must be
@@ -58,7 +58,7 @@ func (s *Store) Jobs(ctx context.Context, owner string, f job.Filter) (job.Page,
 	if !f.Before.IsZero() && !f.Before.After(end.created) {
 		end = cursor{created: f.Before}
 	}
-	jobs, err := collect(ctx, s, toStatus, `
+	jobs, err := s.collect(ctx, toStatus, `
 		SELECT `+statusColumns+` FROM jobs WHERE id = ANY (ARRAY(
 			SELECT id FROM unnest($2::text[]) AS s, unnest($3::text[]) AS k, LATERAL (
 				SELECT created_at, id FROM jobs

@@ -46,7 +46,7 @@ type Lease struct {
 // Claim spends a ticket on the lease of a queued job, for a duration by the
 // database's clock. It gives [ErrNotFound] if the job is no longer in that queue.
 func (s *Store) Claim(ctx context.Context, q Queued, ticket int64, duration time.Duration) (*Lease, error) {
-	return one(ctx, s, func(row pgx.CollectableRow) (*Lease, error) {
+	return s.one(ctx, func(row pgx.CollectableRow) (*Lease, error) {
 		l := &Lease{Job: q.Job, Queue: q.Queue, store: s, duration: duration}
 		return l, row.Scan(&l.Kind, &l.Stalls, &l.Progress, &l.Cancelling, &l.Queued, &l.owner, &l.spec, &l.epoch, &l.checkpoint)
 	}, `
@@ -65,7 +65,7 @@ func (l *Lease) Plan(ctx context.Context) (*engine.Plan, error) {
 // Renew extends the lease, records progress, and reports whether the owner has
 // cancelled the job.
 func (l *Lease) Renew(ctx context.Context, p driver.Progress) (cancelling bool, err error) {
-	cancelling, err = one(ctx, l.store, pgx.RowTo[bool],
+	cancelling, err = l.store.one(ctx, pgx.RowTo[bool],
 		`UPDATE jobs SET lease_until = now() + $3, progress = $4 WHERE `+held+` RETURNING cancelling`, l.Job, l.epoch, l.duration, p)
 	return cancelling, lost(err)
 }

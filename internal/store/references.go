@@ -89,7 +89,7 @@ func (s *Store) remove(ctx context.Context, from, column, owner, id string) erro
 	defer cancel()
 	deleted, err := s.pool.Exec(ctx, `DELETE FROM `+from+` WHERE owner = $1 AND id = $2`, owner, text(id))
 	if missingReference(err) {
-		by, err := one(ctx, s, pgx.RowTo[string], `SELECT job_id FROM needs WHERE owner = $1 AND `+column+` = $2 LIMIT 1`, owner, id)
+		by, err := s.one(ctx, pgx.RowTo[string], `SELECT job_id FROM needs WHERE owner = $1 AND `+column+` = $2 LIMIT 1`, owner, id)
 		if errors.Is(err, ErrNotFound) {
 			return s.remove(ctx, from, column, owner, id) // that job has just ended
 		} else if err != nil {

@@ -155,7 +155,7 @@ func (s *Store) Trade(ctx context.Context, owner, id string, t job.Trade) (share
 
 // CallForHelp leaves a call, unless the job is not sharing or has one waiting.
 func (s *Store) CallForHelp(ctx context.Context, call Call) error {
-	needed, err := one(ctx, s, pgx.RowTo[bool], `SELECT EXISTS (`+sharing+`)
+	needed, err := s.one(ctx, pgx.RowTo[bool], `SELECT EXISTS (`+sharing+`)
 		AND NOT EXISTS (SELECT FROM river_job WHERE state = 'available' AND queue = $2 AND args->>'job' = $1)`, call.Job, HelpQueue)
 	if err != nil || !needed {
 		return err

@@ -25,7 +25,7 @@ func text(s string) string {
 }
 
 // collect runs a brief query and scans each row.
-func collect[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {
+func (s *Store) collect[T any](ctx context.Context, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {
 	ctx, cancel := brief(ctx)
 	defer cancel()
 	rows, err := s.pool.Query(ctx, sql, args...)
@@ -36,8 +36,8 @@ func collect[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql st
 }
 
 // one is collect for a query of one row, and gives ErrNotFound if there is none.
-func one[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql string, args ...any) (T, error) {
-	found, err := collect(ctx, s, scan, sql, args...)
+func (s *Store) one[T any](ctx context.Context, scan pgx.RowToFunc[T], sql string, args ...any) (T, error) {
+	found, err := s.collect(ctx, scan, sql, args...)
 	if err == nil && len(found) == 0 {
 		err = ErrNotFound
 	}

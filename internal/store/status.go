@@ -64,7 +64,7 @@ func (s *Store) answer(ctx context.Context, p *poll) {
 
 	p.found = make(map[ownedJob]job.Status, len(p.ids))
 	// The subqueries hide the number of ids and pin the index, so that one plan serves for good.
-	_, p.err = collect(ctx, s, func(row pgx.CollectableRow) (struct{}, error) {
+	_, p.err = s.collect(ctx, func(row pgx.CollectableRow) (struct{}, error) {
 		var owner string
 		status, err := scanStatus(row, &owner)
 		p.found[ownedJob{owner, status.ID}] = status

@@ -52,7 +52,7 @@ func (f fixture) exec(sql string, args ...any) {
 
 func (f fixture) count(from string, args ...any) int {
 	f.t.Helper()
-	n, err := one(f.t.Context(), f.Store, pgx.RowTo[int], "SELECT count(*) FROM "+from, args...)
+	n, err := f.one(f.t.Context(), pgx.RowTo[int], "SELECT count(*) FROM "+from, args...)
 	f.check(err)
 	return n
 }
@@ -68,7 +68,7 @@ func (f fixture) submit(spec string) string {
 func (f fixture) take(id string) (Queued, int64) {
 	f.t.Helper()
 	job := Queued{Job: id}
-	taken, err := collect(f.t.Context(), f.Store, func(row pgx.CollectableRow) (ticket int64, err error) {
+	taken, err := f.collect(f.t.Context(), func(row pgx.CollectableRow) (ticket int64, err error) {
 		err = row.Scan(&ticket, &job.Queue)
 		return ticket, err
 	}, `UPDATE river_job SET state = 'running', attempted_at = now() WHERE state = 'available' AND kind = 'ticket' AND args->>'job' = $1 RETURNING id, queue`, id)

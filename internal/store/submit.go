@@ -94,7 +94,7 @@ func (s *Store) repeated(ctx context.Context, sub Submission) (job.Status, error
 		return job.Status{}, ErrNotFound
 	}
 	var first []byte
-	status, err := one(ctx, s, func(row pgx.CollectableRow) (job.Status, error) { return scanStatus(row, &first) },
+	status, err := s.one(ctx, func(row pgx.CollectableRow) (job.Status, error) { return scanStatus(row, &first) },
 		`SELECT `+statusColumns+`, request FROM jobs WHERE owner = $1 AND idempotency_key = $2`, sub.Owner, key)
 	if err == nil && !bytes.Equal(first, request) {
 		err = ErrKeyReused

@@ -34,19 +34,19 @@ func (s *Store) CreateToken(ctx context.Context, owner string) (token Token, sec
 	}
 	// With 130 random bits, a secret needs no salt and no slow hash.
 	secret = "gamut_" + rand.Text()
-	token, err = one(ctx, s, pgx.RowToStructByPos[Token],
+	token, err = s.one(ctx, pgx.RowToStructByPos[Token],
 		`INSERT INTO tokens (id, owner, hash) VALUES ($1, $2, $3) RETURNING `+tokenColumns, newID(), owner, hash(secret))
 	return token, secret, err
 }
 
 // Tokens lists all tokens, the oldest first.
 func (s *Store) Tokens(ctx context.Context) ([]Token, error) {
-	return collect(ctx, s, pgx.RowToStructByPos[Token], `SELECT `+tokenColumns+` FROM tokens ORDER BY created_at`)
+	return s.collect(ctx, pgx.RowToStructByPos[Token], `SELECT `+tokenColumns+` FROM tokens ORDER BY created_at`)
 }
 
 // RevokeToken ends a token. Its owner's jobs and datasets stay.
 func (s *Store) RevokeToken(ctx context.Context, id string) error {
-	_, err := one(ctx, s, pgx.RowTo[string], `UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1 RETURNING id`, text(id))
+	_, err := s.one(ctx, pgx.RowTo[string], `UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1 RETURNING id`, text(id))
 	return err
 }
 
@@ -55,7 +55,7 @@ func (s *Store) RevokeToken(ctx context.Context, id string) error {
 // does not open the service again.
 func (s *Store) Owner(ctx context.Context, secret string) (string, error) {
 	if secret == "" {
-		return one(ctx, s, pgx.RowTo[string], `SELECT $1::text WHERE NOT EXISTS (SELECT FROM tokens)`, LocalOwner)
+		return s.one(ctx, pgx.RowTo[string], `SELECT $1::text WHERE NOT EXISTS (SELECT FROM tokens)`, LocalOwner)
 	}
-	return one(ctx, s, pgx.RowTo[string], `SELECT owner FROM tokens WHERE hash = $1 AND revoked_at IS NULL`, hash(secret))
+	return s.one(ctx, pgx.RowTo[string], `SELECT owner FROM tokens WHERE hash = $1 AND revoked_at IS NULL`, hash(secret))
 }

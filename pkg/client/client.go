@@ -125,7 +125,7 @@ func readBody(resp *http.Response) ([]byte, error) {
 }
 
 // decode is read for an answer in JSON.
-func decode[T any](ctx context.Context, c *Client, r request) (value T, err error) {
+func (c *Client) decode[T any](ctx context.Context, r request) (value T, err error) {
 	data, err := c.read(ctx, r)
 	if err == nil {
 		err = json.Unmarshal(data, &value)

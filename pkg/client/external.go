@@ -15,7 +15,7 @@ import (
 // some. If its answer is lost on the way, the runs stay leased and counted until
 // [Client.Release] or the end of their lease.
 func (c *Client) Ask(ctx context.Context, id string, ask job.Ask, wait time.Duration) (job.Offer, error) {
-	return decode[job.Offer](ctx, c, askRequest(id, ask, wait))
+	return c.decode[job.Offer](ctx, askRequest(id, ask, wait))
 }
 
 // AskPacked is [Client.Ask] for many quick runs. It returns them as one batch, in the packed form.
@@ -37,38 +37,38 @@ func askRequest(id string, ask job.Ask, wait time.Duration) request {
 
 // Tell returns answers, which are on the service's disk when it does.
 func (c *Client) Tell(ctx context.Context, id string, replies []job.Reply) (job.Receipt, error) {
-	return post[job.Receipt](ctx, c, jobPath(id, "/tell"), nil, replies)
+	return c.post[job.Receipt](ctx, jobPath(id, "/tell"), nil, replies)
 }
 
 // TellText is [Client.Tell] for answers that are written already, as JSON or as a table.
 func (c *Client) TellText(ctx context.Context, id string, answers []byte) (job.Receipt, error) {
-	return decode[job.Receipt](ctx, c, request{method: http.MethodPost, path: jobPath(id, "/tell"), body: answers})
+	return c.decode[job.Receipt](ctx, request{method: http.MethodPost, path: jobPath(id, "/tell"), body: answers})
 }
 
 // Renew sets the leases on a client's runs to end a duration from now.
 func (c *Client) Renew(ctx context.Context, id, client string, runs []int, lease time.Duration) (job.Holding, error) {
-	return post[job.Holding](ctx, c, jobPath(id, "/renew"), url.Values{"client": {client}, "lease": {lease.String()}}, job.RunList{Runs: runs})
+	return c.post[job.Holding](ctx, jobPath(id, "/renew"), url.Values{"client": {client}, "lease": {lease.String()}}, job.RunList{Runs: runs})
 }
 
 // Retry counts another call for each of a client's runs that the budget allows.
 func (c *Client) Retry(ctx context.Context, id, client string, runs []int) (job.Holding, error) {
-	return post[job.Holding](ctx, c, jobPath(id, "/retry"), url.Values{"client": {client}}, job.RunList{Runs: runs})
+	return c.post[job.Holding](ctx, jobPath(id, "/retry"), url.Values{"client": {client}}, job.RunList{Runs: runs})
 }
 
 // Release hands back all of a client's untold runs but those to keep, as never made.
 func (c *Client) Release(ctx context.Context, id, client string, keep []int) (job.Holding, error) {
-	return post[job.Holding](ctx, c, jobPath(id, "/release"), url.Values{"client": {client}}, job.RunList{Runs: keep})
+	return c.post[job.Holding](ctx, jobPath(id, "/release"), url.Values{"client": {client}}, job.RunList{Runs: keep})
 }
 
 // Trade brings answers to runs of the model in a job's spec, and leases more.
 func (c *Client) Trade(ctx context.Context, id string, trade job.Trade) (job.Share, error) {
-	return post[job.Share](ctx, c, jobPath(id, "/trade"), nil, trade)
+	return c.post[job.Share](ctx, jobPath(id, "/trade"), nil, trade)
 }
 
-func post[T any](ctx context.Context, c *Client, path string, query url.Values, value any) (T, error) {
+func (c *Client) post[T any](ctx context.Context, path string, query url.Values, value any) (T, error) {
 	body, err := json.Marshal(value)
 	if err != nil {
 		return *new(T), err
 	}
-	return decode[T](ctx, c, request{method: http.MethodPost, path: path, query: query, body: body})
+	return c.decode[T](ctx, request{method: http.MethodPost, path: path, query: query, body: body})
 }

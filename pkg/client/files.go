@@ -12,7 +12,7 @@ import (
 
 // FileList names the files of a job that has a result.
 func (c *Client) FileList(ctx context.Context, id string) ([]job.File, error) {
-	list, err := decode[job.FileList](ctx, c, request{method: http.MethodGet, path: jobPath(id, "/files")})
+	list, err := c.decode[job.FileList](ctx, request{method: http.MethodGet, path: jobPath(id, "/files")})
 	return list.Files, err
 }
 
@@ -34,12 +34,12 @@ func (c *Client) Files(ctx context.Context, id string) job.Files {
 
 // Upload stores a table, for specs to name as {dataset: ID}.
 func (c *Client) Upload(ctx context.Context, table []byte) (job.Dataset, error) {
-	return decode[job.Dataset](ctx, c, request{method: http.MethodPost, path: "/v1/datasets", body: table})
+	return c.decode[job.Dataset](ctx, request{method: http.MethodPost, path: "/v1/datasets", body: table})
 }
 
 // Datasets returns one page of the caller's datasets. Both arguments may be zero.
 func (c *Client) Datasets(ctx context.Context, cursor string, limit int) (job.DatasetPage, error) {
-	return decode[job.DatasetPage](ctx, c, request{method: http.MethodGet, path: "/v1/datasets", query: pageQuery(cursor, limit)})
+	return c.decode[job.DatasetPage](ctx, request{method: http.MethodGet, path: "/v1/datasets", query: pageQuery(cursor, limit)})
 }
 
 // DeleteDataset removes a dataset.
@@ -50,7 +50,7 @@ func (c *Client) DeleteDataset(ctx context.Context, id string) error {
 
 // Models lists the bundled models.
 func (c *Client) Models(ctx context.Context) ([]job.BundledModel, error) {
-	list, err := decode[job.ModelList](ctx, c, request{method: http.MethodGet, path: "/v1/models"})
+	list, err := c.decode[job.ModelList](ctx, request{method: http.MethodGet, path: "/v1/models"})
 	return list.Models, err
 }
 

@@ -41,12 +41,12 @@ func (c *Client) Submit(ctx context.Context, spec []byte, o SubmitOptions) (job.
 	if o.Wait > 0 {
 		r.query.Set("wait", o.Wait.String())
 	}
-	return decode[job.Status](ctx, c, r)
+	return c.decode[job.Status](ctx, r)
 }
 
 // Job returns a job's status.
 func (c *Client) Job(ctx context.Context, id string) (job.Status, error) {
-	return decode[job.Status](ctx, c, request{method: http.MethodGet, path: jobPath(id, "")})
+	return c.decode[job.Status](ctx, request{method: http.MethodGet, path: jobPath(id, "")})
 }
 
 // Spec returns a job's spec, with its defaults filled in.
@@ -62,7 +62,7 @@ func (c *Client) Submitted(ctx context.Context, id string) ([]byte, error) {
 // Wait returns a job's status once it has ended, in whatever state.
 func (c *Client) Wait(ctx context.Context, id string) (job.Status, error) {
 	for {
-		status, err := decode[job.Status](ctx, c, request{method: http.MethodGet, path: jobPath(id, ""), query: url.Values{"wait": {longPoll}}})
+		status, err := c.decode[job.Status](ctx, request{method: http.MethodGet, path: jobPath(id, ""), query: url.Values{"wait": {longPoll}}})
 		if err != nil || status.State.Ended() {
 			return status, err
 		}
@@ -119,7 +119,7 @@ func (c *Client) Jobs(ctx context.Context, f job.Filter) (job.Page, error) {
 			query.Set(name, t.Format(time.RFC3339Nano))
 		}
 	}
-	return decode[job.Page](ctx, c, request{method: http.MethodGet, path: "/v1/jobs", query: query})
+	return c.decode[job.Page](ctx, request{method: http.MethodGet, path: "/v1/jobs", query: query})
 }
 
 func pageQuery(cursor string, limit int) url.Values {
@@ -135,7 +135,7 @@ func pageQuery(cursor string, limit int) url.Values {
 
 // Cancel stops a job. [Client.Wait] then tells when its best result is stored.
 func (c *Client) Cancel(ctx context.Context, id string) (job.Status, error) {
-	return decode[job.Status](ctx, c, request{method: http.MethodPost, path: jobPath(id, "/cancel")})
+	return c.decode[job.Status](ctx, request{method: http.MethodPost, path: jobPath(id, "/cancel")})
 }
 
 // Delete removes a job and its files.

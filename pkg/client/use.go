@@ -42,7 +42,7 @@ func (c *Client) Probability(ctx context.Context, id, where string) (job.Probabi
 	if err != nil {
 		return job.Probability{}, err
 	}
-	return decode[job.Probability](ctx, c, request{method: http.MethodPost, path: jobPath(id, "/probability"), body: body})
+	return c.decode[job.Probability](ctx, request{method: http.MethodPost, path: jobPath(id, "/probability"), body: body})
 }
 
 // Density adds the log density of a finished exploration's proposal to a table

@@ -15,7 +15,7 @@ func Example() {
 	scaling, _ := gp.NewScaling(gp.SpaceAxes(line), gp.Bounds)
 	kernel, _ := gp.NewKernel(gp.KernelSpec{Type: gp.Exponential}, scaling.Widths())
 	problem, sites := design.Placement{
-		Process:    design.Process{Kernel: kernel, Scaling: scaling},
+		Kernel: kernel, Scaling: scaling,
 		Candidates: design.Grid(line, 11),
 		Kept:       rows.Of([]float64{1}),
 	}.Problem(3)

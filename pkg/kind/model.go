@@ -130,7 +130,7 @@ func (p *Plan) OutputColumns() []runs.OutputColumns {
 func (p *Planner) RunOutputs(values rows.Matrix) (outputs []runs.Output) {
 	model := p.OutputColumns()
 	for j, column := range p.Traits.Outputs {
-		outputs = append(outputs, runs.Output{Name: column.Name, Estimates: runs.Estimates{Values: values.Column(j)}, Choices: model[column.Output].Choices})
+		outputs = append(outputs, runs.Output{Name: column.Name, Values: values.Column(j), Choices: model[column.Output].Choices})
 	}
 	return outputs
 }

@@ -54,7 +54,7 @@ func (r Registry) Of(value any) *Kind {
 }
 
 // unknown reads the shared fields of a spec whose kind is at fault.
-var unknown = &Kind{Implementation: Implementation{NewSpec: func() Spec { return new(Common) }}}
+var unknown = &Kind{NewSpec: func() Spec { return new(Common) }}
 
 // Parse reads a spec in YAML or JSON. With a [fault.List] it also returns all
 // that it could read, so that the rest can be checked in the same pass.

@@ -118,7 +118,7 @@ func (r *Reader) readOutput(name string, inputs []string, want Wanted) (Output, 
 	}
 	if choices := want.Choices[name]; choices != nil {
 		indices, err := LabelIndices(r.Table, column, choices)
-		return Output{Name: name, Estimates: Estimates{Values: indices}, Choices: choices}, err
+		return Output{Name: name, Values: indices, Choices: choices}, err
 	}
 	var faults fault.List
 	read := func(name string) (e Estimates) {

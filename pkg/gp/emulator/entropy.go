@@ -73,7 +73,7 @@ func (p *Process) plan(coordinates rows.Matrix, slopes []int, alone bool) *Proce
 	if !p.Kernel.Differentiable() || p.valuesOnly {
 		slopes = nil
 	}
-	plan := &Process{Name: p.Name, Covariance: p.Covariance, Spread: p.Spread, Runs: Runs{Centre: p.Centre, Scale: p.Scale}}
+	plan := &Process{Name: p.Name, Covariance: p.Covariance, Spread: p.Spread, Centre: p.Centre, Scale: p.Scale}
 	plan.Slopes, plan.Noise, plan.Jitter = slices.Clone(p.Slopes), slices.Clone(p.Noise), max(p.Jitter, planJitter)
 	for _, c := range slopes {
 		if !slices.Contains(plan.Slopes, c) {

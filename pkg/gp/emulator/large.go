@@ -147,7 +147,7 @@ func (s *Search) sharpen(ctx context.Context, t Trial, m *manyRuns) (best Covari
 
 // process returns the process of a large fit, before calibration.
 func (m *manyRuns) process(name string, fit Fit) *Process {
-	return &Process{Name: name, Covariance: fit.Covariance, Runs: *m.centres(len(fit.Weights)), Local: fit.Local, Spread: Spread{Calibration: 1}}
+	return &Process{Name: name, Covariance: fit.Covariance, Runs: *m.centres(len(fit.Weights)), Local: fit.Local, Calibration: 1}
 }
 
 func (m *manyRuns) predictor(ctx context.Context, s *Search, fit Fit) (*predictor, error) {

@@ -82,7 +82,7 @@ func TestALengthVariesWhereThatHelps(t *testing.T) {
 func TestRefinedDevianceGradientMatchesFiniteDifferences(t *testing.T) {
 	inputs, points := sixLevels(18, 1)
 	s := NewSearch(inputs, twoFamilies.observe(points, false), auto)
-	trial := Trial{Form: Form{Transform: Identity}, KernelType: gp.Matern52, Refinements: RelatedLevels | VaryingNoise | VaryingLengths}
+	trial := Trial{Transform: Identity, KernelType: gp.Matern52, Refinements: RelatedLevels | VaryingNoise | VaryingLengths}
 	l := newLikelihood(s.family(trial, Covariance{Ripples: []Ripple{{}}}), []*Runs{s.runs(trial)})
 	at := l.at(usualStarts[1])
 	for i := range at {

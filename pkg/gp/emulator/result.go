@@ -54,7 +54,7 @@ func (s *Search) finish(best Fit) (*Process, Summary) {
 		return s.finishLarge(best)
 	}
 	o, r := s.outputs[best.Trial.Output], s.runs(best.Trial)
-	p := &Process{Name: o.name, Covariance: best.Covariance, Runs: *r, Spread: Spread{Calibration: 1}}
+	p := &Process{Name: o.name, Covariance: best.Covariance, Runs: *r, Calibration: 1}
 	p.valuesOnly = len(r.Slopes) < len(o.runs[Form{r.Transform, true}].Slopes)
 	variances := uncalibrated{best.HeldOut.variances(), best.RegionVariance}
 	if s.options.Kernel.Variance == nil {

@@ -139,7 +139,7 @@ func (s *Search) next(output int) (trials, waiting []Trial) {
 		}
 	}
 	if o.many != nil {
-		waiting = []Trial{{Output: output, Form: Form{Transform: winner}, Large: true}}
+		waiting = []Trial{{Output: output, Transform: winner, Large: true}}
 	}
 	if pilots > 0 && len(o.transforms) > 1 {
 		return trials[:pilots], append(waiting, trials[pilots:]...)

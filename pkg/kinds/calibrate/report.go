@@ -104,7 +104,7 @@ func (r *Result) draws(data *report.Source, closely bool) (all []drawn) {
 
 func (r *Result) posteriorFigure(data *report.Source) *report.Figure {
 	const most = 12
-	f := &report.Figure{Figure: chart.Figure{Title: "The posterior of each parameter, beside its prior"}}
+	f := &report.Figure{Title: "The posterior of each parameter, beside its prior"}
 	all := r.draws(data, false)
 	shown := report.Leading(all, most, func(d drawn) float64 { return -d.PriorShare })
 	for _, d := range shown {
@@ -130,7 +130,7 @@ func (r *Result) posteriorFigure(data *report.Source) *report.Figure {
 
 func (r *Result) pairsFigure(data *report.Source) *report.Figure {
 	const most, judged = 12, 1000
-	f := &report.Figure{Figure: chart.Figure{Title: "The posterior of pairs of parameters"}}
+	f := &report.Figure{Title: "The posterior of pairs of parameters"}
 	pairs := report.PairsOf(r.draws(data, true))
 	shown := report.Leading(pairs, most, func(pair [2]drawn) float64 {
 		place, x := pair[0].Axis.Placer(), pair[1].Variable
@@ -156,7 +156,7 @@ func (r *Result) pairsFigure(data *report.Source) *report.Figure {
 
 func predictiveFigure(data *report.Source) *report.Figure {
 	const most = 8
-	f := &report.Figure{Figure: chart.Figure{Title: "The data, and what the posterior predicts for them"}}
+	f := &report.Figure{Title: "The data, and what the posterior predicts for them"}
 	sheet, inner := data.Sheet(PredictiveFile).Unsampled(), chart.Faded(chart.Blue, 0.35)
 	names, inside := slices.Compact(slices.Clone(sheet.Text(nameColumn))), 0
 	for _, name := range report.First(names, most) {

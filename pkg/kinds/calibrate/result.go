@@ -13,7 +13,6 @@ import (
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/infer"
-	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sampler"
@@ -25,7 +24,7 @@ import (
 func (p planner) output(ctx context.Context, problem infer.Problem, found *infer.Result, stop driver.Stop, runs int) (*kind.Output, error) {
 	s, points := found.Space, sampler.Points(found.Space, found.Probits)
 	r := &Result{
-		Outcome: job.Outcome{Stopped: stop}, Method: found.Method,
+		Stopped: stop, Method: found.Method,
 		Converged: len(found.Doubts) == 0, Doubts: found.Doubts, Misfit: found.Misfit,
 		Best: Best{Parameters: s.ByName(found.Best.Point)}, EffectiveSamples: math.Round(found.Effective),
 		Samples: points.Rows, Observations: len(problem.Observed()), NoiseParameters: s.Parameters()[p.Space.Len():],

@@ -138,7 +138,7 @@ func (d View) validatedStages() []float64 {
 }
 
 func (d View) stagesFigure(data *report.Source) *report.Figure {
-	f := &report.Figure{Figure: chart.Figure{Title: "What each stage of the design added"}}
+	f := &report.Figure{Title: "What each stage of the design added"}
 	bars := chart.Bars{Edges: []float64{0.5}, Colour: chart.Blue, Apart: true}
 	for i, stage := range d.Stages {
 		bars.Edges, bars.High = append(bars.Edges, float64(i)+1.5), append(bars.High, stage.Entropy/float64(max(stage.Size, 1)))
@@ -184,7 +184,7 @@ func (d View) searchSection() report.Section {
 
 func (d View) searchFigure(*report.Source) *report.Figure {
 	measure, _ := scoreOf(d.DesignResult)
-	f := &report.Figure{Figure: chart.Figure{Title: "The best " + measure + " so far, and its upper bound", Aspect: 0.42}}
+	f := &report.Figure{Title: "The best " + measure + " so far, and its upper bound", Aspect: 0.42}
 	var steps, best, bound []float64
 	for _, mark := range d.History {
 		steps, best, bound = append(steps, float64(mark.Step)), append(best, mark.Best), append(bound, report.OrNaN(mark.UpperBound))

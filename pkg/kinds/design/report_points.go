@@ -40,7 +40,7 @@ type sheetColumn struct {
 
 func (d View) pointsFigure(data *report.Source) *report.Figure {
 	const mostInputs = 4
-	f := &report.Figure{Figure: chart.Figure{Title: "The points of the design"}}
+	f := &report.Figure{Title: "The points of the design"}
 	plan := d.plan(data)
 	for _, b := range plan.batches {
 		f.Legend = append(f.Legend, b.key)

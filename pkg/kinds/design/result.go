@@ -34,7 +34,7 @@ type designReport struct {
 func (p Planner) designed(ctx context.Context, source designSource, problem design.Problem, chosen *design.Design, stop driver.Stop) (*kind.Output, error) {
 	r := &designReport{problem: problem, chosen: chosen, observed: slices.Concat(chosen.Kept, chosen.Sites)}
 	r.DesignResult = &job.DesignResult{
-		Outcome: job.Outcome{Stopped: stop}, Method: string(chosen.Method), Criterion: string(problem.Criterion),
+		Stopped: stop, Method: string(chosen.Method), Criterion: string(problem.Criterion),
 		Size: len(chosen.Sites), Kept: len(chosen.Kept), Candidates: len(problem.Candidates),
 	}
 	var err error

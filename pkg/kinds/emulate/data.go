@@ -116,10 +116,10 @@ func TableOf(data emulator.Data) *runs.Table {
 	}
 	t := &runs.Table{Points: data.Points}
 	for _, o := range data.Outputs {
-		output := runs.Output{Name: o.Name, Estimates: runs.Estimates{Values: o.Values, Errors: ifKnown(o.Errors)}}
+		output := runs.Output{Name: o.Name, Values: o.Values, Errors: ifKnown(o.Errors)}
 		for by := range o.Gradients.Cols {
 			if values := o.Gradients.Column(by); runs.AnyKnown(values) {
-				output.Derivatives = append(output.Derivatives, runs.Derivative{By: by, Estimates: runs.Estimates{Values: values, Errors: ifKnown(o.GradientErrors.Column(by))}})
+				output.Derivatives = append(output.Derivatives, runs.Derivative{By: by, Values: values, Errors: ifKnown(o.GradientErrors.Column(by))})
 			}
 		}
 		t.Outputs = append(t.Outputs, output)

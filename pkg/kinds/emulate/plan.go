@@ -6,7 +6,6 @@ import (
 	"github.com/gamut-sim/gamut/pkg/driver"
 	"github.com/gamut-sim/gamut/pkg/gp"
 	"github.com/gamut-sim/gamut/pkg/gp/emulator"
-	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/kind"
 	"github.com/gamut-sim/gamut/pkg/sim"
 	"github.com/gamut-sim/gamut/pkg/table"
@@ -60,8 +59,8 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 			runs.Note("The job stopped when %d of its %d outputs had been fitted.", len(summaries), outputs)
 		}
 		result := &Result{
-			Outcome: job.Outcome{Stopped: stop, Notes: runs.Notes},
-			Runs:    runs.Points.Rows, Inputs: AxisNames(inputs.Scaling), Scaling: inputs.Scaling, Outputs: summaries,
+			Stopped: stop, Notes: runs.Notes,
+			Runs: runs.Points.Rows, Inputs: AxisNames(inputs.Scaling), Scaling: inputs.Scaling, Outputs: summaries,
 		}
 		out := &kind.Output{Result: result, Files: map[string][]byte{}}
 		return out, Store(ctx, out, e, summaries, lines)

@@ -104,7 +104,7 @@ func validationFigure(data *report.Source, outputs []emulator.Summary) *report.F
 	const mostWhiskers = 300
 	inside := chart.Key{Label: "run, with its 95% interval", Colour: chart.Blue}
 	outside := chart.Key{Label: "outside its interval", Colour: chart.Vermilion, Shape: chart.Square}
-	f := &report.Figure{Figure: chart.Figure{Title: "Predicted against observed outputs", Legend: []chart.Key{inside, outside, report.DashedKey("exact")}}}
+	f := &report.Figure{Title: "Predicted against observed outputs", Legend: []chart.Key{inside, outside, report.DashedKey("exact")}}
 	if len(outputs) > mostValidated {
 		outputs = worstFirst(outputs)
 	}
@@ -141,10 +141,10 @@ func validationFigure(data *report.Source, outputs []emulator.Summary) *report.F
 
 func effectsFigure(data *report.Source, o emulator.Summary) *report.Figure {
 	const most = 16
-	f := &report.Figure{Figure: chart.Figure{
+	f := &report.Figure{
 		Title:  "The effect of each input on " + o.Name,
 		Legend: []chart.Key{{Label: "average over the other inputs", Colour: chart.Blue, Shape: chart.Solid}, {Label: "95% interval", Colour: report.BandColour, Shape: chart.Patch}},
-	}}
+	}
 	effects := data.Sheet(EffectsFile).Where("output", o.Name)
 	for _, input := range report.First(sharesOf(o), most) {
 		rows := effects.Where("input", input.name)

@@ -23,13 +23,13 @@ func indexAxis(o emulator.Summary) chart.Axis {
 }
 
 func curvesFigure(data *report.Source, o emulator.Summary) *report.Figure {
-	f := &report.Figure{Figure: chart.Figure{
+	f := &report.Figure{
 		Title: "Predicted and observed curves of " + o.Name,
 		Legend: []chart.Key{
 			{Label: "predicted", Colour: chart.Blue, Shape: chart.Solid}, {Label: "95% interval", Colour: report.BandColour, Shape: chart.Patch},
 			{Label: "observed", Colour: chart.Vermilion, Shape: chart.Dashed},
 		},
-	}}
+	}
 	sheet := data.Sheet(CurvesFile).Where("output", o.Name)
 	lines, index, observed := sheet.Numbers("row"), sheet.Numbers("index"), sheet.Numbers("observed")
 	predicted, low, high := sheet.Numbers("predicted"), sheet.Numbers("lower"), sheet.Numbers("upper")
@@ -52,7 +52,7 @@ func curvesFigure(data *report.Source, o emulator.Summary) *report.Figure {
 
 func errorsFigure(data *report.Source, o emulator.Summary) *report.Figure {
 	sheet := data.Sheet(SeriesFile).Where("output", o.Name)
-	f := &report.Figure{Figure: chart.Figure{Title: "The error along " + o.Name}}
+	f := &report.Figure{Title: "The error along " + o.Name}
 	for _, column := range [][2]string{{"rmse", "typical miss"}, {"sd", "standard deviation"}} {
 		values := sheet.Numbers(column[0])
 		f.Panels = append(f.Panels, chart.Panel{

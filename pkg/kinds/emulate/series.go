@@ -41,8 +41,8 @@ func (p planner) findSeries(r *Runs) bool {
 			continue
 		}
 		stem := name
-		if at := strings.LastIndexByte(name, '['); !named && at > 0 {
-			stem = name[:at]
+		if before, _, _ := strings.CutLast(name, "["); !named && before != "" {
+			stem = before
 		}
 		if _, seen := stems[stem]; !seen {
 			stems[stem] = seriesColumns(r.Table, stem)

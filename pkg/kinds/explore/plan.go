@@ -90,8 +90,8 @@ func plan(ctx context.Context, shared *kind.Planner, spec *Spec) kind.Runner {
 			stop = cmp.Or(report.Stop, driver.OutOfRuns)
 		}
 		return p.explored(report, &Result{
-			Outcome: job.Outcome{Stopped: stop, Notes: append(left, report.Notes...)},
-			Runs:    problem.Earlier.Spent + d.Runs() - report.ReportRuns, ReportRuns: report.ReportRuns, ReplayedRuns: report.Replayed,
+			Stopped: stop, Notes: append(left, report.Notes...),
+			Runs: problem.Earlier.Spent + d.Runs() - report.ReportRuns, ReportRuns: report.ReportRuns, ReplayedRuns: report.Replayed,
 			Findings: report.Findings, Outputs: outputs,
 		})
 	}
@@ -235,7 +235,7 @@ func (p planner) explored(report *explore.Report, result *Result) (*kind.Output,
 	csv := func(r explore.Labelled) []byte {
 		made := runs.Table{Points: r.Points, Seeds: r.Seeds, Failures: r.Failures}
 		for j, name := range columns {
-			made.Outputs = append(made.Outputs, runs.Output{Name: name, Estimates: runs.Estimates{Values: r.Outputs.Column(j)}, Choices: choices[name]})
+			made.Outputs = append(made.Outputs, runs.Output{Name: name, Values: r.Outputs.Column(j), Choices: choices[name]})
 		}
 		var own []table.Column
 		if r.Behaviours != nil {

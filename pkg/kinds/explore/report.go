@@ -121,7 +121,7 @@ func (e exploration) learningSection() report.Section {
 }
 
 func (e exploration) learningFigure(*report.Source) *report.Figure {
-	f := &report.Figure{Figure: chart.Figure{Title: "The entropy of the outputs as learning went on", Aspect: 0.42}}
+	f := &report.Figure{Title: "The entropy of the outputs as learning went on", Aspect: 0.42}
 	f.Caption.Say("The entropy of each batch of runs, as measured at the time. Small batches read a little high.")
 	var (
 		layers        []chart.Layer

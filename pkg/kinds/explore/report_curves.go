@@ -34,10 +34,10 @@ func (e exploration) curvesSection() report.Section {
 
 // curvesFigure sets some whole curves of each batch side by side.
 func (e exploration) curvesFigure(data *report.Source) *report.Figure {
-	f := &report.Figure{Figure: chart.Figure{Title: "Curves of uniform and of learned runs, coloured by behaviour", Columns: 2, Aspect: 0.7, Legend: e.behaviourKeys()}}
-	groups := each(batches(data), behavioursOf)
+	f := &report.Figure{Title: "Curves of uniform and of learned runs, coloured by behaviour", Columns: 2, Aspect: 0.7, Legend: e.behaviourKeys()}
+	groups := batches(data).each(behavioursOf)
 	for row, o := range report.First(e.series(), mostSeries) {
-		curves := each(batches(data), func(s *report.Sheet) [][]float64 {
+		curves := batches(data).each(func(s *report.Sheet) [][]float64 {
 			return report.First(s.Curves(o.Columns), report.CurvesFor(len(o.Columns)))
 		})
 		y := e.seriesValueAxis(data, o, o.Name, slices.Concat(curves[:]...)...).Fitted(slices.Concat(curves[learned]...))
@@ -72,8 +72,8 @@ func (e exploration) seriesValueAxis(data *report.Source, o runs.OutputColumns, 
 // typicalFigure gives each behaviour a panel of one series.
 func (e exploration) typicalFigure(data *report.Source, o runs.OutputColumns) *report.Figure {
 	const most = 16
-	f := &report.Figure{Figure: chart.Figure{Title: "The typical curve of " + o.Name + " in each behaviour"}}
-	groups, curves := each(batches(data), behavioursOf), each(batches(data), func(s *report.Sheet) [][]float64 { return s.Curves(o.Columns) })
+	f := &report.Figure{Title: "The typical curve of " + o.Name + " in each behaviour"}
+	groups, curves := batches(data).each(behavioursOf), batches(data).each(func(s *report.Sheet) [][]float64 { return s.Curves(o.Columns) })
 	along := report.SeriesAxis(data, o.Name, len(o.Columns))
 	var drawn [][]float64
 	for _, b := range report.First(e.regimes(), most) {

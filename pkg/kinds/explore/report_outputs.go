@@ -26,7 +26,7 @@ func batches(data *report.Source) sides[*report.Sheet] {
 }
 
 // each applies f to both batches.
-func each[T, U any](s sides[T], f func(T) U) sides[U] { return sides[U]{f(s[uniform]), f(s[learned])} }
+func (s sides[T]) each[U any](f func(T) U) sides[U] { return sides[U]{f(s[uniform]), f(s[learned])} }
 
 // behavioursOf returns each run's behaviour, which is 0 if it failed.
 func behavioursOf(s *report.Sheet) []int {
@@ -81,8 +81,8 @@ func (e exploration) outputsSection() report.Section {
 
 func (e exploration) outputsFigure(data *report.Source) *report.Figure {
 	const most = 6
-	f := &report.Figure{Figure: chart.Figure{Title: "The outputs of uniform and of learned runs, coloured by behaviour", Legend: e.behaviourKeys()}}
-	groups, all := each(batches(data), behavioursOf), e.outputVariables(data)
+	f := &report.Figure{Title: "The outputs of uniform and of learned runs, coloured by behaviour", Legend: e.behaviourKeys()}
+	groups, all := batches(data).each(behavioursOf), e.outputVariables(data)
 	shown := report.Leading(all, most, func(v sides[report.Variable]) float64 { return v[learned].Dependence(groups[learned]) })
 	compare(f, shown, groups, true)
 	if len(shown) == 1 {
@@ -111,7 +111,7 @@ func (e exploration) outputVariables(data *report.Source) (variables []sides[rep
 	var others []sides[report.Variable]
 	add := func(axis chart.Axis, values sides[[]float64], own bool) {
 		axis = axis.Fitted(values[learned])
-		v := each(values, func(values []float64) report.Variable { return report.Variable{Axis: axis, Values: values} })
+		v := values.each(func(values []float64) report.Variable { return report.Variable{Axis: axis, Values: values} })
 		if own && (report.Variable{Axis: axis, Values: slices.Concat(values[:]...)}).Varies() {
 			variables = append(variables, v)
 		} else {
@@ -120,11 +120,11 @@ func (e exploration) outputVariables(data *report.Source) (variables []sides[rep
 	}
 	for _, o := range e.Outputs {
 		if len(o.Columns) == 1 {
-			values := each(batches(data), func(s *report.Sheet) []float64 { return s.Output(o.Columns[0]) })
+			values := batches(data).each(func(s *report.Sheet) []float64 { return s.Output(o.Columns[0]) })
 			add(report.OutputAxis(data, o, o.Name, values[:]...), values, !slices.Contains(e.Measured.Determined, o.Name))
 			continue
 		}
-		curves := each(batches(data), func(s *report.Sheet) [][]float64 { return s.Curves(o.Columns) })
+		curves := batches(data).each(func(s *report.Sheet) [][]float64 { return s.Curves(o.Columns) })
 		peak := reduceCurves(curves, floats.Max)
 		final := reduceCurves(curves, func(y []float64) float64 { return y[len(y)-1] })
 		along := report.SeriesAxis(data, o.Name, len(o.Columns))
@@ -142,7 +142,7 @@ func (e exploration) outputVariables(data *report.Source) (variables []sides[rep
 
 // reduceCurves reduces each curve to a number, or to NaN if its run failed.
 func reduceCurves(curves sides[[][]float64], summary func([]float64) float64) sides[[]float64] {
-	return each(curves, func(curves [][]float64) []float64 {
+	return curves.each(func(curves [][]float64) []float64 {
 		values := make([]float64, len(curves))
 		for i, y := range curves {
 			if values[i] = math.NaN(); !floats.HasNaN(y) {

@@ -24,7 +24,7 @@ func (e exploration) parametersSection() report.Section {
 func parameterVariables(data *report.Source, suited int, exact bool) (variables []sides[report.Variable]) {
 	parameters := data.Spec().Parameters
 	for _, axis := range report.ParameterAxes(parameters) {
-		v := each(batches(data), func(s *report.Sheet) report.Variable { return s.Variable(axis) })
+		v := batches(data).each(func(s *report.Sheet) report.Variable { return s.Variable(axis) })
 		hasPrior := slices.ContainsFunc(parameters, func(p space.Parameter) bool { return p.Name == axis.Label && p.Prior != nil })
 		if hasPrior && axis.Names == nil { // whose tails pass the ends of its range
 			axis = axis.Over(v[uniform].Values, v[learned].Values)
@@ -51,7 +51,7 @@ func evenValues(axis chart.Axis) []float64 {
 
 func (e exploration) parametersFigure(data *report.Source) *report.Figure {
 	const most, columns = 9, 3
-	f := &report.Figure{Figure: chart.Figure{Title: "The learned distribution of each parameter, coloured by behaviour"}}
+	f := &report.Figure{Title: "The learned distribution of each parameter, coloured by behaviour"}
 	groups, all := behavioursOf(batches(data)[learned]), parameterVariables(data, learned, len(data.Spec().Constraints) == 0)
 	matters := func(v sides[report.Variable]) float64 {
 		bins := report.BinsFor(v[learned].Axis, 0)
@@ -110,11 +110,11 @@ func density(v sides[report.Variable], groups []int) chart.Panel {
 
 func failuresFigure(data *report.Source) *report.Figure {
 	const failed = 1
-	f := &report.Figure{Figure: chart.Figure{
+	f := &report.Figure{
 		Title:  "The parameters of the runs that failed",
 		Legend: []chart.Key{{Label: "failed", Colour: chart.GroupColour(failed)}, {Label: "ran", Colour: chart.GroupColour(0)}},
-	}}
-	groups := each(batches(data), func(s *report.Sheet) []int {
+	}
+	groups := batches(data).each(func(s *report.Sheet) []int {
 		groups := make([]int, s.Len())
 		if s.Last() == runs.FailureColumn {
 			for row, reason := range s.Text(runs.FailureColumn) {

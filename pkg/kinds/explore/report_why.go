@@ -26,7 +26,7 @@ func (e exploration) whySection() report.Section {
 
 func (e exploration) importanceFigure(*report.Source) *report.Figure {
 	const most = 12
-	f := &report.Figure{Figure: chart.Figure{Title: "The importance of each parameter", Aspect: 0.4}}
+	f := &report.Figure{Title: "The importance of each parameter", Aspect: 0.4}
 	var (
 		names              []string
 		value, lower, high []float64
@@ -66,7 +66,7 @@ func mapOf(variables []report.Variable, groups []int) chart.Panel {
 }
 
 func (e exploration) regimesFigure(data *report.Source) *report.Figure {
-	f := &report.Figure{Figure: chart.Figure{Title: "The regime map", Columns: 2, Aspect: 0.95, Legend: e.behaviourKeys()}}
+	f := &report.Figure{Title: "The regime map", Columns: 2, Aspect: 0.95, Legend: e.behaviourKeys()}
 	for side, batch := range batches(data) {
 		panel := mapOf(e.foremost(data, side), behavioursOf(batch))
 		panel.Title = sideTitles[side]
@@ -85,7 +85,7 @@ func (e exploration) regimesFigure(data *report.Source) *report.Figure {
 // namedFigure maps each named behaviour on its own, as they may overlap.
 func (e exploration) namedFigure(data *report.Source) *report.Figure {
 	const most = 6
-	f := &report.Figure{Figure: chart.Figure{Title: "Where the named behaviours occur"}}
+	f := &report.Figure{Title: "Where the named behaviours occur"}
 	for _, b := range report.First(e.named(), most) {
 		side := uniform
 		if b.Share.Uniform < 0.02 && b.Share.Learned > b.Share.Uniform {

@@ -33,7 +33,7 @@ func outline(r *Result) report.Outline {
 
 func regionsFigure(data *report.Source, regions []Region) *report.Figure {
 	const mostShown = 3
-	f := &report.Figure{Figure: chart.Figure{Title: "The parameters that bring it about"}}
+	f := &report.Figure{Title: "The parameters that bring it about"}
 	given, axes := data.Sheet(DrawsFile), report.ParameterAxes(data.Spec().Parameters)
 	var groups []int
 	for _, region := range given.Numbers(RegionColumn) {

@@ -28,7 +28,7 @@ const draws = 2000
 func (p planner) estimate(ctx context.Context, study *rare.Study, stop driver.Stop, calls int) (*kind.Output, error) {
 	failures := study.Failures()
 	numbers, points, outputs, reasons := study.Runs()
-	r := &Result{Outcome: job.Outcome{Stopped: stop}, Where: p.where, Regions: []Region{}, Runs: calls, FailedRuns: failures.Total, Failures: failures.Commonest()}
+	r := &Result{Stopped: stop, Where: p.where, Regions: []Region{}, Runs: calls, FailedRuns: failures.Total, Failures: failures.Commonest()}
 	if err := failures.AllFailed(points.Rows); err != nil {
 		return nil, err
 	}

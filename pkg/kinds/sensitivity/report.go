@@ -79,7 +79,7 @@ func lastColumn(o Output) string {
 
 func indicesFigure(outputs []Output) *report.Figure {
 	keys := []chart.Key{{Label: "first order", Colour: chart.Blue}, {Label: "total", Colour: chart.Vermilion, Shape: chart.Square}}
-	f := &report.Figure{Figure: chart.Figure{Title: "The Sobol indices of each output", Legend: keys}}
+	f := &report.Figure{Title: "The Sobol indices of each output", Legend: keys}
 	for _, o := range outputs {
 		inputs := report.First(byTotal(o), mostInputs)
 		slices.Reverse(inputs)
@@ -103,7 +103,7 @@ func indicesFigure(outputs []Output) *report.Figure {
 
 func seriesFigure(data *report.Source, outputs []Output) *report.Figure {
 	const mostCurves = 6
-	f := &report.Figure{Figure: chart.Figure{Title: "The total indices along each series"}}
+	f := &report.Figure{Title: "The total indices along each series"}
 	all := data.Sheet(IndicesFile).Unsampled()
 	columns, inputs := all.Text("output"), all.Text("input")
 	numbers := [3][]float64{all.Numbers("total"), all.Numbers("total_lower"), all.Numbers("total_upper")}
@@ -138,7 +138,7 @@ func seriesFigure(data *report.Source, outputs []Output) *report.Figure {
 }
 
 func distributionsFigure(data *report.Source, outputs []Output) *report.Figure {
-	f := &report.Figure{Figure: chart.Figure{Title: "The distribution of each output under the prior"}}
+	f := &report.Figure{Title: "The distribution of each output under the prior"}
 	draws := data.Sheet(DrawsFile)
 	for _, o := range outputs {
 		values := report.WithoutNaN(draws.Numbers(lastColumn(o)))

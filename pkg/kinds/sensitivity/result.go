@@ -31,7 +31,7 @@ const mostFailing = 0.1
 
 func (p *planner) analyse(ctx context.Context, study *sensitivity.Study, stop driver.Stop, calls int) (*kind.Output, error) {
 	failures, independent := study.Failures(), study.Independent()
-	r := &Result{Outcome: job.Outcome{Stopped: stop}, Runs: calls, FailedRuns: failures.Total, Failures: failures.Commonest(), Radial: study.Layout().Radial}
+	r := &Result{Stopped: stop, Runs: calls, FailedRuns: failures.Total, Failures: failures.Commonest(), Radial: study.Layout().Radial}
 	made := study.Made()
 	told := len(made)
 	if err := failures.AllFailed(told); err != nil {

@@ -73,7 +73,7 @@ func goalSection(r *Result) report.Section {
 		if goal.Aim == sequential.Boundary {
 			key.Label, line.Y = "threshold", slices.Repeat([]float64{goal.Threshold}, len(x))
 		}
-		f := &report.Figure{Figure: chart.Figure{Title: goal.Output + ", run by run", Aspect: 0.42, Legend: []chart.Key{key}}}
+		f := &report.Figure{Title: goal.Output + ", run by run", Aspect: 0.42, Legend: []chart.Key{key}}
 		f.Panels = []chart.Panel{{
 			X: chart.Axis{Label: "run", Whole: true}.Over(x).Padded(), Y: report.FittedAxis(goal.Output, values, line.Y).Padded(),
 			Layers: []chart.Layer{line, chart.Marks{X: x, Y: values, Key: chart.Key{Colour: chart.Blue}, Radius: 2}},

@@ -82,10 +82,10 @@ func (s *sequentialPlan) pose(ctx context.Context) (problem sequential.Problem, 
 
 func (p planner) sequenced(ctx context.Context, s *sequentialPlan, chosen *sequential.Design, stop driver.Stop, calls int) (*kind.Output, error) {
 	runs, fit := chosen.Runs(), chosen.Fit()
-	r := &Result{DesignResult: job.DesignResult{
-		Outcome: job.Outcome{Stopped: stop, Notes: slices.Concat(s.notes, chosen.Notes())},
-		Method:  string(chosen.Reached()), Criterion: string(design.Entropy), Kept: s.Earlier.Points.Rows + s.Pending.Rows,
-	}}
+	r := &Result{
+		Stopped: stop, Notes: slices.Concat(s.notes, chosen.Notes()),
+		Method: string(chosen.Reached()), Criterion: string(design.Entropy), Kept: s.Earlier.Points.Rows + s.Pending.Rows,
+	}
 	if err := plain.Describe(&r.DesignResult, nil, s.Inputs.Scaling, s.derivatives); err != nil {
 		return nil, err
 	}

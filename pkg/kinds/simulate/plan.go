@@ -96,8 +96,8 @@ func (p planner) simulated(problem simulate.Problem, e *simulate.Estimates, stop
 		return nil, err
 	}
 	result := &Result{
-		Outcome: job.Outcome{Stopped: stop, Notes: e.Notes},
-		Points:  n, Replicates: problem.Replicates, Runs: calls,
+		Stopped: stop, Notes: e.Notes,
+		Points: n, Replicates: problem.Replicates, Runs: calls,
 		FailedRuns: e.Failures.Total, Failures: e.Failures.Commonest(), Parameters: p.Space.Names(),
 	}
 	made := runs.Table{Points: problem.Points.Slice(0, n), Seeds: problem.Seeds[:n], Failures: e.Reasons}

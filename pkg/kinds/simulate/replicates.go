@@ -79,7 +79,7 @@ func (p planner) addReplicates(files map[string][]byte, result *Result, problem 
 			every.Seeds = append(every.Seeds, sim.ReplicateSeed(problem.Seeds[row], run%problem.Replicates))
 		}
 		for o, name := range result.Outputs {
-			every.Outputs = append(every.Outputs, runs.Output{Name: name, Estimates: runs.Estimates{Values: e.Runs.Column(o)}})
+			every.Outputs = append(every.Outputs, runs.Output{Name: name, Values: e.Runs.Column(o)})
 		}
 		files[ReplicatesFile] = every.Sheet(p.Space).CSV()
 	}

@@ -107,7 +107,7 @@ func varied(data *report.Source) (variables []report.Variable) {
 
 func (s simulation) outputsFigure(data *report.Source, outputs []runs.OutputColumns) *report.Figure {
 	const mostParameters, mostWhiskers = 4, 200
-	f := &report.Figure{Figure: chart.Figure{Title: "Each output against each parameter"}}
+	f := &report.Figure{Title: "Each output against each parameter"}
 	runs, all := data.Sheet(job.RunsFile), varied(data)
 	shown := report.First(outputs, max(12/len(all), 4))
 	var quartiles [][]int
@@ -161,7 +161,7 @@ func quartilesOf(values []float64) []int {
 
 func (s simulation) curvesFigure(data *report.Source, series []runs.OutputColumns) *report.Figure {
 	const most, mostColoured = 6, 8
-	f := &report.Figure{Figure: chart.Figure{Title: "The curves of the runs"}}
+	f := &report.Figure{Title: "The curves of the runs"}
 	runs := data.Sheet(job.RunsFile)
 	fewest := math.MaxInt
 	for _, o := range report.First(series, most) {

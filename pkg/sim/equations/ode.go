@@ -110,7 +110,7 @@ func (o *solver) timeAt(fraction float64, h node) node {
 // newSolver returns a loop's solver with its rates frozen, and the summaries that
 // it integrates.
 func newSolver(l *loop) (o *solver, averages []update, err error) {
-	o = &solver{loop: l, retry: l.g.Const(math.Inf(1)), pieces: pieces{frozen: map[node]node{}}}
+	o = &solver{loop: l, retry: l.g.Const(math.Inf(1)), frozen: map[node]node{}}
 	averages = o.addAverages()
 	o.declareScales()
 	return o, averages, o.freezeSwitches()

@@ -17,7 +17,6 @@ import (
 	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
-	"github.com/gamut-sim/gamut/pkg/table"
 )
 
 // clearance has a drug at the concentration 5 in a volume of 2. It leaves at the
@@ -41,7 +40,7 @@ func run(t *testing.T, file, fields string, names []string, point ...float64) (*
 	t.Helper()
 	var m sim.Model
 	testkit.Check(t, strict.Decode([]byte("{duration: 4, "+fields+"}"), &m))
-	m.SBML = &sim.SBML{Source: table.Source{CSV: file}}
+	m.SBML = &sim.SBML{CSV: file}
 	simulator, _, err := compile(t, &m, names...)
 	if err != nil {
 		return nil, err

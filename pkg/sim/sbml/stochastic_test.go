@@ -11,7 +11,6 @@ import (
 	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
-	"github.com/gamut-sim/gamut/pkg/table"
 )
 
 // The suite's range for a variance assumes a normal sample. In skewedCase most
@@ -80,7 +79,7 @@ func BenchmarkJumps(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			simulator, _, err := compile(b, &sim.Model{
-				SBML: &sim.SBML{Source: table.Source{CSV: c.file}, Molecules: &c.molecules}, Stochastic: true,
+				SBML: &sim.SBML{CSV: c.file, Molecules: &c.molecules}, Stochastic: true,
 				Duration: &c.duration, Tolerance: new(0.0), Outputs: []sim.Output{{Name: "y", Value: c.output}},
 			})
 			testkit.Check(b, err)

@@ -20,7 +20,6 @@ import (
 	"github.com/gamut-sim/gamut/internal/testkit"
 	"github.com/gamut-sim/gamut/pkg/rows"
 	"github.com/gamut-sim/gamut/pkg/sim"
-	"github.com/gamut-sim/gamut/pkg/table"
 )
 
 // unpack returns the files of an archive among the public data sets.
@@ -103,7 +102,7 @@ func (c suiteCase) outputs(file, id, expression string) []sim.Output {
 }
 
 func (c suiteCase) model(file string) *sim.Model {
-	return &sim.Model{SBML: &sim.SBML{Source: table.Source{CSV: file}}, Duration: new(c.number("duration"))}
+	return &sim.Model{SBML: &sim.SBML{CSV: file}, Duration: new(c.number("duration"))}
 }
 
 // column returns the expected values with a name, at each time.

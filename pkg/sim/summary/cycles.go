@@ -29,7 +29,7 @@ type Cycles struct {
 
 // NewCycles returns the variables of a path that has not begun.
 func NewCycles(g *autodiff.Graph) *Cycles {
-	c, infinity := &Cycles{variables: variables{g: g}}, math.Inf(1)
+	c, infinity := &Cycles{g: g}, math.Inf(1)
 	c.sign, c.high, c.low, c.turn = c.add(-1, false), c.add(-infinity, false), c.add(infinity, false), c.add(infinity, false)
 	c.count, c.first, c.last = c.add(0, false), c.add(0, true), c.add(0, true)
 	c.least, c.recent = c.add(0, false), c.add(0, false)

@@ -57,8 +57,8 @@ func parseTemplate(text string, s *space.Space) (*template, error) {
 		written := text[at[0]:at[1]]
 		done = at[1]
 		name, formatText := strings.Trim(written, "{}"), ""
-		if cut := strings.LastIndexByte(name, ':'); cut >= 0 && !slices.Contains(names, name) {
-			name, formatText = name[:cut], strings.ToUpper(name[cut+1:])
+		if before, after, found := strings.CutLast(name, ":"); found && !slices.Contains(names, name) {
+			name, formatText = before, strings.ToUpper(after)
 		}
 		parameter := slices.Index(names, name)
 		meant := parameter >= 0 || identifier.MatchString(name) && (formatText == "" || descriptor.MatchString(formatText))
