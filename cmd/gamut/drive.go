@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gamut-sim/gamut/internal/clock"
 	"github.com/gamut-sim/gamut/pkg/client"
 	"github.com/gamut-sim/gamut/pkg/client/drive"
 	"github.com/gamut-sim/gamut/pkg/job"
@@ -112,10 +113,7 @@ func (o *driveOptions) watch(cmd *cobra.Command, c client.Client, id string) (st
 				o.say(cmd, "The service does not answer. Finished runs are kept here until it does.")
 			}
 			heard = false
-			select {
-			case <-ctx.Done():
-			case <-time.After(time.Second):
-			}
+			clock.Pause(ctx, time.Second)
 		}
 	})
 	return func() {

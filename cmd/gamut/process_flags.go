@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"github.com/gamut-sim/gamut/internal/clock"
 	"github.com/gamut-sim/gamut/internal/store"
 )
 
@@ -64,10 +65,8 @@ func (d *databaseFlags) open(ctx context.Context, url string, log *slog.Logger, 
 		}
 		log.Warn("waiting for the database", "error", err)
 		waiting()
-		select {
-		case <-ctx.Done():
+		if !clock.Pause(ctx, time.Second) {
 			return nil, err
-		case <-time.After(time.Second):
 		}
 	}
 }

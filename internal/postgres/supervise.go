@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/gamut-sim/gamut/internal/clock"
 )
 
 const (
@@ -44,7 +46,7 @@ func (s *Server) supervise(ctx context.Context, log *os.File, exits chan<- error
 		case exits <- serve(ctx, log):
 		default:
 		}
-		pause(ctx, restartPause)
+		clock.Pause(ctx, restartPause)
 	}
 }
 
@@ -65,7 +67,7 @@ func (s *Server) serveThroughControl(ctx context.Context, log *os.File) error {
 	cmd.Stdout, cmd.Stderr = log, log
 	err := cmd.Run()
 	for ; err == nil; err = s.run(lasting, "pg_ctl", "status", "-D", data) {
-		if pause(ctx, statusInterval); ctx.Err() != nil {
+		if clock.Pause(ctx, statusInterval); ctx.Err() != nil {
 			return s.shutDown(lasting)
 		}
 	}
@@ -108,11 +110,4 @@ func starting(err error) bool {
 	refusal, refused := errors.AsType[*pgconn.PgError](err)
 	_, absent := errors.AsType[*net.OpError](err)
 	return absent || refused && refusal.Code == cannotConnectNow
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

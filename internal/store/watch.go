@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/gamut-sim/gamut/internal/clock"
 )
 
 // watches holds the channels of those who watch each job.
@@ -59,10 +61,7 @@ func (s *Store) listen(ctx context.Context) {
 				s.pool.Reset()
 			}
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(250 * time.Millisecond):
-		}
+		clock.Pause(ctx, 250*time.Millisecond)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/gamut-sim/gamut/internal/clock"
 	"github.com/gamut-sim/gamut/internal/store"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/sim/shared"
@@ -25,7 +26,7 @@ func (w *Worker) help(ctx context.Context, call store.Call) {
 	err := w.answer(ctx, call)
 	if ignoreIfEnded(ctx, err) != nil && !errors.Is(err, store.ErrNotFound) {
 		w.log.Warn("could not help a job", "job", call.Job, "error", err)
-		pause(ctx, w.config.Lease) // or this worker would take the next call at once
+		clock.Pause(ctx, w.config.Lease) // or this worker would take the next call at once
 	}
 }
 
@@ -37,7 +38,7 @@ func (w *Worker) answer(ctx context.Context, call store.Call) error {
 		return err
 	}
 	// A busy worker keeps its call for a while, which leaves the next to another.
-	for began := time.Now(); !w.capacity.empty(); pause(ctx, 20*time.Millisecond) {
+	for began := time.Now(); !w.capacity.empty(); clock.Pause(ctx, 20*time.Millisecond) {
 		if ctx.Err() != nil || time.Since(began) > lingerTime {
 			return nil
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/gamut-sim/gamut/internal/clock"
 	"github.com/gamut-sim/gamut/internal/store"
 )
 
@@ -25,10 +26,10 @@ var errYield = errors.New("the job makes way for others")
 // keepTurn ends the job's turn when it is over: at a checkpoint if one comes soon,
 // and otherwise in the middle of a step.
 func (a *attempt) keepTurn(ctx context.Context, stop context.CancelCauseFunc) {
-	for pause(ctx, rivalInterval); ctx.Err() == nil; pause(ctx, rivalInterval) {
+	for clock.Pause(ctx, rivalInterval); ctx.Err() == nil; clock.Pause(ctx, rivalInterval) {
 		if a.turnIsOver(ctx) {
 			a.yielding.Store(true)
-			pause(ctx, yieldTime)
+			clock.Pause(ctx, yieldTime)
 			stop(errYield)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gamut-sim/gamut/internal/clock"
 	"github.com/gamut-sim/gamut/internal/store"
 )
 
@@ -53,6 +54,6 @@ func (w *Worker) expire(ctx context.Context) {
 func every(ctx context.Context, interval time.Duration, do func(context.Context)) {
 	for ctx.Err() == nil {
 		do(ctx)
-		pause(ctx, interval)
+		clock.Pause(ctx, interval)
 	}
 }

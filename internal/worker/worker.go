@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
+	"github.com/gamut-sim/gamut/internal/clock"
 	"github.com/gamut-sim/gamut/internal/metrics"
 	"github.com/gamut-sim/gamut/internal/store"
 	"github.com/gamut-sim/gamut/pkg/engine"
@@ -49,7 +50,7 @@ func (w *Worker) Run(ctx context.Context) error {
 		if err := w.runClient(ctx); err != nil {
 			return err
 		}
-		pause(ctx, time.Second)
+		clock.Pause(ctx, time.Second)
 	}
 	return nil
 }
@@ -161,14 +162,7 @@ func retry(ctx context.Context, do func() error) error {
 		if err := do(); !store.Unavailable(err) || ctx.Err() != nil {
 			return err
 		}
-		pause(ctx, 250*time.Millisecond)
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
+		clock.Pause(ctx, 250*time.Millisecond)
 	}
 }
 

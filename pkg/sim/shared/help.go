@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gamut-sim/gamut/internal/clock"
 	"github.com/gamut-sim/gamut/pkg/job"
 	"github.com/gamut-sim/gamut/pkg/sim"
 )
@@ -84,12 +85,7 @@ func (h Helper) work(ctx context.Context, share job.Share) ([]job.SharedAnswer, 
 	running, stop := context.WithCancelCause(ctx)
 	var renewals sync.WaitGroup
 	renewals.Go(func() {
-		for {
-			select {
-			case <-running.Done():
-				return
-			case <-time.After(min(renewInterval, h.Lease/4)):
-			}
+		for clock.Pause(running, min(renewInterval, h.Lease/4)) {
 			if now, err := h.Trade(running, holding); err == nil && now.Held == 0 {
 				stop(errUnwanted)
 			}

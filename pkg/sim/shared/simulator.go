@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/gamut-sim/gamut/internal/clock"
 	"github.com/gamut-sim/gamut/internal/numeric"
 	"github.com/gamut-sim/gamut/internal/parallel"
 	"github.com/gamut-sim/gamut/pkg/job"
@@ -200,10 +201,5 @@ func (s *Simulator) inOrder() (answers *sim.Answers) {
 // backOff pauses one who has had no work since idle, for longer as that goes on. It
 // reports false if ctx ends.
 func backOff(ctx context.Context, idle time.Time) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(min(2*time.Millisecond+time.Since(idle)/8, 250*time.Millisecond)):
-		return true
-	}
+	return clock.Pause(ctx, min(2*time.Millisecond+time.Since(idle)/8, 250*time.Millisecond))
 }
