@@ -6,12 +6,11 @@ import (
 	"time"
 )
 
-// Pause waits for d, and reports false if ctx ends first.
+// Pause waits for d or until ctx ends, and reports whether ctx is still live.
 func Pause(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():
-		return false
 	case <-time.After(d):
-		return true
 	}
+	return ctx.Err() == nil
 }

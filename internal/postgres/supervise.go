@@ -67,7 +67,7 @@ func (s *Server) serveThroughControl(ctx context.Context, log *os.File) error {
 	cmd.Stdout, cmd.Stderr = log, log
 	err := cmd.Run()
 	for ; err == nil; err = s.run(lasting, "pg_ctl", "status", "-D", data) {
-		if clock.Pause(ctx, statusInterval); ctx.Err() != nil {
+		if !clock.Pause(ctx, statusInterval) {
 			return s.shutDown(lasting)
 		}
 	}

@@ -61,7 +61,7 @@ func TestATurnEndsInTheMiddleOfAStepAndTheNextIsLonger(t *testing.T) {
 	slow := r.submit(1, store.Short, job.Normal)
 	r.work(0)
 	p := r.next(1)
-	if clock.Pause(p.ctx, firstTurns[store.Short]+2*(rivalInterval+yieldTime)); p.ctx.Err() != nil {
+	if !clock.Pause(p.ctx, firstTurns[store.Short]+2*(rivalInterval+yieldTime)) {
 		t.Error("a job lost its step on a worker that had room for it")
 	}
 	r.submit(3, store.Short, job.Normal)

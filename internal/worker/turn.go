@@ -26,7 +26,7 @@ var errYield = errors.New("the job makes way for others")
 // keepTurn ends the job's turn when it is over: at a checkpoint if one comes soon,
 // and otherwise in the middle of a step.
 func (a *attempt) keepTurn(ctx context.Context, stop context.CancelCauseFunc) {
-	for clock.Pause(ctx, rivalInterval); ctx.Err() == nil; clock.Pause(ctx, rivalInterval) {
+	for clock.Pause(ctx, rivalInterval) {
 		if a.turnIsOver(ctx) {
 			a.yielding.Store(true)
 			clock.Pause(ctx, yieldTime)
